@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.21)
+project(drawprof VERSION 0.1.0 LANGUAGES C ASM)
+
+include(GNUInstallDirs)
+include(cmake/Compiler.cmake)
+include(cmake/Layout.cmake)
+
+option(DRAWPROF_DEMO "Build the demo" OFF)
+option(DRAWPROF_TESTS "Build the tests and the benchmark" OFF)
+
+find_package(PkgConfig REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+include(cmake/Vulkan.cmake)
+
+add_subdirectory(util)
+add_subdirectory(capture)
+add_subdirectory(core)
+include(cmake/Library.cmake)
+
+set(parts layer gl_shim sampler manifest analysis cli)
+if(DRAWPROF_DEMO OR DRAWPROF_TESTS)
+  list(APPEND parts demo)
+endif()
+if(DRAWPROF_TESTS)
+  enable_testing()
+  list(APPEND parts tests bench)
+endif()
+foreach(part ${parts})
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()

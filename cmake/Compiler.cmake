@@ -1,0 +1,44 @@
+# Language, warnings and sanitizers for every target.
+
+option(DRAWPROF_WERROR "Treat warnings as errors" OFF)
+set(DRAWPROF_SANITIZE "" CACHE STRING "Value of -fsanitize=")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 DRAWPROF_VERSION="${PROJECT_VERSION}")
+add_compile_options(
+  -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffunction-sections -fdata-sections
+  "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+add_link_options(LINKER:--gc-sections LINKER:--build-id)
+
+if(DRAWPROF_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(DRAWPROF_SANITIZE)
+  add_compile_options(-fsanitize=${DRAWPROF_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${DRAWPROF_SANITIZE})
+endif()
+
+# Names the files that hold one processor's code.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(DRAWPROF_ARCH aarch64)
+elseif(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|i.86)$")
+  message(FATAL_ERROR "drawprof runs on x86-64, i386 and aarch64, not ${CMAKE_SYSTEM_PROCESSOR}")
+elseif(CMAKE_SIZEOF_VOID_P EQUAL 8)
+  set(DRAWPROF_ARCH x86_64)
+else()
+  set(DRAWPROF_ARCH i386)
+endif()
+
+# Sets VARIABLE to the C files of the calling folder.
+macro(drawprof_folder_sources variable)
+  file(GLOB ${variable} CONFIGURE_DEPENDS *.c)
+endmacro()

@@ -1,0 +1,14 @@
+# libdrawprof.so, which is both the Vulkan layer and the GL shim. Their folders add their sources.
+
+set(export_list ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+
+add_library(drawprof_library SHARED ${PROJECT_SOURCE_DIR}/util/array.c)
+target_link_libraries(drawprof_library PRIVATE core)
+# nodelete: the loader unloads layers, but our threads and TLS destructors live until exit.
+target_link_options(drawprof_library PRIVATE
+  LINKER:-z,nodelete LINKER:-z,noexecstack LINKER:--as-needed LINKER:--version-script=${export_list})
+set_target_properties(drawprof_library PROPERTIES
+  OUTPUT_NAME drawprof
+  LIBRARY_OUTPUT_DIRECTORY ${DRAWPROF_BUILD_LIBDIR}
+  LINK_DEPENDS ${export_list})
+install(TARGETS drawprof_library DESTINATION ${DRAWPROF_LIBDIR})

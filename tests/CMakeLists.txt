@@ -1,0 +1,30 @@
+# unit/ holds cmocka programs and e2e/ pytest files. Each other folder builds programs for e2e/.
+
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
+
+# Makes a test of each test_*.c in the calling folder, linked with the given libraries.
+function(drawprof_unit_tests)
+  file(GLOB sources CONFIGURE_DEPENDS test_*.c)
+  foreach(source ${sources})
+    cmake_path(GET source STEM name)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE ${ARGN} PkgConfig::CMOCKA m)
+    add_test(NAME unit/${name} COMMAND ${name})
+    set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 120)
+  endforeach()
+endfunction()
+
+file(GLOB folder_lists CONFIGURE_DEPENDS */CMakeLists.txt unit/*/CMakeLists.txt)
+foreach(folder_list ${folder_lists})
+  cmake_path(GET folder_list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
+
+file(GLOB suites CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(suite ${suites})
+  cmake_path(GET suite STEM name)
+  add_test(NAME e2e/${name} COMMAND ${PYTEST} -q ${suite})
+  set_tests_properties(e2e/${name} PROPERTIES LABELS e2e TIMEOUT 600
+    ENVIRONMENT "DRAWPROF_TEST_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+endforeach()

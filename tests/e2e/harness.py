@@ -1,0 +1,70 @@
+"""Runs programs under the drawprof of the build folder, and reads its reports."""
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("DRAWPROF_TEST_BUILD", ROOT / "build")).resolve()
+DRAWPROF = BUILD / "bin" / "drawprof"
+LIBRARY = next(BUILD.glob("lib*/**/drawprof/libdrawprof.so"))
+TIMEOUT_S = 120
+
+
+def environment(**variables):
+    """The caller's environment without drawprof's settings, plus `variables`; None removes one."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("DRAWPROF")}
+    return {name: str(value) for name, value in (kept | variables).items() if value is not None}
+
+
+def execute(*command, env=None, status=0, **options):
+    """Runs a command to its end and checks its exit status, unless that is None."""
+    result = subprocess.run([str(word) for word in command], env=environment(**(env or {})),
+                            capture_output=True, text=True, errors="replace", timeout=TIMEOUT_S,
+                            **options)
+    assert status is None or result.returncode == status, result.stdout + result.stderr
+    return result
+
+
+def drawprof(*arguments, **options):
+    return execute(DRAWPROF, *arguments, **options)
+
+
+def report(capture, *arguments):
+    return json.loads(drawprof("report", capture, "--json", *arguments).stdout)
+
+
+def layer_search_path():
+    """Variables that let the Vulkan loader find the layer without `drawprof run`."""
+    others = os.environ.get("XDG_DATA_DIRS", "/usr/local/share:/usr/share")
+    return {"XDG_DATA_DIRS": f"{BUILD / 'share'}:{others}"}
+
+
+@dataclass
+class Run:
+    capture: Path
+    stdout: str
+    stderr: str
+
+    @cached_property
+    def report(self):
+        return report(self.capture, "--seconds")
+
+    def calls(self, name):
+        return self.report["calls"].get(name, {"count": 0})["count"]
+
+    def passes(self):
+        return {entry["label"]: entry["count"] for entry in self.report["gpu"]["passes"]}
+
+    def thread(self, name):
+        [found] = [thread for thread in self.report["threads"] if thread["name"] == name]
+        return found
+
+
+def profile(folder, *command, settings=(), **options):
+    """Runs a command under `drawprof run`, with the capture in `folder`."""
+    capture = Path(folder) / "run.dprof"
+    result = drawprof("run", "-o", capture, *settings, "--", *command, **options)
+    return Run(capture, result.stdout, result.stderr)
