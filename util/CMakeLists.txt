@@ -1,0 +1,2 @@
+drawprof_folder_sources(sources)
+add_library(util STATIC ${sources})

@@ -1,0 +1,24 @@
+/* What Linux says about this process's threads. Nothing here allocates. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum {
+    THREAD_NAME_SIZE = 16
+};
+
+/* Reads the start of a file and ends it with a NUL. Returns its length, or -1. */
+ssize_t procfs_read(const char *path, char *buffer, size_t size);
+
+/* Likewise for /proc/self/task/TID/FILE. */
+ssize_t procfs_read_task(pid_t tid, const char *file, char *buffer, size_t size);
+
+bool procfs_thread_name(pid_t tid, char name[THREAD_NAME_SIZE]);
+
+/* Time spent waiting for a core. The kernel adds a wait only once it has ended. */
+bool procfs_thread_runnable_ns(pid_t tid, uint64_t *ns);
+
+/* Time spent on a core. */
+bool procfs_thread_running_ns(pid_t tid, uint64_t *ns);
