@@ -1,0 +1,46 @@
+/* The outline of a capture file. docs/capture-format.md describes it in full. */
+#pragma once
+
+#include <stdint.h>
+
+#define CAPTURE_MAGIC "DRAWPROF"
+#define CAPTURE_SUFFIX ".dprof"
+
+enum {
+    CAPTURE_VERSION = 1,
+    CAPTURE_MAGIC_SIZE = 8,
+    CAPTURE_HEADER_SIZE = 12, /* the magic, then the version in four bytes, lowest first */
+    CAPTURE_MAX_RECORD_SIZE = 16384,
+    CAPTURE_MAX_STRING_SIZE = 4096, /* with its NUL */
+};
+
+/* Stands for a figure that could not be measured, which is not the same as 0. */
+#define NOT_MEASURED UINT64_MAX
+
+/* A number is never reused or given another meaning. */
+enum record_kind {
+    /* records_run.h */
+    RECORD_PROCESS = 1,
+    RECORD_NAME = 2,
+    RECORD_NOTE = 3,
+    RECORD_DROP = 4,
+    RECORD_COST = 5,
+    RECORD_END = 6,
+
+    /* records_cpu.h */
+    RECORD_COMMAND = 16,
+    RECORD_THREAD = 17,
+    RECORD_THREAD_SLICE = 18,
+    RECORD_SLICE = 19,
+    RECORD_THREAD_FRAME = 20,
+    RECORD_FRAME = 21,
+    RECORD_SLOW_CALL = 22,
+
+    /* records_gpu.h */
+    RECORD_GPU_QUEUE = 32,
+    RECORD_GPU_SPANS = 33,
+
+    /* records_sample.h numbers its kinds within this range. */
+    RECORD_FIRST_OF_SAMPLER = 64,
+    RECORD_LAST_OF_SAMPLER = 95,
+};

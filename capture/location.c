@@ -1,0 +1,33 @@
+#include "capture/location.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+bool capture_default_folder(char folder[PATH_MAX])
+{
+    const char *state = getenv("XDG_STATE_HOME");
+    const char *home = getenv("HOME");
+    if (state && state[0] == '/')
+        return snprintf(folder, PATH_MAX, "%s/drawprof", state) < PATH_MAX;
+    return home && home[0] &&
+           snprintf(folder, PATH_MAX, "%s/.local/state/drawprof", home) < PATH_MAX;
+}
+
+bool capture_make_folder(const char *folder)
+{
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/", folder) >= PATH_MAX) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(path, 0700) != 0 && errno != EEXIST)
+            return false;
+        *slash = '/';
+    }
+    return true;
+}
