@@ -1,0 +1,14 @@
+/* The virtual counter of aarch64. */
+#pragma once
+
+#include <stdint.h>
+
+#define CYCLE_COUNTER_CLOCK_SOURCE "arch_sys_counter"
+#define CYCLE_COUNTER_SOURCES_FILE "current_clocksource"
+
+static inline uint64_t cycle_counter_read(void)
+{
+    uint64_t value;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(value));
+    return value;
+}

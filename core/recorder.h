@@ -1,0 +1,38 @@
+/*
+ * The life of a recording. Hooks count from the first call. The recorder's threads and the capture
+ * appear only with the first real graphics work, and end with the process.
+ */
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+
+#include "capture/stage.h"
+#include "core/settings.h"
+
+/* The settings of this process, read from the environment on first use. Any thread. */
+const struct settings *recorder_settings(void);
+
+/* False if calls to this API should go straight through: by a setting, or in a setuid program. */
+bool recorder_wants(enum api api);
+
+/* Starts the recording, once. Zones call it. */
+void recorder_start(void);
+
+/* True from the start until the process exits, and never in the forked child of a recording. */
+bool recorder_is_running(void);
+
+/* True once nothing more can be recorded. Locks may be held for ever then, after a fork. */
+bool recorder_has_ended(void);
+
+/*
+ * Has the ticker call `poll` on each of its rounds, and a last time at exit. It must not block or
+ * call a driver. At most once for each API.
+ */
+void recorder_set_poller(enum api api, void (*poll)(bool last));
+
+/* Starts a thread of drawprof's own, with all signals blocked and the C locale. */
+bool recorder_spawn(pthread_t *thread, const char *name, void (*run)(void));
+
+/* What the names of those threads begin with. */
+#define RECORDER_THREAD_PREFIX "drawprof-"

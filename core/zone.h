@@ -1,0 +1,82 @@
+/*
+ * A zone times one API call on the calling thread:
+ *
+ *     struct zone zone = zone_begin(COMMAND);
+ *     next(arguments);
+ *     zone_end(zone, COMMAND);
+ *
+ * The inline paths take no lock, make no system call and write only the thread's own memory. The
+ * general path serves first calls, nested calls and slow stages. Neither changes errno.
+ */
+#pragma once
+
+#include "core/clock.h"
+#include "core/thread.h"
+
+struct zone {
+    struct thread *thread; /* NULL if the call is not counted */
+    enum zone_path path;
+};
+
+/* Wrappers of slow stages call these two directly. */
+struct thread *zone_begin_general(uint32_t command);
+void zone_end_general(struct thread *thread, uint32_t command);
+
+void zone_end_long(struct thread *thread, uint32_t command, uint64_t now_ticks);
+
+ALWAYS_INLINE struct zone zone_begin(uint32_t command)
+{
+    struct thread *thread = thread_current;
+    if (LIKELY(thread)) {
+        struct call_counter *counter = &thread->calls[command];
+        uint64_t count = atomic_load_explicit(&counter->count, memory_order_relaxed);
+        uint32_t path = atomic_load_explicit(&thread->path, memory_order_relaxed);
+        uint64_t word = count << WORD_COUNT_SHIFT | command;
+
+        if (LIKELY(count && !atomic_load_explicit(&thread->word, memory_order_relaxed))) {
+            if (LIKELY(path == ZONE_LIGHT)) {
+                atomic_store_explicit(&counter->count, count + 1, memory_order_relaxed);
+                atomic_store_explicit(&thread->word, word | WORD_LIGHT, memory_order_relaxed);
+                return (struct zone){thread, ZONE_LIGHT};
+            }
+            if (LIKELY(path == ZONE_EXACT)) {
+                uint64_t since = atomic_load_explicit(&thread->since_ticks, memory_order_relaxed);
+                atomic_store_explicit(&counter->count, count + 1, memory_order_relaxed);
+                uint64_t now = cycle_counter_read();
+                counter_add(&counter->lead_in_ticks, now - since);
+                atomic_store_explicit(&thread->since_ticks, now, memory_order_relaxed);
+                atomic_store_explicit(&thread->word, word, memory_order_release);
+                return (struct zone){thread, ZONE_EXACT};
+            }
+        }
+    }
+    return (struct zone){zone_begin_general(command), ZONE_GENERAL};
+}
+
+ALWAYS_INLINE void zone_end(struct zone zone, uint32_t command)
+{
+    struct thread *thread = zone.thread;
+    if (zone.path == ZONE_LIGHT) {
+        atomic_store_explicit(&thread->word, 0, memory_order_relaxed);
+    } else if (zone.path == ZONE_EXACT) {
+        uint64_t now = cycle_counter_read();
+        uint64_t ticks = now - atomic_load_explicit(&thread->since_ticks, memory_order_relaxed);
+        /* Cleared first, so that a reader never takes the call for both open and finished. */
+        atomic_store_explicit(&thread->word, 0, memory_order_relaxed);
+        if (UNLIKELY(ticks >= thread->slow_call_ticks)) {
+            zone_end_long(thread, command, now);
+            return;
+        }
+        counter_add(&thread->calls[command].self_ticks, ticks);
+        atomic_store_explicit(&thread->since_ticks, now, memory_order_release);
+    } else {
+        zone_end_general(thread, command);
+    }
+}
+
+/* Counts bytes that a call moved, during or after its zone. */
+ALWAYS_INLINE void zone_add_bytes(uint32_t command, uint64_t bytes)
+{
+    if (LIKELY(thread_current))
+        counter_add(&thread_current->calls[command].bytes, bytes);
+}
