@@ -11,9 +11,9 @@ bool capture_default_folder(char folder[PATH_MAX])
     const char *state = getenv("XDG_STATE_HOME");
     const char *home = getenv("HOME");
     if (state && state[0] == '/')
-        return snprintf(folder, PATH_MAX, "%s/drawprof", state) < PATH_MAX;
+        return snprintf(folder, PATH_MAX, "%s/drawprof/", state) < PATH_MAX;
     return home && home[0] &&
-           snprintf(folder, PATH_MAX, "%s/.local/state/drawprof", home) < PATH_MAX;
+           snprintf(folder, PATH_MAX, "%s/.local/state/drawprof/", home) < PATH_MAX;
 }
 
 bool capture_make_folder(const char *folder)

@@ -4,7 +4,10 @@
 #include <limits.h>
 #include <stdbool.h>
 
-/* $XDG_STATE_HOME/drawprof, or its usual default. False if the environment names no home. */
+/* `drawprof run` sets it, and finds its value again in the captures of that run. */
+#define CAPTURE_RUN_ID_VARIABLE "DRAWPROF_RUN_ID"
+
+/* $XDG_STATE_HOME/drawprof/, or its usual default. False if the environment names no home. */
 bool capture_default_folder(char folder[PATH_MAX]);
 
 /* Creates the folder and its missing parents, private to the user. Sets errno on failure. */

@@ -15,6 +15,7 @@ extern HIDDEN bool clock_counts_cycles;
 void clock_init(void);
 
 uint64_t clock_monotonic_ns(void);
+uint64_t clock_unix_ns(void);
 
 /* CLOCK_MONOTONIC at time 0 of the capture. */
 uint64_t clock_origin_ns(void);

@@ -13,6 +13,11 @@ void frames_present(const uint64_t *windows, size_t window_count);
 /* The window is gone, so another may take over at once. */
 void frames_forget_window(uint64_t window);
 
+struct thread;
+
+/* Ticker only, with the threads' lock: records an ended thread's part of the frame in progress. */
+void frames_settle_thread_locked(struct thread *thread);
+
 /* The frame in progress. Any thread; one atomic load. */
 uint64_t frames_current(void);
 

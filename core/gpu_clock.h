@@ -12,13 +12,14 @@ struct gpu_clock {
     uint64_t mask;
     bool anchored;
     bool calibrated;
-    uint64_t anchor_ticks; /* one moment on both clocks */
-    int64_t anchor_ns;
-    double drift; /* CPU time per GPU time */
+    bool distrusted;       /* the driver's calibration contradicted what is known to be true */
+    uint64_t anchor_ticks; /* one moment on both clocks; these ticks do not wrap */
+    double anchor_ns;
+    double ns_per_tick; /* on the CPU's clock, so with drift */
     uint64_t best_uncertainty_ns;
-    uint64_t calibrated_at_ns;
+    uint64_t next_calibration_ns;
     uint64_t base_ticks; /* an earlier calibration, to measure drift against */
-    int64_t base_ns;
+    double base_ns;
 };
 
 void gpu_clock_init(struct gpu_clock *clock, double period_ns, unsigned valid_bits);

@@ -25,14 +25,15 @@ bool recorder_is_running(void);
 /* True once nothing more can be recorded. Locks may be held for ever then, after a fork. */
 bool recorder_has_ended(void);
 
-/*
- * Has the ticker call `poll` on each of its rounds, and a last time at exit. It must not block or
- * call a driver. At most once for each API.
- */
-void recorder_set_poller(enum api api, void (*poll)(bool last));
-
 /* Starts a thread of drawprof's own, with all signals blocked and the C locale. */
 bool recorder_spawn(pthread_t *thread, const char *name, void (*run)(void));
 
-/* What the names of those threads begin with. */
+/* How many of those are alive. */
+unsigned recorder_thread_count(void);
+
+/* For the ticker. Returns false, at once, when the recording is to end. */
+bool recorder_sleep_until(uint64_t time_ns);
+void recorder_ask_to_stop(void);
+
+/* What the names of our threads begin with. */
 #define RECORDER_THREAD_PREFIX "drawprof-"

@@ -87,5 +87,8 @@ void settings_init(struct settings *settings);
 bool setting_parse(const struct setting *setting, const char *value, struct settings *settings,
                    struct text *problem);
 
+/* Keeps a relative path right after a chdir. Returns whether it changed the setting. */
+bool setting_make_absolute(const struct setting *setting, struct settings *settings);
+
 /* Whether DRAWPROF_DISABLE is set to anything but a word for "no". */
 bool settings_say_disabled(void);

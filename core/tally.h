@@ -6,5 +6,5 @@
 void tally_drop(enum drop_kind kind, uint64_t count);
 void tally_cost(enum cost_kind kind, uint64_t ns);
 
-/* Ticker only: records what was added since the last call. */
+/* One thread at a time: records what was added since the last call. */
 void tally_send(uint64_t now_ns);

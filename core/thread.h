@@ -103,7 +103,7 @@ bool threads_try_lock(void);
 void threads_unlock(void);
 struct thread *threads_first(void);
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `thread` is a declarator
+// NOLINTBEGIN(bugprone-macro-parentheses): `each` is a declarator
 #define THREAD_FOR_EACH(each)                         \
     for (struct thread *each = threads_first(); each; \
          each = atomic_load_explicit(&each->next, memory_order_acquire))
@@ -117,6 +117,9 @@ void threads_forget(void);
 
 /* Has the thread call sampler_host_attend on its next way into the API. */
 void thread_request_attention(struct thread *thread);
+
+/* Has it change to light or exact zones then. */
+void thread_request_light(struct thread *thread, bool light);
 
 /* Adds to a counter that only the calling thread writes, without a locked instruction. */
 static inline void counter_add(_Atomic uint64_t *counter, uint64_t amount)

@@ -1,0 +1,121 @@
+#include "core/books.h"
+
+#include "core/clock.h"
+
+/* Reading the run-queue time takes several system calls: too much for every frame at 5000 fps. */
+#define RUNNABLE_READ_INTERVAL_NS (4 * NS_PER_MS)
+
+void books_open(struct thread *thread)
+{
+    struct time_mark mark = {.at_ns = clock_now_ns(), .running_ns = clock_thread_running_ns()};
+    if (!procfs_thread_runnable_ns(thread->tid, &mark.runnable_ns))
+        mark.runnable_ns = NOT_MEASURED;
+    thread->books->frame_time = thread->books->slice_time = mark;
+    thread->books->watch.reviewed_at_ns = mark.at_ns;
+}
+
+struct thread_reading books_read(const struct thread *thread)
+{
+    struct thread_reading reading = {thread};
+    uint64_t word = atomic_load_explicit(&thread->word, memory_order_acquire);
+    if (word && !(word & WORD_LIGHT)) {
+        uint32_t command = word & WORD_COMMAND_MASK;
+        uint64_t now = clock_ticks();
+        uint64_t since = atomic_load_explicit(&thread->since_ticks, memory_order_acquire);
+        uint64_t self =
+            atomic_load_explicit(&thread->calls[command].self_ticks, memory_order_acquire);
+        /* If the call has ended meanwhile, its time is in its counter. */
+        if (word == atomic_load_explicit(&thread->word, memory_order_acquire)) {
+            reading.open_command = command;
+            reading.open_self_ticks = self + subtract_or_zero(now, since);
+        }
+    }
+    reading.used_count = atomic_load_explicit(&thread->used_count, memory_order_acquire);
+    return reading;
+}
+
+struct call_totals books_read_command(const struct thread_reading *reading, uint32_t command)
+{
+    const struct call_counter *counter = &reading->thread->calls[command];
+    uint64_t exact = command == reading->open_command
+                         ? reading->open_self_ticks
+                         : atomic_load_explicit(&counter->self_ticks, memory_order_relaxed);
+    uint64_t sampled =
+        atomic_load_explicit(&reading->thread->books->sampled_ticks[command], memory_order_relaxed);
+    return (struct call_totals){
+        atomic_load_explicit(&counter->count, memory_order_relaxed),
+        exact + sampled,
+        atomic_load_explicit(&counter->lead_in_ticks, memory_order_relaxed),
+        atomic_load_explicit(&counter->bytes, memory_order_relaxed),
+    };
+}
+
+/* A total that included an open call can be read a little lower next time. The mark then stays. */
+static uint64_t advance(uint64_t *mark, uint64_t total, uint64_t at_most)
+{
+    uint64_t gain = (int64_t)(total - *mark) > 0 ? MIN(total - *mark, at_most) : 0;
+    *mark += gain;
+    return gain;
+}
+
+struct call_totals books_advance_calls(struct call_totals *mark, struct call_totals totals)
+{
+    return (struct call_totals){
+        advance(&mark->count, totals.count, UINT64_MAX),
+        advance(&mark->self_ticks, totals.self_ticks, UINT64_MAX),
+        advance(&mark->lead_in_ticks, totals.lead_in_ticks, UINT64_MAX),
+        advance(&mark->bytes, totals.bytes, UINT64_MAX),
+    };
+}
+
+/* What does not fit into `room_ns` belongs to a wait that began earlier, and is carried over. */
+static uint64_t advance_runnable(struct time_mark *mark, const struct thread *thread, bool ended,
+                                 uint64_t room_ns)
+{
+    uint64_t total = ended ? thread->end_runnable_ns : mark->runnable_ns;
+    if (total == NOT_MEASURED || mark->runnable_ns == NOT_MEASURED)
+        return NOT_MEASURED;
+    if (!ended && room_ns > 0 &&
+        mark->at_ns >= mark->runnable_read_at_ns + RUNNABLE_READ_INTERVAL_NS) {
+        mark->runnable_read_at_ns = mark->at_ns;
+        if (!procfs_thread_runnable_ns(thread->tid, &total))
+            return NOT_MEASURED;
+    }
+    return advance(&mark->runnable_ns, total, room_ns);
+}
+
+struct thread_time books_advance_time(struct time_mark *mark, const struct thread *thread,
+                                      uint64_t now_ns)
+{
+    uint64_t running_ns = 0;
+    bool measured = procfs_thread_running_ns(thread->tid, &running_ns);
+    bool ended = atomic_load_explicit(&thread->ended, memory_order_acquire);
+    if (ended) {
+        now_ns = MIN(now_ns, thread->end_ns);
+        running_ns = thread->end_running_ns;
+    }
+
+    uint32_t switches = atomic_load_explicit(&thread->light_switches, memory_order_relaxed);
+    struct thread_time time = {
+        .wall_ns = advance(&mark->at_ns, now_ns, UINT64_MAX),
+        .running_ns = NOT_MEASURED,
+        .runnable_ns = NOT_MEASURED,
+        .light = switches != mark->light_switches ||
+                 atomic_load_explicit(&thread->light, memory_order_relaxed),
+    };
+    mark->light_switches = switches;
+
+    if (measured || ended) {
+        time.running_ns = advance(&mark->running_ns, running_ns, time.wall_ns);
+        /* Only getting a core ends a wait for one, so a thread that has not run has no news. */
+        uint64_t room_ns = time.running_ns ? time.wall_ns - time.running_ns : 0;
+        time.runnable_ns = advance_runnable(mark, thread, ended, room_ns);
+    }
+    return time;
+}
+
+uint64_t books_fit(uint64_t part_ns, uint64_t sum_ns, uint64_t wall_ns)
+{
+    return sum_ns <= wall_ns ? part_ns
+                             : (uint64_t)((double)part_ns * (double)wall_ns / (double)sum_ns);
+}

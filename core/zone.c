@@ -1,0 +1,155 @@
+#include "core/zone.h"
+
+#include <errno.h>
+
+#include "core/command.h"
+#include "core/frames.h"
+#include "core/recorder.h"
+#include "core/sampler_host.h"
+#include "core/tally.h"
+
+/* Programs that only list a driver's abilities create objects and set state, but do none of this.
+ */
+static bool is_real_work(enum stage stage)
+{
+    return stage_is_slow(stage) || stage == STAGE_DRAW || stage == STAGE_DISPATCH ||
+           stage == STAGE_CLEAR || stage == STAGE_UPLOAD || stage == STAGE_READBACK ||
+           stage == STAGE_COPY || stage == STAGE_COMMANDS;
+}
+
+static void note_first_call(struct thread *thread, uint32_t id, enum stage stage)
+{
+    uint32_t used = atomic_load_explicit(&thread->used_count, memory_order_relaxed);
+    thread->used[used] = (uint16_t)id;
+    atomic_store_explicit(&thread->used_count, used + 1, memory_order_release);
+    command_note_called(id);
+    if (is_real_work(stage))
+        recorder_start();
+}
+
+static void serve_requests(struct thread *thread)
+{
+    bool light = atomic_load_explicit(&thread->light, memory_order_relaxed);
+    for (;;) {
+        enum zone_path path = light ? ZONE_LIGHT : clock_counts_cycles ? ZONE_EXACT : ZONE_GENERAL;
+        atomic_store_explicit(&thread->path, path, memory_order_seq_cst);
+        if (atomic_load_explicit(&thread->wants_light, memory_order_seq_cst) == light)
+            break;
+        light = !light;
+        atomic_store_explicit(&thread->light, light, memory_order_relaxed);
+        atomic_fetch_add_explicit(&thread->light_switches, 1, memory_order_relaxed);
+        atomic_store_explicit(&thread->since_ticks, clock_ticks(), memory_order_relaxed);
+    }
+    if (atomic_exchange_explicit(&thread->wants_attention, false, memory_order_seq_cst))
+        sampler_host_attend();
+}
+
+/* Charges the time since the last start or end to a counter. A counter may jump over a suspend. */
+static void charge(struct thread *thread, _Atomic uint64_t *counter, uint64_t now)
+{
+    uint64_t since = atomic_load_explicit(&thread->since_ticks, memory_order_relaxed);
+    counter_add(counter, subtract_or_zero(now, since));
+    atomic_store_explicit(&thread->since_ticks, now, memory_order_release);
+}
+
+static bool may_block(const struct command *command)
+{
+    return stage_is_waiting(command->stage) && !command->polls;
+}
+
+static void open_call(struct thread *thread, uint32_t id, const struct command *command)
+{
+    uint64_t outer = atomic_load_explicit(&thread->word, memory_order_relaxed);
+    if (!outer && atomic_load_explicit(&thread->path, memory_order_relaxed) == ZONE_GENERAL)
+        serve_requests(thread);
+
+    struct call_counter *counter = &thread->calls[id];
+    uint64_t count = atomic_load_explicit(&counter->count, memory_order_relaxed);
+    atomic_store_explicit(&counter->count, count + 1, memory_order_relaxed);
+    if (count == 0)
+        note_first_call(thread, id, command->stage);
+    if (thread->depth++ >= THREAD_MAX_NESTING)
+        return;
+
+    if (!outer && may_block(command))
+        atomic_store_explicit(&thread->wait_start_running_ns, clock_thread_running_ns(),
+                              memory_order_relaxed);
+
+    uint64_t now = clock_ticks();
+    atomic_store_explicit(&thread->word, 0, memory_order_relaxed);
+    if (outer && !(outer & WORD_LIGHT))
+        charge(thread, &thread->calls[outer & WORD_COMMAND_MASK].self_ticks, now);
+    else if (!atomic_load_explicit(&thread->light, memory_order_relaxed))
+        charge(thread, &counter->lead_in_ticks, now);
+    else
+        atomic_store_explicit(&thread->since_ticks, now, memory_order_relaxed);
+
+    thread->open_calls[thread->depth - 1] = (struct open_call){outer, now};
+    atomic_store_explicit(&thread->word, count << WORD_COUNT_SHIFT | id, memory_order_release);
+}
+
+struct thread *zone_begin_general(uint32_t command)
+{
+    int saved_errno = errno;
+    struct thread *thread = thread_current;
+    if (!thread && !recorder_has_ended()) {
+        thread = thread_attach();
+        tally_drop(DROP_CALLS, !thread);
+    }
+    if (thread)
+        open_call(thread, command, command_get(command));
+    errno = saved_errno;
+    return thread;
+}
+
+static void keep_if_slow(struct thread *thread, uint32_t command, uint64_t start, uint64_t now)
+{
+    if (subtract_or_zero(now, start) < thread->slow_call_ticks)
+        return;
+    uint32_t written = atomic_load_explicit(&thread->slow_calls_written, memory_order_relaxed);
+    if (written - atomic_load_explicit(&thread->slow_calls_read, memory_order_acquire) ==
+        THREAD_SLOW_CALL_SLOTS) {
+        tally_drop(DROP_SLOW_CALLS, 1);
+        return;
+    }
+    thread->slow_calls[written % THREAD_SLOW_CALL_SLOTS] =
+        (struct slow_call){start, now - start, frames_current(), command};
+    atomic_store_explicit(&thread->slow_calls_written, written + 1, memory_order_release);
+}
+
+void zone_end_long(struct thread *thread, uint32_t command, uint64_t now_ticks)
+{
+    uint64_t start = atomic_load_explicit(&thread->since_ticks, memory_order_relaxed);
+    charge(thread, &thread->calls[command].self_ticks, now_ticks);
+    keep_if_slow(thread, command, start, now_ticks);
+}
+
+/* Time on a core inside a wait is spinning or the driver's own rendering, and not the frame's work.
+ */
+static void end_wait(struct thread *thread, const struct command *command, uint64_t ticks)
+{
+    uint64_t running_ns = clock_ticks_to_ns(ticks);
+    if (may_block(command)) {
+        uint64_t start = atomic_load_explicit(&thread->wait_start_running_ns, memory_order_relaxed);
+        running_ns = subtract_or_zero(clock_thread_running_ns(), start);
+        atomic_store_explicit(&thread->wait_start_running_ns, 0, memory_order_relaxed);
+    }
+    counter_add(&thread->waiting_running_ns, running_ns);
+}
+
+void zone_end_general(struct thread *thread, uint32_t command)
+{
+    if (!thread || --thread->depth >= THREAD_MAX_NESTING)
+        return;
+
+    uint64_t now = clock_ticks();
+    struct open_call call = thread->open_calls[thread->depth];
+    atomic_store_explicit(&thread->word, 0, memory_order_relaxed);
+    charge(thread, &thread->calls[command].self_ticks, now);
+    atomic_store_explicit(&thread->word, call.outer_word, memory_order_release);
+    keep_if_slow(thread, command, call.start_ticks, now);
+
+    const struct command *called = command_get(command);
+    if (!call.outer_word && stage_is_waiting(called->stage))
+        end_wait(thread, called, subtract_or_zero(now, call.start_ticks));
+}
