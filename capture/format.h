@@ -17,6 +17,12 @@ enum {
 /* Stands for a figure that could not be measured, which is not the same as 0. */
 #define NOT_MEASURED UINT64_MAX
 
+/* A sum that is NOT_MEASURED if a part is. */
+static inline uint64_t add_measured(uint64_t a, uint64_t b)
+{
+    return a == NOT_MEASURED || b == NOT_MEASURED ? NOT_MEASURED : a + b;
+}
+
 /* A number is never reused or given another meaning. */
 enum record_kind {
     /* records_run.h */
@@ -26,6 +32,7 @@ enum record_kind {
     RECORD_DROP = 4,
     RECORD_COST = 5,
     RECORD_END = 6,
+    RECORD_UNKNOWN_COMMAND = 7,
 
     /* records_cpu.h */
     RECORD_COMMAND = 16,
@@ -39,6 +46,13 @@ enum record_kind {
     /* records_gpu.h */
     RECORD_GPU_QUEUE = 32,
     RECORD_GPU_SPANS = 33,
+    RECORD_PIPELINE = 34,
+    RECORD_PIPELINE_NAME = 35,
+    RECORD_PIPELINE_FIRST_USE = 36,
+    RECORD_GPU_DRAW_SUMS = 37,
+    RECORD_GPU_COSTLY_DRAW = 38,
+    RECORD_GPU_COUNTERS = 39,
+    RECORD_DRM_USAGE = 40,
 
     /* records_sample.h numbers its kinds within this range. */
     RECORD_FIRST_OF_SAMPLER = 64,

@@ -36,3 +36,54 @@ void gpu_spans_record_code(struct codec *codec, void *record)
         previous_end_ns = span->start_ns + span->duration_ns;
     }
 }
+
+void pipeline_record_code(struct codec *codec, void *record)
+{
+    struct pipeline_record *pipeline = record;
+    codec_u32(codec, &pipeline->id);
+    codec_u64(codec, &pipeline->frame);
+    codec_u64(codec, &pipeline->time_ns);
+    codec_u64(codec, &pipeline->hash);
+}
+
+void gpu_draw_sums_record_code(struct codec *codec, void *record)
+{
+    struct gpu_draw_sums_record *draws = record;
+    codec_bool(codec, &draws->trusted);
+    codec_below(codec, &draws->count, GPU_DRAW_SUMS_MAX + 1);
+    for (uint32_t i = 0; i < draws->count && !codec->failed; i++) {
+        codec_u32(codec, &draws->sums[i].pipeline);
+        codec_u64(codec, &draws->sums[i].draws);
+        codec_u64(codec, &draws->sums[i].ns);
+    }
+}
+
+void gpu_draw_code(struct codec *codec, void *record)
+{
+    struct gpu_draw *draw = record;
+    codec_u32(codec, &draw->pipeline);
+    codec_u32(codec, &draw->pass);
+    codec_u32(codec, &draw->index);
+    codec_u64(codec, &draw->frame);
+    codec_u64(codec, &draw->ns);
+}
+
+void gpu_counters_record_code(struct codec *codec, void *record)
+{
+    struct gpu_counters_record *counters = record;
+    codec_u32(codec, &counters->label);
+    codec_u64(codec, &counters->passes);
+    codec_u64(codec, &counters->pixels);
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        codec_optional(codec, &counters->values[i]);
+}
+
+void drm_usage_record_code(struct codec *codec, void *record)
+{
+    struct drm_usage_record *usage = record;
+    codec_string(codec, &usage->driver);
+    codec_string(codec, &usage->name);
+    codec_bool(codec, &usage->is_memory);
+    codec_u64(codec, &usage->amount);
+    codec_u64(codec, &usage->elapsed_ns);
+}

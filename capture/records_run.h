@@ -20,7 +20,7 @@ struct name_record {
     const char *text;
 };
 
-/* Something that the reader of a report should know. */
+/* Something that the reader of a report should know. RECORD_UNKNOWN_COMMAND holds a name. */
 struct note_record {
     const char *text;
 };
@@ -32,6 +32,7 @@ enum drop_kind {
     DROP_CALLS,
     DROP_GPU_SPANS,
     DROP_GPU_DRAWS,
+    DROP_GPU_COUNTERS, /* passes and dispatches */
     DROP_KIND_COUNT,
 };
 

@@ -34,7 +34,7 @@ const struct setting setting_table[] = {
      .words = {"auto", "all", "off"},
      .help = "auto, all, off, or with commas: thread names, globs, main, start:GLOB"},
     {SETTING("SAMPLE_HZ", "sample-hz", SETTING_NUMBER, sample_hz), .fallback = "1000",
-     .value_name = "HZ", .minimum = 1, .maximum = 20000, .help = "samples a second and thread"},
+     .value_name = "HZ", .minimum = 1, .maximum = 10000, .help = "samples a second and thread"},
     {SETTING("SAMPLE_DELAY", "sample-delay", SETTING_NUMBER, sample_delay_s), .fallback = "0",
      .value_name = "S", .maximum = 1e6, .help = "start sampling after this many seconds"},
     {SETTING("SAMPLE_SECONDS", "sample-seconds", SETTING_NUMBER, sample_seconds), .fallback = "0",

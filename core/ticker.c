@@ -6,6 +6,7 @@
 #include "core/books.h"
 #include "core/clock.h"
 #include "core/frames.h"
+#include "core/gpu_sums.h"
 #include "core/light_zones.h"
 #include "core/live_line.h"
 #include "core/outbox.h"
@@ -121,6 +122,7 @@ static void end_slice(struct ticker *ticker, uint64_t now_ns, bool last)
     clock_refine();
     THREAD_FOR_EACH (thread)
         slices_record_thread(thread);
+    gpu_sums_send();
 
     uint64_t running_ns = clock_thread_running_ns();
     tally_cost(COST_RECORDER, running_ns - ticker->running_ns);

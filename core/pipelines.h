@@ -1,0 +1,14 @@
+/* Events in the life of pipelines and programs. Any thread; each takes the outbox's lock. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* `hash` is of its shaders and the same in every run. Returns its number, which is never 0. */
+uint32_t pipelines_created(uint64_t hash);
+
+/* `name` ends at its NUL or after `length` bytes. */
+void pipelines_named(uint32_t id, const char *name, size_t length);
+
+/* The caller remembers that it has reported this, and does so once. */
+void pipelines_first_used(uint32_t id);
