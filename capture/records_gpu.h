@@ -5,7 +5,8 @@
 #include "capture/stage.h"
 
 enum {
-    GPU_SPANS_MAX = 128
+    GPU_SPANS_MAX = 128,
+    GPU_DRAW_SUMS_MAX = 256
 };
 
 /* Defines a Vulkan queue or a GL context. */

@@ -51,12 +51,16 @@ bool procfs_thread_runnable_ns(pid_t tid, uint64_t *ns)
     return true;
 }
 
-bool procfs_thread_running_ns(pid_t tid, uint64_t *ns)
+clockid_t procfs_thread_clock(pid_t tid)
 {
     /* The kernel's encoding of a thread's scheduler clock; libc offers it only for a pthread_t. */
-    clockid_t clock = (clockid_t)(~(unsigned)tid << 3 | 6u);
+    return (clockid_t)(~(unsigned)tid << 3 | 6u);
+}
+
+bool procfs_thread_running_ns(pid_t tid, uint64_t *ns)
+{
     struct timespec time;
-    if (clock_gettime(clock, &time) != 0)
+    if (clock_gettime(procfs_thread_clock(tid), &time) != 0)
         return false;
     *ns = (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
     return true;

@@ -20,5 +20,6 @@ bool procfs_thread_name(pid_t tid, char name[THREAD_NAME_SIZE]);
 /* Time spent waiting for a core. The kernel adds a wait only once it has ended. */
 bool procfs_thread_runnable_ns(pid_t tid, uint64_t *ns);
 
-/* Time spent on a core. */
+/* Time spent on a core, and the clock that counts it. */
+clockid_t procfs_thread_clock(pid_t tid);
 bool procfs_thread_running_ns(pid_t tid, uint64_t *ns);
