@@ -1,11 +1,13 @@
 """Runs the scenarios of tests/vulkan, and compares what they know with what drawprof reports.
 
-They run on lavapipe. DRAWPROF_TEST_VULKAN=PREFIX takes the loader, lavapipe and the validation
-layer from that installation in place of the system's.
+They run on lavapipe, unless they are given the fake driver.
+DRAWPROF_TEST_VULKAN=PREFIX takes the loader, lavapipe and the validation layer from that
+installation in place of the system's.
 """
 import json
 import os
 import platform
+import re
 from collections import defaultdict, namedtuple
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -30,6 +32,44 @@ CANVAS = {"setup": 1, "readback": 1}
 def scene_passes(count, prefix=""):
     """What scene_record makes when it runs `count` times."""
     return {prefix + label: count for label in ["scene", "blur", "shuffle"]}
+
+
+class Situation(namedtuple("Situation", "scenario recorded_draws executed_draws passes")):
+    def __str__(self):
+        return self.scenario
+
+
+SITUATIONS = [Situation(*row) for row in [
+    ("resubmit", 3, 300, scene_passes(100)),
+    ("simultaneous dynamic", 3, 90, scene_passes(30)),
+    ("submit2", 9, 90, scene_passes(30)),
+    ("discarded", 307, 7, scene_passes(2) | {"kept": 1}),
+    ("wait_before_signal", 3, 60, scene_passes(20)),
+    ("secondary_contents", 5, 45, {"first": 5, "second": 5}),
+    ("secondary_contents dynamic", 5, 45, {"first": 5, "second": 5}),
+    ("secondary_subpass", 3, 15, {"both": 5}),
+    ("secondary_work", 3, 45, scene_passes(10, "twice/") | scene_passes(5, "once/")),
+    ("secondary_freed_first", 0, 0, {"even": 5, "odd": 5}),
+    ("secondary_nested", 3, 60, scene_passes(20, "top/middle/")),
+    ("multiview", 105, 525, {"inline": 150, "inherited": 150}),
+    ("multiview dynamic", 105, 525, {"inline": 150, "inherited": 150}),
+    ("suspended", 5, 50, {"local": 10, "split": 10, "dispatch": 10}),
+    ("suspended_in_secondaries", 2, 2, {"split": 1}),
+    ("labels", 1, 4, {"outer/inner": 2, "outer": 2, "spanning/outer/inner": 1,
+                      "spanning/outer": 1, "queue/outer/inner": 1, "queue/outer": 1}),
+]]
+
+
+def lavapipe_situations():
+    """Where lavapipe is too old for nested secondaries, only the fake driver runs them."""
+    can_nest = run_bare("can_nest")["can_nest"] == "1"
+    return [situation for situation in SITUATIONS if can_nest or "nested" not in situation.scenario]
+
+
+def fake_driver(**config):
+    """tests/fake_driver/config.h lists the settings."""
+    return {"VK_ICD_FILENAMES": BUILD / "tests/fake_driver/fake_driver.json",
+            "FAKE_DRIVER": " ".join(f"{name}={value}" for name, value in config.items())}
 
 
 def lavapipe():
@@ -131,6 +171,12 @@ class ScenarioRun(Run):
                 or not any(fnmatchcase(name, pattern) for pattern in UNSTAGED)}
         assert reported == made
 
+    def pipelines(self):
+        return {entry["label"]: entry for entry in self.report["gpu"]["pipelines"]}
+
+    def warns(self, pattern):
+        return any(re.search(pattern, warning, re.I) for warning in self.report["warnings"])
+
     def assert_no_messages(self):
         assert not self.facts.messages, "\n".join(self.facts.messages[:12])
 
@@ -145,6 +191,15 @@ def run_profiled(folder, scenario, *settings, env=None, **options):
     run = profile(folder, SCENARIO, *scenario.split(), settings=["--sample", "off", *settings],
                   env=lavapipe() | (env or {}), **options)
     return ScenarioRun(run.capture, run.stdout, run.stderr)
+
+
+def run_on_fake(folder, scenario, *settings, **config):
+    """Also checks that no rule was broken, and that calls are exact."""
+    run = run_profiled(folder, scenario, *settings, env=fake_driver(**config))
+    run.assert_no_messages()
+    run.assert_exact_calls()
+    assert run.report["complete"]
+    return run
 
 
 def check_scenario(folder, scenario, passes, *settings, validate=True):

@@ -17,3 +17,6 @@ target_link_libraries(capture-dump PRIVATE capture)
 
 add_library(neighbour_layer MODULE neighbour_layer.c)
 target_link_libraries(neighbour_layer PRIVATE ${CMAKE_DL_LIBS})
+
+add_library(failing_malloc MODULE failing_malloc.c)
+target_link_libraries(failing_malloc PRIVATE ${CMAKE_DL_LIBS})

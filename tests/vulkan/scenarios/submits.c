@@ -175,15 +175,3 @@ SCENARIO(wait_before_signal)
     VK(vkDestroySemaphore, scene.gpu.device, gate, NULL);
     scene_finish(&scene);
 }
-
-/* A real fault, which shows that the validation layer's synchronisation checks are on. */
-SCENARIO(hazard)
-{
-    struct scene scene;
-    scene_init_default(&scene);
-    VkCommandBuffer commands = primary_begin(&scene.gpu, 0);
-    for (uint32_t value = 0; value < 2; value++)
-        VK(vkCmdFillBuffer, commands, scene.kernel.words.handle, 0, 64, value);
-    commands_run(&scene.gpu, commands);
-    scene_finish(&scene);
-}

@@ -25,7 +25,7 @@ VkInstance instance_create(struct gpu_options options)
     }
 
     if (!vkCreateInstance)
-        REQUIRE(volkInitialize() == VK_SUCCESS);
+        REQUIRE(volkInitialize() == VK_SUCCESS && vkCreateInstance);
     VkInstance instance;
     VK_OK(vkCreateInstance, &info, NULL, &instance);
     if (!options.one_of_many)

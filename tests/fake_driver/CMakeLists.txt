@@ -1,0 +1,12 @@
+drawprof_folder_sources(sources)
+add_library(fake_driver MODULE ${sources})
+target_compile_definitions(fake_driver PRIVATE VK_USE_PLATFORM_XLIB_KHR)
+# Vulkan fixes the signatures, and a fake has no use for most parameters.
+target_compile_options(fake_driver PRIVATE -Wno-unused-parameter)
+target_link_libraries(fake_driver PRIVATE util)
+
+file(GENERATE OUTPUT fake_driver.json CONTENT [[{
+  "file_format_version": "1.0.0",
+  "ICD": { "library_path": "./$<TARGET_FILE_NAME:fake_driver>", "api_version": "1.3.0" }
+}
+]])
