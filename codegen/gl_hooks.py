@@ -1,0 +1,162 @@
+"""What the shim does around a command, besides timing it. Hooks run outside the zone."""
+import re
+from dataclasses import dataclass
+from typing import Optional
+
+from gl_registry import Command
+from gl_stages import CREATE_CONTEXT, LOOK_UPS, MAKE_CURRENT, SWAPS
+from stages import matches
+
+
+@dataclass(frozen=True)
+class Hook:
+    """C statements before and after a call, whose value is `result`.
+
+    In them, {a|b|0} is the first of these that is a parameter of the command, or else the
+    constant. A hook does not apply to a command that lacks its parameters. {command} is its
+    number, {system} its window system, and {succeeded} what its result says.
+    """
+    patterns: str  # of names, or stage:NAME
+    before: str = ""
+    after: str = ""
+
+
+def work(patterns: str, begin: str) -> Hook:
+    return Hook(patterns, f"bool watched = {begin};", "if (UNLIKELY(watched)) gl_call_end();")
+
+
+PIXELS = "gl_pixel_bytes({format}, {type}, {width}, {height|1}, {depth|1})"
+SIZE = "{width}, {height|1}, {internalformat|internalFormat}"
+
+# Of these, the first that applies decides how a command's work is timed on the GPU.
+WORK = [
+    Hook("glBegin", "gl_primitive_begin({mode});"),
+    Hook("glEnd", after="gl_primitive_end();"),
+    work("glCallList*", "gl_list_call_begin()"),
+    work("stage:draw", "gl_draw_begin()"),
+    work("glClear glClearBuffer[fiu]*", "gl_clear_begin()"),
+    work("glClearNamedFramebuffer*", "gl_named_clear_begin({framebuffer})"),
+    work("stage:clear", "gl_task_begin(GL_TASK_CLEAR)"),
+    work("stage:dispatch", "gl_task_begin(GL_TASK_DISPATCH)"),
+    work("glBlit* glResolveMultisample*", "gl_task_begin(GL_TASK_BLIT)"),
+    work("glGenerate*Mipmap*", "gl_task_begin(GL_TASK_MIPMAPS)"),
+    work("stage:copy", "gl_task_begin(GL_TASK_COPY)"),
+    work("glCompressed*", "gl_image_upload_begin({command}, {imageSize}, {data|bits})"),
+    work("stage:upload", f"gl_image_upload_begin({{command}}, {PIXELS}, {{pixels}})"),
+    work("stage:upload", "gl_buffer_upload_begin({command}, {size}, {data})"),
+    Hook(SWAPS, "gl_present_begin();",
+         "gl_present_end((uintptr_t){drawable|surface}, {succeeded});"),
+    Hook("glFinish glXWaitGL eglWaitGL eglWaitClient", "gl_submit_begin();", "gl_finish_end();"),
+    Hook("glFlush glFenceSync* glClientWaitSync* glFinish* eglClientWaitSync*",
+         "gl_submit_begin();", "gl_submit_end();"),
+    Hook("stage:readback", "gl_submit_begin();", "gl_finish_end();"),
+    Hook("glGetQueryObject*", "if ({pname} == GL_QUERY_RESULT) gl_submit_begin();"),
+    Hook("glMap*BufferRange*", "if ({access} & GL_MAP_READ_BIT) gl_submit_begin();"),
+    Hook("glMap*Buffer*", "if ({access} != GL_WRITE_ONLY) gl_submit_begin();"),
+]
+
+# Of these, all that apply.
+TRACKING = [
+    Hook(LOOK_UPS, after="result = gl_entry_offer((const char *){procName|procname}, result);"),
+
+    Hook(CREATE_CONTEXT, after="gl_context_created({system}, {dpy}, result, "
+                               "{share_context|share_list|shareList});"),
+    Hook(MAKE_CURRENT, "gl_context_leaving({ctx}, (uintptr_t){draw|drawable});",
+         "if (result) gl_context_entered({system}, {command}, {dpy}, {ctx}, "
+         "(uintptr_t){draw|drawable});"),
+    Hook("eglReleaseThread", "gl_context_leaving(NULL, 0);",
+         "if (result) gl_context_entered({system}, {command}, NULL, NULL, 0);"),
+    Hook("glXDestroyContext eglDestroyContext", "gl_context_destroying({system}, {dpy}, {ctx});"),
+    Hook("eglTerminate", "gl_context_destroying_all({dpy});"),
+    Hook("glXDestroyWindow glXDestroyPbuffer eglDestroySurface",
+         after="frames_forget_window((uintptr_t){win|pbuf|surface});"),
+
+    Hook("glNewList", "gl_list_begin({list}, {mode});"),
+    Hook("glEndList", after="gl_list_end();"),
+
+    Hook("glBeginQuery* glQueryCounter*", "gl_query_starting({target}, {id});"),
+    Hook("glEndQuery* glGetQueryiv* glGetQueryIndexediv", "gl_query_target_named({target});"),
+    Hook("glIsQuery* glGetQueryObject* glGetQueryBufferObject* glBeginConditionalRender*",
+         "gl_queries_named(1, &{id});"),
+    Hook("glDeleteQueries*", "gl_queries_named({n}, {ids});"),
+    Hook("glGetBooleanv glGetFloatv glGetIntegerv glGetInteger64v*",
+         after="if ({pname} == GL_GPU_DISJOINT_EXT && {data|params} && "
+               "gl_disjoint_exchange(*{data|params} != 0)) *{data|params} = 1;"),
+
+    Hook("stage:readback", after=f"gl_count_bytes({{command}}, {PIXELS});"),
+    Hook("glGet*BufferSubData* gl*Copy*BufferSubData*", after="gl_count_bytes({command}, {size});"),
+
+    Hook("glBindFramebuffer*", "gl_framebuffer_bind({target}, {framebuffer});"),
+    Hook("glDeleteFramebuffers*", "gl_framebuffers_delete({n}, {framebuffers});"),
+    Hook("glFramebufferTexture*", "gl_framebuffer_attach_bound({target}, {attachment}, "
+         "(struct gl_attachment){GL_TEXTURE, {texture}, {level}, {numViews|0}});"),
+    Hook("glFramebufferRenderbuffer*", "gl_framebuffer_attach_bound({target}, {attachment}, "
+         "(struct gl_attachment){GL_RENDERBUFFER, {renderbuffer}});"),
+    Hook("glNamedFramebufferTexture*", "gl_framebuffer_attach({framebuffer}, {attachment}, "
+         "(struct gl_attachment){GL_TEXTURE, {texture}, {level}, {numViews|0}});"),
+    Hook("glNamedFramebufferRenderbuffer*", "gl_framebuffer_attach({framebuffer}, {attachment}, "
+         "(struct gl_attachment){GL_RENDERBUFFER, {renderbuffer}});"),
+
+    Hook("glTexImage[23]D* glTexStorage[23]D* glCopyTexImage2D* glRenderbufferStorage*",
+         after=f"if ({{level|0}} == 0) gl_image_define_bound({{target}}, {SIZE});"),
+    Hook("glTextureImage[23]D* glTextureStorage[23]D*",
+         after=f"if ({{level|0}} == 0) gl_image_define(GL_TEXTURE, {{texture}}, {SIZE});"),
+    Hook("glNamedRenderbufferStorage*",
+         after=f"gl_image_define(GL_RENDERBUFFER, {{renderbuffer}}, {SIZE});"),
+    Hook("glDeleteTextures*", after="gl_images_delete(GL_TEXTURE, {n}, {textures});"),
+    Hook("glDeleteRenderbuffers*",
+         after="gl_images_delete(GL_RENDERBUFFER, {n}, {renderbuffers});"),
+
+    Hook("glUseProgram glUseProgramObjectARB", "gl_program_use({program|programObj});"),
+    Hook("glLinkProgram*", "uint64_t hash = gl_program_hash_shaders({program|programObj});",
+         "gl_program_linked({program|programObj}, hash);"),
+    Hook("glCreateShaderProgramv*",
+         after="gl_program_made_from_source(result, {count}, (const GLchar *const *){strings});"),
+    Hook("glProgramBinary*", after="gl_program_made_from_binary({program}, {binary}, {length});"),
+    Hook("glShaderBinary",
+         after="gl_shaders_made_from_binary({count}, {shaders}, {binary}, {length});"),
+    Hook("glCreateProgram glCreateProgramObjectARB", after="gl_program_forget(result);"),
+    Hook("glDeleteProgram glDeleteObjectARB", "gl_program_forget({program|obj});"),
+    Hook("glBindProgramPipeline*", "gl_program_pipeline_bind({pipeline});"),
+    Hook("glUseProgramStages*", "gl_program_pipeline_use({pipeline}, {stages}, {program});"),
+    Hook("glDeleteProgramPipelines*", "gl_program_pipelines_delete({n}, {pipelines});"),
+
+    Hook("glPushDebugGroup*", after="gl_debug_group_push({source}, {length}, {message});"),
+    Hook("glPushGroupMarkerEXT", after="gl_group_push({length} ? {length} : -1, {marker});"),
+    Hook("glPopDebugGroup* glPopGroupMarkerEXT", after="gl_group_pop();"),
+    Hook("glObjectLabel* glGetObjectLabel glGetObjectLabelKHR",
+         "if ({identifier} == GL_QUERY) gl_queries_named(1, &{name});"),
+    Hook("glObjectLabel*", after="gl_object_label({identifier}, {name}, {length}, {label});"),
+    Hook("glLabelObjectEXT",
+         after="gl_object_label({type}, {object}, {length} ? {length} : -1, {label});"),
+]
+
+
+def fill(text: str, values: dict[str, str]) -> Optional[str]:
+    """The text with its placeholders replaced, or None if one has no value."""
+    placeholder = r"\{([\w|]+)\}"
+    chosen = {}
+    for choices in re.findall(placeholder, text):
+        found = [values.get(each, each) for each in choices.split("|")
+                 if each in values or each.isdigit()]
+        if not found:
+            return None
+        chosen[choices] = found[0]
+    return re.sub(placeholder, lambda match: chosen[match[1]], text)
+
+
+def hooks_of(command: Command, stage: str, number: str) -> list[Hook]:
+    """The hooks of a command with their placeholders filled, outermost first."""
+    values = {name: name for name in command.parameters} | {
+        "command": number,
+        "system": "GL_SYSTEM_EGL" if command.name.startswith("egl") else "GL_SYSTEM_GLX",
+        "succeeded": {"void": "true", "int64_t": "result >= 0"}.get(command.result_type, "result"),
+    }
+
+    def applied(hooks: list[Hook]) -> list[Hook]:
+        filled = [(fill(hook.before, values), fill(hook.after, values)) for hook in hooks
+                  if matches(command.name, hook.patterns) or hook.patterns == f"stage:{stage}"]
+        return [Hook(command.name, before, after) for before, after in filled
+                if before is not None and after is not None]
+
+    return applied(TRACKING) + applied(WORK)[:1]

@@ -1,0 +1,33 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Glad.cmake)
+
+# For drawprof's own calls: one table for each context.
+drawprof_glad(glad_per_context OPTIONS --mx EXTENSIONS
+  GL_AMD_query_buffer_object GL_ARB_compatibility GL_ARB_pipeline_statistics_query
+  GL_ARB_query_buffer_object GL_ARB_timer_query GL_EXT_disjoint_timer_query
+  GL_EXT_multiview_timer_query)
+
+# The wrappers come from glad's copy of the registries, so that its header has all their types.
+execute_process(COMMAND ${Python3_EXECUTABLE} -c "import glad; print(glad.__path__[0])"
+  OUTPUT_VARIABLE glad_package OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_path(GL_REGISTRY_DIR gl.xml REQUIRED NO_CMAKE_FIND_ROOT_PATH
+  HINTS ${glad_package}/files /usr/lib/python3/dist-packages/glad/files /usr/share/khronos-api)
+
+file(GLOB generators CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/codegen/gl_*.py)
+set(generated wrappers.c format_names.c command_count.h exports.inc)
+list(TRANSFORM generated PREPEND ${CMAKE_CURRENT_BINARY_DIR}/)
+add_custom_command(
+  OUTPUT ${generated}
+  COMMAND ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/codegen/gl_wrappers.py
+          ${GL_REGISTRY_DIR} ${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS ${generators} ${PROJECT_SOURCE_DIR}/codegen/stages.py ${GL_REGISTRY_DIR}/gl.xml
+  VERBATIM)
+
+drawprof_folder_sources(sources)
+add_library(gl_shim OBJECT ${sources} ${generated} arch/entry_${DRAWPROF_ARCH}.S)
+target_link_libraries(gl_shim PUBLIC core glad_per_context)
+target_link_libraries(drawprof_library PRIVATE gl_shim)
+
+# A sanitizer's run-time library calls dlsym before it is ready for instrumented code.
+set_source_files_properties(dlsym.c PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-fno-builtin")
+# Full debug information would double the time that thousands of wrappers take to compile.
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/wrappers.c PROPERTIES COMPILE_OPTIONS -g1)

@@ -1,0 +1,17 @@
+/* Hooks that follow glBegin and display lists, inside which the context is sealed. */
+#pragma once
+
+#include <glad/gl.h>
+#include <stdbool.h>
+
+void gl_primitive_begin(GLenum mode);
+void gl_primitive_end(void);
+
+void gl_list_begin(GLuint list, GLenum mode);
+void gl_list_end(void);
+
+/* Like gl_draw_begin. */
+bool gl_list_call_begin(void);
+
+/* The list being compiled does something whose replay drawprof could not see and must. */
+void gl_list_mark_opaque(void);

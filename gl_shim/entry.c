@@ -1,0 +1,162 @@
+#include "gl_shim/entry.h"
+
+#include <errno.h>
+#include <gnu/libc-version.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/log.h"
+#include "core/recorder.h"
+#include "core/thread.h"
+#include "gl_shim/module.h"
+
+_Static_assert(COMMAND_FIRST_GL + GL_COMMAND_COUNT <= COMMAND_LIMIT,
+               "the registry has outgrown the command numbers: wrap less in codegen/gl_stages.py");
+
+_Atomic gl_function gl_next_functions[GL_COMMAND_COUNT];
+_Atomic gl_function gl_export_targets[GL_COMMAND_COUNT];
+
+static const char *const system_libraries[] = {
+    "libGL.so.1",  "libOpenGL.so.0", "libGLESv2.so.2",     "libGLESv1_CM.so.1",
+    "libGLX.so.0", "libEGL.so.1",    "libGLdispatch.so.0", "libglapi.so.0",
+};
+
+static bool start_shim(void)
+{
+    if (!recorder_wants(API_GL))
+        return false;
+    command_register(API_GL, gl_commands, GL_COMMAND_COUNT);
+    return true;
+}
+
+/*
+ * Zink makes its Vulkan instance in the first call to GLX, EGL or GBM, whichever that is, and the
+ * layer must know by then that GL is covered. A library that comes after libc was not preloaded.
+ */
+__attribute__((constructor)) static void start_shim_if_preloaded(void)
+{
+    struct module libc;
+    if (module_find(gnu_get_libc_version(), &libc) && module_own()->position < libc.position)
+        start_shim();
+}
+
+static int compare_with_command(const void *name, const void *command)
+{
+    return strcmp(name, ((const struct command *)command)->name);
+}
+
+int gl_entry_find(const char *name)
+{
+    const struct command *command =
+        bsearch(name, gl_commands, GL_COMMAND_COUNT, sizeof *gl_commands, compare_with_command);
+    return command ? (int)(command - gl_commands) : -1;
+}
+
+bool gl_entry_is_export(const void *address)
+{
+    extern HIDDEN const char gl_exports_start[], gl_exports_end[];
+    return (uintptr_t)address >= (uintptr_t)gl_exports_start &&
+           (uintptr_t)address < (uintptr_t)gl_exports_end;
+}
+
+bool gl_entry_is_nested(void)
+{
+    uint64_t word =
+        thread_current ? atomic_load_explicit(&thread_current->word, memory_order_relaxed) : 0;
+    return (word & WORD_COMMAND_MASK) - COMMAND_FIRST_GL < GL_COMMAND_COUNT;
+}
+
+/* Whether the function goes through the system's dispatch table, which all its libraries share. */
+static bool is_system_stub(gl_function function)
+{
+    struct module module;
+    if (!module_find((void *)function, &module))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(system_libraries); i++) {
+        /* By name without the version. ANGLE and gl4es have the names, but not the table. */
+        const char *name = system_libraries[i];
+        if (strncmp(basename(module.path), name, strlen(name) - 2) == 0)
+            return module_symbol(module.path, "_glapi_get_current") ||
+                   module_symbol(module.path, "_glapi_get_dispatch");
+    }
+    return false;
+}
+
+/* Returns the wrapper if it can stand for `function`, else `function`. */
+static gl_function bind_wrapper(unsigned index, gl_function function)
+{
+    gl_function bound = NULL;
+    if (atomic_compare_exchange_strong_explicit(&gl_next_functions[index], &bound, function,
+                                                memory_order_acq_rel, memory_order_acquire)) {
+        module_pin((void *)function);
+    } else if (bound != function && !(is_system_stub(bound) && is_system_stub(function))) {
+        log_note("The program uses two implementations of GL. Where both have a command, calls to "
+                 "the second one are not counted.");
+        return function;
+    }
+    return gl_commands[index].wrapper;
+}
+
+/* The definition that `caller` was linked against, which may be outside the global scope. */
+static gl_function find_below(const char *name, const void *caller)
+{
+    void *found = module_next_symbol(name);
+    struct module module;
+    if (!found && module_find(caller, &module))
+        found = module_symbol(module.path, name);
+    /* After a tail call, the caller is not the one who was linked. */
+    for (size_t i = 0; !found && i < COUNT_OF(system_libraries); i++)
+        found = module_symbol(system_libraries[i], name);
+    return (gl_function)found;
+}
+
+gl_function gl_entry_unwrap(const char *name, gl_function function)
+{
+    if (!module_holds(module_own(), (void *)function))
+        return function;
+    gl_function bound = gl_entry_next(gl_entry_find(name));
+    return bound ? bound : find_below(name, NULL);
+}
+
+gl_function gl_entry_offer(const char *name, gl_function function)
+{
+    int index = name && function ? gl_entry_find(name) : -1;
+    if (index < 0)
+        return function;
+
+    int saved_errno = errno;
+    function = gl_entry_unwrap(name, function);
+    /* What a driver or an overlay looks up during a call is not for the program's use. */
+    if (function && !gl_entry_is_nested() && start_shim())
+        function = bind_wrapper(index, function);
+    errno = saved_errno;
+    return function;
+}
+
+static uint64_t return_zero(void)
+{
+    return 0;
+}
+
+gl_function gl_entry_bind_export(unsigned index, const void *caller)
+{
+    int saved_errno = errno;
+    gl_function target = find_below(gl_commands[index].name, caller);
+    if (target) {
+        module_pin((void *)target);
+        if (start_shim())
+            target = bind_wrapper(index, target);
+        atomic_store_explicit(&gl_export_targets[index], target, memory_order_release);
+    }
+    errno = saved_errno;
+    return target ? target : (gl_function)return_zero;
+}
+
+gl_function gl_entry_beside(uint32_t command, const char *name)
+{
+    struct module module;
+    void *found = NULL;
+    if (module_find((void *)gl_entry_next(command - COMMAND_FIRST_GL), &module))
+        found = module_symbol(module.path, name);
+    return found ? (gl_function)found : find_below(name, NULL);
+}

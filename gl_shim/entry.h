@@ -1,0 +1,45 @@
+/*
+ * Binds each wrapper to the function below it, once and for the whole process. Any thread.
+ *
+ * A wrapper is only reached after it has been bound: through the address that a look-up handed
+ * out, or through an export in arch/, which jumps to its entry in gl_export_targets.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "core/command.h"
+#include "gl_shim/command_count.h"
+#include "util/macros.h"
+
+typedef void (*gl_function)(void);
+
+/* Sorted by name. A command's index is the same in all three. */
+extern HIDDEN const struct command gl_commands[GL_COMMAND_COUNT];
+extern HIDDEN _Atomic gl_function gl_next_functions[GL_COMMAND_COUNT];
+extern HIDDEN _Atomic gl_function gl_export_targets[GL_COMMAND_COUNT];
+
+static inline gl_function gl_entry_next(unsigned index)
+{
+    return atomic_load_explicit(&gl_next_functions[index], memory_order_acquire);
+}
+
+/* The command's index, or -1 if it has no wrapper. */
+int gl_entry_find(const char *name);
+
+bool gl_entry_is_export(const void *address);
+
+/* What to hand to a program that looked `name` up and found `function`, which may be NULL. */
+gl_function gl_entry_offer(const char *name, gl_function function);
+
+/* For arch/: where an export should jump. Never NULL. */
+gl_function gl_entry_bind_export(unsigned index, const void *caller);
+
+/* A function of the library that provides the command numbered `command`, or NULL. */
+gl_function gl_entry_beside(uint32_t command, const char *name);
+
+/* `function` itself, or the one below it if it is a wrapper or an export. */
+gl_function gl_entry_unwrap(const char *name, gl_function function);
+
+/* Whether the thread is inside a wrapped call, so that a driver is calling and not the program. */
+bool gl_entry_is_nested(void);

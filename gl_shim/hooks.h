@@ -1,0 +1,20 @@
+/* All that the generated wrappers call. codegen/gl_hooks.py says which calls what. */
+#pragma once
+
+#include "core/frames.h"
+#include "core/zone.h"
+#include "gl_shim/context.h"
+#include "gl_shim/display_list.h"
+#include "gl_shim/entry.h"
+#include "gl_shim/framebuffer.h"
+#include "gl_shim/image.h"
+#include "gl_shim/label.h"
+#include "gl_shim/pixels.h"
+#include "gl_shim/program.h"
+#include "gl_shim/query_guard.h"
+#include "gl_shim/submit.h"
+#include "gl_shim/work.h"
+
+/* A zone that is not inlined, for the thousands of commands that few programs call often. */
+struct zone gl_zone_begin(uint32_t command);
+void gl_zone_end(struct zone zone, uint32_t command);

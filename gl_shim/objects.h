@@ -1,0 +1,75 @@
+/* What drawprof remembers of the program's objects, so that it need not ask while drawing. */
+#pragma once
+
+#include <glad/gl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "util/map.h"
+
+enum {
+    GL_OBJECT_LABEL_SIZE = 96,
+    /* Eight for colour, then depth and stencil. */
+    GL_ATTACHMENT_SLOTS = 10,
+    /* One for each bit of glUseProgramStages. */
+    GL_PIPELINE_STAGES = 8,
+};
+
+struct gl_attachment {
+    GLenum kind; /* GL_TEXTURE or GL_RENDERBUFFER */
+    GLuint name; /* 0 for none */
+    GLint level;
+    GLsizei views; /* 0 unless it is a multiview attachment */
+};
+
+struct gl_image {
+    GLsizei width, height;
+    GLenum format;
+};
+
+struct gl_program {
+    uint64_t hash;
+    uint32_t pipeline; /* its number in the capture, since its last link */
+    bool used;
+};
+
+struct gl_object {
+    char label[GL_OBJECT_LABEL_SIZE];
+    union {
+        struct gl_image image;
+        struct gl_attachment attachments[GL_ATTACHMENT_SLOTS];
+        struct gl_program program; /* also of a shader without source */
+        GLuint stages[GL_PIPELINE_STAGES];
+    };
+};
+
+/* Objects by kind, such as GL_TEXTURE, and name. All zero is empty. Not thread-safe. */
+struct gl_objects {
+    struct map by_key;
+};
+
+/* NULL if nothing is known of it. The pointer holds until the object is removed. */
+struct gl_object *gl_objects_find(const struct gl_objects *objects, GLenum kind, GLuint name);
+
+/* Adds a missing object, all zero. NULL for the name 0, and when out of memory. */
+struct gl_object *gl_objects_add(struct gl_objects *objects, GLenum kind, GLuint name);
+
+/* Takes the arguments of a glDelete call, valid or not. */
+void gl_objects_remove(struct gl_objects *objects, GLenum kind, GLsizei count, const GLuint *names);
+
+void gl_objects_finish(struct gl_objects *objects);
+
+/* The objects that contexts share. No driver is called while its lock is held. */
+struct gl_share_group {
+    atomic_uint references;
+    atomic_uint link_count; /* tells contexts when a program's name may have changed its meaning */
+    pthread_mutex_t lock;
+    struct gl_objects objects;
+};
+
+/* Another reference to `group`, or for NULL a new group. NULL when out of memory. */
+struct gl_share_group *gl_share_group_join(struct gl_share_group *group);
+void gl_share_group_leave(struct gl_share_group *group);
+
+struct gl_objects *gl_share_group_lock(struct gl_share_group *group);
+void gl_share_group_unlock(struct gl_share_group *group);

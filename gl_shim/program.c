@@ -1,0 +1,234 @@
+#include "gl_shim/program.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/gpu_sums.h"
+#include "core/pipelines.h"
+#include "core/recorder.h"
+#include "util/hash.h"
+
+enum {
+    MAX_ATTACHED_SHADERS = 64
+};
+
+void gl_program_use_slowly(struct gl_context *context, GLuint program)
+{
+    if (context->list_mode && recorder_settings()->gpu == GPU_DRAW)
+        gpu_sums_distrust_draws("a display list changes the program unseen");
+    if (context->list_mode != GL_COMPILE)
+        context->programs.program = program;
+    context->draws_are_plain = false;
+}
+
+static uint32_t resolve_program(struct gl_context *context, GLuint name, bool *is_first_use)
+{
+    struct gl_used_program *cached = &context->programs.used[name % GL_PROGRAM_CACHE_SIZE];
+    if (cached->name == name)
+        return cached->pipeline;
+
+    struct gl_object *object =
+        gl_objects_find(gl_share_group_lock(context->shared), GL_PROGRAM, name);
+    *cached = (struct gl_used_program){name, object ? object->program.pipeline : 0};
+    if (cached->pipeline) {
+        *is_first_use = !object->program.used;
+        object->program.used = true;
+    }
+    gl_share_group_unlock(context->shared);
+    return cached->pipeline;
+}
+
+/* Adding makes the order irrelevant, and gives separate stages the hash of one linked program. */
+static uint64_t hash_stages(const struct gl_context *context, const GLuint *stages)
+{
+    uint64_t hash = 0;
+    const struct gl_objects *shared = gl_share_group_lock(context->shared);
+    for (int i = 0; i < GL_PIPELINE_STAGES; i++) {
+        const struct gl_object *object = gl_objects_find(shared, GL_PROGRAM, stages[i]);
+        int first = 0;
+        while (stages[first] != stages[i])
+            first++;
+        hash += object && first == i ? object->program.hash : 0;
+    }
+    gl_share_group_unlock(context->shared);
+    return hash;
+}
+
+/* Each combination of programs is a pipeline, whichever object holds it. */
+static uint32_t resolve_stages(struct gl_context *context, const struct gl_object *object,
+                               bool *is_first_use)
+{
+    struct gl_programs *programs = &context->programs;
+    uint64_t *by_names = map_insert(&programs->pipelines_by_names,
+                                    hash_bytes(HASH_SEED, object->stages, sizeof object->stages));
+    if (!by_names || *by_names)
+        return by_names ? (uint32_t)*by_names : 0;
+
+    uint64_t hash = hash_stages(context, object->stages);
+    uint64_t *by_hash = hash ? map_insert(&programs->pipelines_by_hash, hash) : NULL;
+    if (!by_hash)
+        return 0;
+    if (!*by_hash) {
+        *by_hash = pipelines_created(hash);
+        *is_first_use = true;
+        if (object->label[0])
+            pipelines_named((uint32_t)*by_hash, object->label, sizeof object->label);
+    }
+    return (uint32_t)(*by_names = *by_hash);
+}
+
+uint32_t gl_program_resolve(struct gl_context *context, bool *is_first_use)
+{
+    struct gl_programs *programs = &context->programs;
+    unsigned links = atomic_load_explicit(&context->shared->link_count, memory_order_acquire);
+    if (links != programs->link_count) {
+        programs->link_count = links;
+        memset(programs->used, 0, sizeof programs->used);
+        map_clear(&programs->pipelines_by_names);
+    }
+
+    *is_first_use = false;
+    uint32_t pipeline = 0;
+    if (programs->program) {
+        pipeline = resolve_program(context, programs->program, is_first_use);
+    } else if (programs->pipeline_object) {
+        const struct gl_object *object =
+            gl_objects_find(&context->own_objects, GL_PROGRAM_PIPELINE, programs->pipeline_object);
+        pipeline = object ? resolve_stages(context, object, is_first_use) : 0;
+    }
+    if (*is_first_use)
+        pipelines_first_used(pipeline);
+    return pipeline;
+}
+
+static uint64_t hash_of_binary_shader(const struct gl_context *context, GLuint shader)
+{
+    const struct gl_object *object =
+        gl_objects_find(gl_share_group_lock(context->shared), GL_SHADER, shader);
+    uint64_t hash = object ? object->program.hash : 0;
+    gl_share_group_unlock(context->shared);
+    return hash;
+}
+
+/* The driver's copy of the source outlives glDeleteShader, and needs no check of its pointers. */
+static uint64_t hash_shader(const struct gl_context *context, GLuint shader)
+{
+    const GladGLContext *calls = &context->driver.calls;
+    GLint size = 0;
+    calls->GetShaderiv(shader, GL_SHADER_SOURCE_LENGTH, &size);
+    if (size <= 1)
+        return hash_of_binary_shader(context, shader);
+
+    GLsizei length = 0;
+    char *source = malloc((size_t)size);
+    if (source)
+        calls->GetShaderSource(shader, size, &length, source);
+    uint64_t hash = hash_bytes(HASH_SEED, source, (size_t)length);
+    free(source);
+    return hash;
+}
+
+uint64_t gl_program_hash_shaders(GLuint program)
+{
+    const struct gl_context *context = gl_current;
+    if (!context || gl_context_refuses_calls(context) || context->driver.version < 20)
+        return 0;
+
+    int saved_errno = errno;
+    GLuint shaders[MAX_ATTACHED_SHADERS];
+    GLsizei count = 0;
+    if (context->driver.calls.IsProgram(program))
+        context->driver.calls.GetAttachedShaders(program, MAX_ATTACHED_SHADERS, &count, shaders);
+    uint64_t hash = 0;
+    for (GLsizei i = 0; i < count; i++)
+        hash += hash_shader(context, shaders[i]);
+    errno = saved_errno;
+    return hash;
+}
+
+void gl_program_linked(GLuint program, uint64_t hash)
+{
+    struct gl_context *context = gl_current;
+    if (!context || !program || !hash)
+        return;
+    int saved_errno = errno;
+    struct gl_object *object =
+        gl_objects_add(gl_share_group_lock(context->shared), GL_PROGRAM, program);
+    if (object) {
+        object->program = (struct gl_program){hash, pipelines_created(hash)};
+        if (object->label[0])
+            pipelines_named(object->program.pipeline, object->label, sizeof object->label);
+    }
+    gl_share_group_unlock(context->shared);
+    atomic_fetch_add_explicit(&context->shared->link_count, 1, memory_order_release);
+    context->draws_are_plain = false;
+    errno = saved_errno;
+}
+
+void gl_program_made_from_source(GLuint program, GLsizei count, const GLchar *const *strings)
+{
+    if (!program || !strings)
+        return;
+    uint64_t hash = HASH_SEED;
+    for (GLsizei i = 0; i < count; i++)
+        hash = strings[i] ? hash_bytes(hash, strings[i], strlen(strings[i])) : hash;
+    gl_program_linked(program, hash);
+}
+
+void gl_program_made_from_binary(GLuint program, const void *binary, GLsizei size)
+{
+    if (gl_current && binary && size > 0)
+        gl_program_linked(program, hash_bytes(HASH_SEED, binary, (size_t)size));
+}
+
+void gl_shaders_made_from_binary(GLsizei count, const GLuint *shaders, const void *binary,
+                                 GLsizei size)
+{
+    if (!gl_current || !shaders || !binary || size <= 0)
+        return;
+    uint64_t hash = hash_bytes(HASH_SEED, binary, (size_t)size);
+    struct gl_objects *shared = gl_share_group_lock(gl_current->shared);
+    for (GLsizei i = 0; i < count; i++) {
+        struct gl_object *object = gl_objects_add(shared, GL_SHADER, shaders[i]);
+        if (object)
+            object->program.hash = hash;
+    }
+    gl_share_group_unlock(gl_current->shared);
+}
+
+void gl_program_forget(GLuint program)
+{
+    /* A program that is deleted while it is in use goes on working. */
+    if (!gl_current || program == gl_current->programs.program)
+        return;
+    gl_objects_remove(gl_share_group_lock(gl_current->shared), GL_PROGRAM, 1, &program);
+    gl_share_group_unlock(gl_current->shared);
+}
+
+void gl_program_pipeline_bind(GLuint pipeline)
+{
+    if (gl_current) {
+        gl_current->programs.pipeline_object = pipeline;
+        gl_current->draws_are_plain = false;
+    }
+}
+
+void gl_program_pipeline_use(GLuint pipeline, GLbitfield stages, GLuint program)
+{
+    if (!gl_current)
+        return;
+    struct gl_object *object =
+        gl_objects_add(&gl_current->own_objects, GL_PROGRAM_PIPELINE, pipeline);
+    for (int i = 0; object && i < GL_PIPELINE_STAGES; i++) {
+        if (stages >> i & 1)
+            object->stages[i] = program;
+    }
+    gl_current->draws_are_plain = false;
+}
+
+void gl_program_pipelines_delete(GLsizei count, const GLuint *pipelines)
+{
+    if (gl_current)
+        gl_objects_remove(&gl_current->own_objects, GL_PROGRAM_PIPELINE, count, pipelines);
+}

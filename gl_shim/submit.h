@@ -1,0 +1,17 @@
+/*
+ * Hooks on calls that hand work to the GPU. A span ends before them: across a flush it would count
+ * the time in which the GPU had nothing to do. Results are read after them.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+void gl_submit_begin(void);
+void gl_submit_end(void);
+
+/* In place of gl_submit_end, after a call that has waited for the GPU. */
+void gl_finish_end(void);
+
+void gl_present_begin(void);
+void gl_present_end(uintptr_t drawable, bool succeeded);
