@@ -1,4 +1,4 @@
-"""What the shim does around a command, besides timing it. Hooks run outside the zone."""
+"""What the shim does around a command, besides timing it."""
 import re
 from dataclasses import dataclass
 from typing import Optional
@@ -10,13 +10,18 @@ from stages import matches
 
 @dataclass(frozen=True)
 class Hook:
-    """C statements before and after a call, whose value is `result`.
+    """C statements around a call, whose value is `result`.
+
+    `first` and `last` run inside the zone, and `before` and `after` outside it. Whatever may end a
+    span belongs inside: on a software renderer that does the driver's work, and not the program's.
 
     In them, {a|b|0} is the first of these that is a parameter of the command, or else the
     constant. A hook does not apply to a command that lacks its parameters. {command} is its
     number, {system} its window system, and {succeeded} what its result says.
     """
     patterns: str  # of names, or stage:NAME
+    first: str = ""
+    last: str = ""
     before: str = ""
     after: str = ""
 
@@ -31,7 +36,7 @@ SIZE = "{width}, {height|1}, {internalformat|internalFormat}"
 # Of these, the first that applies decides how a command's work is timed on the GPU.
 WORK = [
     Hook("glBegin", "gl_primitive_begin({mode});"),
-    Hook("glEnd", after="gl_primitive_end();"),
+    Hook("glEnd", last="gl_primitive_end();"),
     work("glCallList*", "gl_list_call_begin()"),
     work("stage:draw", "gl_draw_begin()"),
     work("glClear glClearBuffer[fiu]*", "gl_clear_begin()"),
@@ -44,12 +49,13 @@ WORK = [
     work("glCompressed*", "gl_image_upload_begin({command}, {imageSize}, {data|bits})"),
     work("stage:upload", f"gl_image_upload_begin({{command}}, {PIXELS}, {{pixels}})"),
     work("stage:upload", "gl_buffer_upload_begin({command}, {size}, {data})"),
-    Hook(SWAPS, "gl_present_begin();",
-         "gl_present_end((uintptr_t){drawable|surface}, {succeeded});"),
-    Hook("glFinish glXWaitGL eglWaitGL eglWaitClient", "gl_submit_begin();", "gl_finish_end();"),
+    Hook(SWAPS, "struct gl_context *context = gl_present_begin();",
+         after="gl_present_end(context, (uintptr_t){drawable|surface}, {succeeded});"),
+    Hook("glFinish glXWaitGL eglWaitGL eglWaitClient", "gl_submit_begin();",
+         after="gl_finish_end();"),
     Hook("glFlush glFenceSync* glClientWaitSync* glFinish* eglClientWaitSync*",
-         "gl_submit_begin();", "gl_submit_end();"),
-    Hook("stage:readback", "gl_submit_begin();", "gl_finish_end();"),
+         "gl_submit_begin();", after="gl_submit_end();"),
+    Hook("stage:readback", "gl_submit_begin();", after="gl_finish_end();"),
     Hook("glGetQueryObject*", "if ({pname} == GL_QUERY_RESULT) gl_submit_begin();"),
     Hook("glMap*BufferRange*", "if ({access} & GL_MAP_READ_BIT) gl_submit_begin();"),
     Hook("glMap*Buffer*", "if ({access} != GL_WRITE_ONLY) gl_submit_begin();"),
@@ -61,13 +67,14 @@ TRACKING = [
 
     Hook(CREATE_CONTEXT, after="gl_context_created({system}, {dpy}, result, "
                                "{share_context|share_list|shareList});"),
-    Hook(MAKE_CURRENT, "gl_context_leaving({ctx}, (uintptr_t){draw|drawable});",
-         "if (result) gl_context_entered({system}, {command}, {dpy}, {ctx}, "
+    Hook(MAKE_CURRENT, before="gl_context_leaving({ctx}, (uintptr_t){draw|drawable});",
+         after="if (result) gl_context_entered({system}, {command}, {dpy}, {ctx}, "
          "(uintptr_t){draw|drawable});"),
-    Hook("eglReleaseThread", "gl_context_leaving(NULL, 0);",
-         "if (result) gl_context_entered({system}, {command}, NULL, NULL, 0);"),
-    Hook("glXDestroyContext eglDestroyContext", "gl_context_destroying({system}, {dpy}, {ctx});"),
-    Hook("eglTerminate", "gl_context_destroying_all({dpy});"),
+    Hook("eglReleaseThread", before="gl_context_leaving(NULL, 0);",
+         after="if (result) gl_context_entered({system}, {command}, NULL, NULL, 0);"),
+    Hook("glXDestroyContext eglDestroyContext",
+         before="gl_context_destroying({system}, {dpy}, {ctx});"),
+    Hook("eglTerminate", before="gl_context_destroying_all({dpy});"),
     Hook("glXDestroyWindow glXDestroyPbuffer eglDestroySurface",
          after="frames_forget_window((uintptr_t){win|pbuf|surface});"),
 
@@ -108,8 +115,8 @@ TRACKING = [
          after="gl_images_delete(GL_RENDERBUFFER, {n}, {renderbuffers});"),
 
     Hook("glUseProgram glUseProgramObjectARB", "gl_program_use({program|programObj});"),
-    Hook("glLinkProgram*", "uint64_t hash = gl_program_hash_shaders({program|programObj});",
-         "gl_program_linked({program|programObj}, hash);"),
+    Hook("glLinkProgram*", before="uint64_t hash = gl_program_hash_shaders({program|programObj});",
+         after="gl_program_linked({program|programObj}, hash);"),
     Hook("glCreateShaderProgramv*",
          after="gl_program_made_from_source(result, {count}, (const GLchar *const *){strings});"),
     Hook("glProgramBinary*", after="gl_program_made_from_binary({program}, {binary}, {length});"),
@@ -121,9 +128,9 @@ TRACKING = [
     Hook("glUseProgramStages*", "gl_program_pipeline_use({pipeline}, {stages}, {program});"),
     Hook("glDeleteProgramPipelines*", "gl_program_pipelines_delete({n}, {pipelines});"),
 
-    Hook("glPushDebugGroup*", after="gl_debug_group_push({source}, {length}, {message});"),
-    Hook("glPushGroupMarkerEXT", after="gl_group_push({length} ? {length} : -1, {marker});"),
-    Hook("glPopDebugGroup* glPopGroupMarkerEXT", after="gl_group_pop();"),
+    Hook("glPushDebugGroup*", "gl_debug_group_push({source}, {length}, {message});"),
+    Hook("glPushGroupMarkerEXT", "gl_group_push({length} ? {length} : -1, {marker});"),
+    Hook("glPopDebugGroup* glPopGroupMarkerEXT", "gl_group_pop();"),
     Hook("glObjectLabel* glGetObjectLabel glGetObjectLabelKHR",
          "if ({identifier} == GL_QUERY) gl_queries_named(1, &{name});"),
     Hook("glObjectLabel*", after="gl_object_label({identifier}, {name}, {length}, {label});"),
@@ -154,9 +161,9 @@ def hooks_of(command: Command, stage: str, number: str) -> list[Hook]:
     }
 
     def applied(hooks: list[Hook]) -> list[Hook]:
-        filled = [(fill(hook.before, values), fill(hook.after, values)) for hook in hooks
+        filled = [[fill(text, values) for text in (hook.first, hook.last, hook.before, hook.after)]
+                  for hook in hooks
                   if matches(command.name, hook.patterns) or hook.patterns == f"stage:{stage}"]
-        return [Hook(command.name, before, after) for before, after in filled
-                if before is not None and after is not None]
+        return [Hook(command.name, *map(str, texts)) for texts in filled if None not in texts]
 
     return applied(TRACKING) + applied(WORK)[:1]

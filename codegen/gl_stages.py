@@ -32,11 +32,11 @@ GL_STAGES: StageTable = [
     ("query", "glGet* glIs* glAre* gl*Query* gl*PerfMonitor* gl*ConditionalRender*"),
 
     ("targets", """glDrawBuffer* glReadBuffer* glBindFramebuffer* glBindRenderbuffer* glFramebuffer*
-        glNamedFramebuffer* glCheck*Framebuffer* glInvalidate*Framebuffer* glDiscardFramebuffer*"""),
-    ("draw", "glDraw* glMultiDraw* glMultiModeDraw* glEnd glRect* glBitmap glEvalMesh* glCallList*"),
+        glNamedFramebuffer* glCheck*Framebuffer* glInvalidate*Framebuffer* glDiscard*"""),
+    ("draw", "glDraw* glMulti*Draw* glEnd glRect* glBitmap glEvalMesh* glCallList*"),
     ("dispatch", "glDispatchCompute*"),
     ("clear", "glClear glClearBuffer* glClearNamed* glClearTex*"),
-    ("copy", """glCopy* glBlit* glNamedCopy* glGenerate*Mipmap* glResolveMultisample*"""),
+    ("copy", "glCopy* glBlit* glNamedCopy* glGenerate*Mipmap* glResolveMultisample*"),
 
     ("resources", "gl*Image?DMultisample* gl*StorageMem* gl*StorageExternal*"),
     ("upload", """glTex*Image?D* glMultiTex*Image?D* glCompressed* glBuffer*Data*

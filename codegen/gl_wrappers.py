@@ -39,7 +39,9 @@ def wrapper(index: int, command: Command, stage: str) -> list[str]:
     statement = f"{command.result_type} result = {call}" if returns else call
 
     hooks = hooks_of(command, stage, number)
-    body = [*(hook.before for hook in hooks), *zone_around(statement, command, stage, number),
+    timed = [*(hook.first for hook in hooks), statement, *(hook.last for hook in reversed(hooks))]
+    body = [*(hook.before for hook in hooks),
+            *zone_around("\n    ".join(filter(None, timed)), command, stage, number),
             *(hook.after for hook in reversed(hooks)), "return result;" if returns else ""]
     parameters = ", ".join(command.parameters.values()) or "void"
     return [f"static {command.result_type} {name}({parameters})", "{",

@@ -30,8 +30,6 @@ static size_t count_finished(struct gl_timeline *timeline)
     size_t count = 0;
     const struct gl_stamp *stamps = timeline->stamps.items;
     ARRAY_FOR_EACH (span, &timeline->spans) {
-        for (uint32_t i = 0; i < span->stamp_count; i++)
-            span->spoiled |= !stamps[i].query;
         stamps += span->stamp_count;
         if (!span->spoiled && (!gl_query_is_available(timeline->driver, stamps[-1].query) ||
                                !gl_statistics_are_available(timeline, span)))

@@ -7,15 +7,9 @@
 #include "gl_shim/results.h"
 #include "gl_shim/work.h"
 
-/* An overlay that draws inside a swap may have a context of its own current. */
-static struct gl_context *program_context(void)
-{
-    return gl_entry_is_nested() ? NULL : gl_context_unsealed();
-}
-
 void gl_submit_begin(void)
 {
-    struct gl_context *context = program_context();
+    struct gl_context *context = gl_context_unsealed();
     if (context) {
         gl_work_end(context);
         gl_timeline_submit(&context->timeline);
@@ -24,7 +18,7 @@ void gl_submit_begin(void)
 
 static void collect_with(void (*collect)(struct gl_timeline *))
 {
-    struct gl_context *context = program_context();
+    struct gl_context *context = gl_context_unsealed();
     int saved_errno = errno;
     if (context)
         collect(&context->timeline);
@@ -41,16 +35,19 @@ void gl_finish_end(void)
     collect_with(gl_results_collect);
 }
 
-void gl_present_begin(void)
+struct gl_context *gl_present_begin(void)
 {
-    struct gl_context *context = program_context();
+    struct gl_context *context = gl_current;
     if (context && context->timeline.state == GL_TIMELINE_ON)
         gl_window_measure(context);
     gl_submit_begin();
+    gl_current = NULL;
+    return context;
 }
 
-void gl_present_end(uintptr_t drawable, bool succeeded)
+void gl_present_end(struct gl_context *context, uintptr_t drawable, bool succeeded)
 {
+    gl_current = context;
     collect_with(gl_results_collect);
     if (succeeded && drawable && !gl_entry_is_nested())
         frames_present(&(uint64_t){drawable}, 1);

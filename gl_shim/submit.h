@@ -7,11 +7,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct gl_context;
+
 void gl_submit_begin(void);
 void gl_submit_end(void);
 
 /* In place of gl_submit_end, after a call that has waited for the GPU. */
 void gl_finish_end(void);
 
-void gl_present_begin(void);
-void gl_present_end(uintptr_t drawable, bool succeeded);
+/* Hides the context during the swap, in which an overlay may draw with a context of its own. */
+struct gl_context *gl_present_begin(void);
+void gl_present_end(struct gl_context *context, uintptr_t drawable, bool succeeded);

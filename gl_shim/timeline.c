@@ -59,7 +59,7 @@ static void start(struct gl_timeline *timeline)
     static atomic_uint context_count;
     const struct gl_driver *driver = timeline->driver;
 
-    /* This comes before the zone of the first draw, and needs the capture's clock. */
+    /* Not every command that opens a span has a stage that starts the recording. */
     recorder_start();
     bool wanted = recorder_settings()->gpu != GPU_OFF && recorder_is_running();
     bool timed = wanted && driver->timer_bits;
@@ -82,7 +82,6 @@ static void start(struct gl_timeline *timeline)
         start_timing(timeline);
 }
 
-/* A `flush_ns` that is not 0 asks for a flush. */
 static bool add_stamp(struct gl_timeline *timeline, struct gl_stamp stamp, size_t limit)
 {
     const struct gl_driver *driver = timeline->driver;
@@ -93,8 +92,6 @@ static bool add_stamp(struct gl_timeline *timeline, struct gl_stamp stamp, size_
         return false;
 
     driver->calls.QueryCounter(stamp.query, GL_TIMESTAMP);
-    if (stamp.flush_ns)
-        driver->calls.Flush();
     stamp.call_ns = timeline->call_ns;
     timeline->call_ns = 0;
     timeline->stamps.items[timeline->stamps.count++] = stamp;
@@ -107,6 +104,10 @@ static void add_span_stamp(struct gl_timeline *timeline, uint64_t now_ns)
     struct gl_stamp stamp = {.flush_ns = timeline->driver->software ? now_ns : 0};
     if (!add_stamp(timeline, stamp, SPAN_STAMP_LIMIT + (timeline->per_draw ? DRAW_STAMP_LIMIT : 0)))
         gl_timeline_spoil(timeline);
+    /* The flush is not our cost: it does work that the driver would do later. */
+    timeline->cost_ns += clock_now_ns() - now_ns;
+    if (stamp.flush_ns)
+        timeline->driver->calls.Flush();
 }
 
 static bool may_flush_draw(struct gl_timeline *timeline)
@@ -129,6 +130,8 @@ void gl_timeline_step(struct gl_timeline *timeline, struct gl_stamp step, bool m
         span->missed_draws += step.is_draw;
     else
         span->draw_count += step.is_draw;
+    if (step.flush_ns)
+        timeline->driver->calls.Flush();
 }
 
 bool gl_timeline_begin(struct gl_timeline *timeline)
@@ -145,7 +148,6 @@ bool gl_timeline_begin(struct gl_timeline *timeline)
     };
     timeline->call_ns = 0;
     add_span_stamp(timeline, now_ns);
-    timeline->cost_ns += clock_now_ns() - now_ns;
     return true;
 }
 
@@ -180,7 +182,6 @@ void gl_timeline_end(struct gl_timeline *timeline, enum gpu_span_kind kind, uint
     }
     tally_drop(DROP_GPU_DRAWS, span->missed_draws);
     *span = (struct gl_span){0};
-    timeline->cost_ns += clock_now_ns() - now_ns;
 
     if (timeline->spans.count % COLLECT_EVERY_SPANS == 0)
         gl_results_collect_sometimes(timeline);
@@ -196,8 +197,14 @@ void gl_timeline_submit(struct gl_timeline *timeline)
         timeline->spans.items[--index].submit_ns = now_ns;
 }
 
-static void forget_counter(struct gl_span *span, GLuint query)
+static void forget_query(struct gl_span *span, struct gl_stamp *stamps, GLuint query)
 {
+    for (uint32_t i = 0; i < span->stamp_count; i++) {
+        if (stamps[i].query == query) {
+            stamps[i].query = 0;
+            span->spoiled = true;
+        }
+    }
     for (int i = 0; i < COUNTER_COUNT; i++) {
         if (span->counters[i] == query)
             span->counters[i] = 0;
@@ -208,12 +215,12 @@ void gl_timeline_give_up(struct gl_timeline *timeline, GLuint query)
 {
     if (!gl_query_pool_give_up(&timeline->pool, timeline->driver, query))
         return;
-    ARRAY_FOR_EACH (stamp, &timeline->stamps) {
-        if (stamp->query == query)
-            stamp->query = 0;
+    struct gl_stamp *stamps = timeline->stamps.items;
+    ARRAY_FOR_EACH (span, &timeline->spans) {
+        forget_query(span, stamps, query);
+        stamps += span->stamp_count;
     }
-    ARRAY_FOR_EACH (span, &timeline->spans)
-        forget_counter(span, query);
+    forget_query(&timeline->open, stamps, query);
 }
 
 void gl_timeline_retire(struct gl_timeline *timeline, size_t span_count)

@@ -296,10 +296,11 @@ EGLBoolean eglSwapBuffers(EGLDisplay dpy, EGLSurface surface)
     return EGL_TRUE;
 }
 
-/* Presents through an exported name, which a preloaded library interposes. */
+/* Draws and presents through exported names, which a preloaded library interposes. */
 EGLBoolean eglSwapBuffersWithDamageKHR(EGLDisplay dpy, EGLSurface surface, const EGLint *rects,
                                        EGLint n_rects)
 {
+    glDrawArrays(GL_POINTS, 0, 0);
     return eglSwapBuffers(dpy, surface);
 }
 
