@@ -8,10 +8,10 @@ OURS = "drawprof `--gpu draw`"
 
 
 def run(bench: Bench) -> None:
-    paragraph("Milliseconds for a frame of 5,000 small draws, as minimum (median).")
+    paragraph("Milliseconds for a frame of 1,000 small draws, as minimum (median).")
     ways = {"Bare": BARE, OWN: parameters(own_stamps=1),
             OURS: variants.drawprof(bench, gpu="draw", sample="off")}
-    common = parameters(draws=5000, warm_up=0.4, seconds=bench.seconds(0.6))
+    common = parameters(draws=1000, warm_up=0.4, seconds=bench.seconds(0.6))
     drivers = {"Vulkan, lavapipe": ("vulkan", variants.lavapipe()),
                "GL, llvmpipe": ("gl", variants.SOFTWARE_GL)}
     results = {title: bench.compare(bench.workload(api, "frames"),
