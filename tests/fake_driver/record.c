@@ -206,3 +206,12 @@ COMMAND(void, vkCmdExecuteCommands, VkCommandBuffer commands, uint32_t count,
         record(commands, (struct operation){OPERATION_EXECUTE, .target = secondaries[i]});
     }
 }
+
+/* A draw from an extension that is newer than any registry. */
+typedef PFN_vkCmdDraw PFN_vkCmdDrawFutureEXT;
+
+COMMAND(void, vkCmdDrawFutureEXT, VkCommandBuffer commands, uint32_t vertices, uint32_t instances,
+        uint32_t first_vertex, uint32_t first_instance)
+{
+    vkCmdDraw(commands, vertices, instances, first_vertex, first_instance);
+}

@@ -262,3 +262,22 @@ SCENARIO(scripted_frames)
     VK(vkDestroyPipeline, scene.gpu.device, heavy, NULL);
     scene_finish(&scene);
 }
+
+/* A pass of 1 microsecond of known draws and 2 of a command that no build of drawprof knows. */
+SCENARIO(unknown_command)
+{
+    struct scene scene;
+    scene_init_default(&scene);
+    PFN_vkCmdDraw draw = (PFN_vkCmdDraw)vkGetDeviceProcAddr(scene.gpu.device, "vkCmdDrawFutureEXT");
+    REQUIRE(draw && !vkGetDeviceProcAddr(scene.gpu.device, "vkCmdAbsentEXT"));
+    VkCommandBuffer commands = primary_begin(&scene.gpu, 0);
+    label_begin(&scene.gpu, commands, "scene");
+    canvas_begin(&scene.canvas, commands, 0);
+    canvas_draw(&scene.canvas, commands, 1);
+    draw(commands, 3, 1, 0, 0);
+    draw(commands, 3, 1, 0, 0);
+    canvas_end(&scene.canvas, commands);
+    label_end(&scene.gpu, commands);
+    commands_run(&scene.gpu, commands);
+    scene_finish(&scene);
+}
