@@ -4,14 +4,12 @@
 
 #include "core/clock.h"
 #include "core/gpu_spans.h"
-#include "core/gpu_sums.h"
 #include "core/log.h"
 #include "core/tally.h"
 #include "gl_shim/statistics.h"
+#include "gl_shim/steps.h"
 
 #define COLLECT_INTERVAL_NS (4 * NS_PER_MS)
-/* More than the mapping of the clocks can be off by. */
-#define EARLY_START_NS (200 * NS_PER_US)
 #define DRAIN_TIMEOUT_NS (50 * NS_PER_MS)
 
 bool gl_results_read_disjoint(struct gl_timeline *timeline)
@@ -61,54 +59,6 @@ static void calibrate(struct gl_timeline *timeline)
         gpu_clock_calibrate(&timeline->clock, (uint64_t)ticks, before_ns, clock_now_ns());
 }
 
-/* The time between two stamps, less what a software renderer spent waiting for their flush. */
-static uint64_t busy_ns(const struct gpu_clock *clock, uint64_t from_ticks, uint64_t to_ticks,
-                        uint64_t flush_ns, bool *ran_early)
-{
-    uint64_t elapsed_ns = gpu_clock_elapsed_ns(clock, from_ticks, to_ticks);
-    if (!flush_ns)
-        return elapsed_ns;
-    uint64_t end_ns = gpu_clock_time_ns(clock, to_ticks);
-    if (end_ns + EARLY_START_NS < flush_ns) {
-        *ran_early = true;
-        return elapsed_ns;
-    }
-    return MIN(elapsed_ns, subtract_or_zero(end_ns, flush_ns));
-}
-
-/* Sends the span's draws, and returns the sum of its steps. */
-static uint64_t read_steps(const struct gl_timeline *timeline, const struct gl_span *span,
-                           const struct gl_stamp *stamps, uint64_t first_ticks, uint64_t last_ticks)
-{
-    const struct gl_stamp *last = &stamps[span->stamp_count - 1];
-    struct gpu_draw_batch batch;
-    batch.count = 0;
-    uint64_t total_ns = 0, from_ticks = first_ticks;
-    uint32_t index = 0;
-    bool ran_early = false;
-
-    for (const struct gl_stamp *stamp = stamps + 1; stamp <= last; stamp++) {
-        uint64_t ticks = last_ticks;
-        if (stamp != last && !gl_query_read(timeline->driver, stamp->query, &ticks))
-            break;
-        uint64_t ns = busy_ns(&timeline->clock, from_ticks, ticks,
-                              stamp->flush_ns ? stamp->flush_ns : last->flush_ns, &ran_early);
-        total_ns += ns + stamp->call_ns;
-        from_ticks = ticks;
-        /* The call of a first use is mostly compiling, which says nothing about the program. */
-        if (stamp->is_draw)
-            gpu_sums_add_draw(&batch,
-                              (struct gpu_draw){stamp->pipeline, span->label, index++, span->frame,
-                                                ns + (stamp->is_first_use ? 0 : stamp->call_ns)});
-    }
-    gpu_sums_flush_draws(&batch);
-    tally_drop(DROP_GPU_DRAWS, span->draw_count - index);
-    if (ran_early && index)
-        gpu_sums_distrust_draws("the software renderer ran parts of a pass at times of its own "
-                                "choosing");
-    return total_ns;
-}
-
 static bool read_span(struct gl_timeline *timeline, const struct gl_span *span,
                       const struct gl_stamp *stamps, uint64_t finished_ns, struct gpu_span *result)
 {
@@ -120,7 +70,7 @@ static bool read_span(struct gl_timeline *timeline, const struct gl_span *span,
     struct gpu_clock *clock = &timeline->clock;
     gpu_clock_bound(clock, first_ticks, last_ticks, span->begin_ns, finished_ns);
     uint64_t elapsed_ns = gpu_clock_elapsed_ns(clock, first_ticks, last_ticks);
-    uint64_t steps_ns = read_steps(timeline, span, stamps, first_ticks, last_ticks);
+    uint64_t steps_ns = gl_steps_read(timeline, span, stamps, first_ticks);
     uint64_t idle_ns = timeline->driver->software ? subtract_or_zero(elapsed_ns, steps_ns) : 0;
     *result =
         (struct gpu_span){span->label, span->kind, gpu_clock_time_ns(clock, first_ticks) + idle_ns,

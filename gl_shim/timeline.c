@@ -19,6 +19,8 @@ enum {
     DRAW_STAMP_LIMIT = 155000,
     /* Flushing more draws than this, one by one, would slow a software renderer beyond use. */
     DRAW_FLUSH_LIMIT = 2048,
+    /* Empty steps among those show how much of a draw's time is the flush, or a wait for a core. */
+    CONTROL_EVERY_STAMPS = 8,
     /* A program that never flushes has its results read after this many spans. */
     COLLECT_EVERY_SPANS = 512,
 };
@@ -130,7 +132,13 @@ void gl_timeline_step(struct gl_timeline *timeline, struct gl_stamp step, bool m
         span->missed_draws += step.is_draw;
     else
         span->draw_count += step.is_draw;
-    if (step.flush_ns)
+    if (!step.flush_ns || span->out_of_draw_stamps)
+        return;
+
+    timeline->driver->calls.Flush();
+    if (span->stamp_count % CONTROL_EVERY_STAMPS == 0 &&
+        add_stamp(timeline, (struct gl_stamp){.is_control = true, .flush_ns = clock_now_ns()},
+                  DRAW_STAMP_LIMIT))
         timeline->driver->calls.Flush();
 }
 

@@ -18,6 +18,7 @@ struct gl_stamp {
     uint32_t pipeline;
     bool is_draw; /* or dispatch */
     bool is_first_use;
+    bool is_control;   /* no work at all */
     uint64_t flush_ns; /* software only: when it was flushed, or 0 if only with its span */
     uint64_t call_ns;  /* software only: the part of the work that was done inside calls */
 };
@@ -58,6 +59,11 @@ struct gl_timeline {
     struct gl_span open;
     uint64_t call_ns;      /* for the next stamp */
     unsigned draw_flushes; /* since the program's last flush */
+
+    /* Draws that were flushed one by one, and the empty steps that were flushed among them. */
+    struct {
+        uint64_t count, ns;
+    } flushed_draws, controls;
 
     /* Reading GL_GPU_DISJOINT_EXT clears it, so each side keeps it for the other. */
     bool disjoint_for_program;

@@ -13,7 +13,7 @@
 #define SMALLEST_TIMED_BUFFER_UPLOAD (INT64_C(64) << 10)
 #define LARGEST_CREDIBLE_TRANSFER (INT64_C(8) << 30)
 
-/* In a software renderer a longer call is doing the GPU's work; a shorter one is overhead. */
+/* What a software renderer spends in a call beyond this is GPU work, and not overhead. */
 #define LONG_CALL_NS (20 * NS_PER_US)
 /* After so many short calls in a row, a span's draws go back to the path that reads no clock. */
 #define SHORT_CALLS_TO_WATCH 64
@@ -90,7 +90,7 @@ static void count_call_time(struct gl_context *context)
 {
     uint64_t ns = clock_ticks_to_ns(subtract_or_zero(clock_ticks(), context->call_start_ticks));
     bool is_long = ns >= LONG_CALL_NS;
-    context->timeline.call_ns += is_long ? ns : 0;
+    context->timeline.call_ns += subtract_or_zero(ns, LONG_CALL_NS);
     context->short_calls_left = is_long ? SHORT_CALLS_TO_WATCH : context->short_calls_left - 1;
 }
 

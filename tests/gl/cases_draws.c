@@ -91,13 +91,14 @@ static void separate_stages(void)
     glFinish();
 }
 
-/* Eleven vertices, five triangles, one of them outside, and a window covered twice. */
+/* Three triangles a frame: two that each cover the window, and one outside it. */
 static void known_geometry(void)
 {
+    /* No edge may cross the window, where a rasteriser would shade some pixels twice. */
+    glViewport(-4, -4, 4 * WINDOW_WIDTH, 4 * WINDOW_HEIGHT);
     for (int frame = 0; frame < 3; frame++) {
         glUniform4f(0, -1, -1, 1, 1);
-        paint_square();
-        paint_square();
+        glDrawArraysInstanced(GL_TRIANGLES, 0, 3, 2);
         glUniform4f(0, 2, 2, 3, 3);
         glDrawArrays(GL_TRIANGLES, 0, 3);
         window_swap();
