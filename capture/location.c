@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "capture/format.h"
+
 bool capture_default_folder(char folder[PATH_MAX])
 {
     const char *state = getenv("XDG_STATE_HOME");
@@ -14,6 +16,13 @@ bool capture_default_folder(char folder[PATH_MAX])
         return snprintf(folder, PATH_MAX, "%s/drawprof/", state) < PATH_MAX;
     return home && home[0] &&
            snprintf(folder, PATH_MAX, "%s/.local/state/drawprof/", home) < PATH_MAX;
+}
+
+size_t capture_stem_length(const char *path)
+{
+    size_t length = strlen(path), suffix = strlen(CAPTURE_SUFFIX);
+    return length > suffix && strcmp(path + length - suffix, CAPTURE_SUFFIX) == 0 ? length - suffix
+                                                                                  : length;
 }
 
 bool capture_make_folder(const char *folder)

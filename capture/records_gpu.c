@@ -1,5 +1,13 @@
 #include "capture/records_gpu.h"
 
+void gpu_counters_add(struct gpu_counters_record *sum, const struct gpu_counters_record *part)
+{
+    sum->passes += part->passes;
+    sum->pixels = add_measured(sum->pixels, part->pixels);
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        sum->values[i] = add_measured(sum->values[i], part->values[i]);
+}
+
 const char *gpu_span_kind_name(enum gpu_span_kind kind)
 {
     static const char *const names[GPU_SPAN_KIND_COUNT] = {"pass", "dispatch", "transfer"};

@@ -102,6 +102,7 @@ struct drm_usage_record {
     uint64_t elapsed_ns; /* since the last reading */
 };
 
+void gpu_counters_add(struct gpu_counters_record *sum, const struct gpu_counters_record *part);
 const char *gpu_span_kind_name(enum gpu_span_kind kind);
 
 /* RECORD_PIPELINE_NAME is a name_record whose id is the pipeline's. */

@@ -57,9 +57,7 @@ static int create_unique(void)
 {
     char wanted[PATH_MAX];
     memcpy(wanted, path, sizeof path);
-    size_t stem = strlen(wanted), suffix_length = strlen(CAPTURE_SUFFIX);
-    if (stem > suffix_length && strcmp(wanted + stem - suffix_length, CAPTURE_SUFFIX) == 0)
-        stem -= suffix_length;
+    size_t stem = capture_stem_length(wanted);
 
     for (int try = 1;; try++) {
         int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);

@@ -78,11 +78,7 @@ void gpu_sums_add_counters(const struct gpu_counters_record *counters)
     pthread_mutex_lock(&lock);
     uint64_t *place = map_insert(&counters_by_label, counters->label);
     if (place && *place) {
-        struct gpu_counters_record *sum = &counter_sums.items[*place - 1];
-        sum->passes += counters->passes;
-        sum->pixels = add_measured(sum->pixels, counters->pixels);
-        for (int i = 0; i < COUNTER_COUNT; i++)
-            sum->values[i] = add_measured(sum->values[i], counters->values[i]);
+        gpu_counters_add(&counter_sums.items[*place - 1], counters);
     } else if (place && ARRAY_PUSH(&counter_sums, *counters)) {
         *place = counter_sums.count;
     } else {

@@ -222,8 +222,9 @@ void recorder_start(void)
     pthread_once(&once, start_once);
 }
 
-/* Destructors run after the program's atexit handlers, so calls made from those are recorded. */
-__attribute__((destructor)) static void stop_at_exit(void)
+/* Destructors run after the program's atexit handlers, so calls made from those are recorded.
+ * The priority puts this one after the library's others. */
+__attribute__((destructor(101))) static void stop_at_exit(void)
 {
     if (!recorder_is_running())
         return;

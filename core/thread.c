@@ -20,7 +20,7 @@ struct thread_memory {
     alignas(CACHE_LINE_SIZE) struct thread_books books;
 };
 
-_Thread_local struct thread *thread_current;
+_Thread_local struct thread *thread_current __attribute__((tls_model("initial-exec")));
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct thread *_Atomic first;

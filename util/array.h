@@ -28,8 +28,8 @@
 
 /* Declares `item`, a pointer to each item in turn. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `item` is a declarator
-#define ARRAY_FOR_EACH(item, array)                        \
-    for (__typeof__((array)->items) item = (array)->items; \
+#define ARRAY_FOR_EACH(item, array)                          \
+    for (__typeof__(*(array)->items) *item = (array)->items; \
          item && item < (array)->items + (array)->count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 

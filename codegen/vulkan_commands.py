@@ -1,0 +1,169 @@
+"""The stage of each Vulkan command, and what the layer does around it."""
+from typing import NamedTuple
+
+from stages import StageTable
+
+STAGES: StageTable = [
+    (None, "vkDestroyDevice"),
+    ("draw", "vkCmdDraw*"),
+    ("dispatch", """vkCmdDispatch* vkCmdTraceRays* vkCmdBuild* vkCmd*LaunchKernel*
+                    vkCmdSubpassShading* vkCmdOpticalFlowExecute*"""),
+    ("clear", "vkCmdClear* vkCmdFillBuffer"),
+    ("resources", "vkCreateEvent vkCreateQueryPool vkCreateDescriptor*"),
+    ("resources", "vkDestroyEvent vkDestroyQueryPool vkDestroyDescriptor*"),
+    ("query", """vk*Query vkCmd*QueryIndexed* vk*QueryPool vk*QueryPoolResults vkCmdWriteTimestamp*
+                 vkCmdWrite*Properties*"""),
+    ("descriptors", """vkCmd*Descriptor* vk*DescriptorSets vkUpdateDescriptor* vkResetDescriptorPool
+                       vkGetDescriptorEXT vkWrite*Descriptors* vkCmdBind*Heap*"""),
+    ("constants", "vkCmdPushConstants* vkCmdPushData*"),
+    ("buffers", "vkCmdBindVertexBuffers* vkCmdBindIndexBuffer* vkCmdBindTransformFeedbackBuffers*"),
+    ("pipeline", "vkCmdBindPipeline* vkCmdBindShaders*"),
+    ("barrier", "vkCmdPipelineBarrier* vk*Event vkCmd*Event2* vkCmdWaitEvents* vkGetEventStatus "
+                "vkTransitionImageLayout*"),
+    ("state", "vkCmdSet* vkCmdBind* vkCmd*ConditionalRendering* vkCmd*TransformFeedback*"),
+    ("targets", "vkCmdBeginRender* vkCmdEndRender* vkCmdNextSubpass*"),
+    ("upload", """vkCmdCopyBuffer vkCmdCopyBuffer2* vkCmdCopyBufferToImage* vkCmdUpdateBuffer
+                  vk*CopyMemoryToImage* vkCmdCopyMemoryIndirect*"""),
+    ("readback", "vkCmdCopyImageToBuffer* vkCopyImageToMemory*"),
+    ("copy", "vkCmdCopy* vkCmdBlit* vkCmdResolve* vkCmdDecompress* vkCopy*"),
+    ("compile", """vkCreateShaderModule vkCreateShaders* vkCreate*Pipelines* vkCompileDeferred*
+                   vkCreatePipelineBinaries*"""),
+    ("commands", "vkCmd* vk*CommandBuffer* vk*CommandPool vkTrimCommandPool*"),
+    ("submit", "vkQueueSubmit* vkQueueBindSparse vkSignalSemaphore*"),
+    ("wait", "vkWait* vk*WaitIdle vkGetFenceStatus vkGetSemaphoreCounterValue* vkLatencySleep*"),
+    ("present", "vkAcquireNextImage* vkQueuePresent*"),
+    ("resources", """vkCreate* vkDestroy* vkAllocate* vkFree* vkMapMemory* vkUnmapMemory* vkBind*
+                     vk*MappedMemoryRanges vkResetFences vkBuild*"""),
+]
+
+# Waits that return at once.
+POLLS = "vkGet*"
+
+
+class Hook(NamedTuple):
+    """
+    C statements around the commands whose canonical names match. They see `device`, the
+    parameters, COMMAND and, after the call, `result`; {info} is the second parameter. They stand outside the
+    zone, so that it times the driver alone.
+    """
+    patterns: str
+    before: str = ""
+    after: str = ""
+
+
+def _created(statement: str) -> str:
+    return f"if (result == VK_SUCCESS) {statement}"
+
+
+def _bytes(expression: str) -> str:
+    return f"zone_add_bytes(COMMAND, {expression});"
+
+
+_BUFFER = "device, commandBuffer"
+
+HOOKS = [
+    Hook("vkGetDeviceQueue", after="queue_track(device, *pQueue, queueFamilyIndex, queueIndex);"),
+    Hook("vkGetDeviceQueue2", after="queue_track(device, *pQueue, pQueueInfo->queueFamilyIndex, "
+                                    "pQueueInfo->queueIndex);"),
+    Hook("vkQueueSubmit",
+         "struct queue *held = submit_prepare(device, queue, submitCount, &pSubmits);",
+         "submit_finish(held, result);"),
+    Hook("vkQueueSubmit2",
+         "struct queue *held = submit_prepare2(device, queue, submitCount, &pSubmits);",
+         "submit_finish(held, result);"),
+    Hook("vkQueueBeginDebugUtilsLabelEXT", "queue_label(device, queue, pLabelInfo);"),
+    Hook("vkQueueEndDebugUtilsLabelEXT", "queue_label(device, queue, NULL);"),
+
+    Hook("vkCreateSwapchainKHR", after=_created("swapchain_track(device, pCreateInfo, *pSwapchain);")),
+    Hook("vkGetSwapchainImagesKHR",
+         after="if (result >= 0 && pSwapchainImages) swapchain_track_images(device, swapchain, "
+               "*pSwapchainImageCount, pSwapchainImages);"),
+    Hook("vkDestroySwapchainKHR", "swapchain_forget(device, swapchain);"),
+    Hook("vkQueuePresentKHR", after="swapchain_presented(device, pPresentInfo);"),
+
+    Hook("vkCreateCommandPool",
+         after=_created("command_pool_track(device, pCreateInfo, *pCommandPool);")),
+    Hook("vkResetCommandPool", "command_pool_reset(device, commandPool);"),
+    Hook("vkDestroyCommandPool", "command_pool_forget(device, commandPool);"),
+    Hook("vkAllocateCommandBuffers",
+         after=_created("command_buffers_track(device, pAllocateInfo, pCommandBuffers);")),
+    Hook("vkFreeCommandBuffers", "command_buffers_forget(device, commandBufferCount, pCommandBuffers);"),
+    Hook("vkResetCommandBuffer", f"command_buffer_reset({_BUFFER});"),
+    Hook("vkBeginCommandBuffer", after=_created(f"work_begin_buffer({_BUFFER}, pBeginInfo);")),
+    Hook("vkEndCommandBuffer", f"work_end_buffer({_BUFFER});"),
+    Hook("vkCmdExecuteCommands",
+         f"secondaries_execute({_BUFFER}, &commandBufferCount, &pCommandBuffers);",
+         f"secondaries_executed({_BUFFER});"),
+
+    Hook("vkCreateRenderPass", after=_created("render_pass_track(device, pCreateInfo, *pRenderPass);")),
+    Hook("vkCreateRenderPass2",
+         after=_created("render_pass_track2(device, pCreateInfo, *pRenderPass);")),
+    Hook("vkDestroyRenderPass", "render_pass_forget(device, renderPass);"),
+    Hook("vkCmdBeginRenderPass vkCmdBeginRenderPass2", f"work_begin_pass({_BUFFER}, pRenderPassBegin);"),
+    Hook("vkCmdBeginRenderPass vkCmdNextSubpass", after=f"work_enter_subpass({_BUFFER}, contents);"),
+    Hook("vkCmdBeginRenderPass2 vkCmdNextSubpass2",
+         after=f"work_enter_subpass({_BUFFER}, pSubpassBeginInfo->contents);"),
+    Hook("vkCmdBeginRendering", f"work_begin_rendering({_BUFFER}, pRenderingInfo);",
+         f"work_enter_rendering({_BUFFER}, pRenderingInfo);"),
+    Hook("vkCmdNextSubpass* vkCmdEndRender*", f"work_leave_subpass({_BUFFER});"),
+    Hook("vkCmdEndRender*", after=f"work_end_pass({_BUFFER});"),
+
+    Hook("vkCmdDrawMesh* vkCmdDrawCluster* vkCmdExecuteGenerated*",
+         f"if (UNLIKELY(device->counts)) work_stop_counting({_BUFFER});"),
+    Hook("vkCmdBeginQuery*",
+         f"if (UNLIKELY(device_gives_way(device))) work_stop_counting({_BUFFER});"),
+    Hook("vkCmdDraw*", f"if (UNLIKELY(device->times_draws)) work_begin_draw({_BUFFER});",
+         f"if (UNLIKELY(device->times_draws)) work_end_draw({_BUFFER});"),
+    Hook("vkCmdDispatch*", f"work_begin_dispatch({_BUFFER}, true);",
+         f"work_end_dispatch({_BUFFER}, BOUND_COMPUTE);"),
+    Hook("vkCmdTraceRays*", f"work_begin_dispatch({_BUFFER}, false);",
+         f"work_end_dispatch({_BUFFER}, BOUND_RAYS);"),
+    Hook("vkCmdBuild* vkCmdExecuteGenerated*", f"work_begin_dispatch({_BUFFER}, false);",
+         f"work_end_dispatch({_BUFFER}, BOUND_NOTHING);"),
+    Hook("""vkCmdCopyBuffer* vkCmdCopyImage* vkCmdCopyMemory* vkCmdCopyAcceleration* vkCmdBlit*
+            vkCmdResolve* vkCmdUpdateBuffer vkCmdFillBuffer vkCmdClear*Image vkCmdDecompress*""",
+         f"work_begin_transfer({_BUFFER});",
+         f"if (UNLIKELY(unknown_commands_shape_passes())) work_end_transfers({_BUFFER});"),
+    Hook("vkCmdWaitEvents* vkCmdBeginVideoCoding*", f"work_end_transfers({_BUFFER});"),
+    Hook("vkCmdBeginDebugUtilsLabelEXT", f"work_push_label({_BUFFER}, pLabelInfo->pLabelName);"),
+    Hook("vkCmdDebugMarkerBeginEXT", f"work_push_label({_BUFFER}, pMarkerInfo->pMarkerName);"),
+    Hook("vkCmdEndDebugUtilsLabelEXT vkCmdDebugMarkerEndEXT", f"work_pop_label({_BUFFER});"),
+    Hook("vkCreateQueryPool", "device_give_way_to_queries(device, pCreateInfo->queryType);"),
+
+    Hook("vkCreateImage", after=_created("image_track(device, *pImage, pCreateInfo->format, "
+                                         "pCreateInfo->arrayLayers);")),
+    Hook("vkDestroyImage", "image_forget(device, image);"),
+    Hook("vkCreateImageView", after=_created("image_view_track(device, *pView, pCreateInfo->format);")),
+    Hook("vkDestroyImageView", "image_view_forget(device, imageView);"),
+    Hook("vkCmdUpdateBuffer", after=_bytes("dataSize")),
+    Hook("vkCmdCopyBuffer", after=_bytes("BUFFER_COPY_BYTES(regionCount, pRegions)")),
+    Hook("vkCmdCopyBuffer2", after=_bytes(
+        "BUFFER_COPY_BYTES(pCopyBufferInfo->regionCount, pCopyBufferInfo->pRegions)")),
+    Hook("vkCmdCopyBufferToImage", after=_bytes("IMAGE_COPY_BYTES(device, dstImage, regionCount, pRegions)")),
+    Hook("vkCmdCopyImageToBuffer", after=_bytes("IMAGE_COPY_BYTES(device, srcImage, regionCount, pRegions)")),
+    Hook("vkCmdCopyBufferToImage2 vkCopyMemoryToImage vkCopyMemoryToImageEXT", after=_bytes(
+        "IMAGE_COPY_BYTES(device, {info}->dstImage, {info}->regionCount, {info}->pRegions)")),
+    Hook("vkCmdCopyImageToBuffer2 vkCopyImageToMemory vkCopyImageToMemoryEXT", after=_bytes(
+        "IMAGE_COPY_BYTES(device, {info}->srcImage, {info}->regionCount, {info}->pRegions)")),
+
+    Hook("vkCreateShaderModule",
+         after=_created("shader_module_track(device, pCreateInfo, *pShaderModule);")),
+    Hook("vkDestroyShaderModule", "shader_module_forget(device, shaderModule);"),
+    Hook("vkCreateGraphicsPipelines",
+         after="pipelines_track_graphics(device, createInfoCount, pCreateInfos, pPipelines);"),
+    Hook("vkCreateComputePipelines",
+         after="pipelines_track_compute(device, createInfoCount, pCreateInfos, pPipelines);"),
+    Hook("vkCreateRayTracingPipelinesKHR", after=_created(
+        "pipelines_track_rays(device, createInfoCount, pCreateInfos, pPipelines);")),
+    Hook("vkCreateShadersEXT", after=_created(
+        "shader_objects_track(device, createInfoCount, pCreateInfos, pShaders);")),
+    Hook("vkDestroyPipeline", "pipeline_forget(device, HANDLE_KEY(pipeline));"),
+    Hook("vkDestroyShaderEXT", "pipeline_forget(device, HANDLE_KEY(shader));"),
+    Hook("vkCmdBindPipeline",
+         f"pipeline_bind({_BUFFER}, pipelineBindPoint, HANDLE_KEY(pipeline));"),
+    Hook("vkCmdBindShadersEXT", f"shader_objects_bind({_BUFFER}, stageCount, pStages, pShaders);"),
+    Hook("vkSetDebugUtilsObjectNameEXT", "pipeline_name(device, pNameInfo->objectType, "
+                                         "pNameInfo->objectHandle, pNameInfo->pObjectName);"),
+    Hook("vkDebugMarkerSetObjectNameEXT", "pipeline_name(device, (VkObjectType)pNameInfo->objectType, "
+                                          "pNameInfo->object, pNameInfo->pObjectName);"),
+]

@@ -1,0 +1,103 @@
+#include "layer/device_timing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/gpu_sums.h"
+#include "core/log.h"
+#include "core/recorder.h"
+#include "layer/chain.h"
+
+enum {
+    MAX_FAMILIES = 32
+};
+
+static const char *why_untimed(const VkQueueFamilyProperties *family,
+                               const VkDeviceCreateInfo *info)
+{
+    const VkDeviceGroupDeviceCreateInfo *group =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
+    if (group && group->physicalDeviceCount > 1)
+        return "it belongs to a group of several GPUs";
+    /* VUID-vkCmdWriteTimestamp-timestampValidBits-00829 */
+    if (family->timestampValidBits == 0)
+        return "it has no timestamps";
+    /* VUID-vkCmdResetQueryPool-commandBuffer-cmdpool, and the same for copying results */
+    if (!(family->queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)))
+        return "a queue for transfers or video alone cannot reset or copy timestamps";
+    return NULL;
+}
+
+/* The device has one clock, which is as narrow as its narrowest timed family's. */
+static unsigned init_families(struct device *device, const VkDeviceCreateInfo *info)
+{
+    VkQueueFamilyProperties offered[MAX_FAMILIES];
+    uint32_t count = MAX_FAMILIES;
+    device->instance->get_queue_families(device->physical, &count, offered);
+    device->families = calloc(count, sizeof *device->families);
+    device->family_count = device->families ? count : 0;
+
+    unsigned valid_bits = 64;
+    for (uint32_t i = 0; i < device->family_count; i++) {
+        struct family *family = &device->families[i];
+        family->flags = offered[i].queueFlags;
+        family->untimed_because = why_untimed(&offered[i], info);
+        for (uint32_t k = 0; k < info->queueCreateInfoCount; k++) {
+            if (info->pQueueCreateInfos[k].queueFamilyIndex == i)
+                family->queue_count += info->pQueueCreateInfos[k].queueCount;
+        }
+        for (int type = 0; type < SLOT_TYPE_COUNT; type++)
+            slot_pool_init(&family->slots[type], type, family->flags);
+        if (family->queue_count && !family->untimed_because)
+            valid_bits = MIN(valid_bits, offered[i].timestampValidBits);
+    }
+    return valid_bits;
+}
+
+void device_timing_init(struct device *device, const VkDeviceCreateInfo *info)
+{
+    const struct settings *settings = recorder_settings();
+    if (settings->gpu == GPU_OFF) {
+        if (settings->counters)
+            log_problem(
+                "Counters are off: they belong to passes, which --gpu off does not follow.");
+        return;
+    }
+
+    gpu_clock_init(&device->clock, device->properties.limits.timestampPeriod,
+                   init_families(device, info));
+    device->follows_work = device->family_count > 0;
+    device->times_draws = device->follows_work && settings->gpu == GPU_DRAW;
+    device->counts = device->follows_work && device->request.has_statistics;
+    device->stamps_lag = strncmp(device->properties.deviceName, "llvmpipe", 8) == 0;
+    /* VUID-vkCmdWriteTimestamp-None-10640 */
+    device->may_add_inside_passes = !extension_is_listed(
+        "VK_QCOM_tile_shading", info->enabledExtensionCount, info->ppEnabledExtensionNames);
+}
+
+void device_timing_finish(struct device *device)
+{
+    for (uint32_t i = 0; i < device->family_count; i++) {
+        for (int type = 0; type < SLOT_TYPE_COUNT; type++)
+            slot_pool_finish(&device->families[i].slots[type], device);
+    }
+    free(device->families);
+}
+
+void device_timing_warn_of_tiles(const struct device *device)
+{
+    enum {
+        IMAGINATION = 0x1010,
+        APPLE = 0x106b,
+        ARM = 0x13b5,
+        BROADCOM = 0x14e4,
+        QUALCOMM = 0x5143
+    };
+    uint32_t vendor = device->properties.vendorID;
+    /* Mesa's own vendor number covers lavapipe and its driver for Apple's GPUs. */
+    bool tiled = vendor == IMAGINATION || vendor == APPLE || vendor == ARM || vendor == BROADCOM ||
+                 vendor == QUALCOMM || vendor == VK_VENDOR_ID_MESA ||
+                 device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    if (device->times_draws && tiled && !device->stamps_lag)
+        gpu_sums_distrust_draws("this GPU renders a pass tile by tile, not draw by draw");
+}

@@ -1,0 +1,18 @@
+/* A buffer of the layer's own that both the GPU and the CPU can read and write. All zero is none.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <vulkan/vulkan_core.h>
+
+struct device;
+
+struct host_buffer {
+    VkBuffer handle;
+    VkDeviceMemory memory;
+    void *bytes;
+};
+
+/* For transfers in both directions. */
+bool host_buffer_init(struct host_buffer *buffer, struct device *device, VkDeviceSize size);
+void host_buffer_finish(struct host_buffer *buffer, struct device *device);

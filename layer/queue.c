@@ -1,0 +1,261 @@
+#include "layer/queue.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/gpu_spans.h"
+#include "core/log.h"
+#include "core/recorder.h"
+#include "core/ticker.h"
+#include "layer/collect.h"
+#include "layer/device_timing.h"
+
+/* A fence takes a submit of its own, so one serves several submissions. */
+enum {
+    SUBMISSIONS_PER_FENCE = 8,
+    MAX_UNCOLLECTED = 256
+};
+
+static pthread_mutex_t all_queues_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct queue *all_queues;
+
+static struct submission *pending_at(const struct queue *queue, uint64_t number)
+{
+    return queue->pending[number % QUEUE_MAX_PENDING];
+}
+
+/* With `last`, work that has not finished is counted as dropped. */
+static void collect_locked(struct queue *queue, bool last)
+{
+    uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_acquire);
+    uint64_t next = atomic_load_explicit(&queue->collected, memory_order_relaxed);
+    for (; next < submitted; next++) {
+        bool finished = submission_is_finished(pending_at(queue, next));
+        if (!finished && !last)
+            return;
+        collect_submission(queue, pending_at(queue, next), finished);
+        atomic_store_explicit(&queue->collected, next + 1, memory_order_release);
+    }
+}
+
+static void collect(struct queue *queue, bool last)
+{
+    if (last)
+        pthread_mutex_lock(&queue->collect_lock);
+    else if (pthread_mutex_trylock(&queue->collect_lock) != 0)
+        return;
+    collect_locked(queue, last);
+    pthread_mutex_unlock(&queue->collect_lock);
+}
+
+static void collect_all_queues(bool last)
+{
+    pthread_mutex_lock(&all_queues_lock);
+    for (struct queue *queue = all_queues; queue; queue = queue->next)
+        collect(queue, last);
+    pthread_mutex_unlock(&all_queues_lock);
+}
+
+void queue_track(struct device *device, VkQueue handle, uint32_t family, uint32_t index)
+{
+    if (!handle || family >= device->family_count || recorder_has_ended())
+        return;
+
+    /* Two threads may ask for one queue at once. */
+    pthread_mutex_lock(&all_queues_lock);
+    struct queue *queue = queue_of(device, handle) ? NULL : calloc(1, sizeof *queue);
+    if (queue) {
+        queue->device = device;
+        queue->handle = handle;
+        queue->family = family;
+        queue->index = index;
+        queue->next = all_queues;
+        pthread_mutex_init(&queue->submit_lock, NULL);
+        pthread_mutex_init(&queue->collect_lock, NULL);
+        if (handle_table_add(&device->queues, HANDLE_KEY(handle), (union handle_value){queue}))
+            all_queues = queue;
+        else
+            free(queue);
+    }
+    pthread_mutex_unlock(&all_queues_lock);
+    ticker_set_poller(API_VULKAN, collect_all_queues);
+}
+
+static void retire_until(struct queue *queue, uint64_t end)
+{
+    for (; queue->retired < end; queue->retired++) {
+        struct submission *submission = pending_at(queue, queue->retired);
+        queue->ring.freed = MAX(queue->ring.freed, submission->ring_end);
+        submission_recycle(submission, queue);
+    }
+}
+
+void queue_release(void *object)
+{
+    struct queue *queue = object;
+    struct device *device = queue->device;
+    pthread_mutex_lock(&all_queues_lock);
+    struct queue **link = &all_queues;
+    while (*link != queue)
+        link = &(*link)->next;
+    *link = queue->next;
+    pthread_mutex_unlock(&all_queues_lock);
+
+    collect(queue, true);
+    retire_until(queue, atomic_load_explicit(&queue->submitted, memory_order_relaxed));
+    for (struct submission *spare = queue->spare_submissions, *next; spare; spare = next) {
+        next = spare->next;
+        submission_free(spare, queue);
+    }
+    if (queue->pool)
+        device->next.vkDestroyCommandPool(device->handle, queue->pool, NULL);
+    host_buffer_finish(&queue->ring.buffer, device);
+    ARRAY_FINISH(&queue->prepared);
+    ARRAY_FINISH(&queue->scratch);
+    pthread_mutex_destroy(&queue->submit_lock);
+    pthread_mutex_destroy(&queue->collect_lock);
+    free(queue);
+}
+
+static void check_fences(struct queue *queue)
+{
+    const struct device *device = queue->device;
+    for (uint64_t next = queue->proven; next < queue->unfenced; next++) {
+        struct submission *submission = pending_at(queue, next);
+        if (!submission->fenced)
+            continue;
+        if (device->next.vkGetFenceStatus(device->handle, submission->fence) != VK_SUCCESS ||
+            device->next.vkResetFences(device->handle, 1, &submission->fence) != VK_SUCCESS)
+            return;
+        submission->fenced = false;
+        queue->proven = next + 1;
+    }
+}
+
+/* Ahead of the program's submit, so whatever proves that finished also covers our fence. */
+static void add_fence(struct queue *queue, uint64_t submitted)
+{
+    const struct device *device = queue->device;
+    struct submission *newest = pending_at(queue, submitted - 1);
+    VkFenceCreateInfo info = {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    VkFence fence = newest->fence;
+    if (!fence && device->next.vkCreateFence(device->handle, &info, NULL, &fence) != VK_SUCCESS)
+        return;
+    newest->fence = fence;
+    newest->fenced = device->next.vkQueueSubmit(queue->handle, 0, NULL, fence) == VK_SUCCESS;
+    if (newest->fenced)
+        queue->unfenced = submitted;
+}
+
+static void announce(struct queue *queue)
+{
+    const struct device *device = queue->device;
+    const struct family *family = &device->families[queue->family];
+    char name[48];
+    snprintf(name, sizeof name, "%s queue %u.%u",
+             family->flags & VK_QUEUE_GRAPHICS_BIT  ? "graphics"
+             : family->flags & VK_QUEUE_COMPUTE_BIT ? "compute"
+                                                    : "transfer",
+             queue->family, queue->index);
+    queue->id = gpu_queue_announce((struct gpu_queue_record){
+        .api = API_VULKAN,
+        .name = name,
+        .device = device->properties.deviceName,
+        .software = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
+        .timed = !family->untimed_because,
+        .calibrated = device->get_calibrated_timestamps != NULL,
+    });
+    if (family->untimed_because)
+        log_note("GPU work on %s is not timed: %s.", name, family->untimed_because);
+    device_timing_warn_of_tiles(device);
+}
+
+void queue_tidy(struct queue *queue)
+{
+    if (!queue->id)
+        announce(queue);
+
+    uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_relaxed);
+    uint64_t collected = atomic_load_explicit(&queue->collected, memory_order_acquire);
+    bool filling = result_ring_is_filling(&queue->ring);
+    check_fences(queue);
+    if (collected < queue->proven && (filling || queue->proven - collected > MAX_UNCOLLECTED)) {
+        collect(queue, false);
+        collected = atomic_load_explicit(&queue->collected, memory_order_acquire);
+    }
+    retire_until(queue, MIN(collected, queue->proven));
+
+    if (submitted - queue->unfenced >= (filling ? 1 : SUBMISSIONS_PER_FENCE))
+        add_fence(queue, submitted);
+}
+
+size_t queue_room(const struct queue *queue)
+{
+    return QUEUE_MAX_PENDING -
+           (atomic_load_explicit(&queue->submitted, memory_order_relaxed) - queue->retired);
+}
+
+void queue_add(struct queue *queue, struct submission *submission)
+{
+    uint64_t number = atomic_load_explicit(&queue->submitted, memory_order_relaxed);
+    queue->pending[number % QUEUE_MAX_PENDING] = submission;
+    atomic_store_explicit(&queue->submitted, number + 1, memory_order_release);
+}
+
+/* It goes through the queue like a command buffer that holds nothing else, and so keeps its order.
+ */
+void queue_label(struct device *device, VkQueue handle, const VkDebugUtilsLabelEXT *label)
+{
+    struct queue *queue = queue_of(device, handle);
+    struct recording *recording =
+        queue ? recording_create(device, &device->families[queue->family]) : NULL;
+    if (!recording)
+        return;
+    struct step step = {STEP_POP_LABEL, NO_SLOT};
+    if (label)
+        step = (struct step){STEP_PUSH_LABEL, NO_SLOT,
+                             recording_keep_label(recording, label->pLabelName)};
+
+    pthread_mutex_lock(&queue->submit_lock);
+    struct submission *submission = queue_room(queue) ? submission_create(queue) : NULL;
+    if (submission) {
+        if (ARRAY_PUSH(&recording->steps, step))
+            submission_add(submission, recording);
+        submission->ring_end = queue->ring.taken;
+        queue_add(queue, submission);
+    }
+    pthread_mutex_unlock(&queue->submit_lock);
+    recording_release(recording);
+}
+
+static bool allocate_own_buffer(struct queue *queue, VkCommandBuffer *buffer)
+{
+    const struct device *device = queue->device;
+    VkCommandPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL,
+                                         VK_COMMAND_POOL_CREATE_TRANSIENT_BIT |
+                                             VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                                         queue->family};
+    VkCommandPool pool = queue->pool;
+    if (!pool &&
+        device->next.vkCreateCommandPool(device->handle, &pool_info, NULL, &pool) != VK_SUCCESS)
+        return false;
+    queue->pool = pool;
+
+    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, pool,
+                                        VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+    VkCommandBuffer allocated;
+    /* The loader never saw this buffer, and the layers below find their state by its mark. */
+    if (device->next.vkAllocateCommandBuffers(device->handle, &info, &allocated) != VK_SUCCESS ||
+        device->set_loader_data(device->handle, allocated) != VK_SUCCESS)
+        return false;
+    *buffer = allocated;
+    return true;
+}
+
+bool queue_begin_own_buffer(struct queue *queue, VkCommandBuffer *buffer)
+{
+    VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    return (*buffer || allocate_own_buffer(queue, buffer)) &&
+           queue->device->next.vkBeginCommandBuffer(*buffer, &info) == VK_SUCCESS;
+}

@@ -1,0 +1,66 @@
+/*
+ * A queue's submissions, in order. The program's submits add and retire them. The ticker collects
+ * their results in between, from mapped memory and without a call to the driver.
+ */
+#pragma once
+
+#include "core/label_stack.h"
+#include "layer/device.h"
+#include "layer/result_ring.h"
+#include "layer/submission.h"
+
+enum {
+    QUEUE_MAX_PENDING = 8192
+};
+
+struct queue {
+    struct device *device;
+    VkQueue handle;
+    uint32_t family;
+    uint32_t index;
+    uint32_t id; /* in the capture; 0 until its first submit */
+    struct queue *next;
+
+    /* Held around a submit. Only a queue that synchronises itself sees two at once. */
+    pthread_mutex_t submit_lock;
+    VkCommandPool pool;
+    struct result_ring ring;
+    struct submission *spare_submissions;
+    ARRAY(struct submission *) prepared; /* for the submit in progress */
+    ARRAY(void *) scratch;               /* memory to free after it */
+    uint64_t retired;
+    uint64_t proven;   /* the submissions before this one are known to be done */
+    uint64_t unfenced; /* the first that no fence covers */
+
+    pthread_mutex_t collect_lock;
+    struct label_stack labels;
+
+    _Atomic uint64_t submitted;
+    _Atomic uint64_t collected;
+    struct submission *pending[QUEUE_MAX_PENDING];
+};
+
+static inline struct queue *queue_of(const struct device *device, VkQueue handle)
+{
+    return handle_table_find(&device->queues, HANDLE_KEY(handle)).object;
+}
+
+void queue_track(struct device *device, VkQueue handle, uint32_t family, uint32_t index);
+
+/* For vkDestroyDevice, when the program's work has ended. */
+void queue_release(void *object);
+
+/* Opens a label, or with NULL closes one. */
+void queue_label(struct device *device, VkQueue handle, const VkDebugUtilsLabelEXT *label);
+
+/* The rest need the submit lock. */
+
+/* Frees what finished submissions hold, and fences the others now and then. Never waits. */
+void queue_tidy(struct queue *queue);
+
+/* How many more submissions may be added. */
+size_t queue_room(const struct queue *queue);
+void queue_add(struct queue *queue, struct submission *submission);
+
+/* Begins one of the layer's command buffers, which it allocates if that is NULL. */
+bool queue_begin_own_buffer(struct queue *queue, VkCommandBuffer *buffer);

@@ -1,0 +1,20 @@
+/* The memory that a queue's results are copied to. It is given back in the order it was taken. */
+#pragma once
+
+#include "layer/host_buffer.h"
+
+#define NO_ROOM UINT32_MAX
+
+/* All zero is empty. Sizes and places count 64-bit words; `taken` and `freed` never wrap. */
+struct result_ring {
+    struct host_buffer buffer;
+    uint32_t size;
+    uint64_t taken;
+    uint64_t freed;
+};
+
+/* Returns the place of that many words in a row, or NO_ROOM. */
+uint32_t result_ring_take(struct result_ring *ring, struct device *device, uint32_t words);
+
+/* Whether so much is taken that it is worth some effort to free it. */
+bool result_ring_is_filling(const struct result_ring *ring);

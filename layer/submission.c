@@ -1,0 +1,222 @@
+#include "layer/submission.h"
+
+#include <stdlib.h>
+
+#include "layer/queue.h"
+
+struct submission *submission_create(struct queue *queue)
+{
+    struct submission *submission = queue->spare_submissions;
+    if (!submission)
+        return calloc(1, sizeof *submission);
+    queue->spare_submissions = submission->next;
+    submission->next = NULL;
+    return submission;
+}
+
+void submission_recycle(struct submission *submission, struct queue *queue)
+{
+    ARRAY_FOR_EACH (run, &submission->runs) {
+        if (run->is_primary)
+            recording_release(run->recording);
+    }
+    submission->runs.count = 0;
+    submission->results = NULL;
+    submission->uses_head = submission->uses_tail = false;
+    submission->next = queue->spare_submissions;
+    queue->spare_submissions = submission;
+}
+
+void submission_free(struct submission *submission, struct queue *queue)
+{
+    ARRAY_FINISH(&submission->runs);
+    if (submission->fence)
+        queue->device->next.vkDestroyFence(queue->device->handle, submission->fence, NULL);
+    free(submission);
+}
+
+static size_t count_runs(const struct recording *recording)
+{
+    size_t count = 1;
+    ARRAY_FOR_EACH (secondary, &recording->secondaries)
+        count += count_runs(secondary->recording);
+    return count;
+}
+
+static void add_runs(struct submission *submission, struct run run)
+{
+    submission->runs.items[submission->runs.count++] = run;
+    ARRAY_FOR_EACH (secondary, &run.recording->secondaries) {
+        bool saved = secondary->saved_at != NOT_SAVED;
+        add_runs(submission, (struct run){secondary->recording, false,
+                                          saved ? run.recording->saved.handle : VK_NULL_HANDLE,
+                                          secondary->saved_at, NO_RESULTS});
+    }
+}
+
+void submission_add(struct submission *submission, struct recording *primary)
+{
+    if (ARRAY_RESERVE(&submission->runs, submission->runs.count + count_runs(primary)))
+        add_runs(submission,
+                 (struct run){recording_retain(primary), true, .first_word = NO_RESULTS});
+}
+
+bool submission_has_simultaneous_slots(const struct submission *submission, size_t from_run)
+{
+    for (size_t i = from_run; i < submission->runs.count; i++) {
+        const struct recording *recording = submission->runs.items[i].recording;
+        if (recording->simultaneous && recording_words(recording) > 0)
+            return true;
+    }
+    return false;
+}
+
+static bool runs_again(const struct submission *submission, const struct run *run)
+{
+    const struct run *end = submission->runs.items + submission->runs.count;
+    for (const struct run *later = run + 1; run->recording->simultaneous && later < end; later++) {
+        if (later->recording == run->recording)
+            return true;
+    }
+    return false;
+}
+
+/* Gives each run whose results survive its place among them. Returns their size in words. */
+static uint32_t place_results(struct submission *submission)
+{
+    uint32_t words = 0;
+    ARRAY_FOR_EACH (run, &submission->runs) {
+        uint32_t own = recording_words(run->recording);
+        if (own > 0 && (run->saved_in || !runs_again(submission, run))) {
+            run->first_word = words;
+            words += own;
+        }
+    }
+    return words;
+}
+
+static bool has_dirty_slots(const struct submission *submission)
+{
+    ARRAY_FOR_EACH (run, &submission->runs) {
+        for (int type = 0; type < SLOT_TYPE_COUNT; type++) {
+            if (slot_list_is_dirty(&run->recording->slots[type]))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void set_dirty(struct submission *submission, bool dirty)
+{
+    ARRAY_FOR_EACH (run, &submission->runs) {
+        for (int type = 0; type < SLOT_TYPE_COUNT; type++)
+            slot_list_set_dirty(&run->recording->slots[type], dirty);
+    }
+}
+
+static void record_resets(const struct submission *submission, struct device *device,
+                          VkCommandBuffer buffer, bool whole_chunks)
+{
+    ARRAY_FOR_EACH (run, &submission->runs) {
+        for (int type = 0; type < SLOT_TYPE_COUNT; type++)
+            slot_list_record_reset(&run->recording->slots[type], device, buffer, whole_chunks);
+    }
+}
+
+static void record_barrier(struct device *device, VkCommandBuffer buffer)
+{
+    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_TRANSFER_WRITE_BIT,
+                               VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT |
+                                   VK_ACCESS_HOST_READ_BIT};
+    device->next.vkCmdPipelineBarrier(buffer, VK_PIPELINE_STAGE_TRANSFER_BIT,
+                                      VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_HOST_BIT,
+                                      0, 1, &barrier, 0, NULL, 0, NULL);
+}
+
+static void record_copies(const struct submission *submission, struct queue *queue,
+                          VkDeviceSize base)
+{
+    struct device *device = queue->device;
+    bool saved_are_visible = false;
+    ARRAY_FOR_EACH (run, &submission->runs) {
+        if (run->first_word == NO_RESULTS)
+            continue;
+        VkDeviceSize offset = base + run->first_word * sizeof(uint64_t);
+        if (!run->saved_in) {
+            recording_record_copy(run->recording, submission->tail, queue->ring.buffer.handle,
+                                  offset);
+            continue;
+        }
+        if (!saved_are_visible)
+            record_barrier(device, submission->tail);
+        saved_are_visible = true;
+        VkBufferCopy region = {run->saved_at * sizeof(uint64_t), offset,
+                               recording_words(run->recording) * sizeof(uint64_t)};
+        device->next.vkCmdCopyBuffer(submission->tail, run->saved_in, queue->ring.buffer.handle, 1,
+                                     &region);
+    }
+}
+
+static bool record_head(struct submission *submission, struct queue *queue)
+{
+    if (!queue_begin_own_buffer(queue, &submission->head))
+        return false;
+    record_resets(submission, queue->device, submission->head, true);
+    return queue->device->next.vkEndCommandBuffer(submission->head) == VK_SUCCESS;
+}
+
+/* `place` is that of the mark in the ring, with the results behind it, or NO_ROOM. */
+static bool record_tail(struct submission *submission, struct queue *queue, uint32_t place)
+{
+    struct device *device = queue->device;
+    if (!queue_begin_own_buffer(queue, &submission->tail))
+        return false;
+
+    VkCommandBuffer tail = submission->tail;
+    if (place != NO_ROOM)
+        record_copies(submission, queue, (place + 1) * sizeof(uint64_t));
+    record_resets(submission, device, tail, false);
+    if (place != NO_ROOM) {
+        record_barrier(device, tail);
+        device->next.vkCmdFillBuffer(tail, queue->ring.buffer.handle, place * sizeof(uint64_t),
+                                     sizeof(uint32_t), 1);
+        record_barrier(device, tail);
+    }
+    return device->next.vkEndCommandBuffer(tail) == VK_SUCCESS;
+}
+
+void submission_record(struct submission *submission, struct queue *queue)
+{
+    uint32_t words = place_results(submission);
+    if (words == 0)
+        return;
+
+    /* The stamps are recorded and must not meet unreset slots, so a failure gets a second try. */
+    bool dirty = has_dirty_slots(submission);
+    for (int try = 0; try < 2 && dirty && !submission->uses_head; try++)
+        submission->uses_head = record_head(submission, queue);
+    if (dirty && !submission->uses_head)
+        return;
+
+    uint32_t place = result_ring_take(&queue->ring, queue->device, words + 1);
+    submission->uses_tail = record_tail(submission, queue, place);
+    set_dirty(submission, !submission->uses_tail);
+    if (submission->uses_tail && place != NO_ROOM) {
+        uint64_t *mark = (uint64_t *)queue->ring.buffer.bytes + place;
+        *mark = 0;
+        submission->mark = (_Atomic uint32_t *)mark;
+        submission->results = mark + 1;
+    }
+}
+
+void submission_abandon(struct submission *submission)
+{
+    set_dirty(submission, true);
+    submission->uses_head = submission->uses_tail = false;
+    submission->results = NULL;
+}
+
+bool submission_is_finished(const struct submission *submission)
+{
+    return !submission->results || atomic_load_explicit(submission->mark, memory_order_acquire);
+}

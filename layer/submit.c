@@ -1,0 +1,254 @@
+#include "layer/submit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/clock.h"
+#include "core/frames.h"
+#include "core/log.h"
+#include "core/tally.h"
+#include "layer/chain.h"
+#include "layer/queue.h"
+#include "layer/work.h"
+
+/* A batch's command buffers, whether they are listed as handles or as VkCommandBufferSubmitInfo. */
+struct buffer_list {
+    char *entries;
+    uint32_t count;
+    bool has_infos;
+};
+
+static size_t entry_size(const struct buffer_list *list)
+{
+    return list->has_infos ? sizeof(VkCommandBufferSubmitInfo) : sizeof(VkCommandBuffer);
+}
+
+static VkCommandBuffer buffer_at(const struct buffer_list *list, uint32_t index)
+{
+    return list->has_infos ? ((const VkCommandBufferSubmitInfo *)list->entries)[index].commandBuffer
+                           : ((const VkCommandBuffer *)list->entries)[index];
+}
+
+static void append_own(struct buffer_list *list, VkCommandBuffer buffer)
+{
+    if (list->has_infos)
+        ((VkCommandBufferSubmitInfo *)list->entries)[list->count++] = (VkCommandBufferSubmitInfo){
+            VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, .commandBuffer = buffer};
+    else
+        ((VkCommandBuffer *)list->entries)[list->count++] = buffer;
+}
+
+static void append_programs(struct buffer_list *list, const struct buffer_list *from,
+                            uint32_t first, uint32_t end)
+{
+    size_t size = entry_size(list);
+    memcpy(list->entries + list->count * size, from->entries + first * size, (end - first) * size);
+    list->count += end - first;
+}
+
+/* Has `memory` freed when the submit is over. */
+static void *keep_for_submit(struct queue *queue, void *memory)
+{
+    if (memory && ARRAY_PUSH(&queue->scratch, memory))
+        return memory;
+    free(memory);
+    return NULL;
+}
+
+static struct recording *recording_at(const struct queue *queue, const struct buffer_list *list,
+                                      uint32_t index)
+{
+    const struct command_buffer *buffer = work_buffer(queue->device, buffer_at(list, index));
+    return buffer ? buffer->state.recording : NULL;
+}
+
+/*
+ * Adds the buffers from `first` on, and returns where it stopped. One that may come again in this
+ * batch ends the submission, so that its results are copied first, but never inside a gap.
+ */
+static uint32_t fill(struct submission *submission, const struct queue *queue,
+                     const struct buffer_list *list, uint32_t first)
+{
+    bool in_gap = false, may_come_again = false;
+    uint32_t index = first;
+    for (; index < list->count && (in_gap || !may_come_again); index++) {
+        struct recording *recording = recording_at(queue, list, index);
+        if (!recording)
+            continue;
+        if (recording->gap_at_end != GAP_AS_BEFORE)
+            in_gap = recording->gap_at_end == GAP_OPEN;
+        size_t runs_before = submission->runs.count;
+        if (recording->steps.count > 0)
+            submission_add(submission, recording);
+        may_come_again |= submission_has_simultaneous_slots(submission, runs_before);
+    }
+    return index;
+}
+
+static struct submission *next_submission(struct queue *queue)
+{
+    if (queue->prepared.count < queue_room(queue) &&
+        ARRAY_RESERVE(&queue->prepared, queue->prepared.count + 1))
+        return submission_create(queue);
+    return NULL;
+}
+
+/* The list with the layer's buffers added. Without `may_add`, or without memory, it is the same. */
+static struct buffer_list extend(struct queue *queue, struct buffer_list list, bool may_add)
+{
+    /* At worst each of the program's buffers gets a head and a tail. */
+    struct buffer_list extended = {NULL, 0, list.has_infos};
+    if (may_add && list.count > 0)
+        extended.entries = keep_for_submit(queue, calloc(list.count, 3 * entry_size(&list)));
+
+    for (uint32_t first = 0, end; first < list.count; first = end) {
+        struct submission *submission = next_submission(queue);
+        if (!submission) {
+            log_problem(
+                "GPU times are missing, and not counted: too much work is pending at once.");
+            if (extended.entries)
+                append_programs(&extended, &list, first, list.count);
+            break;
+        }
+
+        end = fill(submission, queue, &list, first);
+        if (extended.entries) {
+            submission_record(submission, queue);
+            if (submission->uses_head)
+                append_own(&extended, submission->head);
+            append_programs(&extended, &list, first, end);
+            if (submission->uses_tail)
+                append_own(&extended, submission->tail);
+        } else {
+            submission_abandon(submission);
+        }
+
+        submission->ring_end = queue->ring.taken;
+        if (submission->runs.count > 0)
+            queue->prepared.items[queue->prepared.count++] = submission;
+        else
+            submission_recycle(submission, queue);
+    }
+    return extended.entries ? extended : list;
+}
+
+/* VUID-VkDeviceGroupSubmitInfo-commandBufferCount-00083. Only groups of one GPU are timed. */
+static VkDeviceGroupSubmitInfo *make_masks_editable(struct queue *queue, VkSubmitInfo *batch)
+{
+    const void *chain = batch->pNext;
+    VkDeviceGroupSubmitInfo *group =
+        chain_copy_to_edit(&chain, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
+    if (!group || !keep_for_submit(queue, (void *)chain))
+        return NULL;
+    uint32_t *masks =
+        keep_for_submit(queue, calloc(batch->commandBufferCount + 1, 3 * sizeof *masks));
+    if (!masks)
+        return NULL;
+    for (uint32_t i = 0; i < 3 * batch->commandBufferCount; i++)
+        masks[i] = 1;
+    group->pCommandBufferDeviceMasks = masks;
+    batch->pNext = chain;
+    return group;
+}
+
+static void extend_batch(struct queue *queue, VkSubmitInfo *batch, bool may_add)
+{
+    VkDeviceGroupSubmitInfo *group = NULL;
+    if (may_add && chain_find(batch->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO)) {
+        if (!queue->device->families[queue->family].untimed_because)
+            group = make_masks_editable(queue, batch);
+        may_add = group != NULL;
+    }
+    struct buffer_list list = {(char *)batch->pCommandBuffers, batch->commandBufferCount, false};
+    list = extend(queue, list, may_add);
+    batch->pCommandBuffers = (const VkCommandBuffer *)list.entries;
+    batch->commandBufferCount = list.count;
+    if (group)
+        group->commandBufferCount = list.count;
+}
+
+static void extend_batch2(struct queue *queue, VkSubmitInfo2 *batch, bool may_add)
+{
+    struct buffer_list list = {(char *)batch->pCommandBufferInfos, batch->commandBufferInfoCount,
+                               true};
+    list = extend(queue, list, may_add);
+    batch->pCommandBufferInfos = (const VkCommandBufferSubmitInfo *)list.entries;
+    batch->commandBufferInfoCount = list.count;
+}
+
+static struct queue *prepare(struct device *device, VkQueue handle, uint32_t count,
+                             const void **batches, bool second_form)
+{
+    struct queue *queue = count > 0 ? queue_of(device, handle) : NULL;
+    if (!queue)
+        return NULL;
+    uint64_t start_ns = clock_now_ns();
+    pthread_mutex_lock(&queue->submit_lock);
+    queue_tidy(queue);
+    device_calibrate(device, start_ns);
+
+    size_t size = second_form ? sizeof(VkSubmitInfo2) : sizeof(VkSubmitInfo);
+    char *copies = keep_for_submit(queue, calloc(count, size));
+    for (uint32_t i = 0; i < count; i++) {
+        union {
+            VkSubmitInfo first;
+            VkSubmitInfo2 second;
+        } batch;
+        memcpy(&batch, (const char *)*batches + i * size, size);
+        if (second_form)
+            extend_batch2(queue, &batch.second, copies);
+        else
+            extend_batch(queue, &batch.first, copies);
+        if (copies)
+            memcpy(copies + i * size, &batch, size);
+    }
+    if (copies)
+        *batches = copies;
+
+    uint64_t now_ns = clock_now_ns();
+    ARRAY_FOR_EACH (submission, &queue->prepared) {
+        (*submission)->frame = frames_current();
+        (*submission)->submit_ns = now_ns;
+    }
+    tally_cost(COST_HOOKS, now_ns - start_ns);
+    return queue;
+}
+
+struct queue *submit_prepare(struct device *device, VkQueue handle, uint32_t count,
+                             const VkSubmitInfo **batches)
+{
+    const void *any = *batches;
+    struct queue *queue = prepare(device, handle, count, &any, false);
+    *batches = any;
+    return queue;
+}
+
+struct queue *submit_prepare2(struct device *device, VkQueue handle, uint32_t count,
+                              const VkSubmitInfo2 **batches)
+{
+    const void *any = *batches;
+    struct queue *queue = prepare(device, handle, count, &any, true);
+    *batches = any;
+    return queue;
+}
+
+void submit_finish(struct queue *queue, VkResult result)
+{
+    if (!queue)
+        return;
+    ARRAY_FOR_EACH (submission, &queue->prepared) {
+        if (result != VK_SUCCESS)
+            submission_abandon(*submission);
+        /* A failed submit leaves all as it was, unless the device is lost with the work in it. */
+        if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST)
+            queue_add(queue, *submission);
+        else
+            submission_recycle(*submission, queue);
+    }
+    if (result == VK_ERROR_DEVICE_LOST)
+        log_note("The program lost its GPU device.");
+    ARRAY_FOR_EACH (memory, &queue->scratch)
+        free(*memory);
+    queue->prepared.count = queue->scratch.count = 0;
+    pthread_mutex_unlock(&queue->submit_lock);
+}

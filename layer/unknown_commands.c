@@ -1,0 +1,43 @@
+#include "layer/unknown_commands.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "capture/records_run.h"
+#include "core/outbox.h"
+#include "util/string_set.h"
+
+enum {
+    MAX_NAMES = 512
+};
+
+static atomic_bool shape_passes;
+
+static bool starts_with(const char *name, const char *prefix)
+{
+    return strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
+void unknown_commands_note(const char *name)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct string_set names;
+    if (!starts_with(name, "vkCmd"))
+        return;
+    if (starts_with(name, "vkCmdBegin") || starts_with(name, "vkCmdEnd") ||
+        starts_with(name, "vkCmdNext"))
+        atomic_store_explicit(&shape_passes, true, memory_order_relaxed);
+
+    pthread_mutex_lock(&lock);
+    if (names.strings.count < MAX_NAMES && !string_set_find(&names, name) &&
+        string_set_add(&names, name))
+        outbox_send_definition(RECORD_UNKNOWN_COMMAND, note_record_code,
+                               &(struct note_record){name});
+    pthread_mutex_unlock(&lock);
+}
+
+bool unknown_commands_shape_passes(void)
+{
+    return atomic_load_explicit(&shape_passes, memory_order_relaxed);
+}
