@@ -1,0 +1,207 @@
+#include "analysis/frame_table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/must.h"
+#include "analysis/profile.h"
+
+double ms_of(uint64_t ns)
+{
+    return ns == NOT_MEASURED ? NAN : (double)ns / NS_PER_MS;
+}
+
+static bool add_thread_frame(struct profile *profile, const struct record *record)
+{
+    struct thread_frame_record part;
+    if (!record_decode(record, thread_frame_record_code, &part))
+        return false;
+    struct frame_thread thread = {
+        .thread = cpu_thread_place(&profile->cpu, part.thread),
+        .light = part.time.light,
+        .running_ms = ms_of(part.time.running_ns),
+        .runnable_ms = ms_of(part.time.runnable_ns),
+        .working_ms = ms_of(part.working_ns),
+        .draws = (uint32_t)part.stages[STAGE_DRAW].count,
+        .upload_bytes = part.stages[STAGE_UPLOAD].bytes,
+        .readback_bytes = part.stages[STAGE_READBACK].bytes,
+    };
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        thread.stage_ms[stage] = (double)part.stages[stage].self_ns / NS_PER_MS;
+    return MUST(ARRAY_PUSH(&profile->frames.threads, thread));
+}
+
+static bool add_frame(struct profile *profile, const struct record *record)
+{
+    struct frame_table *frames = &profile->frames;
+    struct frame_record frame;
+    if (!record_decode(record, frame_record_code, &frame) || frame.duration_ns > frame.end_ns ||
+        frame.end_ns > INT64_MAX)
+        return false;
+    const struct frame *last = frames->all.count ? &frames->all.items[frames->all.count - 1] : NULL;
+    if (last && (frame.index <= last->index || frame.end_ns < last->end_ns))
+        return false;
+
+    MUST(ARRAY_PUSH(&frames->all,
+                    (struct frame){frame.index, frame.end_ns, frame.duration_ns, frame.cpu_ns,
+                                   cpu_thread_place(&profile->cpu, frame.thread),
+                                   (uint32_t)(frames->threads.count - frames->settled_threads),
+                                   frames->settled_threads}));
+    frames->settled_threads = frames->threads.count;
+    return true;
+}
+
+bool frame_table_add(struct profile *profile, const struct record *record)
+{
+    return record->kind == RECORD_FRAME ? add_frame(profile, record)
+                                        : add_thread_frame(profile, record);
+}
+
+static int compare_index(const void *index, const void *frame)
+{
+    return COMPARE(*(const uint64_t *)index, ((const struct frame *)frame)->index);
+}
+
+const struct frame *frame_table_find(const struct frame_table *frames, uint64_t index)
+{
+    return frames->all.count ? bsearch(&index, frames->all.items, frames->all.count,
+                                       sizeof(struct frame), compare_index)
+                             : NULL;
+}
+
+static int compare_floats(const void *a, const void *b)
+{
+    return COMPARE(*(const float *)a, *(const float *)b);
+}
+
+struct frame_statistics frame_statistics_of(float *values_ms, size_t count)
+{
+    struct frame_statistics statistics = {0};
+    if (count == 0)
+        return statistics;
+    qsort(values_ms, count, sizeof *values_ms, compare_floats);
+
+    struct spread slowest = {0};
+    for (size_t i = 0; i < count; i++) {
+        spread_add(&statistics.ms, values_ms[i]);
+        if (i >= count - (count + 99) / 100)
+            spread_add(&slowest, values_ms[i]);
+    }
+    /* By nearest rank, so each is the time of a real frame. */
+    statistics.p50_ms = values_ms[(count + 1) / 2 - 1];
+    statistics.p99_ms = values_ms[(count * 99 + 99) / 100 - 1];
+    statistics.slowest_percent_ms = spread_mean(&slowest);
+    return statistics;
+}
+
+enum measure {
+    MEASURE_TIME,
+    MEASURE_CPU,
+    MEASURE_GPU
+};
+
+/* NAN if it does not count. Frame 0 does only where there is no other. */
+static double measure_ms(const struct profile *profile, const struct frame *frame,
+                         enum measure measure)
+{
+    if (frame->index == 0 && profile->frames.all.count > 1)
+        return NAN;
+    return ms_of(measure == MEASURE_TIME  ? frame->duration_ns
+                 : measure == MEASURE_CPU ? frame->cpu_ns
+                                          : gpu_frame_busy_ns(&profile->gpu, frame->index));
+}
+
+static struct frame_statistics statistics_in_range(const struct profile *profile,
+                                                   enum measure measure)
+{
+    const struct frame_table *frames = &profile->frames;
+    float *values = MUST(calloc(frames->count + 1, sizeof *values));
+    size_t count = 0;
+    for (size_t i = frames->first; i < frames->first + frames->count; i++) {
+        values[count] = measure_ms(profile, &frames->all.items[i], measure);
+        count += !isnan(values[count]);
+    }
+    struct frame_statistics statistics = frame_statistics_of(values, count);
+    free(values);
+    return statistics;
+}
+
+static void spread_stages(struct profile *profile)
+{
+    struct cpu_profile *cpu = &profile->cpu;
+    const struct frame_table *frames = &profile->frames;
+    memset(cpu->frame_ms, 0, sizeof cpu->frame_ms);
+    ARRAY_FOR_EACH (thread, &cpu->threads)
+        memset(thread->frame_ms, 0, sizeof thread->frame_ms);
+
+    for (size_t i = frames->first; i < frames->first + frames->count; i++) {
+        const struct frame *frame = &frames->all.items[i];
+        if (isnan(measure_ms(profile, frame, MEASURE_TIME)))
+            continue;
+        double sums_ms[STAGE_COUNT] = {0};
+        for (size_t k = frame->first_thread; k < frame->first_thread + frame->thread_count; k++) {
+            const struct frame_thread *part = &frames->threads.items[k];
+            for (int stage = 0; stage < STAGE_COUNT; stage++) {
+                spread_add(&cpu->threads.items[part->thread].frame_ms[stage],
+                           part->stage_ms[stage]);
+                sums_ms[stage] += part->stage_ms[stage];
+            }
+        }
+        for (int stage = 0; stage < STAGE_COUNT; stage++)
+            spread_add(&cpu->frame_ms[stage], sums_ms[stage]);
+    }
+
+    /* A thread that has no part in a frame made no call in it. */
+    ARRAY_FOR_EACH (thread, &cpu->threads) {
+        for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++)
+            spread_pad(&thread->frame_ms[stage], frames->time.ms.count);
+    }
+}
+
+static void add_if_measured(struct spread *spread, double ms)
+{
+    if (!isnan(ms))
+        spread_add(spread, ms);
+}
+
+static void fill_windows(struct profile *profile)
+{
+    const struct frame_table *frames = &profile->frames;
+    size_t next = 0;
+    ARRAY_FOR_EACH (window, &profile->cpu.windows) {
+        while (next < frames->all.count && frames->all.items[next].end_ns < window->start_ns)
+            next++;
+        window->first_frame = next;
+        window->frame_ms = window->cpu_ms = window->gpu_ms = (struct spread){0};
+        for (; next < frames->all.count && frames->all.items[next].end_ns < window->end_ns;
+             next++) {
+            const struct frame *frame = &frames->all.items[next];
+            add_if_measured(&window->frame_ms, measure_ms(profile, frame, MEASURE_TIME));
+            add_if_measured(&window->cpu_ms, measure_ms(profile, frame, MEASURE_CPU));
+            add_if_measured(&window->gpu_ms, measure_ms(profile, frame, MEASURE_GPU));
+        }
+        window->frame_count = next - window->first_frame;
+    }
+}
+
+void frame_table_update(struct profile *profile)
+{
+    struct frame_table *frames = &profile->frames;
+    frames->first = frames->count = 0;
+    ARRAY_FOR_EACH (frame, &frames->all) {
+        frames->first += frame->end_ns < profile->options.from_ns;
+        frames->count += options_include(&profile->options, frame->end_ns);
+    }
+    frames->time = statistics_in_range(profile, MEASURE_TIME);
+    frames->cpu = statistics_in_range(profile, MEASURE_CPU);
+    frames->gpu = statistics_in_range(profile, MEASURE_GPU);
+    spread_stages(profile);
+    fill_windows(profile);
+}
+
+void frame_table_finish(struct frame_table *frames)
+{
+    ARRAY_FINISH(&frames->all);
+    ARRAY_FINISH(&frames->threads);
+}

@@ -1,0 +1,58 @@
+/* Every frame of a capture, and statistics over those in the range that was asked for. */
+#pragma once
+
+#include "analysis/spread.h"
+#include "capture/reader.h"
+#include "capture/records_cpu.h"
+#include "util/array.h"
+
+struct profile;
+
+/* Floats keep an hour of frames small. NAN is not measured. */
+struct frame_thread {
+    uint32_t thread; /* a place in cpu_profile's threads */
+    bool light;
+    float running_ms, runnable_ms, working_ms;
+    float stage_ms[STAGE_COUNT];
+    uint32_t draws;
+    uint64_t upload_bytes, readback_bytes;
+};
+
+struct frame {
+    uint64_t index;
+    uint64_t end_ns;
+    uint64_t duration_ns;
+    uint64_t cpu_ns; /* or NOT_MEASURED */
+    uint32_t presenter;
+    uint32_t thread_count;
+    size_t first_thread; /* in `threads` */
+};
+
+struct frame_statistics {
+    struct spread ms;
+    double p50_ms, p99_ms;
+    double slowest_percent_ms; /* the mean of the slowest 1%, which the "1% low" is the rate of */
+};
+
+struct frame_table {
+    ARRAY(struct frame) all; /* in order; a dropped record leaves a gap in `index` */
+    ARRAY(struct frame_thread) threads;
+    size_t settled_threads; /* the rest belong to the frame in progress */
+
+    /* Filled by profile_update. Frame 0 holds the start-up, and stays out of the statistics. */
+    size_t first, count; /* the range, in `all` */
+    struct frame_statistics time, cpu, gpu;
+};
+
+bool frame_table_add(struct profile *profile, const struct record *record);
+void frame_table_update(struct profile *profile);
+void frame_table_finish(struct frame_table *frames);
+
+/* NULL if the capture lacks it. */
+const struct frame *frame_table_find(const struct frame_table *frames, uint64_t index);
+
+/* Sorts `values_ms`. */
+struct frame_statistics frame_statistics_of(float *values_ms, size_t count);
+
+/* NAN for NOT_MEASURED. */
+double ms_of(uint64_t ns);

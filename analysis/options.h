@@ -1,0 +1,19 @@
+/* What the user asks of an analysis. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct profile_options {
+    uint64_t from_ns;
+    uint64_t to_ns;
+    const char *debug_dir;   /* or NULL */
+    const char *stage_rules; /* a path, a preset's name or NULL */
+};
+
+#define WHOLE_CAPTURE ((struct profile_options){.to_ns = UINT64_MAX})
+
+static inline bool options_include(const struct profile_options *options, uint64_t time_ns)
+{
+    return time_ns >= options->from_ns && time_ns < options->to_ns;
+}

@@ -1,0 +1,82 @@
+#include "analysis/profile.h"
+
+#include "analysis/must.h"
+#include "analysis/warnings.h"
+#include "util/text.h"
+
+void profile_init(struct profile *profile, const struct profile_options *options)
+{
+    *profile = (struct profile){.options = *options};
+    gpu_init(profile);
+}
+
+/* Kinds from later versions are skipped. */
+static bool dispatch(struct profile *profile, const struct record *record)
+{
+    uint32_t kind = record->kind;
+    if (kind < RECORD_COMMAND)
+        return run_info_add(&profile->run, record, profile_includes_slice(profile));
+    if (kind == RECORD_FRAME || kind == RECORD_THREAD_FRAME)
+        return frame_table_add(profile, record);
+    if (kind < RECORD_GPU_QUEUE)
+        return cpu_add(profile, record);
+    if (kind == RECORD_GPU_QUEUE || kind == RECORD_GPU_SPANS)
+        return gpu_add(profile, record);
+    if (kind < RECORD_FIRST_OF_SAMPLER)
+        return gpu_detail_add(profile, record);
+    return true;
+}
+
+void profile_add(struct profile *profile, const struct record *record)
+{
+    profile->malformed_records += !dispatch(profile, record);
+}
+
+enum capture_status profile_read(struct profile *profile, struct capture_reader *reader,
+                                 size_t limit)
+{
+    enum capture_status status = CAPTURE_OK;
+    struct record record;
+    while (limit-- > 0 && (status = capture_reader_next(reader, &record)) == CAPTURE_OK)
+        profile_add(profile, &record);
+    if (status == CAPTURE_DAMAGED)
+        profile->damaged_at = reader->offset;
+    return status;
+}
+
+void profile_warn(struct profile *profile, const char *format, ...)
+{
+    char bytes[CAPTURE_MAX_STRING_SIZE];
+    struct text text = TEXT_IN(bytes);
+    va_list arguments;
+    va_start(arguments, format);
+    text_append_list(&text, format, arguments);
+    va_end(arguments);
+    text_make_utf8(bytes);
+    MUST(string_set_add(&profile->warnings, bytes));
+}
+
+void profile_update(struct profile *profile)
+{
+    const struct cpu_profile *cpu = &profile->cpu;
+    if (cpu->windows.count > 0) {
+        profile->start_ns = cpu->windows.items[0].start_ns;
+        profile->end_ns = cpu->windows.items[cpu->windows.count - 1].end_ns;
+    }
+    gpu_update(&profile->gpu);
+    gpu_detail_update(&profile->detail);
+    frame_table_update(profile);
+
+    string_set_finish(&profile->warnings);
+    warnings_gather(profile);
+}
+
+void profile_finish(struct profile *profile)
+{
+    gpu_detail_finish(&profile->detail);
+    gpu_finish(&profile->gpu);
+    frame_table_finish(&profile->frames);
+    cpu_finish(&profile->cpu);
+    run_info_finish(&profile->run);
+    string_set_finish(&profile->warnings);
+}

@@ -1,0 +1,55 @@
+/*
+ * The one model of a capture that every view shows. Records stream in; nothing here touches a
+ * driver or prints. To follow a running program, add records and update as often as needed.
+ */
+#pragma once
+
+#include "analysis/cpu.h"
+#include "analysis/frame_table.h"
+#include "analysis/gpu.h"
+#include "analysis/gpu_detail.h"
+#include "analysis/options.h"
+#include "analysis/run_info.h"
+
+/* It refers to itself, so it must not be moved. */
+struct profile {
+    struct profile_options options;
+    struct run_info run;
+    bool uses_api[API_COUNT];
+    struct cpu_profile cpu;
+    struct frame_table frames;
+    struct gpu_profile gpu;
+    struct gpu_detail detail;
+
+    uint64_t malformed_records;
+    uint64_t damaged_at; /* where in the file reading had to stop, or 0 */
+
+    /* Filled by profile_update. */
+    uint64_t start_ns, end_ns; /* the range, as far as the capture covers it */
+    struct string_set warnings;
+};
+
+void profile_init(struct profile *profile, const struct profile_options *options);
+void profile_add(struct profile *profile, const struct record *record);
+
+/* Adds at most `limit` records. Returns CAPTURE_OK if there may be more, else why it stopped. */
+enum capture_status profile_read(struct profile *profile, struct capture_reader *reader,
+                                 size_t limit);
+
+/* Works out all that depends on the whole: statistics, rankings and warnings. */
+void profile_update(struct profile *profile);
+void profile_finish(struct profile *profile);
+
+/* For use during profile_update. A warning is a whole sentence. */
+void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Whether the slice in progress is in the range. */
+static inline bool profile_includes_slice(const struct profile *profile)
+{
+    return options_include(&profile->options, profile->cpu.slice_start_ns);
+}
+
+static inline double profile_seconds(const struct profile *profile)
+{
+    return (double)(profile->end_ns - profile->start_ns) / NS_PER_S;
+}

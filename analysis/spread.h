@@ -1,0 +1,33 @@
+/* The least, the mean and the greatest of some values. All zero is empty. */
+#pragma once
+
+#include <stdint.h>
+
+struct spread {
+    uint64_t count;
+    double min, max, sum;
+};
+
+static inline void spread_add(struct spread *spread, double value)
+{
+    if (spread->count == 0 || value < spread->min)
+        spread->min = value;
+    if (spread->count == 0 || value > spread->max)
+        spread->max = value;
+    spread->sum += value;
+    spread->count++;
+}
+
+/* Adds zeros until there are `count` values. */
+static inline void spread_pad(struct spread *spread, uint64_t count)
+{
+    if (spread->count < count) {
+        spread_add(spread, 0);
+        spread->count = count;
+    }
+}
+
+static inline double spread_mean(const struct spread *spread)
+{
+    return spread->count ? spread->sum / (double)spread->count : 0;
+}

@@ -1,0 +1,76 @@
+#include "analysis/warnings.h"
+
+#include <inttypes.h>
+
+#include "util/text.h"
+
+static void warn_of_the_file(struct profile *profile)
+{
+    if (profile->damaged_at)
+        profile_warn(profile,
+                     "The capture is damaged at byte %" PRIu64 "; this is what comes before.",
+                     profile->damaged_at);
+    else if (!profile->run.complete)
+        profile_warn(profile, "The capture is cut off: the program was killed, crashed or is still "
+                              "running, or the disk was full. This is what is there.");
+    else if (profile->run.end.reason == END_SIZE_LIMIT)
+        profile_warn(profile, "The capture ended at its size limit, before the program did; "
+                              "--max-mb raises the limit.");
+    if (profile->malformed_records)
+        profile_warn(profile, "Malformed records were skipped: %" PRIu64 ".",
+                     profile->malformed_records);
+    if (profile->cpu.windows.count == 0 && profile->cpu.slice_start_ns > 0)
+        profile_warn(profile,
+                     "Nothing lies in the range that was asked for; the capture is %.1f s long.",
+                     (double)profile->cpu.slice_start_ns / NS_PER_S);
+}
+
+static void warn_of_drops(struct profile *profile)
+{
+    static const char *const what[DROP_KIND_COUNT] = {
+        [DROP_RECORDS] = "Records dropped because the disk did not keep up, so totals are too low",
+        [DROP_LOG_LINES] = "Log lines dropped because their destination was blocked or closed",
+        [DROP_SLOW_CALLS] = "Slow calls that are in the totals but not listed singly",
+        [DROP_CALLS] = "Calls not counted, for want of room for their threads",
+        [DROP_GPU_SPANS] = "GPU passes dropped, whose time is missing from the GPU's",
+        [DROP_GPU_DRAWS] = "Draws that could not be timed singly",
+        [DROP_GPU_COUNTERS] = "Passes and dispatches missing from the counters",
+    };
+    for (int kind = 0; kind < DROP_KIND_COUNT; kind++) {
+        if (profile->run.drops[kind])
+            profile_warn(profile, "%s: %" PRIu64 ".", what[kind], profile->run.drops[kind]);
+    }
+}
+
+static void warn_of_unknown_commands(struct profile *profile)
+{
+    char bytes[CAPTURE_MAX_STRING_SIZE - 200];
+    struct text names = TEXT_IN(bytes);
+    ARRAY_FOR_EACH (name, &profile->run.unknown_commands.strings)
+        text_append(&names, "%s%s", names.length ? ", " : "", *name);
+    if (names.length)
+        profile_warn(profile,
+                     "The program obtained commands that this build does not know, whose "
+                     "time counts as app: %s. Build drawprof with newer Vulkan headers.",
+                     bytes);
+}
+
+static void warn_of_estimates(struct profile *profile)
+{
+    ARRAY_FOR_EACH (queue, &profile->gpu.queues) {
+        if (queue->latency_ms.count && !queue->info.calibrated)
+            profile_warn(profile,
+                         "The GPU's clock cannot be read beside the CPU's here, so when its "
+                         "work began, and with it the latency, is an estimate.");
+    }
+}
+
+void warnings_gather(struct profile *profile)
+{
+    warn_of_the_file(profile);
+    ARRAY_FOR_EACH (note, &profile->run.notes.strings)
+        profile_warn(profile, "%s", *note);
+    warn_of_drops(profile);
+    warn_of_unknown_commands(profile);
+    warn_of_estimates(profile);
+}
