@@ -1,0 +1,123 @@
+#include "cli/captures.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "analysis/must.h"
+#include "capture/location.h"
+#include "cli/progress.h"
+#include "cli/usage.h"
+
+enum {
+    RECORDS_BETWEEN_PROGRESS = 20000
+};
+
+static bool has_ends(const char *name, const char *prefix, const char *suffix)
+{
+    size_t length = strlen(name);
+    return strncmp(name, prefix, strlen(prefix)) == 0 && length >= strlen(suffix) &&
+           strcmp(name + length - strlen(suffix), suffix) == 0;
+}
+
+static int compare_newest_first(const void *a, const void *b)
+{
+    struct timespec first = ((const struct found_capture *)a)->status.st_mtim;
+    struct timespec second = ((const struct found_capture *)b)->status.st_mtim;
+    return first.tv_sec != second.tv_sec ? COMPARE(second.tv_sec, first.tv_sec)
+                                         : COMPARE(second.tv_nsec, first.tv_nsec);
+}
+
+capture_list captures_in(const char *folder, const char *prefix, const char *suffix)
+{
+    capture_list found = {0};
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return found;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        struct found_capture capture;
+        if (has_ends(entry->d_name, prefix, suffix) &&
+            snprintf(capture.path, PATH_MAX, "%s%s", folder, entry->d_name) < PATH_MAX &&
+            stat(capture.path, &capture.status) == 0 && S_ISREG(capture.status.st_mode))
+            MUST(ARRAY_PUSH(&found, capture));
+    }
+    closedir(listing);
+    ARRAY_SORT(&found, compare_newest_first);
+    return found;
+}
+
+bool capture_peek(const char *path, struct run_info *run)
+{
+    struct capture_reader reader;
+    struct record record;
+    *run = (struct run_info){0};
+    if (capture_reader_open(&reader, path) != CAPTURE_OK)
+        return false;
+    bool found = capture_reader_next(&reader, &record) == CAPTURE_OK &&
+                 record.kind == RECORD_PROCESS && run_info_add(run, &record, true);
+    capture_reader_close(&reader);
+    return found;
+}
+
+const char *capture_or_newest(const char *path)
+{
+    static char newest[PATH_MAX];
+    if (path)
+        return path;
+    if (!capture_default_folder(newest))
+        fail("name a capture: there is no default folder without XDG_STATE_HOME or HOME");
+    capture_list found = captures_in(newest, "", CAPTURE_SUFFIX);
+    if (found.count == 0)
+        fail("there is no capture in %s; make one with: drawprof run PROGRAM", newest);
+    memcpy(newest, found.items[0].path, sizeof newest);
+    ARRAY_FINISH(&found);
+    return newest;
+}
+
+static enum capture_status read_all(struct profile *profile, struct capture_reader *reader)
+{
+    struct stat file;
+    struct progress progress;
+    progress_init(&progress, "reading", fstat(reader->fd, &file) == 0 ? (uint64_t)file.st_size : 0);
+    enum capture_status status;
+    while ((status = profile_read(profile, reader, RECORDS_BETWEEN_PROGRESS)) == CAPTURE_OK)
+        progress_update(&progress, reader->offset);
+    progress_finish(&progress);
+    return status;
+}
+
+bool capture_try_load(struct profile *profile, const char *path,
+                      const struct profile_options *options)
+{
+    struct capture_reader reader;
+    enum capture_status status = capture_reader_open(&reader, path);
+    if (status != CAPTURE_OK) {
+        tell("%s: %s", path, capture_status_text(status));
+        return false;
+    }
+
+    profile_init(profile, options);
+    status = read_all(profile, &reader);
+    bool usable =
+        status == CAPTURE_NO_MORE || (status == CAPTURE_DAMAGED && profile->run.process.program);
+    if (usable) {
+        profile_update(profile);
+    } else {
+        tell("%s: %s", path, capture_status_text(status));
+        profile_finish(profile);
+    }
+    capture_reader_close(&reader);
+    return usable;
+}
+
+void capture_load(struct profile *profile, const char *path, const struct profile_options *options)
+{
+    if (!capture_try_load(profile, capture_or_newest(path), options))
+        exit(EXIT_FAILURE);
+}
+
+void check_range(const char *command, const struct profile_options *options)
+{
+    if (options->from_ns >= options->to_ns)
+        usage_error(command, "--from must come before --to");
+}

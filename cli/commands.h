@@ -1,0 +1,5 @@
+/* The commands of drawprof. Each gets its own name as argv[0] and returns the exit status. */
+#pragma once
+
+int command_run(int argc, char **argv);
+int command_report(int argc, char **argv);

@@ -1,0 +1,31 @@
+/* Figures as people read them. Each returns its text by value: format_ms(x).text. NAN gives "-". */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct formatted {
+    char text[128];
+};
+
+/* "18,349" */
+struct formatted format_count(double count);
+
+/* About three digits, but all those before the point: "0.004", "12.3", "1,205". */
+struct formatted format_figure(double value);
+
+/* "4.2 MB", in powers of 1000. */
+struct formatted format_bytes(double bytes);
+
+/* "42%", from 0.42. */
+struct formatted format_percent(double share);
+
+struct formatted format_hash(uint64_t hash);
+
+/* A bar of up to 40 columns in eighths of a block, or in '#' where the locale is not UTF-8. */
+struct formatted format_bar(double share, int columns);
+
+bool locale_is_utf8(void);
+
+/* part / whole, or NAN if whole is 0. */
+double ratio_of(double part, double whole);

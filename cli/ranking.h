@@ -1,0 +1,22 @@
+/* Orders the items of a profile by a figure, without moving them. */
+#pragma once
+
+#include "analysis/profile.h"
+
+struct ranked {
+    size_t place;
+    double figure;
+};
+
+typedef ARRAY(struct ranked) ranking;
+
+void ranking_add(ranking *list, size_t place, double figure);
+
+/* Largest first; equal ones in the order of their places. */
+void ranking_sort(ranking *list);
+
+/* These come sorted by time, and leave out what was not used. The caller finishes the array. */
+ranking rank_threads(const struct cpu_profile *cpu);
+ranking rank_commands(const struct cpu_profile *cpu);
+ranking rank_stages(const struct call_sum stages[STAGE_COUNT]);
+ranking rank_passes(const struct gpu_profile *gpu);

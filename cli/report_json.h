@@ -1,0 +1,11 @@
+/* The document of `report --json`. Scripts rely on its names: add to them, and change none. */
+#pragma once
+
+#include "analysis/profile.h"
+#include "cli/json.h"
+
+json_t *report_json(const struct profile *profile, bool with_windows);
+
+/* Its parts. */
+json_t *report_json_gpu(const struct profile *profile);
+json_t *report_json_counters(const struct gpu_counters_record *counters);

@@ -1,0 +1,126 @@
+/* The `gpu` member of the JSON report. */
+#include "cli/format.h"
+#include "cli/ranking.h"
+#include "cli/report_json.h"
+
+json_t *report_json_counters(const struct gpu_counters_record *counters)
+{
+    json_t *object = json_object();
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        json_put(object, gpu_counter_name(i), json_count(counters->values[i]));
+    struct derived_counters derived = counters_derive(counters);
+    json_put(object, "primitives_per_vertex", json_figure(derived.primitives_per_vertex));
+    json_put(object, "culled_share", json_figure(derived.culled_share));
+    json_put(object, "overdraw", json_figure(derived.overdraw));
+    return object;
+}
+
+static json_t *passes_json(const struct profile *profile)
+{
+    json_t *array = json_array();
+    ranking order = rank_passes(&profile->gpu);
+    ARRAY_FOR_EACH (ranked, &order) {
+        const struct gpu_pass *pass = &profile->gpu.passes.items[ranked->place];
+        json_t *entry =
+            json_pack("{ss ss so so so so}", "label", run_info_name(&profile->run, pass->label),
+                      "kind", gpu_span_kind_name(pass->kind), "count", json_count(pass->ms.count),
+                      "ms", json_figure(pass->ms.sum), "min_ms", json_figure(pass->ms.min),
+                      "max_ms", json_figure(pass->ms.max));
+        const struct gpu_counters_record *counters =
+            gpu_detail_pass_counters(&profile->detail, pass->label);
+        if (counters)
+            json_put(entry, "counters", report_json_counters(counters));
+        json_push(array, entry);
+    }
+    ARRAY_FINISH(&order);
+    return array;
+}
+
+static json_t *queues_json(const struct profile *profile)
+{
+    json_t *array = json_array();
+    ARRAY_FOR_EACH (queue, &profile->gpu.queues) {
+        const struct gpu_queue_record *info = &queue->info;
+        uint64_t idle_ns = subtract_or_zero(profile->end_ns - profile->start_ns, queue->busy_ns);
+        json_push(array, json_pack("{ss ss ss sb sb so so so}", "name", info->name, "api",
+                                   api_name(info->api), "device", info->device, "software",
+                                   info->software, "calibrated", info->calibrated, "busy_ms",
+                                   json_ms(info->timed ? queue->busy_ns : NOT_MEASURED), "idle_ms",
+                                   json_ms(info->timed ? idle_ns : NOT_MEASURED), "latency_ms",
+                                   json_spread(&queue->latency_ms)));
+    }
+    return array;
+}
+
+static json_t *pipeline_json(const struct pipeline *pipeline)
+{
+    return json_pack("{ss ss}", "label", pipeline->label, "hash", format_hash(pipeline->hash).text);
+}
+
+static void put_draws(json_t *gpu, const struct profile *profile)
+{
+    const struct gpu_detail *detail = &profile->detail;
+    json_t *pipelines = json_array(), *draws = json_array();
+    ARRAY_FOR_EACH (pipeline, &detail->ranking) {
+        json_t *entry = pipeline_json(pipeline);
+        json_put(entry, "draws", json_count(pipeline->draws));
+        json_put(entry, "ms", json_ms(pipeline->ns));
+        json_push(pipelines, entry);
+    }
+    ARRAY_FOR_EACH (draw, &detail->costly_draws) {
+        json_t *entry = pipeline_json(&detail->pipelines.items[draw->pipeline]);
+        json_put(entry, "frame", json_count(draw->frame));
+        json_put(entry, "pass", json_string(run_info_name(&profile->run, draw->pass)));
+        json_put(entry, "index", json_count(draw->index));
+        json_put(entry, "ms", json_ms(draw->ns));
+        json_push(draws, entry);
+    }
+    json_put(gpu, "draws_trusted", json_boolean(detail->draws_are_trusted));
+    json_put(gpu, "pipelines", pipelines);
+    json_put(gpu, "costliest_draws", draws);
+}
+
+static void put_pipeline_events(json_t *gpu, const struct profile *profile)
+{
+    uint64_t counts[2] = {0};
+    ARRAY_FOR_EACH (event, &profile->detail.events)
+        counts[event->first_use] += options_include(&profile->options, event->time_ns);
+    json_put(gpu, "pipelines_created", json_count(counts[false]));
+    json_put(gpu, "pipelines_first_used", json_count(counts[true]));
+}
+
+static json_t *drm_json(const struct gpu_detail *detail)
+{
+    json_t *engines = json_array(), *memory = json_array();
+    ARRAY_FOR_EACH (usage, &detail->drm) {
+        json_t *entry = json_pack("{ss ss}", "driver", usage->driver, "name", usage->name);
+        if (usage->is_memory) {
+            json_put(entry, "peak_bytes", json_count(usage->peak_bytes));
+            json_put(entry, "last_bytes", json_count(usage->last_bytes));
+        } else {
+            json_put(entry, "busy_share",
+                     json_figure(ratio_of((double)usage->busy_ns, (double)usage->elapsed_ns)));
+        }
+        json_push(usage->is_memory ? memory : engines, entry);
+    }
+    return json_pack("{so so}", "engines", engines, "memory", memory);
+}
+
+json_t *report_json_gpu(const struct profile *profile)
+{
+    const struct gpu_detail *detail = &profile->detail;
+    const uint64_t *drops = profile->run.drops;
+    json_t *gpu =
+        json_pack("{so so so so}", "busy_ms",
+                  json_ms(profile->gpu.frames.count ? profile->gpu.busy_ns : NOT_MEASURED),
+                  "dropped", json_count(drops[DROP_GPU_SPANS] + drops[DROP_GPU_DRAWS]), "passes",
+                  passes_json(profile), "queues", queues_json(profile));
+    put_pipeline_events(gpu, profile);
+    if (detail->has_draws)
+        put_draws(gpu, profile);
+    if (detail->counters.passes)
+        json_put(gpu, "counters", report_json_counters(&detail->counters));
+    if (detail->drm.count)
+        json_put(gpu, "drm", drm_json(detail));
+    return gpu;
+}

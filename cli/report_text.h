@@ -1,0 +1,15 @@
+/* The report for a terminal: about one screen, most important first. */
+#pragma once
+
+#include "analysis/profile.h"
+#include "cli/printer.h"
+
+void report_text(const struct profile *profile, struct printer *printer);
+
+/* A row for each window. */
+void report_text_windows(const struct profile *profile, struct printer *printer);
+
+/* Its parts. */
+void report_text_threads(const struct profile *profile, struct printer *printer);
+void report_text_calls(const struct profile *profile, struct printer *printer);
+void report_text_gpu(const struct profile *profile, struct printer *printer);

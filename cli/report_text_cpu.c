@@ -1,0 +1,157 @@
+/* The text report's threads, stages and calls. */
+#include <math.h>
+
+#include "cli/format.h"
+#include "cli/ranking.h"
+#include "cli/report_text.h"
+#include "util/text.h"
+
+enum {
+    THREADS_SHOWN = 3,
+    STAGES_OF_FIRST_THREAD = 9,
+    STAGES_OF_OTHERS = 3,
+    CALLS_SHOWN = 4
+};
+
+static struct formatted mark_if_sampled(struct formatted figure, bool sampled)
+{
+    struct formatted result;
+    struct text text = TEXT_IN(result.text);
+    text_append(&text, "%s%s", sampled ? "~" : "", figure.text);
+    return result;
+}
+
+static struct formatted format_if(bool wanted, double value)
+{
+    return wanted ? format_figure(value) : (struct formatted){""};
+}
+
+/* Light zones have no lead-in. If most calls were exact, theirs stands for all. */
+static double estimate_lead_in_ms(const struct call_sum *sum)
+{
+    return sum->lead_in_count * 2 < sum->count
+               ? NAN
+               : ms_of(sum->lead_in_ns) * ratio_of((double)sum->count, (double)sum->lead_in_count);
+}
+
+static void add_stage(struct table *table, const struct cpu_thread *thread, enum stage stage,
+                      bool has_frames)
+{
+    const struct call_sum *sum = &thread->total.stages[stage];
+    const struct spread *frame_ms = &thread->frame_ms[stage];
+    double seconds = (double)thread->total.time.wall_ns / NS_PER_S;
+    double draws = (double)thread->total.stages[STAGE_DRAW].count;
+    bool per_draw = draws > 0 && stage != STAGE_APP;
+    double calls_per_second = (double)sum->count / seconds;
+    TABLE_ROW(table, stage_name(stage),
+              mark_if_sampled(format_figure(ms_of(sum->self_ns) / seconds), sum->sampled).text,
+              format_bar(ms_of(sum->self_ns) / seconds / 1000, 4).text,
+              format_if(stage != STAGE_APP, calls_per_second).text,
+              format_if(has_frames, frame_ms->min).text,
+              format_if(has_frames, spread_mean(frame_ms)).text,
+              format_if(has_frames, frame_ms->max).text,
+              format_if(per_draw, ratio_of((double)sum->count, draws)).text,
+              format_if(per_draw, ratio_of(ms_of(sum->self_ns) * 1000, draws)).text,
+              format_if(per_draw, ratio_of(estimate_lead_in_ms(sum) * 1000, draws)).text);
+}
+
+static void print_thread(const struct cpu_thread *thread, bool has_frames, size_t room,
+                         struct printer *printer)
+{
+    const struct thread_time *time = &thread->total.time;
+    double wall_ms = ms_of(time->wall_ns);
+    print_heading(printer, thread->name, "thread %u: running %s, waiting for a core %s, blocked %s",
+                  thread->tid, format_percent(ms_of(time->running_ns) / wall_ms).text,
+                  format_percent(ms_of(time->runnable_ns) / wall_ms).text,
+                  format_percent(ms_of(thread_time_blocked_ns(time)) / wall_ms).text);
+
+    bool draws = thread->total.stages[STAGE_DRAW].count > 0;
+    struct table table = table_with("lrlrRrrRrr");
+    if (has_frames || draws)
+        TABLE_HEADING(&table, "", "", "", "", has_frames ? "ms" : "", has_frames ? "per" : "",
+                      has_frames ? "frame" : "", draws ? "per" : "", draws ? "draw," : "",
+                      draws ? "in us" : "");
+    TABLE_HEADING(&table, "stage", "ms/s", "", "calls/s", has_frames ? "min" : "",
+                  has_frames ? "mean" : "", has_frames ? "max" : "", draws ? "calls" : "",
+                  draws ? "own" : "", draws ? "lead-in" : "");
+    ranking order = rank_stages(thread->total.stages);
+    size_t shown = printer_rows(printer, order.count, room), left_out = 0;
+    for (size_t i = 0; i < order.count; i++) {
+        if (i < shown || order.items[i].place == STAGE_DRAW)
+            add_stage(&table, thread, order.items[i].place, has_frames);
+        else
+            left_out++;
+    }
+    table_print(&table, printer);
+    print_left_out(printer, left_out, "stages");
+    ARRAY_FINISH(&order);
+    if (time->light)
+        print_sentence(printer, "  ",
+                       "~ sampled: light zones count every call but time none "
+                       "(--zones exact does).");
+}
+
+void report_text_threads(const struct profile *profile, struct printer *printer)
+{
+    ranking order = rank_threads(&profile->cpu);
+    size_t shown = printer->everything ? order.count : MIN(order.count, THREADS_SHOWN);
+    for (size_t i = 0; i < shown; i++)
+        print_thread(&profile->cpu.threads.items[order.items[i].place],
+                     profile->frames.time.ms.count > 0,
+                     i == 0 ? STAGES_OF_FIRST_THREAD : STAGES_OF_OTHERS, printer);
+    print_left_out(printer, order.count - shown, "threads");
+    ARRAY_FINISH(&order);
+}
+
+static void print_bytes(const struct profile *profile, struct printer *printer)
+{
+    const struct call_sum *stages = profile->cpu.stages;
+    print_sentence(printer, "  ",
+                   "Uploaded %s, read back %s; writes to mapped memory are not seen.",
+                   format_bytes((double)stages[STAGE_UPLOAD].bytes).text,
+                   format_bytes((double)stages[STAGE_READBACK].bytes).text);
+}
+
+static struct formatted format_longest_call(const struct cpu_profile *cpu, uint32_t command)
+{
+    const struct slow_call_record *longest = NULL;
+    ARRAY_FOR_EACH (call, &cpu->slow_calls) {
+        if (call->command == command && (!longest || call->duration_ns > longest->duration_ns))
+            longest = call;
+    }
+    struct formatted result;
+    struct text text = TEXT_IN(result.text);
+    if (longest)
+        text_append(
+            &text, "%s ms, frame %s",
+            mark_if_sampled(format_figure(ms_of(longest->duration_ns)), longest->sampled).text,
+            format_count((double)longest->frame).text);
+    return result;
+}
+
+void report_text_calls(const struct profile *profile, struct printer *printer)
+{
+    const struct cpu_profile *cpu = &profile->cpu;
+    ranking order = rank_commands(cpu);
+    if (order.count == 0)
+        return;
+    print_heading(printer, "Calls", "by time, over all threads");
+    struct table table = table_with("nrrrR");
+    TABLE_HEADING(&table, "command", "ms/s", "calls", "us each", "longest");
+    size_t shown = printer_rows(printer, order.count, CALLS_SHOWN);
+    for (size_t i = 0; i < shown; i++) {
+        const struct cpu_command *command = &cpu->commands.items[order.items[i].place];
+        double ms = ms_of(command->sum.self_ns);
+        TABLE_ROW(&table, command->name,
+                  mark_if_sampled(format_figure(ratio_of(ms, profile_seconds(profile))),
+                                  command->sum.sampled)
+                      .text,
+                  format_count((double)command->sum.count).text,
+                  format_figure(ratio_of(ms * 1000, (double)command->sum.count)).text,
+                  format_longest_call(cpu, (uint32_t)order.items[i].place).text);
+    }
+    table_print(&table, printer);
+    print_left_out(printer, order.count - shown, "commands");
+    print_bytes(profile, printer);
+    ARRAY_FINISH(&order);
+}
