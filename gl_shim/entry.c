@@ -16,11 +16,6 @@ _Static_assert(COMMAND_FIRST_GL + GL_COMMAND_COUNT <= COMMAND_LIMIT,
 _Atomic gl_function gl_next_functions[GL_COMMAND_COUNT];
 _Atomic gl_function gl_export_targets[GL_COMMAND_COUNT];
 
-static const char *const system_libraries[] = {
-    "libGL.so.1",  "libOpenGL.so.0", "libGLESv2.so.2",     "libGLESv1_CM.so.1",
-    "libGLX.so.0", "libEGL.so.1",    "libGLdispatch.so.0", "libglapi.so.0",
-};
-
 static bool start_shim(void)
 {
     if (!recorder_wants(API_GL))
@@ -69,13 +64,15 @@ bool gl_entry_is_nested(void)
 /* Whether the function goes through the system's dispatch table, which all its libraries share. */
 static bool is_system_stub(gl_function function)
 {
+    static const char *const names[] = {"libGL.so",         "libOpenGL.so", "libGLESv2.so",
+                                        "libGLESv1_CM.so",  "libGLX.so",    "libEGL.so",
+                                        "libGLdispatch.so", "libglapi.so"};
     struct module module;
     if (!module_find((void *)function, &module))
         return true;
-    for (size_t i = 0; i < COUNT_OF(system_libraries); i++) {
-        /* By name without the version. ANGLE and gl4es have the names, but not the table. */
-        const char *name = system_libraries[i];
-        if (strncmp(basename(module.path), name, strlen(name) - 2) == 0)
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        /* ANGLE and gl4es have these names, but not the table. */
+        if (strncmp(basename(module.path), names[i], strlen(names[i])) == 0)
             return module_symbol(module.path, "_glapi_get_current") ||
                    module_symbol(module.path, "_glapi_get_dispatch");
     }
@@ -105,9 +102,7 @@ static gl_function find_below(const char *name, const void *caller)
     if (!found && module_find(caller, &module))
         found = module_symbol(module.path, name);
     /* After a tail call, the caller is not the one who was linked. */
-    for (size_t i = 0; !found && i < COUNT_OF(system_libraries); i++)
-        found = module_symbol(system_libraries[i], name);
-    return (gl_function)found;
+    return (gl_function)(found ? found : module_any_function(name));
 }
 
 gl_function gl_entry_unwrap(const char *name, gl_function function)
@@ -158,5 +153,5 @@ gl_function gl_entry_beside(uint32_t command, const char *name)
     void *found = NULL;
     if (module_find((void *)gl_entry_next(command - COMMAND_FIRST_GL), &module))
         found = module_symbol(module.path, name);
-    return found ? (gl_function)found : find_below(name, NULL);
+    return (gl_function)(found ? found : module_next_symbol(name));
 }

@@ -1,6 +1,7 @@
 #include "gl_shim/image.h"
 
 #include "gl_shim/context.h"
+#include "gl_shim/pixels.h"
 
 /* A version that no context has. */
 #define NEVER 99
@@ -29,7 +30,7 @@ static const struct binding {
 
 void gl_image_define(GLenum kind, GLuint name, GLsizei width, GLsizei height, GLenum format)
 {
-    if (!gl_current || width <= 0 || height <= 0)
+    if (!gl_current || !gl_credible_extent(width) || !gl_credible_extent(height))
         return;
     struct gl_object *object = gl_objects_add(gl_share_group_lock(gl_current->shared), kind, name);
     if (object)

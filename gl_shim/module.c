@@ -10,6 +10,7 @@
 
 struct search {
     const void *address;
+    unsigned position; /* 0 when searching by address */
     struct module *module;
 };
 
@@ -26,13 +27,18 @@ static int check_module(struct dl_phdr_info *info, size_t size, void *argument)
             module->end = MAX(module->end, info->dlpi_addr + segment->p_vaddr + segment->p_memsz);
         }
     }
-    return module_holds(module, search->address);
+    return module->position == search->position || module_holds(module, search->address);
+}
+
+static bool find(const void *address, unsigned position, struct module *module)
+{
+    *module = (struct module){0};
+    return dl_iterate_phdr(check_module, &(struct search){address, position, module});
 }
 
 bool module_find(const void *address, struct module *module)
 {
-    *module = (struct module){0};
-    return dl_iterate_phdr(check_module, &(struct search){address, module});
+    return address && find(address, 0, module);
 }
 
 static struct module own;
@@ -65,6 +71,20 @@ void *module_next_symbol(const char *name)
     void *symbol = dlsym_of_libc()(RTLD_NEXT, name);
     dlerror();
     return symbol;
+}
+
+void *module_any_function(const char *name)
+{
+    struct module module;
+    for (unsigned position = 1; find(NULL, position, &module); position++) {
+        void *symbol = module_symbol(module.path, name);
+        Dl_info info;
+        const ElfW(Sym) *entry = NULL;
+        if (symbol && dladdr1(symbol, &info, (void **)&entry, RTLD_DL_SYMENT) && entry &&
+            ELF32_ST_TYPE(entry->st_info) == STT_FUNC)
+            return symbol;
+    }
+    return NULL;
 }
 
 void module_pin(const void *address)

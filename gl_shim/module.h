@@ -30,5 +30,8 @@ void *module_symbol(const char *path, const char *name);
 /* The next definition after drawprof's own in the global scope, or NULL. */
 void *module_next_symbol(const char *name);
 
+/* A function of that name in any library, also outside the global scope, or NULL. Slow. */
+void *module_any_function(const char *name);
+
 /* Keeps the module at this address loaded for good, whatever the program closes. */
 void module_pin(const void *address);

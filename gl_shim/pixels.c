@@ -1,7 +1,6 @@
 #include "gl_shim/pixels.h"
 
 enum {
-    LARGEST_EXTENT = 1 << 16,
     HALF_FLOAT_OES = 0x8d61,
 };
 
@@ -71,14 +70,9 @@ static int bytes_per_pixel(int components, GLenum type)
     }
 }
 
-static int64_t credible_extent(GLsizei extent)
-{
-    return extent > 0 && extent <= LARGEST_EXTENT ? extent : 0;
-}
-
 int64_t gl_pixel_bytes(GLenum format, GLenum type, GLsizei width, GLsizei height, GLsizei depth)
 {
     int components = components_of(format);
-    return (components ? bytes_per_pixel(components, type) : 0) * credible_extent(width) *
-           credible_extent(height) * credible_extent(depth);
+    return (components ? bytes_per_pixel(components, type) : 0) * gl_credible_extent(width) *
+           gl_credible_extent(height) * gl_credible_extent(depth);
 }

@@ -1,6 +1,7 @@
 /* usage: gl_cases CASE PROFILE [PLATFORM]. Fails if the case sees anything that it did not do. */
 #include "tests/gl/cases.h"
 
+#include "tests/gl/route.h"
 #include "util/macros.h"
 
 void *first_context;
@@ -20,8 +21,8 @@ void count_debug_errors(void)
 {
     if (!GLAD_GL_KHR_debug)
         return;
-    (window_profile.es ? glDebugMessageCallbackKHR : glDebugMessageCallback)(on_debug_message,
-                                                                             NULL);
+    const char *name = window_profile.es ? "glDebugMessageCallbackKHR" : "glDebugMessageCallback";
+    ((PFNGLDEBUGMESSAGECALLBACKPROC)route_find(name))(on_debug_message, NULL);
     glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
 }
 
