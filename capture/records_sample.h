@@ -26,6 +26,11 @@ enum {
     SAMPLE_MAX_DEPTH = 256,
 };
 
+/* Modules that are not files. */
+#define JIT_MODULE_NAME "[jit]"
+#define UNKNOWN_MODULE_NAME "[unknown]"
+#define VDSO_MODULE_NAME "[vdso]"
+
 enum sample_source {
     SOURCE_NONE, /* only blocked threads are sampled */
     SOURCE_PERF,

@@ -1,0 +1,28 @@
+# What the sampler and the analysis both need to turn addresses into named stacks.
+
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET GLOBAL libdw libelf)
+find_path(DEMANGLE_INCLUDE_DIR demangle.h PATH_SUFFIXES libiberty REQUIRED)
+find_library(IBERTY_LIBRARY iberty REQUIRED)
+# A private copy where there is one: inih's options are global, and the program may use it too.
+find_library(INIH_LIBRARY NAMES libinih.a inih REQUIRED)
+
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES ${INIH_LIBRARY})
+check_symbol_exists(ini_max_line ini.h INIH_HAS_OPTIONS)
+
+file(GLOB presets CONFIGURE_DEPENDS presets/*.ini)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${presets})
+set(entries "")
+foreach(preset ${presets})
+  cmake_path(GET preset STEM name)
+  file(READ ${preset} bytes HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes ${bytes})
+  string(APPEND entries "{\"${name}\", \"${bytes}\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT stage_presets.inc CONTENT "@entries@" @ONLY)
+
+drawprof_folder_sources(sources)
+add_library(stacks STATIC ${sources})
+target_include_directories(stacks SYSTEM PRIVATE ${DEMANGLE_INCLUDE_DIR})
+target_compile_definitions(stacks PUBLIC INIH_HAS_OPTIONS=$<BOOL:${INIH_HAS_OPTIONS}>)
+target_link_libraries(stacks PUBLIC capture PkgConfig::LIBDW ${IBERTY_LIBRARY} ${INIH_LIBRARY})
