@@ -1,0 +1,25 @@
+# libdrawprof-sampler.so, which libdrawprof.so opens from its own folder.
+
+drawprof_folder_sources(sources)
+list(FILTER sources EXCLUDE REGEX "/sampler\\.c$")
+set(arch_sources arch/${DRAWPROF_ARCH}.c)
+if(NOT DRAWPROF_ARCH STREQUAL aarch64)
+  list(APPEND arch_sources arch/x86_code.c)
+endif()
+
+add_library(sampler STATIC ${sources} ${arch_sources})
+target_link_libraries(sampler PUBLIC stacks pthread)
+# The signal handler may interrupt code that has moved the thread pointer, as Wine does.
+set_source_files_properties(timer_signal.c memory.c arch/${DRAWPROF_ARCH}.c PROPERTIES
+  COMPILE_OPTIONS -fno-stack-protector)
+
+add_library(sampler_library SHARED sampler.c)
+target_link_libraries(sampler_library PRIVATE sampler)
+# now: the signal handler must never enter the dynamic linker.
+target_link_options(sampler_library PRIVATE
+  LINKER:-z,nodelete LINKER:-z,now LINKER:-z,noexecstack LINKER:--as-needed
+  LINKER:--exclude-libs,ALL)
+set_target_properties(sampler_library PROPERTIES
+  OUTPUT_NAME drawprof-sampler
+  LIBRARY_OUTPUT_DIRECTORY ${DRAWPROF_BUILD_LIBDIR})
+install(TARGETS sampler_library DESTINATION ${DRAWPROF_LIBDIR})

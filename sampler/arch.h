@@ -1,0 +1,63 @@
+/* What the sampler needs to know about the processor. Registers have their DWARF numbers. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+enum {
+    REGISTER_LIMIT = 32,
+    NO_REGISTER = REGISTER_LIMIT,
+    CALL_MAX_SIZE = 8,
+    PROLOGUE_SIZE = 64,
+};
+
+struct registers {
+    uintptr_t pc;
+    uint32_t known; /* a bit for each */
+    uintptr_t values[REGISTER_LIMIT];
+};
+
+struct arch {
+    uint16_t elf_machine;
+    unsigned register_count; /* with the column of the return address */
+    unsigned stack_pointer;
+    unsigned link_register; /* or NO_REGISTER, where calls push their return address */
+    uintptr_t code_address_mask;
+    uint64_t perf_register_mask;
+};
+
+extern const struct arch arch;
+
+/* `values` has one entry for each bit of perf_register_mask. */
+void arch_registers_from_perf(struct registers *registers, const uint64_t *values);
+
+/* Safe in a signal handler. */
+void arch_registers_from_context(struct registers *registers, const ucontext_t *context);
+
+/* Returns -errno on failure, and touches nothing that is thread-local. */
+long arch_system_call(long number, long first, long second, long third, long fourth, long fifth);
+
+enum call_kind {
+    CALL_NONE,
+    CALL_DIRECT,
+    CALL_INDIRECT,
+};
+
+/* Whether `code` ends in a call. A direct one goes to `distance` bytes from the end of `code`. */
+enum call_kind arch_call_before(const uint8_t code[CALL_MAX_SIZE], int32_t *distance);
+
+/* The bytes that a function reserves below its saved registers, judging by its start, or 0. */
+size_t arch_locals_size(const uint8_t prologue[PROLOGUE_SIZE]);
+
+static inline bool registers_has(const struct registers *registers, unsigned number)
+{
+    return number < REGISTER_LIMIT && registers->known >> number & 1;
+}
+
+static inline void registers_set(struct registers *registers, unsigned number, uintptr_t value)
+{
+    registers->values[number] = value;
+    registers->known |= UINT32_C(1) << number;
+}

@@ -1,0 +1,140 @@
+/* The entry of libdrawprof-sampler.so, and the life of its two threads. */
+#include <errno.h>
+#include <semaphore.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sampler/clocks.h"
+#include "sampler/collector.h"
+#include "sampler/scribe.h"
+
+#define SCRIBE_ROUND_NS (25 * NS_PER_MS)
+#define COST_INTERVAL_NS (100 * NS_PER_MS)
+#define STOP_TIMEOUT_NS (2 * NS_PER_S)
+
+EXPORT sampler_entry drawprof_sampler_start;
+
+static const struct sampler_host *host;
+static struct sample_queue queue;
+static struct live_stages stages;
+static struct collector collector;
+static struct scribe scribe;
+static sem_t stop_collector, collector_done, scribe_done;
+
+struct cost_meter {
+    uint64_t counted_ns;
+    uint64_t next_ns;
+};
+
+/* Returns whether the semaphore was posted before that time. */
+static bool wait_until(sem_t *semaphore, uint64_t time_ns)
+{
+    struct timespec deadline = clocks_timespec(time_ns);
+    return sem_clockwait(semaphore, CLOCK_MONOTONIC, &deadline) == 0;
+}
+
+static void count_cost(struct cost_meter *meter, uint64_t now_ns)
+{
+    if (now_ns < meter->next_ns)
+        return;
+    uint64_t running_ns = clocks_own_running_ns();
+    host->tally_cost(COST_SAMPLER, running_ns - meter->counted_ns);
+    *meter = (struct cost_meter){running_ns, now_ns + COST_INTERVAL_NS};
+}
+
+static void run_collector(void)
+{
+    const struct settings *settings = host->settings;
+    uint64_t next_ns = host->origin_ns + (uint64_t)(settings->sample_delay_s * NS_PER_S);
+    if (settings->sample_delay_s > 0 && wait_until(&stop_collector, next_ns)) {
+        host->log_note("the program ended before the sampler's delay of %g s",
+                       settings->sample_delay_s);
+        sem_post(&collector_done);
+        return;
+    }
+
+    struct cost_meter meter = {0};
+    collector_start(&collector);
+    uint64_t end_ns = settings->sample_seconds > 0
+                          ? collector.start_ns + (uint64_t)(settings->sample_seconds * NS_PER_S)
+                          : UINT64_MAX;
+    do {
+        next_ns = collector_round(&collector);
+        count_cost(&meter, next_ns);
+    } while (!wait_until(&stop_collector, MIN(next_ns, end_ns)) && next_ns < end_ns);
+    collector_stop(&collector);
+    count_cost(&meter, meter.next_ns);
+    sem_post(&collector_done);
+}
+
+static void run_scribe(void)
+{
+    struct cost_meter meter = {0};
+    bool is_last = false, is_able = true;
+    while (is_able && !is_last) {
+        is_last = wait_until(&collector_done, clocks_now_ns() + SCRIBE_ROUND_NS);
+        is_able = scribe_round(&scribe, is_last);
+        count_cost(&meter, is_last ? meter.next_ns : clocks_now_ns());
+    }
+    if (!is_last) {
+        host->log_problem("the sampler is out of memory, and stops");
+        sem_post(&stop_collector);
+        TEMP_FAILURE_RETRY(sem_wait(&collector_done));
+    }
+    sem_post(&scribe_done);
+
+    /* With SAMPLE_SECONDS the program goes on, and gets its memory back. */
+    scribe_finish(&scribe);
+    collector_finish(&collector);
+    sample_queue_finish(&queue);
+}
+
+static void stop(void)
+{
+    sem_post(&stop_collector);
+    wait_until(&scribe_done, clocks_now_ns() + STOP_TIMEOUT_NS);
+}
+
+static size_t take_stages(pid_t tid, struct sampled_stage *taken, size_t capacity)
+{
+    return live_stages_take(&stages, tid, taken, capacity);
+}
+
+static bool spawn(const char *name, void (*run)(void))
+{
+    pthread_t thread;
+    return host->spawn(&thread, name, run) && pthread_detach(thread) == 0;
+}
+
+static const char *start(void)
+{
+    uintptr_t probe;
+    if (!memory_read_all((uintptr_t)&host, &probe, sizeof probe))
+        return "the process may not call process_vm_readv";
+
+    sem_init(&stop_collector, 0, 0);
+    sem_init(&collector_done, 0, 0);
+    sem_init(&scribe_done, 0, 0);
+    live_stages_init(&stages, host);
+    if (!sample_queue_init(&queue) || !collector_init(&collector, host, &queue) ||
+        !scribe_init(&scribe, host, &queue, &stages))
+        return "out of memory";
+    if (!spawn(SCRIBE_THREAD_NAME, run_scribe))
+        return "cannot start a thread";
+    if (!spawn(COLLECTOR_THREAD_NAME, run_collector)) {
+        sem_post(&collector_done);
+        return "cannot start a thread";
+    }
+    return NULL;
+}
+
+const struct sampler_calls *drawprof_sampler_start(const struct sampler_host *core,
+                                                   const char **problem)
+{
+    static const struct sampler_calls calls = {stop, timer_signal_prepare_thread, take_stages};
+    host = core;
+    *problem = strcmp(core->version, DRAWPROF_VERSION) == 0
+                   ? start()
+                   : SAMPLER_LIBRARY_NAME " belongs to another version of drawprof";
+    return *problem ? NULL : &calls;
+}

@@ -1,0 +1,29 @@
+/* What the collector shares among the threads that it samples. Only the collector uses it. */
+#pragma once
+
+#include "core/recorder.h"
+#include "sampler/perf_ring.h"
+#include "sampler/sample_queue.h"
+#include "sampler/selection.h"
+
+#define COLLECTOR_THREAD_NAME RECORDER_THREAD_PREFIX "sample"
+#define SCRIBE_THREAD_NAME RECORDER_THREAD_PREFIX "scribe"
+
+struct sampling {
+    const struct sampler_host *host;
+    struct sample_queue *queue;
+    struct selection selection;
+    struct namer namer; /* for start functions */
+    struct module_map modules;
+
+    uint64_t period_ns;
+    uint64_t round_ns;
+    size_t stack_size;
+    enum sample_source source;
+    bool owns_signal;
+    size_t ring_count, ring_bytes;
+
+    uint64_t now_ns; /* when this round began */
+    struct stack stack;
+    uint64_t scratch[PERF_MAX_RECORD_SIZE / 8];
+};

@@ -1,0 +1,15 @@
+/* Logs what each thread did during the stalls of a window. All zero is empty. For the scribe. */
+#pragma once
+
+#include "core/sampler_interface.h"
+#include "stacks/call_tree.h"
+
+struct stall_log {
+    struct map running_us_by_node, blocked_us_by_node;
+};
+
+void stall_log_add(struct stall_log *log, uint32_t node, const struct sample *sample);
+
+/* Logs what was added since the last call, and forgets it. */
+void stall_log_end_window(struct stall_log *log, const struct call_tree *tree,
+                          const struct sampler_host *host);

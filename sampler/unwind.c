@@ -1,0 +1,255 @@
+#include "sampler/unwind.h"
+
+#include "sampler/unwind_step.h"
+
+enum {
+    SEARCH_MAX_WORDS = 4096,
+    SEARCH_MAX_STEPS = 1024, /* in all the trials for one stack */
+    TRIAL_STEPS = 8,
+    TRIAL_MIN_STEPS = 2,
+    TRAMPOLINE_MAX_SIZE = 128,
+};
+
+struct unwinder {
+    struct module_map *map;
+    struct stack_memory *memory;
+    int trial_steps_left;
+};
+
+struct cursor {
+    struct registers registers;
+    bool interrupted; /* pc is the next instruction to run, and not a return address */
+};
+
+/* What is known about the code at a cursor. */
+struct site {
+    struct frame frame;
+    const struct unwind_rule *rule; /* holds until the next look-up */
+    bool starts_fiber;
+};
+
+static struct site describe(struct module_map *map, const struct code_range *range,
+                            const struct cursor *cursor)
+{
+    uintptr_t address = cursor->registers.pc - !cursor->interrupted;
+    if (!range)
+        return (struct site){.frame = {&map->unknown, address}};
+
+    struct module *module = range->module;
+    struct site site = {.frame = {module, address - range->bias, .bias = range->bias}};
+    if (!range->header)
+        return site;
+    if (!module->table.opened)
+        unwind_table_open(&module->table, &module->extent, range->bias);
+    site.rule = unwind_table_find(&module->table, site.frame.offset, range->bias);
+    if (site.rule) {
+        site.frame.function_offset = site.rule->function_offset;
+    } else if (!cursor->interrupted &&
+               unwind_table_function_size(&module->table, site.frame.offset + 1)) {
+        /* Nothing called from here: makecontext and its kin plant a function's address. */
+        site.frame.function_offset = ++site.frame.offset;
+        site.starts_fiber = true;
+    }
+    return site;
+}
+
+static bool is_root(const struct site *site)
+{
+    return site->starts_fiber || (site->rule && site->rule->is_root);
+}
+
+static enum step_result step(struct unwinder *unwinder, const struct unwind_rule *rule,
+                             struct cursor *cursor)
+{
+    enum step_result result = unwind_step(rule, &cursor->registers, unwinder->memory);
+    if (result == STEP_DONE)
+        cursor->interrupted = rule->is_signal_frame;
+    return result;
+}
+
+static enum call_kind call_before(uintptr_t return_address, uintptr_t *target)
+{
+    uint8_t code[CALL_MAX_SIZE];
+    int32_t distance = 0;
+    enum call_kind kind = memory_read_all(return_address - sizeof code, code, sizeof code)
+                              ? arch_call_before(code, &distance)
+                              : CALL_NONE;
+    *target = return_address + (uintptr_t)distance;
+    return kind;
+}
+
+/* Whether unwinding from a supposed return address keeps arriving right behind calls. */
+static bool passes_trial(struct unwinder *unwinder, struct cursor cursor)
+{
+    for (int steps = 0; unwinder->trial_steps_left-- > 0; steps++) {
+        uintptr_t pc = cursor.registers.pc, target;
+        const struct code_range *range = module_map_peek(unwinder->map, pc);
+        struct site site = describe(unwinder->map, range, &cursor);
+        if (site.starts_fiber || (site.rule && site.rule->is_signal_frame))
+            return true;
+        if (!range || (steps > 0 && call_before(pc, &target) == CALL_NONE))
+            return false;
+        if (!site.rule)
+            return steps > 0;
+        if (site.rule->is_root || steps == TRIAL_STEPS)
+            return true;
+
+        enum step_result result = step(unwinder, site.rule, &cursor);
+        if (result != STEP_DONE)
+            return result == STEP_NEEDS_REGISTER ||
+                   (result == STEP_NEEDS_MEMORY && steps >= TRIAL_MIN_STEPS);
+    }
+    return false;
+}
+
+/*
+ * A stack is littered with the return addresses of calls that are over. So a direct call counts
+ * only if it can have led to the frame being left.
+ */
+static bool could_call(struct unwinder *unwinder, uintptr_t return_address,
+                       const struct frame *callee)
+{
+    const struct code_range *range = module_map_peek(unwinder->map, return_address);
+    uintptr_t target;
+    enum call_kind kind = range && range->header ? call_before(return_address, &target) : CALL_NONE;
+    if (kind != CALL_DIRECT)
+        return kind == CALL_INDIRECT;
+    if (target < range->start || target >= range->end)
+        return false;
+
+    struct module *module = range->module;
+    if (!module->table.opened)
+        unwind_table_open(&module->table, &module->extent, range->bias);
+    size_t size = unwind_table_function_size(&module->table, target - range->bias);
+    if (size == 0) /* a PLT entry, or other code that has no entry of its own */
+        return callee->module->kind != MODULE_JIT;
+    return size <= TRAMPOLINE_MAX_SIZE || target == callee->function_offset + callee->bias;
+}
+
+static bool return_to(struct unwinder *unwinder, struct cursor *cursor, uintptr_t return_address,
+                      uintptr_t stack_pointer)
+{
+    struct cursor caller = {.registers.pc = return_address};
+    registers_set(&caller.registers, arch.stack_pointer, stack_pointer);
+    if (!passes_trial(unwinder, caller))
+        return false;
+    *cursor = caller;
+    return true;
+}
+
+static bool read_code_address(struct unwinder *unwinder, uintptr_t slot, uintptr_t *address)
+{
+    if (unwinder->trial_steps_left <= 0 || !stack_memory_read(unwinder->memory, slot, address))
+        return false;
+    *address &= arch.code_address_mask;
+    return true;
+}
+
+/* Leaves a frame that has no usable rule, by searching the stack for its return address. */
+static bool search_caller(struct unwinder *unwinder, struct cursor *cursor,
+                          const struct frame *callee)
+{
+    const struct registers *registers = &cursor->registers;
+    uintptr_t slot = registers->values[arch.stack_pointer], address;
+    if (cursor->interrupted && registers_has(registers, arch.link_register)) {
+        address = registers->values[arch.link_register] & arch.code_address_mask;
+        if (could_call(unwinder, address, callee) && return_to(unwinder, cursor, address, slot))
+            return true;
+    }
+    for (int i = 0; i < SEARCH_MAX_WORDS && read_code_address(unwinder, slot, &address); i++) {
+        slot += sizeof address;
+        if (could_call(unwinder, address, callee) && return_to(unwinder, cursor, address, slot))
+            return true;
+    }
+    return false;
+}
+
+/* Leaves a frame whose frame pointer is lost, by supposing where its return address lies. */
+static bool suppose_frame(struct unwinder *unwinder, const struct unwind_rule *rule,
+                          struct cursor *cursor, uintptr_t cfa)
+{
+    struct cursor caller = *cursor;
+    registers_set(&caller.registers, rule->cfa_register, cfa - (uintptr_t)rule->cfa_offset);
+    if (step(unwinder, rule, &caller) != STEP_DONE || !passes_trial(unwinder, caller))
+        return false;
+    *cursor = caller;
+    return true;
+}
+
+/* The prologue gives the frame's size, unless the function has moved the stack pointer since. */
+static bool recover_frame_pointer(struct unwinder *unwinder, struct unwind_rule rule,
+                                  struct cursor *cursor, const struct frame *callee, bool *guessed)
+{
+    int lowest_save = 0, return_save = 0;
+    for (size_t i = 0; i < rule.save_count; i++) {
+        lowest_save = MIN(lowest_save, rule.saves[i].offset);
+        if (rule.saves[i].number == rule.return_column)
+            return_save = rule.saves[i].offset;
+    }
+    uint8_t prologue[PROLOGUE_SIZE] = {0};
+    memory_read(callee->function_offset + callee->bias, prologue, sizeof prologue);
+    uintptr_t cfa = cursor->registers.values[arch.stack_pointer] + arch_locals_size(prologue) -
+                    (uintptr_t)lowest_save;
+
+    uintptr_t address, target;
+    for (int i = 0;
+         i < SEARCH_MAX_WORDS && read_code_address(unwinder, cfa + (uintptr_t)return_save, &address);
+         i++, cfa += sizeof cfa) {
+        bool plausible = i == 0 ? call_before(address, &target) != CALL_NONE
+                                : could_call(unwinder, address, callee);
+        if (plausible && suppose_frame(unwinder, &rule, cursor, cfa)) {
+            *guessed |= i > 0;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Moves the cursor to the caller, or else sets the stack's end. */
+static bool leave_frame(struct unwinder *unwinder, const struct site *site, struct cursor *cursor,
+                        struct stack *stack)
+{
+    enum stack_end end = site->frame.module->kind == MODULE_JIT ? STACK_END_JIT : STACK_END_NO_RULE;
+    if (site->frame.module->kind == MODULE_UNKNOWN)
+        end = STACK_END_NO_MODULE;
+
+    enum step_result result = site->rule ? step(unwinder, site->rule, cursor) : STEP_BAD_RULE;
+    if (result == STEP_DONE)
+        return true;
+    if (result == STEP_NEEDS_REGISTER) {
+        end = STACK_END_REGISTER;
+        if (!site->rule->general && !registers_has(&cursor->registers, site->rule->cfa_register) &&
+            recover_frame_pointer(unwinder, *site->rule, cursor, &site->frame, &stack->guessed))
+            return true;
+    }
+    if (result == STEP_NEEDS_MEMORY) {
+        end = STACK_END_COPY;
+    } else if (search_caller(unwinder, cursor, &site->frame)) {
+        stack->guessed = true;
+        return true;
+    }
+    stack->end = end;
+    return false;
+}
+
+void unwind(struct module_map *map, const struct registers *registers, struct stack_memory *memory,
+            struct stack *stack)
+{
+    struct unwinder unwinder = {map, memory, SEARCH_MAX_STEPS};
+    struct cursor cursor = {*registers, .interrupted = true};
+    stack->depth = 0;
+    stack->guessed = false;
+    stack->end = STACK_END_ROOT;
+    do {
+        if (stack->depth == SAMPLE_MAX_DEPTH) {
+            stack->end = STACK_END_DEPTH;
+            return;
+        }
+        const struct code_range *range =
+            module_map_find(map, cursor.registers.pc - !cursor.interrupted);
+        struct site site = describe(map, range, &cursor);
+        stack->frames[stack->depth++] = site.frame;
+        if (is_root(&site) || !leave_frame(&unwinder, &site, &cursor, stack))
+            return;
+    } while (cursor.registers.pc); /* fibers often begin with a return address of 0 */
+}

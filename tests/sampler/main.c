@@ -1,0 +1,72 @@
+/* sampled-program SCENARIO [ARGUMENTS] */
+#include <dirent.h>
+#include <string.h>
+
+#include "tests/sampler/work.h"
+
+static const struct {
+    const char *name;
+    scenario *run;
+} scenarios[] = {
+    {"split", scenario_split},
+    {"sleeps", scenario_sleeps},
+    {"stages", scenario_stages},
+    {"hang", scenario_hang},
+    {"odd-frames", scenario_odd_frames},
+    {"deep", scenario_deep},
+    {"cores", scenario_cores},
+    {"waits", scenario_waits},
+    {"churn", scenario_churn},
+    {"exceptions", scenario_exceptions},
+    {"fibers", scenario_fibers},
+    {"faults", scenario_faults},
+    {"own-signals", scenario_own_signals},
+    {"fork-exec", scenario_fork_exec},
+    {"threads", scenario_threads},
+    {"crowd", scenario_crowd},
+    {"generated", scenario_generated},
+    {"wild-stack", scenario_wild_stack},
+};
+
+static bool has_thread(const char *wanted)
+{
+    DIR *tasks = opendir("/proc/self/task");
+    bool found = false;
+    for (const struct dirent *task; !found && (task = readdir(tasks));) {
+        char path[300], name[32] = "";
+        snprintf(path, sizeof path, "/proc/self/task/%s/comm", task->d_name);
+        FILE *file = fopen(path, "r");
+        found = file && fgets(name, sizeof name, file) && strstr(name, wanted);
+        if (file)
+            fclose(file);
+    }
+    closedir(tasks);
+    return found;
+}
+
+/* So that a scenario is sampled from its first moment, however busy the machine is. */
+static void wait_for_sampler(void)
+{
+    for (int i = 0; i < 200 && !has_thread("drawprof-sample"); i++) {
+        present();
+        sleep_ms(5);
+    }
+    for (int i = 0; i < 15; i++) {
+        present();
+        sleep_ms(4);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    for (size_t i = 0; argc > 1 && i < COUNT_OF(scenarios); i++) {
+        if (strcmp(argv[1], scenarios[i].name) != 0)
+            continue;
+        name_thread("video");
+        wait_for_sampler();
+        scenarios[i].run(argv + 2);
+        return 0;
+    }
+    fprintf(stderr, "usage: %s SCENARIO [ARGUMENTS]\n", argv[0]);
+    return 2;
+}
