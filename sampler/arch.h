@@ -51,6 +51,13 @@ enum call_kind arch_call_before(const uint8_t code[CALL_MAX_SIZE], int32_t *dist
 /* The bytes that a function reserves below its saved registers, judging by its start, or 0. */
 size_t arch_locals_size(const uint8_t prologue[PROLOGUE_SIZE]);
 
+/*
+ * Looks in `code` for the next thing that reads like the end of a function, and returns the bytes up
+ * to there, or 0. Sets the stack pointer that it would return with, and its return address's slot.
+ */
+size_t arch_find_epilogue(const uint8_t *code, size_t size, const struct registers *registers,
+                          uintptr_t *stack_pointer, uintptr_t *return_slot);
+
 static inline bool registers_has(const struct registers *registers, unsigned number)
 {
     return number < REGISTER_LIMIT && registers->known >> number & 1;

@@ -10,6 +10,7 @@
 #include "capture/records_sample.h"
 #include "sampler/clocks.h"
 #include "sampler/memory.h"
+#include "stacks/function_name.h"
 #include "util/hash.h"
 
 enum {
@@ -156,6 +157,7 @@ static struct module *add_module(struct module_map *map, const struct mapping *m
     }
     module->index = (uint32_t)index;
     module->path = memcpy(module + 1, mapping->path, path_size);
+    module->is_system = function_is_plumbing("", basename(module->path));
     module->inode = (ino_t)mapping->inode;
     module->fingerprint = fingerprint;
     if (strcmp(mapping->path, VDSO_MODULE_NAME) == 0) {

@@ -25,6 +25,7 @@ enum {
 struct module {
     uint32_t index; /* below MODULE_LIMIT */
     enum module_kind kind;
+    bool is_system; /* such as libc, which calls no generated code */
     const char *path;
     char build_id[BUILD_ID_TEXT_SIZE];
     ino_t inode;

@@ -6,7 +6,7 @@ enum {
     MAX_THREADS = 12,
     MAX_STACKS = 3,
     MIN_SHARE_OF_LATER_STACKS = 10, /* percent */
-    SHOWN_DEPTH = 6,
+    SHOWN_DEPTH = 5,
 };
 
 struct stalled_stack {

@@ -7,6 +7,8 @@ enum {
     SEARCH_MAX_STEPS = 1024, /* in all the trials for one stack */
     TRIAL_STEPS = 8,
     TRIAL_MIN_STEPS = 2,
+    EPILOGUE_SEARCH_SIZE = 8192,
+    EPILOGUE_MAX_TRIES = 3,
     TRAMPOLINE_MAX_SIZE = 128,
 };
 
@@ -110,8 +112,10 @@ static bool could_call(struct unwinder *unwinder, uintptr_t return_address,
                        const struct frame *callee)
 {
     const struct code_range *range = module_map_peek(unwinder->map, return_address);
+    if (!range || !range->header || (callee->module->kind == MODULE_JIT && range->module->is_system))
+        return false;
     uintptr_t target;
-    enum call_kind kind = range && range->header ? call_before(return_address, &target) : CALL_NONE;
+    enum call_kind kind = call_before(return_address, &target);
     if (kind != CALL_DIRECT)
         return kind == CALL_INDIRECT;
     if (target < range->start || target >= range->end)
@@ -145,6 +149,27 @@ static bool read_code_address(struct unwinder *unwinder, uintptr_t slot, uintptr
     return true;
 }
 
+/* Generated code has no rules, but the way that a function ends shows the size of its frame. */
+static bool follow_epilogue(struct unwinder *unwinder, struct cursor *cursor)
+{
+    uint8_t code[EPILOGUE_SEARCH_SIZE];
+    size_t size = memory_read(cursor->registers.pc, code, sizeof code), offset = 0;
+    for (int i = 0; i < EPILOGUE_MAX_TRIES; i++) {
+        uintptr_t stack_pointer, slot, address, target;
+        size_t length =
+            arch_find_epilogue(code + offset, size - offset, &cursor->registers, &stack_pointer, &slot);
+        if (length == 0)
+            break;
+        offset += length;
+        if (slot >= cursor->registers.values[arch.stack_pointer] &&
+            read_code_address(unwinder, slot, &address) &&
+            call_before(address, &target) != CALL_NONE &&
+            return_to(unwinder, cursor, address, stack_pointer))
+            return true;
+    }
+    return false;
+}
+
 /* Leaves a frame that has no usable rule, by searching the stack for its return address. */
 static bool search_caller(struct unwinder *unwinder, struct cursor *cursor,
                           const struct frame *callee)
@@ -156,6 +181,8 @@ static bool search_caller(struct unwinder *unwinder, struct cursor *cursor,
         if (could_call(unwinder, address, callee) && return_to(unwinder, cursor, address, slot))
             return true;
     }
+    if (callee->module->kind == MODULE_JIT && follow_epilogue(unwinder, cursor))
+        return true;
     for (int i = 0; i < SEARCH_MAX_WORDS && read_code_address(unwinder, slot, &address); i++) {
         slot += sizeof address;
         if (could_call(unwinder, address, callee) && return_to(unwinder, cursor, address, slot))

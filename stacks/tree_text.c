@@ -68,10 +68,19 @@ bool tree_text_write_functions(FILE *out, const struct call_tree *tree,
     return complete;
 }
 
+static bool is_plumbing(const struct call_tree *tree, uint32_t node)
+{
+    const struct tree_function *function = call_tree_function_of(tree, node);
+    return function->kind == FUNCTION_MARKER ||
+           function_is_plumbing(function->name, tree->modules.items[function->module].name);
+}
+
 void tree_text_append_stack(struct text *text, const struct call_tree *tree, uint32_t node,
                             size_t depth)
 {
     for (size_t i = 0; i < depth && tree->nodes.items[node].parent; i++) {
+        if (i > 0 && is_plumbing(tree, node) && tree_text_wait_caller(tree, node) == node)
+            break; /* all that is left is how the thread was started */
         if (i > 0)
             text_append(text, " < ");
         function_name_shorten(text, call_tree_function_of(tree, node)->name);
@@ -83,9 +92,7 @@ uint32_t tree_text_wait_caller(const struct call_tree *tree, uint32_t node)
 {
     for (uint32_t above = node; tree->nodes.items[above].parent;
          above = tree->nodes.items[above].parent) {
-        const struct tree_function *function = call_tree_function_of(tree, above);
-        if (function->kind != FUNCTION_MARKER && 
-            !function_is_plumbing(function->name, tree->modules.items[function->module].name))
+        if (!is_plumbing(tree, above))
             return above;
     }
     return node;

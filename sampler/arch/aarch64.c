@@ -77,3 +77,22 @@ size_t arch_locals_size(const uint8_t prologue[PROLOGUE_SIZE])
     }
     return 0;
 }
+
+size_t arch_find_epilogue(const uint8_t *code, size_t size, const struct registers *registers,
+                          uintptr_t *stack_pointer, uintptr_t *return_slot)
+{
+    /* An optional `add sp, sp, #N`, then `ldp x29, x30, [sp], #N`. */
+    uint32_t previous = 0, instruction;
+    for (size_t offset = 0; offset + sizeof instruction <= size; previous = instruction) {
+        memcpy(&instruction, code + offset, sizeof instruction);
+        offset += sizeof instruction;
+        if ((instruction & 0xffe07fff) != 0xa8c07bfd)
+            continue;
+        uintptr_t frame = registers->values[STACK_POINTER] +
+                          ((previous & 0xffc003ff) == 0x910003ff ? previous >> 10 & 0xfff : 0);
+        *return_slot = frame + sizeof frame;
+        *stack_pointer = frame + (instruction >> 15 & 0x3f) * sizeof frame;
+        return offset;
+    }
+    return 0;
+}

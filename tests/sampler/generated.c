@@ -37,7 +37,7 @@ ON_STACK static void dispatch(generated_function *block)
 /* [FILE]: two blocks in turn at one address, in a perf map that begins with a copy of the file. */
 void scenario_generated(char **arguments)
 {
-    char path[64], bytes[65536];
+    static char path[64], bytes[65536];
     snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
     FILE *map = fopen(path, "w"), *preface = arguments[0] ? fopen(arguments[0], "r") : NULL;
     CHECK(map);
