@@ -48,6 +48,9 @@ enum call_kind {
 /* Whether `code` ends in a call. A direct one goes to `distance` bytes from the end of `code`. */
 enum call_kind arch_call_before(const uint8_t code[CALL_MAX_SIZE], int32_t *distance);
 
+/* May err towards true. */
+bool arch_has_return(const uint8_t *code, size_t size);
+
 /* The bytes that a function reserves below its saved registers, judging by its start, or 0. */
 size_t arch_locals_size(const uint8_t prologue[PROLOGUE_SIZE]);
 

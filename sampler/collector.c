@@ -8,6 +8,9 @@
 enum {
     MIN_ROUND_US = 500,
     MAX_ROUND_US = 50000,
+    CALM_MS = 100,
+    CALM_ROUND_PERIODS = 3,
+    CALM_ROUND_US = 3000,
     REMINDER_S = 10,
 };
 
@@ -76,10 +79,14 @@ uint64_t collector_round(struct collector *collector)
         collector->has_reminded = true;
     }
 
+    /* Waking up is most of the collector's cost, and only the edges of waits need the full rate. */
+    uint64_t round_ns = sampling->round_ns;
+    if (sampling->now_ns - sampling->changed_ns > CALM_MS * NS_PER_MS)
+        round_ns = MAX(round_ns, MIN(CALM_ROUND_PERIODS * sampling->period_ns, CALM_ROUND_US * NS_PER_US));
+
     /* Uneven, so that the looks do not fall into step with the program. */
     collector->random = hash_bytes(HASH_SEED, &collector->random, sizeof collector->random);
-    return sampling->now_ns + sampling->round_ns * 3 / 4 +
-           (collector->random >> 16) % (sampling->round_ns / 2);
+    return sampling->now_ns + round_ns * 3 / 4 + (collector->random >> 16) % (round_ns / 2);
 }
 
 void collector_stop(struct collector *collector)

@@ -16,7 +16,7 @@
 enum {
     HEADER_SIZE = 1024, /* holds the program headers and, as a rule, the build id */
     FIRST_MODULE_INDEX = 2,
-    CHECK_INTERVAL_MS = 2,
+    CHECK_INTERVAL_MS = 4,
     MAX_AGE_MS = 1000,
     REST_PER_READ = 50, /* so reading the map takes at most a fiftieth of a core */
 };
@@ -272,7 +272,8 @@ struct code_range *module_map_peek(const struct module_map *map, uintptr_t addre
 static bool is_still_there(const struct module_map *map, struct code_range *range)
 {
     union header header;
-    if (!range->header || map->now_ns - range->checked_ns < CHECK_INTERVAL_MS * NS_PER_MS)
+    if (!range->header || range->module->is_system ||
+        map->now_ns - range->checked_ns < CHECK_INTERVAL_MS * NS_PER_MS)
         return true;
     if (read_header(range->header, &header) != range->module->fingerprint)
         return false;

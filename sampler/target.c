@@ -122,9 +122,11 @@ static void send_wait(struct target *target, struct sampling *sampling)
 
 static void end_wait(struct target *target, struct sampling *sampling)
 {
-    if (target->is_blocked)
-        send_wait(target, sampling);
+    if (!target->is_blocked)
+        return;
+    send_wait(target, sampling);
     target->is_blocked = false;
+    sampling->changed_ns = sampling->now_ns;
 }
 
 static void continue_wait(struct target *target, struct sampling *sampling, uint64_t elapsed_ns)
@@ -172,6 +174,7 @@ static void look_for_wait(struct target *target, struct sampling *sampling, uint
     memcpy(target->wait_frames.items, stack->frames, stack->depth * sizeof *stack->frames);
     target->wait = wait;
     target->is_blocked = true;
+    sampling->changed_ns = sampling->now_ns;
 }
 
 static bool is_due(const struct target *target, const struct sampling *sampling)
@@ -197,9 +200,13 @@ static void look(struct target *target, struct sampling *sampling)
         return;
     }
 
-    /* After a long gap between looks, most of it belongs to the wait that has ended. */
-    uint64_t gap_ns = subtract_or_zero(elapsed_ns, MAX(ran_ns, 2 * sampling->round_ns));
-    if (target->is_blocked && gap_ns) {
+    /* Of a long gap between looks, what the thread ran is known, and an old wait takes the rest. */
+    uint64_t usual_ns = sampling->round_ns * 3 / 2;
+    bool ran_all_along = ran_ns >= elapsed_ns - elapsed_ns / 8;
+    if (elapsed_ns > usual_ns)
+        elapsed_ns = MAX(subtract_or_zero(elapsed_ns, ran_ns), sampling->round_ns);
+    if (target->is_blocked && elapsed_ns > usual_ns) {
+        uint64_t gap_ns = elapsed_ns - sampling->round_ns;
         target->wait.weight_ns += gap_ns;
         target->wait.time_ns += gap_ns;
         target->ledger.counted_ns += gap_ns;
@@ -208,8 +215,7 @@ static void look(struct target *target, struct sampling *sampling)
     end_wait(target, sampling);
     target->last_ran_ns = sampling->now_ns;
 
-    /* A thread that has run all along is not worth the look in /proc. */
-    if (ran_ns < elapsed_ns - elapsed_ns / 16)
+    if (!ran_all_along)
         look_for_wait(target, sampling, elapsed_ns);
     drain_source(target, sampling);
     explain_running_time(target, sampling);

@@ -5,7 +5,7 @@
 enum {
     SEARCH_MAX_WORDS = 4096,
     SEARCH_MAX_STEPS = 1024, /* in all the trials for one stack */
-    TRIAL_STEPS = 8,
+    TRIAL_STEPS = 16,
     TRIAL_MIN_STEPS = 2,
     EPILOGUE_SEARCH_SIZE = 8192,
     EPILOGUE_MAX_TRIES = 3,
@@ -87,14 +87,12 @@ static bool passes_trial(struct unwinder *unwinder, struct cursor cursor)
         uintptr_t pc = cursor.registers.pc, target;
         const struct code_range *range = module_map_peek(unwinder->map, pc);
         struct site site = describe(unwinder->map, range, &cursor);
-        if (site.starts_fiber || (site.rule && site.rule->is_signal_frame))
-            return true;
-        if (!range || (steps > 0 && call_before(pc, &target) == CALL_NONE))
+        bool follows_call = steps > 0 && !cursor.interrupted && !site.starts_fiber &&
+                            !(site.rule && site.rule->is_signal_frame);
+        if (!range || (follows_call && call_before(pc, &target) == CALL_NONE))
             return false;
-        if (!site.rule)
+        if (!site.rule || site.rule->is_root || steps == TRIAL_STEPS)
             return steps > 0;
-        if (site.rule->is_root || steps == TRIAL_STEPS)
-            return true;
 
         enum step_result result = step(unwinder, site.rule, &cursor);
         if (result != STEP_DONE)
@@ -102,6 +100,13 @@ static bool passes_trial(struct unwinder *unwinder, struct cursor cursor)
                    (result == STEP_NEEDS_MEMORY && steps >= TRIAL_MIN_STEPS);
     }
     return false;
+}
+
+/* A function that never returns by itself passes its caller on to another. */
+static bool ends_in_jump(uintptr_t start, size_t size)
+{
+    uint8_t code[TRAMPOLINE_MAX_SIZE];
+    return memory_read_all(start, code, size) && !arch_has_return(code, size);
 }
 
 /*
@@ -127,7 +132,8 @@ static bool could_call(struct unwinder *unwinder, uintptr_t return_address,
     size_t size = unwind_table_function_size(&module->table, target - range->bias);
     if (size == 0) /* a PLT entry, or other code that has no entry of its own */
         return callee->module->kind != MODULE_JIT;
-    return size <= TRAMPOLINE_MAX_SIZE || target == callee->function_offset + callee->bias;
+    return target == callee->function_offset + callee->bias ||
+           (size <= TRAMPOLINE_MAX_SIZE && ends_in_jump(target, size));
 }
 
 static bool return_to(struct unwinder *unwinder, struct cursor *cursor, uintptr_t return_address,
@@ -214,7 +220,8 @@ static bool recover_frame_pointer(struct unwinder *unwinder, struct unwind_rule 
             return_save = rule.saves[i].offset;
     }
     uint8_t prologue[PROLOGUE_SIZE] = {0};
-    memory_read(callee->function_offset + callee->bias, prologue, sizeof prologue);
+    memory_read(callee->function_offset + callee->bias, prologue,
+                MIN(sizeof prologue, callee->offset - callee->function_offset));
     uintptr_t cfa = cursor->registers.values[arch.stack_pointer] + arch_locals_size(prologue) -
                     (uintptr_t)lowest_save;
 
@@ -278,5 +285,9 @@ void unwind(struct module_map *map, const struct registers *registers, struct st
         stack->frames[stack->depth++] = site.frame;
         if (is_root(&site) || !leave_frame(&unwinder, &site, &cursor, stack))
             return;
-    } while (cursor.registers.pc); /* fibers often begin with a return address of 0 */
+    } while (cursor.registers.pc);
+
+    /* Fibers often begin with a return address of 0, but so may a wrong guess end. */
+    if (stack->guessed)
+        stack->end = STACK_END_NO_MODULE;
 }

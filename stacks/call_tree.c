@@ -3,11 +3,26 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "stacks/function_name.h"
 #include "stacks/glob.h"
 
 static uint64_t pair(uint32_t high, uint32_t low)
 {
     return (uint64_t)high << 32 | low;
+}
+
+static uint32_t add_string(struct call_tree *tree, const char *string)
+{
+    char buffer[CAPTURE_MAX_STRING_SIZE];
+    struct text copy = TEXT_IN(buffer);
+    text_append(&copy, "%s", string);
+    text_make_utf8(buffer);
+    return string_set_add(&tree->strings, buffer);
+}
+
+const char *call_tree_keep_string(struct call_tree *tree, const char *string)
+{
+    return string_set_get(&tree->strings, add_string(tree, string));
 }
 
 bool call_tree_init(struct call_tree *tree, const struct stage_rules *rules, size_t node_limit)
@@ -37,8 +52,8 @@ void call_tree_finish(struct call_tree *tree)
 
 uint32_t call_tree_module(struct call_tree *tree, const char *path, const char *build_id)
 {
-    uint32_t path_id = string_set_add(&tree->strings, path);
-    uint32_t build_id_id = string_set_add(&tree->strings, build_id);
+    uint32_t path_id = add_string(tree, path);
+    uint32_t build_id_id = add_string(tree, build_id);
     uint64_t *index = path_id && build_id_id
                           ? map_insert(&tree->modules_by_key, pair(path_id, build_id_id))
                           : NULL;
@@ -55,10 +70,14 @@ uint32_t call_tree_module(struct call_tree *tree, const char *path, const char *
 uint32_t call_tree_function(struct call_tree *tree, uint32_t module, const char *name,
                             enum function_kind kind)
 {
-    uint32_t name_id = string_set_add(&tree->strings, name);
+    uint32_t name_id = add_string(tree, name);
     uint64_t *index = name_id ? map_insert(&tree->functions_by_key, pair(module, name_id)) : NULL;
     if (index && !*index) {
         struct tree_function function = {string_set_get(&tree->strings, name_id), module, kind};
+        const char *module_name = tree->modules.items[module].name;
+        function.is_hook = strcmp(module_name, "libdrawprof.so") == 0;
+        function.is_plumbing =
+            kind == FUNCTION_MARKER || function.is_hook || function_is_plumbing(name, module_name);
         if (kind != FUNCTION_MARKER)
             function.rule_stage = (uint8_t)stage_rules_match(tree->rules, name);
         if (ARRAY_PUSH(&tree->functions, function))
@@ -103,7 +122,7 @@ uint32_t call_tree_define_thread(struct call_tree *tree, const struct sampled_th
         return 0;
 
     struct tree_thread *thread = &tree->threads.items[index];
-    const char *name = string_set_get(&tree->strings, string_set_add(&tree->strings, record->name));
+    const char *name = call_tree_keep_string(tree, record->name);
     thread->name = name ? name : thread->name;
     thread->tid = record->tid;
     thread->calls_api = record->calls_api;

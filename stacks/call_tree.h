@@ -26,10 +26,12 @@ enum function_kind {
 };
 
 struct tree_function {
-    const char *name; /* readable, but as the program gave it: not safe for a terminal */
+    const char *name; /* demangled, and valid UTF-8 as all strings here, but not safe for a terminal */
     uint32_t module;
     uint8_t kind;
     uint8_t rule_stage;
+    bool is_hook;     /* drawprof's own, so what it calls is the driver */
+    bool is_plumbing; /* says nothing about why the program is there */
 };
 
 struct tree_thread {
@@ -76,6 +78,9 @@ uint32_t call_tree_module(struct call_tree *tree, const char *path, const char *
 uint32_t call_tree_function(struct call_tree *tree, uint32_t module, const char *name,
                             enum function_kind kind);
 uint32_t call_tree_define_thread(struct call_tree *tree, const struct sampled_thread_record *record);
+
+/* A copy that lives as long as the tree, or NULL. */
+const char *call_tree_keep_string(struct call_tree *tree, const char *string);
 
 uint32_t call_tree_find_thread(const struct call_tree *tree, uint32_t id);
 

@@ -15,5 +15,5 @@ void function_name_from_symbol(struct text *name, const char *symbol);
 /* Appends a readable name without its return type, template arguments and parameters. */
 void function_name_shorten(struct text *brief, const char *name);
 
-/* Whether a function is only the system's way to start a thread or to wait. */
+/* Whether a function is only the system's way to start a thread, to wait or to reach a driver. */
 bool function_is_plumbing(const char *name, const char *module);

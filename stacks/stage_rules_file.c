@@ -162,6 +162,7 @@ static int take_entry(void *context, const char *section, const char *name, cons
     int line = parser->line_number;
     char stage[MAX_LINE_SIZE], key[MAX_LINE_SIZE], pattern[MAX_LINE_SIZE];
     copy_trimmed(stage, section, section + strlen(section));
+    text_make_printable(stage);
     copy_trimmed(key, name, name + strlen(name));
     copy_trimmed(pattern, value, pattern_end(value));
 

@@ -68,34 +68,34 @@ bool tree_text_write_functions(FILE *out, const struct call_tree *tree,
     return complete;
 }
 
-static bool is_plumbing(const struct call_tree *tree, uint32_t node)
+/* The innermost node from here up that is not plumbing, or 0. */
+static uint32_t skip_plumbing(const struct call_tree *tree, uint32_t node)
 {
-    const struct tree_function *function = call_tree_function_of(tree, node);
-    return function->kind == FUNCTION_MARKER ||
-           function_is_plumbing(function->name, tree->modules.items[function->module].name);
+    while (tree->nodes.items[node].parent && call_tree_function_of(tree, node)->is_plumbing)
+        node = tree->nodes.items[node].parent;
+    return tree->nodes.items[node].parent ? node : 0;
 }
 
 void tree_text_append_stack(struct text *text, const struct call_tree *tree, uint32_t node,
                             size_t depth)
 {
-    for (size_t i = 0; i < depth && tree->nodes.items[node].parent; i++) {
-        if (i > 0 && is_plumbing(tree, node) && tree_text_wait_caller(tree, node) == node)
-            break; /* all that is left is how the thread was started */
+    for (size_t i = 0; i < depth && node; i++) {
         if (i > 0)
             text_append(text, " < ");
         function_name_shorten(text, call_tree_function_of(tree, node)->name);
-        node = tree->nodes.items[node].parent;
+        node = skip_plumbing(tree, tree->nodes.items[node].parent);
     }
 }
 
 uint32_t tree_text_wait_caller(const struct call_tree *tree, uint32_t node)
 {
-    for (uint32_t above = node; tree->nodes.items[above].parent;
-         above = tree->nodes.items[above].parent) {
-        if (!is_plumbing(tree, above))
-            return above;
+    uint32_t start = node;
+    for (uint32_t above = node; above; above = tree->nodes.items[above].parent) {
+        if (call_tree_function_of(tree, above)->is_hook)
+            start = above;
     }
-    return node;
+    uint32_t caller = skip_plumbing(tree, start);
+    return caller ? caller : start;
 }
 
 uint32_t tree_text_wait_entry(const struct call_tree *tree, uint32_t node)

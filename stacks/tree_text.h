@@ -14,12 +14,12 @@ tree_writer tree_text_write_folded;
 /* A table with a row for each function of each thread, whose columns are separated by tabs. */
 tree_writer tree_text_write_functions;
 
-/* Appends the innermost `depth` functions of a stack, with short names: "leaf < caller < ...". */
+/* Appends "leaf < caller < ...", with at most `depth` short names and no plumbing among callers. */
 void tree_text_append_stack(struct text *text, const struct call_tree *tree, uint32_t node,
                             size_t depth);
 
-/* The innermost node of a stack that is the program's, and not a system library's way to wait. */
+/* The innermost node of a stack that is the program's, and not a system library's or a driver's. */
 uint32_t tree_text_wait_caller(const struct call_tree *tree, uint32_t node);
 
-/* The node that that caller called, such as pthread_cond_wait. */
+/* The node that that caller called, such as pthread_cond_wait or vkWaitForFences. */
 uint32_t tree_text_wait_entry(const struct call_tree *tree, uint32_t node);

@@ -64,6 +64,12 @@ enum call_kind arch_call_before(const uint8_t code[CALL_MAX_SIZE], int32_t *dist
     return (instruction & 0xfefff000) == 0xd63f0000 ? CALL_INDIRECT : CALL_NONE;
 }
 
+bool arch_has_return(const uint8_t *code, size_t size)
+{
+    static const uint32_t ret = 0xd65f03c0;
+    return memmem(code, size, &ret, sizeof ret) != NULL;
+}
+
 size_t arch_locals_size(const uint8_t prologue[PROLOGUE_SIZE])
 {
     /* Only a subtraction after `add x29, sp, #N` lies below the saved registers. */

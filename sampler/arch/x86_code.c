@@ -53,6 +53,11 @@ enum call_kind arch_call_before(const uint8_t code[CALL_MAX_SIZE], int32_t *dist
     return direct ? CALL_DIRECT : CALL_NONE;
 }
 
+bool arch_has_return(const uint8_t *code, size_t size)
+{
+    return memchr(code, RETURN, size) != NULL;
+}
+
 size_t arch_locals_size(const uint8_t prologue[PROLOGUE_SIZE])
 {
     for (const uint8_t *code = prologue; code + 6 <= prologue + PROLOGUE_SIZE; code++) {
