@@ -17,7 +17,7 @@ add_subdirectory(capture)
 add_subdirectory(core)
 include(cmake/Library.cmake)
 
-set(parts layer gl_shim stacks sampler manifest analysis cli)
+set(parts include hud layer gl_shim stacks sampler manifest analysis cli)
 if(DRAWPROF_DEMO OR DRAWPROF_TESTS)
   list(APPEND parts demo)
 endif()

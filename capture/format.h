@@ -54,6 +54,10 @@ enum record_kind {
     RECORD_GPU_COUNTERS = 39,
     RECORD_DRM_USAGE = 40,
 
+    /* records_zone.h numbers its kinds within this range. */
+    RECORD_FIRST_OF_ZONES = 48,
+    RECORD_LAST_OF_ZONES = 55,
+
     /* records_sample.h numbers its kinds within this range. */
     RECORD_FIRST_OF_SAMPLER = 64,
     RECORD_LAST_OF_SAMPLER = 95,

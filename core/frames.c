@@ -8,6 +8,7 @@
 #include "core/frame_pacer.h"
 #include "core/live_line.h"
 #include "core/outbox.h"
+#include "core/recent_frames.h"
 #include "core/recorder.h"
 #include "core/tally.h"
 
@@ -61,7 +62,7 @@ static bool advance_stages(struct thread *thread, const struct thread_reading *r
     return called;
 }
 
-static void record_thread_locked(struct thread *thread, uint64_t now_ns)
+static void record_thread_locked(struct thread *thread, uint64_t frame, uint64_t now_ns)
 {
     struct thread_frame_record record = {.thread = thread->id, .working_ns = NOT_MEASURED};
     struct thread_reading reading = books_read(thread);
@@ -83,12 +84,13 @@ static void record_thread_locked(struct thread *thread, uint64_t now_ns)
         if (longest_working_ns == NOT_MEASURED || record.working_ns > longest_working_ns)
             longest_working_ns = record.working_ns;
     }
+    recent_frames_add_thread(frame, &record);
     outbox_send(RECORD_THREAD_FRAME, thread_frame_record_code, &record);
 }
 
 void frames_settle_thread_locked(struct thread *thread)
 {
-    record_thread_locked(thread, clock_now_ns());
+    record_thread_locked(thread, frames_current(), clock_now_ns());
 }
 
 static void end_frame_locked(void)
@@ -105,11 +107,12 @@ static void end_frame_locked(void)
     atomic_store_explicit(&current, frame.index + 1, memory_order_relaxed);
 
     THREAD_FOR_EACH (thread)
-        record_thread_locked(thread, now_ns);
+        record_thread_locked(thread, frame.index, now_ns);
     frame.cpu_ns = longest_working_ns;
     longest_working_ns = NOT_MEASURED;
     outbox_send(RECORD_FRAME, frame_record_code, &frame);
     live_line_add_frame(&frame);
+    recent_frames_end(&frame);
     tally_cost(COST_HOOKS, clock_now_ns() - now_ns);
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/live_line.h"
 #include "core/outbox.h"
+#include "core/recent_frames.h"
 #include "core/recorder.h"
 #include "core/tally.h"
 
@@ -26,6 +27,7 @@ void gpu_spans_send(struct gpu_spans_record *work)
 {
     if (work->span_count > 0 && !recorder_has_ended()) {
         live_line_add_gpu(work);
+        recent_frames_add_gpu(work);
         if (!outbox_send(RECORD_GPU_SPANS, gpu_spans_record_code, work))
             tally_drop(DROP_GPU_SPANS, work->span_count);
     }
