@@ -5,6 +5,7 @@
 
 #include "core/books.h"
 #include "core/clock.h"
+#include "core/drm_usage.h"
 #include "core/frames.h"
 #include "core/gpu_sums.h"
 #include "core/light_zones.h"
@@ -117,6 +118,18 @@ static void schedule_slice(struct ticker *ticker, uint64_t now_ns)
         (slice * ticker->interval_ns + ticker->slices_per_window - 1) / ticker->slices_per_window;
 }
 
+static void send_drm_usage(const struct drm_usage_record *record)
+{
+    outbox_send(RECORD_DRM_USAGE, drm_usage_record_code, record);
+}
+
+/* Once a window: the driver takes locks to answer. The first reading only sets the marks. */
+static void record_drm_usage(uint64_t now_ns)
+{
+    static struct drm_usage usage;
+    drm_usage_read(&usage, "/proc/self", now_ns, send_drm_usage);
+}
+
 static void end_slice(struct ticker *ticker, uint64_t now_ns, bool last)
 {
     clock_refine();
@@ -131,6 +144,8 @@ static void end_slice(struct ticker *ticker, uint64_t now_ns, bool last)
 
     struct slice_record slice = {now_ns, last || now_ns / ticker->interval_ns >
                                                      ticker->window_start_ns / ticker->interval_ns};
+    if (slice.ends_window)
+        record_drm_usage(now_ns);
     outbox_send_definition(RECORD_SLICE, slice_record_code, &slice);
     if (slice.ends_window)
         end_window(ticker, now_ns);
@@ -149,6 +164,7 @@ void ticker_run(void)
     struct ticker ticker = {.interval_ns = (uint64_t)(recorder_settings()->interval_s * NS_PER_S)};
     ticker.slices_per_window = (ticker.interval_ns + LONGEST_SLICE_NS - 1) / LONGEST_SLICE_NS;
     schedule_slice(&ticker, clock_now_ns());
+    record_drm_usage(clock_now_ns());
 
     for (bool last = false;;) {
         bool looking = false;
