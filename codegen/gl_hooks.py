@@ -91,7 +91,7 @@ TRACKING = [
                "gl_disjoint_exchange(*{data|params} != 0)) *{data|params} = 1;"),
 
     Hook("stage:readback", after=f"gl_count_bytes({{command}}, {PIXELS});"),
-    Hook("glGet*BufferSubData* gl*Copy*BufferSubData*", after="gl_count_bytes({command}, {size});"),
+    Hook("glGet*BufferSubData*", after="gl_count_bytes({command}, {size});"),
 
     Hook("glBindFramebuffer*", "gl_framebuffer_bind({target}, {framebuffer});"),
     Hook("glDeleteFramebuffers*", "gl_framebuffers_delete({n}, {framebuffers});"),

@@ -123,14 +123,19 @@ static void own_statistics(void)
     CHECK(vertices == 12);
 }
 
-/* A program that is linked at the start, and first used in the middle of frame 3. */
+/* One program is only bound, and one is used once, late in a pass that no longer watches draws. */
 static void late_first_use(void)
 {
-    GLuint late = labelled_program(50, "late");
-    draw_frames(3);
-    paint_square();
-    paint_use(late);
-    draw_frames(3);
+    GLuint idle = paint_program(2), late = paint_program(3);
+    GLint usual;
+    glGetIntegerv(GL_CURRENT_PROGRAM, &usual);
+    glUseProgram(idle);
+    glUseProgram(usual);
+    for (int i = 0; i < 1000; i++) {
+        glUseProgram(i == 900 ? late : (GLuint)usual);
+        glDrawArrays(GL_TRIANGLES, 0, 0);
+    }
+    draw_frames(1);
 }
 
 const struct test_case draw_cases[] = {
