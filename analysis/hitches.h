@@ -1,0 +1,68 @@
+/* Frames that took much longer than their neighbours, and why. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "util/array.h"
+
+enum cause {
+    CAUSE_UNKNOWN,
+    CAUSE_COMPILE,
+    CAUSE_UPLOAD,
+    CAUSE_READBACK,
+    CAUSE_GPU,
+    CAUSE_APP,
+    CAUSE_DRIVER,
+    CAUSE_BLOCKED,
+    CAUSE_PREEMPTED,
+    CAUSE_COUNT,
+};
+
+enum {
+    HITCH_FUNCTIONS = 4
+};
+
+/* A function that took longer than in a normal frame. */
+struct hitch_function {
+    const char *name;
+    const char *callee; /* what it called in the system or the driver, or NULL */
+    const char *thread;
+    float excess_ms;
+    bool blocked;
+};
+
+/* Its strings live until the next record or update, and hold the program's own names. */
+struct hitch {
+    uint64_t frame;
+    uint64_t end_ns;
+    double ms, usual_ms, excess_ms;
+    enum cause cause;
+    char *evidence; /* whole sentences */
+    uint32_t function_count;
+    struct hitch_function functions[HITCH_FUNCTIONS];
+};
+
+struct hitch_group {
+    enum cause cause;
+    size_t count;
+    double excess_ms;
+    size_t worst; /* a place in `all` */
+};
+
+/* A profile's `hitches`, filled by profile_update. */
+struct hitches {
+    ARRAY(struct hitch) all;                /* those in the range, in order */
+    struct hitch_group groups[CAUSE_COUNT]; /* the most time lost first */
+    size_t group_count;
+};
+
+/* "compile", "upload" and so on. */
+const char *cause_name(enum cause cause);
+
+/* What usually helps, as a sentence. */
+const char *cause_advice(enum cause cause);
+
+/* NULL if that frame is not a hitch. */
+const struct hitch *hitches_find(const struct hitches *hitches, uint64_t frame);
