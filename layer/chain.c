@@ -1,7 +1,5 @@
 #include "layer/chain.h"
 
-#include <stdalign.h>
-#include <stdlib.h>
 #include <string.h>
 #include <vulkan/vk_layer.h>
 
@@ -22,32 +20,19 @@ static size_t size_of(const VkBaseInStructure *structure)
                : chained_structure_size(structure->sType);
 }
 
-static size_t padded(size_t size)
+void *chain_copy_to_edit(const void **chain, struct arena *arena, VkStructureType type)
 {
-    return (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-}
-
-void *chain_copy_to_edit(const void **chain, VkStructureType type)
-{
-    size_t total = 0;
-    for (const VkBaseInStructure *each = *chain;; each = each->pNext) {
-        if (!each || size_of(each) == 0)
+    VkBaseOutStructure first = {0}, *last = &first;
+    for (const VkBaseInStructure *each = *chain; each && size_of(each); each = each->pNext) {
+        last->pNext = arena_take(arena, size_of(each));
+        last = last->pNext;
+        if (!last)
             return NULL;
-        total += padded(size_of(each));
-        if (each->sType == type)
-            break;
+        memcpy(last, each, size_of(each));
+        if (each->sType == type) {
+            *chain = first.pNext;
+            return last;
+        }
     }
-    char *block = malloc(total);
-    if (!block)
-        return NULL;
-
-    const VkBaseInStructure *original = *chain;
-    *chain = block;
-    for (;; original = original->pNext) {
-        VkBaseOutStructure *copy = memcpy(block, original, size_of(original));
-        if (original->sType == type)
-            return copy;
-        block += padded(size_of(original));
-        copy->pNext = (VkBaseOutStructure *)block;
-    }
+    return NULL;
 }

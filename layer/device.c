@@ -33,7 +33,7 @@ void device_give_way_to_queries(struct device *device, VkQueryType type)
     /* VUID-vkCmdBeginQuery-queryPool-03224: such a query may have to be a buffer's first command.
      */
     if (type == VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR && device->follows_work) {
-        atomic_store_explicit(&device->program_has_performance_queries, true, memory_order_relaxed);
+        atomic_store_explicit(&device->stamps_are_off, true, memory_order_relaxed);
         log_problem("GPU timing stops here: it gives way to the program's performance queries.");
     }
 }

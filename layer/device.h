@@ -37,7 +37,7 @@ struct device {
     struct family *families;
 
     atomic_bool program_has_statistics;
-    atomic_bool program_has_performance_queries;
+    atomic_bool stamps_are_off;
 
     struct handle_table queues;
     struct handle_table command_pools;

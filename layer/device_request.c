@@ -13,10 +13,7 @@ void device_request_init(struct device_request *request, const VkDeviceCreateInf
 
 void device_request_finish(struct device_request *request)
 {
-    free(request->chain_copy);
-    free((void *)request->extensions);
-    request->chain_copy = NULL;
-    request->extensions = NULL;
+    arena_clear(&request->copies);
 }
 
 static bool offers_extension(const struct instance *instance, VkPhysicalDevice physical,
@@ -51,13 +48,14 @@ static bool offers_device_time(PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEX
 static bool add_extension(struct device_request *request, const char *name)
 {
     VkDeviceCreateInfo *info = &request->info;
-    request->extensions = calloc(info->enabledExtensionCount + 1, sizeof *request->extensions);
-    if (!request->extensions)
+    const char **extensions =
+        arena_take(&request->copies, (info->enabledExtensionCount + 1) * sizeof *extensions);
+    if (!extensions)
         return false;
     for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
-        request->extensions[i] = info->ppEnabledExtensionNames[i];
-    request->extensions[info->enabledExtensionCount++] = name;
-    info->ppEnabledExtensionNames = request->extensions;
+        extensions[i] = info->ppEnabledExtensionNames[i];
+    extensions[info->enabledExtensionCount++] = name;
+    info->ppEnabledExtensionNames = extensions;
     return true;
 }
 
@@ -102,11 +100,11 @@ static bool enable_statistics(struct device_request *request)
         request->features.pipelineStatisticsQuery = VK_TRUE;
         info->pEnabledFeatures = &request->features;
     } else if (!chained->features.pipelineStatisticsQuery) {
-        VkPhysicalDeviceFeatures2 *copy = chain_copy_to_edit(&info->pNext, chained->sType);
+        VkPhysicalDeviceFeatures2 *copy =
+            chain_copy_to_edit(&info->pNext, &request->copies, chained->sType);
         if (!copy)
             return false;
         copy->features.pipelineStatisticsQuery = VK_TRUE;
-        request->chain_copy = (void *)info->pNext;
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "layer/instance.h"
+#include "util/arena.h"
 
 struct device_request {
     VkDeviceCreateInfo info; /* holds only until device_request_finish */
@@ -11,8 +12,7 @@ struct device_request {
     const char *hidden_command;      /* of an extension that only the layer enabled */
 
     VkPhysicalDeviceFeatures features;
-    void *chain_copy;
-    const char **extensions;
+    struct arena copies;
 };
 
 /* Starts as the program's own request. */

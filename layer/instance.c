@@ -48,7 +48,8 @@ static void instance_init(struct instance *instance, const VkInstanceCreateInfo 
     instance->has_properties2_extension =
         extension_is_listed(VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME,
                             info->enabledExtensionCount, info->ppEnabledExtensionNames);
-    instance->profiled = recorder_wants(API_VULKAN) && !serves_profiled_gl(application);
+    instance->profiled =
+        recorder_wants(API_VULKAN) && !recorder_has_ended() && !serves_profiled_gl(application);
     if (instance->profiled)
         command_register(API_VULKAN, vulkan_commands, vulkan_command_count);
 

@@ -5,7 +5,6 @@
 
 #include "core/gpu_spans.h"
 #include "core/log.h"
-#include "core/recorder.h"
 #include "core/ticker.h"
 #include "layer/collect.h"
 #include "layer/device_timing.h"
@@ -56,27 +55,37 @@ static void collect_all_queues(bool last)
     pthread_mutex_unlock(&all_queues_lock);
 }
 
+static void add_queue_locked(struct device *device, VkQueue handle, uint32_t family, uint32_t index)
+{
+    struct queue *queue = calloc(1, sizeof *queue);
+    if (!queue ||
+        !handle_table_add(&device->queues, HANDLE_KEY(handle), (union handle_value){queue})) {
+        /* No buffer may get stamps that this queue could not reset. */
+        atomic_store_explicit(&device->stamps_are_off, true, memory_order_relaxed);
+        log_problem("GPU timing stops here: out of memory.");
+        free(queue);
+        return;
+    }
+    queue->device = device;
+    queue->handle = handle;
+    queue->family = family;
+    queue->index = index;
+    pthread_mutex_init(&queue->submit_lock, NULL);
+    pthread_mutex_init(&queue->collect_lock, NULL);
+    submission_keep_spare(queue);
+    queue->next = all_queues;
+    all_queues = queue;
+}
+
 void queue_track(struct device *device, VkQueue handle, uint32_t family, uint32_t index)
 {
-    if (!handle || family >= device->family_count || recorder_has_ended())
+    if (!handle || family >= device->family_count)
         return;
 
     /* Two threads may ask for one queue at once. */
     pthread_mutex_lock(&all_queues_lock);
-    struct queue *queue = queue_of(device, handle) ? NULL : calloc(1, sizeof *queue);
-    if (queue) {
-        queue->device = device;
-        queue->handle = handle;
-        queue->family = family;
-        queue->index = index;
-        queue->next = all_queues;
-        pthread_mutex_init(&queue->submit_lock, NULL);
-        pthread_mutex_init(&queue->collect_lock, NULL);
-        if (handle_table_add(&device->queues, HANDLE_KEY(handle), (union handle_value){queue}))
-            all_queues = queue;
-        else
-            free(queue);
-    }
+    if (!queue_of(device, handle))
+        add_queue_locked(device, handle, family, index);
     pthread_mutex_unlock(&all_queues_lock);
     ticker_set_poller(API_VULKAN, collect_all_queues);
 }
@@ -110,8 +119,6 @@ void queue_release(void *object)
     if (queue->pool)
         device->next.vkDestroyCommandPool(device->handle, queue->pool, NULL);
     host_buffer_finish(&queue->ring.buffer, device);
-    ARRAY_FINISH(&queue->prepared);
-    ARRAY_FINISH(&queue->scratch);
     pthread_mutex_destroy(&queue->submit_lock);
     pthread_mutex_destroy(&queue->collect_lock);
     free(queue);
@@ -189,17 +196,33 @@ void queue_tidy(struct queue *queue)
         add_fence(queue, submitted);
 }
 
-size_t queue_room(const struct queue *queue)
+static uint64_t prepared_number(const struct queue *queue, uint64_t index)
 {
-    return QUEUE_MAX_PENDING -
-           (atomic_load_explicit(&queue->submitted, memory_order_relaxed) - queue->retired);
+    return atomic_load_explicit(&queue->submitted, memory_order_relaxed) + index;
 }
 
-void queue_add(struct queue *queue, struct submission *submission)
+bool queue_has_room(const struct queue *queue)
 {
-    uint64_t number = atomic_load_explicit(&queue->submitted, memory_order_relaxed);
-    queue->pending[number % QUEUE_MAX_PENDING] = submission;
-    atomic_store_explicit(&queue->submitted, number + 1, memory_order_release);
+    return prepared_number(queue, queue->prepared) - queue->retired < QUEUE_MAX_PENDING;
+}
+
+void queue_prepare(struct queue *queue, struct submission *submission)
+{
+    submission->ring_end = queue->ring.taken;
+    queue->pending[prepared_number(queue, queue->prepared++) % QUEUE_MAX_PENDING] = submission;
+}
+
+struct submission *queue_prepared_at(const struct queue *queue, uint64_t index)
+{
+    return pending_at(queue, prepared_number(queue, index));
+}
+
+void queue_publish(struct queue *queue)
+{
+    atomic_store_explicit(&queue->submitted, prepared_number(queue, queue->prepared),
+                          memory_order_release);
+    queue->prepared = 0;
+    submission_keep_spare(queue);
 }
 
 /* It goes through the queue like a command buffer that holds nothing else, and so keeps its order.
@@ -217,12 +240,12 @@ void queue_label(struct device *device, VkQueue handle, const VkDebugUtilsLabelE
                              recording_keep_label(recording, label->pLabelName)};
 
     pthread_mutex_lock(&queue->submit_lock);
-    struct submission *submission = queue_room(queue) ? submission_create(queue) : NULL;
+    struct submission *submission = queue_has_room(queue) ? submission_create(queue) : NULL;
     if (submission) {
         if (ARRAY_PUSH(&recording->steps, step))
             submission_add(submission, recording);
-        submission->ring_end = queue->ring.taken;
-        queue_add(queue, submission);
+        queue_prepare(queue, submission);
+        queue_publish(queue);
     }
     pthread_mutex_unlock(&queue->submit_lock);
     recording_release(recording);

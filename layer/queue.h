@@ -8,6 +8,7 @@
 #include "layer/device.h"
 #include "layer/result_ring.h"
 #include "layer/submission.h"
+#include "util/arena.h"
 
 enum {
     QUEUE_MAX_PENDING = 8192
@@ -26,8 +27,8 @@ struct queue {
     VkCommandPool pool;
     struct result_ring ring;
     struct submission *spare_submissions;
-    ARRAY(struct submission *) prepared; /* for the submit in progress */
-    ARRAY(void *) scratch;               /* memory to free after it */
+    struct arena scratch; /* for the submit in progress, */
+    uint64_t prepared;    /* and how many submissions it has put behind the submitted ones */
     uint64_t retired;
     uint64_t proven;   /* the submissions before this one are known to be done */
     uint64_t unfenced; /* the first that no fence covers */
@@ -58,9 +59,12 @@ void queue_label(struct device *device, VkQueue handle, const VkDebugUtilsLabelE
 /* Frees what finished submissions hold, and fences the others now and then. Never waits. */
 void queue_tidy(struct queue *queue);
 
-/* How many more submissions may be added. */
-size_t queue_room(const struct queue *queue);
-void queue_add(struct queue *queue, struct submission *submission);
+/* Whether another submission may be prepared. Publishing hands those to the collector. */
+bool queue_has_room(const struct queue *queue);
+void queue_prepare(struct queue *queue, struct submission *submission);
+void queue_publish(struct queue *queue);
+
+struct submission *queue_prepared_at(const struct queue *queue, uint64_t index);
 
 /* Begins one of the layer's command buffers, which it allocates if that is NULL. */
 bool queue_begin_own_buffer(struct queue *queue, VkCommandBuffer *buffer);

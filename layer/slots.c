@@ -57,7 +57,7 @@ static void add_block_locked(struct slot_pool *pool, struct device *device)
         return;
     }
     for (uint32_t i = BLOCK_CHUNKS; i-- > 0;) {
-        block[i] = (struct chunk){queries, i * CHUNK_SLOTS, true, pool->free_chunks};
+        block[i] = (struct chunk){queries, i * CHUNK_SLOTS, pool->free_chunks};
         pool->free_chunks = &block[i];
     }
     pool->blocks.items[pool->blocks.count++] = block;
@@ -110,23 +110,8 @@ void slot_list_clear(struct slot_list *list)
     list->count = 0;
 }
 
-bool slot_list_is_dirty(const struct slot_list *list)
-{
-    ARRAY_FOR_EACH (run, &list->runs) {
-        if (run->chunk->dirty)
-            return true;
-    }
-    return false;
-}
-
-void slot_list_set_dirty(struct slot_list *list, bool dirty)
-{
-    ARRAY_FOR_EACH (run, &list->runs)
-        run->chunk->dirty = dirty;
-}
-
 /* Joins the runs from `*index` on that follow each other in one pool, and returns their slots. */
-static uint32_t join_runs(const struct slot_list *list, size_t *index, bool whole_chunks)
+static uint32_t join_runs(const struct slot_list *list, size_t *index)
 {
     const struct chunk *first = list->runs.items[*index].chunk;
     uint32_t count = 0;
@@ -134,18 +119,17 @@ static uint32_t join_runs(const struct slot_list *list, size_t *index, bool whol
         const struct slot_run *run = &list->runs.items[*index];
         if (run->chunk->pool != first->pool || run->chunk->first != first->first + count)
             break;
-        count += whole_chunks ? CHUNK_SLOTS : run->used;
+        count += run->used;
     }
     return count;
 }
 
 void slot_list_record_reset(const struct slot_list *list, struct device *device,
-                            VkCommandBuffer buffer, bool whole_chunks)
+                            VkCommandBuffer buffer)
 {
     for (size_t i = 0; i < list->runs.count;) {
         const struct chunk *first = list->runs.items[i].chunk;
-        device->next.vkCmdResetQueryPool(buffer, first->pool, first->first,
-                                         join_runs(list, &i, whole_chunks));
+        device->next.vkCmdResetQueryPool(buffer, first->pool, first->first, join_runs(list, &i));
     }
 }
 
@@ -154,7 +138,7 @@ void slot_list_record_copy(const struct slot_list *list, struct device *device,
 {
     for (size_t i = 0; i < list->runs.count;) {
         const struct chunk *first = list->runs.items[i].chunk;
-        uint32_t count = join_runs(list, &i, false);
+        uint32_t count = join_runs(list, &i);
         VkDeviceSize stride = list->pool->words_per_slot * sizeof(uint64_t);
         /* The GPU does this waiting. Without it the copy is not ordered after the timestamps. */
         device->next.vkCmdCopyQueryPoolResults(buffer, first->pool, first->first, count, target,

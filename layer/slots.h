@@ -23,7 +23,6 @@ enum slot_type {
 struct chunk {
     VkQueryPool pool;
     uint32_t first;
-    bool dirty; /* its slots need a reset before they are written */
     struct chunk *next_free;
 };
 
@@ -70,11 +69,8 @@ static inline uint32_t slot_list_words(const struct slot_list *list)
     return list->count ? list->count * list->pool->words_per_slot : 0;
 }
 
-bool slot_list_is_dirty(const struct slot_list *list);
-void slot_list_set_dirty(struct slot_list *list, bool dirty);
-
 /* These record into `buffer`, outside a pass. Copying takes results to `offset` in `target`. */
 void slot_list_record_reset(const struct slot_list *list, struct device *device,
-                            VkCommandBuffer buffer, bool whole_chunks);
+                            VkCommandBuffer buffer);
 void slot_list_record_copy(const struct slot_list *list, struct device *device,
                            VkCommandBuffer buffer, VkBuffer target, VkDeviceSize offset);

@@ -4,13 +4,24 @@
 
 #include "layer/queue.h"
 
+enum {
+    USUAL_RUNS = 16
+};
+
+void submission_keep_spare(struct queue *queue)
+{
+    if (!queue->spare_submissions)
+        queue->spare_submissions = calloc(1, sizeof(struct submission));
+    if (queue->spare_submissions)
+        (void)ARRAY_RESERVE(&queue->spare_submissions->runs, USUAL_RUNS);
+}
+
 struct submission *submission_create(struct queue *queue)
 {
+    submission_keep_spare(queue);
     struct submission *submission = queue->spare_submissions;
-    if (!submission)
-        return calloc(1, sizeof *submission);
-    queue->spare_submissions = submission->next;
-    submission->next = NULL;
+    if (submission)
+        queue->spare_submissions = submission->next;
     return submission;
 }
 
@@ -22,7 +33,7 @@ void submission_recycle(struct submission *submission, struct queue *queue)
     }
     submission->runs.count = 0;
     submission->results = NULL;
-    submission->uses_head = submission->uses_tail = false;
+    submission->uses_head = false;
     submission->next = queue->spare_submissions;
     queue->spare_submissions = submission;
 }
@@ -95,34 +106,6 @@ static uint32_t place_results(struct submission *submission)
     return words;
 }
 
-static bool has_dirty_slots(const struct submission *submission)
-{
-    ARRAY_FOR_EACH (run, &submission->runs) {
-        for (int type = 0; type < SLOT_TYPE_COUNT; type++) {
-            if (slot_list_is_dirty(&run->recording->slots[type]))
-                return true;
-        }
-    }
-    return false;
-}
-
-static void set_dirty(struct submission *submission, bool dirty)
-{
-    ARRAY_FOR_EACH (run, &submission->runs) {
-        for (int type = 0; type < SLOT_TYPE_COUNT; type++)
-            slot_list_set_dirty(&run->recording->slots[type], dirty);
-    }
-}
-
-static void record_resets(const struct submission *submission, struct device *device,
-                          VkCommandBuffer buffer, bool whole_chunks)
-{
-    ARRAY_FOR_EACH (run, &submission->runs) {
-        for (int type = 0; type < SLOT_TYPE_COUNT; type++)
-            slot_list_record_reset(&run->recording->slots[type], device, buffer, whole_chunks);
-    }
-}
-
 static void record_barrier(struct device *device, VkCommandBuffer buffer)
 {
     VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_TRANSFER_WRITE_BIT,
@@ -161,11 +144,14 @@ static bool record_head(struct submission *submission, struct queue *queue)
 {
     if (!queue_begin_own_buffer(queue, &submission->head))
         return false;
-    record_resets(submission, queue->device, submission->head, true);
+    ARRAY_FOR_EACH (run, &submission->runs) {
+        for (int type = 0; type < SLOT_TYPE_COUNT; type++)
+            slot_list_record_reset(&run->recording->slots[type], queue->device, submission->head);
+    }
     return queue->device->next.vkEndCommandBuffer(submission->head) == VK_SUCCESS;
 }
 
-/* `place` is that of the mark in the ring, with the results behind it, or NO_ROOM. */
+/* `place` is that of the mark in the ring, with the results behind it. */
 static bool record_tail(struct submission *submission, struct queue *queue, uint32_t place)
 {
     struct device *device = queue->device;
@@ -173,47 +159,30 @@ static bool record_tail(struct submission *submission, struct queue *queue, uint
         return false;
 
     VkCommandBuffer tail = submission->tail;
-    if (place != NO_ROOM)
-        record_copies(submission, queue, (place + 1) * sizeof(uint64_t));
-    record_resets(submission, device, tail, false);
-    if (place != NO_ROOM) {
-        record_barrier(device, tail);
-        device->next.vkCmdFillBuffer(tail, queue->ring.buffer.handle, place * sizeof(uint64_t),
-                                     sizeof(uint32_t), 1);
-        record_barrier(device, tail);
-    }
+    record_copies(submission, queue, (place + 1) * sizeof(uint64_t));
+    record_barrier(device, tail);
+    device->next.vkCmdFillBuffer(tail, queue->ring.buffer.handle, place * sizeof(uint64_t),
+                                 sizeof(uint32_t), 1);
+    record_barrier(device, tail);
     return device->next.vkEndCommandBuffer(tail) == VK_SUCCESS;
 }
 
 void submission_record(struct submission *submission, struct queue *queue)
 {
     uint32_t words = place_results(submission);
-    if (words == 0)
-        return;
-
     /* The stamps are recorded and must not meet unreset slots, so a failure gets a second try. */
-    bool dirty = has_dirty_slots(submission);
-    for (int try = 0; try < 2 && dirty && !submission->uses_head; try++)
+    for (int try = 0; try < 2 && words > 0 && !submission->uses_head; try++)
         submission->uses_head = record_head(submission, queue);
-    if (dirty && !submission->uses_head)
+    if (!submission->uses_head)
         return;
 
     uint32_t place = result_ring_take(&queue->ring, queue->device, words + 1);
-    submission->uses_tail = record_tail(submission, queue, place);
-    set_dirty(submission, !submission->uses_tail);
-    if (submission->uses_tail && place != NO_ROOM) {
+    if (place != NO_ROOM && record_tail(submission, queue, place)) {
         uint64_t *mark = (uint64_t *)queue->ring.buffer.bytes + place;
         *mark = 0;
         submission->mark = (_Atomic uint32_t *)mark;
         submission->results = mark + 1;
     }
-}
-
-void submission_abandon(struct submission *submission)
-{
-    set_dirty(submission, true);
-    submission->uses_head = submission->uses_tail = false;
-    submission->results = NULL;
 }
 
 bool submission_is_finished(const struct submission *submission)

@@ -1,7 +1,6 @@
 /*
- * Command buffers of the program that run together, between two of the layer's own. The tail copies
- * their results away, resets their slots for the next use, and then sets a mark that the CPU can
- * see. The head resets slots that no tail has reset before, and is rarely needed.
+ * Command buffers of the program that run together, between two of the layer's own. The head resets
+ * their slots. The tail copies their results away, and then sets a mark that the CPU can see.
  */
 #pragma once
 
@@ -29,8 +28,8 @@ struct submission {
     uint64_t ring_end;
 
     VkCommandBuffer head, tail;
-    bool uses_head, uses_tail;
-    VkFence fence; /* of a later, empty submit: it proves that this and all before it are done */
+    bool uses_head; /* and the tail too, if there are `results` */
+    VkFence fence;  /* of a later, empty submit: it proves that this and all before it are done */
     bool fenced;
     struct submission *next;
 };
@@ -48,8 +47,8 @@ bool submission_has_simultaneous_slots(const struct submission *submission, size
 /* Records the head and the tail, as far as they are needed and possible. */
 void submission_record(struct submission *submission, struct queue *queue);
 
-/* For when the head and the tail will not run after all. */
-void submission_abandon(struct submission *submission);
+/* Allocates ahead, so that one failure at the next submit does not leave slots unreset. */
+void submission_keep_spare(struct queue *queue);
 
 /* Any thread. */
 bool submission_is_finished(const struct submission *submission);

@@ -1,6 +1,5 @@
 #include "layer/submit.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/clock.h"
@@ -46,15 +45,6 @@ static void append_programs(struct buffer_list *list, const struct buffer_list *
     list->count += end - first;
 }
 
-/* Has `memory` freed when the submit is over. */
-static void *keep_for_submit(struct queue *queue, void *memory)
-{
-    if (memory && ARRAY_PUSH(&queue->scratch, memory))
-        return memory;
-    free(memory);
-    return NULL;
-}
-
 static struct recording *recording_at(const struct queue *queue, const struct buffer_list *list,
                                       uint32_t index)
 {
@@ -85,24 +75,16 @@ static uint32_t fill(struct submission *submission, const struct queue *queue,
     return index;
 }
 
-static struct submission *next_submission(struct queue *queue)
-{
-    if (queue->prepared.count < queue_room(queue) &&
-        ARRAY_RESERVE(&queue->prepared, queue->prepared.count + 1))
-        return submission_create(queue);
-    return NULL;
-}
-
 /* The list with the layer's buffers added. Without `may_add`, or without memory, it is the same. */
 static struct buffer_list extend(struct queue *queue, struct buffer_list list, bool may_add)
 {
     /* At worst each of the program's buffers gets a head and a tail. */
     struct buffer_list extended = {NULL, 0, list.has_infos};
     if (may_add && list.count > 0)
-        extended.entries = keep_for_submit(queue, calloc(list.count, 3 * entry_size(&list)));
+        extended.entries = arena_take(&queue->scratch, 3 * entry_size(&list) * list.count);
 
     for (uint32_t first = 0, end; first < list.count; first = end) {
-        struct submission *submission = next_submission(queue);
+        struct submission *submission = queue_has_room(queue) ? submission_create(queue) : NULL;
         if (!submission) {
             log_problem(
                 "GPU times are missing, and not counted: too much work is pending at once.");
@@ -117,15 +99,12 @@ static struct buffer_list extend(struct queue *queue, struct buffer_list list, b
             if (submission->uses_head)
                 append_own(&extended, submission->head);
             append_programs(&extended, &list, first, end);
-            if (submission->uses_tail)
+            if (submission->results)
                 append_own(&extended, submission->tail);
-        } else {
-            submission_abandon(submission);
         }
 
-        submission->ring_end = queue->ring.taken;
         if (submission->runs.count > 0)
-            queue->prepared.items[queue->prepared.count++] = submission;
+            queue_prepare(queue, submission);
         else
             submission_recycle(submission, queue);
     }
@@ -137,12 +116,9 @@ static VkDeviceGroupSubmitInfo *make_masks_editable(struct queue *queue, VkSubmi
 {
     const void *chain = batch->pNext;
     VkDeviceGroupSubmitInfo *group =
-        chain_copy_to_edit(&chain, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
-    if (!group || !keep_for_submit(queue, (void *)chain))
-        return NULL;
-    uint32_t *masks =
-        keep_for_submit(queue, calloc(batch->commandBufferCount + 1, 3 * sizeof *masks));
-    if (!masks)
+        chain_copy_to_edit(&chain, &queue->scratch, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
+    uint32_t *masks = arena_take(&queue->scratch, 3 * sizeof *masks * batch->commandBufferCount);
+    if (!group || !masks)
         return NULL;
     for (uint32_t i = 0; i < 3 * batch->commandBufferCount; i++)
         masks[i] = 1;
@@ -188,7 +164,7 @@ static struct queue *prepare(struct device *device, VkQueue handle, uint32_t cou
     device_calibrate(device, start_ns);
 
     size_t size = second_form ? sizeof(VkSubmitInfo2) : sizeof(VkSubmitInfo);
-    char *copies = keep_for_submit(queue, calloc(count, size));
+    char *copies = arena_take(&queue->scratch, count * size);
     for (uint32_t i = 0; i < count; i++) {
         union {
             VkSubmitInfo first;
@@ -206,9 +182,9 @@ static struct queue *prepare(struct device *device, VkQueue handle, uint32_t cou
         *batches = copies;
 
     uint64_t now_ns = clock_now_ns();
-    ARRAY_FOR_EACH (submission, &queue->prepared) {
-        (*submission)->frame = frames_current();
-        (*submission)->submit_ns = now_ns;
+    for (uint64_t i = 0; i < queue->prepared; i++) {
+        queue_prepared_at(queue, i)->frame = frames_current();
+        queue_prepared_at(queue, i)->submit_ns = now_ns;
     }
     tally_cost(COST_HOOKS, now_ns - start_ns);
     return queue;
@@ -236,19 +212,16 @@ void submit_finish(struct queue *queue, VkResult result)
 {
     if (!queue)
         return;
-    ARRAY_FOR_EACH (submission, &queue->prepared) {
-        if (result != VK_SUCCESS)
-            submission_abandon(*submission);
-        /* A failed submit leaves all as it was, unless the device is lost with the work in it. */
-        if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST)
-            queue_add(queue, *submission);
-        else
-            submission_recycle(*submission, queue);
-    }
-    if (result == VK_ERROR_DEVICE_LOST)
+    if (result == VK_ERROR_DEVICE_LOST) {
         log_note("The program lost its GPU device.");
-    ARRAY_FOR_EACH (memory, &queue->scratch)
-        free(*memory);
-    queue->prepared.count = queue->scratch.count = 0;
+        for (uint64_t i = 0; i < queue->prepared; i++)
+            queue_prepared_at(queue, i)->results = NULL;
+    } else if (result != VK_SUCCESS) {
+        /* Any other failure leaves all as it was. */
+        while (queue->prepared > 0)
+            submission_recycle(queue_prepared_at(queue, --queue->prepared), queue);
+    }
+    queue_publish(queue);
+    arena_clear(&queue->scratch);
     pthread_mutex_unlock(&queue->submit_lock);
 }

@@ -16,7 +16,7 @@ static bool can_be_timed(const struct command_buffer *buffer, bool simultaneous)
 {
     const struct command_pool *pool = buffer->pool;
     if (pool->family->untimed_because ||
-        atomic_load_explicit(&pool->device->program_has_performance_queries, memory_order_relaxed))
+        atomic_load_explicit(&pool->device->stamps_are_off, memory_order_relaxed))
         return false;
 
     /* The buffer's slots are fixed, so two queues could write and reset them at once. */
