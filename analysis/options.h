@@ -7,8 +7,8 @@
 struct profile_options {
     uint64_t from_ns;
     uint64_t to_ns;
-    const char *debug_dir;   /* or NULL */
-    const char *stage_rules; /* a path, a preset's name or NULL */
+    const char *debug_dir;                 /* or NULL */
+    const struct stage_rules *stage_rules; /* or NULL for those that the capture keeps */
 };
 
 #define WHOLE_CAPTURE ((struct profile_options){.to_ns = UINT64_MAX})

@@ -6,7 +6,7 @@
 
 void profile_init(struct profile *profile, const struct profile_options *options)
 {
-    *profile = (struct profile){.options = *options};
+    *profile = (struct profile){.options = *options, .samples = samples_create(options)};
     gpu_init(profile);
 }
 
@@ -24,7 +24,7 @@ static bool dispatch(struct profile *profile, const struct record *record)
         return gpu_add(profile, record);
     if (kind < RECORD_FIRST_OF_SAMPLER)
         return gpu_detail_add(profile, record);
-    return true;
+    return kind > RECORD_LAST_OF_SAMPLER || samples_add(profile->samples, record);
 }
 
 void profile_add(struct profile *profile, const struct record *record)
@@ -69,10 +69,12 @@ void profile_update(struct profile *profile)
 
     string_set_finish(&profile->warnings);
     warnings_gather(profile);
+    samples_warn(profile->samples, profile);
 }
 
 void profile_finish(struct profile *profile)
 {
+    samples_destroy(profile->samples);
     gpu_detail_finish(&profile->detail);
     gpu_finish(&profile->gpu);
     frame_table_finish(&profile->frames);

@@ -10,6 +10,7 @@
 #include "analysis/gpu_detail.h"
 #include "analysis/options.h"
 #include "analysis/run_info.h"
+#include "analysis/samples.h"
 
 /* It refers to itself, so it must not be moved. */
 struct profile {
@@ -20,6 +21,7 @@ struct profile {
     struct frame_table frames;
     struct gpu_profile gpu;
     struct gpu_detail detail;
+    struct samples *samples;
 
     uint64_t malformed_records;
     uint64_t damaged_at; /* where in the file reading had to stop, or 0 */

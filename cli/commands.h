@@ -3,3 +3,4 @@
 
 int command_run(int argc, char **argv);
 int command_report(int argc, char **argv);
+int command_export(int argc, char **argv);

@@ -13,6 +13,7 @@ static const struct {
 } commands[] = {
     {"run", command_run, "run a program, record it and print the report"},
     {"report", command_report, "say where a capture's time went"},
+    {"export", command_export, "write a capture for other tools"},
 };
 
 static void print_help(FILE *out)

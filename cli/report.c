@@ -1,7 +1,9 @@
 #include "cli/captures.h"
 #include "cli/commands.h"
 #include "cli/report_json.h"
+#include "cli/report_samples.h"
 #include "cli/report_text.h"
+#include "cli/sample_options.h"
 #include "cli/usage.h"
 
 static const char help[] =
@@ -11,10 +13,12 @@ static const char help[] =
     "  --json           print JSON, for scripts\n"
     "  --seconds        add the figures of each second\n"
     "  --from S         leave out what came before second S\n"
-    "  --to S           leave out what came after second S\n";
+    "  --to S           leave out what came after second S\n"
+    "  --leaves N       add the N addresses that were sampled most\n" STAGES_HELP DEBUG_DIR_HELP;
 
 struct request {
     struct profile_options options;
+    size_t leaves;
     bool everything, json, seconds, help;
 };
 
@@ -25,7 +29,10 @@ static struct request read_request(int argc, char **argv)
         JSON,
         SECONDS,
         FROM,
-        TO
+        TO,
+        LEAVES,
+        STAGES,
+        DEBUG_DIR
     };
     static const struct option options[] = {
         {"all", no_argument, NULL, ALL},
@@ -33,6 +40,9 @@ static struct request read_request(int argc, char **argv)
         {"seconds", no_argument, NULL, SECONDS},
         {"from", required_argument, NULL, FROM},
         {"to", required_argument, NULL, TO},
+        {"leaves", required_argument, NULL, LEAVES},
+        {"stages", required_argument, NULL, STAGES},
+        {"debug-dir", required_argument, NULL, DEBUG_DIR},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -54,6 +64,15 @@ static struct request read_request(int argc, char **argv)
         case TO:
             request.options.to_ns = option_seconds_as_ns(argv[0], "--to");
             break;
+        case LEAVES:
+            request.leaves = (size_t)option_count(argv[0], "--leaves");
+            break;
+        case STAGES:
+            request.options.stage_rules = option_stage_rules(argv[0], optarg);
+            break;
+        case DEBUG_DIR:
+            request.options.debug_dir = option_debug_dir(argv[0]);
+            break;
         default:
             request.help = true;
         }
@@ -73,10 +92,15 @@ int command_report(int argc, char **argv)
     struct profile profile;
     capture_load(&profile, optional_operand(argc, argv), &request.options);
     if (request.json) {
-        json_print(report_json(&profile, request.seconds), stdout);
+        json_t *report = report_json(&profile, request.seconds);
+        if (request.leaves)
+            json_put(report, "leaves", report_json_leaves(&profile, request.leaves));
+        json_print(report, stdout);
     } else {
         struct printer printer = printer_to(stdout, request.everything);
         report_text(&profile, &printer);
+        if (request.leaves)
+            report_text_leaves(&profile, request.leaves, &printer);
         if (request.seconds)
             report_text_windows(&profile, &printer);
     }

@@ -4,6 +4,7 @@
 
 #include "cli/format.h"
 #include "cli/ranking.h"
+#include "cli/report_samples.h"
 
 enum {
     JSON_FORMAT = 1,
@@ -85,23 +86,26 @@ static json_t *calls_json(const struct cpu_profile *cpu)
     return object;
 }
 
-static json_t *thread_json(const struct cpu_profile *cpu, const struct thread_sum *sum,
-                           bool whole_run)
+/* `window` is NULL for the whole run. */
+static json_t *thread_json(const struct profile *profile, const struct thread_sum *sum,
+                           const struct window *window)
 {
-    const struct cpu_thread *thread = &cpu->threads.items[sum->thread];
+    const struct cpu_thread *thread = &profile->cpu.threads.items[sum->thread];
+    json_t *stages = stages_json(sum->stages, window ? NULL : thread->frame_ms);
+    report_json_add_rule_stages(stages, profile, sum, window);
     return json_pack("{so ss so so so so so}", "tid", json_count(thread->tid), "name", thread->name,
                      "ms", json_ms(sum->time.wall_ns), "running_ms", json_ms(sum->time.running_ns),
                      "runnable_ms", json_ms(sum->time.runnable_ns), "blocked_ms",
-                     json_ms(thread_time_blocked_ns(&sum->time)), "stages",
-                     stages_json(sum->stages, whole_run ? thread->frame_ms : NULL));
+                     json_ms(thread_time_blocked_ns(&sum->time)), "stages", stages);
 }
 
-static json_t *threads_json(const struct cpu_profile *cpu)
+static json_t *threads_json(const struct profile *profile)
 {
+    const struct cpu_profile *cpu = &profile->cpu;
     json_t *array = json_array();
     ranking order = rank_threads(cpu);
     ARRAY_FOR_EACH (ranked, &order)
-        json_push(array, thread_json(cpu, &cpu->threads.items[ranked->place].total, true));
+        json_push(array, thread_json(profile, &cpu->threads.items[ranked->place].total, NULL));
     ARRAY_FINISH(&order);
     return array;
 }
@@ -118,8 +122,9 @@ static json_t *window_json(const struct profile *profile, size_t place)
     double seconds = (double)(window->end_ns - window->start_ns) / NS_PER_S;
     json_t *threads = json_array();
     for (size_t i = 0; i < window->thread_count; i++)
-        json_push(threads,
-                  thread_json(cpu, &cpu->window_threads.items[window->first_thread + i], false));
+        json_push(
+            threads,
+            thread_json(profile, &cpu->window_threads.items[window->first_thread + i], window));
 
     json_t *object = json_pack(
         "{so so so so so so so so so}", "start_s", json_figure((double)window->start_ns / NS_PER_S),
@@ -192,9 +197,10 @@ json_t *report_json(const struct profile *profile, bool with_windows)
     }
     json_put(report, "calls", calls_json(&profile->cpu));
     json_put(report, "stages", stages_json(profile->cpu.stages, profile->cpu.frame_ms));
-    json_put(report, "threads", threads_json(&profile->cpu));
+    json_put(report, "threads", threads_json(profile));
     json_put(report, "slow_calls", slow_calls_json(&profile->cpu));
     json_put(report, "gpu", report_json_gpu(profile));
+    report_json_add_samples(report, profile);
     json_put(report, "overhead", overhead_json(&profile->run));
     return report;
 }

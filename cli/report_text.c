@@ -2,6 +2,7 @@
 
 #include "cli/format.h"
 #include "cli/ranking.h"
+#include "cli/report_samples.h"
 #include "util/text.h"
 
 static void print_title(const struct profile *profile, struct printer *printer)
@@ -86,6 +87,7 @@ void report_text(const struct profile *profile, struct printer *printer)
     report_text_threads(profile, printer);
     report_text_calls(profile, printer);
     report_text_gpu(profile, printer);
+    report_text_samples(profile, printer);
     print_own_cost(profile, printer);
 }
 

@@ -55,9 +55,33 @@ static void add_stage(struct table *table, const struct cpu_thread *thread, enum
               format_if(per_draw, ratio_of(estimate_lead_in_ms(sum) * 1000, draws)).text);
 }
 
-static void print_thread(const struct cpu_thread *thread, bool has_frames, size_t room,
-                         struct printer *printer)
+/* Stage rules split `app`: each gets a row, and `app` keeps the rest. */
+static void add_app(struct table *table, const struct profile *profile,
+                    const struct cpu_thread *thread, bool has_frames)
 {
+    struct rule_stage_time parts[STAGE_RULES_MAX_STAGES + 1];
+    uint64_t rest_ns = thread->total.stages[STAGE_APP].self_ns;
+    size_t count =
+        samples_rule_stages(profile->samples, thread->tid, 0, UINT64_MAX, rest_ns, parts);
+    if (count == 0) {
+        add_stage(table, thread, STAGE_APP, has_frames);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        rest_ns = subtract_or_zero(rest_ns, parts[i].ns);
+    parts[count++] = (struct rule_stage_time){stage_name(STAGE_APP), rest_ns};
+
+    for (size_t i = 0; i < count; i++) {
+        double share = ratio_of((double)parts[i].ns, (double)thread->total.time.wall_ns);
+        TABLE_ROW(table, parts[i].name, mark_if_sampled(format_figure(1000 * share), true).text,
+                  format_bar(share, 4).text, "", "", "", "", "", "", "");
+    }
+}
+
+static void print_thread(const struct profile *profile, const struct cpu_thread *thread,
+                         size_t room, struct printer *printer)
+{
+    bool has_frames = profile->frames.time.ms.count > 0;
     const struct thread_time *time = &thread->total.time;
     double wall_ms = ms_of(time->wall_ns);
     print_heading(printer, thread->name, "thread %u: running %s, waiting for a core %s, blocked %s",
@@ -66,7 +90,7 @@ static void print_thread(const struct cpu_thread *thread, bool has_frames, size_
                   format_percent(ms_of(thread_time_blocked_ns(time)) / wall_ms).text);
 
     bool draws = thread->total.stages[STAGE_DRAW].count > 0;
-    struct table table = table_with("lrlrRrrRrr");
+    struct table table = table_with("nrlrRrrRrr");
     if (has_frames || draws)
         TABLE_HEADING(&table, "", "", "", "", has_frames ? "ms" : "", has_frames ? "per" : "",
                       has_frames ? "frame" : "", draws ? "per" : "", draws ? "draw," : "",
@@ -77,7 +101,9 @@ static void print_thread(const struct cpu_thread *thread, bool has_frames, size_
     ranking order = rank_stages(thread->total.stages);
     size_t shown = printer_rows(printer, order.count, room), left_out = 0;
     for (size_t i = 0; i < order.count; i++) {
-        if (i < shown || order.items[i].place == STAGE_DRAW)
+        if (order.items[i].place == STAGE_APP)
+            add_app(&table, profile, thread, has_frames);
+        else if (i < shown || order.items[i].place == STAGE_DRAW)
             add_stage(&table, thread, order.items[i].place, has_frames);
         else
             left_out++;
@@ -85,6 +111,10 @@ static void print_thread(const struct cpu_thread *thread, bool has_frames, size_
     table_print(&table, printer);
     print_left_out(printer, left_out, "stages");
     ARRAY_FINISH(&order);
+    struct rule_stage_time parts[STAGE_RULES_MAX_STAGES];
+    if (samples_rule_stages(profile->samples, thread->tid, 0, UINT64_MAX, UINT64_MAX, parts))
+        print_sentence(printer, "  ",
+                       "~ sampled: stage rules split `app` by the functions in its stacks.");
     if (time->light)
         print_sentence(printer, "  ",
                        "~ sampled: light zones count every call but time none "
@@ -96,8 +126,7 @@ void report_text_threads(const struct profile *profile, struct printer *printer)
     ranking order = rank_threads(&profile->cpu);
     size_t shown = printer->everything ? order.count : MIN(order.count, THREADS_SHOWN);
     for (size_t i = 0; i < shown; i++)
-        print_thread(&profile->cpu.threads.items[order.items[i].place],
-                     profile->frames.time.ms.count > 0,
+        print_thread(profile, &profile->cpu.threads.items[order.items[i].place],
                      i == 0 ? STAGES_OF_FIRST_THREAD : STAGES_OF_OTHERS, printer);
     print_left_out(printer, order.count - shown, "threads");
     ARRAY_FINISH(&order);

@@ -4,6 +4,7 @@
 
 #include "analysis/must.h"
 #include "cli/printer.h"
+#include "cli/sample_options.h"
 #include "cli/usage.h"
 
 enum {
@@ -81,6 +82,8 @@ char **run_options_read(int argc, char **argv, struct settings *settings)
     settings_init(settings);
     for (size_t i = 0; i < setting_count; i++)
         apply(&setting_table[i], from_option[i], settings);
+    if (settings->stages[0])
+        option_stage_rules("run", settings->stages);
     if (optind == argc)
         usage_error("run", "name the program to run");
     return argv + optind;

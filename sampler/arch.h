@@ -55,8 +55,9 @@ bool arch_has_return(const uint8_t *code, size_t size);
 size_t arch_locals_size(const uint8_t prologue[PROLOGUE_SIZE]);
 
 /*
- * Looks in `code` for the next thing that reads like the end of a function, and returns the bytes up
- * to there, or 0. Sets the stack pointer that it would return with, and its return address's slot.
+ * Looks in `code` for the next thing that reads like the end of a function, and returns the bytes
+ * up to there, or 0. Sets the stack pointer that it would return with, and its return address's
+ * slot.
  */
 size_t arch_find_epilogue(const uint8_t *code, size_t size, const struct registers *registers,
                           uintptr_t *stack_pointer, uintptr_t *return_slot);

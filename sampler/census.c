@@ -26,11 +26,10 @@ static struct target *find_target(const struct census *census, pid_t tid)
 
 static void add_target(struct census *census, pid_t tid)
 {
-    uint64_t *index =
-        census->targets.count < MAX_TARGETS &&
-                ARRAY_RESERVE(&census->targets, census->targets.count + 1)
-            ? map_insert(&census->indices_by_tid, (uint64_t)tid)
-            : NULL;
+    uint64_t *index = census->targets.count < MAX_TARGETS &&
+                              ARRAY_RESERVE(&census->targets, census->targets.count + 1)
+                          ? map_insert(&census->indices_by_tid, (uint64_t)tid)
+                          : NULL;
     if (!index)
         return;
     *index = census->targets.count++;
@@ -68,9 +67,9 @@ static void mark_api_threads(struct census *census, const struct sampling *sampl
 
 static void read_name(struct census *census, struct target *target)
 {
-    static const char *const own_names[] = {
-        RECORDER_THREAD_PREFIX "tick", RECORDER_THREAD_PREFIX "write", COLLECTOR_THREAD_NAME,
-        SCRIBE_THREAD_NAME};
+    static const char *const own_names[] = {RECORDER_THREAD_PREFIX "tick",
+                                            RECORDER_THREAD_PREFIX "write", COLLECTOR_THREAD_NAME,
+                                            SCRIBE_THREAD_NAME};
     char name[THREAD_NAME_SIZE] = "";
     if (!procfs_thread_name(target->identity.tid, name))
         return;
@@ -105,7 +104,8 @@ static void review(struct census *census, struct target *target, struct sampling
     }
     uint64_t ran_ns = running_ns - target->census_running_ns;
     target->census_running_ns = running_ns;
-    target->was_busy |= census->count && ran_ns >= (sampling->now_ns - census->taken_ns) / BUSY_FRACTION;
+    target->was_busy |=
+        census->count && ran_ns >= (sampling->now_ns - census->taken_ns) / BUSY_FRACTION;
     if (ran_ns || !target->identity.name[0] ||
         (census->count + target->identity.id) % CENSUSES_PER_NAME_CHECK == 0)
         read_name(census, target);
@@ -127,11 +127,11 @@ static void report_unsampled(struct target *target, const struct sampling *sampl
         reason = sampling->source == SOURCE_TIMER ? UNSAMPLED_NEEDS_SIGNAL : UNSAMPLED_NO_RESOURCES;
 
     if (target->unsampled_ns && target->was_busy &&
-        sampling->host->send(RECORD_UNSAMPLED_THREAD, unsampled_thread_record_code,
-                             &(struct unsampled_thread_record){
-                                 sampling->now_ns - sampling->host->origin_ns,
-                                 (uint32_t)target->identity.tid, target->identity.name, reason,
-                                 target->unsampled_ns}))
+        sampling->host->send(
+            RECORD_UNSAMPLED_THREAD, unsampled_thread_record_code,
+            &(struct unsampled_thread_record){sampling->now_ns - sampling->host->origin_ns,
+                                              (uint32_t)target->identity.tid, target->identity.name,
+                                              reason, target->unsampled_ns}))
         target->unsampled_ns = 0;
 }
 

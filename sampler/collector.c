@@ -37,8 +37,9 @@ void collector_start(struct collector *collector)
     source_choose(sampling);
     collector->start_ns = clocks_now_ns();
     collector->fault_handlers = cpu_timer_fault_handlers();
-    sampling->host->send_definition(RECORD_SAMPLER, sampler_record_code,
-                                    &(struct sampler_record){sampling->source, sampling->period_ns});
+    sampling->host->send_definition(
+        RECORD_SAMPLER, sampler_record_code,
+        &(struct sampler_record){sampling->source, sampling->period_ns});
 }
 
 /* A new fault handler often comes with a new signal stack, which may be too small for two. */
@@ -74,7 +75,8 @@ uint64_t collector_round(struct collector *collector)
     census_update(&collector->census, sampling);
 
     /* The program may be killed, and then there is no end at which to say it. */
-    if (!collector->has_reminded && sampling->now_ns - collector->start_ns > REMINDER_S * NS_PER_S) {
+    if (!collector->has_reminded &&
+        sampling->now_ns - collector->start_ns > REMINDER_S * NS_PER_S) {
         census_report_unmatched(&collector->census, sampling, false);
         collector->has_reminded = true;
     }
@@ -82,7 +84,8 @@ uint64_t collector_round(struct collector *collector)
     /* Waking up is most of the collector's cost, and only the edges of waits need the full rate. */
     uint64_t round_ns = sampling->round_ns;
     if (sampling->now_ns - sampling->changed_ns > CALM_MS * NS_PER_MS)
-        round_ns = MAX(round_ns, MIN(CALM_ROUND_PERIODS * sampling->period_ns, CALM_ROUND_US * NS_PER_US));
+        round_ns =
+            MAX(round_ns, MIN(CALM_ROUND_PERIODS * sampling->period_ns, CALM_ROUND_US * NS_PER_US));
 
     /* Uneven, so that the looks do not fall into step with the program. */
     collector->random = hash_bytes(HASH_SEED, &collector->random, sizeof collector->random);

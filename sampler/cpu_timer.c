@@ -83,8 +83,8 @@ static bool has_signal(uint64_t set, int number)
 }
 
 /*
- * Another thread's signal stack cannot be seen, and a signal that lands on a small one while a fault
- * is handled there is fatal. But a thread blocks the fault's signal for just that time.
+ * Another thread's signal stack cannot be seen, and a signal that lands on a small one while a
+ * fault is handled there is fatal. But a thread blocks the fault's signal for just that time.
  */
 void cpu_timer_look_at_thread(struct cpu_timer *timer)
 {

@@ -89,7 +89,7 @@ static uint64_t read_header(uintptr_t address, union header *header)
 }
 
 /* The number of program headers, which is 0 for anything but a sound ELF file. */
-static size_t list_segments(const union header *header, const ElfW(Phdr) **segments)
+static size_t list_segments(const union header *header, const ElfW(Phdr) * *segments)
 {
     const ElfW(Ehdr) *elf = &header->elf;
     if (memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0 || elf->e_phentsize != sizeof **segments ||
@@ -99,7 +99,7 @@ static size_t list_segments(const union header *header, const ElfW(Phdr) **segme
     return MIN(elf->e_phnum, (HEADER_SIZE - elf->e_phoff) / sizeof **segments);
 }
 
-static bool find_bias(const ElfW(Phdr) *segments, size_t count, const struct mapping *mapping,
+static bool find_bias(const ElfW(Phdr) * segments, size_t count, const struct mapping *mapping,
                       uintptr_t *bias)
 {
     for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
@@ -113,7 +113,8 @@ static bool find_bias(const ElfW(Phdr) *segments, size_t count, const struct map
     return false;
 }
 
-static void describe(struct module *module, const ElfW(Phdr) *segments, size_t count, uintptr_t bias)
+static void describe(struct module *module, const ElfW(Phdr) * segments, size_t count,
+                     uintptr_t bias)
 {
     struct unwind_table_extent *extent = &module->extent;
     for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
@@ -199,7 +200,8 @@ static void release_unloaded(struct module_map *map)
     ARRAY_FOR_EACH (range, &map->ranges)
         mapped[range->module->index] = true;
     ARRAY_FOR_EACH (module, &map->modules) {
-        atomic_store_explicit(&(*module)->unloaded, !mapped[(*module)->index], memory_order_relaxed);
+        atomic_store_explicit(&(*module)->unloaded, !mapped[(*module)->index],
+                              memory_order_relaxed);
         if (!mapped[(*module)->index] && (*module)->table.opened)
             unwind_table_close(&(*module)->table);
     }

@@ -70,7 +70,8 @@ static void update_perf_map(struct namer *namer)
     namer->perf_map_is_fresh = true;
 
     if (namer->perf_map.bad_line_count)
-        namer->host->log_note("%s has lines that are not 'START SIZE NAME'; they are ignored", path);
+        namer->host->log_note("%s has lines that are not 'START SIZE NAME'; they are ignored",
+                              path);
     if (namer->perf_map.has_forgotten)
         namer->host->log_note("%s is too large to keep, so older blocks have no names", path);
 }
@@ -102,6 +103,7 @@ struct function_identity namer_find(struct namer *namer, const struct frame *fra
     struct module_symbols *symbols = ARRAY_AT(&namer->modules, module->index);
     if (symbols && !symbols->module)
         load(namer, symbols, module);
-    const struct symbol *symbol = symbols ? symbol_table_find(&symbols->table, frame->offset) : NULL;
+    const struct symbol *symbol =
+        symbols ? symbol_table_find(&symbols->table, frame->offset) : NULL;
     return symbol ? (struct function_identity){symbol->start, symbol->name} : function;
 }

@@ -67,7 +67,8 @@ static void add_block(struct perf_map *map, uint64_t start, uint32_t size, const
     size_t size_class = 0;
     while (size > UINT64_C(1) << stretch_bits[size_class])
         size_class++;
-    uint64_t first = stretch_key(size_class, start), last = stretch_key(size_class, start + size - 1);
+    uint64_t first = stretch_key(size_class, start),
+             last = stretch_key(size_class, start + size - 1);
     link_newest_block(map, first);
     if (last != first)
         link_newest_block(map, last);
@@ -127,7 +128,8 @@ static bool predates_process(const struct stat *status)
         FIELDS_FROM_NAME_TO_START = 20
     };
     char line[1024];
-    const char *field = procfs_read("/proc/self/stat", line, sizeof line) > 0 ? strrchr(line, ')') : NULL;
+    const char *field =
+        procfs_read("/proc/self/stat", line, sizeof line) > 0 ? strrchr(line, ')') : NULL;
     for (int i = 0; field && i < FIELDS_FROM_NAME_TO_START; i++)
         field = strchr(field + 1, ' ');
     if (!field)
@@ -172,7 +174,8 @@ const struct perf_map_block *perf_map_find(const struct perf_map *map, uint64_t 
         const uint64_t *newest = map_find(&map->newest_links, stretch_key(size_class, address));
         for (uint32_t link = newest ? (uint32_t)*newest : 0; link;
              link = map->links.items[link - 1].next) {
-            const struct perf_map_block *block = &map->blocks.items[map->links.items[link - 1].block];
+            const struct perf_map_block *block =
+                &map->blocks.items[map->links.items[link - 1].block];
             if (address - block->start < block->size) {
                 found = !found || block > found ? block : found;
                 break;

@@ -1,6 +1,6 @@
 /*
- * The names that a program gives its generated code, in lines of "START SIZE NAME". The file is read
- * as it grows, and a later line hides an earlier one. One thread only.
+ * The names that a program gives its generated code, in lines of "START SIZE NAME". The file is
+ * read as it grows, and a later line hides an earlier one. One thread only.
  */
 #pragma once
 

@@ -133,8 +133,8 @@ const struct sampler_calls *drawprof_sampler_start(const struct sampler_host *co
 {
     static const struct sampler_calls calls = {stop, timer_signal_prepare_thread, take_stages};
     host = core;
-    *problem = strcmp(core->version, DRAWPROF_VERSION) == 0
-                   ? start()
-                   : SAMPLER_LIBRARY_NAME " belongs to another version of drawprof";
+    *problem = strcmp(core->version, DRAWPROF_VERSION) == 0 ? start()
+                                                            : SAMPLER_LIBRARY_NAME
+                   " belongs to another version of drawprof";
     return *problem ? NULL : &calls;
 }

@@ -23,7 +23,7 @@ struct sampling {
     bool owns_signal;
     size_t ring_count, ring_bytes;
 
-    uint64_t now_ns; /* when this round began */
+    uint64_t now_ns;     /* when this round began */
     uint64_t changed_ns; /* when a wait last began or ended */
     struct stack stack;
     uint64_t scratch[PERF_MAX_RECORD_SIZE / 8];

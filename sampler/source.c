@@ -110,8 +110,8 @@ static void start_timer(struct source *source, struct sampling *sampling,
         if (!cpu_timer_arm(timer))
             fail(source, UNSAMPLED_NO_RESOURCES);
     } else if (state != TIMER_UNPREPARED) {
-        fail(source,
-             state == TIMER_SIGNAL_BLOCKED ? UNSAMPLED_BLOCKS_SIGNAL : UNSAMPLED_SMALL_SIGNAL_STACK);
+        fail(source, state == TIMER_SIGNAL_BLOCKED ? UNSAMPLED_BLOCKS_SIGNAL
+                                                   : UNSAMPLED_SMALL_SIGNAL_STACK);
     }
 }
 
@@ -129,7 +129,8 @@ void source_try_to_start(struct source *source, struct sampling *sampling,
     source->retry_ns = 0;
 
     bool wants_timer = sampling->source == SOURCE_TIMER || source->timer.slot;
-    if (!wants_timer && sampling->source == SOURCE_PERF && !open_ring(source, sampling, thread->tid))
+    if (!wants_timer && sampling->source == SOURCE_PERF &&
+        !open_ring(source, sampling, thread->tid))
         wants_timer = thread->calls_api &&
                       sampling->host->settings->sample_source == SAMPLE_SOURCE_AUTO &&
                       take_signal(sampling);

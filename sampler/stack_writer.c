@@ -12,7 +12,8 @@ enum {
 };
 
 /* After one definition is lost, later ones would refer to it, and make the capture look damaged. */
-static bool send(struct stack_writer *writer, uint32_t kind, record_coder *coder, const void *record)
+static bool send(struct stack_writer *writer, uint32_t kind, record_coder *coder,
+                 const void *record)
 {
     return !writer->lacks_definition && writer->host->send(kind, coder, record);
 }
@@ -182,8 +183,8 @@ bool stack_writer_describe(struct stack_writer *writer, const struct raw_sample 
                               .guessed = raw->guessed};
     for (size_t i = raw->depth; i-- > 0;) {
         uint64_t entry = define_location(writer, &frames[i]);
-        if (!entry ||
-            (i > 0 && !(sample->caller = define_call(writer, raw, sample->caller, (uint32_t)entry))))
+        if (!entry || (i > 0 && !(sample->caller =
+                                      define_call(writer, raw, sample->caller, (uint32_t)entry))))
             return false;
         sample->leaf = (uint32_t)entry;
         if (entry >> STAGE_SHIFT != STAGE_APP)

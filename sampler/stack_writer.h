@@ -11,7 +11,7 @@
 struct stack_writer {
     const struct sampler_host *host;
     struct namer namer;
-    struct stack_decoder *mirror; /* gets every definition too */
+    struct stack_decoder *mirror;                                /* gets every definition too */
     void (*observe)(void *context, const struct sample *sample); /* once the mirror can decode it */
     void *context;
 

@@ -29,8 +29,9 @@ struct summary {
 
 void stall_log_add(struct stall_log *log, uint32_t node, const struct sample *sample)
 {
-    uint64_t *us = map_insert(
-        sample->state == SAMPLE_BLOCKED ? &log->blocked_us_by_node : &log->running_us_by_node, node);
+    uint64_t *us = map_insert(sample->state == SAMPLE_BLOCKED ? &log->blocked_us_by_node
+                                                              : &log->running_us_by_node,
+                              node);
     if (us)
         *us += sample->weight_us;
 }
@@ -88,10 +89,11 @@ static void log_thread(const struct stalled_thread *group, const struct call_tre
         double percent = 100.0 * (double)stack->us / (double)total_us;
         if (i > 0 && percent < MIN_SHARE_OF_LATER_STACKS)
             break;
-        text_append(&line, "%s%.0f%% %s", i ? " | " : "", percent, stack->blocked ? "blocked in " : "");
-        tree_text_append_stack(&line, tree,
-                               stack->blocked ? tree_text_wait_entry(tree, stack->node) : stack->node,
-                               SHOWN_DEPTH);
+        text_append(&line, "%s%.0f%% %s", i ? " | " : "", percent,
+                    stack->blocked ? "blocked in " : "");
+        tree_text_append_stack(
+            &line, tree, stack->blocked ? tree_text_wait_entry(tree, stack->node) : stack->node,
+            SHOWN_DEPTH);
     }
     host->log_line("stall: %s, %.0f ms: %s", group->thread->name, (double)total_us / 1e3, bytes);
 }

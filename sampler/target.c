@@ -33,9 +33,10 @@ static void probe_start(struct target *target, struct sampling *sampling)
     if (target->start != START_UNKNOWN)
         return;
     if (sampling->stack.end == STACK_END_ROOT)
-        target->start = selection_takes_start(&sampling->selection, &sampling->namer, &sampling->stack)
-                            ? START_MATCHES
-                            : START_DIFFERS;
+        target->start =
+            selection_takes_start(&sampling->selection, &sampling->namer, &sampling->stack)
+                ? START_MATCHES
+                : START_DIFFERS;
     else if (++target->probe_count == MAX_PROBES)
         target->start = START_DIFFERS;
     if (target->start == START_MATCHES)
@@ -49,8 +50,8 @@ static void send(const struct target *target, struct sampling *sampling,
         sample_queue_add(sampling->queue, sample, frames);
 }
 
-static void send_stackless(struct target *target, struct sampling *sampling, enum sample_state state,
-                           uint64_t weight_ns)
+static void send_stackless(struct target *target, struct sampling *sampling,
+                           enum sample_state state, uint64_t weight_ns)
 {
     if (weight_ns == 0)
         return;

@@ -18,7 +18,8 @@ void timeline_update(struct timeline *timeline, const struct sampler_host *host,
     for (; frame > known && frame >= timeline->oldest; frame--) {
         timeline->starts_ns[frame % TIMELINE_FRAMES] = start_ns;
         uint64_t earlier_ns;
-        if (frame - 1 > known && start_ns && host->frames_at(start_ns - 1, &earlier_ns) == frame - 1)
+        if (frame - 1 > known && start_ns &&
+            host->frames_at(start_ns - 1, &earlier_ns) == frame - 1)
             start_ns = earlier_ns;
     }
 }
@@ -51,8 +52,8 @@ struct timeline_piece timeline_last_piece(const struct timeline *timeline, uint6
     if (piece.stall)
         return piece;
     if (is_stalled(timeline, frame, end_ns))
-        return (struct timeline_piece){MAX(start_ns, start_of(timeline, frame) + timeline->stall_ns),
-                                       frame, true};
+        return (struct timeline_piece){
+            MAX(start_ns, start_of(timeline, frame) + timeline->stall_ns), frame, true};
 
     for (; frame > timeline->oldest && start_of(timeline, frame) > start_ns; frame--) {
         if (is_stalled(timeline, frame - 1, start_of(timeline, frame))) {

@@ -117,7 +117,8 @@ static bool could_call(struct unwinder *unwinder, uintptr_t return_address,
                        const struct frame *callee)
 {
     const struct code_range *range = module_map_peek(unwinder->map, return_address);
-    if (!range || !range->header || (callee->module->kind == MODULE_JIT && range->module->is_system))
+    if (!range || !range->header ||
+        (callee->module->kind == MODULE_JIT && range->module->is_system))
         return false;
     uintptr_t target;
     enum call_kind kind = call_before(return_address, &target);
@@ -162,8 +163,8 @@ static bool follow_epilogue(struct unwinder *unwinder, struct cursor *cursor)
     size_t size = memory_read(cursor->registers.pc, code, sizeof code), offset = 0;
     for (int i = 0; i < EPILOGUE_MAX_TRIES; i++) {
         uintptr_t stack_pointer, slot, address, target;
-        size_t length =
-            arch_find_epilogue(code + offset, size - offset, &cursor->registers, &stack_pointer, &slot);
+        size_t length = arch_find_epilogue(code + offset, size - offset, &cursor->registers,
+                                           &stack_pointer, &slot);
         if (length == 0)
             break;
         offset += length;
@@ -226,8 +227,8 @@ static bool recover_frame_pointer(struct unwinder *unwinder, struct unwind_rule 
                     (uintptr_t)lowest_save;
 
     uintptr_t address, target;
-    for (int i = 0;
-         i < SEARCH_MAX_WORDS && read_code_address(unwinder, cfa + (uintptr_t)return_save, &address);
+    for (int i = 0; i < SEARCH_MAX_WORDS &&
+                    read_code_address(unwinder, cfa + (uintptr_t)return_save, &address);
          i++, cfa += sizeof cfa) {
         bool plausible = i == 0 ? call_before(address, &target) != CALL_NONE
                                 : could_call(unwinder, address, callee);

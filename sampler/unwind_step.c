@@ -180,8 +180,9 @@ enum step_result unwind_step(const struct unwind_rule *rule, struct registers *r
     struct registers caller = *registers;
     if (rule->return_column != arch.link_register)
         forget(&caller, rule->return_column);
-    enum step_result result = rule->general ? step_general(rule->general, registers, &caller, memory)
-                                            : step_simple(rule, registers, &caller, memory);
+    enum step_result result = rule->general
+                                  ? step_general(rule->general, registers, &caller, memory)
+                                  : step_simple(rule, registers, &caller, memory);
     if (result != STEP_DONE)
         return result;
     if (!registers_has(&caller, rule->return_column) || !registers_has(&caller, arch.stack_pointer))

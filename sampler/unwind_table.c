@@ -47,7 +47,8 @@ static void write_elf_header(struct unwind_table *table)
         ElfW(Phdr) index;
     } header = {
         .file = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3,
-                             sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32, ELFDATA2LSB, EV_CURRENT},
+                             sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32, ELFDATA2LSB,
+                             EV_CURRENT},
                  .e_type = ET_DYN,
                  .e_machine = arch.elf_machine,
                  .e_version = EV_CURRENT,
@@ -199,7 +200,8 @@ static bool simplify(struct unwind_rule *rule, Dwarf_Frame *frame)
     return simple;
 }
 
-static struct unwind_rule work_out_rule(struct unwind_table *table, uintptr_t offset, uintptr_t bias)
+static struct unwind_rule work_out_rule(struct unwind_table *table, uintptr_t offset,
+                                        uintptr_t bias)
 {
     struct unwind_rule rule = {0};
     size_t count = count_functions_up_to(table, offset);

@@ -88,8 +88,8 @@ uint32_t call_tree_function(struct call_tree *tree, uint32_t module, const char 
 
 static bool make_room_for_node(struct call_tree *tree)
 {
-    bool room = tree->nodes.count < tree->node_limit &&
-                ARRAY_RESERVE(&tree->nodes, tree->nodes.count + 1);
+    bool room =
+        tree->nodes.count < tree->node_limit && ARRAY_RESERVE(&tree->nodes, tree->nodes.count + 1);
     tree->overflowed |= !room;
     return room;
 }

@@ -26,7 +26,8 @@ enum function_kind {
 };
 
 struct tree_function {
-    const char *name; /* demangled, and valid UTF-8 as all strings here, but not safe for a terminal */
+    const char
+        *name; /* demangled, and valid UTF-8 as all strings here, but not safe for a terminal */
     uint32_t module;
     uint8_t kind;
     uint8_t rule_stage;
@@ -77,7 +78,8 @@ void call_tree_finish(struct call_tree *tree);
 uint32_t call_tree_module(struct call_tree *tree, const char *path, const char *build_id);
 uint32_t call_tree_function(struct call_tree *tree, uint32_t module, const char *name,
                             enum function_kind kind);
-uint32_t call_tree_define_thread(struct call_tree *tree, const struct sampled_thread_record *record);
+uint32_t call_tree_define_thread(struct call_tree *tree,
+                                 const struct sampled_thread_record *record);
 
 /* A copy that lives as long as the tree, or NULL. */
 const char *call_tree_keep_string(struct call_tree *tree, const char *string);

@@ -12,7 +12,7 @@
 static size_t length_without_suffix(const char *symbol)
 {
     static const char *const suffixes[] = {
-        "@",      ".cold",  ".part.",     ".isra.",      ".constprop.",
+        "@",      ".cold",   ".part.",     ".isra.",      ".constprop.",
         ".llvm.", ".__uniq", ".lto_priv.", ".localalias",
     };
     size_t length = strlen(symbol);
@@ -84,8 +84,10 @@ void function_name_shorten(struct text *brief, const char *name)
 bool function_is_plumbing(const char *name, const char *module)
 {
     static const char *const modules[] = {
-        "libc.so*", "libc-2*", "libpthread*", "ld-linux*", "libstdc++*", "libc++*",
-        "libSDL?-*", "libSDL3.*", "libasan.*", "libtsan.*", "libvulkan.so*", "libGL.so*", "libGLX.so*", "libGLdispatch*", "libEGL.so*", VDSO_MODULE_NAME,
+        "libc.so*",   "libc-2*",        "libpthread*",   "ld-linux*",
+        "libstdc++*", "libc++*",        "libSDL?-*",     "libSDL3.*",
+        "libasan.*",  "libtsan.*",      "libvulkan.so*", "libGL.so*",
+        "libGLX.so*", "libGLdispatch*", "libEGL.so*",    VDSO_MODULE_NAME,
     };
     for (size_t i = 0; i < COUNT_OF(modules); i++) {
         if (glob_matches(modules[i], module))

@@ -33,8 +33,9 @@ bool stack_decoder_add_module(struct stack_decoder *decoder, const struct module
 
 bool stack_decoder_add_function(struct stack_decoder *decoder, const struct function_record *record)
 {
-    struct decoded_function *function =
-        IS_DEFINED(&decoder->modules, record->module) ? SLOT(&decoder->functions, record->id) : NULL;
+    struct decoded_function *function = IS_DEFINED(&decoder->modules, record->module)
+                                            ? SLOT(&decoder->functions, record->id)
+                                            : NULL;
     if (!function)
         return false;
     free(function->symbol);

@@ -14,7 +14,8 @@ static generated_function *emit(const unsigned char *start, const unsigned char 
 {
     static char *code;
     if (!code)
-        code = mmap(NULL, CODE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        code = mmap(NULL, CODE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
+                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(code != MAP_FAILED);
     memcpy(code, start, (size_t)(end - start));
     __builtin___clear_cache(code, code + CODE_SIZE);

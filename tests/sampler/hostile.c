@@ -37,7 +37,8 @@ static int wait_briefly(long round, int epoll, sem_t *semaphore)
     case 1:
         return is_long ? poll(NULL, 0, 1) : ppoll(NULL, 0, &time, NULL);
     case 2:
-        return is_long ? epoll_wait(epoll, &event, 1, 1) : epoll_pwait2(epoll, &event, 1, &time, NULL);
+        return is_long ? epoll_wait(epoll, &event, 1, 1)
+                       : epoll_pwait2(epoll, &event, 1, &time, NULL);
     default:
         clock_gettime(CLOCK_REALTIME, &time);
         time.tv_nsec = MIN(time.tv_nsec + 3000, 999999999);
@@ -126,7 +127,8 @@ void scenario_fibers(char **arguments)
     (void)arguments;
     for (size_t i = 0; i < COUNT_OF(fibers); i++) {
         getcontext(&fibers[i]);
-        fibers[i].uc_stack = (stack_t){.ss_sp = map_guarded(FIBER_STACK_SIZE), .ss_size = FIBER_STACK_SIZE};
+        fibers[i].uc_stack =
+            (stack_t){.ss_sp = map_guarded(FIBER_STACK_SIZE), .ss_size = FIBER_STACK_SIZE};
         makecontext(&fibers[i], run_fiber, 0);
     }
     for (size_t i = 0; i < 100; i++) {

@@ -38,8 +38,8 @@ __attribute__((noinline)) static void take_snapshot(void)
 static void unwind_copy(size_t size)
 {
     module_map_set_time(&map, clocks_now_ns());
-    unwind(&map, &registers, &(struct stack_memory){registers.values[arch.stack_pointer], size, copy},
-           &stack);
+    unwind(&map, &registers,
+           &(struct stack_memory){registers.values[arch.stack_pointer], size, copy}, &stack);
 }
 
 /* From the root, since a sanitizer's backtrace has a frame of its own. */
@@ -49,7 +49,8 @@ static void assert_same_as_libgcc(void)
     assert_in_range(expected_depth - stack.depth, 0, 1);
     for (int i = 1; i < stack.depth; i++) {
         const struct frame *frame = &stack.frames[stack.depth - i];
-        assert_in_range((uintptr_t)expected[expected_depth - i] - (frame->offset + frame->bias), 0, 1);
+        assert_in_range((uintptr_t)expected[expected_depth - i] - (frame->offset + frame->bias), 0,
+                        1);
     }
 }
 
@@ -73,7 +74,8 @@ __attribute__((noinline)) static void with_moving_stack_pointer(void)
     volatile size_t size = 90;
     volatile uintptr_t *scratch = alloca(size * sizeof *scratch);
 
-    /* As an earlier call would leave it: a true return address, but of a call to another function. */
+    /* As an earlier call would leave it: a true return address, but of a call to another function.
+     */
     for (size_t i = 0; i < size; i++)
         scratch[i] = i % 2 ? own_return_address() : i;
     take_snapshot();

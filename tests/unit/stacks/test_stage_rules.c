@@ -50,7 +50,8 @@ static void files_as_people_save_them_read_like_a_clean_one(void **state)
     (void)state;
     static const char *const files[] = {
         "[pipeline lookup]\nmatch = *Cache::Find*\n\n[idle]\nmatch = nap\nmatch = wait\n",
-        "\xef\xbb\xbf[pipeline lookup]\r\nmatch = *Cache::Find*\r\n[idle]\r\nmatch=nap\r\nmatch=wait",
+        "\xef\xbb\xbf[pipeline lookup]\r\nmatch = "
+        "*Cache::Find*\r\n[idle]\r\nmatch=nap\r\nmatch=wait",
         "[pipeline lookup]\rMATCH = *Cache::Find*\r[idle]\rMatch: nap\rmatch = wait\r",
         "; mine\n  [ pipeline lookup ]  ; why\n\tmatch\t=\t*Cache::Find*  \n\n\n # idle\n[idle]\n"
         "    match = nap # short\n    match = wait ; long\n",
@@ -125,7 +126,8 @@ static void presets_claim_their_emulators_functions(void **state)
         {"dolphin", "_ZN17VertexManagerBase20UpdatePipelineObjectEv", "pipeline lookup"},
         {"dolphin", "_ZN13OpcodeDecoder7RunFifoILb0EEEPh10DataReaderPj", "command parsing"},
         {"Yuzu", "_ZN6Vulkan13PipelineCache23CurrentGraphicsPipelineEv", "pipeline lookup"},
-        {"yuzu", "_ZN11VideoCommon12TextureCacheIN6Vulkan18TextureCacheParamsEE19UpdateRenderTargetsEb",
+        {"yuzu",
+         "_ZN11VideoCommon12TextureCacheIN6Vulkan18TextureCacheParamsEE19UpdateRenderTargetsEb",
          "render targets"},
         {"yuzu", "_ZN5Tegra7Engines9Maxwell3D15CallMacroMethodEjRKSt6vectorIjSaIjEE", "macros"},
         {"retroarch", "audio_driver_flush.constprop.0", "audio"},
@@ -146,8 +148,9 @@ static void an_unknown_source_lists_the_presets(void **state)
     (void)state;
     struct text problem = TEXT_IN(problem_bytes);
     assert_false(stage_rules_load(&(struct stage_rules){0}, "dolfin", &problem));
-    assert_string_equal(problem_bytes, "dolfin: No such file or directory; the presets are dolphin, "
-                                       "retroarch, yuzu");
+    assert_string_equal(problem_bytes,
+                        "dolfin: No such file or directory; the presets are dolphin, "
+                        "retroarch, yuzu");
 }
 
 static void names_are_demangled_and_shortened(void **state)
@@ -178,7 +181,8 @@ int main(void)
         cmocka_unit_test(globs_agree_with_fnmatch_on_random_patterns),
         cmocka_unit_test(brackets_are_plain_and_a_question_mark_is_a_character),
         cmocka_unit_test(files_as_people_save_them_read_like_a_clean_one),
-        cmocka_unit_test(a_long_pattern_with_colons_and_semicolons_is_kept_or_refused_but_never_cut),
+        cmocka_unit_test(
+            a_long_pattern_with_colons_and_semicolons_is_kept_or_refused_but_never_cut),
         cmocka_unit_test(a_bad_file_gets_its_name_line_and_cause),
         cmocka_unit_test(presets_claim_their_emulators_functions),
         cmocka_unit_test(an_unknown_source_lists_the_presets),

@@ -1,0 +1,68 @@
+/*
+ * Keeps the samples of chosen stretches of time, such as slow frames. A capture is read once, and a
+ * frame is known to be slow only after its neighbours; so the latest samples are remembered, and a
+ * span may be asked for before its samples arrive or up to half a million samples later.
+ */
+#pragma once
+
+#include "stacks/call_tree.h"
+
+/* The time that one stack had within a span. */
+struct span_stack {
+    uint32_t node;
+    uint8_t stage; /* of the API call that it was in, or `app` */
+    struct sampled_time time;
+};
+
+struct sample_span {
+    uint64_t start_us, end_us;
+    ARRAY(struct span_stack) stacks;
+    struct map indices; /* by node and stage */
+};
+
+struct recent_sample {
+    uint64_t time_us;
+    uint32_t weight_us;
+    uint32_t node : 26;
+    uint32_t stage : 5;
+    uint32_t blocked : 1;
+};
+
+/* Start from all zero, with `tree` set. */
+struct sample_spans {
+    const struct call_tree *tree;
+    ARRAY(struct sample_span) spans;
+    ARRAY(uint32_t) open; /* the spans that samples may still fall into */
+    struct recent_sample *recent;
+    uint64_t recent_count;
+    uint64_t latest_us;
+};
+
+struct grown_function {
+    uint32_t thread, function; /* indices in the tree */
+    uint32_t node;             /* its heaviest stack, for tree_text_append_stack */
+    uint8_t stage;             /* of that stack */
+    bool blocked;              /* it is a caller that asked to wait */
+    uint64_t us;
+    uint64_t usual_us;
+};
+
+void sample_spans_finish(struct sample_spans *spans);
+void sample_spans_add(struct sample_spans *spans, uint32_t node, const struct sample *sample);
+
+/* Returns the span's number, from 1, or 0 when out of memory. */
+uint32_t sample_spans_keep(struct sample_spans *spans, uint64_t start_ns, uint64_t end_ns);
+
+/* Frees a span's samples, when it has turned out not to matter. */
+void sample_spans_drop(struct sample_spans *spans, uint32_t number);
+
+const struct sample_span *sample_spans_get(const struct sample_spans *spans, uint32_t number);
+
+/*
+ * The functions whose own time in span `number` most exceeds their usual time, which is that in
+ * span `usual` (or 0 for none) divided by its `usual_frames`. A wait counts for the caller that
+ * asked for it, and only on threads that call the API: the others idle through every slow frame.
+ */
+size_t sample_spans_growth(const struct sample_spans *spans, uint32_t number, uint32_t usual,
+                           uint64_t usual_frames, struct grown_function *functions,
+                           size_t capacity);

@@ -1,0 +1,126 @@
+#include "cli/export.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "cli/captures.h"
+#include "cli/commands.h"
+#include "cli/sample_options.h"
+#include "cli/usage.h"
+
+static const struct format {
+    const char *name;
+    exporter *write;
+    const char *summary;
+} formats[] = {
+    {"folded", export_folded, "a line for each stack, for flame graphs and speedscope"},
+    {"functions", export_functions, "a table of each function's self and total time"},
+};
+
+static void print_help(void)
+{
+    fputs("usage: drawprof export FORMAT [FILE] [OPTIONS]\n\n"
+          "Writes a capture for other tools. Without FILE it takes the newest capture.\n\n",
+          stdout);
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        printf("  %-17s%s\n", formats[i].name, formats[i].summary);
+    fputs("\n"
+          "  -o, --out OUT    write to this file, not to standard output\n"
+          "  --thread GLOB    only threads with this name or id\n"
+          "  --stalls         only samples taken during stalls\n"
+          "  --from S         leave out what came before second S\n"
+          "  --to S           leave out what came after second S\n" DEBUG_DIR_HELP,
+          stdout);
+}
+
+static const struct format *find_format(const char *command, const char *name)
+{
+    char bytes[128];
+    struct text names = TEXT_IN(bytes);
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (name && strcmp(name, formats[i].name) == 0)
+            return &formats[i];
+        text_append(&names, "%s%s", i ? ", " : "", formats[i].name);
+    }
+    if (name)
+        usage_error(command, "there is no format \"%s\"; the formats are %s", name, bytes);
+    usage_error(command, "name a format: %s", bytes);
+}
+
+/* Returns false if the user asks for help. */
+static bool read_options(int argc, char **argv, struct export_request *request)
+{
+    enum {
+        THREAD = 256,
+        STALLS,
+        FROM,
+        TO,
+        DEBUG_DIR
+    };
+    static const struct option options[] = {
+        {"out", required_argument, NULL, 'o'}, {"thread", required_argument, NULL, THREAD},
+        {"stalls", no_argument, NULL, STALLS}, {"from", required_argument, NULL, FROM},
+        {"to", required_argument, NULL, TO},   {"debug-dir", required_argument, NULL, DEBUG_DIR},
+        {"help", no_argument, NULL, 'h'},      {0},
+    };
+    for (int option; (option = next_option(argc, argv, ":ho:", options)) != -1;) {
+        switch (option) {
+        case 'o':
+            request->output = strcmp(optarg, "-") == 0 ? NULL : optarg;
+            break;
+        case THREAD:
+            request->filter.thread = optarg;
+            break;
+        case STALLS:
+            request->filter.stalls = true;
+            break;
+        case FROM:
+            request->options.from_ns = option_seconds_as_ns(argv[0], "--from");
+            break;
+        case TO:
+            request->options.to_ns = option_seconds_as_ns(argv[0], "--to");
+            break;
+        case DEBUG_DIR:
+            request->options.debug_dir = option_debug_dir(argv[0]);
+            break;
+        default:
+            return false;
+        }
+    }
+    check_range(argv[0], &request->options);
+    return true;
+}
+
+FILE *export_open(const struct export_request *request)
+{
+    if (!request->output)
+        return stdout;
+    struct stat capture, output;
+    if (stat(capture_or_newest(request->capture), &capture) == 0 &&
+        stat(request->output, &output) == 0 && capture.st_dev == output.st_dev &&
+        capture.st_ino == output.st_ino)
+        fail("%s is the capture itself", request->output);
+    FILE *out = fopen(request->output, "w");
+    if (!out)
+        fail("cannot write %s: %s", request->output, strerror(errno));
+    return out;
+}
+
+void export_close(const struct export_request *request, FILE *out)
+{
+    if (request->output && (fflush(out) != 0 || ferror(out) || fclose(out) != 0))
+        fail("cannot write %s: %s", request->output, strerror(errno));
+}
+
+int command_export(int argc, char **argv)
+{
+    struct export_request request = {.options = WHOLE_CAPTURE};
+    if (!read_options(argc, argv, &request)) {
+        print_help();
+        return EXIT_SUCCESS;
+    }
+    const struct format *format = find_format(argv[0], optind < argc ? argv[optind++] : NULL);
+    request.capture = optional_operand(argc, argv);
+    format->write(&request);
+    return EXIT_SUCCESS;
+}

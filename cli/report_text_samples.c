@@ -1,0 +1,200 @@
+#include <inttypes.h>
+
+#include "analysis/must.h"
+#include "analysis/sample_sums.h"
+#include "cli/format.h"
+#include "cli/ranking.h"
+#include "cli/report_samples.h"
+#include "stacks/function_name.h"
+#include "stacks/function_times.h"
+#include "stacks/tree_text.h"
+
+enum {
+    FUNCTIONS_SHOWN = 5,
+    WAITS_SHOWN = 2,
+    MODULES_SHOWN = 4,
+    WAIT_DEPTH = 3,
+    NOTABLE_PERCENT = 5,
+};
+
+static struct formatted format_ms(uint64_t us)
+{
+    return format_figure((double)us / 1000);
+}
+
+static const char *shown_name(const struct tree_function *function, const struct printer *printer,
+                              char buffer[FUNCTION_NAME_SIZE])
+{
+    struct text name = text_in(buffer, FUNCTION_NAME_SIZE);
+    function_name_shorten(&name, function->name);
+    return printer->everything ? function->name : buffer;
+}
+
+/* An unnamed function's name already says it. */
+static const char *shown_module(const struct call_tree *tree, const struct tree_function *function)
+{
+    return function->kind == FUNCTION_NAMED ? tree->modules.items[function->module].name : "";
+}
+
+static void print_functions(const struct call_tree *tree, struct printer *printer)
+{
+    struct function_times times;
+    MUST(function_times_init(&times, tree, &(struct tree_filter){0}));
+    size_t count = 0;
+    while (count < times.rows.count && times.rows.items[count].self.running_us)
+        count++;
+
+    struct table table = table_with("nnnrr");
+    if (count)
+        TABLE_HEADING(&table, "running in", "module", "thread", "self ms", "total");
+    size_t shown = printer_rows(printer, count, FUNCTIONS_SHOWN);
+    for (const struct function_time *row = times.rows.items; shown--; row++) {
+        const struct tree_function *function = &tree->functions.items[row->function];
+        char buffer[FUNCTION_NAME_SIZE];
+        TABLE_ROW(&table, shown_name(function, printer, buffer), shown_module(tree, function),
+                  tree->threads.items[row->thread].name, format_ms(row->self.running_us).text,
+                  format_ms(row->total.running_us).text);
+    }
+    table_print(&table, printer);
+    print_left_out(printer, count - printer_rows(printer, count, FUNCTIONS_SHOWN), "functions");
+    function_times_finish(&times);
+}
+
+/* Only of the threads that call the API: the others mostly wait for work. */
+static void print_waits(const struct call_tree *tree, struct printer *printer)
+{
+    struct map us_by_entry = {0};
+    for (uint32_t i = 1; i < tree->nodes.count; i++) {
+        const struct tree_node *node = &tree->nodes.items[i];
+        if (node->all.blocked_us &&
+            (printer->everything || tree->threads.items[node->thread].calls_api))
+            *MUST(map_insert(&us_by_entry, tree_text_wait_entry(tree, i))) += node->all.blocked_us;
+    }
+    ranking order = {0};
+    MAP_FOR_EACH (entry, &us_by_entry)
+        ranking_add(&order, (size_t)entry->key, (double)entry->value);
+    ranking_sort(&order);
+
+    struct table table = table_with("nnr");
+    if (order.count)
+        TABLE_HEADING(&table, "blocked in", "thread", "ms");
+    for (size_t i = 0; i < printer_rows(printer, order.count, WAITS_SHOWN); i++) {
+        uint32_t node = (uint32_t)order.items[i].place;
+        char buffer[FUNCTION_NAME_SIZE];
+        struct text stack = TEXT_IN(buffer);
+        tree_text_append_stack(&stack, tree, node, WAIT_DEPTH);
+        TABLE_ROW(&table, buffer, tree->threads.items[tree->nodes.items[node].thread].name,
+                  format_figure(order.items[i].figure / 1000).text);
+    }
+    table_print(&table, printer);
+    ARRAY_FINISH(&order);
+    map_finish(&us_by_entry);
+}
+
+static void append_shares(struct text *text, ranking *order, const struct printer *printer,
+                          const struct call_tree *tree, bool of_threads)
+{
+    double total = 0;
+    ARRAY_FOR_EACH (ranked, order)
+        total += ranked->figure;
+    ranking_sort(order);
+    for (size_t i = 0; i < printer_rows(printer, order->count, MODULES_SHOWN); i++) {
+        size_t place = order->items[i].place;
+        if (order->items[i].figure > 0)
+            text_append(text, "%s%s %s", i ? ", " : "",
+                        of_threads ? tree->threads.items[place].name
+                                   : tree->modules.items[place].name,
+                        format_percent(order->items[i].figure / total).text);
+    }
+    ARRAY_FINISH(order);
+}
+
+static void print_shares(const struct call_tree *tree, struct printer *printer)
+{
+    struct sample_sums sums;
+    sample_sums_init(&sums, tree);
+    ranking modules = {0}, threads = {0};
+    for (size_t i = 1; i < tree->modules.count; i++)
+        ranking_add(&modules, i, (double)sums.modules[i].running_us);
+    for (size_t i = 1; i < tree->threads.count; i++)
+        ranking_add(&threads, i, (double)sums.threads[i].running_us);
+    sample_sums_finish(&sums);
+
+    char module_bytes[2048], thread_bytes[2048];
+    struct text by_module = TEXT_IN(module_bytes), by_thread = TEXT_IN(thread_bytes);
+    append_shares(&by_module, &modules, printer, tree, false);
+    append_shares(&by_thread, &threads, printer, tree, true);
+    if (by_module.length && tree->threads.count > 2)
+        print_sentence(printer, "  ", "By thread: %s. By module: %s.", thread_bytes, module_bytes);
+    else if (by_module.length)
+        print_sentence(printer, "  ", "By module: %s.", module_bytes);
+}
+
+static void print_incomplete_stacks(const struct samples *samples, struct printer *printer)
+{
+    static const char *const causes[STACK_END_COUNT] = {
+        [STACK_END_COPY] = "beyond the copy (--sample-stack-kb)",
+        [STACK_END_JIT] = "in generated code",
+        [STACK_END_NO_RULE] = "in code without unwind rules",
+        [STACK_END_REGISTER] = "at a lost frame pointer",
+        [STACK_END_NO_MODULE] = "outside any module",
+        [STACK_END_DEPTH] = "at the limit of depth",
+    };
+    uint64_t ends[STACK_END_COUNT] = {0}, total = 0;
+    for (uint32_t thread = 1; thread < samples_tree(samples)->threads.count; thread++) {
+        struct stack_quality quality = samples_stack_quality(samples, thread);
+        for (int end = 0; end < STACK_END_COUNT; end++) {
+            ends[end] += quality.ends[SAMPLE_RUNNING][end];
+            total += quality.ends[SAMPLE_RUNNING][end];
+        }
+    }
+    for (int end = STACK_END_ROOT + 1; end < STACK_END_COUNT; end++) {
+        if (ends[end] * 100 > (printer->everything ? 0 : NOTABLE_PERCENT * total))
+            print_sentence(printer, "  ",
+                           "%s of running stacks end %s, so their callers lack time.",
+                           format_percent((double)ends[end] / (double)total).text, causes[end]);
+    }
+}
+
+void report_text_samples(const struct profile *profile, struct printer *printer)
+{
+    struct sample_summary summary = samples_summary(profile->samples);
+    if (!summary.has_run)
+        return;
+    char bytes[256];
+    struct text words = TEXT_IN(bytes);
+    if (summary.achieved_hz > 0)
+        text_append(&words, "sampled at %s Hz by %s", format_count(summary.achieved_hz).text,
+                    summary.source == SOURCE_PERF ? "perf" : "timers");
+    else
+        text_append(&words, "no running thread was sampled");
+    if (summary.lost)
+        text_append(&words, "; %s samples lost", format_count((double)summary.lost).text);
+    print_heading(printer, "Functions", "%s", bytes);
+
+    const struct call_tree *tree = samples_tree(profile->samples);
+    print_functions(tree, printer);
+    print_waits(tree, printer);
+    print_shares(tree, printer);
+    print_incomplete_stacks(profile->samples, printer);
+}
+
+void report_text_leaves(const struct profile *profile, size_t count, struct printer *printer)
+{
+    if (!samples_summary(profile->samples).has_run)
+        return;
+    const struct call_tree *tree = samples_tree(profile->samples);
+    struct hot_addresses hottest = samples_hottest_addresses(profile->samples, count);
+    print_heading(printer, "Hottest addresses", "of running threads");
+    struct table table = table_with("rRn");
+    TABLE_HEADING(&table, "ms", "address", "function");
+    ARRAY_FOR_EACH (address, &hottest.addresses) {
+        char place[FUNCTION_NAME_SIZE], buffer[FUNCTION_NAME_SIZE];
+        snprintf(place, sizeof place, "%s+0x%" PRIx64, tree->modules.items[address->module].name,
+                 address->offset);
+        TABLE_ROW(&table, format_ms(address->running_us).text, place,
+                  shown_name(&tree->functions.items[address->function], printer, buffer));
+    }
+    table_print(&table, printer);
+    ARRAY_FINISH(&hottest.addresses);
+}

@@ -1,0 +1,62 @@
+"""Runs the programs of tests/sampler without privileges, and reads their stacks."""
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+import pytest
+
+from harness import BUILD, DRAWPROF, Run, drawprof, execute
+
+FOLDER = BUILD / "tests" / "sampler"
+PROGRAM = FOLDER / "sampled-program"
+UNPRIVILEGED = FOLDER / "unprivileged"
+CORES = [FOLDER / "libfirst_core.so", FOLDER / "libsecond_core.so"]
+
+both_sources = pytest.mark.parametrize("source", ["perf", "timer"])
+
+
+def parse_folded(text):
+    """(frames, milliseconds) for each line; the first frame is the thread."""
+    pairs = (line.rpartition(" ") for line in text.splitlines())
+    return [(frames.split(";"), int(weight) / 1000) for frames, _, weight in pairs]
+
+
+def time_under(stacks, *names):
+    """Of the stacks that hold all these names, in this order."""
+    def holds(frames):
+        rest = iter(frames)
+        return all(name in rest for name in names)
+    return sum(ms for frames, ms in stacks if holds(frames))
+
+
+@dataclass
+class SampledRun(Run):
+    @cached_property
+    def measured(self):
+        return json.loads(self.stdout)
+
+    @cached_property
+    def stacks(self):
+        return self.folded()
+
+    def folded(self, *options):
+        return parse_folded(drawprof("export", "folded", self.capture, *options).stdout)
+
+    def function(self, name):
+        [found] = [row for row in self.report["functions"] if row["name"] == name]
+        return found
+
+    def sampled_threads(self):
+        return {frames[0] for frames, _ in self.stacks}
+
+    def warnings(self, words):
+        return [warning for warning in self.report["warnings"] if words in warning]
+
+
+def sample(folder, *scenario, source="perf", settings=(), limits=(), program=PROGRAM):
+    """The timer source is reached as users reach it: by `auto`, with perf denied."""
+    capture = folder / "run.dprof"
+    denial = ["--deny-perf"] if source == "timer" else []
+    result = execute(DRAWPROF, "run", "-o", capture, *settings, "--", UNPRIVILEGED, *denial,
+                     *limits, program, *scenario)
+    return SampledRun(capture, result.stdout, result.stderr)

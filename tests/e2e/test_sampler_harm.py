@@ -1,0 +1,132 @@
+"""Programs run as they would without the sampler, and bad input costs only samples."""
+import random
+import shutil
+
+import pytest
+
+from harness import LIBRARY, execute, report
+from sampler_support import CORES, PROGRAM, both_sources, sample, time_under
+
+EVERY_THREAD = ["--sample", "all", "--sample-hz", 5000]
+
+
+@both_sources
+def test_no_wait_is_interrupted(tmp_path, source):
+    run = sample(tmp_path, "waits", 200_000, source=source, settings=["--sample", "all"])
+    assert run.measured["interruptions"] == 0
+    assert run.report["samples"]["source"] == source
+    assert sum(row["total_running_ms"] for row in run.report["functions"]
+               if row["name"] == "wait_often") > 20
+
+
+@both_sources
+@pytest.mark.parametrize("scenario, function", [
+    (["churn", *CORES], "churn"),
+    (["exceptions"], "__cxa_throw"),
+    (["fibers"], "run_fiber"),
+    (["own-signals"], "work_in_frames"),
+])
+def test_programs_survive_and_are_sampled(tmp_path, source, scenario, function):
+    run = sample(tmp_path, *scenario, source=source, settings=EVERY_THREAD)
+    assert time_under(run.stacks, function) > 20
+    assert run.report["complete"]
+
+
+@both_sources
+def test_a_fiber_is_whole_up_to_its_start(tmp_path, source):
+    stacks = sample(tmp_path, "fibers", source=source).stacks
+    assert time_under(stacks, "run_fiber") > 300
+    assert time_under(stacks, "run_fiber", "sleep_ms") > 50
+    assert time_under(stacks, "[incomplete stack]", "run_fiber") == 0
+
+
+@both_sources
+def test_generated_code_may_repurpose_the_stack_pointer(tmp_path, source):
+    run = sample(tmp_path, "wild-stack", source=source)
+    assert time_under(run.stacks, "video", "[jit]") > 200
+
+
+@both_sources
+def test_faults_on_a_small_signal_stack_are_left_alone(tmp_path, source):
+    run = sample(tmp_path, "faults", source=source, settings=EVERY_THREAD)
+    if source == "perf":
+        assert time_under(run.stacks, "fault_often", "handle_fault") > 50
+    else:
+        [warning] = run.warnings("signal stack may be too small")
+        assert warning.count("faulting") == 2
+
+
+@both_sources
+def test_a_program_may_fork_and_exec(tmp_path, source):
+    run = sample(tmp_path, "fork-exec", 3, source=source, settings=EVERY_THREAD)
+    assert run.measured["finished"]
+
+
+@both_sources
+def test_five_hundred_threads_are_all_seen(tmp_path, source):
+    run = sample(tmp_path, "crowd", 500, source=source, settings=["--sample", "all"])
+    assert len(run.report["samples"]["threads"]) == 501
+    assert time_under(run.stacks, "worker", "run_worker") > 500 * 500
+    assert time_under(run.stacks, "video", "scenario_crowd") > 800
+
+
+def test_samples_without_lockable_memory_are_counted(tmp_path):
+    """Rings this large soon use up what the kernel grants on top of the limit."""
+    run = sample(tmp_path, "split", 10, limits=["--lock-kb", 0],
+                 settings=["--sample-source", "perf", "--sample-hz", 10000])
+    sampled = time_under(run.stacks, "scenario_split")
+    unsampled = time_under(run.stacks, "[not sampled]") + time_under(run.stacks, "[kernel]")
+    assert sampled + unsampled > 0.9 * sum(run.measured.values())
+    assert run.report["samples"]["lost"] == pytest.approx(
+        10 * time_under(run.stacks, "[not sampled]"), abs=1)
+
+
+def test_perf_that_is_asked_for_and_denied_sends_no_signal(tmp_path):
+    run = sample(tmp_path, "split", 5, source="timer", settings=["--sample-source", "perf"])
+    assert run.report["samples"]["source"] == "none" and run.report["samples"]["hz"] is None
+    assert run.warnings("only blocked threads are sampled")
+    assert run.report["samples"]["lost"] > 150
+
+
+def test_a_malformed_and_huge_perf_map_costs_no_good_name(tmp_path):
+    junk = tmp_path / "junk"
+    junk.write_bytes(b"x" * 40_000_000 + random.Random(1).randbytes(100_000))
+    run = sample(tmp_path, "generated", junk)
+    assert time_under(run.stacks, "second block: with words") > 200
+    assert run.warnings("START SIZE NAME") and run.warnings("too large")
+
+
+def test_a_deleted_library_is_still_unwound(tmp_path):
+    run = sample(tmp_path, "cores", "--delete", shutil.copy(CORES[0], tmp_path / "gone.so"))
+    assert time_under(run.stacks, "main", "scenario_cores") > 220
+    assert any(row["name"].startswith("gone.so+0x") for row in run.report["functions"])
+    assert run.warnings("gone.so was deleted")
+
+
+@pytest.mark.parametrize("section", [".eh_frame", ".eh_frame_hdr", ".symtab", ".debug_info"])
+def test_a_corrupt_library_costs_only_its_own_frames(tmp_path, section):
+    line = next(line for line in execute("readelf", "-SW", CORES[0]).stdout.splitlines()
+                if f" {section} " in line)
+    offset, size = (int(word, 16) for word in line.split(section)[1].split()[2:4])
+    image = bytearray(CORES[0].read_bytes())
+    image[offset + 12:offset + size] = random.Random(2).randbytes(size - 12)
+    (tmp_path / "corrupt.so").write_bytes(image)
+    run = sample(tmp_path, "cores", tmp_path / "corrupt.so")
+    [module] = [row for row in run.report["modules"] if row["name"] == "corrupt.so"]
+    assert module["running_ms"] > 220
+
+
+def preload(library, capture):
+    return execute(PROGRAM, "split", 1, env={"LD_PRELOAD": library, "DRAWPROF_OUT": capture})
+
+
+def test_a_sampler_that_cannot_load_costs_one_message(tmp_path):
+    result = preload(shutil.copy(LIBRARY, tmp_path), tmp_path / "run.dprof")
+    assert result.stderr.count("libdrawprof-sampler.so") == 1
+    assert report(tmp_path / "run.dprof")["frames"]["count"] > 0
+
+
+def test_the_sampler_is_found_through_a_link(tmp_path):
+    (tmp_path / "link.so").symlink_to(LIBRARY)
+    preload(tmp_path / "link.so", tmp_path / "run.dprof")
+    assert report(tmp_path / "run.dprof")["functions"]
