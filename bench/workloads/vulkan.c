@@ -39,7 +39,7 @@ ALWAYS_INLINE void record_draw(VkCommandBuffer commands, uint32_t index, enum re
     struct constants constants = {{0.9F, 0.9F}, index & 1};
     VkDeviceSize offset = 16 * (index & 1);
     TIMED(zone, vkCmdBindVertexBuffers(commands, 0, 1, &vertices.handle, &offset));
-    TIMED(zone, vkCmdPushConstants(commands, gpu.layout, VK_SHADER_STAGE_ALL, 0, sizeof constants,
+    TIMED(zone, vkCmdPushConstants(commands, gpu.layout, GRAPHICS_STAGES, 0, sizeof constants,
                                    &constants));
     TIMED(zone, vkCmdDraw(commands, 3, 1, 0, 0));
 }

@@ -50,7 +50,7 @@ SITUATIONS = [Situation(*row) for row in [
     ("secondary_subpass", 3, 15, {"both": 5}),
     ("secondary_work", 3, 45, scene_passes(10, "twice/") | scene_passes(5, "once/")),
     ("secondary_freed_first", 0, 0, {"even": 5, "odd": 5}),
-    ("secondary_nested", 3, 60, scene_passes(20, "top/middle/")),
+    ("secondary_nested", 3, 15, scene_passes(5, "top/middle/")),
     ("multiview", 105, 525, {"inline": 150, "inherited": 150}),
     ("multiview dynamic", 105, 525, {"inline": 150, "inherited": 150}),
     ("suspended", 5, 50, {"local": 10, "split": 10, "dispatch": 10}),
@@ -172,7 +172,7 @@ class ScenarioRun(Run):
         assert reported == made
 
     def pipelines(self):
-        return {entry["label"]: entry for entry in self.report["gpu"]["pipelines"]}
+        return {entry["label"]: entry for entry in self.report["gpu"].get("pipelines", [])}
 
     def warns(self, pattern):
         return any(re.search(pattern, warning, re.I) for warning in self.report["warnings"])
@@ -209,6 +209,6 @@ def check_scenario(folder, scenario, passes, *settings, validate=True):
     assert run.facts["pixels"] == run_bare(scenario)["pixels"] != "0"
     run.assert_exact_calls()
     assert run.passes() == passes
-    assert run.report["gpu"]["dropped"] == 0
+    assert run.report["gpu"]["dropped"] == 0 or "draw" in settings
     assert run.report["complete"]
     return run

@@ -11,6 +11,19 @@ struct swapchain {
     uint32_t acquired;
 };
 
+COMMAND(VkResult, vkCreateXlibSurfaceKHR, VkInstance instance,
+        const VkXlibSurfaceCreateInfoKHR *info, const VkAllocationCallbacks *allocator,
+        VkSurfaceKHR *out)
+{
+    *out = HANDLE(VkSurfaceKHR, instance);
+    return VK_SUCCESS;
+}
+
+COMMAND(void, vkDestroySurfaceKHR, VkInstance instance, VkSurfaceKHR surface,
+        const VkAllocationCallbacks *allocator)
+{
+}
+
 COMMAND(VkResult, vkGetPhysicalDeviceSurfaceCapabilitiesKHR, VkPhysicalDevice physical,
         VkSurfaceKHR surface, VkSurfaceCapabilitiesKHR *capabilities)
 {

@@ -60,7 +60,7 @@ SCENARIO(known_geometry)
         struct constants outside = {{2, 2}};
         label_begin(&scene.gpu, commands, "outside");
         canvas_begin(&scene.canvas, commands, 0);
-        VK(vkCmdPushConstants, commands, scene.gpu.layout, VK_SHADER_STAGE_ALL, 0, sizeof outside,
+        VK(vkCmdPushConstants, commands, scene.gpu.layout, GRAPHICS_STAGES, 0, sizeof outside,
            &outside);
         VK(vkCmdDraw, commands, 15, 1, 0, 0);
         canvas_end(&scene.canvas, commands);
@@ -76,6 +76,27 @@ SCENARIO(known_geometry)
         }
     }
     VK(vkDestroyQueryPool, scene.gpu.device, pool, NULL);
+    scene_finish(&scene);
+}
+
+/* Pushes constants for all stages before any pipeline is bound, as engines with one layout do. */
+SCENARIO(constants_for_all_stages)
+{
+    struct scene scene;
+    scene_init_default(&scene);
+    VkPipelineLayout layout = pipeline_layout_create(&scene.gpu, VK_SHADER_STAGE_ALL);
+    struct constants constants = {0};
+    for (int round = 0; round < 2; round++) {
+        VkCommandBuffer commands = primary_begin(&scene.gpu, 0);
+        VK(vkCmdPushConstants, commands, layout, VK_SHADER_STAGE_ALL, 0, sizeof constants,
+           &constants);
+        if (round == 0)
+            canvas_pass(&scene.canvas, commands, "scene", 1);
+        else
+            kernel_dispatch(&scene.kernel, commands, "blur");
+        commands_run(&scene.gpu, commands);
+    }
+    VK(vkDestroyPipelineLayout, scene.gpu.device, layout, NULL);
     scene_finish(&scene);
 }
 

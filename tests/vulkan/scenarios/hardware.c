@@ -38,7 +38,7 @@ static struct gpu gpu_on_queue(const struct gpu *gpu, uint32_t family, uint32_t 
 static VkCommandBuffer record_work(const struct gpu *gpu, const struct kernel *kernel,
                                    const char *label, uint32_t duration_us)
 {
-    VkCommandBuffer commands = primary_begin(gpu, SIMULTANEOUS);
+    VkCommandBuffer commands = primary_begin(gpu, scenario_has("simultaneous") ? SIMULTANEOUS : 0);
     label_begin(gpu, commands, label);
     kernel_bind(kernel, commands, duration_us);
     VK(vkCmdDispatch, commands, 1, 1, 1);
@@ -96,16 +96,35 @@ SCENARIO(overlapping_queues)
     gpu_finish(&gpu);
 }
 
+/* One buffer on two queues of a family at once. It needs the word "simultaneous". */
+SCENARIO(one_buffer_on_two_queues)
+{
+    struct gpu gpu;
+    struct kernel kernel;
+    VkDeviceQueueCreateInfo info = queues(FAMILY_GRAPHICS, 2, 0);
+    gpu_init(&gpu, (struct gpu_options){.queues = &info, .queue_info_count = 1});
+    kernel_init(&kernel, &gpu);
+    struct gpu second = gpu_on_queue(&gpu, FAMILY_GRAPHICS, 1, 0);
+    VkCommandBuffer commands = record_work(&gpu, &kernel, "work", 5000);
+    for (int i = 0; i < 6; i++)
+        commands_submit(i % 2 ? &second : &gpu, &commands, 1, VK_NULL_HANDLE);
+    VK_OK(vkDeviceWaitIdle, gpu.device);
+    VK(vkDestroyCommandPool, gpu.device, second.pool, NULL);
+    kernel_finish(&kernel);
+    gpu_finish(&gpu);
+}
+
 /* Three seconds of work, most of which starts long after its submit and ends long before its fence.
  */
 SCENARIO(deep_queue)
 {
     struct scene scene;
     scene_init_default(&scene);
-    VkCommandBuffer commands = record_work(&scene.gpu, &scene.kernel, "work", 10000);
     for (int round = 0; round < 30; round++) {
-        for (int i = 0; i < 10; i++)
+        for (int i = 0; i < 10; i++) {
+            VkCommandBuffer commands = record_work(&scene.gpu, &scene.kernel, "work", 10000);
             commands_submit(&scene.gpu, &commands, 1, VK_NULL_HANDLE);
+        }
         VK_OK(vkQueueWaitIdle, scene.gpu.queue);
     }
     scene_finish(&scene);
@@ -150,17 +169,19 @@ SCENARIO(protected_queue)
     scene_init(&scene, (struct gpu_options){.queues = infos, .queue_info_count = COUNT_OF(infos)},
                (struct canvas_options){0});
     struct gpu flagged = gpu_on_queue(&scene.gpu, FAMILY_GRAPHICS, 1, flags);
-    VkCommandBuffer secret = record_work(&flagged, &scene.kernel, "secret", 10);
-    VkCommandBuffer open = record_work(&scene.gpu, &scene.kernel, "open", 10);
     VkProtectedSubmitInfo protection = {VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO, NULL, true};
-    VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
-                          .pCommandBuffers = &open};
-    VkSubmitInfo batches[] = {batch, batch, batch};
-    batches[1].pNext = &protection;
-    batches[1].pCommandBuffers = &secret;
-    for (int round = 0; round < 5; round++) {
-        VK_OK(vkQueueSubmit, flagged.queue, COUNT_OF(batches), batches, VK_NULL_HANDLE);
-        VK_OK(vkQueueSubmit, flagged.queue, 1, &batches[1], VK_NULL_HANDLE);
+    VkCommandBuffer buffers[20];
+    VkSubmitInfo batches[COUNT_OF(buffers)];
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) {
+        bool secret = i % 2;
+        buffers[i] = record_work(secret ? &flagged : &scene.gpu, &scene.kernel,
+                                 secret ? "secret" : "open", 10);
+        batches[i] = (VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO, secret ? &protection : NULL,
+                                    .commandBufferCount = 1, .pCommandBuffers = &buffers[i]};
+    }
+    for (size_t i = 0; i < COUNT_OF(buffers); i += 4) {
+        VK_OK(vkQueueSubmit, flagged.queue, 3, &batches[i], VK_NULL_HANDLE);
+        VK_OK(vkQueueSubmit, flagged.queue, 1, &batches[i + 3], VK_NULL_HANDLE);
     }
     VK_OK(vkDeviceWaitIdle, scene.gpu.device);
     VK(vkDestroyCommandPool, flagged.device, flagged.pool, NULL);
@@ -187,9 +208,10 @@ SCENARIO(device_group)
                                      .commandBufferCount = 1, .pCommandBufferDeviceMasks = &mask};
     VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO, &masks, .commandBufferCount = 1,
                           .pCommandBuffers = &commands};
-    for (int round = 0; round < 5; round++)
+    for (int round = 0; round < 5; round++) {
         VK_OK(vkQueueSubmit, gpu.queue, 1, &batch, VK_NULL_HANDLE);
-    VK_OK(vkDeviceWaitIdle, gpu.device);
+        VK_OK(vkDeviceWaitIdle, gpu.device);
+    }
     kernel_finish(&kernel);
     gpu_finish(&gpu);
 }

@@ -136,18 +136,20 @@ SCENARIO(can_nest)
     VK(vkDestroyInstance, instance, NULL);
 }
 
+/* With "repeated", each level runs the next one twice. */
 SCENARIO(secondary_nested)
 {
+    uint32_t times = scenario_has("repeated") ? 2 : 1;
     struct nesting_features features = {NESTING_FEATURES_TYPE, NULL, true, true, true};
     struct scene scene;
     scene_init(&scene,
                (struct gpu_options){.extension = NESTING_EXTENSION, .more_features = &features},
                (struct canvas_options){.dynamic = true});
     VkCommandBuffer middle = secondary_begin(&scene.gpu, SIMULTANEOUS);
-    execute_under_label(&scene, middle, "middle", record_scene(&scene), 2);
+    execute_under_label(&scene, middle, "middle", record_scene(&scene), times);
     commands_end(middle);
     VkCommandBuffer primary = primary_begin(&scene.gpu, 0);
-    for (int i = 0; i < 2; i++)
+    for (uint32_t i = 0; i < times; i++)
         execute_under_label(&scene, primary, "top", middle, 1);
     submit_five_times(&scene.gpu, &primary, 1);
     scene_finish(&scene);

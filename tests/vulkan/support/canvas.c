@@ -233,7 +233,7 @@ void canvas_fill(struct canvas *canvas, VkCommandBuffer commands, VkPipeline pip
 {
     struct constants constants = {{-1, -1}, (float)(canvas->draws++ * 7 % 16) / 16, rounds};
     VK(vkCmdBindPipeline, commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
-    VK(vkCmdPushConstants, commands, canvas->gpu->layout, VK_SHADER_STAGE_ALL, 0, sizeof constants,
+    VK(vkCmdPushConstants, commands, canvas->gpu->layout, GRAPHICS_STAGES, 0, sizeof constants,
        &constants);
     VK(vkCmdDraw, commands, 3, 1, 0, 0);
 }

@@ -86,6 +86,17 @@ static void create_device(struct gpu *gpu)
     VK_OK(vkCreateDevice, gpu->physical, &info, NULL, &gpu->device);
 }
 
+VkPipelineLayout pipeline_layout_create(const struct gpu *gpu, VkShaderStageFlags constant_stages)
+{
+    VkPushConstantRange range = {constant_stages, 0, sizeof(struct constants)};
+    VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                       .setLayoutCount = 1, .pSetLayouts = &gpu->set_layout,
+                                       .pushConstantRangeCount = 1, .pPushConstantRanges = &range};
+    VkPipelineLayout layout;
+    VK_OK(vkCreatePipelineLayout, gpu->device, &info, NULL, &layout);
+    return layout;
+}
+
 static void create_layouts(struct gpu *gpu)
 {
     VkDescriptorSetLayoutBinding words = {0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
@@ -93,13 +104,8 @@ static void create_layouts(struct gpu *gpu)
     VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                            .bindingCount = 1, .pBindings = &words};
     VK_OK(vkCreateDescriptorSetLayout, gpu->device, &set, NULL, &gpu->set_layout);
-
-    VkPushConstantRange range = {VK_SHADER_STAGE_ALL, 0, sizeof(struct constants)};
-    VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                         .setLayoutCount = 1, .pSetLayouts = &gpu->set_layout,
-                                         .pushConstantRangeCount = 1,
-                                         .pPushConstantRanges = &range};
-    VK_OK(vkCreatePipelineLayout, gpu->device, &layout, NULL, &gpu->layout);
+    gpu->layout = pipeline_layout_create(gpu, GRAPHICS_STAGES);
+    gpu->compute_layout = pipeline_layout_create(gpu, VK_SHADER_STAGE_COMPUTE_BIT);
 }
 
 void gpu_init_device(struct gpu *gpu, VkInstance instance, struct gpu_options options)
@@ -123,6 +129,7 @@ void gpu_init_device(struct gpu *gpu, VkInstance instance, struct gpu_options op
 
 void gpu_finish_device(struct gpu *gpu)
 {
+    VK(vkDestroyPipelineLayout, gpu->device, gpu->compute_layout, NULL);
     VK(vkDestroyPipelineLayout, gpu->device, gpu->layout, NULL);
     VK(vkDestroyDescriptorSetLayout, gpu->device, gpu->set_layout, NULL);
     VK(vkDestroyCommandPool, gpu->device, gpu->pool, NULL);

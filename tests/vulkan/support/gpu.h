@@ -4,6 +4,8 @@
 
 #include "tests/vulkan/support/facts.h"
 
+#define GRAPHICS_STAGES (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT)
+
 /* All zero is Vulkan 1.3 with labels, dynamic rendering, multiview and both kinds of submit. */
 struct gpu_options {
     bool plain;       /* Vulkan 1.0 without application info, extension or feature */
@@ -25,7 +27,8 @@ struct gpu {
     VkQueue queue;
     VkCommandPool pool;
     VkDescriptorSetLayout set_layout;
-    VkPipelineLayout layout;
+    VkPipelineLayout layout; /* its constants are for GRAPHICS_STAGES */
+    VkPipelineLayout compute_layout;
 };
 
 /* The push constants of every shader. */
@@ -61,6 +64,7 @@ void gpu_finish(struct gpu *gpu);
 void gpu_init_device(struct gpu *gpu, VkInstance instance, struct gpu_options options);
 void gpu_finish_device(struct gpu *gpu);
 
+VkPipelineLayout pipeline_layout_create(const struct gpu *gpu, VkShaderStageFlags constant_stages);
 void gpu_name(const struct gpu *gpu, VkObjectType type, uint64_t handle, const char *name);
 VkFence fence_create(const struct gpu *gpu, VkFenceCreateFlags flags);
 void fence_wait_and_reset(const struct gpu *gpu, VkFence fence);

@@ -29,7 +29,7 @@ void kernel_init(struct kernel *kernel, const struct gpu *gpu)
 
     VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                         .stage = shader_stage_create(gpu, SHADER_SCRAMBLE),
-                                        .layout = gpu->layout};
+                                        .layout = gpu->compute_layout};
     VK_OK(vkCreateComputePipelines, gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &kernel->pipeline);
     VK(vkDestroyShaderModule, gpu->device, info.stage.module, NULL);
     gpu_name(gpu, VK_OBJECT_TYPE_PIPELINE, (uint64_t)kernel->pipeline, "scramble");
@@ -46,13 +46,14 @@ void kernel_finish(struct kernel *kernel)
 
 void kernel_bind(const struct kernel *kernel, VkCommandBuffer commands, uint32_t rounds)
 {
-    VkPipelineLayout layout = kernel->gpu->layout;
+    VkPipelineLayout layout = kernel->gpu->compute_layout;
     struct constants constants = {.rounds = rounds};
     buffer_barrier(commands, &kernel->words);
     VK(vkCmdBindPipeline, commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->pipeline);
     VK(vkCmdBindDescriptorSets, commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1,
        &kernel->set, 0, NULL);
-    VK(vkCmdPushConstants, commands, layout, VK_SHADER_STAGE_ALL, 0, sizeof constants, &constants);
+    VK(vkCmdPushConstants, commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants,
+       &constants);
 }
 
 void kernel_dispatch(const struct kernel *kernel, VkCommandBuffer commands, const char *label)
