@@ -42,7 +42,8 @@ SCENARIO(known_geometry)
                                   0,
                                   VK_QUERY_TYPE_PIPELINE_STATISTICS,
                                   1,
-                                  VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT};
+                                  VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT |
+                                      VK_QUERY_PIPELINE_STATISTIC_FRAGMENT_SHADER_INVOCATIONS_BIT};
     VkQueryPool pool = VK_NULL_HANDLE;
     for (int round = 0; round < 4; round++) {
         /* Late, so that a profiler's own queries are already at work. */
@@ -69,10 +70,11 @@ SCENARIO(known_geometry)
         commands_run(&scene.gpu, commands);
 
         if (pool) {
-            uint64_t vertices;
-            VK_OK(vkGetQueryPoolResults, scene.gpu.device, pool, 0, 1, sizeof vertices, &vertices,
-                  sizeof vertices, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-            fact("own_vertices", "%" PRIu64, vertices);
+            uint64_t counts[2];
+            VK_OK(vkGetQueryPoolResults, scene.gpu.device, pool, 0, 1, sizeof counts, counts,
+                  sizeof counts, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+            fact("own_vertices", "%" PRIu64, counts[0]);
+            fact("own_fragments", "%" PRIu64, counts[1]);
         }
     }
     VK(vkDestroyQueryPool, scene.gpu.device, pool, NULL);
