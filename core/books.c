@@ -50,8 +50,7 @@ struct call_totals books_read_command(const struct thread_reading *reading, uint
     };
 }
 
-/* A total that included an open call can be read a little lower next time. The mark then stays. */
-static uint64_t advance(uint64_t *mark, uint64_t total, uint64_t at_most)
+uint64_t books_advance(uint64_t *mark, uint64_t total, uint64_t at_most)
 {
     uint64_t gain = (int64_t)(total - *mark) > 0 ? MIN(total - *mark, at_most) : 0;
     *mark += gain;
@@ -61,10 +60,10 @@ static uint64_t advance(uint64_t *mark, uint64_t total, uint64_t at_most)
 struct call_totals books_advance_calls(struct call_totals *mark, struct call_totals totals)
 {
     return (struct call_totals){
-        advance(&mark->count, totals.count, UINT64_MAX),
-        advance(&mark->self_ticks, totals.self_ticks, UINT64_MAX),
-        advance(&mark->lead_in_ticks, totals.lead_in_ticks, UINT64_MAX),
-        advance(&mark->bytes, totals.bytes, UINT64_MAX),
+        books_advance(&mark->count, totals.count, UINT64_MAX),
+        books_advance(&mark->self_ticks, totals.self_ticks, UINT64_MAX),
+        books_advance(&mark->lead_in_ticks, totals.lead_in_ticks, UINT64_MAX),
+        books_advance(&mark->bytes, totals.bytes, UINT64_MAX),
     };
 }
 
@@ -81,7 +80,7 @@ static uint64_t advance_runnable(struct time_mark *mark, const struct thread *th
         if (!procfs_thread_runnable_ns(thread->tid, &total))
             return NOT_MEASURED;
     }
-    return advance(&mark->runnable_ns, total, room_ns);
+    return books_advance(&mark->runnable_ns, total, room_ns);
 }
 
 struct thread_time books_advance_time(struct time_mark *mark, const struct thread *thread,
@@ -97,7 +96,7 @@ struct thread_time books_advance_time(struct time_mark *mark, const struct threa
 
     uint32_t switches = atomic_load_explicit(&thread->light_switches, memory_order_relaxed);
     struct thread_time time = {
-        .wall_ns = advance(&mark->at_ns, now_ns, UINT64_MAX),
+        .wall_ns = books_advance(&mark->at_ns, now_ns, UINT64_MAX),
         .running_ns = NOT_MEASURED,
         .runnable_ns = NOT_MEASURED,
         .light = switches != mark->light_switches ||
@@ -106,7 +105,7 @@ struct thread_time books_advance_time(struct time_mark *mark, const struct threa
     mark->light_switches = switches;
 
     if (measured || ended) {
-        time.running_ns = advance(&mark->running_ns, running_ns, time.wall_ns);
+        time.running_ns = books_advance(&mark->running_ns, running_ns, time.wall_ns);
         /* Only getting a core ends a wait for one, so a thread that has not run has no news. */
         uint64_t room_ns = time.running_ns ? time.wall_ns - time.running_ns : 0;
         time.runnable_ns = advance_runnable(mark, thread, ended, room_ns);

@@ -64,6 +64,12 @@ struct thread_reading {
 struct thread_reading books_read(const struct thread *thread);
 struct call_totals books_read_command(const struct thread_reading *reading, uint32_t command);
 
+/*
+ * What `total` has gained over `mark`, which moves up by as much. A total that included an open
+ * call can be read a little lower next time; the mark then stays.
+ */
+uint64_t books_advance(uint64_t *mark, uint64_t total, uint64_t at_most);
+
 /* What `totals` has gained over `mark`, which moves up to it. */
 struct call_totals books_advance_calls(struct call_totals *mark, struct call_totals totals);
 

@@ -11,6 +11,7 @@
 #include "core/recent_frames.h"
 #include "core/recorder.h"
 #include "core/tally.h"
+#include "core/user_books.h"
 
 enum {
     REMEMBERED_FRAMES = 1024
@@ -64,6 +65,7 @@ static bool advance_stages(struct thread *thread, const struct thread_reading *r
 
 static void record_thread_locked(struct thread *thread, uint64_t frame, uint64_t now_ns)
 {
+    user_books_record_locked(thread);
     struct thread_frame_record record = {.thread = thread->id, .working_ns = NOT_MEASURED};
     struct thread_reading reading = books_read(thread);
     bool called = advance_stages(thread, &reading, record.stages);

@@ -4,6 +4,7 @@
 #include "core/clock.h"
 #include "core/frames.h"
 #include "core/slices.h"
+#include "core/user_books.h"
 
 /* Long enough to span several frames, since calls come in bursts. */
 #define REVIEW_INTERVAL_NS (100 * NS_PER_MS)
@@ -37,12 +38,15 @@ bool light_zones_look(struct thread *thread)
     }
 
     uint64_t word = atomic_load_explicit(&thread->word, memory_order_relaxed);
+    uint32_t user_zone = atomic_load_explicit(&thread->user_zone, memory_order_relaxed);
     uint64_t now = clock_ticks();
     uint64_t elapsed = watch->last_seen_ticks ? subtract_or_zero(now, watch->last_seen_ticks) : 0;
-    if (word & WORD_LIGHT)
+    if (word & WORD_LIGHT) {
         counter_add(&thread->books->sampled_ticks[word & WORD_COMMAND_MASK], elapsed);
-    else
+        user_books_add_sampled_api(thread, user_zone, elapsed);
+    } else {
         word = 0;
+    }
 
     if (word != watch->word) {
         close_watched_call(thread, watch);

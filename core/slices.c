@@ -7,6 +7,7 @@
 #include "core/command.h"
 #include "core/outbox.h"
 #include "core/tally.h"
+#include "core/user_books.h"
 
 /* What a zone does besides reading the clock, as the benchmark measures it on a desktop core. */
 #define ZONE_COUNTING_NS 3.0
@@ -69,6 +70,7 @@ void slices_record_thread(struct thread *thread)
     struct thread_books *books = thread->books;
     struct thread_slice_record record = {.thread = thread->id};
 
+    user_books_record(thread);
     uint32_t count = advance_calls(thread, calls);
     record.time = books_advance_time(&books->slice_time, thread, clock_now_ns());
     if (count == 0 && record.time.wall_ns == 0)
@@ -121,4 +123,5 @@ void slices_record_slow_calls(struct thread *thread)
         slices_record_slow_call(thread, &thread->slow_calls[read % THREAD_SLOW_CALL_SLOTS], false);
         atomic_store_explicit(&thread->slow_calls_read, read + 1, memory_order_release);
     }
+    user_books_record_long_runs(thread);
 }

@@ -9,6 +9,8 @@
 #include "core/books.h"
 #include "core/clock.h"
 #include "core/recorder.h"
+#include "core/user_tree.h"
+#include "core/user_zones.h"
 
 enum {
     MAX_THREADS = 1024
@@ -32,6 +34,7 @@ static bool has_exit_key;
 static void note_exit(void *argument)
 {
     struct thread *thread = argument;
+    user_zones_end_all(thread);
     thread_current = NULL;
     prctl(PR_GET_NAME, thread->end_name);
     if (!procfs_thread_runnable_ns(thread->tid, &thread->end_runnable_ns))
@@ -110,6 +113,7 @@ void thread_release_locked(struct thread *thread)
     atomic_store_explicit(link, atomic_load_explicit(&thread->next, memory_order_relaxed),
                           memory_order_release);
     atomic_fetch_sub_explicit(&count, 1, memory_order_relaxed);
+    user_tree_destroy(user_tree_of(thread));
     munmap(thread, sizeof(struct thread_memory));
 }
 

@@ -50,12 +50,16 @@ struct slow_call {
 };
 
 struct thread_books;
+struct user_tree;
 
 struct thread {
     _Atomic uint64_t word;
     _Atomic uint64_t since_ticks; /* the last start or end of an exact call */
     uint64_t slow_call_ticks;
-    _Atomic uint32_t path; /* others may set ZONE_GENERAL, to have their requests seen */
+    _Atomic uint32_t path;      /* others may set ZONE_GENERAL, to have their requests seen */
+    _Atomic uint32_t user_zone; /* the innermost; beside the word, so that one look sees both */
+    _Atomic uint64_t api_ticks; /* in exact calls; it grows before the word is cleared */
+    struct user_tree *_Atomic user_tree;
 
     /* Requests from other threads. */
     alignas(CACHE_LINE_SIZE) atomic_bool wants_light;

@@ -7,6 +7,7 @@
 #include "core/recorder.h"
 #include "core/sampler_host.h"
 #include "core/tally.h"
+#include "core/user_tree.h"
 
 /* Programs that only list a driver's abilities create objects and set state, but do none of this.
  */
@@ -44,6 +45,25 @@ static void serve_requests(struct thread *thread)
         sampler_host_attend();
 }
 
+void zone_serve_requests(struct thread *thread)
+{
+    if (atomic_load_explicit(&thread->word, memory_order_relaxed) ||
+        atomic_load_explicit(&thread->path, memory_order_relaxed) != ZONE_GENERAL)
+        return;
+    int saved_errno = errno;
+    serve_requests(thread);
+    errno = saved_errno;
+}
+
+/* Clears the word. If an exact call was running, its time first joins the thread's time in the API.
+ */
+static void leave_call(struct thread *thread, uint64_t now)
+{
+    atomic_store_explicit(&thread->api_ticks, user_tree_api_ticks(thread, now),
+                          memory_order_relaxed);
+    atomic_store_explicit(&thread->word, 0, memory_order_release);
+}
+
 /* Charges the time since the last start or end to a counter. A counter may jump over a suspend. */
 static void charge(struct thread *thread, _Atomic uint64_t *counter, uint64_t now)
 {
@@ -60,8 +80,7 @@ static bool may_block(const struct command *command)
 static void open_call(struct thread *thread, uint32_t id, const struct command *command)
 {
     uint64_t outer = atomic_load_explicit(&thread->word, memory_order_relaxed);
-    if (!outer && atomic_load_explicit(&thread->path, memory_order_relaxed) == ZONE_GENERAL)
-        serve_requests(thread);
+    zone_serve_requests(thread);
 
     struct call_counter *counter = &thread->calls[id];
     uint64_t count = atomic_load_explicit(&counter->count, memory_order_relaxed);
@@ -76,7 +95,7 @@ static void open_call(struct thread *thread, uint32_t id, const struct command *
                               memory_order_relaxed);
 
     uint64_t now = clock_ticks();
-    atomic_store_explicit(&thread->word, 0, memory_order_relaxed);
+    leave_call(thread, now);
     if (outer && !(outer & WORD_LIGHT))
         charge(thread, &thread->calls[outer & WORD_COMMAND_MASK].self_ticks, now);
     else if (!atomic_load_explicit(&thread->light, memory_order_relaxed))
@@ -144,7 +163,7 @@ void zone_end_general(struct thread *thread, uint32_t command)
 
     uint64_t now = clock_ticks();
     struct open_call call = thread->open_calls[thread->depth];
-    atomic_store_explicit(&thread->word, 0, memory_order_relaxed);
+    leave_call(thread, now);
     charge(thread, &thread->calls[command].self_ticks, now);
     atomic_store_explicit(&thread->word, call.outer_word, memory_order_release);
     keep_if_slow(thread, command, call.start_ticks, now);

@@ -24,6 +24,9 @@ void zone_end_general(struct thread *thread, uint32_t command);
 
 void zone_end_long(struct thread *thread, uint32_t command, uint64_t now_ticks);
 
+/* Does what other threads have asked of this one, unless it is inside a call. */
+void zone_serve_requests(struct thread *thread);
+
 ALWAYS_INLINE struct zone zone_begin(uint32_t command)
 {
     struct thread *thread = thread_current;
@@ -61,8 +64,9 @@ ALWAYS_INLINE void zone_end(struct zone zone, uint32_t command)
     } else if (zone.path == ZONE_EXACT) {
         uint64_t now = cycle_counter_read();
         uint64_t ticks = now - atomic_load_explicit(&thread->since_ticks, memory_order_relaxed);
+        counter_add(&thread->api_ticks, ticks);
         /* Cleared first, so that a reader never takes the call for both open and finished. */
-        atomic_store_explicit(&thread->word, 0, memory_order_relaxed);
+        atomic_store_explicit(&thread->word, 0, memory_order_release);
         if (UNLIKELY(ticks >= thread->slow_call_ticks)) {
             zone_end_long(thread, command, now);
             return;

@@ -1,0 +1,28 @@
+/*
+ * Times the zones of drawprof.h on the calling thread. After a thread's first zone, these take no
+ * lock, allocate nothing and make no system call. None changes errno.
+ */
+#pragma once
+
+#include <stdint.h>
+
+struct thread;
+
+/* Returns what user_zone_end takes, or 0 if nothing is being recorded. */
+uint64_t user_zone_begin(const char *name);
+
+/* Also ends the zones that are still open inside it. A token of no open zone only gets a warning.
+ */
+void user_zone_end(uint64_t token);
+
+/* Ends a frame, as a present does. Takes locks. */
+void user_zones_mark_frame(void);
+
+/* Takes the time since `start_ticks`, which drawprof spent in a driver, out of self time. */
+void user_zones_count_as_api(uint64_t start_ticks);
+
+/* For the thread itself, as it ends. */
+void user_zones_end_all(struct thread *thread);
+
+/* Says once that begins and ends do not pair up. `what` continues "The zone NAME". */
+void user_zones_warn_unbalanced(const char *name, const char *what);

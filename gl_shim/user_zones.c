@@ -1,0 +1,67 @@
+/* The GPU zones of drawprof.h, which name a context's work as debug groups do, and its frame mark.
+ */
+#include "core/user_zones.h"
+
+#include "core/clock.h"
+#include "core/user_table.h"
+#include "gl_shim/label.h"
+#include "gl_shim/submit.h"
+#include "gl_shim/work.h"
+#include "util/hash.h"
+
+static drawprof_zone token_of(const struct gl_context *context, uint32_t depth)
+{
+    return (uint64_t)hash_spread((uintptr_t)context) << 32 | depth;
+}
+
+/* A stamp can make a software driver render, which is not the CPU zone's own work. */
+static void end_span(struct gl_context *context)
+{
+    if (context->task == GL_TASK_NONE)
+        return;
+    uint64_t start_ticks = clock_ticks();
+    gl_work_end(context);
+    user_zones_count_as_api(start_ticks);
+}
+
+static drawprof_zone begin_zone(const char *name)
+{
+    struct gl_context *context = gl_current;
+    if (!context)
+        return 0;
+    end_span(context);
+    gl_group_push(-1, name);
+    return token_of(context, context->groups.depth);
+}
+
+static void end_zone(drawprof_zone zone)
+{
+    struct gl_context *context = gl_current;
+    uint32_t depth = (uint32_t)zone;
+    if (!context || zone != token_of(context, depth) || depth > context->groups.depth) {
+        user_zones_warn_unbalanced(NULL, "of GL was ended twice, or without its context");
+        return;
+    }
+    if (depth < context->groups.depth)
+        user_zones_warn_unbalanced(context->groups.path, "was still open when an outer one ended");
+    end_span(context);
+    for (uint32_t open = context->groups.depth - depth + 1; open > 0; open--)
+        gl_group_pop();
+}
+
+/* Without swaps, nothing else keeps a pass from running on into the next frame. */
+static void mark_frame(void)
+{
+    if (gl_current) {
+        end_span(gl_current);
+        gl_submit_end();
+    }
+    user_zones_mark_frame();
+}
+
+__attribute__((constructor(USER_TABLE_JOIN_PRIORITY))) static void join_table(void)
+{
+    user_table.gl_zone_begin = begin_zone;
+    user_table.gl_zone_end = end_zone;
+    user_table.frame_mark = mark_frame;
+}

@@ -1,0 +1,79 @@
+#include "layer/user_zones.h"
+
+#include <errno.h>
+
+#include "core/log.h"
+#include "core/recorder.h"
+#include "core/user_table.h"
+#include "layer/work.h"
+
+/*
+ * The buffer of each open zone. A scope often outlives its buffer, so an end may look up the
+ * handle here, but must not follow it to its device.
+ */
+static struct handle_node *_Atomic buckets[64];
+static struct handle_table open_zones = {buckets, COUNT_OF(buckets) - 1, PTHREAD_MUTEX_INITIALIZER};
+
+static struct command_buffer *take_open_zone(VkCommandBuffer handle)
+{
+    if (recorder_has_ended() || !handle_table_find(&open_zones, HANDLE_KEY(handle)).object)
+        return NULL;
+    return handle_table_remove(&open_zones, HANDLE_KEY(handle)).object;
+}
+
+static void note_zone_inside_pass(const char *name)
+{
+    static atomic_bool noted;
+    if (!atomic_load_explicit(&noted, memory_order_relaxed) &&
+        !atomic_exchange_explicit(&noted, true, memory_order_relaxed))
+        log_note("The GPU zone \"%.128s\" began inside a render pass. A pass is timed as a whole, "
+                 "under the zones that were open when it began; --gpu draw divides it.",
+                 name);
+}
+
+static drawprof_zone begin_zone(VkCommandBuffer handle, const char *name)
+{
+    struct device *device = handle && !recorder_has_ended() ? device_of(handle) : NULL;
+    struct command_buffer *buffer =
+        device && device->follows_work ? work_buffer(device, handle) : NULL;
+    if (!buffer)
+        return 0;
+
+    int saved_errno = errno;
+    name = name ? name : "";
+    bool open = handle_table_add(&open_zones, HANDLE_KEY(handle), (union handle_value){buffer});
+    if (open)
+        work_push_label(device, handle, name);
+    if (buffer->state.in_pass || buffer->state.continues_pass)
+        note_zone_inside_pass(name);
+    errno = saved_errno;
+    return open;
+}
+
+static void end_zone(VkCommandBuffer handle, drawprof_zone zone)
+{
+    (void)zone;
+    int saved_errno = errno;
+    const struct command_buffer *buffer = take_open_zone(handle);
+    if (buffer)
+        work_pop_label(buffer->pool->device, handle);
+    errno = saved_errno;
+}
+
+void user_zones_end_in_buffer(struct command_buffer *buffer)
+{
+    while (take_open_zone(buffer->handle))
+        work_pop_label(buffer->pool->device, buffer->handle);
+}
+
+void user_zones_forget_buffer(const struct command_buffer *buffer)
+{
+    while (take_open_zone(buffer->handle))
+        continue;
+}
+
+__attribute__((constructor(USER_TABLE_JOIN_PRIORITY))) static void join_table(void)
+{
+    user_table.vulkan_zone_begin = begin_zone;
+    user_table.vulkan_zone_end = end_zone;
+}
