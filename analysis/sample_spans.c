@@ -5,7 +5,6 @@
 #include "stacks/tree_text.h"
 
 enum {
-    RECENT_SAMPLES = 1 << 19,
     MAX_LATENESS_US = 3000000, /* of a sample behind the latest one, with its own length */
 };
 
@@ -98,7 +97,8 @@ static struct growth *find_growth(struct growths *growths, const struct call_tre
                                   uint32_t node, bool blocked)
 {
     const struct tree_node *blamed =
-        &tree->nodes.items[blocked ? tree_text_wait_caller(tree, node) : node];
+        &tree->nodes
+             .items[blocked ? tree_text_wait_caller(tree, node) : call_tree_outline(tree, node)];
     if (blocked && !tree->threads.items[blamed->thread].calls_api)
         return NULL;
     uint64_t *index = map_insert(&growths->indices, (uint64_t)blamed->thread << 33 |

@@ -7,6 +7,10 @@
 
 #include "stacks/call_tree.h"
 
+enum {
+    RECENT_SAMPLES = 1 << 19
+};
+
 /* The time that one stack had within a span. */
 struct span_stack {
     uint32_t node;
@@ -33,7 +37,7 @@ struct sample_spans {
     const struct call_tree *tree;
     ARRAY(struct sample_span) spans;
     ARRAY(uint32_t) open; /* the spans that samples may still fall into */
-    struct recent_sample *recent;
+    struct recent_sample *recent; /* sample i of recent_count is at i % RECENT_SAMPLES */
     uint64_t recent_count;
     uint64_t latest_us;
 };

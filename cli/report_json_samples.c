@@ -87,12 +87,15 @@ static json_t *function_json(const struct call_tree *tree, const struct function
 {
     const struct tree_thread *thread = &tree->threads.items[row->thread];
     const struct tree_function *function = &tree->functions.items[row->function];
-    return json_pack(
+    json_t *object = json_pack(
         "{ss so ss ss so so so so}", "thread", thread->name, "tid", json_count(thread->tid), "name",
         function->name, "module", tree->modules.items[function->module].name, "self_ms",
         json_us(sampled_time_us(row->self)), "total_ms", json_us(sampled_time_us(row->total)),
         "self_running_ms", json_us(row->self.running_us), "total_running_ms",
         json_us(row->total.running_us));
+    if (!row->is_called)
+        json_put(object, "inlined", json_true());
+    return object;
 }
 
 /* The least total time of a row that is listed. */

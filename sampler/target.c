@@ -147,35 +147,78 @@ static void continue_wait(struct target *target, struct sampling *sampling, uint
         source_stop(&target->source, sampling);
 }
 
-static void look_for_wait(struct target *target, struct sampling *sampling, uint64_t elapsed_ns)
+/* Leaves the stack in `sampling`. False unless the thread stood still while it was read. */
+static bool find_wait(struct target *target, struct sampling *sampling)
 {
     pid_t tid = target->identity.tid;
-    struct stack *stack = &sampling->stack;
-    enum blocked_result result = blocked_unwind(tid, &sampling->modules, stack);
+    enum blocked_result result = blocked_unwind(tid, &sampling->modules, &sampling->stack);
     if (result == BLOCKED_UNREADABLE)
         sampling->host->log_note("blocked threads are not sampled: the process may not read "
                                  "/proc/self/task/*/syscall");
-    if (result != BLOCKED_YES)
-        return;
+    uint64_t running_ns;
+    return result == BLOCKED_YES && procfs_thread_running_ns(tid, &running_ns) &&
+           running_ns == target->running_ns;
+}
 
-    uint64_t runnable_ns, running_ns;
-    bool has_runnable = procfs_thread_runnable_ns(tid, &runnable_ns);
-    struct raw_sample wait = describe(target, sampling, SAMPLE_BLOCKED, stack);
-    if (!procfs_thread_running_ns(tid, &running_ns) || running_ns != target->running_ns ||
-        !ARRAY_RESERVE(&target->wait_frames, stack->depth))
+static void begin_wait(struct target *target, struct sampling *sampling, uint64_t weight_ns)
+{
+    const struct stack *stack = &sampling->stack;
+    if (!ARRAY_RESERVE(&target->wait_frames, stack->depth))
         return;
-
     if (sampling->selection.needs_stacks)
         probe_start(target, sampling);
-    wait.weight_ns =
-        has_runnable
-            ? blocked_ledger_settle(&target->ledger, sampling->now_ns - running_ns - runnable_ns,
-                                    elapsed_ns, sampling->round_ns)
-            : elapsed_ns;
+    if (target->runnable_ns != NOT_MEASURED)
+        weight_ns = blocked_ledger_settle(
+            &target->ledger, sampling->now_ns - target->running_ns - target->runnable_ns, weight_ns,
+            sampling->round_ns);
     memcpy(target->wait_frames.items, stack->frames, stack->depth * sizeof *stack->frames);
-    target->wait = wait;
+    target->wait = describe(target, sampling, SAMPLE_BLOCKED, stack);
+    target->wait.weight_ns = weight_ns;
     target->is_blocked = true;
     sampling->changed_ns = sampling->now_ns;
+}
+
+/* The time that the thread has waited for a core since the last call. */
+static uint64_t take_runnable_ns(struct target *target)
+{
+    uint64_t before_ns = target->runnable_ns;
+    if (procfs_thread_runnable_ns(target->identity.tid, &target->runnable_ns))
+        return subtract_or_zero(target->runnable_ns, before_ns);
+    target->runnable_ns = NOT_MEASURED;
+    return 0;
+}
+
+/* The thread has run since the last look, so an old wait is over and a new one may have begun. */
+static void follow_waits(struct target *target, struct sampling *sampling, uint64_t elapsed_ns,
+                         uint64_t ran_ns)
+{
+    bool ran_all_along = ran_ns >= elapsed_ns - elapsed_ns / 8;
+    bool waits = !ran_all_along && find_wait(target, sampling);
+    bool is_late = elapsed_ns > sampling->round_ns * 3 / 2;
+    bool waited_long =
+        target->is_blocked && (is_late || target->wait.weight_ns > 2 * sampling->round_ns);
+
+    /* From outside, a thread that was woken and has yet to get a core seems to be still waiting. */
+    int64_t delay_ns = waits || waited_long ? (int64_t)take_runnable_ns(target) : 0;
+    int64_t old_share_ns = waited_long ? -delay_ns : 0;
+    uint64_t new_share_ns = elapsed_ns;
+
+    /* A late look stands for too much. What is not known of that time is shared out evenly. */
+    if (is_late) {
+        int64_t unknown_ns = (int64_t)subtract_or_zero(elapsed_ns, ran_ns) + old_share_ns;
+        old_share_ns = waits && unknown_ns > 0 ? unknown_ns / 2 : unknown_ns;
+        new_share_ns = (uint64_t)MAX(unknown_ns - (target->is_blocked ? old_share_ns : 0),
+                                     (int64_t)sampling->round_ns / 2);
+    }
+    if (target->is_blocked) {
+        uint64_t change_ns = (uint64_t)MAX(old_share_ns, -(int64_t)target->wait.weight_ns);
+        target->wait.weight_ns += change_ns;
+        target->wait.time_ns += change_ns;
+        target->ledger.counted_ns += change_ns;
+    }
+    end_wait(target, sampling);
+    if (waits)
+        begin_wait(target, sampling, new_share_ns);
 }
 
 static bool is_due(const struct target *target, const struct sampling *sampling)
@@ -201,23 +244,8 @@ static void look(struct target *target, struct sampling *sampling)
         return;
     }
 
-    /* Of a long gap between looks, what the thread ran is known, and an old wait takes the rest. */
-    uint64_t usual_ns = sampling->round_ns * 3 / 2;
-    bool ran_all_along = ran_ns >= elapsed_ns - elapsed_ns / 8;
-    if (elapsed_ns > usual_ns)
-        elapsed_ns = MAX(subtract_or_zero(elapsed_ns, ran_ns), sampling->round_ns);
-    if (target->is_blocked && elapsed_ns > usual_ns) {
-        uint64_t gap_ns = elapsed_ns - sampling->round_ns;
-        target->wait.weight_ns += gap_ns;
-        target->wait.time_ns += gap_ns;
-        target->ledger.counted_ns += gap_ns;
-        elapsed_ns -= gap_ns;
-    }
-    end_wait(target, sampling);
+    follow_waits(target, sampling, elapsed_ns, ran_ns);
     target->last_ran_ns = sampling->now_ns;
-
-    if (!ran_all_along)
-        look_for_wait(target, sampling, elapsed_ns);
     drain_source(target, sampling);
     explain_running_time(target, sampling);
     if (ran_ns && !source_is_active(&target->source))

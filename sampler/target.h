@@ -38,6 +38,7 @@ struct target {
 
     /* The wait that it is in, whose time is sent in pieces. */
     bool is_blocked;
+    uint64_t runnable_ns; /* all its time waiting for a core, when last read; or NOT_MEASURED */
     struct raw_sample wait;
     ARRAY(struct frame) wait_frames;
     struct blocked_ledger ledger;

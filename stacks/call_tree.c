@@ -129,20 +129,22 @@ uint32_t call_tree_define_thread(struct call_tree *tree, const struct sampled_th
     return index;
 }
 
-uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t function)
+uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t function,
+                         bool is_inlined)
 {
-    uint64_t *index = map_find(&tree->children, pair(parent, function));
+    uint64_t key = pair(parent, function << 1 | is_inlined);
+    uint64_t *index = map_find(&tree->children, key);
     if (index)
         return (uint32_t)*index;
-    if (!function || !make_room_for_node(tree) ||
-        !(index = map_insert(&tree->children, pair(parent, function))))
+    if (!function || !make_room_for_node(tree) || !(index = map_insert(&tree->children, key)))
         return parent;
 
     const struct tree_node *above = &tree->nodes.items[parent];
-    uint32_t rule_stage = tree->functions.items[function].rule_stage;
+    uint8_t rule_stage = tree->functions.items[function].rule_stage;
     *index = tree->nodes.count;
-    tree->nodes.items[tree->nodes.count++] = (struct tree_node){
-        parent, function, above->thread, rule_stage ? rule_stage : above->rule_stage};
+    tree->nodes.items[tree->nodes.count++] =
+        (struct tree_node){parent, function, above->thread, is_inlined && above->parent,
+                           rule_stage ? rule_stage : above->rule_stage};
     return (uint32_t)*index;
 }
 

@@ -46,7 +46,8 @@ struct tree_node {
     uint32_t parent;   /* 0 for a thread's root */
     uint32_t function; /* likewise */
     uint32_t thread;
-    uint32_t rule_stage;       /* of the innermost function that matches a rule */
+    bool is_inlined;
+    uint8_t rule_stage;        /* of the innermost function that matches a rule */
     struct sampled_time all;   /* of the stacks that end here */
     struct sampled_time stall; /* the part of `all` that fell into stalls */
 };
@@ -87,7 +88,8 @@ const char *call_tree_keep_string(struct call_tree *tree, const char *string);
 uint32_t call_tree_find_thread(const struct call_tree *tree, uint32_t id);
 
 /* Finds or adds a callee. Returns `parent` when there is no room, so that no time is lost. */
-uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t function);
+uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t function,
+                         bool is_inlined);
 
 void call_tree_add_time(struct call_tree *tree, uint32_t node, const struct sample *sample);
 
@@ -95,6 +97,14 @@ static inline const struct tree_function *call_tree_function_of(const struct cal
                                                                 uint32_t node)
 {
     return &tree->functions.items[tree->nodes.items[node].function];
+}
+
+/* The node whose function holds this one's code. It gets the self time, debug files or not. */
+static inline uint32_t call_tree_outline(const struct call_tree *tree, uint32_t node)
+{
+    while (tree->nodes.items[node].is_inlined)
+        node = tree->nodes.items[node].parent;
+    return node;
 }
 
 bool tree_filter_takes_thread(const struct tree_filter *filter, const struct tree_thread *thread);

@@ -45,9 +45,13 @@ static bool enter(struct walk *walk, uint32_t index)
         function->row = (uint32_t)walk->times->rows.count;
     }
     struct function_time *row = &walk->times->rows.items[function->row - 1];
-    sampled_time_add(&row->self, tree_filter_time(walk->filter, node));
+    row->is_called |= !node->is_inlined;
     if (function->open_count++ == 0)
         sampled_time_add(&row->total, walk->links[index].total);
+
+    uint32_t owner = walk->tree->nodes.items[call_tree_outline(walk->tree, index)].function;
+    sampled_time_add(&walk->times->rows.items[walk->functions[owner].row - 1].self,
+                     tree_filter_time(walk->filter, node));
     return true;
 }
 

@@ -6,7 +6,8 @@
 struct function_time {
     uint32_t thread;
     uint32_t function;
-    struct sampled_time self;
+    bool is_called;            /* else it was only seen inlined */
+    struct sampled_time self;  /* with the code inlined into it */
     struct sampled_time total; /* a stack counts once, however often it holds the function */
 };
 

@@ -169,7 +169,7 @@ static uint32_t descend(struct stack_decoder *decoder, uint32_t node, uint32_t l
     const struct place *place = find_place(decoder, location);
     for (uint32_t i = 0; place && i < place->function_count; i++)
         node = call_tree_child(decoder->tree, node,
-                               decoder->place_functions.items[place->first_function + i]);
+                               decoder->place_functions.items[place->first_function + i], i > 0);
     return node;
 }
 
@@ -209,7 +209,7 @@ static uint32_t add_marker(struct stack_decoder *decoder, uint32_t root, enum sa
     if (!decoder->markers[state])
         decoder->markers[state] =
             call_tree_function(decoder->tree, 0, names[state], FUNCTION_MARKER);
-    return call_tree_child(decoder->tree, root, decoder->markers[state]);
+    return call_tree_child(decoder->tree, root, decoder->markers[state], false);
 }
 
 uint32_t stack_decoder_node(struct stack_decoder *decoder, const struct sample *sample)

@@ -7,19 +7,19 @@
 
 #include "tests/sampler/work.h"
 
-ON_STACK static double three_quarters(void)
+ON_STACK static double three_quarters(double ms)
 {
-    return burn(27);
+    return burn(ms * 3 / 4);
 }
 
-ALWAYS_INLINE double inlined_quarter(void)
+ALWAYS_INLINE double inlined_quarter(double ms)
 {
-    return burn(9);
+    return burn(ms / 4);
 }
 
-ON_STACK static double one_quarter(void)
+ON_STACK static double one_quarter(double ms)
 {
-    return inlined_quarter();
+    return inlined_quarter(ms);
 }
 
 /* ROUNDS */
@@ -27,9 +27,10 @@ void scenario_split(char **arguments)
 {
     double large = 0, small = 0;
     for (long i = strtol(arguments[0], NULL, 10); i > 0; i--) {
-        large += three_quarters();
+        double ms = 30 + (double)(i * 5 % 13); /* out of step with the kernel's tick */
+        large += three_quarters(ms);
         present();
-        small += one_quarter();
+        small += one_quarter(ms);
         present();
     }
     printf("{\"three_quarters\": %f, \"one_quarter\": %f}\n", large, small);
