@@ -50,6 +50,7 @@ const struct setting setting_table[] = {
      .value_name = "MS", .maximum = 1e9,
      .help = "a sample this long after the last present is a stall sample"},
     {SETTING("STAGES", "stages", SETTING_TEXT, stages), .fallback = "", .value_name = "RULES",
+     .words = {"dolphin", "retroarch", "yuzu"}, .is_path = true,
      .help = "a file of stage rules, or a preset's name"},
     {SETTING("HUD", "hud", SETTING_FLAG, hud), .fallback = "0",
      .help = "draw a panel in the program's window"},

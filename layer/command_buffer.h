@@ -40,6 +40,7 @@ struct recording_state {
     struct slot statistics;
 
     uint32_t pipelines[BOUND_COUNT];
+    VkShaderStageFlags pushed_stages;
     uint64_t own_ticks;
 };
 

@@ -18,6 +18,8 @@ struct device {
     bool follows_work; /* else the GPU is not timed, and command buffers have no state */
     bool times_draws;
     bool counts;
+    bool follows_binds;
+    bool queries_need_pipelines;
     struct handle_table pipelines;
     struct handle_table command_buffers;
     struct device_dispatch next;

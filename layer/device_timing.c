@@ -9,7 +9,8 @@
 #include "layer/chain.h"
 
 enum {
-    MAX_FAMILIES = 32
+    MAX_FAMILIES = 32,
+    FIXED_LAVAPIPE_PATCH = 255 /* Mesa 23.2; 22.3 is known to need the guard, and 26 not to */
 };
 
 static const char *why_untimed(const VkQueueFamilyProperties *family,
@@ -70,6 +71,10 @@ void device_timing_init(struct device *device, const VkDeviceCreateInfo *info)
     device->times_draws = device->follows_work && settings->gpu == GPU_DRAW;
     device->counts = device->follows_work && device->request.has_statistics;
     device->stamps_lag = strncmp(device->properties.deviceName, "llvmpipe", 8) == 0;
+    device->queries_need_pipelines =
+        device->counts && device->stamps_lag &&
+        device->properties.apiVersion < VK_API_VERSION_1_3 + FIXED_LAVAPIPE_PATCH;
+    device->follows_binds = device->times_draws || device->queries_need_pipelines;
     /* VUID-vkCmdWriteTimestamp-None-10640 */
     device->may_add_inside_passes = !extension_is_listed(
         "VK_QCOM_tile_shading", info->enabledExtensionCount, info->ppEnabledExtensionNames);

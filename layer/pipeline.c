@@ -148,7 +148,7 @@ void pipeline_bind_slowly(struct device *device, VkCommandBuffer buffer, VkPipel
         !atomic_exchange_explicit(&pipeline->used, true, memory_order_relaxed))
         pipelines_first_used(pipeline->id);
 
-    struct command_buffer *state = device->times_draws ? command_buffer_of(device, buffer) : NULL;
+    struct command_buffer *state = device->follows_binds ? command_buffer_of(device, buffer) : NULL;
     enum bound bound = point == VK_PIPELINE_BIND_POINT_GRAPHICS          ? BOUND_GRAPHICS
                        : point == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR ? BOUND_RAYS
                                                                          : BOUND_COMPUTE;

@@ -31,7 +31,7 @@ static inline void pipeline_bind(struct device *device, VkCommandBuffer buffer,
                                  VkPipelineBindPoint point, uint64_t key)
 {
     struct pipeline *pipeline = handle_table_find(&device->pipelines, key).object;
-    if (UNLIKELY(device->times_draws ||
+    if (UNLIKELY(device->follows_binds ||
                  (pipeline && !atomic_load_explicit(&pipeline->used, memory_order_relaxed))))
         pipeline_bind_slowly(device, buffer, point, pipeline);
 }

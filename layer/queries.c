@@ -41,25 +41,42 @@ static uint32_t write_timestamp(struct command_buffer *buffer, uint32_t views)
     return slot.number;
 }
 
-void queries_stamp(struct command_buffer *buffer, enum step_kind kind, uint32_t detail)
-{
-    add_step(buffer, (struct step){kind, write_timestamp(buffer, 1), detail});
-}
-
 static bool is_one_tile(const struct recording_state *state)
 {
     VkExtent2D extent = state->pass.shape.extent;
-    return state->in_pass && MAX(extent.width, extent.height) <= LAVAPIPE_TILE_SIZE;
+    return !state->continues_pass && MAX(extent.width, extent.height) <= LAVAPIPE_TILE_SIZE;
+}
+
+/* Else the stamp would go into each tile's bin with the next draw, and wait for most of it. */
+static void flush_lagging_stamp(struct command_buffer *buffer, uint32_t views)
+{
+    if (buffer->pool->device->stamps_lag && !is_one_tile(&buffer->state))
+        write_timestamp(buffer, views);
+}
+
+void queries_stamp(struct command_buffer *buffer, enum step_kind kind, uint32_t detail)
+{
+    add_step(buffer, (struct step){kind, write_timestamp(buffer, 1), detail});
+    if (kind == STEP_BEGIN_PASS)
+        flush_lagging_stamp(buffer, 1);
 }
 
 void queries_stamp_in_pass(struct command_buffer *buffer, enum step_kind kind, uint32_t detail)
 {
     /* VUID-vkCmdWriteTimestamp-query-00831: a slot for each view. The first holds the time. */
     add_step(buffer, (struct step){kind, write_timestamp(buffer, buffer->state.views), detail});
+    flush_lagging_stamp(buffer, buffer->state.views);
+}
 
-    /* Else the stamp would go into each tile's bin with the next draw, and wait for most of it. */
-    if (buffer->pool->device->stamps_lag && !is_one_tile(&buffer->state))
-        write_timestamp(buffer, buffer->state.views);
+/* Old lavapipe crashes on a query after constants were pushed to a stage that has no pipeline. */
+static bool query_would_crash(const struct command_buffer *buffer)
+{
+    const struct recording_state *state = &buffer->state;
+    return buffer->pool->device->queries_need_pipelines &&
+           ((state->pushed_stages & VK_SHADER_STAGE_ALL_GRAPHICS &&
+             !state->pipelines[BOUND_GRAPHICS]) ||
+            (state->pushed_stages & VK_SHADER_STAGE_COMPUTE_BIT &&
+             !state->pipelines[BOUND_COMPUTE]));
 }
 
 void queries_begin_counting(struct command_buffer *buffer, uint32_t views)
@@ -69,7 +86,7 @@ void queries_begin_counting(struct command_buffer *buffer, uint32_t views)
     if (!device->counts)
         return;
 
-    bool allowed = state->counted && !device_gives_way(device);
+    bool allowed = state->counted && !device_gives_way(device) && !query_would_crash(buffer);
     state->statistics = take(buffer, SLOT_STATISTICS, allowed ? views : 0);
     state->counting = state->statistics.number != NO_SLOT;
     add_step(buffer, (struct step){STEP_STATISTICS, state->statistics.number, views});

@@ -123,12 +123,12 @@ static void begin_pass(struct command_buffer *buffer, struct render_pass pass,
 {
     struct recording_state *state = &buffer->state;
     bool resumes = flags & VK_RENDERING_RESUMING_BIT;
+    state->pass = pass;
     if (!resumes) {
         end_open_span(buffer);
         queries_stamp(buffer, STEP_BEGIN_PASS,
                       recording_keep(state->recording, &pass.shape, sizeof pass.shape));
     }
-    state->pass = pass;
     state->in_pass = true;
     state->subpass = 0;
     state->suspends = flags & VK_RENDERING_SUSPENDING_BIT;
@@ -212,6 +212,13 @@ void work_stop_counting(struct device *device, VkCommandBuffer handle)
         queries_end_counting(buffer);
         queries_log(buffer, STEP_STATISTICS, 0);
     }
+}
+
+void work_push_constants(struct device *device, VkCommandBuffer handle, VkShaderStageFlags stages)
+{
+    struct command_buffer *buffer = work_buffer(device, handle);
+    if (buffer)
+        buffer->state.pushed_stages |= stages;
 }
 
 /* Some extensions allow dispatches inside a pass, whose time then covers them. */

@@ -30,6 +30,8 @@ void work_end_draw(struct device *device, VkCommandBuffer handle);
 /* Before a command that our statistics query would make invalid. The pass then has no counters. */
 void work_stop_counting(struct device *device, VkCommandBuffer handle);
 
+void work_push_constants(struct device *device, VkCommandBuffer handle, VkShaderStageFlags stages);
+
 void work_begin_dispatch(struct device *device, VkCommandBuffer handle, bool counted);
 void work_end_dispatch(struct device *device, VkCommandBuffer handle, enum bound bound);
 
