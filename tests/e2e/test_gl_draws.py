@@ -18,10 +18,12 @@ def by_label(run):
 @pytest.mark.parametrize("case, draws", [("alternating_on_one_tile", 40),
                                          ("alternating_on_many_tiles", 12)])
 def test_light_and_heavy_draws_go_to_their_own_programs(tmp_path, case, draws):
-    programs = by_label(profile_case(tmp_path, case, "core", settings=PER_DRAW))
+    run = profile_case(tmp_path, case, "core", settings=PER_DRAW)
+    programs = by_label(run)
     assert {label: entry["draws"] for label, entry in programs.items()} == {"light": draws,
                                                                             "heavy": draws}
     assert programs["heavy"]["ms"] > 4 * programs["light"]["ms"]
+    assert programs["heavy"]["ms"] > run.report["stages"]["wait"]["ms"] / 2
 
 
 def test_too_many_draws_to_flush_are_not_ranked_silently(tmp_path):

@@ -41,4 +41,6 @@ def test_overlay_and_drawprof_each_see_every_swap_once(tmp_path, order, opens_eg
                      env=preloading(*order) | {"INTERPOSER_OPENS_EGL": opens_egl,
                                                "DRAWPROF_OUT": capture})
     assert result.stdout.count("overlay") == 5
-    assert report(capture)["calls"]["eglSwapBuffers"]["count"] == 5
+    found = report(capture)
+    assert found["calls"]["eglSwapBuffers"]["count"] == 5
+    assert "two implementations" not in str(found["warnings"])

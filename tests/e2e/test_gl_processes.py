@@ -46,11 +46,11 @@ def test_launch_script_that_changes_folder_and_execs(tmp_path):
 
 
 def test_children_leave_the_capture_alone(tmp_path):
-    run = profile_case(tmp_path, "fork_and_exec", "core")
+    run = profile_fake(tmp_path, "fork_and_exec")
     assert captures_in(tmp_path) == [run.capture]
     assert run.report["complete"]
-    assert run.passes() == {"96x80 window": 4}
-    assert run.calls("glPushDebugGroup") == 0
+    assert run.passes() == {"640x480 window": 4}
+    assert run.calls("glDepthMask") == 0
 
 
 def test_installation_in_a_path_with_a_space(tmp_path):

@@ -14,8 +14,10 @@ def test_two_passes_agree_with_the_programs_own_timers(tmp_path):
 
 
 def test_tiled_software_renderer_does_not_blur_passes_on_one_target(tmp_path):
-    times = pass_ms(profile_case(tmp_path, "two_groups", "core"))
+    run = profile_case(tmp_path, "two_groups", "core")
+    times = pass_ms(run)
     assert times["heavy"] > 3 * times["light"]
+    assert sum(times.values()) > run.report["stages"]["wait"]["ms"] / 2
 
 
 def test_time_in_the_program_is_not_gpu_time(tmp_path):

@@ -11,7 +11,7 @@ static void no_drawing(void)
     CHECK(system("grep -qs drawprof /proc/$PPID/task/*/comm") != 0);
 }
 
-/* The child has no rasteriser threads, so it keeps to calls that need none. */
+/* The second child makes a call that would end the pass that the parent has open. */
 static void fork_and_exec(void)
 {
     draw_frames(2);
@@ -21,9 +21,8 @@ static void fork_and_exec(void)
         if (child == 0 && i == 0)
             execlp("true", "true", NULL);
         if (child == 0) {
-            glBindFramebuffer(GL_FRAMEBUFFER, 0);
-            glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, "child");
-            glUniform4f(0, 0, 0, 0, 0);
+            glBindFramebuffer(GL_FRAMEBUFFER, 1);
+            glDepthMask(GL_FALSE);
             _exit(0);
         }
         int status;

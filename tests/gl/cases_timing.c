@@ -57,9 +57,8 @@ static void two_groups(void)
             paint_square();
             glPopDebugGroup();
         }
-        window_swap();
+        glFinish();
     }
-    glFinish();
 }
 
 static void sleep_inside_pass(void)

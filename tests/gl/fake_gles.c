@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <stdbool.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "tests/gl/check.h"
 #include "util/array.h"
@@ -53,6 +54,10 @@ static const char *extensions(void)
 static void use_timers(void)
 {
     CHECK(current && strstr(extensions(), "GL_EXT_disjoint_timer_query"));
+    /* A forked child shares the parent's connection to the GPU, and must leave it alone. */
+    static pid_t owner;
+    owner = owner ? owner : getpid();
+    CHECK(owner == getpid());
     errno = EIO;
 }
 

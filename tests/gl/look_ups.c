@@ -42,6 +42,7 @@ static void local_then_global(void)
 {
     void *library = dlopen("libGLESv2.so.2", RTLD_LAZY | RTLD_LOCAL);
     check_found(library, "glDrawArrays", true);
+    check_found(library, "glClear", true);
     check_found(library, "glBegin", false);
     check_global_scope("glDrawArrays", false);
     CHECK(dlopen("libGLESv2.so.2", RTLD_LAZY | RTLD_GLOBAL));
@@ -52,9 +53,9 @@ static void local_then_global(void)
 static void pointer_named_like_function(void)
 {
     void *library = dlopen("libGL.so.1", RTLD_LAZY);
+    CHECK(dlsym(RTLD_DEFAULT, "glActiveTexture") == &glActiveTexture);
     glActiveTexture = (void (*)(unsigned))dlsym(library, "glActiveTexture");
     glActiveTexture(0x84c0);
-    CHECK(dlsym(RTLD_DEFAULT, "glActiveTexture") == &glActiveTexture);
 }
 
 static void export_with_nothing_below(void)
