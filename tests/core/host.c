@@ -1,0 +1,212 @@
+/*
+ * Drives the core with a made-up API, so that the recorder is tested without a driver.
+ * Usage: core-host CASE [ARGUMENT]. It prints what it measured itself, as NAME VALUE lines.
+ */
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/command.h"
+#include "core/frames.h"
+#include "core/recorder.h"
+#include "core/zone.h"
+
+enum {
+    DRAW = COMMAND_FIRST_VULKAN,
+    UPLOAD,
+    CREATE,
+    WAIT,
+    PRESENT
+};
+
+static const struct command commands[] = {
+    {"draw", NULL, STAGE_DRAW}, {"upload", NULL, STAGE_UPLOAD},   {"create", NULL, STAGE_RESOURCES},
+    {"wait", NULL, STAGE_WAIT}, {"present", NULL, STAGE_PRESENT},
+};
+
+static const char *argument;
+
+/* Returns the milliseconds that it really took. */
+static double sleep_ms(unsigned ms)
+{
+    uint64_t start = clock_monotonic_ns();
+    usleep(ms * 1000);
+    return (double)(clock_monotonic_ns() - start) / NS_PER_MS;
+}
+
+static void run_ms(unsigned ms)
+{
+    for (uint64_t end = clock_thread_running_ns() + ms * NS_PER_MS;
+         clock_thread_running_ns() < end;)
+        ;
+}
+
+static void call(uint32_t command)
+{
+    zone_end(zone_begin(command), command);
+}
+
+static void frames(unsigned count)
+{
+    for (unsigned i = 0; i < count; i++) {
+        call(DRAW);
+        zone_end_general(zone_begin_general(PRESENT), PRESENT);
+        frames_present((uint64_t[]){1}, 1);
+    }
+}
+
+/* One frame every 10 ms, for as many milliseconds as the argument says. */
+static void steady(void)
+{
+    for (long left = strtol(argument, NULL, 10); left > 0; left -= 10) {
+        frames(1);
+        sleep_ms(10);
+    }
+}
+
+static void nesting(void)
+{
+    double outer_ms = 0, inner_ms = 0, lead_in_ms = 0;
+    call(CREATE);
+    for (int i = 0; i < 5; i++) {
+        lead_in_ms += sleep_ms(30);
+        struct zone outer = zone_begin(DRAW);
+        outer_ms += sleep_ms(10);
+        struct zone inner = zone_begin(UPLOAD);
+        inner_ms += sleep_ms(60);
+        zone_end(inner, UPLOAD);
+        zone_add_bytes(UPLOAD, 1000);
+        outer_ms += sleep_ms(10);
+        zone_end(outer, DRAW);
+    }
+    printf("outer %f\ninner %f\nlead_in %f\n", outer_ms, inner_ms, lead_in_ms);
+}
+
+static void deep_nesting(void)
+{
+    struct zone zones[100];
+    for (size_t i = 0; i < COUNT_OF(zones); i++)
+        zones[i] = zone_begin(DRAW);
+    for (size_t i = COUNT_OF(zones); i-- > 0;)
+        zone_end(zones[i], DRAW);
+    printf("after %f\n", sleep_ms(200));
+    call(UPLOAD);
+}
+
+static void spinning_wait(void)
+{
+    for (int i = 0; i < 6; i++) {
+        run_ms(5);
+        struct thread *zone = zone_begin_general(WAIT);
+        run_ms(20);
+        zone_end_general(zone, WAIT);
+        frames(1);
+    }
+}
+
+static void *draw_twice(void *name)
+{
+    prctl(PR_SET_NAME, name);
+    call(DRAW);
+    call(DRAW);
+    return NULL;
+}
+
+static void run_thread(const char *name)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, draw_twice, (void *)name) != 0 ||
+        pthread_join(thread, NULL) != 0)
+        abort();
+}
+
+static void short_threads(void)
+{
+    for (int i = 0; i < 3000; i++)
+        run_thread("brief");
+}
+
+static void named_thread(void)
+{
+    run_thread(argument);
+}
+
+static void only_resources(void)
+{
+    call(CREATE);
+    printf("threads %u\n", recorder_thread_count());
+}
+
+static void draw_at_exit(void)
+{
+    call(DRAW);
+}
+
+static void at_exit(void)
+{
+    atexit(draw_at_exit);
+    call(DRAW);
+}
+
+static void main_thread_leaves(void)
+{
+    frames(3);
+    pthread_exit(NULL);
+}
+
+static void forks(void)
+{
+    for (int i = 0; i < 20; i++) {
+        frames(1);
+        if (fork() == 0) {
+            frames(100);
+            exit(0);
+        }
+        int status;
+        if (wait(&status) < 0 || status != 0)
+            abort();
+    }
+}
+
+/* Every low number and ours become one file of the program's, which must stay empty. */
+static void closes_descriptors(void)
+{
+    frames(5);
+    sleep_ms(300);
+    closefrom(STDERR_FILENO);
+    int own = open(argument, O_WRONLY | O_CREAT, 0600);
+    for (int fd = own + 1; fd < 600; fd++)
+        dup2(own, fd);
+    sleep_ms(300);
+    frames(5);
+}
+
+int main(int argc, char **argv)
+{
+#define CASE(name)  \
+    {               \
+#name, name \
+    }
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } cases[] = {CASE(steady),         CASE(nesting),           CASE(deep_nesting),
+                 CASE(spinning_wait),  CASE(short_threads),     CASE(named_thread),
+                 CASE(only_resources), CASE(at_exit),           CASE(main_thread_leaves),
+                 CASE(forks),          CASE(closes_descriptors)};
+
+    setenv("DRAWPROF_SAMPLE", "off", 1);
+    argument = argc > 2 ? argv[2] : "";
+    command_register(API_VULKAN, commands, COUNT_OF(commands));
+    for (size_t i = 0; argc > 1 && i < COUNT_OF(cases); i++) {
+        if (strcmp(argv[1], cases[i].name) == 0) {
+            cases[i].run();
+            return 0;
+        }
+    }
+    return 2;
+}
