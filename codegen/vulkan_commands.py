@@ -128,6 +128,8 @@ HOOKS = [
     Hook("vkCmdBeginDebugUtilsLabelEXT", f"work_push_label({_BUFFER}, pLabelInfo->pLabelName);"),
     Hook("vkCmdDebugMarkerBeginEXT", f"work_push_label({_BUFFER}, pMarkerInfo->pMarkerName);"),
     Hook("vkCmdEndDebugUtilsLabelEXT vkCmdDebugMarkerEndEXT", f"work_pop_label({_BUFFER});"),
+    Hook("vkCmdPushConstants",
+         f"if (UNLIKELY(device->queries_need_pipelines)) work_push_constants({_BUFFER}, stageFlags);"),
     Hook("vkCreateQueryPool", "device_give_way_to_queries(device, pCreateInfo->queryType);"),
 
     Hook("vkCreateImage", after=_created("image_track(device, *pImage, pCreateInfo->format, "
