@@ -20,6 +20,7 @@ struct open_span {
     uint32_t label;
     struct stamp start;
     struct stamp last_draw;
+    uint64_t overhead_ns; /* of the stamps themselves, still to be taken off draws */
     uint32_t draw_count;
     bool has_counters, lost_counters;
     struct gpu_counters_record counters;
@@ -83,10 +84,23 @@ static void add_draw(struct collector *collector, uint32_t pipeline, struct stam
         tally_drop(DROP_GPU_DRAWS, 1);
         return;
     }
-    gpu_sums_add_draw(
-        &collector->draws,
-        (struct gpu_draw){pipeline, span->label, index, collector->submission->frame,
-                          gpu_clock_elapsed_ns(&collector->clock, start.ticks, end.ticks)});
+    uint64_t elapsed_ns = gpu_clock_elapsed_ns(&collector->clock, start.ticks, end.ticks);
+    /* What one draw cannot absorb goes to the next, so that noise does not inflate the sums. */
+    uint64_t overhead_ns = MIN(span->overhead_ns, elapsed_ns);
+    span->overhead_ns -= overhead_ns;
+    gpu_sums_add_draw(&collector->draws,
+                      (struct gpu_draw){pipeline, span->label, index, collector->submission->frame,
+                                        elapsed_ns - overhead_ns});
+}
+
+/* The next draw will be timed together with two flushes: its own, and that of its stamp. */
+static void add_idle_flush(struct collector *collector, struct stamp end)
+{
+    struct open_span *span = &collector->span;
+    if (span->last_draw.taken && end.taken)
+        span->overhead_ns +=
+            2 * gpu_clock_elapsed_ns(&collector->clock, span->last_draw.ticks, end.ticks);
+    span->last_draw = end;
 }
 
 static void end_span(struct collector *collector, struct stamp end)
@@ -171,6 +185,9 @@ static void follow_step(struct collector *collector, const struct recording *rec
         break;
     case STEP_BEFORE_DRAWS:
         span->last_draw = stamp_of(results, step);
+        break;
+    case STEP_IDLE_FLUSH:
+        add_idle_flush(collector, stamp_of(results, step));
         break;
     case STEP_STATISTICS:
         add_statistics(span, recording, results, step);

@@ -47,25 +47,29 @@ static bool is_one_tile(const struct recording_state *state)
     return !state->continues_pass && MAX(extent.width, extent.height) <= LAVAPIPE_TILE_SIZE;
 }
 
-/* Else the stamp would go into each tile's bin with the next draw, and wait for most of it. */
-static void flush_lagging_stamp(struct command_buffer *buffer, uint32_t views)
+/* Whether a stamp goes into each tile's bin with the next draw, unless another stamp flushes it. */
+static bool stamp_needs_flush(const struct command_buffer *buffer)
 {
-    if (buffer->pool->device->stamps_lag && !is_one_tile(&buffer->state))
-        write_timestamp(buffer, views);
+    return buffer->pool->device->stamps_lag && !is_one_tile(&buffer->state);
 }
 
 void queries_stamp(struct command_buffer *buffer, enum step_kind kind, uint32_t detail)
 {
     add_step(buffer, (struct step){kind, write_timestamp(buffer, 1), detail});
-    if (kind == STEP_BEGIN_PASS)
-        flush_lagging_stamp(buffer, 1);
+    if (kind == STEP_BEGIN_PASS && stamp_needs_flush(buffer))
+        write_timestamp(buffer, 1);
 }
 
 void queries_stamp_in_pass(struct command_buffer *buffer, enum step_kind kind, uint32_t detail)
 {
     /* VUID-vkCmdWriteTimestamp-query-00831: a slot for each view. The first holds the time. */
-    add_step(buffer, (struct step){kind, write_timestamp(buffer, buffer->state.views), detail});
-    flush_lagging_stamp(buffer, buffer->state.views);
+    uint32_t views = buffer->state.views;
+    add_step(buffer, (struct step){kind, write_timestamp(buffer, views), detail});
+    if (stamp_needs_flush(buffer)) {
+        /* A flush visits every tile, which takes longer than a small draw. So it is timed too. */
+        add_step(buffer, (struct step){STEP_IDLE_FLUSH, write_timestamp(buffer, views)});
+        write_timestamp(buffer, views);
+    }
 }
 
 /* Old lavapipe crashes on a query after constants were pushed to a stage that has no pipeline. */

@@ -21,6 +21,7 @@ enum step_kind {
     STEP_END_DISPATCH, /* detail: the pipeline */
     STEP_BEFORE_DRAWS,
     STEP_DRAW,       /* detail: the pipeline */
+    STEP_IDLE_FLUSH, /* nothing but a flush lies between the last stamp and this one */
     STEP_STATISTICS, /* detail: the number of slots to add up */
     STEP_EXECUTE,    /* runs the next of `secondaries` */
 };

@@ -78,6 +78,9 @@ static void run(VkQueue queue, const struct operation *operation)
         write_buffer(operation);
         break;
     case OPERATION_TIMESTAMP:
+        query_run_locked(queue, operation);
+        queue->time_ns += (uint64_t)config.flush_us * NS_PER_US;
+        break;
     case OPERATION_RESET_QUERIES:
     case OPERATION_COPY_QUERIES:
     case OPERATION_BEGIN_QUERY:

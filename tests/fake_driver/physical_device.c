@@ -102,6 +102,8 @@ COMMAND(void, vkGetPhysicalDeviceProperties, VkPhysicalDevice physical,
         .deviceName = "Fake GPU",
         .limits = {.timestampPeriod = config.period_ns, .nonCoherentAtomSize = 64},
     };
+    if (config.flush_us)
+        memcpy(properties->deviceName, "llvmpipe", sizeof "llvmpipe");
 }
 
 COMMAND(void, vkGetPhysicalDeviceProperties2, VkPhysicalDevice physical,
