@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/log.h"
+#include "layer/user_zones.h"
 
 static struct command_pool *pool_of(const struct device *device, VkCommandPool handle)
 {
@@ -17,6 +18,7 @@ static void note_out_of_memory(void)
 static void clear(struct command_buffer *buffer)
 {
     if (buffer && buffer->state.recording) {
+        user_zones_forget_buffer(buffer);
         recording_release(buffer->state.recording);
         buffer->state = (struct recording_state){0};
     }

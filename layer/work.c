@@ -5,6 +5,7 @@
 #include "core/tally.h"
 #include "layer/queries.h"
 #include "layer/unknown_commands.h"
+#include "layer/user_zones.h"
 
 struct command_buffer *work_buffer(const struct device *device, VkCommandBuffer handle)
 {
@@ -103,6 +104,7 @@ void work_end_buffer(struct device *device, VkCommandBuffer handle)
         return;
     leave_subpass(buffer);
     end_open_span(buffer);
+    user_zones_end_in_buffer(buffer);
     if (buffer->state.own_ticks)
         tally_cost(COST_HOOKS, clock_ticks_to_ns(buffer->state.own_ticks));
 }
