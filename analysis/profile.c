@@ -16,6 +16,10 @@ static bool dispatch(struct profile *profile, const struct record *record)
     uint32_t kind = record->kind;
     if (kind < RECORD_COMMAND)
         return run_info_add(&profile->run, record, profile_includes_slice(profile));
+    if (kind >= RECORD_FIRST_OF_ZONES && kind <= RECORD_LAST_OF_ZONES)
+        return zones_add(profile, record);
+    if (kind == RECORD_FRAME)
+        zones_end_frame(profile, record);
     if (kind == RECORD_FRAME || kind == RECORD_THREAD_FRAME)
         return frame_table_add(profile, record);
     if (kind < RECORD_GPU_QUEUE)
@@ -66,6 +70,7 @@ void profile_update(struct profile *profile)
     gpu_update(&profile->gpu);
     gpu_detail_update(&profile->detail);
     frame_table_update(profile);
+    zones_update(&profile->zones);
 
     string_set_finish(&profile->warnings);
     warnings_gather(profile);
@@ -75,6 +80,7 @@ void profile_update(struct profile *profile)
 void profile_finish(struct profile *profile)
 {
     samples_destroy(profile->samples);
+    zones_finish(&profile->zones);
     gpu_detail_finish(&profile->detail);
     gpu_finish(&profile->gpu);
     frame_table_finish(&profile->frames);

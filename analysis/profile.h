@@ -11,6 +11,7 @@
 #include "analysis/options.h"
 #include "analysis/run_info.h"
 #include "analysis/samples.h"
+#include "analysis/zones.h"
 
 /* It refers to itself, so it must not be moved. */
 struct profile {
@@ -21,6 +22,7 @@ struct profile {
     struct frame_table frames;
     struct gpu_profile gpu;
     struct gpu_detail detail;
+    struct zone_profile zones;
     struct samples *samples;
 
     uint64_t malformed_records;

@@ -1,0 +1,94 @@
+#include "cli/report_zones.h"
+
+#include <stdlib.h>
+
+#include "analysis/must.h"
+#include "cli/format.h"
+#include "cli/ranking.h"
+#include "util/text.h"
+
+enum {
+    ZONES_SHOWN = 12,
+    DEEPEST_INDENT = 12
+};
+
+/* No zone is longer than its parent, which also ranks first in a tie, so these form a tree. */
+static bool *choose_longest(const struct zone_profile *zones, size_t count)
+{
+    ranking longest = {0};
+    ARRAY_FOR_EACH (place, &zones->order)
+        ranking_add(&longest, *place, (double)zones->nodes.items[*place].total_ns);
+    ranking_sort(&longest);
+    bool *chosen = MUST(calloc(zones->nodes.count, sizeof *chosen));
+    for (size_t i = 0; i < count; i++)
+        chosen[longest.items[i].place] = true;
+    ARRAY_FINISH(&longest);
+    return chosen;
+}
+
+static void add_row(struct table *table, const struct profile *profile,
+                    const struct zone_node *node)
+{
+    char name_bytes[USER_ZONE_NAME_SIZE + 64], self_bytes[32];
+    struct text name = TEXT_IN(name_bytes), self = TEXT_IN(self_bytes);
+    text_append(&name, "%*s%s", 2 * (int)MIN(node->depth, DEEPEST_INDENT), "", node->name);
+    double seconds = profile_seconds(profile);
+    text_append(&self, "%s%s", node->sampled_api_ns ? "~" : "",
+                format_figure(ratio_of(ms_of(node->self_ns), seconds)).text);
+
+    const struct spread *frame_ms = &node->frame_self_ms;
+    bool has_frames = frame_ms->count > 0;
+    TABLE_ROW(table, name_bytes, format_count((double)node->count).text,
+              format_figure(ratio_of(ms_of(node->total_ns), seconds)).text, self_bytes,
+              has_frames ? format_figure(frame_ms->min).text : "",
+              has_frames ? format_figure(spread_mean(frame_ms)).text : "",
+              has_frames ? format_figure(frame_ms->max).text : "");
+}
+
+void report_zones_text(const struct profile *profile, struct printer *printer)
+{
+    const struct zone_profile *zones = &profile->zones;
+    if (zones->order.count == 0)
+        return;
+    print_heading(printer, "Zones", "self time is without inner zones and API calls");
+    bool has_frames = zones->frame_count > 0, sampled = false;
+    struct table table = table_with("nrRrRrr");
+    TABLE_HEADING(&table, "", "", "total", "self", has_frames ? "self" : "",
+                  has_frames ? "ms per" : "", has_frames ? "frame" : "");
+    TABLE_HEADING(&table, "zone", "calls", "ms/s", "ms/s", has_frames ? "min" : "",
+                  has_frames ? "mean" : "", has_frames ? "max" : "");
+
+    size_t shown = printer_rows(printer, zones->order.count, ZONES_SHOWN);
+    bool *chosen = choose_longest(zones, shown);
+    ARRAY_FOR_EACH (place, &zones->order) {
+        if (chosen[*place]) {
+            add_row(&table, profile, &zones->nodes.items[*place]);
+            sampled |= zones->nodes.items[*place].sampled_api_ns > 0;
+        }
+    }
+    free(chosen);
+    table_print(&table, printer);
+    print_left_out(printer, zones->order.count - shown, "zones");
+    if (sampled)
+        print_sentence(printer, "  ", "~ less sampled API time: one frame is good to about 1 ms.");
+}
+
+json_t *report_zones_json(const struct profile *profile)
+{
+    json_t *array = json_array();
+    ARRAY_FOR_EACH (place, &profile->zones.order) {
+        const struct zone_node *node = &profile->zones.nodes.items[*place];
+        const char *thread =
+            node->thread == SEVERAL_THREADS ? NULL : profile->cpu.threads.items[node->thread].name;
+        char *path = zones_path(&profile->zones, *place);
+        json_push(array, json_pack("{ss ss si ss? so so so so sb so}", "path", path, "name",
+                                   node->name, "depth", (int)node->depth, "thread", thread, "count",
+                                   json_count(node->count), "self_ms", json_ms(node->self_ns),
+                                   "total_ms", json_ms(node->total_ns), "api_ms",
+                                   json_ms(node->innermost_ns - node->self_ns), "sampled",
+                                   node->sampled_api_ns > 0, "frame_self_ms",
+                                   json_spread(&node->frame_self_ms)));
+        free(path);
+    }
+    return array;
+}
