@@ -6,6 +6,7 @@
 #include "core/books.h"
 #include "core/frames.h"
 #include "core/log.h"
+#include "core/recent_frames.h"
 #include "core/sampler_host.h"
 #include "util/sweep.h"
 #include "util/text.h"
@@ -93,7 +94,7 @@ static void append_api_stages(struct text *line, const struct frame_stage *stage
     }
 }
 
-static void log_thread(const struct thread *thread, double seconds)
+static void end_thread_window(const struct thread *thread, double seconds, bool logged)
 {
     const struct thread_books *books = thread->books;
     struct sampled_stage sampled[MAX_SAMPLED_STAGES];
@@ -110,11 +111,16 @@ static void log_thread(const struct thread *thread, double seconds)
     uint64_t app_ns = books->window_stages[STAGE_APP].self_ns, claimed_ns = 0;
     for (size_t i = 0; i < sampled_count; i++)
         claimed_ns += sampled[i].ns;
-    for (size_t i = 0; i < sampled_count; i++)
-        text_append(&line, " | %s %.1f ms (sampled)", sampled[i].name,
-                    mean_ms(books_fit(sampled[i].ns, claimed_ns, app_ns), seconds));
-    log_line("%s per second: app %.1f ms%s", books->announced_name,
-             mean_ms(subtract_or_zero(app_ns, claimed_ns), seconds), stages);
+    for (size_t i = 0; i < sampled_count; i++) {
+        uint64_t ns = books_fit(sampled[i].ns, claimed_ns, app_ns);
+        text_append(&line, " | %s %.1f ms (sampled)", sampled[i].name, mean_ms(ns, seconds));
+        recent_frames_add_rule_stage(sampled[i].name, ns);
+    }
+    if (sampled_count > 0)
+        recent_frames_add_rule_stage(stage_name(STAGE_APP), subtract_or_zero(app_ns, claimed_ns));
+    if (logged)
+        log_line("%s per second: app %.1f ms%s", books->announced_name,
+                 mean_ms(subtract_or_zero(app_ns, claimed_ns), seconds), stages);
 }
 
 static void log_frames(const struct window_frames *frames, double seconds, uint64_t end_ns)
@@ -147,8 +153,7 @@ void live_line_end_window(uint64_t start_ns, uint64_t end_ns, bool logged)
 {
     double seconds = (double)MAX(end_ns - start_ns, 1) / NS_PER_S;
     THREAD_FOR_EACH (thread) {
-        if (logged)
-            log_thread(thread, seconds);
+        end_thread_window(thread, seconds, logged);
         memset(thread->books->window_stages, 0, sizeof thread->books->window_stages);
         thread->books->window_was_light = false;
     }
@@ -158,6 +163,7 @@ void live_line_end_window(uint64_t start_ns, uint64_t end_ns, bool logged)
     struct window_frames frames = window;
     window = (struct window_frames){0};
     pthread_mutex_unlock(&lock);
+    recent_frames_end_window(frames.count);
     if (logged)
         log_frames(&frames, seconds, end_ns);
 }

@@ -1,6 +1,8 @@
 #include "core/recent_frames.h"
 
 #include <pthread.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "core/recorder.h"
 #include "util/sweep.h"
@@ -11,8 +13,9 @@ enum {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct recent_frame ring[SLOTS] = {{.gpu_ns = NOT_MEASURED}};
+static struct recent_frame ring[SLOTS];
 static uint64_t ended;
+static struct recent_rule_stages rule_stages, open_rule_stages;
 
 void recent_frames_add_thread(uint64_t index, const struct thread_frame_record *thread)
 {
@@ -57,12 +60,38 @@ void recent_frames_end(const struct frame_record *frame)
     pthread_mutex_unlock(&lock);
 }
 
-size_t recent_frames_copy(struct recent_frame frames[RECENT_FRAMES])
+void recent_frames_add_rule_stage(const char *name, uint64_t ns)
+{
+    struct recent_rule_stages *stages = &open_rule_stages;
+    size_t i = 0;
+    while (i < stages->count &&
+           strncmp(stages->items[i].name, name, sizeof stages->items[i].name - 1) != 0)
+        i++;
+    if (i == RECENT_RULE_STAGES)
+        return;
+    stages->count = MAX(stages->count, i + 1);
+    snprintf(stages->items[i].name, sizeof stages->items[i].name, "%s", name);
+    stages->items[i].ns += ns;
+}
+
+void recent_frames_end_window(uint64_t frame_count)
+{
+    if (frame_count == 0)
+        return;
+    for (size_t i = 0; i < open_rule_stages.count; i++)
+        open_rule_stages.items[i].ns /= frame_count;
+    pthread_mutex_lock(&lock);
+    rule_stages = open_rule_stages;
+    pthread_mutex_unlock(&lock);
+    open_rule_stages = (struct recent_rule_stages){0};
+}
+
+void recent_frames_copy(struct recent *recent)
 {
     pthread_mutex_lock(&lock);
-    size_t count = MIN(ended, RECENT_FRAMES);
-    for (size_t i = 0; i < count; i++)
-        frames[i] = ring[(ended - count + i) % SLOTS];
+    recent->count = MIN(ended, RECENT_FRAMES);
+    for (size_t i = 0; i < recent->count; i++)
+        recent->frames[i] = ring[(ended - recent->count + i) % SLOTS];
+    recent->rule_stages = rule_stages;
     pthread_mutex_unlock(&lock);
-    return count;
 }

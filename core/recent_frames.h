@@ -5,7 +5,8 @@
 #include "capture/records_gpu.h"
 
 enum {
-    RECENT_FRAMES = 256
+    RECENT_FRAMES = 512,
+    RECENT_RULE_STAGES = 32,
 };
 
 struct recent_frame {
@@ -19,10 +20,28 @@ struct recent_frame {
     uint64_t longest_working_ns;
 };
 
+/* What stage rules made of `app` in the last window of the log, per frame and over all threads. */
+struct recent_rule_stages {
+    size_t count;
+    struct recent_rule_stage {
+        char name[64];
+        uint64_t ns;
+    } items[RECENT_RULE_STAGES];
+};
+
+struct recent {
+    size_t count;
+    struct recent_frame frames[RECENT_FRAMES]; /* that have ended, oldest first */
+    struct recent_rule_stages rule_stages;
+};
+
 /* The parts of frame `index` may come in any order. */
 void recent_frames_add_thread(uint64_t index, const struct thread_frame_record *thread);
 void recent_frames_add_gpu(const struct gpu_spans_record *work);
 void recent_frames_end(const struct frame_record *frame);
 
-/* Copies the frames that have ended, oldest first, and returns their number. */
-size_t recent_frames_copy(struct recent_frame frames[RECENT_FRAMES]);
+/* Ticker only: each thread's stages from rules, and then the end of their window. */
+void recent_frames_add_rule_stage(const char *name, uint64_t ns);
+void recent_frames_end_window(uint64_t frame_count);
+
+void recent_frames_copy(struct recent *recent);
