@@ -44,11 +44,12 @@ class Hook(NamedTuple):
     """
     C statements around the commands whose canonical names match. They see `device`, the
     parameters, COMMAND and, after the call, `result`; {info} is the second parameter. They stand outside the
-    zone, so that it times the driver alone.
+    zone, so that it times the driver alone, except `inside`, which comes just before the call.
     """
     patterns: str
     before: str = ""
     after: str = ""
+    inside: str = ""
 
 
 def _created(statement: str) -> str:
@@ -80,6 +81,23 @@ HOOKS = [
                "*pSwapchainImageCount, pSwapchainImages);"),
     Hook("vkDestroySwapchainKHR", "swapchain_forget(device, swapchain);"),
     Hook("vkQueuePresentKHR", after="swapchain_presented(device, pPresentInfo);"),
+
+    Hook("vkGetDeviceQueue", after="hud_queue_track(device, *pQueue, queueFamilyIndex);"),
+    Hook("vkGetDeviceQueue2", after="hud_queue_track(device, *pQueue, pQueueInfo->queueFamilyIndex);"),
+    Hook("vkCreateSwapchainKHR",
+         "struct hud_swapchain_request hud; pCreateInfo = hud_swapchain_ask(device, pCreateInfo, &hud);",
+         _created("hud_swapchain_track(device, &hud, *pSwapchain);")),
+    Hook("vkDestroySwapchainKHR", "struct hud_swapchain *hud = hud_swapchain_forget(device, swapchain);",
+         "hud_swapchain_release(hud);"),
+    # A driver may block in whichever call takes the program's semaphores. That is the present's time.
+    Hook("vkQueuePresentKHR", "struct hud_present hud;", "hud_present_end(device, &hud, result);",
+         inside="pPresentInfo = hud_present_begin(device, queue, pPresentInfo, &hud);"),
+    Hook("vkCreateImage", "VkImageUsageFlags usage = pCreateInfo->usage; VkImageCreateInfo hud; "
+                          "pCreateInfo = hud_image_ask(device, pCreateInfo, &hud);",
+         _created("hud_image_track(device, *pImage, usage, pCreateInfo->usage);")),
+    Hook("vkDestroyImage", "hud_image_forget(device, image);"),
+    Hook("vkCreateImageView",
+         "struct hud_view_request hud; pCreateInfo = hud_view_ask(device, pCreateInfo, &hud);"),
 
     Hook("vkCreateCommandPool",
          after=_created("command_pool_track(device, pCreateInfo, *pCommandPool);")),

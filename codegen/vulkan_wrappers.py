@@ -9,7 +9,7 @@ from vulkan_commands import HOOKS, POLLS, STAGES, Hook
 from vulkan_registry import Command, Registry
 
 DEVICE_DISPATCHERS = {"VkDevice", "VkQueue", "VkCommandBuffer"}
-HEADERS = ["core/zone.h", "layer/command_buffer.h", "layer/generated.h", "layer/images.h",
+HEADERS = ["core/zone.h", "layer/command_buffer.h", "layer/generated.h", "layer/hud.h", "layer/images.h",
            "layer/pipeline.h", "layer/queue.h", "layer/render_pass.h", "layer/secondaries.h",
            "layer/submit.h", "layer/swapchain.h", "layer/unknown_commands.h", "layer/work.h"]
 
@@ -32,6 +32,7 @@ def wrapper(command: Command, number: int) -> Iterator[str]:
     call = f"{'result = ' * returns}device->next.{command.name}({', '.join(parameters)});"
     stage = stage_of(command.canonical, STAGES)
     hooks = hooks_of(command)
+    call = "".join(hook.inside for hook in hooks) + call
 
     body = [f"struct device *device = device_of({parameters[0]});"]
     body += [f"enum {{ COMMAND = COMMAND_FIRST_VULKAN + {number} }};"] * bool(stage)
@@ -73,7 +74,8 @@ def wrappers_source(registry: Registry, declared: list[Command]) -> Iterator[str
 def tables_source(registry: Registry) -> Iterator[str]:
     yield '#include "layer/generated.h"'
     yield "size_t chained_structure_size(VkStructureType type)\n{\n    switch (type) {"
-    for s_type, name in registry.structures_extending({"VkDeviceCreateInfo", "VkSubmitInfo"}):
+    bases = {"VkDeviceCreateInfo", "VkSubmitInfo", "VkPresentInfoKHR"}
+    for s_type, name in registry.structures_extending(bases):
         yield f"    case {s_type}: return sizeof({name});"
     yield "    default: return 0;\n    }\n}"
 

@@ -9,6 +9,7 @@
 #include "layer/chain.h"
 #include "layer/command_buffer.h"
 #include "layer/device_timing.h"
+#include "layer/hud.h"
 #include "layer/queue.h"
 #include "layer/swapchain.h"
 
@@ -96,6 +97,7 @@ static void device_init(struct device *device)
 /* In this order: queues and command buffers hold recordings, and those hold slots. */
 static void device_finish(struct device *device)
 {
+    hud_device_finish(device);
     handle_table_finish(&device->swapchains, swapchain_release);
     handle_table_finish(&device->queues, queue_release);
     handle_table_finish(&device->command_pools, command_pool_release);
@@ -172,6 +174,7 @@ VKAPI_ATTR VkResult VKAPI_CALL device_create(VkPhysicalDevice physical,
     device_init(device);
     if (instance->profiled)
         device_timing_init(device, info);
+    hud_device_init(device, info);
     if (handle_table_add(&devices, dispatch_key(*handle), (union handle_value){device}))
         return VK_SUCCESS;
 

@@ -48,6 +48,7 @@ struct device {
     struct handle_table image_views;
     struct handle_table shader_modules;
     struct handle_table swapchains;
+    struct hud_device *hud; /* NULL without the panel */
 
     pthread_mutex_t clock_lock;
     struct gpu_clock clock;

@@ -18,6 +18,7 @@ struct instance {
     PFN_vkGetPhysicalDeviceFeatures get_features;
     PFN_vkGetPhysicalDeviceMemoryProperties get_memory_properties;
     PFN_vkGetPhysicalDeviceQueueFamilyProperties get_queue_families;
+    PFN_vkGetPhysicalDeviceSurfaceCapabilitiesKHR get_surface_capabilities;
     PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT get_time_domains_khr, get_time_domains_ext;
 };
 

@@ -30,6 +30,8 @@ COMMAND(VkResult, vkGetPhysicalDeviceSurfaceCapabilitiesKHR, VkPhysicalDevice ph
     *capabilities = (VkSurfaceCapabilitiesKHR){
         .minImageCount = IMAGE_COUNT,
         .currentExtent = {64, 64},
+        .supportedUsageFlags =
+            VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
         .currentTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
     };
     return VK_SUCCESS;

@@ -1,0 +1,13 @@
+/* What a swapchain's pixels and its transform mean to the panel. */
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include "hud/placement.h"
+
+bool hud_format_is_known(VkFormat format);
+
+/* For a known format. */
+void hud_format_palette(struct palette *palette, VkFormat format, VkColorSpaceKHR space);
+
+struct orientation hud_format_orientation(VkSurfaceTransformFlagBitsKHR transform);
