@@ -49,7 +49,7 @@ WORK = [
     work("glCompressed*", "gl_image_upload_begin({command}, {imageSize}, {data|bits})"),
     work("stage:upload", f"gl_image_upload_begin({{command}}, {PIXELS}, {{pixels}})"),
     work("stage:upload", "gl_buffer_upload_begin({command}, {size}, {data})"),
-    Hook(SWAPS, "struct gl_context *context = gl_present_begin();",
+    Hook(SWAPS, "struct gl_context *context = gl_present_begin((uintptr_t){drawable|surface});",
          after="gl_present_end(context, (uintptr_t){drawable|surface}, {succeeded});"),
     Hook("glFinish glXWaitGL eglWaitGL eglWaitClient", "gl_submit_begin();",
          after="gl_finish_end();"),
@@ -77,6 +77,8 @@ TRACKING = [
     Hook("eglTerminate", before="gl_context_destroying_all({dpy});"),
     Hook("glXDestroyWindow glXDestroyPbuffer eglDestroySurface",
          after="frames_forget_window((uintptr_t){win|pbuf|surface});"),
+
+    Hook("eglSwapBuffersWithDamage*", "if ({n_rects} > 0 && gl_hud_damages_window()) {n_rects} = 0;"),
 
     Hook("glNewList", "gl_list_begin({list}, {mode});"),
     Hook("glEndList", after="gl_list_end();"),

@@ -57,6 +57,7 @@ static void release_locked(struct gl_context *context)
     if (--context->references > 0)
         return;
     gl_timeline_finish(&context->timeline);
+    gl_hud_finish(&context->hud);
     gl_objects_finish(&context->own_objects);
     map_finish(&context->programs.pipelines_by_names);
     map_finish(&context->programs.pipelines_by_hash);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/label_stack.h"
+#include "gl_shim/hud.h"
 #include "gl_shim/objects.h"
 #include "gl_shim/timeline.h"
 
@@ -66,6 +67,7 @@ struct gl_context {
     struct gl_objects own_objects;
     struct gl_share_group *shared;
     struct gl_timeline timeline;
+    struct gl_hud hud;
     bool driver_is_known;
     struct gl_driver driver;
 

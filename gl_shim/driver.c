@@ -54,13 +54,15 @@ static bool read_es_abilities(struct gl_driver *driver)
 {
     GladGLContext *calls = &driver->calls;
     driver->has_unpack_buffers = driver->tells_time = driver->version >= 30;
+    if (!calls->EXT_disjoint_timer_query)
+        return false;
     calls->GenQueries = calls->GenQueriesEXT;
     calls->DeleteQueries = calls->DeleteQueriesEXT;
     calls->QueryCounter = calls->QueryCounterEXT;
     calls->GetQueryiv = calls->GetQueryivEXT;
     calls->GetQueryObjectuiv = calls->GetQueryObjectuivEXT;
     calls->GetQueryObjectui64v = calls->GetQueryObjectui64vEXT;
-    return calls->EXT_disjoint_timer_query;
+    return true;
 }
 
 static unsigned read_timer_bits(const GladGLContext *calls)
@@ -83,6 +85,8 @@ void gl_driver_init(struct gl_driver *driver, enum gl_system system, uint32_t ma
     *driver = (struct gl_driver){
         .current_context = (void *(*)(void))gl_entry_beside(
             make_current, egl ? "eglGetCurrentContext" : "glXGetCurrentContext"),
+        .query_surface = (void (*)(void *, uintptr_t, int, int *))gl_entry_beside(
+            make_current, egl ? "eglQuerySurface" : "glXQueryDrawable"),
     };
 
     PFNGLGETSTRINGPROC get_string = (PFNGLGETSTRINGPROC)load(&loader, "glGetString");

@@ -93,6 +93,10 @@ static void send_spans(struct gl_timeline *timeline, size_t count)
             gl_span_drop(span);
             continue;
         }
+        if (span->is_own) {
+            tally_cost(COST_HUD_GPU, result.duration_ns);
+            continue;
+        }
         if (!first || span->submit_ns != first->submit_ns || span->frame != first->frame) {
             gpu_spans_send(&work);
             first = span;

@@ -35,13 +35,14 @@ void gl_finish_end(void)
     collect_with(gl_results_collect);
 }
 
-struct gl_context *gl_present_begin(void)
+struct gl_context *gl_present_begin(uintptr_t drawable)
 {
     struct gl_context *context = gl_current;
     if (context && context->timeline.state == GL_TIMELINE_ON)
         gl_window_measure(context);
     gl_submit_begin();
     gl_current = NULL;
+    gl_hud_draw(context, drawable);
     return context;
 }
 

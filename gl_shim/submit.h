@@ -16,5 +16,5 @@ void gl_submit_end(void);
 void gl_finish_end(void);
 
 /* Hides the context during the swap, in which an overlay may draw with a context of its own. */
-struct gl_context *gl_present_begin(void);
+struct gl_context *gl_present_begin(uintptr_t drawable);
 void gl_present_end(struct gl_context *context, uintptr_t drawable, bool succeeded);

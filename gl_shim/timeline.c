@@ -161,7 +161,7 @@ bool gl_timeline_begin(struct gl_timeline *timeline)
 
 void gl_span_drop(const struct gl_span *span)
 {
-    tally_drop(DROP_GPU_SPANS, 1);
+    tally_drop(DROP_GPU_SPANS, !span->is_own);
     tally_drop(DROP_GPU_DRAWS, span->draw_count);
 }
 
@@ -183,7 +183,7 @@ void gl_timeline_end(struct gl_timeline *timeline, enum gpu_span_kind kind, uint
     span->submit_ns = timeline->driver->software ? now_ns : 0;
     if (span->stamp_count) {
         timeline->spans.items[timeline->spans.count++] = *span;
-        atomic_fetch_add_explicit(&spans_in_flight, 1, memory_order_relaxed);
+        atomic_fetch_add_explicit(&spans_in_flight, !span->is_own, memory_order_relaxed);
         atomic_fetch_add_explicit(&draws_in_flight, span->draw_count, memory_order_relaxed);
     } else {
         gl_span_drop(span);
@@ -235,11 +235,12 @@ void gl_timeline_retire(struct gl_timeline *timeline, size_t span_count)
 {
     if (span_count == 0)
         return;
-    size_t stamp_count = 0, draw_count = 0;
+    size_t stamp_count = 0, draw_count = 0, own_count = 0;
     for (size_t i = 0; i < span_count; i++) {
         const struct gl_span *span = &timeline->spans.items[i];
         stamp_count += span->stamp_count;
         draw_count += span->draw_count;
+        own_count += span->is_own;
         for (int counter = 0; counter < COUNTER_COUNT; counter++)
             gl_query_pool_return(&timeline->pool, GL_QUERY_KIND_FIRST_COUNTER + counter,
                                  span->counters[counter]);
@@ -253,7 +254,7 @@ void gl_timeline_retire(struct gl_timeline *timeline, size_t span_count)
     timeline->stamps.count -= stamp_count;
     memmove(timeline->stamps.items, timeline->stamps.items + stamp_count,
             timeline->stamps.count * sizeof(struct gl_stamp));
-    atomic_fetch_sub_explicit(&spans_in_flight, span_count, memory_order_relaxed);
+    atomic_fetch_sub_explicit(&spans_in_flight, span_count - own_count, memory_order_relaxed);
     atomic_fetch_sub_explicit(&draws_in_flight, draw_count, memory_order_relaxed);
 }
 

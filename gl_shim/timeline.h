@@ -29,6 +29,7 @@ struct gl_span {
     uint32_t missed_draws;
     uint32_t kind; /* enum gpu_span_kind */
     uint32_t label;
+    bool is_own; /* the panel's work, which is a cost and no part of the program's figures */
     bool spoiled;
     bool out_of_draw_stamps;
     bool has_counters;

@@ -4,10 +4,11 @@
 #include <glad/gl.h>
 #include <stdbool.h>
 
-enum {
-    WINDOW_WIDTH = 96,
-    WINDOW_HEIGHT = 80
-};
+/* The panel's tests build the same programs with a window that it fits in. */
+#ifndef WINDOW_WIDTH
+#define WINDOW_WIDTH 96
+#define WINDOW_HEIGHT 80
+#endif
 
 struct window_system {
     void (*open)(const char *platform);
