@@ -13,8 +13,28 @@ enum {
     FIXED_LAVAPIPE_PATCH = 255 /* Mesa 23.2; 22.3 is known to need the guard, and 26 not to */
 };
 
+/* VUID-vkCmdResetQueryPool-commandBuffer-cmdpool, and the same for copying results */
+static bool needs_host(const VkQueueFamilyProperties *family)
+{
+    return !(family->queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT));
+}
+
+/* VUID-vkResetQueryPool-None-02665. NULL unless the program has enabled the feature. */
+static PFN_vkResetQueryPool find_host_reset(const struct device *device,
+                                            const VkDeviceCreateInfo *info)
+{
+    const VkPhysicalDeviceVulkan12Features *bundled =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    const VkPhysicalDeviceHostQueryResetFeatures *alone =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES);
+    if (!(bundled && bundled->hostQueryReset) && !(alone && alone->hostQueryReset))
+        return NULL;
+    return device->next.vkResetQueryPoolEXT ? device->next.vkResetQueryPoolEXT
+                                            : device->next.vkResetQueryPool;
+}
+
 static const char *why_untimed(const VkQueueFamilyProperties *family,
-                               const VkDeviceCreateInfo *info)
+                               const VkDeviceCreateInfo *info, bool resets_on_host)
 {
     const VkDeviceGroupDeviceCreateInfo *group =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
@@ -23,9 +43,9 @@ static const char *why_untimed(const VkQueueFamilyProperties *family,
     /* VUID-vkCmdWriteTimestamp-timestampValidBits-00829 */
     if (family->timestampValidBits == 0)
         return "it has no timestamps";
-    /* VUID-vkCmdResetQueryPool-commandBuffer-cmdpool, and the same for copying results */
-    if (!(family->queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)))
-        return "a queue for transfers or video alone cannot reset or copy timestamps";
+    if (needs_host(family) && !resets_on_host)
+        return "a queue for transfers or video alone cannot reset timestamps, and the program has "
+               "not enabled hostQueryReset";
     return NULL;
 }
 
@@ -38,17 +58,20 @@ static unsigned init_families(struct device *device, const VkDeviceCreateInfo *i
     device->families = calloc(count, sizeof *device->families);
     device->family_count = device->families ? count : 0;
 
+    PFN_vkResetQueryPool host_reset = find_host_reset(device, info);
     unsigned valid_bits = 64;
     for (uint32_t i = 0; i < device->family_count; i++) {
         struct family *family = &device->families[i];
         family->flags = offered[i].queueFlags;
-        family->untimed_because = why_untimed(&offered[i], info);
+        family->untimed_because = why_untimed(&offered[i], info, host_reset);
         for (uint32_t k = 0; k < info->queueCreateInfoCount; k++) {
             if (info->pQueueCreateInfos[k].queueFamilyIndex == i)
                 family->queue_count += info->pQueueCreateInfos[k].queueCount;
         }
         for (int type = 0; type < SLOT_TYPE_COUNT; type++)
             slot_pool_init(&family->slots[type], type, family->flags);
+        if (needs_host(&offered[i]))
+            family->slots[SLOT_TIMESTAMP].reset_on_host = host_reset;
         if (family->queue_count && !family->untimed_because)
             valid_bits = MIN(valid_bits, offered[i].timestampValidBits);
     }

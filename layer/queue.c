@@ -17,6 +17,7 @@ enum {
 
 static pthread_mutex_t all_queues_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct queue *all_queues;
+static atomic_bool any_queue_needs_host;
 
 static struct submission *pending_at(const struct queue *queue, uint64_t number)
 {
@@ -37,14 +38,45 @@ static void collect_locked(struct queue *queue, bool last)
     }
 }
 
+/* Only the last chance is worth a wait. */
+static bool lock_for_collecting(struct queue *queue, bool last)
+{
+    return (last ? pthread_mutex_lock : pthread_mutex_trylock)(&queue->collect_lock) == 0;
+}
+
 static void collect(struct queue *queue, bool last)
 {
-    if (last)
-        pthread_mutex_lock(&queue->collect_lock);
-    else if (pthread_mutex_trylock(&queue->collect_lock) != 0)
+    if (!lock_for_collecting(queue, last))
         return;
     collect_locked(queue, last);
     pthread_mutex_unlock(&queue->collect_lock);
+}
+
+static void fetch_results(struct queue *queue, bool last)
+{
+    if (!queue->needs_host || !lock_for_collecting(queue, last))
+        return;
+    uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_acquire);
+    uint64_t next = atomic_load_explicit(&queue->collected, memory_order_relaxed);
+    while (next < submitted && submission_fetch(pending_at(queue, next), queue->device))
+        next++;
+    pthread_mutex_unlock(&queue->collect_lock);
+}
+
+/*
+ * At any submit to the device, as a transfer queue may not see another for minutes. The ticker must
+ * not do it: it runs on while the process exits and the driver is torn down.
+ */
+static void fetch_for_device(const struct device *device)
+{
+    if (!atomic_load_explicit(&any_queue_needs_host, memory_order_relaxed) ||
+        pthread_mutex_trylock(&all_queues_lock) != 0)
+        return;
+    for (struct queue *queue = all_queues; queue; queue = queue->next) {
+        if (queue->device == device)
+            fetch_results(queue, false);
+    }
+    pthread_mutex_unlock(&all_queues_lock);
 }
 
 static void collect_all_queues(bool last)
@@ -70,6 +102,9 @@ static void add_queue_locked(struct device *device, VkQueue handle, uint32_t fam
     queue->handle = handle;
     queue->family = family;
     queue->index = index;
+    queue->needs_host = device->families[family].slots[SLOT_TIMESTAMP].reset_on_host;
+    if (queue->needs_host)
+        atomic_store_explicit(&any_queue_needs_host, true, memory_order_relaxed);
     pthread_mutex_init(&queue->submit_lock, NULL);
     pthread_mutex_init(&queue->collect_lock, NULL);
     submission_keep_spare(queue);
@@ -110,6 +145,7 @@ void queue_release(void *object)
     *link = queue->next;
     pthread_mutex_unlock(&all_queues_lock);
 
+    fetch_results(queue, true);
     collect(queue, true);
     retire_until(queue, atomic_load_explicit(&queue->submitted, memory_order_relaxed));
     for (struct submission *spare = queue->spare_submissions, *next; spare; spare = next) {
@@ -185,6 +221,7 @@ void queue_tidy(struct queue *queue)
     uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_relaxed);
     uint64_t collected = atomic_load_explicit(&queue->collected, memory_order_acquire);
     bool filling = result_ring_is_filling(&queue->ring);
+    fetch_for_device(queue->device);
     check_fences(queue);
     if (collected < queue->proven && (filling || queue->proven - collected > MAX_UNCOLLECTED)) {
         collect(queue, false);

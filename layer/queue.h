@@ -19,7 +19,8 @@ struct queue {
     VkQueue handle;
     uint32_t family;
     uint32_t index;
-    uint32_t id; /* in the capture; 0 until its first submit */
+    uint32_t id;     /* in the capture; 0 until its first submit */
+    bool needs_host; /* to reset its slots and fetch their results */
     struct queue *next;
 
     /* Held around a submit. Only a queue that synchronises itself sees two at once. */

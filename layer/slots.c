@@ -90,6 +90,8 @@ struct slot slot_list_take(struct slot_list *list, struct device *device, uint32
         return (struct slot){NO_SLOT};
 
     struct slot slot = {list->count, run->chunk->pool, run->chunk->first + run->used};
+    if (list->pool->reset_on_host)
+        list->pool->reset_on_host(device->handle, slot.pool, slot.query, count);
     run->used += count;
     list->count += count;
     return slot;
@@ -122,6 +124,19 @@ static uint32_t join_runs(const struct slot_list *list, size_t *index)
         count += run->used;
     }
     return count;
+}
+
+bool slot_list_fetch(const struct slot_list *list, struct device *device, uint64_t *results)
+{
+    size_t stride = list->pool->words_per_slot * sizeof *results;
+    ARRAY_FOR_EACH (run, &list->runs) {
+        if (device->next.vkGetQueryPoolResults(device->handle, run->chunk->pool, run->chunk->first,
+                                               run->used, run->used * stride, results, stride,
+                                               VK_QUERY_RESULT_64_BIT) != VK_SUCCESS)
+            return false;
+        results += run->used * list->pool->words_per_slot;
+    }
+    return true;
 }
 
 void slot_list_record_reset(const struct slot_list *list, struct device *device,

@@ -31,6 +31,9 @@ struct slot_pool {
     VkQueryType query_type;
     VkQueryPipelineStatisticFlags statistics;
     uint32_t words_per_slot;
+    /* Set where the family cannot reset or copy queries. The host then does, for one run of each.
+     */
+    PFN_vkResetQueryPool reset_on_host;
     pthread_mutex_t lock;
     struct chunk *free_chunks;
     ARRAY(struct chunk *) blocks; /* each has the chunks of one VkQueryPool */
@@ -68,6 +71,9 @@ static inline uint32_t slot_list_words(const struct slot_list *list)
 {
     return list->count ? list->count * list->pool->words_per_slot : 0;
 }
+
+/* Reads the results on the host. False unless all are there; it never waits. */
+bool slot_list_fetch(const struct slot_list *list, struct device *device, uint64_t *results);
 
 /* These record into `buffer`, outside a pass. Copying takes results to `offset` in `target`. */
 void slot_list_record_reset(const struct slot_list *list, struct device *device,

@@ -41,6 +41,7 @@ void submission_recycle(struct submission *submission, struct queue *queue)
 void submission_free(struct submission *submission, struct queue *queue)
 {
     ARRAY_FINISH(&submission->runs);
+    ARRAY_FINISH(&submission->fetched);
     if (submission->fence)
         queue->device->next.vkDestroyFence(queue->device->handle, submission->fence, NULL);
     free(submission);
@@ -167,9 +168,23 @@ static bool record_tail(struct submission *submission, struct queue *queue, uint
     return device->next.vkEndCommandBuffer(tail) == VK_SUCCESS;
 }
 
+static void prepare_to_fetch(struct submission *submission, uint32_t words)
+{
+    if (words == 0 || !ARRAY_RESERVE(&submission->fetched, words))
+        return;
+    atomic_store_explicit(&submission->fetched_mark, 0, memory_order_relaxed);
+    submission->mark = &submission->fetched_mark;
+    submission->results = submission->fetched.items;
+}
+
 void submission_record(struct submission *submission, struct queue *queue)
 {
     uint32_t words = place_results(submission);
+    if (queue->needs_host) {
+        prepare_to_fetch(submission, words);
+        return;
+    }
+
     /* The stamps are recorded and must not meet unreset slots, so a failure gets a second try. */
     for (int try = 0; try < 2 && words > 0 && !submission->uses_head; try++)
         submission->uses_head = record_head(submission, queue);
@@ -183,6 +198,21 @@ void submission_record(struct submission *submission, struct queue *queue)
         submission->mark = (_Atomic uint32_t *)mark;
         submission->results = mark + 1;
     }
+}
+
+/* Its slots were reset on the host and are written once, so no result can be a stale one. */
+bool submission_fetch(struct submission *submission, struct device *device)
+{
+    if (submission_is_finished(submission))
+        return true;
+    ARRAY_FOR_EACH (run, &submission->runs) {
+        if (run->first_word != NO_RESULTS &&
+            !slot_list_fetch(&run->recording->slots[SLOT_TIMESTAMP], device,
+                             submission->fetched.items + run->first_word))
+            return false;
+    }
+    atomic_store_explicit(&submission->fetched_mark, 1, memory_order_release);
+    return true;
 }
 
 bool submission_is_finished(const struct submission *submission)

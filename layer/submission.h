@@ -1,6 +1,7 @@
 /*
  * Command buffers of the program that run together, between two of the layer's own. The head resets
  * their slots. The tail copies their results away, and then sets a mark that the CPU can see.
+ * On a queue that can do neither, the host fetches the results and sets the mark.
  */
 #pragma once
 
@@ -26,6 +27,8 @@ struct submission {
     const uint64_t *results; /* NULL if there are none to wait for */
     const _Atomic uint32_t *mark;
     uint64_t ring_end;
+    ARRAY(uint64_t) fetched;
+    _Atomic uint32_t fetched_mark;
 
     VkCommandBuffer head, tail;
     bool uses_head; /* and the tail too, if there are `results` */
@@ -49,6 +52,9 @@ void submission_record(struct submission *submission, struct queue *queue);
 
 /* Allocates ahead, so that one failure at the next submit does not leave slots unreset. */
 void submission_keep_spare(struct queue *queue);
+
+/* For a queue that needs the host, under its collect lock. Returns submission_is_finished. */
+bool submission_fetch(struct submission *submission, struct device *device);
 
 /* Any thread. */
 bool submission_is_finished(const struct submission *submission);

@@ -99,7 +99,7 @@ static struct buffer_list extend(struct queue *queue, struct buffer_list list, b
             if (submission->uses_head)
                 append_own(&extended, submission->head);
             append_programs(&extended, &list, first, end);
-            if (submission->results)
+            if (submission->uses_head && submission->results)
                 append_own(&extended, submission->tail);
         }
 

@@ -13,22 +13,35 @@ struct command_buffer *work_buffer(const struct device *device, VkCommandBuffer 
     return buffer && buffer->state.recording ? buffer : NULL;
 }
 
-static bool can_be_timed(const struct command_buffer *buffer, bool simultaneous)
+static bool can_be_timed(const struct command_buffer *buffer, VkCommandBufferUsageFlags usage)
 {
+    static struct obstacle {
+        const char *buffers;
+        atomic_flag noted;
+    } protected_work = {"protected command buffers", ATOMIC_FLAG_INIT},
+      shared_work = {"command buffers that may run on several queues at once", ATOMIC_FLAG_INIT},
+      reused_transfers = {"reusable command buffers on a queue for transfers alone",
+                          ATOMIC_FLAG_INIT};
+
     const struct command_pool *pool = buffer->pool;
     if (pool->family->untimed_because ||
         atomic_load_explicit(&pool->device->stamps_are_off, memory_order_relaxed))
         return false;
 
+    bool simultaneous = usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+    bool runs_once = usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT && !simultaneous;
+    struct obstacle *obstacle = NULL;
+    if (pool->is_protected)
+        obstacle = &protected_work;
     /* The buffer's slots are fixed, so two queues could write and reset them at once. */
-    bool may_race = simultaneous && pool->family->queue_count > 1;
-    static atomic_flag noted[2] = {ATOMIC_FLAG_INIT, ATOMIC_FLAG_INIT};
-    if ((pool->is_protected || may_race) &&
-        !atomic_flag_test_and_set_explicit(&noted[pool->is_protected], memory_order_relaxed))
-        log_note("GPU work in %s is not timed.",
-                 pool->is_protected ? "protected command buffers"
-                                    : "command buffers that may run on several queues at once");
-    return !pool->is_protected && !may_race;
+    else if (simultaneous && !buffer->state.continues_pass && pool->family->queue_count > 1)
+        obstacle = &shared_work;
+    else if (pool->family->slots[SLOT_TIMESTAMP].reset_on_host && !runs_once)
+        obstacle = &reused_transfers;
+
+    if (obstacle && !atomic_flag_test_and_set_explicit(&obstacle->noted, memory_order_relaxed))
+        log_note("GPU work in %s is not timed.", obstacle->buffers);
+    return !obstacle;
 }
 
 /* `views` is 0 if the subpass is unknown. */
@@ -68,7 +81,7 @@ void work_begin_buffer(struct device *device, VkCommandBuffer handle,
     state->resets_inline = simultaneous && buffer->secondary;
     state->continues_pass =
         inheritance && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
-    state->timed = can_be_timed(buffer, simultaneous && !state->continues_pass);
+    state->timed = can_be_timed(buffer, info->flags);
     /* VUID-vkCmdExecuteCommands-pCommandBuffers-00105 */
     state->counted = !inheritance || !inheritance->pipelineStatistics;
     if (state->continues_pass)

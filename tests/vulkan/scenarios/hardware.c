@@ -130,7 +130,7 @@ SCENARIO(deep_queue)
     scene_finish(&scene);
 }
 
-/* Five submits to a second graphics queue and to a queue of each other family. */
+/* 50 buffers, of which 10 are reusable, on a second graphics queue and on each other family. */
 SCENARIO(every_family)
 {
     static const char *const labels[] = {"graphics", "compute", "transfer only", "untimed"};
@@ -146,13 +146,15 @@ SCENARIO(every_family)
                (struct canvas_options){0});
     for (uint32_t family = 0; family < COUNT_OF(infos); family++) {
         struct gpu gpu = gpu_on_queue(&scene.gpu, family, infos[family].queueCount - 1, 0);
-        for (int round = 0; round < 5; round++) {
-            VkCommandBuffer commands = primary_begin(&gpu, 0);
+        for (int round = 0; round < 50; round++) {
+            VkCommandBuffer commands =
+                primary_begin(&gpu, round < 10 ? 0 : VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
             if (family == FAMILY_TRANSFER)
                 kernel_shuffle(&scene.kernel, commands, labels[family]);
             else
                 kernel_dispatch(&scene.kernel, commands, labels[family]);
             commands_run(&gpu, commands);
+            commands_free(&gpu, commands);
         }
         VK(vkDestroyCommandPool, gpu.device, gpu.pool, NULL);
     }
