@@ -9,6 +9,17 @@ uint32_t cpu_thread_place(struct cpu_profile *cpu, uint32_t id)
     return (uint32_t)PLACE_OF(&cpu->threads_by_id, id, &cpu->threads, unknown);
 }
 
+const char *cpu_costliest_command(const struct cpu_profile *cpu, enum stage stage)
+{
+    const struct cpu_command *costliest = NULL;
+    ARRAY_FOR_EACH (command, &cpu->commands) {
+        if (command->stage == stage &&
+            command->sum.self_ns > (costliest ? costliest->sum.self_ns : 0))
+            costliest = command;
+    }
+    return costliest ? costliest->name : stage_name(stage);
+}
+
 uint64_t call_sum_lead_in_ns(const struct call_sum *sum)
 {
     return sum->lead_in_count == sum->count ? sum->lead_in_ns : NOT_MEASURED;

@@ -44,7 +44,7 @@ struct window {
     uint64_t start_ns, end_ns;
     size_t first_thread, thread_count; /* in window_threads */
 
-    /* Filled by profile_update. */
+    /* Filled by profile_advance. */
     size_t first_frame, frame_count;
     struct spread frame_ms, cpu_ms, gpu_ms;
 };
@@ -69,6 +69,9 @@ void cpu_finish(struct cpu_profile *cpu);
 
 /* The place in `threads` of the thread that the capture calls `id`. */
 uint32_t cpu_thread_place(struct cpu_profile *cpu, uint32_t id);
+
+/* The name of the command that has taken most of a stage's time, or else the stage's own. */
+const char *cpu_costliest_command(const struct cpu_profile *cpu, enum stage stage);
 
 /* NOT_MEASURED unless every call's was. */
 uint64_t call_sum_lead_in_ns(const struct call_sum *sum);

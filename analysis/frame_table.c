@@ -5,12 +5,8 @@
 #include <string.h>
 
 #include "analysis/must.h"
+#include "analysis/order.h"
 #include "analysis/profile.h"
-
-double ms_of(uint64_t ns)
-{
-    return ns == NOT_MEASURED ? NAN : (double)ns / NS_PER_MS;
-}
 
 static bool add_thread_frame(struct profile *profile, const struct record *record)
 {
@@ -49,6 +45,8 @@ static bool add_frame(struct profile *profile, const struct record *record)
                                    (uint32_t)(frames->threads.count - frames->settled_threads),
                                    frames->settled_threads}));
     frames->settled_threads = frames->threads.count;
+    frames->first += frame.end_ns < profile->options.from_ns;
+    frames->count += options_include(&profile->options, frame.end_ns);
     return true;
 }
 
@@ -70,27 +68,24 @@ const struct frame *frame_table_find(const struct frame_table *frames, uint64_t 
                              : NULL;
 }
 
-static int compare_floats(const void *a, const void *b)
-{
-    return COMPARE(*(const float *)a, *(const float *)b);
-}
-
 struct frame_statistics frame_statistics_of(float *values_ms, size_t count)
 {
     struct frame_statistics statistics = {0};
     if (count == 0)
         return statistics;
-    qsort(values_ms, count, sizeof *values_ms, compare_floats);
+    for (size_t i = 0; i < count; i++)
+        spread_add(&statistics.ms, values_ms[i]);
+
+    /* By nearest rank, so each is the time of a real frame. */
+    size_t middle = (count + 1) / 2 - 1, first_slowest = count - (count + 99) / 100;
+    statistics.p50_ms = order_select(values_ms, count, middle);
+    statistics.p99_ms =
+        order_select(values_ms + middle, count - middle, (count * 99 + 99) / 100 - 1 - middle);
+    order_select(values_ms + middle, count - middle, first_slowest - middle);
 
     struct spread slowest = {0};
-    for (size_t i = 0; i < count; i++) {
-        spread_add(&statistics.ms, values_ms[i]);
-        if (i >= count - (count + 99) / 100)
-            spread_add(&slowest, values_ms[i]);
-    }
-    /* By nearest rank, so each is the time of a real frame. */
-    statistics.p50_ms = values_ms[(count + 1) / 2 - 1];
-    statistics.p99_ms = values_ms[(count * 99 + 99) / 100 - 1];
+    for (size_t i = first_slowest; i < count; i++)
+        spread_add(&slowest, values_ms[i]);
     statistics.slowest_percent_ms = spread_mean(&slowest);
     return statistics;
 }
@@ -127,30 +122,38 @@ static struct frame_statistics statistics_in_range(const struct profile *profile
     return statistics;
 }
 
+static void spread_frame(struct profile *profile, const struct frame *frame)
+{
+    struct cpu_profile *cpu = &profile->cpu;
+    double sums_ms[STAGE_COUNT] = {0};
+    for (size_t i = frame->first_thread; i < frame->first_thread + frame->thread_count; i++) {
+        const struct frame_thread *part = &profile->frames.threads.items[i];
+        for (int stage = 0; stage < STAGE_COUNT; stage++) {
+            spread_add(&cpu->threads.items[part->thread].frame_ms[stage], part->stage_ms[stage]);
+            sums_ms[stage] += part->stage_ms[stage];
+        }
+    }
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        spread_add(&cpu->frame_ms[stage], sums_ms[stage]);
+}
+
 static void spread_stages(struct profile *profile)
 {
     struct cpu_profile *cpu = &profile->cpu;
-    const struct frame_table *frames = &profile->frames;
-    memset(cpu->frame_ms, 0, sizeof cpu->frame_ms);
-    ARRAY_FOR_EACH (thread, &cpu->threads)
-        memset(thread->frame_ms, 0, sizeof thread->frame_ms);
-
-    for (size_t i = frames->first; i < frames->first + frames->count; i++) {
-        const struct frame *frame = &frames->all.items[i];
-        if (isnan(measure_ms(profile, frame, MEASURE_TIME)))
-            continue;
-        double sums_ms[STAGE_COUNT] = {0};
-        for (size_t k = frame->first_thread; k < frame->first_thread + frame->thread_count; k++) {
-            const struct frame_thread *part = &frames->threads.items[k];
-            for (int stage = 0; stage < STAGE_COUNT; stage++) {
-                spread_add(&cpu->threads.items[part->thread].frame_ms[stage],
-                           part->stage_ms[stage]);
-                sums_ms[stage] += part->stage_ms[stage];
-            }
-        }
-        for (int stage = 0; stage < STAGE_COUNT; stage++)
-            spread_add(&cpu->frame_ms[stage], sums_ms[stage]);
+    struct frame_table *frames = &profile->frames;
+    /* A lone frame 0 counts only until there is another. */
+    if (frames->spread_frames <= 1) {
+        frames->spread_frames = 0;
+        memset(cpu->frame_ms, 0, sizeof cpu->frame_ms);
+        ARRAY_FOR_EACH (thread, &cpu->threads)
+            memset(thread->frame_ms, 0, sizeof thread->frame_ms);
     }
+    for (size_t i = MAX(frames->first, frames->spread_frames); i < frames->first + frames->count;
+         i++) {
+        if (!isnan(measure_ms(profile, &frames->all.items[i], MEASURE_TIME)))
+            spread_frame(profile, &frames->all.items[i]);
+    }
+    frames->spread_frames = frames->all.count;
 
     /* A thread that has no part in a frame made no call in it. */
     ARRAY_FOR_EACH (thread, &cpu->threads) {
@@ -165,11 +168,15 @@ static void add_if_measured(struct spread *spread, double ms)
         spread_add(spread, ms);
 }
 
-static void fill_windows(struct profile *profile)
+void frame_table_advance(struct profile *profile)
 {
-    const struct frame_table *frames = &profile->frames;
-    size_t next = 0;
-    ARRAY_FOR_EACH (window, &profile->cpu.windows) {
+    struct frame_table *frames = &profile->frames;
+    struct window *windows = profile->cpu.windows.items;
+    size_t settled = frames->settled_windows;
+    size_t next = settled ? windows[settled - 1].first_frame + windows[settled - 1].frame_count
+                          : frames->first;
+    for (size_t place = settled; place < profile->cpu.windows.count; place++) {
+        struct window *window = &windows[place];
         while (next < frames->all.count && frames->all.items[next].end_ns < window->start_ns)
             next++;
         window->first_frame = next;
@@ -182,22 +189,18 @@ static void fill_windows(struct profile *profile)
             add_if_measured(&window->gpu_ms, measure_ms(profile, frame, MEASURE_GPU));
         }
         window->frame_count = next - window->first_frame;
+        if (window->end_ns + SETTLING_NS <= profile->cpu.slice_start_ns)
+            frames->settled_windows = place + 1;
     }
 }
 
 void frame_table_update(struct profile *profile)
 {
     struct frame_table *frames = &profile->frames;
-    frames->first = frames->count = 0;
-    ARRAY_FOR_EACH (frame, &frames->all) {
-        frames->first += frame->end_ns < profile->options.from_ns;
-        frames->count += options_include(&profile->options, frame->end_ns);
-    }
     frames->time = statistics_in_range(profile, MEASURE_TIME);
     frames->cpu = statistics_in_range(profile, MEASURE_CPU);
     frames->gpu = statistics_in_range(profile, MEASURE_GPU);
     spread_stages(profile);
-    fill_windows(profile);
 }
 
 void frame_table_finish(struct frame_table *frames)

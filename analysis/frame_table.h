@@ -1,12 +1,17 @@
 /* Every frame of a capture, and statistics over those in the range that was asked for. */
 #pragma once
 
+#include <math.h>
+
 #include "analysis/spread.h"
 #include "capture/reader.h"
 #include "capture/records_cpu.h"
 #include "util/array.h"
 
 struct profile;
+
+/* By this long after a moment, its GPU times and samples are in the capture. */
+#define SETTLING_NS (2 * NS_PER_S)
 
 /* Floats keep an hour of frames small. NAN is not measured. */
 struct frame_thread {
@@ -18,6 +23,13 @@ struct frame_thread {
     uint64_t upload_bytes, readback_bytes;
 };
 
+/* Set by profile_advance. */
+enum frame_kind {
+    FRAME_NORMAL,
+    FRAME_STARTUP,
+    FRAME_HITCH,
+};
+
 struct frame {
     uint64_t index;
     uint64_t end_ns;
@@ -26,6 +38,7 @@ struct frame {
     uint32_t presenter;
     uint32_t thread_count;
     size_t first_thread; /* in `threads` */
+    enum frame_kind kind;
 };
 
 struct frame_statistics {
@@ -39,20 +52,32 @@ struct frame_table {
     ARRAY(struct frame_thread) threads;
     size_t settled_threads; /* the rest belong to the frame in progress */
 
+    size_t first, count;    /* the range, in `all` */
+    size_t settled_windows; /* whose frames and GPU times have all come */
+    size_t spread_frames;   /* of `all`, those that the stages' frame_ms have seen */
+
     /* Filled by profile_update. Frame 0 holds the start-up, and stays out of the statistics. */
-    size_t first, count; /* the range, in `all` */
     struct frame_statistics time, cpu, gpu;
 };
 
 bool frame_table_add(struct profile *profile, const struct record *record);
+void frame_table_advance(struct profile *profile);
 void frame_table_update(struct profile *profile);
 void frame_table_finish(struct frame_table *frames);
 
 /* NULL if the capture lacks it. */
 const struct frame *frame_table_find(const struct frame_table *frames, uint64_t index);
 
-/* Sorts `values_ms`. */
+/* Reorders `values_ms`. */
 struct frame_statistics frame_statistics_of(float *values_ms, size_t count);
 
 /* NAN for NOT_MEASURED. */
-double ms_of(uint64_t ns);
+static inline double ms_of(uint64_t ns)
+{
+    return ns == NOT_MEASURED ? NAN : (double)ns / NS_PER_MS;
+}
+
+static inline uint64_t frame_start_ns(const struct frame *frame)
+{
+    return frame->end_ns - frame->duration_ns;
+}

@@ -1,6 +1,7 @@
 #include "analysis/gpu.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/must.h"
 #include "analysis/profile.h"
@@ -9,6 +10,10 @@
 enum {
     PENDING_SPANS = 16384,
     MAX_WINDOWS_OF_SPAN = 64
+};
+
+enum {
+    RECENT_SPANS = 1 << 18
 };
 
 static uint64_t interval_ns(const struct profile *profile)
@@ -46,6 +51,7 @@ void gpu_init(struct profile *profile)
 {
     profile->gpu.sweep = (struct sweep){MUST(calloc(PENDING_SPANS, sizeof(struct interval))),
                                         PENDING_SPANS, 0, visit_span, profile};
+    profile->gpu.recent = MUST(calloc(RECENT_SPANS, sizeof *profile->gpu.recent));
 }
 
 static uint32_t queue_place(struct gpu_profile *gpu, uint32_t id)
@@ -104,6 +110,7 @@ static bool add_spans(struct profile *profile, const struct record *record)
     if (included && work.submit_ns != queue->last_submit_ns)
         spread_add(&queue->latency_ms, (double)latency_ns / NS_PER_MS);
     queue->last_submit_ns = work.submit_ns;
+    gpu->latest_frame = MAX(gpu->latest_frame, work.frame);
 
     size_t frame = PLACE_OF(&gpu->frames_by_index, work.frame, &gpu->frames, (struct gpu_frame){0});
     struct gpu_frame_queue *in_frame =
@@ -114,6 +121,8 @@ static bool add_spans(struct profile *profile, const struct record *record)
         uint64_t fresh_ns = sweep_cover(&queue->covered_until_ns, &interval);
         in_frame->busy_ns += fresh_ns;
         sweep_add(&gpu->sweep, interval);
+        gpu->recent[gpu->recent_count++ % RECENT_SPANS] = (struct recent_span){
+            work.frame, span->label, span->kind, (float)span->duration_ns / NS_PER_MS};
         if (included) {
             queue->busy_ns += fresh_ns;
             add_to_pass(gpu, span);
@@ -133,6 +142,35 @@ void gpu_update(struct gpu_profile *gpu)
     sweep_flush(&gpu->sweep);
 }
 
+void gpu_settle(struct gpu_profile *gpu, uint64_t time_ns)
+{
+    struct sweep *sweep = &gpu->sweep, early = *sweep;
+    size_t count = 0;
+    while (count < sweep->count && sweep->pending[count].start < time_ns)
+        count++;
+    early.count = count;
+    sweep_flush(&early);
+    sweep->count -= count;
+    memmove(sweep->pending, sweep->pending + count, sweep->count * sizeof *sweep->pending);
+}
+
+const struct recent_span *gpu_recent_span(const struct gpu_profile *gpu, size_t age)
+{
+    return age < MIN(gpu->recent_count, RECENT_SPANS)
+               ? &gpu->recent[(gpu->recent_count - 1 - age) % RECENT_SPANS]
+               : NULL;
+}
+
+bool gpu_is_software(const struct gpu_profile *gpu)
+{
+    const struct gpu_queue *busiest = NULL;
+    ARRAY_FOR_EACH (queue, &gpu->queues) {
+        if (!busiest || queue->busy_ns > busiest->busy_ns)
+            busiest = queue;
+    }
+    return busiest && busiest->info.software;
+}
+
 const struct gpu_frame *gpu_frame_find(const struct gpu_profile *gpu, uint64_t index)
 {
     const uint64_t *place = map_find(&gpu->frames_by_index, index);
@@ -143,6 +181,14 @@ uint64_t gpu_frame_busy_ns(const struct gpu_profile *gpu, uint64_t index)
 {
     const struct gpu_frame *frame = gpu_frame_find(gpu, index);
     return frame ? frame->busy_ns : NOT_MEASURED;
+}
+
+const struct gpu_frame_queue *gpu_frame_next_queue(const struct gpu_profile *gpu, uint64_t index,
+                                                   const struct gpu_frame_queue *after)
+{
+    const struct gpu_frame *frame = gpu_frame_find(gpu, index);
+    uint32_t next = after ? after->next : frame ? frame->first_queue : 0;
+    return next ? &gpu->frame_queues.items[next - 1] : NULL;
 }
 
 uint64_t gpu_window_busy_ns(const struct profile *profile, uint64_t start_ns)
@@ -163,4 +209,5 @@ void gpu_finish(struct gpu_profile *gpu)
     map_finish(&gpu->frames_by_index);
     map_finish(&gpu->busy_by_interval);
     free(gpu->sweep.pending);
+    free(gpu->recent);
 }

@@ -38,9 +38,17 @@ struct gpu_frame {
     uint32_t first_queue; /* like gpu_frame_queue's `next` */
 };
 
+struct recent_span {
+    uint64_t frame;
+    uint32_t label : 30;
+    uint32_t kind : 2;
+    float ms;
+};
+
 struct gpu_profile {
     uint64_t busy_ns;
     uint64_t span_count;
+    uint64_t latest_frame; /* that has spans */
     ARRAY(struct gpu_pass) passes; /* in order of appearance */
     ARRAY(struct gpu_queue) queues;
     ARRAY(struct gpu_frame) frames;
@@ -51,6 +59,8 @@ struct gpu_profile {
     struct map busy_by_interval; /* a time divided by the windows' length -> nanoseconds */
     struct sweep sweep;
     uint64_t covered_until_ns;
+    struct recent_span *recent; /* a ring */
+    uint64_t recent_count;
 };
 
 void gpu_init(struct profile *profile);
@@ -58,9 +68,22 @@ bool gpu_add(struct profile *profile, const struct record *record);
 void gpu_update(struct gpu_profile *gpu);
 void gpu_finish(struct gpu_profile *gpu);
 
+/* Like gpu_update, but only for spans that began before `time_ns`, so that later ones can come. */
+void gpu_settle(struct gpu_profile *gpu, uint64_t time_ns);
+
+/* The spans that came last, from an `age` of 0. NULL beyond what is remembered. */
+const struct recent_span *gpu_recent_span(const struct gpu_profile *gpu, size_t age);
+
+/* Whether the busiest queue is a software driver's. */
+bool gpu_is_software(const struct gpu_profile *gpu);
+
 /* NULL, or NOT_MEASURED, for a frame none of whose work was timed. */
 const struct gpu_frame *gpu_frame_find(const struct gpu_profile *gpu, uint64_t index);
 uint64_t gpu_frame_busy_ns(const struct gpu_profile *gpu, uint64_t index);
+
+/* The frame's queue that follows `after`, or its first for NULL. NULL at the end. */
+const struct gpu_frame_queue *gpu_frame_next_queue(const struct gpu_profile *gpu, uint64_t index,
+                                                   const struct gpu_frame_queue *after);
 
 /* In the window that begins at `start_ns`. NOT_MEASURED if the capture has no GPU times. */
 uint64_t gpu_window_busy_ns(const struct profile *profile, uint64_t start_ns);

@@ -1,11 +1,7 @@
 /* Frames that took much longer than their neighbours, and why. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include "util/array.h"
+#include "analysis/frame_study.h"
 
 enum cause {
     CAUSE_UNKNOWN,
@@ -51,12 +47,27 @@ struct hitch_group {
     size_t worst; /* a place in `all` */
 };
 
-/* A profile's `hitches`, filled by profile_update. */
+/* A profile's `hitches`, filled by profile_advance. */
 struct hitches {
     ARRAY(struct hitch) all;                /* those in the range, in order */
     struct hitch_group groups[CAUSE_COUNT]; /* the most time lost first */
     size_t group_count;
+
+    /* The first frames, until they come at a normal rate. They are no hitches. */
+    size_t startup_frames;
+
+    /* The frame that the options ask about, if the capture has it. */
+    struct frame_study *chosen;
+
+    /* Later frames still lack neighbours, GPU times or samples, and are judged again each time. */
+    size_t settled_frames, settled_hitches;
+    struct hitch_group settled_groups[CAUSE_COUNT];
 };
+
+/* Judges the frames that are old enough. It must keep up with the records. */
+void hitches_settle(struct profile *profile);
+void hitches_advance(struct profile *profile);
+void hitches_finish(struct hitches *hitches);
 
 /* "compile", "upload" and so on. */
 const char *cause_name(enum cause cause);

@@ -7,6 +7,8 @@
 struct profile_options {
     uint64_t from_ns;
     uint64_t to_ns;
+    bool has_frame; /* then `frame` is studied, whether it is a hitch or not */
+    uint64_t frame;
     const char *debug_dir;                 /* or NULL */
     const struct stage_rules *stage_rules; /* or NULL for those that the capture keeps */
 };

@@ -28,12 +28,18 @@ static bool dispatch(struct profile *profile, const struct record *record)
         return gpu_add(profile, record);
     if (kind < RECORD_FIRST_OF_SAMPLER)
         return gpu_detail_add(profile, record);
-    return kind > RECORD_LAST_OF_SAMPLER || samples_add(profile->samples, record);
+    if (kind > RECORD_LAST_OF_SAMPLER)
+        return true;
+    bool is_sound = samples_add(profile->samples, record);
+    activity_add(profile, record);
+    return is_sound;
 }
 
 void profile_add(struct profile *profile, const struct record *record)
 {
     profile->malformed_records += !dispatch(profile, record);
+    if (record->kind == RECORD_SLICE)
+        hitches_settle(profile);
 }
 
 enum capture_status profile_read(struct profile *profile, struct capture_reader *reader,
@@ -60,7 +66,7 @@ void profile_warn(struct profile *profile, const char *format, ...)
     MUST(string_set_add(&profile->warnings, bytes));
 }
 
-void profile_update(struct profile *profile)
+void profile_advance(struct profile *profile)
 {
     const struct cpu_profile *cpu = &profile->cpu;
     if (cpu->windows.count > 0) {
@@ -68,9 +74,18 @@ void profile_update(struct profile *profile)
         profile->end_ns = cpu->windows.items[cpu->windows.count - 1].end_ns;
     }
     gpu_update(&profile->gpu);
+    frame_table_advance(profile);
+    hitches_advance(profile);
+    verdicts_advance(profile);
+}
+
+void profile_update(struct profile *profile)
+{
+    profile_advance(profile);
     gpu_detail_update(&profile->detail);
     frame_table_update(profile);
     zones_update(&profile->zones);
+    verdicts_update(profile);
 
     string_set_finish(&profile->warnings);
     warnings_gather(profile);
@@ -81,6 +96,9 @@ void profile_finish(struct profile *profile)
 {
     samples_destroy(profile->samples);
     zones_finish(&profile->zones);
+    verdicts_finish(&profile->verdicts);
+    hitches_finish(&profile->hitches);
+    activity_finish(&profile->activity);
     gpu_detail_finish(&profile->detail);
     gpu_finish(&profile->gpu);
     frame_table_finish(&profile->frames);

@@ -8,10 +8,12 @@
 #include "analysis/frame_table.h"
 #include "analysis/gpu.h"
 #include "analysis/gpu_detail.h"
+#include "analysis/hitches.h"
 #include "analysis/options.h"
 #include "analysis/run_info.h"
 #include "analysis/samples.h"
 #include "analysis/zones.h"
+#include "analysis/verdict.h"
 
 /* It refers to itself, so it must not be moved. */
 struct profile {
@@ -24,6 +26,9 @@ struct profile {
     struct gpu_detail detail;
     struct zone_profile zones;
     struct samples *samples;
+    struct activity activity;
+    struct hitches hitches;
+    struct verdicts verdicts;
 
     uint64_t malformed_records;
     uint64_t damaged_at; /* where in the file reading had to stop, or 0 */
@@ -40,7 +45,10 @@ void profile_add(struct profile *profile, const struct record *record);
 enum capture_status profile_read(struct profile *profile, struct capture_reader *reader,
                                  size_t limit);
 
-/* Works out all that depends on the whole: statistics, rankings and warnings. */
+/* Brings the windows, their verdicts and the hitches up to date. It costs only what is new. */
+void profile_advance(struct profile *profile);
+
+/* That, and all that depends on the whole: the run's verdict, statistics, rankings, warnings. */
 void profile_update(struct profile *profile);
 void profile_finish(struct profile *profile);
 

@@ -1,11 +1,7 @@
-/* What limits the frame rate, in each window and in the run. Start-up and hitches stay out of it. */
+/* What limits the frame rate, in each window and in the run. Start-up and hitches are left out. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include "util/array.h"
+#include "analysis/load.h"
 
 enum bound {
     BOUND_UNKNOWN,
@@ -27,14 +23,25 @@ struct verdict {
     /* The share of a frame that the busiest thread and the GPU leave unused, or NAN. */
     double cpu_headroom, gpu_headroom;
     bool software_gpu;
+    uint32_t tid; /* of the thread that is the limit, or 0 */
 };
 
-/* A profile's `verdicts`, filled by profile_update. */
+/* A profile's `verdicts`. */
 struct verdicts {
-    struct verdict run;            /* of the windows with the bound that held longest */
-    ARRAY(struct verdict) windows; /* one for each of cpu_profile's */
-    double shares[BOUND_COUNT];    /* of the time that was judged */
+    ARRAY(struct verdict) windows; /* one for each of cpu_profile's; by profile_advance */
+
+    /* Filled by profile_update. */
+    struct verdict run;                 /* of the windows with the bound that held longest */
+    double shares[BOUND_COUNT];         /* of the time that was judged */
+    char advice[VERDICT_EVIDENCE_SIZE]; /* where to start, or "" */
+
+    size_t settled; /* windows that no later record can change */
+    struct load settled_loads[BOUND_COUNT], open_loads[BOUND_COUNT];
 };
+
+void verdicts_advance(struct profile *profile);
+void verdicts_update(struct profile *profile);
+void verdicts_finish(struct verdicts *verdicts);
 
 /* "gpu", "cpu-app" and so on. */
 const char *bound_name(enum bound bound);

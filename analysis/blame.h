@@ -1,0 +1,20 @@
+/* Divides what a frame took beyond the normal among causes. docs/report.md gives the rules. */
+#pragma once
+
+#include "analysis/frame_study.h"
+#include "analysis/hitches.h"
+
+struct blame {
+    enum cause cause;
+    uint32_t thread;       /* whose time it explains: a place in cpu_profile's threads */
+    bool has_thread;       /* else the cause is unknown */
+    uint32_t outsider_tid; /* of a thread without API calls that it waited for, or 0 */
+    const char *outsider;
+    double outsider_ms;
+};
+
+struct blame blame_frame(const struct profile *profile, const struct frame_study *study);
+
+/* Whether a frame moved enough more bytes than usual for that to matter. */
+bool blame_upload_grew(const struct frame_study *study);
+bool blame_readback_grew(const struct frame_study *study);

@@ -1,0 +1,123 @@
+#include "analysis/demand.h"
+
+#include <math.h>
+
+#include "analysis/profile.h"
+
+static struct thread_demand divide_thread(const struct frame_mix *frame,
+                                          const struct thread_mix *mix)
+{
+    double waiting_ms = mix->stage_ms[STAGE_WAIT] + mix->stage_ms[STAGE_PRESENT];
+    double app_ms = mix->stage_ms[STAGE_APP];
+    double api_ms = fmax(frame->ms - waiting_ms - app_ms, 0);
+    double runnable_ms = fmax(mix->runnable_ms, 0);
+
+    /*
+     * The scheduler does not say in which stage a thread was blocked or kept from a core. Waiting
+     * for a core fills the gaps outside waits first; what is left falls to readbacks, and then to
+     * the longer side.
+     */
+    double gap_ms = fmax(app_ms + api_ms - mix->working_ms, 0);
+    double blocked_ms = fmax(gap_ms - runnable_ms, 0);
+    double api_blocked_ms =
+        api_ms > app_ms ? fmin(blocked_ms, api_ms)
+                        : fmax(fmin(blocked_ms, mix->stage_ms[STAGE_READBACK]), blocked_ms - app_ms);
+
+    double idle_ms = waiting_ms + api_blocked_ms;
+    double gpu_wait_ms = isnan(frame->gpu_ms) ? 0 : fmin(idle_ms, frame->gpu_ms);
+    /* Drivers do work of their own inside presents. */
+    double awake_ms = fmax(mix->running_ms - mix->working_ms, 0) + fmax(runnable_ms - gap_ms, 0);
+    double presenting_ms = fmin(fmin(awake_ms, mix->stage_ms[STAGE_PRESENT]), idle_ms - gpu_wait_ms);
+    return (struct thread_demand){
+        .mix = mix,
+        .app_ms = fmax(app_ms - (blocked_ms - api_blocked_ms), 0),
+        .driver_ms = api_ms - api_blocked_ms + presenting_ms,
+        .runnable_ms = runnable_ms,
+        .gpu_wait_ms = gpu_wait_ms,
+        .api_idle_ms = idle_ms - gpu_wait_ms - presenting_ms,
+        .app_idle_ms = blocked_ms - api_blocked_ms,
+    };
+}
+
+static const struct thread_activity *activity_of(const struct profile *profile,
+                                                 const struct sampled_load *sampled)
+{
+    return &profile->activity.threads.items[sampled->thread];
+}
+
+static double asleep_ms(const struct profile *profile, const struct load *load, uint32_t tid)
+{
+    double ms = 0;
+    ARRAY_FOR_EACH (sampled, &load->sampled)
+        ms += activity_of(profile, sampled)->tid == tid ? sampled->sum.asleep_ms : 0;
+    return ms;
+}
+
+static void add_caller(struct demand *demand, const struct thread_demand *thread)
+{
+    double work_ms = thread_demand_work_ms(thread);
+    demand->app_ms += thread->app_ms;
+    demand->driver_ms += thread->driver_ms;
+
+    if (!demand->busiest.name || work_ms > thread_demand_work_ms(&demand->busiest))
+        demand->busiest = *thread;
+    if (!demand->fullest.name ||
+        work_ms + thread->gpu_wait_ms >
+            thread_demand_work_ms(&demand->fullest) + demand->fullest.gpu_wait_ms)
+        demand->fullest = *thread;
+    if (!demand->waiter.name || thread->gpu_wait_ms + thread->api_idle_ms >
+                                    demand->waiter.gpu_wait_ms + demand->waiter.api_idle_ms)
+        demand->waiter = *thread;
+    if (thread->asleep_ms > demand->sleeper.asleep_ms &&
+        (thread->mix->draws > 0 || thread->mix->stage_ms[STAGE_PRESENT] > 0))
+        demand->sleeper = *thread;
+}
+
+static bool calls_api(const struct profile *profile, const struct load *load, uint32_t tid)
+{
+    ARRAY_FOR_EACH (mix, &load->mix.threads) {
+        if (profile->cpu.threads.items[mix->thread].tid == tid)
+            return true;
+    }
+    return false;
+}
+
+static void find_outsider(struct demand *demand, const struct profile *profile,
+                          const struct load *load)
+{
+    /* A thread without samples is taken to wait for a core as much as the others do. */
+    const struct thread_mix *known = demand->busiest.mix;
+    double stretch = known && known->running_ms > 0
+                         ? 1 + demand->busiest.runnable_ms / known->running_ms
+                         : 1;
+    ARRAY_FOR_EACH (sampled, &load->sampled) {
+        const struct thread_activity *thread = activity_of(profile, sampled);
+        double work_ms =
+            fmin(sampled->sum.awake_ms * (thread->is_sampled ? 1 : stretch), demand->frame_ms);
+        if (work_ms > demand->outsider.app_ms && !calls_api(profile, load, thread->tid))
+            demand->outsider = (struct thread_demand){
+                thread->name,
+                thread->tid,
+                .app_ms = work_ms,
+                .runnable_ms = fmax(work_ms - sampled->sum.running_ms, 0),
+                .asleep_ms = sampled->sum.asleep_ms,
+            };
+    }
+}
+
+struct demand demand_of(const struct profile *profile, const struct load *load)
+{
+    struct demand demand = {load->mix.ms, load->mix.gpu_ms,
+                            .knows_outsiders = load->sampled.count > 0};
+    ARRAY_FOR_EACH (mix, &load->mix.threads) {
+        if (isnan(mix->working_ms))
+            continue;
+        struct thread_demand thread = divide_thread(&load->mix, mix);
+        thread.name = profile->cpu.threads.items[mix->thread].name;
+        thread.tid = profile->cpu.threads.items[mix->thread].tid;
+        thread.asleep_ms = asleep_ms(profile, load, thread.tid);
+        add_caller(&demand, &thread);
+    }
+    find_outsider(&demand, profile, load);
+    return demand;
+}

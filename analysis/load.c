@@ -1,0 +1,89 @@
+#include "analysis/load.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/must.h"
+#include "analysis/order.h"
+#include "analysis/profile.h"
+
+#define STEADY_DEVIATION 0.08
+
+static void add_sampled(struct load *load, size_t thread, struct activity_sum part)
+{
+    if (part.running_ms == 0 && part.asleep_ms == 0)
+        return;
+    ARRAY_FOR_EACH (sampled, &load->sampled) {
+        if (sampled->thread == thread) {
+            sampled->sum.running_ms += part.running_ms;
+            sampled->sum.asleep_ms += part.asleep_ms;
+            sampled->sum.awake_ms += part.awake_ms;
+            return;
+        }
+    }
+    MUST(ARRAY_PUSH(&load->sampled, (struct sampled_load){thread, part}));
+}
+
+static void add_stretch(struct load *load, const struct profile *profile, uint64_t start_ns,
+                        uint64_t end_ns)
+{
+    const struct activity *activity = &profile->activity;
+    for (size_t i = 0; i < activity->threads.count && start_ns < end_ns; i++)
+        add_sampled(load, i, activity_between(&activity->threads.items[i], start_ns, end_ns));
+}
+
+void load_init(struct load *load, const struct profile *profile, const struct window *window)
+{
+    *load = (struct load){0};
+    float *times_ms = MUST(calloc(window->frame_count + 1, sizeof *times_ms));
+    uint64_t start_ns = 0, end_ns = 0;
+    for (size_t i = 0; i < window->frame_count; i++) {
+        const struct frame *frame = &profile->frames.all.items[window->first_frame + i];
+        if (frame->kind != FRAME_NORMAL)
+            continue;
+        times_ms[load->mix.count] = (float)ms_of(frame->duration_ns);
+        frame_mix_add_frame(&load->mix, profile, frame);
+        if (frame_start_ns(frame) != end_ns) {
+            add_stretch(load, profile, start_ns, end_ns);
+            start_ns = frame_start_ns(frame);
+        }
+        end_ns = frame->end_ns;
+    }
+    add_stretch(load, profile, start_ns, end_ns);
+
+    size_t count = load->mix.count;
+    double median_ms = count ? order_select(times_ms, count, count / 2) : 0;
+    load->median_ms = median_ms * (double)count;
+    for (size_t i = 0; i < count; i++)
+        load->steady_share += fabs(times_ms[i] - median_ms) <= STEADY_DEVIATION * median_ms;
+    free(times_ms);
+}
+
+void load_add(struct load *load, const struct load *part)
+{
+    frame_mix_add(&load->mix, &part->mix);
+    load->median_ms += part->median_ms;
+    load->steady_share += part->steady_share;
+    ARRAY_FOR_EACH (sampled, &part->sampled)
+        add_sampled(load, sampled->thread, sampled->sum);
+}
+
+void load_average(struct load *load)
+{
+    double count = (double)MAX(load->mix.count, 1);
+    frame_mix_average(&load->mix);
+    load->median_ms /= count;
+    load->steady_share /= count;
+    ARRAY_FOR_EACH (sampled, &load->sampled) {
+        sampled->sum.running_ms /= count;
+        sampled->sum.asleep_ms /= count;
+        sampled->sum.awake_ms /= count;
+    }
+}
+
+void load_finish(struct load *load)
+{
+    frame_mix_finish(&load->mix);
+    ARRAY_FINISH(&load->sampled);
+    *load = (struct load){0};
+}
