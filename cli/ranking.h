@@ -20,3 +20,4 @@ ranking rank_threads(const struct cpu_profile *cpu);
 ranking rank_commands(const struct cpu_profile *cpu);
 ranking rank_stages(const struct call_sum stages[STAGE_COUNT]);
 ranking rank_passes(const struct gpu_profile *gpu);
+ranking rank_slow_calls_of_frame(const struct cpu_profile *cpu, uint64_t frame);

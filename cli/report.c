@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "cli/captures.h"
 #include "cli/commands.h"
 #include "cli/report_json.h"
@@ -12,6 +14,7 @@ static const char help[] =
     "  --all            leave no row out\n"
     "  --json           print JSON, for scripts\n"
     "  --seconds        add the figures of each second\n"
+    "  --frame N        show frame N in full, beside a normal one\n"
     "  --from S         leave out what came before second S\n"
     "  --to S           leave out what came after second S\n"
     "  --leaves N       add the N addresses that were sampled most\n" STAGES_HELP DEBUG_DIR_HELP;
@@ -28,6 +31,7 @@ static struct request read_request(int argc, char **argv)
         ALL = 256,
         JSON,
         SECONDS,
+        FRAME,
         FROM,
         TO,
         LEAVES,
@@ -38,6 +42,7 @@ static struct request read_request(int argc, char **argv)
         {"all", no_argument, NULL, ALL},
         {"json", no_argument, NULL, JSON},
         {"seconds", no_argument, NULL, SECONDS},
+        {"frame", required_argument, NULL, FRAME},
         {"from", required_argument, NULL, FROM},
         {"to", required_argument, NULL, TO},
         {"leaves", required_argument, NULL, LEAVES},
@@ -57,6 +62,10 @@ static struct request read_request(int argc, char **argv)
             break;
         case SECONDS:
             request.seconds = true;
+            break;
+        case FRAME:
+            request.options.has_frame = true;
+            request.options.frame = option_count(argv[0], "--frame");
             break;
         case FROM:
             request.options.from_ns = option_seconds_as_ns(argv[0], "--from");
@@ -81,6 +90,46 @@ static struct request read_request(int argc, char **argv)
     return request;
 }
 
+static void require_frame(const struct profile *profile)
+{
+    const struct frame_table *frames = &profile->frames;
+    uint64_t index = profile->options.frame;
+    const struct frame *frame = frame_table_find(frames, index);
+    if (frames->all.count == 0)
+        fail("there is no frame %" PRIu64 ": nothing was presented", index);
+    uint64_t last = frames->all.items[frames->all.count - 1].index;
+    if (index > last)
+        fail("there is no frame %" PRIu64 ": the last is frame %" PRIu64, index, last);
+    if (!frame)
+        fail("the record of frame %" PRIu64 " was dropped", index);
+    if (!options_include(&profile->options, frame->end_ns))
+        fail("frame %" PRIu64 " ends at %.3f s, outside --from and --to", index,
+             (double)frame->end_ns / NS_PER_S);
+}
+
+static void print_json(const struct profile *profile, const struct request *request)
+{
+    json_t *report = report_json(profile, request->seconds);
+    if (request->leaves)
+        json_put(report, "leaves", report_json_leaves(profile, request->leaves));
+    if (request->options.has_frame)
+        json_put(report, "frame", report_json_frame(profile, profile->hitches.chosen));
+    json_print(report, stdout);
+}
+
+static void print_text(const struct profile *profile, const struct request *request)
+{
+    struct printer printer = printer_to(stdout, request->everything);
+    if (request->options.has_frame)
+        report_text_frame(profile, profile->hitches.chosen, &printer);
+    else
+        report_text(profile, &printer);
+    if (request->leaves)
+        report_text_leaves(profile, request->leaves, &printer);
+    if (request->seconds)
+        report_text_windows(profile, &printer);
+}
+
 int command_report(int argc, char **argv)
 {
     struct request request = read_request(argc, argv);
@@ -91,19 +140,12 @@ int command_report(int argc, char **argv)
 
     struct profile profile;
     capture_load(&profile, optional_operand(argc, argv), &request.options);
-    if (request.json) {
-        json_t *report = report_json(&profile, request.seconds);
-        if (request.leaves)
-            json_put(report, "leaves", report_json_leaves(&profile, request.leaves));
-        json_print(report, stdout);
-    } else {
-        struct printer printer = printer_to(stdout, request.everything);
-        report_text(&profile, &printer);
-        if (request.leaves)
-            report_text_leaves(&profile, request.leaves, &printer);
-        if (request.seconds)
-            report_text_windows(&profile, &printer);
-    }
+    if (request.options.has_frame)
+        require_frame(&profile);
+    if (request.json)
+        print_json(&profile, &request);
+    else
+        print_text(&profile, &request);
     profile_finish(&profile);
     return EXIT_SUCCESS;
 }

@@ -134,11 +134,21 @@ static json_t *window_json(const struct profile *profile, size_t place)
         json_spread(&window->frame_ms), "cpu_ms", mean_json(&window->cpu_ms), "gpu_ms",
         mean_json(&window->gpu_ms), "gpu_busy_ms",
         json_ms(gpu_window_busy_ns(profile, window->start_ns)), "threads", threads);
+    json_put(object, "verdict", report_json_verdict(&profile->verdicts.windows.items[place]));
     const struct gpu_counters_record *counters =
         gpu_detail_window_counters(&profile->detail, place);
     if (counters)
         json_put(object, "counters", report_json_counters(counters));
     return object;
+}
+
+json_t *report_json_slow_call(const struct cpu_profile *cpu, const struct slow_call_record *call)
+{
+    return json_pack("{ss ss so so so sb}", "name", cpu->commands.items[call->command].name,
+                     "thread", cpu->threads.items[call->thread].name, "frame",
+                     json_count(call->frame), "start_s",
+                     json_figure((double)call->start_ns / NS_PER_S), "ms",
+                     json_ms(call->duration_ns), "sampled", call->sampled);
 }
 
 static json_t *slow_calls_json(const struct cpu_profile *cpu)
@@ -149,15 +159,8 @@ static json_t *slow_calls_json(const struct cpu_profile *cpu)
     ranking_sort(&order);
 
     json_t *slowest = json_array();
-    for (size_t i = 0; i < MIN(order.count, SLOW_CALLS_LISTED); i++) {
-        const struct slow_call_record *call = &cpu->slow_calls.items[order.items[i].place];
-        json_push(slowest,
-                  json_pack("{ss ss so so so sb}", "name", cpu->commands.items[call->command].name,
-                            "thread", cpu->threads.items[call->thread].name, "frame",
-                            json_count(call->frame), "start_s",
-                            json_figure((double)call->start_ns / NS_PER_S), "ms",
-                            json_ms(call->duration_ns), "sampled", call->sampled));
-    }
+    for (size_t i = 0; i < MIN(order.count, SLOW_CALLS_LISTED); i++)
+        json_push(slowest, report_json_slow_call(cpu, &cpu->slow_calls.items[order.items[i].place]));
     ARRAY_FINISH(&order);
     return json_pack("{so so}", "count", json_count(cpu->slow_calls.count), "slowest", slowest);
 }
@@ -189,6 +192,7 @@ json_t *report_json(const struct profile *profile, bool with_windows)
                   run_info_program(&profile->run), "pid", json_count(profile->run.process.pid),
                   "apis", apis, "seconds", json_figure(profile_seconds(profile)), "complete",
                   profile->run.complete, "warnings", warnings);
+    report_json_put_answers(report, profile);
     json_put(report, "frames", frames_json(&profile->frames));
     if (with_windows) {
         json_t *windows = json_array();

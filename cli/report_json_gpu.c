@@ -115,6 +115,8 @@ json_t *report_json_gpu(const struct profile *profile)
                   json_ms(profile->gpu.frames.count ? profile->gpu.busy_ns : NOT_MEASURED),
                   "dropped", json_count(drops[DROP_GPU_SPANS] + drops[DROP_GPU_DRAWS]), "passes",
                   passes_json(profile), "queues", queues_json(profile));
+    json_put(gpu, "dropped_passes", json_count(drops[DROP_GPU_SPANS]));
+    json_put(gpu, "dropped_draws", json_count(drops[DROP_GPU_DRAWS]));
     put_pipeline_events(gpu, profile);
     if (detail->has_draws)
         put_draws(gpu, profile);

@@ -84,6 +84,8 @@ void report_text(const struct profile *profile, struct printer *printer)
 {
     print_title(profile, printer);
     print_warnings(profile, printer);
+    report_text_verdict(profile, printer);
+    report_text_hitches(profile, printer);
     print_frames(profile, printer);
     report_text_threads(profile, printer);
     report_zones_text(profile, printer);
@@ -120,8 +122,8 @@ static struct formatted format_top_stages(const struct cpu_profile *cpu,
 void report_text_windows(const struct profile *profile, struct printer *printer)
 {
     print_heading(printer, "Seconds", "frame, cpu and gpu are ms per frame");
-    struct table table = table_with("rrrrrrrn");
-    TABLE_HEADING(&table, "from s", "fps", "frame", "max", "cpu", "gpu", "gpu busy",
+    struct table table = table_with("rrrrrrrnn");
+    TABLE_HEADING(&table, "from s", "fps", "frame", "max", "cpu", "gpu", "gpu busy", "bound",
                   "most API ms/s");
     ARRAY_FOR_EACH (window, &profile->cpu.windows) {
         double seconds = (double)(window->end_ns - window->start_ns) / NS_PER_S;
@@ -135,6 +137,7 @@ void report_text_windows(const struct profile *profile, struct printer *printer)
                   format_percent(ratio_of(ms_of(gpu_window_busy_ns(profile, window->start_ns)),
                                           seconds * 1000))
                       .text,
+                  bound_name(profile->verdicts.windows.items[window - profile->cpu.windows.items].bound),
                   format_top_stages(&profile->cpu, window, seconds).text);
     }
     table_print(&table, printer);

@@ -9,7 +9,13 @@ void report_text(const struct profile *profile, struct printer *printer);
 /* A row for each window. */
 void report_text_windows(const struct profile *profile, struct printer *printer);
 
+/* One frame in full. */
+void report_text_frame(const struct profile *profile, const struct frame_study *study,
+                       struct printer *printer);
+
 /* Its parts. */
+void report_text_verdict(const struct profile *profile, struct printer *printer);
+void report_text_hitches(const struct profile *profile, struct printer *printer);
 void report_text_threads(const struct profile *profile, struct printer *printer);
 void report_text_calls(const struct profile *profile, struct printer *printer);
 void report_text_gpu(const struct profile *profile, struct printer *printer);

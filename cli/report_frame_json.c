@@ -1,0 +1,148 @@
+/* `report --frame N` for scripts. */
+#include <stdlib.h>
+
+#include "cli/format.h"
+#include "cli/ranking.h"
+#include "cli/report_json.h"
+
+static json_t *usual_json(const struct frame_study *study, double value)
+{
+    return json_figure(study->usual.count ? value : NAN);
+}
+
+static json_t *comparison_json(const struct frame_study *study, double ms, double usual_ms,
+                               bool sampled)
+{
+    return json_pack("{so so sb}", "ms", json_figure(ms), "usual_ms", usual_json(study, usual_ms),
+                     "sampled", sampled);
+}
+
+static json_t *threads_json(const struct cpu_profile *cpu, const struct frame_study *study)
+{
+    json_t *array = json_array();
+    ARRAY_FOR_EACH (now, &study->now.threads) {
+        struct thread_mix usual = frame_mix_thread(&study->usual, now->thread);
+        json_t *stages = json_object();
+        for (int stage = 0; stage < STAGE_COUNT; stage++) {
+            if (now->stage_ms[stage] > 0)
+                json_put(stages, stage_name(stage),
+                         comparison_json(study, now->stage_ms[stage], usual.stage_ms[stage],
+                                         now->light && !stage_is_slow(stage)));
+        }
+        const struct cpu_thread *thread = &cpu->threads.items[now->thread];
+        json_push(array,
+                  json_pack("{so ss so so so so so so}", "tid", json_count(thread->tid), "name",
+                            thread->name, "running_ms", json_figure(now->running_ms), "runnable_ms",
+                            json_figure(now->runnable_ms), "draws", json_count((uint64_t)now->draws),
+                            "upload_bytes", json_count((uint64_t)now->upload_bytes),
+                            "readback_bytes", json_count((uint64_t)now->readback_bytes), "stages",
+                            stages));
+    }
+    return array;
+}
+
+static json_t *rule_stages_json(const struct frame_study *study)
+{
+    json_t *object = json_object();
+    ARRAY_FOR_EACH (stage, &study->samples.rule_stages) {
+        if (stage->name)
+            json_put(object, stage->name, comparison_json(study, stage->ms, stage->usual_ms, true));
+    }
+    return object;
+}
+
+static json_t *zones_json(const struct profile *profile, uint64_t frame)
+{
+    json_t *array = json_array();
+    ARRAY_FOR_EACH (zone, &profile->zones.long_zones) {
+        if (zone->frame != frame)
+            continue;
+        char *path = zones_path(&profile->zones, zone->node);
+        json_push(array, json_pack("{ss ss so}", "path", path, "thread",
+                                   profile->cpu.threads.items[zone->thread].name, "ms",
+                                   json_ms(zone->duration_ns)));
+        free(path);
+    }
+    return array;
+}
+
+static json_t *functions_json(const struct frame_study *study)
+{
+    json_t *array = json_array();
+    ARRAY_FOR_EACH (function, &study->samples.functions)
+        json_push(array, json_pack("{ss ss? ss sb so so}", "name", function->name, "callee",
+                                   function->callee, "thread", function->thread, "blocked",
+                                   function->blocked, "ms", json_figure(function->ms), "usual_ms",
+                                   usual_json(study, function->usual_ms)));
+    return array;
+}
+
+static json_t *slow_calls_json(const struct cpu_profile *cpu, uint64_t frame)
+{
+    json_t *array = json_array();
+    ranking order = rank_slow_calls_of_frame(cpu, frame);
+    ARRAY_FOR_EACH (ranked, &order)
+        json_push(array, report_json_slow_call(cpu, &cpu->slow_calls.items[ranked->place]));
+    ARRAY_FINISH(&order);
+    return array;
+}
+
+static json_t *queues_json(const struct gpu_profile *gpu, const struct frame_study *study)
+{
+    json_t *array = json_array();
+    for (const struct gpu_frame_queue *work = NULL; (work = gpu_frame_next_queue(gpu, study->frame.index, work));)
+        json_push(array,
+                  json_pack("{ss so so so so}", "name", gpu->queues.items[work->queue].info.name,
+                            "cpu_ms", json_ms(study->frame.cpu_ns), "latency_ms",
+                            json_ms(work->latency_ns), "busy_ms", json_ms(work->busy_ns), "idle_ms",
+                            json_figure(fmax(study->ms - ms_of(work->busy_ns), 0))));
+    return array;
+}
+
+static json_t *passes_json(const struct run_info *run, const struct frame_study *study)
+{
+    json_t *array = json_array();
+    ARRAY_FOR_EACH (pass, &study->gpu.passes)
+        json_push(array, json_pack("{ss ss so so so}", "label", run_info_name(run, pass->label),
+                                   "kind", gpu_span_kind_name(pass->kind), "count",
+                                   json_count(pass->count), "ms", json_figure(pass->ms), "usual_ms",
+                                   usual_json(study, pass->usual_ms)));
+    return array;
+}
+
+static json_t *pipelines_json(const struct gpu_detail *detail, uint64_t frame, bool first_use)
+{
+    json_t *array = json_array();
+    ARRAY_FOR_EACH (event, &detail->events) {
+        const struct pipeline *pipeline = &detail->pipelines.items[event->pipeline];
+        if (event->frame == frame && event->first_use == first_use)
+            json_push(array, json_pack("{ss ss so}", "label", pipeline->label, "hash",
+                                       format_hash(pipeline->hash).text, "time_s",
+                                       json_figure((double)event->time_ns / NS_PER_S)));
+    }
+    return array;
+}
+
+json_t *report_json_frame(const struct profile *profile, const struct frame_study *study)
+{
+    static const char *const kinds[] = {
+        [FRAME_NORMAL] = "normal", [FRAME_STARTUP] = "startup", [FRAME_HITCH] = "hitch"};
+    uint64_t index = study->frame.index;
+    const struct hitch *hitch = hitches_find(&profile->hitches, index);
+    json_t *frame = json_pack(
+        "{so ss ss? so so so so so}", "frame", json_count(index), "kind", kinds[study->frame.kind],
+        "cause", hitch ? cause_name(hitch->cause) : NULL, "end_s",
+        json_figure((double)study->frame.end_ns / NS_PER_S), "ms", json_figure(study->ms),
+        "usual_ms", json_figure(study->usual_ms), "cpu_ms", json_ms(study->frame.cpu_ns), "gpu_ms",
+        json_figure(study->gpu.ms));
+    json_put(frame, "threads", threads_json(&profile->cpu, study));
+    json_put(frame, "rule_stages", rule_stages_json(study));
+    json_put(frame, "zones", zones_json(profile, index));
+    json_put(frame, "functions", functions_json(study));
+    json_put(frame, "slow_calls", slow_calls_json(&profile->cpu, index));
+    json_put(frame, "queues", queues_json(&profile->gpu, study));
+    json_put(frame, "passes", passes_json(&profile->run, study));
+    json_put(frame, "pipelines_created", pipelines_json(&profile->detail, index, false));
+    json_put(frame, "pipelines_first_used", pipelines_json(&profile->detail, index, true));
+    return frame;
+}

@@ -1,0 +1,261 @@
+/* `report --frame N` for a terminal. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/wording.h"
+#include "cli/format.h"
+#include "cli/ranking.h"
+#include "cli/report_text.h"
+
+enum {
+    STAGES_SHOWN = 6,
+    ROWS_SHOWN = 6,
+};
+
+static struct formatted format_usual(const struct frame_study *study, double value)
+{
+    return format_figure(study->usual.count ? value : NAN);
+}
+
+static void print_summary(const struct profile *profile, const struct frame_study *study,
+                          struct printer *printer)
+{
+    char title[64];
+    snprintf(title, sizeof title, "Frame %" PRIu64, study->frame.index);
+    print_heading(printer, title, "%s ms, usually %s; cpu %s ms, gpu %s ms; ends at %.3f s%s",
+                  format_figure(study->ms).text, format_figure(study->usual_ms).text,
+                  format_figure(ms_of(study->frame.cpu_ns)).text, format_figure(study->gpu.ms).text,
+                  (double)study->frame.end_ns / NS_PER_S,
+                  study->frame.kind == FRAME_STARTUP ? "; part of start-up" : "");
+    const struct hitch *hitch = hitches_find(&profile->hitches, study->frame.index);
+    if (hitch) {
+        print_sentence(printer, "  ", "A hitch, caused by %s: %s", cause_name(hitch->cause),
+                       hitch->evidence);
+        print_sentence(printer, "  > ", "%s", cause_advice(hitch->cause));
+    }
+
+    struct thread_mix now = frame_mix_total(&study->now), usual = frame_mix_total(&study->usual);
+    double known = study->usual.count ? 1 : NAN;
+    print_sentence(printer, "  ", "Draws %s (usually %s), uploaded %s (%s), read back %s (%s).",
+                   format_count(now.draws).text, format_count(known * usual.draws).text,
+                   format_bytes(now.upload_bytes).text, format_bytes(known * usual.upload_bytes).text,
+                   format_bytes(now.readback_bytes).text,
+                   format_bytes(known * usual.readback_bytes).text);
+}
+
+static void add_comparison(struct table *table, const struct frame_study *study, const char *name,
+                           bool sampled, double ms, double usual_ms)
+{
+    char figure[sizeof(struct formatted) + 1];
+    snprintf(figure, sizeof figure, "%s%s", sampled ? "~" : "", format_figure(ms).text);
+    TABLE_ROW(table, name, figure, format_bar(ms / study->ms, 20).text,
+              format_usual(study, usual_ms).text);
+}
+
+static void print_thread(const struct profile *profile, const struct frame_study *study,
+                         const struct thread_mix *now, struct printer *printer)
+{
+    struct thread_mix usual = frame_mix_thread(&study->usual, now->thread);
+    print_heading(printer, profile->cpu.threads.items[now->thread].name,
+                  "running %s ms (usually %s), waiting for a core %s (%s)",
+                  format_figure(now->running_ms).text, format_usual(study, usual.running_ms).text,
+                  format_figure(now->runnable_ms).text, format_usual(study, usual.runnable_ms).text);
+    ranking order = {0};
+    for (size_t stage = 0; stage < STAGE_COUNT; stage++) {
+        if (now->stage_ms[stage] > 0)
+            ranking_add(&order, stage, now->stage_ms[stage]);
+    }
+    ranking_sort(&order);
+
+    struct table table = table_with("nrlr");
+    TABLE_HEADING(&table, "stage", "ms", "", "usually");
+    size_t shown = printer_rows(printer, order.count, STAGES_SHOWN);
+    for (size_t i = 0; i < shown; i++) {
+        enum stage stage = order.items[i].place;
+        add_comparison(&table, study, stage_name(stage), now->light && !stage_is_slow(stage),
+                       now->stage_ms[stage], usual.stage_ms[stage]);
+    }
+    table_print(&table, printer);
+    print_left_out(printer, order.count - shown, "stages");
+    ARRAY_FINISH(&order);
+}
+
+static void print_threads(const struct profile *profile, const struct frame_study *study,
+                          struct printer *printer)
+{
+    ranking order = {0};
+    for (size_t i = 0; i < study->now.threads.count; i++)
+        ranking_add(&order, i, fmax(study->now.threads.items[i].running_ms, 0));
+    ranking_sort(&order);
+    size_t shown = printer_rows(printer, order.count, ROWS_SHOWN);
+    for (size_t i = 0; i < shown; i++)
+        print_thread(profile, study, &study->now.threads.items[order.items[i].place], printer);
+    print_left_out(printer, order.count - shown, "threads");
+    ARRAY_FINISH(&order);
+}
+
+static void print_rule_stages(const struct frame_study *study, struct printer *printer)
+{
+    if (study->samples.rule_stages.count == 0)
+        return;
+    print_heading(printer, "Stages from rules", "sampled, over all threads");
+    struct table table = table_with("nrlr");
+    TABLE_HEADING(&table, "stage", "ms", "", "usually");
+    ARRAY_FOR_EACH (stage, &study->samples.rule_stages) {
+        if (stage->name)
+            add_comparison(&table, study, stage->name, true, stage->ms, stage->usual_ms);
+    }
+    table_print(&table, printer);
+}
+
+static void print_zones(const struct profile *profile, const struct frame_study *study,
+                        struct printer *printer)
+{
+    const struct zone_profile *zones = &profile->zones;
+    ranking order = {0};
+    for (size_t i = 0; i < zones->long_zones.count; i++) {
+        if (zones->long_zones.items[i].frame == study->frame.index)
+            ranking_add(&order, i, ms_of(zones->long_zones.items[i].duration_ns));
+    }
+    if (order.count == 0)
+        return;
+    ranking_sort(&order);
+    print_heading(printer, "Zones", "of over a millisecond");
+    struct table table = table_with("nnr");
+    TABLE_HEADING(&table, "zone", "thread", "ms");
+    size_t shown = printer_rows(printer, order.count, ROWS_SHOWN);
+    for (size_t i = 0; i < shown; i++) {
+        const struct long_zone *zone = &zones->long_zones.items[order.items[i].place];
+        char *path = zones_path(zones, zone->node);
+        TABLE_ROW(&table, path, profile->cpu.threads.items[zone->thread].name,
+                  format_figure(order.items[i].figure).text);
+        free(path);
+    }
+    table_print(&table, printer);
+    print_left_out(printer, order.count - shown, "zones");
+    ARRAY_FINISH(&order);
+}
+
+static void print_slow_calls(const struct cpu_profile *cpu, const struct frame_study *study,
+                             struct printer *printer)
+{
+    ranking order = rank_slow_calls_of_frame(cpu, study->frame.index);
+    if (order.count == 0)
+        return;
+    print_heading(printer, "Slow calls", "%s of over a millisecond returned in it",
+                  format_count((double)order.count).text);
+    struct table table = table_with("nnrr");
+    TABLE_HEADING(&table, "command", "thread", "ms", "began at ms");
+    size_t shown = printer_rows(printer, order.count, ROWS_SHOWN);
+    for (size_t i = 0; i < shown; i++) {
+        const struct slow_call_record *call = &cpu->slow_calls.items[order.items[i].place];
+        char ms[sizeof(struct formatted) + 1];
+        snprintf(ms, sizeof ms, "%s%s", call->sampled ? "~" : "",
+                 format_figure(ms_of(call->duration_ns)).text);
+        TABLE_ROW(&table, cpu->commands.items[call->command].name,
+                  cpu->threads.items[call->thread].name, ms,
+                  format_figure(ms_of(call->start_ns) - ms_of(frame_start_ns(&study->frame))).text);
+    }
+    table_print(&table, printer);
+    print_left_out(printer, order.count - shown, "calls");
+    ARRAY_FINISH(&order);
+}
+
+static void print_queues(const struct gpu_profile *gpu, const struct frame_study *study,
+                         struct printer *printer)
+{
+    struct table table = table_with("nrrrr");
+    TABLE_HEADING(&table, "queue", "cpu ms", "submit to start", "gpu busy", "gpu idle");
+    for (const struct gpu_frame_queue *work = NULL; (work = gpu_frame_next_queue(gpu, study->frame.index, work));) {
+        double busy_ms = ms_of(work->busy_ns);
+        TABLE_ROW(&table, gpu->queues.items[work->queue].info.name,
+                  format_figure(ms_of(study->frame.cpu_ns)).text,
+                  format_figure(ms_of(work->latency_ns)).text, format_figure(busy_ms).text,
+                  format_figure(fmax(study->ms - busy_ms, 0)).text);
+    }
+    table_print(&table, printer);
+}
+
+static void print_gpu(const struct profile *profile, const struct frame_study *study,
+                      struct printer *printer)
+{
+    if (isnan(study->gpu.ms)) {
+        print_heading(printer, "GPU", "none of this frame's work was timed");
+        return;
+    }
+    print_heading(printer, "GPU", "busy %s ms with this frame's work, usually %s",
+                  format_figure(study->gpu.ms).text, format_figure(study->usual.gpu_ms).text);
+    print_queues(&profile->gpu, study, printer);
+
+    struct table table = table_with("nrrr");
+    TABLE_HEADING(&table, "pass", "count", "ms", "usually");
+    size_t shown = printer_rows(printer, study->gpu.passes.count, ROWS_SHOWN);
+    for (size_t i = 0; i < shown; i++) {
+        const struct frame_pass *pass = &study->gpu.passes.items[i];
+        TABLE_ROW(&table, run_info_name(&profile->run, pass->label), format_count(pass->count).text,
+                  format_figure(pass->ms).text, format_usual(study, pass->usual_ms).text);
+    }
+    table_print(&table, printer);
+    print_left_out(printer, study->gpu.passes.count - shown, "passes");
+}
+
+static void print_pipelines(const struct gpu_detail *detail, const struct frame_study *study,
+                            struct printer *printer)
+{
+    size_t count = study->gpu.pipelines_created + study->gpu.pipelines_first_used;
+    if (count == 0)
+        return;
+    print_heading(printer, "Pipelines", "%u created, %u first used", study->gpu.pipelines_created,
+                  study->gpu.pipelines_first_used);
+    struct table table = table_with("nnnr");
+    TABLE_HEADING(&table, "shaders", "name", "event", "at ms");
+    size_t shown = printer_rows(printer, count, ROWS_SHOWN), left = shown;
+    ARRAY_FOR_EACH (event, &detail->events) {
+        if (event->frame != study->frame.index || left == 0)
+            continue;
+        left--;
+        const struct pipeline *pipeline = &detail->pipelines.items[event->pipeline];
+        TABLE_ROW(&table, format_hash(pipeline->hash).text, pipeline->label,
+                  event->first_use ? "first used" : "created",
+                  format_figure(ms_of(event->time_ns) - ms_of(frame_start_ns(&study->frame))).text);
+    }
+    table_print(&table, printer);
+    print_left_out(printer, count - shown, "events");
+}
+
+static void print_functions(const struct frame_study *study, struct printer *printer)
+{
+    size_t count = study->samples.functions.count;
+    if (count == 0)
+        return;
+    print_heading(printer, "Functions", "from samples, those that grew most first");
+    struct table table = table_with("nnnrr");
+    TABLE_HEADING(&table, "function", "mostly", "thread", "ms", "usually");
+    size_t shown = printer_rows(printer, count, ROWS_SHOWN);
+    for (size_t i = 0; i < shown; i++) {
+        const struct frame_function *function = &study->samples.functions.items[i];
+        char bytes[sizeof(struct words) + 16];
+        struct text callee = TEXT_IN(bytes);
+        text_append(&callee, "%s", function->blocked ? "waits " : "");
+        if (function->callee)
+            text_append(&callee, "in %s", words_function(function->callee).text);
+        TABLE_ROW(&table, printer->everything ? function->name : words_function(function->name).text,
+                  bytes, function->thread, format_figure(function->ms).text,
+                  format_usual(study, function->usual_ms).text);
+    }
+    table_print(&table, printer);
+    print_left_out(printer, count - shown, "functions");
+}
+
+void report_text_frame(const struct profile *profile, const struct frame_study *study,
+                       struct printer *printer)
+{
+    print_summary(profile, study, printer);
+    print_threads(profile, study, printer);
+    print_rule_stages(study, printer);
+    print_zones(profile, study, printer);
+    print_functions(study, printer);
+    print_slow_calls(&profile->cpu, study, printer);
+    print_gpu(profile, study, printer);
+    print_pipelines(&profile->detail, study, printer);
+}
