@@ -81,14 +81,14 @@ static struct thread *attach_with_tree(void)
 }
 
 /* Charges the time since the last switch to the innermost zone, and makes `next` the innermost. */
-ALWAYS_INLINE uint64_t switch_to(struct thread *thread, struct user_tree *tree, uint32_t next)
+ALWAYS_INLINE void switch_to(struct thread *thread, struct user_tree *tree, uint32_t next,
+                             uint64_t now)
 {
     struct user_node *node =
         &tree->nodes[atomic_load_explicit(&thread->user_zone, memory_order_relaxed)];
     uint32_t sequence = atomic_load_explicit(&tree->sequence, memory_order_relaxed);
     atomic_store_explicit(&tree->sequence, sequence + 1, memory_order_relaxed);
 
-    uint64_t now = clock_ticks();
     uint64_t api_ticks = user_tree_api_ticks(thread, now);
     uint64_t ticks =
         subtract_or_zero(now, atomic_load_explicit(&tree->since_ticks, memory_order_relaxed));
@@ -100,7 +100,6 @@ ALWAYS_INLINE uint64_t switch_to(struct thread *thread, struct user_tree *tree, 
     atomic_store_explicit(&tree->api_ticks_then, api_ticks, memory_order_release);
     atomic_store_explicit(&thread->user_zone, next, memory_order_release);
     atomic_store_explicit(&tree->sequence, sequence + 2, memory_order_release);
-    return now;
 }
 
 /* A zone directly inside its namesake stays one node, so neither recursion nor a leak fills the
@@ -129,6 +128,8 @@ uint64_t user_zone_begin(const char *name)
     if (UNLIKELY(atomic_load_explicit(&thread->wants_attention, memory_order_relaxed)))
         zone_serve_requests(thread);
 
+    /* Read first, so that the zone's cost is its own and does not pile up in its parent. */
+    uint64_t now = clock_ticks();
     name = name && name[0] ? name : "(unnamed)";
     uint32_t depth = ++tree->depth;
     if (UNLIKELY(depth > USER_ZONE_MAX_DEPTH))
@@ -137,9 +138,10 @@ uint64_t user_zone_begin(const char *name)
     uint32_t node = tree->hidden_depth ? 0 : choose_node(tree, name);
     if (LIKELY(node)) {
         counter_add(&tree->nodes[node].count, 1);
-        if (LIKELY(node != tree->levels[tree->top].node))
-            tree->levels[++tree->top] =
-                (struct user_level){switch_to(thread, tree, node), depth, node};
+        if (LIKELY(node != tree->levels[tree->top].node)) {
+            switch_to(thread, tree, node, now);
+            tree->levels[++tree->top] = (struct user_level){now, depth, node};
+        }
     } else if (!tree->hidden_depth) {
         tree->hidden_depth = depth;
     }
@@ -162,10 +164,11 @@ static void keep_long_run(struct user_tree *tree, const struct user_level *level
 /* Ends the zone at `depth` and all inside it. */
 ALWAYS_INLINE void end_from(struct thread *thread, struct user_tree *tree, uint32_t depth)
 {
+    uint64_t now = clock_ticks();
     while (tree->levels[tree->top].depth >= depth) {
         const struct user_level *level = &tree->levels[tree->top--];
-        uint64_t ticks =
-            subtract_or_zero(switch_to(thread, tree, level[-1].node), level->start_ticks);
+        switch_to(thread, tree, level[-1].node, now);
+        uint64_t ticks = subtract_or_zero(now, level->start_ticks);
         if (UNLIKELY(ticks >= thread->slow_call_ticks))
             keep_long_run(tree, level, ticks);
     }
