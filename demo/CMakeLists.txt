@@ -4,7 +4,7 @@ pkg_check_modules(SDL2 REQUIRED IMPORTED_TARGET sdl2)
 
 drawprof_folder_sources(sources)
 add_executable(drawprof-demo ${sources})
-target_link_libraries(drawprof-demo PRIVATE volk glad PkgConfig::SDL2 m)
+target_link_libraries(drawprof-demo PRIVATE drawprof_header volk glad PkgConfig::SDL2 m)
 set_target_properties(drawprof-demo PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${DRAWPROF_BUILD_BINDIR})
 # A function that ends in a call stays on the stack, where the sampler can see it.
 target_compile_options(drawprof-demo PRIVATE -fno-optimize-sibling-calls)

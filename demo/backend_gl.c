@@ -102,13 +102,12 @@ static void gl_begin_frame(void)
 
 static void gl_compute_sky(float seconds)
 {
-    begin_label("sky");
+    DRAWPROF_GL_ZONE("sky");
     glUseProgram(sky_program);
     glUniform1f(0, seconds);
     glBindImageTexture(1, textures[TEXTURE_SKY], 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA8);
     glDispatchCompute(SKY_TEXTURE_SIZE / 8, SKY_TEXTURE_SIZE / 8, 1);
     glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
-    glPopDebugGroup();
 }
 
 static void gl_begin_scene(void)

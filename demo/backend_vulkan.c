@@ -175,14 +175,13 @@ static void vulkan_compute_sky(float seconds)
 {
     VkCommandBuffer commands = frame->commands;
     struct picture *sky = &textures[TEXTURE_SKY];
-    device_begin_label(&device, commands, "sky");
+    DRAWPROF_VULKAN_ZONE(commands, "sky");
     picture_barrier(sky, commands, VK_IMAGE_LAYOUT_GENERAL);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipelines.sky);
     bind_picture(sky, BINDING_STORAGE);
     vkCmdPushConstants(commands, pipelines.layout, CONSTANT_STAGES, 0, sizeof seconds, &seconds);
     vkCmdDispatch(commands, SKY_TEXTURE_SIZE / 8, SKY_TEXTURE_SIZE / 8, 1);
     picture_barrier(sky, commands, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
-    device_end_label(&device, commands);
 }
 
 static void begin_pass(struct target *target, const char *label)
@@ -285,6 +284,8 @@ static void vulkan_end_frame(void)
     CHECK(vkQueueSubmit(device.queue, 1, &batch, frame->done));
     if (drawn)
         swapchain_present(&swapchain);
+    if (!device.surface)
+        drawprof_frame_mark();
 }
 
 const struct backend vulkan_backend = {

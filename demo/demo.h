@@ -1,6 +1,8 @@
 /* What all parts of the demo share. */
 #pragma once
 
+#include <drawprof.h>
+
 #include "util/macros.h"
 
 /* Keeps one stage of the emulator a function of its own, under its own name in profiles. */

@@ -57,6 +57,7 @@ static float shade_moon(float x, float y, float phase)
 
 STAGE static void guest_paint_texture(struct display_list *list, enum texture texture, float phase)
 {
+    DRAWPROF_ZONE("painting");
     uint32_t size = texture_size(texture);
     emit_command(list, OP_WRITE_TEXTURE, texture);
     emit(list, colours[texture]);
@@ -75,6 +76,7 @@ STAGE static void guest_paint_texture(struct display_list *list, enum texture te
 
 STAGE static void guest_simulate_world(float seconds)
 {
+    DRAWPROF_ZONE("simulation");
     for (int row = 0; row < GRID; row++) {
         for (int column = 0; column < GRID; column++) {
             float x = 2.0F * column / GRID - 1, y = 2.0F * row / GRID - 1;
@@ -117,6 +119,7 @@ STAGE static void guest_draw_world(struct display_list *list, uint32_t level)
 
 STAGE void guest_run_frame(struct display_list *list, uint32_t frame)
 {
+    DRAWPROF_ZONE("guest");
     float seconds = frame / 60.0F;
     list->count = 0;
     guest_simulate_world(seconds);

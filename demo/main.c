@@ -134,6 +134,7 @@ static double seconds_now(void)
 
 STAGE static void limit_frame_rate(double *due, double fps)
 {
+    DRAWPROF_ZONE("idle");
     double now = seconds_now();
     if (now < *due)
         SDL_Delay(1000 * (*due - now));
@@ -142,11 +143,13 @@ STAGE static void limit_frame_rate(double *due, double fps)
 
 STAGE static void wait_for_guest(struct emulator *emulator)
 {
+    DRAWPROF_ZONE("idle");
     SDL_SemWait(emulator->full_lists);
 }
 
 STAGE static void wait_for_gpu_thread(struct emulator *emulator)
 {
+    DRAWPROF_ZONE("idle");
     SDL_SemWait(emulator->free_lists);
 }
 

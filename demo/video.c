@@ -48,6 +48,7 @@ STAGE static void compile_pipeline(uint64_t key)
 
 STAGE static void look_up_pipeline(void)
 {
+    DRAWPROF_ZONE("pipeline lookup");
     uint64_t key = hash_pipeline_state();
     uint32_t slot = 0;
     while (slot < pipeline_count && pipeline_keys[slot] != key)
@@ -71,6 +72,7 @@ STAGE static void decode_texture(uint32_t *texels, size_t count, uint32_t colour
 
 STAGE static void upload_texture(enum texture texture)
 {
+    DRAWPROF_ZONE("texture upload");
     static uint32_t texels[MAX_TEXELS];
     const uint32_t *write = texture_writes[texture];
     uint32_t size = texture_size(texture);
@@ -82,6 +84,7 @@ STAGE static void upload_texture(enum texture texture)
 
 STAGE static void sync_descriptors(void)
 {
+    DRAWPROF_ZONE("descriptor sync");
     if (bound_texture != (int)registers.texture)
         backend->bind_texture(registers.texture);
     bound_texture = registers.texture;
@@ -111,6 +114,7 @@ STAGE static void draw_sprite(uint32_t brightness, const uint32_t *operands)
 
 STAGE static void parse_commands(const uint32_t *word)
 {
+    DRAWPROF_ZONE("command parsing");
     for (;;) {
         enum opcode opcode = *word & 0xff;
         uint32_t value = *word++ >> 8;
@@ -141,6 +145,7 @@ STAGE static void parse_commands(const uint32_t *word)
 
 STAGE void video_run_frame(const struct display_list *list)
 {
+    DRAWPROF_ZONE("video");
     bound_pipeline = bound_texture = NONE;
     backend->begin_frame();
     parse_commands(list->words);
