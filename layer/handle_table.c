@@ -56,6 +56,15 @@ bool handle_table_add(struct handle_table *table, uint64_t key, union handle_val
     return node != NULL;
 }
 
+void handle_table_change_key(struct handle_table *table, uint64_t from, uint64_t to)
+{
+    pthread_mutex_lock(&table->lock);
+    struct handle_node *node = find_locked(table->buckets, from);
+    if (node)
+        atomic_store_explicit(&node->key, to, memory_order_release);
+    pthread_mutex_unlock(&table->lock);
+}
+
 union handle_value handle_table_remove(struct handle_table *table, uint64_t key)
 {
     union handle_value value = {.number = 0};

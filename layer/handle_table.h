@@ -40,6 +40,9 @@ void handle_table_finish(struct handle_table *table, void (*release)(void *objec
 /* Equal objects may share a handle. Each is added and removed by itself. */
 bool handle_table_add(struct handle_table *table, uint64_t key, union handle_value value);
 
+/* Only in a table of one bucket. Unlike adding, it cannot fail. */
+void handle_table_change_key(struct handle_table *table, uint64_t from, uint64_t to);
+
 /* Returns the value, or all zero if the key is not there. */
 union handle_value handle_table_remove(struct handle_table *table, uint64_t key);
 

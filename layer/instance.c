@@ -8,8 +8,8 @@
 #include "layer/generated.h"
 #include "layer/handle_table.h"
 
-static struct handle_node *_Atomic buckets[8];
-static struct handle_table instances = {buckets, COUNT_OF(buckets) - 1, PTHREAD_MUTEX_INITIALIZER};
+static struct handle_node *_Atomic instance_list;
+static struct handle_table instances = {&instance_list, 0, PTHREAD_MUTEX_INITIALIZER};
 
 struct instance *instance_of(const void *handle)
 {
@@ -75,24 +75,27 @@ VKAPI_ATTR VkResult VKAPI_CALL instance_create(const VkInstanceCreateInfo *info,
     if (!link)
         return VK_ERROR_INITIALIZATION_FAILED;
     struct instance *instance = calloc(1, sizeof *instance);
-    if (!instance)
+    /* Its place is taken first: the loader does not survive an instance destroyed during creation.
+     */
+    uint64_t stand_in = (uintptr_t)instance;
+    if (!instance || !handle_table_add(&instances, stand_in, (union handle_value){instance})) {
+        free(instance);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
 
     instance->get_proc_addr = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;
     PFN_vkCreateInstance create =
         (PFN_vkCreateInstance)instance->get_proc_addr(VK_NULL_HANDLE, "vkCreateInstance");
     VkResult result = create(info, allocator, handle);
-    if (result == VK_SUCCESS) {
-        instance->handle = *handle;
-        instance_init(instance, info);
-        if (handle_table_add(&instances, dispatch_key(*handle), (union handle_value){instance}))
-            return VK_SUCCESS;
-        instance->destroy(*handle, allocator);
-        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (result != VK_SUCCESS) {
+        free(handle_table_remove(&instances, stand_in).object);
+        return result;
     }
-    free(instance);
-    return result;
+    instance->handle = *handle;
+    instance_init(instance, info);
+    handle_table_change_key(&instances, stand_in, dispatch_key(*handle));
+    return VK_SUCCESS;
 }
 
 VKAPI_ATTR void VKAPI_CALL instance_destroy(VkInstance handle,
