@@ -12,6 +12,7 @@
 #include "core/recorder.h"
 #include "core/tally.h"
 #include "core/user_books.h"
+#include "core/user_zones.h"
 
 enum {
     REMEMBERED_FRAMES = 1024
@@ -127,10 +128,12 @@ void frames_present(const uint64_t *windows, size_t window_count)
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 
+    uint64_t start_ticks = clock_ticks();
     threads_lock();
     if (frame_pacer_present(&pacer, windows, window_count))
         end_frame_locked();
     threads_unlock();
+    user_zones_count_as_api(start_ticks);
 
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
