@@ -1,0 +1,343 @@
+#include "analysis/run_costs.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/must.h"
+#include "util/hash.h"
+
+enum {
+    FEWEST_BATCHES = 3
+};
+
+/* The frames or seconds in each batch. */
+struct batch_sizes {
+    double units[COST_BATCHES];
+    size_t count;
+};
+
+/* Sums of things with one identity, such as the stages of threads that share a name. */
+struct merged_sums {
+    ARRAY(struct batch_sums) sums; /* for the costs from `first` on */
+    size_t first;
+};
+
+void run_costs_init(struct run_costs *costs)
+{
+    *costs = (struct run_costs){.slices_per_batch = 1};
+}
+
+static void join_batches(struct run_costs *costs)
+{
+    ARRAY_FOR_EACH (sums, &costs->sums) {
+        for (int i = 0; i < COST_BATCHES; i++)
+            sums->ms[i] = 2 * i < COST_BATCHES ? sums->ms[2 * i] + sums->ms[2 * i + 1] : 0;
+    }
+    for (int i = 0; 2 * i <= COST_BATCHES; i++)
+        costs->edges_ns[i] = costs->edges_ns[2 * i];
+    costs->slices_per_batch *= 2;
+}
+
+/* Moves the ledger's gains, which reach up to `read_until_ns`, into the batch in progress. */
+static void take_gains(struct run_costs *costs)
+{
+    if (costs->slices == COST_BATCHES * costs->slices_per_batch)
+        join_batches(costs);
+    if (costs->slices == 0)
+        costs->edges_ns[0] = costs->gains_start_ns;
+    size_t batch = costs->slices++ / costs->slices_per_batch;
+    ARRAY_FOR_EACH (gain, &costs->ledger.gains) {
+        struct batch_sums *sums = MUST(ARRAY_AT(&costs->sums, gain->account));
+        sums->ms[batch] += gain->ms;
+        sums->count += gain->count;
+    }
+    costs->ledger.gains.count = 0;
+    costs->edges_ns[batch + 1] = costs->gains_start_ns = costs->read_until_ns;
+}
+
+/* A slice counts once a frame has ended after it, which proves that it was not shut-down. */
+void run_costs_follow(struct run_costs *costs, const struct profile *profile)
+{
+    uint64_t end_ns = profile->cpu.slice_start_ns;
+    size_t frames = profile->frames.all.count;
+    if (end_ns == costs->read_until_ns)
+        return;
+    if (costs->read_until_ns > costs->gains_start_ns &&
+        (frames == 0 || frames > costs->frames_seen))
+        take_gains(costs);
+    ledger_advance(&costs->ledger, profile);
+    costs->read_until_ns = end_ns;
+
+    if (frames > 0 && costs->frames_seen == 0) {
+        costs->sums.count = costs->ledger.gains.count = costs->slices = 0;
+        costs->slices_per_batch = 1;
+        costs->gains_start_ns = end_ns;
+    }
+    costs->frames_seen = frames;
+}
+
+static uint64_t key_of(const struct cost_identity *identity)
+{
+    const char *names[] = {identity->names.name, identity->names.module, identity->names.thread};
+    uint64_t key = hash_bytes(HASH_SEED + identity->subject, &identity->hash, sizeof(uint64_t));
+    for (size_t i = 0; i < COUNT_OF(names) && identity->subject != SUBJECT_PIPELINE; i++)
+        key = hash_bytes(key, names[i], strlen(names[i]) + 1);
+    return key;
+}
+
+const struct run_cost *run_costs_find(const struct run_costs *costs,
+                                      const struct cost_identity *identity)
+{
+    const uint64_t *place = map_find(&costs->places_by_key, key_of(identity));
+    return place ? &costs->all.items[*place - 1] : NULL;
+}
+
+static size_t place_of(struct run_costs *costs, struct run_cost cost)
+{
+    return PLACE_OF(&costs->places_by_key, key_of(&cost.identity), &costs->all, cost);
+}
+
+static void merge(struct run_costs *costs, struct merged_sums *merged, struct run_cost cost,
+                  const struct batch_sums *part)
+{
+    size_t place = place_of(costs, cost);
+    if (place < merged->first)
+        return;
+    struct batch_sums *sums = MUST(ARRAY_AT(&merged->sums, place - merged->first));
+    for (int i = 0; i < COST_BATCHES; i++)
+        sums->ms[i] += part->ms[i];
+    sums->count += part->count;
+}
+
+/* The factor is near Student's t for 99.8%, since a capture has hundreds of rows. */
+static struct estimate estimate_of(const struct batch_sums *sums, const struct batch_sizes *sizes)
+{
+    double ms = 0, units = 0, squares = 0, count = (double)sizes->count;
+    for (size_t i = 0; i < sizes->count; i++) {
+        ms += sums->ms[i];
+        units += sizes->units[i];
+    }
+    if (units == 0)
+        return (struct estimate){NAN, NAN, NAN};
+    for (size_t i = 0; i < sizes->count; i++)
+        squares += pow(sums->ms[i] - ms / units * sizes->units[i], 2);
+    double margin = sizes->count < FEWEST_BATCHES
+                        ? NAN
+                        : (3 + 10 / (count - 1)) * sqrt(squares * count / (count - 1)) / units;
+    return (struct estimate){ms / units, margin, sums->count / units};
+}
+
+static void estimate_merged(struct run_costs *costs, struct merged_sums *merged,
+                            const struct batch_sizes *sizes)
+{
+    for (size_t i = 0; i < merged->sums.count; i++)
+        costs->all.items[merged->first + i].estimate = estimate_of(&merged->sums.items[i], sizes);
+    ARRAY_FINISH(&merged->sums);
+}
+
+/* Splits the stages that rules claim off a thread's `app` time, as the report does. */
+static void merge_app(struct run_costs *costs, struct merged_sums *merged,
+                      const struct profile *profile, const struct cpu_thread *thread,
+                      struct batch_sums app, const uint64_t *edges_ns, size_t batch_count)
+{
+    for (size_t batch = 0; batch < batch_count; batch++) {
+        struct rule_stage_time claims[STAGE_RULES_MAX_STAGES];
+        size_t count =
+            samples_rule_stages(profile->samples, thread->tid, edges_ns[batch], edges_ns[batch + 1],
+                                (uint64_t)MIN(app.ms[batch] * NS_PER_MS, 1e19), claims);
+        for (size_t i = 0; i < count; i++) {
+            struct batch_sums part = {.count = NAN};
+            part.ms[batch] = ms_of(claims[i].ns);
+            app.ms[batch] -= part.ms[batch];
+            struct cost_identity identity = {SUBJECT_STAGE, {claims[i].name, "", thread->name}};
+            merge(costs, merged, (struct run_cost){identity, .is_rule_stage = true}, &part);
+        }
+    }
+    app.count = NAN;
+    merge(costs, merged,
+          (struct run_cost){{SUBJECT_STAGE, {stage_name(STAGE_APP), "", thread->name}}}, &app);
+}
+
+/* Frames are cut into batches of their own, so even the shortest run has exact stages. */
+struct frame_batches {
+    const struct frame *frames;
+    size_t starts[COST_BATCHES + 1];
+    uint64_t edges_ns[COST_BATCHES + 1];
+    struct batch_sizes sizes;
+};
+
+static struct frame_batches cut_frames(const struct frame_table *table)
+{
+    size_t start_up = table->all.count > 1 && table->all.items[0].index == 0;
+    size_t count = table->all.count - start_up;
+    struct frame_batches batches = {table->all.items + start_up};
+    batches.sizes.count = MIN(count, COST_BATCHES);
+    batches.edges_ns[0] = frame_start_ns(batches.frames);
+    for (size_t i = 1; i <= batches.sizes.count; i++) {
+        batches.starts[i] = (size_t)((uint64_t)count * i / batches.sizes.count);
+        batches.edges_ns[i] = batches.frames[batches.starts[i] - 1].end_ns;
+        batches.sizes.units[i - 1] = (double)(batches.starts[i] - batches.starts[i - 1]);
+    }
+    return batches;
+}
+
+static void add_frame_figure(struct run_costs *costs, const char *name, double ms,
+                             const struct batch_sums *sums, const struct batch_sizes *sizes)
+{
+    struct estimate estimate = {ms, estimate_of(sums, sizes).margin_ms, NAN};
+    place_of(costs, (struct run_cost){{SUBJECT_FRAME, {name, "", ""}}, estimate});
+}
+
+static void add_frame_figures(struct run_costs *costs, const struct profile *profile,
+                              const struct frame_batches *batches,
+                              const struct frame_statistics *whole)
+{
+    const struct frame_table *table = &profile->frames;
+    if (whole->ms.count == 0)
+        return;
+    float *values = MUST(calloc(table->all.count + 1, sizeof *values));
+    struct batch_sums medians = {0}, means = {0}, tails = {0};
+    struct batch_sizes sizes = {0};
+    for (size_t batch = 0; batch < batches->sizes.count; batch++) {
+        size_t count = 0;
+        for (size_t i = batches->starts[batch]; i < batches->starts[batch + 1]; i++) {
+            const struct frame *frame = &batches->frames[i];
+            values[count] =
+                ms_of(whole == &table->time  ? frame->duration_ns
+                      : whole == &table->cpu ? frame->cpu_ns
+                                             : gpu_frame_busy_ns(&profile->gpu, frame->index));
+            count += !isnan(values[count]);
+        }
+        struct frame_statistics statistics = frame_statistics_of(values, count);
+        medians.ms[sizes.count] = statistics.p50_ms;
+        means.ms[sizes.count] = spread_mean(&statistics.ms);
+        tails.ms[sizes.count] = statistics.p99_ms;
+        sizes.units[sizes.count] = 1;
+        sizes.count += count > 0;
+    }
+    free(values);
+
+    const char *median = whole == &table->time  ? FRAME_MEDIAN
+                         : whole == &table->cpu ? FRAME_CPU
+                                                : FRAME_GPU;
+    add_frame_figure(costs, median, whole->p50_ms, &medians, &sizes);
+    if (whole == &table->time) {
+        add_frame_figure(costs, FRAME_MEAN, spread_mean(&whole->ms), &means, &sizes);
+        add_frame_figure(costs, FRAME_P99, whole->p99_ms, &tails, &sizes);
+    }
+}
+
+static void add_frame_stages(struct run_costs *costs, const struct profile *profile,
+                             const struct frame_batches *batches)
+{
+    size_t thread_count = profile->cpu.threads.count;
+    struct batch_sums(*sums)[STAGE_COUNT] = MUST(calloc(thread_count + 1, sizeof *sums));
+    for (size_t batch = 0; batch < batches->sizes.count; batch++) {
+        const struct frame *first = &batches->frames[batches->starts[batch]];
+        const struct frame *last = &batches->frames[batches->starts[batch + 1] - 1];
+        for (size_t k = first->first_thread; k < last->first_thread + last->thread_count; k++) {
+            const struct frame_thread *part = &profile->frames.threads.items[k];
+            for (int stage = 0; stage < STAGE_COUNT; stage++)
+                sums[part->thread][stage].ms[batch] += part->stage_ms[stage];
+            sums[part->thread][STAGE_DRAW].count += part->draws;
+        }
+    }
+
+    struct merged_sums merged = {.first = costs->all.count};
+    for (size_t place = 0; place < thread_count; place++) {
+        const struct cpu_thread *thread = &profile->cpu.threads.items[place];
+        merge_app(costs, &merged, profile, thread, sums[place][STAGE_APP], batches->edges_ns,
+                  batches->sizes.count);
+        for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++) {
+            if (stage != STAGE_DRAW)
+                sums[place][stage].count = NAN;
+            merge(costs, &merged,
+                  (struct run_cost){{SUBJECT_STAGE, {stage_name(stage), "", thread->name}}},
+                  &sums[place][stage]);
+        }
+    }
+    estimate_merged(costs, &merged, &batches->sizes);
+    free(sums);
+}
+
+/* How many frames had passed at that time, with the fraction of the one in progress. */
+static double frames_until(const struct frame_table *table, uint64_t time_ns)
+{
+    ARRAY_FOR_EACH (frame, &table->all) {
+        if (frame->end_ns > time_ns)
+            return (double)frame->index + 1 -
+                   (double)(frame->end_ns - time_ns) / (double)MAX(frame->duration_ns, 1);
+    }
+    return (double)table->all.items[table->all.count - 1].index + 1;
+}
+
+/* A run of a few slices has none that is clear of both ends, so all of it must do. */
+static void take_whole_run(struct run_costs *costs)
+{
+    for (size_t i = 0; i < costs->ledger.accounts.count; i++) {
+        const struct ledger_account *account = &costs->ledger.accounts.items[i];
+        *MUST(ARRAY_AT(&costs->sums, i)) =
+            (struct batch_sums){{ms_of(account->ns)}, (double)account->count};
+    }
+    costs->slices = 1;
+    costs->edges_ns[0] = 0;
+    costs->edges_ns[1] = costs->read_until_ns;
+}
+
+static void add_accounts(struct run_costs *costs, const struct profile *profile, bool per_frame)
+{
+    static const enum cost_subject subjects[LEDGER_KIND_COUNT] = {
+        [LEDGER_STAGE] = SUBJECT_STAGE,       [LEDGER_CALL] = SUBJECT_CALL,
+        [LEDGER_PASS] = SUBJECT_PASS,         [LEDGER_PIPELINE] = SUBJECT_PIPELINE,
+        [LEDGER_FUNCTION] = SUBJECT_FUNCTION, [LEDGER_ZONE] = SUBJECT_ZONE,
+    };
+    if (costs->slices == 0)
+        take_whole_run(costs);
+    struct batch_sizes sizes = {.count = (costs->slices - 1) / costs->slices_per_batch + 1};
+    const uint64_t *edges_ns = costs->edges_ns;
+    for (size_t i = 0; i < sizes.count; i++)
+        sizes.units[i] = per_frame ? frames_until(&profile->frames, edges_ns[i + 1]) -
+                                         frames_until(&profile->frames, edges_ns[i])
+                                   : (double)(edges_ns[i + 1] - edges_ns[i]) / NS_PER_S;
+
+    struct merged_sums merged = {.first = costs->all.count};
+    for (size_t i = 0; i < costs->sums.count; i++) {
+        const struct ledger_account *account = &costs->ledger.accounts.items[i];
+        struct batch_sums sums = costs->sums.items[i];
+        if (account->kind == LEDGER_RUNNING || (account->kind == LEDGER_STAGE && per_frame))
+            continue;
+        struct cost_identity identity = {subjects[account->kind],
+                                         ledger_names_of(account, profile)};
+        if (account->kind == LEDGER_PIPELINE)
+            identity.hash = profile->detail.pipelines.items[account->place].hash;
+        if (account->kind == LEDGER_FUNCTION)
+            sums.count = NAN;
+        if (account->kind == LEDGER_STAGE && account->place == STAGE_APP)
+            merge_app(costs, &merged, profile, &profile->cpu.threads.items[account->thread], sums,
+                      edges_ns, sizes.count);
+        else
+            merge(costs, &merged, (struct run_cost){identity}, &sums);
+    }
+    estimate_merged(costs, &merged, &sizes);
+}
+
+void run_costs_settle(struct run_costs *costs, const struct profile *profile, bool per_frame)
+{
+    if (per_frame) {
+        struct frame_batches batches = cut_frames(&profile->frames);
+        add_frame_figures(costs, profile, &batches, &profile->frames.time);
+        add_frame_figures(costs, profile, &batches, &profile->frames.cpu);
+        add_frame_figures(costs, profile, &batches, &profile->frames.gpu);
+        add_frame_stages(costs, profile, &batches);
+    }
+    add_accounts(costs, profile, per_frame);
+}
+
+void run_costs_finish(struct run_costs *costs)
+{
+    ARRAY_FINISH(&costs->all);
+    ARRAY_FINISH(&costs->sums);
+    map_finish(&costs->places_by_key);
+    ledger_finish(&costs->ledger);
+}
