@@ -15,6 +15,8 @@ static const struct format {
 } formats[] = {
     {"folded", export_folded, "a line for each stack, for flame graphs and speedscope"},
     {"functions", export_functions, "a table of each function's self and total time"},
+    {"trace", export_trace, "a timeline in trace-event JSON, for Perfetto and speedscope"},
+    {"csv", export_csv, "a row for each frame, with PresentMon's column names"},
 };
 
 static void print_help(void)
@@ -27,7 +29,7 @@ static void print_help(void)
     fputs("\n"
           "  -o, --out OUT    write to this file, not to standard output\n"
           "  --thread GLOB    only threads with this name or id\n"
-          "  --stalls         only samples taken during stalls\n"
+          "  --stalls         only samples taken during stalls; in csv, only frames that stalled\n"
           "  --from S         leave out what came before second S\n"
           "  --to S           leave out what came after second S\n" DEBUG_DIR_HELP,
           stdout);
@@ -110,6 +112,32 @@ void export_close(const struct export_request *request, FILE *out)
 {
     if (request->output && (fflush(out) != 0 || ferror(out) || fclose(out) != 0))
         fail("cannot write %s: %s", request->output, strerror(errno));
+}
+
+bool export_takes_thread(const struct export_request *request, const struct cpu_thread *thread)
+{
+    return tree_filter_takes_thread(&request->filter,
+                                    &(struct tree_thread){thread->tid, thread->name});
+}
+
+void export_check_thread(const struct export_request *request, const struct cpu_profile *cpu)
+{
+    char bytes[1024];
+    struct text names = TEXT_IN(bytes);
+    ARRAY_FOR_EACH (thread, &cpu->threads) {
+        if (export_takes_thread(request, thread))
+            return;
+        text_append(&names, "%s'%s'", names.length ? ", " : "", thread->name);
+    }
+    if (request->filter.thread)
+        fail("no thread that calls the API matches '%s'; there are %s", request->filter.thread,
+             names.length ? bytes : "none");
+}
+
+void export_tell_warnings(const struct profile *profile)
+{
+    ARRAY_FOR_EACH (warning, &profile->warnings.strings)
+        tell("%s", *warning);
 }
 
 int command_export(int argc, char **argv)

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "analysis/options.h"
+#include "analysis/profile.h"
 #include "stacks/call_tree.h"
 
 struct export_request {
@@ -16,8 +16,15 @@ struct export_request {
 /* Exits with a message if it fails. */
 typedef void exporter(const struct export_request *request);
 
-exporter export_folded, export_functions;
+exporter export_folded, export_functions, export_trace, export_csv;
 
 /* Open it only once the capture has proved readable, so that a failure overwrites nothing. */
 FILE *export_open(const struct export_request *request);
 void export_close(const struct export_request *request, FILE *out);
+
+/* Whether --thread takes this one. The check fails with a message if it takes none. */
+bool export_takes_thread(const struct export_request *request, const struct cpu_thread *thread);
+void export_check_thread(const struct export_request *request, const struct cpu_profile *cpu);
+
+/* For formats that have no place for what the capture lacks or estimates. */
+void export_tell_warnings(const struct profile *profile);

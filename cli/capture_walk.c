@@ -1,0 +1,41 @@
+#include "cli/capture_walk.h"
+
+#include "cli/captures.h"
+#include "cli/usage.h"
+
+enum {
+    RECORDS_BETWEEN_PROGRESS = 4096
+};
+
+void capture_walk_init(struct capture_walk *walk, struct profile *profile, const char *path,
+                       const struct profile_options *options)
+{
+    *walk = (struct capture_walk){profile, capture_or_newest(path)};
+    enum capture_status status = capture_reader_open(&walk->reader, walk->path);
+    if (status != CAPTURE_OK)
+        fail("%s: %s", walk->path, capture_status_text(status));
+    struct stat file;
+    progress_init(&walk->progress, "reading",
+                  fstat(walk->reader.fd, &file) == 0 ? (uint64_t)file.st_size : 0);
+    profile_init(profile, options);
+}
+
+bool capture_walk_next(struct capture_walk *walk)
+{
+    enum capture_status status = capture_reader_next(&walk->reader, &walk->record);
+    if (status == CAPTURE_OK) {
+        profile_add(walk->profile, &walk->record);
+        if (++walk->count % RECORDS_BETWEEN_PROGRESS == 0)
+            progress_update(&walk->progress, walk->reader.offset);
+        return true;
+    }
+
+    progress_finish(&walk->progress);
+    if (status == CAPTURE_DAMAGED && walk->profile->run.process.program)
+        walk->profile->damaged_at = walk->reader.offset;
+    else if (status != CAPTURE_NO_MORE)
+        fail("%s: %s", walk->path, capture_status_text(status));
+    capture_reader_close(&walk->reader);
+    profile_update(walk->profile);
+    return false;
+}

@@ -1,0 +1,21 @@
+/* Loads a capture as capture_load does, but stops after each record so that the caller sees it. */
+#pragma once
+
+#include "analysis/profile.h"
+#include "cli/progress.h"
+
+struct capture_walk {
+    struct profile *profile;
+    const char *path;
+    struct capture_reader reader;
+    struct progress progress;
+    struct record record; /* which the profile has just taken */
+    uint64_t count;
+};
+
+/* Initializes the profile. `path` may be NULL for the newest. Exits 1 if it is not a capture. */
+void capture_walk_init(struct capture_walk *walk, struct profile *profile, const char *path,
+                       const struct profile_options *options);
+
+/* False at the end, when it has updated the profile and closed the file. */
+bool capture_walk_next(struct capture_walk *walk);

@@ -1,0 +1,210 @@
+/* Frames, slow calls, zones, GPU work and counters on the capture's clock. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "cli/capture_walk.h"
+#include "cli/export.h"
+#include "cli/format.h"
+#include "cli/trace_writer.h"
+#include "cli/usage.h"
+
+enum {
+    EXACT_SLACK_NS = 50000, /* cycle counts become times by a rate that is itself measured */
+    SAMPLED_SLACK_NS = 2000000,
+};
+
+enum track_kind {
+    TRACK_FRAMES,
+    TRACK_THREAD,
+    TRACK_QUEUE,
+};
+
+struct trace {
+    const struct export_request *request;
+    struct profile profile;
+    struct trace_writer writer;
+    size_t slow_calls_seen, zones_seen, frames_seen;
+};
+
+static uint64_t track_key(enum track_kind kind, uint32_t number)
+{
+    return (uint64_t)kind << 32 | number;
+}
+
+/* Cuts the slice to the range. */
+static void add_slice(struct trace *trace, struct trace_slice slice)
+{
+    const struct profile_options *range = &trace->request->options;
+    if (slice.start_ns >= range->to_ns ||
+        (slice.end_ns <= range->from_ns && slice.start_ns < range->from_ns))
+        return;
+    slice.start_ns = MAX(slice.start_ns, range->from_ns);
+    slice.end_ns = MIN(slice.end_ns, range->to_ns);
+    trace_writer_slice(&trace->writer, slice);
+}
+
+static void add_thread_slice(struct trace *trace, uint32_t place, struct trace_slice slice)
+{
+    const struct cpu_thread *thread = &trace->profile.cpu.threads.items[place];
+    if (!export_takes_thread(trace->request, thread))
+        return;
+    slice.track = trace_writer_track(&trace->writer, track_key(TRACK_THREAD, place), thread->tid,
+                                     "", thread->name);
+    slice.slack_ns = slice.sampled ? SAMPLED_SLACK_NS : EXACT_SLACK_NS;
+    add_slice(trace, slice);
+}
+
+static void add_new_slow_calls(struct trace *trace)
+{
+    const struct cpu_profile *cpu = &trace->profile.cpu;
+    while (trace->slow_calls_seen < cpu->slow_calls.count) {
+        const struct slow_call_record *call = &cpu->slow_calls.items[trace->slow_calls_seen++];
+        const struct cpu_command *command = &cpu->commands.items[call->command];
+        add_thread_slice(trace, call->thread,
+                         (struct trace_slice){.name = command->name,
+                                              .category = stage_name(command->stage),
+                                              .start_ns = call->start_ns,
+                                              .end_ns = call->start_ns + call->duration_ns,
+                                              .frame = call->frame,
+                                              .sampled = call->sampled});
+    }
+}
+
+static void add_new_zones(struct trace *trace)
+{
+    const struct zone_profile *zones = &trace->profile.zones;
+    while (trace->zones_seen < zones->long_zones.count) {
+        const struct long_zone *run = &zones->long_zones.items[trace->zones_seen++];
+        add_thread_slice(trace, run->thread,
+                         (struct trace_slice){.name = zones->nodes.items[run->node].name,
+                                              .category = "zone",
+                                              .start_ns = run->start_ns,
+                                              .end_ns = run->start_ns + run->duration_ns,
+                                              .frame = run->frame});
+    }
+}
+
+static void add_new_frames(struct trace *trace, uint32_t track)
+{
+    while (trace->frames_seen < trace->profile.frames.all.count) {
+        const struct frame *frame = &trace->profile.frames.all.items[trace->frames_seen++];
+        add_slice(trace, (struct trace_slice){track, "frame", "frame", frame_start_ns(frame),
+                                              frame->end_ns, frame->index, EXACT_SLACK_NS});
+    }
+}
+
+static void add_gpu_spans(struct trace *trace, const struct record *record)
+{
+    const struct profile *profile = &trace->profile;
+    struct gpu_spans_record work;
+    if (!record_decode(record, gpu_spans_record_code, &work))
+        return;
+    const uint64_t *place = map_find(&profile->gpu.queues_by_id, work.queue);
+    if (!place)
+        return;
+    uint32_t track = trace_writer_track(&trace->writer, track_key(TRACK_QUEUE, work.queue), 0,
+                                        "GPU: ", profile->gpu.queues.items[*place - 1].info.name);
+    for (const struct gpu_span *span = work.spans; span < work.spans + work.span_count; span++)
+        add_slice(trace, (struct trace_slice){track, run_info_name(&profile->run, span->label),
+                                              gpu_span_kind_name(span->kind), span->start_ns,
+                                              span->start_ns + span->duration_ns, work.frame});
+}
+
+static void add_frame_counters(struct trace *trace, const struct frame *frame)
+{
+    const struct profile *profile = &trace->profile;
+    struct trace_writer *writer = &trace->writer;
+    uint64_t start_ns = MAX(frame_start_ns(frame), profile->options.from_ns);
+    double draws = 0;
+    for (size_t i = 0; i < frame->thread_count; i++)
+        draws += profile->frames.threads.items[frame->first_thread + i].draws;
+    trace_writer_counter(writer, "frame ms", start_ns, ms_of(frame->duration_ns));
+    trace_writer_counter(writer, "cpu ms", start_ns, ms_of(frame->cpu_ns));
+    trace_writer_counter(writer, "gpu ms", start_ns,
+                         ms_of(gpu_frame_busy_ns(&profile->gpu, frame->index)));
+    trace_writer_counter(writer, "draws", start_ns, draws);
+
+    const struct hitch *hitch = hitches_find(&profile->hitches, frame->index);
+    if (hitch) {
+        char name[64];
+        snprintf(name, sizeof name, "hitch: %s", cause_name(hitch->cause));
+        trace_writer_mark(writer, name, start_ns, hitch->evidence);
+    }
+}
+
+static void add_rate(struct trace *trace, const struct window *window, const char *what,
+                     uint64_t amount)
+{
+    char name[64];
+    snprintf(name, sizeof name, "%s/s", what);
+    double seconds = (double)(window->end_ns - window->start_ns) / NS_PER_S;
+    if (amount != NOT_MEASURED)
+        trace_writer_counter(&trace->writer, name, window->start_ns,
+                             ratio_of((double)amount, seconds));
+}
+
+static void add_window_counters(struct trace *trace, size_t place)
+{
+    const struct cpu_profile *cpu = &trace->profile.cpu;
+    const struct window *window = &cpu->windows.items[place];
+    uint64_t uploaded = 0, read_back = 0;
+    for (size_t i = 0; i < window->thread_count; i++) {
+        const struct thread_sum *sum = &cpu->window_threads.items[window->first_thread + i];
+        uploaded += sum->stages[STAGE_UPLOAD].bytes;
+        read_back += sum->stages[STAGE_READBACK].bytes;
+    }
+    add_rate(trace, window, "frames", window->frame_count);
+    add_rate(trace, window, "bytes uploaded", uploaded);
+    add_rate(trace, window, "bytes read back", read_back);
+    const struct gpu_counters_record *counters =
+        gpu_detail_window_counters(&trace->profile.detail, place);
+    for (int i = 0; counters && i < COUNTER_COUNT; i++)
+        add_rate(trace, window, gpu_counter_name(i), counters->values[i]);
+}
+
+/* These wait for the end, since a frame's GPU time comes after the frame. */
+static void add_counters(struct trace *trace)
+{
+    const struct frame_table *frames = &trace->profile.frames;
+    struct progress progress;
+    progress_init(&progress, "writing", trace->request->output ? frames->count : 0);
+    for (size_t i = 0; i < frames->count; i++) {
+        add_frame_counters(trace, &frames->all.items[frames->first + i]);
+        progress_update(&progress, i);
+    }
+    progress_finish(&progress);
+    for (size_t i = 0; i < trace->profile.cpu.windows.count; i++)
+        add_window_counters(trace, i);
+}
+
+void export_trace(const struct export_request *request)
+{
+    if (request->filter.stalls)
+        usage_error("export", "--stalls does not apply to a trace, which marks each hitch");
+    struct trace trace = {request};
+    struct capture_walk walk;
+    capture_walk_init(&walk, &trace.profile, request->capture, &request->options);
+
+    /* The first record names the program. */
+    bool has_more = capture_walk_next(&walk);
+    FILE *out = export_open(request);
+    trace_writer_init(&trace.writer, out, run_info_program(&trace.profile.run),
+                      trace.profile.run.process.pid);
+    uint32_t frames = trace_writer_track(&trace.writer, TRACK_FRAMES, 0, "", "Frames");
+    for (; has_more; has_more = capture_walk_next(&walk)) {
+        add_new_frames(&trace, frames);
+        add_new_slow_calls(&trace);
+        add_new_zones(&trace);
+        if (walk.record.kind == RECORD_GPU_SPANS)
+            add_gpu_spans(&trace, &walk.record);
+    }
+    add_counters(&trace);
+    uint64_t left_out = trace_writer_finish(&trace.writer);
+    export_close(request, out);
+
+    export_check_thread(request, &trace.profile.cpu);
+    export_tell_warnings(&trace.profile);
+    if (left_out)
+        tell("%" PRIu64 " slices overlap too many others to be shown, and were left out", left_out);
+    profile_finish(&trace.profile);
+}
