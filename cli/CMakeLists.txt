@@ -1,10 +1,13 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
 
-drawprof_folder_sources(sources)
+file(GLOB sources CONFIGURE_DEPENDS *.c top/*.c html/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 # The settings' table is all that the command shares with the core.
 add_library(cli STATIC ${sources} ${PROJECT_SOURCE_DIR}/core/settings.c)
-target_link_libraries(cli PUBLIC analysis PkgConfig::JANSSON)
+target_link_libraries(cli PUBLIC analysis PkgConfig::JANSSON PRIVATE PkgConfig::NCURSES)
+# ncurses' flags would define _XOPEN_SOURCE and _DEFAULT_SOURCE beside our _GNU_SOURCE.
+set_target_properties(PkgConfig::NCURSES PROPERTIES INTERFACE_COMPILE_OPTIONS "")
 
 file(RELATIVE_PATH libdir ${DRAWPROF_BUILD_BINDIR} ${DRAWPROF_BUILD_LIBDIR})
 file(RELATIVE_PATH datadir ${DRAWPROF_BUILD_BINDIR} ${DRAWPROF_BUILD_DATADIR})
@@ -15,3 +18,13 @@ add_executable(drawprof main.c)
 target_link_libraries(drawprof PRIVATE cli)
 set_target_properties(drawprof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${DRAWPROF_BUILD_BINDIR})
 install(TARGETS drawprof)
+
+set(scripts common.js summary.js timeline.js frames.js stages.js tables.js flame.js main.js)
+list(JOIN scripts "," script_list)
+list(TRANSFORM scripts PREPEND html/)
+add_custom_command(OUTPUT html_assets.c
+  COMMAND ${CMAKE_COMMAND} -D OUTPUT=${CMAKE_CURRENT_BINARY_DIR}/html_assets.c
+    -D "PARTS=html_page=page.html$<SEMICOLON>html_style=page.css$<SEMICOLON>html_script=${script_list}"
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/html/embed.cmake
+  DEPENDS html/embed.cmake html/page.html html/page.css ${scripts} VERBATIM)
+target_sources(cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/html_assets.c)

@@ -1,0 +1,250 @@
+// The plot of frame times, the list of hitches, and the frame that is chosen.
+
+const MARKERS_SHOWN = 60;
+
+function unpackPoints(packed) {
+  const toMs = us => (us < 0 ? NaN : us / 1000);
+  let [index, endUs] = [0, 0];
+  return {
+    length: packed.us.length,
+    frame: Float64Array.from(packed.step, step => (index += step)),
+    end: Float64Array.from(packed.us, (us, i) => (endUs += packed.gap_us[i] + us) / 1e6),
+    ms: Float64Array.from(packed.us, toMs),
+    cpu: Float64Array.from(packed.cpu_us, toMs),
+    gpu: Float64Array.from(packed.gpu_us, toMs),
+  };
+}
+
+const points = unpackPoints(data.points);
+const hitchesByFrame = new Map(data.hitches.rows.map(hitch => [hitch.frame, hitch]));
+const pointAt = seconds => Math.min(firstAbove(points.end, seconds), points.length - 1);
+const pointStart = point => points.end[point] - points.ms[point] / 1000;
+const isStartUp = frame => frame < data.startup_frames;
+let chosenFrame = null;
+
+// A point where it is wider than a pixel, and else the mean and the peak of those in a pixel.
+function visibleColumns(plot) {
+  const columns = [];
+  const last = Math.min(pointAt(timeline.to) + 1, points.length - 1);
+  for (let first = pointAt(timeline.from), end; first <= last; first = end) {
+    const left = plot.x(first ? points.end[first - 1] : pointStart(0));
+    for (end = first + 1; end <= last && plot.x(points.end[end]) <= left + 1.5;) end++;
+    const column = { left, right: plot.x(points.end[end - 1]), peak: 0, first };
+    for (const series of ['ms', 'cpu', 'gpu']) {
+      let [total, measured] = [0, 0];
+      for (let i = first; i < end; i++) {
+        if (points[series][i] >= 0) { total += points[series][i]; measured++; }
+      }
+      column[series] = total / measured;
+    }
+    for (let i = first; i < end; i++) column.peak = Math.max(column.peak, points.ms[i]);
+    columns.push(column);
+  }
+  return columns;
+}
+
+// Hitches would flatten all else, so by default they run into the top.
+function scaleTop(columns) {
+  const steady = columns.filter(column => !isStartUp(points.frame[column.first]));
+  const sorted = (steady.length ? steady : columns).map(column => column.ms).sort((a, b) => a - b);
+  const peak = Math.max(...(steady.length ? steady : columns).map(column => column.peak));
+  const usual = sorted[Math.floor(0.9 * (sorted.length - 1))];
+  return 1.1 * (byId('peaks').checked ? peak : Math.min(peak, 2.5 * usual)) || 1;
+}
+
+function paintSpan(plot, endS, ms, top, colour) {
+  const [left, right] = [plot.x(endS - ms / 1000), plot.x(endS)];
+  plot.context.fillStyle = colour;
+  plot.context.fillRect(left, top, Math.max(right - left, 1), plot.bottom - top);
+}
+
+function paintSeries(context, columns, series, y) {
+  context.beginPath();
+  let isBroken = true;
+  for (const column of columns) {
+    if (column[series] >= 0) {
+      context[isBroken ? 'moveTo' : 'lineTo'](column.left, y(column[series]));
+      context.lineTo(column.right, y(column[series]));
+    }
+    isBroken = !(column[series] >= 0);
+  }
+  Object.assign(context, { strokeStyle: themeColour(series), lineWidth: 1.5, lineJoin: 'round' });
+  context.stroke();
+}
+
+function paintFrames(plot) {
+  const { context } = plot;
+  const columns = visibleColumns(plot);
+  const most = scaleTop(columns);
+  const y = plot.useScale(most, roundStep(most / 5), ms => `${+ms.toPrecision(3)} ms`);
+  const [frameColour, peakColour, hitchColour] = ['frame', 'peak', 'hitch'].map(themeColour);
+  for (const { left, right, ms, peak, first } of columns) {
+    const from = Math.floor(left);
+    const width = Math.max(Math.floor(right) - from - (right - left > 5 ? 1 : 0), 1);
+    context.fillStyle = peakColour;
+    context.fillRect(from, y(peak), width, plot.bottom - y(peak));
+    context.fillStyle = isStartUp(points.frame[first]) ? peakColour : frameColour;
+    context.fillRect(from, y(ms), width, plot.bottom - y(ms));
+  }
+
+  const hitches = data.hitches.rows.filter(
+    hitch => hitch.end_s > timeline.from && hitch.end_s - hitch.ms / 1000 < timeline.to);
+  const crowded = hitches.length > MARKERS_SHOWN;
+  for (const hitch of hitches) {
+    paintSpan(plot, hitch.end_s, hitch.ms, y(hitch.ms), hitchColour + (crowded ? '30' : '90'));
+  }
+  const chosen = points.frame.indexOf(chosenFrame);
+  if (chosen >= 0) {
+    paintSpan(plot, points.end[chosen], points.ms[chosen], plot.top, `${themeColour('text')}22`);
+  }
+  paintSeries(context, columns, 'gpu', y);
+  paintSeries(context, columns, 'cpu', y);
+  for (const [from, to, bound] of data.verdict.stretches) {
+    context.fillStyle = themeColour(bound === 'unknown' ? 'line' : boundColour(bound));
+    context.fillRect(plot.x(from), plot.bottom + 3, plot.x(to) - plot.x(from), 4);
+  }
+  placeMarkers(plot, hitches);
+  byId('range').textContent = `${timeline.from.toFixed(2)} to ${timeline.to.toFixed(2)} s`;
+}
+
+// The worst come first, so a marker never hides a worse one.
+function placeMarkers(plot, hitches) {
+  const taken = [];
+  const markers = [];
+  for (const hitch of hitches) {
+    const x = clamp(plot.x(hitch.end_s - hitch.ms / 2000), plot.left, plot.left + plot.width);
+    if (taken.length === MARKERS_SHOWN || taken.some(other => Math.abs(other - x) < 12)) continue;
+    taken.push(x);
+    const marker = hitchButton(hitch);
+    marker.title = `Frame ${count(hitch.frame)}: ${figure(hitch.ms)} ms, ${hitch.cause}`;
+    marker.style.left = `${x}px`;
+    markers.push(marker);
+  }
+  byId('markers').replaceChildren(...markers);
+}
+
+function hitchButton(hitch, ...children) {
+  return element('button', {
+    type: 'button',
+    attributes: { 'data-frame': hitch.frame, 'aria-current': hitch.frame === chosenFrame },
+    onclick() {
+      const length = timeline.to - timeline.from;
+      const around = Math.max(hitch.ms + 120 * hitch.usual_ms, 3 * hitch.ms) / 1000;
+      if (length > 10 * around || hitch.end_s < timeline.from || hitch.end_s > timeline.to) {
+        const middle = hitch.end_s - hitch.ms / 2000;
+        timeline.show(middle - around / 2, middle + around / 2);
+      }
+      chooseFrame(hitch.frame);
+    },
+  }, ...children);
+}
+
+function describeFrame(seconds) {
+  const point = pointAt(seconds);
+  const cause = hitchesByFrame.get(points.frame[point])?.cause;
+  const verdict = data.verdict.stretches.find(([, to]) => seconds <= to);
+  const remark = cause ? `hitch: ${cause}` : isStartUp(points.frame[point]) ? 'start-up' : verdict?.[3];
+  return [line(element('b', {}, `Frame ${count(points.frame[point])}`), span('quiet', remark ?? '')),
+    ...[['frame', 'frame', 'ms'], ['cpu', 'CPU', 'cpu'], ['gpu', 'GPU', 'gpu']].map(
+      ([colour, name, series]) => line(keyed(`var(--${colour})`, name),
+        span('', `${figure(points[series][point])} ms`)))];
+}
+
+function threadPart(part, frameMs) {
+  const stages = Object.entries(part.stages).sort((a, b) => b[1] - a[1]);
+  const facts = [`running ${figure(part.running_ms)} ms`,
+    part.draws && counted(part.draws, 'draw', 'draws'),
+    part.upload_bytes >= 1e4 && `${figure(part.upload_bytes / 1e6)} MB uploaded`];
+  return element('div', { className: 'part' },
+    line(span('', shown(part.name)), span('quiet', facts.filter(Boolean).join(' · '))),
+    element('div', { className: 'stack' }, ...stages.map(([name, ms]) => element('div', {
+      title: `${name}: ${figure(ms)} ms`,
+      style: { width: `${100 * ms / frameMs}%`, background: stageColour(name) },
+    }))),
+    paragraph('legend', ...stages.slice(0, 6).map(
+      ([name, ms]) => keyed(stageColour(name), `${name} ${part.sampled ? '~' : ''}${figure(ms)}`))));
+}
+
+const titled = (title, rows) => (rows?.length ? [element('h4', {}, title), ...rows] : []);
+
+function grownFunction({ name, callee, thread, excess_ms: ms, blocked }) {
+  const text = shown(callee ? `${name} → ${callee}` : name);
+  return line(element('span', { className: 'code', title: text }, text),
+    span('', span('quiet', `${shown(thread)}${blocked ? ', blocked' : ''} `), `+${figure(ms)} ms`));
+}
+
+function chooseFrame(frame) {
+  chosenFrame = frame;
+  const point = points.frame.indexOf(frame);
+  const hitch = hitchesByFrame.get(frame);
+  const detail = data.details[frame];
+  const ms = hitch?.ms ?? points.ms[point];
+  const facts = [`${figure(ms)} ms${hitch ? `, usually ${figure(hitch.usual_ms)}` : ''}`,
+    `CPU ${figure(points.cpu[point])}`, `GPU ${figure(points.gpu[point])}`,
+    `at ${(hitch?.end_s ?? points.end[point]).toFixed(2)} s`, isStartUp(frame) && 'start-up'];
+  byId('frame').replaceChildren(
+    element('h3', {}, `Frame ${count(frame)}`, hitch ? span('chip', hitch.cause) : null,
+      span('quiet', facts.filter(Boolean).join(' · '))),
+    ...hitch ? [paragraph('', shown(hitch.evidence)),
+      paragraph('quiet', data.causes.find(group => group.cause === hitch.cause).advice)] : [],
+    ...titled('Stages, in ms', detail?.threads.map(part => threadPart(part, ms))),
+    ...titled('Functions that grew', hitch?.functions?.map(grownFunction)),
+    ...titled('Slowest calls', detail?.calls.map(([name, thread, callMs]) => line(
+      span('code', shown(name)), span('', span('quiet', `${shown(thread)} `), `${figure(callMs)} ms`)))),
+    ...detail ? [] : [paragraph('hint', 'The page of a long capture has the stages of its worst '
+      + `hitches only. For this frame: drawprof report --frame ${frame}`)]);
+  for (const button of byId('hitch-list').querySelectorAll('button')) {
+    button.setAttribute('aria-current', Number(button.dataset.frame) === frame);
+  }
+  timeline.redraw();
+}
+
+function listHitches() {
+  const { rows, count: total } = data.hitches;
+  const causes = data.causes.map(
+    group => `${count(group.count)} ${group.cause} (${figure(group.excess_ms)} ms lost)`);
+  byId('hitch-list').append(
+    element('h3', {}, total ? counted(total, 'hitch', 'hitches') : 'No hitches'),
+    paragraph('hint', total ? causes.join(', ') : 'No frame stands out from its neighbours.',
+      rows.length < total ? `. The worst ${count(rows.length)} are listed and marked.` : ''),
+    element('div', { className: 'scroll' }, ...rows.map(hitch => hitchButton(hitch,
+      span('', `Frame ${count(hitch.frame)}`), span('quiet', hitch.cause),
+      span('', `${figure(hitch.ms)} ms`)))));
+}
+
+function stepFrame(event) {
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const point = clamp(firstAbove(points.frame, chosenFrame) - 1 + step, 0, points.length - 1);
+  const shift = Math.max(points.end[point] - timeline.to, 0)
+    + Math.min(points.end[point] - timeline.from - 0.001, 0);
+  timeline.show(timeline.from + shift, timeline.to + shift);
+  chooseFrame(points.frame[point]);
+}
+
+function showFrames() {
+  if (points.length === 0) {
+    leaveEmpty(byId('frames'), 'There are no frames: nothing was presented.');
+    return;
+  }
+  const group = data.points.frames_per_point;
+  byId('frame-legend').append(
+    keyed('var(--frame)', group > 1 ? `worst of every ${group} frames` : 'frame'),
+    keyed('var(--cpu)', data.frames.cpu_ms ? 'CPU' : 'CPU (not measured)'),
+    keyed('var(--gpu)', data.frames.gpu_ms ? 'GPU' : 'GPU (not measured)'),
+    keyed('var(--hitch)', 'hitch'), span('', 'below the axis: the verdict of each second'));
+  listHitches();
+  chooseFrame(data.hitches.rows[0]?.frame ?? points.frame[points.length >> 1]);
+
+  new Plot(byId('frame-plot'), {
+    paint: paintFrames,
+    describe: describeFrame,
+    choose: seconds => chooseFrame(points.frame[pointAt(seconds)]),
+  });
+  byId('frame-plot').onkeydown = stepFrame;
+  byId('peaks').onchange = () => timeline.redraw();
+  byId('zoom-in').onclick = () => timeline.zoom(0.5);
+  byId('zoom-out').onclick = () => timeline.zoom(2);
+  byId('zoom-all').onclick = () => timeline.show(timeline.start, timeline.end);
+}

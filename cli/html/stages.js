@@ -1,0 +1,81 @@
+// A thread's stages, stacked over time.
+
+// In the order of stacking: work at the bottom, and what is often idle time on top.
+const STAGE_COLOURS = new Map(Object.entries({
+  draw: '#2f7ed8', dispatch: '#5b5fd6', clear: '#8fbdf0', descriptors: '#1fa898',
+  constants: '#8ad6c2', buffers: '#4c9a3f', pipeline: '#a9c94a', state: '#7a8c2e',
+  targets: '#41b9dd', upload: '#f09a2e', readback: '#b5651d', copy: '#f0cc5a', compile: '#e0504a',
+  barrier: '#a67c6b', query: '#d9a9a0', commands: '#b8508f', resources: '#ec8fbf',
+  submit: '#8a56c9', wait: '#7e8aa3', present: '#b7a6e0', app: '#98a0ad66',
+}));
+
+const stageColour = name => STAGE_COLOURS.get(name) ?? `hsl(${hashOf(name) * 47 % 360} 42% 60%)`;
+
+function layersOf(thread) {
+  const layer = (name, label, shares) => ({ label, shares, colour: stageColour(name) });
+  const layers = [...STAGE_COLOURS.keys()].filter(name => thread.per_10000[name])
+    .map(name => layer(name, name, thread.per_10000[name]));
+  const byRules = Object.entries(thread.rules_per_10000)
+    .map(([name, shares]) => layer(name, `~${shown(name)}`, shares));
+  layers.splice(thread.per_10000.app ? layers.length - 1 : layers.length, 0, ...byRules);
+  return layers;
+}
+
+const shareIn = (layer, bin) => (layer.shares[bin] ?? 0) / 10000;
+
+function paintStages(plot, thread, layers) {
+  const edges = thread.edges_s;
+  const y = plot.useScale(1, 0.25, percent);
+  const first = Math.max(firstAbove(edges, timeline.from) - 1, 0);
+  const end = Math.min(firstAbove(edges, timeline.to), edges.length - 1);
+  const below = new Float64Array(edges.length);
+  const legend = [];
+  for (const layer of layers) {
+    let seconds = 0;
+    plot.context.fillStyle = layer.colour;
+    plot.context.beginPath();
+    for (let bin = first; bin < end; bin++) {
+      const share = shareIn(layer, bin);
+      const [left, right] = [Math.round(plot.x(edges[bin])), Math.round(plot.x(edges[bin + 1]))];
+      const top = y(below[bin] + share);
+      plot.context.rect(left, top, right - left, y(below[bin]) - top);
+      below[bin] += share;
+      seconds += share * (edges[bin + 1] - edges[bin]);
+    }
+    plot.context.fill();
+    if (seconds > 0) legend.push({ layer, share: seconds / (edges[end] - edges[first]) });
+  }
+  byId('stage-legend').replaceChildren(
+    ...legend.sort((a, b) => b.share - a.share).map(
+      ({ layer, share }) => keyed(layer.colour, `${layer.label} ${percent(share)}`)),
+    thread.sampled ? span('', '~ sampled by light zones') : '');
+}
+
+function describeStages(seconds, thread, layers) {
+  const edges = thread.edges_s;
+  const bin = firstAbove(edges, seconds) - 1;
+  if (bin < 0 || bin >= edges.length - 1) return null;
+  const largest = layers.filter(layer => shareIn(layer, bin) > 0)
+    .sort((a, b) => shareIn(b, bin) - shareIn(a, bin)).slice(0, 8);
+  const lengthMs = 1000 * (edges[bin + 1] - edges[bin]);
+  return [element('b', {}, `${edges[bin].toFixed(2)} to ${edges[bin + 1].toFixed(2)} s`),
+    ...largest.map(layer => line(keyed(layer.colour, layer.label),
+      span('', `${figure(shareIn(layer, bin) * lengthMs)} ms, ${percent(shareIn(layer, bin))}`)))];
+}
+
+function showStages() {
+  if (data.stages.length === 0) {
+    leaveEmpty(byId('stages'), 'No thread called the API.');
+    return;
+  }
+  let [thread, layers] = [];
+  fillSegments(byId('stage-threads'), data.stages.map(each => shown(each.name)), index => {
+    thread = data.stages[index];
+    layers = layersOf(thread);
+    if (timeline.to) timeline.redraw();
+  });
+  new Plot(byId('stage-plot'), {
+    paint: plot => paintStages(plot, thread, layers),
+    describe: seconds => describeStages(seconds, thread, layers),
+  });
+}

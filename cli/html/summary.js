@@ -1,0 +1,49 @@
+// The title, the verdict and the headline figures.
+
+const BOUND_COLOURS = { gpu: 'gpu', 'cpu-app': 'cpu', 'cpu-driver': 'cpu', paced: 'good' };
+const boundColour = bound => BOUND_COLOURS[bound] ?? 'quiet';
+
+function showTitle() {
+  const apis = data.apis.map(api => (api === 'gl' ? 'OpenGL' : 'Vulkan')).join(' and ');
+  const started = new Date(1000 * data.started_unix_s).toISOString().slice(0, 16).replace('T', ' ');
+  const about = [
+    `${figure(data.seconds)} s${data.start_s > 0 ? ` from ${figure(data.start_s)} s` : ''}`,
+    apis, data.queues.rows[0]?.device, data.started_unix_s > 0 && `${started} UTC`];
+  document.title = `${shown(data.program)} – drawprof report`;
+  byId('program').textContent = shown(data.program);
+  byId('about').textContent = shown(about.filter(Boolean).join(' · '));
+
+  const costs = Object.entries(data.overhead).map(
+    ([name, ms]) => `${name.slice(0, -3)} ${percent(ratio(ms, 1000 * data.seconds))}`);
+  byId('footer').textContent = `drawprof ${data.version}. `
+    + (costs.length ? `Its own cost, of one core: ${costs.join(', ')}. ` : '')
+    + '~ marks what was sampled, and – what was not measured.';
+}
+
+function loadMeter(name, times) {
+  const share = ratio(times?.mean, data.frames.ms.mean);
+  const bar = element('div', {
+    style: { width: `${100 * clamp(share || 0, 0, 1)}%`, background: `var(--${name})` },
+  });
+  return [element('b', {}, name.toUpperCase()), element('div', { className: 'meter' }, bar),
+    span('quiet', times ? `${figure(times.mean)} ms, ${percent(share)} of a frame` : 'not measured')];
+}
+
+function showSummary() {
+  const { verdict, frames } = data;
+  byId('summary').style.setProperty('--bound', `var(--${boundColour(verdict.bound)})`);
+  byId('verdict-title').textContent = verdict.title;
+  byId('verdict-evidence').textContent = shown(verdict.evidence);
+  byId('verdict-advice').textContent = shown(verdict.advice);
+  if (frames.ms) {
+    byId('loads').append(...loadMeter('cpu', frames.cpu_ms), ...loadMeter('gpu', frames.gpu_ms));
+  }
+
+  const figures = [
+    ['Mean', figure(frames.fps), 'fps'], ['1% low', figure(frames.low_1_percent_fps), 'fps'],
+    ['Frames', count(frames.count), ''], ['Median', figure(frames.ms?.p50), 'ms'],
+    ['p99', figure(frames.ms?.p99), 'ms'], ['Hitches', count(data.hitches.count), '']];
+  byId('figures').append(...figures.map(([name, value, unit]) => element('div', {},
+    element('dt', {}, name), element('dd', {}, value, ' ', element('small', {}, unit)))));
+  byId('notes').append(...data.warnings.map(warning => element('li', {}, shown(warning))));
+}
