@@ -13,7 +13,9 @@ static const struct {
 } commands[] = {
     {"run", command_run, "run a program, record it and print the report"},
     {"report", command_report, "say where a capture's time went"},
+    {"top", command_top, "watch a running program, or step through a capture"},
     {"export", command_export, "write a capture for other tools"},
+    {"diff", command_diff, "say what changed between two captures"},
 };
 
 static void print_help(FILE *out)

@@ -1,0 +1,56 @@
+/* A grid of styled characters, for the terminal or for plain text. Any text put on it stays text.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <wchar.h>
+
+#include "util/array.h"
+#include "util/macros.h"
+
+enum style {
+    STYLE_PLAIN,
+    STYLE_BOLD,
+    STYLE_DIM,
+    STYLE_CHOSEN,
+    STYLE_CPU,
+    STYLE_GPU,
+    STYLE_GOOD,
+    STYLE_ALERT,
+    STYLE_COUNT,
+};
+
+struct cell {
+    wchar_t character; /* 0 in the second column of a wide one */
+    enum style style;
+};
+
+/* It grows downwards. What lies to the right of `width` is lost. */
+struct canvas {
+    int width;
+    ARRAY(struct cell) cells;
+};
+
+/* The part of a line that is still free. Putting text moves `x`. */
+struct pen {
+    struct canvas *canvas;
+    int y, x, end;
+};
+
+int canvas_height(const struct canvas *canvas);
+struct pen canvas_pen(struct canvas *canvas, int y);
+
+/* Begins a line below all others. */
+struct pen canvas_new_line(struct canvas *canvas);
+void canvas_print(const struct canvas *canvas, FILE *out);
+void canvas_finish(struct canvas *canvas);
+
+/* What does not fit is cut, and ends in two dots. */
+void pen_put(struct pen *pen, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Puts the text at the right of `width` columns, which it takes off the right of the pen. */
+void pen_put_right(struct pen *pen, int width, enum style style, const char *text);
+
+/* Goes on in up to `lines` new lines, indented to `indent`. */
+void pen_wrap(struct pen *pen, int indent, int lines, enum style style, const char *text);

@@ -1,0 +1,202 @@
+#include "cli/top/header.h"
+
+#include <math.h>
+
+#include "cli/format.h"
+#include "util/text.h"
+
+enum {
+    SPARKLINE_ROWS = 2,
+    SPARKLINE_WINDOWS = 10,
+    SPARKLINE_LABEL_WIDTH = 9,
+    LONGEST_PROGRAM_NAME = 24,
+    LONGEST_BAR = 40,
+};
+
+static void put_state(const struct follower *follower, struct pen *pen)
+{
+    switch (follower->state) {
+    case PROGRAM_BEING_READ:
+        pen_put(pen, STYLE_PLAIN, "reading %.0f%%",
+                fmin(100, 100 * (double)follower->reader.offset / (double)follower->file.st_size));
+        break;
+    case PROGRAM_HANGS:
+        pen_put(pen, STYLE_ALERT, "hangs: no frame for %.0f s", follower->idle_s);
+        break;
+    case PROGRAM_STOPPED:
+        pen_put(pen, STYLE_ALERT, "stopped or hangs: silent for %.0f s", follower->idle_s);
+        break;
+    case PROGRAM_ENDED:
+        pen_put(pen, STYLE_PLAIN, "%s",
+                follower->profile.run.end.reason == END_SIZE_LIMIT ? "capture ended at --max-mb"
+                                                                   : "ended");
+        break;
+    case PROGRAM_CUT_OFF:
+        pen_put(pen, STYLE_ALERT, "ended: %s",
+                follower->profile.damaged_at ? "capture damaged" : "killed or crashed");
+        break;
+    default:
+        pen_put(pen, STYLE_GOOD, "running");
+    }
+}
+
+void header_draw_title(const struct follower *follower, const struct stretch *stretch, bool paused,
+                       struct canvas *canvas)
+{
+    struct pen pen = canvas_new_line(canvas);
+    if (follower->state == PROGRAM_AWAITED) {
+        pen_put(&pen, STYLE_BOLD, "Waiting for a program to start");
+        pen = canvas_new_line(canvas);
+        pen_wrap(&pen, 0, 4, STYLE_DIM, follower->problem);
+        return;
+    }
+
+    char bytes[128];
+    struct text time = TEXT_IN(bytes);
+    if (stretch && stretch->is_whole)
+        text_append(&time, " whole run, %s s", format_figure(stretch->seconds).text);
+    else if (stretch)
+        text_append(&time, " %.1f to %.1f s", (double)stretch->start_ns / NS_PER_S,
+                    (double)stretch->end_ns / NS_PER_S);
+    pen_put_right(&pen, 0, STYLE_PLAIN, bytes);
+    if (paused)
+        pen_put_right(&pen, 0, STYLE_CHOSEN, " paused ");
+
+    int end = pen.end;
+    pen.end = MIN(end, LONGEST_PROGRAM_NAME);
+    pen_put(&pen, STYLE_BOLD, "%s", run_info_program(&follower->profile.run));
+    pen.end = end;
+    pen_put(&pen, STYLE_DIM, "  pid %u  ", follower->profile.run.process.pid);
+    put_state(follower, &pen);
+}
+
+static double mean_of(const struct spread *spread)
+{
+    return ratio_of(spread->sum, (double)spread->count);
+}
+
+static void draw_rates(const struct stretch *stretch, struct canvas *canvas)
+{
+    const struct profile *profile = stretch->profile;
+    struct pen pen = canvas_new_line(canvas);
+    for (int kind = 0; kind < DROP_KIND_COUNT; kind++) {
+        if (kind != DROP_LOG_LINES && profile->run.drops[kind] && pen.end == canvas->width)
+            pen_put_right(&pen, 0, STYLE_ALERT, " data dropped: see Notes");
+    }
+    if (profile->frames.all.count == 0) {
+        pen_put(&pen, STYLE_DIM, "No frames: nothing was presented.");
+        return;
+    }
+
+    /* Start-up is in no frame time, and would only pull the rate of the whole run down. */
+    double fps = stretch->is_whole ? ratio_of(1000, mean_of(&stretch->frame_ms))
+                                   : ratio_of((double)stretch->frame_count, stretch->seconds);
+    pen_put(&pen, STYLE_BOLD, "%s fps", format_figure(fps).text);
+    pen_put(&pen, STYLE_DIM, "   frame ");
+    pen_put(&pen, STYLE_PLAIN, "%s ms", format_figure(mean_of(&stretch->frame_ms)).text);
+    pen_put(&pen, STYLE_DIM, "   max ");
+    pen_put(&pen, STYLE_PLAIN, "%s ms",
+            format_figure(stretch->frame_ms.count ? stretch->frame_ms.max : NAN).text);
+    size_t hitches = 0;
+    ARRAY_FOR_EACH (hitch, &profile->hitches.all)
+        hitches += hitch->end_ns <= stretch->end_ns;
+    pen_put(&pen, STYLE_DIM, "   hitches ");
+    pen_put(&pen, hitches ? STYLE_ALERT : STYLE_DIM, "%s", format_count((double)hitches).text);
+}
+
+static const char *level_block(long eighths)
+{
+    static const char *const blocks[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    static const char *const letters[] = {" ", "_", "_", ".", "-", "-", "=", "=", "#"};
+    return (locale_is_utf8() ? blocks : letters)[MIN(MAX(eighths, 0), 8)];
+}
+
+/* Each column is the worst of its frames. The scale ignores hitches, which run into the top. */
+static void draw_sparkline(const struct stretch *stretch, struct canvas *canvas)
+{
+    static const enum style styles[] = {
+        [FRAME_NORMAL] = STYLE_GOOD, [FRAME_STARTUP] = STYLE_DIM, [FRAME_HITCH] = STYLE_ALERT};
+    const struct profile *profile = stretch->profile;
+    const struct frame *frames = profile->frames.all.items;
+    size_t window = subtract_or_zero(stretch->first_window, SPARKLINE_WINDOWS - 1);
+    size_t first = MAX(profile->cpu.windows.items[window].first_frame, frames[0].index == 0);
+    size_t count = subtract_or_zero(stretch->frames_end, first);
+    size_t columns = MIN(count, (size_t)MAX(canvas->width - SPARKLINE_LABEL_WIDTH, 0));
+
+    double log_sum = 0;
+    for (size_t i = first; i < first + count; i++)
+        log_sum += log((double)frames[i].duration_ns + 1);
+    double top_ms = count ? 2.5 * exp(log_sum / (double)count) / NS_PER_MS : NAN;
+
+    int top = canvas_height(canvas);
+    for (int row = 0; row < SPARKLINE_ROWS; row++) {
+        struct pen pen = canvas_new_line(canvas);
+        pen_put(&pen, STYLE_DIM, "%5s ms", row ? "0" : format_figure(top_ms).text);
+    }
+    for (size_t x = 0; x < columns; x++) {
+        const struct frame *worst = &frames[first + (uint64_t)count * x / columns];
+        for (const struct frame *frame = worst;
+             frame < &frames[first + (uint64_t)count * (x + 1) / columns]; frame++)
+            worst = frame->duration_ns > worst->duration_ns ? frame : worst;
+        long level = lround(fmin(ms_of(worst->duration_ns) / top_ms, 1) * 8 * SPARKLINE_ROWS);
+        for (int row = 0; row < SPARKLINE_ROWS; row++) {
+            struct pen pen = canvas_pen(canvas, top + row);
+            pen.x = SPARKLINE_LABEL_WIDTH + (int)x;
+            pen_put(&pen, styles[worst->kind], "%s",
+                    level_block(MAX(level, 1) - 8 * (SPARKLINE_ROWS - 1 - row)));
+        }
+    }
+}
+
+static void put_load(struct pen pen, const char *name, enum style style, double ms, double frame_ms)
+{
+    pen_put(&pen, STYLE_BOLD, "%s ", name);
+    if (isnan(ms)) {
+        pen_put(&pen, STYLE_DIM, "not measured");
+        return;
+    }
+    pen_put(&pen, STYLE_PLAIN, "%4s ms %4s ", format_figure(ms).text,
+            format_percent(ratio_of(ms, frame_ms)).text);
+    int columns = MIN(pen.end - pen.x - 2, LONGEST_BAR);
+    if (columns > 0) {
+        pen_put(&pen, STYLE_DIM, "[");
+        pen_put(&pen, style, "%s", format_bar(ratio_of(ms, frame_ms), columns).text);
+        pen_put(&pen, STYLE_DIM, "]");
+    }
+}
+
+static void draw_loads(const struct stretch *stretch, struct canvas *canvas)
+{
+    struct pen cpu = canvas_new_line(canvas), gpu = cpu;
+    cpu.end = canvas->width / 2 - 1;
+    gpu.x = canvas->width / 2 + 1;
+    put_load(cpu, "CPU", STYLE_CPU, mean_of(&stretch->cpu_ms), mean_of(&stretch->frame_ms));
+    put_load(gpu, "GPU", STYLE_GPU, mean_of(&stretch->gpu_ms), mean_of(&stretch->frame_ms));
+}
+
+static void draw_verdict(const struct stretch *stretch, int lines, struct canvas *canvas)
+{
+    const struct verdicts *verdicts = &stretch->profile->verdicts;
+    struct pen pen = canvas_new_line(canvas);
+    if (!stretch->is_whole && stretch->first_window >= verdicts->windows.count)
+        return;
+    const struct verdict *verdict =
+        stretch->is_whole ? &verdicts->run : &verdicts->windows.items[stretch->first_window];
+    pen_put(&pen, STYLE_BOLD, "%s  ", bound_title(verdict->bound));
+    pen_wrap(&pen, 2, lines - 1, STYLE_PLAIN, verdict->evidence);
+}
+
+void header_draw_figures(const struct stretch *stretch, int verdict_lines, struct canvas *canvas)
+{
+    draw_rates(stretch, canvas);
+    if (stretch->profile->frames.all.count == 0)
+        return;
+    draw_sparkline(stretch, canvas);
+    if (stretch->frame_ms.count > 0) {
+        draw_loads(stretch, canvas);
+    } else {
+        struct pen pen = canvas_new_line(canvas);
+        pen_put(&pen, STYLE_DIM, "No frame was timed in this stretch.");
+    }
+    draw_verdict(stretch, verdict_lines, canvas);
+}

@@ -1,0 +1,16 @@
+/* The lines at the top of top. Each function appends its own. */
+#pragma once
+
+#include "cli/top/canvas.h"
+#include "cli/top/stretch.h"
+
+enum {
+    HEADER_LINES_ABOVE_VERDICT = 5
+};
+
+/* The program and its state. `stretch` is NULL while there is nothing to show. */
+void header_draw_title(const struct follower *follower, const struct stretch *stretch, bool paused,
+                       struct canvas *canvas);
+
+/* Frame rate, frame times, CPU beside GPU, and the verdict in up to `verdict_lines`. */
+void header_draw_figures(const struct stretch *stretch, int verdict_lines, struct canvas *canvas);

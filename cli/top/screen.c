@@ -1,0 +1,239 @@
+#include "cli/top/screen.h"
+
+#include <string.h>
+
+#include "cli/top/header.h"
+
+enum {
+    ROWS_IN_TEXT = 20,
+    ROWS_ON_SCREEN = 300,
+    FUNCTIONS_OF_THREAD = 8, /* in a small terminal, so that one thread does not hide the others */
+    TALL_SCREEN = 36,
+    LONG_STEP = 10,
+};
+
+static size_t window_shown(const struct screen *screen, const struct follower *follower)
+{
+    size_t last = follower->gain_ends.count - 1;
+    if (screen->moment == MOMENT_WINDOW)
+        return MIN(screen->window, last);
+    return screen->moment == MOMENT_WHOLE || follower_has_ended(follower) ? WHOLE_RUN : last;
+}
+
+static bool has_figures(const struct follower *follower)
+{
+    return follower->state > PROGRAM_BEING_READ && follower->gain_ends.count > 0;
+}
+
+/* From the whole run, a step forwards leads to its first window and one backwards to its last. */
+static void step(struct screen *screen, const struct follower *follower, long windows)
+{
+    if (!has_figures(follower))
+        return;
+    size_t shown = window_shown(screen, follower);
+    long last = (long)follower->gain_ends.count - 1;
+    long wanted = shown != WHOLE_RUN ? (long)shown + windows : windows > 0 ? 0 : last;
+    screen->window = (size_t)MAX(MIN(wanted, last), 0);
+    screen->moment = MOMENT_WINDOW;
+}
+
+static void choose_view(struct screen *screen, int view)
+{
+    screen->view = (view + VIEW_COUNT) % VIEW_COUNT;
+    screen->in_columns = false;
+    screen->scroll = 0;
+}
+
+static void move_in_time(struct screen *screen, const struct follower *follower, int key)
+{
+    switch (key) {
+    case PRESS_LEFT:
+    case 'h':
+    case '[':
+        step(screen, follower, key == '[' ? -LONG_STEP : -1);
+        break;
+    case PRESS_RIGHT:
+    case 'l':
+    case ']':
+        step(screen, follower, key == ']' ? LONG_STEP : 1);
+        break;
+    case PRESS_HOME:
+        screen->moment = MOMENT_WINDOW;
+        screen->window = 0;
+        break;
+    case PRESS_END:
+        screen->moment = MOMENT_LATEST;
+        break;
+    case ' ':
+    case 'p':
+        if (screen->moment == MOMENT_WINDOW)
+            screen->moment = MOMENT_LATEST;
+        else
+            step(screen, follower, 0);
+        break;
+    case 'w':
+        screen->moment = screen->moment == MOMENT_WHOLE ? MOMENT_LATEST : MOMENT_WHOLE;
+        break;
+    default:
+        break;
+    }
+}
+
+void screen_press(struct screen *screen, const struct follower *follower, int key, int height)
+{
+    if (key >= '1' && key < '1' + VIEW_COUNT) {
+        choose_view(screen, key - '1');
+    } else if (key == '\t' || key == PRESS_BACK_TAB) {
+        choose_view(screen, (int)screen->view + (key == '\t' ? 1 : -1));
+    } else if (key == 's') {
+        screen->in_fixed_order = !screen->in_fixed_order;
+    } else if (key == 'c') {
+        screen->in_columns = !screen->in_columns;
+        screen->scroll = 0;
+    } else if (key == PRESS_UP || key == 'k' || key == PRESS_PAGE_UP) {
+        screen->scroll -= key == PRESS_PAGE_UP ? height / 2 : 1;
+    } else if (key == PRESS_DOWN || key == 'j' || key == PRESS_PAGE_DOWN) {
+        screen->scroll += key == PRESS_PAGE_DOWN ? height / 2 : 1;
+    } else {
+        move_in_time(screen, follower, key);
+    }
+}
+
+static void draw_tabs(const struct screen *screen, struct canvas *canvas)
+{
+    struct pen pen = canvas_new_line(canvas);
+    for (int view = 0; view < VIEW_COUNT; view++) {
+        bool is_chosen = view == (int)screen->view && !screen->in_columns;
+        pen_put(&pen, is_chosen ? STYLE_CHOSEN : STYLE_DIM, " %d ", view + 1);
+        if (is_chosen || canvas->width >= 78)
+            pen_put(&pen, is_chosen ? STYLE_CHOSEN : STYLE_PLAIN, "%s ", view_name(view));
+    }
+}
+
+static void draw_keys(const struct screen *screen, int hidden_lines, struct pen pen)
+{
+    const char *const keys[][2] = {
+        {"q", "quit"},
+        {"space", screen->moment == MOMENT_WINDOW ? "go on" : "pause"},
+        {"<- ->", "step"},
+        {"w", "whole"},
+        {"s", screen->in_fixed_order ? "sort" : "unsort"},
+        {"c", screen->in_columns ? "table" : "columns"},
+    };
+    char more[32];
+    snprintf(more, sizeof more, "j k %d more", hidden_lines);
+    if (hidden_lines > 0 || screen->scroll > 0)
+        pen_put_right(&pen, 0, STYLE_DIM, hidden_lines > 0 ? more : "j k scroll");
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (pen.x + (int)(strlen(keys[i][0]) + strlen(keys[i][1])) + 3 > pen.end)
+            break;
+        pen_put(&pen, STYLE_BOLD, "%s", keys[i][0]);
+        pen_put(&pen, STYLE_DIM, " %s  ", keys[i][1]);
+    }
+}
+
+static void draw_body(const struct screen *screen, const struct stretch *stretch, size_t row_limit,
+                      struct canvas *canvas)
+{
+    struct sheet sheet = {0};
+    if (screen->in_columns)
+        view_fill_all_counters(stretch, &sheet);
+    else
+        view_fill(screen->view, stretch, &sheet);
+    if (!screen->in_fixed_order)
+        sheet_sort(&sheet);
+    if (screen->in_columns)
+        sheet_draw_columns(&sheet, canvas);
+    else
+        sheet_draw(&sheet, canvas, row_limit);
+    sheet_finish(&sheet);
+}
+
+/* Appends the part of the body that is scrolled to. Returns how many lines lie below. */
+static int draw_scrolled(struct screen *screen, const struct stretch *stretch, int room,
+                         struct canvas *canvas)
+{
+    struct canvas body = {canvas->width};
+    draw_body(screen, stretch,
+              screen->view == VIEW_FUNCTIONS ? (size_t)MAX(room / 2, FUNCTIONS_OF_THREAD)
+                                             : ROWS_ON_SCREEN,
+              &body);
+    int hidden = MAX(canvas_height(&body) - room, 0);
+    screen->scroll = MAX(MIN(screen->scroll, hidden), 0);
+    size_t width = (size_t)canvas->width;
+    for (int y = 0; y < MIN(room, canvas_height(&body)); y++) {
+        size_t line = (size_t)canvas_new_line(canvas).y;
+        memcpy(canvas->cells.items + line * width,
+               body.cells.items + (size_t)(screen->scroll + y) * width,
+               width * sizeof(struct cell));
+    }
+    canvas_finish(&body);
+    return hidden - screen->scroll;
+}
+
+static void draw_without_figures(const struct follower *follower, struct canvas *canvas)
+{
+    header_draw_title(follower, NULL, false, canvas);
+    struct pen pen = canvas_new_line(canvas);
+    if (follower->state > PROGRAM_BEING_READ)
+        pen_put(&pen, STYLE_DIM, "%s",
+                follower_has_ended(follower) ? "Nothing was recorded."
+                                             : "Waiting for the first figures.");
+}
+
+void screen_draw(struct screen *screen, struct follower *follower, int height,
+                 struct canvas *canvas)
+{
+    if (screen->captures_seen != follower->captures_opened)
+        screen->moment = MOMENT_LATEST;
+    screen->captures_seen = follower->captures_opened;
+
+    int hidden_lines = 0;
+    if (has_figures(follower)) {
+        size_t window = window_shown(screen, follower);
+        if (window == WHOLE_RUN || screen->view == VIEW_NOTES)
+            follower_update_whole(follower);
+        struct stretch stretch;
+        stretch_init(&stretch, follower, window);
+        header_draw_title(follower, &stretch,
+                          screen->moment == MOMENT_WINDOW && !follower_has_ended(follower), canvas);
+
+        /* The verdict keeps its lines, or the rows below would jump with its length. */
+        int verdict_lines = height >= TALL_SCREEN ? 3 : 2;
+        header_draw_figures(&stretch, verdict_lines, canvas);
+        if (follower->profile.frames.all.count > 0)
+            canvas_pen(canvas, HEADER_LINES_ABOVE_VERDICT + verdict_lines - 1);
+        draw_tabs(screen, canvas);
+        hidden_lines =
+            draw_scrolled(screen, &stretch, MAX(height - canvas_height(canvas) - 1, 0), canvas);
+        stretch_finish(&stretch);
+    } else {
+        draw_without_figures(follower, canvas);
+    }
+    canvas_pen(canvas, height - 1);
+    canvas->cells.count = (size_t)(height - 1) * (size_t)canvas->width;
+    draw_keys(screen, hidden_lines, canvas_new_line(canvas));
+}
+
+void screen_draw_all(struct follower *follower, struct canvas *canvas)
+{
+    if (!has_figures(follower)) {
+        draw_without_figures(follower, canvas);
+        return;
+    }
+    follower_update_whole(follower);
+    struct screen screen = {0};
+    struct stretch stretch;
+    stretch_init(&stretch, follower, window_shown(&screen, follower));
+    header_draw_title(follower, &stretch, false, canvas);
+    header_draw_figures(&stretch, ROWS_IN_TEXT, canvas);
+    for (; screen.view < VIEW_COUNT; screen.view++) {
+        canvas_new_line(canvas);
+        draw_body(&screen, &stretch,
+                  screen.view == VIEW_FUNCTIONS ? FUNCTIONS_OF_THREAD
+                  : screen.view == VIEW_STAGES  ? ROWS_ON_SCREEN
+                                                : ROWS_IN_TEXT,
+                  canvas);
+    }
+    stretch_finish(&stretch);
+}

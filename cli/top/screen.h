@@ -1,0 +1,42 @@
+/* What top shows, and what its keys do. Nothing here touches a terminal. */
+#pragma once
+
+#include "cli/top/views.h"
+
+enum moment {
+    MOMENT_LATEST, /* the last window, or the whole run once that has ended */
+    MOMENT_WINDOW,
+    MOMENT_WHOLE,
+};
+
+/* All zero is how top starts. */
+struct screen {
+    enum view view;
+    enum moment moment;
+    size_t window;
+    bool in_fixed_order, in_columns;
+    int scroll;
+    unsigned captures_seen;
+};
+
+/* Beside the characters that are keys. */
+enum {
+    PRESS_LEFT = -16,
+    PRESS_RIGHT,
+    PRESS_UP,
+    PRESS_DOWN,
+    PRESS_PAGE_UP,
+    PRESS_PAGE_DOWN,
+    PRESS_HOME,
+    PRESS_END,
+    PRESS_BACK_TAB,
+};
+
+void screen_press(struct screen *screen, const struct follower *follower, int key, int height);
+
+/* Fills an empty canvas to exactly `height` lines. */
+void screen_draw(struct screen *screen, struct follower *follower, int height,
+                 struct canvas *canvas);
+
+/* The header and every view, one below the other. */
+void screen_draw_all(struct follower *follower, struct canvas *canvas);

@@ -1,0 +1,127 @@
+#include "cli/top/terminal.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define NCURSES_WIDECHAR 1
+#define NCURSES_NOMACROS
+#include <curses.h>
+
+#include "cli/top/screen.h"
+
+enum {
+    POLL_MS = 250
+};
+
+/* What the screen depends on, short of keys. */
+struct news {
+    enum program_state state;
+    unsigned captures;
+    size_t windows;
+    long idle_s;
+};
+
+struct pairing {
+    attr_t attributes;
+    short colour; /* 0 for the terminal's own */
+};
+
+static const struct pairing pairings[STYLE_COUNT] = {
+    [STYLE_BOLD] = {A_BOLD},
+    [STYLE_DIM] = {A_DIM},
+    [STYLE_CHOSEN] = {A_REVERSE | A_BOLD},
+    [STYLE_CPU] = {A_NORMAL, COLOR_CYAN},
+    [STYLE_GPU] = {A_NORMAL, COLOR_MAGENTA},
+    [STYLE_GOOD] = {A_NORMAL, COLOR_GREEN},
+    [STYLE_ALERT] = {A_BOLD, COLOR_RED},
+};
+
+static bool start_colours(void)
+{
+    const char *no_color = getenv("NO_COLOR");
+    if ((no_color && *no_color) || !has_colors() || start_color() == ERR ||
+        use_default_colors() == ERR)
+        return false;
+    for (int style = 0; style < STYLE_COUNT; style++) {
+        if (pairings[style].colour)
+            init_pair((short)style, pairings[style].colour, -1);
+    }
+    return true;
+}
+
+static void show(struct screen *screen, struct follower *follower, bool coloured)
+{
+    struct canvas canvas = {MAX(COLS, 1)};
+    screen_draw(screen, follower, MAX(LINES, 1), &canvas);
+    erase();
+    for (size_t i = 0; i < canvas.cells.count; i++) {
+        struct cell cell = canvas.cells.items[i];
+        if (!cell.character || (cell.character == L' ' && cell.style != STYLE_CHOSEN))
+            continue;
+        attr_set(pairings[cell.style].attributes,
+                 coloured && pairings[cell.style].colour ? (short)cell.style : 0, NULL);
+        mvaddnwstr((int)i / canvas.width, (int)i % canvas.width, &cell.character, 1);
+    }
+    refresh();
+    canvas_finish(&canvas);
+}
+
+static int translate(int key)
+{
+    static const int keys[][2] = {
+        {KEY_LEFT, PRESS_LEFT}, {KEY_RIGHT, PRESS_RIGHT},   {KEY_UP, PRESS_UP},
+        {KEY_DOWN, PRESS_DOWN}, {KEY_PPAGE, PRESS_PAGE_UP}, {KEY_NPAGE, PRESS_PAGE_DOWN},
+        {KEY_HOME, PRESS_HOME}, {KEY_END, PRESS_END},       {KEY_BTAB, PRESS_BACK_TAB},
+    };
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (keys[i][0] == key)
+            return keys[i][1];
+    }
+    return key;
+}
+
+static bool has_news(const struct follower *follower, struct news *last)
+{
+    bool is_idle = follower->state == PROGRAM_HANGS || follower->state == PROGRAM_STOPPED;
+    struct news now = {follower->state, follower->captures_opened, follower->gain_ends.count,
+                       is_idle ? (long)(follower->idle_s + 0.5) : 0};
+    bool differs = now.state != last->state || now.captures != last->captures ||
+                   now.windows != last->windows || now.idle_s != last->idle_s;
+    *last = now;
+    return differs || now.state == PROGRAM_BEING_READ;
+}
+
+/* Once the terminal has gone, getch no longer waits. */
+static void run(struct follower *follower, bool coloured)
+{
+    struct screen screen = {0};
+    struct news news = {0};
+    for (int key = KEY_RESIZE; key != 'q' && key != 'Q' && isatty(STDIN_FILENO); key = getch()) {
+        if (key != ERR)
+            screen_press(&screen, follower, translate(key), LINES);
+        follower_poll(follower);
+        if (follower->state == PROGRAM_AWAITED && follower->is_hopeless)
+            return;
+        if (has_news(follower, &news) || key != ERR)
+            show(&screen, follower, coloured);
+        timeout(follower->state == PROGRAM_BEING_READ ? 0 : POLL_MS);
+    }
+}
+
+bool terminal_run(struct follower *follower)
+{
+    SCREEN *terminal = newterm(NULL, stdout, stdin);
+    if (!terminal)
+        return false;
+    bool can_move_cursor = tigetstr("cup") != NULL;
+    if (can_move_cursor) {
+        cbreak();
+        noecho();
+        keypad(stdscr, true);
+        curs_set(0);
+        run(follower, start_colours());
+    }
+    endwin();
+    delscreen(terminal);
+    return can_move_cursor;
+}

@@ -1,0 +1,8 @@
+/* Runs top on the terminal, through ncurses. */
+#pragma once
+
+#include "cli/top/follower.h"
+
+/* Returns when the user quits or waiting is hopeless; at once, with false, on too plain a terminal.
+ */
+bool terminal_run(struct follower *follower);

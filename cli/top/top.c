@@ -1,0 +1,103 @@
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/printer.h"
+#include "cli/progress.h"
+#include "cli/sample_options.h"
+#include "cli/top/screen.h"
+#include "cli/top/terminal.h"
+#include "cli/usage.h"
+
+enum {
+    POLL_US = 100000
+};
+
+static const char help[] =
+    "usage: drawprof top [FILE | PID] [OPTIONS]\n\n"
+    "Follows the capture of a running program, or steps through a finished one. Without\n"
+    "FILE or PID it takes the newest capture. It waits for one that is not there yet.\n\n"
+    "  --once           print every view as plain text and exit, as into a pipe\n" STAGES_HELP
+        DEBUG_DIR_HELP "\n"
+    "Keys: 1-7, Tab     choose a view           s          sort, or keep rows in place\n"
+    "      space        pause or go on          c          all counters, in columns\n"
+    "      Left, Right  step by one window      w          the whole run\n"
+    "      [ ]          step by ten             Home, End  the first window, the latest\n"
+    "      Up, Down     scroll                  q          quit\n";
+
+/* A number is a pid, unless a file has that name. */
+static struct target target_of(const char *command, const char *operand)
+{
+    if (!operand || !*operand || operand[strspn(operand, "0123456789")] ||
+        access(operand, F_OK) == 0)
+        return (struct target){operand};
+    long long pid = strtoll(operand, NULL, 10);
+    if (pid < 1 || pid > INT_MAX)
+        usage_error(command, "%s is neither a file nor a process id", operand);
+    return (struct target){.pid = (pid_t)pid};
+}
+
+/* A file that was written to a moment ago is known to be live only once it grows again. */
+static void read_until_sure(struct follower *follower)
+{
+    off_t size = follower->file.st_size;
+    struct progress progress;
+    progress_init(&progress, "reading", (uint64_t)size);
+    while (follower->state == PROGRAM_BEING_READ ||
+           (follower->state <= PROGRAM_HANGS &&
+            (follower->file.st_size == size || follower->gain_ends.count == 0))) {
+        if (follower->state == PROGRAM_BEING_READ)
+            progress_update(&progress, follower->reader.offset);
+        else
+            usleep(POLL_US);
+        follower_poll(follower);
+    }
+    progress_finish(&progress);
+}
+
+static void print_once(struct follower *follower)
+{
+    read_until_sure(follower);
+    struct winsize size;
+    bool has_width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+    struct canvas canvas = {has_width ? size.ws_col : PRINTER_COLUMNS};
+    screen_draw_all(follower, &canvas);
+    canvas_print(&canvas, stdout);
+    canvas_finish(&canvas);
+}
+
+int command_top(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"once", no_argument, NULL, '1'},
+        {"stages", required_argument, NULL, 's'},
+        {"debug-dir", required_argument, NULL, 'd'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    struct profile_options analysis = WHOLE_CAPTURE;
+    bool once = !isatty(STDOUT_FILENO) || !isatty(STDIN_FILENO);
+    for (int option; (option = next_option(argc, argv, ":h", options)) != -1;) {
+        once |= option == '1';
+        if (option == 's')
+            analysis.stage_rules = option_stage_rules(argv[0], optarg);
+        if (option == 'd')
+            analysis.debug_dir = option_debug_dir(argv[0]);
+        if (option == 'h') {
+            fputs(help, stdout);
+            return EXIT_SUCCESS;
+        }
+    }
+
+    struct follower follower;
+    follower_init(&follower, target_of(argv[0], optional_operand(argc, argv)), &analysis);
+    follower_poll(&follower);
+    once = once || (follower.is_hopeless || !terminal_run(&follower));
+    if (follower.state == PROGRAM_AWAITED && (once || follower.is_hopeless))
+        fail("%s", follower.problem);
+    if (once)
+        print_once(&follower);
+    follower_finish(&follower);
+    return EXIT_SUCCESS;
+}
