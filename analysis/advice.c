@@ -41,7 +41,7 @@ static void advise_on_calls(struct text *text, const struct profile *profile,
     frame_mix_finish(&mix);
 
     enum stage stage = longest_api_stage(limit.stage_ms, false);
-    if (limit.running_ms - limit.working_ms > limit.stage_ms[stage])
+    if (limit.running_ms - limit.working_ms > fmin(limit.stage_ms[stage], limit.working_ms))
         stage = STAGE_PRESENT;
     text_append(text, "Start with the stage %s, mostly %s: %s ms a frame", stage_name(stage),
                 cpu_costliest_command(&profile->cpu, stage), words_ms(limit.stage_ms[stage]).text);

@@ -25,6 +25,7 @@ struct account {
     double usual_work_ms;
     double stretch;
     double ms[CAUSE_COUNT];
+    double gpu_wait_ms;    /* whichever cause it stands for */
     double app_blocked_ms; /* the part of `blocked` that is outside the API */
 };
 
@@ -147,6 +148,7 @@ static void charge_gpu(struct account *account, struct growth *growth,
         growth->idle_ms[stage] -= idle_ms;
         growth->busy_ms[stage] -= spin_ms;
         left_ms -= idle_ms + spin_ms;
+        account->gpu_wait_ms += idle_ms + spin_ms;
         if (idle_ms + spin_ms > 0)
             account->ms[cause_on_gpu(profile, study)] += idle_ms + spin_ms;
     }
@@ -243,7 +245,7 @@ static void consider_account(struct claim *best, const struct profile *profile,
                              double others_ms)
 {
     double excess_ms = study->ms - study->usual_ms;
-    struct blame blame = {.thread = account.thread, .has_thread = true};
+    struct blame blame = {.thread = account.thread, .has_thread = true, .waited_for_gpu = account.gpu_wait_ms >= ENOUGH * excess_ms};
     double explained_ms = fmin(account.app_blocked_ms, others_ms);
     account.ms[CAUSE_BLOCKED] -= explained_ms;
     account.app_blocked_ms -= explained_ms;
@@ -251,13 +253,10 @@ static void consider_account(struct claim *best, const struct profile *profile,
     const struct frame_thread_samples *outsider = find_outsider(study);
     if (outsider && may_wait_for_thread(study, profile->cpu.threads.items[account.thread].tid)) {
         double ms = fmin(account.ms[CAUSE_BLOCKED], outsider->running_growth_ms * account.stretch);
-        struct blame waited = {2 * account.app_blocked_ms > account.ms[CAUSE_BLOCKED] ? CAUSE_APP
-                                                                                      : CAUSE_DRIVER,
-                               account.thread,
-                               true,
-                               outsider->tid,
-                               outsider->name,
-                               outsider->running_growth_ms};
+        struct blame waited = blame;
+        waited.cause =
+            2 * account.app_blocked_ms > account.ms[CAUSE_BLOCKED] ? CAUSE_APP : CAUSE_DRIVER;
+        waited.outsider = outsider;
         consider(best, &account, waited, ms, excess_ms);
         account.ms[CAUSE_BLOCKED] -= ms;
     }

@@ -8,9 +8,8 @@ struct blame {
     enum cause cause;
     uint32_t thread;       /* whose time it explains: a place in cpu_profile's threads */
     bool has_thread;       /* else the cause is unknown */
-    uint32_t outsider_tid; /* of a thread without API calls that it waited for, or 0 */
-    const char *outsider;
-    double outsider_ms;
+    bool waited_for_gpu;   /* for a notable part of the excess */
+    const struct frame_thread_samples *outsider; /* a thread without API calls that it waited for */
 };
 
 struct blame blame_frame(const struct profile *profile, const struct frame_study *study);

@@ -105,6 +105,20 @@ static void find_outsider(struct demand *demand, const struct profile *profile,
     }
 }
 
+/*
+ * A GL pass lasts from its first command to its last, however long the program takes between them.
+ * Its time is the GPU's only if some thread then waits for it.
+ */
+static void discount_gaps(struct demand *demand, const struct profile *profile)
+{
+    double work_ms = thread_demand_work_ms(&demand->busiest);
+    double wait_ms = demand->waiter.gpu_wait_ms;
+    if (!profile->uses_api[API_VULKAN] && !isnan(demand->gpu_ms) &&
+        (2 * wait_ms < demand->gpu_ms - work_ms ||
+         (gpu_is_software(&profile->gpu) && wait_ms < work_ms)))
+        demand->gpu_ms = wait_ms;
+}
+
 struct demand demand_of(const struct profile *profile, const struct load *load)
 {
     struct demand demand = {load->mix.ms, load->mix.gpu_ms,
@@ -119,5 +133,6 @@ struct demand demand_of(const struct profile *profile, const struct load *load)
         add_caller(&demand, &thread);
     }
     find_outsider(&demand, profile, load);
+    discount_gaps(&demand, profile);
     return demand;
 }

@@ -24,8 +24,10 @@ static bool is_compiler(const char *module)
     return false;
 }
 
-static void add_to_function(struct tally *tally, uint32_t node, bool blocked, uint64_t us)
+static void add_to_function(struct tally *tally, const struct span_stack *stack, bool blocked)
 {
+    uint32_t node = stack->node;
+    uint64_t us = blocked ? stack->time.blocked_us : stack->time.running_us;
     const struct call_tree *tree = tally->tree;
     uint32_t caller = tree_text_wait_caller(tree, node);
     const struct tree_node *blamed = &tree->nodes.items[caller];
@@ -46,6 +48,7 @@ static void add_to_function(struct tally *tally, uint32_t node, bool blocked, ui
         uint32_t entry = tree_text_wait_entry(tree, node);
         function->heaviest_us = us;
         function->callee = entry == caller ? NULL : call_tree_function_of(tree, entry)->name;
+        function->in_api = call_tree_function_of(tree, entry)->is_hook || stack->stage != STAGE_APP;
         function->wait = blocked ? wait_kind_of(tree, node) : WAIT_UNKNOWN;
     }
 }
@@ -65,15 +68,16 @@ static void add_running(struct tally *tally, uint32_t node, uint64_t us)
         tally->samples->compiler_growth_ms += growth_ms;
     else if (module && strcmp(tree->modules.items[module].path, JIT_MODULE_NAME) == 0)
         tally->samples->generated_growth_ms += growth_ms;
-    add_to_function(tally, node, false, us);
 }
 
 static void add_stack(struct tally *tally, const struct span_stack *stack)
 {
-    if (stack->time.running_us)
+    if (stack->time.running_us) {
         add_running(tally, stack->node, stack->time.running_us);
+        add_to_function(tally, stack, false);
+    }
     if (stack->time.blocked_us)
-        add_to_function(tally, stack->node, true, stack->time.blocked_us);
+        add_to_function(tally, stack, true);
 
     uint32_t rule = tally->tree->nodes.items[stack->node].rule_stage;
     if (rule && stack->stage == STAGE_APP) {

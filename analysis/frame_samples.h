@@ -10,6 +10,7 @@ struct frame_function {
     const char *callee; /* in which most of that time went, or NULL if in the function itself */
     uint32_t tid;
     bool blocked;
+    bool in_api; /* the callee is an API call */
     enum wait_kind wait;
     double ms, usual_ms;
     uint64_t heaviest_us;

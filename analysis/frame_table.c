@@ -7,6 +7,7 @@
 #include "analysis/must.h"
 #include "analysis/order.h"
 #include "analysis/profile.h"
+#include "util/hitch.h"
 
 static bool add_thread_frame(struct profile *profile, const struct record *record)
 {
@@ -96,11 +97,11 @@ enum measure {
     MEASURE_GPU
 };
 
-/* NAN if it does not count. Frame 0 does only where there is no other. */
+/* NAN if it does not count. Start-up does only where there is nothing else. */
 static double measure_ms(const struct profile *profile, const struct frame *frame,
                          enum measure measure)
 {
-    if (frame->index == 0 && profile->frames.all.count > 1)
+    if (frame->kind == FRAME_STARTUP && profile->frames.all.count > 1)
         return NAN;
     return ms_of(measure == MEASURE_TIME  ? frame->duration_ns
                  : measure == MEASURE_CPU ? frame->cpu_ns
@@ -141,8 +142,8 @@ static void spread_stages(struct profile *profile)
 {
     struct cpu_profile *cpu = &profile->cpu;
     struct frame_table *frames = &profile->frames;
-    /* A lone frame 0 counts only until there is another. */
-    if (frames->spread_frames <= 1) {
+    /* Which of the first frames are start-up can change until they have settled. */
+    if (frames->spread_frames < HITCH_NEIGHBOURS) {
         frames->spread_frames = 0;
         memset(cpu->frame_ms, 0, sizeof cpu->frame_ms);
         ARRAY_FOR_EACH (thread, &cpu->threads)
@@ -153,7 +154,8 @@ static void spread_stages(struct profile *profile)
         if (!isnan(measure_ms(profile, &frames->all.items[i], MEASURE_TIME)))
             spread_frame(profile, &frames->all.items[i]);
     }
-    frames->spread_frames = frames->all.count;
+    if (profile->hitches.settled_frames >= HITCH_NEIGHBOURS)
+        frames->spread_frames = frames->all.count;
 
     /* A thread that has no part in a frame made no call in it. */
     ARRAY_FOR_EACH (thread, &cpu->threads) {
@@ -189,7 +191,8 @@ void frame_table_advance(struct profile *profile)
             add_if_measured(&window->gpu_ms, measure_ms(profile, frame, MEASURE_GPU));
         }
         window->frame_count = next - window->first_frame;
-        if (window->end_ns + SETTLING_NS <= profile->cpu.slice_start_ns)
+        if (window->end_ns + SETTLING_NS <= profile->cpu.slice_start_ns &&
+            next <= profile->hitches.settled_frames)
             frames->settled_windows = place + 1;
     }
 }

@@ -56,7 +56,7 @@ struct frame_table {
     size_t settled_windows; /* whose frames and GPU times have all come */
     size_t spread_frames;   /* of `all`, those that the stages' frame_ms have seen */
 
-    /* Filled by profile_update. Frame 0 holds the start-up, and stays out of the statistics. */
+    /* Filled by profile_update. They leave out start-up. */
     struct frame_statistics time, cpu, gpu;
 };
 

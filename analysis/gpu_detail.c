@@ -78,23 +78,37 @@ static bool add_costly_draw(struct gpu_detail *detail, const struct record *reco
     return true;
 }
 
+static void counter_sum_add(struct counter_sum *sum, const struct gpu_counters_record *part)
+{
+    sum->passes += part->passes;
+    sum->pixels = add_measured(sum->pixels, part->pixels);
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        sum->values[i] = add_measured(sum->values[i], part->values[i]);
+
+    /* Clipping can split a primitive, so more may leave than came. */
+    uint64_t in = part->values[COUNTER_CLIPPING_IN], out = part->values[COUNTER_CLIPPING_OUT];
+    sum->culled = add_measured(sum->culled, in == NOT_MEASURED || out == NOT_MEASURED
+                                                ? NOT_MEASURED
+                                                : subtract_or_zero(in, out));
+}
+
 static bool add_counters(struct profile *profile, const struct record *record)
 {
     struct gpu_detail *detail = &profile->detail;
     struct gpu_counters_record part;
     if (!record_decode(record, gpu_counters_record_code, &part))
         return false;
-    gpu_counters_add(&detail->counters, &part);
+    counter_sum_add(&detail->counters, &part);
 
     size_t place = PLACE_OF(&detail->counters_by_label, part.label, &detail->pass_counters,
-                            (struct gpu_counters_record){part.label});
-    gpu_counters_add(&detail->pass_counters.items[place], &part);
+                            (struct counter_sum){0});
+    counter_sum_add(&detail->pass_counters.items[place], &part);
 
     size_t window = profile->cpu.windows.count - profile->cpu.window_is_open;
     size_t count = detail->window_counters.count;
     if (count == 0 || detail->window_counters.items[count - 1].window != window)
         MUST(ARRAY_PUSH(&detail->window_counters, (struct window_counters){window}));
-    gpu_counters_add(&detail->window_counters.items[detail->window_counters.count - 1].sum, &part);
+    counter_sum_add(&detail->window_counters.items[detail->window_counters.count - 1].sum, &part);
     return true;
 }
 
@@ -166,7 +180,7 @@ void gpu_detail_update(struct gpu_detail *detail)
     ARRAY_SORT(&detail->ranking, compare_costliest_first);
 }
 
-const struct gpu_counters_record *gpu_detail_pass_counters(const struct gpu_detail *detail,
+const struct counter_sum *gpu_detail_pass_counters(const struct gpu_detail *detail,
                                                            uint32_t label)
 {
     const uint64_t *place = map_find(&detail->counters_by_label, label);
@@ -178,7 +192,7 @@ static int compare_window(const void *window, const void *counters)
     return COMPARE(*(const size_t *)window, ((const struct window_counters *)counters)->window);
 }
 
-const struct gpu_counters_record *gpu_detail_window_counters(const struct gpu_detail *detail,
+const struct counter_sum *gpu_detail_window_counters(const struct gpu_detail *detail,
                                                              size_t window)
 {
     if (detail->window_counters.count == 0)
@@ -210,14 +224,12 @@ static double ratio(uint64_t part, uint64_t whole)
                : (double)part / (double)whole;
 }
 
-struct derived_counters counters_derive(const struct gpu_counters_record *counters)
+struct derived_counters counters_derive(const struct counter_sum *counters)
 {
     const uint64_t *values = counters->values;
-    /* Clipping can split a primitive, so more may leave than came. */
-    double culled = 1 - ratio(values[COUNTER_CLIPPING_OUT], values[COUNTER_CLIPPING_IN]);
     return (struct derived_counters){
         ratio(values[COUNTER_PRIMITIVES], values[COUNTER_VERTICES]),
-        culled < 0 ? 0 : culled,
+        ratio(counters->culled, values[COUNTER_CLIPPING_IN]),
         ratio(values[COUNTER_FRAGMENT_INVOCATIONS], counters->pixels),
     };
 }

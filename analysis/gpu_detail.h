@@ -25,9 +25,16 @@ struct pipeline_event {
     uint64_t time_ns;
 };
 
+/* Of several gpu_counters_records. */
+struct counter_sum {
+    uint64_t passes, pixels;
+    uint64_t values[COUNTER_COUNT]; /* or NOT_MEASURED */
+    uint64_t culled;                /* summed by record, so that splitting elsewhere hides none */
+};
+
 struct window_counters {
     size_t window; /* a place in cpu_profile's windows */
-    struct gpu_counters_record sum;
+    struct counter_sum sum;
 };
 
 struct drm_usage {
@@ -45,8 +52,8 @@ struct gpu_detail {
     ARRAY(struct pipeline)
     ranking; /* by profile_update: those that drew, joined by hash and label */
 
-    struct gpu_counters_record counters; /* `passes` is 0 if there are none */
-    ARRAY(struct gpu_counters_record) pass_counters;
+    struct counter_sum counters; /* `passes` is 0 if there are none */
+    ARRAY(struct counter_sum) pass_counters;
     ARRAY(struct window_counters) window_counters;
     ARRAY(struct drm_usage) drm;
 
@@ -58,9 +65,9 @@ void gpu_detail_update(struct gpu_detail *detail);
 void gpu_detail_finish(struct gpu_detail *detail);
 
 /* NULL if there are none. */
-const struct gpu_counters_record *gpu_detail_pass_counters(const struct gpu_detail *detail,
+const struct counter_sum *gpu_detail_pass_counters(const struct gpu_detail *detail,
                                                            uint32_t label);
-const struct gpu_counters_record *gpu_detail_window_counters(const struct gpu_detail *detail,
+const struct counter_sum *gpu_detail_window_counters(const struct gpu_detail *detail,
                                                              size_t window);
 
 const char *gpu_counter_name(enum gpu_counter counter);
@@ -72,4 +79,4 @@ struct derived_counters {
     double overdraw;     /* fragments per pixel of the target */
 };
 
-struct derived_counters counters_derive(const struct gpu_counters_record *counters);
+struct derived_counters counters_derive(const struct counter_sum *counters);

@@ -55,33 +55,49 @@ static void say_stage(const struct story *story, uint32_t thread, enum stage sta
         text_append(story->text, " (%s)", story->profile->cpu.commands.items[call->command].name);
 }
 
-static void say_thread(const struct story *story, const struct blame *blame)
+static void say_thread(const struct story *story, uint32_t thread, bool is_blocked)
 {
-    struct thread_mix now = frame_mix_thread(&story->study->now, blame->thread);
-    struct thread_mix usual = frame_mix_thread(&story->study->usual, blame->thread);
+    struct thread_mix now = frame_mix_thread(&story->study->now, thread);
+    struct thread_mix usual = frame_mix_thread(&story->study->usual, thread);
     double growth_ms[STAGE_COUNT];
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         growth_ms[stage] = now.stage_ms[stage] - usual.stage_ms[stage];
 
     begin_clause(story->text);
-    text_append(story->text, "%s:", story->profile->cpu.threads.items[blame->thread].name);
+    text_append(story->text, "%s:", story->profile->cpu.threads.items[thread].name);
     for (int named = 0; named < STAGES_NAMED; named++) {
         enum stage stage = longest_api_stage(growth_ms, true);
         stage = growth_ms[STAGE_APP] > growth_ms[stage] ? STAGE_APP : stage;
         if (named > 0 && growth_ms[stage] < story->least_ms)
             break;
         text_append(story->text, named ? ", " : " ");
-        say_stage(story, blame->thread, stage, fmax(growth_ms[stage], 0));
+        say_stage(story, thread, stage, fmax(growth_ms[stage], 0));
         growth_ms[stage] = 0;
     }
 
     double runnable_ms = now.runnable_ms - usual.runnable_ms;
     double blocked_ms = story->study->now.ms - story->study->usual.ms - runnable_ms -
                         (now.running_ms - usual.running_ms);
-    if ((blame->cause == CAUSE_BLOCKED || blame->outsider) && blocked_ms > 0)
+    if (is_blocked && blocked_ms > 0)
         text_append(story->text, ", blocked +%s ms", words_ms(blocked_ms).text);
     if (runnable_ms >= story->least_ms)
         text_append(story->text, ", waiting for a core +%s ms", words_ms(runnable_ms).text);
+}
+
+/* Another thread that did more work, as when one records and the blamed one presents. */
+static void say_second_thread(const struct story *story, uint32_t first)
+{
+    const struct thread_mix *second = NULL;
+    double most_ms = story->least_ms;
+    ARRAY_FOR_EACH (now, &story->study->now.threads) {
+        struct thread_mix usual = frame_mix_thread(&story->study->usual, now->thread);
+        if (now->thread != first && now->working_ms - usual.working_ms > most_ms) {
+            second = now;
+            most_ms = now->working_ms - usual.working_ms;
+        }
+    }
+    if (second)
+        say_thread(story, second->thread, false);
 }
 
 static void say_rule_stage(const struct story *story)
@@ -149,6 +165,9 @@ void hitch_words_append(struct text *text, const struct profile *profile,
     bool compiled_earlier = blame->cause == CAUSE_COMPILE && !study->gpu.pipelines_created &&
                             !study->gpu.pipelines_first_used;
     say_pipelines(text, compiled_earlier ? &study->awaited : &study->gpu);
+    if (blame->cause == CAUSE_COMPILE && !text->length && study->samples.compiler_growth_ms >= 1)
+        text_append(text, "The driver's shader compiler ran +%s ms",
+                    words_ms(study->samples.compiler_growth_ms).text);
     if (blame_upload_grew(study))
         say_bytes(text, "uploaded", now.upload_bytes, usual.upload_bytes);
     if (blame_readback_grew(study))
@@ -159,15 +178,17 @@ void hitch_words_append(struct text *text, const struct profile *profile,
     }
     if (blame->outsider) {
         begin_clause(text);
-        text_append(text, "%s, which makes no API calls: running +%s ms", blame->outsider,
-                    words_ms(blame->outsider_ms).text);
+        text_append(text, "%s, which makes no API calls: running +%s ms", blame->outsider->name,
+                    words_ms(blame->outsider->running_growth_ms).text);
     }
     if (blame->has_thread) {
-        say_thread(&story, blame);
+        say_thread(&story, blame->thread, blame->cause == CAUSE_BLOCKED || blame->outsider);
         say_zone(&story, blame->thread);
+        say_second_thread(&story, blame->thread);
     }
     say_rule_stage(&story);
-    say_gpu(&story);
+    if (blame->waited_for_gpu || !blame->has_thread)
+        say_gpu(&story);
     if (!blame->has_thread) {
         begin_clause(text);
         text_append(text, "%so one cause explains much of it", text->length ? "n" : "N");

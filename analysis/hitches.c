@@ -36,19 +36,26 @@ const char *cause_advice(enum cause cause)
 }
 
 /* Every thread that waits for the culprit is blocked for longer, which says nothing. */
+static bool is_idle(const struct frame_function *function, const struct blame *blame, uint32_t tid)
+{
+    if (!function->blocked || !blame->has_thread)
+        return false;
+    return function->tid != tid ||
+           (!function->in_api && blame->cause != CAUSE_BLOCKED && !blame->outsider);
+}
+
 static void name_functions(struct hitch *hitch, const struct profile *profile,
                            const struct frame_study *study, const struct blame *blame)
 {
     uint32_t tid = blame->has_thread ? profile->cpu.threads.items[blame->thread].tid : 0;
-    uint32_t culprit = blame->outsider ? blame->outsider_tid : tid;
+    uint32_t culprit = blame->outsider ? blame->outsider->tid : tid;
     double least_ms = 1;
     for (int others = 0; others < 2; others++) {
         ARRAY_FOR_EACH (function, &study->samples.functions) {
             double growth_ms = frame_function_growth_ms(function);
             if (growth_ms < least_ms || hitch->function_count == HITCH_FUNCTIONS)
                 break;
-            if ((function->tid != culprit) != others ||
-                (function->blocked && tid && function->tid != tid))
+            if ((function->tid != culprit) != others || is_idle(function, blame, tid))
                 continue;
             hitch->functions[hitch->function_count++] = (struct hitch_function){
                 function->name, function->callee, function->thread, (float)growth_ms,

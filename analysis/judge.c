@@ -9,6 +9,7 @@
 /* Shares of a frame. */
 #define SATURATED 0.88
 #define EXPLAINED 0.8
+#define MOSTLY 0.7
 #define SPARE 0.03
 #define NOTABLE 0.2
 
@@ -97,6 +98,7 @@ static void say_idleness(struct trial *trial)
     const struct demand *demand = &trial->demand;
     const struct thread_demand *sleeper =
         demand->sleeper.name ? &demand->sleeper : &demand->outsider;
+    text_append(&trial->evidence, "Of a %s ms frame, ", words_ms(demand->frame_ms).text);
     if (share(trial, demand->waiter.api_idle_ms) >= NOTABLE &&
         demand->waiter.api_idle_ms > demand->sleeper.asleep_ms)
         say_wait(trial, &demand->waiter);
@@ -106,13 +108,12 @@ static void say_idleness(struct trial *trial)
     else
         text_append(&trial->evidence, "%s is blocked outside the API for %s ms",
                     demand->busiest.name, words_ms(demand->busiest.app_idle_ms).text);
-    text_append(&trial->evidence, " of the %s ms frame", words_ms(demand->frame_ms).text);
 }
 
 static bool decide_paced(struct trial *trial)
 {
-    text_append(&trial->evidence, "Vsync or a frame limiter holds it at %.1f fps: ",
-                1000 / trial->demand.frame_ms);
+    text_append(&trial->evidence, "Vsync or a frame limiter holds it at %.1f fps. ",
+                1000 / trial->load->median_ms);
     say_idleness(trial);
     text_append(&trial->evidence, ".");
     return decide(trial, BOUND_PACED, &trial->demand.busiest);
@@ -133,6 +134,15 @@ static bool decide_gpu(struct trial *trial)
 
 static bool decide_cpu(struct trial *trial, const struct thread_demand *thread)
 {
+    if (work_share(trial, thread) < MOSTLY && 2 * thread->runnable_ms > thread_demand_work_ms(thread) &&
+        share(trial, thread->runnable_ms) >= NOTABLE) {
+        text_append(&trial->evidence,
+                    "%s runs for only %s ms of the %s ms frame, and may not be the limit on a "
+                    "quiet machine.",
+                    thread->name, words_ms(thread->mix->running_ms).text,
+                    words_ms(trial->demand.frame_ms).text);
+        return decide(trial, BOUND_UNKNOWN, thread);
+    }
     bool in_driver = thread->driver_ms > thread->app_ms;
     text_append(&trial->evidence,
                 "%s is busy %.0f%% of the %s ms frame: %s ms in its own code, %s ms in API calls.",
@@ -177,7 +187,6 @@ static bool try_plainly_paced(struct trial *trial)
     return (sleeps || has_time) && decide_paced(trial);
 }
 
-/* The GPU's time includes its gaps within a pass, so it may look busy while it waits for the CPU. */
 static bool try_saturated_gpu(struct trial *trial)
 {
     const struct demand *demand = &trial->demand;
@@ -209,7 +218,8 @@ static bool try_cpu_then_gpu(struct trial *trial)
         decide_gpu(trial);
     else
         decide_cpu(trial, &trial->demand.busiest);
-    if (share(trial, thread->gpu_wait_ms) >= NOTABLE && work_share(trial, thread) >= NOTABLE)
+    if (trial->verdict->bound != BOUND_UNKNOWN && share(trial, thread->gpu_wait_ms) >= NOTABLE &&
+        work_share(trial, thread) >= NOTABLE)
         text_append(&trial->evidence, " The CPU and the GPU take turns, so both count.");
     return true;
 }
@@ -258,7 +268,8 @@ static bool try_turns(struct trial *trial)
     } else {
         decide_cpu(trial, &demand->busiest);
     }
-    text_append(&trial->evidence, " Nothing is busy all the time: the parts wait for each other.");
+    if (trial->verdict->bound != BOUND_UNKNOWN)
+        text_append(&trial->evidence, " Nothing is busy all the time: the parts wait for each other.");
     return true;
 }
 
@@ -298,11 +309,10 @@ static void say_headroom(struct trial *trial)
 static void say_caveats(struct trial *trial)
 {
     if (trial->verdict->software_gpu)
-        text_append(&trial->evidence, " The GPU is a software driver, which runs on the CPU.");
+        text_append(&trial->evidence, " The GPU is a software driver.");
     if (share(trial, trial->limit->runnable_ms) >= NOTABLE)
         text_append(&trial->evidence,
-                    " The cores are overloaded: %s waits for one %.0f%% of the time, which counts "
-                    "as busy.",
+                    " The cores are overloaded: %s waits for one %.0f%% of the time.",
                     trial->limit->name, 100 * share(trial, trial->limit->runnable_ms));
 }
 

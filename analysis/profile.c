@@ -74,8 +74,8 @@ void profile_advance(struct profile *profile)
         profile->end_ns = cpu->windows.items[cpu->windows.count - 1].end_ns;
     }
     gpu_update(&profile->gpu);
-    frame_table_advance(profile);
     hitches_advance(profile);
+    frame_table_advance(profile);
     verdicts_advance(profile);
 }
 

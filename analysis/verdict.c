@@ -35,13 +35,6 @@ static struct verdict judge_sum(const struct profile *profile, const struct load
     return verdict;
 }
 
-static bool is_settled(const struct profile *profile, size_t place)
-{
-    const struct window *window = &profile->cpu.windows.items[place];
-    return place < profile->frames.settled_windows &&
-           window->first_frame + window->frame_count <= profile->hitches.settled_frames;
-}
-
 void verdicts_advance(struct profile *profile)
 {
     struct verdicts *verdicts = &profile->verdicts;
@@ -55,7 +48,7 @@ void verdicts_advance(struct profile *profile)
         struct verdict verdict = judge_sum(profile, &load, &(struct load){0});
         MUST(ARRAY_PUSH(&verdicts->windows, verdict));
 
-        bool settles = place == verdicts->settled && is_settled(profile, place);
+        bool settles = place < profile->frames.settled_windows;
         load_add(&(settles ? verdicts->settled_loads : verdicts->open_loads)[verdict.bound], &load);
         verdicts->settled += settles;
         load_finish(&load);

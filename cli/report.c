@@ -2,6 +2,7 @@
 
 #include "cli/captures.h"
 #include "cli/commands.h"
+#include "cli/html/html_report.h"
 #include "cli/report_json.h"
 #include "cli/report_samples.h"
 #include "cli/report_text.h"
@@ -13,6 +14,7 @@ static const char help[] =
     "Says where the time of a capture went. Without FILE it takes the newest capture.\n\n"
     "  --all            leave no row out\n"
     "  --json           print JSON, for scripts\n"
+    "  --html OUT       write one page that works offline\n"
     "  --seconds        add the figures of each second\n"
     "  --frame N        show frame N in full, beside a normal one\n"
     "  --from S         leave out what came before second S\n"
@@ -22,6 +24,7 @@ static const char help[] =
 struct request {
     struct profile_options options;
     size_t leaves;
+    const char *html;
     bool everything, json, seconds, help;
 };
 
@@ -30,6 +33,7 @@ static struct request read_request(int argc, char **argv)
     enum {
         ALL = 256,
         JSON,
+        HTML,
         SECONDS,
         FRAME,
         FROM,
@@ -41,6 +45,7 @@ static struct request read_request(int argc, char **argv)
     static const struct option options[] = {
         {"all", no_argument, NULL, ALL},
         {"json", no_argument, NULL, JSON},
+        {"html", required_argument, NULL, HTML},
         {"seconds", no_argument, NULL, SECONDS},
         {"frame", required_argument, NULL, FRAME},
         {"from", required_argument, NULL, FROM},
@@ -59,6 +64,9 @@ static struct request read_request(int argc, char **argv)
             break;
         case JSON:
             request.json = true;
+            break;
+        case HTML:
+            request.html = optarg;
             break;
         case SECONDS:
             request.seconds = true;
@@ -139,12 +147,15 @@ int command_report(int argc, char **argv)
     }
 
     struct profile profile;
-    capture_load(&profile, optional_operand(argc, argv), &request.options);
+    const char *path = capture_or_newest(optional_operand(argc, argv));
+    capture_load(&profile, path, &request.options);
     if (request.options.has_frame)
         require_frame(&profile);
+    if (request.html)
+        html_report_write(&profile, path, request.html);
     if (request.json)
         print_json(&profile, &request);
-    else
+    else if (!request.html)
         print_text(&profile, &request);
     profile_finish(&profile);
     return EXIT_SUCCESS;

@@ -36,7 +36,7 @@ static void print_summary(const struct profile *profile, const struct frame_stud
 
     struct thread_mix now = frame_mix_total(&study->now), usual = frame_mix_total(&study->usual);
     double known = study->usual.count ? 1 : NAN;
-    print_sentence(printer, "  ", "Draws %s (usually %s), uploaded %s (%s), read back %s (%s).",
+    print_sentence(printer, "  ", "Draws %s (usually %s), upload %s (%s), readback %s (%s).",
                    format_count(now.draws).text, format_count(known * usual.draws).text,
                    format_bytes(now.upload_bytes).text, format_bytes(known * usual.upload_bytes).text,
                    format_bytes(now.readback_bytes).text,

@@ -135,7 +135,7 @@ static json_t *window_json(const struct profile *profile, size_t place)
         mean_json(&window->gpu_ms), "gpu_busy_ms",
         json_ms(gpu_window_busy_ns(profile, window->start_ns)), "threads", threads);
     json_put(object, "verdict", report_json_verdict(&profile->verdicts.windows.items[place]));
-    const struct gpu_counters_record *counters =
+    const struct counter_sum *counters =
         gpu_detail_window_counters(&profile->detail, place);
     if (counters)
         json_put(object, "counters", report_json_counters(counters));

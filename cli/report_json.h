@@ -12,4 +12,4 @@ void report_json_put_answers(json_t *report, const struct profile *profile);
 json_t *report_json_frame(const struct profile *profile, const struct frame_study *study);
 json_t *report_json_slow_call(const struct cpu_profile *cpu, const struct slow_call_record *call);
 json_t *report_json_gpu(const struct profile *profile);
-json_t *report_json_counters(const struct gpu_counters_record *counters);
+json_t *report_json_counters(const struct counter_sum *counters);

@@ -3,7 +3,7 @@
 #include "cli/ranking.h"
 #include "cli/report_json.h"
 
-json_t *report_json_counters(const struct gpu_counters_record *counters)
+json_t *report_json_counters(const struct counter_sum *counters)
 {
     json_t *object = json_object();
     for (int i = 0; i < COUNTER_COUNT; i++)
@@ -26,7 +26,7 @@ static json_t *passes_json(const struct profile *profile)
                       "kind", gpu_span_kind_name(pass->kind), "count", json_count(pass->ms.count),
                       "ms", json_figure(pass->ms.sum), "min_ms", json_figure(pass->ms.min),
                       "max_ms", json_figure(pass->ms.max));
-        const struct gpu_counters_record *counters =
+        const struct counter_sum *counters =
             gpu_detail_pass_counters(&profile->detail, pass->label);
         if (counters)
             json_put(entry, "counters", report_json_counters(counters));

@@ -1,5 +1,7 @@
 #include "cli/report_text.h"
 
+#include <inttypes.h>
+
 #include "cli/format.h"
 #include "cli/ranking.h"
 #include "cli/report_samples.h"
@@ -55,6 +57,12 @@ static void print_frames(const struct profile *profile, struct printer *printer)
     add_statistics(&table, "cpu", &frames->cpu);
     add_statistics(&table, "gpu", &frames->gpu);
     table_print(&table, printer);
+
+    size_t startup = profile->hitches.startup_frames;
+    if (startup > frames->first && startup < frames->all.count)
+        print_sentence(printer, "  ", "Start-up is left out: %s ms, to the end of frame %" PRIu64 ".",
+                       format_figure(ms_of(frames->all.items[startup - 1].end_ns)).text,
+                       frames->all.items[startup - 1].index);
 }
 
 static void print_own_cost(const struct profile *profile, struct printer *printer)
@@ -76,6 +84,8 @@ static void print_own_cost(const struct profile *profile, struct printer *printe
 
 static void print_warnings(const struct profile *profile, struct printer *printer)
 {
+    if (profile->warnings.strings.count)
+        fputc('\n', printer->out);
     ARRAY_FOR_EACH (warning, &profile->warnings.strings)
         print_sentence(printer, "! ", "%s", *warning);
 }
@@ -83,9 +93,9 @@ static void print_warnings(const struct profile *profile, struct printer *printe
 void report_text(const struct profile *profile, struct printer *printer)
 {
     print_title(profile, printer);
-    print_warnings(profile, printer);
     report_text_verdict(profile, printer);
     report_text_hitches(profile, printer);
+    print_warnings(profile, printer);
     print_frames(profile, printer);
     report_text_threads(profile, printer);
     report_zones_text(profile, printer);

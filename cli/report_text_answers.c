@@ -6,8 +6,8 @@
 #include "cli/report_text.h"
 
 enum {
-    GROUPS_SHOWN = 3,
-    FUNCTIONS_SHOWN = 2,
+    GROUPS_SHOWN = 2,
+    FUNCTIONS_SHOWN = 1,
     FRAMES_LISTED = 5,
 };
 

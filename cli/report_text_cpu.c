@@ -8,9 +8,9 @@
 
 enum {
     THREADS_SHOWN = 3,
-    STAGES_OF_FIRST_THREAD = 9,
-    STAGES_OF_OTHERS = 3,
-    CALLS_SHOWN = 4
+    STAGES_SHOWN = 6,
+    STAGES_IN_A_LINE = 3,
+    CALLS_SHOWN = 3
 };
 
 static struct formatted mark_if_sampled(struct formatted figure, bool sampled)
@@ -79,7 +79,7 @@ static void add_app(struct table *table, const struct profile *profile,
 }
 
 static void print_thread(const struct profile *profile, const struct cpu_thread *thread,
-                         size_t room, struct printer *printer)
+                         struct printer *printer)
 {
     bool has_frames = profile->frames.time.ms.count > 0;
     const struct thread_time *time = &thread->total.time;
@@ -99,7 +99,7 @@ static void print_thread(const struct profile *profile, const struct cpu_thread 
                   has_frames ? "mean" : "", has_frames ? "max" : "", draws ? "calls" : "",
                   draws ? "own" : "", draws ? "lead-in" : "");
     ranking order = rank_stages(thread->total.stages);
-    size_t shown = printer_rows(printer, order.count, room), left_out = 0;
+    size_t shown = printer_rows(printer, order.count, STAGES_SHOWN), left_out = 0;
     for (size_t i = 0; i < order.count; i++) {
         if (order.items[i].place == STAGE_APP)
             add_app(&table, profile, thread, has_frames);
@@ -121,13 +121,34 @@ static void print_thread(const struct profile *profile, const struct cpu_thread 
                        "(--zones exact does).");
 }
 
+static void print_thread_briefly(const struct cpu_thread *thread, struct printer *printer)
+{
+    const struct thread_sum *total = &thread->total;
+    double wall_ms = ms_of(total->time.wall_ns);
+    char bytes[256];
+    struct text stages = TEXT_IN(bytes);
+    ranking order = rank_stages(total->stages);
+    for (size_t i = 0; i < MIN(order.count, STAGES_IN_A_LINE); i++) {
+        const struct call_sum *sum = &total->stages[order.items[i].place];
+        text_append(&stages, "%s %s %s", i ? "," : "", stage_name(order.items[i].place),
+                    mark_if_sampled(format_figure(1000 * ms_of(sum->self_ns) / wall_ms), sum->sampled).text);
+    }
+    ARRAY_FINISH(&order);
+    print_sentence(printer, "  ", "Also %s, running %s:%s ms/s.", thread->name,
+                   format_percent(ms_of(total->time.running_ns) / wall_ms).text, bytes);
+}
+
 void report_text_threads(const struct profile *profile, struct printer *printer)
 {
     ranking order = rank_threads(&profile->cpu);
-    size_t shown = printer->everything ? order.count : MIN(order.count, THREADS_SHOWN);
-    for (size_t i = 0; i < shown; i++)
-        print_thread(profile, &profile->cpu.threads.items[order.items[i].place],
-                     i == 0 ? STAGES_OF_FIRST_THREAD : STAGES_OF_OTHERS, printer);
+    size_t shown = printer_rows(printer, order.count, THREADS_SHOWN);
+    for (size_t i = 0; i < shown; i++) {
+        const struct cpu_thread *thread = &profile->cpu.threads.items[order.items[i].place];
+        if (i == 0 || printer->everything || thread->tid == profile->verdicts.run.tid)
+            print_thread(profile, thread, printer);
+        else
+            print_thread_briefly(thread, printer);
+    }
     print_left_out(printer, order.count - shown, "threads");
     ARRAY_FINISH(&order);
 }

@@ -7,7 +7,7 @@
 #include "util/text.h"
 
 enum {
-    PASSES_SHOWN = 5,
+    PASSES_SHOWN = 3,
     PIPELINES_SHOWN = 5,
     DRAWS_SHOWN = 3,
     QUEUES_SHOWN = 4
@@ -114,7 +114,7 @@ static struct formatted format_rate(uint64_t count, double seconds)
 }
 
 static void add_counters(struct table *table, const char *name,
-                         const struct gpu_counters_record *counters, double seconds)
+                         const struct counter_sum *counters, double seconds)
 {
     struct derived_counters derived = counters_derive(counters);
     TABLE_ROW(table, name, format_rate(counters->values[COUNTER_VERTICES], seconds).text,
@@ -138,7 +138,7 @@ static void print_counters(const struct profile *profile, struct printer *printe
     size_t room = printer_rows(printer, detail->pass_counters.count, PASSES_SHOWN), shown = 0;
     for (size_t i = 0; i < order.count && shown < room; i++) {
         uint32_t label = profile->gpu.passes.items[order.items[i].place].label;
-        const struct gpu_counters_record *counters = gpu_detail_pass_counters(detail, label);
+        const struct counter_sum *counters = gpu_detail_pass_counters(detail, label);
         if (counters) {
             add_counters(&table, run_info_name(&profile->run, label), counters,
                          profile_seconds(profile));

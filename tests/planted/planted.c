@@ -51,7 +51,7 @@ static void planted_arithmetic(void)
 
 static void limit_by_gpu(void)
 {
-    renderer_shade(1000);
+    renderer_shade(400);
 }
 
 static void limit_by_app(void)
@@ -94,25 +94,25 @@ static void limit_by_guest_thread(void)
 
 static void stutter_by_compile(void)
 {
-    for (int i = 0; i < 12; i++)
+    for (int i = 0; i < 4; i++)
         renderer_compile();
 }
 
 static void stutter_by_upload(void)
 {
-    for (int i = 0; i < 64; i++)
+    for (int i = 0; i < 32; i++)
         renderer_upload();
 }
 
 static void stutter_by_readback(void)
 {
-    for (int i = 0; i < 64; i++)
+    for (int i = 0; i < 32; i++)
         renderer_read_back();
 }
 
 static void stutter_by_gpu(void)
 {
-    renderer_shade(4000);
+    renderer_shade(3000);
 }
 
 static void stutter_by_app(void)
