@@ -6,6 +6,7 @@
 #include "core/slices.h"
 #include "core/tally.h"
 #include "core/user_tree.h"
+#include "core/user_warnings.h"
 
 /* What finding a zone's node and charging it cost on a desktop core, beyond what an API zone does.
  */
@@ -103,6 +104,7 @@ void user_books_record_locked(struct thread *thread)
 
 void user_books_record(struct thread *thread)
 {
+    user_warnings_send();
     if (!user_tree_of(thread))
         return;
     threads_lock();

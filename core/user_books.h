@@ -1,4 +1,4 @@
-/* Records a running thread's user zones. Each function does nothing for a thread without any. */
+/* Records a running thread's user zones. */
 #pragma once
 
 #include "core/thread.h"

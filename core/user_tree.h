@@ -63,8 +63,8 @@ struct user_tree {
     struct user_node nodes[USER_ZONE_LIMIT];
 
     /* The ticker's. */
-    alignas(CACHE_LINE_SIZE) _Atomic uint32_t long_runs_read;
     _Atomic uint64_t sampled_api_ticks[USER_ZONE_LIMIT];
+    _Atomic uint32_t long_runs_read;
 
     /* Under the threads' lock. */
     uint32_t last_announced;

@@ -3,10 +3,10 @@
 #include <errno.h>
 
 #include "core/frames.h"
-#include "core/log.h"
 #include "core/recorder.h"
 #include "core/tally.h"
 #include "core/user_tree.h"
+#include "core/user_warnings.h"
 #include "core/zone.h"
 
 /* A token holds the zone's depth, then its node and the low bits of its thread's number. */
@@ -18,43 +18,6 @@ enum {
 static uint64_t token_of(const struct thread *thread, uint32_t node, uint32_t depth)
 {
     return (uint64_t)thread->id << TOKEN_THREAD_SHIFT | (uint64_t)node << TOKEN_NODE_SHIFT | depth;
-}
-
-static void warn_once(atomic_bool *warned, const char *name, const char *what, const char *outcome)
-{
-    if (atomic_load_explicit(warned, memory_order_relaxed) || recorder_has_ended() ||
-        atomic_exchange_explicit(warned, true, memory_order_relaxed))
-        return;
-    int saved_errno = errno;
-    if (name)
-        log_note("The zone \"%.*s\" %s. %s", USER_ZONE_NAME_SIZE - 1, name, what, outcome);
-    else
-        log_note("A zone %s. %s", what, outcome);
-    errno = saved_errno;
-}
-
-void user_zones_warn_unbalanced(const char *name, const char *what)
-{
-    static atomic_bool warned;
-    warn_once(&warned, name, what,
-              "Unbalanced zones last until what encloses them ends, and surplus ends are ignored.");
-}
-
-static void warn_too_deep(const char *name)
-{
-    static atomic_bool warned;
-    _Static_assert(USER_ZONE_MAX_DEPTH == 64, "the message names the limit");
-    warn_once(&warned, name,
-              "began more than 64 zones deep, by recursion or because an end is missing",
-              "Beyond 64 different levels, zones count as part of the one around them.");
-}
-
-static void warn_too_many(const char *name)
-{
-    static atomic_bool warned;
-    _Static_assert(USER_ZONE_LIMIT == 4096, "the message names the limit");
-    warn_once(&warned, name, "is one more than the 4,095 paths that a thread has room for",
-              "New zones count as part of the one around them.");
 }
 
 /* The calling thread, with the recording started. NULL if there is none. */
@@ -113,7 +76,7 @@ static uint32_t choose_node(struct user_tree *tree, const char *name)
         return 0;
     uint32_t node = user_tree_child(tree, innermost, name);
     if (UNLIKELY(!node))
-        warn_too_many(name);
+        user_warn_too_many(name);
     return node;
 }
 
@@ -133,7 +96,7 @@ uint64_t user_zone_begin(const char *name)
     name = name && name[0] ? name : "(unnamed)";
     uint32_t depth = ++tree->depth;
     if (UNLIKELY(depth > USER_ZONE_MAX_DEPTH))
-        warn_too_deep(name);
+        user_warn_too_deep(name);
 
     uint32_t node = tree->hidden_depth ? 0 : choose_node(tree, name);
     if (LIKELY(node)) {
@@ -198,11 +161,11 @@ void user_zone_end(uint64_t token)
     struct thread *thread = thread_current;
     struct user_tree *tree = thread ? user_tree_of(thread) : NULL;
     if (UNLIKELY(!tree || !is_open(thread, tree, token))) {
-        user_zones_warn_unbalanced(NULL, "was ended twice, out of order or on another thread");
+        user_warn_unbalanced(NULL, "was ended twice, out of order or on another thread");
         return;
     }
     if (UNLIKELY((uint32_t)token != tree->depth))
-        user_zones_warn_unbalanced(innermost_name(tree), "was still open when an outer one ended");
+        user_warn_unbalanced(innermost_name(tree), "was still open when an outer one ended");
     end_from(thread, tree, (uint32_t)token);
 }
 
@@ -220,7 +183,7 @@ void user_zones_end_all(struct thread *thread)
         return;
     /* The warning about depth has already asked for a missing end. */
     if (tree->depth <= USER_ZONE_MAX_DEPTH)
-        user_zones_warn_unbalanced(innermost_name(tree), "was still open when its thread ended");
+        user_warn_unbalanced(innermost_name(tree), "was still open when its thread ended");
     end_from(thread, tree, 1);
 }
 

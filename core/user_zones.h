@@ -23,6 +23,3 @@ void user_zones_count_as_api(uint64_t start_ticks);
 
 /* For the thread itself, as it ends. */
 void user_zones_end_all(struct thread *thread);
-
-/* Says once that begins and ends do not pair up. `what` continues "The zone NAME". */
-void user_zones_warn_unbalanced(const char *name, const char *what);

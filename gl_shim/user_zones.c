@@ -4,6 +4,7 @@
 
 #include "core/clock.h"
 #include "core/user_table.h"
+#include "core/user_warnings.h"
 #include "gl_shim/label.h"
 #include "gl_shim/submit.h"
 #include "gl_shim/work.h"
@@ -39,11 +40,11 @@ static void end_zone(drawprof_zone zone)
     struct gl_context *context = gl_current;
     uint32_t depth = (uint32_t)zone;
     if (!context || zone != token_of(context, depth) || depth > context->groups.depth) {
-        user_zones_warn_unbalanced(NULL, "of GL was ended twice, or without its context");
+        user_warn_unbalanced(NULL, "of GL was ended twice, or without its context");
         return;
     }
     if (depth < context->groups.depth)
-        user_zones_warn_unbalanced(context->groups.path, "was still open when an outer one ended");
+        user_warn_unbalanced(context->groups.path, "was still open when an outer one ended");
     end_span(context);
     for (uint32_t open = context->groups.depth - depth + 1; open > 0; open--)
         gl_group_pop();
