@@ -23,12 +23,15 @@ static void create_instance(struct device *device, SDL_Window *window)
     if (volkInitialize() != VK_SUCCESS)
         fail("cannot load the Vulkan loader, libvulkan.so.1");
     const char *extensions[8];
-    unsigned count = window ? COUNT_OF(extensions) - 1 : 0;
+    unsigned count = window ? COUNT_OF(extensions) - 2 : 0;
     if (window && !SDL_Vulkan_GetInstanceExtensions(window, &count, extensions))
         fail("cannot use Vulkan in this window: %s", SDL_GetError());
     device->has_labels = instance_offers(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
     if (device->has_labels)
         extensions[count++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+    /* In Vulkan 1.0, drawprof needs it to read the GPU's clock beside the CPU's. */
+    if (instance_offers(VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME))
+        extensions[count++] = VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME;
 
     VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                  .enabledExtensionCount = count,
