@@ -156,7 +156,7 @@ static void add_window_counters(struct trace *trace, size_t place)
     add_rate(trace, window, "frames", window->frame_count);
     add_rate(trace, window, "bytes uploaded", uploaded);
     add_rate(trace, window, "bytes read back", read_back);
-    const struct gpu_counters_record *counters =
+    const struct counter_sum *counters =
         gpu_detail_window_counters(&trace->profile.detail, place);
     for (int i = 0; counters && i < COUNTER_COUNT; i++)
         add_rate(trace, window, gpu_counter_name(i), counters->values[i]);

@@ -212,7 +212,7 @@ static void add_work_counters(const struct stretch *stretch, struct sheet *sheet
 static void add_gpu_counters(const struct stretch *stretch, struct sheet *sheet)
 {
     const struct gpu_detail *detail = &stretch->profile->detail;
-    const struct gpu_counters_record *counters =
+    const struct counter_sum *counters =
         stretch->is_whole ? &detail->counters
                           : gpu_detail_window_counters(detail, stretch->first_window);
     struct section section = counter_section("Pipeline statistics");
