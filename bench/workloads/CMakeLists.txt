@@ -12,3 +12,6 @@ target_link_libraries(bench-vulkan PRIVATE bench_workload vulkan_test_support)
 
 add_executable(bench-gl gl.c)
 target_link_libraries(bench-gl PRIVATE bench_workload glad PkgConfig::SDL2)
+
+add_executable(bench-zones zones.c)
+target_link_libraries(bench-zones PRIVATE bench_workload drawprof_header)
