@@ -120,7 +120,7 @@ struct sample {
     uint8_t stage;
     uint8_t end;
     bool stall;
-    bool guessed; /* a frame was crossed by searching for its return address */
+    bool guessed; /* some callers were found without an unwind rule, or beyond the copy */
 };
 
 struct samples_record {

@@ -60,14 +60,26 @@ static void print_functions(const struct call_tree *tree, struct printer *printe
     function_times_finish(&times);
 }
 
-/* Only of the threads that call the API: the others mostly wait for work. */
-static void print_waits(const struct call_tree *tree, struct printer *printer)
+/* Other threads mostly wait for work, which delays no frame. */
+static bool renders(const struct profile *profile, uint32_t tid)
 {
+    ARRAY_FOR_EACH (thread, &profile->cpu.threads) {
+        const struct call_sum *stages = thread->total.stages;
+        if (thread->tid == tid &&
+            (stages[STAGE_DRAW].count || stages[STAGE_SUBMIT].count || stages[STAGE_PRESENT].count))
+            return true;
+    }
+    return false;
+}
+
+static void print_waits(const struct profile *profile, struct printer *printer)
+{
+    const struct call_tree *tree = samples_tree(profile->samples);
     struct map us_by_entry = {0};
     for (uint32_t i = 1; i < tree->nodes.count; i++) {
         const struct tree_node *node = &tree->nodes.items[i];
         if (node->all.blocked_us &&
-            (printer->everything || tree->threads.items[node->thread].calls_api))
+            (printer->everything || renders(profile, tree->threads.items[node->thread].tid)))
             *MUST(map_insert(&us_by_entry, tree_text_wait_entry(tree, i))) += node->all.blocked_us;
     }
     ranking order = {0};
@@ -103,7 +115,8 @@ static void append_shares(struct text *text, ranking *order, const struct printe
         if (order->items[i].figure > 0)
             text_append(text, "%s%s %s", i ? ", " : "",
                         of_threads ? tree->threads.items[place].name
-                                   : tree->modules.items[place].name,
+                        : place    ? tree->modules.items[place].name
+                                   : "kernel or not sampled",
                         format_percent(order->items[i].figure / total).text);
     }
     ARRAY_FINISH(order);
@@ -114,7 +127,7 @@ static void print_shares(const struct call_tree *tree, struct printer *printer)
     struct sample_sums sums;
     sample_sums_init(&sums, tree);
     ranking modules = {0}, threads = {0};
-    for (size_t i = 1; i < tree->modules.count; i++)
+    for (size_t i = 0; i < tree->modules.count; i++)
         ranking_add(&modules, i, (double)sums.modules[i].running_us);
     for (size_t i = 1; i < tree->threads.count; i++)
         ranking_add(&threads, i, (double)sums.threads[i].running_us);
@@ -174,7 +187,7 @@ void report_text_samples(const struct profile *profile, struct printer *printer)
 
     const struct call_tree *tree = samples_tree(profile->samples);
     print_functions(tree, printer);
-    print_waits(tree, printer);
+    print_waits(profile, printer);
     print_shares(tree, printer);
     print_incomplete_stacks(profile->samples, printer);
 }

@@ -12,7 +12,8 @@ enum {
     INTERVAL_US_PER_THREAD = 500,
     CENSUSES_PER_NAME_CHECK = 16, /* of a thread that has not run; another may have renamed it */
     REPORT_INTERVAL_MS = 1000,
-    BUSY_FRACTION = 10,
+    BUSY_FRACTION = 10, /* of the time between two censuses */
+    BUSY_MS = 50,       /* or this much in all */
     MAX_TARGETS = 4096,
     MAX_API_THREADS = 512,
     MAX_NAMES = 48,
@@ -106,6 +107,7 @@ static void review(struct census *census, struct target *target, struct sampling
     target->census_running_ns = running_ns;
     target->was_busy |=
         census->count && ran_ns >= (sampling->now_ns - census->taken_ns) / BUSY_FRACTION;
+    target->was_busy |= target->unsampled_ns >= BUSY_MS * NS_PER_MS;
     if (ran_ns || !target->identity.name[0] ||
         (census->count + target->identity.id) % CENSUSES_PER_NAME_CHECK == 0)
         read_name(census, target);
@@ -115,6 +117,8 @@ static void review(struct census *census, struct target *target, struct sampling
     enum target_state state = choose(target, sampling);
     if (state == TARGET_IGNORED && target->state == TARGET_IGNORED)
         target->unsampled_ns += ran_ns;
+    if (state == TARGET_SAMPLED && target->state != TARGET_SAMPLED)
+        target->unsampled_ns = 0;
     target_set_state(target, sampling, state);
 }
 
@@ -123,7 +127,9 @@ static void report_unsampled(struct target *target, const struct sampling *sampl
     enum unsampled_reason reason = UNSAMPLED_NOT_CHOSEN;
     if (target->source.has_failed)
         reason = target->source.reason;
-    else if (sampling->selection.mode == SELECT_AUTO && sampling->source != SOURCE_PERF)
+    else if (sampling->selection.mode == SELECT_AUTO && sampling->source == SOURCE_PERF)
+        return; /* it is about to be chosen */
+    else if (sampling->selection.mode == SELECT_AUTO)
         reason = sampling->source == SOURCE_TIMER ? UNSAMPLED_NEEDS_SIGNAL : UNSAMPLED_NO_RESOURCES;
 
     if (target->unsampled_ns && target->was_busy &&

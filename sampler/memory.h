@@ -26,6 +26,7 @@ struct stack_memory {
     size_t size;
     const uint8_t *bytes;
     uint8_t *window; /* STACK_WINDOW_SIZE bytes that are refilled on demand; NULL for a copy */
+    bool is_fresh;   /* a copy so recent that the outer frames are probably still in place */
 };
 
 bool stack_memory_read(struct stack_memory *memory, uintptr_t address, uintptr_t *word);

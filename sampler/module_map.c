@@ -15,6 +15,7 @@
 
 enum {
     HEADER_SIZE = 1024, /* holds the program headers and, as a rule, the build id */
+    LOWEST_CODE = 4096,
     FIRST_MODULE_INDEX = 2,
     CHECK_INTERVAL_MS = 4,
     MAX_AGE_MS = 1000,
@@ -242,6 +243,7 @@ static bool update(struct module_map *map)
     read_ranges(map, maps);
     fclose(maps);
     release_unloaded(map);
+    code_cache_clear(&map->code);
     map->read_cost_ns = clocks_own_running_ns() - start_ns;
     return true;
 }
@@ -256,7 +258,8 @@ void module_map_set_time(struct module_map *map, uint64_t now_ns)
 
 struct code_range *module_map_peek(const struct module_map *map, uintptr_t address)
 {
-    size_t low = 0, high = map->ranges.count;
+    /* Most of the words on a stack that is being searched are small numbers. */
+    size_t low = 0, high = address < LOWEST_CODE ? 0 : map->ranges.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         struct code_range *range = &map->ranges.items[middle];

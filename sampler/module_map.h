@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <sys/types.h>
 
+#include "sampler/code_cache.h"
 #include "sampler/unwind_table.h"
 #include "stacks/elf_file.h"
 
@@ -48,6 +49,7 @@ struct module_map {
     struct module jit, unknown;
     ARRAY(struct module *) modules;
     ARRAY(struct code_range) ranges;
+    struct code_cache code; /* cleared with each update */
     uint64_t now_ns;
     uint64_t read_ns, read_cost_ns;
 };

@@ -85,16 +85,28 @@ static bool parse_number(const char **text, uint64_t *number)
     return *text > end;
 }
 
+/* Dolphin's names of vertex loaders run over several lines. */
+static bool continues_name(const struct perf_map *map, const char *line)
+{
+    const char *end = line;
+    while (isprint((unsigned char)*end))
+        end++;
+    return map->follows_block && !isdigit((unsigned char)*line) && (!*end || *end == '\r');
+}
+
 static void add_line(struct perf_map *map, const char *line)
 {
     uint64_t start, size;
-    if (!line[strspn(line, " \t\r")])
+    const char *name = line;
+    bool has_numbers = parse_number(&name, &start) && parse_number(&name, &size);
+    if (!line[strspn(line, " \t\r")] || (!has_numbers && continues_name(map, line)))
         return;
-    if (!parse_number(&line, &start) || !parse_number(&line, &size) || size > UINT32_MAX ||
-        start + size < start || !*line || *line == '\r')
+    map->follows_block =
+        has_numbers && size <= UINT32_MAX && start + size >= start && *name && *name != '\r';
+    if (!map->follows_block)
         map->bad_line_count++;
     else if (size)
-        add_block(map, start, (uint32_t)size, line);
+        add_block(map, start, (uint32_t)size, name);
 }
 
 /* Takes whole lines only, since the program may be in the middle of one. */

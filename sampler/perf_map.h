@@ -29,7 +29,7 @@ struct perf_map {
     struct map newest_links; /* by the size class and the place of a stretch of memory */
     ino_t inode;
     off_t position;
-    bool within_line;
+    bool within_line, follows_block;
     uint64_t bad_line_count;
     bool has_forgotten; /* the file held more than we keep */
 };

@@ -10,6 +10,8 @@ enum {
     LONG_WAIT_MS = 5000,
     LOOKS_PER_WAIT = 32, /* a thread that has been still for long is looked at less often */
     MAX_LOOK_INTERVAL_MS = 50,
+    FRESH_MS = 12,
+    BYSTANDER_ROUNDS = 5,
     IDLE_RING_MS = 1000,
     SILENT_TIMER_MS = 100,
 };
@@ -65,6 +67,7 @@ static void drain_source(struct target *target, struct sampling *sampling)
 {
     struct snapshot snapshot;
     while (source_next(&target->source, sampling, &snapshot)) {
+        snapshot.stack.is_fresh = snapshot.time_ns + FRESH_MS * NS_PER_MS > sampling->now_ns;
         unwind(&sampling->modules, &snapshot.registers, &snapshot.stack, &sampling->stack);
         if (sampling->selection.needs_stacks)
             probe_start(target, sampling);
@@ -223,17 +226,23 @@ static void follow_waits(struct target *target, struct sampling *sampling, uint6
 
 static bool is_due(const struct target *target, const struct sampling *sampling)
 {
-    uint64_t interval_ns = MIN((sampling->now_ns - target->last_ran_ns) / LOOKS_PER_WAIT,
-                               MAX_LOOK_INTERVAL_MS * NS_PER_MS);
-    return !target->is_blocked || target->identity.calls_api ||
-           sampling->now_ns - target->looked_ns >= interval_ns ||
-           perf_ring_has_more(&target->source.ring);
+    if (target->identity.calls_api)
+        return true;
+    uint64_t since_ns = sampling->now_ns - target->looked_ns;
+
+    /* A thread that nobody asked for is sampled for its work, and its waits matter less. */
+    if (sampling->selection.mode == SELECT_AUTO && since_ns < BYSTANDER_ROUNDS * sampling->round_ns)
+        return false;
+    uint64_t still_ns = sampling->now_ns - target->last_ran_ns;
+    return !target->is_blocked || target->source.ring.position != target->looked_position ||
+           since_ns >= MIN(still_ns / LOOKS_PER_WAIT, MAX_LOOK_INTERVAL_MS * NS_PER_MS);
 }
 
 static void look(struct target *target, struct sampling *sampling)
 {
     uint64_t before_ns = target->running_ns, elapsed_ns = sampling->now_ns - target->looked_ns;
     target->looked_ns = sampling->now_ns;
+    target->looked_position = target->source.ring.position;
     target->is_gone = !procfs_thread_running_ns(target->identity.tid, &target->running_ns) ||
                       target->running_ns < before_ns;
     if (target->is_gone)
@@ -254,9 +263,12 @@ static void look(struct target *target, struct sampling *sampling)
 
 void target_poll(struct target *target, struct sampling *sampling)
 {
-    if (target->state == TARGET_IGNORED || target->is_gone || !is_due(target, sampling))
+    if (target->state == TARGET_IGNORED || target->is_gone)
         return;
-    look(target, sampling);
+    if (perf_ring_has_more(&target->source.ring))
+        drain_source(target, sampling);
+    if (is_due(target, sampling))
+        look(target, sampling);
     if (target->state == TARGET_PROBED && target->start == START_DIFFERS)
         target_set_state(target, sampling, TARGET_IGNORED);
 }

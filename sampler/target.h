@@ -32,6 +32,7 @@ struct target {
     /* Its CPU clock, at the last look. */
     uint64_t running_ns;
     uint64_t looked_ns;
+    uint64_t looked_position; /* in its ring */
     uint64_t last_ran_ns;
     uint64_t explained_running_ns; /* up to here the clock is covered by samples */
     struct source source;

@@ -3,11 +3,10 @@
 #include "sampler/unwind_step.h"
 
 enum {
-    SEARCH_MAX_WORDS = 4096,
+    SEARCH_MAX_WORDS = 2048,
     SEARCH_MAX_STEPS = 1024, /* in all the trials for one stack */
     TRIAL_STEPS = 16,
     TRIAL_MIN_STEPS = 2,
-    EPILOGUE_SEARCH_SIZE = 8192,
     EPILOGUE_MAX_TRIES = 3,
     TRAMPOLINE_MAX_SIZE = 128,
 };
@@ -69,27 +68,29 @@ static enum step_result step(struct unwinder *unwinder, const struct unwind_rule
     return result;
 }
 
-static enum call_kind call_before(uintptr_t return_address, uintptr_t *target)
+static bool follows_call(struct unwinder *unwinder, uintptr_t return_address)
 {
-    uint8_t code[CALL_MAX_SIZE];
-    int32_t distance = 0;
-    enum call_kind kind = memory_read_all(return_address - sizeof code, code, sizeof code)
-                              ? arch_call_before(code, &distance)
-                              : CALL_NONE;
-    *target = return_address + (uintptr_t)distance;
-    return kind;
+    uintptr_t target;
+    return code_cache_call_before(&unwinder->map->code, return_address, &target) != CALL_NONE;
+}
+
+/* Whether a cursor that was reached by a step is where a step can lead. */
+static bool is_credible(struct unwinder *unwinder, const struct cursor *cursor,
+                        const struct site *site)
+{
+    return site->frame.module->kind != MODULE_UNKNOWN &&
+           (cursor->interrupted || site->starts_fiber ||
+            (site->rule && site->rule->is_signal_frame) ||
+            follows_call(unwinder, cursor->registers.pc));
 }
 
 /* Whether unwinding from a supposed return address keeps arriving right behind calls. */
 static bool passes_trial(struct unwinder *unwinder, struct cursor cursor)
 {
     for (int steps = 0; unwinder->trial_steps_left-- > 0; steps++) {
-        uintptr_t pc = cursor.registers.pc, target;
-        const struct code_range *range = module_map_peek(unwinder->map, pc);
+        const struct code_range *range = module_map_peek(unwinder->map, cursor.registers.pc);
         struct site site = describe(unwinder->map, range, &cursor);
-        bool follows_call = steps > 0 && !cursor.interrupted && !site.starts_fiber &&
-                            !(site.rule && site.rule->is_signal_frame);
-        if (!range || (follows_call && call_before(pc, &target) == CALL_NONE))
+        if (!is_credible(unwinder, &cursor, &site))
             return false;
         if (!site.rule || site.rule->is_root || steps == TRIAL_STEPS)
             return steps > 0;
@@ -121,7 +122,7 @@ static bool could_call(struct unwinder *unwinder, uintptr_t return_address,
         (callee->module->kind == MODULE_JIT && range->module->is_system))
         return false;
     uintptr_t target;
-    enum call_kind kind = call_before(return_address, &target);
+    enum call_kind kind = code_cache_call_before(&unwinder->map->code, return_address, &target);
     if (kind != CALL_DIRECT)
         return kind == CALL_INDIRECT;
     if (target < range->start || target >= range->end)
@@ -159,10 +160,10 @@ static bool read_code_address(struct unwinder *unwinder, uintptr_t slot, uintptr
 /* Generated code has no rules, but the way that a function ends shows the size of its frame. */
 static bool follow_epilogue(struct unwinder *unwinder, struct cursor *cursor)
 {
-    uint8_t code[EPILOGUE_SEARCH_SIZE];
-    size_t size = memory_read(cursor->registers.pc, code, sizeof code), offset = 0;
+    size_t size, offset = 0;
+    const uint8_t *code = code_cache_read(&unwinder->map->code, cursor->registers.pc, &size);
     for (int i = 0; i < EPILOGUE_MAX_TRIES; i++) {
-        uintptr_t stack_pointer, slot, address, target;
+        uintptr_t stack_pointer, slot, address;
         size_t length = arch_find_epilogue(code + offset, size - offset, &cursor->registers,
                                            &stack_pointer, &slot);
         if (length == 0)
@@ -170,7 +171,6 @@ static bool follow_epilogue(struct unwinder *unwinder, struct cursor *cursor)
         offset += length;
         if (slot >= cursor->registers.values[arch.stack_pointer] &&
             read_code_address(unwinder, slot, &address) &&
-            call_before(address, &target) != CALL_NONE &&
             return_to(unwinder, cursor, address, stack_pointer))
             return true;
     }
@@ -226,13 +226,12 @@ static bool recover_frame_pointer(struct unwinder *unwinder, struct unwind_rule 
     uintptr_t cfa = cursor->registers.values[arch.stack_pointer] + arch_locals_size(prologue) -
                     (uintptr_t)lowest_save;
 
-    uintptr_t address, target;
+    uintptr_t address;
     for (int i = 0; i < SEARCH_MAX_WORDS &&
                     read_code_address(unwinder, cfa + (uintptr_t)return_save, &address);
          i++, cfa += sizeof cfa) {
-        bool plausible = i == 0 ? call_before(address, &target) != CALL_NONE
-                                : could_call(unwinder, address, callee);
-        if (plausible && suppose_frame(unwinder, &rule, cursor, cfa)) {
+        if ((i == 0 || could_call(unwinder, address, callee)) &&
+            suppose_frame(unwinder, &rule, cursor, cfa)) {
             *guessed |= i > 0;
             return true;
         }
@@ -267,6 +266,54 @@ static bool leave_frame(struct unwinder *unwinder, const struct site *site, stru
     return false;
 }
 
+/* Adds frames until the stack ends. The cursor is left at the last one. */
+static void walk(struct unwinder *unwinder, struct cursor *cursor, struct stack *stack, bool doubts)
+{
+    stack->end = STACK_END_ROOT;
+    do {
+        if (stack->depth == SAMPLE_MAX_DEPTH) {
+            stack->end = STACK_END_DEPTH;
+            return;
+        }
+        /* A doubtful address is no reason to read the map again. */
+        uintptr_t address = cursor->registers.pc - !cursor->interrupted;
+        struct site site = describe(unwinder->map,
+                                    doubts ? module_map_peek(unwinder->map, address)
+                                           : module_map_find(unwinder->map, address),
+                                    cursor);
+        if (doubts && !is_credible(unwinder, cursor, &site)) {
+            stack->end = STACK_END_NO_MODULE;
+            return;
+        }
+        stack->frames[stack->depth++] = site.frame;
+        if (is_root(&site) || !leave_frame(unwinder, &site, cursor, stack))
+            return;
+    } while (cursor->registers.pc);
+
+    /* Fibers often begin with a return address of 0, but so may a wrong guess end. */
+    if (stack->guessed)
+        stack->end = STACK_END_NO_MODULE;
+}
+
+/*
+ * The frames beyond a copy are the ones that change least, so a moment later they are most likely
+ * still on the thread's stack. They count only if they lead from call to call up to the root.
+ */
+static void walk_beyond_copy(struct unwinder *unwinder, struct cursor *cursor, struct stack *stack)
+{
+    uint16_t sure_depth = stack->depth--;
+    bool guessed = stack->guessed;
+    uint8_t window[STACK_WINDOW_SIZE];
+    struct stack_memory live = {.window = window};
+    stack->guessed = true;
+    walk(&(struct unwinder){unwinder->map, &live, unwinder->trial_steps_left}, cursor, stack, true);
+    if (stack->end != STACK_END_ROOT) {
+        stack->depth = sure_depth;
+        stack->guessed = guessed;
+        stack->end = STACK_END_COPY;
+    }
+}
+
 void unwind(struct module_map *map, const struct registers *registers, struct stack_memory *memory,
             struct stack *stack)
 {
@@ -274,21 +321,7 @@ void unwind(struct module_map *map, const struct registers *registers, struct st
     struct cursor cursor = {*registers, .interrupted = true};
     stack->depth = 0;
     stack->guessed = false;
-    stack->end = STACK_END_ROOT;
-    do {
-        if (stack->depth == SAMPLE_MAX_DEPTH) {
-            stack->end = STACK_END_DEPTH;
-            return;
-        }
-        const struct code_range *range =
-            module_map_find(map, cursor.registers.pc - !cursor.interrupted);
-        struct site site = describe(map, range, &cursor);
-        stack->frames[stack->depth++] = site.frame;
-        if (is_root(&site) || !leave_frame(&unwinder, &site, &cursor, stack))
-            return;
-    } while (cursor.registers.pc);
-
-    /* Fibers often begin with a return address of 0, but so may a wrong guess end. */
-    if (stack->guessed)
-        stack->end = STACK_END_NO_MODULE;
+    walk(&unwinder, &cursor, stack, false);
+    if (stack->end == STACK_END_COPY && memory->is_fresh)
+        walk_beyond_copy(&unwinder, &cursor, stack);
 }

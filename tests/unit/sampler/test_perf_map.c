@@ -72,7 +72,8 @@ static void the_newest_of_overlapping_blocks_wins(void **state)
 static void bad_lines_are_counted_and_hide_nothing(void **state)
 {
     (void)state;
-    fputs("1000 10 first\nwords\n1000\n1000 10\n-1 10 x\nffffffffffffffff 10 x\n1 fffffffff x\n\n",
+    fputs("1000 10 first\nand its second line\n1000\nwords\n1000 10\n-1 10 x\nffffffffffffffff 10 "
+          "x\n1 fffffffff x\n\n",
           file);
     fprintf(file, "1000 10 %0200000d\n2000 10 last\n", 0);
     assert_string_equal(name_at(0x1000), "first");
