@@ -2,20 +2,8 @@
 
 #include <stdlib.h>
 
-#include "stacks/tree_text.h"
-
 enum {
     MAX_LATENESS_US = 3000000, /* of a sample behind the latest one, with its own length */
-};
-
-struct growth {
-    struct grown_function function;
-    uint64_t heaviest_us;
-};
-
-struct growths {
-    ARRAY(struct growth) rows;
-    struct map indices;
 };
 
 void sample_spans_drop(struct sample_spans *spans, uint32_t number)
@@ -91,71 +79,4 @@ uint32_t sample_spans_keep(struct sample_spans *spans, uint64_t start_ns, uint64
     }
     spans->spans.items[spans->spans.count++] = span;
     return (uint32_t)spans->spans.count;
-}
-
-static struct growth *find_growth(struct growths *growths, const struct call_tree *tree,
-                                  uint32_t node, bool blocked)
-{
-    const struct tree_node *blamed =
-        &tree->nodes
-             .items[blocked ? tree_text_wait_caller(tree, node) : call_tree_outline(tree, node)];
-    if (blocked && !tree->threads.items[blamed->thread].calls_api)
-        return NULL;
-    uint64_t *index = map_insert(&growths->indices, (uint64_t)blamed->thread << 33 |
-                                                        (uint64_t)blamed->function << 1 | blocked);
-    if (index && !*index &&
-        ARRAY_PUSH(&growths->rows,
-                   (struct growth){{blamed->thread, blamed->function, .blocked = blocked}}))
-        *index = growths->rows.count;
-    return index && *index ? &growths->rows.items[*index - 1] : NULL;
-}
-
-static void add_span(struct growths *growths, const struct call_tree *tree,
-                     const struct sample_span *span, bool is_usual)
-{
-    ARRAY_FOR_EACH (stack, &span->stacks) {
-        for (int blocked = 0; blocked < 2; blocked++) {
-            uint64_t us = blocked ? stack->time.blocked_us : stack->time.running_us;
-            struct growth *growth = us ? find_growth(growths, tree, stack->node, blocked) : NULL;
-            if (!growth)
-                continue;
-            *(is_usual ? &growth->function.usual_us : &growth->function.us) += us;
-            if (!is_usual && us > growth->heaviest_us) {
-                growth->heaviest_us = us;
-                growth->function.node = stack->node;
-                growth->function.stage = stack->stage;
-            }
-        }
-    }
-}
-
-static uint64_t excess_us(const struct growth *growth)
-{
-    return subtract_or_zero(growth->function.us, growth->function.usual_us);
-}
-
-static int compare_growths(const void *left, const void *right)
-{
-    return COMPARE(excess_us(right), excess_us(left));
-}
-
-size_t sample_spans_growth(const struct sample_spans *spans, uint32_t number, uint32_t usual,
-                           uint64_t usual_frames, struct grown_function *functions, size_t capacity)
-{
-    struct growths growths = {0};
-    if (sample_spans_get(spans, number))
-        add_span(&growths, spans->tree, sample_spans_get(spans, number), false);
-    if (sample_spans_get(spans, usual))
-        add_span(&growths, spans->tree, sample_spans_get(spans, usual), true);
-    ARRAY_FOR_EACH (growth, &growths.rows)
-        growth->function.usual_us /= MAX(usual_frames, 1);
-    ARRAY_SORT(&growths.rows, compare_growths);
-
-    size_t count = 0;
-    for (; count < MIN(capacity, growths.rows.count) && excess_us(&growths.rows.items[count]);
-         count++)
-        functions[count] = growths.rows.items[count].function;
-    ARRAY_FINISH(&growths.rows);
-    map_finish(&growths.indices);
-    return count;
 }

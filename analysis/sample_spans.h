@@ -36,19 +36,10 @@ struct recent_sample {
 struct sample_spans {
     const struct call_tree *tree;
     ARRAY(struct sample_span) spans;
-    ARRAY(uint32_t) open; /* the spans that samples may still fall into */
+    ARRAY(uint32_t) open;         /* the spans that samples may still fall into */
     struct recent_sample *recent; /* sample i of recent_count is at i % RECENT_SAMPLES */
     uint64_t recent_count;
     uint64_t latest_us;
-};
-
-struct grown_function {
-    uint32_t thread, function; /* indices in the tree */
-    uint32_t node;             /* its heaviest stack, for tree_text_append_stack */
-    uint8_t stage;             /* of that stack */
-    bool blocked;              /* it is a caller that asked to wait */
-    uint64_t us;
-    uint64_t usual_us;
 };
 
 void sample_spans_finish(struct sample_spans *spans);
@@ -61,12 +52,3 @@ uint32_t sample_spans_keep(struct sample_spans *spans, uint64_t start_ns, uint64
 void sample_spans_drop(struct sample_spans *spans, uint32_t number);
 
 const struct sample_span *sample_spans_get(const struct sample_spans *spans, uint32_t number);
-
-/*
- * The functions whose own time in span `number` most exceeds their usual time, which is that in
- * span `usual` (or 0 for none) divided by its `usual_frames`. A wait counts for the caller that
- * asked for it, and only on threads that call the API: the others idle through every slow frame.
- */
-size_t sample_spans_growth(const struct sample_spans *spans, uint32_t number, uint32_t usual,
-                           uint64_t usual_frames, struct grown_function *functions,
-                           size_t capacity);

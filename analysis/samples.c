@@ -82,17 +82,17 @@ static void count_stack(struct samples *samples, uint32_t thread, const struct s
         leaf->running_us += sample->weight_us;
 }
 
-static bool add_sample(struct samples *samples, struct sample *sample)
+/* False if nothing of it is left. */
+static bool clip_to_range(const struct samples *samples, struct sample *sample)
 {
     uint64_t start_us = MAX(subtract_or_zero(sample->time_us, sample->weight_us), samples->from_us);
     sample->time_us = MIN(sample->time_us, samples->to_us);
-    if (sample->time_us <= start_us)
-        return true;
-    sample->weight_us = (uint32_t)(sample->time_us - start_us);
+    sample->weight_us = (uint32_t)subtract_or_zero(sample->time_us, start_us);
+    return sample->weight_us > 0;
+}
 
-    uint32_t index = stack_decoder_node(&samples->decoder, sample);
-    if (!index)
-        return samples->tree.overflowed;
+static void count_sample(struct samples *samples, uint32_t index, const struct sample *sample)
+{
     call_tree_add_time(&samples->tree, index, sample);
     sample_spans_add(&samples->spans, index, sample);
     samples->summary.counts[sample->state]++;
@@ -107,16 +107,27 @@ static bool add_sample(struct samples *samples, struct sample *sample)
         rule_times_add(&samples->rule_times, samples->tree.threads.items[node->thread].tid,
                        node->rule_stage, sample);
     }
-    return true;
 }
 
 static bool add_samples(struct samples *samples, struct samples_record *batch)
 {
+    uint32_t nodes[SAMPLE_BATCH_SIZE];
+    bool sound = true;
+    stack_decoder_prefetch(&samples->decoder, batch);
     for (uint32_t i = 0; i < batch->count; i++) {
-        if (!add_sample(samples, &batch->samples[i]))
-            return false;
+        bool counts = clip_to_range(samples, &batch->samples[i]);
+        nodes[i] = counts ? stack_decoder_node(&samples->decoder, &batch->samples[i]) : 0;
+        sound &= nodes[i] || !counts || samples->tree.overflowed;
+        __builtin_prefetch(nodes[i] ? stack_decoder_leaf(&samples->decoder, &batch->samples[i])
+                                    : NULL);
+        __builtin_prefetch(&samples->tree.nodes.items[nodes[i]].thread);
+        __builtin_prefetch(&samples->tree.nodes.items[nodes[i]].all.blocked_us);
     }
-    return true;
+    for (uint32_t i = 0; i < batch->count; i++) {
+        if (nodes[i])
+            count_sample(samples, nodes[i], &batch->samples[i]);
+    }
+    return sound;
 }
 
 static bool add_unsampled(struct samples *samples, const struct unsampled_thread_record *record)

@@ -1,5 +1,7 @@
 #include "sampler/scribe.h"
 
+#include <string.h>
+
 #include "sampler/clocks.h"
 #include "sampler/sample_out.h"
 
@@ -8,12 +10,23 @@ enum {
     FILE_TREE_NODES = 700000,
     FILE_INTERVAL_S = 2,
     REST_PER_FILE = 200,
+    HANG_S = 1,
     MAX_WEIGHT_S = 3600,
 };
 
 static bool writes_files(const struct scribe *scribe)
 {
     return scribe->host->settings->sample_out[0] != '\0';
+}
+
+/* Workers wait through every slow frame. That is news only in a hang, or if they were asked for. */
+static bool is_idling(const struct scribe *scribe, const struct sample *sample)
+{
+    const char *chosen = scribe->host->settings->sample;
+    return sample->state == SAMPLE_BLOCKED &&
+           (strcmp(chosen, "auto") == 0 || strcmp(chosen, "all") == 0) &&
+           sample->time_us * NS_PER_US <
+               timeline_newest_start_ns(&scribe->timeline) + HANG_S * NS_PER_S;
 }
 
 static void observe(void *context, const struct sample *sample)
@@ -26,11 +39,10 @@ static void observe(void *context, const struct sample *sample)
     if (!index)
         return;
     call_tree_add_time(&scribe->tree, index, sample);
-    if (sample->stall)
-        stall_log_add(&scribe->stall_log, index, sample);
-
     const struct tree_node *node = &scribe->tree.nodes.items[index];
     const struct tree_thread *thread = &scribe->tree.threads.items[node->thread];
+    if (sample->stall && (thread->calls_api || !is_idling(scribe, sample)))
+        stall_log_add(&scribe->stall_log, index, sample);
     if (may_have_stage && node->rule_stage && thread->calls_api)
         live_stages_add(scribe->stages, (pid_t)thread->tid, node->rule_stage,
                         sample->weight_us * NS_PER_US);

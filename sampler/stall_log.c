@@ -5,8 +5,11 @@
 enum {
     MAX_THREADS = 12,
     MAX_STACKS = 3,
+    MIN_US = 500,                   /* less would show as 0 ms */
     MIN_SHARE_OF_LATER_STACKS = 10, /* percent */
-    SHOWN_DEPTH = 5,
+    DEPTH_OF_FIRST_STACK = 4,
+    DEPTH_OF_LATER_STACKS = 2,
+    LINE_SIZE = 160,
 };
 
 struct stalled_stack {
@@ -81,19 +84,23 @@ static void group_by_thread(struct summary *summary, const struct call_tree *tre
 static void log_thread(const struct stalled_thread *group, const struct call_tree *tree,
                        const struct sampler_host *host)
 {
-    char bytes[1800];
+    char bytes[LINE_SIZE];
     struct text line = TEXT_IN(bytes);
     uint64_t total_us = sampled_time_us(group->time);
     for (size_t i = 0; i < MIN(group->stack_count, MAX_STACKS); i++) {
         const struct stalled_stack *stack = &group->stacks[i];
         double percent = 100.0 * (double)stack->us / (double)total_us;
-        if (i > 0 && percent < MIN_SHARE_OF_LATER_STACKS)
-            break;
-        text_append(&line, "%s%.0f%% %s", i ? " | " : "", percent,
+        char part_bytes[LINE_SIZE];
+        struct text part = TEXT_IN(part_bytes);
+        text_append(&part, "%s%.0f%% %s", i ? " | " : "", percent,
                     stack->blocked ? "blocked in " : "");
         tree_text_append_stack(
-            &line, tree, stack->blocked ? tree_text_wait_entry(tree, stack->node) : stack->node,
-            SHOWN_DEPTH);
+            &part, tree, stack->blocked ? tree_text_wait_entry(tree, stack->node) : stack->node,
+            i ? DEPTH_OF_LATER_STACKS : DEPTH_OF_FIRST_STACK);
+        if (i > 0 &&
+            (percent < MIN_SHARE_OF_LATER_STACKS || line.length + part.length >= LINE_SIZE))
+            break;
+        text_append(&line, "%s", part_bytes);
     }
     host->log_line("stall: %s, %.0f ms: %s", group->thread->name, (double)total_us / 1e3, bytes);
 }
@@ -106,8 +113,10 @@ void stall_log_end_window(struct stall_log *log, const struct call_tree *tree,
     take_stacks(&summary, &log->blocked_us_by_node, true, tree);
     group_by_thread(&summary, tree);
 
-    for (size_t i = 0; i < MIN(summary.threads.count, MAX_THREADS); i++)
-        log_thread(&summary.threads.items[i], tree, host);
+    for (size_t i = 0; i < MIN(summary.threads.count, MAX_THREADS); i++) {
+        if (sampled_time_us(summary.threads.items[i].time) >= MIN_US)
+            log_thread(&summary.threads.items[i], tree, host);
+    }
     if (summary.threads.count > MAX_THREADS)
         host->log_line("stall: %zu more threads; see drawprof export folded --stalls",
                        summary.threads.count - MAX_THREADS);

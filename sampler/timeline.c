@@ -5,6 +5,11 @@ static uint64_t start_of(const struct timeline *timeline, uint64_t frame)
     return timeline->starts_ns[frame % TIMELINE_FRAMES];
 }
 
+uint64_t timeline_newest_start_ns(const struct timeline *timeline)
+{
+    return start_of(timeline, timeline->newest);
+}
+
 void timeline_update(struct timeline *timeline, const struct sampler_host *host, uint64_t now_ns)
 {
     uint64_t start_ns, known = timeline->newest;

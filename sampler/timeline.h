@@ -26,3 +26,5 @@ void timeline_update(struct timeline *timeline, const struct sampler_host *host,
 /* Unless the stretch is empty, its piece is not. */
 struct timeline_piece timeline_last_piece(const struct timeline *timeline, uint64_t start_ns,
                                           uint64_t end_ns);
+
+uint64_t timeline_newest_start_ns(const struct timeline *timeline);

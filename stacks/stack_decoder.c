@@ -160,8 +160,11 @@ static struct place *find_place(struct stack_decoder *decoder, uint32_t location
         }
         *place = decoder->places.count;
     }
+    struct place *found = &decoder->places.items[*place - 1];
     location->place = (uint32_t)*place;
-    return &decoder->places.items[location->place - 1];
+    if (found->function_count == 1)
+        location->only_function = decoder->place_functions.items[found->first_function];
+    return found;
 }
 
 static uint32_t descend(struct stack_decoder *decoder, uint32_t node, uint32_t location)
@@ -193,6 +196,7 @@ static uint32_t find_call_node(struct stack_decoder *decoder, uint32_t base, uin
         struct decoded_call *call = unknown[--count];
         call->node = node = descend(decoder, node, call->call.location);
         call->base = base;
+        call->callee = 0;
     }
     return node;
 }
@@ -212,6 +216,30 @@ static uint32_t add_marker(struct stack_decoder *decoder, uint32_t root, enum sa
     return call_tree_child(decoder->tree, root, decoder->markers[state], false);
 }
 
+void stack_decoder_prefetch(const struct stack_decoder *decoder, const struct samples_record *batch)
+{
+    for (const struct sample *each = batch->samples; each < batch->samples + batch->count; each++) {
+        if (IS_DEFINED(&decoder->calls, each->caller))
+            __builtin_prefetch(&decoder->calls.items[each->caller - 1].base);
+        if (IS_DEFINED(&decoder->locations, each->leaf))
+            __builtin_prefetch(&decoder->locations.items[each->leaf - 1].place);
+    }
+}
+
+static uint32_t find_leaf_node(struct stack_decoder *decoder, uint32_t node,
+                               const struct sample *sample)
+{
+    uint32_t function = decoder->locations.items[sample->leaf - 1].only_function;
+    if (!function || !sample->caller)
+        return descend(decoder, node, sample->leaf);
+    struct decoded_call *call = &decoder->calls.items[sample->caller - 1];
+    if (call->callee != function) {
+        call->callee = function;
+        call->callee_node = call_tree_child(decoder->tree, node, function, false);
+    }
+    return call->callee_node;
+}
+
 uint32_t stack_decoder_node(struct stack_decoder *decoder, const struct sample *sample)
 {
     struct call_tree *tree = decoder->tree;
@@ -224,7 +252,7 @@ uint32_t stack_decoder_node(struct stack_decoder *decoder, const struct sample *
     if (sample->end != STACK_END_ROOT)
         node = add_marker(decoder, node, SAMPLE_RUNNING);
     node = find_call_node(decoder, node, sample->caller);
-    return node ? descend(decoder, node, sample->leaf) : 0;
+    return node ? find_leaf_node(decoder, node, sample) : 0;
 }
 
 struct place *stack_decoder_leaf(struct stack_decoder *decoder, const struct sample *sample)

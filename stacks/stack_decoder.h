@@ -36,13 +36,15 @@ struct decoded_function {
 struct decoded_location {
     uint64_t offset;
     uint32_t function;
-    uint32_t place; /* once known */
+    uint32_t place;         /* once known */
+    uint32_t only_function; /* of that place, unless others are inlined there */
 };
 
 struct decoded_call {
     struct sample_call call;
     uint32_t base; /* the node that `node` was last found under */
     uint32_t node;
+    uint32_t callee, callee_node; /* the last function seen called here; mostly there is one */
 };
 
 struct stack_decoder {
@@ -71,6 +73,10 @@ bool stack_decoder_add_function(struct stack_decoder *decoder,
 bool stack_decoder_add_locations(struct stack_decoder *decoder,
                                  const struct locations_record *record);
 bool stack_decoder_add_calls(struct stack_decoder *decoder, const struct calls_record *record);
+
+/* A long capture is read at the speed of memory. This lets the misses of a batch overlap. */
+void stack_decoder_prefetch(const struct stack_decoder *decoder,
+                            const struct samples_record *batch);
 
 /* The node of the sample's stack, or 0 if it refers to something undefined. */
 uint32_t stack_decoder_node(struct stack_decoder *decoder, const struct sample *sample);

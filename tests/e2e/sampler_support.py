@@ -46,6 +46,11 @@ class SampledRun(Run):
         [found] = [row for row in self.report["functions"] if row["name"] == name]
         return found
 
+    def share_tolerance(self):
+        """Three points, unless the machine was so busy that timers missed many of their ticks."""
+        samples = self.report["samples"]
+        return 0.03 if samples["hz"] > 230 else 2 / samples["count"] ** 0.5
+
     def sampled_threads(self):
         return {frames[0] for frames, _ in self.stacks}
 

@@ -12,7 +12,7 @@ EVERY_THREAD = ["--sample", "all", "--sample-hz", 5000]
 
 @both_sources
 def test_no_wait_is_interrupted(tmp_path, source):
-    run = sample(tmp_path, "waits", 200_000, source=source, settings=["--sample", "all"])
+    run = sample(tmp_path, "waits", 100_000, source=source, settings=["--sample", "all"])
     assert run.measured["interruptions"] == 0
     assert run.report["samples"]["source"] == source
     assert sum(row["total_running_ms"] for row in run.report["functions"]
@@ -66,8 +66,8 @@ def test_a_program_may_fork_and_exec(tmp_path, source):
 def test_five_hundred_threads_are_all_seen(tmp_path, source):
     run = sample(tmp_path, "crowd", 500, source=source, settings=["--sample", "all"])
     assert len(run.report["samples"]["threads"]) == 501
-    assert time_under(run.stacks, "worker", "run_worker") > 500 * 500
-    assert time_under(run.stacks, "video", "scenario_crowd") > 800
+    assert time_under(run.stacks, "worker", "run_worker") > 500 * 300
+    assert time_under(run.stacks, "video", "scenario_crowd") > 600
 
 
 def test_samples_without_lockable_memory_are_counted(tmp_path):

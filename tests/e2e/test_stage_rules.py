@@ -36,7 +36,8 @@ def test_stages_agree_with_the_program_in_the_report_and_live(tmp_path, rules, s
     stages, whole = video_stages(run.report), sum(run.measured.values())
     for name in ("parsing", "lookup", "idle"):
         assert stages[name]["sampled"] is True
-        assert stages[name]["ms"] == pytest.approx(run.measured[name], abs=0.03 * whole)
+        assert stages[name]["ms"] == pytest.approx(run.measured[name],
+                                                   abs=run.share_tolerance() * whole)
         assert re.search(rf"video per second: .*\| {name} [\d.]+ ms \(sampled\)", run.stderr)
         assert name in drawprof("report", run.capture).stdout
     assert sum(stage["ms"] for stage in stages.values()) == pytest.approx(

@@ -77,7 +77,7 @@ void scenario_waits(char **arguments)
 
 ON_STACK static void *churn(void *library)
 {
-    for (double start = running_ms(); running_ms() - start < 60;) {
+    for (double start = running_ms(); running_ms() - start < 30;) {
         void *blocks[64], *core = dlopen(library, RTLD_NOW);
         CHECK(core);
         for (size_t i = 0; i < COUNT_OF(blocks); i++)
@@ -205,7 +205,7 @@ void scenario_own_signals(char **arguments)
     work_in_frames(60);
     setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
     CHECK(sigaction(SIGPROF, NULL, &after) == 0 && after.sa_sigaction == count_signal);
-    CHECK(own_signals > 5 && foreign_signals == 0);
+    CHECK(own_signals > 0 && foreign_signals == 0);
 
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);

@@ -6,18 +6,18 @@
 ON_STACK static void *run_guest(void *unused)
 {
     name_thread("CPU thread");
-    burn(250);
+    burn(130);
     return unused;
 }
 
 ON_STACK static void before_renaming(void)
 {
-    burn(150);
+    burn(70);
 }
 
 ON_STACK static void after_renaming(void)
 {
-    burn(250);
+    burn(160);
 }
 
 ON_STACK static void *run_mixer(void *unused)
@@ -55,8 +55,8 @@ void scenario_crowd(char **arguments)
     sem_init(&jobs, 0, 0);
     for (long i = 0; i < count; i++)
         start_thread(run_worker, NULL);
-    for (int frame = 0; frame < 100; frame++) {
-        for (long i = 0; frame >= 50 && i < count / 50; i++)
+    for (int frame = 0; frame < 75; frame++) {
+        for (long i = 0; frame >= 25 && i < count / 50; i++)
             sem_post(&jobs);
         burn(3);
         sleep_ms(10);

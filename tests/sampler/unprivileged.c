@@ -31,6 +31,9 @@ static void deny_perf(void)
 
 int main(int argc, char **argv)
 {
+    /* Where it is allowed. A thread that is often preempted misses the ticks that timers need. */
+    setpriority(PRIO_PROCESS, 0, -15);
+
     struct __user_cap_data_struct none[2] = {0};
     CHECK(syscall(SYS_capset, &(struct __user_cap_header_struct){_LINUX_CAPABILITY_VERSION_3},
                   none) == 0);
