@@ -85,8 +85,7 @@ void gl_driver_init(struct gl_driver *driver, enum gl_system system, uint32_t ma
     *driver = (struct gl_driver){
         .current_context = (void *(*)(void))gl_entry_beside(
             make_current, egl ? "eglGetCurrentContext" : "glXGetCurrentContext"),
-        .query_surface = (void (*)(void *, uintptr_t, int, int *))gl_entry_beside(
-            make_current, egl ? "eglQuerySurface" : "glXQueryDrawable"),
+        .make_current = make_current,
     };
 
     PFNGLGETSTRINGPROC get_string = (PFNGLGETSTRINGPROC)load(&loader, "glGetString");

@@ -17,8 +17,7 @@ enum gl_system {
 struct gl_driver {
     GladGLContext calls; /* on ES, the query functions are those of EXT_disjoint_timer_query */
     void *(*current_context)(void);
-    /* eglQuerySurface or glXQueryDrawable */
-    void (*query_surface)(void *display, uintptr_t surface, int name, int *value);
+    uint32_t make_current; /* the command, whose library has the window system's functions */
     char renderer[128];
     int version; /* as 10 times major plus minor, or 0 if the context did not answer */
     bool es;

@@ -2,18 +2,11 @@
 
 #include <stdlib.h>
 
-#include "core/recorder.h"
 #include "core/thread.h"
 #include "gl_shim/context.h"
 #include "gl_shim/hud_shader.h"
+#include "gl_shim/hud_window.h"
 #include "hud/panel.h"
-
-enum {
-    EGL_HEIGHT = 0x3056,
-    EGL_WIDTH = 0x3057,
-    GLX_WIDTH = 0x801d,
-    GLX_HEIGHT = 0x801e,
-};
 
 static const struct box whole_picture = {0, 0, PICTURE_WIDTH, PICTURE_HEIGHT};
 static struct palette rgba;
@@ -37,30 +30,20 @@ static bool update_pixels(struct gl_hud *hud, uint64_t edition)
     return hud->pixels;
 }
 
-static int ask_window(const struct gl_context *context, int egl_name, int glx_name)
-{
-    int value = 0;
-    if (context->driver.query_surface)
-        context->driver.query_surface(context->display, context->drawable,
-                                      context->system == GL_SYSTEM_EGL ? egl_name : glx_name,
-                                      &value);
-    return value;
-}
-
-/* It may take a round trip to the X server, so only with a new edition or a sign of a change. */
-static void measure_window(struct gl_context *context, uint64_t edition)
+/* Asks only with a new edition or a sign of a change. Returns whether the size is known. */
+static bool measure_window(struct gl_context *context, uint64_t edition)
 {
     struct gl_hud *hud = &context->hud;
     GLint viewport[4] = {0};
     context->driver.calls.GetIntegerv(GL_VIEWPORT, viewport);
-    if (hud->edition == edition && hud->drawable == context->drawable &&
-        hud->viewport_width == viewport[2] && hud->viewport_height == viewport[3])
-        return;
-    hud->drawable = context->drawable;
-    hud->viewport_width = viewport[2];
-    hud->viewport_height = viewport[3];
-    hud->width = ask_window(context, EGL_WIDTH, GLX_WIDTH);
-    hud->height = ask_window(context, EGL_HEIGHT, GLX_HEIGHT);
+    bool is_stale = hud->edition != edition || hud->drawable != context->drawable ||
+                    hud->viewport_width != viewport[2] || hud->viewport_height != viewport[3];
+    if (is_stale && gl_hud_window_measure(context, &hud->width, &hud->height)) {
+        hud->drawable = context->drawable;
+        hud->viewport_width = viewport[2];
+        hud->viewport_height = viewport[3];
+    }
+    return hud->drawable == context->drawable;
 }
 
 /* Leaves it bound. */
@@ -176,7 +159,8 @@ static const char *draw(struct gl_context *context)
 {
     struct gl_hud *hud = &context->hud;
     uint64_t edition = panel_refresh();
-    measure_window(context, edition);
+    if (!measure_window(context, edition))
+        return NULL;
     if (!update_pixels(hud, edition))
         return "there is no memory for it";
     if (hud->width <= 0 || hud->height <= 0)
