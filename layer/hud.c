@@ -266,10 +266,14 @@ static void drop_regions(struct hud_present *present)
     if (!chain_find(present->info.pNext, VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR) ||
         !(present->chain_memory = calloc(1, sizeof *present->chain_memory)))
         return;
-    VkPresentRegionsKHR *regions = chain_copy_to_edit(&present->info.pNext, present->chain_memory,
-                                                      VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR);
-    if (regions)
-        regions->pRegions = NULL;
+    const VkPresentRegionsKHR *regions = chain_copy_to_edit(
+        &present->info.pNext, present->chain_memory, VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR);
+    if (!regions)
+        return;
+    const void **link = &present->info.pNext;
+    while (*link != regions)
+        link = (const void **)((char *)*link + offsetof(VkBaseInStructure, pNext));
+    *link = regions->pNext;
 }
 
 /* Only the first copy takes the program's semaphores. Their wait holds up later submits as well. */
