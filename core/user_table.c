@@ -1,10 +1,18 @@
 #include "core/user_table.h"
 
 #include <errno.h>
+#include <link.h>
 #include <sys/auxv.h>
 
 #include "core/settings.h"
 #include "core/user_zones.h"
+
+_Static_assert(sizeof(struct drawprof_segment_) == sizeof(ElfW(Phdr)) &&
+                   offsetof(struct drawprof_segment_, flags) == offsetof(ElfW(Phdr), p_flags) &&
+                   offsetof(struct drawprof_segment_, size) == offsetof(ElfW(Phdr), p_memsz) &&
+                   offsetof(struct drawprof_module_, segment_count) ==
+                       offsetof(struct dl_phdr_info, dlpi_phnum),
+               "drawprof.h's stand-ins must match <link.h>");
 
 static drawprof_zone begin_no_gl_zone(const char *name)
 {
