@@ -78,7 +78,8 @@ TRACKING = [
     Hook("glXDestroyWindow glXDestroyPbuffer eglDestroySurface",
          after="frames_forget_window((uintptr_t){win|pbuf|surface});"),
 
-    Hook("eglSwapBuffersWithDamage*", "if ({n_rects} > 0 && gl_hud_damages_window()) {n_rects} = 0;"),
+    Hook("eglSwapBuffersWithDamage*",
+         "if ({n_rects} > 0 && gl_hud_damages_window()) {n_rects} = 0;"),
 
     Hook("glNewList", "gl_list_begin({list}, {mode});"),
     Hook("glEndList", after="gl_list_end();"),

@@ -43,8 +43,8 @@ POLLS = "vkGet*"
 class Hook(NamedTuple):
     """
     C statements around the commands whose canonical names match. They see `device`, the
-    parameters, COMMAND and, after the call, `result`; {info} is the second parameter. They stand outside the
-    zone, so that it times the driver alone, except `inside`, which comes just before the call.
+    parameters, COMMAND and, after the call, `result`; {info} is the second parameter. They stand
+    outside the zone, so that it times the driver alone, except `inside`, which precedes the call.
     """
     patterns: str
     before: str = ""
@@ -75,7 +75,8 @@ HOOKS = [
     Hook("vkQueueBeginDebugUtilsLabelEXT", "queue_label(device, queue, pLabelInfo);"),
     Hook("vkQueueEndDebugUtilsLabelEXT", "queue_label(device, queue, NULL);"),
 
-    Hook("vkCreateSwapchainKHR", after=_created("swapchain_track(device, pCreateInfo, *pSwapchain);")),
+    Hook("vkCreateSwapchainKHR",
+         after=_created("swapchain_track(device, pCreateInfo, *pSwapchain);")),
     Hook("vkGetSwapchainImagesKHR",
          after="if (result >= 0 && pSwapchainImages) swapchain_track_images(device, swapchain, "
                "*pSwapchainImageCount, pSwapchainImages);"),
@@ -83,13 +84,16 @@ HOOKS = [
     Hook("vkQueuePresentKHR", after="swapchain_presented(device, pPresentInfo);"),
 
     Hook("vkGetDeviceQueue", after="hud_queue_track(device, *pQueue, queueFamilyIndex);"),
-    Hook("vkGetDeviceQueue2", after="hud_queue_track(device, *pQueue, pQueueInfo->queueFamilyIndex);"),
+    Hook("vkGetDeviceQueue2",
+         after="hud_queue_track(device, *pQueue, pQueueInfo->queueFamilyIndex);"),
     Hook("vkCreateSwapchainKHR",
-         "struct hud_swapchain_request hud; pCreateInfo = hud_swapchain_ask(device, pCreateInfo, &hud);",
+         "struct hud_swapchain_request hud; "
+         "pCreateInfo = hud_swapchain_ask(device, pCreateInfo, &hud);",
          _created("hud_swapchain_track(device, &hud, *pSwapchain);")),
-    Hook("vkDestroySwapchainKHR", "struct hud_swapchain *hud = hud_swapchain_forget(device, swapchain);",
+    Hook("vkDestroySwapchainKHR",
+         "struct hud_swapchain *hud = hud_swapchain_forget(device, swapchain);",
          "hud_swapchain_release(hud);"),
-    # A driver may block in whichever call takes the program's semaphores. That is the present's time.
+    # A driver may block in whichever call takes the program's semaphores. That is present time.
     Hook("vkQueuePresentKHR", "struct hud_present hud;", "hud_present_end(device, &hud, result);",
          inside="pPresentInfo = hud_present_begin(device, queue, pPresentInfo, &hud);"),
     Hook("vkCreateImage", "VkImageUsageFlags usage = pCreateInfo->usage; VkImageCreateInfo hud; "
@@ -105,7 +109,8 @@ HOOKS = [
     Hook("vkDestroyCommandPool", "command_pool_forget(device, commandPool);"),
     Hook("vkAllocateCommandBuffers",
          after=_created("command_buffers_track(device, pAllocateInfo, pCommandBuffers);")),
-    Hook("vkFreeCommandBuffers", "command_buffers_forget(device, commandBufferCount, pCommandBuffers);"),
+    Hook("vkFreeCommandBuffers",
+         "command_buffers_forget(device, commandBufferCount, pCommandBuffers);"),
     Hook("vkResetCommandBuffer", f"command_buffer_reset({_BUFFER});"),
     Hook("vkBeginCommandBuffer", after=_created(f"work_begin_buffer({_BUFFER}, pBeginInfo);")),
     Hook("vkEndCommandBuffer", f"work_end_buffer({_BUFFER});"),
@@ -113,12 +118,15 @@ HOOKS = [
          f"secondaries_execute({_BUFFER}, &commandBufferCount, &pCommandBuffers);",
          f"secondaries_executed({_BUFFER});"),
 
-    Hook("vkCreateRenderPass", after=_created("render_pass_track(device, pCreateInfo, *pRenderPass);")),
+    Hook("vkCreateRenderPass",
+         after=_created("render_pass_track(device, pCreateInfo, *pRenderPass);")),
     Hook("vkCreateRenderPass2",
          after=_created("render_pass_track2(device, pCreateInfo, *pRenderPass);")),
     Hook("vkDestroyRenderPass", "render_pass_forget(device, renderPass);"),
-    Hook("vkCmdBeginRenderPass vkCmdBeginRenderPass2", f"work_begin_pass({_BUFFER}, pRenderPassBegin);"),
-    Hook("vkCmdBeginRenderPass vkCmdNextSubpass", after=f"work_enter_subpass({_BUFFER}, contents);"),
+    Hook("vkCmdBeginRenderPass vkCmdBeginRenderPass2",
+         f"work_begin_pass({_BUFFER}, pRenderPassBegin);"),
+    Hook("vkCmdBeginRenderPass vkCmdNextSubpass",
+         after=f"work_enter_subpass({_BUFFER}, contents);"),
     Hook("vkCmdBeginRenderPass2 vkCmdNextSubpass2",
          after=f"work_enter_subpass({_BUFFER}, pSubpassBeginInfo->contents);"),
     Hook("vkCmdBeginRendering", f"work_begin_rendering({_BUFFER}, pRenderingInfo);",
@@ -147,20 +155,24 @@ HOOKS = [
     Hook("vkCmdDebugMarkerBeginEXT", f"work_push_label({_BUFFER}, pMarkerInfo->pMarkerName);"),
     Hook("vkCmdEndDebugUtilsLabelEXT vkCmdDebugMarkerEndEXT", f"work_pop_label({_BUFFER});"),
     Hook("vkCmdPushConstants",
-         f"if (UNLIKELY(device->queries_need_pipelines)) work_push_constants({_BUFFER}, stageFlags);"),
+         "if (UNLIKELY(device->queries_need_pipelines)) "
+         f"work_push_constants({_BUFFER}, stageFlags);"),
     Hook("vkCreateQueryPool", "device_give_way_to_queries(device, pCreateInfo->queryType);"),
 
     Hook("vkCreateImage", after=_created("image_track(device, *pImage, pCreateInfo->format, "
                                          "pCreateInfo->arrayLayers);")),
     Hook("vkDestroyImage", "image_forget(device, image);"),
-    Hook("vkCreateImageView", after=_created("image_view_track(device, *pView, pCreateInfo->format);")),
+    Hook("vkCreateImageView",
+         after=_created("image_view_track(device, *pView, pCreateInfo->format);")),
     Hook("vkDestroyImageView", "image_view_forget(device, imageView);"),
     Hook("vkCmdUpdateBuffer", after=_bytes("dataSize")),
     Hook("vkCmdCopyBuffer", after=_bytes("BUFFER_COPY_BYTES(regionCount, pRegions)")),
     Hook("vkCmdCopyBuffer2", after=_bytes(
         "BUFFER_COPY_BYTES(pCopyBufferInfo->regionCount, pCopyBufferInfo->pRegions)")),
-    Hook("vkCmdCopyBufferToImage", after=_bytes("IMAGE_COPY_BYTES(device, dstImage, regionCount, pRegions)")),
-    Hook("vkCmdCopyImageToBuffer", after=_bytes("IMAGE_COPY_BYTES(device, srcImage, regionCount, pRegions)")),
+    Hook("vkCmdCopyBufferToImage",
+         after=_bytes("IMAGE_COPY_BYTES(device, dstImage, regionCount, pRegions)")),
+    Hook("vkCmdCopyImageToBuffer",
+         after=_bytes("IMAGE_COPY_BYTES(device, srcImage, regionCount, pRegions)")),
     Hook("vkCmdCopyBufferToImage2 vkCopyMemoryToImage vkCopyMemoryToImageEXT", after=_bytes(
         "IMAGE_COPY_BYTES(device, {info}->dstImage, {info}->regionCount, {info}->pRegions)")),
     Hook("vkCmdCopyImageToBuffer2 vkCopyImageToMemory vkCopyImageToMemoryEXT", after=_bytes(
@@ -184,6 +196,7 @@ HOOKS = [
     Hook("vkCmdBindShadersEXT", f"shader_objects_bind({_BUFFER}, stageCount, pStages, pShaders);"),
     Hook("vkSetDebugUtilsObjectNameEXT", "pipeline_name(device, pNameInfo->objectType, "
                                          "pNameInfo->objectHandle, pNameInfo->pObjectName);"),
-    Hook("vkDebugMarkerSetObjectNameEXT", "pipeline_name(device, (VkObjectType)pNameInfo->objectType, "
-                                          "pNameInfo->object, pNameInfo->pObjectName);"),
+    Hook("vkDebugMarkerSetObjectNameEXT",
+         "pipeline_name(device, (VkObjectType)pNameInfo->objectType, "
+         "pNameInfo->object, pNameInfo->pObjectName);"),
 ]

@@ -36,11 +36,12 @@ class Registry:
     def __init__(self, path: str) -> None:
         self.root = ElementTree.parse(path).getroot()
         # What vulkan_core.h declares: no platform's extensions, and no provisional ones.
-        portable = [group for group in self.root.findall("feature") + self.root.findall("*/extension")
-                    if _for_vulkan(group) and not group.get("platform")]
+        groups = self.root.findall("feature") + self.root.findall("*/extension")
+        portable = [group for group in groups if _for_vulkan(group) and not group.get("platform")]
         self.portable = {name for group in portable for name in self._required(group)}
-        self.from_instance_extensions = {name for group in portable for name in self._required(group)
-                                         if group.get("type") == "instance"}
+        self.from_instance_extensions = {
+            name for group in portable if group.get("type") == "instance"
+            for name in self._required(group)}
 
     @staticmethod
     def _required(group: Element) -> Iterator[str]:
@@ -61,7 +62,8 @@ class Registry:
                     tuple(" ".join("".join(each.itertext()).split()) for each in parameters),
                     tuple(_text(each, "name") for each in parameters), _text(parameters[0], "type"))
 
-        aliases = {each.attrib["name"]: each.attrib["alias"] for each in elements if each.get("alias")}
+        aliases = {each.attrib["name"]: each.attrib["alias"]
+                   for each in elements if each.get("alias")}
         for name, target in aliases.items():
             while target in aliases:
                 target = aliases[target]
@@ -71,8 +73,8 @@ class Registry:
 
     def structures_extending(self, bases: set[str]) -> list[tuple[str, str]]:
         """The sType and the name of each structure that may be chained to one of `bases`."""
-        return [(member.attrib["values"], structure.attrib["name"])
-                for structure in filter(_for_vulkan, self.root.findall("types/type[@structextends]"))
+        structures = filter(_for_vulkan, self.root.findall("types/type[@structextends]"))
+        return [(member.attrib["values"], structure.attrib["name"]) for structure in structures
                 if bases & set(structure.attrib["structextends"].split(","))
                 and structure.attrib["name"] in self.portable
                 for member in structure.findall("member[@values]")[:1]]

@@ -9,9 +9,9 @@ from vulkan_commands import HOOKS, POLLS, STAGES, Hook
 from vulkan_registry import Command, Registry
 
 DEVICE_DISPATCHERS = {"VkDevice", "VkQueue", "VkCommandBuffer"}
-HEADERS = ["core/zone.h", "layer/command_buffer.h", "layer/generated.h", "layer/hud.h", "layer/images.h",
-           "layer/pipeline.h", "layer/queue.h", "layer/render_pass.h", "layer/secondaries.h",
-           "layer/submit.h", "layer/swapchain.h", "layer/unknown_commands.h", "layer/work.h"]
+HEADERS = """core/zone layer/command_buffer layer/generated layer/hud layer/images layer/pipeline
+             layer/queue layer/render_pass layer/secondaries layer/submit layer/swapchain
+             layer/unknown_commands layer/work""".split()
 
 
 def hooks_of(command: Command) -> list[Hook]:
@@ -39,8 +39,7 @@ def wrapper(command: Command, number: int) -> Iterator[str]:
     body += [f"{command.result} result;"] * returns
     body += [hook.before for hook in hooks if hook.before]
     body += timed_call("COMMAND", stage, call) if stage else [call]
-    body += [hook.after.replace("{info}", parameters[1]) for hook in hooks if "{info}" in hook.after]
-    body += [hook.after for hook in hooks if hook.after and "{info}" not in hook.after]
+    body += [hook.after.replace("{info}", parameters[1]) for hook in hooks if hook.after]
     body += ["return result;"] * returns
     yield (f"static VKAPI_ATTR {command.result} VKAPI_CALL wrap_{command.name}"
            f"({', '.join(declarations)})\n{{")
@@ -53,13 +52,14 @@ def wrappers_source(registry: Registry, declared: list[Command]) -> Iterator[str
     numbers = {command: number for number, command in enumerate(stages)}
     wrapped = [each for each in declared if each in stages or hooks_of(each)]
 
-    yield from (f'#include "{header}"' for header in HEADERS)
+    yield from (f'#include "{header}.h"' for header in HEADERS)
     for command in wrapped:
         yield from wrapper(command, numbers.get(command, 0))
 
     yield "const struct command vulkan_commands[] = {"
     for command, stage in stages.items():
-        yield command_entry(command.name, f"wrap_{command.name}", stage, matches(command.name, POLLS))
+        yield command_entry(command.name, f"wrap_{command.name}", stage,
+                            matches(command.name, POLLS))
     yield "};\nconst size_t vulkan_command_count = COUNT_OF(vulkan_commands);"
     yield '_Static_assert(COUNT_OF(vulkan_commands) < COMMAND_FIRST_GL, "too many commands");'
 
@@ -81,7 +81,8 @@ def tables_source(registry: Registry) -> Iterator[str]:
 
     yield "const struct format *format_find(VkFormat format)\n{\n    switch (format) {"
     for each in registry.formats():
-        block, planes = (", ".join(map(str, values or [0])) for values in (each.block, each.plane_bytes))
+        block, planes = (", ".join(map(str, values or [0]))
+                         for values in (each.block, each.plane_bytes))
         yield (f"    case {each.name}: {{ static const struct format found = "
                f'{{"{each.name.removeprefix("VK_FORMAT_")}", {{{block}}}, {each.block_bytes}, '
                f"{each.depth_bytes}, {{{planes}}}}}; return &found; }}")
