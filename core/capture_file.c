@@ -22,6 +22,7 @@ enum {
     PROGRAM_NAME_SIZE = 100
 };
 
+static char run_id[128], date[32], default_folder[PATH_MAX];
 static char path[PATH_MAX];
 static struct guarded_fd file;
 static uint64_t written;
@@ -36,15 +37,24 @@ static const char *program_name(void)
     return name[0] ? name : "program";
 }
 
-static bool name_in_folder(const char *folder)
+void capture_file_read_environment(void)
 {
-    char program[PROGRAM_NAME_SIZE], date[32];
-    snprintf(program, sizeof program, "%s", program_name());
-    text_make_printable(program);
+    const char *id = getenv(CAPTURE_RUN_ID_VARIABLE);
+    snprintf(run_id, sizeof run_id, "%s", id ? id : "");
+    if (!capture_default_folder(default_folder))
+        default_folder[0] = '\0';
 
     time_t now = time(NULL);
     struct tm local;
     strftime(date, sizeof date, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
+}
+
+static bool name_in_folder(const char *folder)
+{
+    char program[PROGRAM_NAME_SIZE];
+    snprintf(program, sizeof program, "%s", program_name());
+    text_make_printable(program);
+
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
     errno = ENAMETOOLONG;
     return snprintf(path, sizeof path, "%s%s%s-%s-%d" CAPTURE_SUFFIX, folder, slash, program, date,
@@ -125,11 +135,10 @@ static void write_all(const uint8_t *bytes, size_t size)
 
 static void write_start(const struct settings *settings)
 {
-    const char *run_id = getenv(CAPTURE_RUN_ID_VARIABLE);
     struct process_record process = {
         .program = program_name(),
         .drawprof_version = DRAWPROF_VERSION,
-        .run_id = run_id ? run_id : "",
+        .run_id = run_id,
         .pid = (uint32_t)getpid(),
         .start_unix_ns = clock_unix_ns() - clock_now_ns(),
         .start_monotonic_ns = clock_origin_ns(),
@@ -156,18 +165,18 @@ void capture_file_open(const struct settings *settings)
     if (strcmp(settings->out, "off") == 0)
         return;
 
-    char folder[PATH_MAX];
-    if (!settings->out[0] && !capture_default_folder(folder)) {
+    const char *out = settings->out[0] ? settings->out : default_folder;
+    if (!out[0]) {
         log_problem("no capture is written: set DRAWPROF_OUT, XDG_STATE_HOME or HOME");
         return;
     }
-    if (!guarded_fd_adopt(&file, create(settings->out[0] ? settings->out : folder))) {
+    if (!guarded_fd_adopt(&file, create(out))) {
         log_problem("cannot create the capture %s: %m; the program runs on without one", path);
         return;
     }
     size_limit = (uint64_t)(settings->max_mb * 1024 * 1024);
     write_start(settings);
-    if (file.open && !getenv(CAPTURE_RUN_ID_VARIABLE))
+    if (file.open && !run_id[0])
         log_line("recording to %s", path);
 }
 

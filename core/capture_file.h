@@ -6,6 +6,9 @@
 
 #include "core/settings.h"
 
+/* First, on a thread of the program: on ours, getenv could meet the program's setenv. */
+void capture_file_read_environment(void);
+
 void capture_file_open(const struct settings *settings);
 
 /* Takes whole records. */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include "core/capture_file.h"
 #include "core/clock.h"
@@ -36,6 +38,7 @@ struct own_thread {
 
 static struct settings settings;
 static bool disabled;
+static cpu_set_t allowed_cores;
 static atomic_int state;
 static atomic_bool stopping;
 static atomic_uint own_thread_count;
@@ -96,6 +99,30 @@ bool recorder_has_ended(void)
     return atomic_load_explicit(&state, memory_order_relaxed) == ENDED;
 }
 
+/* Before the program pins its threads. */
+__attribute__((constructor)) static void remember_allowed_cores(void)
+{
+    int saved_errno = errno;
+    sched_getaffinity(getpid(), sizeof allowed_cores, &allowed_cores);
+    errno = saved_errno;
+}
+
+/* A thread inherits its creator's core and priority, and the creator is the one we must not slow.
+ */
+static bool create_thread(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setaffinity_np(&attributes, sizeof allowed_cores, &allowed_cores);
+    pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
+    pthread_attr_setschedpolicy(&attributes, SCHED_OTHER);
+    bool created = pthread_create(thread, &attributes, run, argument) == 0 ||
+                   pthread_create(thread, NULL, run, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    return created;
+}
+
 static void *run_own_thread(void *argument)
 {
     struct own_thread self = *(struct own_thread *)argument;
@@ -119,7 +146,7 @@ bool recorder_spawn(pthread_t *thread, const char *name, void (*run)(void))
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(thread, NULL, run_own_thread, own) == 0;
+    bool started = create_thread(thread, run_own_thread, own);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 
     if (started)
@@ -203,6 +230,7 @@ static void start_once(void)
         return;
     recorder_settings();
     clock_init();
+    capture_file_read_environment();
     sem_init(&stop_ticker, 0, 0);
     sem_init(&ticker_done, 0, 0);
     sem_init(&writer_done, 0, 0);

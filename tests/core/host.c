@@ -3,6 +3,7 @@
  * Usage: core-host CASE [ARGUMENT]. It prints what it measured itself, as NAME VALUE lines.
  */
 #include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -141,6 +142,19 @@ static void only_resources(void)
     printf("threads %u\n", recorder_thread_count());
 }
 
+/* Waits for its input to end, so that the test can look at the threads. */
+static void pinned(void)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    call(DRAW);
+    puts("started");
+    fflush(stdout);
+    getchar();
+}
+
 static void draw_at_exit(void)
 {
     call(DRAW);
@@ -194,9 +208,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(steady),         CASE(nesting),           CASE(deep_nesting),
-                 CASE(spinning_wait),  CASE(short_threads),     CASE(named_thread),
-                 CASE(only_resources), CASE(at_exit),           CASE(main_thread_leaves),
+    } cases[] = {CASE(steady),         CASE(nesting),
+                 CASE(deep_nesting),   CASE(spinning_wait),
+                 CASE(short_threads),  CASE(named_thread),
+                 CASE(only_resources), CASE(at_exit),
+                 CASE(pinned),         CASE(main_thread_leaves),
                  CASE(forks),          CASE(closes_descriptors)};
 
     setenv("DRAWPROF_SAMPLE", "off", 1);

@@ -80,8 +80,8 @@ def test_the_log_has_a_line_for_each_thread_and_one_for_the_frame(tmp_path):
     run = record(tmp_path, "steady", 600, interval=0.2, log=log)
     assert run.stderr == ""
     text = log.read_text()
-    assert re.search(r"^drawprof: core-host per second: app [\d.]+ ms \|.* draw [\d.]+ ms \(\d+/s\)",
-                     text, re.M)
+    assert re.search(r"^drawprof: core-host per second: app [\d.]+ ms \|"
+                     r".* draw [\d.]+ ms \(\d+/s\)", text, re.M)
     assert re.search(r"^drawprof: [\d.]+ fps \| frame [\d.]+ ms \(max [\d.]+\) \| cpu [\d.]+ ms"
                      r" \| gpu not measured$", text, re.M)
 
@@ -109,6 +109,14 @@ def test_a_program_that_reuses_our_descriptors_keeps_its_file_and_its_capture(tm
     run = record(tmp_path, "closes_descriptors", own, interval=0.1)
     assert own.read_bytes() == b""
     assert (run.report["frames"]["count"], run.report["complete"]) == (10, True)
+
+
+def test_our_threads_do_not_share_the_core_that_the_program_pins_itself_to():
+    with subprocess.Popen([HOST, "pinned"], env=environment(DRAWPROF_LOG="off"),
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as host:
+        host.stdout.readline()
+        ours = {int(tid) for tid in os.listdir(f"/proc/{host.pid}/task")} - {host.pid}
+        assert [os.sched_getaffinity(tid) for tid in ours] == [os.sched_getaffinity(0)] * 2
 
 
 def test_a_blocked_log_is_dropped_and_counted(tmp_path):
