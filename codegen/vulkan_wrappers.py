@@ -39,7 +39,7 @@ def wrapper(command: Command, number: int) -> Iterator[str]:
     body += [f"{command.result} result;"] * returns
     body += [hook.before for hook in hooks if hook.before]
     body += timed_call("COMMAND", stage, call) if stage else [call]
-    body += [hook.after.replace("{info}", parameters[1]) for hook in hooks if hook.after]
+    body += [hook.after.replace("{info}", parameters[:2][-1]) for hook in hooks if hook.after]
     body += ["return result;"] * returns
     yield (f"static VKAPI_ATTR {command.result} VKAPI_CALL wrap_{command.name}"
            f"({', '.join(declarations)})\n{{")
