@@ -3,6 +3,8 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 
+add_custom_target(unit_tests)
+
 # Makes a test of each test_*.c in the calling folder, linked with the given libraries.
 function(drawprof_unit_tests)
   file(GLOB sources CONFIGURE_DEPENDS test_*.c)
@@ -10,6 +12,7 @@ function(drawprof_unit_tests)
     cmake_path(GET source STEM name)
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE ${ARGN} PkgConfig::CMOCKA m)
+    add_dependencies(unit_tests ${name})
     add_test(NAME unit/${name} COMMAND ${name})
     set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 120)
   endforeach()
