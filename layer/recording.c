@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/label_stack.h"
+#include "core/tally.h"
 #include "layer/device.h"
 
 /* Spares keep their memory, so a program in its stride records without an allocation. */
@@ -102,6 +103,20 @@ uint32_t recording_keep_label(struct recording *recording, const char *label)
     if (place != NOT_SAVED)
         recording->bytes.items[place + length] = '\0';
     return place;
+}
+
+void recording_drop_run(const struct recording *recording)
+{
+    uint64_t spans = 0, draws = 0;
+    ARRAY_FOR_EACH (step, &recording->steps) {
+        bool ends_dispatch = step->kind == STEP_END_DISPATCH;
+        spans += ends_dispatch || step->kind == STEP_END_SPAN;
+        draws += (ends_dispatch && recording->device->times_draws) || step->kind == STEP_DRAW;
+    }
+    tally_drop(DROP_GPU_SPANS, spans);
+    tally_drop(DROP_GPU_DRAWS, draws);
+    ARRAY_FOR_EACH (secondary, &recording->secondaries)
+        recording_drop_run(secondary->recording);
 }
 
 uint32_t recording_words(const struct recording *recording)

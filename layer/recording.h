@@ -72,6 +72,9 @@ void recordings_free_spares(struct device *device);
 uint32_t recording_keep(struct recording *recording, const void *data, size_t size);
 uint32_t recording_keep_label(struct recording *recording, const char *label);
 
+/* Counts one run of it and of its secondaries as dropped. */
+void recording_drop_run(const struct recording *recording);
+
 /* The words that its own results take: timestamps, then statistics. */
 uint32_t recording_words(const struct recording *recording);
 void recording_record_copy(const struct recording *recording, VkCommandBuffer buffer,

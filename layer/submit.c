@@ -75,6 +75,16 @@ static uint32_t fill(struct submission *submission, const struct queue *queue,
     return index;
 }
 
+static void drop_rest(const struct queue *queue, const struct buffer_list *list, uint32_t first)
+{
+    log_problem("GPU times are missing: too much work is pending at once.");
+    for (uint32_t index = first; index < list->count; index++) {
+        const struct recording *recording = recording_at(queue, list, index);
+        if (recording)
+            recording_drop_run(recording);
+    }
+}
+
 /* The list with the layer's buffers added. Without `may_add`, or without memory, it is the same. */
 static struct buffer_list extend(struct queue *queue, struct buffer_list list, bool may_add)
 {
@@ -86,8 +96,7 @@ static struct buffer_list extend(struct queue *queue, struct buffer_list list, b
     for (uint32_t first = 0, end; first < list.count; first = end) {
         struct submission *submission = queue_has_room(queue) ? submission_create(queue) : NULL;
         if (!submission) {
-            log_problem(
-                "GPU times are missing, and not counted: too much work is pending at once.");
+            drop_rest(queue, &list, first);
             if (extended.entries)
                 append_programs(&extended, &list, first, list.count);
             break;

@@ -6,7 +6,8 @@ import pytest
 
 from harness import BUILD, LIBRARY, execute
 from vulkan_support import (CANVAS, PROGRAMS, REGISTRY, SCENARIO, ScenarioRun, check_scenario,
-                            implicit_layer, lavapipe, run_bare, run_profiled, scene_passes)
+                            fake_driver, implicit_layer, lavapipe, run_bare, run_profiled,
+                            scene_passes)
 
 
 @pytest.mark.parametrize("scenario", ["look_up plain", "look_up"])
@@ -90,6 +91,7 @@ def test_finished_work_is_reported_though_the_device_is_never_destroyed(tmp_path
 
 
 def test_a_flood_of_blocked_submits_is_timed_or_counted_as_dropped(tmp_path):
-    run = run_profiled(tmp_path, "wait_before_signal flood")
-    assert sum(run.passes().values()) + run.report["gpu"]["dropped"] == 3 * 3000 + len(CANVAS)
+    run = run_profiled(tmp_path, "wait_before_signal flood", env=fake_driver())
+    assert run.warns("too much work is pending")
+    assert sum(run.passes().values()) + run.report["gpu"]["dropped"] == 3 * 9000 + len(CANVAS)
     assert run.passes()["scene"] >= 20

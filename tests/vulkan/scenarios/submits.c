@@ -166,7 +166,7 @@ SCENARIO(wait_before_signal)
                                             1, &open};
     VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO, &values, 1, &gate, &stage, 1, &commands};
-    for (int i = scenario_has("flood") ? 3000 : 20; i > 0; i--)
+    for (int i = scenario_has("flood") ? 9000 : 20; i > 0; i--)
         VK_OK(vkQueueSubmit, scene.gpu.queue, 1, &batch, VK_NULL_HANDLE);
 
     VkSemaphoreSignalInfo signal = {VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, gate, open};
