@@ -21,6 +21,7 @@ SCENARIO = PROGRAMS / "vulkan-scenario"
 PREFIX = Path(os.environ.get("DRAWPROF_TEST_VULKAN", "/usr"))
 REGISTRY = PREFIX / "share/vulkan/registry/vk.xml"
 LAYER_NAME = "VK_LAYER_DRAWPROF_profiler"
+PRELOAD_BEFORE_ASAN = "verify_asan_link_order=0"
 
 # Commands that belong to no stage, so the report may leave them out.
 UNSTAGED = ["vkGet*", "vkEnumerate*", "vk*Instance", "vk*Device", "vk*SurfaceKHR", "vk*DebugUtils*"]
@@ -69,6 +70,7 @@ def lavapipe_situations():
 def fake_driver(**config):
     """tests/fake_driver/config.h lists the settings."""
     return {"VK_ICD_FILENAMES": BUILD / "tests/fake_driver/fake_driver.json",
+            "ASAN_OPTIONS": PRELOAD_BEFORE_ASAN,
             "FAKE_DRIVER": " ".join(f"{name}={value}" for name, value in config.items())}
 
 
@@ -77,7 +79,8 @@ def lavapipe():
                        key=lambda path: platform.machine() not in path.name)
     assert manifests, f"lavapipe is not installed under {PREFIX}"
     # With one thread, a timestamp outside a pass divides the work exactly.
-    variables = {"VK_ICD_FILENAMES": manifests[0], "LP_NUM_THREADS": 1}
+    variables = {"VK_ICD_FILENAMES": manifests[0], "LP_NUM_THREADS": 1,
+                 "ASAN_OPTIONS": PRELOAD_BEFORE_ASAN + ":detect_leaks=0"}  # lavapipe has some
     if PREFIX != Path("/usr"):
         variables["LD_LIBRARY_PATH"] = PREFIX / "lib"
     return variables

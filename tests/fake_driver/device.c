@@ -66,6 +66,7 @@ COMMAND(void, vkDestroyDevice, VkDevice device, const VkAllocationCallbacks *all
     ARRAY_FOR_EACH (object, &device->objects) {
         if (!(*object)->destroyed)
             violation((*object)->made_by, "its object outlives the device");
+        free((*object)->owned);
         free(*object);
     }
     ARRAY_FINISH(&device->objects);
