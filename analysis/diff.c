@@ -74,6 +74,32 @@ static void warn_of_mismatches(struct diff *diff, const struct profile *before,
     }
 }
 
+static double typical_change_ms(const struct change *change)
+{
+    return change->after.typical_ms - change->before.typical_ms;
+}
+
+/*
+ * One hitch can scatter the means enough to hide a change in every other frame, so the typical
+ * batches get a say too. Not for functions, whose few samples a batch often scatter by nothing.
+ */
+static void judge(struct change *change)
+{
+    const struct estimate *before = &change->before, *after = &change->after;
+    double least_ms = MAX(DIFF_LEAST_NOISE_SHARE * MAX(before->ms, after->ms), LEAST_NOISE_MS);
+    double scatter_ms = hypot(before->margin_ms, after->margin_ms);
+    double typical_scatter_ms = hypot(before->typical_margin_ms, after->typical_margin_ms);
+    if (change->identity.subject != SUBJECT_FUNCTION &&
+        typical_change_ms(change) * change->ms > 0 && fabs(typical_change_ms(change)) > least_ms &&
+        fabs(typical_change_ms(change)) > typical_scatter_ms)
+        scatter_ms = MIN(scatter_ms, typical_scatter_ms);
+
+    change->noise_ms = isnan(scatter_ms) ? NAN : MAX(scatter_ms, least_ms);
+    change->significance = fabs(change->ms) <= fmax(scatter_ms, least_ms) ? CHANGE_WITHIN_NOISE
+                           : isnan(scatter_ms)                            ? CHANGE_UNJUDGED
+                                                                          : CHANGE_REAL;
+}
+
 static void add_change(struct diff *diff, const struct run_cost *before,
                        const struct run_cost *after)
 {
@@ -88,13 +114,7 @@ static void add_change(struct diff *diff, const struct run_cost *before,
         (either->identity.subject == SUBJECT_FRAME && !(before && after)))
         return;
 
-    double least_ms =
-        MAX(DIFF_LEAST_NOISE_SHARE * MAX(change.before.ms, change.after.ms), LEAST_NOISE_MS);
-    double scatter_ms = hypot(change.before.margin_ms, change.after.margin_ms);
-    change.noise_ms = isnan(scatter_ms) ? NAN : MAX(scatter_ms, least_ms);
-    change.significance = fabs(change.ms) <= fmax(scatter_ms, least_ms) ? CHANGE_WITHIN_NOISE
-                          : isnan(scatter_ms)                           ? CHANGE_UNJUDGED
-                                                                        : CHANGE_REAL;
+    judge(&change);
     MUST(ARRAY_PUSH(&diff->changes, change));
 }
 
@@ -142,8 +162,7 @@ static bool is_stage(const struct change *change, enum stage stage)
 
 static double share_of_median(const struct diff *diff, const struct change *change)
 {
-    return change && change->significance != CHANGE_WITHIN_NOISE ? change->ms / diff->median->ms
-                                                                 : 0;
+    return change ? typical_change_ms(change) / diff->median->ms : 0;
 }
 
 static const char *drawing_thread(const struct profile *profile)
@@ -173,7 +192,7 @@ static const struct change *find_culprit(const struct diff *diff, const char *dr
         bool may_idle = is_stage(change, STAGE_APP) || is_stage(change, STAGE_WAIT) ||
                         is_stage(change, STAGE_PRESENT);
         int rank = 0;
-        if (subject == SUBJECT_PASS && gpu_leads && share > 0)
+        if (subject == SUBJECT_PASS && gpu_leads && share >= 0.5)
             rank = 4;
         else if (subject == SUBJECT_STAGE && share >= 0.5)
             rank = !may_idle ? 3 : strcmp(change->identity.names.thread, drawer) == 0 ? 2 : 1;

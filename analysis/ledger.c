@@ -72,10 +72,14 @@ static void advance_functions(struct ledger *ledger, const struct sample_spans *
         const struct recent_sample *sample = &spans->recent[i % RECENT_SAMPLES];
         const struct tree_node *node = &spans->tree->nodes.items[sample->node];
         uint64_t key = (uint64_t)node->thread << 32 | node->function;
+        if (i == 0)
+            ledger->sampled_from_ns =
+                subtract_or_zero(sample->time_us, sample->weight_us) * NS_PER_US;
         if (!sample->blocked && node->function)
             *MUST(map_insert(&ledger->new_function_us, key)) += sample->weight_us;
     }
     ledger->samples_seen = spans->recent_count;
+    ledger->sampled_until_ns = spans->latest_us * NS_PER_US;
 
     MAP_FOR_EACH (entry, &ledger->new_function_us)
         add_gain(ledger,

@@ -1,8 +1,8 @@
 /*
  * What each stage, zone, command, pass, pipeline and function gained between two moments of
  * reading. The profile keeps only their totals; whoever wants them by period takes a ledger along.
- * GPU times and samples count for the period in which they were written, a frame or a tenth of a
- * second late.
+ * GPU times count for the period in which they were written, a frame or two late. So do samples,
+ * which come in bursts: a rate of theirs must go by the time that they cover.
  */
 #pragma once
 
@@ -36,6 +36,8 @@ struct ledger_gain {
 struct ledger {
     ARRAY(struct ledger_account) accounts;
     ARRAY(struct ledger_gain) gains; /* the caller may remove them at any time */
+
+    uint64_t sampled_from_ns, sampled_until_ns; /* of all samples so far */
 
     struct map accounts_by_key, new_function_us;
     uint64_t samples_seen;

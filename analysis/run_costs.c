@@ -4,18 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/lifetimes.h"
 #include "analysis/must.h"
 #include "util/hash.h"
-
-enum {
-    FEWEST_BATCHES = 3
-};
-
-/* The frames or seconds in each batch. */
-struct batch_sizes {
-    double units[COST_BATCHES];
-    size_t count;
-};
 
 /* Sums of things with one identity, such as the stages of threads that share a name. */
 struct merged_sums {
@@ -31,11 +22,17 @@ void run_costs_init(struct run_costs *costs)
 static void join_batches(struct run_costs *costs)
 {
     ARRAY_FOR_EACH (sums, &costs->sums) {
-        for (int i = 0; i < COST_BATCHES; i++)
-            sums->ms[i] = 2 * i < COST_BATCHES ? sums->ms[2 * i] + sums->ms[2 * i + 1] : 0;
+        struct batch_sums joined = {0};
+        for (int i = 0; i < COST_BATCHES; i++) {
+            joined.ms[i / 2] += sums->ms[i];
+            joined.counts[i / 2] += sums->counts[i];
+        }
+        *sums = joined;
     }
-    for (int i = 0; 2 * i <= COST_BATCHES; i++)
+    for (int i = 0; 2 * i <= COST_BATCHES; i++) {
         costs->edges_ns[i] = costs->edges_ns[2 * i];
+        costs->sample_edges_ns[i] = costs->sample_edges_ns[2 * i];
+    }
     costs->slices_per_batch *= 2;
 }
 
@@ -50,10 +47,11 @@ static void take_gains(struct run_costs *costs)
     ARRAY_FOR_EACH (gain, &costs->ledger.gains) {
         struct batch_sums *sums = MUST(ARRAY_AT(&costs->sums, gain->account));
         sums->ms[batch] += gain->ms;
-        sums->count += gain->count;
+        sums->counts[batch] += gain->count;
     }
     costs->ledger.gains.count = 0;
     costs->edges_ns[batch + 1] = costs->gains_start_ns = costs->read_until_ns;
+    costs->sample_edges_ns[batch + 1] = costs->ledger.sampled_until_ns;
 }
 
 /* A slice counts once a frame has ended after it, which proves that it was not shut-down. */
@@ -73,6 +71,7 @@ void run_costs_follow(struct run_costs *costs, const struct profile *profile)
         costs->sums.count = costs->ledger.gains.count = costs->slices = 0;
         costs->slices_per_batch = 1;
         costs->gains_start_ns = end_ns;
+        costs->sample_edges_ns[0] = costs->ledger.sampled_until_ns;
     }
     costs->frames_seen = frames;
 }
@@ -105,34 +104,20 @@ static void merge(struct run_costs *costs, struct merged_sums *merged, struct ru
     if (place < merged->first)
         return;
     struct batch_sums *sums = MUST(ARRAY_AT(&merged->sums, place - merged->first));
-    for (int i = 0; i < COST_BATCHES; i++)
+    for (int i = 0; i < COST_BATCHES; i++) {
         sums->ms[i] += part->ms[i];
-    sums->count += part->count;
-}
-
-/* The factor is near Student's t for 99.8%, since a capture has hundreds of rows. */
-static struct estimate estimate_of(const struct batch_sums *sums, const struct batch_sizes *sizes)
-{
-    double ms = 0, units = 0, squares = 0, count = (double)sizes->count;
-    for (size_t i = 0; i < sizes->count; i++) {
-        ms += sums->ms[i];
-        units += sizes->units[i];
+        sums->counts[i] += part->counts[i];
     }
-    if (units == 0)
-        return (struct estimate){NAN, NAN, NAN};
-    for (size_t i = 0; i < sizes->count; i++)
-        squares += pow(sums->ms[i] - ms / units * sizes->units[i], 2);
-    double margin = sizes->count < FEWEST_BATCHES
-                        ? NAN
-                        : (3 + 10 / (count - 1)) * sqrt(squares * count / (count - 1)) / units;
-    return (struct estimate){ms / units, margin, sums->count / units};
 }
 
 static void estimate_merged(struct run_costs *costs, struct merged_sums *merged,
-                            const struct batch_sizes *sizes)
+                            const struct batch_sizes *sizes, const struct batch_sizes *sample_sizes)
 {
-    for (size_t i = 0; i < merged->sums.count; i++)
-        costs->all.items[merged->first + i].estimate = estimate_of(&merged->sums.items[i], sizes);
+    for (size_t i = 0; i < merged->sums.count; i++) {
+        struct run_cost *cost = &costs->all.items[merged->first + i];
+        bool is_sampled = sample_sizes && cost->identity.subject == SUBJECT_FUNCTION;
+        cost->estimate = estimate_of(&merged->sums.items[i], is_sampled ? sample_sizes : sizes);
+    }
     ARRAY_FINISH(&merged->sums);
 }
 
@@ -147,14 +132,13 @@ static void merge_app(struct run_costs *costs, struct merged_sums *merged,
             samples_rule_stages(profile->samples, thread->tid, edges_ns[batch], edges_ns[batch + 1],
                                 (uint64_t)MIN(app.ms[batch] * NS_PER_MS, 1e19), claims);
         for (size_t i = 0; i < count; i++) {
-            struct batch_sums part = {.count = NAN};
+            struct batch_sums part = {0};
             part.ms[batch] = ms_of(claims[i].ns);
             app.ms[batch] -= part.ms[batch];
             struct cost_identity identity = {SUBJECT_STAGE, {claims[i].name, "", thread->name}};
             merge(costs, merged, (struct run_cost){identity, .is_rule_stage = true}, &part);
         }
     }
-    app.count = NAN;
     merge(costs, merged,
           (struct run_cost){{SUBJECT_STAGE, {stage_name(STAGE_APP), "", thread->name}}}, &app);
 }
@@ -167,15 +151,24 @@ struct frame_batches {
     struct batch_sizes sizes;
 };
 
+/* None, where there are no others. */
+static size_t count_startup_frames(const struct frame_table *table)
+{
+    size_t count = 0;
+    while (count < table->all.count && table->all.items[count].kind == FRAME_STARTUP)
+        count++;
+    return count < table->all.count ? count : 0;
+}
+
 static struct frame_batches cut_frames(const struct frame_table *table)
 {
-    size_t start_up = table->all.count > 1 && table->all.items[0].index == 0;
+    size_t start_up = count_startup_frames(table);
     size_t count = table->all.count - start_up;
     struct frame_batches batches = {table->all.items + start_up};
-    batches.sizes.count = MIN(count, COST_BATCHES);
+    batches.sizes.end = MIN(count, COST_BATCHES);
     batches.edges_ns[0] = frame_start_ns(batches.frames);
-    for (size_t i = 1; i <= batches.sizes.count; i++) {
-        batches.starts[i] = (size_t)((uint64_t)count * i / batches.sizes.count);
+    for (size_t i = 1; i <= batches.sizes.end; i++) {
+        batches.starts[i] = (size_t)((uint64_t)count * i / batches.sizes.end);
         batches.edges_ns[i] = batches.frames[batches.starts[i] - 1].end_ns;
         batches.sizes.units[i - 1] = (double)(batches.starts[i] - batches.starts[i - 1]);
     }
@@ -185,7 +178,7 @@ static struct frame_batches cut_frames(const struct frame_table *table)
 static void add_frame_figure(struct run_costs *costs, const char *name, double ms,
                              const struct batch_sums *sums, const struct batch_sizes *sizes)
 {
-    struct estimate estimate = {ms, estimate_of(sums, sizes).margin_ms, NAN};
+    struct estimate estimate = {ms, estimate_of(sums, sizes).margin_ms, ms, NAN, NAN};
     place_of(costs, (struct run_cost){{SUBJECT_FRAME, {name, "", ""}}, estimate});
 }
 
@@ -199,7 +192,7 @@ static void add_frame_figures(struct run_costs *costs, const struct profile *pro
     float *values = MUST(calloc(table->all.count + 1, sizeof *values));
     struct batch_sums medians = {0}, means = {0}, tails = {0};
     struct batch_sizes sizes = {0};
-    for (size_t batch = 0; batch < batches->sizes.count; batch++) {
+    for (size_t batch = 0; batch < batches->sizes.end; batch++) {
         size_t count = 0;
         for (size_t i = batches->starts[batch]; i < batches->starts[batch + 1]; i++) {
             const struct frame *frame = &batches->frames[i];
@@ -210,11 +203,11 @@ static void add_frame_figures(struct run_costs *costs, const struct profile *pro
             count += !isnan(values[count]);
         }
         struct frame_statistics statistics = frame_statistics_of(values, count);
-        medians.ms[sizes.count] = statistics.p50_ms;
-        means.ms[sizes.count] = spread_mean(&statistics.ms);
-        tails.ms[sizes.count] = statistics.p99_ms;
-        sizes.units[sizes.count] = 1;
-        sizes.count += count > 0;
+        medians.ms[sizes.end] = statistics.p50_ms;
+        means.ms[sizes.end] = spread_mean(&statistics.ms);
+        tails.ms[sizes.end] = statistics.p99_ms;
+        sizes.units[sizes.end] = 1;
+        sizes.end += count > 0;
     }
     free(values);
 
@@ -233,31 +226,36 @@ static void add_frame_stages(struct run_costs *costs, const struct profile *prof
 {
     size_t thread_count = profile->cpu.threads.count;
     struct batch_sums(*sums)[STAGE_COUNT] = MUST(calloc(thread_count + 1, sizeof *sums));
-    for (size_t batch = 0; batch < batches->sizes.count; batch++) {
+    struct lifetime *lifetimes = lifetimes_of(profile);
+    const struct frame *all = profile->frames.all.items;
+    for (size_t batch = 0; batch < batches->sizes.end; batch++) {
         const struct frame *first = &batches->frames[batches->starts[batch]];
         const struct frame *last = &batches->frames[batches->starts[batch + 1] - 1];
         for (size_t k = first->first_thread; k < last->first_thread + last->thread_count; k++) {
             const struct frame_thread *part = &profile->frames.threads.items[k];
             for (int stage = 0; stage < STAGE_COUNT; stage++)
                 sums[part->thread][stage].ms[batch] += part->stage_ms[stage];
-            sums[part->thread][STAGE_DRAW].count += part->draws;
+            sums[part->thread][STAGE_DRAW].counts[batch] += part->draws;
         }
+        for (size_t thread = 0; thread < thread_count; thread++)
+            sums[thread][STAGE_APP].ms[batch] +=
+                lifetime_slept_ms(&lifetimes[thread], &profile->frames, (size_t)(first - all),
+                                  (size_t)(last - all) + 1);
     }
+    free(lifetimes);
 
     struct merged_sums merged = {.first = costs->all.count};
     for (size_t place = 0; place < thread_count; place++) {
         const struct cpu_thread *thread = &profile->cpu.threads.items[place];
         merge_app(costs, &merged, profile, thread, sums[place][STAGE_APP], batches->edges_ns,
-                  batches->sizes.count);
+                  batches->sizes.end);
         for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++) {
-            if (stage != STAGE_DRAW)
-                sums[place][stage].count = NAN;
             merge(costs, &merged,
                   (struct run_cost){{SUBJECT_STAGE, {stage_name(stage), "", thread->name}}},
                   &sums[place][stage]);
         }
     }
-    estimate_merged(costs, &merged, &batches->sizes);
+    estimate_merged(costs, &merged, &batches->sizes, NULL);
     free(sums);
 }
 
@@ -278,11 +276,30 @@ static void take_whole_run(struct run_costs *costs)
     for (size_t i = 0; i < costs->ledger.accounts.count; i++) {
         const struct ledger_account *account = &costs->ledger.accounts.items[i];
         *MUST(ARRAY_AT(&costs->sums, i)) =
-            (struct batch_sums){{ms_of(account->ns)}, (double)account->count};
+            (struct batch_sums){{ms_of(account->ns)}, {(double)account->count}};
     }
     costs->slices = 1;
-    costs->edges_ns[0] = 0;
+    costs->edges_ns[0] = costs->sample_edges_ns[0] = 0;
     costs->edges_ns[1] = costs->read_until_ns;
+    costs->sample_edges_ns[1] = costs->ledger.sampled_until_ns;
+}
+
+/* In frames, or without them in seconds. */
+static struct batch_sizes size_batches(const struct run_costs *costs, const uint64_t *edges_ns,
+                                       const struct frame_table *frames)
+{
+    struct batch_sizes sizes = {.end = (costs->slices - 1) / costs->slices_per_batch + 1};
+    for (size_t i = 0; i < sizes.end; i++)
+        sizes.units[i] =
+            frames ? frames_until(frames, edges_ns[i + 1]) - frames_until(frames, edges_ns[i])
+                   : (double)(edges_ns[i + 1] - edges_ns[i]) / NS_PER_S;
+
+    /* How long start-up lasts was not yet known when its slices came. */
+    uint64_t steady_ns =
+        frames ? frame_start_ns(&frames->all.items[count_startup_frames(frames)]) : 0;
+    while (sizes.first + 1 < sizes.end && edges_ns[sizes.first] < steady_ns)
+        sizes.first++;
+    return sizes;
 }
 
 static void add_accounts(struct run_costs *costs, const struct profile *profile, bool per_frame)
@@ -294,12 +311,12 @@ static void add_accounts(struct run_costs *costs, const struct profile *profile,
     };
     if (costs->slices == 0)
         take_whole_run(costs);
-    struct batch_sizes sizes = {.count = (costs->slices - 1) / costs->slices_per_batch + 1};
     const uint64_t *edges_ns = costs->edges_ns;
-    for (size_t i = 0; i < sizes.count; i++)
-        sizes.units[i] = per_frame ? frames_until(&profile->frames, edges_ns[i + 1]) -
-                                         frames_until(&profile->frames, edges_ns[i])
-                                   : (double)(edges_ns[i + 1] - edges_ns[i]) / NS_PER_S;
+    for (int i = 0; i <= COST_BATCHES; i++)
+        costs->sample_edges_ns[i] = MAX(costs->sample_edges_ns[i], costs->ledger.sampled_from_ns);
+    const struct frame_table *frames = per_frame ? &profile->frames : NULL;
+    struct batch_sizes sizes = size_batches(costs, edges_ns, frames);
+    struct batch_sizes sample_sizes = size_batches(costs, costs->sample_edges_ns, frames);
 
     struct merged_sums merged = {.first = costs->all.count};
     for (size_t i = 0; i < costs->sums.count; i++) {
@@ -311,15 +328,13 @@ static void add_accounts(struct run_costs *costs, const struct profile *profile,
                                          ledger_names_of(account, profile)};
         if (account->kind == LEDGER_PIPELINE)
             identity.hash = profile->detail.pipelines.items[account->place].hash;
-        if (account->kind == LEDGER_FUNCTION)
-            sums.count = NAN;
         if (account->kind == LEDGER_STAGE && account->place == STAGE_APP)
             merge_app(costs, &merged, profile, &profile->cpu.threads.items[account->thread], sums,
-                      edges_ns, sizes.count);
+                      edges_ns, sizes.end);
         else
             merge(costs, &merged, (struct run_cost){identity}, &sums);
     }
-    estimate_merged(costs, &merged, &sizes);
+    estimate_merged(costs, &merged, &sizes, &sample_sizes);
 }
 
 void run_costs_settle(struct run_costs *costs, const struct profile *profile, bool per_frame)

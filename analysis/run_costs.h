@@ -1,15 +1,12 @@
 /*
  * What each thing in a capture costs per frame, and how sure that figure is. The run is cut into
  * batches, long enough to be nearly independent, and the margin comes from how their means scatter.
- * Start-up, until the first frame ends, and shut-down, after the last, stay out.
+ * The frames of start-up stay out, and so does shut-down, after the last frame.
  */
 #pragma once
 
+#include "analysis/estimate.h"
 #include "analysis/ledger.h"
-
-enum {
-    COST_BATCHES = 16
-};
 
 enum cost_subject {
     SUBJECT_FRAME,
@@ -29,21 +26,10 @@ struct cost_identity {
     uint64_t hash;
 };
 
-struct estimate {
-    double ms;
-    double margin_ms; /* NAN if the run is too short to tell */
-    double count;     /* of calls, passes or draws; NAN where nothing is counted */
-};
-
 struct run_cost {
     struct cost_identity identity;
     struct estimate estimate;
     bool is_rule_stage;
-};
-
-struct batch_sums {
-    double ms[COST_BATCHES];
-    double count;
 };
 
 struct run_costs {
@@ -51,8 +37,9 @@ struct run_costs {
     struct map places_by_key;
 
     struct ledger ledger;
-    ARRAY(struct batch_sums) sums;       /* by the ledger's account */
-    uint64_t edges_ns[COST_BATCHES + 1]; /* of the batches of slices */
+    ARRAY(struct batch_sums) sums;              /* by the ledger's account */
+    uint64_t edges_ns[COST_BATCHES + 1];        /* of the batches of slices */
+    uint64_t sample_edges_ns[COST_BATCHES + 1]; /* of the samples that came with them */
     size_t slices, slices_per_batch;
     uint64_t read_until_ns, gains_start_ns;
     size_t frames_seen;

@@ -1,8 +1,10 @@
 /* A row for each frame. A column that PresentMon also has bears its name. */
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "analysis/lifetimes.h"
 #include "cli/captures.h"
 #include "cli/export.h"
 #include "cli/progress.h"
@@ -56,9 +58,16 @@ static double latency_ms(const struct gpu_profile *gpu, uint64_t index)
 }
 
 static void write_frame(FILE *out, const struct export_request *request,
-                        const struct profile *profile, const struct frame *frame)
+                        const struct profile *profile, const struct lifetime *lifetimes,
+                        size_t place)
 {
+    const struct frame *frame = &profile->frames.all.items[place];
     struct frame_thread sum = {0};
+    for (size_t i = 0; i < profile->cpu.threads.count; i++) {
+        double slept_ms = lifetime_slept_ms(&lifetimes[i], &profile->frames, place, place + 1);
+        if (slept_ms > 0 && export_takes_thread(request, &profile->cpu.threads.items[i]))
+            sum.stage_ms[STAGE_APP] += slept_ms;
+    }
     double present_ms = 0;
     for (size_t i = 0; i < frame->thread_count; i++) {
         const struct frame_thread *part = &profile->frames.threads.items[frame->first_thread + i];
@@ -103,17 +112,19 @@ void export_csv(const struct export_request *request)
 
     FILE *out = export_open(request);
     write_heading(out);
+    struct lifetime *lifetimes = lifetimes_of(&profile);
     struct progress progress;
     progress_init(&progress, "writing", request->output ? profile.frames.count : 0);
     for (size_t i = 0; i < profile.frames.count; i++) {
         const struct frame *frame = &profile.frames.all.items[profile.frames.first + i];
         if (!request->filter.stalls || frame->duration_ns >= profile.run.process.stall_ns) {
             fputs(bytes, out);
-            write_frame(out, request, &profile, frame);
+            write_frame(out, request, &profile, lifetimes, profile.frames.first + i);
         }
         progress_update(&progress, i);
     }
     progress_finish(&progress);
+    free(lifetimes);
     export_close(request, out);
     export_tell_warnings(&profile);
     if (profile.frames.count == 0)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "cli/capture_walk.h"
+#include "cli/captures.h"
 #include "cli/export.h"
 #include "cli/format.h"
 #include "cli/trace_writer.h"
@@ -156,8 +157,7 @@ static void add_window_counters(struct trace *trace, size_t place)
     add_rate(trace, window, "frames", window->frame_count);
     add_rate(trace, window, "bytes uploaded", uploaded);
     add_rate(trace, window, "bytes read back", read_back);
-    const struct counter_sum *counters =
-        gpu_detail_window_counters(&trace->profile.detail, place);
+    const struct counter_sum *counters = gpu_detail_window_counters(&trace->profile.detail, place);
     for (int i = 0; counters && i < COUNTER_COUNT; i++)
         add_rate(trace, window, gpu_counter_name(i), counters->values[i]);
 }
@@ -177,10 +177,21 @@ static void add_counters(struct trace *trace)
         add_window_counters(trace, i);
 }
 
+/* A mistyped name must fail before the output is touched, and threads are known only at the end. */
+static void check_thread(const struct export_request *request)
+{
+    struct profile profile;
+    capture_load(&profile, request->capture, &request->options);
+    export_check_thread(request, &profile.cpu);
+    profile_finish(&profile);
+}
+
 void export_trace(const struct export_request *request)
 {
     if (request->filter.stalls)
         usage_error("export", "--stalls does not apply to a trace, which marks each hitch");
+    if (request->filter.thread)
+        check_thread(request);
     struct trace trace = {request};
     struct capture_walk walk;
     capture_walk_init(&walk, &trace.profile, request->capture, &request->options);
@@ -202,7 +213,6 @@ void export_trace(const struct export_request *request)
     uint64_t left_out = trace_writer_finish(&trace.writer);
     export_close(request, out);
 
-    export_check_thread(request, &trace.profile.cpu);
     export_tell_warnings(&trace.profile);
     if (left_out)
         tell("%" PRIu64 " slices overlap too many others to be shown, and were left out", left_out);

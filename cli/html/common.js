@@ -40,6 +40,7 @@ function figure(value) {
 
 function percent(share) {
   if (!Number.isFinite(share)) return '–';
+  if (share > 0 && share < 0.0005) return '<0.1%';
   return `${(100 * share).toFixed(share === 0 || share >= 0.0995 ? 0 : 1)}%`;
 }
 

@@ -89,9 +89,8 @@ function paintFrames(plot) {
 
   const hitches = data.hitches.rows.filter(
     hitch => hitch.end_s > timeline.from && hitch.end_s - hitch.ms / 1000 < timeline.to);
-  const crowded = hitches.length > MARKERS_SHOWN;
-  for (const hitch of hitches) {
-    paintSpan(plot, hitch.end_s, hitch.ms, y(hitch.ms), hitchColour + (crowded ? '30' : '90'));
+  for (const hitch of placeMarkers(plot, hitches)) {
+    paintSpan(plot, hitch.end_s, hitch.ms, y(hitch.ms), `${hitchColour}80`);
   }
   const chosen = points.frame.indexOf(chosenFrame);
   if (chosen >= 0) {
@@ -103,14 +102,13 @@ function paintFrames(plot) {
     context.fillStyle = themeColour(bound === 'unknown' ? 'line' : boundColour(bound));
     context.fillRect(plot.x(from), plot.bottom + 3, plot.x(to) - plot.x(from), 4);
   }
-  placeMarkers(plot, hitches);
   byId('range').textContent = `${timeline.from.toFixed(2)} to ${timeline.to.toFixed(2)} s`;
 }
 
-// The worst come first, so a marker never hides a worse one.
+// The worst come first, so a marker never hides a worse one. Returns the hitches that got one.
 function placeMarkers(plot, hitches) {
   const taken = [];
-  const markers = [];
+  const markers = new Map();
   for (const hitch of hitches) {
     const x = clamp(plot.x(hitch.end_s - hitch.ms / 2000), plot.left, plot.left + plot.width);
     if (taken.length === MARKERS_SHOWN || taken.some(other => Math.abs(other - x) < 12)) continue;
@@ -118,9 +116,10 @@ function placeMarkers(plot, hitches) {
     const marker = hitchButton(hitch);
     marker.title = `Frame ${count(hitch.frame)}: ${figure(hitch.ms)} ms, ${hitch.cause}`;
     marker.style.left = `${x}px`;
-    markers.push(marker);
+    markers.set(hitch, marker);
   }
-  byId('markers').replaceChildren(...markers);
+  byId('markers').replaceChildren(...markers.values());
+  return markers.keys();
 }
 
 function hitchButton(hitch, ...children) {

@@ -17,5 +17,8 @@ showFrames();
 showStages();
 showFlame();
 showTables();
-timeline.show(timeline.start, timeline.end);
+
+// Start-up can take longer than all that follows. It is a zoom away.
+const firstSteady = firstAbove(points.frame, data.startup_frames - 1);
+timeline.show(firstSteady < points.length ? pointStart(firstSteady) : timeline.start, timeline.end);
 addEventListener('resize', () => timeline.redraw());

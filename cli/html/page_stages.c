@@ -1,5 +1,7 @@
 /* The page's stages over time: a bin is a few frames, or a few windows where there are none. */
-#include "analysis/must.h"
+#include <stdlib.h>
+
+#include "analysis/lifetimes.h"
 #include "cli/html/page_data.h"
 #include "cli/ranking.h"
 
@@ -13,14 +15,16 @@ struct bin {
     double stage_ms[STAGE_COUNT];
 };
 
-static struct bin bin_of_frames(const struct frame_table *table, uint32_t thread, size_t first,
-                                size_t end)
+static struct bin bin_of_frames(const struct frame_table *table, const struct lifetime *lifetime,
+                                size_t first, size_t end)
 {
     const struct frame *frames = table->all.items + table->first, *last = &frames[end - 1];
     struct bin bin = {frame_start_ns(&frames[first]), last->end_ns};
+    bin.stage_ms[STAGE_APP] =
+        lifetime_slept_ms(lifetime, table, table->first + first, table->first + end);
     for (size_t i = frames[first].first_thread; i < last->first_thread + last->thread_count; i++) {
         const struct frame_thread *part = &table->threads.items[i];
-        for (int stage = 0; part->thread == thread && stage < STAGE_COUNT; stage++)
+        for (int stage = 0; part->thread == lifetime->thread && stage < STAGE_COUNT; stage++)
             bin.stage_ms[stage] += part->stage_ms[stage];
     }
     return bin;
@@ -52,7 +56,8 @@ static void put_share(json_t *columns, const char *stage, size_t place, double m
     json_push(column, json_integer((json_int_t)(MIN(ms / bin_ms, 1) * 10000 + 0.5)));
 }
 
-static json_t *thread_json(const struct profile *profile, uint32_t place)
+static json_t *thread_json(const struct profile *profile, uint32_t place,
+                           const struct lifetime *lifetimes)
 {
     const struct cpu_thread *thread = &profile->cpu.threads.items[place];
     bool by_frames = profile->frames.count > 1;
@@ -61,7 +66,7 @@ static json_t *thread_json(const struct profile *profile, uint32_t place)
     json_t *edges = json_array(), *columns = json_object(), *rule_columns = json_object();
     for (size_t i = 0; i < bins; i++) {
         size_t first = count * i / bins, end = count * (i + 1) / bins;
-        struct bin bin = by_frames ? bin_of_frames(&profile->frames, place, first, end)
+        struct bin bin = by_frames ? bin_of_frames(&profile->frames, &lifetimes[place], first, end)
                                    : bin_of_windows(&profile->cpu, place, first, end);
         if (i == 0)
             json_push(edges, page_seconds(bin.start_ns));
@@ -87,9 +92,11 @@ static json_t *thread_json(const struct profile *profile, uint32_t place)
 json_t *page_stages(const struct profile *profile)
 {
     json_t *threads = json_array();
+    struct lifetime *lifetimes = lifetimes_of(profile);
     ranking order = rank_threads(&profile->cpu);
     for (size_t i = 0; i < MIN(order.count, THREADS_SHOWN); i++)
-        json_push(threads, thread_json(profile, (uint32_t)order.items[i].place));
+        json_push(threads, thread_json(profile, (uint32_t)order.items[i].place, lifetimes));
+    free(lifetimes);
     ARRAY_FINISH(&order);
     return threads;
 }

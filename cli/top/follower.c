@@ -42,7 +42,7 @@ void follower_finish(struct follower *follower)
 {
     if (follower->state == PROGRAM_AWAITED)
         return;
-    ARRAY_FINISH(&follower->gain_ends);
+    ARRAY_FINISH(&follower->window_ends);
     ledger_finish(&follower->ledger);
     profile_finish(&follower->profile);
     capture_reader_close(&follower->reader);
@@ -130,7 +130,8 @@ static void look_for_capture(struct follower *follower)
 static void close_windows(struct follower *follower, size_t count)
 {
     ledger_advance(&follower->ledger, &follower->profile);
-    *MUST(ARRAY_AT(&follower->gain_ends, count - 1)) = follower->ledger.gains.count;
+    *MUST(ARRAY_AT(&follower->window_ends, count - 1)) =
+        (struct window_end){follower->ledger.gains.count, follower->ledger.sampled_until_ns};
 }
 
 /* False if there is more to read. */
@@ -141,7 +142,7 @@ static bool read_some(struct follower *follower)
         bool was_open = cpu->window_is_open;
         if (profile_read(&follower->profile, &follower->reader, 1) != CAPTURE_OK)
             return true;
-        if (!cpu->window_is_open && (was_open || cpu->windows.count > follower->gain_ends.count))
+        if (!cpu->window_is_open && (was_open || cpu->windows.count > follower->window_ends.count))
             close_windows(follower, cpu->windows.count);
     }
     return false;

@@ -26,6 +26,12 @@ struct target {
     pid_t pid;
 };
 
+/* Where the ledger stood. */
+struct window_end {
+    size_t gains;
+    uint64_t sampled_until_ns;
+};
+
 /* It holds a profile, so it must not be moved. */
 struct follower {
     struct target target;
@@ -39,8 +45,8 @@ struct follower {
     struct stat file;
     struct profile profile;
     struct ledger ledger;
-    ARRAY(size_t) gain_ends; /* for each window that can be shown, in the ledger's gains */
-    double idle_s;           /* how long it has hung or been stopped */
+    ARRAY(struct window_end) window_ends; /* for each window that can be shown */
+    double idle_s;                        /* how long it has hung or been stopped */
     double grew_at_s, looked_at_s, updated_at_s;
     uint64_t updated_offset;
     unsigned captures_opened;

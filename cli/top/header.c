@@ -119,7 +119,7 @@ static void draw_sparkline(const struct stretch *stretch, struct canvas *canvas)
     const struct profile *profile = stretch->profile;
     const struct frame *frames = profile->frames.all.items;
     size_t window = subtract_or_zero(stretch->first_window, SPARKLINE_WINDOWS - 1);
-    size_t first = MAX(profile->cpu.windows.items[window].first_frame, frames[0].index == 0);
+    size_t first = profile->cpu.windows.items[window].first_frame;
     size_t count = subtract_or_zero(stretch->frames_end, first);
     size_t columns = MIN(count, (size_t)MAX(canvas->width - SPARKLINE_LABEL_WIDTH, 0));
 

@@ -14,7 +14,7 @@ enum {
 
 static size_t window_shown(const struct screen *screen, const struct follower *follower)
 {
-    size_t last = follower->gain_ends.count - 1;
+    size_t last = follower->window_ends.count - 1;
     if (screen->moment == MOMENT_WINDOW)
         return MIN(screen->window, last);
     return screen->moment == MOMENT_WHOLE || follower_has_ended(follower) ? WHOLE_RUN : last;
@@ -22,7 +22,7 @@ static size_t window_shown(const struct screen *screen, const struct follower *f
 
 static bool has_figures(const struct follower *follower)
 {
-    return follower->state > PROGRAM_BEING_READ && follower->gain_ends.count > 0;
+    return follower->state > PROGRAM_BEING_READ && follower->window_ends.count > 0;
 }
 
 /* From the whole run, a step forwards leads to its first window and one backwards to its last. */
@@ -31,7 +31,7 @@ static void step(struct screen *screen, const struct follower *follower, long wi
     if (!has_figures(follower))
         return;
     size_t shown = window_shown(screen, follower);
-    long last = (long)follower->gain_ends.count - 1;
+    long last = (long)follower->window_ends.count - 1;
     long wanted = shown != WHOLE_RUN ? (long)shown + windows : windows > 0 ? 0 : last;
     screen->window = (size_t)MAX(MIN(wanted, last), 0);
     screen->moment = MOMENT_WINDOW;

@@ -23,11 +23,17 @@ static void sum_accounts(struct stretch *stretch, const struct follower *followe
                                                   ms_of(ledger->accounts.items[i].ns)};
         return;
     }
-    const size_t *ends = follower->gain_ends.items;
-    for (size_t i = window ? ends[window - 1] : 0; i < ends[window]; i++) {
+    const struct window_end *end = &follower->window_ends.items[window];
+    struct window_end start = window ? end[-1] : (struct window_end){0};
+    uint64_t sampled_ns = subtract_or_zero(end->sampled_until_ns,
+                                           MAX(start.sampled_until_ns, ledger->sampled_from_ns));
+    double sample_scale = sampled_ns ? stretch->seconds * NS_PER_S / (double)sampled_ns : 1;
+    for (size_t i = start.gains; i < end->gains; i++) {
         const struct ledger_gain *gain = &ledger->gains.items[i];
         stretch->amounts[gain->account].count += gain->count;
-        stretch->amounts[gain->account].ms += gain->ms;
+        stretch->amounts[gain->account].ms +=
+            gain->ms *
+            (ledger->accounts.items[gain->account].kind == LEDGER_FUNCTION ? sample_scale : 1);
     }
 }
 
@@ -35,7 +41,7 @@ void stretch_init(struct stretch *stretch, const struct follower *follower, size
 {
     bool is_whole = window == WHOLE_RUN;
     *stretch = (struct stretch){&follower->profile, &follower->ledger, is_whole,
-                                is_whole ? 0 : window, is_whole ? follower->gain_ends.count : 1};
+                                is_whole ? 0 : window, is_whole ? follower->window_ends.count : 1};
     const struct window *windows = follower->profile.cpu.windows.items + stretch->first_window;
     stretch->start_ns = windows->start_ns;
     for (const struct window *each = windows; each < windows + stretch->window_count; each++) {

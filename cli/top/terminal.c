@@ -83,7 +83,7 @@ static int translate(int key)
 static bool has_news(const struct follower *follower, struct news *last)
 {
     bool is_idle = follower->state == PROGRAM_HANGS || follower->state == PROGRAM_STOPPED;
-    struct news now = {follower->state, follower->captures_opened, follower->gain_ends.count,
+    struct news now = {follower->state, follower->captures_opened, follower->window_ends.count,
                        is_idle ? (long)(follower->idle_s + 0.5) : 0};
     bool differs = now.state != last->state || now.captures != last->captures ||
                    now.windows != last->windows || now.idle_s != last->idle_s;

@@ -46,7 +46,7 @@ static void read_until_sure(struct follower *follower)
     progress_init(&progress, "reading", (uint64_t)size);
     while (follower->state == PROGRAM_BEING_READ ||
            (follower->state <= PROGRAM_HANGS &&
-            (follower->file.st_size == size || follower->gain_ends.count == 0))) {
+            (follower->file.st_size == size || follower->window_ends.count == 0))) {
         if (follower->state == PROGRAM_BEING_READ)
             progress_update(&progress, follower->reader.offset);
         else
