@@ -5,6 +5,9 @@
 
 uint32_t cpu_thread_place(struct cpu_profile *cpu, uint32_t id)
 {
+    const uint64_t *known = map_find(&cpu->threads_by_id, id);
+    if (known)
+        return (uint32_t)*known - 1;
     struct cpu_thread unknown = {.name = "(unnamed)", .total.thread = (uint32_t)cpu->threads.count};
     return (uint32_t)PLACE_OF(&cpu->threads_by_id, id, &cpu->threads, unknown);
 }

@@ -33,7 +33,8 @@ static struct normal_frames find_normal_frames(const struct frame_table *frames,
 
 static bool is_normal(const struct normal_frames *normal, uint64_t index)
 {
-    if (normal->count == 0 || index > normal->items[normal->count - 1]->index)
+    if (normal->count == 0 || index < normal->items[0]->index ||
+        index > normal->items[normal->count - 1]->index)
         return false;
     for (size_t i = 0; i < normal->count; i++) {
         if (normal->items[i]->index == index)

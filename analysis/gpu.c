@@ -21,14 +21,22 @@ static uint64_t interval_ns(const struct profile *profile)
     return MAX(profile->run.process.interval_ns, NS_PER_MS);
 }
 
+/* The stretches come in order, and do not overlap. */
 static void add_to_windows(struct profile *profile, uint64_t start_ns, uint64_t end_ns)
 {
+    struct gpu_profile *gpu = &profile->gpu;
+    if (end_ns <= gpu->open_end_ns && gpu->open_busy_ns) {
+        *gpu->open_busy_ns += end_ns - start_ns;
+        return;
+    }
     uint64_t length_ns = interval_ns(profile);
     for (int i = 1; start_ns < end_ns; i++) {
         uint64_t part_ns = end_ns - start_ns;
         if (i < MAX_WINDOWS_OF_SPAN)
             part_ns = MIN(part_ns, length_ns - start_ns % length_ns);
-        *MUST(map_insert(&profile->gpu.busy_by_interval, start_ns / length_ns)) += part_ns;
+        gpu->open_busy_ns = MUST(map_insert(&gpu->busy_by_interval, start_ns / length_ns));
+        gpu->open_end_ns = start_ns - start_ns % length_ns + length_ns;
+        *gpu->open_busy_ns += part_ns;
         start_ns += part_ns;
     }
 }
@@ -96,6 +104,18 @@ static void add_to_pass(struct gpu_profile *gpu, const struct gpu_span *span)
     gpu->span_count++;
 }
 
+static size_t frame_place(struct gpu_profile *gpu, uint64_t index)
+{
+    const struct gpu_frame *known = gpu_frame_find(gpu, index);
+    if (known)
+        return (size_t)(known - gpu->frames.items);
+    size_t place = gpu->frames.count;
+    MUST(ARRAY_PUSH(&gpu->frames, (struct gpu_frame){index}));
+    if (index - gpu->frames.items[0].index != place)
+        *MUST(map_insert(&gpu->frames_by_index, index)) = place + 1;
+    return place;
+}
+
 static bool add_spans(struct profile *profile, const struct record *record)
 {
     struct gpu_profile *gpu = &profile->gpu;
@@ -112,7 +132,7 @@ static bool add_spans(struct profile *profile, const struct record *record)
     queue->last_submit_ns = work.submit_ns;
     gpu->latest_frame = MAX(gpu->latest_frame, work.frame);
 
-    size_t frame = PLACE_OF(&gpu->frames_by_index, work.frame, &gpu->frames, (struct gpu_frame){0});
+    size_t frame = frame_place(gpu, work.frame);
     struct gpu_frame_queue *in_frame =
         frame_queue(gpu, &gpu->frames.items[frame], place, latency_ns);
     for (const struct gpu_span *span = work.spans; span < work.spans + work.span_count; span++) {
@@ -173,6 +193,9 @@ bool gpu_is_software(const struct gpu_profile *gpu)
 
 const struct gpu_frame *gpu_frame_find(const struct gpu_profile *gpu, uint64_t index)
 {
+    uint64_t guess = gpu->frames.count ? index - gpu->frames.items[0].index : 0;
+    if (guess < gpu->frames.count && gpu->frames.items[guess].index == index)
+        return &gpu->frames.items[guess];
     const uint64_t *place = map_find(&gpu->frames_by_index, index);
     return place ? &gpu->frames.items[*place - 1] : NULL;
 }

@@ -33,6 +33,7 @@ struct gpu_frame_queue {
 };
 
 struct gpu_frame {
+    uint64_t index;
     uint64_t busy_ns;
     uint64_t covered_until_ns;
     uint32_t first_queue; /* like gpu_frame_queue's `next` */
@@ -55,8 +56,11 @@ struct gpu_profile {
     ARRAY(struct gpu_frame_queue) frame_queues;
 
     /* These lead to a place in their array, plus one. */
-    struct map passes_by_label, queues_by_id, frames_by_index;
+    struct map passes_by_label, queues_by_id;
+    struct map frames_by_index;  /* only those that are out of step with the first */
     struct map busy_by_interval; /* a time divided by the windows' length -> nanoseconds */
+    uint64_t *open_busy_ns;      /* the latest of those, which ends at open_end_ns */
+    uint64_t open_end_ns;
     struct sweep sweep;
     uint64_t covered_until_ns;
     struct recent_span *recent; /* a ring */

@@ -114,7 +114,8 @@ static void print_thread(const struct profile *profile, const struct cpu_thread 
     struct rule_stage_time parts[STAGE_RULES_MAX_STAGES];
     if (samples_rule_stages(profile->samples, thread->tid, 0, UINT64_MAX, UINT64_MAX, parts))
         print_sentence(printer, "  ",
-                       "~ sampled: stage rules split `app` by the functions in its stacks.");
+                       "~ sampled: stage rules split `app`, which keeps time in the kernel and "
+"time waiting for a core.");
     if (time->light)
         print_sentence(printer, "  ",
                        "~ sampled: light zones count every call but time none "
