@@ -69,12 +69,13 @@ static void add_time(struct thread_activity *thread, uint64_t start_us, uint64_t
 }
 
 static void add_sample(struct activity *activity, const struct call_tree *tree,
- const struct recent_sample *sample)
+                       const struct recent_sample *sample)
 {
     uint32_t index = tree->nodes.items[sample->node].thread;
     uint32_t *place = index < activity->places.count ? &activity->places.items[index]
                                                      : MUST(ARRAY_AT(&activity->places, index));
-    if (!*place && MUST(ARRAY_PUSH(&activity->threads, (struct thread_activity){.is_sampled = true})))
+    if (!*place &&
+        MUST(ARRAY_PUSH(&activity->threads, (struct thread_activity){.is_sampled = true})))
         *place = (uint32_t)activity->threads.count;
     struct thread_activity *thread = &activity->threads.items[*place - 1];
     thread->tid = tree->threads.items[index].tid;
@@ -83,12 +84,13 @@ static void add_sample(struct activity *activity, const struct call_tree *tree,
     struct activity_bin shares = {.running_us = 1000};
     if (sample->blocked)
         shares = (struct activity_bin){
-            0, 1000, sample->stage == STAGE_APP && is_asleep(activity, tree, sample->node) ? 1000 : 0};
+            0, 1000,
+            sample->stage == STAGE_APP && is_asleep(activity, tree, sample->node) ? 1000 : 0};
     add_time(thread, subtract_or_zero(sample->time_us, sample->weight_us), sample->time_us, shares);
 }
 
 static void add_unsampled(struct activity *activity, const struct unsampled_thread_record *record,
-                            const char *name)
+                          const char *name)
 {
     size_t place = PLACE_OF(&activity->unsampled_by_tid, record->tid, &activity->threads,
                             (struct thread_activity){record->tid});
@@ -97,11 +99,12 @@ static void add_unsampled(struct activity *activity, const struct unsampled_thre
 
     uint64_t end_us = record->time_ns / NS_PER_US;
     uint64_t running_us = MIN(record->running_ns / NS_PER_US, UINT32_MAX);
-    uint64_t start_us = MAX(thread->reported_us,
-                            subtract_or_zero(end_us, MAX(running_us, UNSAMPLED_REPORT_US)));
+    uint64_t start_us =
+        MAX(thread->reported_us, subtract_or_zero(end_us, MAX(running_us, UNSAMPLED_REPORT_US)));
     if (start_us < end_us)
-        add_time(thread, start_us, end_us,
-                 (struct activity_bin){(uint32_t)MIN(running_us * 1000 / (end_us - start_us), 1000)});
+        add_time(
+            thread, start_us, end_us,
+            (struct activity_bin){(uint32_t)MIN(running_us * 1000 / (end_us - start_us), 1000)});
     thread->reported_us = end_us;
 }
 

@@ -33,8 +33,8 @@ struct thread_activity {
 /* All zero is empty. */
 struct activity {
     ARRAY(struct thread_activity) threads;
-    ARRAY(uint32_t) places;     /* by a thread of the tree: its place in `threads`, plus one */
-    ARRAY(uint8_t) wait_kinds;  /* by node */
+    ARRAY(uint32_t) places;    /* by a thread of the tree: its place in `threads`, plus one */
+    ARRAY(uint8_t) wait_kinds; /* by node */
     struct map unsampled_by_tid;
     uint64_t samples_seen;
 };

@@ -93,7 +93,8 @@ static struct growth measure_growth(const struct thread_mix *now, const struct t
 static bool has_compiled(const struct frame_study *study, const struct frame_gpu *work)
 {
     const struct frame_samples *samples = &study->samples;
-    if (samples->compiler_growth_ms >= NOTABLE_WORK_MS || samples->generated_growth_ms >= NOTABLE_WORK_MS)
+    if (samples->compiler_growth_ms >= NOTABLE_WORK_MS ||
+        samples->generated_growth_ms >= NOTABLE_WORK_MS)
         return 2 * samples->compiler_growth_ms >= samples->generated_growth_ms;
     return work->pipelines_first_used > 0;
 }
@@ -125,15 +126,16 @@ static enum cause cause_of_stage(const struct frame_study *study, enum stage sta
         return CAUSE_READBACK;
     if (stage == STAGE_RESOURCES || stage == STAGE_COPY)
         return blame_upload_grew(study) ? CAUSE_UPLOAD : CAUSE_DRIVER;
-    if (has_compiled(study, &study->gpu) && (busy || !stage_is_waiting(stage) ||
-                                             study->samples.compiler_growth_ms >= NOTABLE_WORK_MS))
+    if (has_compiled(study, &study->gpu) &&
+        (busy || !stage_is_waiting(stage) || study->samples.compiler_growth_ms >= NOTABLE_WORK_MS))
         return CAUSE_COMPILE;
     if (stage == STAGE_WAIT && isnan(study->usual.gpu_ms))
         return CAUSE_GPU;
     return busy || !stage_is_waiting(stage) ? CAUSE_DRIVER : CAUSE_BLOCKED;
 }
 
-/* Any call may wait for the GPU, and waits may spin. A new readback is to blame for its own wait. */
+/* Any call may wait for the GPU, and waits may spin. A new readback is to blame for its own wait.
+ */
 static void charge_gpu(struct account *account, struct growth *growth,
                        const struct profile *profile, const struct frame_study *study)
 {
@@ -245,7 +247,9 @@ static void consider_account(struct claim *best, const struct profile *profile,
                              double others_ms)
 {
     double excess_ms = study->ms - study->usual_ms;
-    struct blame blame = {.thread = account.thread, .has_thread = true, .waited_for_gpu = account.gpu_wait_ms >= ENOUGH * excess_ms};
+    struct blame blame = {.thread = account.thread,
+                          .has_thread = true,
+                          .waited_for_gpu = account.gpu_wait_ms >= ENOUGH * excess_ms};
     double explained_ms = fmin(account.app_blocked_ms, others_ms);
     account.ms[CAUSE_BLOCKED] -= explained_ms;
     account.app_blocked_ms -= explained_ms;

@@ -6,9 +6,9 @@
 
 struct blame {
     enum cause cause;
-    uint32_t thread;       /* whose time it explains: a place in cpu_profile's threads */
-    bool has_thread;       /* else the cause is unknown */
-    bool waited_for_gpu;   /* for a notable part of the excess */
+    uint32_t thread;     /* whose time it explains: a place in cpu_profile's threads */
+    bool has_thread;     /* else the cause is unknown */
+    bool waited_for_gpu; /* for a notable part of the excess */
     const struct frame_thread_samples *outsider; /* a thread without API calls that it waited for */
 };
 

@@ -19,15 +19,16 @@ static struct thread_demand divide_thread(const struct frame_mix *frame,
      */
     double gap_ms = fmax(app_ms + api_ms - mix->working_ms, 0);
     double blocked_ms = fmax(gap_ms - runnable_ms, 0);
-    double api_blocked_ms =
-        api_ms > app_ms ? fmin(blocked_ms, api_ms)
-                        : fmax(fmin(blocked_ms, mix->stage_ms[STAGE_READBACK]), blocked_ms - app_ms);
+    double api_blocked_ms = api_ms > app_ms ? fmin(blocked_ms, api_ms)
+                                            : fmax(fmin(blocked_ms, mix->stage_ms[STAGE_READBACK]),
+                                                   blocked_ms - app_ms);
 
     double idle_ms = waiting_ms + api_blocked_ms;
     double gpu_wait_ms = isnan(frame->gpu_ms) ? 0 : fmin(idle_ms, frame->gpu_ms);
     /* Drivers do work of their own inside presents. */
     double awake_ms = fmax(mix->running_ms - mix->working_ms, 0) + fmax(runnable_ms - gap_ms, 0);
-    double presenting_ms = fmin(fmin(awake_ms, mix->stage_ms[STAGE_PRESENT]), idle_ms - gpu_wait_ms);
+    double presenting_ms =
+        fmin(fmin(awake_ms, mix->stage_ms[STAGE_PRESENT]), idle_ms - gpu_wait_ms);
     return (struct thread_demand){
         .mix = mix,
         .app_ms = fmax(app_ms - (blocked_ms - api_blocked_ms), 0),
@@ -87,9 +88,8 @@ static void find_outsider(struct demand *demand, const struct profile *profile,
 {
     /* A thread without samples is taken to wait for a core as much as the others do. */
     const struct thread_mix *known = demand->busiest.mix;
-    double stretch = known && known->running_ms > 0
-                         ? 1 + demand->busiest.runnable_ms / known->running_ms
-                         : 1;
+    double stretch =
+        known && known->running_ms > 0 ? 1 + demand->busiest.runnable_ms / known->running_ms : 1;
     ARRAY_FOR_EACH (sampled, &load->sampled) {
         const struct thread_activity *thread = activity_of(profile, sampled);
         double work_ms =

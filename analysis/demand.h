@@ -18,7 +18,7 @@ struct thread_demand {
 
 struct demand {
     double frame_ms;
-    double gpu_ms; /* as far as it can be the limit; or NAN */
+    double gpu_ms;                 /* as far as it can be the limit; or NAN */
     struct thread_demand busiest;  /* of those that call the API: by work */
     struct thread_demand fullest;  /* by work and gpu_wait_ms */
     struct thread_demand waiter;   /* by time blocked inside calls */

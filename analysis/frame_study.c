@@ -19,13 +19,14 @@ struct normal_frames {
 
 /* Those on the other side of a change of scene are as far from normal as another hitch is. */
 static struct normal_frames find_normal_frames(const struct frame_table *frames, size_t place,
-                                               double usual_ms)
+                                               double usual_ms, uint64_t awaited)
 {
     struct normal_frames normal = {0};
     struct neighbours around = neighbours_of(frames, place);
     for (size_t i = around.first; i < around.end; i++) {
         double ms = ms_of(frames->all.items[i].duration_ns);
-        if (i != place && ms <= 1.5 * usual_ms && 1.5 * ms >= usual_ms)
+        if (i != place && frames->all.items[i].index != awaited && ms <= 1.5 * usual_ms &&
+            1.5 * ms >= usual_ms)
             normal.items[normal.count++] = &frames->all.items[i];
     }
     return normal;
@@ -157,8 +158,10 @@ void frame_study_init(struct frame_study *study, struct profile *profile, size_t
     const struct frame *frame = &profile->frames.all.items[place];
     *study = (struct frame_study){*frame, ms_of(frame->duration_ns),
                                   neighbours_median_ms(&profile->frames, place)};
-    struct normal_frames normal = find_normal_frames(&profile->frames, place, study->usual_ms);
     gpu_settle(&profile->gpu, frame->end_ns + NS_PER_S);
+    uint64_t awaited = find_awaited_frame(&profile->gpu, frame);
+    struct normal_frames normal =
+        find_normal_frames(&profile->frames, place, study->usual_ms, awaited);
 
     frame_mix_add_frame(&study->now, profile, frame);
     frame_mix_average(&study->now);
@@ -167,7 +170,7 @@ void frame_study_init(struct frame_study *study, struct profile *profile, size_t
     frame_mix_average(&study->usual);
 
     study->gpu = study_gpu(profile, frame->index, &normal);
-    study->awaited = study_gpu(profile, find_awaited_frame(&profile->gpu, frame), &normal);
+    study->awaited = study_gpu(profile, awaited, &normal);
     find_longest_calls(study, &profile->cpu);
     study_samples(study, profile, &normal);
 }

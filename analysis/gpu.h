@@ -49,7 +49,7 @@ struct recent_span {
 struct gpu_profile {
     uint64_t busy_ns;
     uint64_t span_count;
-    uint64_t latest_frame; /* that has spans */
+    uint64_t latest_frame;         /* that has spans */
     ARRAY(struct gpu_pass) passes; /* in order of appearance */
     ARRAY(struct gpu_queue) queues;
     ARRAY(struct gpu_frame) frames;

@@ -180,8 +180,7 @@ void gpu_detail_update(struct gpu_detail *detail)
     ARRAY_SORT(&detail->ranking, compare_costliest_first);
 }
 
-const struct counter_sum *gpu_detail_pass_counters(const struct gpu_detail *detail,
-                                                           uint32_t label)
+const struct counter_sum *gpu_detail_pass_counters(const struct gpu_detail *detail, uint32_t label)
 {
     const uint64_t *place = map_find(&detail->counters_by_label, label);
     return place ? &detail->pass_counters.items[*place - 1] : NULL;
@@ -192,8 +191,7 @@ static int compare_window(const void *window, const void *counters)
     return COMPARE(*(const size_t *)window, ((const struct window_counters *)counters)->window);
 }
 
-const struct counter_sum *gpu_detail_window_counters(const struct gpu_detail *detail,
-                                                             size_t window)
+const struct counter_sum *gpu_detail_window_counters(const struct gpu_detail *detail, size_t window)
 {
     if (detail->window_counters.count == 0)
         return NULL;

@@ -65,10 +65,9 @@ void gpu_detail_update(struct gpu_detail *detail);
 void gpu_detail_finish(struct gpu_detail *detail);
 
 /* NULL if there are none. */
-const struct counter_sum *gpu_detail_pass_counters(const struct gpu_detail *detail,
-                                                           uint32_t label);
+const struct counter_sum *gpu_detail_pass_counters(const struct gpu_detail *detail, uint32_t label);
 const struct counter_sum *gpu_detail_window_counters(const struct gpu_detail *detail,
-                                                             size_t window);
+                                                     size_t window);
 
 const char *gpu_counter_name(enum gpu_counter counter);
 

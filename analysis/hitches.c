@@ -57,9 +57,9 @@ static void name_functions(struct hitch *hitch, const struct profile *profile,
                 break;
             if ((function->tid != culprit) != others || is_idle(function, blame, tid))
                 continue;
-            hitch->functions[hitch->function_count++] = (struct hitch_function){
-                function->name, function->callee, function->thread, (float)growth_ms,
-                function->blocked};
+            hitch->functions[hitch->function_count++] =
+                (struct hitch_function){function->name, function->callee, function->thread,
+                                        (float)growth_ms, function->blocked};
             least_ms = MAX(least_ms, FUNCTION_WORTH_NAMING * growth_ms);
         }
     }
@@ -73,12 +73,8 @@ static void add_hitch(struct profile *profile, const struct frame_study *study)
     hitch_words_append(&evidence, profile, study, &blame);
     text_make_utf8(bytes);
 
-    struct hitch hitch = {study->frame.index,
-                          study->frame.end_ns,
-                          study->ms,
-                          study->usual_ms,
-                          study->ms - study->usual_ms,
-                          blame.cause,
+    struct hitch hitch = {study->frame.index, study->frame.end_ns,         study->ms,
+                          study->usual_ms,    study->ms - study->usual_ms, blame.cause,
                           MUST(strdup(bytes))};
     name_functions(&hitch, profile, study, &blame);
     MUST(ARRAY_PUSH(&profile->hitches.all, hitch));

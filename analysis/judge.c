@@ -134,7 +134,8 @@ static bool decide_gpu(struct trial *trial)
 
 static bool decide_cpu(struct trial *trial, const struct thread_demand *thread)
 {
-    if (work_share(trial, thread) < MOSTLY && 2 * thread->runnable_ms > thread_demand_work_ms(thread) &&
+    if (work_share(trial, thread) < MOSTLY &&
+        2 * thread->runnable_ms > thread_demand_work_ms(thread) &&
         share(trial, thread->runnable_ms) >= NOTABLE) {
         text_append(&trial->evidence,
                     "%s runs for only %s ms of the %s ms frame, and may not be the limit on a "
@@ -160,7 +161,8 @@ static bool decide_outsider(struct trial *trial)
     bool in_driver = caller->gpu_wait_ms + caller->api_idle_ms > caller->app_idle_ms;
     if (in_driver && isnan(demand->gpu_ms) && trial->verdict->software_gpu)
         return false;
-    text_append(&trial->evidence, "%s, which makes no API calls, is busy %.0f%% of the %s ms frame; ",
+    text_append(&trial->evidence,
+                "%s, which makes no API calls, is busy %.0f%% of the %s ms frame; ",
                 demand->outsider.name, 100 * work_share(trial, &demand->outsider),
                 words_ms(demand->frame_ms).text);
     if (in_driver)
@@ -259,7 +261,8 @@ static bool try_turns(struct trial *trial)
     if (share(trial, sum_of_parts_ms(trial)) < EXPLAINED)
         return false;
     double work_ms = thread_demand_work_ms(&demand->busiest);
-    bool outsider_is_gpu = trial->verdict->software_gpu && 2 * demand->gpu_ms > demand->outsider.app_ms;
+    bool outsider_is_gpu =
+        trial->verdict->software_gpu && 2 * demand->gpu_ms > demand->outsider.app_ms;
     if (!outsider_is_gpu && demand->outsider.app_ms > fmax(work_ms, demand->gpu_ms)) {
         if (!decide_outsider(trial))
             return false;
@@ -269,7 +272,8 @@ static bool try_turns(struct trial *trial)
         decide_cpu(trial, &demand->busiest);
     }
     if (trial->verdict->bound != BOUND_UNKNOWN)
-        text_append(&trial->evidence, " Nothing is busy all the time: the parts wait for each other.");
+        text_append(&trial->evidence,
+                    " Nothing is busy all the time: the parts wait for each other.");
     return true;
 }
 
@@ -301,8 +305,8 @@ static void say_headroom(struct trial *trial)
     if (of_cpu)
         text_append(&trial->evidence, " Headroom: CPU %.0f%%", 100 * verdict->cpu_headroom);
     if (of_gpu)
-        text_append(&trial->evidence, "%s GPU %.0f%%", of_cpu ? "," : " Headroom:",
-                    100 * verdict->gpu_headroom);
+        text_append(&trial->evidence, "%s GPU %.0f%%",
+                    of_cpu ? "," : " Headroom:", 100 * verdict->gpu_headroom);
     text_append(&trial->evidence, of_cpu || of_gpu ? "." : " The GPU's time was not measured.");
 }
 
@@ -319,12 +323,12 @@ static void say_caveats(struct trial *trial)
 struct verdict judge(const struct profile *profile, const struct load *load)
 {
     static bool (*const rules[])(struct trial *) = {
-        try_plainly_paced,      try_saturated_gpu, try_saturated_thread, try_cpu_then_gpu,
-        try_saturated_outsider, try_steadily_idle, try_turns,
+        try_plainly_paced, try_saturated_gpu,      try_saturated_thread,
+        try_cpu_then_gpu,  try_saturated_outsider, try_steadily_idle,
+        try_turns,
     };
-    struct verdict verdict = {.cpu_headroom = NAN,
-                              .gpu_headroom = NAN,
-                              .software_gpu = gpu_is_software(&profile->gpu)};
+    struct verdict verdict = {
+        .cpu_headroom = NAN, .gpu_headroom = NAN, .software_gpu = gpu_is_software(&profile->gpu)};
     struct trial trial = {profile, load, demand_of(profile, load), &verdict,
                           TEXT_IN(verdict.evidence)};
     if (!(load->mix.ms > 0)) {

@@ -12,8 +12,8 @@
 #include "analysis/options.h"
 #include "analysis/run_info.h"
 #include "analysis/samples.h"
-#include "analysis/zones.h"
 #include "analysis/verdict.h"
+#include "analysis/zones.h"
 
 /* It refers to itself, so it must not be moved. */
 struct profile {

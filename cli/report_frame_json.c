@@ -30,13 +30,12 @@ static json_t *threads_json(const struct cpu_profile *cpu, const struct frame_st
                                          now->light && !stage_is_slow(stage)));
         }
         const struct cpu_thread *thread = &cpu->threads.items[now->thread];
-        json_push(array,
-                  json_pack("{so ss so so so so so so}", "tid", json_count(thread->tid), "name",
-                            thread->name, "running_ms", json_figure(now->running_ms), "runnable_ms",
-                            json_figure(now->runnable_ms), "draws", json_count((uint64_t)now->draws),
-                            "upload_bytes", json_count((uint64_t)now->upload_bytes),
-                            "readback_bytes", json_count((uint64_t)now->readback_bytes), "stages",
-                            stages));
+        json_push(array, json_pack("{so ss so so so so so so}", "tid", json_count(thread->tid),
+                                   "name", thread->name, "running_ms", json_figure(now->running_ms),
+                                   "runnable_ms", json_figure(now->runnable_ms), "draws",
+                                   json_count((uint64_t)now->draws), "upload_bytes",
+                                   json_count((uint64_t)now->upload_bytes), "readback_bytes",
+                                   json_count((uint64_t)now->readback_bytes), "stages", stages));
     }
     return array;
 }
@@ -90,7 +89,8 @@ static json_t *slow_calls_json(const struct cpu_profile *cpu, uint64_t frame)
 static json_t *queues_json(const struct gpu_profile *gpu, const struct frame_study *study)
 {
     json_t *array = json_array();
-    for (const struct gpu_frame_queue *work = NULL; (work = gpu_frame_next_queue(gpu, study->frame.index, work));)
+    for (const struct gpu_frame_queue *work = NULL;
+         (work = gpu_frame_next_queue(gpu, study->frame.index, work));)
         json_push(array,
                   json_pack("{ss so so so so}", "name", gpu->queues.items[work->queue].info.name,
                             "cpu_ms", json_ms(study->frame.cpu_ns), "latency_ms",
@@ -103,10 +103,10 @@ static json_t *passes_json(const struct run_info *run, const struct frame_study 
 {
     json_t *array = json_array();
     ARRAY_FOR_EACH (pass, &study->gpu.passes)
-        json_push(array, json_pack("{ss ss so so so}", "label", run_info_name(run, pass->label),
-                                   "kind", gpu_span_kind_name(pass->kind), "count",
-                                   json_count(pass->count), "ms", json_figure(pass->ms), "usual_ms",
-                                   usual_json(study, pass->usual_ms)));
+        json_push(array,
+                  json_pack("{ss ss so so so}", "label", run_info_name(run, pass->label), "kind",
+                            gpu_span_kind_name(pass->kind), "count", json_count(pass->count), "ms",
+                            json_figure(pass->ms), "usual_ms", usual_json(study, pass->usual_ms)));
     return array;
 }
 
@@ -129,12 +129,12 @@ json_t *report_json_frame(const struct profile *profile, const struct frame_stud
         [FRAME_NORMAL] = "normal", [FRAME_STARTUP] = "startup", [FRAME_HITCH] = "hitch"};
     uint64_t index = study->frame.index;
     const struct hitch *hitch = hitches_find(&profile->hitches, index);
-    json_t *frame = json_pack(
-        "{so ss ss? so so so so so}", "frame", json_count(index), "kind", kinds[study->frame.kind],
-        "cause", hitch ? cause_name(hitch->cause) : NULL, "end_s",
-        json_figure((double)study->frame.end_ns / NS_PER_S), "ms", json_figure(study->ms),
-        "usual_ms", json_figure(study->usual_ms), "cpu_ms", json_ms(study->frame.cpu_ns), "gpu_ms",
-        json_figure(study->gpu.ms));
+    json_t *frame =
+        json_pack("{so ss ss? so so so so so}", "frame", json_count(index), "kind",
+                  kinds[study->frame.kind], "cause", hitch ? cause_name(hitch->cause) : NULL,
+                  "end_s", json_figure((double)study->frame.end_ns / NS_PER_S), "ms",
+                  json_figure(study->ms), "usual_ms", json_figure(study->usual_ms), "cpu_ms",
+                  json_ms(study->frame.cpu_ns), "gpu_ms", json_figure(study->gpu.ms));
     json_put(frame, "threads", threads_json(&profile->cpu, study));
     json_put(frame, "rule_stages", rule_stages_json(study));
     json_put(frame, "zones", zones_json(profile, index));

@@ -36,11 +36,11 @@ static void print_summary(const struct profile *profile, const struct frame_stud
 
     struct thread_mix now = frame_mix_total(&study->now), usual = frame_mix_total(&study->usual);
     double known = study->usual.count ? 1 : NAN;
-    print_sentence(printer, "  ", "Draws %s (usually %s), upload %s (%s), readback %s (%s).",
-                   format_count(now.draws).text, format_count(known * usual.draws).text,
-                   format_bytes(now.upload_bytes).text, format_bytes(known * usual.upload_bytes).text,
-                   format_bytes(now.readback_bytes).text,
-                   format_bytes(known * usual.readback_bytes).text);
+    print_sentence(
+        printer, "  ", "Draws %s (usually %s), upload %s (%s), readback %s (%s).",
+        format_count(now.draws).text, format_count(known * usual.draws).text,
+        format_bytes(now.upload_bytes).text, format_bytes(known * usual.upload_bytes).text,
+        format_bytes(now.readback_bytes).text, format_bytes(known * usual.readback_bytes).text);
 }
 
 static void add_comparison(struct table *table, const struct frame_study *study, const char *name,
@@ -59,7 +59,8 @@ static void print_thread(const struct profile *profile, const struct frame_study
     print_heading(printer, profile->cpu.threads.items[now->thread].name,
                   "running %s ms (usually %s), waiting for a core %s (%s)",
                   format_figure(now->running_ms).text, format_usual(study, usual.running_ms).text,
-                  format_figure(now->runnable_ms).text, format_usual(study, usual.runnable_ms).text);
+                  format_figure(now->runnable_ms).text,
+                  format_usual(study, usual.runnable_ms).text);
     ranking order = {0};
     for (size_t stage = 0; stage < STAGE_COUNT; stage++) {
         if (now->stage_ms[stage] > 0)
@@ -166,7 +167,8 @@ static void print_queues(const struct gpu_profile *gpu, const struct frame_study
 {
     struct table table = table_with("nrrrr");
     TABLE_HEADING(&table, "queue", "cpu ms", "submit to start", "gpu busy", "gpu idle");
-    for (const struct gpu_frame_queue *work = NULL; (work = gpu_frame_next_queue(gpu, study->frame.index, work));) {
+    for (const struct gpu_frame_queue *work = NULL;
+         (work = gpu_frame_next_queue(gpu, study->frame.index, work));) {
         double busy_ms = ms_of(work->busy_ns);
         TABLE_ROW(&table, gpu->queues.items[work->queue].info.name,
                   format_figure(ms_of(study->frame.cpu_ns)).text,
@@ -239,8 +241,9 @@ static void print_functions(const struct frame_study *study, struct printer *pri
         text_append(&callee, "%s", function->blocked ? "waits " : "");
         if (function->callee)
             text_append(&callee, "in %s", words_function(function->callee).text);
-        TABLE_ROW(&table, printer->everything ? function->name : words_function(function->name).text,
-                  bytes, function->thread, format_figure(function->ms).text,
+        TABLE_ROW(&table,
+                  printer->everything ? function->name : words_function(function->name).text, bytes,
+                  function->thread, format_figure(function->ms).text,
                   format_usual(study, function->usual_ms).text);
     }
     table_print(&table, printer);

@@ -135,8 +135,7 @@ static json_t *window_json(const struct profile *profile, size_t place)
         mean_json(&window->gpu_ms), "gpu_busy_ms",
         json_ms(gpu_window_busy_ns(profile, window->start_ns)), "threads", threads);
     json_put(object, "verdict", report_json_verdict(&profile->verdicts.windows.items[place]));
-    const struct counter_sum *counters =
-        gpu_detail_window_counters(&profile->detail, place);
+    const struct counter_sum *counters = gpu_detail_window_counters(&profile->detail, place);
     if (counters)
         json_put(object, "counters", report_json_counters(counters));
     return object;
@@ -160,7 +159,8 @@ static json_t *slow_calls_json(const struct cpu_profile *cpu)
 
     json_t *slowest = json_array();
     for (size_t i = 0; i < MIN(order.count, SLOW_CALLS_LISTED); i++)
-        json_push(slowest, report_json_slow_call(cpu, &cpu->slow_calls.items[order.items[i].place]));
+        json_push(slowest,
+                  report_json_slow_call(cpu, &cpu->slow_calls.items[order.items[i].place]));
     ARRAY_FINISH(&order);
     return json_pack("{so so}", "count", json_count(cpu->slow_calls.count), "slowest", slowest);
 }

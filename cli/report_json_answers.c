@@ -30,10 +30,10 @@ static json_t *hitch_json(const struct hitch *hitch)
             is_new &= hitch->functions[k].name != function->name;
         if (is_new)
             json_push(names, json_string(function->name));
-        json_push(growth, json_pack("{ss ss? ss sb so}", "name", function->name, "callee",
-                                    function->callee, "thread", function->thread, "blocked",
-                                    function->blocked, "excess_ms",
-                                    json_figure(function->excess_ms)));
+        json_push(growth,
+                  json_pack("{ss ss? ss sb so}", "name", function->name, "callee", function->callee,
+                            "thread", function->thread, "blocked", function->blocked, "excess_ms",
+                            json_figure(function->excess_ms)));
     }
     return json_pack("{so so so so so ss ss so so}", "frame", json_count(hitch->frame), "end_s",
                      json_figure((double)hitch->end_ns / NS_PER_S), "ms", json_figure(hitch->ms),
@@ -47,11 +47,11 @@ static json_t *causes_json(const struct hitches *hitches)
     json_t *array = json_array();
     for (size_t i = 0; i < hitches->group_count; i++) {
         const struct hitch_group *group = &hitches->groups[i];
-        json_push(array, json_pack("{ss so so so ss}", "cause", cause_name(group->cause), "count",
-                                   json_count(group->count), "excess_ms",
-                                   json_figure(group->excess_ms), "worst_frame",
-                                   json_count(hitches->all.items[group->worst].frame), "advice",
-                                   cause_advice(group->cause)));
+        json_push(array,
+                  json_pack("{ss so so so ss}", "cause", cause_name(group->cause), "count",
+                            json_count(group->count), "excess_ms", json_figure(group->excess_ms),
+                            "worst_frame", json_count(hitches->all.items[group->worst].frame),
+                            "advice", cause_advice(group->cause)));
     }
     return array;
 }

@@ -60,7 +60,8 @@ static void print_frames(const struct profile *profile, struct printer *printer)
 
     size_t startup = profile->hitches.startup_frames;
     if (startup > frames->first && startup < frames->all.count)
-        print_sentence(printer, "  ", "Start-up is left out: %s ms, to the end of frame %" PRIu64 ".",
+        print_sentence(printer, "  ",
+                       "Start-up is left out: %s ms, to the end of frame %" PRIu64 ".",
                        format_figure(ms_of(frames->all.items[startup - 1].end_ns)).text,
                        frames->all.items[startup - 1].index);
 }
@@ -140,15 +141,16 @@ void report_text_windows(const struct profile *profile, struct printer *printer)
         char start[32];
         snprintf(start, sizeof start, "%.*f", profile->run.process.interval_ns < NS_PER_S ? 2 : 1,
                  (double)window->start_ns / NS_PER_S);
-        TABLE_ROW(&table, start, format_figure(ratio_of((double)window->frame_count, seconds)).text,
-                  format_mean(&window->frame_ms).text,
-                  window->frame_ms.count ? format_figure(window->frame_ms.max).text : "-",
-                  format_mean(&window->cpu_ms).text, format_mean(&window->gpu_ms).text,
-                  format_percent(ratio_of(ms_of(gpu_window_busy_ns(profile, window->start_ns)),
-                                          seconds * 1000))
-                      .text,
-                  bound_name(profile->verdicts.windows.items[window - profile->cpu.windows.items].bound),
-                  format_top_stages(&profile->cpu, window, seconds).text);
+        TABLE_ROW(
+            &table, start, format_figure(ratio_of((double)window->frame_count, seconds)).text,
+            format_mean(&window->frame_ms).text,
+            window->frame_ms.count ? format_figure(window->frame_ms.max).text : "-",
+            format_mean(&window->cpu_ms).text, format_mean(&window->gpu_ms).text,
+            format_percent(
+                ratio_of(ms_of(gpu_window_busy_ns(profile, window->start_ns)), seconds * 1000))
+                .text,
+            bound_name(profile->verdicts.windows.items[window - profile->cpu.windows.items].bound),
+            format_top_stages(&profile->cpu, window, seconds).text);
     }
     table_print(&table, printer);
 }

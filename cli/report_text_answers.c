@@ -40,8 +40,8 @@ static void print_hitch(const struct hitch *hitch, struct printer *printer)
 {
     char bytes[2048];
     struct text functions = TEXT_IN(bytes);
-    size_t shown = printer->everything ? hitch->function_count
-                                       : MIN(hitch->function_count, FUNCTIONS_SHOWN);
+    size_t shown =
+        printer->everything ? hitch->function_count : MIN(hitch->function_count, FUNCTIONS_SHOWN);
     for (size_t i = 0; i < shown; i++) {
         const struct hitch_function *function = &hitch->functions[i];
         text_append(&functions, "%s%s", i ? ", " : " In ", words_function(function->name).text);

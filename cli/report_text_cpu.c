@@ -115,7 +115,7 @@ static void print_thread(const struct profile *profile, const struct cpu_thread 
     if (samples_rule_stages(profile->samples, thread->tid, 0, UINT64_MAX, UINT64_MAX, parts))
         print_sentence(printer, "  ",
                        "~ sampled: stage rules split `app`, which keeps time in the kernel and "
-"time waiting for a core.");
+                       "time waiting for a core.");
     if (time->light)
         print_sentence(printer, "  ",
                        "~ sampled: light zones count every call but time none "
@@ -131,8 +131,10 @@ static void print_thread_briefly(const struct cpu_thread *thread, struct printer
     ranking order = rank_stages(total->stages);
     for (size_t i = 0; i < MIN(order.count, STAGES_IN_A_LINE); i++) {
         const struct call_sum *sum = &total->stages[order.items[i].place];
-        text_append(&stages, "%s %s %s", i ? "," : "", stage_name(order.items[i].place),
-                    mark_if_sampled(format_figure(1000 * ms_of(sum->self_ns) / wall_ms), sum->sampled).text);
+        text_append(
+            &stages, "%s %s %s", i ? "," : "", stage_name(order.items[i].place),
+            mark_if_sampled(format_figure(1000 * ms_of(sum->self_ns) / wall_ms), sum->sampled)
+                .text);
     }
     ARRAY_FINISH(&order);
     print_sentence(printer, "  ", "Also %s, running %s:%s ms/s.", thread->name,

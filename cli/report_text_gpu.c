@@ -113,8 +113,8 @@ static struct formatted format_rate(uint64_t count, double seconds)
     return format_count(count == NOT_MEASURED ? NAN : ratio_of((double)count, seconds));
 }
 
-static void add_counters(struct table *table, const char *name,
-                         const struct counter_sum *counters, double seconds)
+static void add_counters(struct table *table, const char *name, const struct counter_sum *counters,
+                         double seconds)
 {
     struct derived_counters derived = counters_derive(counters);
     TABLE_ROW(table, name, format_rate(counters->values[COUNTER_VERTICES], seconds).text,

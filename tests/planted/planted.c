@@ -49,6 +49,13 @@ static void planted_arithmetic(void)
         continue;
 }
 
+/* By count: a loaded machine would preempt the thread as it reads its clock, outside the calls. */
+static void occupy_driver(int calls)
+{
+    while (calls-- > 0)
+        renderer_occupy_driver();
+}
+
 static void limit_by_gpu(void)
 {
     renderer_shade(400);
@@ -61,7 +68,7 @@ static void limit_by_app(void)
 
 static void limit_by_driver(void)
 {
-    repeat_for_cpu_ms(renderer_occupy_driver, LIMIT_WORK_MS);
+    occupy_driver(200);
 }
 
 static void limit_by_sleep(void)
@@ -122,7 +129,7 @@ static void stutter_by_app(void)
 
 static void stutter_by_driver(void)
 {
-    repeat_for_cpu_ms(renderer_occupy_driver, STUTTER_WORK_MS);
+    occupy_driver(1200);
 }
 
 static void stutter_by_blocking(void)
@@ -167,8 +174,10 @@ struct plant {
 };
 
 static const struct plant limits[] = {
-    {"gpu", limit_by_gpu},     {"cpu-app", limit_by_app},
-    {"paced", limit_by_sleep}, {"cpu-driver", limit_by_driver},
+    {"gpu", limit_by_gpu},
+    {"cpu-app", limit_by_app},
+    {"paced", limit_by_sleep},
+    {"cpu-driver", limit_by_driver},
     {"guest-thread", limit_by_guest_thread},
 };
 

@@ -36,9 +36,12 @@ static void prepare_descriptor_writes(void)
     static VkDescriptorBufferInfo buffer;
     buffer = (VkDescriptorBufferInfo){staging.handle, 0, 256};
     for (size_t i = 0; i < COUNT_OF(writes); i++)
-        writes[i] = (VkWriteDescriptorSet){
-            VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, NULL, set, .descriptorCount = 1,
-            .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .pBufferInfo = &buffer};
+        writes[i] = (VkWriteDescriptorSet){VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                           NULL,
+                                           set,
+                                           .descriptorCount = 1,
+                                           .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                           .pBufferInfo = &buffer};
 }
 
 void renderer_open(void)

@@ -43,8 +43,8 @@ static void define_stacks(struct emulator *emulator, const char *root, uint32_t 
 static void emulator_init(struct emulator *emulator, const char *path)
 {
     struct synthetic *capture = &emulator->capture;
-    synthetic_init(capture, (struct synthetic_options){path, "emulator", {"Video", "Submit"},
-                                                       {"Guest"}, .sampled = true});
+    synthetic_init(capture, (struct synthetic_options){
+                                path, "emulator", {"Video", "Submit"}, {"Guest"}, .sampled = true});
     define_stacks(emulator, "Video", emulator->video_stacks);
     define_stacks(emulator, "Guest", emulator->guest_stacks);
     emulator->idle = synthetic_stack(capture, "Queue::Pop;pthread_cond_wait@libc.so.6");

@@ -1,0 +1,1 @@
+drawprof_unit_tests(synthetic)
