@@ -225,25 +225,36 @@ static void print_pipelines(const struct gpu_detail *detail, const struct frame_
     print_left_out(printer, count - shown, "events");
 }
 
-static void print_functions(const struct frame_study *study, struct printer *printer)
+/* A thread that slept through the frame grows as much as the frame does. */
+static bool is_bystander(const struct cpu_profile *cpu, const struct frame_study *study,
+                         const struct frame_function *function)
 {
-    size_t count = study->samples.functions.count;
+    ARRAY_FOR_EACH (thread, &study->now.threads) {
+        if (cpu->threads.items[thread->thread].tid == function->tid)
+            return false;
+    }
+    return function->blocked;
+}
+
+static void print_functions(const struct cpu_profile *cpu, const struct frame_study *study,
+                            struct printer *printer)
+{
+    size_t count = study->samples.functions.count, shown = 0;
     if (count == 0)
         return;
-    print_heading(printer, "Functions", "from samples, those that grew most first");
+    print_heading(printer, "Functions", "sampled, those that grew most first; * is blocked");
     struct table table = table_with("nnnrr");
-    TABLE_HEADING(&table, "function", "mostly", "thread", "ms", "usually");
-    size_t shown = printer_rows(printer, count, ROWS_SHOWN);
-    for (size_t i = 0; i < shown; i++) {
-        const struct frame_function *function = &study->samples.functions.items[i];
-        char bytes[sizeof(struct words) + 16];
-        struct text callee = TEXT_IN(bytes);
-        text_append(&callee, "%s", function->blocked ? "waits " : "");
-        if (function->callee)
-            text_append(&callee, "in %s", words_function(function->callee).text);
+    TABLE_HEADING(&table, "function", "mostly in", "thread", "ms", "usually");
+    ARRAY_FOR_EACH (function, &study->samples.functions) {
+        if (!printer->everything && (shown == ROWS_SHOWN || is_bystander(cpu, study, function)))
+            continue;
+        shown++;
+        char callee[sizeof(struct words) + 1];
+        snprintf(callee, sizeof callee, "%s%s", function->blocked ? "*" : "",
+                 words_function(function->callee ? function->callee : "").text);
         TABLE_ROW(&table,
-                  printer->everything ? function->name : words_function(function->name).text, bytes,
-                  function->thread, format_figure(function->ms).text,
+                  printer->everything ? function->name : words_function(function->name).text,
+                  callee, function->thread, format_figure(function->ms).text,
                   format_usual(study, function->usual_ms).text);
     }
     table_print(&table, printer);
@@ -257,7 +268,7 @@ void report_text_frame(const struct profile *profile, const struct frame_study *
     print_threads(profile, study, printer);
     print_rule_stages(study, printer);
     print_zones(profile, study, printer);
-    print_functions(study, printer);
+    print_functions(&profile->cpu, study, printer);
     print_slow_calls(&profile->cpu, study, printer);
     print_gpu(profile, study, printer);
     print_pipelines(&profile->detail, study, printer);

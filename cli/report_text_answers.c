@@ -48,7 +48,7 @@ static void print_hitch(const struct hitch *hitch, struct printer *printer)
         if (function->callee)
             text_append(&functions, " (%s%s)", function->blocked ? "waits in " : "",
                         words_function(function->callee).text);
-        text_append(&functions, " +%s ms%s", format_figure(function->excess_ms).text,
+        text_append(&functions, " +%s ms%s", words_ms(function->excess_ms).text,
                     i + 1 == shown ? "." : "");
     }
     print_sentence(printer, "    ", "Frame %" PRIu64 ": %s ms, usually %s. %s%s", hitch->frame,
