@@ -153,7 +153,8 @@ static void study_samples(struct frame_study *study, struct profile *profile,
                        usual, usual_frames);
 }
 
-void frame_study_init(struct frame_study *study, struct profile *profile, size_t place)
+void frame_study_init(struct frame_study *study, struct profile *profile, size_t place,
+                      bool with_samples)
 {
     const struct frame *frame = &profile->frames.all.items[place];
     *study = (struct frame_study){*frame, ms_of(frame->duration_ns),
@@ -172,7 +173,8 @@ void frame_study_init(struct frame_study *study, struct profile *profile, size_t
     study->gpu = study_gpu(profile, frame->index, &normal);
     study->awaited = study_gpu(profile, awaited, &normal);
     find_longest_calls(study, &profile->cpu);
-    study_samples(study, profile, &normal);
+    if (with_samples)
+        study_samples(study, profile, &normal);
 }
 
 void frame_study_finish(struct frame_study *study)

@@ -39,5 +39,6 @@ struct frame_study {
 };
 
 /* `place` is in the frame table's `all`. */
-void frame_study_init(struct frame_study *study, struct profile *profile, size_t place);
+void frame_study_init(struct frame_study *study, struct profile *profile, size_t place,
+                      bool with_samples);
 void frame_study_finish(struct frame_study *study);

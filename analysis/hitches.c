@@ -11,6 +11,11 @@
 /* A frame does not wait longer for its neighbours, since samples and passes are soon forgotten. */
 #define PATIENCE_NS (20 * NS_PER_S)
 #define FUNCTION_WORTH_NAMING 0.1 /* of the growth of the first */
+#define RECENT_NS (5 * NS_PER_S)
+
+enum {
+    HITCHES_ALWAYS_SAMPLED = 1000
+};
 
 const char *cause_name(enum cause cause)
 {
@@ -65,17 +70,19 @@ static void name_functions(struct hitch *hitch, const struct profile *profile,
     }
 }
 
-static void add_hitch(struct profile *profile, const struct frame_study *study)
+static void add_hitch(struct profile *profile, const struct frame_study *study, bool is_sampled)
 {
     struct blame blame = blame_frame(profile, study);
     char bytes[1024];
     struct text evidence = TEXT_IN(bytes);
     hitch_words_append(&evidence, profile, study, &blame);
+    if (!is_sampled && samples_tree(profile->samples)->nodes.count > 1)
+        text_append(&evidence, " --frame looks at its samples too.");
     text_make_utf8(bytes);
 
-    struct hitch hitch = {study->frame.index, study->frame.end_ns,         study->ms,
-                          study->usual_ms,    study->ms - study->usual_ms, blame.cause,
-                          MUST(strdup(bytes))};
+    struct hitch hitch = {
+        study->frame.index,          study->frame.end_ns, study->ms,           study->usual_ms,
+        study->ms - study->usual_ms, blame.cause,         MUST(strdup(bytes)), is_sampled};
     name_functions(&hitch, profile, study, &blame);
     MUST(ARRAY_PUSH(&profile->hitches.all, hitch));
 }
@@ -104,6 +111,19 @@ static enum frame_kind classify(const struct profile *profile, size_t place)
     return is_slow ? FRAME_HITCH : FRAME_NORMAL;
 }
 
+/* Going through samples is the slow part, and a game that keeps missing vsync has many hitches. */
+static bool deserves_samples(const struct hitches *hitches, const struct frame *frame)
+{
+    for (size_t i = hitches->all.count; i-- > HITCHES_ALWAYS_SAMPLED;) {
+        const struct hitch *earlier = &hitches->all.items[i];
+        if (frame->end_ns - earlier->end_ns > RECENT_NS)
+            break;
+        if (earlier->is_sampled && 1.25 * earlier->ms >= ms_of(frame->duration_ns))
+            return false;
+    }
+    return true;
+}
+
 static void judge_frame(struct profile *profile, size_t place)
 {
     struct frame *frame = &profile->frames.all.items[place];
@@ -114,9 +134,10 @@ static void judge_frame(struct profile *profile, size_t place)
         return;
 
     struct frame_study study;
-    frame_study_init(&study, profile, place);
+    bool is_sampled = is_chosen || deserves_samples(&profile->hitches, frame);
+    frame_study_init(&study, profile, place, is_sampled);
     if (counts)
-        add_hitch(profile, &study);
+        add_hitch(profile, &study, is_sampled);
     if (is_chosen) {
         forget_chosen(&profile->hitches);
         *(profile->hitches.chosen = MUST(malloc(sizeof study))) = study;

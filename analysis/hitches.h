@@ -35,7 +35,8 @@ struct hitch {
     uint64_t end_ns;
     double ms, usual_ms, excess_ms;
     enum cause cause;
-    char *evidence; /* whole sentences */
+    char *evidence;  /* whole sentences */
+    bool is_sampled; /* false for one of very many that is like a recent one */
     uint32_t function_count;
     struct hitch_function functions[HITCH_FUNCTIONS];
 };

@@ -240,6 +240,24 @@ static void groups_come_by_time_lost_and_keep_to_the_range(void **state)
     assert_int_equal(groups[0].cause, CAUSE_BLOCKED);
 }
 
+static void among_thousands_a_long_one_still_gets_its_functions(void **state)
+{
+    (void)state;
+    BEGIN(.sampled = true);
+    calm(AROUND);
+    for (int i = 0; i < 1100; i++) {
+        FRAMES(1, 33, {{.activities = {{STACK("main;collect"), 20}}}});
+        calm(3);
+    }
+    FRAMES(1, 90, {{.activities = {{STACK("main;save"), 80}}}});
+    scene_load(WHOLE_CAPTURE);
+    const struct hitch *hitches = profile.hitches.all.items;
+    assert_int_equal(profile.hitches.groups[0].count, 1101);
+    assert_string_equal(hitches[999].functions[0].name, "collect");
+    assert_says(hitches[1001].evidence, "--frame");
+    assert_string_equal(hitches[1100].functions[0].name, "save");
+}
+
 static void the_chosen_frame_keeps_its_passes_in_a_long_capture(void **state)
 {
     (void)state;
@@ -275,6 +293,7 @@ int main(void)
         SCENE_TEST(work_on_a_thread_without_calls_is_found),
         SCENE_TEST(a_wait_for_a_file_names_the_caller_that_asked),
         SCENE_TEST(groups_come_by_time_lost_and_keep_to_the_range),
+        SCENE_TEST(among_thousands_a_long_one_still_gets_its_functions),
         SCENE_TEST(the_chosen_frame_keeps_its_passes_in_a_long_capture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
