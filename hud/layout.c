@@ -78,7 +78,7 @@ static int share_of(int length, uint64_t ns, uint64_t whole_ns)
 {
     if (ns == NOT_MEASURED || whole_ns == NOT_MEASURED)
         return 0;
-    return ns >= whole_ns ? length : (int)((ns * length + whole_ns / 2) / whole_ns);
+    return ns >= whole_ns ? length : (int)((ns * length + whole_ns / 2) / MAX(whole_ns, 1));
 }
 
 static void draw_rate(struct picture *picture, int y, const char *label, struct number number,

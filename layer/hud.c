@@ -10,7 +10,8 @@
 
 enum {
     MAX_FAMILIES = 32,
-    BUCKETS = 64
+    BUCKETS = 64,
+    RETIRED_SEMAPHORES = 128,
 };
 
 struct hud_device {
@@ -20,6 +21,10 @@ struct hud_device {
     struct handle_table families_by_queue;
     struct handle_table swapchains;
     struct handle_table program_usages; /* of the images that were given more */
+
+    pthread_mutex_t retired_lock;
+    VkSemaphore retired[RETIRED_SEMAPHORES];
+    size_t next_retired;
 };
 
 struct hud_swapchain {
@@ -66,6 +71,23 @@ void hud_device_init(struct device *device, const VkDeviceCreateInfo *info)
     handle_table_init(&hud->families_by_queue, BUCKETS);
     handle_table_init(&hud->swapchains, BUCKETS);
     handle_table_init(&hud->program_usages, BUCKETS);
+    pthread_mutex_init(&hud->retired_lock, NULL);
+}
+
+/*
+ * VUID-vkDestroySemaphore-semaphore-05149: nothing tells when a swapchain's last present has
+ * waited. So its semaphores live until the device ends, or until dozens of later swapchains have.
+ */
+static void retire_semaphore(const struct device *device, VkSemaphore semaphore)
+{
+    struct hud_device *hud = device->hud;
+    pthread_mutex_lock(&hud->retired_lock);
+    VkSemaphore *place = &hud->retired[hud->next_retired++ % RETIRED_SEMAPHORES];
+    VkSemaphore oldest = *place;
+    *place = semaphore;
+    pthread_mutex_unlock(&hud->retired_lock);
+    if (oldest)
+        device->next.vkDestroySemaphore(device->handle, oldest, NULL);
 }
 
 void hud_device_finish(struct device *device)
@@ -76,6 +98,9 @@ void hud_device_finish(struct device *device)
     handle_table_finish(&hud->swapchains, hud_swapchain_release);
     handle_table_finish(&hud->families_by_queue, NULL);
     handle_table_finish(&hud->program_usages, NULL);
+    for (int i = 0; i < RETIRED_SEMAPHORES; i++)
+        retire_semaphore(device, VK_NULL_HANDLE);
+    pthread_mutex_destroy(&hud->retired_lock);
     free(hud);
 }
 
@@ -177,9 +202,10 @@ void hud_swapchain_track(struct device *device, const struct hud_swapchain_reque
         if (!list_images(target, request, handle))
             target->refusal = no_memory;
     }
-    if (!handle_table_add(&device->hud->swapchains, HANDLE_KEY(handle),
-                          (union handle_value){swapchain}))
+    union handle_value value = {swapchain};
+    if (!handle_table_add(&device->hud->swapchains, HANDLE_KEY(handle), value))
         hud_swapchain_release(let_go_of_images(swapchain));
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the table holds it, inside a union
 }
 
 struct hud_swapchain *hud_swapchain_forget(struct device *device, VkSwapchainKHR handle)
@@ -193,8 +219,13 @@ struct hud_swapchain *hud_swapchain_forget(struct device *device, VkSwapchainKHR
 void hud_swapchain_release(void *object)
 {
     struct hud_swapchain *swapchain = object;
-    if (swapchain)
-        hud_target_finish(&swapchain->target);
+    if (!swapchain)
+        return;
+    ARRAY_FOR_EACH (image, &swapchain->target.images) {
+        if (image->drawn)
+            retire_semaphore(swapchain->target.device, image->drawn);
+    }
+    hud_target_finish(&swapchain->target);
     free(swapchain);
 }
 

@@ -262,10 +262,6 @@ void hud_target_finish(struct hud_target *target)
         if (copy->fence)
             vk->vkDestroyFence(device->handle, copy->fence, NULL);
     }
-    ARRAY_FOR_EACH (image, &target->images) {
-        if (image->drawn)
-            vk->vkDestroySemaphore(device->handle, image->drawn, NULL);
-    }
     ARRAY_FINISH(&target->images);
     for (int i = 0; i < HUD_SHEETS; i++)
         host_buffer_finish(&target->sheets[i].buffer, device);

@@ -59,5 +59,5 @@ VkSemaphore hud_target_draw(struct hud_target *target, VkQueue queue, uint32_t f
 /* Before the swapchain is destroyed: the program cannot know that the copies have ended. */
 void hud_target_drain(struct hud_target *target);
 
-/* After it is destroyed, when no present needs the semaphores. */
+/* Leaves the images' semaphores to the caller. */
 void hud_target_finish(struct hud_target *target);
