@@ -47,4 +47,5 @@ def run(bench: Bench) -> None:
                            for title, row in rows.items()])
     print()
     for title, row in rows.items():
-        target(f"the panel takes under {BUDGET_MS} ms of CPU a frame ({title})", row["panel"] < BUDGET_MS)
+        target(f"the panel takes under {BUDGET_MS} ms of CPU a frame ({title})",
+               row["panel"] < BUDGET_MS)

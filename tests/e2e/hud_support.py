@@ -47,8 +47,7 @@ class Panel:
 
     def stages(self):
         """Name to min, mean and max."""
-        rows = [(self.line(y, end=106), self.line(y, start=106).split()) for y in range(90, 140, 10)]
-        return {name: times for name, times in rows if name}
+        return {self.line(y, end=106): self.line(y, start=106).split() for y in range(90, 140, 10)}
 
     def bars(self):
         """The ink of each frame in the graph."""
@@ -66,10 +65,10 @@ class Snapshot:
                      for place in (2, 1, 0))
 
     def row(self, y, left=0, right=None):
-        return self.words[y * self.width + left:y * self.width + (self.width if right is None else right)]
+        return self.words[y * self.width:(y + 1) * self.width][left:right]
 
     def assert_untouched(self, words=None):
-        assert {self.colour(word) for word in set(self.words if words is None else words)} == {MAGENTA}
+        assert set(map(self.colour, set(words or self.words))) == {MAGENTA}
 
     def panel(self, left=4, top=4, scale=1):
         """Checks that a whole panel lies exactly there, and that all else is the program's."""

@@ -40,8 +40,18 @@ def test_panel_shows_the_figures_of_the_capture(tmp_path, api):
 
 
 def test_hitch_is_marked_at_its_frame(tmp_path):
-    bars = show(tmp_path, "gl", frames=9, pause_ms=PAUSE_MS, hitch=3, hitch_ms=1500).snapshot().panel().bars()
+    run = show(tmp_path, "gl", frames=9, pause_ms=PAUSE_MS, hitch=3, hitch_ms=1500)
+    bars = run.snapshot().panel().bars()
     assert bars[2] == "hitch" and bars.count("frame") >= 5
+
+
+def test_stage_from_a_rule_is_marked_as_sampled_and_its_name_is_cut_to_fit(tmp_path):
+    rules = tmp_path / "rules.ini"
+    rules.write_text("[caf\u00e9 %s and a long rest]\nmatch = *nanosleep*\n", encoding="utf-8")
+    run = show(tmp_path, "gl", "--sample", "main", "--stages", rules, "--interval", "0.25", "--log",
+               "off", frames=8, pause_ms=PAUSE_MS)
+    least, mean, most = run.snapshot().panel().stages()["~caf? %s and a lo"]
+    assert least == most == "-" and float(mean) > PAUSE_MS / 10
 
 
 @pytest.mark.parametrize("api", APIS)

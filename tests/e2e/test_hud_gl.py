@@ -61,7 +61,8 @@ def run_case(folder, case, context, platform):
     ("plain_frames", "no-error", "x11"),
     *((case, "core", "glx") for case in [
         "own_queries", "unused_names_are_no_queries", "deleting_unused_names", "query_buffer",
-        "several_contexts", "moving_between_threads", "destroyed_while_current", "display_reopened"]),
+        "several_contexts", "moving_between_threads",
+        "destroyed_while_current", "display_reopened"]),
     *((case, "compat", "x11") for case in [
         "chosen_names_first", "chosen_names_later", "display_lists", "begin_end",
         "mistake_inside_begin", "invalid_calls"])])

@@ -38,15 +38,16 @@ def test_panel_is_drawn_and_the_rest_is_unchanged(tmp_path, options):
 @pytest.fixture
 def deep_display():
     command = "Xvfb -displayfd 1 -screen 0 640x480x30 -nolisten tcp -noreset".split()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+                          text=True) as server:
         yield ":" + server.stdout.readline().strip()
         server.terminate()
 
 
 def test_ten_bit_window_gets_the_same_colours(tmp_path, deep_display):
     """Older lavapipe renders such images, but cannot hand them to the server."""
-    run = show_validated(tmp_path, env={"DISPLAY": deep_display}, format=A2R10G10B10_UNORM, frames=8,
-                         read_back=1)
+    run = show_validated(tmp_path, env={"DISPLAY": deep_display}, format=A2R10G10B10_UNORM,
+                         frames=8, read_back=1)
     run.snapshot("image", bits=10).panel()
 
 
