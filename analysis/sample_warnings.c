@@ -54,34 +54,44 @@ static void warn_of_unsampled(struct profile *profile, const struct sample_summa
                      reasons[reason].advice);
 }
 
-/* The module that the program's threads begin in, if its functions there have no names. */
+/* Whether a stack has come this far within the module that its thread began in, or by plumbing. */
+static bool stays_outer(const struct tree_function *caller, const struct tree_function *function)
+{
+    return function->kind != FUNCTION_MARKER && !function->is_hook &&
+           (caller->module == function->module || !caller->module || caller->is_plumbing ||
+            function->is_plumbing);
+}
+
+/*
+ * The module that the program's threads begin in, if most of its functions have no name; a few
+ * never do. A driver's unnamed functions do not matter to rules.
+ */
 static const struct tree_module *find_stripped_module(const struct call_tree *tree)
 {
-    uint32_t *counts = MUST(calloc(tree->modules.count, sizeof *counts));
-
-    /* A driver's unnamed functions do not matter to rules, and lie beneath the program's. */
+    int64_t *unnamed_leads = MUST(calloc(tree->modules.count, sizeof *unnamed_leads));
     bool *is_outer = MUST(calloc(tree->nodes.count, sizeof *is_outer));
-    uint32_t best = 0;
     for (uint32_t i = 1; i < tree->nodes.count; i++) {
         const struct tree_node *node = &tree->nodes.items[i];
         const struct tree_function *function = call_tree_function_of(tree, i);
-        const struct tree_function *caller = call_tree_function_of(tree, node->parent);
-        const char *module = tree->modules.items[function->module].name;
-        if (!node->parent) {
-            is_outer[i] = tree->threads.items[node->thread].calls_api;
-            continue;
+        is_outer[i] = node->parent
+                          ? is_outer[node->parent] &&
+                                stays_outer(call_tree_function_of(tree, node->parent), function)
+                          : tree->threads.items[node->thread].calls_api;
+        if (is_outer[i] && node->parent && !function->is_plumbing)
+            unnamed_leads[function->module] += function->kind == FUNCTION_UNNAMED ? 1 : -1;
+    }
+
+    const struct tree_module *stripped = NULL;
+    int64_t largest_lead = 0;
+    for (size_t i = 1; i < tree->modules.count; i++) {
+        if (unnamed_leads[i] > largest_lead && tree->modules.items[i].name[0] != '[') {
+            stripped = &tree->modules.items[i];
+            largest_lead = unnamed_leads[i];
         }
-        is_outer[i] = is_outer[node->parent] && function->kind != FUNCTION_MARKER &&
-                      !function->is_hook &&
-                      (!caller->module || caller->module == function->module ||
-                       function->is_plumbing || caller->is_plumbing);
-        if (is_outer[i] && function->kind == FUNCTION_UNNAMED && module[0] != '[' &&
-            !function->is_plumbing && ++counts[function->module] > counts[best])
-            best = function->module;
     }
     free(is_outer);
-    free(counts);
-    return best ? &tree->modules.items[best] : NULL;
+    free(unnamed_leads);
+    return stripped;
 }
 
 static void warn_of_rules(struct profile *profile, const struct sample_summary *summary,

@@ -60,6 +60,8 @@ bool perf_ring_open(struct perf_ring *ring, pid_t tid, uint64_t period_ns, size_
                                .size = size,
                                .record_size = stack_size + RECORD_OVERHEAD,
                                .period_ns = period_ns};
+    ring->head = (ring_position *)&ring->control->data_head;
+    ring->tail = (ring_position *)&ring->control->data_tail;
     return true;
 }
 
@@ -94,10 +96,10 @@ bool perf_ring_next(struct perf_ring *ring, uint64_t scratch[PERF_MAX_RECORD_SIZ
 {
     for (;;) {
         /* Only now is the last record given back, since the unwinder read it in place. */
-        uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
-        ring->was_full |= head - ring->control->data_tail + ring->record_size > ring->size;
-        if (ring->control->data_tail != ring->position)
-            __atomic_store_n(&ring->control->data_tail, ring->position, __ATOMIC_RELEASE);
+        uint64_t head = __atomic_load_n(ring->head, __ATOMIC_ACQUIRE);
+        ring->was_full |= head - *ring->tail + ring->record_size > ring->size;
+        if (*ring->tail != ring->position)
+            __atomic_store_n(ring->tail, ring->position, __ATOMIC_RELEASE);
         if (ring->position == head)
             return false;
 

@@ -13,8 +13,12 @@ enum {
     PERF_MAX_RECORD_SIZE = 65536
 };
 
+/* On i386 the kernel's header does not promise the alignment that atomic access needs. */
+typedef uint64_t ring_position __attribute__((aligned(8)));
+
 struct perf_ring {
     struct perf_event_mmap_page *control;
+    ring_position *head, *tail;
     const uint8_t *data;
     size_t size;
     size_t record_size;
@@ -37,6 +41,5 @@ bool perf_ring_next(struct perf_ring *ring, uint64_t scratch[PERF_MAX_RECORD_SIZ
 
 static inline bool perf_ring_has_more(const struct perf_ring *ring)
 {
-    return ring->control &&
-           __atomic_load_n(&ring->control->data_head, __ATOMIC_RELAXED) != ring->position;
+    return ring->control && __atomic_load_n(ring->head, __ATOMIC_RELAXED) != ring->position;
 }

@@ -134,6 +134,9 @@ void source_try_to_start(struct source *source, struct sampling *sampling,
         wants_timer = thread->calls_api &&
                       sampling->host->settings->sample_source == SAMPLE_SOURCE_AUTO &&
                       take_signal(sampling);
+    if (wants_timer && sampling->source == SOURCE_PERF)
+        sampling->host->log_note("memory for a perf ring could not be locked, so a timer samples a "
+                                 "thread at a lower rate; raise ulimit -l");
     if (wants_timer && sampling->owns_signal)
         start_timer(source, sampling, thread, running_ns);
     else if (!source->ring.control)

@@ -84,10 +84,10 @@ void function_name_shorten(struct text *brief, const char *name)
 bool function_is_plumbing(const char *name, const char *module)
 {
     static const char *const modules[] = {
-        "libc.so*",   "libc-2*",        "libpthread*",   "ld-linux*",
-        "libstdc++*", "libc++*",        "libSDL?-*",     "libSDL3.*",
-        "libasan.*",  "libtsan.*",      "libvulkan.so*", "libGL.so*",
-        "libGLX.so*", "libGLdispatch*", "libEGL.so*",    VDSO_MODULE_NAME,
+        "libc.so*",      "libc-2*",   "libpthread*",  "ld-linux*",      "libstdc++*",
+        "libc++*",       "libSDL?-*", "libSDL3.*",    "libasan.*",      "libtsan.*",
+        "libvulkan.so*", "libGL.so*", "libGLX.so*",   "libGLdispatch*", "libEGL.so*",
+        "libxcb*",       "libX11*",   "libwayland-*", VDSO_MODULE_NAME,
     };
     for (size_t i = 0; i < COUNT_OF(modules); i++) {
         if (glob_matches(modules[i], module))

@@ -70,15 +70,14 @@ def test_five_hundred_threads_are_all_seen(tmp_path, source):
     assert time_under(run.stacks, "video", "scenario_crowd") > 600
 
 
-def test_samples_without_lockable_memory_are_counted(tmp_path):
-    """Rings this large soon use up what the kernel grants on top of the limit."""
-    run = sample(tmp_path, "split", 10, limits=["--lock-kb", 0],
-                 settings=["--sample-source", "perf", "--sample-hz", 10000])
-    sampled = time_under(run.stacks, "scenario_split")
-    unsampled = time_under(run.stacks, "[not sampled]") + time_under(run.stacks, "[kernel]")
-    assert sampled + unsampled > 0.9 * sum(run.measured.values())
-    assert run.report["samples"]["lost"] == pytest.approx(
-        10 * time_under(run.stacks, "[not sampled]"), abs=1)
+def test_without_lockable_memory_a_thread_gets_a_timer_or_its_samples_are_counted(tmp_path):
+    run = sample(tmp_path, "--hog", "split", 6, limits=["--lock-kb", 0])
+    assert time_under(run.stacks, "three_quarters") > 80 and run.warnings("a timer samples")
+
+    run = sample(tmp_path, "--hog", "split", 6, limits=["--lock-kb", 0],
+                 settings=["--sample-source", "perf"])
+    assert run.report["samples"]["lost"] == pytest.approx(sum(run.measured.values()), rel=0.2)
+    assert run.warnings("ulimit -l")
 
 
 def test_perf_that_is_asked_for_and_denied_sends_no_signal(tmp_path):

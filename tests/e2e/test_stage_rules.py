@@ -50,6 +50,7 @@ def test_stages_agree_with_the_program_in_the_report_and_live(tmp_path, rules, s
 
 def test_rules_can_be_given_afterwards_and_match_inlined_functions(tmp_path, rules):
     run = sample(tmp_path, "split", 10, settings=["--stages", rules])
+    assert not run.warnings("stripped")
     assert run.warnings("No stage rule matched a function")
     rules.write_text("[inlined]\nmatch = inlined_quarter\n")
     stages = video_stages(report(run.capture, "--stages", rules))

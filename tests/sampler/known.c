@@ -39,7 +39,7 @@ void scenario_split(char **arguments)
 ON_STACK static double long_nap(void)
 {
     double start = blocked_ms();
-    sleep_ms(22);
+    sleep_ms(43);
     return blocked_ms() - start;
 }
 
@@ -48,7 +48,7 @@ ON_STACK static double short_nap(size_t scratch_size)
 {
     char *volatile scratch = memset(alloca(scratch_size), 0, scratch_size);
     double start = blocked_ms();
-    usleep(9000);
+    usleep(27000);
     return blocked_ms() - start + scratch[0];
 }
 
@@ -56,7 +56,7 @@ void scenario_sleeps(char **arguments)
 {
     (void)arguments;
     double long_ms = 0, short_ms = 0;
-    for (size_t i = 0; i < 60; i++) {
+    for (size_t i = 0; i < 24; i++) {
         long_ms += long_nap();
         burn(1);
         short_ms += short_nap(16 + i * 8);

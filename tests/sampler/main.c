@@ -1,6 +1,10 @@
-/* sampled-program SCENARIO [ARGUMENTS] */
+/* sampled-program [--hog] SCENARIO [ARGUMENTS] */
 #include <dirent.h>
+#include <linux/perf_event.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "tests/sampler/work.h"
 
@@ -57,8 +61,29 @@ static void wait_for_sampler(void)
     }
 }
 
+/* Takes the memory for perf rings that the kernel grants each user on top of RLIMIT_MEMLOCK. */
+static void hog_locked_memory(void)
+{
+    struct perf_event_attr nothing = {.size = sizeof nothing,
+                                      .type = PERF_TYPE_SOFTWARE,
+                                      .config = PERF_COUNT_SW_DUMMY,
+                                      .exclude_kernel = true};
+    for (size_t pages = 128; pages > 0;) {
+        int fd = (int)syscall(SYS_perf_event_open, &nothing, 0, -1, -1, 0);
+        CHECK(fd >= 0);
+        if (mmap(NULL, (1 + pages) * (size_t)getpagesize(), PROT_READ, MAP_SHARED, fd, 0) ==
+            MAP_FAILED)
+            pages /= 2;
+        close(fd);
+    }
+}
+
 int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], "--hog") == 0) {
+        hog_locked_memory();
+        argc--, argv++;
+    }
     for (size_t i = 0; argc > 1 && i < COUNT_OF(scenarios); i++) {
         if (strcmp(argv[1], scenarios[i].name) != 0)
             continue;
