@@ -5,6 +5,7 @@
 
 #include "core/gpu_spans.h"
 #include "core/log.h"
+#include "core/recorder.h"
 #include "core/ticker.h"
 #include "layer/collect.h"
 #include "layer/device_timing.h"
@@ -17,6 +18,7 @@ enum {
 
 static pthread_mutex_t all_queues_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct queue *all_queues;
+static bool watches_exit, process_is_exiting; /* under that lock */
 static atomic_bool any_queue_needs_host;
 
 static struct submission *pending_at(const struct queue *queue, uint64_t number)
@@ -24,14 +26,20 @@ static struct submission *pending_at(const struct queue *queue, uint64_t number)
     return queue->pending[number % QUEUE_MAX_PENDING];
 }
 
-/* With `last`, work that has not finished is counted as dropped. */
-static void collect_locked(struct queue *queue, bool last)
+/* What becomes of submissions that have not been collected. */
+enum collecting {
+    COLLECT_FINISHED,
+    COLLECT_ALL,  /* and count the unfinished as dropped */
+    COLLECT_NONE, /* count all as dropped, without a look at the driver's memory */
+};
+
+static void collect_locked(struct queue *queue, enum collecting what)
 {
     uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_acquire);
     uint64_t next = atomic_load_explicit(&queue->collected, memory_order_relaxed);
     for (; next < submitted; next++) {
-        bool finished = submission_is_finished(pending_at(queue, next));
-        if (!finished && !last)
+        bool finished = what != COLLECT_NONE && submission_is_finished(pending_at(queue, next));
+        if (!finished && what == COLLECT_FINISHED)
             return;
         collect_submission(queue, pending_at(queue, next), finished);
         atomic_store_explicit(&queue->collected, next + 1, memory_order_release);
@@ -44,11 +52,11 @@ static bool lock_for_collecting(struct queue *queue, bool last)
     return (last ? pthread_mutex_lock : pthread_mutex_trylock)(&queue->collect_lock) == 0;
 }
 
-static void collect(struct queue *queue, bool last)
+static void collect(struct queue *queue, enum collecting what)
 {
-    if (!lock_for_collecting(queue, last))
+    if (!lock_for_collecting(queue, what != COLLECT_FINISHED))
         return;
-    collect_locked(queue, last);
+    collect_locked(queue, what);
     pthread_mutex_unlock(&queue->collect_lock);
 }
 
@@ -82,13 +90,32 @@ static void fetch_for_device(const struct device *device)
 static void collect_all_queues(bool last)
 {
     pthread_mutex_lock(&all_queues_lock);
+    for (struct queue *queue = all_queues; queue; queue = queue->next) {
+        if (!process_is_exiting)
+            collect(queue, last ? COLLECT_ALL : COLLECT_FINISHED);
+        else if (last)
+            collect(queue, COLLECT_NONE);
+    }
+    pthread_mutex_unlock(&all_queues_lock);
+}
+
+/* Registered after the driver's exit handlers, which may unmap the results, and so run before them.
+ */
+static void collect_before_driver_exits(void)
+{
+    if (!recorder_is_running())
+        return;
+    pthread_mutex_lock(&all_queues_lock);
     for (struct queue *queue = all_queues; queue; queue = queue->next)
-        collect(queue, last);
+        collect(queue, COLLECT_FINISHED);
+    process_is_exiting = true;
     pthread_mutex_unlock(&all_queues_lock);
 }
 
 static void add_queue_locked(struct device *device, VkQueue handle, uint32_t family, uint32_t index)
 {
+    if (!watches_exit)
+        watches_exit = atexit(collect_before_driver_exits) == 0;
     struct queue *queue = calloc(1, sizeof *queue);
     if (!queue ||
         !handle_table_add(&device->queues, HANDLE_KEY(handle), (union handle_value){queue})) {
@@ -146,7 +173,7 @@ void queue_release(void *object)
     pthread_mutex_unlock(&all_queues_lock);
 
     fetch_results(queue, true);
-    collect(queue, true);
+    collect(queue, COLLECT_ALL);
     retire_until(queue, atomic_load_explicit(&queue->submitted, memory_order_relaxed));
     for (struct submission *spare = queue->spare_submissions, *next; spare; spare = next) {
         next = spare->next;
@@ -224,7 +251,7 @@ void queue_tidy(struct queue *queue)
     fetch_for_device(queue->device);
     check_fences(queue);
     if (collected < queue->proven && (filling || queue->proven - collected > MAX_UNCOLLECTED)) {
-        collect(queue, false);
+        collect(queue, COLLECT_FINISHED);
         collected = atomic_load_explicit(&queue->collected, memory_order_acquire);
     }
     retire_until(queue, MIN(collected, queue->proven));

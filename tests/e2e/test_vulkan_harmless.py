@@ -90,6 +90,13 @@ def test_finished_work_is_reported_though_the_device_is_never_destroyed(tmp_path
     assert run.report["complete"]
 
 
+def test_mapped_memory_is_not_read_after_the_driver_has_cleaned_up(tmp_path):
+    run = run_profiled(tmp_path, "exits_while_busy", env=fake_driver(unmap_at_exit=1))
+    assert run.passes() == scene_passes(1) | {"setup": 1}
+    assert run.report["gpu"]["dropped"] == 1
+    assert run.report["complete"]
+
+
 def test_a_flood_of_blocked_submits_is_timed_or_counted_as_dropped(tmp_path):
     run = run_profiled(tmp_path, "wait_before_signal flood", env=fake_driver())
     assert run.warns("too much work is pending")

@@ -19,11 +19,12 @@ struct config {
     double noisy_readings;       /* every so many calibrations, one is 3 ms late; 0 for none */
     double group_size;           /* physical devices */
     double vendor;
-    double flush_us;   /* each timestamp takes this long, and the device calls itself llvmpipe */
-    double statistics; /* whether pipelineStatisticsQuery is offered */
-    double fail_call;  /* this call, of those that can run out of memory, does; from 1 */
-    double trace;      /* prints the true start of each dispatch as the fact "started_ms" */
-    double draw_ns;    /* CPU time that these commands spend */
+    double unmap_at_exit; /* its exit handler takes all memory away */
+    double flush_us;      /* each timestamp takes this long, and the device calls itself llvmpipe */
+    double statistics;    /* whether pipelineStatisticsQuery is offered */
+    double fail_call;     /* this call, of those that can run out of memory, does; from 1 */
+    double trace;         /* prints the true start of each dispatch as the fact "started_ms" */
+    double draw_ns;       /* CPU time that these commands spend */
     double descriptors_ns; /* vkCmdBindDescriptorSets */
     double constants_ns;
     double pipeline_ns; /* vkCmdBindPipeline */

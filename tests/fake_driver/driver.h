@@ -72,7 +72,8 @@ struct object {
 };
 
 struct memory {
-    struct object object; /* owns the bytes */
+    struct object object;
+    uint8_t *bytes;
     bool mappable;
 };
 
@@ -219,6 +220,7 @@ bool extension_is_offered(const char *name);
 
 /* objects.c */
 void *object_create(VkDevice device, size_t size, const char *made_by);
+void objects_take_memory_away(void);
 void object_destroy(VkDevice device, struct object *object);
 
 /* clock.c */

@@ -55,6 +55,8 @@ EXPORT VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL vk_icdGetPhysicalDeviceProcAddr(
 EXPORT VKAPI_ATTR VkResult VKAPI_CALL vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t *pVersion)
 {
     config_read();
+    if (config.unmap_at_exit)
+        atexit(objects_take_memory_away);
     *pVersion = MIN(*pVersion, 5);
     return VK_SUCCESS;
 }

@@ -46,8 +46,10 @@ static void write_buffer(const struct operation *operation)
     } else if (source) {
         memmove(to, source->bytes + operation->value, operation->count);
     } else {
+        /* The host may poll such a word, and ThreadSanitizer sees this GPU as a thread. */
         for (uint32_t i = 0; i < operation->count / sizeof(uint32_t); i++)
-            ((uint32_t *)to)[i] = operation->value;
+            atomic_store_explicit((_Atomic uint32_t *)to + i, operation->value,
+                                  memory_order_release);
     }
 }
 

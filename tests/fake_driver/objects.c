@@ -1,5 +1,6 @@
 /* Memory, buffers, and the many objects that need nothing but a lifetime. */
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "tests/fake_driver/driver.h"
 
@@ -64,12 +65,31 @@ DESTROYER(vkDestroySemaphore, VkSemaphore)
 DESTROYER(vkDestroyEvent, VkEvent)
 DESTROYER(vkDestroySwapchainKHR, VkSwapchainKHR)
 
+static _Alignas(4096) uint8_t doomed[4 << 20];
+
+static void *take_doomed(size_t size)
+{
+    static atomic_size_t used;
+    size = (size + 63) / 64 * 64;
+    size_t place = atomic_fetch_add_explicit(&used, size, memory_order_relaxed);
+    if (place + size > sizeof doomed)
+        abort();
+    return doomed + place;
+}
+
+void objects_take_memory_away(void)
+{
+    if (mprotect(doomed, sizeof doomed, PROT_NONE) != 0)
+        abort();
+}
+
 COMMAND(VkResult, vkAllocateMemory, VkDevice device, const VkMemoryAllocateInfo *info,
         const VkAllocationCallbacks *allocator, VkDeviceMemory *out)
 {
     MAY_FAIL();
     struct memory *memory = object_create(device, sizeof *memory, __func__);
-    memory->object.owned = zeroed(info->allocationSize);
+    memory->bytes = config.unmap_at_exit ? take_doomed(info->allocationSize)
+                                         : (memory->object.owned = zeroed(info->allocationSize));
     memory->mappable = info->memoryTypeIndex > 0;
     *out = HANDLE(VkDeviceMemory, memory);
     return VK_SUCCESS;
@@ -81,7 +101,7 @@ COMMAND(VkResult, vkMapMemory, VkDevice device, VkDeviceMemory handle, VkDeviceS
     MAY_FAIL();
     const struct memory *memory = OBJECT(memory, handle);
     RULE(memory->mappable, "the memory is not visible to the host");
-    *bytes = (uint8_t *)memory->object.owned + offset;
+    *bytes = memory->bytes + offset;
     return VK_SUCCESS;
 }
 
@@ -115,7 +135,7 @@ COMMAND(VkResult, vkBindBufferMemory, VkDevice device, VkBuffer buffer, VkDevice
         VkDeviceSize offset)
 {
     MAY_FAIL();
-    OBJECT(buffer, buffer)->bytes = (uint8_t *)OBJECT(object, memory)->owned + offset;
+    OBJECT(buffer, buffer)->bytes = OBJECT(memory, memory)->bytes + offset;
     return VK_SUCCESS;
 }
 

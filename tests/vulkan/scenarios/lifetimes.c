@@ -118,3 +118,14 @@ SCENARIO(never_destroyed)
     scene_init_default(&lasting_scene);
     run_lasting_scene();
 }
+
+/* Its last dispatch takes the fake driver ten seconds. */
+SCENARIO(exits_while_busy)
+{
+    never_destroyed();
+    VkCommandBuffer commands = primary_begin(&lasting_scene.gpu, 0);
+    kernel_bind(&lasting_scene.kernel, commands, 10000000);
+    VK(vkCmdDispatch, commands, 1, 1, 1);
+    commands_end(commands);
+    commands_submit(&lasting_scene.gpu, &commands, 1, VK_NULL_HANDLE);
+}
