@@ -8,6 +8,7 @@
 #include "analysis/rule_times.h"
 #include "analysis/sample_spans.h"
 #include "analysis/sample_warnings.h"
+#include "analysis/stack_memo.h"
 
 enum {
     MAX_NODES = 1500000,
@@ -20,6 +21,7 @@ struct samples {
     struct stage_rules captured_rules;
     struct call_tree tree;
     struct stack_decoder decoder;
+    struct stack_memo memo;
     struct debug_files debug_files;
     struct sample_spans spans;
     struct rule_times rule_times;
@@ -57,6 +59,7 @@ void samples_destroy(struct samples *samples)
     rule_times_finish(&samples->rule_times);
     sample_spans_finish(&samples->spans);
     debug_files_finish(&samples->debug_files);
+    stack_memo_finish(&samples->memo);
     stack_decoder_finish(&samples->decoder);
     call_tree_finish(&samples->tree);
     stage_rules_finish(&samples->captured_rules);
@@ -68,7 +71,8 @@ static bool is_in_range(const struct samples *samples, uint64_t time_ns)
     return time_ns / NS_PER_US >= samples->from_us && time_ns / NS_PER_US <= samples->to_us;
 }
 
-static void count_stack(struct samples *samples, uint32_t thread, const struct sample *sample)
+static void count_stack(struct samples *samples, uint32_t thread, uint32_t place,
+                        const struct sample *sample)
 {
     struct stack_quality *quality = thread < samples->qualities.count
                                         ? &samples->qualities.items[thread]
@@ -77,22 +81,21 @@ static void count_stack(struct samples *samples, uint32_t thread, const struct s
         quality->ends[sample->state == SAMPLE_BLOCKED][sample->end]++;
         quality->guessed += sample->guessed;
     }
-    struct place *leaf = stack_decoder_leaf(&samples->decoder, sample);
-    if (leaf && sample->state == SAMPLE_RUNNING)
-        leaf->running_us += sample->weight_us;
+    if (place && sample->state == SAMPLE_RUNNING)
+        samples->decoder.places.items[place - 1].running_us += sample->weight_us;
 }
 
-/* False if nothing of it is left. */
-static bool clip_to_range(const struct samples *samples, struct sample *sample)
+static void clip_to_range(const struct samples *samples, struct sample *sample)
 {
     uint64_t start_us = MAX(subtract_or_zero(sample->time_us, sample->weight_us), samples->from_us);
     sample->time_us = MIN(sample->time_us, samples->to_us);
     sample->weight_us = (uint32_t)subtract_or_zero(sample->time_us, start_us);
-    return sample->weight_us > 0;
 }
 
-static void count_sample(struct samples *samples, uint32_t index, const struct sample *sample)
+static void count_sample(struct samples *samples, struct decoded_stack stack,
+                         const struct sample *sample)
 {
+    uint32_t index = stack.node;
     call_tree_add_time(&samples->tree, index, sample);
     sample_spans_add(&samples->spans, index, sample);
     samples->summary.counts[sample->state]++;
@@ -101,7 +104,7 @@ static void count_sample(struct samples *samples, uint32_t index, const struct s
 
     const struct tree_node *node = &samples->tree.nodes.items[index];
     if (sample->leaf)
-        count_stack(samples, node->thread, sample);
+        count_stack(samples, node->thread, stack.place, sample);
     if (node->rule_stage && sample->stage == STAGE_APP) {
         samples->rule_times.stage_count = stage_rules_stage_count(samples->tree.rules);
         rule_times_add(&samples->rule_times, samples->tree.threads.items[node->thread].tid,
@@ -111,21 +114,17 @@ static void count_sample(struct samples *samples, uint32_t index, const struct s
 
 static bool add_samples(struct samples *samples, struct samples_record *batch)
 {
-    uint32_t nodes[SAMPLE_BATCH_SIZE];
+    struct decoded_stack stacks[SAMPLE_BATCH_SIZE] = {0};
+    for (uint32_t i = 0; i < batch->count; i++)
+        clip_to_range(samples, &batch->samples[i]);
+    stack_memo_decode(&samples->memo, &samples->decoder, batch, stacks);
+
     bool sound = true;
-    stack_decoder_prefetch(&samples->decoder, batch);
     for (uint32_t i = 0; i < batch->count; i++) {
-        bool counts = clip_to_range(samples, &batch->samples[i]);
-        nodes[i] = counts ? stack_decoder_node(&samples->decoder, &batch->samples[i]) : 0;
-        sound &= nodes[i] || !counts || samples->tree.overflowed;
-        __builtin_prefetch(nodes[i] ? stack_decoder_leaf(&samples->decoder, &batch->samples[i])
-                                    : NULL);
-        __builtin_prefetch(&samples->tree.nodes.items[nodes[i]].thread);
-        __builtin_prefetch(&samples->tree.nodes.items[nodes[i]].all.blocked_us);
-    }
-    for (uint32_t i = 0; i < batch->count; i++) {
-        if (nodes[i])
-            count_sample(samples, nodes[i], &batch->samples[i]);
+        if (stacks[i].node)
+            count_sample(samples, stacks[i], &batch->samples[i]);
+        else
+            sound &= batch->samples[i].weight_us == 0 || samples->tree.overflowed;
     }
     return sound;
 }
@@ -150,6 +149,13 @@ static bool add_rule(struct samples *samples, const struct stage_rule_record *ru
     return samples->has_own_rules ||
            (samples->tree.functions.count == 1 &&
             stage_rules_add(&samples->captured_rules, stage, rule->pattern));
+}
+
+static bool renumber(struct samples *samples, uint32_t first_id, size_t defined)
+{
+    if (first_id <= defined)
+        stack_memo_forget(&samples->memo);
+    return true;
 }
 
 bool samples_add(struct samples *samples, const struct record *record)
@@ -180,9 +186,11 @@ bool samples_add(struct samples *samples, const struct record *record)
                stack_decoder_add_function(decoder, &as.function);
     case RECORD_LOCATIONS:
         return record_decode(record, locations_record_code, &as) &&
+               renumber(samples, as.locations.first_id, decoder->locations.count) &&
                stack_decoder_add_locations(decoder, &as.locations);
     case RECORD_CALLS:
         return record_decode(record, calls_record_code, &as) &&
+               renumber(samples, as.calls.first_id, decoder->calls.count) &&
                stack_decoder_add_calls(decoder, &as.calls);
     case RECORD_SAMPLED_THREAD:
         return record_decode(record, sampled_thread_record_code, &as) &&

@@ -209,6 +209,23 @@ static void pipelines_and_draws_are_ranked(void **state)
         assert_int_equal(detail->costly_draws.items[i].ns, 39 - i);
 }
 
+static void a_renumbered_location_has_its_new_meaning(void **state)
+{
+    (void)state;
+    BEGIN(.sampled = true);
+    uint32_t first = STACK("first"), second = STACK("second");
+    FRAMES(1, 20, {{.activities = {{first, 5}}}});
+    synthetic_samples_flush(&capture);
+    synthetic_record(&capture, RECORD_LOCATIONS, locations_record_code,
+                     &(struct locations_record){first, 1, {{second, 4}}});
+    FRAMES(1, 20, {{.activities = {{first, 7}}}});
+    scene_load(WHOLE_CAPTURE);
+    const struct call_tree *tree = samples_tree(profile.samples);
+    uint32_t last = (uint32_t)tree->nodes.count - 1;
+    assert_string_equal(call_tree_function_of(tree, last)->name, "second");
+    assert_int_equal(tree->nodes.items[last].all.running_us, 7000);
+}
+
 static void what_is_missing_is_said(void **state)
 {
     (void)state;
@@ -284,6 +301,7 @@ int main(void)
         SCENE_TEST(windows_and_ranges_hold_their_own_frames),
         SCENE_TEST(counters_are_summed_by_label_and_window),
         SCENE_TEST(pipelines_and_draws_are_ranked),
+        SCENE_TEST(a_renumbered_location_has_its_new_meaning),
         SCENE_TEST(what_is_missing_is_said),
         SCENE_TEST(following_a_capture_ends_like_reading_it_at_once),
     };
