@@ -10,7 +10,7 @@
 #include "stacks/tree_text.h"
 
 enum {
-    FUNCTIONS_SHOWN = 5,
+    FUNCTIONS_SHOWN = 4,
     WAITS_SHOWN = 2,
     MODULES_SHOWN = 4,
     WAIT_DEPTH = 3,
@@ -132,12 +132,15 @@ static void print_shares(const struct call_tree *tree, struct printer *printer)
     for (size_t i = 1; i < tree->threads.count; i++)
         ranking_add(&threads, i, (double)sums.threads[i].running_us);
     sample_sums_finish(&sums);
+    size_t busy_count = 0;
+    ARRAY_FOR_EACH (thread, &threads)
+        busy_count += thread->figure > 0;
 
     char module_bytes[2048], thread_bytes[2048];
     struct text by_module = TEXT_IN(module_bytes), by_thread = TEXT_IN(thread_bytes);
     append_shares(&by_module, &modules, printer, tree, false);
     append_shares(&by_thread, &threads, printer, tree, true);
-    if (by_module.length && tree->threads.count > 2)
+    if (by_module.length && busy_count > 1)
         print_sentence(printer, "  ", "By thread: %s. By module: %s.", thread_bytes, module_bytes);
     else if (by_module.length)
         print_sentence(printer, "  ", "By module: %s.", module_bytes);

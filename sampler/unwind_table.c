@@ -208,10 +208,11 @@ static struct unwind_rule work_out_rule(struct unwind_table *table, uintptr_t of
     if (count == 0)
         return rule;
 
-    uintptr_t next =
+    uintptr_t cie, unused;
+    uintptr_t fde =
         table->extent.index_offset + (uintptr_t)entry_at(table, count - 1).description_distance;
     Dwarf_Frame *frame;
-    if (!copy_in_entry(table, next, bias, &next) || !copy_in_entry(table, next, bias, &next) ||
+    if (!copy_in_entry(table, fde, bias, &cie) || !copy_in_entry(table, cie, bias, &unused) ||
         dwarf_cfi_addrframe(table->cfi, offset, &frame) != 0)
         return rule;
 

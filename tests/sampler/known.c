@@ -162,7 +162,7 @@ ON_STACK static void sort_numbers(void)
 void scenario_odd_frames(char **arguments)
 {
     (void)arguments;
-    signal(SIGUSR1, in_handler);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = in_handler}, NULL);
     for (int i = 0; i < 15; i++) {
         raise_signal();
         read_clock();

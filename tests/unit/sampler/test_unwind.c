@@ -96,12 +96,12 @@ static void through_libc(void)
 static void snapshot_in_handler(int number)
 {
     (void)number;
-    take_snapshot(); // NOLINT(bugprone-signal-handler): the signal is synchronous
+    take_snapshot();
 }
 
 static void through_signal(void)
 {
-    signal(SIGUSR1, snapshot_in_handler);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = snapshot_in_handler}, NULL);
     raise(SIGUSR1);
 }
 
