@@ -216,16 +216,6 @@ static uint32_t add_marker(struct stack_decoder *decoder, uint32_t root, enum sa
     return call_tree_child(decoder->tree, root, decoder->markers[state], false);
 }
 
-void stack_decoder_prefetch(const struct stack_decoder *decoder, const struct samples_record *batch)
-{
-    for (const struct sample *each = batch->samples; each < batch->samples + batch->count; each++) {
-        if (IS_DEFINED(&decoder->calls, each->caller))
-            __builtin_prefetch(&decoder->calls.items[each->caller - 1].base);
-        if (IS_DEFINED(&decoder->locations, each->leaf))
-            __builtin_prefetch(&decoder->locations.items[each->leaf - 1].place);
-    }
-}
-
 static uint32_t find_leaf_node(struct stack_decoder *decoder, uint32_t node,
                                const struct sample *sample)
 {

@@ -74,10 +74,6 @@ bool stack_decoder_add_locations(struct stack_decoder *decoder,
                                  const struct locations_record *record);
 bool stack_decoder_add_calls(struct stack_decoder *decoder, const struct calls_record *record);
 
-/* A long capture is read at the speed of memory. This lets the misses of a batch overlap. */
-void stack_decoder_prefetch(const struct stack_decoder *decoder,
-                            const struct samples_record *batch);
-
 /* The node of the sample's stack, or 0 if it refers to something undefined. */
 uint32_t stack_decoder_node(struct stack_decoder *decoder, const struct sample *sample);
 
