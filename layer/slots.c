@@ -65,7 +65,7 @@ static void add_block_locked(struct slot_pool *pool, struct device *device)
 
 static struct slot_run *add_run(struct slot_list *list, struct device *device)
 {
-    if (!ARRAY_RESERVE(&list->runs, list->runs.count + 1))
+    if (!ARRAY_RESERVE(&list->runs, list->runs.count + 1) || !list->runs.items)
         return NULL;
     struct slot_pool *pool = list->pool;
     pthread_mutex_lock(&pool->lock);
