@@ -65,7 +65,7 @@ static void add_passes(struct frame_gpu *work, const struct gpu_profile *gpu,
             continue;
         size_t place = PLACE_OF(&places, span->label, &work->passes,
                                 (struct frame_pass){span->label, span->kind});
-        struct frame_pass *pass = &work->passes.items[place];
+        struct frame_pass *pass = MUST(ARRAY_AT(&work->passes, place));
         pass->count += is_own;
         if (is_own)
             pass->ms += span->ms;

@@ -110,9 +110,8 @@ static size_t frame_place(struct gpu_profile *gpu, uint64_t index)
     if (known)
         return (size_t)(known - gpu->frames.items);
     size_t place = gpu->frames.count;
-    uint64_t first = gpu->frames.items ? gpu->frames.items[0].index : index;
-    MUST(ARRAY_PUSH(&gpu->frames, (struct gpu_frame){index}));
-    if (index - first != place)
+    MUST(ARRAY_AT(&gpu->frames, place))->index = index;
+    if (index - gpu->frames.items[0].index != place)
         *MUST(map_insert(&gpu->frames_by_index, index)) = place + 1;
     return place;
 }
