@@ -7,11 +7,11 @@ function unpackPoints(packed) {
   let [index, endUs] = [0, 0];
   return {
     length: packed.us.length,
-    frame: Float64Array.from(packed.step, step => (index += step)),
-    end: Float64Array.from(packed.us, (us, i) => (endUs += packed.gap_us[i] + us) / 1e6),
-    ms: Float64Array.from(packed.us, toMs),
-    cpu: Float64Array.from(packed.cpu_us, toMs),
-    gpu: Float64Array.from(packed.gpu_us, toMs),
+    frame: new Float64Array(packed.step).map(step => (index += step)),
+    end: new Float64Array(packed.us).map((us, i) => (endUs += packed.gap_us[i] + us) / 1e6),
+    ms: new Float64Array(packed.us).map(toMs),
+    cpu: new Float64Array(packed.cpu_us).map(toMs),
+    gpu: new Float64Array(packed.gpu_us).map(toMs),
   };
 }
 

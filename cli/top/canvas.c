@@ -106,8 +106,10 @@ void pen_wrap(struct pen *pen, int indent, int lines, enum style style, const ch
     wchar_t columns[TEXT_SIZE];
     const wchar_t *rest = columns;
     size_t count = widen(text, columns);
-    for (; lines > 0 && pen->end - indent > 2 && (int)count > pen->end - pen->x; lines--) {
+    for (; lines > 0 && pen->end - indent > 2; lines--) {
         size_t room = (size_t)MAX(pen->end - pen->x, 0), length = room;
+        if (count <= room)
+            break;
         while (length > 0 && rest[length] != L' ')
             length--;
         if (length == 0 && pen->x <= indent)

@@ -26,7 +26,8 @@ class Terminal:
 
     def start(self, *arguments, env=()):
         self.tmux("new-session", "-d", "-x", 80, "-y", 24, "sh", "-c",
-                  '"$@"; echo "status $?"; read -r _', "sh", "env", *env, DRAWPROF, "top", *arguments)
+                  '"$@"; echo "status $?"; read -r _', "sh", "env", *env,
+                  DRAWPROF, "top", *arguments)
 
     def press(self, *keys):
         self.tmux("send-keys", *keys)
