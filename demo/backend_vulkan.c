@@ -179,7 +179,8 @@ static void vulkan_compute_sky(float seconds)
     picture_barrier(sky, commands, VK_IMAGE_LAYOUT_GENERAL);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipelines.sky);
     bind_picture(sky, BINDING_STORAGE);
-    vkCmdPushConstants(commands, pipelines.layout, CONSTANT_STAGES, 0, sizeof seconds, &seconds);
+    vkCmdPushConstants(commands, pipelines.layout, VK_SHADER_STAGE_COMPUTE_BIT,
+                       sizeof(struct sprite), sizeof seconds, &seconds);
     vkCmdDispatch(commands, SKY_TEXTURE_SIZE / 8, SKY_TEXTURE_SIZE / 8, 1);
     picture_barrier(sky, commands, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
 }
@@ -242,8 +243,8 @@ static void vulkan_bind_texture(enum texture texture)
 
 static void vulkan_draw(const struct sprite *sprite)
 {
-    vkCmdPushConstants(frame->commands, pipelines.layout, CONSTANT_STAGES, 0, sizeof *sprite,
-                       sprite);
+    vkCmdPushConstants(frame->commands, pipelines.layout, VK_SHADER_STAGE_VERTEX_BIT, 0,
+                       sizeof *sprite, sprite);
     vkCmdDraw(frame->commands, 4, 1, 0, 0);
 }
 

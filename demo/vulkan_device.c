@@ -33,8 +33,10 @@ static void create_instance(struct device *device, SDL_Window *window)
     if (instance_offers(VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME))
         extensions[count++] = VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME;
 
+    VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                     .apiVersion = VK_API_VERSION_1_1};
     VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                 .enabledExtensionCount = count,
+                                 .pApplicationInfo = &application, .enabledExtensionCount = count,
                                  .ppEnabledExtensionNames = extensions};
     CHECK(vkCreateInstance(&info, NULL, &device->instance));
     volkLoadInstance(device->instance);

@@ -109,14 +109,16 @@ static void create_layouts(struct pipelines *pipelines)
                                            NULL, 0, COUNT_OF(bindings), bindings};
     CHECK(vkCreateDescriptorSetLayout(device, &set, NULL, &pipelines->set_layout));
 
-    VkPushConstantRange constants = {CONSTANT_STAGES, 0, sizeof(struct sprite)};
+    VkPushConstantRange constants[] = {
+        {VK_SHADER_STAGE_VERTEX_BIT, 0, sizeof(struct sprite)},
+        {VK_SHADER_STAGE_COMPUTE_BIT, sizeof(struct sprite), sizeof(float)}};
     VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                          NULL,
                                          0,
                                          1,
                                          &pipelines->set_layout,
-                                         1,
-                                         &constants};
+                                         2,
+                                         constants};
     CHECK(vkCreatePipelineLayout(device, &layout, NULL, &pipelines->layout));
 }
 

@@ -3,8 +3,6 @@
 
 #include "demo/vulkan_device.h"
 
-#define CONSTANT_STAGES (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_COMPUTE_BIT)
-
 enum {
     BINDING_SAMPLED,
     BINDING_STORAGE,

@@ -4,7 +4,7 @@ layout(local_size_x = 8, local_size_y = 8) in;
 layout(binding = 1, rgba8) uniform writeonly image2D sky;
 
 #ifdef VULKAN
-layout(push_constant) uniform Clock { float seconds; };
+layout(push_constant) uniform Clock { layout(offset = 32) float seconds; };
 #else
 layout(location = 0) uniform float seconds;
 #endif
