@@ -128,4 +128,7 @@ void device_timing_warn_of_tiles(const struct device *device)
                  device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     if (device->times_draws && tiled && !device->stamps_lag)
         gpu_sums_distrust_draws("this GPU renders a pass tile by tile, not draw by draw");
+    if (device->times_draws && device->stamps_lag)
+        log_note("--gpu draw has this software driver finish each draw by itself, so passes and "
+                 "frames can take many times as long as without it.");
 }

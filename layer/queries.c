@@ -1,6 +1,7 @@
 #include "layer/queries.h"
 
 #include "core/clock.h"
+#include "core/log.h"
 
 enum {
     LAVAPIPE_TILE_SIZE = 64
@@ -90,7 +91,12 @@ void queries_begin_counting(struct command_buffer *buffer, uint32_t views)
     if (!device->counts)
         return;
 
-    bool allowed = state->counted && !device_gives_way(device) && !query_would_crash(buffer);
+    bool would_crash = query_would_crash(buffer);
+    if (would_crash)
+        log_note(
+            "Counters leave out work that pushes constants to a stage without a pipeline: this "
+            "version of lavapipe crashes on a query there.");
+    bool allowed = state->counted && !device_gives_way(device) && !would_crash;
     state->statistics = take(buffer, SLOT_STATISTICS, allowed ? views : 0);
     state->counting = state->statistics.number != NO_SLOT;
     add_step(buffer, (struct step){STEP_STATISTICS, state->statistics.number, views});
