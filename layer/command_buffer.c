@@ -40,8 +40,7 @@ void command_pool_track(struct device *device, const VkCommandPoolCreateInfo *in
     if (pool)
         *pool = (struct command_pool){device, &device->families[info->queueFamilyIndex],
                                       info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT};
-    if (!pool ||
-        !handle_table_add(&device->command_pools, HANDLE_KEY(handle), (union handle_value){pool})) {
+    if (!pool || !handle_table_add_object(&device->command_pools, HANDLE_KEY(handle), pool)) {
         free(pool);
         note_out_of_memory();
     }
@@ -76,8 +75,8 @@ void command_buffers_track(struct device *device, const VkCommandBufferAllocateI
     struct command_pool *pool = pool_of(device, info->commandPool);
     for (uint32_t i = 0; pool && i < info->commandBufferCount; i++) {
         struct command_buffer *buffer = malloc(sizeof *buffer);
-        if (!buffer || !handle_table_add(&device->command_buffers, HANDLE_KEY(handles[i]),
-                                         (union handle_value){buffer})) {
+        if (!buffer ||
+            !handle_table_add_object(&device->command_buffers, HANDLE_KEY(handles[i]), buffer)) {
             free(buffer);
             note_out_of_memory();
             continue;

@@ -175,7 +175,7 @@ VKAPI_ATTR VkResult VKAPI_CALL device_create(VkPhysicalDevice physical,
     if (instance->profiled)
         device_timing_init(device, info);
     hud_device_init(device, info);
-    if (handle_table_add(&devices, dispatch_key(*handle), (union handle_value){device}))
+    if (handle_table_add_object(&devices, dispatch_key(*handle), device))
         return VK_SUCCESS;
 
     device_finish(device);

@@ -65,6 +65,11 @@ void handle_table_change_key(struct handle_table *table, uint64_t from, uint64_t
     pthread_mutex_unlock(&table->lock);
 }
 
+bool handle_table_add_object(struct handle_table *table, uint64_t key, void *object)
+{
+    return handle_table_add(table, key, (union handle_value){.object = object});
+}
+
 union handle_value handle_table_remove(struct handle_table *table, uint64_t key)
 {
     union handle_value value = {.number = 0};

@@ -39,6 +39,7 @@ void handle_table_finish(struct handle_table *table, void (*release)(void *objec
 
 /* Equal objects may share a handle. Each is added and removed by itself. */
 bool handle_table_add(struct handle_table *table, uint64_t key, union handle_value value);
+bool handle_table_add_object(struct handle_table *table, uint64_t key, void *object);
 
 /* Only in a table of one bucket. Unlike adding, it cannot fail. */
 void handle_table_change_key(struct handle_table *table, uint64_t from, uint64_t to);

@@ -78,7 +78,7 @@ VKAPI_ATTR VkResult VKAPI_CALL instance_create(const VkInstanceCreateInfo *info,
     /* Its place is taken first: the loader does not survive an instance destroyed during creation.
      */
     uint64_t stand_in = (uintptr_t)instance;
-    if (!instance || !handle_table_add(&instances, stand_in, (union handle_value){instance})) {
+    if (!instance || !handle_table_add_object(&instances, stand_in, instance)) {
         free(instance);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }

@@ -77,7 +77,7 @@ static void track(struct device *device, uint64_t key, uint64_t hash)
     if (!pipeline)
         return;
     *pipeline = (struct pipeline){pipelines_created(hash), false, hash};
-    if (!handle_table_add(&device->pipelines, key, (union handle_value){pipeline}))
+    if (!handle_table_add_object(&device->pipelines, key, pipeline))
         free(pipeline);
 }
 

@@ -117,8 +117,7 @@ static void add_queue_locked(struct device *device, VkQueue handle, uint32_t fam
     if (!watches_exit)
         watches_exit = atexit(collect_before_driver_exits) == 0;
     struct queue *queue = calloc(1, sizeof *queue);
-    if (!queue ||
-        !handle_table_add(&device->queues, HANDLE_KEY(handle), (union handle_value){queue})) {
+    if (!queue || !handle_table_add_object(&device->queues, HANDLE_KEY(handle), queue)) {
         /* No buffer may get stamps that this queue could not reset. */
         atomic_store_explicit(&device->stamps_are_off, true, memory_order_relaxed);
         log_problem("GPU timing stops here: out of memory.");

@@ -22,7 +22,7 @@ static void keep(struct device *device, VkRenderPass handle, const struct render
     if (!kept)
         return;
     *kept = *pass;
-    if (!handle_table_add(&device->render_passes, HANDLE_KEY(handle), (union handle_value){kept}))
+    if (!handle_table_add_object(&device->render_passes, HANDLE_KEY(handle), kept))
         free(kept);
 }
 

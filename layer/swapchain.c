@@ -35,7 +35,7 @@ void swapchain_track(struct device *device, const VkSwapchainCreateInfoKHR *info
         return;
     *swapchain = (struct swapchain){device, HANDLE_KEY(info->surface), false, info->imageFormat,
                                     info->imageArrayLayers};
-    if (!handle_table_add(&device->swapchains, HANDLE_KEY(handle), (union handle_value){swapchain}))
+    if (!handle_table_add_object(&device->swapchains, HANDLE_KEY(handle), swapchain))
         free(swapchain);
 }
 

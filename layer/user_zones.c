@@ -41,7 +41,7 @@ static drawprof_zone begin_zone(VkCommandBuffer handle, const char *name)
 
     int saved_errno = errno;
     name = name ? name : "";
-    bool open = handle_table_add(&open_zones, HANDLE_KEY(handle), (union handle_value){buffer});
+    bool open = handle_table_add_object(&open_zones, HANDLE_KEY(handle), buffer);
     if (open)
         work_push_label(device, handle, name);
     if (buffer->state.in_pass || buffer->state.continues_pass)

@@ -103,7 +103,7 @@ void pen_put_right(struct pen *pen, int width, enum style style, const char *tex
 
 void pen_wrap(struct pen *pen, int indent, int lines, enum style style, const char *text)
 {
-    wchar_t columns[TEXT_SIZE];
+    wchar_t columns[TEXT_SIZE] = {0};
     const wchar_t *rest = columns;
     size_t count = widen(text, columns);
     for (; lines > 0 && pen->end - indent > 2; lines--) {

@@ -224,7 +224,7 @@ static void write_frame(struct synthetic *capture, const struct synthetic_frame 
 {
     struct frame_record whole = {capture->frame, capture->now_ns + ns_of(frame->ms),
                                  ns_of(frame->ms), .thread = 1};
-    struct thread_frame_record parts[SYNTHETIC_THREADS];
+    struct thread_frame_record parts[SYNTHETIC_THREADS] = {0};
     for (uint32_t i = 0; i < capture->thread_count; i++) {
         parts[i] = describe_thread(capture, i, frame);
         whole.cpu_ns = MAX(whole.cpu_ns, parts[i].working_ns);
