@@ -7,20 +7,23 @@ enum {
     RECORDS_BETWEEN_PROGRESS = 4096
 };
 
-void capture_walk_init(struct capture_walk *walk, struct profile *profile, const char *path,
-                       const struct profile_options *options)
+bool capture_walk_try_init(struct capture_walk *walk, struct profile *profile, const char *path,
+                           const struct profile_options *options)
 {
     *walk = (struct capture_walk){profile, capture_or_newest(path)};
     enum capture_status status = capture_reader_open(&walk->reader, walk->path);
-    if (status != CAPTURE_OK)
-        fail("%s: %s", walk->path, capture_status_text(status));
+    if (status != CAPTURE_OK) {
+        tell("%s: %s", walk->path, capture_status_text(status));
+        return false;
+    }
     struct stat file;
     progress_init(&walk->progress, "reading",
                   fstat(walk->reader.fd, &file) == 0 ? (uint64_t)file.st_size : 0);
     profile_init(profile, options);
+    return true;
 }
 
-bool capture_walk_next(struct capture_walk *walk)
+bool capture_walk_try_next(struct capture_walk *walk)
 {
     enum capture_status status = capture_reader_next(&walk->reader, &walk->record);
     if (status == CAPTURE_OK) {
@@ -34,8 +37,26 @@ bool capture_walk_next(struct capture_walk *walk)
     if (status == CAPTURE_DAMAGED && walk->profile->run.process.program)
         walk->profile->damaged_at = walk->reader.offset;
     else if (status != CAPTURE_NO_MORE)
-        fail("%s: %s", walk->path, capture_status_text(status));
+        walk->failed = true;
+    if (walk->failed)
+        tell("%s: %s", walk->path, capture_status_text(status));
+    else
+        profile_update(walk->profile);
     capture_reader_close(&walk->reader);
-    profile_update(walk->profile);
     return false;
+}
+
+void capture_walk_init(struct capture_walk *walk, struct profile *profile, const char *path,
+                       const struct profile_options *options)
+{
+    if (!capture_walk_try_init(walk, profile, path, options))
+        exit(EXIT_FAILURE);
+}
+
+bool capture_walk_next(struct capture_walk *walk)
+{
+    bool more = capture_walk_try_next(walk);
+    if (walk->failed)
+        exit(EXIT_FAILURE);
+    return more;
 }

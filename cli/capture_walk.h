@@ -11,6 +11,7 @@ struct capture_walk {
     struct progress progress;
     struct record record; /* which the profile has just taken */
     uint64_t count;
+    bool failed;
 };
 
 /* Initializes the profile. `path` may be NULL for the newest. Exits 1 if it is not a capture. */
@@ -19,3 +20,8 @@ void capture_walk_init(struct capture_walk *walk, struct profile *profile, const
 
 /* False at the end, when it has updated the profile and closed the file. */
 bool capture_walk_next(struct capture_walk *walk);
+
+/* Where those exit, these say why and return false. The second also sets `failed`. */
+bool capture_walk_try_init(struct capture_walk *walk, struct profile *profile, const char *path,
+                           const struct profile_options *options);
+bool capture_walk_try_next(struct capture_walk *walk);

@@ -6,12 +6,8 @@
 
 #include "analysis/must.h"
 #include "capture/location.h"
-#include "cli/progress.h"
+#include "cli/capture_walk.h"
 #include "cli/usage.h"
-
-enum {
-    RECORDS_BETWEEN_PROGRESS = 20000
-};
 
 static bool has_ends(const char *name, const char *prefix, const char *suffix)
 {
@@ -74,40 +70,17 @@ const char *capture_or_newest(const char *path)
     return newest;
 }
 
-static enum capture_status read_all(struct profile *profile, struct capture_reader *reader)
-{
-    struct stat file;
-    struct progress progress;
-    progress_init(&progress, "reading", fstat(reader->fd, &file) == 0 ? (uint64_t)file.st_size : 0);
-    enum capture_status status;
-    while ((status = profile_read(profile, reader, RECORDS_BETWEEN_PROGRESS)) == CAPTURE_OK)
-        progress_update(&progress, reader->offset);
-    progress_finish(&progress);
-    return status;
-}
-
 bool capture_try_load(struct profile *profile, const char *path,
                       const struct profile_options *options)
 {
-    struct capture_reader reader;
-    enum capture_status status = capture_reader_open(&reader, path);
-    if (status != CAPTURE_OK) {
-        tell("%s: %s", path, capture_status_text(status));
+    struct capture_walk walk;
+    if (!capture_walk_try_init(&walk, profile, path, options))
         return false;
-    }
-
-    profile_init(profile, options);
-    status = read_all(profile, &reader);
-    bool usable =
-        status == CAPTURE_NO_MORE || (status == CAPTURE_DAMAGED && profile->run.process.program);
-    if (usable) {
-        profile_update(profile);
-    } else {
-        tell("%s: %s", path, capture_status_text(status));
+    while (capture_walk_try_next(&walk))
+        ;
+    if (walk.failed)
         profile_finish(profile);
-    }
-    capture_reader_close(&reader);
-    return usable;
+    return !walk.failed;
 }
 
 void capture_load(struct profile *profile, const char *path, const struct profile_options *options)
