@@ -5,6 +5,7 @@ from bench.measure import BARE, Bench, Variant, paragraph, parameters, table, ta
 ORDER = 10
 CALLS = 3 * 20000
 
+NOISE = "Bare again (the noise)"
 FLOOR = "Two cycle-counter reads (the floor)"
 CLOCK = "Two `clock_gettime` calls"
 EXACT = "drawprof `--zones exact`"
@@ -12,10 +13,10 @@ LIGHT = "drawprof `--zones light`"
 
 
 def measure(bench: Bench, title: str, api: str, driver: Variant, peers: dict[str, Variant]) -> None:
-    short = driver | parameters(warm_up=0.05, seconds=bench.seconds(0.2))
+    short = driver | parameters(warm_up=0.05, seconds=bench.seconds(0.1))
     ways = {
         "bare": BARE,
-        "Bare again (the noise)": BARE,
+        NOISE: BARE,
         FLOOR: variants.FLOOR,
         CLOCK: variants.CLOCK_ZONE,
         EXACT: variants.drawprof(bench, zones="exact", sample="off"),
@@ -24,8 +25,9 @@ def measure(bench: Bench, title: str, api: str, driver: Variant, peers: dict[str
         "drawprof, default settings": variants.drawprof(bench) | parameters(warm_up=0.5),
         **peers,
     }
+    # Many short runs: a shared core has fast and slow spells, and the minimum needs a fast one.
     results = bench.compare(bench.workload(api, "calls"),
-                            {name: short | way for name, way in ways.items()}, repeats=5)
+                            {name: short | way for name, way in ways.items()}, repeats=10)
     bare = results.pop("bare")
     least = {name: (result.min("cpu_min_ns") - bare.min("cpu_min_ns")) / CALLS
              for name, result in results.items()}
@@ -36,6 +38,9 @@ def measure(bench: Bench, title: str, api: str, driver: Variant, peers: dict[str
            "minimum / floor"],
           [[name, f"{least[name]:.1f}", f"{usual[name]:.1f}", f"{least[name] / least[FLOOR]:.2f}"]
            for name in results])
+    if abs(least[NOISE]) > least[FLOOR] / 4:
+        paragraph("The noise is too large to judge the targets by this run.")
+        return
     print()
     target("exact is at most the floor plus 5 ns", least[EXACT] <= least[FLOOR] + 5)
     target("exact is under half of the `clock_gettime` zone", least[EXACT] < least[CLOCK] / 2)
