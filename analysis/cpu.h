@@ -37,7 +37,8 @@ struct cpu_thread {
     const char *name;
     struct thread_sum total;
     struct spread frame_ms[STAGE_COUNT];
-    size_t open_sum; /* its place in window_threads, plus one, if that is in the open window */
+    size_t spread_frames; /* the frames before this place are in frame_ms */
+    size_t open_sum;      /* its place in window_threads, plus one, if that is in the open window */
 };
 
 struct window {

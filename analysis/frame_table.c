@@ -123,12 +123,22 @@ static struct frame_statistics statistics_in_range(const struct profile *profile
     return statistics;
 }
 
+/* A thread has no part in the frames that it slept through, which it spent in `app`. */
+static void spread_sleep(const struct profile *profile, struct cpu_thread *thread, size_t awake_at)
+{
+    for (size_t i = thread->spread_frames; i > 0 && i < awake_at; i++)
+        spread_add(&thread->frame_ms[STAGE_APP], ms_of(profile->frames.all.items[i].duration_ns));
+    thread->spread_frames = awake_at + 1;
+}
+
 static void spread_frame(struct profile *profile, const struct frame *frame)
 {
     struct cpu_profile *cpu = &profile->cpu;
     double sums_ms[STAGE_COUNT] = {0};
     for (size_t i = frame->first_thread; i < frame->first_thread + frame->thread_count; i++) {
         const struct frame_thread *part = &profile->frames.threads.items[i];
+        spread_sleep(profile, &cpu->threads.items[part->thread],
+                     (size_t)(frame - profile->frames.all.items));
         for (int stage = 0; stage < STAGE_COUNT; stage++) {
             spread_add(&cpu->threads.items[part->thread].frame_ms[stage], part->stage_ms[stage]);
             sums_ms[stage] += part->stage_ms[stage];
@@ -146,8 +156,10 @@ static void spread_stages(struct profile *profile)
     if (frames->spread_frames < HITCH_NEIGHBOURS) {
         frames->spread_frames = 0;
         memset(cpu->frame_ms, 0, sizeof cpu->frame_ms);
-        ARRAY_FOR_EACH (thread, &cpu->threads)
+        ARRAY_FOR_EACH (thread, &cpu->threads) {
             memset(thread->frame_ms, 0, sizeof thread->frame_ms);
+            thread->spread_frames = 0;
+        }
     }
     for (size_t i = MAX(frames->first, frames->spread_frames); i < frames->first + frames->count;
          i++) {

@@ -131,6 +131,27 @@ static void short_threads(void)
         run_thread("brief");
 }
 
+static void *draw_rarely(void *unused)
+{
+    prctl(PR_SET_NAME, "sleeper");
+    for (int i = 0; i < 5; i++) {
+        call(DRAW);
+        sleep_ms(100);
+    }
+    return unused;
+}
+
+static void sleeping_thread(void)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, draw_rarely, NULL) != 0)
+        abort();
+    for (int i = 0; pthread_tryjoin_np(thread, NULL) != 0; i++) {
+        frames(1);
+        sleep_ms(i % 2 ? 2 : 14);
+    }
+}
+
 static void named_thread(void)
 {
     run_thread(argument);
@@ -208,12 +229,19 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(steady),         CASE(nesting),
-                 CASE(deep_nesting),   CASE(spinning_wait),
-                 CASE(short_threads),  CASE(named_thread),
-                 CASE(only_resources), CASE(at_exit),
-                 CASE(pinned),         CASE(main_thread_leaves),
-                 CASE(forks),          CASE(closes_descriptors)};
+    } cases[] = {CASE(steady),
+                 CASE(nesting),
+                 CASE(deep_nesting),
+                 CASE(spinning_wait),
+                 CASE(short_threads),
+                 CASE(named_thread),
+                 CASE(only_resources),
+                 CASE(at_exit),
+                 CASE(sleeping_thread),
+                 CASE(pinned),
+                 CASE(main_thread_leaves),
+                 CASE(forks),
+                 CASE(closes_descriptors)};
 
     setenv("DRAWPROF_SAMPLE", "off", 1);
     argument = argc > 2 ? argv[2] : "";

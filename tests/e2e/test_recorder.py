@@ -67,6 +67,12 @@ def test_a_frames_cpu_time_leaves_out_spinning_in_a_wait(tmp_path):
     assert 4.9 <= frames["cpu_ms"]["p50"] <= 8
 
 
+def test_frames_that_a_thread_sleeps_through_count_as_its_app_time(tmp_path):
+    run = record(tmp_path, "sleeping_thread")
+    app = run.thread("sleeper")["stages"]["app"]["frame_ms"]
+    assert app["mean"] == pytest.approx(run.report["frames"]["ms"]["mean"], rel=0.2)
+
+
 def test_threads_that_come_and_go_lose_no_call_silently(tmp_path):
     run = record(tmp_path, "short_threads", log="off")
     dropped = re.search(r"Calls not counted.*: (\d+)", " ".join(run.report["warnings"]))
