@@ -1,6 +1,7 @@
 #include "demo/guest.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #include "demo/demo.h"
 
@@ -10,6 +11,7 @@ enum {
     BLOCK_HEIGHT = 14,
     SEA_LEVEL = 0,
     LEVEL_FRAMES = 180,
+    DISC_READ_US = 150000, /* long enough to show even beside a software driver's frames */
 };
 
 static const uint32_t colours[TEXTURE_COUNT] = {
@@ -128,6 +130,8 @@ STAGE void guest_run_frame(struct display_list *list, uint32_t frame)
         if (frame == 0 || texture == TEXTURE_WATER || texture == TEXTURE_LAVA)
             guest_paint_texture(list, texture, 4 * seconds);
     }
+    if (frame % LEVEL_FRAMES == 0 && frame > 0)
+        usleep(DISC_READ_US);
     if (frame % LEVEL_FRAMES == 0)
         guest_paint_texture(list, TEXTURE_MOON, seconds);
 
