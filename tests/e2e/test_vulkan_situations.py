@@ -57,7 +57,7 @@ def test_labels_stay_text(tmp_path):
     passes = run.passes()
     assert passes['"quoted" \\ café %s'] == passes["after"] == 1
     assert sum(passes.values()) == 6
-    text = drawprof("report", run.capture).stdout
+    text = drawprof("report", run.capture, "--all").stdout
     assert "erase" in text and "\x1b" not in text + run.stderr
 
 
