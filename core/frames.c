@@ -128,12 +128,12 @@ void frames_present(const uint64_t *windows, size_t window_count)
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 
-    uint64_t start_ticks = clock_ticks();
+    user_zones_pause();
     threads_lock();
     if (frame_pacer_present(&pacer, windows, window_count))
         end_frame_locked();
     threads_unlock();
-    user_zones_count_as_api(start_ticks);
+    user_zones_resume();
 
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;

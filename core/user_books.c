@@ -34,6 +34,9 @@ static struct open_zone read_open_zone(const struct thread *thread, const struct
 {
     uint32_t sequence = atomic_load_explicit(&tree->sequence, memory_order_acquire);
     uint64_t now = clock_ticks();
+    uint64_t paused_at = atomic_load_explicit(&tree->paused_at_ticks, memory_order_acquire);
+    if (paused_at)
+        now = MIN(now, paused_at);
     struct open_zone open = {atomic_load_explicit(&thread->user_zone, memory_order_acquire)};
     open.totals = read_node(tree, open.node);
     uint64_t ticks =

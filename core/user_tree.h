@@ -51,6 +51,7 @@ struct user_tree {
     _Atomic uint32_t sequence; /* odd while that and the next two change */
     _Atomic uint64_t since_ticks;
     _Atomic uint64_t api_ticks_then;
+    _Atomic uint64_t paused_at_ticks; /* or 0; readers go no further, as the rest is not its own */
     _Atomic uint32_t last_node;
     _Atomic uint32_t long_runs_written;
     uint32_t depth;        /* of all open zones */

@@ -169,11 +169,24 @@ void user_zone_end(uint64_t token)
     end_from(thread, tree, (uint32_t)token);
 }
 
-void user_zones_count_as_api(uint64_t start_ticks)
+void user_zones_pause(void)
 {
     struct thread *thread = thread_current;
-    if (thread && !atomic_load_explicit(&thread->word, memory_order_relaxed))
-        counter_add(&thread->api_ticks, subtract_or_zero(clock_ticks(), start_ticks));
+    struct user_tree *tree = thread ? user_tree_of(thread) : NULL;
+    /* Inside a call, the time is the API's already. */
+    if (tree && !atomic_load_explicit(&thread->word, memory_order_relaxed))
+        atomic_store_explicit(&tree->paused_at_ticks, clock_ticks(), memory_order_release);
+}
+
+void user_zones_resume(void)
+{
+    struct thread *thread = thread_current;
+    struct user_tree *tree = thread ? user_tree_of(thread) : NULL;
+    uint64_t start = tree ? atomic_load_explicit(&tree->paused_at_ticks, memory_order_relaxed) : 0;
+    if (!start)
+        return;
+    counter_add(&thread->api_ticks, subtract_or_zero(clock_ticks(), start));
+    atomic_store_explicit(&tree->paused_at_ticks, 0, memory_order_release);
 }
 
 void user_zones_end_all(struct thread *thread)

@@ -18,8 +18,9 @@ void user_zone_end(uint64_t token);
 /* Ends a frame, as a present does. Takes locks. */
 void user_zones_mark_frame(void);
 
-/* Takes the time since `start_ticks`, which drawprof spent in a driver, out of self time. */
-void user_zones_count_as_api(uint64_t start_ticks);
+/* The time between these two is drawprof's own, and is kept out of the open zone's self time. */
+void user_zones_pause(void);
+void user_zones_resume(void);
 
 /* For the thread itself, as it ends. */
 void user_zones_end_all(struct thread *thread);

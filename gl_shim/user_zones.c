@@ -2,7 +2,6 @@
  */
 #include "core/user_zones.h"
 
-#include "core/clock.h"
 #include "core/user_table.h"
 #include "core/user_warnings.h"
 #include "gl_shim/label.h"
@@ -20,9 +19,9 @@ static void end_span(struct gl_context *context)
 {
     if (context->task == GL_TASK_NONE)
         return;
-    uint64_t start_ticks = clock_ticks();
+    user_zones_pause();
     gl_work_end(context);
-    user_zones_count_as_api(start_ticks);
+    user_zones_resume();
 }
 
 static drawprof_zone begin_zone(const char *name)

@@ -14,6 +14,7 @@
 #include "core/command.h"
 #include "core/frames.h"
 #include "core/recorder.h"
+#include "core/user_zones.h"
 #include "core/zone.h"
 
 enum {
@@ -220,6 +221,35 @@ static void closes_descriptors(void)
     frames(5);
 }
 
+static atomic_bool lock_is_held;
+
+static void *hold_lock(void *unused)
+{
+    threads_lock();
+    atomic_store(&lock_is_held, true);
+    sleep_ms(100);
+    threads_unlock();
+    return unused;
+}
+
+/* One of the marks has to wait for another thread, inside a zone that spans all frames. */
+static void delayed_mark(void)
+{
+    user_zones_mark_frame();
+    uint64_t zone = user_zone_begin("main");
+    for (int frame = 0; frame < 10; frame++) {
+        pthread_t holder;
+        if (frame == 5 && pthread_create(&holder, NULL, hold_lock, NULL) == 0) {
+            pthread_detach(holder);
+            while (!atomic_load(&lock_is_held))
+                sched_yield();
+        }
+        sleep_ms(5);
+        user_zones_mark_frame();
+    }
+    user_zone_end(zone);
+}
+
 int main(int argc, char **argv)
 {
 #define CASE(name)  \
@@ -241,6 +271,7 @@ int main(int argc, char **argv)
                  CASE(pinned),
                  CASE(main_thread_leaves),
                  CASE(forks),
+                 CASE(delayed_mark),
                  CASE(closes_descriptors)};
 
     setenv("DRAWPROF_SAMPLE", "off", 1);
