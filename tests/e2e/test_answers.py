@@ -1,7 +1,7 @@
 """Programs with a planted limit or planted stutters get the right verdict and causes."""
 import pytest
 
-from harness import BUILD, drawprof, execute, profile, report
+from harness import BUILD, drawprof, execute, measurement, profile, report
 
 APIS = ["vulkan", "gl"]
 UNCACHED = {"MESA_SHADER_CACHE_DISABLE": "true"}
@@ -24,6 +24,7 @@ def planted(folder, api, what, *settings):
                    env=UNCACHED)
 
 
+@measurement
 @pytest.mark.parametrize("limit", ["gpu", "cpu-app", "cpu-driver", "paced"])
 @pytest.mark.parametrize("api", APIS)
 def test_a_planted_limit_is_the_verdict(tmp_path, display, api, limit):
@@ -39,12 +40,14 @@ def test_a_planted_limit_is_the_verdict(tmp_path, display, api, limit):
         assert verdict["cpu_headroom"] > 0.5
 
 
+@measurement
 def test_a_thread_that_never_calls_the_api_can_be_the_limit(tmp_path, display):
     verdict = planted(tmp_path, "vulkan", "guest-thread", "--sample", "all").report["verdict"]
     assert verdict["bound"] == "cpu-app", verdict["evidence"]
     assert verdict["evidence"].startswith("guest, which makes no API calls")
 
 
+@measurement
 @pytest.mark.parametrize("zones", ["exact", "light"])
 @pytest.mark.parametrize("api", APIS)
 def test_planted_stutters_have_their_frame_cause_and_function(tmp_path, display, api, zones):

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, DRAWPROF, ROOT, drawprof, environment, profile, report
+from harness import BUILD, DRAWPROF, ROOT, drawprof, environment, measurement, profile, report
 
 HOST = BUILD / "tests/core/core-host"
 
@@ -99,6 +99,7 @@ def test_report_takes_the_newest_capture():
     assert json.loads(drawprof("report", "--json").stdout)["frames"]["count"] == 2
 
 
+@measurement
 def test_a_cut_or_damaged_capture_shows_what_is_there_and_says_so(tmp_path):
     whole = profile(tmp_path, HOST, "steady", 500).capture.read_bytes()
     path, counts = tmp_path / "cut.dprof", []

@@ -2,6 +2,7 @@
 import pytest
 
 from gl_support import profile_case, profile_fake, profile_unchanged_case, warnings
+from harness import measurement
 
 PER_DRAW = ("--gpu", "draw")
 COUNTERS = ("--counters",)
@@ -15,6 +16,7 @@ def by_label(run):
     return {entry["label"]: entry for entry in pipelines(run)}
 
 
+@measurement
 @pytest.mark.parametrize("case, draws", [("alternating_on_one_tile", 40),
                                          ("alternating_on_many_tiles", 12)])
 def test_light_and_heavy_draws_go_to_their_own_programs(tmp_path, case, draws):

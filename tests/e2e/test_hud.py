@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from harness import measurement
 from hud_support import HEIGHT, WIDTH, show
 
 pytestmark = pytest.mark.usefixtures("display")
@@ -18,6 +19,7 @@ def test_panel_is_off_by_default(tmp_path, api):
     assert "hud_ms" not in run.report["overhead"]
 
 
+@measurement
 @pytest.mark.parametrize("api", APIS)
 def test_panel_shows_the_figures_of_the_capture(tmp_path, api):
     run = show(tmp_path, api, frames=5, pause_ms=PAUSE_MS)
@@ -39,12 +41,14 @@ def test_panel_shows_the_figures_of_the_capture(tmp_path, api):
     assert "present" in panel.stages()
 
 
+@measurement
 def test_hitch_is_marked_at_its_frame(tmp_path):
     run = show(tmp_path, "gl", frames=9, pause_ms=PAUSE_MS, hitch=3, hitch_ms=1500)
     bars = run.snapshot().panel().bars()
     assert bars[2] == "hitch" and bars.count("frame") >= 5
 
 
+@measurement
 def test_stage_from_a_rule_is_marked_as_sampled_and_its_name_is_cut_to_fit(tmp_path):
     rules = tmp_path / "rules.ini"
     rules.write_text("[caf\u00e9 %s and a long rest]\nmatch = *nanosleep*\n", encoding="utf-8")

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, Run, environment, execute
+from harness import BUILD, Run, environment, execute, measurement
 
 HOST = BUILD / "tests/core/core-host"
 
@@ -29,6 +29,7 @@ def messages(stderr):
             if not re.search(" per second: | fps |recording to ", line)]
 
 
+@measurement
 def test_nested_time_is_exclusive_and_the_gap_is_lead_in(tmp_path):
     run = record(tmp_path, "nesting", zones="exact")
     stages, own = run.report["stages"], facts(run)
@@ -39,6 +40,7 @@ def test_nested_time_is_exclusive_and_the_gap_is_lead_in(tmp_path):
     assert run.report["slow_calls"]["count"] == 10
 
 
+@measurement
 @pytest.mark.parametrize("zones", ["exact", "light"])
 def test_stages_and_states_add_up_to_the_wall_time_in_every_window(tmp_path, zones):
     report = record(tmp_path, "nesting", zones=zones, interval=0.1).report
@@ -60,6 +62,7 @@ def test_very_deep_nesting_is_counted_and_ends(tmp_path):
     assert run.report["stages"]["app"]["ms"] >= 0.99 * facts(run)["after"]
 
 
+@measurement
 def test_a_frames_cpu_time_leaves_out_spinning_in_a_wait(tmp_path):
     frames = record(tmp_path, "spinning_wait").report["frames"]
     assert frames["count"] == 6
@@ -67,12 +70,19 @@ def test_a_frames_cpu_time_leaves_out_spinning_in_a_wait(tmp_path):
     assert 4.9 <= frames["cpu_ms"]["p50"] <= 8
 
 
+@measurement
 def test_frames_that_a_thread_sleeps_through_count_as_its_app_time(tmp_path):
     run = record(tmp_path, "sleeping_thread")
     app = run.thread("sleeper")["stages"]["app"]["frame_ms"]
     assert app["mean"] == pytest.approx(run.report["frames"]["ms"]["mean"], rel=0.2)
 
 
+def test_a_frame_mark_that_waits_takes_no_time_from_the_next_frames_zone(tmp_path):
+    [zone] = record(tmp_path, "delayed_mark").report["zones"]
+    assert zone["frame_self_ms"]["min"] > 4
+
+
+@measurement
 def test_threads_that_come_and_go_lose_no_call_silently(tmp_path):
     run = record(tmp_path, "short_threads", log="off")
     dropped = re.search(r"Calls not counted.*: (\d+)", " ".join(run.report["warnings"]))
@@ -81,6 +91,7 @@ def test_threads_that_come_and_go_lose_no_call_silently(tmp_path):
     assert {thread["name"] for thread in run.report["threads"]} == {"brief"}
 
 
+@measurement
 def test_the_log_has_a_line_for_each_thread_and_one_for_the_frame(tmp_path):
     log = tmp_path / "log"
     run = record(tmp_path, "steady", 600, interval=0.2, log=log)
@@ -149,6 +160,7 @@ def test_a_bad_setting_or_file_costs_one_message(tmp_path, settings, words):
     assert words in message
 
 
+@measurement
 def test_a_disk_that_fills_leaves_a_capture_that_opens(tmp_path):
     run = Run(tmp_path / "host.dprof", "", "")
     result = execute(HOST, "steady", 1000, env={"DRAWPROF_OUT": run.capture},
@@ -158,6 +170,7 @@ def test_a_disk_that_fills_leaves_a_capture_that_opens(tmp_path):
     assert not run.report["complete"] and 0 < run.report["frames"]["count"] < 100
 
 
+@measurement
 def test_the_size_limit_ends_the_capture_cleanly_and_the_log_goes_on(tmp_path):
     run = record(tmp_path, "steady", 1200, max_mb=0.001, interval=0.1)
     [message] = messages(run.stderr)

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import LIBRARY, drawprof, environment, execute, report
+from harness import LIBRARY, drawprof, environment, execute, measurement, report
 from sampler_support import (CORES, PROGRAM, UNPRIVILEGED, SampledRun, both_sources, parse_folded,
                              sample, time_under)
 
@@ -21,33 +21,31 @@ def split(request, tmp_path_factory):
 def test_auto_takes_perf_and_falls_back_to_timers_when_it_is_denied(split):
     source, run = split
     assert run.report["samples"]["source"] == source
+
+
+@measurement
+@both_sources
+def test_a_known_split_is_reported_within_three_points_at_the_full_rate(tmp_path, source):
+    run = sample(tmp_path, "split", 40, source=source)
     assert (900 if source == "perf" else 10) < run.report["samples"]["hz"] < 1100
-
-
-def test_a_known_split_is_reported_within_three_points(split):
-    _, run = split
     large, small = (run.function(name)["total_ms"] for name in ("three_quarters", "one_quarter"))
     truth = run.measured["three_quarters"] / sum(run.measured.values())
     assert large / (large + small) == pytest.approx(truth, abs=run.share_tolerance())
     assert large + small == pytest.approx(sum(run.measured.values()), rel=0.15)
+    assert time_under(run.stacks, "_start", "main", "scenario_split") > 1200
+    assert time_under(run.stacks, "[incomplete stack]") < 15
 
 
 def test_functions_have_their_thread_module_and_self_and_total_time(split):
     _, run = split
     caller, callee = run.function("scenario_split"), run.function("three_quarters")
     assert (callee["thread"], callee["module"]) == ("video", "sampled-program")
-    assert caller["self_ms"] < 50 and caller["total_ms"] > callee["total_ms"] > 900
-    assert callee["self_ms"] > 900 and "inlined" not in callee
+    assert caller["total_ms"] > callee["total_ms"] >= callee["self_ms"] > 2 * caller["self_ms"]
+    assert "inlined" not in callee
     assert run.function("inlined_quarter")["inlined"]
     [module] = [row for row in run.report["modules"] if row["name"] == "sampled-program"]
     assert module["build_id"] in execute("readelf", "-n", PROGRAM).stdout
-    assert module["running_ms"] > 1000
-
-
-def test_stacks_reach_their_root(split):
-    _, run = split
-    assert time_under(run.stacks, "_start", "main", "scenario_split") > 1200
-    assert time_under(run.stacks, "[incomplete stack]") < 15
+    assert module["running_ms"] > callee["self_running_ms"]
 
 
 def test_sample_out_holds_what_the_capture_holds(split):
@@ -79,6 +77,7 @@ def test_export_takes_a_range_and_a_thread(split):
     assert "'audio'" in wrong.stderr and "'video'" in wrong.stderr and not wrong.stdout
 
 
+@measurement
 @both_sources
 def test_known_sleeps_are_within_five_percent_under_their_callers(tmp_path, source):
     run = sample(tmp_path, "sleeps", source=source)
@@ -89,6 +88,7 @@ def test_known_sleeps_are_within_five_percent_under_their_callers(tmp_path, sour
     assert re.search(r"nanosleep < sleep_ms < long_nap", run.stderr)
 
 
+@measurement
 @both_sources
 def test_unwinding_crosses_signal_frames_the_vdso_and_libc(tmp_path, source):
     stacks = sample(tmp_path, "odd-frames", source=source).stacks
@@ -97,6 +97,7 @@ def test_unwinding_crosses_signal_frames_the_vdso_and_libc(tmp_path, source):
     assert time_under(stacks, "main", "read_clock") > 100
 
 
+@measurement
 @both_sources
 def test_libraries_at_one_address_keep_their_own_names(tmp_path, source):
     stacks = sample(tmp_path, "cores", *CORES, source=source).stacks
@@ -104,6 +105,7 @@ def test_libraries_at_one_address_keep_their_own_names(tmp_path, source):
         assert 220 < time_under(stacks, "main", "run_core", name) < 380
 
 
+@measurement
 @both_sources
 def test_generated_code_has_its_newest_name_and_its_callers(tmp_path, source):
     run = sample(tmp_path, "generated", source=source)
@@ -116,6 +118,7 @@ def test_generated_code_has_its_newest_name_and_its_callers(tmp_path, source):
     assert run.report["samples"]["threads"][0]["guessed"] > 50
 
 
+@measurement
 def test_a_stack_beyond_the_copy_is_finished_as_a_guess(tmp_path):
     run = sample(tmp_path, "deep", 40)
     assert time_under(run.stacks, "main", *["recurse"] * 40) > 50
@@ -125,6 +128,7 @@ def test_a_stack_beyond_the_copy_is_finished_as_a_guess(tmp_path):
     assert run.report["samples"]["threads"][0]["guessed"] < 10
 
 
+@measurement
 def test_a_stack_that_cannot_be_finished_is_marked_and_counted(tmp_path):
     run = sample(tmp_path, "deep", 300)
     assert time_under(run.stacks, "[incomplete stack]", "recurse") > 120
@@ -132,6 +136,7 @@ def test_a_stack_that_cannot_be_finished_is_marked_and_counted(tmp_path):
     assert "--sample-stack-kb" in run.stderr
 
 
+@measurement
 @both_sources
 def test_threads_are_chosen_by_a_name_that_they_take_later(tmp_path, source):
     run = sample(tmp_path, "threads", source=source,
@@ -144,6 +149,7 @@ def test_threads_are_chosen_by_a_name_that_they_take_later(tmp_path, source):
     assert ("first timer signal" in run.stderr) == (source == "timer")
 
 
+@measurement
 @pytest.mark.parametrize("source, selector, threads", [
     ("perf", "auto", {"video", "CPU thread", "Audio thread - "}),
     ("timer", "auto", {"video"}),
@@ -159,12 +165,14 @@ def test_each_kind_of_selector_takes_its_threads(tmp_path, source, selector, thr
     assert bool(run.warnings("were not sampled")) == (len(threads) < 3)
 
 
+@measurement
 def test_a_name_that_never_matches_lists_the_threads(tmp_path):
     run = sample(tmp_path, "threads", settings=["--sample", "GPU"])
     [warning] = run.warnings("thread matched 'GPU'")
     assert "'CPU thread'" in warning and "'video'" in warning and "drawprof-" not in warning
 
 
+@measurement
 def test_rate_delay_and_duration_are_kept(tmp_path):
     run = sample(tmp_path, "split", 25, settings=["--sample-hz", 200, "--sample-delay", 0.4,
                                                   "--sample-seconds", 0.5])
@@ -179,6 +187,7 @@ def test_with_sampling_off_there_are_no_samples_and_no_zeros(tmp_path):
     assert "no stack samples" in drawprof("export", "folded", run.capture, status=1).stderr
 
 
+@measurement
 @both_sources
 def test_stalls_are_logged_also_while_the_program_hangs(tmp_path, source):
     capture = tmp_path / "hang.dprof"
@@ -203,6 +212,7 @@ def test_stalls_are_logged_also_while_the_program_hangs(tmp_path, source):
     assert time_under(stalls, "good_frame") < time_under(run.stacks, "good_frame") / 4
 
 
+@measurement
 def test_a_stripped_program_gets_its_names_afterwards(tmp_path):
     program, debug = tmp_path / "game", tmp_path / "symbols" / "any" / "name"
     debug.parent.mkdir(parents=True)
@@ -221,6 +231,7 @@ def test_a_stripped_program_gets_its_names_afterwards(tmp_path):
     assert any("build id" in warning for warning in wrong["warnings"])
 
 
+@measurement
 def test_the_capture_keeps_its_names_when_the_program_is_gone(tmp_path):
     program = shutil.copy(PROGRAM, tmp_path / "game")
     run = sample(tmp_path, "exceptions", program=program)

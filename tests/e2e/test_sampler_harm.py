@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from harness import LIBRARY, execute, report
+from harness import LIBRARY, execute, measurement, report
 from sampler_support import CORES, PROGRAM, both_sources, sample, time_under
 
 EVERY_THREAD = ["--sample", "all", "--sample-hz", 5000]
@@ -19,6 +19,7 @@ def test_no_wait_is_interrupted(tmp_path, source):
                if row["name"] == "wait_often") > 20
 
 
+@measurement
 @both_sources
 @pytest.mark.parametrize("scenario, function", [
     (["churn", *CORES], "churn"),
@@ -32,6 +33,7 @@ def test_programs_survive_and_are_sampled(tmp_path, source, scenario, function):
     assert run.report["complete"]
 
 
+@measurement
 @both_sources
 def test_a_fiber_is_whole_up_to_its_start(tmp_path, source):
     stacks = sample(tmp_path, "fibers", source=source).stacks
@@ -40,12 +42,14 @@ def test_a_fiber_is_whole_up_to_its_start(tmp_path, source):
     assert time_under(stacks, "[incomplete stack]", "run_fiber") == 0
 
 
+@measurement
 @both_sources
 def test_generated_code_may_repurpose_the_stack_pointer(tmp_path, source):
     run = sample(tmp_path, "wild-stack", source=source)
     assert time_under(run.stacks, "video", "[jit]") > 200
 
 
+@measurement
 @both_sources
 def test_faults_on_a_small_signal_stack_are_left_alone(tmp_path, source):
     run = sample(tmp_path, "faults", source=source, settings=EVERY_THREAD)
@@ -62,6 +66,7 @@ def test_a_program_may_fork_and_exec(tmp_path, source):
     assert run.measured["finished"]
 
 
+@measurement
 @both_sources
 def test_five_hundred_threads_are_all_seen(tmp_path, source):
     run = sample(tmp_path, "crowd", 500, source=source, settings=["--sample", "all"])
@@ -70,6 +75,7 @@ def test_five_hundred_threads_are_all_seen(tmp_path, source):
     assert time_under(run.stacks, "video", "scenario_crowd") > 600
 
 
+@measurement
 def test_without_lockable_memory_a_thread_gets_a_timer_or_its_samples_are_counted(tmp_path):
     run = sample(tmp_path, "--hog", "split", 6, limits=["--lock-kb", 0])
     assert time_under(run.stacks, "three_quarters") > 80 and run.warnings("a timer samples")
@@ -80,6 +86,7 @@ def test_without_lockable_memory_a_thread_gets_a_timer_or_its_samples_are_counte
     assert run.warnings("ulimit -l")
 
 
+@measurement
 def test_perf_that_is_asked_for_and_denied_sends_no_signal(tmp_path):
     run = sample(tmp_path, "split", 5, source="timer", settings=["--sample-source", "perf"])
     assert run.report["samples"]["source"] == "none" and run.report["samples"]["hz"] is None
@@ -87,6 +94,7 @@ def test_perf_that_is_asked_for_and_denied_sends_no_signal(tmp_path):
     assert run.report["samples"]["lost"] > 150
 
 
+@measurement
 def test_a_malformed_and_huge_perf_map_costs_no_good_name(tmp_path):
     junk = tmp_path / "junk"
     junk.write_bytes(b"x" * 40_000_000 + random.Random(1).randbytes(100_000))
@@ -95,6 +103,7 @@ def test_a_malformed_and_huge_perf_map_costs_no_good_name(tmp_path):
     assert run.warnings("START SIZE NAME") and run.warnings("too large")
 
 
+@measurement
 def test_a_deleted_library_is_still_unwound(tmp_path):
     run = sample(tmp_path, "cores", "--delete", shutil.copy(CORES[0], tmp_path / "gone.so"))
     assert time_under(run.stacks, "main", "scenario_cores") > 220
@@ -102,6 +111,7 @@ def test_a_deleted_library_is_still_unwound(tmp_path):
     assert run.warnings("gone.so was deleted")
 
 
+@measurement
 @pytest.mark.parametrize("section", [".eh_frame", ".eh_frame_hdr", ".symtab", ".debug_info"])
 def test_a_corrupt_library_costs_only_its_own_frames(tmp_path, section):
     line = next(line for line in execute("readelf", "-SW", CORES[0]).stdout.splitlines()

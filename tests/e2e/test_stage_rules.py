@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import LIBRARY, drawprof, execute, report
+from harness import LIBRARY, drawprof, execute, measurement, report
 from sampler_support import PROGRAM, both_sources, sample
 
 RULES = """\
@@ -29,6 +29,7 @@ def video_stages(report):
     return stages
 
 
+@measurement
 @both_sources
 def test_stages_agree_with_the_program_in_the_report_and_live(tmp_path, rules, source):
     run = sample(tmp_path, "stages", 45, source=source, settings=["--stages", rules])
@@ -48,6 +49,7 @@ def test_stages_agree_with_the_program_in_the_report_and_live(tmp_path, rules, s
     assert 0 < by_window[0] < 400
 
 
+@measurement
 def test_rules_can_be_given_afterwards_and_match_inlined_functions(tmp_path, rules):
     run = sample(tmp_path, "split", 10, settings=["--stages", rules])
     assert not run.warnings("stripped")
@@ -57,6 +59,7 @@ def test_rules_can_be_given_afterwards_and_match_inlined_functions(tmp_path, rul
     assert stages["inlined"]["ms"] == pytest.approx(run.measured["one_quarter"], rel=0.25)
 
 
+@measurement
 def test_a_stripped_program_is_named_with_what_to_do(tmp_path, rules):
     execute("strip", "-o", tmp_path / "game", PROGRAM)
     run = sample(tmp_path, "stages", 8, program=tmp_path / "game", settings=["--stages", rules])

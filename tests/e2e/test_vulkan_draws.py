@@ -1,6 +1,7 @@
 """GPU time of single draws, and pipeline statistics."""
 import pytest
 
+from harness import measurement
 from vulkan_support import (CANVAS, SITUATIONS, check_scenario, lavapipe_situations, run_bare,
                             run_on_fake, run_profiled)
 
@@ -43,6 +44,7 @@ def test_scripted_draws_are_summed_by_pipeline(tmp_path, display):
         "index": 5, "ms": pytest.approx(2.9, rel=0.001)}
 
 
+@measurement
 def test_alternating_draws_go_to_the_right_pipelines(tmp_path):
     hashes = []
     for scenario in ["alternating_draws", "alternating_draws heavy_first dynamic"]:
@@ -54,6 +56,7 @@ def test_alternating_draws_go_to_the_right_pipelines(tmp_path):
     assert len(set(hashes[0])) == 2
 
 
+@measurement
 def test_on_many_tiles_lavapipes_draws_still_go_to_the_right_pipelines(tmp_path):
     run = run_profiled(tmp_path, "alternating_draws large", *PER_DRAW)
     assert run.pipelines()["heavy"]["ms"] > 3 * run.pipelines()["light"]["ms"]

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import LIBRARY, Run, execute, layer_search_path, profile
+from harness import LIBRARY, Run, execute, layer_search_path, measurement, profile
 from vulkan_support import LAYER_NAME, SCENARIO, Facts, lavapipe, run_bare, validation
 
 BY_NAME = {"VK_INSTANCE_LAYERS": LAYER_NAME}
@@ -20,6 +20,7 @@ def assert_cube_is_counted(run):
     assert run.report["gpu"]["dropped"] == 0
 
 
+@measurement
 @pytest.mark.parametrize("way", WAYS)
 def test_variables_alone_give_lines_and_a_capture(tmp_path, display, way):
     result = execute(*VKCUBE, env=lavapipe() | layer_search_path() | WAYS[way]

@@ -4,9 +4,11 @@ from statistics import median
 
 import pytest
 
+from harness import measurement
 from vulkan_support import run_profiled
 
 
+@measurement
 def test_unequal_passes_match_the_programs_own_timestamps(tmp_path):
     run = run_profiled(tmp_path, "unequal_passes")
     for label in ["cheap", "costly"]:
@@ -22,6 +24,7 @@ def test_unequal_passes_match_the_programs_own_timestamps(tmp_path):
     assert min(run.facts.numbers("costly")) > 2 * min(run.facts.numbers("cheap"))
 
 
+@measurement
 def test_each_resubmission_has_its_own_time(tmp_path):
     run = run_profiled(tmp_path, "varying_indirect")
     times = [span.ms for span in run.dump.spans("indirect")]
@@ -60,6 +63,7 @@ def test_bytes_of_buffer_copies_and_updates(tmp_path, zones):
     assert (upload["count"], upload["bytes"]) == (3, 100 + 300 + 7 + 40)
 
 
+@measurement
 def test_a_long_call_shows_in_each_window_that_it_covers(tmp_path):
     run = run_profiled(tmp_path, "long_wait", "--interval", "0.25")
     waited = float(run.facts["waited_ms"])
@@ -80,6 +84,7 @@ def test_a_long_call_shows_in_each_window_that_it_covers(tmp_path):
     assert thread["blocked_ms"] > 0.8 * waited
 
 
+@measurement
 def test_after_sigkill_at_most_half_a_second_is_missing(tmp_path, display):
     run = run_profiled(tmp_path, "killed", status=128 + signal.SIGKILL)
     presented = run.facts.numbers("presented_s")

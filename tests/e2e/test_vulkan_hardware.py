@@ -5,7 +5,7 @@ from statistics import median
 
 import pytest
 
-from harness import execute
+from harness import execute, measurement
 from vulkan_support import (CANVAS, PROGRAMS, SCENARIO, SITUATIONS, Facts, ScenarioRun, fake_driver,
                             implicit_layer, run_bare, run_on_fake)
 
@@ -79,6 +79,7 @@ CLOCKS = {
 }
 
 
+@measurement
 @pytest.mark.parametrize("clock", CLOCKS)
 def test_scripted_work_on_two_queues_across_a_wrap(tmp_path, clock):
     run = run_on_fake(tmp_path, "overlapping_queues", **NARROW_CLOCK, **CLOCKS[clock])
@@ -100,6 +101,7 @@ def test_scripted_work_on_two_queues_across_a_wrap(tmp_path, clock):
     assert busy < 0.9 * (40 * 6 + 25 * 9.5)
 
 
+@measurement
 def test_spans_stay_on_the_cpus_clock_through_drift_and_noise(tmp_path):
     """Uncorrected, they would end 1.5 ms off, and a noisy reading would move them by as much."""
     run = run_on_fake(tmp_path, "deep_queue", drift_ppm=-500, noisy_readings=3, trace=1)
@@ -110,6 +112,7 @@ def test_spans_stay_on_the_cpus_clock_through_drift_and_noise(tmp_path):
     assert median(errors[-100:]) < 0.15
 
 
+@measurement
 def test_latency_and_idle_time_of_a_queue(tmp_path, display):
     run = run_on_fake(tmp_path, "scripted_frames")
     [queue] = run.report["gpu"]["queues"]

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 import vulkan_support as vulkan
-from harness import BUILD, LIBRARY, ROOT, Run, drawprof, execute, profile, report
+from harness import BUILD, LIBRARY, ROOT, Run, drawprof, execute, measurement, profile, report
 from vulkan_support import Facts
 
 PROGRAMS = BUILD / "tests/zones"
@@ -41,6 +41,7 @@ def assert_covers(run, path, name, figure="self_ms"):
     assert 0.99 * own <= zones(run)[path][figure] <= 1.01 * own + unmeasured
 
 
+@measurement
 def test_a_program_without_graphics_has_a_tree_and_frames(tmp_path):
     run = run_cpu(tmp_path, "tree")
     assert counts(run) == {"frame": 10, "frame/physics": 10, "frame/sound": 5}
@@ -59,6 +60,7 @@ def test_a_program_without_graphics_has_a_tree_and_frames(tmp_path):
     assert re.search(r"^ *frame +10 .*\n +physics +10 ", run.stderr, re.MULTILINE)
 
 
+@measurement
 def test_an_open_zone_is_divided_among_its_frames(tmp_path):
     run = run_cpu(tmp_path, "one_long_zone")
     assert zones(run)["main"]["frame_self_ms"]["min"] >= 0.99 * min(measured(run, "main"))
@@ -197,6 +199,7 @@ def test_a_vulkan_zone_inside_a_pass_is_explained(tmp_path):
     assert '"trees" began inside a render pass' in warning
 
 
+@measurement
 @pytest.mark.parametrize("mode", ["exact", "light"])
 def test_self_time_leaves_out_api_calls(tmp_path, mode):
     run = run_layer_alone(tmp_path, "api_time", DRAWPROF_ZONES=mode)
@@ -223,6 +226,7 @@ def test_gl_zones_name_passes_and_change_nothing(tmp_path):
     assert run.report["frames"]["count"] == 7
 
 
+@measurement
 @pytest.mark.parametrize("api", ["vulkan", "gl"])
 def test_the_demos_stage_rules_agree_with_its_zones(tmp_path, api):
     capture = tmp_path / "run.dprof"
