@@ -12,12 +12,12 @@ set_target_properties(PkgConfig::NCURSES PROPERTIES INTERFACE_COMPILE_OPTIONS ""
 file(RELATIVE_PATH libdir ${DRAWPROF_BUILD_BINDIR} ${DRAWPROF_BUILD_LIBDIR})
 file(RELATIVE_PATH datadir ${DRAWPROF_BUILD_BINDIR} ${DRAWPROF_BUILD_DATADIR})
 target_compile_definitions(cli PRIVATE
-  LIBDIR_FROM_BINDIR="${libdir}" DATADIR_FROM_BINDIR="${datadir}")
+  LIBDIR_FROM_BINDIR="${libdir}" DATADIR_FROM_BINDIR="${datadir}" FOLDER_32="${DRAWPROF_FOLDER_32}")
 
 add_executable(drawprof main.c)
 target_link_libraries(drawprof PRIVATE cli)
 set_target_properties(drawprof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${DRAWPROF_BUILD_BINDIR})
-install(TARGETS drawprof)
+install(TARGETS drawprof DESTINATION ${DRAWPROF_BINDIR})
 
 set(scripts common.js summary.js timeline.js frames.js stages.js tables.js flame.js main.js)
 list(JOIN scripts "," script_list)

@@ -29,16 +29,31 @@ static void resolve(const char *bindir, const char *relative, const char *needed
     free(path);
 }
 
+static void find_libdir_32(struct installation *installation)
+{
+    char *library = join(installation->libdir, "/", FOLDER_32 "/" LIBRARY_NAME);
+    if (access(library, R_OK) == 0)
+        resolve(installation->libdir, FOLDER_32, LIBRARY_NAME, installation->libdir_32);
+    free(library);
+}
+
 struct installation installation_find(void)
 {
     char self[PATH_MAX];
     if (!realpath("/proc/self/exe", self))
         fail("cannot tell where drawprof is installed: /proc/self/exe: %s", strerror(errno));
     const char *bindir = dirname(self);
-    struct installation installation;
+    struct installation installation = {0};
     resolve(bindir, LIBDIR_FROM_BINDIR, LIBRARY_NAME, installation.libdir);
     resolve(bindir, DATADIR_FROM_BINDIR, "vulkan/implicit_layer.d", installation.datadir);
+    find_libdir_32(&installation);
     return installation;
+}
+
+/* LD_PRELOAD splits at spaces, so such a path cannot stand in it. */
+bool installation_needs_library_path(const struct installation *installation)
+{
+    return strchr(installation->libdir, ' ') != NULL;
 }
 
 static bool list_has(const char *list, const char *item)
@@ -82,16 +97,21 @@ static void enable_layer(const struct installation *installation)
 }
 
 /*
- * A full path survives launch scripts that replace LD_LIBRARY_PATH, but LD_PRELOAD splits at
- * spaces. A bare name has no such trouble. We go first: other dlsym hooks may not pass a call on.
+ * A full path survives launch scripts that replace LD_LIBRARY_PATH. In it, each process's dynamic
+ * linker turns $PLATFORM into its processor's name, and so finds the library of its own word size.
+ * For a bare name it passes over the other size in silence.
+ * We go first: other dlsym hooks may not pass a call on.
  */
 static void enable_shim(const struct installation *installation)
 {
-    if (strchr(installation->libdir, ' ')) {
+    bool both_sizes = installation->libdir_32[0];
+    if (installation_needs_library_path(installation)) {
         add_to_list("LD_LIBRARY_PATH", "", installation->libdir, AT_BACK);
+        if (both_sizes)
+            add_to_list("LD_LIBRARY_PATH", "", installation->libdir_32, AT_BACK);
         add_to_list("LD_PRELOAD", "", LIBRARY_NAME, AT_FRONT);
     } else {
-        char *library = join(installation->libdir, "/", LIBRARY_NAME);
+        char *library = join(installation->libdir, both_sizes ? "/$PLATFORM/" : "/", LIBRARY_NAME);
         add_to_list("LD_PRELOAD", "", library, AT_FRONT);
         free(library);
     }
