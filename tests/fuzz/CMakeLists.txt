@@ -1,0 +1,35 @@
+# With libFuzzer's sanitizer, as scripts/fuzz builds them, the targets fuzz. Otherwise each is a
+# test that replays its seeds, among which are the inputs that once found a fault.
+
+add_custom_target(fuzzers)
+add_library(fuzz_support STATIC fuzz.c)
+
+# Makes fuzz_NAME from fuzz_NAME.c. Its seeds are seeds/NAME/* and the SEEDS.
+function(drawprof_fuzz_target name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LIBRARIES;SEEDS")
+  file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/*)
+  list(APPEND seeds ${arg_SEEDS})
+  add_executable(fuzz_${name} fuzz_${name}.c ${arg_SEEDS})
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_support ${arg_LIBRARIES})
+  add_dependencies(fuzzers fuzz_${name})
+
+  if(DRAWPROF_SANITIZE MATCHES fuzzer)
+    # Older clangs' ASan fails at random where the kernel may place a program anywhere.
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer -no-pie)
+    list(JOIN seeds "," seed_list)
+    file(GENERATE OUTPUT ${name}.seeds CONTENT "${seed_list}")
+  else()
+    target_sources(fuzz_${name} PRIVATE replay.c)
+    add_test(NAME fuzz/${name} COMMAND fuzz_${name} ${seeds})
+    set_tests_properties(fuzz/${name} PROPERTIES LABELS fuzz TIMEOUT 300)
+  endif()
+endfunction()
+
+file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/stacks/presets/*.ini)
+drawprof_fuzz_target(stage_rules LIBRARIES stacks SEEDS ${presets})
+
+# These two take their parser alone, which spares the fuzzers' build the rest of its library.
+drawprof_fuzz_target(settings LIBRARIES util)
+target_sources(fuzz_settings PRIVATE ${PROJECT_SOURCE_DIR}/core/settings.c)
+drawprof_fuzz_target(perf_map LIBRARIES util)
+target_sources(fuzz_perf_map PRIVATE ${PROJECT_SOURCE_DIR}/sampler/perf_map.c)
