@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-#include "analysis/debug_files.h"
 #include "analysis/must.h"
 #include "analysis/profile.h"
 #include "analysis/rule_times.h"
 #include "analysis/sample_spans.h"
 #include "analysis/sample_warnings.h"
 #include "analysis/stack_memo.h"
+#include "stacks/debug_files.h"
 
 enum {
     MAX_NODES = 1500000,

@@ -1,7 +1,7 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c top/*.c html/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 # The settings' table is all that the command shares with the core.
 add_library(cli STATIC ${sources} ${PROJECT_SOURCE_DIR}/core/settings.c)

@@ -10,7 +10,7 @@
 #include "cli/child.h"
 #include "cli/commands.h"
 #include "cli/injection.h"
-#include "cli/report_text.h"
+#include "cli/report/text.h"
 #include "cli/run_options.h"
 #include "cli/usage.h"
 

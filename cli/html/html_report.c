@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "analysis/must.h"
-#include "cli/export.h"
+#include "cli/export/export.h"
 #include "cli/html/assets.h"
 #include "cli/html/page_data.h"
-#include "cli/report_json.h"
+#include "cli/report/json.h"
 
 enum {
     TABLE_ROWS = 1000,

@@ -36,7 +36,8 @@ bool fuzz_is_printable(const char *bytes, size_t size, const char *allowed)
     size_t done = 0;
     while (done < size) {
         wchar_t code = (unsigned char)bytes[done];
-        size_t length = code < 0x80 ? 1 : mbrtowc(&code, bytes + done, size - done, &(mbstate_t){0});
+        size_t length =
+            code < 0x80 ? 1 : mbrtowc(&code, bytes + done, size - done, &(mbstate_t){0});
         if (length > size - done || code == 0 ||
             (steers_terminal(code) && !(code < 0x80 && strchr(allowed, (int)code))))
             break;

@@ -23,7 +23,8 @@ static void check_look_ups(const struct perf_map *map)
     for (size_t i = 0; i < map->blocks.count; i += step) {
         const struct perf_map_block *block = &map->blocks.items[i];
         uint64_t end = block->start + block->size;
-        uint64_t addresses[] = {block->start - 1, block->start, end - block->size / 2, end - 1, end};
+        uint64_t addresses[] = {block->start - 1, block->start, end - block->size / 2, end - 1,
+                                end};
         for (size_t k = 0; k < sizeof addresses / sizeof *addresses; k++)
             REQUIRE(perf_map_find(map, addresses[k]) == find_slowly(map, addresses[k]));
     }

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "capture/format.h"
+#include "cli/export/trace_writer.h"
 #include "cli/json.h"
-#include "cli/trace_writer.h"
 #include "util/macros.h"
 
 struct written {

@@ -3,7 +3,7 @@
 
 #include "analysis/wording.h"
 #include "cli/format.h"
-#include "cli/report_text.h"
+#include "cli/report/text.h"
 
 enum {
     GROUPS_SHOWN = 2,

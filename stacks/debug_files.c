@@ -1,4 +1,4 @@
-#include "analysis/debug_files.h"
+#include "stacks/debug_files.h"
 
 #include <elfutils/libdwelf.h>
 #include <fts.h>

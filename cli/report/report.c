@@ -3,9 +3,8 @@
 #include "cli/captures.h"
 #include "cli/commands.h"
 #include "cli/html/html_report.h"
-#include "cli/report_json.h"
-#include "cli/report_samples.h"
-#include "cli/report_text.h"
+#include "cli/report/json.h"
+#include "cli/report/text.h"
 #include "cli/sample_options.h"
 #include "cli/usage.h"
 

@@ -13,9 +13,14 @@ void report_text_windows(const struct profile *profile, struct printer *printer)
 void report_text_frame(const struct profile *profile, const struct frame_study *study,
                        struct printer *printer);
 
+/* The `count` addresses that were sampled most. Nothing if the sampler was off. */
+void report_text_leaves(const struct profile *profile, size_t count, struct printer *printer);
+
 /* Its parts. */
 void report_text_verdict(const struct profile *profile, struct printer *printer);
 void report_text_hitches(const struct profile *profile, struct printer *printer);
 void report_text_threads(const struct profile *profile, struct printer *printer);
 void report_text_calls(const struct profile *profile, struct printer *printer);
 void report_text_gpu(const struct profile *profile, struct printer *printer);
+void report_text_zones(const struct profile *profile, struct printer *printer);
+void report_text_samples(const struct profile *profile, struct printer *printer);

@@ -1,7 +1,7 @@
 /* The formats that are made of stack samples. */
 #include "analysis/must.h"
 #include "cli/captures.h"
-#include "cli/export.h"
+#include "cli/export/export.h"
 #include "cli/usage.h"
 #include "stacks/tree_text.h"
 

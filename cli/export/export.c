@@ -1,4 +1,4 @@
-#include "cli/export.h"
+#include "cli/export/export.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "cli/diff_output.h"
+#include "cli/diff/output.h"
 #include "cli/format.h"
 
 enum {

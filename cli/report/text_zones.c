@@ -1,10 +1,10 @@
-#include "cli/report_zones.h"
-
+/* The text report's tree of the zones that a program marked with drawprof.h. */
 #include <stdlib.h>
 
 #include "analysis/must.h"
 #include "cli/format.h"
 #include "cli/ranking.h"
+#include "cli/report/text.h"
 #include "util/text.h"
 
 enum {
@@ -45,7 +45,7 @@ static void add_row(struct table *table, const struct profile *profile,
               has_frames ? format_figure(frame_ms->max).text : "");
 }
 
-void report_zones_text(const struct profile *profile, struct printer *printer)
+void report_text_zones(const struct profile *profile, struct printer *printer)
 {
     const struct zone_profile *zones = &profile->zones;
     if (zones->order.count == 0)
@@ -71,24 +71,4 @@ void report_zones_text(const struct profile *profile, struct printer *printer)
     print_left_out(printer, zones->order.count - shown, "zones");
     if (sampled)
         print_sentence(printer, "  ", "~ less sampled API time: one frame is good to about 1 ms.");
-}
-
-json_t *report_zones_json(const struct profile *profile)
-{
-    json_t *array = json_array();
-    ARRAY_FOR_EACH (place, &profile->zones.order) {
-        const struct zone_node *node = &profile->zones.nodes.items[*place];
-        const char *thread =
-            node->thread == SEVERAL_THREADS ? NULL : profile->cpu.threads.items[node->thread].name;
-        char *path = zones_path(&profile->zones, *place);
-        json_push(array, json_pack("{ss ss si ss? so so so so sb so}", "path", path, "name",
-                                   node->name, "depth", (int)node->depth, "thread", thread, "count",
-                                   json_count(node->count), "self_ms", json_ms(node->self_ns),
-                                   "total_ms", json_ms(node->total_ns), "api_ms",
-                                   json_ms(node->innermost_ns - node->self_ns), "sampled",
-                                   node->sampled_api_ns > 0, "frame_self_ms",
-                                   json_spread(&node->frame_self_ms)));
-        free(path);
-    }
-    return array;
 }

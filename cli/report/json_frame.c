@@ -3,7 +3,7 @@
 
 #include "cli/format.h"
 #include "cli/ranking.h"
-#include "cli/report_json.h"
+#include "cli/report/json.h"
 
 static json_t *usual_json(const struct frame_study *study, double value)
 {

@@ -1,5 +1,5 @@
 /* The JSON report's verdict, start-up and hitches. */
-#include "cli/report_json.h"
+#include "cli/report/json.h"
 
 json_t *report_json_verdict(const struct verdict *verdict)
 {

@@ -1,11 +1,9 @@
-#include "cli/report_text.h"
+#include "cli/report/text.h"
 
 #include <inttypes.h>
 
 #include "cli/format.h"
 #include "cli/ranking.h"
-#include "cli/report_samples.h"
-#include "cli/report_zones.h"
 #include "util/text.h"
 
 static void print_title(const struct profile *profile, struct printer *printer)
@@ -99,7 +97,7 @@ void report_text(const struct profile *profile, struct printer *printer)
     print_warnings(profile, printer);
     print_frames(profile, printer);
     report_text_threads(profile, printer);
-    report_zones_text(profile, printer);
+    report_text_zones(profile, printer);
     report_text_calls(profile, printer);
     report_text_gpu(profile, printer);
     report_text_samples(profile, printer);

@@ -6,7 +6,7 @@
 
 #include "analysis/lifetimes.h"
 #include "cli/captures.h"
-#include "cli/export.h"
+#include "cli/export/export.h"
 #include "cli/progress.h"
 #include "cli/usage.h"
 #include "util/text.h"

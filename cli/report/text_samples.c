@@ -4,7 +4,7 @@
 #include "analysis/sample_sums.h"
 #include "cli/format.h"
 #include "cli/ranking.h"
-#include "cli/report_samples.h"
+#include "cli/report/text.h"
 #include "stacks/function_name.h"
 #include "stacks/function_times.h"
 #include "stacks/tree_text.h"

@@ -5,7 +5,7 @@
 #include "analysis/wording.h"
 #include "cli/format.h"
 #include "cli/ranking.h"
-#include "cli/report_text.h"
+#include "cli/report/text.h"
 
 enum {
     STAGES_SHOWN = 6,

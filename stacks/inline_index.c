@@ -2,7 +2,7 @@
  * libdw's own dwarf_getscopes walks a whole unit for each address, which takes minutes for a C++
  * program, and needs .debug_aranges, which clang leaves out.
  */
-#include "analysis/inline_index.h"
+#include "stacks/inline_index.h"
 
 #include <dwarf.h>
 

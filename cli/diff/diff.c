@@ -2,7 +2,7 @@
 
 #include "cli/capture_walk.h"
 #include "cli/commands.h"
-#include "cli/diff_output.h"
+#include "cli/diff/output.h"
 #include "cli/sample_options.h"
 #include "cli/usage.h"
 

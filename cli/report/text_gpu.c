@@ -3,7 +3,7 @@
 
 #include "cli/format.h"
 #include "cli/ranking.h"
-#include "cli/report_text.h"
+#include "cli/report/text.h"
 #include "util/text.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* Names functions afterwards, from files on this machine that have a module's build id. */
 #pragma once
 
-#include "analysis/inline_index.h"
 #include "stacks/elf_file.h"
+#include "stacks/inline_index.h"
 #include "stacks/stack_decoder.h"
 #include "stacks/symbol_table.h"
 

@@ -4,9 +4,9 @@
 
 #include "cli/capture_walk.h"
 #include "cli/captures.h"
-#include "cli/export.h"
+#include "cli/export/export.h"
+#include "cli/export/trace_writer.h"
 #include "cli/format.h"
-#include "cli/trace_writer.h"
 #include "cli/usage.h"
 
 enum {

@@ -13,3 +13,12 @@ json_t *report_json_frame(const struct profile *profile, const struct frame_stud
 json_t *report_json_slow_call(const struct cpu_profile *cpu, const struct slow_call_record *call);
 json_t *report_json_gpu(const struct profile *profile);
 json_t *report_json_counters(const struct counter_sum *counters);
+json_t *report_json_zones(const struct profile *profile);
+json_t *report_json_leaves(const struct profile *profile, size_t count);
+
+/* Adds `samples`, `functions` and `modules`. */
+void report_json_add_samples(json_t *report, const struct profile *profile);
+
+/* Moves the time that stage rules claim out of `app`, in a thread's stages. NULL: no window. */
+void report_json_add_rule_stages(json_t *stages, const struct profile *profile,
+                                 const struct thread_sum *sum, const struct window *window);

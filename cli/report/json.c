@@ -1,11 +1,9 @@
-#include "cli/report_json.h"
+#include "cli/report/json.h"
 
 #include <math.h>
 
 #include "cli/format.h"
 #include "cli/ranking.h"
-#include "cli/report_samples.h"
-#include "cli/report_zones.h"
 
 enum {
     JSON_FORMAT = 1,
@@ -206,7 +204,7 @@ json_t *report_json(const struct profile *profile, bool with_windows)
     json_put(report, "slow_calls", slow_calls_json(&profile->cpu));
     json_put(report, "gpu", report_json_gpu(profile));
     report_json_add_samples(report, profile);
-    json_put(report, "zones", report_zones_json(profile));
+    json_put(report, "zones", report_json_zones(profile));
     json_put(report, "overhead", overhead_json(&profile->run));
     return report;
 }

@@ -5,7 +5,7 @@
 #include "analysis/sample_sums.h"
 #include "analysis/sample_warnings.h"
 #include "cli/ranking.h"
-#include "cli/report_samples.h"
+#include "cli/report/json.h"
 #include "stacks/function_times.h"
 
 enum {

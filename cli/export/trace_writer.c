@@ -1,4 +1,4 @@
-#include "cli/trace_writer.h"
+#include "cli/export/trace_writer.h"
 
 #include <inttypes.h>
 #include <math.h>
