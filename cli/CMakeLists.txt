@@ -11,7 +11,7 @@ set_target_properties(PkgConfig::NCURSES PROPERTIES INTERFACE_COMPILE_OPTIONS ""
 
 file(RELATIVE_PATH libdir ${DRAWPROF_BUILD_BINDIR} ${DRAWPROF_BUILD_LIBDIR})
 file(RELATIVE_PATH datadir ${DRAWPROF_BUILD_BINDIR} ${DRAWPROF_BUILD_DATADIR})
-target_compile_definitions(cli PRIVATE
+target_compile_definitions(cli PRIVATE DRAWPROF_ARCH="${DRAWPROF_ARCH}"
   LIBDIR_FROM_BINDIR="${libdir}" DATADIR_FROM_BINDIR="${datadir}" FOLDER_32="${DRAWPROF_FOLDER_32}")
 
 add_executable(drawprof main.c)

@@ -16,6 +16,7 @@ static const struct {
     {"top", command_top, "watch a running program, or step through a capture"},
     {"export", command_export, "write a capture for other tools"},
     {"diff", command_diff, "say what changed between two captures"},
+    {"doctor", command_doctor, "check that drawprof works here, and say what to fix"},
 };
 
 static void print_help(FILE *out)

@@ -1,0 +1,72 @@
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/doctor/checkup.h"
+#include "cli/usage.h"
+
+void checkup_say(struct checkup *checkup, enum finding finding, const char *format, ...)
+{
+    static const char *const leads[FINDING_COUNT] = {"  ok       ", "  note     ", "  PROBLEM  "};
+    char bytes[2 * PATH_MAX];
+    struct text words = TEXT_IN(bytes);
+    va_list arguments;
+    va_start(arguments, format);
+    text_append_list(&words, format, arguments);
+    va_end(arguments);
+    print_sentence(&checkup->printer, leads[finding], "%s", bytes);
+    /* The next trial may take a while. */
+    fflush(checkup->printer.out);
+    checkup->findings[finding]++;
+}
+
+static void check_32_bit(struct checkup *checkup)
+{
+    bool has_library = checkup->installation.libdir_32[0];
+    if (!has_library && strcmp(DRAWPROF_ARCH, "x86_64") != 0)
+        return;
+    print_heading(&checkup->printer, "32-bit programs", "%s", "");
+    if (!has_library)
+        checkup_say(checkup, FINDING_NOTE,
+                    "This build has no library for them. Build with gcc-i686-linux-gnu installed.");
+    else if (check_32_bit_library(checkup))
+        check_32_bit_drivers(checkup);
+}
+
+static void print_help(void)
+{
+    puts("usage: drawprof doctor\n\n"
+         "Profiles a small program on each Vulkan device and GL driver, as `run` would, and\n"
+         "says what works, what is missing and what in the environment gets in the way.\n"
+         "Exits 1 if it finds a problem.");
+}
+
+int command_doctor(int argc, char **argv)
+{
+    static const struct option options[] = {{"help", no_argument, NULL, 'h'}, {0}};
+    if (next_option(argc, argv, ":h", options) == 'h') {
+        print_help();
+        return EXIT_SUCCESS;
+    }
+    if (optind < argc)
+        usage_error("doctor", "unexpected argument \"%s\"", argv[optind]);
+
+    struct checkup checkup = {installation_find(), .printer = printer_to(stdout, true)};
+    print_heading(&checkup.printer, "drawprof " DRAWPROF_VERSION, "%s",
+                  checkup.installation.libdir);
+    check_environment(&checkup);
+    check_vulkan(&checkup);
+    check_gl(&checkup);
+    if (checkup.drivers == 0)
+        checkup_say(&checkup, FINDING_PROBLEM,
+                    "Neither Vulkan nor OpenGL works here. Install your GPU's drivers.");
+    check_sampler(&checkup);
+    check_32_bit(&checkup);
+
+    unsigned problems = checkup.findings[FINDING_PROBLEM];
+    if (problems == 0)
+        print_heading(&checkup.printer, "Ready.", "Start with: drawprof run PROGRAM");
+    else
+        print_heading(&checkup.printer, "Not ready:", "%u problem%s above.", problems,
+                      problems == 1 ? "" : "s");
+    return problems ? EXIT_FAILURE : EXIT_SUCCESS;
+}
