@@ -17,7 +17,7 @@ add_subdirectory(capture)
 add_subdirectory(core)
 include(cmake/Library.cmake)
 
-foreach(part include hud layer gl_shim stacks sampler probe manifest analysis cli)
+foreach(part include hud layer gl_shim stacks sampler probe manifest analysis cli manual)
   add_subdirectory(${part})
 endforeach()
 

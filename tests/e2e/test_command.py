@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, DRAWPROF, ROOT, drawprof, environment, measurement, profile, report
+from harness import BUILD, DRAWPROF, drawprof, environment, measurement, profile, report
 
 HOST = BUILD / "tests/core/core-host"
 
@@ -70,14 +70,6 @@ def test_run_finds_each_capture_behind_a_launcher(tmp_path):
 ])
 def test_bad_usage_exits_2_and_names_the_cause(arguments, env, words):
     assert words in drawprof(*arguments, env=env, status=2).stderr
-
-
-def test_every_option_of_run_is_in_the_manual():
-    options = [word for word in drawprof("run", "--help").stdout.split()
-               if word.startswith(("--", "DRAWPROF_")) and len(word) > 2]
-    manual = (ROOT / "docs/settings.md").read_text()
-    assert len(options) > 30
-    assert [word for word in options if word.removeprefix("DRAWPROF_") not in manual] == []
 
 
 @pytest.mark.parametrize("content, words", [

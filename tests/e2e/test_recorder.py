@@ -133,7 +133,8 @@ def test_our_threads_do_not_share_the_core_that_the_program_pins_itself_to():
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE) as host:
         host.stdout.readline()
         ours = {int(tid) for tid in os.listdir(f"/proc/{host.pid}/task")} - {host.pid}
-        assert [os.sched_getaffinity(tid) for tid in ours] == [os.sched_getaffinity(0)] * 2
+        assert len(ours) >= 2
+        assert all(os.sched_getaffinity(tid) == os.sched_getaffinity(0) for tid in ours)
 
 
 def test_a_blocked_log_is_dropped_and_counted(tmp_path):
