@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/captures.h"
@@ -26,6 +27,22 @@ static glob_t list_in_proc(pid_t pid, const char *pattern)
     return found;
 }
 
+/* The thread that writes has a table of descriptors of its own, where the kernel allows that. */
+static glob_t list_descriptors(pid_t pid)
+{
+    char pattern[32] = "fd/*", name[THREAD_NAME_SIZE + 1];
+    glob_t names = list_in_proc(pid, "task/*/comm");
+    for (size_t i = 0; i < names.gl_pathc; i++) {
+        int tid;
+        if (procfs_read(names.gl_pathv[i], name, sizeof name) > 0 &&
+            strcmp(name, "drawprof-write\n") == 0 &&
+            sscanf(names.gl_pathv[i], "/proc/%*d/task/%d", &tid) == 1)
+            snprintf(pattern, sizeof pattern, "task/%d/fd/*", tid);
+    }
+    globfree(&names);
+    return list_in_proc(pid, pattern);
+}
+
 /* A descriptor's link has the permissions that it was opened with. */
 static bool is_written_file(const char *descriptor, struct stat *file)
 {
@@ -35,7 +52,7 @@ static bool is_written_file(const char *descriptor, struct stat *file)
 
 bool writer_holds(pid_t pid, const struct stat *file)
 {
-    glob_t descriptors = list_in_proc(pid, "fd/*");
+    glob_t descriptors = list_descriptors(pid);
     bool holds = false;
     struct stat other;
     for (size_t i = 0; i < descriptors.gl_pathc && !holds; i++)
@@ -46,7 +63,7 @@ bool writer_holds(pid_t pid, const struct stat *file)
 
 static bool find_open_capture(pid_t pid, char path[PATH_MAX])
 {
-    glob_t descriptors = list_in_proc(pid, "fd/*");
+    glob_t descriptors = list_descriptors(pid);
     bool found = false;
     for (size_t i = 0; i < descriptors.gl_pathc && !found; i++) {
         struct stat file;
