@@ -33,3 +33,17 @@ drawprof_fuzz_target(settings LIBRARIES util)
 target_sources(fuzz_settings PRIVATE ${PROJECT_SOURCE_DIR}/core/settings.c)
 drawprof_fuzz_target(perf_map LIBRARIES util)
 target_sources(fuzz_perf_map PRIVATE ${PROJECT_SOURCE_DIR}/sampler/perf_map.c)
+
+add_executable(capture-seed capture_seed.c)
+target_link_libraries(capture-seed PRIVATE synthetic)
+file(GLOB captures CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/captures/*.dprof)
+foreach(api vulkan gl)
+  add_custom_command(OUTPUT ${api}.dprof COMMAND capture-seed ${api}.dprof ${api}
+    DEPENDS capture-seed)
+  list(APPEND captures ${CMAKE_CURRENT_BINARY_DIR}/${api}.dprof)
+endforeach()
+
+drawprof_fuzz_target(capture LIBRARIES cli SEEDS ${captures})
+target_sources(fuzz_capture PRIVATE capture_mutator.c)
+target_link_options(fuzz_capture PRIVATE
+  LINKER:--wrap=elf_file_open,--wrap=writer_holds,--wrap=clock_gettime)

@@ -13,7 +13,7 @@ static char file_path[sizeof folder + 16];
 
 void fuzz_fail(const char *file, int line, const char *condition)
 {
-    fprintf(stderr, "%s:%d: not true: %s\n", file, line, condition);
+    dprintf(STDERR_FILENO, "%s:%d: not true: %s\n", file, line, condition);
     abort();
 }
 

@@ -7,6 +7,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
+/* libFuzzer's own change to some bytes. Returns their new size. */
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t room);
+
 /* Aborts, which is how a target reports a finding. */
 #define REQUIRE(condition) ((condition) ? (void)0 : fuzz_fail(__FILE__, __LINE__, #condition))
 _Noreturn void fuzz_fail(const char *file, int line, const char *condition);

@@ -7,6 +7,12 @@
 
 #include "tests/fuzz/fuzz.h"
 
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t room)
+{
+    (void)bytes, (void)room;
+    return size;
+}
+
 int main(int argc, char **argv)
 {
     REQUIRE(argc > 1);

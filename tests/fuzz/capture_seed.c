@@ -1,0 +1,109 @@
+/*
+ * usage: capture-seed OUT vulkan|gl
+ *
+ * Writes a capture of a few kilobytes with a record of every kind, and hitches with several causes.
+ */
+#include <err.h>
+#include <string.h>
+
+#include "capture/records_zone.h"
+#include "tests/support/synthetic.h"
+
+#define ODD_NAME "=a</script>\"\\\033[31m\302\233,;\n\377\346\274\242"
+
+enum {
+    THREAD = 1,
+    PIPELINE = 1,
+    FRAMES = 14,
+};
+
+#define WRITE(kind, type, ...) \
+    synthetic_record(capture, kind, type##_code, &(struct type){__VA_ARGS__})
+
+static void write_definitions(struct synthetic *capture)
+{
+    WRITE(RECORD_STAGE_RULE, stage_rule_record, "decoding", "*::Dec?de*");
+    WRITE(RECORD_STAGE_RULE, stage_rule_record, "apps", "read");
+    WRITE(RECORD_NOTE, note_record, ODD_NAME);
+    WRITE(RECORD_UNKNOWN_COMMAND, note_record, "vkCmdNew");
+    WRITE(RECORD_PIPELINE_NAME, name_record, PIPELINE, ODD_NAME);
+    WRITE(RECORD_USER_ZONE, user_zone_record, THREAD, 1, 0, "frame");
+    WRITE(RECORD_USER_ZONE, user_zone_record, THREAD, 2, 1, ODD_NAME);
+}
+
+static void write_details(struct synthetic *capture)
+{
+    uint64_t now_ns = capture->now_ns, ms = NS_PER_MS;
+    uint32_t label = synthetic_label(capture, ODD_NAME);
+    WRITE(RECORD_DROP, tally_record, now_ns, DROP_GPU_DRAWS, 2);
+    WRITE(RECORD_COST, tally_record, now_ns, COST_HOOKS, ms);
+    WRITE(RECORD_GPU_DRAW_SUMS, gpu_draw_sums_record, true, 1, {{PIPELINE, 40, 3 * ms}});
+    WRITE(RECORD_GPU_COSTLY_DRAW, gpu_draw, PIPELINE, label, 3, capture->frame, ms);
+    WRITE(RECORD_GPU_COUNTERS, gpu_counters_record, label, 1, 100, {30, 10, 30, 10, 9, 250});
+    WRITE(RECORD_DRM_USAGE, drm_usage_record, "amdgpu", "gfx", false, ms, 9 * ms);
+    WRITE(RECORD_DRM_USAGE, drm_usage_record, "amdgpu", "vram", true, 4096, 9 * ms);
+    WRITE(RECORD_USER_ZONE_SUMS, user_zone_sums_record, THREAD, 2, {{1, 1, ms}, {2, 1, ms, ms, 9}});
+    WRITE(RECORD_LONG_USER_ZONE, long_user_zone_record, THREAD, 2, capture->frame, now_ns,
+          300 * ms);
+    WRITE(RECORD_LOST_SAMPLES, lost_samples_record, now_ns, 3);
+    WRITE(RECORD_UNSAMPLED_THREAD, unsampled_thread_record, now_ns, 7, "worker", 0, 60 * ms);
+}
+
+static void write_frame(struct synthetic *capture)
+{
+    uint32_t decode = synthetic_stack(capture, "main;_ZN5Video6DecodeIiEEvPT_.cold");
+    uint32_t compile =
+        synthetic_stack(capture, "main;glLinkProgram@libdrawprof.so;@libLLVM.so;block@[jit]");
+    uint32_t wait = synthetic_stack(capture, "main;" ODD_NAME ";nanosleep@libc.so.6");
+    uint32_t load = synthetic_stack(capture, "main;read@libc.so.6");
+
+    struct synthetic_frame frame = {100, .passes = {{ODD_NAME, 30}}};
+    struct synthetic_thread *video = &frame.threads[0];
+    *video = (struct synthetic_thread){
+        {[STAGE_DRAW] = 20, [STAGE_PRESENT] = 0.5},
+        40,
+        .draws = 50,
+        .activities = {{decode, 1}, {wait, 40, true}},
+    };
+    frame.threads[1].blocked_ms = frame.ms;
+    frame.others[0][0] = (struct synthetic_activity){decode, 1};
+
+    if (capture->frame == 5) {
+        frame.ms += video->stage_ms[STAGE_COMPILE] = 200;
+        frame.pipelines_created = frame.pipelines_first_used = 1;
+        video->activities[2] = (struct synthetic_activity){compile, 5, .stage = STAGE_COMPILE};
+        write_details(capture);
+    } else if (capture->frame == 8) {
+        frame.ms += video->stage_ms[STAGE_WAIT] = 200;
+        frame.passes[1] = (struct synthetic_pass){"copy", 250, 1, 1, GPU_SPAN_TRANSFER};
+        video->upload_bytes = 50000000;
+    } else if (capture->frame == 11) {
+        frame.ms += 2000;
+        video->blocked_ms += 2000;
+        video->activities[2] = (struct synthetic_activity){load, 2000, true};
+    }
+    synthetic_frames(capture, 1, &frame);
+    synthetic_samples_flush(capture);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 3)
+        errx(2, "usage: capture-seed OUT vulkan|gl");
+    bool is_gl = strcmp(argv[2], "gl") == 0;
+    static struct synthetic capture;
+    synthetic_init(&capture, (struct synthetic_options){argv[1],
+                                                        ODD_NAME,
+                                                        {ODD_NAME, is_gl ? NULL : "Submit"},
+                                                        {"Guest"},
+                                                        is_gl ? API_GL : API_VULKAN,
+                                                        .software = is_gl,
+                                                        .light = is_gl,
+                                                        .sampled = true});
+    write_definitions(&capture);
+    while (capture.frame < FRAMES)
+        write_frame(&capture);
+    synthetic_end(&capture);
+    synthetic_finish(&capture);
+    return 0;
+}

@@ -1,0 +1,272 @@
+/* Takes the input as a capture through the analysis and every view, and checks what they print. */
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "cli/capture_walk.h"
+#include "cli/diff/output.h"
+#include "cli/export/export.h"
+#include "cli/html/assets.h"
+#include "cli/html/html_report.h"
+#include "cli/report/json.h"
+#include "cli/report/text.h"
+#include "cli/top/screen.h"
+#include "stacks/elf_file.h"
+#include "stacks/tree_text.h"
+#include "tests/fuzz/fuzz.h"
+
+enum {
+    STUDIED_FRAME = 5,
+    LEAVES = 5,
+};
+
+/* The linker sends three calls here: no file that the input names is opened, and no time passes. */
+static time_t now_s;
+
+bool __wrap_elf_file_open(struct elf_file *file, const char *path, const char *id, Elf_Cmd access);
+bool __wrap_elf_file_open(struct elf_file *file, const char *path, const char *id, Elf_Cmd access)
+{
+    (void)path, (void)id, (void)access;
+    *file = (struct elf_file){0};
+    return false;
+}
+
+bool __wrap_writer_holds(pid_t pid, const struct stat *file);
+bool __wrap_writer_holds(pid_t pid, const struct stat *file)
+{
+    (void)file;
+    return pid % 2 == 0;
+}
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *time);
+int __wrap_clock_gettime(clockid_t clock, struct timespec *time)
+{
+    (void)clock;
+    *time = (struct timespec){now_s};
+    return 0;
+}
+
+/* Stands in for stdout or stderr. */
+struct recording {
+    FILE **stream, *real;
+    char *bytes;
+    size_t size;
+};
+
+static struct recording output = {&stdout}, messages = {&stderr};
+
+static void recording_start(struct recording *recording)
+{
+    free(recording->bytes);
+    recording->real = *recording->stream;
+    *recording->stream = open_memstream(&recording->bytes, &recording->size);
+}
+
+static const char *recording_stop(struct recording *recording)
+{
+    fclose(*recording->stream);
+    *recording->stream = recording->real;
+    return recording->bytes;
+}
+
+static void check_text(struct recording *recording, const char *allowed)
+{
+    recording_stop(recording);
+    REQUIRE(fuzz_is_printable(recording->bytes, recording->size, allowed));
+}
+
+/* Jansson makes nothing of a string that is not UTF-8, so the object that holds it would be lost.
+ */
+static void check_document(json_t *document)
+{
+    REQUIRE(json_is_object(document));
+    json_decref(document);
+}
+
+static void try_report(const struct profile *profile, bool everything)
+{
+    const struct frame_study *study = profile->hitches.chosen;
+    recording_start(&output);
+    struct printer printer = {stdout, .everything = everything};
+    report_text(profile, &printer);
+    report_text_windows(profile, &printer);
+    report_text_leaves(profile, LEAVES, &printer);
+    if (study)
+        report_text_frame(profile, study, &printer);
+    check_text(&output, "\n");
+}
+
+static void try_json(const struct profile *profile)
+{
+    json_t *report = report_json(profile, true);
+    json_put(report, "leaves", report_json_leaves(profile, LEAVES));
+    if (profile->hitches.chosen)
+        json_put(report, "frame", report_json_frame(profile, profile->hitches.chosen));
+    check_document(report);
+}
+
+static size_t count_of(const char *text, char wanted)
+{
+    size_t count = 0;
+    while ((text = strchr(text, wanted)))
+        count++, text++;
+    return count;
+}
+
+/* The capture adds no tag to the page. */
+static void try_html(const struct profile *profile, const char *path)
+{
+    static size_t own_tags;
+    if (!own_tags)
+        own_tags =
+            count_of(html_page, '<') + count_of(html_style, '<') + count_of(html_script, '<');
+    recording_start(&output);
+    html_report_write(profile, path, "-");
+    REQUIRE(count_of(recording_stop(&output), '<') == own_tags);
+}
+
+static void try_stacks(const struct profile *profile)
+{
+    const struct call_tree *tree = samples_tree(profile->samples);
+    recording_start(&output);
+    REQUIRE(tree_text_write_folded(stdout, tree, &(struct tree_filter){0}));
+    check_text(&output, "\n");
+
+    recording_start(&output);
+    REQUIRE(tree_text_write_functions(stdout, tree, &(struct tree_filter){0}));
+    check_text(&output, "\n\t");
+    REQUIRE(count_of(output.bytes, '\t') == 7 * count_of(output.bytes, '\n'));
+}
+
+static void try_timelines(const struct profile *profile, const char *path)
+{
+    struct export_request request = {path, .options = profile->options};
+    recording_start(&output);
+    export_csv(&request);
+    check_text(&output, "\n");
+    REQUIRE(count_of(output.bytes, '\n') == 1 + profile->frames.count);
+
+    recording_start(&output);
+    export_trace(&request);
+    check_document(json_loads(recording_stop(&output), JSON_DECODE_INT_AS_REAL, NULL));
+}
+
+static void try_diff(struct diff_side *before, struct diff_side *after)
+{
+    struct diff diff;
+    diff_init(&diff, before, after);
+    recording_start(&output);
+    diff_text(&diff, &before->profile, &after->profile, &(struct printer){stdout});
+    check_text(&output, "\n");
+    check_document(diff_json(&diff, &before->profile, &after->profile));
+    diff_finish(&diff);
+}
+
+/* Presses each key and draws the screen, or for no keys draws all views at once. */
+static void try_screen(struct follower *follower, const char *keys, int width, int height)
+{
+    struct screen screen = {.captures_seen = follower->captures_opened};
+    do {
+        struct canvas canvas = {width};
+        if (*keys) {
+            screen_press(&screen, follower, *keys++, height);
+            screen_draw(&screen, follower, height, &canvas);
+            REQUIRE(canvas_height(&canvas) == height);
+        } else {
+            screen_draw_all(follower, &canvas);
+        }
+        recording_start(&output);
+        canvas_print(&canvas, stdout);
+        check_text(&output, "\n");
+        canvas_finish(&canvas);
+    } while (*keys);
+}
+
+static void catch_up(struct follower *follower)
+{
+    do
+        follower_poll(follower);
+    while (follower->state == PROGRAM_BEING_READ);
+}
+
+/* If it returns true, finish the side. */
+static bool side_load(struct diff_side *side, const char *path, struct profile_options options)
+{
+    struct capture_walk walk;
+    if (!capture_walk_try_init(&walk, &side->profile, path, &options))
+        return false;
+    run_costs_init(&side->costs);
+    while (capture_walk_try_next(&walk))
+        run_costs_follow(&side->costs, &side->profile);
+    if (walk.failed) {
+        run_costs_finish(&side->costs);
+        profile_finish(&side->profile);
+    }
+    return !walk.failed;
+}
+
+static void side_finish(struct diff_side *side)
+{
+    run_costs_finish(&side->costs);
+    profile_finish(&side->profile);
+}
+
+/* The input's size chooses the options, so that any change may choose others. */
+static struct profile_options choose_options(size_t size)
+{
+    struct profile_options options = WHOLE_CAPTURE;
+    if (size % 3 == 0)
+        options = (struct profile_options){350 * NS_PER_MS, 1500 * NS_PER_MS};
+    options.has_frame = true;
+    options.frame = STUDIED_FRAME;
+    return options;
+}
+
+static void try_views(struct diff_side *side, const char *path, size_t size)
+{
+    try_report(&side->profile, size % 2);
+    try_json(&side->profile);
+    try_html(&side->profile, path);
+    try_stacks(&side->profile);
+    try_timelines(&side->profile, path);
+}
+
+/* The file is written in two steps. top follows it, and the diff compares the two. */
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    static bool has_locale;
+    REQUIRE(has_locale || (has_locale = setlocale(LC_CTYPE, "C.UTF-8")));
+    const char *path = fuzz_empty_file();
+    size_t first_part = size * 2 / 3;
+    struct diff_side before, after;
+    struct follower follower;
+    follower_init(&follower, (struct target){path}, &WHOLE_CAPTURE);
+    recording_start(&messages);
+
+    now_s = 1;
+    fuzz_append(path, bytes, first_part);
+    bool has_before = side_load(&before, path, WHOLE_CAPTURE);
+    catch_up(&follower);
+    try_screen(&follower, size % 2 ? "c" : "5", 1 + (int)(size % 97), 1 + (int)(size % 23));
+
+    fuzz_append(path, bytes + first_part, size - first_part);
+    catch_up(&follower);
+    now_s += 10;
+    catch_up(&follower);
+    try_screen(&follower, "l", 80, 24);
+    try_screen(&follower, "", 80, 0);
+    follower_finish(&follower);
+
+    if (side_load(&after, path, choose_options(size))) {
+        try_views(&after, path, size);
+        /* The diff takes no range. */
+        if (has_before && after.profile.options.from_ns == 0)
+            try_diff(&before, &after);
+        side_finish(&after);
+    }
+    if (has_before)
+        side_finish(&before);
+    check_text(&messages, "\n");
+    return 0;
+}
