@@ -79,7 +79,7 @@ static void payload_code(struct codec *codec, void *record)
 static size_t change_record(uint8_t record[CAPTURE_MAX_ENCODED_SIZE], size_t size, uint64_t *state)
 {
     struct codec prefix = {record, record + size};
-    uint32_t kind;
+    uint32_t kind = 0;
     uint64_t length;
     codec_u32(&prefix, &kind);
     codec_u64(&prefix, &length);
