@@ -16,6 +16,7 @@
 #include "core/recorder.h"
 #include "core/user_zones.h"
 #include "core/zone.h"
+#include "tests/support/cases.h"
 
 enum {
     DRAW = COMMAND_FIRST_VULKAN,
@@ -252,36 +253,24 @@ static void delayed_mark(void)
 
 int main(int argc, char **argv)
 {
-#define CASE(name)  \
-    {               \
-#name, name \
-    }
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } cases[] = {CASE(steady),
-                 CASE(nesting),
-                 CASE(deep_nesting),
-                 CASE(spinning_wait),
-                 CASE(short_threads),
-                 CASE(named_thread),
-                 CASE(only_resources),
-                 CASE(at_exit),
-                 CASE(sleeping_thread),
-                 CASE(pinned),
-                 CASE(main_thread_leaves),
-                 CASE(forks),
-                 CASE(delayed_mark),
-                 CASE(closes_descriptors)};
+    static const struct named_case cases[] = {NAMED_CASE(steady),
+                                              NAMED_CASE(nesting),
+                                              NAMED_CASE(deep_nesting),
+                                              NAMED_CASE(spinning_wait),
+                                              NAMED_CASE(short_threads),
+                                              NAMED_CASE(named_thread),
+                                              NAMED_CASE(only_resources),
+                                              NAMED_CASE(at_exit),
+                                              NAMED_CASE(sleeping_thread),
+                                              NAMED_CASE(pinned),
+                                              NAMED_CASE(main_thread_leaves),
+                                              NAMED_CASE(forks),
+                                              NAMED_CASE(delayed_mark),
+                                              NAMED_CASE(closes_descriptors),
+                                              {0}};
 
     setenv("DRAWPROF_SAMPLE", "off", 1);
     argument = argc > 2 ? argv[2] : "";
     command_register(API_VULKAN, commands, COUNT_OF(commands));
-    for (size_t i = 0; argc > 1 && i < COUNT_OF(cases); i++) {
-        if (strcmp(argv[1], cases[i].name) == 0) {
-            cases[i].run();
-            return 0;
-        }
-    }
-    return 2;
+    return named_case_run(cases, argv[1]) ? 0 : 2;
 }

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tests/support/cases.h"
 #include "tests/zones/stopwatch.h"
 #include "util/macros.h"
 
@@ -180,22 +181,11 @@ static void plugin(void)
 
 int main(int argc, char **argv)
 {
-#define CASE(name)  \
-    {               \
-#name, name \
-    }
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } cases[] = {CASE(tree),          CASE(one_long_zone), CASE(threads),    CASE(names),
-                 CASE(endless_names), CASE(recursion),     CASE(unbalanced), CASE(leak),
-                 CASE(forks),         CASE(keeps_errno),   CASE(plugin)};
+    static const struct named_case cases[] = {
+        NAMED_CASE(tree),        NAMED_CASE(one_long_zone), NAMED_CASE(threads),
+        NAMED_CASE(names),       NAMED_CASE(endless_names), NAMED_CASE(recursion),
+        NAMED_CASE(unbalanced),  NAMED_CASE(leak),          NAMED_CASE(forks),
+        NAMED_CASE(keeps_errno), NAMED_CASE(plugin),        {0}};
     argument = argv[argc - 1];
-    for (size_t i = 0; argc > 1 && i < COUNT_OF(cases); i++) {
-        if (strcmp(argv[1], cases[i].name) == 0) {
-            cases[i].run();
-            return 0;
-        }
-    }
-    return 2;
+    return named_case_run(cases, argv[1]) ? 0 : 2;
 }
