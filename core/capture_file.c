@@ -100,7 +100,7 @@ static int create(const char *out)
     return exists && !S_ISREG(status.st_mode) ? open_existing() : create_unique();
 }
 
-/* Opens the file again if the program has closed our descriptor. */
+/* Opens the file again if it was in the program's table, and the program has closed it. */
 static int descriptor(void)
 {
     int fd = guarded_fd_get(&file);
@@ -140,7 +140,7 @@ static void write_start(const struct settings *settings)
         .drawprof_version = DRAWPROF_VERSION,
         .run_id = run_id,
         .pid = (uint32_t)getpid(),
-        .start_unix_ns = clock_unix_ns() - clock_now_ns(),
+        .start_unix_ns = clock_read_ns(CLOCK_REALTIME) - clock_now_ns(),
         .start_monotonic_ns = clock_origin_ns(),
         .interval_ns = (uint64_t)(settings->interval_s * NS_PER_S),
         .stall_ns = (uint64_t)(settings->stall_ms * NS_PER_MS),

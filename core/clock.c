@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <time.h>
 
 #include "util/procfs.h"
 
@@ -21,28 +20,6 @@ bool clock_counts_cycles;
 static struct moment origin;
 static _Atomic double ns_per_tick = 1;
 static double read_cost_ns;
-
-static uint64_t read_clock(clockid_t clock)
-{
-    struct timespec time = {0};
-    clock_gettime(clock, &time);
-    return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
-}
-
-uint64_t clock_monotonic_ns(void)
-{
-    return read_clock(CLOCK_MONOTONIC);
-}
-
-uint64_t clock_unix_ns(void)
-{
-    return read_clock(CLOCK_REALTIME);
-}
-
-uint64_t clock_thread_running_ns(void)
-{
-    return read_clock(CLOCK_THREAD_CPUTIME_ID);
-}
 
 static bool kernel_trusts_cycle_counter(void)
 {

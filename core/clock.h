@@ -4,18 +4,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "util/macros.h"
+#include "util/clocks.h"
 
 #include CYCLE_COUNTER_HEADER
 
 /* False where the cycle counter is not steady; a tick is then a nanosecond from the kernel. */
 extern HIDDEN bool clock_counts_cycles;
 
-/* Sets time 0 and measures the tick, once. Everything below but clock_monotonic_ns needs it. */
+/* Sets time 0 and measures the tick, once. Everything below needs it. */
 void clock_init(void);
-
-uint64_t clock_monotonic_ns(void);
-uint64_t clock_unix_ns(void);
 
 /* CLOCK_MONOTONIC at time 0 of the capture. */
 uint64_t clock_origin_ns(void);
@@ -36,6 +33,3 @@ double clock_read_cost_ns(void);
 
 /* Ticker only: improves the length of a tick while the run is young. */
 void clock_refine(void);
-
-/* The calling thread's time on a core. A system call. */
-uint64_t clock_thread_running_ns(void);

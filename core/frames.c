@@ -124,18 +124,12 @@ void frames_present(const uint64_t *windows, size_t window_count)
     if (!recorder_is_running())
         return;
     int saved_errno = errno;
-    /* Reading /proc is a cancellation point, and the thread must not die with the lock. */
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-
     user_zones_pause();
     threads_lock();
     if (frame_pacer_present(&pacer, windows, window_count))
         end_frame_locked();
     threads_unlock();
     user_zones_resume();
-
-    pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
 }
 

@@ -28,10 +28,20 @@ enum line_kind {
     LINE_PROBLEM = 'p'
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static char queues[2][QUEUE_SIZE];
-static unsigned filling;
-static size_t filled;
+/* One half fills while one thread reads the other. */
+struct line_queue {
+    pthread_mutex_t lock;
+    unsigned filling;
+    size_t filled;
+    char (*halves)[QUEUE_SIZE];
+};
+
+/* The writer takes all lines, and passes on those for standard error, which may block. */
+static char all_halves[2][QUEUE_SIZE], error_halves[2][QUEUE_SIZE];
+static struct line_queue all_lines = {PTHREAD_MUTEX_INITIALIZER, .halves = all_halves};
+static struct line_queue error_lines = {PTHREAD_MUTEX_INITIALIZER, .halves = error_halves};
+
+static pthread_mutex_t notes_lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t note_hashes[MAX_NOTES];
 static size_t note_count;
 
@@ -39,38 +49,55 @@ static struct guarded_fd standard_error;
 static struct guarded_fd log_file;
 static bool logs_to_standard_error;
 
-/* If the program closes its standard error later, descriptor 2 may become one of its data files. */
+/*
+ * If the program closes its standard error, descriptor 2 may become one of its data files or its
+ * connection to the display. That may have happened already: nothing inherited closes on exec.
+ */
 __attribute__((constructor)) static void remember_standard_error(void)
 {
     int saved_errno = errno;
-    guarded_fd_watch(&standard_error, STDERR_FILENO);
+    if (fcntl(STDERR_FILENO, F_GETFD) == 0)
+        guarded_fd_watch(&standard_error, STDERR_FILENO);
     errno = saved_errno;
 }
 
-static void enqueue(enum line_kind kind, const char *line)
+static void enqueue(struct line_queue *queue, enum line_kind kind, const char *line)
 {
     size_t size = strlen(line) + 1;
-    pthread_mutex_lock(&lock);
-    bool fits = filled + 1 + size <= QUEUE_SIZE;
+    pthread_mutex_lock(&queue->lock);
+    bool fits = queue->filled + 1 + size <= QUEUE_SIZE;
     if (fits) {
-        queues[filling][filled] = (char)kind;
-        memcpy(&queues[filling][filled + 1], line, size);
-        filled += 1 + size;
+        char *place = &queue->halves[queue->filling][queue->filled];
+        place[0] = (char)kind;
+        memcpy(place + 1, line, size);
+        queue->filled += 1 + size;
     }
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&queue->lock);
     tally_drop(DROP_LOG_LINES, !fits);
+}
+
+/* Returns the first line. They hold until the next call. */
+static const char *take_lines(struct line_queue *queue, const char **end)
+{
+    pthread_mutex_lock(&queue->lock);
+    const char *first = queue->halves[queue->filling];
+    *end = first + queue->filled;
+    queue->filling ^= 1;
+    queue->filled = 0;
+    pthread_mutex_unlock(&queue->lock);
+    return first;
 }
 
 static bool is_new_note(const char *line)
 {
     uint64_t hash = hash_bytes(HASH_SEED, line, strlen(line));
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&notes_lock);
     bool is_new = note_count < MAX_NOTES;
     for (size_t i = 0; i < note_count && is_new; i++)
         is_new = note_hashes[i] != hash;
     if (is_new)
         note_hashes[note_count++] = hash;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&notes_lock);
     return is_new;
 }
 
@@ -88,7 +115,7 @@ PRINTF_LIKE(3, 0) static void say(bool noted, bool printed, const char *format, 
         outbox_send_definition(RECORD_NOTE, note_record_code, &(struct note_record){line});
     }
     if (printed)
-        enqueue(noted ? LINE_PROBLEM : LINE_PLAIN, line);
+        enqueue(&all_lines, noted ? LINE_PROBLEM : LINE_PLAIN, line);
 }
 
 void log_line(const char *format, ...)
@@ -139,32 +166,38 @@ static int write_line(const struct guarded_fd *destination, const char *message)
     text_make_printable(line);
     line[length++] = '\n';
 
-    struct pollfd target = {guarded_fd_get(destination), POLLOUT};
+    /* Which file it is, is checked last, so that it has the least time to change. */
+    struct pollfd target = {destination->fd, POLLOUT};
     int failure = EAGAIN;
-    if (target.fd >= 0 && poll(&target, 1, 0) == 1 && target.revents == POLLOUT)
+    if (poll(&target, 1, 0) == 1 && target.revents == POLLOUT && guarded_fd_get(destination) >= 0)
         failure = write(target.fd, line, (size_t)length) < 0 ? errno : 0;
     tally_drop(DROP_LOG_LINES, failure != 0);
     return failure;
 }
 
-void log_flush(void)
+bool log_flush(void)
 {
-    pthread_mutex_lock(&lock);
-    const char *next = queues[filling];
-    const char *end = next + filled;
-    filling ^= 1;
-    filled = 0;
-    pthread_mutex_unlock(&lock);
-
-    for (; next < end; next += strlen(next) + 1) {
-        if (logs_to_standard_error || *next == LINE_PROBLEM)
-            write_line(&standard_error, next + 1);
+    bool passed_on = false;
+    for (const char *end, *next = take_lines(&all_lines, &end); next < end;
+         next += strlen(next) + 1) {
+        if (logs_to_standard_error || *next == LINE_PROBLEM) {
+            enqueue(&error_lines, LINE_PLAIN, next + 1);
+            passed_on = true;
+        }
         int failure = log_file.open ? write_line(&log_file, next + 1) : 0;
         if (failure && failure != EAGAIN) {
             guarded_fd_close(&log_file);
             log_problem("the log ends here: %s", strerror(failure));
         }
     }
+    return passed_on;
+}
+
+void log_flush_standard_error(void)
+{
+    for (const char *end, *next = take_lines(&error_lines, &end); next < end;
+         next += strlen(next) + 1)
+        write_line(&standard_error, next + 1);
 }
 
 void log_directly(const char *message)

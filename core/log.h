@@ -1,6 +1,8 @@
 /* Words for the user. Any thread but not the draw path; nothing here waits for a file. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "util/macros.h"
 
 /* A line for the log, such as the per-second figures. It gets the "drawprof: " in front. */
@@ -12,9 +14,12 @@ void log_note(const char *format, ...) PRINTF_LIKE(1, 2);
 /* A note that is also printed, even with the log off: something was turned off or ignored. */
 void log_problem(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* Writer only: opens the log, and writes what is queued without blocking. */
+/* Writer only. Flushing never blocks, and returns whether it has left lines for standard error. */
 void log_open(const char *destination);
-void log_flush(void);
+bool log_flush(void);
 
-/* When the recording cannot start there is no writer, and the starting thread says so. */
+/* Logger only. Drops what there is no room for, but a terminal can block within a line. */
+void log_flush_standard_error(void);
+
+/* On a thread with the program's descriptors, when the recording cannot start. */
 void log_directly(const char *message);

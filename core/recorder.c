@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <locale.h>
 #include <sched.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -16,14 +15,21 @@
 #include "core/clock.h"
 #include "core/log.h"
 #include "core/outbox.h"
+#include "core/own_descriptors.h"
 #include "core/sampler_host.h"
 #include "core/tally.h"
 #include "core/thread.h"
 #include "core/ticker.h"
 
 #define WRITE_INTERVAL_NS (100 * NS_PER_MS)
-/* How long a stuck disk may delay the program's exit. */
-#define EXIT_TIMEOUT_NS (3 * NS_PER_S)
+#define NO_THREAD_MESSAGE "cannot start a thread, so nothing is recorded"
+#define EXIT_WAIT_NS (100 * NS_PER_MS)
+
+enum {
+    /* How long a stuck disk or terminal may delay the program's exit. */
+    EXIT_WAITS = 30,
+    MAX_OWN_THREADS = 5,
+};
 
 enum state {
     NOT_STARTED,
@@ -42,14 +48,19 @@ static cpu_set_t allowed_cores;
 static atomic_int state;
 static atomic_bool stopping;
 static atomic_uint own_thread_count;
+static pid_t recorded_pid;
+
+static pthread_mutex_t spawn_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_t unjoined[MAX_OWN_THREADS];
+static size_t unjoined_count;
 
 /* Semaphores, because exit may be called from a signal handler. */
-static sem_t stop_ticker, ticker_done, writer_done;
+static sem_t stop_ticker, ticker_done, wake_logger, all_done;
 
 static void after_fork_in_child(void)
 {
-    /* The recorder's threads are gone, and its file is the parent's. */
-    if (atomic_load_explicit(&state, memory_order_relaxed) == RUNNING) {
+    /* The capture is the parent's, and threads that are gone may have left with a lock. */
+    if (recorder_is_running() || threads_others_exist()) {
         atomic_store_explicit(&state, ENDED, memory_order_relaxed);
         sampler_host_forget();
     }
@@ -107,8 +118,7 @@ __attribute__((constructor)) static void remember_allowed_cores(void)
     errno = saved_errno;
 }
 
-/* A thread inherits its creator's core and priority, and the creator is the one we must not slow.
- */
+/* A thread inherits the core and priority of its creator, which is the one we must not slow. */
 static bool create_thread(pthread_t *thread, void *(*run)(void *), void *argument)
 {
     pthread_attr_t attributes;
@@ -135,7 +145,7 @@ static void *run_own_thread(void *argument)
     return NULL;
 }
 
-bool recorder_spawn(pthread_t *thread, const char *name, void (*run)(void))
+bool recorder_spawn(const char *name, void (*run)(void))
 {
     struct own_thread *own = malloc(sizeof *own);
     if (!own)
@@ -146,12 +156,15 @@ bool recorder_spawn(pthread_t *thread, const char *name, void (*run)(void))
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = create_thread(thread, run_own_thread, own);
+    pthread_mutex_lock(&spawn_lock);
+    bool started = unjoined_count < MAX_OWN_THREADS &&
+                   create_thread(&unjoined[unjoined_count], run_own_thread, own);
+    unjoined_count += started;
+    atomic_fetch_add_explicit(&own_thread_count, started, memory_order_relaxed);
+    pthread_mutex_unlock(&spawn_lock);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 
-    if (started)
-        atomic_fetch_add_explicit(&own_thread_count, 1, memory_order_relaxed);
-    else
+    if (!started)
         free(own);
     return started;
 }
@@ -161,17 +174,29 @@ unsigned recorder_thread_count(void)
     return atomic_load_explicit(&own_thread_count, memory_order_relaxed);
 }
 
-/* Returns whether the semaphore was posted before that time. */
-static bool wait_until(sem_t *semaphore, uint64_t time_ns)
+static bool take_unjoined(pthread_t *thread)
 {
-    uint64_t ns = clock_origin_ns() + time_ns;
-    struct timespec deadline = {(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)};
-    return TEMP_FAILURE_RETRY(sem_clockwait(semaphore, CLOCK_MONOTONIC, &deadline)) == 0;
+    pthread_mutex_lock(&spawn_lock);
+    bool any = unjoined_count > 0;
+    if (any)
+        *thread = unjoined[--unjoined_count];
+    pthread_mutex_unlock(&spawn_lock);
+    return any;
+}
+
+static void join_the_others(void)
+{
+    for (pthread_t thread; take_unjoined(&thread);) {
+        if (pthread_equal(thread, pthread_self()))
+            pthread_detach(thread);
+        else
+            pthread_join(thread, NULL);
+    }
 }
 
 bool recorder_sleep_until(uint64_t time_ns)
 {
-    return !wait_until(&stop_ticker, time_ns);
+    return !clock_wait_until(&stop_ticker, clock_origin_ns() + time_ns);
 }
 
 void recorder_ask_to_stop(void)
@@ -180,10 +205,16 @@ void recorder_ask_to_stop(void)
         sem_post(&stop_ticker);
 }
 
-static void run_ticker(void)
+static void end_recording(void)
 {
-    ticker_run();
-    sem_post(&ticker_done);
+    atomic_store_explicit(&state, ENDED, memory_order_relaxed);
+    sem_post(&wake_logger);
+}
+
+static void flush_log(void)
+{
+    if (log_flush())
+        sem_post(&wake_logger);
 }
 
 static void write_pending(void)
@@ -192,7 +223,7 @@ static void write_pending(void)
     const uint8_t *bytes;
     size_t size = outbox_take(&bytes);
     capture_file_append(bytes, size);
-    log_flush();
+    flush_log();
 
     uint64_t running_ns = clock_thread_running_ns();
     tally_cost(COST_RECORDER, running_ns - counted_ns);
@@ -206,22 +237,44 @@ static void run_writer(void)
     sampler_host_start();
     do
         write_pending();
-    while (!wait_until(&ticker_done, clock_now_ns() + WRITE_INTERVAL_NS));
+    while (!clock_wait_until(&ticker_done, clock_monotonic_ns() + WRITE_INTERVAL_NS));
 
     sampler_host_stop();
     write_pending();
     tally_send(clock_now_ns());
     write_pending();
     capture_file_close();
-    log_flush();
-    atomic_store_explicit(&state, ENDED, memory_order_relaxed);
-    sem_post(&writer_done);
+    flush_log();
+    end_recording();
 }
 
-static bool spawn_detached(const char *name, void (*run)(void))
+static void run_ticker(void)
 {
-    pthread_t thread;
-    return recorder_spawn(&thread, name, run) && pthread_detach(thread) == 0;
+    own_descriptors_create();
+    if (!recorder_spawn(WRITER_THREAD_NAME, run_writer)) {
+        log_problem(NO_THREAD_MESSAGE);
+        flush_log();
+        end_recording();
+        return;
+    }
+    ticker_run();
+    sem_post(&ticker_done);
+}
+
+/*
+ * This one keeps the program's descriptors, for its standard error. It also ends last: after
+ * pthread_exit in main, the last thread runs the program's exit handlers and flushes its files.
+ */
+static void run_logger(void)
+{
+    for (bool last = false; !last;) {
+        TEMP_FAILURE_RETRY(sem_wait(&wake_logger));
+        last = recorder_has_ended();
+        log_flush_standard_error();
+    }
+    join_the_others();
+    log_flush_standard_error();
+    sem_post(&all_done);
 }
 
 static void start_once(void)
@@ -233,14 +286,15 @@ static void start_once(void)
     capture_file_read_environment();
     sem_init(&stop_ticker, 0, 0);
     sem_init(&ticker_done, 0, 0);
-    sem_init(&writer_done, 0, 0);
+    sem_init(&wake_logger, 0, 0);
+    sem_init(&all_done, 0, 0);
+    recorded_pid = getpid();
     atomic_store_explicit(&state, RUNNING, memory_order_release);
 
-    if (!spawn_detached(RECORDER_THREAD_PREFIX "tick", run_ticker) ||
-        !spawn_detached(RECORDER_THREAD_PREFIX "write", run_writer)) {
-        recorder_ask_to_stop();
-        atomic_store_explicit(&state, ENDED, memory_order_relaxed);
-        log_directly("cannot start a thread, so nothing is recorded");
+    if (!recorder_spawn(LOGGER_THREAD_NAME, run_logger) ||
+        !recorder_spawn(TICKER_THREAD_NAME, run_ticker)) {
+        log_directly(NO_THREAD_MESSAGE);
+        end_recording();
     }
 }
 
@@ -254,8 +308,14 @@ void recorder_start(void)
  * The priority puts this one after the library's others. */
 __attribute__((destructor(101))) static void stop_at_exit(void)
 {
-    if (!recorder_is_running())
+    /* A child that was made by a bare system call has run no handler of pthread_atfork. */
+    if (!recorder_is_running() || getpid() != recorded_pid)
         return;
     recorder_ask_to_stop();
-    wait_until(&writer_done, clock_now_ns() + EXIT_TIMEOUT_NS);
+
+    /* In pieces, so that time in which the process is stopped does not count. */
+    for (int i = 0; i < EXIT_WAITS; i++) {
+        if (clock_wait_until(&all_done, clock_monotonic_ns() + EXIT_WAIT_NS))
+            return;
+    }
 }

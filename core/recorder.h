@@ -25,8 +25,9 @@ bool recorder_is_running(void);
 /* True once nothing more can be recorded. Locks may be held for ever then, after a fork. */
 bool recorder_has_ended(void);
 
-/* Starts a thread of drawprof's own, with all signals blocked and the C locale. */
-bool recorder_spawn(pthread_t *thread, const char *name, void (*run)(void));
+/* Starts a thread of drawprof's own, with all signals blocked and the C locale. It must end
+ * with the recording, which joins it. */
+bool recorder_spawn(const char *name, void (*run)(void));
 
 /* How many of those are alive. */
 unsigned recorder_thread_count(void);
@@ -35,5 +36,8 @@ unsigned recorder_thread_count(void);
 bool recorder_sleep_until(uint64_t time_ns);
 void recorder_ask_to_stop(void);
 
-/* What the names of our threads begin with. */
-#define RECORDER_THREAD_PREFIX "drawprof-"
+#define LOGGER_THREAD_NAME "drawprof-log"
+#define TICKER_THREAD_NAME "drawprof-tick"
+#define WRITER_THREAD_NAME "drawprof-write"
+#define COLLECTOR_THREAD_NAME "drawprof-sample"
+#define SCRIBE_THREAD_NAME "drawprof-scribe"

@@ -1,8 +1,6 @@
 /* What libdrawprof.so and libdrawprof-sampler.so offer each other. Both come from one build. */
 #pragma once
 
-#include <pthread.h>
-
 #include "capture/records_run.h"
 #include "core/command.h"
 #include "core/sampler_host.h"
@@ -17,7 +15,7 @@ struct sampler_host {
     const struct settings *settings;
     uint64_t origin_ns; /* CLOCK_MONOTONIC at time 0 of the capture */
 
-    bool (*spawn)(pthread_t *thread, const char *name, void (*run)(void));
+    bool (*spawn)(const char *name, void (*run)(void));
     bool (*send)(uint32_t kind, record_coder *coder, const void *record);
     bool (*send_definition)(uint32_t kind, record_coder *coder, const void *record);
     void (*log_line)(const char *format, ...) PRINTF_LIKE(1, 2);

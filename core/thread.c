@@ -53,8 +53,12 @@ struct thread *thread_attach(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_exit_key);
-    if (!has_exit_key || atomic_load_explicit(&count, memory_order_relaxed) >= MAX_THREADS)
+    unsigned attached = atomic_load_explicit(&count, memory_order_relaxed);
+    if (!has_exit_key || attached >= MAX_THREADS)
         return NULL;
+    /* Only the ticker makes room by releasing threads that have ended. */
+    if (attached >= MAX_THREADS / 4)
+        recorder_start();
 
     struct thread_memory *memory = mmap(NULL, sizeof *memory, PROT_READ | PROT_WRITE,
                                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -115,6 +119,15 @@ void thread_release_locked(struct thread *thread)
     atomic_fetch_sub_explicit(&count, 1, memory_order_relaxed);
     user_tree_destroy(user_tree_of(thread));
     munmap(thread, sizeof(struct thread_memory));
+}
+
+bool threads_others_exist(void)
+{
+    THREAD_FOR_EACH (thread) {
+        if (thread != thread_current && !atomic_load_explicit(&thread->ended, memory_order_relaxed))
+            return true;
+    }
+    return false;
 }
 
 void threads_forget(void)

@@ -116,7 +116,8 @@ struct thread *threads_first(void);
 /* Ticker only, with the lock: frees a thread that has ended. */
 void thread_release_locked(struct thread *thread);
 
-/* In a forked child, where the other threads are gone. */
+/* In a forked child, where the other threads are gone but still listed. */
+bool threads_others_exist(void);
 void threads_forget(void);
 
 /* Has the thread call sampler_host_attend on its next way into the API. */

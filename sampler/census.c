@@ -68,8 +68,8 @@ static void mark_api_threads(struct census *census, const struct sampling *sampl
 
 static void read_name(struct census *census, struct target *target)
 {
-    static const char *const own_names[] = {RECORDER_THREAD_PREFIX "tick",
-                                            RECORDER_THREAD_PREFIX "write", COLLECTOR_THREAD_NAME,
+    static const char *const own_names[] = {LOGGER_THREAD_NAME, TICKER_THREAD_NAME,
+                                            WRITER_THREAD_NAME, COLLECTOR_THREAD_NAME,
                                             SCRIBE_THREAD_NAME};
     char name[THREAD_NAME_SIZE] = "";
     if (!procfs_thread_name(target->identity.tid, name))

@@ -2,7 +2,7 @@
 
 #include <sys/prctl.h>
 
-#include "sampler/clocks.h"
+#include "util/clocks.h"
 #include "util/hash.h"
 
 enum {
@@ -35,7 +35,7 @@ void collector_start(struct collector *collector)
 
     struct sampling *sampling = &collector->sampling;
     source_choose(sampling);
-    collector->start_ns = clocks_now_ns();
+    collector->start_ns = clock_monotonic_ns();
     collector->fault_handlers = cpu_timer_fault_handlers();
     sampling->host->send_definition(
         RECORD_SAMPLER, sampler_record_code,
@@ -66,7 +66,7 @@ static void watch_signals(struct collector *collector)
 uint64_t collector_round(struct collector *collector)
 {
     struct sampling *sampling = &collector->sampling;
-    sampling->now_ns = clocks_now_ns();
+    sampling->now_ns = clock_monotonic_ns();
     if (sampling->owns_signal)
         watch_signals(collector);
     module_map_set_time(&sampling->modules, sampling->now_ns);
@@ -95,7 +95,7 @@ uint64_t collector_round(struct collector *collector)
 void collector_stop(struct collector *collector)
 {
     struct sampling *sampling = &collector->sampling;
-    sampling->now_ns = clocks_now_ns();
+    sampling->now_ns = clock_monotonic_ns();
     census_report_unmatched(&collector->census, sampling, true);
     census_finish(&collector->census, sampling);
 }

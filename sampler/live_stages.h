@@ -1,6 +1,8 @@
 /* The time that stage rules claimed, on its way from the scribe to the per-second line. */
 #pragma once
 
+#include <pthread.h>
+
 #include "core/sampler_interface.h"
 #include "stacks/stage_rules.h"
 

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "capture/records_sample.h"
-#include "sampler/clocks.h"
 #include "sampler/memory.h"
 #include "stacks/function_name.h"
+#include "util/clocks.h"
 #include "util/hash.h"
 
 enum {
@@ -236,7 +236,7 @@ static bool update(struct module_map *map)
     if (map->read_ns && map->now_ns - map->read_ns <= REST_PER_READ * map->read_cost_ns)
         return false;
     map->read_ns = map->now_ns;
-    uint64_t start_ns = clocks_own_running_ns();
+    uint64_t start_ns = clock_thread_running_ns();
     FILE *maps = fopen("/proc/thread-self/maps", "re");
     if (!maps)
         return false;
@@ -244,7 +244,7 @@ static bool update(struct module_map *map)
     fclose(maps);
     release_unloaded(map);
     code_cache_clear(&map->code);
-    map->read_cost_ns = clocks_own_running_ns() - start_ns;
+    map->read_cost_ns = clock_thread_running_ns() - start_ns;
     return true;
 }
 

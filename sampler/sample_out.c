@@ -10,7 +10,7 @@
 
 static bool save(const char *path, const char *bytes, size_t size)
 {
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return false;
     for (ssize_t written; size && (written = write(fd, bytes, size)) > 0; bytes += written)

@@ -1,12 +1,10 @@
 /* The entry of libdrawprof-sampler.so, and the life of its two threads. */
-#include <errno.h>
-#include <semaphore.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "sampler/clocks.h"
+#include "core/recorder.h"
 #include "sampler/collector.h"
 #include "sampler/scribe.h"
+#include "util/clocks.h"
 
 #define SCRIBE_ROUND_NS (25 * NS_PER_MS)
 #define COST_INTERVAL_NS (100 * NS_PER_MS)
@@ -26,18 +24,11 @@ struct cost_meter {
     uint64_t next_ns;
 };
 
-/* Returns whether the semaphore was posted before that time. */
-static bool wait_until(sem_t *semaphore, uint64_t time_ns)
-{
-    struct timespec deadline = clocks_timespec(time_ns);
-    return sem_clockwait(semaphore, CLOCK_MONOTONIC, &deadline) == 0;
-}
-
 static void count_cost(struct cost_meter *meter, uint64_t now_ns)
 {
     if (now_ns < meter->next_ns)
         return;
-    uint64_t running_ns = clocks_own_running_ns();
+    uint64_t running_ns = clock_thread_running_ns();
     host->tally_cost(COST_SAMPLER, running_ns - meter->counted_ns);
     *meter = (struct cost_meter){running_ns, now_ns + COST_INTERVAL_NS};
 }
@@ -46,7 +37,7 @@ static void run_collector(void)
 {
     const struct settings *settings = host->settings;
     uint64_t next_ns = host->origin_ns + (uint64_t)(settings->sample_delay_s * NS_PER_S);
-    if (settings->sample_delay_s > 0 && wait_until(&stop_collector, next_ns)) {
+    if (settings->sample_delay_s > 0 && clock_wait_until(&stop_collector, next_ns)) {
         host->log_note("the program ended before the sampler's delay of %g s",
                        settings->sample_delay_s);
         sem_post(&collector_done);
@@ -61,7 +52,7 @@ static void run_collector(void)
     do {
         next_ns = collector_round(&collector);
         count_cost(&meter, next_ns);
-    } while (!wait_until(&stop_collector, MIN(next_ns, end_ns)) && next_ns < end_ns);
+    } while (!clock_wait_until(&stop_collector, MIN(next_ns, end_ns)) && next_ns < end_ns);
     collector_stop(&collector);
     count_cost(&meter, meter.next_ns);
     sem_post(&collector_done);
@@ -72,9 +63,9 @@ static void run_scribe(void)
     struct cost_meter meter = {0};
     bool is_last = false, is_able = true;
     while (is_able && !is_last) {
-        is_last = wait_until(&collector_done, clocks_now_ns() + SCRIBE_ROUND_NS);
+        is_last = clock_wait_until(&collector_done, clock_monotonic_ns() + SCRIBE_ROUND_NS);
         is_able = scribe_round(&scribe, is_last);
-        count_cost(&meter, is_last ? meter.next_ns : clocks_now_ns());
+        count_cost(&meter, is_last ? meter.next_ns : clock_monotonic_ns());
     }
     if (!is_last) {
         host->log_problem("the sampler is out of memory, and stops");
@@ -92,18 +83,12 @@ static void run_scribe(void)
 static void stop(void)
 {
     sem_post(&stop_collector);
-    wait_until(&scribe_done, clocks_now_ns() + STOP_TIMEOUT_NS);
+    clock_wait_until(&scribe_done, clock_monotonic_ns() + STOP_TIMEOUT_NS);
 }
 
 static size_t take_stages(pid_t tid, struct sampled_stage *taken, size_t capacity)
 {
     return live_stages_take(&stages, tid, taken, capacity);
-}
-
-static bool spawn(const char *name, void (*run)(void))
-{
-    pthread_t thread;
-    return host->spawn(&thread, name, run) && pthread_detach(thread) == 0;
 }
 
 static const char *start(void)
@@ -119,9 +104,9 @@ static const char *start(void)
     if (!sample_queue_init(&queue) || !collector_init(&collector, host, &queue) ||
         !scribe_init(&scribe, host, &queue, &stages))
         return "out of memory";
-    if (!spawn(SCRIBE_THREAD_NAME, run_scribe))
+    if (!host->spawn(SCRIBE_THREAD_NAME, run_scribe))
         return "cannot start a thread";
-    if (!spawn(COLLECTOR_THREAD_NAME, run_collector)) {
+    if (!host->spawn(COLLECTOR_THREAD_NAME, run_collector)) {
         sem_post(&collector_done);
         return "cannot start a thread";
     }

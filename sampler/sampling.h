@@ -1,13 +1,9 @@
 /* What the collector shares among the threads that it samples. Only the collector uses it. */
 #pragma once
 
-#include "core/recorder.h"
 #include "sampler/perf_ring.h"
 #include "sampler/sample_queue.h"
 #include "sampler/selection.h"
-
-#define COLLECTOR_THREAD_NAME RECORDER_THREAD_PREFIX "sample"
-#define SCRIBE_THREAD_NAME RECORDER_THREAD_PREFIX "scribe"
 
 struct sampling {
     const struct sampler_host *host;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "sampler/clocks.h"
 #include "sampler/sample_out.h"
+#include "util/clocks.h"
 
 enum {
     LOG_TREE_NODES = 100000,
@@ -96,7 +96,7 @@ static void write_sample(struct scribe *scribe, const struct raw_sample *raw,
 static void write_queued(struct scribe *scribe, uint64_t *now_ns)
 {
     struct sample_batch batch = sample_queue_take(scribe->queue);
-    *now_ns = clocks_now_ns() - scribe->host->origin_ns;
+    *now_ns = clock_monotonic_ns() - scribe->host->origin_ns;
     timeline_update(&scribe->timeline, scribe->host, *now_ns);
     namer_refresh(&scribe->writer.namer);
 
@@ -134,10 +134,10 @@ bool scribe_round(struct scribe *scribe, bool is_last)
 
     /* Not only at the end: the program may crash or be killed. */
     if (writes_files(scribe) && (is_last || now_ns >= scribe->next_file_ns)) {
-        uint64_t start_ns = clocks_own_running_ns();
+        uint64_t start_ns = clock_thread_running_ns();
         sample_out_write(&scribe->tree, scribe->host);
         scribe->next_file_ns = now_ns + MAX(FILE_INTERVAL_S * NS_PER_S,
-                                            REST_PER_FILE * (clocks_own_running_ns() - start_ns));
+                                            REST_PER_FILE * (clock_thread_running_ns() - start_ns));
     }
     return (!is_last && now_ns < scribe->window_end_ns) || end_window(scribe, now_ns);
 }

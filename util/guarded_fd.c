@@ -4,10 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    FIRST_HIGH_FD = 512
-};
-
 bool guarded_fd_watch(struct guarded_fd *guard, int fd)
 {
     struct stat status;
@@ -20,7 +16,7 @@ bool guarded_fd_watch(struct guarded_fd *guard, int fd)
 
 bool guarded_fd_adopt(struct guarded_fd *guard, int fd)
 {
-    int high = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, FIRST_HIGH_FD);
+    int high = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, GUARDED_FD_FIRST_HIGH);
     if (high >= 0) {
         close(fd);
         fd = high;

@@ -7,6 +7,10 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+enum {
+    GUARDED_FD_FIRST_HIGH = 512
+};
+
 struct guarded_fd {
     bool open;
     int fd;

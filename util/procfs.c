@@ -4,18 +4,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "util/macros.h"
 
+/* Not through libc, whose functions would let pthread_cancel end a thread inside our hooks. */
 ssize_t procfs_read(const char *path, char *buffer, size_t size)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return -1;
-    ssize_t length = read(fd, buffer, size - 1);
-    close(fd);
+    ssize_t length = syscall(SYS_read, fd, buffer, size - 1);
+    syscall(SYS_close, fd);
     buffer[MAX(length, 0)] = '\0';
     return length;
 }

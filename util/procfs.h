@@ -1,4 +1,4 @@
-/* What Linux says about this process's threads. Nothing here allocates. */
+/* What Linux says about this process's threads. Nothing here allocates or can be cancelled. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,5 +1,5 @@
 /*
- * unprivileged [--deny-perf] [--lock-kb KB] COMMAND...
+ * unprivileged [--deny-perf] [--deny-close-range] [--lock-kb KB] COMMAND...
  *
  * Runs a command without any capability, which is all that sets root apart for perf, locked memory
  * and /proc. The user id stays, so that the command can reach the test's files.
@@ -17,11 +17,11 @@
 
 #include "tests/sampler/work.h"
 
-static void deny_perf(void)
+static void deny(unsigned system_call)
 {
     struct sock_filter filter[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, system_call, 0, 1),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
@@ -42,7 +42,11 @@ int main(int argc, char **argv)
     int next = 1;
     for (; next + 1 < argc && argv[next][0] == '-'; next++) {
         if (strcmp(argv[next], "--deny-perf") == 0) {
-            deny_perf();
+            deny(SYS_perf_event_open);
+            continue;
+        }
+        if (strcmp(argv[next], "--deny-close-range") == 0) {
+            deny(SYS_close_range);
             continue;
         }
         CHECK(strcmp(argv[next], "--lock-kb") == 0);

@@ -8,9 +8,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "sampler/clocks.h"
 #include "sampler/unwind.h"
 #include "stacks/symbol_table.h"
+#include "util/clocks.h"
 
 enum {
     COPY_SIZE = 60000
@@ -37,7 +37,7 @@ __attribute__((noinline)) static void take_snapshot(void)
 
 static void unwind_copy(size_t size)
 {
-    module_map_set_time(&map, clocks_now_ns());
+    module_map_set_time(&map, clock_monotonic_ns());
     unwind(&map, &registers,
            &(struct stack_memory){registers.values[arch.stack_pointer], size, copy}, &stack);
 }
