@@ -105,6 +105,18 @@ static bool locate_sampler(char path[PATH_MAX])
     return found;
 }
 
+static const char *explain_load_failure(void)
+{
+    static char bytes[1024];
+    struct text text = TEXT_IN(bytes);
+    const char *error = dlerror();
+    text_append(&text, "%s", error ? error : "the sampler did not load");
+    if (sizeof(void *) == 4)
+        text_append(&text, "; a 32-bit program needs the 32-bit sampler and libdw (on Debian, "
+                           "libdw1:i386)");
+    return bytes;
+}
+
 static const struct sampler_calls *load_sampler(const struct sampler_host *host,
                                                 const char **problem)
 {
@@ -117,7 +129,7 @@ static const struct sampler_calls *load_sampler(const struct sampler_host *host,
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     sampler_entry *start = library ? (sampler_entry *)dlsym(library, SAMPLER_ENTRY_NAME) : NULL;
     if (!start) {
-        *problem = dlerror();
+        *problem = explain_load_failure();
         return NULL;
     }
     return start(host, problem);
@@ -148,7 +160,7 @@ void sampler_host_start(void)
     const char *problem = NULL;
     const struct sampler_calls *sampler = load_sampler(&host, &problem);
     if (!sampler)
-        log_problem("stacks are not sampled: %s", problem ? problem : "the sampler did not load");
+        log_problem("stacks are not sampled: %s", problem);
     atomic_store_explicit(&running_sampler, sampler, memory_order_release);
 }
 
