@@ -75,6 +75,12 @@ static void choose_physical_device(struct device *device)
     fail("no Vulkan device can draw here");
 }
 
+static void require(bool exists, const char *command)
+{
+    if (!exists)
+        fail("the Vulkan driver lacks %s", command);
+}
+
 void device_init(struct device *device, SDL_Window *window)
 {
     *device = (struct device){0};
@@ -93,6 +99,9 @@ void device_init(struct device *device, SDL_Window *window)
     };
     CHECK(vkCreateDevice(device->physical, &info, NULL, &device->handle));
     volkLoadDevice(device->handle);
+#define REQUIRE(command) require((command) != NULL, #command);
+#include "demo/required_commands.inc"
+#undef REQUIRE
     vkGetDeviceQueue(device->handle, device->family, 0, &device->queue);
 }
 

@@ -2,7 +2,7 @@
 import pytest
 
 from harness import BUILD, execute, profile
-from vulkan_support import lavapipe, validation
+from vulkan_support import fake_driver, lavapipe, validation
 
 DEMO = BUILD / "bin" / "drawprof-demo"
 FRAMES = 4
@@ -32,3 +32,8 @@ def test_both_back_ends_do_the_same_work(tmp_path, request, api, headless):
 ])
 def test_what_it_cannot_do_is_explained(arguments, status, words):
     assert words in execute(DEMO, *arguments, status=status).stderr
+
+
+def test_a_command_that_the_driver_lacks_is_named():
+    result = execute(DEMO, "--api", "vulkan", "--headless", env=fake_driver(), status=1)
+    assert "driver lacks vk" in result.stderr
