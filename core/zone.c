@@ -4,6 +4,7 @@
 
 #include "core/command.h"
 #include "core/frames.h"
+#include "core/log.h"
 #include "core/recorder.h"
 #include "core/sampler_host.h"
 #include "core/tally.h"
@@ -77,8 +78,62 @@ static bool may_block(const struct command *command)
     return stage_is_waiting(command->stage) && !command->polls;
 }
 
+/* The word of an open call. Level 0 is the one on an inline path, if there is such a call. */
+static uint64_t word_at(const struct thread *thread, uint32_t level)
+{
+    return level < MIN(thread->depth, THREAD_MAX_NESTING)
+               ? thread->open_calls[level].outer_word
+               : atomic_load_explicit(&thread->word, memory_order_relaxed);
+}
+
+/* Ends the call at this level and those inside it, for wrappers that never returned. */
+static void abandon_calls(struct thread *thread, uint32_t level)
+{
+    uint64_t innermost = atomic_load_explicit(&thread->word, memory_order_relaxed);
+    uint64_t outer = level ? word_at(thread, level - 1) : 0;
+    log_note("%s seems to have been left by an exception or a longjmp. It is charged with the "
+             "program's time up to the next submit, wait, compile or present.",
+             command_get(word_at(thread, level) & WORD_COMMAND_MASK)->name);
+
+    uint64_t now = clock_ticks();
+    leave_call(thread, now);
+    if (!(innermost & WORD_LIGHT))
+        charge(thread, &thread->calls[innermost & WORD_COMMAND_MASK].self_ticks, now);
+    if (!outer)
+        atomic_store_explicit(&thread->wait_start_running_ns, 0, memory_order_relaxed);
+    thread->depth = level ? level - 1 : 0;
+    atomic_store_explicit(&thread->word, outer, memory_order_release);
+}
+
+/*
+ * A command never calls itself. Overlays and translation layers do all sorts of work inside a
+ * present, but nothing else makes a slow call to its own API.
+ */
+static bool may_lie_inside(uint32_t inner, uint32_t outer)
+{
+    bool same_api = (inner < COMMAND_FIRST_GL) == (outer < COMMAND_FIRST_GL);
+    return inner != outer && !(same_api && stage_is_slow(command_get(inner)->stage) &&
+                               command_get(outer)->stage != STAGE_PRESENT);
+}
+
+static void close_abandoned_calls(struct thread *thread, uint32_t next)
+{
+    if (!atomic_load_explicit(&thread->word, memory_order_relaxed)) {
+        thread->depth = 0;
+        return;
+    }
+    for (uint32_t level = 0; level <= MIN(thread->depth, THREAD_MAX_NESTING); level++) {
+        uint32_t open = word_at(thread, level) & WORD_COMMAND_MASK;
+        if (open && !may_lie_inside(next, open)) {
+            abandon_calls(thread, level);
+            return;
+        }
+    }
+}
+
 static void open_call(struct thread *thread, uint32_t id, const struct command *command)
 {
+    close_abandoned_calls(thread, id);
     uint64_t outer = atomic_load_explicit(&thread->word, memory_order_relaxed);
     zone_serve_requests(thread);
 
@@ -156,9 +211,22 @@ static void end_wait(struct thread *thread, const struct command *command, uint6
     counter_add(&thread->waiting_running_ns, running_ns);
 }
 
+/* False if the call has been taken for abandoned, and is closed already. */
+static bool make_innermost(struct thread *thread, uint32_t command)
+{
+    uint32_t level = thread->depth;
+    if (level > THREAD_MAX_NESTING)
+        return true;
+    while (level > 0 && (word_at(thread, level) & WORD_COMMAND_MASK) != command)
+        level--;
+    if (level > 0 && level < thread->depth)
+        abandon_calls(thread, level + 1);
+    return level > 0;
+}
+
 void zone_end_general(struct thread *thread, uint32_t command)
 {
-    if (!thread || --thread->depth >= THREAD_MAX_NESTING)
+    if (!thread || !make_innermost(thread, command) || --thread->depth >= THREAD_MAX_NESTING)
         return;
 
     uint64_t now = clock_ticks();

@@ -7,6 +7,9 @@
  *
  * The inline paths take no lock, make no system call and write only the thread's own memory. The
  * general path serves first calls, nested calls and slow stages. Neither changes errno.
+ *
+ * A zone that an exception or a longjmp has left is closed by a later one that cannot lie inside
+ * it.
  */
 #pragma once
 
