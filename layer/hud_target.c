@@ -102,6 +102,7 @@ static bool prepare_stamps(struct hud_target *target, uint32_t family)
 {
     struct device *device = target->device;
     if (!device->follows_work || device->families[family].untimed_because ||
+        device->families[family].slots[SLOT_TIMESTAMP].reset_on_host ||
         atomic_load_explicit(&device->stamps_are_off, memory_order_relaxed))
         return false;
     VkQueryPoolCreateInfo info = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,

@@ -1,5 +1,7 @@
 #include "layer/queue.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,10 +12,13 @@
 #include "layer/collect.h"
 #include "layer/device_timing.h"
 
-/* A fence takes a submit of its own, so one serves several submissions. */
 enum {
+    /* A fence takes a submit of its own, so one serves several submissions. */
     SUBMISSIONS_PER_FENCE = 8,
-    MAX_UNCOLLECTED = 256
+    MAX_UNCOLLECTED = 256,
+    FIRST_CAPACITY = 1024,
+    /* Only submits retire labels, and a queue that presents may never see one. */
+    MAX_PENDING_FOR_LABELS = 8192,
 };
 
 static pthread_mutex_t all_queues_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -23,7 +28,7 @@ static atomic_bool any_queue_needs_host;
 
 static struct submission *pending_at(const struct queue *queue, uint64_t number)
 {
-    return queue->pending[number % QUEUE_MAX_PENDING];
+    return queue->pending[number & (queue->pending_capacity - 1)];
 }
 
 /* What becomes of submissions that have not been collected. */
@@ -33,13 +38,14 @@ enum collecting {
     COLLECT_NONE, /* count all as dropped, without a look at the driver's memory */
 };
 
-static void collect_locked(struct queue *queue, enum collecting what)
+/* Those before `overdue` have run, so a mark that is missing there will never come. */
+static void collect_locked(struct queue *queue, enum collecting what, uint64_t overdue)
 {
     uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_acquire);
     uint64_t next = atomic_load_explicit(&queue->collected, memory_order_relaxed);
     for (; next < submitted; next++) {
         bool finished = what != COLLECT_NONE && submission_is_finished(pending_at(queue, next));
-        if (!finished && what == COLLECT_FINISHED)
+        if (!finished && what == COLLECT_FINISHED && next >= overdue)
             return;
         collect_submission(queue, pending_at(queue, next), finished);
         atomic_store_explicit(&queue->collected, next + 1, memory_order_release);
@@ -56,7 +62,7 @@ static void collect(struct queue *queue, enum collecting what)
 {
     if (!lock_for_collecting(queue, what != COLLECT_FINISHED))
         return;
-    collect_locked(queue, what);
+    collect_locked(queue, what, 0);
     pthread_mutex_unlock(&queue->collect_lock);
 }
 
@@ -89,6 +95,12 @@ static void fetch_for_device(const struct device *device)
 
 static void collect_all_queues(bool last)
 {
+    /* A capture layer below us watches mapped memory by making its pages fault. */
+    sigset_t faults, before;
+    sigemptyset(&faults);
+    sigaddset(&faults, SIGSEGV);
+    pthread_sigmask(SIG_UNBLOCK, &faults, &before);
+
     pthread_mutex_lock(&all_queues_lock);
     for (struct queue *queue = all_queues; queue; queue = queue->next) {
         if (!process_is_exiting)
@@ -97,6 +109,7 @@ static void collect_all_queues(bool last)
             collect(queue, COLLECT_NONE);
     }
     pthread_mutex_unlock(&all_queues_lock);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 /* Registered after the driver's exit handlers, which may unmap the results, and so run before them.
@@ -112,18 +125,39 @@ static void collect_before_driver_exits(void)
     pthread_mutex_unlock(&all_queues_lock);
 }
 
+static void lock_all_queues(void)
+{
+    pthread_mutex_lock(&all_queues_lock);
+}
+
+static void unlock_all_queues(void)
+{
+    pthread_mutex_unlock(&all_queues_lock);
+}
+
+/* The ticker takes the layer's other locks only inside this one, so a child finds them all free. */
+static void keep_ticker_out_of_forks(void)
+{
+    pthread_atfork(lock_all_queues, unlock_all_queues, unlock_all_queues);
+}
+
 static void add_queue_locked(struct device *device, VkQueue handle, uint32_t family, uint32_t index)
 {
     if (!watches_exit)
         watches_exit = atexit(collect_before_driver_exits) == 0;
     struct queue *queue = calloc(1, sizeof *queue);
-    if (!queue || !handle_table_add_object(&device->queues, HANDLE_KEY(handle), queue)) {
+    struct submission **pending = calloc(FIRST_CAPACITY, sizeof(struct submission *));
+    if (!queue || !pending ||
+        !handle_table_add_object(&device->queues, HANDLE_KEY(handle), queue)) {
         /* No buffer may get stamps that this queue could not reset. */
         atomic_store_explicit(&device->stamps_are_off, true, memory_order_relaxed);
         log_problem("GPU timing stops here: out of memory.");
+        free(pending);
         free(queue);
         return;
     }
+    queue->pending = pending;
+    queue->pending_capacity = FIRST_CAPACITY;
     queue->device = device;
     queue->handle = handle;
     queue->family = family;
@@ -131,7 +165,7 @@ static void add_queue_locked(struct device *device, VkQueue handle, uint32_t fam
     queue->needs_host = device->families[family].slots[SLOT_TIMESTAMP].reset_on_host;
     if (queue->needs_host)
         atomic_store_explicit(&any_queue_needs_host, true, memory_order_relaxed);
-    pthread_mutex_init(&queue->submit_lock, NULL);
+    queue->submit_lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
     pthread_mutex_init(&queue->collect_lock, NULL);
     submission_keep_spare(queue);
     queue->next = all_queues;
@@ -142,6 +176,9 @@ void queue_track(struct device *device, VkQueue handle, uint32_t family, uint32_
 {
     if (!handle || family >= device->family_count)
         return;
+
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, keep_ticker_out_of_forks);
 
     /* Two threads may ask for one queue at once. */
     pthread_mutex_lock(&all_queues_lock);
@@ -160,6 +197,19 @@ static void retire_until(struct queue *queue, uint64_t end)
     }
 }
 
+/* A debug callback has thrown an exception, or jumped, out of the last submit. */
+static void end_abandoned_submit(struct queue *queue)
+{
+    queue_expect_no_results(queue);
+    queue_publish(queue);
+}
+
+void queue_lock(struct queue *queue)
+{
+    if (pthread_mutex_lock(&queue->submit_lock) == EDEADLK)
+        end_abandoned_submit(queue);
+}
+
 void queue_release(void *object)
 {
     struct queue *queue = object;
@@ -171,6 +221,8 @@ void queue_release(void *object)
     *link = queue->next;
     pthread_mutex_unlock(&all_queues_lock);
 
+    if (queue->prepared > 0)
+        end_abandoned_submit(queue);
     fetch_results(queue, true);
     collect(queue, COLLECT_ALL);
     retire_until(queue, atomic_load_explicit(&queue->submitted, memory_order_relaxed));
@@ -183,6 +235,7 @@ void queue_release(void *object)
     host_buffer_finish(&queue->ring.buffer, device);
     pthread_mutex_destroy(&queue->submit_lock);
     pthread_mutex_destroy(&queue->collect_lock);
+    free(queue->pending);
     free(queue);
 }
 
@@ -248,9 +301,13 @@ void queue_tidy(struct queue *queue)
     uint64_t collected = atomic_load_explicit(&queue->collected, memory_order_acquire);
     bool filling = result_ring_is_filling(&queue->ring);
     fetch_for_device(queue->device);
+    /* Before the check: a capture layer shows results only from the next submit on. */
+    uint64_t overdue = queue->needs_host ? 0 : queue->proven;
     check_fences(queue);
-    if (collected < queue->proven && (filling || queue->proven - collected > MAX_UNCOLLECTED)) {
-        collect(queue, COLLECT_FINISHED);
+    if (collected < queue->proven && (filling || queue->proven - collected > MAX_UNCOLLECTED) &&
+        lock_for_collecting(queue, false)) {
+        collect_locked(queue, COLLECT_FINISHED, overdue);
+        pthread_mutex_unlock(&queue->collect_lock);
         collected = atomic_load_explicit(&queue->collected, memory_order_acquire);
     }
     retire_until(queue, MIN(collected, queue->proven));
@@ -264,15 +321,37 @@ static uint64_t prepared_number(const struct queue *queue, uint64_t index)
     return atomic_load_explicit(&queue->submitted, memory_order_relaxed) + index;
 }
 
-bool queue_has_room(const struct queue *queue)
+static uint64_t pending_count(const struct queue *queue)
 {
-    return prepared_number(queue, queue->prepared) - queue->retired < QUEUE_MAX_PENDING;
+    return prepared_number(queue, queue->prepared) - queue->retired;
+}
+
+/* No limit: each submission's slots need their reset, however many the program leaves pending. */
+bool queue_make_room(struct queue *queue)
+{
+    if (pending_count(queue) < queue->pending_capacity)
+        return true;
+    size_t capacity = 2 * queue->pending_capacity;
+    struct submission **pending =
+        queue->is_lost ? NULL : calloc(capacity, sizeof(struct submission *));
+    if (!pending)
+        return false;
+    for (uint64_t i = queue->retired; i < queue->retired + queue->pending_capacity; i++)
+        pending[i & (capacity - 1)] = pending_at(queue, i);
+
+    pthread_mutex_lock(&queue->collect_lock);
+    free(queue->pending);
+    queue->pending = pending;
+    queue->pending_capacity = capacity;
+    pthread_mutex_unlock(&queue->collect_lock);
+    return true;
 }
 
 void queue_prepare(struct queue *queue, struct submission *submission)
 {
     submission->ring_end = queue->ring.taken;
-    queue->pending[prepared_number(queue, queue->prepared++) % QUEUE_MAX_PENDING] = submission;
+    uint64_t number = prepared_number(queue, queue->prepared++);
+    queue->pending[number & (queue->pending_capacity - 1)] = submission;
 }
 
 struct submission *queue_prepared_at(const struct queue *queue, uint64_t index)
@@ -285,7 +364,14 @@ void queue_publish(struct queue *queue)
     atomic_store_explicit(&queue->submitted, prepared_number(queue, queue->prepared),
                           memory_order_release);
     queue->prepared = 0;
+    arena_clear(&queue->scratch);
     submission_keep_spare(queue);
+}
+
+void queue_expect_no_results(struct queue *queue)
+{
+    for (uint64_t i = 0; i < queue->prepared; i++)
+        queue_prepared_at(queue, i)->results = NULL;
 }
 
 /* It goes through the queue like a command buffer that holds nothing else, and so keeps its order.
@@ -302,8 +388,9 @@ void queue_label(struct device *device, VkQueue handle, const VkDebugUtilsLabelE
         step = (struct step){STEP_PUSH_LABEL, NO_SLOT,
                              recording_keep_label(recording, label->pLabelName)};
 
-    pthread_mutex_lock(&queue->submit_lock);
-    struct submission *submission = queue_has_room(queue) ? submission_create(queue) : NULL;
+    queue_lock(queue);
+    bool has_room = pending_count(queue) < MAX_PENDING_FOR_LABELS && queue_make_room(queue);
+    struct submission *submission = has_room ? submission_create(queue) : NULL;
     if (submission) {
         if (ARRAY_PUSH(&recording->steps, step))
             submission_add(submission, recording);

@@ -10,10 +10,6 @@
 #include "layer/submission.h"
 #include "util/arena.h"
 
-enum {
-    QUEUE_MAX_PENDING = 8192
-};
-
 struct queue {
     struct device *device;
     VkQueue handle;
@@ -33,13 +29,15 @@ struct queue {
     uint64_t retired;
     uint64_t proven;   /* the submissions before this one are known to be done */
     uint64_t unfenced; /* the first that no fence covers */
+    bool is_lost;
 
     pthread_mutex_t collect_lock;
     struct label_stack labels;
 
     _Atomic uint64_t submitted;
     _Atomic uint64_t collected;
-    struct submission *pending[QUEUE_MAX_PENDING];
+    struct submission **pending; /* a ring, which grows under both locks */
+    size_t pending_capacity;     /* a power of two */
 };
 
 static inline struct queue *queue_of(const struct device *device, VkQueue handle)
@@ -55,15 +53,19 @@ void queue_release(void *object);
 /* Opens a label, or with NULL closes one. */
 void queue_label(struct device *device, VkQueue handle, const VkDebugUtilsLabelEXT *label);
 
-/* The rest need the submit lock. */
+/* Takes the submit lock, which the rest need. */
+void queue_lock(struct queue *queue);
 
 /* Frees what finished submissions hold, and fences the others now and then. Never waits. */
 void queue_tidy(struct queue *queue);
 
-/* Whether another submission may be prepared. Publishing hands those to the collector. */
-bool queue_has_room(const struct queue *queue);
+/* Makes room to prepare another submission. Publishing hands those to the collector. */
+bool queue_make_room(struct queue *queue);
 void queue_prepare(struct queue *queue, struct submission *submission);
 void queue_publish(struct queue *queue);
+
+/* For prepared submissions that may or may not run. They will be counted as dropped. */
+void queue_expect_no_results(struct queue *queue);
 
 struct submission *queue_prepared_at(const struct queue *queue, uint64_t index);
 

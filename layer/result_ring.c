@@ -30,6 +30,13 @@ uint32_t result_ring_take(struct result_ring *ring, struct device *device, uint3
     return skipped ? 0 : place;
 }
 
+uint64_t result_ring_new_mark(struct result_ring *ring)
+{
+    /* The top bit sets it apart from counts, and from the timestamps of a narrow counter. */
+    uint64_t half = ++ring->marks | UINT32_C(1) << 31;
+    return half << 32 | half;
+}
+
 bool result_ring_is_filling(const struct result_ring *ring)
 {
     return ring->taken - ring->freed > ring->size / 32;

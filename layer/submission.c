@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/log.h"
 #include "layer/queue.h"
 
 enum {
@@ -163,7 +164,7 @@ static bool record_tail(struct submission *submission, struct queue *queue, uint
     record_copies(submission, queue, (place + 1) * sizeof(uint64_t));
     record_barrier(device, tail);
     device->next.vkCmdFillBuffer(tail, queue->ring.buffer.handle, place * sizeof(uint64_t),
-                                 sizeof(uint32_t), 1);
+                                 sizeof(uint64_t), (uint32_t)submission->finished_mark);
     record_barrier(device, tail);
     return device->next.vkEndCommandBuffer(tail) == VK_SUCCESS;
 }
@@ -174,6 +175,7 @@ static void prepare_to_fetch(struct submission *submission, uint32_t words)
         return;
     atomic_store_explicit(&submission->fetched_mark, 0, memory_order_relaxed);
     submission->mark = &submission->fetched_mark;
+    submission->finished_mark = 1;
     submission->results = submission->fetched.items;
 }
 
@@ -192,10 +194,12 @@ void submission_record(struct submission *submission, struct queue *queue)
         return;
 
     uint32_t place = result_ring_take(&queue->ring, queue->device, words + 1);
+    if (place == NO_ROOM && queue->ring.size)
+        log_problem("GPU times are missing: too much work is pending at once.");
+    submission->finished_mark = result_ring_new_mark(&queue->ring);
     if (place != NO_ROOM && record_tail(submission, queue, place)) {
-        uint64_t *mark = (uint64_t *)queue->ring.buffer.bytes + place;
-        *mark = 0;
-        submission->mark = (_Atomic uint32_t *)mark;
+        const uint64_t *mark = (const uint64_t *)queue->ring.buffer.bytes + place;
+        submission->mark = (const _Atomic uint64_t *)mark;
         submission->results = mark + 1;
     }
 }
@@ -217,5 +221,6 @@ bool submission_fetch(struct submission *submission, struct device *device)
 
 bool submission_is_finished(const struct submission *submission)
 {
-    return !submission->results || atomic_load_explicit(submission->mark, memory_order_acquire);
+    return !submission->results || atomic_load_explicit(submission->mark, memory_order_acquire) ==
+                                       submission->finished_mark;
 }

@@ -25,10 +25,11 @@ struct submission {
     uint64_t frame;
     uint64_t submit_ns;
     const uint64_t *results; /* NULL if there are none to wait for */
-    const _Atomic uint32_t *mark;
+    const _Atomic uint64_t *mark;
+    uint64_t finished_mark; /* what the mark becomes */
     uint64_t ring_end;
     ARRAY(uint64_t) fetched;
-    _Atomic uint32_t fetched_mark;
+    _Atomic uint64_t fetched_mark;
 
     VkCommandBuffer head, tail;
     bool uses_head; /* and the tail too, if there are `results` */

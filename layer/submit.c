@@ -77,7 +77,8 @@ static uint32_t fill(struct submission *submission, const struct queue *queue,
 
 static void drop_rest(const struct queue *queue, const struct buffer_list *list, uint32_t first)
 {
-    log_problem("GPU times are missing: too much work is pending at once.");
+    if (!queue->is_lost)
+        log_problem("GPU times are missing: out of memory.");
     for (uint32_t index = first; index < list->count; index++) {
         const struct recording *recording = recording_at(queue, list, index);
         if (recording)
@@ -94,7 +95,7 @@ static struct buffer_list extend(struct queue *queue, struct buffer_list list, b
         extended.entries = arena_take(&queue->scratch, 3 * entry_size(&list) * list.count);
 
     for (uint32_t first = 0, end; first < list.count; first = end) {
-        struct submission *submission = queue_has_room(queue) ? submission_create(queue) : NULL;
+        struct submission *submission = queue_make_room(queue) ? submission_create(queue) : NULL;
         if (!submission) {
             drop_rest(queue, &list, first);
             if (extended.entries)
@@ -168,7 +169,7 @@ static struct queue *prepare(struct device *device, VkQueue handle, uint32_t cou
     if (!queue)
         return NULL;
     uint64_t start_ns = clock_now_ns();
-    pthread_mutex_lock(&queue->submit_lock);
+    queue_lock(queue);
     queue_tidy(queue);
     device_calibrate(device, start_ns);
 
@@ -223,14 +224,13 @@ void submit_finish(struct queue *queue, VkResult result)
         return;
     if (result == VK_ERROR_DEVICE_LOST) {
         log_note("The program lost its GPU device.");
-        for (uint64_t i = 0; i < queue->prepared; i++)
-            queue_prepared_at(queue, i)->results = NULL;
+        queue->is_lost = true;
+        queue_expect_no_results(queue);
     } else if (result != VK_SUCCESS) {
         /* Any other failure leaves all as it was. */
         while (queue->prepared > 0)
             submission_recycle(queue_prepared_at(queue, --queue->prepared), queue);
     }
     queue_publish(queue);
-    arena_clear(&queue->scratch);
     pthread_mutex_unlock(&queue->submit_lock);
 }

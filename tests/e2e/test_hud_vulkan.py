@@ -56,9 +56,11 @@ def test_each_swapchain_of_one_present_gets_the_panel(tmp_path):
     assert run.snapshot().panel().inks == run.snapshot("second").panel().inks
 
 
-@pytest.mark.parametrize("family", [0, COMPUTE, TRANSFER, UNTIMED])
-def test_present_on_any_queue_follows_the_programs_semaphores_and_never_waits(tmp_path, family):
-    run = show_on_fake(tmp_path, family=family, held=24)
+@pytest.mark.parametrize("family, host_reset",
+                         [(0, 0), (COMPUTE, 0), (TRANSFER, 0), (TRANSFER, 1), (UNTIMED, 0)])
+def test_present_on_any_queue_follows_the_programs_semaphores_and_never_waits(tmp_path, family,
+                                                                              host_reset):
+    run = show_on_fake(tmp_path, family=family, host_reset=host_reset, held=24)
     assert not run.refusals()
     assert run.report["frames"]["count"] == 4 + 24
     assert ("hud_gpu_ms" in run.report["overhead"]) == (family in (0, COMPUTE))

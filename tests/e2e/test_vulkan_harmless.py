@@ -1,13 +1,14 @@
 """The ways in which layers are known to break their hosts and their neighbours."""
 import json
 import re
+from collections import Counter
 
 import pytest
 
 from harness import BUILD, LIBRARY, execute
 from vulkan_support import (CANVAS, PROGRAMS, REGISTRY, SCENARIO, ScenarioRun, check_scenario,
-                            fake_driver, implicit_layer, lavapipe, run_bare, run_profiled,
-                            scene_passes)
+                            fake_driver, implicit_layer, lavapipe, run_bare, run_on_fake,
+                            run_profiled, scene_passes)
 
 
 @pytest.mark.parametrize("scenario", ["look_up plain", "look_up"])
@@ -97,8 +98,30 @@ def test_mapped_memory_is_not_read_after_the_driver_has_cleaned_up(tmp_path):
     assert run.report["complete"]
 
 
-def test_a_flood_of_blocked_submits_is_timed_or_counted_as_dropped(tmp_path):
-    run = run_profiled(tmp_path, "wait_before_signal flood", env=fake_driver())
+def test_a_flood_of_blocked_submits_breaks_no_rule_and_is_timed_or_counted_as_dropped(tmp_path):
+    run = run_on_fake(tmp_path, "wait_before_signal flood")
     assert run.warns("too much work is pending")
-    assert sum(run.passes().values()) + run.report["gpu"]["dropped"] == 3 * 9000 + len(CANVAS)
-    assert run.passes()["scene"] >= 20
+    assert sum(run.passes().values()) + run.report["gpu"]["dropped"] == 3 * 20000 + len(CANVAS)
+    assert run.passes()["scene"] >= 10000
+
+
+def test_results_that_never_come_do_not_hold_up_later_ones(tmp_path):
+    run = run_on_fake(tmp_path, "many_submits", lost_fill=10)
+    assert not run.warns("too much work is pending")
+    assert run.passes()["scene"] > 10000 and run.report["gpu"]["dropped"] >= 3
+
+
+def test_a_recycled_handle_is_a_new_pipeline(tmp_path):
+    run = run_on_fake(tmp_path, "recycled_handles", "--gpu", "draw")
+    assert run.facts["recycled"] == "19"
+    draws = Counter()
+    for entry in run.report["gpu"]["pipelines"]:
+        draws[entry["hash"]] += entry["draws"]
+    assert sorted((+draws).values()) == [10, 20]
+
+
+def test_a_jump_out_of_a_submit_costs_only_that_submit(tmp_path):
+    run = run_on_fake(tmp_path, "jump_out_of_submit", signal_in_submit=3)
+    assert run.passes() == scene_passes(4) | CANVAS
+    assert run.report["gpu"]["dropped"] == 3
+    assert run.warns("vkQueueSubmit seems to have been left")

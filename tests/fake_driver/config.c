@@ -24,12 +24,13 @@ static const struct {
     const char *name;
     double *value;
 } fields[] = {
-    FIELD(valid_bits),     FIELD(period_ns),    FIELD(wrap_after_ms),
-    FIELD(drift_ppm),      FIELD(calibration),  FIELD(calibration_error_ms),
-    FIELD(noisy_readings), FIELD(group_size),   FIELD(vendor),
-    FIELD(unmap_at_exit),  FIELD(flush_us),     FIELD(statistics),
-    FIELD(fail_call),      FIELD(trace),        FIELD(draw_ns),
-    FIELD(descriptors_ns), FIELD(constants_ns), FIELD(pipeline_ns),
+    FIELD(valid_bits),       FIELD(period_ns),    FIELD(wrap_after_ms),
+    FIELD(drift_ppm),        FIELD(calibration),  FIELD(calibration_error_ms),
+    FIELD(noisy_readings),   FIELD(group_size),   FIELD(vendor),
+    FIELD(unmap_at_exit),    FIELD(flush_us),     FIELD(statistics),
+    FIELD(fail_call),        FIELD(trace),        FIELD(draw_ns),
+    FIELD(descriptors_ns),   FIELD(constants_ns), FIELD(pipeline_ns),
+    FIELD(signal_in_submit), FIELD(lost_fill),
 };
 
 static double *find_field(const char *name, size_t length)

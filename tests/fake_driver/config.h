@@ -23,9 +23,11 @@ struct config {
     double flush_us;      /* each timestamp takes this long, and the device calls itself llvmpipe */
     double statistics;    /* whether pipelineStatisticsQuery is offered */
     double fail_call;     /* this call, of those that can run out of memory, does; from 1 */
-    double trace;         /* prints the true start of each dispatch as the fact "started_ms" */
-    double draw_ns;       /* CPU time that these commands spend */
-    double descriptors_ns; /* vkCmdBindDescriptorSets */
+    double signal_in_submit; /* this submit of work, from 1, first raises SIGUSR1 */
+    double lost_fill;        /* this fill of a buffer, from 1, writes nothing */
+    double trace;            /* prints the true start of each dispatch as the fact "started_ms" */
+    double draw_ns;          /* CPU time that these commands spend */
+    double descriptors_ns;   /* vkCmdBindDescriptorSets */
     double constants_ns;
     double pipeline_ns; /* vkCmdBindPipeline */
 };

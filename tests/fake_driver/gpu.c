@@ -39,13 +39,14 @@ static uint64_t next_time(VkQueue queue)
 
 static void write_buffer(const struct operation *operation)
 {
+    static atomic_uint fills;
     const struct buffer *source = operation->target;
     uint8_t *to = operation->buffer->bytes + operation->offset;
     if (operation->offset + operation->count > operation->buffer->size) {
         violation(__func__, "a write past the end of a buffer");
     } else if (source) {
         memmove(to, source->bytes + operation->value, operation->count);
-    } else {
+    } else if (atomic_fetch_add_explicit(&fills, 1, memory_order_relaxed) + 1 != config.lost_fill) {
         /* The host may poll such a word, and ThreadSanitizer sees this GPU as a thread. */
         for (uint32_t i = 0; i < operation->count / sizeof(uint32_t); i++)
             atomic_store_explicit((_Atomic uint32_t *)to + i, operation->value,

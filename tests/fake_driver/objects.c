@@ -162,15 +162,30 @@ COMMAND(VkResult, vkCreateRenderPass, VkDevice device, const VkRenderPassCreateI
     return VK_SUCCESS;
 }
 
-#define PIPELINE_CREATOR(kind)                                                                   \
-    COMMAND(VkResult, vkCreate##kind##Pipelines, VkDevice device, VkPipelineCache cache,         \
-            uint32_t count, const Vk##kind##PipelineCreateInfo *infos,                           \
-            const VkAllocationCallbacks *allocator, VkPipeline *out)                             \
-    {                                                                                            \
-        MAY_FAIL();                                                                              \
-        for (uint32_t i = 0; i < count; i++)                                                     \
-            out[i] = HANDLE(VkPipeline, object_create(device, sizeof(struct object), __func__)); \
-        return VK_SUCCESS;                                                                       \
+/* The handle of a destroyed pipeline comes back, as it may with any allocator. */
+static struct object *create_pipeline(VkDevice device)
+{
+    struct object *found = NULL;
+    pthread_mutex_lock(&device->lock);
+    ARRAY_FOR_EACH (object, &device->objects) {
+        if (!found && (*object)->destroyed && (*object)->made_by == __func__)
+            found = *object;
+    }
+    if (found)
+        found->destroyed = false;
+    pthread_mutex_unlock(&device->lock);
+    return found ? found : object_create(device, sizeof *found, __func__);
+}
+
+#define PIPELINE_CREATOR(kind)                                                           \
+    COMMAND(VkResult, vkCreate##kind##Pipelines, VkDevice device, VkPipelineCache cache, \
+            uint32_t count, const Vk##kind##PipelineCreateInfo *infos,                   \
+            const VkAllocationCallbacks *allocator, VkPipeline *out)                     \
+    {                                                                                    \
+        MAY_FAIL();                                                                      \
+        for (uint32_t i = 0; i < count; i++)                                             \
+            out[i] = HANDLE(VkPipeline, create_pipeline(device));                        \
+        return VK_SUCCESS;                                                               \
     }
 
 PIPELINE_CREATOR(Graphics)

@@ -1,4 +1,6 @@
 /* Turns batches into a queue's operations, and checks what may share a batch. */
+#include <signal.h>
+
 #include "tests/fake_driver/driver.h"
 
 struct batch {
@@ -109,6 +111,10 @@ static void enqueue_batch(VkQueue queue, const VkSubmitInfo *info)
 COMMAND(VkResult, vkQueueSubmit, VkQueue queue, uint32_t count, const VkSubmitInfo *infos,
         VkFence fence)
 {
+    static atomic_uint submits;
+    if (count && config.signal_in_submit &&
+        atomic_fetch_add_explicit(&submits, 1, memory_order_relaxed) + 1 == config.signal_in_submit)
+        raise(SIGUSR1);
     MAY_FAIL();
     begin_submit(queue);
     for (uint32_t i = 0; i < count; i++)

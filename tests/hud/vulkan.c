@@ -8,6 +8,7 @@
  *     regions         a present says that only the last pixel has changed
  *     read_back       also saves an image of the swapchain
  *     family=N        presents on a queue of that family
+ *     host_reset      enables hostQueryReset
  *     held=N          then presents N more times while the GPU is held up; for the fake driver
  */
 #include "tests/hud/show.h"
@@ -105,7 +106,7 @@ static void open_gpu(void)
     uint32_t family = option("family", 0);
     VkPhysicalDeviceVulkan12Features features = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .imagelessFramebuffer = true,
-        .timelineSemaphore = true};
+        .timelineSemaphore = true, .hostQueryReset = option("host_reset", 0)};
     VkDeviceQueueCreateInfo queues[] = {
         {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, 0, 1, &(float){1}},
         {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, family, 1, &(float){1}},

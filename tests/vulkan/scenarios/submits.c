@@ -18,6 +18,20 @@ SCENARIO(resubmit)
     scene_finish(&scene);
 }
 
+/* More submits than a profiler has room for, unless it reads their results as it goes. */
+SCENARIO(many_submits)
+{
+    struct scene scene;
+    scene_init_default(&scene);
+    VkCommandBuffer commands = scene_primary(&scene, SIMULTANEOUS);
+    for (int i = 1; i <= 20000; i++) {
+        commands_submit(&scene.gpu, &commands, 1, VK_NULL_HANDLE);
+        if (i % 100 == 0)
+            VK_OK(vkQueueWaitIdle, scene.gpu.queue);
+    }
+    scene_finish(&scene);
+}
+
 /* One buffer twice in a batch and again in a second batch, ten times without a wait. */
 SCENARIO(simultaneous)
 {
@@ -153,7 +167,7 @@ SCENARIO(discarded)
 
 /*
  * Submits that wait for a value that this thread signals only afterwards: whoever waits for the GPU
- * inside a call hangs. With "flood" there are more of them than a profiler will keep track of.
+ * inside a call hangs. With "flood" there are more of them than a profiler has room for results.
  */
 SCENARIO(wait_before_signal)
 {
@@ -166,7 +180,7 @@ SCENARIO(wait_before_signal)
                                             1, &open};
     VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO, &values, 1, &gate, &stage, 1, &commands};
-    for (int i = scenario_has("flood") ? 9000 : 20; i > 0; i--)
+    for (int i = scenario_has("flood") ? 20000 : 20; i > 0; i--)
         VK_OK(vkQueueSubmit, scene.gpu.queue, 1, &batch, VK_NULL_HANDLE);
 
     VkSemaphoreSignalInfo signal = {VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, gate, open};

@@ -1,4 +1,6 @@
 /* Programs that ask for little, or for legal things that few others do. */
+#include <setjmp.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -95,6 +97,52 @@ SCENARIO(ignored_input)
     VK(vkDestroyQueryPool, gpu.device, VK_NULL_HANDLE, NULL);
     kernel_finish(&kernel);
     gpu_finish(&gpu);
+}
+
+static sigjmp_buf escape;
+
+static void jump_away(int number)
+{
+    siglongjmp(escape, number);
+}
+
+/* Five submits, one of which the fake driver interrupts as a debug callback that throws would. */
+SCENARIO(jump_out_of_submit)
+{
+    static struct scene scene;
+    static int round;
+    signal(SIGUSR1, jump_away);
+    scene_init_default(&scene);
+    for (round = 0; round < 5; round++) {
+        if (!sigsetjmp(escape, true))
+            commands_submit(&scene.gpu, &(VkCommandBuffer){scene_primary(&scene, 0)}, 1,
+                            VK_NULL_HANDLE);
+    }
+    scene_finish(&scene);
+}
+
+/* A light and a heavy pipeline in turn, to which the fake driver gives the same handle. */
+SCENARIO(recycled_handles)
+{
+    struct scene scene;
+    scene_init_default(&scene);
+    VkPipeline last = VK_NULL_HANDLE;
+    int recycled = 0;
+    for (int round = 0; round < 20; round++) {
+        VkPipeline pipeline =
+            canvas_pipeline_create(&scene.canvas, round % 2 ? CANVAS_HEAVY : CANVAS_LIGHT, 0);
+        recycled += pipeline == last;
+        last = pipeline;
+        VkCommandBuffer commands = primary_begin(&scene.gpu, 0);
+        canvas_begin(&scene.canvas, commands, 0);
+        for (int draw = 0; draw <= round % 2; draw++)
+            canvas_fill(&scene.canvas, commands, pipeline, 1);
+        canvas_end(&scene.canvas, commands);
+        commands_run(&scene.gpu, commands);
+        VK(vkDestroyPipeline, scene.gpu.device, pipeline, NULL);
+    }
+    fact("recycled", "%d", recycled);
+    scene_finish(&scene);
 }
 
 /* For each name on standard input, whether the instance and the device have such a command. */

@@ -1,7 +1,8 @@
 #include "tests/vulkan/support/window.h"
 
 enum {
-    WINDOW_SIZE = 64
+    WINDOW_SIZE = 208, /* the panel fits in */
+    SHOWN_SIZE = 64,
 };
 
 static void create_swapchain(struct window *window)
@@ -104,8 +105,7 @@ void window_submit_frame(struct window *window, const struct canvas *canvas)
     VkCommandBuffer commands = frame->commands;
     VkImage image = window->images[window->image];
     VkImageSubresourceLayers colour = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
-    VkImageCopy region = {colour, .dstSubresource = colour,
-                          .extent = {WINDOW_SIZE, WINDOW_SIZE, 1}};
+    VkImageCopy region = {colour, .dstSubresource = colour, .extent = {SHOWN_SIZE, SHOWN_SIZE, 1}};
 
     image_barrier(commands, canvas->image.handle, colour.aspectMask, VK_IMAGE_LAYOUT_GENERAL,
                   VK_IMAGE_LAYOUT_GENERAL);
