@@ -4,11 +4,16 @@
 #include <stdlib.h>
 
 #include "core/recorder.h"
+#include "core/thread.h"
 #include "gl_shim/framebuffer.h"
+#include "gl_shim/look_up.h"
 #include "gl_shim/results.h"
 #include "gl_shim/work.h"
 
 _Thread_local struct gl_context *gl_current __attribute__((tls_model("initial-exec")));
+
+/* The current context, during a swap. */
+static _Thread_local struct gl_context *hidden __attribute__((tls_model("initial-exec")));
 
 /* No driver is called while the lock is held. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -19,7 +24,7 @@ static void forget_contexts_in_child(void)
 {
     pthread_mutex_init(&lock, NULL);
     contexts = (__typeof__(contexts)){0};
-    gl_current = NULL;
+    gl_current = hidden = NULL;
 }
 
 static void watch_for_fork(void)
@@ -102,7 +107,7 @@ static bool should_follow(void)
 {
     if (recorder_has_ended())
         gl_current = NULL;
-    return !recorder_has_ended() && !gl_entry_is_nested();
+    return !recorder_has_ended() && !gl_entry_is_in_window_system();
 }
 
 void gl_context_created(enum gl_system system, void *display, void *handle, void *shared_with)
@@ -124,12 +129,48 @@ void gl_context_created(enum gl_system system, void *display, void *handle, void
     errno = saved_errno;
 }
 
+static bool is_really_current(const struct gl_context *context)
+{
+    return !context->driver.current_context || context->driver.current_context() == context->handle;
+}
+
+/* An exception or a longjmp has left the last swap, and what followed was taken to be inside it. */
+static void recover_hidden(void)
+{
+    if (!gl_current && is_really_current(hidden)) {
+        gl_current = hidden;
+    } else {
+        lock_contexts();
+        release_locked(hidden);
+        pthread_mutex_unlock(&lock);
+    }
+    hidden = NULL;
+}
+
+struct gl_context *gl_context_hide(void)
+{
+    if (hidden && thread_current && thread_current->depth == 1)
+        recover_hidden();
+    struct gl_context *context = gl_current;
+    if (context)
+        hidden = context;
+    gl_current = NULL;
+    return context;
+}
+
+void gl_context_show(struct gl_context *context)
+{
+    if (context) {
+        gl_current = context;
+        hidden = NULL;
+    }
+}
+
 /* The last chance to call the current context, unless it has gone with its display. */
 static void settle_current(bool for_good)
 {
     struct gl_context *context = gl_context_unsealed();
-    if (!context || context->timeline.state != GL_TIMELINE_ON ||
-        (context->driver.current_context && context->driver.current_context() != context->handle))
+    if (!context || context->timeline.state != GL_TIMELINE_ON || !is_really_current(context))
         return;
     int saved_errno = errno;
     gl_work_end(context);
@@ -173,6 +214,7 @@ void gl_context_entered(enum gl_system system, uint32_t command, void *display, 
     if (context && !context->driver_is_known) {
         context->driver_is_known = true;
         gl_driver_init(&context->driver, system, command);
+        gl_warn_of_hook_above(system == GL_SYSTEM_EGL ? "eglSwapBuffers" : "glXSwapBuffers");
     }
     if (context) {
         context->drawable = drawable;

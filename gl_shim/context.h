@@ -99,6 +99,10 @@ static inline struct gl_context *gl_context_unsealed(void)
     return gl_current && !gl_context_is_sealed(gl_current) ? gl_current : NULL;
 }
 
+/* Around a swap, in which an overlay may draw with a context of its own. */
+struct gl_context *gl_context_hide(void);
+void gl_context_show(struct gl_context *context);
+
 /* Hooks, which take the program's arguments. Those that end in -ing come before the call. */
 void gl_context_created(enum gl_system system, void *display, void *handle, void *shared_with);
 void gl_context_leaving(void *next_handle, uintptr_t next_drawable);

@@ -54,11 +54,28 @@ bool gl_entry_is_export(const void *address)
            (uintptr_t)address < (uintptr_t)gl_exports_end;
 }
 
-bool gl_entry_is_nested(void)
+static const struct command *open_command(void)
 {
     uint64_t word =
         thread_current ? atomic_load_explicit(&thread_current->word, memory_order_relaxed) : 0;
-    return (word & WORD_COMMAND_MASK) - COMMAND_FIRST_GL < GL_COMMAND_COUNT;
+    uint64_t index = (word & WORD_COMMAND_MASK) - COMMAND_FIRST_GL;
+    return index < GL_COMMAND_COUNT ? &gl_commands[index] : NULL;
+}
+
+bool gl_entry_is_nested(void)
+{
+    return open_command();
+}
+
+static bool is_of_window_system(const char *name)
+{
+    return name[0] == 'e' || name[2] == 'X';
+}
+
+bool gl_entry_is_in_window_system(void)
+{
+    const struct command *command = open_command();
+    return command && is_of_window_system(command->name);
 }
 
 /* Whether the function goes through the system's dispatch table, which all its libraries share. */
@@ -121,8 +138,12 @@ gl_function gl_entry_offer(const char *name, gl_function function)
 
     int saved_errno = errno;
     function = gl_entry_unwrap(name, function);
-    /* What a driver or an overlay looks up during a call is not for the program's use. */
-    if (function && !gl_entry_is_nested() && start_shim())
+    /*
+     * What a driver or an overlay looks up during a call is not for the program's use. But a GL
+     * call may only seem open, after a longjmp, and a change of context must never go unseen.
+     */
+    bool nested = is_of_window_system(name) ? gl_entry_is_in_window_system() : gl_entry_is_nested();
+    if (function && !nested && start_shim())
         function = bind_wrapper(index, function);
     errno = saved_errno;
     return function;

@@ -43,3 +43,6 @@ gl_function gl_entry_unwrap(const char *name, gl_function function);
 
 /* Whether the thread is inside a wrapped call, so that a driver is calling and not the program. */
 bool gl_entry_is_nested(void);
+
+/* Likewise, but only for a call to GLX or EGL. */
+bool gl_entry_is_in_window_system(void);

@@ -12,6 +12,7 @@
 #include "gl_shim/pixels.h"
 #include "gl_shim/program.h"
 #include "gl_shim/query_guard.h"
+#include "gl_shim/shader.h"
 #include "gl_shim/submit.h"
 #include "gl_shim/work.h"
 

@@ -55,10 +55,16 @@ const struct module *module_own(void)
     return &own;
 }
 
+/* Not dlopen: a tracer's hook on it answers for libGL with the tracer itself. */
+static void *open_loaded(const char *path, int flags)
+{
+    return dlmopen(LM_ID_BASE, path, RTLD_LAZY | RTLD_NOLOAD | flags);
+}
+
 void *module_symbol(const char *path, const char *name)
 {
     /* The executable's handle stands for the global scope, where our own export comes first. */
-    void *handle = path[0] ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *handle = path[0] ? open_loaded(path, 0) : NULL;
     void *symbol = handle ? dlsym_of_libc()(handle, name) : NULL;
     if (handle)
         dlclose(handle);
@@ -95,7 +101,7 @@ void module_pin(const void *address)
     if (!module_find(address, &module) || !module.path[0] ||
         module.start == atomic_load_explicit(&last_start, memory_order_relaxed))
         return;
-    if (dlopen(module.path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
+    if (open_loaded(module.path, RTLD_NODELETE))
         atomic_store_explicit(&last_start, module.start, memory_order_relaxed);
     dlerror();
 }

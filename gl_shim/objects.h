@@ -13,6 +13,8 @@ enum {
     GL_ATTACHMENT_SLOTS = 10,
     /* One for each bit of glUseProgramStages. */
     GL_PIPELINE_STAGES = 8,
+    /* Further shaders of one program are left out of its hash. */
+    GL_PROGRAM_SHADERS = 32,
 };
 
 struct gl_attachment {
@@ -31,6 +33,13 @@ struct gl_program {
     uint64_t hash;
     uint32_t pipeline; /* its number in the capture, since its last link */
     bool used;
+    GLuint shaders[GL_PROGRAM_SHADERS]; /* 0 for none */
+};
+
+struct gl_shader {
+    uint64_t hash;
+    uint32_t attachments;
+    bool deleted;
 };
 
 struct gl_object {
@@ -38,7 +47,8 @@ struct gl_object {
     union {
         struct gl_image image;
         struct gl_attachment attachments[GL_ATTACHMENT_SLOTS];
-        struct gl_program program; /* also of a shader without source */
+        struct gl_program program;
+        struct gl_shader shader;
         GLuint stages[GL_PIPELINE_STAGES];
     };
 };

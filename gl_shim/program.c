@@ -1,17 +1,13 @@
 #include "gl_shim/program.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/gpu_sums.h"
 #include "core/pipelines.h"
 #include "core/recorder.h"
+#include "gl_shim/shader.h"
 #include "util/hash.h"
-
-enum {
-    MAX_ATTACHED_SHADERS = 64
-};
 
 void gl_program_use_slowly(struct gl_context *context, GLuint program)
 {
@@ -102,61 +98,19 @@ uint32_t gl_program_resolve(struct gl_context *context, bool *is_first_use)
     return pipeline;
 }
 
-static uint64_t hash_of_binary_shader(const struct gl_context *context, GLuint shader)
-{
-    const struct gl_object *object =
-        gl_objects_find(gl_share_group_lock(context->shared), GL_SHADER, shader);
-    uint64_t hash = object ? object->program.hash : 0;
-    gl_share_group_unlock(context->shared);
-    return hash;
-}
-
-/* The driver's copy of the source outlives glDeleteShader, and needs no check of its pointers. */
-static uint64_t hash_shader(const struct gl_context *context, GLuint shader)
-{
-    const GladGLContext *calls = &context->driver.calls;
-    GLint size = 0;
-    calls->GetShaderiv(shader, GL_SHADER_SOURCE_LENGTH, &size);
-    if (size <= 1)
-        return hash_of_binary_shader(context, shader);
-
-    GLsizei length = 0;
-    char *source = malloc((size_t)size);
-    if (source)
-        calls->GetShaderSource(shader, size, &length, source);
-    uint64_t hash = hash_bytes(HASH_SEED, source, (size_t)length);
-    free(source);
-    return hash;
-}
-
-uint64_t gl_program_hash_shaders(GLuint program)
-{
-    const struct gl_context *context = gl_current;
-    if (!context || gl_context_refuses_calls(context) || context->driver.version < 20)
-        return 0;
-
-    int saved_errno = errno;
-    GLuint shaders[MAX_ATTACHED_SHADERS];
-    GLsizei count = 0;
-    if (context->driver.calls.IsProgram(program))
-        context->driver.calls.GetAttachedShaders(program, MAX_ATTACHED_SHADERS, &count, shaders);
-    uint64_t hash = 0;
-    for (GLsizei i = 0; i < count; i++)
-        hash += hash_shader(context, shaders[i]);
-    errno = saved_errno;
-    return hash;
-}
-
-void gl_program_linked(GLuint program, uint64_t hash)
+/* Without a hash of its own, the program gets that of its shaders. */
+static void define(GLuint name, uint64_t hash)
 {
     struct gl_context *context = gl_current;
-    if (!context || !program || !hash)
+    if (!context)
         return;
     int saved_errno = errno;
-    struct gl_object *object =
-        gl_objects_add(gl_share_group_lock(context->shared), GL_PROGRAM, program);
-    if (object) {
-        object->program = (struct gl_program){hash, pipelines_created(hash)};
+    struct gl_objects *shared = gl_share_group_lock(context->shared);
+    struct gl_object *object = gl_objects_add(shared, GL_PROGRAM, name);
+    if (object && (hash || (hash = gl_shaders_hash_locked(shared, &object->program)))) {
+        object->program.hash = hash;
+        object->program.pipeline = pipelines_created(hash);
+        object->program.used = false;
         if (object->label[0])
             pipelines_named(object->program.pipeline, object->label, sizeof object->label);
     }
@@ -166,43 +120,34 @@ void gl_program_linked(GLuint program, uint64_t hash)
     errno = saved_errno;
 }
 
+void gl_program_linked(GLuint program)
+{
+    define(program, 0);
+}
+
 void gl_program_made_from_source(GLuint program, GLsizei count, const GLchar *const *strings)
 {
-    if (!program || !strings)
-        return;
-    uint64_t hash = HASH_SEED;
-    for (GLsizei i = 0; i < count; i++)
-        hash = strings[i] ? hash_bytes(hash, strings[i], strlen(strings[i])) : hash;
-    gl_program_linked(program, hash);
+    if (program)
+        define(program, gl_shader_hash_source(count, strings, NULL));
 }
 
 void gl_program_made_from_binary(GLuint program, const void *binary, GLsizei size)
 {
-    if (gl_current && binary && size > 0)
-        gl_program_linked(program, hash_bytes(HASH_SEED, binary, (size_t)size));
-}
-
-void gl_shaders_made_from_binary(GLsizei count, const GLuint *shaders, const void *binary,
-                                 GLsizei size)
-{
-    if (!gl_current || !shaders || !binary || size <= 0)
-        return;
-    uint64_t hash = hash_bytes(HASH_SEED, binary, (size_t)size);
-    struct gl_objects *shared = gl_share_group_lock(gl_current->shared);
-    for (GLsizei i = 0; i < count; i++) {
-        struct gl_object *object = gl_objects_add(shared, GL_SHADER, shaders[i]);
-        if (object)
-            object->program.hash = hash;
-    }
-    gl_share_group_unlock(gl_current->shared);
+    if (binary && size > 0)
+        define(program, hash_bytes(HASH_SEED, binary, (size_t)size));
 }
 
 void gl_program_forget(GLuint program)
 {
-    /* A program that is deleted while it is in use goes on working. */
-    if (!gl_current || program == gl_current->programs.program)
+    if (!gl_current)
         return;
-    gl_objects_remove(gl_share_group_lock(gl_current->shared), GL_PROGRAM, 1, &program);
+    struct gl_objects *shared = gl_share_group_lock(gl_current->shared);
+    struct gl_object *object = gl_objects_find(shared, GL_PROGRAM, program);
+    if (object)
+        gl_shaders_detach_all_locked(shared, &object->program);
+    /* A program that is deleted while it is in use goes on working. */
+    if (program != gl_current->programs.program)
+        gl_objects_remove(shared, GL_PROGRAM, 1, &program);
     gl_share_group_unlock(gl_current->shared);
 }
 

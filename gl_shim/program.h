@@ -23,14 +23,11 @@ ALWAYS_INLINE void gl_program_use(GLuint program)
 /* The number of the pipeline that a draw or dispatch is about to use, or 0. Reports a first use. */
 uint32_t gl_program_resolve(struct gl_context *context, bool *is_first_use);
 
-/* Hooks. gl_program_hash_shaders comes before a link, so that it does not wait for one. */
-uint64_t gl_program_hash_shaders(GLuint program);
-void gl_program_linked(GLuint program, uint64_t hash);
+/* Hooks. */
+void gl_program_linked(GLuint program);
 void gl_program_made_from_source(GLuint program, GLsizei count, const GLchar *const *strings);
 void gl_program_made_from_binary(GLuint program, const void *binary, GLsizei size);
 void gl_program_forget(GLuint program);
-void gl_shaders_made_from_binary(GLsizei count, const GLuint *shaders, const void *binary,
-                                 GLsizei size);
 
 void gl_program_pipeline_bind(GLuint pipeline);
 void gl_program_pipeline_use(GLuint pipeline, GLbitfield stages, GLuint program);

@@ -7,13 +7,17 @@
 #include "gl_shim/results.h"
 #include "gl_shim/work.h"
 
-void gl_submit_begin(void)
+static void submit(struct gl_context *context)
 {
-    struct gl_context *context = gl_context_unsealed();
-    if (context) {
+    if (context && !gl_context_is_sealed(context)) {
         gl_work_end(context);
         gl_timeline_submit(&context->timeline);
     }
+}
+
+void gl_submit_begin(void)
+{
+    submit(gl_current);
 }
 
 static void collect_with(void (*collect)(struct gl_timeline *))
@@ -37,18 +41,17 @@ void gl_finish_end(void)
 
 struct gl_context *gl_present_begin(uintptr_t drawable)
 {
-    struct gl_context *context = gl_current;
+    struct gl_context *context = gl_context_hide();
     if (context && context->timeline.state == GL_TIMELINE_ON)
         gl_window_measure(context);
-    gl_submit_begin();
-    gl_current = NULL;
+    submit(context);
     gl_hud_draw(context, drawable);
     return context;
 }
 
 void gl_present_end(struct gl_context *context, uintptr_t drawable, bool succeeded)
 {
-    gl_current = context;
+    gl_context_show(context);
     collect_with(gl_results_collect);
     if (succeeded && drawable && !gl_entry_is_nested())
         frames_present(&(uint64_t){drawable}, 1);

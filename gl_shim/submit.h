@@ -15,6 +15,6 @@ void gl_submit_end(void);
 /* In place of gl_submit_end, after a call that has waited for the GPU. */
 void gl_finish_end(void);
 
-/* Hides the context during the swap, in which an overlay may draw with a context of its own. */
+/* Hides the current context, which may be NULL, until the end of the swap. */
 struct gl_context *gl_present_begin(uintptr_t drawable);
 void gl_present_end(struct gl_context *context, uintptr_t drawable, bool succeeded);

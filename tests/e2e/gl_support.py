@@ -4,6 +4,10 @@ from harness import BUILD, execute, profile
 PROGRAMS = BUILD / "tests" / "gl"
 CASES = PROGRAMS / "gl_cases"
 NO_SAMPLES = ("--sample", "off")
+SCENE_CALLS = {
+    "glDrawArrays": 15, "glDrawElements": 20, "glClear": 6, "glUniform4f": 36, "glTexSubImage2D": 5,
+    "glReadPixels": 10, "glBindFramebuffer": 11, "glLinkProgram": 1, "glGetError": 1, "glFlush": 0,
+    "glQueryCounter": 0, "glGenQueries": 0}
 
 
 def profile_case(folder, name, context="compat", platform="surfaceless", settings=(), **options):
@@ -33,3 +37,17 @@ def pass_ms(run):
 
 def warnings(run):
     return "\n".join(run.report["warnings"])
+
+
+def check_scene(run, bare, swap):
+    """For a run of gl_scene."""
+    assert len(set(bare.stdout.split())) == 10
+    assert run.stdout == bare.stdout
+    assert {name: run.calls(name) for name in SCENE_CALLS} == SCENE_CALLS
+    assert run.calls(swap) == run.report["frames"]["count"] == 5
+    assert run.report["apis"] == ["gl"]
+    assert run.report["stages"]["draw"]["count"] == 35
+    assert run.report["stages"]["upload"]["bytes"] == 32 + 12 + 5 * 8 * 8 * 4
+    assert run.report["stages"]["readback"]["bytes"] == 10 * 96 * 80 * 4
+    assert run.passes() == {"64x64 RGBA": 6, "96x80 window": 5, "upload": 5}
+    assert run.report["gpu"]["dropped"] == 0

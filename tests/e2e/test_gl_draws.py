@@ -71,6 +71,13 @@ def test_hash_depends_on_the_shaders_alone(tmp_path):
     assert first["plain"] != first["pattern"]
 
 
+def test_hash_is_of_the_source_however_it_was_given(tmp_path):
+    found = pipelines(profile_case(tmp_path, "one_source_many_ways", "core", settings=PER_DRAW))
+    assert sum(entry["draws"] for entry in found) == 4
+    [only_hash] = {entry["hash"] for entry in found}
+    assert int(only_hash, 16) != 0
+
+
 def test_each_combination_of_separate_stages_is_a_pipeline(tmp_path):
     found = pipelines(profile_case(tmp_path, "separate_stages", "core", settings=PER_DRAW))
     assert sorted(entry["draws"] for entry in found) == [2, 3]

@@ -76,6 +76,15 @@ def test_calls_inside_a_swap_make_no_frame_and_no_pass(tmp_path):
     assert run.passes() == {"framebuffer 1": 3}
 
 
+def test_rare_swaps_end_frames_unless_they_fail(tmp_path):
+    run = profile_fake(tmp_path, "rare_swaps")
+    assert run.report["frames"]["count"] == 4 * 3
+    assert run.passes() == {"framebuffer 1": 4 * 4}
+    for swap in ["eglSwapBuffersRegionNOK", "eglSwapBuffersRegion2NOK", "eglPostSubBufferNV",
+                 "glXSwapBuffersMscOML"]:
+        assert run.calls(swap) == 4
+
+
 def test_get_proc_address_gives_null_for_what_the_driver_lacks(tmp_path):
     assert profile_fake(tmp_path, "missing_function").report["frames"]["count"] == 1
 

@@ -69,3 +69,18 @@ def test_last_pass_is_read_before_its_context_goes(tmp_path):
 
 def test_texture_from_a_sharing_context_describes_a_pass(tmp_path):
     assert profile_case(tmp_path, "shared_texture").passes() == {"32x16 RGBA16F": 1}
+
+
+@pytest.mark.parametrize("zones", ["exact", "light"])
+def test_frames_and_contexts_are_followed_after_a_callback_jumps_out_of_a_call(tmp_path, zones):
+    run = profile_case(tmp_path, "jump_out_of_calls", "core", settings=("--zones", zones))
+    assert run.report["frames"]["count"] == 6
+    assert run.passes() == {WINDOW: 9}
+    assert "glDepthFunc seems to have been left" in warnings(run)
+    assert "glLinkProgram seems to have been left" in warnings(run)
+
+
+def test_frames_and_passes_go_on_after_a_jump_out_of_a_swap(tmp_path):
+    run = profile_fake(tmp_path, "jump_out_of_swap")
+    assert run.report["frames"]["count"] == 6
+    assert run.passes() == {"framebuffer 1": 5, "framebuffer 2": 5}

@@ -1,5 +1,6 @@
 /* Several contexts, and their lives. */
 #include <pthread.h>
+#include <setjmp.h>
 
 #include "tests/gl/cases.h"
 #include "tests/gl/route.h"
@@ -132,10 +133,47 @@ static void display_reopened(void)
     }
 }
 
+static jmp_buf escape;
+
+static void jump_away(GLenum source, GLenum type, GLuint id, GLenum severity, GLsizei length,
+                      const GLchar *message, const void *user)
+{
+    (void)source, (void)id, (void)severity, (void)length, (void)message, (void)user;
+    if (type == GL_DEBUG_TYPE_ERROR)
+        longjmp(escape, 1);
+}
+
+static void jump_out_of(void (*command)(GLuint))
+{
+    glDebugMessageCallback(jump_away, NULL);
+    if (!setjmp(escape)) {
+        command(0xdead);
+        CHECK(!"the callback has jumped");
+    }
+    count_debug_errors();
+}
+
+/* Out of a first call, a later one and a slow one, each time just before a change of context. */
+static void jump_out_of_calls(void)
+{
+    void (*commands[])(GLuint) = {glDepthFunc, glDepthFunc, glLinkProgram};
+    void *contexts[] = {first_context, start_context(NULL)};
+    for (int i = 0; i < 3; i++) {
+        paint_square();
+        jump_out_of(commands[i]);
+        window->make_current(contexts[i % 2]);
+        draw_frames(2);
+    }
+    window->make_current(contexts[1]);
+    glFinish();
+    start_context(NULL); /* one without errors */
+}
+
 const struct test_case context_cases[] = {
     {"destroyed_while_current", destroyed_while_current},
     {"destroyed_with_work_in_flight", destroyed_with_work_in_flight},
     {"display_reopened", display_reopened},
+    {"jump_out_of_calls", jump_out_of_calls},
     {"moving_between_threads", moving_between_threads},
     {"several_contexts", several_contexts},
     {"shared_texture", shared_texture},

@@ -66,6 +66,33 @@ static void programs_reordered(void)
     draw_frames(1);
 }
 
+/* Each way of putting the same source together, under names that come back. */
+static void one_source_many_ways(void)
+{
+    static const char vertex[] = "#version 100\nvoid main() { gl_Position = vec4(0); }";
+    static const char fragment[] = "#version 100\nvoid main() { gl_FragColor = vec4(1); } junk";
+    for (int way = 0; way < 4; way++) {
+        GLuint program = glCreateProgram(), shader = glCreateShader(GL_FRAGMENT_SHADER);
+        GLuint detached = paint_compile(GL_VERTEX_SHADER, vertex, " ");
+        glAttachShader(program, shader);
+        glAttachShader(program, paint_compile(GL_VERTEX_SHADER, vertex, ""));
+        if (way % 2) {
+            glAttachShader(program, detached);
+            glDetachShader(program, detached);
+        }
+        GLint lengths[] = {way, (GLint)strlen(fragment) - 4 - way};
+        glShaderSource(shader, 2, (const char *[]){fragment, fragment + way}, lengths);
+        glCompileShader(shader);
+        glDeleteShader(shader);
+        glDeleteShader(detached);
+        glLinkProgram(program);
+        glUseProgram(program);
+        draw_frames(1);
+        glUseProgram(0);
+        glDeleteProgram(program);
+    }
+}
+
 static GLuint stage_program(GLenum type, const char *body)
 {
     return glCreateShaderProgramv(type, 2, (const char *[]){"#version 450\n", body});
@@ -143,6 +170,7 @@ const struct test_case draw_cases[] = {
     {"alternating_on_one_tile", alternating_on_one_tile},
     {"known_geometry", known_geometry},
     {"late_first_use", late_first_use},
+    {"one_source_many_ways", one_source_many_ways},
     {"own_statistics", own_statistics},
     {"programs_reordered", programs_reordered},
     {"separate_stages", separate_stages},

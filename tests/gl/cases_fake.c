@@ -1,5 +1,7 @@
 /* For the fake driver of fake_gles.h, where a vertex takes a microsecond. */
 #include <errno.h>
+#include <setjmp.h>
+#include <signal.h>
 
 #include "tests/gl/cases.h"
 #include "tests/gl/fake_gles.h"
@@ -125,6 +127,51 @@ static void nested_swaps(void)
     glFinish();
 }
 
+/* Each kind shows three frames, and fails once. */
+static void rare_swaps(void)
+{
+    typedef unsigned region_swap(void *, void *, GLint, const GLint *);
+    region_swap *region = (region_swap *)route_find("eglSwapBuffersRegionNOK");
+    region_swap *region2 = (region_swap *)route_find("eglSwapBuffersRegion2NOK");
+    unsigned (*post)(void *, void *, GLint, GLint, GLint, GLint) =
+        (__typeof__(post))route_find("eglPostSubBufferNV");
+    __typeof__(&glXSwapBuffersMscOML) timed = (__typeof__(timed))route_find("glXSwapBuffersMscOML");
+
+    static char surface;
+    for (int i = 0; i < 4; i++) {
+        bool shown = i < 3;
+        GLint box[] = {0, 0, 1, shown ? FAKE_GLES_SHOWN : 0};
+        pass(1, 10);
+        CHECK(region(NULL, &surface, 1, box) == shown);
+        pass(1, 10);
+        CHECK(region2(NULL, &surface, 1, box) == shown);
+        pass(1, 10);
+        CHECK(post(NULL, &surface, 0, 0, 1, box[3]) == shown);
+        pass(1, 10);
+        CHECK(timed(NULL, (uintptr_t)&surface, 0, 0, box[3]) == (shown ? i : -1));
+    }
+    glFinish();
+}
+
+static sigjmp_buf escape;
+
+static void jump_away(int number)
+{
+    siglongjmp(escape, number);
+}
+
+static void jump_out_of_swap(void)
+{
+    void (*swap)(void *, void *) = (void (*)(void *, void *))route_find("eglSwapBuffers");
+    signal(SIGUSR1, jump_away);
+    frames(2);
+    glHint(FAKE_GLES_SIGNAL_IN_SWAP, 0);
+    if (!sigsetjmp(escape, true))
+        swap(NULL, (void *)1);
+    swap(NULL, (void *)1);
+    frames(3);
+}
+
 static void missing_function(void)
 {
     CHECK(!route_find("glDrawArraysIndirect"));
@@ -169,10 +216,12 @@ const struct test_case fake_cases[] = {
     {"disjoint_read_by_program_first", disjoint_read_by_program_first},
     {"draws_never_finish", draws_never_finish},
     {"exit_with_work_in_flight", exit_with_work_in_flight},
+    {"jump_out_of_swap", jump_out_of_swap},
     {"keeps_errno", keeps_errno},
     {"missing_function", missing_function},
     {"multiview", multiview},
     {"nested_swaps", nested_swaps},
+    {"rare_swaps", rare_swaps},
     {"results_never_come", results_never_come},
     {"scripted_draws", scripted_draws},
     {"scripted_frames", scripted_frames},

@@ -9,6 +9,7 @@
 #include <GLES2/gl2ext.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <time.h>
 #include <unistd.h>
@@ -30,7 +31,7 @@ struct query {
 static ARRAY(struct query) queries;
 static ARRAY(GLuint) unflushed;
 static uint64_t unflushed_work_ns, idle_at_ns, counter_offset;
-static bool has_drawn, disjoint, stalled, lost;
+static bool has_drawn, disjoint, stalled, lost, signal_in_swap;
 static GLuint last_name;
 static EGLContext current;
 
@@ -116,6 +117,7 @@ void glHint(GLenum target, GLenum mode)
 {
     stalled = target == FAKE_GLES_STALL;
     lost |= target == FAKE_GLES_LOSE_CONTEXT;
+    signal_in_swap = target == FAKE_GLES_SIGNAL_IN_SWAP;
     if (target == FAKE_GLES_DISJOINT) {
         disjoint = true;
         counter_offset += 7 * NS_PER_S;
@@ -255,21 +257,16 @@ void glGetProgramiv(GLuint program, GLenum pname, GLint *params)
     *params = GL_TRUE;
 }
 
-/* A program has one shader, of its own name, whose source is that name. */
-void glGetAttachedShaders(GLuint program, GLsizei maxCount, GLsizei *count, GLuint *shaders)
+GLboolean glIsProgram(GLuint program)
 {
-    *count = 1;
-    *shaders = program;
+    CHECK(!"this waits for a link");
+    return GL_TRUE;
 }
 
 void glGetShaderiv(GLuint shader, GLenum pname, GLint *params)
 {
-    *params = 16;
-}
-
-void glGetShaderSource(GLuint shader, GLsizei bufSize, GLsizei *length, GLchar *source)
-{
-    *length = snprintf(source, bufSize, "%u", shader);
+    CHECK(!"this waits for a compile");
+    *params = 0;
 }
 
 GLenum glGetError(void)
@@ -297,8 +294,43 @@ EGLContext eglGetCurrentContext(void)
 
 EGLBoolean eglSwapBuffers(EGLDisplay dpy, EGLSurface surface)
 {
+    if (signal_in_swap) {
+        signal_in_swap = false;
+        return raise(SIGUSR1) == 0;
+    }
     flush();
     return EGL_TRUE;
+}
+
+/* The rarer swaps show only if their last argument arrives as FAKE_GLES_SHOWN. */
+EGLBoolean eglSwapBuffersRegionNOK(EGLDisplay dpy, EGLSurface surface, EGLint numRects,
+                                   const EGLint *rects)
+{
+    flush();
+    return rects[3] == FAKE_GLES_SHOWN;
+}
+
+EGLBoolean eglSwapBuffersRegion2NOK(EGLDisplay dpy, EGLSurface surface, EGLint numRects,
+                                    const EGLint *rects)
+{
+    flush();
+    return rects[3] == FAKE_GLES_SHOWN;
+}
+
+EGLBoolean eglPostSubBufferNV(EGLDisplay dpy, EGLSurface surface, EGLint x, EGLint y, EGLint width,
+                              EGLint height)
+{
+    flush();
+    return height == FAKE_GLES_SHOWN;
+}
+
+/* Returns the number of the swap, which starts at 0. */
+int64_t glXSwapBuffersMscOML(void *display, unsigned long drawable, int64_t target_msc,
+                             int64_t divisor, int64_t remainder)
+{
+    static int64_t swaps;
+    flush();
+    return remainder == FAKE_GLES_SHOWN ? swaps++ : -1;
 }
 
 /* Draws and presents through exported names, which a preloaded library interposes. */
