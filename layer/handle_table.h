@@ -12,8 +12,9 @@
 #include "util/hash.h"
 
 /* A handle of either kind as a key. Some are integers where pointers have 32 bits. */
-#define HANDLE_KEY(handle) \
-    (sizeof(handle) == 8 ? (uint64_t)(handle) : (uint64_t)(uintptr_t)(handle))
+#define HANDLE_INTEGER(handle) \
+    __typeof__(__builtin_choose_expr(sizeof(handle) == 8, (uint64_t)0, (uintptr_t)0))
+#define HANDLE_KEY(handle) ((uint64_t)(HANDLE_INTEGER(handle))(handle))
 
 /* A node stays in its bucket until the table ends, and is used again, so readers can trust it. */
 struct handle_node {
