@@ -47,9 +47,12 @@ static struct site describe(struct module_map *map, const struct code_range *ran
         site.frame.function_offset = site.rule->function_offset;
     } else if (!cursor->interrupted &&
                unwind_table_function_size(&module->table, site.frame.offset + 1)) {
-        /* Nothing called from here: makecontext and its kin plant a function's address. */
+        /* Nothing called from here: makecontext, or the kernel, planted a function's address. */
         site.frame.function_offset = ++site.frame.offset;
-        site.starts_fiber = true;
+        site.rule = unwind_table_find(&module->table, site.frame.offset, range->bias);
+        site.starts_fiber = !site.rule || !site.rule->is_signal_frame;
+        if (site.starts_fiber)
+            site.rule = NULL;
     }
     return site;
 }
