@@ -6,7 +6,6 @@
 #include "core/recorder.h"
 #include "core/thread.h"
 #include "gl_shim/framebuffer.h"
-#include "gl_shim/look_up.h"
 #include "gl_shim/results.h"
 #include "gl_shim/work.h"
 
@@ -214,7 +213,6 @@ void gl_context_entered(enum gl_system system, uint32_t command, void *display, 
     if (context && !context->driver_is_known) {
         context->driver_is_known = true;
         gl_driver_init(&context->driver, system, command);
-        gl_warn_of_hook_above(system == GL_SYSTEM_EGL ? "eglSwapBuffers" : "glXSwapBuffers");
     }
     if (context) {
         context->drawable = drawable;

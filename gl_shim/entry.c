@@ -1,5 +1,6 @@
 #include "gl_shim/entry.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <gnu/libc-version.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include "core/log.h"
 #include "core/recorder.h"
 #include "core/thread.h"
+#include "gl_shim/dlsym.h"
 #include "gl_shim/module.h"
 
 _Static_assert(COMMAND_FIRST_GL + GL_COMMAND_COUNT <= COMMAND_LIMIT,
@@ -96,6 +98,25 @@ static bool is_system_stub(gl_function function)
     return false;
 }
 
+static void warn_of_hook_above(const char *swap)
+{
+    struct module first;
+    if (module_find(dlsym_of_libc()(RTLD_DEFAULT, swap), &first) && first.path[0] &&
+        first.position < module_own()->position)
+        log_note("%s comes before drawprof in LD_PRELOAD. Its own GL calls count as the program's, "
+                 "and swaps that it does not pass on make no frames. Put drawprof first.",
+                 basename(first.path));
+}
+
+static void warn_of_hooks_above(void)
+{
+    static atomic_bool warned;
+    if (!atomic_exchange_explicit(&warned, true, memory_order_relaxed)) {
+        warn_of_hook_above("glXSwapBuffers");
+        warn_of_hook_above("eglSwapBuffers");
+    }
+}
+
 /* Returns the wrapper if it can stand for `function`, else `function`. */
 static gl_function bind_wrapper(unsigned index, gl_function function)
 {
@@ -103,6 +124,7 @@ static gl_function bind_wrapper(unsigned index, gl_function function)
     if (atomic_compare_exchange_strong_explicit(&gl_next_functions[index], &bound, function,
                                                 memory_order_acq_rel, memory_order_acquire)) {
         module_pin((void *)function);
+        warn_of_hooks_above();
     } else if (bound != function && !(is_system_stub(bound) && is_system_stub(function))) {
         log_note("The program uses two implementations of GL. Where both have a command, calls to "
                  "the second one are not counted.");

@@ -2,16 +2,10 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <string.h>
 
-#include "core/log.h"
 #include "gl_shim/dlsym.h"
 #include "gl_shim/entry.h"
 #include "gl_shim/module.h"
-
-enum {
-    EXECUTABLE_POSITION = 1
-};
 
 /* Whether the address is in a module that was loaded after `position` and before drawprof. */
 static bool lies_above_us(const void *address, unsigned position)
@@ -72,14 +66,4 @@ bool gl_look_up(void *handle, const char *name, const void *caller_address, void
                                         : look_up_in(handle, name, &caller, answer);
     errno = saved_errno;
     return answered;
-}
-
-void gl_warn_of_hook_above(const char *name)
-{
-    const void *first = dlsym_of_libc()(RTLD_DEFAULT, name);
-    struct module module;
-    if (lies_above_us(first, EXECUTABLE_POSITION) && module_find(first, &module))
-        log_note("%s comes before drawprof in LD_PRELOAD. Its own GL calls count as the program's, "
-                 "and swaps that it does not pass on make no frames. Put drawprof first.",
-                 basename(module.path));
 }

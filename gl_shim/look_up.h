@@ -8,6 +8,3 @@
  * have got without drawprof, and dlerror agrees with it.
  */
 bool gl_look_up(void *handle, const char *name, const void *caller, void **answer);
-
-/* Has the report say so if a library that was preloaded before drawprof defines this command. */
-void gl_warn_of_hook_above(const char *name);

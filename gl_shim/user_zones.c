@@ -1,5 +1,4 @@
-/* The GPU zones of drawprof.h, which name a context's work as debug groups do, and its frame mark.
- */
+/* The frame mark of drawprof.h, and its GPU zones, which name work as debug groups do. */
 #include "core/user_zones.h"
 
 #include "core/user_table.h"

@@ -31,8 +31,7 @@ void device_give_way_to_queries(struct device *device, VkQueryType type)
         atomic_store_explicit(&device->program_has_statistics, true, memory_order_relaxed);
         log_problem("Counters stop here: they give way to the program's own statistics queries.");
     }
-    /* VUID-vkCmdBeginQuery-queryPool-03224: such a query may have to be a buffer's first command.
-     */
+    /* VUID-vkCmdBeginQuery-queryPool-03224: such a query may have to come first in a buffer. */
     if (type == VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR && device->follows_work) {
         atomic_store_explicit(&device->stamps_are_off, true, memory_order_relaxed);
         log_problem("GPU timing stops here: it gives way to the program's performance queries.");
@@ -158,6 +157,9 @@ VKAPI_ATTR VkResult VKAPI_CALL device_create(VkPhysicalDevice physical,
     if (!device)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
+    const VkDeviceGroupDeviceCreateInfo *group =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
+    device->is_group = group && group->physicalDeviceCount > 1;
     device->instance = instance;
     device->physical = physical;
     device->set_loader_data = callback->u.pfnSetDeviceLoaderData;

@@ -7,12 +7,22 @@
 #include "layer/handle_table.h"
 #include "layer/slots.h"
 
+enum {
+    MAX_FAMILIES = 32
+};
+
 struct family {
     VkQueueFlags flags;
     uint32_t queue_count; /* that the program created */
     const char *untimed_because;
     struct slot_pool slots[SLOT_TYPE_COUNT];
 };
+
+/* Whether it can neither reset nor copy queries, and the host does both. */
+static inline bool family_needs_host(const struct family *family)
+{
+    return family->slots[SLOT_TIMESTAMP].reset_on_host;
+}
 
 struct device {
     bool follows_work; /* else the GPU is not timed, and command buffers have no state */
@@ -32,6 +42,7 @@ struct device {
     PFN_vkGetCalibratedTimestampsEXT get_calibrated_timestamps;
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
+    bool is_group; /* of several physical devices */
     bool may_add_inside_passes;
     bool stamps_lag; /* lavapipe takes a timestamp only when the next one flushes its tiles */
 

@@ -1,5 +1,4 @@
-/* What the layer asks of a new device on top of what the program does, in copies of its structures.
- */
+/* What the layer adds to the program's request for a device, in copies of its structures. */
 #pragma once
 
 #include "layer/instance.h"

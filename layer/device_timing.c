@@ -9,7 +9,6 @@
 #include "layer/chain.h"
 
 enum {
-    MAX_FAMILIES = 32,
     FIXED_LAVAPIPE_PATCH = 255 /* Mesa 23.2; 22.3 is known to need the guard, and 26 not to */
 };
 
@@ -33,12 +32,10 @@ static PFN_vkResetQueryPool find_host_reset(const struct device *device,
                                             : device->next.vkResetQueryPool;
 }
 
-static const char *why_untimed(const VkQueueFamilyProperties *family,
-                               const VkDeviceCreateInfo *info, bool resets_on_host)
+static const char *why_untimed(const struct device *device, const VkQueueFamilyProperties *family,
+                               bool resets_on_host)
 {
-    const VkDeviceGroupDeviceCreateInfo *group =
-        chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
-    if (group && group->physicalDeviceCount > 1)
+    if (device->is_group)
         return "it belongs to a group of several GPUs";
     /* VUID-vkCmdWriteTimestamp-timestampValidBits-00829 */
     if (family->timestampValidBits == 0)
@@ -63,7 +60,7 @@ static unsigned init_families(struct device *device, const VkDeviceCreateInfo *i
     for (uint32_t i = 0; i < device->family_count; i++) {
         struct family *family = &device->families[i];
         family->flags = offered[i].queueFlags;
-        family->untimed_because = why_untimed(&offered[i], info, host_reset);
+        family->untimed_because = why_untimed(device, &offered[i], host_reset);
         for (uint32_t k = 0; k < info->queueCreateInfoCount; k++) {
             if (info->pQueueCreateInfos[k].queueFamilyIndex == i)
                 family->queue_count += info->pQueueCreateInfos[k].queueCount;

@@ -1,5 +1,4 @@
-/* A buffer of the layer's own that both the GPU and the CPU can read and write. All zero is none.
- */
+/* A buffer of the layer's own that the GPU and the CPU both read and write. All zero is none. */
 #pragma once
 
 #include <stdbool.h>

@@ -9,13 +9,11 @@
 #include "layer/hud_target.h"
 
 enum {
-    MAX_FAMILIES = 32,
     BUCKETS = 64,
     RETIRED_SEMAPHORES = 128,
 };
 
 struct hud_device {
-    bool is_group;
     bool views_have_usage;
     uint32_t copying_families; /* a bit for each that can copy any rectangle */
     struct handle_table families_by_queue;
@@ -60,9 +58,6 @@ void hud_device_init(struct device *device, const VkDeviceCreateInfo *info)
         panel_step_aside(no_memory);
         return;
     }
-    const VkDeviceGroupDeviceCreateInfo *group =
-        chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
-    hud->is_group = group && group->physicalDeviceCount > 1;
     hud->views_have_usage =
         MIN(device->instance->api_version, device->properties.apiVersion) >= VK_API_VERSION_1_1 ||
         extension_is_listed(VK_KHR_MAINTENANCE_2_EXTENSION_NAME, info->enabledExtensionCount,
@@ -126,7 +121,7 @@ static bool can_be_copied_to(const struct device *device, const VkSwapchainCreat
 
 static const char *why_not(const struct device *device, const VkSwapchainCreateInfoKHR *info)
 {
-    if (device->hud->is_group)
+    if (device->is_group)
         return "it is shown by a group of several GPUs";
     if (info->flags & VK_SWAPCHAIN_CREATE_PROTECTED_BIT_KHR)
         return "its images are protected";
@@ -202,10 +197,8 @@ void hud_swapchain_track(struct device *device, const struct hud_swapchain_reque
         if (!list_images(target, request, handle))
             target->refusal = no_memory;
     }
-    union handle_value value = {swapchain};
-    if (!handle_table_add(&device->hud->swapchains, HANDLE_KEY(handle), value))
+    if (!handle_table_add_object(&device->hud->swapchains, HANDLE_KEY(handle), swapchain))
         hud_swapchain_release(let_go_of_images(swapchain));
-    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the table holds it, inside a union
 }
 
 struct hud_swapchain *hud_swapchain_forget(struct device *device, VkSwapchainKHR handle)
@@ -316,11 +309,12 @@ static uint32_t draw_all(const struct device *device, VkQueue queue, const VkPre
         panel_step_aside("the queue that presents it cannot copy to a part of an image");
         return 0;
     }
+    uint64_t edition = panel_refresh();
     uint32_t count = 0;
     for (uint32_t i = 0; i < info->swapchainCount && count < HUD_MAX_SWAPCHAINS_AT_ONCE; i++) {
         struct hud_target *target = find_target(device, info->pSwapchains[i]);
-        drawn[count] = target ? hud_target_draw(target, queue, known - 1, info->pImageIndices[i],
-                                                count == 0 ? info : NULL)
+        drawn[count] = target ? hud_target_draw(target, queue, known - 1, edition,
+                                                info->pImageIndices[i], count == 0 ? info : NULL)
                               : VK_NULL_HANDLE;
         count += drawn[count] != VK_NULL_HANDLE;
     }

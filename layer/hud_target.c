@@ -73,9 +73,8 @@ static struct hud_copy *find_idle_copy(struct hud_target *target, uint32_t famil
 }
 
 /* The latest edition, or an older one while the GPU is reading all sheets. */
-static struct hud_sheet *find_sheet(struct hud_target *target, uint32_t family)
+static struct hud_sheet *find_sheet(struct hud_target *target, uint32_t family, uint64_t edition)
 {
-    uint64_t edition = panel_refresh();
     struct hud_sheet *newest = NULL, *idle = NULL;
     for (struct hud_sheet *sheet = target->sheets; sheet < target->sheets + HUD_SHEETS; sheet++) {
         if (sheet->family == family && sheet->edition > (newest ? newest->edition : 0))
@@ -102,7 +101,7 @@ static bool prepare_stamps(struct hud_target *target, uint32_t family)
 {
     struct device *device = target->device;
     if (!device->follows_work || device->families[family].untimed_because ||
-        device->families[family].slots[SLOT_TIMESTAMP].reset_on_host ||
+        family_needs_host(&device->families[family]) ||
         atomic_load_explicit(&device->stamps_are_off, memory_order_relaxed))
         return false;
     VkQueryPoolCreateInfo info = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
@@ -221,11 +220,11 @@ static bool submit(const struct device *device, VkQueue queue, const struct hud_
 }
 
 VkSemaphore hud_target_draw(struct hud_target *target, VkQueue queue, uint32_t family,
-                            uint32_t image_index, const VkPresentInfoKHR *present)
+                            uint64_t edition, uint32_t image_index, const VkPresentInfoKHR *present)
 {
     retire_finished(target);
     struct hud_copy *copy = find_idle_copy(target, family);
-    struct hud_sheet *sheet = copy ? find_sheet(target, family) : NULL;
+    struct hud_sheet *sheet = copy ? find_sheet(target, family, edition) : NULL;
     if (!sheet || image_index >= target->images.count)
         return VK_NULL_HANDLE;
 

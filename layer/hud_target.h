@@ -54,7 +54,8 @@ struct hud_target {
  * Returns the semaphore that follows it, or none if nothing was submitted. Never waits.
  */
 VkSemaphore hud_target_draw(struct hud_target *target, VkQueue queue, uint32_t family,
-                            uint32_t image_index, const VkPresentInfoKHR *present);
+                            uint64_t edition, uint32_t image_index,
+                            const VkPresentInfoKHR *present);
 
 /* Before the swapchain is destroyed: the program cannot know that the copies have ended. */
 void hud_target_drain(struct hud_target *target);

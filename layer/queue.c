@@ -1,16 +1,13 @@
 #include "layer/queue.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "core/gpu_spans.h"
 #include "core/log.h"
-#include "core/recorder.h"
-#include "core/ticker.h"
-#include "layer/collect.h"
 #include "layer/device_timing.h"
+#include "layer/queue_watch.h"
 
 enum {
     /* A fence takes a submit of its own, so one serves several submissions. */
@@ -21,130 +18,8 @@ enum {
     MAX_PENDING_FOR_LABELS = 8192,
 };
 
-static pthread_mutex_t all_queues_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct queue *all_queues;
-static bool watches_exit, process_is_exiting; /* under that lock */
-static atomic_bool any_queue_needs_host;
-
-static struct submission *pending_at(const struct queue *queue, uint64_t number)
-{
-    return queue->pending[number & (queue->pending_capacity - 1)];
-}
-
-/* What becomes of submissions that have not been collected. */
-enum collecting {
-    COLLECT_FINISHED,
-    COLLECT_ALL,  /* and count the unfinished as dropped */
-    COLLECT_NONE, /* count all as dropped, without a look at the driver's memory */
-};
-
-/* Those before `overdue` have run, so a mark that is missing there will never come. */
-static void collect_locked(struct queue *queue, enum collecting what, uint64_t overdue)
-{
-    uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_acquire);
-    uint64_t next = atomic_load_explicit(&queue->collected, memory_order_relaxed);
-    for (; next < submitted; next++) {
-        bool finished = what != COLLECT_NONE && submission_is_finished(pending_at(queue, next));
-        if (!finished && what == COLLECT_FINISHED && next >= overdue)
-            return;
-        collect_submission(queue, pending_at(queue, next), finished);
-        atomic_store_explicit(&queue->collected, next + 1, memory_order_release);
-    }
-}
-
-/* Only the last chance is worth a wait. */
-static bool lock_for_collecting(struct queue *queue, bool last)
-{
-    return (last ? pthread_mutex_lock : pthread_mutex_trylock)(&queue->collect_lock) == 0;
-}
-
-static void collect(struct queue *queue, enum collecting what)
-{
-    if (!lock_for_collecting(queue, what != COLLECT_FINISHED))
-        return;
-    collect_locked(queue, what, 0);
-    pthread_mutex_unlock(&queue->collect_lock);
-}
-
-static void fetch_results(struct queue *queue, bool last)
-{
-    if (!queue->needs_host || !lock_for_collecting(queue, last))
-        return;
-    uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_acquire);
-    uint64_t next = atomic_load_explicit(&queue->collected, memory_order_relaxed);
-    while (next < submitted && submission_fetch(pending_at(queue, next), queue->device))
-        next++;
-    pthread_mutex_unlock(&queue->collect_lock);
-}
-
-/*
- * At any submit to the device, as a transfer queue may not see another for minutes. The ticker must
- * not do it: it runs on while the process exits and the driver is torn down.
- */
-static void fetch_for_device(const struct device *device)
-{
-    if (!atomic_load_explicit(&any_queue_needs_host, memory_order_relaxed) ||
-        pthread_mutex_trylock(&all_queues_lock) != 0)
-        return;
-    for (struct queue *queue = all_queues; queue; queue = queue->next) {
-        if (queue->device == device)
-            fetch_results(queue, false);
-    }
-    pthread_mutex_unlock(&all_queues_lock);
-}
-
-static void collect_all_queues(bool last)
-{
-    /* A capture layer below us watches mapped memory by making its pages fault. */
-    sigset_t faults, before;
-    sigemptyset(&faults);
-    sigaddset(&faults, SIGSEGV);
-    pthread_sigmask(SIG_UNBLOCK, &faults, &before);
-
-    pthread_mutex_lock(&all_queues_lock);
-    for (struct queue *queue = all_queues; queue; queue = queue->next) {
-        if (!process_is_exiting)
-            collect(queue, last ? COLLECT_ALL : COLLECT_FINISHED);
-        else if (last)
-            collect(queue, COLLECT_NONE);
-    }
-    pthread_mutex_unlock(&all_queues_lock);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
-/* Registered after the driver's exit handlers, which may unmap the results, and so run before them.
- */
-static void collect_before_driver_exits(void)
-{
-    if (!recorder_is_running())
-        return;
-    pthread_mutex_lock(&all_queues_lock);
-    for (struct queue *queue = all_queues; queue; queue = queue->next)
-        collect(queue, COLLECT_FINISHED);
-    process_is_exiting = true;
-    pthread_mutex_unlock(&all_queues_lock);
-}
-
-static void lock_all_queues(void)
-{
-    pthread_mutex_lock(&all_queues_lock);
-}
-
-static void unlock_all_queues(void)
-{
-    pthread_mutex_unlock(&all_queues_lock);
-}
-
-/* The ticker takes the layer's other locks only inside this one, so a child finds them all free. */
-static void keep_ticker_out_of_forks(void)
-{
-    pthread_atfork(lock_all_queues, unlock_all_queues, unlock_all_queues);
-}
-
 static void add_queue_locked(struct device *device, VkQueue handle, uint32_t family, uint32_t index)
 {
-    if (!watches_exit)
-        watches_exit = atexit(collect_before_driver_exits) == 0;
     struct queue *queue = calloc(1, sizeof *queue);
     struct submission **pending = calloc(FIRST_CAPACITY, sizeof(struct submission *));
     if (!queue || !pending ||
@@ -162,14 +37,11 @@ static void add_queue_locked(struct device *device, VkQueue handle, uint32_t fam
     queue->handle = handle;
     queue->family = family;
     queue->index = index;
-    queue->needs_host = device->families[family].slots[SLOT_TIMESTAMP].reset_on_host;
-    if (queue->needs_host)
-        atomic_store_explicit(&any_queue_needs_host, true, memory_order_relaxed);
+    queue->needs_host = family_needs_host(&device->families[family]);
     queue->submit_lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
     pthread_mutex_init(&queue->collect_lock, NULL);
     submission_keep_spare(queue);
-    queue->next = all_queues;
-    all_queues = queue;
+    queue_watch_begin(queue);
 }
 
 void queue_track(struct device *device, VkQueue handle, uint32_t family, uint32_t index)
@@ -177,21 +49,18 @@ void queue_track(struct device *device, VkQueue handle, uint32_t family, uint32_
     if (!handle || family >= device->family_count)
         return;
 
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, keep_ticker_out_of_forks);
-
     /* Two threads may ask for one queue at once. */
-    pthread_mutex_lock(&all_queues_lock);
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
     if (!queue_of(device, handle))
         add_queue_locked(device, handle, family, index);
-    pthread_mutex_unlock(&all_queues_lock);
-    ticker_set_poller(API_VULKAN, collect_all_queues);
+    pthread_mutex_unlock(&lock);
 }
 
 static void retire_until(struct queue *queue, uint64_t end)
 {
     for (; queue->retired < end; queue->retired++) {
-        struct submission *submission = pending_at(queue, queue->retired);
+        struct submission *submission = queue_pending_at(queue, queue->retired);
         queue->ring.freed = MAX(queue->ring.freed, submission->ring_end);
         submission_recycle(submission, queue);
     }
@@ -214,17 +83,9 @@ void queue_release(void *object)
 {
     struct queue *queue = object;
     struct device *device = queue->device;
-    pthread_mutex_lock(&all_queues_lock);
-    struct queue **link = &all_queues;
-    while (*link != queue)
-        link = &(*link)->next;
-    *link = queue->next;
-    pthread_mutex_unlock(&all_queues_lock);
-
     if (queue->prepared > 0)
         end_abandoned_submit(queue);
-    fetch_results(queue, true);
-    collect(queue, COLLECT_ALL);
+    queue_watch_end(queue);
     retire_until(queue, atomic_load_explicit(&queue->submitted, memory_order_relaxed));
     for (struct submission *spare = queue->spare_submissions, *next; spare; spare = next) {
         next = spare->next;
@@ -243,7 +104,7 @@ static void check_fences(struct queue *queue)
 {
     const struct device *device = queue->device;
     for (uint64_t next = queue->proven; next < queue->unfenced; next++) {
-        struct submission *submission = pending_at(queue, next);
+        struct submission *submission = queue_pending_at(queue, next);
         if (!submission->fenced)
             continue;
         if (device->next.vkGetFenceStatus(device->handle, submission->fence) != VK_SUCCESS ||
@@ -258,7 +119,7 @@ static void check_fences(struct queue *queue)
 static void add_fence(struct queue *queue, uint64_t submitted)
 {
     const struct device *device = queue->device;
-    struct submission *newest = pending_at(queue, submitted - 1);
+    struct submission *newest = queue_pending_at(queue, submitted - 1);
     VkFenceCreateInfo info = {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     VkFence fence = newest->fence;
     if (!fence && device->next.vkCreateFence(device->handle, &info, NULL, &fence) != VK_SUCCESS)
@@ -300,14 +161,12 @@ void queue_tidy(struct queue *queue)
     uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_relaxed);
     uint64_t collected = atomic_load_explicit(&queue->collected, memory_order_acquire);
     bool filling = result_ring_is_filling(&queue->ring);
-    fetch_for_device(queue->device);
+    queue_watch_fetch(queue->device);
     /* Before the check: a capture layer shows results only from the next submit on. */
     uint64_t overdue = queue->needs_host ? 0 : queue->proven;
     check_fences(queue);
-    if (collected < queue->proven && (filling || queue->proven - collected > MAX_UNCOLLECTED) &&
-        lock_for_collecting(queue, false)) {
-        collect_locked(queue, COLLECT_FINISHED, overdue);
-        pthread_mutex_unlock(&queue->collect_lock);
+    if (collected < queue->proven && (filling || queue->proven - collected > MAX_UNCOLLECTED)) {
+        queue_watch_catch_up(queue, overdue);
         collected = atomic_load_explicit(&queue->collected, memory_order_acquire);
     }
     retire_until(queue, MIN(collected, queue->proven));
@@ -337,7 +196,7 @@ bool queue_make_room(struct queue *queue)
     if (!pending)
         return false;
     for (uint64_t i = queue->retired; i < queue->retired + queue->pending_capacity; i++)
-        pending[i & (capacity - 1)] = pending_at(queue, i);
+        pending[i & (capacity - 1)] = queue_pending_at(queue, i);
 
     pthread_mutex_lock(&queue->collect_lock);
     free(queue->pending);
@@ -356,7 +215,7 @@ void queue_prepare(struct queue *queue, struct submission *submission)
 
 struct submission *queue_prepared_at(const struct queue *queue, uint64_t index)
 {
-    return pending_at(queue, prepared_number(queue, index));
+    return queue_pending_at(queue, prepared_number(queue, index));
 }
 
 void queue_publish(struct queue *queue)
@@ -374,8 +233,7 @@ void queue_expect_no_results(struct queue *queue)
         queue_prepared_at(queue, i)->results = NULL;
 }
 
-/* It goes through the queue like a command buffer that holds nothing else, and so keeps its order.
- */
+/* It keeps its order by going through the queue like a command buffer. */
 void queue_label(struct device *device, VkQueue handle, const VkDebugUtilsLabelEXT *label)
 {
     struct queue *queue = queue_of(device, handle);

@@ -1,6 +1,6 @@
 /*
- * A queue's submissions, in order. The program's submits add and retire them. The ticker collects
- * their results in between, from mapped memory and without a call to the driver.
+ * A queue's submissions, in order. The program's submits add and retire them, and queue_watch.h
+ * collects their results in between.
  */
 #pragma once
 
@@ -43,6 +43,12 @@ struct queue {
 static inline struct queue *queue_of(const struct device *device, VkQueue handle)
 {
     return handle_table_find(&device->queues, HANDLE_KEY(handle)).object;
+}
+
+/* Needs one of the two locks. */
+static inline struct submission *queue_pending_at(const struct queue *queue, uint64_t number)
+{
+    return queue->pending[number & (queue->pending_capacity - 1)];
 }
 
 void queue_track(struct device *device, VkQueue handle, uint32_t family, uint32_t index);

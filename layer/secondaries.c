@@ -7,8 +7,7 @@ enum {
     SAVED_WORDS = 8192
 };
 
-/* The earlier run of this recording whose results the next run would overwrite, if it can be saved.
- */
+/* The earlier run whose results this one would overwrite, if they can be saved. */
 static struct secondary *find_run_to_save(struct recording *parent, const struct recording *child)
 {
     if (!child->simultaneous || recording_words(child) == 0 || child->resumes ||

@@ -31,8 +31,7 @@ struct slot_pool {
     VkQueryType query_type;
     VkQueryPipelineStatisticFlags statistics;
     uint32_t words_per_slot;
-    /* Set where the family cannot reset or copy queries. The host then does, for one run of each.
-     */
+    /* Set where the family cannot reset or copy queries. Each slot then serves one run. */
     PFN_vkResetQueryPool reset_on_host;
     pthread_mutex_t lock;
     struct chunk *free_chunks;

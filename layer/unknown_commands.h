@@ -1,5 +1,4 @@
-/* Commands that are newer than this build. They pass straight through, and the report names them.
- */
+/* Commands newer than this build. They pass straight through, and the report names them. */
 #pragma once
 
 #include <stdbool.h>

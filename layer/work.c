@@ -36,7 +36,7 @@ static bool can_be_timed(const struct command_buffer *buffer, VkCommandBufferUsa
     /* The buffer's slots are fixed, so two queues could write and reset them at once. */
     else if (simultaneous && !buffer->state.continues_pass && pool->family->queue_count > 1)
         obstacle = &shared_work;
-    else if (pool->family->slots[SLOT_TIMESTAMP].reset_on_host && !runs_once)
+    else if (family_needs_host(pool->family) && !runs_once)
         obstacle = &reused_transfers;
 
     if (obstacle && !atomic_flag_test_and_set_explicit(&obstacle->noted, memory_order_relaxed))

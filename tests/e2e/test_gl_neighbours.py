@@ -1,4 +1,5 @@
 """drawprof before and after the preloaded libraries of other makers."""
+import re
 from functools import cache
 from pathlib import Path
 
@@ -78,9 +79,12 @@ def test_tracer_and_drawprof_each_see_every_call(tmp_path, scene, first):
     assert [traced.count(f" {name}(") for name in ["glDrawElements", swap_of(scene)]] == [20, 5]
 
 
-def test_panel_and_draw_times_beside_an_overlay(tmp_path):
+@pytest.mark.parametrize("neighbour", [MANGOHUD, [tracer_for(OPENED_GLX)]],
+                         ids=["overlay", "tracer"])
+def test_panel_and_draw_times_before_a_neighbour(tmp_path, neighbour):
     run = show(tmp_path, "gl", "--gpu", "draw", snapshot=0, core=1,
-               env={"LD_PRELOAD": ":".join(map(str, MANGOHUD)), "HOME": tmp_path})
-    assert "MANGOHUD" in run.stderr and not run.refusals()
+               env={"LD_PRELOAD": ":".join(map(str, neighbour)), "HOME": tmp_path,
+                    "TRACE_FILE": tmp_path / "run.trace"})
+    assert re.search("MANGOHUD|apitrace: tracing", run.stderr) and not run.refusals()
     assert run.report["frames"]["count"] == 4
     assert run.report["overhead"]["hud_ms"] > 0

@@ -151,6 +151,12 @@ def test_flagged_queues_and_protected_work(tmp_path):
     assert run.report["gpu"]["dropped"] == 10
 
 
+def test_two_threads_share_a_queue_that_synchronises_itself(tmp_path):
+    """The fake driver reports two submits at once, so the layer must keep them apart."""
+    run = run_on_fake(tmp_path, "self_synchronising_queue")
+    assert (run.passes(), run.report["gpu"]["dropped"]) == ({"first": 300, "second": 300}, 0)
+
+
 @pytest.mark.parametrize("size, passes, dropped", [(1, {"work": 5}, 0), (2, {}, 5)])
 def test_device_groups(tmp_path, size, passes, dropped):
     run = run_on_fake(tmp_path, "device_group", group_size=size)

@@ -13,8 +13,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-/* The commands are static functions under their own names. Only the loader's entry points are not.
- */
+/* All but the loader's entry points are static functions, under the commands' own names. */
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan.h>
 #undef VK_NO_PROTOTYPES

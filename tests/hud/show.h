@@ -1,5 +1,4 @@
-/* What the panel's test programs share: options, the loop of frames, and what the X server shows.
- */
+/* What the panel's test programs share: options, the loop of frames, and snapshots. */
 #pragma once
 
 #include <X11/Xlib.h>

@@ -3,8 +3,7 @@
 
 #include "tests/vulkan/scenarios/scenario.h"
 
-/* Light and heavy draws in turn, on a target of one tile. With "heavy_first", the other way round.
- */
+/* Light and heavy draws in turn, on a target of one tile. "heavy_first" swaps them. */
 SCENARIO(alternating_draws)
 {
     struct scene scene;

@@ -1,5 +1,4 @@
-/* What only real hardware has. These need the fake driver, whose work lasts `rounds` microseconds.
- */
+/* What only hardware has. These need the fake driver, whose work lasts `rounds` microseconds. */
 #include <pthread.h>
 #include <stdio.h>
 
@@ -14,6 +13,9 @@ enum {
     FAMILY_UNTIMED,
 };
 #define HANG_US UINT32_MAX
+
+/* Newer than the oldest headers that the tests build with. */
+#define INTERNALLY_SYNCHRONISED 0x4
 
 static const float priorities[] = {1, 1};
 
@@ -31,7 +33,9 @@ static struct gpu gpu_on_queue(const struct gpu *gpu, uint32_t family, uint32_t 
     struct gpu copy = *gpu;
     VkDeviceQueueInfo2 info = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2, NULL, flags, family, index};
     VK(vkGetDeviceQueue2, gpu->device, &info, &copy.queue);
-    copy.pool = command_pool_create(gpu, family, flags ? VK_COMMAND_POOL_CREATE_PROTECTED_BIT : 0);
+    copy.pool = command_pool_create(
+        gpu, family,
+        flags & VK_DEVICE_QUEUE_CREATE_PROTECTED_BIT ? VK_COMMAND_POOL_CREATE_PROTECTED_BIT : 0);
     return copy;
 }
 
@@ -96,6 +100,29 @@ SCENARIO(overlapping_queues)
     gpu_finish(&gpu);
 }
 
+/* Two threads submit to one queue without a lock. */
+SCENARIO(self_synchronising_queue)
+{
+    struct gpu gpu;
+    struct kernel kernel;
+    VkDeviceQueueCreateInfo infos[] = {queues(FAMILY_GRAPHICS, 1, 0),
+                                       queues(FAMILY_GRAPHICS, 1, INTERNALLY_SYNCHRONISED)};
+    gpu_init(&gpu, (struct gpu_options){.queues = infos, .queue_info_count = COUNT_OF(infos)});
+    kernel_init(&kernel, &gpu);
+    struct lane lanes[2];
+    for (int i = 0; i < 2; i++)
+        lanes[i] = (struct lane){gpu_on_queue(&gpu, FAMILY_GRAPHICS, 0, INTERNALLY_SYNCHRONISED),
+                                 &kernel, i ? "second" : "first", 1, 300};
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, run_lane, &lanes[1]) == 0);
+    run_lane(&lanes[0]);
+    pthread_join(thread, NULL);
+    for (int i = 0; i < 2; i++)
+        VK(vkDestroyCommandPool, gpu.device, lanes[i].gpu.pool, NULL);
+    kernel_finish(&kernel);
+    gpu_finish(&gpu);
+}
+
 /* One buffer on two queues of a family at once. It needs the word "simultaneous". */
 SCENARIO(one_buffer_on_two_queues)
 {
@@ -114,8 +141,7 @@ SCENARIO(one_buffer_on_two_queues)
     gpu_finish(&gpu);
 }
 
-/* Three seconds of work, most of which starts long after its submit and ends long before its fence.
- */
+/* Three seconds of work, most of it long after its submit and long before its fence. */
 SCENARIO(deep_queue)
 {
     struct scene scene;

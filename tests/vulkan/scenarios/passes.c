@@ -66,8 +66,7 @@ static void queue_label_begin(const struct gpu *gpu, const char *label)
     VK(vkQueueBeginDebugUtilsLabelEXT, gpu->queue, &info);
 }
 
-/* One buffer is submitted under no label, under one that another buffer opened, and on a queue's.
- */
+/* One buffer runs under no label, under one that another buffer opened, and under a queue's. */
 SCENARIO(labels)
 {
     struct scene scene;

@@ -59,8 +59,7 @@ SCENARIO(device_recreated)
         frames_in_flight();
 }
 
-/* The second window shows every third of 30 frames, in turn alone and in the first one's present.
- */
+/* The second window shows every third of 30 frames, in turn alone and with the first. */
 SCENARIO(two_windows)
 {
     struct scene scene;

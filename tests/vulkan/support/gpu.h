@@ -1,5 +1,4 @@
-/* An instance, a device, and the objects that every test program needs. Failure ends the program.
- */
+/* An instance, a device, and the objects that every test needs. Failure ends the program. */
 #pragma once
 
 #include "tests/vulkan/support/facts.h"
