@@ -1,22 +1,16 @@
 /* The exports of the shim, which must leave arguments and return address as they found them. */
 
-.macro begin_export name
-    .globl \name
-    .type \name, %function
-    .p2align 2
-\name:
+.macro landing_pad
     hint 34 /* bti c */
 .endm
 
-.macro export_command name, index
-    begin_export \name
+.macro enter_command index
     mov w17, \index
     adrp x16, gl_export_targets + 8 * \index
     add x16, x16, :lo12:gl_export_targets + 8 * \index
     ldar x16, [x16]
     cbz x16, bind_export
     br x16
-    .size \name, . - \name
 .endm
 
 .macro open_frame size
@@ -45,14 +39,8 @@
     \instruction d6, d7, [sp, 128]
 .endm
 
-    .text
-    .cfi_startproc
-    .globl gl_exports_start, gl_exports_end
-    .hidden gl_exports_start, gl_exports_end
-gl_exports_start:
-#include "gl_shim/exports.inc"
-gl_exports_end:
-    .cfi_endproc
+#define DLSYM_OLDEST_VERSION "GLIBC_2.17"
+#include "gl_shim/arch/entry.inc"
 
 /* Asks gl_entry_bind_export where command w17 goes, and goes there. */
     .type bind_export, %function
@@ -87,11 +75,3 @@ bind_export:
     ret
     .cfi_endproc
     .size dlsym, . - dlsym
-
-    .section .rodata
-    .globl dlsym_oldest_version
-    .hidden dlsym_oldest_version
-dlsym_oldest_version:
-    .string "GLIBC_2.17"
-
-    .section .note.GNU-stack, "", %progbits

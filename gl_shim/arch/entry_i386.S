@@ -1,37 +1,27 @@
 /* The exports of the shim, which must leave arguments and return address as they found them. */
 #include <cet.h>
 
-.macro begin_export name
-    .globl \name
-    .type \name, @function
-    .p2align 4
-\name:
+.macro landing_pad
     _CET_ENDBR
 .endm
 
-.macro export_command name, index
-    begin_export \name
+.macro enter_command index
     movl $\index, %eax
-    jmp enter_command
-    .size \name, . - \name
+    jmp go_to_command
 .endm
 
-    .text
-    .cfi_startproc
-    .globl gl_exports_start, gl_exports_end
-    .hidden gl_exports_start, gl_exports_end
-gl_exports_start:
-#include "gl_shim/exports.inc"
-gl_exports_end:
+#define DLSYM_OLDEST_VERSION "GLIBC_2.0"
+#include "gl_shim/arch/entry.inc"
 
 load_pc_into_ecx:
+    .cfi_startproc
     movl (%esp), %ecx
     ret
     .cfi_endproc
 
 /* Goes where command %eax goes, after asking gl_entry_bind_export if that is not known yet. */
-    .type enter_command, @function
-enter_command:
+    .type go_to_command, @function
+go_to_command:
     .cfi_startproc
     call load_pc_into_ecx
     addl $_GLOBAL_OFFSET_TABLE_, %ecx
@@ -49,7 +39,7 @@ enter_command:
     .cfi_adjust_cfa_offset -12
     jmp *%eax
     .cfi_endproc
-    .size enter_command, . - enter_command
+    .size go_to_command, . - go_to_command
 
     begin_export dlsym
     .cfi_startproc
@@ -74,11 +64,3 @@ enter_command:
 1:  ret
     .cfi_endproc
     .size dlsym, . - dlsym
-
-    .section .rodata
-    .globl dlsym_oldest_version
-    .hidden dlsym_oldest_version
-dlsym_oldest_version:
-    .string "GLIBC_2.0"
-
-    .section .note.GNU-stack, "", @progbits

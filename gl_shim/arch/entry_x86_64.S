@@ -1,32 +1,20 @@
 /* The exports of the shim, which must leave arguments and return address as they found them. */
 #include <cet.h>
 
-.macro begin_export name
-    .globl \name
-    .type \name, @function
-    .p2align 4
-\name:
+.macro landing_pad
     _CET_ENDBR
 .endm
 
-.macro export_command name, index
-    begin_export \name
+.macro enter_command index
     movl $\index, %eax
     movq gl_export_targets + 8 * \index(%rip), %r11
     testq %r11, %r11
     jz bind_export
     jmp *%r11
-    .size \name, . - \name
 .endm
 
-    .text
-    .cfi_startproc
-    .globl gl_exports_start, gl_exports_end
-    .hidden gl_exports_start, gl_exports_end
-gl_exports_start:
-#include "gl_shim/exports.inc"
-gl_exports_end:
-    .cfi_endproc
+#define DLSYM_OLDEST_VERSION "GLIBC_2.2.5"
+#include "gl_shim/arch/entry.inc"
 
 /* Asks gl_entry_bind_export where command %eax goes, and goes there. */
     .type bind_export, @function
@@ -74,11 +62,3 @@ bind_export:
 1:  ret
     .cfi_endproc
     .size dlsym, . - dlsym
-
-    .section .rodata
-    .globl dlsym_oldest_version
-    .hidden dlsym_oldest_version
-dlsym_oldest_version:
-    .string "GLIBC_2.2.5"
-
-    .section .note.GNU-stack, "", @progbits
