@@ -104,6 +104,7 @@ static capture_list find_captures(const struct destination *destination, bool *u
 }
 
 static void explain_nothing_attached(const char *program, const struct settings *settings,
+                                     const struct installation *installation,
                                      const struct child_end *end)
 {
     struct printer printer = printer_to(stderr, true);
@@ -124,12 +125,20 @@ static void explain_nothing_attached(const char *program, const struct settings 
         &printer, "  - ",
         "It handed over to a process that was already running, or that went on in the "
         "background. For Steam, set the game's launch options to: drawprof run %%command%%");
-    print_sentence(
-        &printer, "  - ",
-        "It runs in a sandbox or container (Flatpak, Snap) that hides drawprof's files.");
-    print_sentence(
-        &printer, "  - ",
-        "It is 32-bit, statically linked or setuid, or its launcher clears the environment.");
+    print_sentence(&printer, "  - ",
+                   "It runs in a sandbox or container (Flatpak, Snap) that hides drawprof's files "
+                   "or the capture's folder: see games.md in the manual.");
+    if (!installation->libdir_32[0])
+        print_sentence(&printer, "  - ",
+                       "It is 32-bit, and this drawprof was built without its 32-bit library.");
+    if (installation_needs_library_path(installation) && settings->api != API_SETTING_VULKAN)
+        print_sentence(&printer, "  - ",
+                       "It uses OpenGL, and its launcher replaces LD_LIBRARY_PATH: move drawprof "
+                       "to a path without a space.");
+    print_sentence(&printer, "  - ",
+                   "It is statically linked or setuid, or its launcher clears the environment or "
+                   "replaces LD_PRELOAD.");
+    print_sentence(&printer, "  ", "To check drawprof itself, run: drawprof doctor");
 }
 
 static void print_report(const capture_list *captures)
@@ -172,7 +181,7 @@ int command_run(int argc, char **argv)
     if (captures.count > 0)
         print_report(&captures);
     else if (!unwritten)
-        explain_nothing_attached(program[0], &settings, &end);
+        explain_nothing_attached(program[0], &settings, &installation, &end);
     ARRAY_FINISH(&captures);
     return end.status;
 }

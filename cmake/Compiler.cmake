@@ -38,6 +38,16 @@ else()
   set(DRAWPROF_ARCH i386)
 endif()
 
+if(DRAWPROF_ARCH STREQUAL i386)
+  # Games leave the x87 unit in single precision, and old ones align the stack to 4 bytes only.
+  add_compile_options(-msse2 -mfpmath=sse -mincoming-stack-boundary=2 -Wno-psabi)
+endif()
+if(DRAWPROF_FOREIGN_LIBDIR)
+  # Unlike a RUNPATH, an RPATH also finds what those libraries need. Installing removes it.
+  link_directories(${DRAWPROF_FOREIGN_LIBDIR})
+  add_link_options(LINKER:-rpath-link,${DRAWPROF_FOREIGN_LIBDIR} LINKER:--disable-new-dtags)
+endif()
+
 # Sets VARIABLE to the C files of the calling folder.
 macro(drawprof_folder_sources variable)
   file(GLOB ${variable} CONFIGURE_DEPENDS *.c)

@@ -1,5 +1,9 @@
 # libdrawprof-sampler.so, which libdrawprof.so opens from its own folder.
 
+if(NOT TARGET stacks)
+  return()
+endif()
+
 drawprof_folder_sources(sources)
 list(FILTER sources EXCLUDE REGEX "/sampler\\.c$")
 set(arch_sources arch/${DRAWPROF_ARCH}.c)

@@ -1,10 +1,18 @@
 # What the sampler and the analysis both need to turn addresses into named stacks.
 
-pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET GLOBAL libdw libelf)
-find_path(DEMANGLE_INCLUDE_DIR demangle.h PATH_SUFFIXES libiberty REQUIRED)
-find_library(IBERTY_LIBRARY iberty REQUIRED)
+if(NOT DRAWPROF_COMPANION OR DRAWPROF_TESTS)
+  set(required REQUIRED)
+endif()
+pkg_check_modules(LIBDW ${required} IMPORTED_TARGET GLOBAL libdw libelf)
+find_path(DEMANGLE_INCLUDE_DIR demangle.h PATH_SUFFIXES libiberty ${required})
+find_library(IBERTY_LIBRARY iberty ${required})
 # A private copy where there is one: inih's options are global, and the program may use it too.
-find_library(INIH_LIBRARY NAMES libinih.a inih REQUIRED)
+find_library(INIH_LIBRARY NAMES libinih.a inih ${required})
+if(NOT (LIBDW_FOUND AND DEMANGLE_INCLUDE_DIR AND IBERTY_LIBRARY AND INIH_LIBRARY))
+  message(NOTICE "32-bit programs will get no stack samples: the i386 builds of libdw, libiberty "
+    "or inih are missing (see docs/install.md)")
+  return()
+endif()
 
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES ${INIH_LIBRARY})

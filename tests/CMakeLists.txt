@@ -18,6 +18,11 @@ function(drawprof_unit_tests)
   endforeach()
 endfunction()
 
+if(CMAKE_CROSSCOMPILING)
+  include(cross.cmake)
+  return()
+endif()
+
 file(GLOB folder_lists CONFIGURE_DEPENDS */CMakeLists.txt unit/*/CMakeLists.txt)
 foreach(folder_list ${folder_lists})
   cmake_path(GET folder_list PARENT_PATH folder)
@@ -27,7 +32,19 @@ endforeach()
 file(GLOB suites CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(suite ${suites})
   cmake_path(GET suite STEM name)
+  if(name MATCHES "^test_(32_bit|packages)$" AND NOT DRAWPROF_ARCH STREQUAL x86_64)
+    continue()
+  endif()
+  set(labels e2e)
+  if(name MATCHES "^test_stress")
+    list(APPEND labels stress)
+  endif()
   add_test(NAME e2e/${name} COMMAND ${PYTEST} -q ${suite})
-  set_tests_properties(e2e/${name} PROPERTIES LABELS e2e TIMEOUT 600
+  set_tests_properties(e2e/${name} PROPERTIES LABELS "${labels}" TIMEOUT 600
     ENVIRONMENT "DRAWPROF_TEST_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
 endforeach()
+
+if(TARGET companion)
+  add_test(NAME i386/all
+    COMMAND ${CMAKE_CTEST_COMMAND} --test-dir ${DRAWPROF_COMPANION_DIR} --output-on-failure)
+endif()

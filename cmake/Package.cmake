@@ -1,0 +1,23 @@
+# The manual, and what CPack needs for a .deb and a tarball. scripts/package makes both.
+
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_FILE_NAME drawprof-${PROJECT_VERSION}-linux-${DRAWPROF_ARCH})
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "profiler for Vulkan and OpenGL emulators and games")
+set(CPACK_PACKAGE_DESCRIPTION [[
+One run of an unmodified program shows where each second went, whether the CPU
+or the GPU is the limit, and what caused each stutter. A Vulkan layer and a GL
+shim time the API calls and the GPU's passes, and a sampler shows what the
+program does in between.]])
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+if(TARGET companion)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS libdw1:i386)
+endif()
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/PreparePackage.cmake)
+include(CPack)
