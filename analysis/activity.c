@@ -8,8 +8,8 @@
 enum {
     BIN_US = 200000,
     UNSAMPLED_REPORT_US = 1000000, /* about how often the sampler reports such a thread */
-    MAX_GAP_BINS = 18000,          /* so that a wrong time cannot ask for all memory */
-    MAX_STRETCH = 16,              /* of running time, by waiting for a core */
+    MAX_LATENESS_BINS = 64,
+    MAX_STRETCH = 16, /* of running time, by waiting for a core */
 };
 
 enum wait_kind wait_kind_of(const struct call_tree *tree, uint32_t node)
@@ -41,36 +41,65 @@ static bool is_asleep(struct activity *activity, const struct call_tree *tree, u
     return *kind == WAIT_SLEEP;
 }
 
-/* NULL for a time that is long before or after all others. */
-static struct activity_bin *bin_at(struct thread_activity *thread, uint64_t number)
+_Static_assert(CAPTURE_TIME_LIMIT_NS / NS_PER_US / BIN_US <= UINT32_MAX, "a bin's number fits");
+
+/* Links it in after the thread's bin `later`, or for 0 as its latest. */
+static struct activity_bin *add_bin(struct profile *profile, uint32_t thread, uint32_t number,
+                                    uint32_t later)
 {
-    if (thread->bins.count == 0)
-        thread->first_bin = subtract_or_zero(number, 1);
-    uint64_t place = number - thread->first_bin;
-    if (LIKELY(place < thread->bins.count))
-        return &thread->bins.items[place];
-    return place < thread->bins.count + MAX_GAP_BINS ? MUST(ARRAY_AT(&thread->bins, place)) : NULL;
+    struct activity *activity = &profile->activity;
+    uint64_t *first = MUST(map_insert(&activity->bins_by_number, number));
+    allowance_take_memory(&profile->allowance,
+                          sizeof(struct activity_bin) + (*first ? 0 : MAP_ENTRY_BYTES));
+
+    struct activity_bin *bin = MUST(ARRAY_AT(&activity->bins, activity->bins.count));
+    uint32_t *link = later ? &activity->bins.items[later - 1].earlier
+                           : &activity->threads.items[thread].latest_bin;
+    *bin = (struct activity_bin){number, thread, *link, (uint32_t)*first};
+    *first = *link = (uint32_t)activity->bins.count;
+    return bin;
 }
 
-/* Spreads a stretch of time over its bins. `shares` are in thousandths of it. */
-static void add_time(struct thread_activity *thread, uint64_t start_us, uint64_t end_us,
-                     struct activity_bin shares)
+/* NULL for a time that is long before the thread's latest. */
+static struct activity_bin *bin_at(struct profile *profile, uint32_t thread, uint32_t number)
 {
+    struct activity_bin *bins = profile->activity.bins.items;
+    uint32_t later = 0, link = profile->activity.threads.items[thread].latest_bin;
+    for (int age = 0; link && bins[link - 1].number >= number; age++) {
+        if (LIKELY(bins[link - 1].number == number))
+            return &bins[link - 1];
+        if (age == MAX_LATENESS_BINS)
+            return NULL;
+        later = link;
+        link = bins[link - 1].earlier;
+    }
+    return add_bin(profile, thread, number, later);
+}
+
+/*
+ * Spreads a stretch of time over its bins. `shares` are in thousandths of it. A longer stretch than
+ * any sample is means that the whole process stood still, and lies in no normal frame.
+ */
+static void add_time(struct profile *profile, uint32_t thread, uint64_t start_us, uint64_t end_us,
+                     struct activity_shares shares)
+{
+    start_us = MAX(start_us, subtract_or_zero(end_us, SAMPLE_MAX_LATENESS_US));
     while (start_us < end_us) {
         uint32_t us = (uint32_t)MIN(end_us - start_us, BIN_US - start_us % BIN_US);
-        struct activity_bin *bin = bin_at(thread, start_us / BIN_US);
+        struct activity_bin *bin = bin_at(profile, thread, (uint32_t)(start_us / BIN_US));
         if (bin) {
-            bin->running_us += us * shares.running_us / 1000;
-            bin->blocked_us += us * shares.blocked_us / 1000;
-            bin->asleep_us += us * shares.asleep_us / 1000;
+            bin->time.running_us += us * shares.running_us / 1000;
+            bin->time.blocked_us += us * shares.blocked_us / 1000;
+            bin->time.asleep_us += us * shares.asleep_us / 1000;
         }
         start_us += us;
     }
 }
 
-static void add_sample(struct activity *activity, const struct call_tree *tree,
+static void add_sample(struct profile *profile, const struct call_tree *tree,
                        const struct recent_sample *sample)
 {
+    struct activity *activity = &profile->activity;
     uint32_t index = tree->nodes.items[sample->node].thread;
     uint32_t *place = index < activity->places.count ? &activity->places.items[index]
                                                      : MUST(ARRAY_AT(&activity->places, index));
@@ -81,21 +110,21 @@ static void add_sample(struct activity *activity, const struct call_tree *tree,
     thread->tid = tree->threads.items[index].tid;
     thread->name = tree->threads.items[index].name;
 
-    struct activity_bin shares = {.running_us = 1000};
+    struct activity_shares shares = {.running_us = 1000};
     if (sample->blocked)
-        shares = (struct activity_bin){
+        shares = (struct activity_shares){
             0, 1000,
             sample->stage == STAGE_APP && is_asleep(activity, tree, sample->node) ? 1000 : 0};
-    add_time(thread, subtract_or_zero(sample->time_us, sample->weight_us), sample->time_us, shares);
+    add_time(profile, *place - 1, recent_sample_start_us(sample), sample->time_us, shares);
 }
 
-static void add_unsampled(struct activity *activity, const struct unsampled_thread_record *record,
-                          const char *name)
+static void add_unsampled(struct profile *profile, const struct unsampled_thread_record *record)
 {
+    struct activity *activity = &profile->activity;
     size_t place = PLACE_OF(&activity->unsampled_by_tid, record->tid, &activity->threads,
                             (struct thread_activity){record->tid});
     struct thread_activity *thread = &activity->threads.items[place];
-    thread->name = name;
+    thread->name = run_info_keep(&profile->run, record->name);
 
     uint64_t end_us = record->time_ns / NS_PER_US;
     uint64_t running_us = MIN(record->running_ns / NS_PER_US, UINT32_MAX);
@@ -103,48 +132,61 @@ static void add_unsampled(struct activity *activity, const struct unsampled_thre
         MAX(thread->reported_us, subtract_or_zero(end_us, MAX(running_us, UNSAMPLED_REPORT_US)));
     if (start_us < end_us)
         add_time(
-            thread, start_us, end_us,
-            (struct activity_bin){(uint32_t)MIN(running_us * 1000 / (end_us - start_us), 1000)});
+            profile, (uint32_t)place, start_us, end_us,
+            (struct activity_shares){(uint32_t)MIN(running_us * 1000 / (end_us - start_us), 1000)});
     thread->reported_us = end_us;
 }
 
 void activity_add(struct profile *profile, const struct record *record)
 {
     struct activity *activity = &profile->activity;
-    const struct sample_spans *spans = samples_spans(profile->samples);
-    for (; activity->samples_seen < spans->recent_count; activity->samples_seen++)
-        add_sample(activity, spans->tree, &spans->recent[activity->samples_seen % RECENT_SAMPLES]);
+    const struct recent_samples *recent = samples_recent(profile->samples);
+    for (; activity->samples_seen < recent->count; activity->samples_seen++)
+        add_sample(profile, recent->tree, recent_samples_get(recent, activity->samples_seen));
 
     struct unsampled_thread_record unsampled;
     if (record->kind == RECORD_UNSAMPLED_THREAD &&
         record_decode(record, unsampled_thread_record_code, &unsampled))
-        add_unsampled(activity, &unsampled, run_info_keep(&profile->run, unsampled.name));
+        add_unsampled(profile, &unsampled);
 }
 
-struct activity_sum activity_between(const struct thread_activity *thread, uint64_t start_ns,
-                                     uint64_t end_ns)
+static struct activity_sum part_of_bin(const struct activity *activity,
+                                       const struct activity_bin *bin, uint64_t overlap_us)
 {
-    struct activity_sum sum = {0};
+    double ms_per_us = (double)overlap_us / BIN_US / 1000;
+    uint64_t awake_us = activity->threads.items[bin->thread].is_sampled
+                            ? MIN(subtract_or_zero(BIN_US, bin->time.blocked_us),
+                                  (uint64_t)bin->time.running_us * MAX_STRETCH)
+                            : bin->time.running_us;
+    return (struct activity_sum){ms_per_us * bin->time.running_us, ms_per_us * bin->time.asleep_us,
+                                 ms_per_us * (double)awake_us};
+}
+
+void activity_between(struct profile *profile, uint64_t start_ns, uint64_t end_ns,
+                      activity_visitor *visit, void *context)
+{
+    const struct activity *activity = &profile->activity;
     uint64_t start_us = start_ns / NS_PER_US, end_us = end_ns / NS_PER_US;
-    for (uint64_t number = MAX(start_us / BIN_US, thread->first_bin);
-         number < thread->first_bin + thread->bins.count && number * BIN_US < end_us; number++) {
-        const struct activity_bin *bin = &thread->bins.items[number - thread->first_bin];
+    if (activity->bins.count == 0 || start_us >= end_us ||
+        !allowance_take_steps(&profile->allowance, (end_us - start_us) / BIN_US * LOOK_UP_STEPS))
+        return;
+
+    for (uint64_t number = start_us / BIN_US; number * BIN_US < end_us; number++) {
         uint64_t overlap_us = MIN(end_us, (number + 1) * BIN_US) - MAX(start_us, number * BIN_US);
-        double ms_per_us = (double)overlap_us / BIN_US / 1000;
-        uint64_t awake_us = thread->is_sampled ? MIN(subtract_or_zero(BIN_US, bin->blocked_us),
-                                                     (uint64_t)bin->running_us * MAX_STRETCH)
-                                               : bin->running_us;
-        sum.running_ms += ms_per_us * bin->running_us;
-        sum.asleep_ms += ms_per_us * bin->asleep_us;
-        sum.awake_ms += ms_per_us * (double)awake_us;
+        const uint64_t *first = map_find(&activity->bins_by_number, number);
+        for (uint32_t link = first ? (uint32_t)*first : 0;
+             link && allowance_take_steps(&profile->allowance, 4 * LOOK_UP_STEPS);) {
+            const struct activity_bin *bin = &activity->bins.items[link - 1];
+            visit(context, bin->thread, part_of_bin(activity, bin, overlap_us));
+            link = bin->beside;
+        }
     }
-    return sum;
 }
 
 void activity_finish(struct activity *activity)
 {
-    ARRAY_FOR_EACH (thread, &activity->threads)
-        ARRAY_FINISH(&thread->bins);
+    ARRAY_FINISH(&activity->bins);
+    map_finish(&activity->bins_by_number);
     ARRAY_FINISH(&activity->threads);
     ARRAY_FINISH(&activity->places);
     ARRAY_FINISH(&activity->wait_kinds);

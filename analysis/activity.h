@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analysis/sample_spans.h"
+#include "analysis/recent_samples.h"
 #include "capture/reader.h"
 
 struct profile;
@@ -16,9 +16,17 @@ enum wait_kind {
     WAIT_SYSTEM, /* a file, a socket or any other system call */
 };
 
-struct activity_bin {
+struct activity_shares {
     uint32_t running_us, blocked_us;
     uint32_t asleep_us; /* the part of blocked_us that the program asked to sleep for */
+};
+
+/* One thread's fifth of a second. It is in two lists, whose links are places in `bins` plus one. */
+struct activity_bin {
+    uint32_t number, thread;
+    uint32_t earlier; /* of this thread */
+    uint32_t beside;  /* with this number */
+    struct activity_shares time;
 };
 
 struct thread_activity {
@@ -26,13 +34,14 @@ struct thread_activity {
     const char *name;
     bool is_sampled; /* else only its running time is known */
     uint64_t reported_us;
-    uint64_t first_bin;
-    ARRAY(struct activity_bin) bins;
+    uint32_t latest_bin;
 };
 
 /* All zero is empty. */
 struct activity {
     ARRAY(struct thread_activity) threads;
+    ARRAY(struct activity_bin) bins;
+    struct map bins_by_number;
     ARRAY(uint32_t) places;    /* by a thread of the tree: its place in `threads`, plus one */
     ARRAY(uint8_t) wait_kinds; /* by node */
     struct map unsampled_by_tid;
@@ -48,8 +57,12 @@ struct activity_sum {
 void activity_add(struct profile *profile, const struct record *record);
 void activity_finish(struct activity *activity);
 
-struct activity_sum activity_between(const struct thread_activity *thread, uint64_t start_ns,
-                                     uint64_t end_ns);
+/* `thread` is a place in `threads`. */
+typedef void activity_visitor(void *context, uint32_t thread, struct activity_sum sum);
+
+/* Hands out the time of each thread between two moments, in one or more parts. */
+void activity_between(struct profile *profile, uint64_t start_ns, uint64_t end_ns,
+                      activity_visitor *visit, void *context);
 
 /* What a blocked stack waits for, by the names of the system's functions in it. */
 enum wait_kind wait_kind_of(const struct call_tree *tree, uint32_t node);

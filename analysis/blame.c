@@ -190,11 +190,8 @@ static struct account open_account(const struct profile *profile, const struct f
 /* Unless samples show a sleep or a system call, a blocked thread may be waiting for another. */
 static bool may_wait_for_thread(const struct frame_study *study, uint32_t tid)
 {
-    ARRAY_FOR_EACH (function, &study->samples.functions) {
-        if (function->blocked && function->tid == tid)
-            return function->wait == WAIT_THREAD;
-    }
-    return true;
+    const uint64_t *wait = map_find(&study->samples.waits_by_tid, tid);
+    return !wait || *wait == WAIT_THREAD;
 }
 
 static const struct frame_thread_samples *find_outsider(const struct frame_study *study)
@@ -244,7 +241,7 @@ static void consider(struct claim *best, const struct account *account, struct b
 
 static void consider_account(struct claim *best, const struct profile *profile,
                              const struct frame_study *study, struct account account,
-                             double others_ms)
+                             double others_ms, const struct frame_thread_samples *outsider)
 {
     double excess_ms = study->ms - study->usual_ms;
     struct blame blame = {.thread = account.thread,
@@ -254,7 +251,6 @@ static void consider_account(struct claim *best, const struct profile *profile,
     account.ms[CAUSE_BLOCKED] -= explained_ms;
     account.app_blocked_ms -= explained_ms;
 
-    const struct frame_thread_samples *outsider = find_outsider(study);
     if (outsider && may_wait_for_thread(study, profile->cpu.threads.items[account.thread].tid)) {
         double ms = fmin(account.ms[CAUSE_BLOCKED], outsider->running_growth_ms * account.stretch);
         struct blame waited = blame;
@@ -278,10 +274,11 @@ struct blame blame_frame(const struct profile *profile, const struct frame_study
     }
 
     struct claim best = {0};
+    const struct frame_thread_samples *outsider = find_outsider(study);
     ARRAY_FOR_EACH (thread, &study->now.threads) {
         struct account account = open_account(profile, study, thread);
         consider_account(&best, profile, study, account,
-                         active_ms(&account) >= most_ms ? second_ms : most_ms);
+                         active_ms(&account) >= most_ms ? second_ms : most_ms, outsider);
     }
     return best.blame;
 }

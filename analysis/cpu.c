@@ -3,11 +3,13 @@
 #include "analysis/must.h"
 #include "analysis/profile.h"
 
-uint32_t cpu_thread_place(struct cpu_profile *cpu, uint32_t id)
+uint32_t cpu_thread_place(struct profile *profile, uint32_t id)
 {
+    struct cpu_profile *cpu = &profile->cpu;
     const uint64_t *known = map_find(&cpu->threads_by_id, id);
     if (known)
         return (uint32_t)*known - 1;
+    allowance_take_memory(&profile->allowance, sizeof(struct cpu_thread) + MAP_ENTRY_BYTES);
     struct cpu_thread unknown = {.name = "(unnamed)", .total.thread = (uint32_t)cpu->threads.count};
     return (uint32_t)PLACE_OF(&cpu->threads_by_id, id, &cpu->threads, unknown);
 }
@@ -70,16 +72,18 @@ static bool add_thread(struct profile *profile, const struct record *record)
     struct thread_record defined;
     if (!record_decode(record, thread_record_code, &defined))
         return false;
-    uint32_t place = cpu_thread_place(&profile->cpu, defined.id);
+    uint32_t place = cpu_thread_place(profile, defined.id);
     profile->cpu.threads.items[place].tid = defined.tid;
     profile->cpu.threads.items[place].name = run_info_keep(&profile->run, defined.name);
     return true;
 }
 
-static struct thread_sum *sum_in_open_window(struct cpu_profile *cpu, uint32_t place)
+static struct thread_sum *sum_in_open_window(struct profile *profile, uint32_t place)
 {
+    struct cpu_profile *cpu = &profile->cpu;
     struct cpu_thread *thread = &cpu->threads.items[place];
     if (thread->open_sum <= cpu->window_first_thread) {
+        allowance_take_memory(&profile->allowance, sizeof(struct thread_sum));
         MUST(ARRAY_PUSH(&cpu->window_threads, (struct thread_sum){place}));
         thread->open_sum = cpu->window_threads.count;
     }
@@ -106,9 +110,10 @@ static bool add_thread_slice(struct profile *profile, const struct record *recor
     if (!profile_includes_slice(profile))
         return true;
 
-    uint32_t place = cpu_thread_place(cpu, slice.thread);
+    uint32_t place = cpu_thread_place(profile, slice.thread);
     struct thread_sum *total = &cpu->threads.items[place].total;
-    struct thread_sum *in_window = sum_in_open_window(cpu, place);
+    struct thread_sum *in_window = sum_in_open_window(profile, place);
+    change_list_add(&cpu->changed_threads, place);
     for (const struct slice_calls *calls = slice.calls; calls < slice.calls + slice.call_count;
          calls++) {
         struct cpu_command *command = MUST(ARRAY_AT(&cpu->commands, calls->command));
@@ -121,6 +126,7 @@ static bool add_thread_slice(struct profile *profile, const struct record *recor
                                 has_lead_in ? calls->lead_in_ns : 0,
                                 has_lead_in ? calls->count : 0,
                                 slice.time.light && !stage_is_slow(command->stage)};
+        change_list_add(&cpu->changed_commands, calls->command);
         call_sum_add(&command->sum, &part);
         call_sum_add(&cpu->stages[command->stage], &part);
         call_sum_add(&total->stages[command->stage], &part);
@@ -143,10 +149,13 @@ static bool add_slice(struct profile *profile, const struct record *record)
         return false;
 
     if (profile_includes_slice(profile)) {
-        if (!cpu->window_is_open)
+        if (!cpu->window_is_open) {
+            allowance_take_memory(&profile->allowance,
+                                  sizeof(struct window) + sizeof(struct verdict));
             MUST(ARRAY_PUSH(
                 &cpu->windows,
                 (struct window){cpu->slice_start_ns, .first_thread = cpu->window_first_thread}));
+        }
         struct window *window = &cpu->windows.items[cpu->windows.count - 1];
         window->end_ns = slice.end_ns;
         window->thread_count = cpu->window_threads.count - window->first_thread;
@@ -166,7 +175,7 @@ static bool add_slow_call(struct profile *profile, const struct record *record)
     const struct profile_options *options = &profile->options;
     if (call.start_ns < options->to_ns && call.start_ns + call.duration_ns >= options->from_ns &&
         MUST(ARRAY_AT(&profile->cpu.commands, call.command))->name) {
-        call.thread = cpu_thread_place(&profile->cpu, call.thread);
+        call.thread = cpu_thread_place(profile, call.thread);
         MUST(ARRAY_PUSH(&profile->cpu.slow_calls, call));
     }
     return true;
@@ -198,4 +207,6 @@ void cpu_finish(struct cpu_profile *cpu)
     ARRAY_FINISH(&cpu->window_threads);
     ARRAY_FINISH(&cpu->slow_calls);
     map_finish(&cpu->threads_by_id);
+    change_list_finish(&cpu->changed_commands);
+    change_list_finish(&cpu->changed_threads);
 }

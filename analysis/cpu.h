@@ -1,6 +1,7 @@
 /* Where each thread's time went: by command, by stage and by window. */
 #pragma once
 
+#include "analysis/change_list.h"
 #include "analysis/spread.h"
 #include "capture/reader.h"
 #include "capture/records_cpu.h"
@@ -37,8 +38,8 @@ struct cpu_thread {
     const char *name;
     struct thread_sum total;
     struct spread frame_ms[STAGE_COUNT];
-    size_t spread_frames; /* the frames before this place are in frame_ms */
-    size_t open_sum;      /* its place in window_threads, plus one, if that is in the open window */
+    size_t awake_until; /* the place after the last frame that it has a part in, or 0 */
+    size_t open_sum;    /* its place in window_threads, plus one, if that is in the open window */
 };
 
 struct window {
@@ -63,13 +64,14 @@ struct cpu_profile {
     bool window_is_open;
     size_t window_first_thread;
     struct map threads_by_id;
+    struct change_list changed_commands, changed_threads; /* for a ledger */
 };
 
 bool cpu_add(struct profile *profile, const struct record *record);
 void cpu_finish(struct cpu_profile *cpu);
 
 /* The place in `threads` of the thread that the capture calls `id`. */
-uint32_t cpu_thread_place(struct cpu_profile *cpu, uint32_t id);
+uint32_t cpu_thread_place(struct profile *profile, uint32_t id);
 
 /* The name of the command that has taken most of a stage's time, or else the stage's own. */
 const char *cpu_costliest_command(const struct cpu_profile *cpu, enum stage stage);

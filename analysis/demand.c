@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/must.h"
 #include "analysis/profile.h"
 
 static struct thread_demand divide_thread(const struct frame_mix *frame,
@@ -46,12 +47,18 @@ static const struct thread_activity *activity_of(const struct profile *profile,
     return &profile->activity.threads.items[sampled->thread];
 }
 
-static double asleep_ms(const struct profile *profile, const struct load *load, uint32_t tid)
+/* From the tid of each thread that calls the API to the nanoseconds that it sleeps. */
+static struct map find_callers(const struct profile *profile, const struct load *load)
 {
-    double ms = 0;
-    ARRAY_FOR_EACH (sampled, &load->sampled)
-        ms += activity_of(profile, sampled)->tid == tid ? sampled->sum.asleep_ms : 0;
-    return ms;
+    struct map callers = {0};
+    ARRAY_FOR_EACH (mix, &load->mix.threads)
+        MUST(map_insert(&callers, profile->cpu.threads.items[mix->thread].tid));
+    ARRAY_FOR_EACH (sampled, &load->sampled) {
+        uint64_t *asleep_ns = map_find(&callers, activity_of(profile, sampled)->tid);
+        if (asleep_ns)
+            *asleep_ns += whole_number_of(sampled->sum.asleep_ms * NS_PER_MS);
+    }
+    return callers;
 }
 
 static void add_caller(struct demand *demand, const struct thread_demand *thread)
@@ -74,17 +81,8 @@ static void add_caller(struct demand *demand, const struct thread_demand *thread
         demand->sleeper = *thread;
 }
 
-static bool calls_api(const struct profile *profile, const struct load *load, uint32_t tid)
-{
-    ARRAY_FOR_EACH (mix, &load->mix.threads) {
-        if (profile->cpu.threads.items[mix->thread].tid == tid)
-            return true;
-    }
-    return false;
-}
-
 static void find_outsider(struct demand *demand, const struct profile *profile,
-                          const struct load *load)
+                          const struct load *load, const struct map *callers)
 {
     /* A thread without samples is taken to wait for a core as much as the others do. */
     const struct thread_mix *known = demand->busiest.mix;
@@ -94,7 +92,12 @@ static void find_outsider(struct demand *demand, const struct profile *profile,
         const struct thread_activity *thread = activity_of(profile, sampled);
         double work_ms =
             fmin(sampled->sum.awake_ms * (thread->is_sampled ? 1 : stretch), demand->frame_ms);
-        if (work_ms > demand->outsider.app_ms && !calls_api(profile, load, thread->tid))
+        /* Of those that are awake throughout, the one that gets most of a core. */
+        bool leads =
+            work_ms == demand->outsider.app_ms
+                ? work_ms > 0 && work_ms - sampled->sum.running_ms < demand->outsider.runnable_ms
+                : work_ms > demand->outsider.app_ms;
+        if (leads && !map_find(callers, thread->tid))
             demand->outsider = (struct thread_demand){
                 thread->name,
                 thread->tid,
@@ -123,16 +126,18 @@ struct demand demand_of(const struct profile *profile, const struct load *load)
 {
     struct demand demand = {load->mix.ms, load->mix.gpu_ms,
                             .knows_outsiders = load->sampled.count > 0};
+    struct map callers = find_callers(profile, load);
     ARRAY_FOR_EACH (mix, &load->mix.threads) {
         if (isnan(mix->working_ms))
             continue;
         struct thread_demand thread = divide_thread(&load->mix, mix);
         thread.name = profile->cpu.threads.items[mix->thread].name;
         thread.tid = profile->cpu.threads.items[mix->thread].tid;
-        thread.asleep_ms = asleep_ms(profile, load, thread.tid);
+        thread.asleep_ms = ms_of(*map_find(&callers, thread.tid));
         add_caller(&demand, &thread);
     }
-    find_outsider(&demand, profile, load);
+    find_outsider(&demand, profile, load, &callers);
+    map_finish(&callers);
     discount_gaps(&demand, profile);
     return demand;
 }

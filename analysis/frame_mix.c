@@ -5,22 +5,11 @@
 #include "analysis/must.h"
 #include "analysis/profile.h"
 
-static struct thread_mix *find_thread(const struct frame_mix *mix, uint32_t thread)
-{
-    ARRAY_FOR_EACH (part, &mix->threads) {
-        if (part->thread == thread)
-            return part;
-    }
-    return NULL;
-}
-
 static struct thread_mix *find_or_add_thread(struct frame_mix *mix, uint32_t thread)
 {
-    struct thread_mix *found = find_thread(mix, thread);
-    if (found)
-        return found;
-    MUST(ARRAY_PUSH(&mix->threads, (struct thread_mix){thread}));
-    return &mix->threads.items[mix->threads.count - 1];
+    size_t place =
+        PLACE_OF(&mix->places_by_thread, thread, &mix->threads, (struct thread_mix){thread});
+    return &mix->threads.items[place];
 }
 
 static void add_thread(struct thread_mix *sum, const struct thread_mix *part, double weight)
@@ -100,13 +89,15 @@ void frame_mix_average(struct frame_mix *mix)
 void frame_mix_finish(struct frame_mix *mix)
 {
     ARRAY_FINISH(&mix->threads);
+    map_finish(&mix->places_by_thread);
     *mix = (struct frame_mix){0};
 }
 
 struct thread_mix frame_mix_thread(const struct frame_mix *mix, uint32_t thread)
 {
-    const struct thread_mix *found = find_thread(mix, thread);
-    return found ? *found : (struct thread_mix){thread, .stage_ms[STAGE_APP] = mix->ms};
+    const uint64_t *place = map_find(&mix->places_by_thread, thread);
+    return place ? mix->threads.items[*place - 1]
+                 : (struct thread_mix){thread, .stage_ms[STAGE_APP] = mix->ms};
 }
 
 struct thread_mix frame_mix_total(const struct frame_mix *mix)

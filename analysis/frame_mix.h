@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/frame_table.h"
+#include "util/map.h"
 
 /* The scheduler's times are NAN if they were not measured. */
 struct thread_mix {
@@ -17,6 +18,7 @@ struct frame_mix {
     double ms;
     double gpu_ms; /* once averaged, NAN if it was not measured */
     ARRAY(struct thread_mix) threads;
+    struct map places_by_thread;
 };
 
 void frame_mix_add_frame(struct frame_mix *mix, const struct profile *profile,

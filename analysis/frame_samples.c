@@ -8,7 +8,7 @@
 struct tally {
     struct frame_samples *samples;
     const struct call_tree *tree;
-    struct map places;
+    struct map places, thread_places;
     bool is_usual;
     double ms_per_us;
 };
@@ -59,9 +59,10 @@ static void add_running(struct tally *tally, uint32_t node, uint64_t us)
     double growth_ms = (tally->is_usual ? -1 : 1) * (double)us * tally->ms_per_us;
     uint32_t index = tree->nodes.items[node].thread;
     const struct tree_thread *thread = &tree->threads.items[index];
-    struct frame_thread_samples *sum = MUST(ARRAY_AT(&tally->samples->threads, index));
-    *sum = (struct frame_thread_samples){thread->tid, thread->name, thread->calls_api,
-                                         sum->running_growth_ms + growth_ms};
+    size_t place =
+        PLACE_OF(&tally->thread_places, index, &tally->samples->threads,
+                 (struct frame_thread_samples){thread->tid, thread->name, thread->calls_api});
+    tally->samples->threads.items[place].running_growth_ms += growth_ms;
 
     uint32_t module = call_tree_function_of(tree, node)->module;
     if (module && is_compiler(tree->modules.items[module].name))
@@ -88,12 +89,14 @@ static void add_stack(struct tally *tally, const struct span_stack *stack)
     }
 }
 
-static void add_span(struct tally *tally, struct sample_spans *spans, struct time_span time)
+static void add_span(struct tally *tally, const struct recent_samples *recent,
+                     struct time_span time)
 {
-    uint32_t number = MUST(sample_spans_keep(spans, time.start_ns, time.end_ns));
-    ARRAY_FOR_EACH (stack, &sample_spans_get(spans, number)->stacks)
+    struct span_stacks span = recent_samples_between(recent, time.start_ns, time.end_ns);
+    ARRAY_FOR_EACH (stack, &span.stacks)
         add_stack(tally, stack);
-    sample_spans_drop(spans, number);
+    tally->samples->steps += span.steps + span.stacks.count * SAMPLE_MAX_DEPTH;
+    ARRAY_FINISH(&span.stacks);
 }
 
 static int compare_growth(const void *a, const void *b)
@@ -101,19 +104,26 @@ static int compare_growth(const void *a, const void *b)
     return COMPARE(frame_function_growth_ms(b), frame_function_growth_ms(a));
 }
 
-void frame_samples_init(struct frame_samples *samples, struct sample_spans *spans,
+void frame_samples_init(struct frame_samples *samples, const struct recent_samples *recent,
                         struct time_span frame, struct time_span usual, size_t usual_frames)
 {
     *samples = (struct frame_samples){0};
-    struct tally tally = {samples, spans->tree, .ms_per_us = 1e-3};
-    add_span(&tally, spans, frame);
+    struct tally tally = {samples, recent->tree, .ms_per_us = 1e-3};
+    add_span(&tally, recent, frame);
     if (usual_frames) {
         tally.is_usual = true;
         tally.ms_per_us /= (double)usual_frames;
-        add_span(&tally, spans, usual);
+        add_span(&tally, recent, usual);
     }
     map_finish(&tally.places);
+    map_finish(&tally.thread_places);
+
     ARRAY_SORT(&samples->functions, compare_growth);
+    for (size_t i = samples->functions.count; i-- > 0;) {
+        const struct frame_function *function = &samples->functions.items[i];
+        if (function->blocked)
+            *MUST(map_insert(&samples->waits_by_tid, function->tid)) = function->wait;
+    }
 }
 
 void frame_samples_finish(struct frame_samples *samples)
@@ -121,4 +131,5 @@ void frame_samples_finish(struct frame_samples *samples)
     ARRAY_FINISH(&samples->functions);
     ARRAY_FINISH(&samples->threads);
     ARRAY_FINISH(&samples->rule_stages);
+    map_finish(&samples->waits_by_tid);
 }

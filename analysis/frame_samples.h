@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/activity.h"
-#include "analysis/sample_spans.h"
+#include "analysis/recent_samples.h"
 
 /* Time in the system's libraries or inside an API call counts for the function that called. */
 struct frame_function {
@@ -31,18 +31,20 @@ struct frame_rule_stage {
 /* All zero is empty. The strings are the call tree's. */
 struct frame_samples {
     ARRAY(struct frame_function) functions;     /* those that grew most come first */
-    ARRAY(struct frame_thread_samples) threads; /* as in the tree */
+    ARRAY(struct frame_thread_samples) threads; /* that ran */
     ARRAY(struct frame_rule_stage) rule_stages; /* as in the rules */
     double compiler_growth_ms;                  /* in the shader compilers that drivers load */
     double generated_growth_ms;                 /* in generated code, such as software shaders */
+    struct map waits_by_tid; /* the wait_kind of its blocked function that grew most */
+    uint64_t steps;          /* see allowance.h */
 };
 
 struct time_span {
     uint64_t start_ns, end_ns;
 };
 
-/* `usual` holds `usual_frames`, which may be 0. Both spans must be recent: see sample_spans.h. */
-void frame_samples_init(struct frame_samples *samples, struct sample_spans *spans,
+/* `usual` holds `usual_frames`, which may be 0. Both spans must be recent: see recent_samples.h. */
+void frame_samples_init(struct frame_samples *samples, const struct recent_samples *recent,
                         struct time_span frame, struct time_span usual, size_t usual_frames);
 void frame_samples_finish(struct frame_samples *samples);
 

@@ -60,12 +60,14 @@ static void add_passes(struct frame_gpu *work, const struct gpu_profile *gpu,
     for (size_t age = 0; (span = gpu_recent_span(gpu, age)); age++) {
         if (span->frame + DISORDER_FRAMES < oldest)
             break;
+        work->steps += 2;
         bool is_own = span->frame == work->frame;
         if (!is_own && !is_normal(normal, span->frame))
             continue;
         size_t place = PLACE_OF(&places, span->label, &work->passes,
                                 (struct frame_pass){span->label, span->kind});
         struct frame_pass *pass = MUST(ARRAY_AT(&work->passes, place));
+        work->steps += 2 * LOOK_UP_STEPS;
         pass->count += is_own;
         if (is_own)
             pass->ms += span->ms;
@@ -88,7 +90,7 @@ static struct frame_gpu study_gpu(const struct profile *profile, uint64_t index,
 {
     struct frame_gpu work = {index, ms_of(gpu_frame_busy_ns(&profile->gpu, index))};
     add_passes(&work, &profile->gpu, normal);
-    for (size_t i = profile->detail.events.count; i-- > 0;) {
+    for (size_t i = profile->detail.events.count; i-- > 0; work.steps++) {
         const struct pipeline_event *event = &profile->detail.events.items[i];
         if (event->frame + DISORDER_FRAMES < index)
             break;
@@ -115,9 +117,11 @@ static uint64_t find_awaited_frame(const struct gpu_profile *gpu, const struct f
     return longest;
 }
 
-static void find_longest_calls(struct frame_study *study, const struct cpu_profile *cpu)
+/* This and the next return their steps. */
+static uint64_t find_longest_calls(struct frame_study *study, const struct cpu_profile *cpu)
 {
-    for (size_t i = cpu->slow_calls.count; i-- > 0;) {
+    uint64_t steps = 0;
+    for (size_t i = cpu->slow_calls.count; i-- > 0; steps++) {
         const struct slow_call_record *call = &cpu->slow_calls.items[i];
         if (call->frame + DISORDER_FRAMES < study->frame.index &&
             call->start_ns + call->duration_ns + NS_PER_S < study->frame.end_ns)
@@ -127,6 +131,19 @@ static void find_longest_calls(struct frame_study *study, const struct cpu_profi
         if (call->frame == study->frame.index && call->duration_ns > longest->duration_ns)
             *longest = *call;
     }
+    return steps;
+}
+
+static uint64_t find_long_zones(struct frame_study *study, const struct zone_profile *zones)
+{
+    size_t first = zones->long_zones.count;
+    for (; first > 0; first--) {
+        const struct long_zone *zone = &zones->long_zones.items[first - 1];
+        if (zone->start_ns + zone->duration_ns + SETTLING_NS < frame_start_ns(&study->frame))
+            break;
+    }
+    study->first_long_zone = first;
+    return 2 * (zones->long_zones.count - first);
 }
 
 /* The normal samples are those of the longest unbroken run of normal frames in the range. */
@@ -148,7 +165,7 @@ static void study_samples(struct frame_study *study, struct profile *profile,
             usual_frames = run;
         }
     }
-    frame_samples_init(&study->samples, samples_spans(profile->samples),
+    frame_samples_init(&study->samples, samples_recent(profile->samples),
                        (struct time_span){frame_start_ns(&study->frame), study->frame.end_ns},
                        usual, usual_frames);
 }
@@ -172,9 +189,12 @@ void frame_study_init(struct frame_study *study, struct profile *profile, size_t
 
     study->gpu = study_gpu(profile, frame->index, &normal);
     study->awaited = study_gpu(profile, awaited, &normal);
-    find_longest_calls(study, &profile->cpu);
+    uint64_t steps =
+        find_longest_calls(study, &profile->cpu) + find_long_zones(study, &profile->zones);
     if (with_samples)
         study_samples(study, profile, &normal);
+    allowance_take_steps(&profile->allowance,
+                         steps + study->gpu.steps + study->awaited.steps + study->samples.steps);
 }
 
 void frame_study_finish(struct frame_study *study)

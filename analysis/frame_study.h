@@ -21,6 +21,7 @@ struct frame_gpu {
     double ms;                       /* or NAN */
     ARRAY(struct frame_pass) passes; /* longest first */
     uint32_t pipelines_created, pipelines_first_used;
+    uint64_t steps; /* that it took to find this: see allowance.h */
 };
 
 struct frame_study {
@@ -35,10 +36,11 @@ struct frame_study {
 
     /* The longest slow call of each stage that returned in it. A duration of 0 is none. */
     struct slow_call_record longest_calls[STAGE_COUNT];
+    size_t first_long_zone; /* those before it ended long before the frame */
     struct frame_samples samples;
 };
 
-/* `place` is in the frame table's `all`. */
+/* `place` is in the frame table's `all`. The profile's allowance pays for it. */
 void frame_study_init(struct frame_study *study, struct profile *profile, size_t place,
                       bool with_samples);
 void frame_study_finish(struct frame_study *study);

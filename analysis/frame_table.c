@@ -15,7 +15,7 @@ static bool add_thread_frame(struct profile *profile, const struct record *recor
     if (!record_decode(record, thread_frame_record_code, &part))
         return false;
     struct frame_thread thread = {
-        .thread = cpu_thread_place(&profile->cpu, part.thread),
+        .thread = cpu_thread_place(profile, part.thread),
         .light = part.time.light,
         .running_ms = ms_of(part.time.running_ns),
         .runnable_ms = ms_of(part.time.runnable_ns),
@@ -29,20 +29,54 @@ static bool add_thread_frame(struct profile *profile, const struct record *recor
     return MUST(ARRAY_PUSH(&profile->frames.threads, thread));
 }
 
+/* After a frame whose record was dropped, its threads' parts still stand before the next one's. */
+static void drop_earlier_parts(struct frame_table *frames)
+{
+    struct map last_parts = {0};
+    struct frame_thread *parts = frames->threads.items;
+    size_t kept = frames->settled_threads;
+    for (size_t i = kept; i < frames->threads.count; i++)
+        *MUST(map_insert(&last_parts, parts[i].thread)) = i;
+    for (size_t i = kept; i < frames->threads.count; i++) {
+        if (*map_find(&last_parts, parts[i].thread) == i)
+            parts[kept++] = parts[i];
+    }
+    frames->threads.count = kept;
+    map_finish(&last_parts);
+}
+
+/* Views go through a sleep frame by frame. */
+static void wake_threads(struct profile *profile)
+{
+    struct frame_table *frames = &profile->frames;
+    for (size_t i = frames->settled_threads; i < frames->threads.count; i++) {
+        uint32_t place = frames->threads.items[i].thread;
+        struct cpu_thread *thread = &profile->cpu.threads.items[place];
+        struct frame_sleep sleep = {place, thread->awake_until, frames->all.count};
+        if (sleep.first > 0 && sleep.first < sleep.end &&
+            allowance_take_steps(&profile->allowance, 4 * (uint64_t)(sleep.end - sleep.first)))
+            MUST(ARRAY_PUSH(&frames->sleeps, sleep));
+        thread->awake_until = sleep.end + 1;
+    }
+}
+
 static bool add_frame(struct profile *profile, const struct record *record)
 {
     struct frame_table *frames = &profile->frames;
     struct frame_record frame;
-    if (!record_decode(record, frame_record_code, &frame) || frame.duration_ns > frame.end_ns ||
-        frame.end_ns > INT64_MAX)
+    if (!record_decode(record, frame_record_code, &frame) || frame.duration_ns > frame.end_ns)
         return false;
     const struct frame *last = frames->all.count ? &frames->all.items[frames->all.count - 1] : NULL;
-    if (last && (frame.index <= last->index || frame.end_ns < last->end_ns))
+    if (last && (frame.index <= last->index || frame.end_ns - frame.duration_ns < last->end_ns))
         return false;
 
+    if (frame.index != (last ? last->index + 1 : 0))
+        drop_earlier_parts(frames);
+    wake_threads(profile);
+    zones_end_frame(profile, &frame);
     MUST(ARRAY_PUSH(&frames->all,
                     (struct frame){frame.index, frame.end_ns, frame.duration_ns, frame.cpu_ns,
-                                   cpu_thread_place(&profile->cpu, frame.thread),
+                                   cpu_thread_place(profile, frame.thread),
                                    (uint32_t)(frames->threads.count - frames->settled_threads),
                                    frames->settled_threads}));
     frames->settled_threads = frames->threads.count;
@@ -67,6 +101,16 @@ const struct frame *frame_table_find(const struct frame_table *frames, uint64_t 
     return frames->all.count ? bsearch(&index, frames->all.items, frames->all.count,
                                        sizeof(struct frame), compare_index)
                              : NULL;
+}
+
+uint32_t *frame_table_count_sleepers(const struct frame_table *frames, const bool *is_wanted)
+{
+    uint32_t *counts = MUST(calloc(frames->all.count + 1, sizeof *counts));
+    ARRAY_FOR_EACH (sleep, &frames->sleeps) {
+        for (size_t i = sleep->first; is_wanted[sleep->thread] && i < sleep->end; i++)
+            counts[i]++;
+    }
+    return counts;
 }
 
 struct frame_statistics frame_statistics_of(float *values_ms, size_t count)
@@ -123,12 +167,19 @@ static struct frame_statistics statistics_in_range(const struct profile *profile
     return statistics;
 }
 
-/* A thread has no part in the frames that it slept through, which it spent in `app`. */
-static void spread_sleep(const struct profile *profile, struct cpu_thread *thread, size_t awake_at)
+static void add_if_measured(struct spread *spread, double ms)
 {
-    for (size_t i = thread->spread_frames; i > 0 && i < awake_at; i++)
-        spread_add(&thread->frame_ms[STAGE_APP], ms_of(profile->frames.all.items[i].duration_ns));
-    thread->spread_frames = awake_at + 1;
+    if (!isnan(ms))
+        spread_add(spread, ms);
+}
+
+static void spread_sleep(struct profile *profile, const struct frame_sleep *sleep)
+{
+    const struct frame_table *frames = &profile->frames;
+    struct spread *app_ms = &profile->cpu.threads.items[sleep->thread].frame_ms[STAGE_APP];
+    for (size_t i = MAX(sleep->first, frames->first);
+         i < MIN(sleep->end, frames->first + frames->count); i++)
+        add_if_measured(app_ms, measure_ms(profile, &frames->all.items[i], MEASURE_TIME));
 }
 
 static void spread_frame(struct profile *profile, const struct frame *frame)
@@ -137,8 +188,7 @@ static void spread_frame(struct profile *profile, const struct frame *frame)
     double sums_ms[STAGE_COUNT] = {0};
     for (size_t i = frame->first_thread; i < frame->first_thread + frame->thread_count; i++) {
         const struct frame_thread *part = &profile->frames.threads.items[i];
-        spread_sleep(profile, &cpu->threads.items[part->thread],
-                     (size_t)(frame - profile->frames.all.items));
+
         for (int stage = 0; stage < STAGE_COUNT; stage++) {
             spread_add(&cpu->threads.items[part->thread].frame_ms[stage], part->stage_ms[stage]);
             sums_ms[stage] += part->stage_ms[stage];
@@ -154,18 +204,18 @@ static void spread_stages(struct profile *profile)
     struct frame_table *frames = &profile->frames;
     /* Which of the first frames are start-up can change until they have settled. */
     if (frames->spread_frames < HITCH_NEIGHBOURS) {
-        frames->spread_frames = 0;
+        frames->spread_frames = frames->spread_sleeps = 0;
         memset(cpu->frame_ms, 0, sizeof cpu->frame_ms);
-        ARRAY_FOR_EACH (thread, &cpu->threads) {
+        ARRAY_FOR_EACH (thread, &cpu->threads)
             memset(thread->frame_ms, 0, sizeof thread->frame_ms);
-            thread->spread_frames = 0;
-        }
     }
     for (size_t i = MAX(frames->first, frames->spread_frames); i < frames->first + frames->count;
          i++) {
         if (!isnan(measure_ms(profile, &frames->all.items[i], MEASURE_TIME)))
             spread_frame(profile, &frames->all.items[i]);
     }
+    for (; frames->spread_sleeps < frames->sleeps.count; frames->spread_sleeps++)
+        spread_sleep(profile, &frames->sleeps.items[frames->spread_sleeps]);
     if (profile->hitches.settled_frames >= HITCH_NEIGHBOURS)
         frames->spread_frames = frames->all.count;
 
@@ -174,12 +224,6 @@ static void spread_stages(struct profile *profile)
         for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++)
             spread_pad(&thread->frame_ms[stage], frames->time.ms.count);
     }
-}
-
-static void add_if_measured(struct spread *spread, double ms)
-{
-    if (!isnan(ms))
-        spread_add(spread, ms);
 }
 
 void frame_table_advance(struct profile *profile)
@@ -222,4 +266,5 @@ void frame_table_finish(struct frame_table *frames)
 {
     ARRAY_FINISH(&frames->all);
     ARRAY_FINISH(&frames->threads);
+    ARRAY_FINISH(&frames->sleeps);
 }

@@ -1,9 +1,8 @@
 /* Every frame of a capture, and statistics over those in the range that was asked for. */
 #pragma once
 
-#include <math.h>
-
 #include "analysis/spread.h"
+#include "analysis/units.h"
 #include "capture/reader.h"
 #include "capture/records_cpu.h"
 #include "util/array.h"
@@ -41,6 +40,15 @@ struct frame {
     enum frame_kind kind;
 };
 
+/*
+ * Frames that a thread slept through, between two that it has a part in. It has none in them, and
+ * spent them in `app`: whoever adds up stages by frame must give it that time.
+ */
+struct frame_sleep {
+    uint32_t thread;
+    size_t first, end; /* places in `all` */
+};
+
 struct frame_statistics {
     struct spread ms;
     double p50_ms, p99_ms;
@@ -50,11 +58,12 @@ struct frame_statistics {
 struct frame_table {
     ARRAY(struct frame) all; /* in order; a dropped record leaves a gap in `index` */
     ARRAY(struct frame_thread) threads;
+    ARRAY(struct frame_sleep) sleeps;
     size_t settled_threads; /* the rest belong to the frame in progress */
 
-    size_t first, count;    /* the range, in `all` */
-    size_t settled_windows; /* whose frames and GPU times have all come */
-    size_t spread_frames;   /* of `all`, those that the stages' frame_ms have seen */
+    size_t first, count;                 /* the range, in `all` */
+    size_t settled_windows;              /* whose frames and GPU times have all come */
+    size_t spread_frames, spread_sleeps; /* those that the stages' frame_ms have seen */
 
     /* Filled by profile_update. They leave out start-up. */
     struct frame_statistics time, cpu, gpu;
@@ -68,14 +77,11 @@ void frame_table_finish(struct frame_table *frames);
 /* NULL if the capture lacks it. */
 const struct frame *frame_table_find(const struct frame_table *frames, uint64_t index);
 
+/* For each frame of `all`, how many of the wanted threads slept through it. The caller frees it. */
+uint32_t *frame_table_count_sleepers(const struct frame_table *frames, const bool *is_wanted);
+
 /* Reorders `values_ms`. */
 struct frame_statistics frame_statistics_of(float *values_ms, size_t count);
-
-/* NAN for NOT_MEASURED. */
-static inline double ms_of(uint64_t ns)
-{
-    return ns == NOT_MEASURED ? NAN : (double)ns / NS_PER_MS;
-}
 
 static inline uint64_t frame_start_ns(const struct frame *frame)
 {

@@ -30,11 +30,13 @@ static void add_to_windows(struct profile *profile, uint64_t start_ns, uint64_t 
         return;
     }
     uint64_t length_ns = interval_ns(profile);
-    for (int i = 1; start_ns < end_ns; i++) {
+    for (int i = 1; start_ns < end_ns && !profile->allowance.refusal; i++) {
         uint64_t part_ns = end_ns - start_ns;
         if (i < MAX_WINDOWS_OF_SPAN)
             part_ns = MIN(part_ns, length_ns - start_ns % length_ns);
         gpu->open_busy_ns = MUST(map_insert(&gpu->busy_by_interval, start_ns / length_ns));
+        if (*gpu->open_busy_ns == 0)
+            allowance_take_memory(&profile->allowance, MAP_ENTRY_BYTES);
         gpu->open_end_ns = start_ns - start_ns % length_ns + length_ns;
         *gpu->open_busy_ns += part_ns;
         start_ns += part_ns;
@@ -57,9 +59,8 @@ static void visit_span(void *context, const struct interval *span)
 
 void gpu_init(struct profile *profile)
 {
-    profile->gpu.sweep = (struct sweep){MUST(calloc(PENDING_SPANS, sizeof(struct interval))),
+    profile->gpu.sweep = (struct sweep){MUST(malloc(PENDING_SPANS * sizeof(struct interval))),
                                         PENDING_SPANS, 0, visit_span, profile};
-    profile->gpu.recent = MUST(calloc(RECENT_SPANS, sizeof *profile->gpu.recent));
 }
 
 static uint32_t queue_place(struct gpu_profile *gpu, uint32_t id)
@@ -80,12 +81,14 @@ static bool add_queue(struct profile *profile, const struct record *record)
     return true;
 }
 
-static struct gpu_frame_queue *frame_queue(struct gpu_profile *gpu, struct gpu_frame *frame,
+static struct gpu_frame_queue *frame_queue(struct profile *profile, struct gpu_frame *frame,
                                            uint32_t queue, uint64_t latency_ns)
 {
+    struct gpu_profile *gpu = &profile->gpu;
     for (uint32_t next = frame->first_queue; next; next = gpu->frame_queues.items[next - 1].next) {
         if (gpu->frame_queues.items[next - 1].queue == queue)
             return &gpu->frame_queues.items[next - 1];
+        allowance_take_steps(&profile->allowance, 1);
     }
     MUST(ARRAY_PUSH(&gpu->frame_queues,
                     (struct gpu_frame_queue){queue, frame->first_queue, latency_ns}));
@@ -101,6 +104,7 @@ static void add_to_pass(struct gpu_profile *gpu, const struct gpu_span *span)
     if (span->kind == GPU_SPAN_PASS)
         pass->kind = GPU_SPAN_PASS;
     spread_add(&pass->ms, (double)span->duration_ns / NS_PER_MS);
+    change_list_add(&gpu->changed_passes, place);
     gpu->span_count++;
 }
 
@@ -114,6 +118,15 @@ static size_t frame_place(struct gpu_profile *gpu, uint64_t index)
     if (index - gpu->frames.items[0].index != place)
         *MUST(map_insert(&gpu->frames_by_index, index)) = place + 1;
     return place;
+}
+
+static void remember(struct gpu_profile *gpu, struct recent_span span)
+{
+    if (gpu->recent_count < RECENT_SPANS)
+        MUST(ARRAY_PUSH(&gpu->recent, span));
+    else
+        gpu->recent.items[gpu->recent_count % RECENT_SPANS] = span;
+    gpu->recent_count++;
 }
 
 static bool add_spans(struct profile *profile, const struct record *record)
@@ -134,15 +147,15 @@ static bool add_spans(struct profile *profile, const struct record *record)
 
     size_t frame = frame_place(gpu, work.frame);
     struct gpu_frame_queue *in_frame =
-        frame_queue(gpu, &gpu->frames.items[frame], place, latency_ns);
+        frame_queue(profile, &gpu->frames.items[frame], place, latency_ns);
     for (const struct gpu_span *span = work.spans; span < work.spans + work.span_count; span++) {
         struct interval interval = {span->start_ns, span->start_ns + span->duration_ns,
                                     frame * 2 + included};
         uint64_t fresh_ns = sweep_cover(&queue->covered_until_ns, &interval);
         in_frame->busy_ns += fresh_ns;
         sweep_add(&gpu->sweep, interval);
-        gpu->recent[gpu->recent_count++ % RECENT_SPANS] = (struct recent_span){
-            work.frame, span->label, span->kind, (float)span->duration_ns / NS_PER_MS};
+        remember(gpu, (struct recent_span){work.frame, span->label, span->kind,
+                                           (float)span->duration_ns / NS_PER_MS});
         if (included) {
             queue->busy_ns += fresh_ns;
             add_to_pass(gpu, span);
@@ -176,8 +189,8 @@ void gpu_settle(struct gpu_profile *gpu, uint64_t time_ns)
 
 const struct recent_span *gpu_recent_span(const struct gpu_profile *gpu, size_t age)
 {
-    return age < MIN(gpu->recent_count, RECENT_SPANS)
-               ? &gpu->recent[(gpu->recent_count - 1 - age) % RECENT_SPANS]
+    return age < gpu->recent.count
+               ? &gpu->recent.items[(gpu->recent_count - 1 - age) % RECENT_SPANS]
                : NULL;
 }
 
@@ -232,5 +245,6 @@ void gpu_finish(struct gpu_profile *gpu)
     map_finish(&gpu->frames_by_index);
     map_finish(&gpu->busy_by_interval);
     free(gpu->sweep.pending);
-    free(gpu->recent);
+    ARRAY_FINISH(&gpu->recent);
+    change_list_finish(&gpu->changed_passes);
 }

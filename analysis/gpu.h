@@ -1,6 +1,7 @@
 /* GPU time by label, by queue, by frame and by window. Busy time is the union of the spans. */
 #pragma once
 
+#include "analysis/change_list.h"
 #include "analysis/spread.h"
 #include "capture/reader.h"
 #include "capture/records_gpu.h"
@@ -63,8 +64,9 @@ struct gpu_profile {
     uint64_t open_end_ns;
     struct sweep sweep;
     uint64_t covered_until_ns;
-    struct recent_span *recent; /* a ring */
+    ARRAY(struct recent_span) recent; /* a ring */
     uint64_t recent_count;
+    struct change_list changed_passes; /* for a ledger */
 };
 
 void gpu_init(struct profile *profile);

@@ -57,6 +57,7 @@ static bool add_draw_sums(struct gpu_detail *detail, const struct record *record
         struct pipeline *pipeline = pipeline_of(detail, draws.sums[i].pipeline);
         pipeline->draws += draws.sums[i].draws;
         pipeline->ns += draws.sums[i].ns;
+        change_list_add(&detail->changed_pipelines, (size_t)(pipeline - detail->pipelines.items));
     }
     return true;
 }
@@ -244,4 +245,5 @@ void gpu_detail_finish(struct gpu_detail *detail)
     map_finish(&detail->pipelines_by_id);
     map_finish(&detail->counters_by_label);
     map_finish(&detail->drm_by_name);
+    change_list_finish(&detail->changed_pipelines);
 }

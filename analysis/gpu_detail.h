@@ -1,6 +1,7 @@
 /* Pipelines, single draws, pipeline statistics, and the kernel's account of the GPU. */
 #pragma once
 
+#include "analysis/change_list.h"
 #include "capture/reader.h"
 #include "capture/records_gpu.h"
 #include "util/array.h"
@@ -58,6 +59,7 @@ struct gpu_detail {
     ARRAY(struct drm_usage) drm;
 
     struct map pipelines_by_id, counters_by_label, drm_by_name;
+    struct change_list changed_pipelines; /* for a ledger */
 };
 
 bool gpu_detail_add(struct profile *profile, const struct record *record);

@@ -120,10 +120,9 @@ static void say_zone(const struct story *story, uint32_t thread)
     const struct zone_profile *zones = &story->profile->zones;
     const struct frame_study *study = story->study;
     const struct long_zone *innermost = NULL;
-    for (size_t i = zones->long_zones.count; i-- > 0;) {
+    for (size_t i = zones->long_zones.count; i-- > study->first_long_zone;) {
         const struct long_zone *zone = &zones->long_zones.items[i];
-        if (zone->start_ns + zone->duration_ns + SETTLING_NS < frame_start_ns(&study->frame))
-            break;
+
         if (zone->frame == study->frame.index && zone->thread == thread &&
             ms_of(zone->duration_ns) >= (1 - WORTH_A_WORD) * (study->ms - study->usual_ms) &&
             (!innermost || zone->duration_ns <= innermost->duration_ns))

@@ -19,8 +19,9 @@ enum {
 
 const char *cause_name(enum cause cause)
 {
-    static const char *const names[CAUSE_COUNT] = {
-        "unknown", "compile", "upload", "readback", "gpu", "app", "driver", "blocked", "preempted"};
+    static const char *const names[CAUSE_COUNT] = {"unknown",   "compile", "upload", "readback",
+                                                   "gpu",       "app",     "driver", "blocked",
+                                                   "preempted", "stopped"};
     return names[cause];
 }
 
@@ -36,6 +37,7 @@ const char *cause_advice(enum cause cause)
         [CAUSE_DRIVER] = "Make those calls fewer, earlier or on another thread.",
         [CAUSE_BLOCKED] = "Keep files, locks and sleeps off the thread that renders.",
         [CAUSE_PREEMPTED] = "Other threads or programs held the cores.",
+        [CAUSE_STOPPED] = "It was stopped from outside; --from and --to leave that time out.",
     };
     return advice[cause];
 }
@@ -70,20 +72,46 @@ static void name_functions(struct hitch *hitch, const struct profile *profile,
     }
 }
 
+/* Views repeat the names for each hitch. */
+static size_t size_of(const struct hitch *hitch)
+{
+    size_t size = sizeof *hitch + strlen(hitch->evidence);
+    for (const struct hitch_function *function = hitch->functions;
+         function < hitch->functions + hitch->function_count; function++)
+        size += strlen(function->name) + (function->callee ? strlen(function->callee) : 0);
+    return size;
+}
+
+static void explain(struct hitch *hitch, struct text *evidence, const struct profile *profile,
+                    const struct frame_study *study)
+{
+    double still_ms =
+        ms_of(run_info_standstill_ns(&profile->run, frame_start_ns(&study->frame), hitch->end_ns));
+    if (still_ms > 0 && 2 * still_ms >= hitch->excess_ms) {
+        hitch->cause = CAUSE_STOPPED;
+        text_append(evidence, "The whole process stood still for %.0f ms.", still_ms);
+        return;
+    }
+
+    struct blame blame = blame_frame(profile, study);
+    hitch->cause = blame.cause;
+    hitch_words_append(evidence, profile, study, &blame);
+    if (!hitch->is_sampled && samples_tree(profile->samples)->nodes.count > 1)
+        text_append(evidence, " --frame looks at its samples too.");
+    name_functions(hitch, profile, study, &blame);
+}
+
 static void add_hitch(struct profile *profile, const struct frame_study *study, bool is_sampled)
 {
-    struct blame blame = blame_frame(profile, study);
+    struct hitch hitch = {
+        study->frame.index, study->frame.end_ns,         study->ms,
+        study->usual_ms,    study->ms - study->usual_ms, .is_sampled = is_sampled};
     char bytes[1024];
     struct text evidence = TEXT_IN(bytes);
-    hitch_words_append(&evidence, profile, study, &blame);
-    if (!is_sampled && samples_tree(profile->samples)->nodes.count > 1)
-        text_append(&evidence, " --frame looks at its samples too.");
+    explain(&hitch, &evidence, profile, study);
     text_make_utf8(bytes);
-
-    struct hitch hitch = {
-        study->frame.index,          study->frame.end_ns, study->ms,           study->usual_ms,
-        study->ms - study->usual_ms, blame.cause,         MUST(strdup(bytes)), is_sampled};
-    name_functions(&hitch, profile, study, &blame);
+    hitch.evidence = MUST(strdup(bytes));
+    allowance_take_memory(&profile->allowance, size_of(&hitch));
     MUST(ARRAY_PUSH(&profile->hitches.all, hitch));
 }
 
@@ -130,7 +158,7 @@ static void judge_frame(struct profile *profile, size_t place)
     frame->kind = classify(profile, place);
     bool counts = frame->kind == FRAME_HITCH && options_include(&profile->options, frame->end_ns);
     bool is_chosen = profile->options.has_frame && profile->options.frame == frame->index;
-    if (!counts && !is_chosen)
+    if ((!counts && !is_chosen) || profile->allowance.refusal)
         return;
 
     struct frame_study study;

@@ -13,6 +13,7 @@ enum cause {
     CAUSE_DRIVER,
     CAUSE_BLOCKED,
     CAUSE_PREEMPTED,
+    CAUSE_STOPPED, /* the whole process; blame.h never finds it */
     CAUSE_COUNT,
 };
 

@@ -1,13 +1,25 @@
 #include "analysis/ledger.h"
 
 #include "analysis/must.h"
-#include "analysis/sample_spans.h"
+#include "analysis/recent_samples.h"
+
+static uint64_t key_of(enum ledger_kind kind, size_t place, size_t thread)
+{
+    return ((uint64_t)thread * LEDGER_KIND_COUNT + kind) << 32 | place;
+}
+
+const struct ledger_account *ledger_find(const struct ledger *ledger, enum ledger_kind kind,
+                                         size_t place, size_t thread)
+{
+    const uint64_t *found = map_find(&ledger->accounts_by_key, key_of(kind, place, thread));
+    return found ? &ledger->accounts.items[*found - 1] : NULL;
+}
 
 static uint32_t find_account(struct ledger *ledger, enum ledger_kind kind, size_t place,
                              size_t thread)
 {
-    uint64_t key = ((uint64_t)thread * LEDGER_KIND_COUNT + kind) << 32 | place;
-    return (uint32_t)PLACE_OF(&ledger->accounts_by_key, key, &ledger->accounts,
+    return (uint32_t)PLACE_OF(&ledger->accounts_by_key, key_of(kind, place, thread),
+                              &ledger->accounts,
                               (struct ledger_account){kind, (uint32_t)place, (uint32_t)thread});
 }
 
@@ -30,70 +42,79 @@ static void set_total(struct ledger *ledger, enum ledger_kind kind, size_t place
              subtract_or_zero(ns, before->ns));
 }
 
-static void advance_cpu(struct ledger *ledger, const struct cpu_profile *cpu)
+static void advance_cpu(struct ledger *ledger, struct cpu_profile *cpu)
 {
-    for (size_t thread = 0; thread < cpu->threads.count; thread++) {
-        const struct thread_sum *total = &cpu->threads.items[thread].total;
-        set_total(ledger, LEDGER_RUNNING, 0, thread, 0, total->time.running_ns);
+    ARRAY_FOR_EACH (thread, &cpu->changed_threads.places) {
+        const struct thread_sum *total = &cpu->threads.items[*thread].total;
+        set_total(ledger, LEDGER_RUNNING, 0, *thread, 0, total->time.running_ns);
         for (int stage = 0; stage < STAGE_COUNT; stage++)
-            set_total(ledger, LEDGER_STAGE, stage, thread, total->stages[stage].count,
+            set_total(ledger, LEDGER_STAGE, stage, *thread, total->stages[stage].count,
                       total->stages[stage].self_ns);
     }
-    for (size_t i = 0; i < cpu->commands.count; i++)
-        set_total(ledger, LEDGER_CALL, i, 0, cpu->commands.items[i].sum.count,
-                  cpu->commands.items[i].sum.self_ns);
+    change_list_clear(&cpu->changed_threads);
+
+    ARRAY_FOR_EACH (place, &cpu->changed_commands.places) {
+        const struct call_sum *sum = &cpu->commands.items[*place].sum;
+        set_total(ledger, LEDGER_CALL, *place, 0, sum->count, sum->self_ns);
+    }
+    change_list_clear(&cpu->changed_commands);
 }
 
-static void advance_zones(struct ledger *ledger, const struct zone_profile *zones)
+static void advance_zones(struct ledger *ledger, struct zone_profile *zones)
 {
-    for (size_t i = 0; i < zones->nodes.count; i++) {
-        const struct zone_node *node = &zones->nodes.items[i];
-        set_total(ledger, LEDGER_ZONE, i, 0, node->count,
+    ARRAY_FOR_EACH (place, &zones->changed_nodes.places) {
+        const struct zone_node *node = &zones->nodes.items[*place];
+        set_total(ledger, LEDGER_ZONE, *place, 0, node->count,
                   subtract_or_zero(node->innermost_ns, node->exact_api_ns + node->sampled_api_ns));
     }
+    change_list_clear(&zones->changed_nodes);
 }
 
-static void advance_gpu(struct ledger *ledger, const struct profile *profile)
+static void advance_gpu(struct ledger *ledger, struct gpu_profile *gpu, struct gpu_detail *detail)
 {
-    for (size_t i = 0; i < profile->gpu.passes.count; i++) {
-        const struct spread *ms = &profile->gpu.passes.items[i].ms;
-        set_total(ledger, LEDGER_PASS, i, 0, ms->count, (uint64_t)MIN(ms->sum * NS_PER_MS, 1e19));
+    ARRAY_FOR_EACH (place, &gpu->changed_passes.places) {
+        const struct spread *ms = &gpu->passes.items[*place].ms;
+        set_total(ledger, LEDGER_PASS, *place, 0, ms->count, whole_number_of(ms->sum * NS_PER_MS));
     }
-    for (size_t i = 0; i < profile->detail.pipelines.count; i++)
-        set_total(ledger, LEDGER_PIPELINE, i, 0, profile->detail.pipelines.items[i].draws,
-                  profile->detail.pipelines.items[i].ns);
+    change_list_clear(&gpu->changed_passes);
+
+    ARRAY_FOR_EACH (place, &detail->changed_pipelines.places) {
+        const struct pipeline *pipeline = &detail->pipelines.items[*place];
+        set_total(ledger, LEDGER_PIPELINE, *place, 0, pipeline->draws, pipeline->ns);
+    }
+    change_list_clear(&detail->changed_pipelines);
 }
 
 /* From the latest samples, since a walk over the whole tree would cost more with every period. */
-static void advance_functions(struct ledger *ledger, const struct sample_spans *spans)
+static void advance_functions(struct ledger *ledger, const struct recent_samples *recent)
 {
-    uint64_t oldest = subtract_or_zero(spans->recent_count, RECENT_SAMPLES);
-    for (uint64_t i = MAX(ledger->samples_seen, oldest); i < spans->recent_count; i++) {
-        const struct recent_sample *sample = &spans->recent[i % RECENT_SAMPLES];
-        const struct tree_node *node = &spans->tree->nodes.items[sample->node];
-        uint64_t key = (uint64_t)node->thread << 32 | node->function;
+    struct map new_us = {0};
+    for (uint64_t i = MAX(ledger->samples_seen, recent_samples_oldest(recent)); i < recent->count;
+         i++) {
+        const struct recent_sample *sample = recent_samples_get(recent, i);
+        const struct tree_node *node = &recent->tree->nodes.items[sample->node];
         if (i == 0)
-            ledger->sampled_from_ns =
-                subtract_or_zero(sample->time_us, sample->weight_us) * NS_PER_US;
+            ledger->sampled_from_ns = recent_sample_start_us(sample) * NS_PER_US;
         if (!sample->blocked && node->function)
-            *MUST(map_insert(&ledger->new_function_us, key)) += sample->weight_us;
+            *MUST(map_insert(&new_us, (uint64_t)node->thread << 32 | node->function)) +=
+                sample->weight_us;
     }
-    ledger->samples_seen = spans->recent_count;
-    ledger->sampled_until_ns = spans->latest_us * NS_PER_US;
+    ledger->samples_seen = recent->count;
+    ledger->sampled_until_ns = recent->latest_us * NS_PER_US;
 
-    MAP_FOR_EACH (entry, &ledger->new_function_us)
+    MAP_FOR_EACH (entry, &new_us)
         add_gain(ledger,
                  find_account(ledger, LEDGER_FUNCTION, (uint32_t)entry->key, entry->key >> 32), 0,
                  entry->value * NS_PER_US);
-    map_clear(&ledger->new_function_us);
+    map_finish(&new_us);
 }
 
-void ledger_advance(struct ledger *ledger, const struct profile *profile)
+void ledger_advance(struct ledger *ledger, struct profile *profile)
 {
     advance_cpu(ledger, &profile->cpu);
     advance_zones(ledger, &profile->zones);
-    advance_gpu(ledger, profile);
-    advance_functions(ledger, samples_spans(profile->samples));
+    advance_gpu(ledger, &profile->gpu, &profile->detail);
+    advance_functions(ledger, samples_recent(profile->samples));
 }
 
 void ledger_finish(struct ledger *ledger)
@@ -101,7 +122,6 @@ void ledger_finish(struct ledger *ledger)
     ARRAY_FINISH(&ledger->accounts);
     ARRAY_FINISH(&ledger->gains);
     map_finish(&ledger->accounts_by_key);
-    map_finish(&ledger->new_function_us);
 }
 
 struct ledger_names ledger_names_of(const struct ledger_account *account,

@@ -39,12 +39,18 @@ struct ledger {
 
     uint64_t sampled_from_ns, sampled_until_ns; /* of all samples so far */
 
-    struct map accounts_by_key, new_function_us;
+    struct map accounts_by_key;
     uint64_t samples_seen;
 };
 
-/* Appends a gain for each account that has grown since the last call. */
-void ledger_advance(struct ledger *ledger, const struct profile *profile);
+/* Appends a gain for each account that has grown since the last call. A profile can have one
+ * ledger. */
+void ledger_advance(struct ledger *ledger, struct profile *profile);
+
+/* NULL for one that has never gained anything. */
+const struct ledger_account *ledger_find(const struct ledger *ledger, enum ledger_kind kind,
+                                         size_t place, size_t thread);
+
 void ledger_finish(struct ledger *ledger);
 
 /* Each string is the profile's, or "" where it does not apply. A pipeline's name is its label. */

@@ -9,30 +9,20 @@
 
 #define STEADY_DEVIATION 0.08
 
-static void add_sampled(struct load *load, size_t thread, struct activity_sum part)
+static void add_sampled(void *context, uint32_t thread, struct activity_sum part)
 {
+    struct load *load = context;
     if (part.running_ms == 0 && part.asleep_ms == 0)
         return;
-    ARRAY_FOR_EACH (sampled, &load->sampled) {
-        if (sampled->thread == thread) {
-            sampled->sum.running_ms += part.running_ms;
-            sampled->sum.asleep_ms += part.asleep_ms;
-            sampled->sum.awake_ms += part.awake_ms;
-            return;
-        }
-    }
-    MUST(ARRAY_PUSH(&load->sampled, (struct sampled_load){thread, part}));
+    size_t place =
+        PLACE_OF(&load->sampled_by_thread, thread, &load->sampled, (struct sampled_load){thread});
+    struct activity_sum *sum = &load->sampled.items[place].sum;
+    sum->running_ms += part.running_ms;
+    sum->asleep_ms += part.asleep_ms;
+    sum->awake_ms += part.awake_ms;
 }
 
-static void add_stretch(struct load *load, const struct profile *profile, uint64_t start_ns,
-                        uint64_t end_ns)
-{
-    const struct activity *activity = &profile->activity;
-    for (size_t i = 0; i < activity->threads.count && start_ns < end_ns; i++)
-        add_sampled(load, i, activity_between(&activity->threads.items[i], start_ns, end_ns));
-}
-
-void load_init(struct load *load, const struct profile *profile, const struct window *window)
+void load_init(struct load *load, struct profile *profile, const struct window *window)
 {
     *load = (struct load){0};
     float *times_ms = MUST(calloc(window->frame_count + 1, sizeof *times_ms));
@@ -44,12 +34,12 @@ void load_init(struct load *load, const struct profile *profile, const struct wi
         times_ms[load->mix.count] = (float)ms_of(frame->duration_ns);
         frame_mix_add_frame(&load->mix, profile, frame);
         if (frame_start_ns(frame) != end_ns) {
-            add_stretch(load, profile, start_ns, end_ns);
+            activity_between(profile, start_ns, end_ns, add_sampled, load);
             start_ns = frame_start_ns(frame);
         }
         end_ns = frame->end_ns;
     }
-    add_stretch(load, profile, start_ns, end_ns);
+    activity_between(profile, start_ns, end_ns, add_sampled, load);
 
     size_t count = load->mix.count;
     double median_ms = count ? order_select(times_ms, count, count / 2) : 0;
@@ -85,5 +75,6 @@ void load_finish(struct load *load)
 {
     frame_mix_finish(&load->mix);
     ARRAY_FINISH(&load->sampled);
+    map_finish(&load->sampled_by_thread);
     *load = (struct load){0};
 }

@@ -1,5 +1,7 @@
 #include "analysis/profile.h"
 
+#include <inttypes.h>
+
 #include "analysis/must.h"
 #include "analysis/warnings.h"
 #include "util/text.h"
@@ -18,8 +20,7 @@ static bool dispatch(struct profile *profile, const struct record *record)
         return run_info_add(&profile->run, record, profile_includes_slice(profile));
     if (kind >= RECORD_FIRST_OF_ZONES && kind <= RECORD_LAST_OF_ZONES)
         return zones_add(profile, record);
-    if (kind == RECORD_FRAME)
-        zones_end_frame(profile, record);
+
     if (kind == RECORD_FRAME || kind == RECORD_THREAD_FRAME)
         return frame_table_add(profile, record);
     if (kind < RECORD_GPU_QUEUE)
@@ -37,7 +38,11 @@ static bool dispatch(struct profile *profile, const struct record *record)
 
 void profile_add(struct profile *profile, const struct record *record)
 {
-    profile->malformed_records += !dispatch(profile, record);
+    if (profile->allowance.refusal)
+        return;
+    profile->allowance.file_bytes = record->offset;
+    if (!dispatch(profile, record) && profile->malformed_records++ == 0)
+        profile->first_malformed = (struct record){record->kind, .offset = record->offset};
     if (record->kind == RECORD_SLICE)
         hitches_settle(profile);
 }
@@ -52,6 +57,15 @@ enum capture_status profile_read(struct profile *profile, struct capture_reader 
     if (status == CAPTURE_DAMAGED)
         profile->damaged_at = reader->offset;
     return status;
+}
+
+bool profile_tell_refusal(const struct profile *profile, struct text *why)
+{
+    if (profile->allowance.refusal)
+        text_append(why,
+                    "refused at byte %" PRIu64 ": it %s, so drawprof did not write it this way",
+                    profile->allowance.file_bytes, profile->allowance.refusal);
+    return profile->allowance.refusal;
 }
 
 void profile_warn(struct profile *profile, const char *format, ...)
@@ -74,9 +88,14 @@ void profile_advance(struct profile *profile)
         profile->end_ns = cpu->windows.items[cpu->windows.count - 1].end_ns;
     }
     gpu_update(&profile->gpu);
+
+    /* What has not settled is judged again at each call, which is not the capture's fault. */
+    struct allowance before = profile->allowance;
     hitches_advance(profile);
     frame_table_advance(profile);
     verdicts_advance(profile);
+    before.refusal = profile->allowance.refusal;
+    profile->allowance = before;
 }
 
 void profile_update(struct profile *profile)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analysis/allowance.h"
 #include "analysis/cpu.h"
 #include "analysis/frame_table.h"
 #include "analysis/gpu.h"
@@ -30,8 +31,10 @@ struct profile {
     struct hitches hitches;
     struct verdicts verdicts;
 
+    struct allowance allowance; /* once it has a refusal, the figures are wrong: show only that */
     uint64_t malformed_records;
-    uint64_t damaged_at; /* where in the file reading had to stop, or 0 */
+    struct record first_malformed; /* its kind and offset */
+    uint64_t damaged_at;           /* where in the file reading had to stop, or 0 */
 
     /* Filled by profile_update. */
     uint64_t start_ns, end_ns; /* the range, as far as the capture covers it */
@@ -51,6 +54,9 @@ void profile_advance(struct profile *profile);
 /* That, and all that depends on the whole: the run's verdict, statistics, rankings, warnings. */
 void profile_update(struct profile *profile);
 void profile_finish(struct profile *profile);
+
+/* Appends why the capture is refused, or returns false if it is not. */
+bool profile_tell_refusal(const struct profile *profile, struct text *why);
 
 /* For use during profile_update. A warning is a whole sentence. */
 void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);

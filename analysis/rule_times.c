@@ -1,84 +1,86 @@
 #include "analysis/rule_times.h"
 
+#include <string.h>
+
+#include "analysis/must.h"
+#include "util/search.h"
+
 enum {
     BUCKET_US = 100000,
     MAX_BUCKETS_PER_SAMPLE = 32,
+    MAX_LATENESS_BUCKETS = 64,
 };
 
 void rule_times_finish(struct rule_times *times)
 {
-    ARRAY_FOR_EACH (series, &times->series) {
-        ARRAY_FINISH(&series->buckets);
-        ARRAY_FINISH(&series->us);
-    }
+    ARRAY_FOR_EACH (series, &times->series)
+        ARRAY_FINISH(series);
     ARRAY_FINISH(&times->series);
-    map_finish(&times->series_by_tid);
+    map_finish(&times->series_by_key);
 }
 
-static size_t count_buckets_before(const struct rule_series *series, uint64_t bucket)
+static uint64_t key_of(uint32_t tid, uint32_t stage)
 {
-    size_t low = 0, high = series->buckets.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (series->buckets.items[middle] < bucket)
-            low = middle + 1;
-        else
-            high = middle;
+    return (uint64_t)tid << 32 | stage;
+}
+
+static uint64_t total_before_us(const rule_series *series, size_t place)
+{
+    return place ? series->items[place - 1].total_us : 0;
+}
+
+/* A thread's samples come nearly in order. A very late one counts for a later bucket. */
+static size_t find_or_add_bucket(rule_series *series, uint64_t number)
+{
+    size_t place = series->count;
+    for (; place > 0 && series->items[place - 1].number >= number; place--) {
+        if (series->items[place - 1].number == number ||
+            series->count - place == MAX_LATENESS_BUCKETS)
+            return place - 1;
     }
-    return low;
-}
-
-/* A thread's samples come nearly in order. A late one goes to the next bucket that there is. */
-static uint32_t *find_row(struct rule_series *series, uint64_t bucket, uint32_t stage_count)
-{
-    size_t count = series->buckets.count;
-    size_t index = count && series->buckets.items[count - 1] == bucket
-                       ? count - 1
-                       : count_buckets_before(series, bucket);
-    if (index == count && (!ARRAY_AT(&series->us, (count + 1) * stage_count - 1) ||
-                           !ARRAY_PUSH(&series->buckets, bucket)))
-        return NULL;
-    return series->us.items + index * stage_count;
+    MUST(ARRAY_RESERVE(series, series->count + 1));
+    memmove(series->items + place + 1, series->items + place,
+            (series->count++ - place) * sizeof *series->items);
+    series->items[place] = (struct rule_bucket){number, total_before_us(series, place)};
+    return place;
 }
 
 void rule_times_add(struct rule_times *times, uint32_t tid, uint32_t stage,
                     const struct sample *sample)
 {
-    uint64_t *number = map_insert(&times->series_by_tid, tid);
-    if (number && !*number && ARRAY_AT(&times->series, times->series.count))
-        *number = times->series.count;
-    if (!number || !*number)
-        return;
+    size_t place =
+        PLACE_OF(&times->series_by_key, key_of(tid, stage), &times->series, (rule_series){0});
+    rule_series *series = &times->series.items[place];
 
     uint64_t start_us = subtract_or_zero(sample->time_us, sample->weight_us);
     for (int i = 1; start_us < sample->time_us; i++) {
-        uint64_t bucket = start_us / BUCKET_US, us = sample->time_us - start_us;
+        uint64_t us = sample->time_us - start_us;
         if (i < MAX_BUCKETS_PER_SAMPLE)
             us = MIN(us, BUCKET_US - start_us % BUCKET_US);
-        uint32_t *row = find_row(&times->series.items[*number - 1], bucket, times->stage_count);
-        if (row)
-            row[stage - 1] += (uint32_t)us;
+        for (size_t k = find_or_add_bucket(series, start_us / BUCKET_US); k < series->count; k++)
+            series->items[k].total_us += us;
         start_us += us;
     }
 }
 
-void rule_times_sum(const struct rule_times *times, uint32_t tid, uint64_t start_ns,
-                    uint64_t end_ns, uint64_t *ns)
+/* A bucket's time is taken to be spread evenly over it. */
+static uint64_t total_until_ns(const rule_series *series, uint64_t time_ns)
 {
-    const uint64_t *number = map_find(&times->series_by_tid, tid);
-    if (!number || !*number)
-        return;
-    const struct rule_series *series = &times->series.items[*number - 1];
-    uint64_t start_us = start_ns / NS_PER_US, end_us = end_ns / NS_PER_US;
-    for (size_t i = count_buckets_before(series, start_us / BUCKET_US); i < series->buckets.count;
-         i++) {
-        uint64_t bucket_us = series->buckets.items[i] * BUCKET_US;
-        if (bucket_us >= end_us)
-            break;
-        uint64_t overlap_us =
-            subtract_or_zero(MIN(end_us, bucket_us + BUCKET_US), MAX(start_us, bucket_us));
-        for (uint32_t stage = 0; stage < times->stage_count; stage++)
-            ns[stage] += series->us.items[i * times->stage_count + stage] * NS_PER_US * overlap_us /
-                         BUCKET_US;
-    }
+    uint64_t time_us = time_ns / NS_PER_US;
+    size_t count = SEARCH_COUNT_UP_TO(series, time_us / BUCKET_US);
+    uint64_t total_ns = total_before_us(series, count) * NS_PER_US;
+    if (count == 0 || series->items[count - 1].number < time_us / BUCKET_US)
+        return total_ns;
+    uint64_t own_ns = total_ns - total_before_us(series, count - 1) * NS_PER_US;
+    return total_ns - own_ns * (BUCKET_US - time_us % BUCKET_US) / BUCKET_US;
+}
+
+uint64_t rule_times_ns(const struct rule_times *times, uint32_t tid, uint32_t stage,
+                       uint64_t start_ns, uint64_t end_ns)
+{
+    const uint64_t *place = map_find(&times->series_by_key, key_of(tid, stage));
+    if (!place)
+        return 0;
+    const rule_series *series = &times->series.items[*place - 1];
+    return subtract_or_zero(total_until_ns(series, end_ns), total_until_ns(series, start_ns));
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/lifetimes.h"
 #include "analysis/must.h"
 #include "util/hash.h"
 
@@ -55,7 +54,7 @@ static void take_gains(struct run_costs *costs)
 }
 
 /* A slice counts once a frame has ended after it, which proves that it was not shut-down. */
-void run_costs_follow(struct run_costs *costs, const struct profile *profile)
+void run_costs_follow(struct run_costs *costs, struct profile *profile)
 {
     uint64_t end_ns = profile->cpu.slice_start_ns;
     size_t frames = profile->frames.all.count;
@@ -130,7 +129,7 @@ static void merge_app(struct run_costs *costs, struct merged_sums *merged,
         struct rule_stage_time claims[STAGE_RULES_MAX_STAGES];
         size_t count =
             samples_rule_stages(profile->samples, thread->tid, edges_ns[batch], edges_ns[batch + 1],
-                                (uint64_t)MIN(app.ms[batch] * NS_PER_MS, 1e19), claims);
+                                whole_number_of(app.ms[batch] * NS_PER_MS), claims);
         for (size_t i = 0; i < count; i++) {
             struct batch_sums part = {0};
             part.ms[batch] = ms_of(claims[i].ns);
@@ -221,42 +220,77 @@ static void add_frame_figures(struct run_costs *costs, const struct profile *pro
     }
 }
 
-static void add_frame_stages(struct run_costs *costs, const struct profile *profile,
-                             const struct frame_batches *batches)
+/* Only for the stages that a thread has time or draws in. */
+struct stage_sums {
+    ARRAY(struct batch_sums) sums;
+    struct map places; /* by a thread's place * STAGE_COUNT + the stage */
+};
+
+static struct batch_sums *stage_sums_of(struct stage_sums *stages, uint32_t thread,
+                                        enum stage stage)
 {
-    size_t thread_count = profile->cpu.threads.count;
-    struct batch_sums(*sums)[STAGE_COUNT] = MUST(calloc(thread_count + 1, sizeof *sums));
-    struct lifetime *lifetimes = lifetimes_of(profile);
-    const struct frame *all = profile->frames.all.items;
+    size_t place = PLACE_OF(&stages->places, (uint64_t)thread * STAGE_COUNT + stage, &stages->sums,
+                            (struct batch_sums){0});
+    return &stages->sums.items[place];
+}
+
+static void sum_parts(struct stage_sums *stages, const struct frame_table *table,
+                      const struct frame_batches *batches)
+{
     for (size_t batch = 0; batch < batches->sizes.end; batch++) {
         const struct frame *first = &batches->frames[batches->starts[batch]];
         const struct frame *last = &batches->frames[batches->starts[batch + 1] - 1];
         for (size_t k = first->first_thread; k < last->first_thread + last->thread_count; k++) {
-            const struct frame_thread *part = &profile->frames.threads.items[k];
-            for (int stage = 0; stage < STAGE_COUNT; stage++)
-                sums[part->thread][stage].ms[batch] += part->stage_ms[stage];
-            sums[part->thread][STAGE_DRAW].counts[batch] += part->draws;
+            const struct frame_thread *part = &table->threads.items[k];
+            for (int stage = 0; stage < STAGE_COUNT; stage++) {
+                if (part->stage_ms[stage] > 0)
+                    stage_sums_of(stages, part->thread, stage)->ms[batch] += part->stage_ms[stage];
+            }
+            if (part->draws)
+                stage_sums_of(stages, part->thread, STAGE_DRAW)->counts[batch] += part->draws;
         }
-        for (size_t thread = 0; thread < thread_count; thread++)
-            sums[thread][STAGE_APP].ms[batch] +=
-                lifetime_slept_ms(&lifetimes[thread], &profile->frames, (size_t)(first - all),
-                                  (size_t)(last - all) + 1);
     }
-    free(lifetimes);
+}
+
+static void sum_sleeps(struct stage_sums *stages, const struct frame_table *table,
+                       const struct frame_batches *batches)
+{
+    size_t start_up = (size_t)(batches->frames - table->all.items);
+    ARRAY_FOR_EACH (sleep, &table->sleeps) {
+        struct batch_sums *app = stage_sums_of(stages, sleep->thread, STAGE_APP);
+        for (size_t batch = 0; batch < batches->sizes.end; batch++) {
+            size_t end = MIN(sleep->end, start_up + batches->starts[batch + 1]);
+            for (size_t i = MAX(sleep->first, start_up + batches->starts[batch]); i < end; i++)
+                app->ms[batch] += ms_of(table->all.items[i].duration_ns);
+        }
+    }
+}
+
+static void add_frame_stages(struct run_costs *costs, const struct profile *profile,
+                             const struct frame_batches *batches)
+{
+    struct stage_sums stages = {0};
+    sum_parts(&stages, &profile->frames, batches);
+    sum_sleeps(&stages, &profile->frames, batches);
 
     struct merged_sums merged = {.first = costs->all.count};
-    for (size_t place = 0; place < thread_count; place++) {
-        const struct cpu_thread *thread = &profile->cpu.threads.items[place];
-        merge_app(costs, &merged, profile, thread, sums[place][STAGE_APP], batches->edges_ns,
-                  batches->sizes.end);
-        for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++) {
+    for (uint64_t key = 0; key < (uint64_t)profile->cpu.threads.count * STAGE_COUNT; key++) {
+        const uint64_t *place = map_find(&stages.places, key);
+        if (!place)
+            continue;
+        const struct cpu_thread *thread = &profile->cpu.threads.items[key / STAGE_COUNT];
+        const struct batch_sums *sums = &stages.sums.items[*place - 1];
+        enum stage stage = key % STAGE_COUNT;
+        if (stage == STAGE_APP)
+            merge_app(costs, &merged, profile, thread, *sums, batches->edges_ns,
+                      batches->sizes.end);
+        else
             merge(costs, &merged,
-                  (struct run_cost){{SUBJECT_STAGE, {stage_name(stage), "", thread->name}}},
-                  &sums[place][stage]);
-        }
+                  (struct run_cost){{SUBJECT_STAGE, {stage_name(stage), "", thread->name}}}, sums);
     }
     estimate_merged(costs, &merged, &batches->sizes, NULL);
-    free(sums);
+    ARRAY_FINISH(&stages.sums);
+    map_finish(&stages.places);
 }
 
 /* How many frames had passed at that time, with the fraction of the one in progress. */

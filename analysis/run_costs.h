@@ -54,7 +54,7 @@ struct run_costs {
 void run_costs_init(struct run_costs *costs);
 
 /* Call it after each record that the profile takes. */
-void run_costs_follow(struct run_costs *costs, const struct profile *profile);
+void run_costs_follow(struct run_costs *costs, struct profile *profile);
 
 /* Call it once, after profile_update. Without `per_frame` the figures are per second. */
 void run_costs_settle(struct run_costs *costs, const struct profile *profile, bool per_frame);

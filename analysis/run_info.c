@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "analysis/must.h"
+#include "util/search.h"
 #include "util/text.h"
 
 static uint32_t add_text(struct string_set *set, const char *text)
@@ -22,6 +23,18 @@ const char *run_info_name(const struct run_info *run, uint32_t id)
 {
     const uint64_t *text = map_find(&run->names, id);
     return text ? string_set_get(&run->texts, (uint32_t)*text) : "(unnamed)";
+}
+
+static uint64_t standstill_until_ns(const struct run_info *run, uint64_t time_ns)
+{
+    size_t count = SEARCH_COUNT_UP_TO(&run->standstills, time_ns);
+    const struct standstill *last = count ? &run->standstills.items[count - 1] : NULL;
+    return last ? last->total_ns - subtract_or_zero(last->end_ns, time_ns) : 0;
+}
+
+uint64_t run_info_standstill_ns(const struct run_info *run, uint64_t start_ns, uint64_t end_ns)
+{
+    return subtract_or_zero(standstill_until_ns(run, end_ns), standstill_until_ns(run, start_ns));
 }
 
 const char *run_info_program(const struct run_info *run)
@@ -51,7 +64,7 @@ static bool add_process(struct run_info *run, const struct record *record)
 static bool add_name(struct run_info *run, const struct record *record)
 {
     struct name_record name;
-    if (!record_decode(record, name_record_code, &name))
+    if (!record_decode(record, name_record_code, &name) || name.id >= CAPTURE_LABEL_LIMIT)
         return false;
     uint32_t text = add_text(&run->texts, name.text);
     *MUST(map_insert(&run->names, name.id)) = text;
@@ -76,6 +89,21 @@ static bool add_tally(uint64_t *sums, uint32_t count, const struct record *recor
     return true;
 }
 
+static bool add_standstill(struct run_info *run, const struct record *record)
+{
+    struct standstill_record given;
+    if (!record_decode(record, standstill_record_code, &given))
+        return false;
+    size_t count = run->standstills.count;
+    struct standstill last = count ? run->standstills.items[count - 1] : (struct standstill){0};
+    uint64_t start_ns = MAX(given.start_ns, last.end_ns),
+             end_ns = given.start_ns + given.duration_ns;
+    return start_ns < end_ns &&
+           MUST(ARRAY_PUSH(
+               &run->standstills,
+               (struct standstill){start_ns, end_ns, last.total_ns + end_ns - start_ns}));
+}
+
 bool run_info_add(struct run_info *run, const struct record *record, bool slice_is_included)
 {
     switch (record->kind) {
@@ -91,6 +119,8 @@ bool run_info_add(struct run_info *run, const struct record *record, bool slice_
         return add_tally(run->drops, DROP_KIND_COUNT, record, slice_is_included);
     case RECORD_COST:
         return add_tally(run->costs_ns, COST_KIND_COUNT, record, slice_is_included);
+    case RECORD_STANDSTILL:
+        return add_standstill(run, record);
     case RECORD_END:
         return run->complete = record_decode(record, end_record_code, &run->end);
     default:
@@ -100,6 +130,7 @@ bool run_info_add(struct run_info *run, const struct record *record, bool slice_
 
 void run_info_finish(struct run_info *run)
 {
+    ARRAY_FINISH(&run->standstills);
     string_set_finish(&run->notes);
     string_set_finish(&run->unknown_commands);
     string_set_finish(&run->texts);

@@ -100,6 +100,9 @@ static void warn_of_rules(struct profile *profile, const struct sample_summary *
     const struct tree_module *stripped = find_stripped_module(tree);
     if (!summary->has_run || tree->functions.count == 1)
         profile_warn(profile, "Stage rules need stack samples, and there are none.");
+    else if (tree->match_steps_left == 0)
+        profile_warn(profile, "The stage rules take too long to match, so later functions were not "
+                              "matched; give fewer or simpler ones with --stages.");
     else if (stripped)
         profile_warn(
             profile,

@@ -5,7 +5,7 @@
 #include "analysis/must.h"
 #include "analysis/profile.h"
 #include "analysis/rule_times.h"
-#include "analysis/sample_spans.h"
+
 #include "analysis/sample_warnings.h"
 #include "analysis/stack_memo.h"
 #include "stacks/debug_files.h"
@@ -22,8 +22,9 @@ struct samples {
     struct call_tree tree;
     struct stack_decoder decoder;
     struct stack_memo memo;
+    uint32_t next_location, next_call; /* the numbers after those that were last defined */
     struct debug_files debug_files;
-    struct sample_spans spans;
+    struct recent_samples recent;
     struct rule_times rule_times;
 
     struct sampler_record sampler;
@@ -43,7 +44,7 @@ struct samples *samples_create(const struct profile_options *options)
     samples->debug_files = (struct debug_files){&samples->tree, options->debug_dir};
     samples->decoder =
         (struct stack_decoder){&samples->tree, debug_files_find_symbols, &samples->debug_files};
-    samples->spans.tree = &samples->tree;
+    samples->recent.tree = &samples->tree;
     MUST(call_tree_init(&samples->tree,
                         options->stage_rules ? options->stage_rules : &samples->captured_rules,
                         MAX_NODES));
@@ -57,7 +58,7 @@ void samples_destroy(struct samples *samples)
     ARRAY_FINISH(&samples->busy_unsampled);
     map_finish(&samples->unsampled_by_tid);
     rule_times_finish(&samples->rule_times);
-    sample_spans_finish(&samples->spans);
+    recent_samples_finish(&samples->recent);
     debug_files_finish(&samples->debug_files);
     stack_memo_finish(&samples->memo);
     stack_decoder_finish(&samples->decoder);
@@ -97,7 +98,7 @@ static void count_sample(struct samples *samples, struct decoded_stack stack,
 {
     uint32_t index = stack.node;
     call_tree_add_time(&samples->tree, index, sample);
-    sample_spans_add(&samples->spans, index, sample);
+    recent_samples_add(&samples->recent, index, sample);
     samples->summary.counts[sample->state]++;
     samples->summary.us[sample->state] += sample->weight_us;
     samples->summary.stall_us += sample->stall ? sample->weight_us : 0;
@@ -105,16 +106,14 @@ static void count_sample(struct samples *samples, struct decoded_stack stack,
     const struct tree_node *node = &samples->tree.nodes.items[index];
     if (sample->leaf)
         count_stack(samples, node->thread, stack.place, sample);
-    if (node->rule_stage && sample->stage == STAGE_APP) {
-        samples->rule_times.stage_count = stage_rules_stage_count(samples->tree.rules);
+    if (node->rule_stage && sample->stage == STAGE_APP)
         rule_times_add(&samples->rule_times, samples->tree.threads.items[node->thread].tid,
                        node->rule_stage, sample);
-    }
 }
 
 static bool add_samples(struct samples *samples, struct samples_record *batch)
 {
-    struct decoded_stack stacks[SAMPLE_BATCH_SIZE] = {0};
+    struct decoded_stack stacks[SAMPLE_BATCH_SIZE];
     for (uint32_t i = 0; i < batch->count; i++)
         clip_to_range(samples, &batch->samples[i]);
     stack_memo_decode(&samples->memo, &samples->decoder, batch, stacks);
@@ -151,10 +150,11 @@ static bool add_rule(struct samples *samples, const struct stage_rule_record *ru
             stage_rules_add(&samples->captured_rules, stage, rule->pattern));
 }
 
-static bool renumber(struct samples *samples, uint32_t first_id, size_t defined)
+static bool renumber(struct samples *samples, uint32_t *next_id, uint32_t first_id, uint32_t count)
 {
-    if (first_id <= defined)
-        stack_memo_forget(&samples->memo);
+    if (first_id < *next_id)
+        stack_memo_finish(&samples->memo);
+    *next_id = first_id + count;
     return true;
 }
 
@@ -186,11 +186,12 @@ bool samples_add(struct samples *samples, const struct record *record)
                stack_decoder_add_function(decoder, &as.function);
     case RECORD_LOCATIONS:
         return record_decode(record, locations_record_code, &as) &&
-               renumber(samples, as.locations.first_id, decoder->locations.count) &&
+               renumber(samples, &samples->next_location, as.locations.first_id,
+                        as.locations.count) &&
                stack_decoder_add_locations(decoder, &as.locations);
     case RECORD_CALLS:
         return record_decode(record, calls_record_code, &as) &&
-               renumber(samples, as.calls.first_id, decoder->calls.count) &&
+               renumber(samples, &samples->next_call, as.calls.first_id, as.calls.count) &&
                stack_decoder_add_calls(decoder, &as.calls);
     case RECORD_SAMPLED_THREAD:
         return record_decode(record, sampled_thread_record_code, &as) &&
@@ -230,9 +231,9 @@ const struct call_tree *samples_tree(const struct samples *samples)
     return &samples->tree;
 }
 
-struct sample_spans *samples_spans(struct samples *samples)
+const struct recent_samples *samples_recent(const struct samples *samples)
 {
-    return &samples->spans;
+    return &samples->recent;
 }
 
 static int compare_unsampled(const void *left, const void *right)
@@ -305,14 +306,14 @@ size_t samples_rule_stages(const struct samples *samples, uint32_t tid, uint64_t
                            struct rule_stage_time stages[STAGE_RULES_MAX_STAGES])
 {
     uint64_t ns[STAGE_RULES_MAX_STAGES] = {0}, claimed_ns = 0;
-    rule_times_sum(&samples->rule_times, tid, start_ns, end_ns, ns);
-    for (size_t i = 0; i < COUNT_OF(ns); i++)
-        claimed_ns += ns[i];
+    uint32_t stage_count = stage_rules_stage_count(samples->tree.rules);
+    for (uint32_t i = 0; i < stage_count; i++)
+        claimed_ns += ns[i] = rule_times_ns(&samples->rule_times, tid, i + 1, start_ns, end_ns);
 
     size_t count = 0;
-    for (uint32_t i = 0; i < COUNT_OF(ns); i++) {
+    for (uint32_t i = 0; i < stage_count; i++) {
         if (claimed_ns > app_ns)
-            ns[i] = (uint64_t)((double)ns[i] / (double)claimed_ns * (double)app_ns);
+            ns[i] = whole_number_of((double)ns[i] / (double)claimed_ns * (double)app_ns);
         if (ns[i])
             stages[count++] = (struct rule_stage_time){
                 string_set_get(&samples->tree.rules->stages, i + 1), ns[i]};

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/options.h"
+#include "analysis/recent_samples.h"
 #include "capture/reader.h"
 #include "stacks/call_tree.h"
 
@@ -87,5 +88,5 @@ size_t samples_rule_stages(const struct samples *samples, uint32_t tid, uint64_t
                            uint64_t end_ns, uint64_t app_ns,
                            struct rule_stage_time stages[STAGE_RULES_MAX_STAGES]);
 
-/* The samples of chosen stretches of time, such as slow frames: see sample_spans.h. */
-struct sample_spans *samples_spans(struct samples *samples);
+/* For the stacks of chosen stretches of time, such as slow frames. */
+const struct recent_samples *samples_recent(const struct samples *samples);

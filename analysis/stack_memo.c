@@ -6,54 +6,90 @@
 #include "util/hash.h"
 
 enum {
-    ENTRIES = 1 << 18
+    FIRST_CAPACITY = 4 * SAMPLE_BATCH_SIZE,
+    MAX_CAPACITY = 1 << 20,
+};
+
+struct memo_key {
+    uint32_t caller;
+    uint32_t leaf; /* doubled, plus one if the stack is whole; 0 in a free entry */
+    uint32_t thread;
 };
 
 struct memo_entry {
-    uint32_t caller, leaf, thread;
-    uint32_t tag; /* the generation, and whether the stack is whole */
+    struct memo_key key;
     struct decoded_stack stack;
 };
 
-static struct memo_entry *entry_of(const struct stack_memo *memo, const struct sample *sample)
+static struct memo_key key_of(const struct sample *sample)
 {
-    uint64_t key = (uint64_t)sample->caller * UINT64_C(0x100000001b3) + sample->leaf +
-                   ((uint64_t)sample->thread << 48);
-    return &memo->entries[hash_spread(key) % ENTRIES];
+    return (struct memo_key){sample->caller, sample->leaf * 2 + (sample->end == STACK_END_ROOT),
+                             sample->thread};
+}
+
+static size_t home_of(const struct stack_memo *memo, struct memo_key key)
+{
+    uint64_t mixed = key.caller * UINT64_C(0x100000001b3) + key.leaf + ((uint64_t)key.thread << 48);
+    return hash_spread(mixed) & (memo->capacity - 1);
+}
+
+/* The entry that holds the key, or the free one where it belongs. */
+static inline struct memo_entry *probe(const struct stack_memo *memo, struct memo_key key)
+{
+    for (size_t i = home_of(memo, key);; i = (i + 1) & (memo->capacity - 1)) {
+        const struct memo_key *held = &memo->entries[i].key;
+        if ((held->leaf == key.leaf && held->caller == key.caller && held->thread == key.thread) ||
+            !held->leaf)
+            return &memo->entries[i];
+    }
+}
+
+/* Keeps it at most half full. At its largest it starts again. */
+static void make_room_for_batch(struct stack_memo *memo)
+{
+    if (2 * (memo->count + SAMPLE_BATCH_SIZE) <= memo->capacity)
+        return;
+    if (memo->capacity == MAX_CAPACITY)
+        stack_memo_finish(memo);
+    size_t capacity = MAX(4 * memo->capacity, FIRST_CAPACITY);
+    struct stack_memo larger = {MUST(calloc(capacity, sizeof *memo->entries)), capacity,
+                                memo->count};
+    for (size_t i = 0; i < memo->capacity; i++) {
+        if (memo->entries[i].key.leaf)
+            *probe(&larger, memo->entries[i].key) = memo->entries[i];
+    }
+    free(memo->entries);
+    *memo = larger;
 }
 
 static struct decoded_stack decode(struct stack_memo *memo, struct stack_decoder *decoder,
                                    const struct sample *sample)
 {
-    if (!sample->leaf)
+    if (!sample->leaf || sample->leaf >= SAMPLE_ID_LIMIT)
         return (struct decoded_stack){stack_decoder_node(decoder, sample)};
-    struct memo_entry *entry = entry_of(memo, sample);
-    uint32_t tag = memo->generation << 1 | (sample->end == STACK_END_ROOT);
-    if (entry->stack.node && entry->caller == sample->caller && entry->leaf == sample->leaf &&
-        entry->thread == sample->thread && entry->tag == tag)
+    struct memo_entry *entry = probe(memo, key_of(sample));
+    if (entry->key.leaf)
         return entry->stack;
 
     uint32_t node = stack_decoder_node(decoder, sample);
-    const struct place *place = node ? stack_decoder_leaf(decoder, sample) : NULL;
-    *entry = (struct memo_entry){sample->caller,
-                                 sample->leaf,
-                                 sample->thread,
-                                 tag,
+    if (!node)
+        return (struct decoded_stack){0};
+    const struct place *place = stack_decoder_leaf(decoder, sample);
+    *entry = (struct memo_entry){key_of(sample),
                                  {node, place ? (uint32_t)(place - decoder->places.items) + 1 : 0}};
+    memo->count++;
     return entry->stack;
 }
 
 void stack_memo_decode(struct stack_memo *memo, struct stack_decoder *decoder,
                        const struct samples_record *batch, struct decoded_stack *stacks)
 {
-    if (!memo->entries)
-        memo->entries = MUST(calloc(ENTRIES, sizeof *memo->entries));
+    make_room_for_batch(memo);
     for (uint32_t i = 0; i < batch->count; i++)
-        __builtin_prefetch(entry_of(memo, &batch->samples[i]));
+        __builtin_prefetch(&memo->entries[home_of(memo, key_of(&batch->samples[i]))]);
     for (uint32_t i = 0; i < batch->count; i++) {
-        if (batch->samples[i].weight_us == 0)
-            continue;
-        stacks[i] = decode(memo, decoder, &batch->samples[i]);
+        stacks[i] = batch->samples[i].weight_us ? decode(memo, decoder, &batch->samples[i])
+                                                : (struct decoded_stack){0};
         __builtin_prefetch(&decoder->tree->nodes.items[stacks[i].node].thread);
         __builtin_prefetch(&decoder->tree->nodes.items[stacks[i].node].all);
         if (stacks[i].place)
@@ -61,12 +97,8 @@ void stack_memo_decode(struct stack_memo *memo, struct stack_decoder *decoder,
     }
 }
 
-void stack_memo_forget(struct stack_memo *memo)
-{
-    memo->generation++;
-}
-
 void stack_memo_finish(struct stack_memo *memo)
 {
     free(memo->entries);
+    *memo = (struct stack_memo){0};
 }

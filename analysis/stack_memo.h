@@ -14,13 +14,12 @@ struct decoded_stack {
 /* All zero is empty. */
 struct stack_memo {
     struct memo_entry *entries;
-    uint32_t generation;
+    size_t capacity, count;
 };
 
 /* Gives each sample with a weight its stack, and starts to fetch that node and place. */
 void stack_memo_decode(struct stack_memo *memo, struct stack_decoder *decoder,
                        const struct samples_record *batch, struct decoded_stack *stacks);
 
-/* For when the capture gives a number a new meaning. */
-void stack_memo_forget(struct stack_memo *memo);
+/* Leaves it empty, as it must be once the capture gives a number a new meaning. */
 void stack_memo_finish(struct stack_memo *memo);

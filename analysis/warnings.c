@@ -1,6 +1,7 @@
 #include "analysis/warnings.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "util/text.h"
 
@@ -8,7 +9,8 @@ static void warn_of_the_file(struct profile *profile)
 {
     if (profile->damaged_at)
         profile_warn(profile,
-                     "The capture is damaged at byte %" PRIu64 "; this is what comes before.",
+                     "The capture is damaged at byte %" PRIu64 ", where " CAPTURE_DAMAGE_TEXT
+                     "; this is what comes before.",
                      profile->damaged_at);
     else if (!profile->run.complete)
         profile_warn(profile, "The capture is cut off: the program was killed, crashed or is still "
@@ -17,8 +19,13 @@ static void warn_of_the_file(struct profile *profile)
         profile_warn(profile, "The capture ended at its size limit, before the program did; "
                               "--max-mb raises the limit.");
     if (profile->malformed_records)
-        profile_warn(profile, "Malformed records were skipped: %" PRIu64 ".",
-                     profile->malformed_records);
+        profile_warn(
+            profile,
+            "Malformed records were skipped: %" PRIu64 ". The first, of kind %" PRIu32
+            " at byte %" PRIu64
+            ", lacks a field, refers to something undefined or is past a limit of the format.",
+            profile->malformed_records, profile->first_malformed.kind,
+            profile->first_malformed.offset);
     if (profile->cpu.windows.count == 0 && profile->cpu.slice_start_ns > 0)
         profile_warn(profile,
                      "Nothing lies in the range that was asked for; the capture is %.1f s long.",
@@ -40,6 +47,28 @@ static void warn_of_drops(struct profile *profile)
         if (profile->run.drops[kind])
             profile_warn(profile, "%s: %" PRIu64 ".", what[kind], profile->run.drops[kind]);
     }
+}
+
+static void warn_of_standstills(struct profile *profile)
+{
+    const struct profile_options *range = &profile->options;
+    uint64_t first_ns = 0;
+    size_t count = 0;
+    ARRAY_FOR_EACH (standstill, &profile->run.standstills) {
+        if (standstill->end_ns > range->from_ns && standstill->start_ns < range->to_ns &&
+            count++ == 0)
+            first_ns = standstill->start_ns;
+    }
+    char times[48] = "";
+    if (count > 1)
+        snprintf(times, sizeof times, " in %zu stretches, the first", count);
+    if (count)
+        profile_warn(
+            profile,
+            "The process stood still for %.1f s%s from %.1f s on: it was stopped by a signal or a "
+            "debugger, or got no core at all. That time counts for whatever each thread was doing.",
+            (double)run_info_standstill_ns(&profile->run, range->from_ns, range->to_ns) / NS_PER_S,
+            times, (double)first_ns / NS_PER_S);
 }
 
 static void warn_of_unknown_commands(struct profile *profile)
@@ -70,6 +99,7 @@ void warnings_gather(struct profile *profile)
     warn_of_the_file(profile);
     ARRAY_FOR_EACH (note, &profile->run.notes.strings)
         profile_warn(profile, "%s", *note);
+    warn_of_standstills(profile);
     warn_of_drops(profile);
     warn_of_unknown_commands(profile);
     warn_of_estimates(profile);

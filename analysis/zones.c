@@ -17,6 +17,14 @@ static uint32_t find_node(const struct zone_profile *zones, uint32_t thread, uin
     return place ? (uint32_t)*place : NO_ZONE;
 }
 
+static size_t path_size(const struct zone_profile *zones, uint32_t node)
+{
+    size_t size = 0;
+    for (; node != NO_ZONE; node = zones->nodes.items[node].parent)
+        size += strlen(zones->nodes.items[node].name) + 1;
+    return size;
+}
+
 static bool add_definition(struct profile *profile, const struct record *record)
 {
     struct zone_profile *zones = &profile->zones;
@@ -29,10 +37,14 @@ static bool add_definition(struct profile *profile, const struct record *record)
         return false;
 
     const char *name = run_info_keep(&profile->run, defined.name);
-    uint32_t thread = cpu_thread_place(&profile->cpu, defined.thread);
+    uint32_t thread = cpu_thread_place(profile, defined.thread);
+    size_t known = zones->nodes.count;
     size_t place =
         PLACE_OF(&zones->nodes_by_name, pair_of(parent, string_set_find(&profile->run.texts, name)),
                  &zones->nodes, (struct zone_node){name, parent, depth, thread});
+    if (zones->nodes.count > known)
+        allowance_take_memory(&profile->allowance,
+                              sizeof(struct zone_node) + path_size(zones, (uint32_t)place));
     if (zones->nodes.items[place].thread != thread)
         zones->nodes.items[place].thread = SEVERAL_THREADS;
     *MUST(map_insert(&zones->nodes_by_id, pair_of(defined.thread, defined.zone))) = place;
@@ -57,6 +69,7 @@ static bool add_sums(struct profile *profile, const struct record *record)
             MUST(ARRAY_PUSH(&zones->open_nodes, place));
         node->in_open_frame = true;
         if (profile_includes_slice(profile)) {
+            change_list_add(&zones->changed_nodes, place);
             node->count += sum->count;
             node->innermost_ns += sum->self_ns + sum->api_ns;
             node->exact_api_ns += sum->api_ns;
@@ -76,8 +89,8 @@ static bool add_long_zone(struct profile *profile, const struct record *record)
     if (node != NO_ZONE && run.start_ns < options->to_ns &&
         run.start_ns + run.duration_ns >= options->from_ns)
         MUST(ARRAY_PUSH(&profile->zones.long_zones,
-                        (struct long_zone){cpu_thread_place(&profile->cpu, run.thread), node,
-                                           run.frame, run.start_ns, run.duration_ns}));
+                        (struct long_zone){cpu_thread_place(profile, run.thread), node, run.frame,
+                                           run.start_ns, run.duration_ns}));
     return node != NO_ZONE;
 }
 
@@ -95,13 +108,11 @@ bool zones_add(struct profile *profile, const struct record *record)
     }
 }
 
-void zones_end_frame(struct profile *profile, const struct record *record)
+void zones_end_frame(struct profile *profile, const struct frame_record *frame)
 {
     struct zone_profile *zones = &profile->zones;
-    struct frame_record frame;
-    if (!record_decode(record, frame_record_code, &frame))
-        return;
-    bool counted = frame.index > 0 && options_include(&profile->options, frame.end_ns);
+
+    bool counted = frame->index > 0 && options_include(&profile->options, frame->end_ns);
     zones->frame_count += counted;
     ARRAY_FOR_EACH (place, &zones->open_nodes) {
         struct zone_node *node = &zones->nodes.items[*place];
@@ -189,15 +200,13 @@ void zones_finish(struct zone_profile *zones)
     ARRAY_FINISH(&zones->open_nodes);
     map_finish(&zones->nodes_by_id);
     map_finish(&zones->nodes_by_name);
+    change_list_finish(&zones->changed_nodes);
 }
 
 char *zones_path(const struct zone_profile *zones, uint32_t node)
 {
     const struct zone_node *nodes = zones->nodes.items;
-    size_t size = strlen(nodes[node].name) + 1;
-    for (uint32_t place = nodes[node].parent; place != NO_ZONE; place = nodes[place].parent)
-        size += strlen(nodes[place].name) + 1;
-
+    size_t size = path_size(zones, node);
     char *path = MUST(malloc(size));
     char *end = path + size;
     for (uint32_t place = node; place != NO_ZONE; place = nodes[place].parent) {

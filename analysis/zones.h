@@ -1,8 +1,10 @@
 /* The tree of the zones that a program marked with drawprof.h. Threads share a path's node. */
 #pragma once
 
+#include "analysis/change_list.h"
 #include "analysis/spread.h"
 #include "capture/reader.h"
+#include "capture/records_cpu.h"
 #include "capture/records_zone.h"
 #include "util/array.h"
 #include "util/map.h"
@@ -49,13 +51,14 @@ struct zone_profile {
     ARRAY(uint32_t) open_nodes;
     uint64_t frame_count;
     struct map nodes_by_id, nodes_by_name;
+    struct change_list changed_nodes; /* for a ledger */
 };
 
 /* Takes the kinds of records_zone.h. */
 bool zones_add(struct profile *profile, const struct record *record);
 
-/* Takes each RECORD_FRAME. */
-void zones_end_frame(struct profile *profile, const struct record *record);
+/* Takes each frame that the frame table does. */
+void zones_end_frame(struct profile *profile, const struct frame_record *frame);
 
 void zones_update(struct zone_profile *zones);
 void zones_finish(struct zone_profile *zones);

@@ -59,22 +59,11 @@ void codec_optional(struct codec *codec, uint64_t *value)
         *value = read_varint(codec) - 1;
 }
 
-void codec_near(struct codec *codec, uint64_t *value, uint64_t base)
-{
-    if (codec->writing) {
-        uint64_t distance = *value - base;
-        write_varint(codec, distance << 1 ^ -(distance >> 63));
-    } else {
-        uint64_t zigzag = read_varint(codec);
-        *value = base + (zigzag >> 1 ^ -(zigzag & 1));
-    }
-}
-
-void codec_string(struct codec *codec, const char **value)
+static void code_text(struct codec *codec, const char **value, size_t size)
 {
     size_t room = (size_t)(codec->end - codec->position);
     const char *string = codec->writing ? *value : (const char *)codec->position;
-    size_t length = strnlen(string, MIN(room, CAPTURE_MAX_STRING_SIZE - 1));
+    size_t length = strnlen(string, MIN(room, size - 1));
 
     if (length == room || (!codec->writing && string[length] != '\0')) {
         fail(codec);
@@ -88,4 +77,14 @@ void codec_string(struct codec *codec, const char **value)
     }
     if (!codec->writing)
         *value = string;
+}
+
+void codec_string(struct codec *codec, const char **value)
+{
+    code_text(codec, value, CAPTURE_MAX_STRING_SIZE);
+}
+
+void codec_name(struct codec *codec, const char **value)
+{
+    code_text(codec, value, CAPTURE_MAX_NAME_SIZE);
 }

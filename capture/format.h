@@ -12,7 +12,12 @@ enum {
     CAPTURE_HEADER_SIZE = 12, /* the magic, then the version in four bytes, lowest first */
     CAPTURE_MAX_RECORD_SIZE = 16384,
     CAPTURE_MAX_STRING_SIZE = 4096, /* with its NUL */
+    CAPTURE_MAX_NAME_SIZE = 512,    /* likewise, of texts that views repeat for each use */
+    CAPTURE_LABEL_LIMIT = 1 << 16,
 };
+
+/* Nine years. Below it, a start plus a length cannot overflow. */
+#define CAPTURE_TIME_LIMIT_NS (UINT64_C(1) << 58)
 
 /* Stands for a figure that could not be measured, which is not the same as 0. */
 #define NOT_MEASURED UINT64_MAX
@@ -33,6 +38,7 @@ enum record_kind {
     RECORD_COST = 5,
     RECORD_END = 6,
     RECORD_UNKNOWN_COMMAND = 7,
+    RECORD_STANDSTILL = 8,
 
     /* records_cpu.h */
     RECORD_COMMAND = 16,

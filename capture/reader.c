@@ -53,7 +53,7 @@ enum capture_status capture_reader_open(struct capture_reader *reader, const cha
     if (reader->fd < 0)
         return CAPTURE_UNREADABLE;
 
-    reader->buffer = calloc(1, BUFFER_SIZE);
+    reader->buffer = malloc(BUFFER_SIZE);
     enum capture_status status = reader->buffer ? read_header(reader) : CAPTURE_UNREADABLE;
     if (status != CAPTURE_OK) {
         int cause = errno;
@@ -79,6 +79,7 @@ enum capture_status capture_reader_next(struct capture_reader *reader, struct re
 
         if (!prefix.failed && length <= (uint64_t)(prefix.end - prefix.position)) {
             record->fields = (struct codec){prefix.position, prefix.position + length};
+            record->offset = reader->offset;
             reader->start += (size_t)(record->fields.end - first);
             reader->offset += (size_t)(record->fields.end - first);
             return CAPTURE_OK;
@@ -110,13 +111,13 @@ const char *capture_status_text(enum capture_status status)
     case CAPTURE_UNREADABLE:
         return strerror(errno);
     case CAPTURE_EMPTY:
-        return "the file is empty: nothing was recorded in it";
+        return "the file is empty or ends within its header: nothing was recorded in it";
     case CAPTURE_FOREIGN:
         return "not a drawprof capture";
     case CAPTURE_NEWER:
         return "the capture has a newer format version than this drawprof reads; update drawprof";
     case CAPTURE_DAMAGED:
-        return "the capture is damaged";
+        return "the capture is damaged: " CAPTURE_DAMAGE_TEXT;
     default:
         return "no error";
     }

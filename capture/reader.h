@@ -13,6 +13,8 @@ enum capture_status {
     CAPTURE_DAMAGED,
 };
 
+#define CAPTURE_DAMAGE_TEXT "a record has no kind or is longer than 16,384 bytes"
+
 struct capture_reader {
     int fd;
     uint32_t version;
@@ -24,6 +26,7 @@ struct capture_reader {
 struct record {
     uint32_t kind;
     struct codec fields; /* holds until the next capture_reader_next */
+    uint64_t offset;     /* in the file */
 };
 
 /* Unless it returns CAPTURE_OK, there is nothing to close. */

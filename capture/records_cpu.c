@@ -6,7 +6,7 @@ void command_record_code(struct codec *codec, void *record)
     codec_below(codec, &command->id, COMMAND_LIMIT);
     codec_below(codec, &command->api, API_COUNT);
     codec_below(codec, &command->stage, STAGE_COUNT);
-    codec_string(codec, &command->name);
+    codec_name(codec, &command->name);
 }
 
 void thread_record_code(struct codec *codec, void *record)
@@ -14,12 +14,12 @@ void thread_record_code(struct codec *codec, void *record)
     struct thread_record *thread = record;
     codec_u32(codec, &thread->id);
     codec_u32(codec, &thread->tid);
-    codec_string(codec, &thread->name);
+    codec_name(codec, &thread->name);
 }
 
 static void thread_time_code(struct codec *codec, struct thread_time *time)
 {
-    codec_u64(codec, &time->wall_ns);
+    codec_time(codec, &time->wall_ns);
     codec_optional(codec, &time->running_ns);
     codec_optional(codec, &time->runnable_ns);
     codec_bool(codec, &time->light);
@@ -44,7 +44,7 @@ void thread_slice_record_code(struct codec *codec, void *record)
 void slice_record_code(struct codec *codec, void *record)
 {
     struct slice_record *slice = record;
-    codec_u64(codec, &slice->end_ns);
+    codec_time(codec, &slice->end_ns);
     codec_bool(codec, &slice->ends_window);
 }
 
@@ -75,8 +75,8 @@ void frame_record_code(struct codec *codec, void *record)
 {
     struct frame_record *frame = record;
     codec_u64(codec, &frame->index);
-    codec_u64(codec, &frame->end_ns);
-    codec_u64(codec, &frame->duration_ns);
+    codec_time(codec, &frame->end_ns);
+    codec_time(codec, &frame->duration_ns);
     codec_optional(codec, &frame->cpu_ns);
     codec_u32(codec, &frame->thread);
 }
@@ -87,7 +87,7 @@ void slow_call_record_code(struct codec *codec, void *record)
     codec_u32(codec, &call->thread);
     codec_below(codec, &call->command, COMMAND_LIMIT);
     codec_u64(codec, &call->frame);
-    codec_u64(codec, &call->start_ns);
-    codec_u64(codec, &call->duration_ns);
+    codec_time(codec, &call->start_ns);
+    codec_time(codec, &call->duration_ns);
     codec_bool(codec, &call->sampled);
 }

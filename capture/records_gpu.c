@@ -19,8 +19,8 @@ void gpu_queue_record_code(struct codec *codec, void *record)
     struct gpu_queue_record *queue = record;
     codec_u32(codec, &queue->id);
     codec_below(codec, &queue->api, API_COUNT);
-    codec_string(codec, &queue->name);
-    codec_string(codec, &queue->device);
+    codec_name(codec, &queue->name);
+    codec_name(codec, &queue->device);
     codec_bool(codec, &queue->software);
     codec_bool(codec, &queue->timed);
     codec_bool(codec, &queue->calibrated);
@@ -31,16 +31,18 @@ void gpu_spans_record_code(struct codec *codec, void *record)
     struct gpu_spans_record *work = record;
     codec_u32(codec, &work->queue);
     codec_u64(codec, &work->frame);
-    codec_u64(codec, &work->submit_ns);
+    codec_time(codec, &work->submit_ns);
     codec_below(codec, &work->span_count, GPU_SPANS_MAX + 1);
 
     uint64_t previous_end_ns = work->submit_ns;
     for (uint32_t i = 0; i < work->span_count && !codec->failed; i++) {
         struct gpu_span *span = &work->spans[i];
         codec_u32(codec, &span->label);
+        codec_check(codec, span->label, CAPTURE_LABEL_LIMIT);
         codec_below(codec, &span->kind, GPU_SPAN_KIND_COUNT);
         codec_near(codec, &span->start_ns, previous_end_ns);
-        codec_u64(codec, &span->duration_ns);
+        codec_check(codec, span->start_ns, CAPTURE_TIME_LIMIT_NS);
+        codec_time(codec, &span->duration_ns);
         previous_end_ns = span->start_ns + span->duration_ns;
     }
 }

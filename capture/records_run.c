@@ -3,13 +3,13 @@
 void process_record_code(struct codec *codec, void *record)
 {
     struct process_record *process = record;
-    codec_string(codec, &process->program);
+    codec_name(codec, &process->program);
     codec_string(codec, &process->drawprof_version);
     codec_string(codec, &process->run_id);
     codec_u32(codec, &process->pid);
     codec_u64(codec, &process->start_unix_ns);
     codec_u64(codec, &process->start_monotonic_ns);
-    codec_u64(codec, &process->interval_ns);
+    codec_time(codec, &process->interval_ns);
     codec_u64(codec, &process->stall_ns);
 }
 
@@ -17,7 +17,7 @@ void name_record_code(struct codec *codec, void *record)
 {
     struct name_record *name = record;
     codec_u32(codec, &name->id);
-    codec_string(codec, &name->text);
+    codec_name(codec, &name->text);
 }
 
 void note_record_code(struct codec *codec, void *record)
@@ -32,6 +32,13 @@ void tally_record_code(struct codec *codec, void *record)
     codec_u64(codec, &tally->time_ns);
     codec_u32(codec, &tally->kind);
     codec_u64(codec, &tally->amount);
+}
+
+void standstill_record_code(struct codec *codec, void *record)
+{
+    struct standstill_record *standstill = record;
+    codec_time(codec, &standstill->start_ns);
+    codec_time(codec, &standstill->duration_ns);
 }
 
 void end_record_code(struct codec *codec, void *record)

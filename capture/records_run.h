@@ -53,6 +53,12 @@ struct tally_record {
     uint64_t amount;
 };
 
+/* drawprof's own thread did not run, so nothing in the process did. They come in order. */
+struct standstill_record {
+    uint64_t start_ns;
+    uint64_t duration_ns;
+};
+
 enum end_reason {
     END_EXIT,
     END_SIZE_LIMIT,
@@ -64,4 +70,4 @@ struct end_record {
 };
 
 record_coder process_record_code, name_record_code, note_record_code, tally_record_code,
-    end_record_code;
+    standstill_record_code, end_record_code;

@@ -28,6 +28,7 @@ void module_record_code(struct codec *codec, void *record)
 {
     struct module_record *module = record;
     codec_u32(codec, &module->id);
+    codec_check(codec, module->id, SAMPLE_MODULE_LIMIT);
     codec_string(codec, &module->path);
     codec_string(codec, &module->build_id);
 }
@@ -36,16 +37,23 @@ void function_record_code(struct codec *codec, void *record)
 {
     struct function_record *function = record;
     codec_u32(codec, &function->id);
+    codec_check(codec, function->id, SAMPLE_ID_LIMIT);
     codec_u32(codec, &function->module);
     codec_u64(codec, &function->offset);
     codec_string(codec, &function->name);
 }
 
+static void code_numbers(struct codec *codec, uint32_t *first_id, uint32_t *count)
+{
+    codec_u32(codec, first_id);
+    codec_below(codec, count, SAMPLE_BATCH_SIZE + 1);
+    codec_check(codec, (uint64_t)*first_id + *count, SAMPLE_ID_LIMIT + 1);
+}
+
 void locations_record_code(struct codec *codec, void *record)
 {
     struct locations_record *batch = record;
-    codec_u32(codec, &batch->first_id);
-    codec_below(codec, &batch->count, SAMPLE_BATCH_SIZE + 1);
+    code_numbers(codec, &batch->first_id, &batch->count);
     for (uint32_t i = 0; i < batch->count && !codec->failed; i++) {
         codec_u32(codec, &batch->locations[i].function);
         codec_u64(codec, &batch->locations[i].offset);
@@ -55,8 +63,7 @@ void locations_record_code(struct codec *codec, void *record)
 void calls_record_code(struct codec *codec, void *record)
 {
     struct calls_record *batch = record;
-    codec_u32(codec, &batch->first_id);
-    codec_below(codec, &batch->count, SAMPLE_BATCH_SIZE + 1);
+    code_numbers(codec, &batch->first_id, &batch->count);
     for (uint32_t i = 0; i < batch->count && !codec->failed; i++) {
         struct sample_call *call = &batch->calls[i];
         uint32_t previous_id = batch->first_id + i - 1;
@@ -73,7 +80,7 @@ void sampled_thread_record_code(struct codec *codec, void *record)
     struct sampled_thread_record *thread = record;
     codec_u32(codec, &thread->id);
     codec_u32(codec, &thread->tid);
-    codec_string(codec, &thread->name);
+    codec_name(codec, &thread->name);
     codec_bool(codec, &thread->calls_api);
 }
 
@@ -106,6 +113,7 @@ void samples_record_code(struct codec *codec, void *record)
         struct sample *sample = &batch->samples[i];
         codec_u32(codec, &sample->thread);
         codec_near(codec, &sample->time_us, previous_time_us);
+        codec_check(codec, sample->time_us, CAPTURE_TIME_LIMIT_NS / NS_PER_US);
         codec_u32(codec, &sample->weight_us);
         codec_near(codec, &sample->frame, previous_frame);
         code_flags(codec, sample);
@@ -126,9 +134,9 @@ void lost_samples_record_code(struct codec *codec, void *record)
 void unsampled_thread_record_code(struct codec *codec, void *record)
 {
     struct unsampled_thread_record *thread = record;
-    codec_u64(codec, &thread->time_ns);
+    codec_time(codec, &thread->time_ns);
     codec_u32(codec, &thread->tid);
-    codec_string(codec, &thread->name);
+    codec_name(codec, &thread->name);
     codec_below(codec, &thread->reason, UNSAMPLED_REASON_COUNT);
     codec_u64(codec, &thread->running_ns);
 }
@@ -136,6 +144,6 @@ void unsampled_thread_record_code(struct codec *codec, void *record)
 void stage_rule_record_code(struct codec *codec, void *record)
 {
     struct stage_rule_record *rule = record;
-    codec_string(codec, &rule->stage);
+    codec_name(codec, &rule->stage);
     codec_string(codec, &rule->pattern);
 }

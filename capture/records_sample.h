@@ -24,6 +24,8 @@ enum sample_record_kind {
 enum {
     SAMPLE_BATCH_SIZE = 256,
     SAMPLE_MAX_DEPTH = 256,
+    SAMPLE_MODULE_LIMIT = 1 << 16,
+    SAMPLE_ID_LIMIT = 1 << 20, /* of functions, of locations and of calls */
 };
 
 /* Modules that are not files. */

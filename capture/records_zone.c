@@ -6,7 +6,7 @@ void user_zone_record_code(struct codec *codec, void *record)
     codec_u32(codec, &zone->thread);
     codec_below(codec, &zone->zone, USER_ZONE_LIMIT);
     codec_below(codec, &zone->parent, zone->zone);
-    codec_string(codec, &zone->name);
+    codec_name(codec, &zone->name);
 }
 
 void user_zone_sums_record_code(struct codec *codec, void *record)
@@ -30,6 +30,6 @@ void long_user_zone_record_code(struct codec *codec, void *record)
     codec_u32(codec, &run->thread);
     codec_below(codec, &run->zone, USER_ZONE_LIMIT);
     codec_u64(codec, &run->frame);
-    codec_u64(codec, &run->start_ns);
-    codec_u64(codec, &run->duration_ns);
+    codec_time(codec, &run->start_ns);
+    codec_time(codec, &run->duration_ns);
 }

@@ -197,6 +197,7 @@ void table_print(struct table *table, struct printer *printer)
         }
         while (line.length > 0 && bytes[line.length - 1] == ' ')
             bytes[--line.length] = '\0';
+        text_make_utf8(bytes); /* a line that was too long may end within a character */
         bool dim = row < table->heading_rows;
         fprintf(printer->out, "%s%s%s\n", dim ? style(printer, DIM) : "", bytes,
                 dim ? style(printer, PLAIN) : "");

@@ -6,6 +6,9 @@
 #include "stacks/function_name.h"
 #include "stacks/glob.h"
 
+/* A few seconds. The presets take about a thousand for each function. */
+#define MATCH_STEPS UINT64_C(2000000000)
+
 static uint64_t pair(uint32_t high, uint32_t low)
 {
     return (uint64_t)high << 32 | low;
@@ -27,7 +30,8 @@ const char *call_tree_keep_string(struct call_tree *tree, const char *string)
 
 bool call_tree_init(struct call_tree *tree, const struct stage_rules *rules, size_t node_limit)
 {
-    *tree = (struct call_tree){.rules = rules, .node_limit = node_limit};
+    *tree = (struct call_tree){
+        .rules = rules, .node_limit = node_limit, .match_steps_left = MATCH_STEPS};
     if (ARRAY_PUSH(&tree->modules, (struct tree_module){"", "", ""}) &&
         ARRAY_PUSH(&tree->functions, (struct tree_function){"", 0, FUNCTION_MARKER}) &&
         ARRAY_PUSH(&tree->threads, (struct tree_thread){.name = ""}) &&
@@ -79,7 +83,8 @@ uint32_t call_tree_function(struct call_tree *tree, uint32_t module, const char 
         function.is_plumbing =
             kind == FUNCTION_MARKER || function.is_hook || function_is_plumbing(name, module_name);
         if (kind != FUNCTION_MARKER)
-            function.rule_stage = (uint8_t)stage_rules_match(tree->rules, name);
+            function.rule_stage =
+                (uint8_t)stage_rules_match_within(tree->rules, name, &tree->match_steps_left);
         if (ARRAY_PUSH(&tree->functions, function))
             *index = tree->functions.count - 1;
     }

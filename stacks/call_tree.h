@@ -59,7 +59,8 @@ struct call_tree {
     ARRAY(struct tree_node) nodes;
     const struct stage_rules *rules;
     size_t node_limit;
-    bool overflowed; /* some stacks end early, for lack of memory or at the limit */
+    uint64_t match_steps_left; /* at 0, rules match no more functions */
+    bool overflowed;           /* some stacks end early, for lack of memory or at the limit */
 
     struct string_set strings;
     struct map modules_by_key, functions_by_key, threads_by_id, children;

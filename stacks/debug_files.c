@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/hash.h"
+
 #define SYSTEM_FOLDER "/usr/lib/debug"
 
 enum {
@@ -41,6 +43,7 @@ void debug_files_finish(struct debug_files *files)
         free(file->path);
     ARRAY_FINISH(&files->files);
     ARRAY_FINISH(&files->folder_files);
+    map_finish(&files->holders_by_build_id);
 }
 
 static enum usefulness judge(Elf *elf)
@@ -161,7 +164,7 @@ static void attach_shared_file(struct debug_files *files, struct debug_file *fil
 static void load(struct debug_files *files, struct debug_file *file,
                  const struct tree_module *module)
 {
-    file->was_sought = true;
+
     file->file = find_file(files, module->build_id, module->path);
     if (!file->file.elf)
         return;
@@ -172,15 +175,32 @@ static void load(struct debug_files *files, struct debug_file *file,
     elf_file_stop_reading(&file->file);
 }
 
+/* Modules with one build id share a file, which may take hundreds of megabytes. */
+static struct debug_file *file_of(struct debug_files *files, uint32_t module)
+{
+    struct debug_file *file = ARRAY_AT(&files->files, module);
+    if (file && !file->holder) {
+        const struct tree_module *named = &files->tree->modules.items[module];
+        uint64_t *holder =
+            map_insert(&files->holders_by_build_id,
+                       hash_bytes(HASH_SEED, named->build_id, strlen(named->build_id)));
+        if (!holder)
+            return NULL;
+        if (!files->files.items[*holder].file.elf) {
+            load(files, file, named);
+            *holder = module;
+        }
+        file->holder = (uint32_t)*holder;
+    }
+    return file ? &files->files.items[file->holder] : NULL;
+}
+
 size_t debug_files_find_symbols(void *context, uint32_t module, uint64_t offset,
                                 const char *symbols[PLACE_MAX_FUNCTIONS])
 {
-    struct debug_files *files = context;
-    struct debug_file *file = ARRAY_AT(&files->files, module);
+    struct debug_file *file = file_of(context, module);
     if (!file)
         return 0;
-    if (!file->was_sought)
-        load(files, file, &files->tree->modules.items[module]);
 
     const struct symbol *symbol = symbol_table_find(&file->symbols, offset);
     symbols[0] = symbol ? symbol->name : NULL;

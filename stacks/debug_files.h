@@ -7,7 +7,8 @@
 #include "stacks/symbol_table.h"
 
 struct debug_file {
-    bool was_sought;
+    uint32_t
+        holder; /* once sought: the module whose entry holds the file, this or an earlier one */
     struct elf_file file, shared_file; /* the second holds what dwz moved out of the first */
     Dwarf *shared_dwarf;
     struct symbol_table symbols;
@@ -27,6 +28,7 @@ struct debug_files {
     bool has_used_folder;
     ARRAY(struct folder_file) folder_files;
     ARRAY(struct debug_file) files; /* by module */
+    struct map holders_by_build_id; /* by its hash */
 };
 
 void debug_files_finish(struct debug_files *files);

@@ -2,10 +2,8 @@
 
 #include <string.h>
 
-#define HAVE_DECL_BASENAME 1 /* or libiberty declares its own */
-#include <demangle.h>
-
 #include "capture/records_sample.h"
+#include "stacks/demangle.h"
 #include "stacks/glob.h"
 
 /* The compiler splits and specialises functions. To the reader the parts are one. */
@@ -24,22 +22,14 @@ static size_t length_without_suffix(const char *symbol)
     return length;
 }
 
-static void append_piece(const char *piece, size_t length, void *name)
-{
-    text_append(name, "%.*s", (int)length, piece);
-}
-
 void function_name_from_symbol(struct text *name, const char *symbol)
 {
     char buffer[CAPTURE_MAX_STRING_SIZE];
     struct text plain = TEXT_IN(buffer);
     text_append(&plain, "%.*s", (int)length_without_suffix(symbol), symbol);
 
-    /* By default the demangler refuses long names, to spare a stack much smaller than ours. */
-    int options = DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP | DMGL_NO_RECURSE_LIMIT;
     size_t start = name->length;
-    if (strncmp(buffer, "_Z", 2) == 0 &&
-        cplus_demangle_v3_callback(buffer, options, append_piece, name))
+    if (demangle(name, buffer))
         return;
     name->length = start;
     text_append(name, "%s", buffer);
@@ -62,10 +52,10 @@ void function_name_shorten(struct text *brief, const char *name)
     for (const char *next = name; *next;) {
         size_t length = 1;
         bool keep = depth == 0;
-        if (starts_with(next, anonymous)) {
+        if (*next == '(' && starts_with(next, anonymous)) {
             length = strlen(anonymous);
             keep = false;
-        } else if (starts_with(next, "operator")) {
+        } else if (*next == 'o' && starts_with(next, "operator")) {
             length = strlen("operator");
             length += starts_with(next + length, "()") ? 2 : strspn(next + length, "<>=-");
         } else if (*next == '<' || *next == '(') {

@@ -1,4 +1,4 @@
-/* Symbols as people read them. Nothing here allocates. */
+/* Symbols as people read them.  */
 #pragma once
 
 #include <stdbool.h>

@@ -1,6 +1,8 @@
 #include "stacks/glob.h"
 
-#include <stddef.h>
+#include <string.h>
+
+#include "util/macros.h"
 
 static const char *next_character(const char *text)
 {
@@ -10,14 +12,27 @@ static const char *next_character(const char *text)
     return text;
 }
 
-bool glob_matches(const char *pattern, const char *name)
+/* The first place from `name` on where what follows a star could match, or the name's end. */
+static const char *find_start(const char *pattern, const char *name, uint64_t *steps_left)
+{
+    if (*pattern == '*' || *pattern == '?' || (*pattern & 0x80))
+        return name;
+    const char *start = strchrnul(name, *pattern);
+    *steps_left = subtract_or_zero(*steps_left, 2 + (uint64_t)(start - name) / 16);
+    return start;
+}
+
+bool glob_matches_within(const char *pattern, const char *name, uint64_t *steps_left)
 {
     /* Only the last star ever needs to take more, so no pattern costs more than their product. */
     const char *after_star = NULL, *star_end = NULL;
-    while (*name) {
+    while (*name || *pattern == '*') {
+        if (*steps_left == 0)
+            return false;
+        --*steps_left;
         if (*pattern == '*') {
             after_star = ++pattern;
-            star_end = name;
+            name = star_end = find_start(pattern, name, steps_left);
         } else if (*pattern == '?') {
             pattern++;
             name = next_character(name);
@@ -26,12 +41,15 @@ bool glob_matches(const char *pattern, const char *name)
             name++;
         } else if (after_star) {
             pattern = after_star;
-            name = star_end = next_character(star_end);
+            name = star_end = find_start(pattern, next_character(star_end), steps_left);
         } else {
             return false;
         }
     }
-    while (*pattern == '*')
-        pattern++;
     return *pattern == '\0';
+}
+
+bool glob_matches(const char *pattern, const char *name)
+{
+    return glob_matches_within(pattern, name, &(uint64_t){UINT64_MAX});
 }

@@ -7,6 +7,7 @@
 #include <dwarf.h>
 
 #include "stacks/function_name.h"
+#include "util/search.h"
 
 enum {
     MAX_NESTING = 64
@@ -41,16 +42,9 @@ static int compare_ranges(const void *left, const void *right)
 
 static Dwarf_Die *find_range(const struct die_ranges *list, uint64_t address)
 {
-    size_t low = 0, high = list->ranges.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (list->ranges.items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && address < list->ranges.items[low - 1].end ? &list->ranges.items[low - 1].die
-                                                            : NULL;
+    size_t count = SEARCH_COUNT_UP_TO(&list->ranges, address);
+    struct die_range *range = count ? &list->ranges.items[count - 1] : NULL;
+    return range && address < range->end ? &range->die : NULL;
 }
 
 static void list_units(struct inline_index *index)

@@ -180,11 +180,12 @@ static uint32_t find_call_node(struct stack_decoder *decoder, uint32_t base, uin
 {
     struct decoded_call *unknown[SAMPLE_MAX_DEPTH];
     size_t count = 0;
-    uint32_t node = base;
+    uint32_t node = base, depth = 0;
     while (call_id) {
         struct decoded_call *call = &decoder->calls.items[call_id - 1];
         if (call->base == base) {
             node = call->node;
+            depth = call->depth;
             break;
         }
         if (count == SAMPLE_MAX_DEPTH)
@@ -192,10 +193,13 @@ static uint32_t find_call_node(struct stack_decoder *decoder, uint32_t base, uin
         unknown[count++] = call;
         call_id = call->call.caller;
     }
+    if (depth + count >= SAMPLE_MAX_DEPTH)
+        return 0;
     while (count) {
         struct decoded_call *call = unknown[--count];
         call->node = node = descend(decoder, node, call->call.location);
         call->base = base;
+        call->depth = ++depth;
         call->callee = 0;
     }
     return node;

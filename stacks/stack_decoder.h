@@ -44,6 +44,7 @@ struct decoded_call {
     struct sample_call call;
     uint32_t base; /* the node that `node` was last found under */
     uint32_t node;
+    uint32_t depth;               /* in calls, once `node` is known */
     uint32_t callee, callee_node; /* the last function seen called here; mostly there is one */
 };
 
@@ -74,7 +75,7 @@ bool stack_decoder_add_locations(struct stack_decoder *decoder,
                                  const struct locations_record *record);
 bool stack_decoder_add_calls(struct stack_decoder *decoder, const struct calls_record *record);
 
-/* The node of the sample's stack, or 0 if it refers to something undefined. */
+/* The node of the sample's stack, or 0 if it refers to something undefined or is too deep. */
 uint32_t stack_decoder_node(struct stack_decoder *decoder, const struct sample *sample);
 
 /* The place of a sample whose node was just found, or NULL. It holds until the next call. */

@@ -1,11 +1,23 @@
 #include "stacks/stage_rules.h"
 
+#include <string.h>
+
+#include "capture/stage.h"
 #include "stacks/function_name.h"
 #include "stacks/glob.h"
 
+bool stage_is_built_in(const char *name)
+{
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        if (strcmp(name, stage_name(stage)) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool stage_rules_add(struct stage_rules *rules, const char *stage, const char *pattern)
 {
-    if (rules->rules.count >= STAGE_RULES_MAX_PATTERNS ||
+    if (stage_is_built_in(stage) || rules->rules.count >= STAGE_RULES_MAX_PATTERNS ||
         (stage_rules_stage_count(rules) >= STAGE_RULES_MAX_STAGES &&
          !string_set_find(&rules->stages, stage)))
         return false;
@@ -16,9 +28,10 @@ bool stage_rules_add(struct stage_rules *rules, const char *stage, const char *p
     return rule.stage && rule.pattern && ARRAY_PUSH(&rules->rules, rule);
 }
 
-uint32_t stage_rules_match(const struct stage_rules *rules, const char *name)
+uint32_t stage_rules_match_within(const struct stage_rules *rules, const char *name,
+                                  uint64_t *steps_left)
 {
-    if (rules->rules.count == 0)
+    if (rules->rules.count == 0 || *steps_left == 0)
         return 0;
 
     /* Reports show names in both forms, and people copy either. */
@@ -26,10 +39,16 @@ uint32_t stage_rules_match(const struct stage_rules *rules, const char *name)
     struct text brief = TEXT_IN(buffer);
     function_name_shorten(&brief, name);
     ARRAY_FOR_EACH (rule, &rules->rules) {
-        if (glob_matches(rule->pattern, name) || glob_matches(rule->pattern, buffer))
+        if (glob_matches_within(rule->pattern, name, steps_left) ||
+            glob_matches_within(rule->pattern, buffer, steps_left))
             return rule->stage;
     }
     return 0;
+}
+
+uint32_t stage_rules_match(const struct stage_rules *rules, const char *name)
+{
+    return stage_rules_match_within(rules, name, &(uint64_t){UINT64_MAX});
 }
 
 void stage_rules_finish(struct stage_rules *rules)

@@ -30,11 +30,17 @@ bool stage_rules_load(struct stage_rules *rules, const char *source, struct text
 bool stage_rules_parse(struct stage_rules *rules, const char *bytes, size_t size,
                        const char *source, struct text *problem);
 
-/* False when out of memory or past a limit. */
+/* False when out of memory, past a limit, or for a stage that is built in. */
 bool stage_rules_add(struct stage_rules *rules, const char *stage, const char *pattern);
+
+bool stage_is_built_in(const char *name);
 
 /* The stage of the first rule that matches a function's readable name, or 0. */
 uint32_t stage_rules_match(const struct stage_rules *rules, const char *name);
+
+/* Likewise, but gives up as glob_matches_within does. */
+uint32_t stage_rules_match_within(const struct stage_rules *rules, const char *name,
+                                  uint64_t *steps_left);
 
 static inline uint32_t stage_rules_stage_count(const struct stage_rules *rules)
 {

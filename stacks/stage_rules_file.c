@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "capture/format.h"
-#include "capture/stage.h"
 
 enum {
     MAX_FILE_SIZE = 1 << 20,
@@ -124,15 +123,6 @@ static char *read_line(char *line, int size, void *context)
     return line;
 }
 
-static bool is_built_in_stage(const char *name)
-{
-    for (int stage = 0; stage < STAGE_COUNT; stage++) {
-        if (strcmp(name, stage_name(stage)) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* No function's name has a blank before a '#', or ends in words after a lone ';'. */
 static const char *pattern_end(const char *pattern)
 {
@@ -170,7 +160,7 @@ static int take_entry(void *context, const char *section, const char *name, cons
         fail(parser, line, "expected 'match = PATTERN', not '%.60s'", key);
     else if (!*stage)
         fail(parser, line, "a pattern needs a stage's name above it, such as [texture upload]");
-    else if (is_built_in_stage(stage))
+    else if (stage_is_built_in(stage))
         fail(parser, parser->empty_section_line,
              "'%s' is the name of one of the API's stages; choose another", stage);
     else if (!*pattern)

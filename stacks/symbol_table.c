@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "util/macros.h"
+#include "util/search.h"
 
 /* Of several names for one function, the lowest rank is the one that people know. */
 static uint32_t rank_of(const GElf_Sym *symbol, const char *name)
@@ -62,14 +63,7 @@ void symbol_table_finish(struct symbol_table *table)
 
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
 {
-    size_t low = 0, high = table->symbols.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (table->symbols.items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const struct symbol *symbol = low ? &table->symbols.items[low - 1] : NULL;
+    size_t count = SEARCH_COUNT_UP_TO(&table->symbols, address);
+    const struct symbol *symbol = count ? &table->symbols.items[count - 1] : NULL;
     return symbol && address - symbol->start < MAX(symbol->size, 1) ? symbol : NULL;
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/lifetimes.h"
+#include "analysis/must.h"
 #include "cli/captures.h"
 #include "cli/export/export.h"
 #include "cli/progress.h"
@@ -58,16 +58,10 @@ static double latency_ms(const struct gpu_profile *gpu, uint64_t index)
 }
 
 static void write_frame(FILE *out, const struct export_request *request,
-                        const struct profile *profile, const struct lifetime *lifetimes,
-                        size_t place)
+                        const struct profile *profile, uint32_t sleepers, size_t place)
 {
     const struct frame *frame = &profile->frames.all.items[place];
-    struct frame_thread sum = {0};
-    for (size_t i = 0; i < profile->cpu.threads.count; i++) {
-        double slept_ms = lifetime_slept_ms(&lifetimes[i], &profile->frames, place, place + 1);
-        if (slept_ms > 0 && export_takes_thread(request, &profile->cpu.threads.items[i]))
-            sum.stage_ms[STAGE_APP] += slept_ms;
-    }
+    struct frame_thread sum = {.stage_ms[STAGE_APP] = sleepers * ms_of(frame->duration_ns)};
     double present_ms = 0;
     for (size_t i = 0; i < frame->thread_count; i++) {
         const struct frame_thread *part = &profile->frames.threads.items[frame->first_thread + i];
@@ -100,6 +94,16 @@ static void write_frame(FILE *out, const struct export_request *request,
     fputc('\n', out);
 }
 
+static uint32_t *count_sleepers(const struct export_request *request, const struct profile *profile)
+{
+    bool *is_taken = MUST(calloc(profile->cpu.threads.count + 1, sizeof *is_taken));
+    for (size_t i = 0; i < profile->cpu.threads.count; i++)
+        is_taken[i] = export_takes_thread(request, &profile->cpu.threads.items[i]);
+    uint32_t *sleepers = frame_table_count_sleepers(&profile->frames, is_taken);
+    free(is_taken);
+    return sleepers;
+}
+
 void export_csv(const struct export_request *request)
 {
     struct profile profile;
@@ -112,19 +116,20 @@ void export_csv(const struct export_request *request)
 
     FILE *out = export_open(request);
     write_heading(out);
-    struct lifetime *lifetimes = lifetimes_of(&profile);
+    uint32_t *sleepers = count_sleepers(request, &profile);
     struct progress progress;
     progress_init(&progress, "writing", request->output ? profile.frames.count : 0);
     for (size_t i = 0; i < profile.frames.count; i++) {
         const struct frame *frame = &profile.frames.all.items[profile.frames.first + i];
         if (!request->filter.stalls || frame->duration_ns >= profile.run.process.stall_ns) {
             fputs(bytes, out);
-            write_frame(out, request, &profile, lifetimes, profile.frames.first + i);
+            write_frame(out, request, &profile, sleepers[profile.frames.first + i],
+                        profile.frames.first + i);
         }
         progress_update(&progress, i);
     }
     progress_finish(&progress);
-    free(lifetimes);
+    free(sleepers);
     export_close(request, out);
     export_tell_warnings(&profile);
     if (profile.frames.count == 0)

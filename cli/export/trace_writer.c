@@ -10,6 +10,7 @@
 enum {
     PENDING_SLICES = 1 << 16,
     MAX_LANES = 64,
+    MAX_NESTING = 128,
 
     /* Viewers add start and length as doubles, which is exact in eighths of a microsecond. */
     GRID_NS = 125,
@@ -92,6 +93,8 @@ static bool lane_take(struct trace_lane *lane, struct trace_slice *slice)
         }
         fitted.start_ns += inside_ns;
     }
+    if (depth == MAX_NESTING)
+        return false;
     lane->open.count = depth;
     lane->latest_start_ns = fitted.start_ns;
     *slice = fitted;

@@ -30,12 +30,13 @@ static json_t *threads_json(const struct cpu_profile *cpu, const struct frame_st
                                          now->light && !stage_is_slow(stage)));
         }
         const struct cpu_thread *thread = &cpu->threads.items[now->thread];
-        json_push(array, json_pack("{so ss so so so so so so}", "tid", json_count(thread->tid),
-                                   "name", thread->name, "running_ms", json_figure(now->running_ms),
-                                   "runnable_ms", json_figure(now->runnable_ms), "draws",
-                                   json_count((uint64_t)now->draws), "upload_bytes",
-                                   json_count((uint64_t)now->upload_bytes), "readback_bytes",
-                                   json_count((uint64_t)now->readback_bytes), "stages", stages));
+        json_push(array,
+                  json_pack("{so ss so so so so so so}", "tid", json_count(thread->tid), "name",
+                            thread->name, "running_ms", json_figure(now->running_ms), "runnable_ms",
+                            json_figure(now->runnable_ms), "draws",
+                            json_count(whole_number_of(now->draws)), "upload_bytes",
+                            json_count(whole_number_of(now->upload_bytes)), "readback_bytes",
+                            json_count(whole_number_of(now->readback_bytes)), "stages", stages));
     }
     return array;
 }

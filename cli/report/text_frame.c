@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/must.h"
 #include "analysis/wording.h"
 #include "cli/format.h"
 #include "cli/ranking.h"
@@ -225,15 +226,12 @@ static void print_pipelines(const struct gpu_detail *detail, const struct frame_
     print_left_out(printer, count - shown, "events");
 }
 
-/* A thread that slept through the frame grows as much as the frame does. */
-static bool is_bystander(const struct cpu_profile *cpu, const struct frame_study *study,
-                         const struct frame_function *function)
+static struct map tids_of(const struct cpu_profile *cpu, const struct frame_mix *mix)
 {
-    ARRAY_FOR_EACH (thread, &study->now.threads) {
-        if (cpu->threads.items[thread->thread].tid == function->tid)
-            return false;
-    }
-    return function->blocked;
+    struct map tids = {0};
+    ARRAY_FOR_EACH (thread, &mix->threads)
+        MUST(map_insert(&tids, cpu->threads.items[thread->thread].tid));
+    return tids;
 }
 
 static void print_functions(const struct cpu_profile *cpu, const struct frame_study *study,
@@ -245,8 +243,11 @@ static void print_functions(const struct cpu_profile *cpu, const struct frame_st
     print_heading(printer, "Functions", "sampled, those that grew most first; * is blocked");
     struct table table = table_with("nnnrr");
     TABLE_HEADING(&table, "function", "mostly in", "thread", "ms", "usually");
+    struct map awake = tids_of(cpu, &study->now);
     ARRAY_FOR_EACH (function, &study->samples.functions) {
-        if (!printer->everything && (shown == ROWS_SHOWN || is_bystander(cpu, study, function)))
+        /* A thread that slept through the frame grows as much as the frame does. */
+        bool is_bystander = function->blocked && !map_find(&awake, function->tid);
+        if (!printer->everything && (shown == ROWS_SHOWN || is_bystander))
             continue;
         shown++;
         char callee[sizeof(struct words) + 1];
@@ -259,6 +260,7 @@ static void print_functions(const struct cpu_profile *cpu, const struct frame_st
     }
     table_print(&table, printer);
     print_left_out(printer, count - shown, "functions");
+    map_finish(&awake);
 }
 
 void report_text_frame(const struct profile *profile, const struct frame_study *study,

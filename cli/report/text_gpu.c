@@ -159,8 +159,7 @@ void report_text_gpu(const struct profile *profile, struct printer *printer)
         print_heading(
             printer, "GPU", "busy %s of the time%s",
             format_percent(ratio_of(ms_of(gpu->busy_ns), profile_seconds(profile) * 1000)).text,
-            gpu->queues.items[0].info.software ? "; a software driver, so this is CPU time too"
-                                               : "");
+            gpu_is_software(gpu) ? "; a software driver, so this is CPU time too" : "");
         print_passes(profile, printer);
         print_queues(profile, printer);
     }

@@ -61,25 +61,25 @@ static void print_functions(const struct call_tree *tree, struct printer *printe
 }
 
 /* Other threads mostly wait for work, which delays no frame. */
-static bool renders(const struct profile *profile, uint32_t tid)
+static struct map find_rendering_tids(const struct cpu_profile *cpu)
 {
-    ARRAY_FOR_EACH (thread, &profile->cpu.threads) {
+    struct map tids = {0};
+    ARRAY_FOR_EACH (thread, &cpu->threads) {
         const struct call_sum *stages = thread->total.stages;
-        if (thread->tid == tid &&
-            (stages[STAGE_DRAW].count || stages[STAGE_SUBMIT].count || stages[STAGE_PRESENT].count))
-            return true;
+        if (stages[STAGE_DRAW].count || stages[STAGE_SUBMIT].count || stages[STAGE_PRESENT].count)
+            MUST(map_insert(&tids, thread->tid));
     }
-    return false;
+    return tids;
 }
 
 static void print_waits(const struct profile *profile, struct printer *printer)
 {
     const struct call_tree *tree = samples_tree(profile->samples);
-    struct map us_by_entry = {0};
+    struct map us_by_entry = {0}, rendering = find_rendering_tids(&profile->cpu);
     for (uint32_t i = 1; i < tree->nodes.count; i++) {
         const struct tree_node *node = &tree->nodes.items[i];
         if (node->all.blocked_us &&
-            (printer->everything || renders(profile, tree->threads.items[node->thread].tid)))
+            (printer->everything || map_find(&rendering, tree->threads.items[node->thread].tid)))
             *MUST(map_insert(&us_by_entry, tree_text_wait_entry(tree, i))) += node->all.blocked_us;
     }
     ranking order = {0};
@@ -101,6 +101,7 @@ static void print_waits(const struct profile *profile, struct printer *printer)
     table_print(&table, printer);
     ARRAY_FINISH(&order);
     map_finish(&us_by_entry);
+    map_finish(&rendering);
 }
 
 static void append_shares(struct text *text, ranking *order, const struct printer *printer,

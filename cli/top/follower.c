@@ -166,6 +166,41 @@ static enum program_state judge(struct follower *follower, double now_s)
     return follower->idle_s > HANG_S ? PROGRAM_HANGS : PROGRAM_RUNNING;
 }
 
+static void give_up_if_refused(struct follower *follower)
+{
+    if (!follower->profile.allowance.refusal)
+        return;
+    struct text problem = TEXT_IN(follower->problem);
+    text_append(&problem, "the capture is ");
+    profile_tell_refusal(&follower->profile, &problem);
+    follower_finish(follower);
+    follower->state = PROGRAM_AWAITED;
+    follower->is_hopeless = true;
+}
+
+static void catch_up(struct follower *follower, double now_s)
+{
+    off_t size = follower->file.st_size;
+    if (fstat(follower->reader.fd, &follower->file) == 0 && follower->file.st_size > size)
+        follower->grew_at_s = now_s;
+    uint64_t offset = follower->reader.offset;
+    if (!read_some(follower)) {
+        follower->state = PROGRAM_BEING_READ;
+        return;
+    }
+
+    bool was_being_read = follower->state == PROGRAM_BEING_READ;
+    bool had_ended = follower_has_ended(follower);
+    follower->state = judge(follower, now_s);
+    size_t windows = follower->profile.cpu.windows.count;
+    if (follower_has_ended(follower) && !had_ended && windows > 0)
+        close_windows(follower, windows);
+    if (follower_has_ended(follower))
+        follower_update_whole(follower);
+    else if (follower->reader.offset > offset || was_being_read)
+        profile_advance(&follower->profile);
+}
+
 void follower_poll(struct follower *follower)
 {
     double now_s = clock_s(CLOCK_MONOTONIC);
@@ -177,24 +212,8 @@ void follower_poll(struct follower *follower)
     if (follower->state == PROGRAM_AWAITED)
         return;
 
-    off_t size = follower->file.st_size;
-    if (fstat(follower->reader.fd, &follower->file) == 0 && follower->file.st_size > size)
-        follower->grew_at_s = now_s;
-    uint64_t offset = follower->reader.offset;
-    if (!read_some(follower)) {
-        follower->state = PROGRAM_BEING_READ;
-        return;
-    }
-
-    bool had_ended = follower_has_ended(follower);
-    follower->state = judge(follower, now_s);
-    size_t windows = follower->profile.cpu.windows.count;
-    if (follower_has_ended(follower) && !had_ended && windows > 0)
-        close_windows(follower, windows);
-    if (follower_has_ended(follower))
-        follower_update_whole(follower);
-    else if (follower->reader.offset > offset)
-        profile_advance(&follower->profile);
+    catch_up(follower, now_s);
+    give_up_if_refused(follower);
 }
 
 void follower_update_whole(struct follower *follower)

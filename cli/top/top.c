@@ -45,7 +45,7 @@ static void read_until_sure(struct follower *follower)
     struct progress progress;
     progress_init(&progress, "reading", (uint64_t)size);
     while (follower->state == PROGRAM_BEING_READ ||
-           (follower->state <= PROGRAM_HANGS &&
+           (follower->state != PROGRAM_AWAITED && follower->state <= PROGRAM_HANGS &&
             (follower->file.st_size == size || follower->window_ends.count == 0))) {
         if (follower->state == PROGRAM_BEING_READ)
             progress_update(&progress, follower->reader.offset);
@@ -58,7 +58,6 @@ static void read_until_sure(struct follower *follower)
 
 static void print_once(struct follower *follower)
 {
-    read_until_sure(follower);
     struct winsize size;
     bool has_width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
     struct canvas canvas = {has_width ? size.ws_col : PRINTER_COLUMNS};
@@ -94,6 +93,8 @@ int command_top(int argc, char **argv)
     follower_init(&follower, target_of(argv[0], optional_operand(argc, argv)), &analysis);
     follower_poll(&follower);
     once = once || (follower.is_hopeless || !terminal_run(&follower));
+    if (once)
+        read_until_sure(&follower);
     if (follower.state == PROGRAM_AWAITED && (once || follower.is_hopeless))
         fail("%s", follower.problem);
     if (once)

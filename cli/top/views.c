@@ -1,6 +1,7 @@
 #include "cli/top/views.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/must.h"
@@ -37,30 +38,30 @@ static struct amount amount_of(const struct stretch *stretch, const struct ledge
     return stretch->amounts[account - stretch->ledger->accounts.items];
 }
 
-static bool is_light(const struct stretch *stretch, uint32_t thread)
+/* For each thread, whether it used light zones. The caller frees it. */
+static bool *find_light_threads(const struct stretch *stretch)
 {
     const struct cpu_profile *cpu = &stretch->profile->cpu;
-    const struct window *window = &cpu->windows.items[stretch->first_window];
-    if (stretch->is_whole)
-        return cpu->threads.items[thread].total.time.light;
-    for (size_t i = window->first_thread; i < window->first_thread + window->thread_count; i++) {
-        if (cpu->window_threads.items[i].thread == thread)
-            return cpu->window_threads.items[i].time.light;
-    }
-    return false;
+    const struct window *first = &cpu->windows.items[stretch->first_window];
+    const struct window *last = first + stretch->window_count - 1;
+    bool *is_light = MUST(calloc(cpu->threads.count + 1, sizeof *is_light));
+    for (size_t i = first->first_thread; i < last->first_thread + last->thread_count; i++)
+        is_light[cpu->window_threads.items[i].thread] |= cpu->window_threads.items[i].time.light;
+    return is_light;
 }
 
-static void add_app(const struct stretch *stretch, uint32_t thread, double ms, struct sheet *sheet)
+static void add_app(const struct stretch *stretch, uint32_t thread, bool is_light, double ms,
+                    struct sheet *sheet)
 {
     const struct profile *profile = stretch->profile;
     struct rule_stage_time claims[STAGE_RULES_MAX_STAGES];
-    size_t count =
-        samples_rule_stages(profile->samples, profile->cpu.threads.items[thread].tid,
-                            stretch->start_ns, stretch->end_ns, (uint64_t)(ms * NS_PER_MS), claims);
+    size_t count = samples_rule_stages(profile->samples, profile->cpu.threads.items[thread].tid,
+                                       stretch->start_ns, stretch->end_ns,
+                                       whole_number_of(ms * NS_PER_MS), claims);
     for (size_t i = 0; i < count; i++)
         ms = MAX(ms - ms_of(claims[i].ns), 0);
     struct row app = timed_row(stretch, stage_name(STAGE_APP), (struct amount){NAN, ms});
-    app.sampled = count > 0 || is_light(stretch, thread);
+    app.sampled = count > 0 || is_light;
     sheet_add_row(sheet, app);
     for (size_t i = 0; i < count; i++) {
         struct row row =
@@ -70,17 +71,18 @@ static void add_app(const struct stretch *stretch, uint32_t thread, double ms, s
     }
 }
 
-static void add_thread(const struct stretch *stretch, uint32_t place, struct sheet *sheet)
+static void add_thread(const struct stretch *stretch, uint32_t place, bool is_light,
+                       struct sheet *sheet)
 {
+    const struct ledger_account *running = ledger_find(stretch->ledger, LEDGER_RUNNING, 0, place);
+    double wall_ms = 0, running_ms = running ? amount_of(stretch, running).ms : NAN;
     struct amount stages[STAGE_COUNT] = {0};
-    double wall_ms = 0, running_ms = NAN;
-    ARRAY_FOR_EACH (account, &stretch->ledger->accounts) {
-        if (account->thread == place && account->kind == LEDGER_RUNNING)
-            running_ms = amount_of(stretch, account).ms;
-        if (account->thread == place && account->kind == LEDGER_STAGE) {
-            stages[account->place] = amount_of(stretch, account);
-            wall_ms += stages[account->place].ms;
-        }
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        const struct ledger_account *account =
+            ledger_find(stretch->ledger, LEDGER_STAGE, stage, place);
+        if (account)
+            stages[stage] = amount_of(stretch, account);
+        wall_ms += stages[stage].ms;
     }
     if (wall_ms == 0)
         return;
@@ -89,10 +91,10 @@ static void add_thread(const struct stretch *stretch, uint32_t place, struct she
     struct section section = timed_section(thread->name, "calls/s", STYLE_CPU);
     section.remark = sheet_text(sheet, "running %s", format_percent(running_ms / wall_ms).text);
     sheet_add_section(sheet, section);
-    add_app(stretch, place, stages[STAGE_APP].ms, sheet);
+    add_app(stretch, place, is_light, stages[STAGE_APP].ms, sheet);
     for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++) {
         struct row row = timed_row(stretch, stage_name(stage), stages[stage]);
-        row.sampled = is_light(stretch, place) && !stage_is_slow(stage);
+        row.sampled = is_light && !stage_is_slow(stage);
         if (thread->total.stages[stage].count || stages[stage].ms > 0)
             sheet_add_row(sheet, row);
     }
@@ -134,8 +136,10 @@ static void fill_stages(const struct stretch *stretch, struct sheet *sheet)
 {
     ranking order = rank_threads(&stretch->profile->cpu);
     size_t sections = sheet->sections.count;
+    bool *is_light = find_light_threads(stretch);
     ARRAY_FOR_EACH (ranked, &order)
-        add_thread(stretch, (uint32_t)ranked->place, sheet);
+        add_thread(stretch, (uint32_t)ranked->place, is_light[ranked->place], sheet);
+    free(is_light);
     ARRAY_FINISH(&order);
     if (sheet->sections.count == sections)
         sheet_add_section(sheet, (struct section){"Stages", .empty = "No thread called the API."});
@@ -230,7 +234,7 @@ static void fill_counters(const struct stretch *stretch, struct sheet *sheet)
 }
 
 static void add_functions(const struct stretch *stretch, const struct ranked *thread,
-                          const ranking *functions, struct sheet *sheet)
+                          ranking *functions, struct sheet *sheet)
 {
     const struct call_tree *tree = samples_tree(stretch->profile->samples);
     struct section section =
@@ -238,11 +242,10 @@ static void add_functions(const struct stretch *stretch, const struct ranked *th
     section.remark = sheet_text(sheet, "own running time, of %s ms/s",
                                 format_figure(ratio_of(thread->figure, stretch->seconds)).text);
     sheet_add_section(sheet, section);
-    size_t count = 0;
+    ranking_sort(functions);
+    functions->count = MIN(functions->count, FUNCTIONS_LISTED);
     ARRAY_FOR_EACH (ranked, functions) {
         const struct ledger_account *account = &stretch->ledger->accounts.items[ranked->place];
-        if (account->thread != thread->place || count++ >= FUNCTIONS_LISTED)
-            continue;
         struct ledger_names names = ledger_names_of(account, stretch->profile);
         struct row row = timed_row(stretch, names.name, amount_of(stretch, account));
         row.remark = strstr(names.name, names.module) == names.name ? NULL : names.module;
@@ -253,20 +256,22 @@ static void add_functions(const struct stretch *stretch, const struct ranked *th
 
 static void fill_functions(const struct stretch *stretch, struct sheet *sheet)
 {
-    ranking functions = {0}, threads = {0};
+    ranking threads = {0};
+    ARRAY(ranking) functions = {0}; /* by thread */
     ARRAY_FOR_EACH (account, &stretch->ledger->accounts) {
         double ms = amount_of(stretch, account).ms;
         if (account->kind != LEDGER_FUNCTION || ms == 0)
             continue;
-        ranking_add(&functions, (size_t)(account - stretch->ledger->accounts.items), ms);
+        ranking_add(MUST(ARRAY_AT(&functions, account->thread)),
+                    (size_t)(account - stretch->ledger->accounts.items), ms);
         struct ranked *thread = MUST(ARRAY_AT(&threads, account->thread));
         *thread = (struct ranked){account->thread, thread->figure + ms};
     }
-    ranking_sort(&functions);
+
     ranking_sort(&threads);
     ARRAY_FOR_EACH (thread, &threads) {
         if (thread->figure > 0)
-            add_functions(stretch, thread, &functions, sheet);
+            add_functions(stretch, thread, &functions.items[thread->place], sheet);
     }
     if (functions.count == 0)
         sheet_add_section(
@@ -274,6 +279,8 @@ static void fill_functions(const struct stretch *stretch, struct sheet *sheet)
                                     .empty = samples_summary(stretch->profile->samples).has_run
                                                  ? "No running thread was sampled in this time."
                                                  : "Not measured: the sampler did not run."});
+    ARRAY_FOR_EACH (of_thread, &functions)
+        ARRAY_FINISH(of_thread);
     ARRAY_FINISH(&functions);
     ARRAY_FINISH(&threads);
 }

@@ -43,7 +43,6 @@ foreach(api vulkan gl)
   list(APPEND captures ${CMAKE_CURRENT_BINARY_DIR}/${api}.dprof)
 endforeach()
 
-drawprof_fuzz_target(capture LIBRARIES cli SEEDS ${captures})
+drawprof_fuzz_target(capture LIBRARIES cli no_elf_files SEEDS ${captures})
 target_sources(fuzz_capture PRIVATE capture_mutator.c)
-target_link_options(fuzz_capture PRIVATE
-  LINKER:--wrap=elf_file_open,--wrap=writer_holds,--wrap=clock_gettime)
+target_link_options(fuzz_capture PRIVATE LINKER:--wrap=writer_holds,--wrap=clock_gettime)

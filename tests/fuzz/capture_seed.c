@@ -78,6 +78,8 @@ static void write_frame(struct synthetic *capture)
         frame.passes[1] = (struct synthetic_pass){"copy", 250, 1, 1, GPU_SPAN_TRANSFER};
         video->upload_bytes = 50000000;
     } else if (capture->frame == 11) {
+        WRITE(RECORD_STANDSTILL, standstill_record, capture->now_ns,
+              capture->options.light ? NS_PER_S : 1);
         frame.ms += 2000;
         video->blocked_ms += 2000;
         video->activities[2] = (struct synthetic_activity){load, 2000, true};

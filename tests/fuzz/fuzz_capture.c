@@ -12,7 +12,6 @@
 #include "cli/report/json.h"
 #include "cli/report/text.h"
 #include "cli/top/screen.h"
-#include "stacks/elf_file.h"
 #include "stacks/tree_text.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -21,16 +20,8 @@ enum {
     LEAVES = 5,
 };
 
-/* The linker sends three calls here: no file that the input names is opened, and no time passes. */
+/* The linker sends two of top's calls here, so that it looks at no process and no time passes. */
 static time_t now_s;
-
-bool __wrap_elf_file_open(struct elf_file *file, const char *path, const char *id, Elf_Cmd access);
-bool __wrap_elf_file_open(struct elf_file *file, const char *path, const char *id, Elf_Cmd access)
-{
-    (void)path, (void)id, (void)access;
-    *file = (struct elf_file){0};
-    return false;
-}
 
 bool __wrap_writer_holds(pid_t pid, const struct stat *file);
 bool __wrap_writer_holds(pid_t pid, const struct stat *file)

@@ -275,6 +275,22 @@ static void the_chosen_frame_keeps_its_passes_in_a_long_capture(void **state)
     assert_near(passes[1].usual_ms, 5);
 }
 
+static void a_standstill_is_nobodys_fault(void **state)
+{
+    (void)state;
+    BEGIN();
+    calm(AROUND);
+    synthetic_record(&capture, RECORD_STANDSTILL, standstill_record_code,
+                     &(struct standstill_record){capture.now_ns + NS_PER_MS, 3 * NS_PER_S});
+    FRAMES(1, 3016, {{CALM_THREAD, .stage_ms[STAGE_COMPILE] = 3000}});
+    calm(AROUND);
+    assert_says(expect(AROUND, CAUSE_STOPPED)->evidence, "stood still for 3000 ms");
+    assert_says(profile.warnings.strings.items[0], "stood still for 3.0 s from 0.3 s on");
+
+    scene_load((struct profile_options){3400 * NS_PER_MS, UINT64_MAX});
+    assert_int_equal(profile.warnings.strings.count, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -289,6 +305,7 @@ int main(void)
         SCENE_TEST(time_outside_calls_is_work_a_block_or_preemption),
         SCENE_TEST(work_on_a_loaded_machine_is_still_work),
         SCENE_TEST(many_small_parts_have_no_cause),
+        SCENE_TEST(a_standstill_is_nobodys_fault),
         SCENE_TEST(a_thread_that_waits_or_spins_for_the_culprit_is_not_blamed),
         SCENE_TEST(work_on_a_thread_without_calls_is_found),
         SCENE_TEST(a_wait_for_a_file_names_the_caller_that_asked),

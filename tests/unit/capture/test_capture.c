@@ -33,22 +33,22 @@ static struct record record_in(uint8_t *bytes, size_t size)
     return record;
 }
 
-static uint64_t any_size(uint64_t *seed)
+static uint64_t any_time(uint64_t *seed)
 {
     uint64_t shift = unit_random(seed) % 64;
-    return unit_random(seed) >> shift;
+    return unit_random(seed) % CAPTURE_TIME_LIMIT_NS >> shift;
 }
 
-static void spans_of_any_value_come_back(void **state)
+static void spans_of_any_time_come_back(void **state)
 {
     (void)state;
     uint64_t seed = 3;
     for (int round = 0; round < 200; round++) {
         struct gpu_spans_record sent = {7, .span_count = round % (GPU_SPANS_MAX + 1)}, received;
-        sent.submit_ns = any_size(&seed);
+        sent.submit_ns = any_time(&seed);
         for (uint32_t i = 0; i < sent.span_count; i++) {
-            sent.spans[i] = (struct gpu_span){i, i % GPU_SPAN_KIND_COUNT, any_size(&seed)};
-            sent.spans[i].duration_ns = any_size(&seed);
+            sent.spans[i] = (struct gpu_span){i, i % GPU_SPAN_KIND_COUNT, any_time(&seed)};
+            sent.spans[i].duration_ns = any_time(&seed);
         }
         uint8_t bytes[CAPTURE_MAX_ENCODED_SIZE];
         struct record record =
@@ -155,7 +155,7 @@ static void each_kind_of_wrong_file_is_told_apart(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(spans_of_any_value_come_back),
+        cmocka_unit_test(spans_of_any_time_come_back),
         cmocka_unit_test(the_bytes_of_a_frame_are_as_documented),
         cmocka_unit_test(a_record_may_be_longer_but_not_shorter_than_expected),
         cmocka_unit_test(a_count_past_its_limit_is_refused),
