@@ -352,7 +352,9 @@ __eglMustCastToProperFunctionPointerType eglGetProcAddress(const char *procname)
     /* One that it lacks. */
     if (is(procname, "glDrawArraysIndirect"))
         return NULL;
-    void *function = dlsym(dlopen(getenv("FAKE_GLES"), RTLD_LAZY | RTLD_NOLOAD), procname);
+    static void *self;
+    self = self ? self : dlopen(getenv("FAKE_GLES"), RTLD_LAZY | RTLD_NOLOAD);
+    void *function = dlsym(self, procname);
     return function ? (void (*)(void))function : (void (*)(void))succeed;
 }
 
