@@ -26,6 +26,7 @@ def timed_call(command: str, stage: str, statement: str) -> list[str]:
     return [f"struct zone zone = zone_begin({command});", statement, f"zone_end(zone, {command});"]
 
 
-def command_entry(name: str, wrapper: str, stage: str, polls: bool) -> str:
+def command_entry(name: str, wrapper: str, stage: str, polls: bool, shortcut: str = "0") -> str:
     """An initialiser for a struct command."""
-    return f'{{"{name}", (void (*)(void)){wrapper}, STAGE_{stage.upper()}, {int(polls)}}},'
+    return (f'{{"{name}", (void (*)(void)){wrapper}, STAGE_{stage.upper()}, {int(polls)}, '
+            f"(void (*)(void)){shortcut}}},")

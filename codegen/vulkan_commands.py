@@ -45,11 +45,13 @@ class Hook(NamedTuple):
     C statements around the commands whose canonical names match. They see `device`, the
     parameters, COMMAND and, after the call, `result`; {info} is the second parameter. They stand
     outside the zone, so that it times the driver alone, except `inside`, which precedes the call.
+    With `when`, a condition that is rarely true, they run only if it is.
     """
     patterns: str
     before: str = ""
     after: str = ""
     inside: str = ""
+    when: str = ""
 
 
 def _created(statement: str) -> str:
@@ -135,11 +137,10 @@ HOOKS = [
     Hook("vkCmdEndRender*", after=f"work_end_pass({_BUFFER});"),
 
     Hook("vkCmdDrawMesh* vkCmdDrawCluster* vkCmdExecuteGenerated*",
-         f"if (UNLIKELY(device->counts)) work_stop_counting({_BUFFER});"),
-    Hook("vkCmdBeginQuery*",
-         f"if (UNLIKELY(device_gives_way(device))) work_stop_counting({_BUFFER});"),
-    Hook("vkCmdDraw*", f"if (UNLIKELY(device->times_draws)) work_begin_draw({_BUFFER});",
-         f"if (UNLIKELY(device->times_draws)) work_end_draw({_BUFFER});"),
+         f"work_stop_counting({_BUFFER});", when="device->counts"),
+    Hook("vkCmdBeginQuery*", f"work_stop_counting({_BUFFER});", when="device_gives_way(device)"),
+    Hook("vkCmdDraw*", f"work_begin_draw({_BUFFER});", f"work_end_draw({_BUFFER});",
+         when="device->times_draws"),
     Hook("vkCmdDispatch*", f"work_begin_dispatch({_BUFFER}, true);",
          f"work_end_dispatch({_BUFFER}, BOUND_COMPUTE);"),
     Hook("vkCmdTraceRays*", f"work_begin_dispatch({_BUFFER}, false);",
@@ -154,9 +155,8 @@ HOOKS = [
     Hook("vkCmdBeginDebugUtilsLabelEXT", f"work_push_label({_BUFFER}, pLabelInfo->pLabelName);"),
     Hook("vkCmdDebugMarkerBeginEXT", f"work_push_label({_BUFFER}, pMarkerInfo->pMarkerName);"),
     Hook("vkCmdEndDebugUtilsLabelEXT vkCmdDebugMarkerEndEXT", f"work_pop_label({_BUFFER});"),
-    Hook("vkCmdPushConstants",
-         "if (UNLIKELY(device->queries_need_pipelines)) "
-         f"work_push_constants({_BUFFER}, stageFlags);"),
+    Hook("vkCmdPushConstants", f"work_push_constants({_BUFFER}, stageFlags);",
+         when="device->queries_need_pipelines"),
     Hook("vkCreateQueryPool", "device_give_way_to_queries(device, pCreateInfo->queryType);"),
 
     Hook("vkCreateImage", after=_created("image_track(device, *pImage, pCreateInfo->format, "

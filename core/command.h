@@ -17,6 +17,7 @@ struct command {
     void (*wrapper)(void); /* is on the stack for the whole call, so samples can tell the stage */
     uint8_t stage;
     bool polls; /* a `wait` that never blocks, so it needs no system call to tell running time */
+    void (*shortcut)(void); /* or NULL; serves the usual call itself, in place of `wrapper` */
 };
 
 /* Entry i of `table` is the API's first number plus i. Call it before that API's first zone. */

@@ -75,7 +75,8 @@ static const struct command *command_of_wrapper(uintptr_t address)
         return NULL;
     for (uint32_t id = COMMAND_NONE + 1; id < COMMAND_LIMIT; id++) {
         const struct command *command = command_get(id);
-        if (command && (uintptr_t)command->wrapper == address)
+        if (command &&
+            ((uintptr_t)command->wrapper == address || (uintptr_t)command->shortcut == address))
             return command;
     }
     return NULL;

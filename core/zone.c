@@ -159,7 +159,7 @@ static void open_call(struct thread *thread, uint32_t id, const struct command *
         atomic_store_explicit(&thread->since_ticks, now, memory_order_relaxed);
 
     thread->open_calls[thread->depth - 1] = (struct open_call){outer, now};
-    atomic_store_explicit(&thread->word, count << WORD_COUNT_SHIFT | id, memory_order_release);
+    atomic_store_explicit(&thread->word, word_of(count, id), memory_order_release);
 }
 
 struct thread *zone_begin_general(uint32_t command)

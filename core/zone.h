@@ -30,33 +30,50 @@ void zone_end_long(struct thread *thread, uint32_t command, uint64_t now_ticks);
 /* Does what other threads have asked of this one, unless it is inside a call. */
 void zone_serve_requests(struct thread *thread);
 
-ALWAYS_INLINE struct zone zone_begin(uint32_t command)
+static inline uint64_t word_of(uint64_t count, uint32_t command_and_flag)
+{
+    return count << WORD_COUNT_SHIFT | command_and_flag;
+}
+
+/* Begins the zone if an inline path serves it. It calls nothing, so a wrapper that leaves all else
+ * to another function need not save its arguments. */
+ALWAYS_INLINE bool zone_try_begin(struct zone *zone, uint32_t command)
 {
     struct thread *thread = thread_current;
-    if (LIKELY(thread)) {
-        struct call_counter *counter = &thread->calls[command];
-        uint64_t count = atomic_load_explicit(&counter->count, memory_order_relaxed);
-        uint32_t path = atomic_load_explicit(&thread->path, memory_order_relaxed);
-        uint64_t word = count << WORD_COUNT_SHIFT | command;
+    if (UNLIKELY(!thread))
+        return false;
+    struct call_counter *counter = &thread->calls[command];
+    uint64_t count = atomic_load_explicit(&counter->count, memory_order_relaxed);
+    if (UNLIKELY(!count || atomic_load_explicit(&thread->word, memory_order_relaxed)))
+        return false;
 
-        if (LIKELY(count && !atomic_load_explicit(&thread->word, memory_order_relaxed))) {
-            if (LIKELY(path == ZONE_LIGHT)) {
-                atomic_store_explicit(&counter->count, count + 1, memory_order_relaxed);
-                atomic_store_explicit(&thread->word, word | WORD_LIGHT, memory_order_relaxed);
-                return (struct zone){thread, ZONE_LIGHT};
-            }
-            if (LIKELY(path == ZONE_EXACT)) {
-                uint64_t since = atomic_load_explicit(&thread->since_ticks, memory_order_relaxed);
-                atomic_store_explicit(&counter->count, count + 1, memory_order_relaxed);
-                uint64_t now = cycle_counter_read();
-                counter_add(&counter->lead_in_ticks, now - since);
-                atomic_store_explicit(&thread->since_ticks, now, memory_order_relaxed);
-                atomic_store_explicit(&thread->word, word, memory_order_release);
-                return (struct zone){thread, ZONE_EXACT};
-            }
-        }
+    uint32_t path = atomic_load_explicit(&thread->path, memory_order_relaxed);
+    if (LIKELY(path == ZONE_LIGHT)) {
+        atomic_store_explicit(&counter->count, count + 1, memory_order_relaxed);
+        atomic_store_explicit(&thread->word, word_of(count, command | WORD_LIGHT),
+                              memory_order_relaxed);
+        *zone = (struct zone){thread, ZONE_LIGHT};
+        return true;
     }
-    return (struct zone){zone_begin_general(command), ZONE_GENERAL};
+    if (LIKELY(path == ZONE_EXACT)) {
+        uint64_t since = atomic_load_explicit(&thread->since_ticks, memory_order_relaxed);
+        atomic_store_explicit(&counter->count, count + 1, memory_order_relaxed);
+        uint64_t now = cycle_counter_read();
+        counter_add(&counter->lead_in_ticks, now - since);
+        atomic_store_explicit(&thread->since_ticks, now, memory_order_relaxed);
+        atomic_store_explicit(&thread->word, word_of(count, command), memory_order_release);
+        *zone = (struct zone){thread, ZONE_EXACT};
+        return true;
+    }
+    return false;
+}
+
+ALWAYS_INLINE struct zone zone_begin(uint32_t command)
+{
+    struct zone zone;
+    if (UNLIKELY(!zone_try_begin(&zone, command)))
+        zone = (struct zone){zone_begin_general(command), ZONE_GENERAL};
+    return zone;
 }
 
 ALWAYS_INLINE void zone_end(struct zone zone, uint32_t command)
