@@ -31,9 +31,18 @@ static void create_swapchain(struct window *window)
     VK_OK(vkGetSwapchainImagesKHR, gpu->device, window->swapchain, &count, window->images);
 }
 
+/* Mesa 22 remembers a connection by its address, and breaks on a new one that gets an old one's. */
+static Display *shared_display(void)
+{
+    static Display *display;
+    if (!display)
+        display = XOpenDisplay(NULL);
+    return display;
+}
+
 void window_init(struct window *window, const struct gpu *gpu)
 {
-    *window = (struct window){gpu, XOpenDisplay(NULL)};
+    *window = (struct window){gpu, shared_display()};
     REQUIRE(window->display);
     window->id = XCreateSimpleWindow(window->display, DefaultRootWindow(window->display), 0, 0,
                                      WINDOW_SIZE, WINDOW_SIZE, 0, 0, 0);
@@ -68,7 +77,8 @@ void window_finish(struct window *window)
         VK(vkDestroyFence, device, window->frames[i].done, NULL);
     }
     VK(vkDestroySurfaceKHR, window->gpu->instance, window->surface, NULL);
-    XCloseDisplay(window->display);
+    XDestroyWindow(window->display, window->id);
+    XSync(window->display, False);
 }
 
 void window_recreate(struct window *window, bool retire)
