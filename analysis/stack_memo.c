@@ -1,6 +1,8 @@
 #include "analysis/stack_memo.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 
 #include "analysis/must.h"
 #include "util/hash.h"
@@ -8,6 +10,7 @@
 enum {
     FIRST_CAPACITY = 4 * SAMPLE_BATCH_SIZE,
     MAX_CAPACITY = 1 << 20,
+    HUGE_PAGE_SIZE = 2 << 20,
 };
 
 struct memo_key {
@@ -44,6 +47,18 @@ static inline struct memo_entry *probe(const struct stack_memo *memo, struct mem
     }
 }
 
+/* In small pages nearly every look-up would also miss the TLB. */
+static struct memo_entry *allocate(size_t capacity)
+{
+    size_t size = capacity * sizeof(struct memo_entry);
+    void *entries;
+    MUST(posix_memalign(&entries, size < HUGE_PAGE_SIZE ? sizeof entries : HUGE_PAGE_SIZE, size) ==
+         0);
+    if (size >= HUGE_PAGE_SIZE)
+        madvise(entries, size, MADV_HUGEPAGE);
+    return memset(entries, 0, size);
+}
+
 /* Keeps it at most half full. At its largest it starts again. */
 static void make_room_for_batch(struct stack_memo *memo)
 {
@@ -52,8 +67,7 @@ static void make_room_for_batch(struct stack_memo *memo)
     if (memo->capacity == MAX_CAPACITY)
         stack_memo_finish(memo);
     size_t capacity = MAX(4 * memo->capacity, FIRST_CAPACITY);
-    struct stack_memo larger = {MUST(calloc(capacity, sizeof *memo->entries)), capacity,
-                                memo->count};
+    struct stack_memo larger = {allocate(capacity), capacity, memo->count};
     for (size_t i = 0; i < memo->capacity; i++) {
         if (memo->entries[i].key.leaf)
             *probe(&larger, memo->entries[i].key) = memo->entries[i];
@@ -87,9 +101,19 @@ void stack_memo_decode(struct stack_memo *memo, struct stack_decoder *decoder,
     make_room_for_batch(memo);
     for (uint32_t i = 0; i < batch->count; i++)
         __builtin_prefetch(&memo->entries[home_of(memo, key_of(&batch->samples[i]))]);
+
+    /* The cache misses of new stacks overlap too, if they are asked for before any is decoded. */
     for (uint32_t i = 0; i < batch->count; i++) {
-        stacks[i] = batch->samples[i].weight_us ? decode(memo, decoder, &batch->samples[i])
-                                                : (struct decoded_stack){0};
+        const struct sample *sample = &batch->samples[i];
+        bool has_key = sample->weight_us && sample->leaf && sample->leaf < SAMPLE_ID_LIMIT;
+        stacks[i] = has_key ? probe(memo, key_of(sample))->stack : (struct decoded_stack){0};
+        if (!stacks[i].node)
+            stack_decoder_prefetch(decoder, sample);
+    }
+
+    for (uint32_t i = 0; i < batch->count; i++) {
+        if (!stacks[i].node && batch->samples[i].weight_us)
+            stacks[i] = decode(memo, decoder, &batch->samples[i]);
         __builtin_prefetch(&decoder->tree->nodes.items[stacks[i].node].thread);
         __builtin_prefetch(&decoder->tree->nodes.items[stacks[i].node].all);
         if (stacks[i].place)

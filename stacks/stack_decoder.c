@@ -234,6 +234,14 @@ static uint32_t find_leaf_node(struct stack_decoder *decoder, uint32_t node,
     return call->callee_node;
 }
 
+void stack_decoder_prefetch(const struct stack_decoder *decoder, const struct sample *sample)
+{
+    if (IS_DEFINED(&decoder->calls, sample->caller))
+        __builtin_prefetch(&decoder->calls.items[sample->caller - 1]);
+    if (IS_DEFINED(&decoder->locations, sample->leaf))
+        __builtin_prefetch(&decoder->locations.items[sample->leaf - 1]);
+}
+
 uint32_t stack_decoder_node(struct stack_decoder *decoder, const struct sample *sample)
 {
     struct call_tree *tree = decoder->tree;

@@ -75,6 +75,9 @@ bool stack_decoder_add_locations(struct stack_decoder *decoder,
                                  const struct locations_record *record);
 bool stack_decoder_add_calls(struct stack_decoder *decoder, const struct calls_record *record);
 
+/* Starts to fetch what stack_decoder_node will read first. */
+void stack_decoder_prefetch(const struct stack_decoder *decoder, const struct sample *sample);
+
 /* The node of the sample's stack, or 0 if it refers to something undefined or is too deep. */
 uint32_t stack_decoder_node(struct stack_decoder *decoder, const struct sample *sample);
 
