@@ -135,15 +135,8 @@ struct frame_statistics frame_statistics_of(float *values_ms, size_t count)
     return statistics;
 }
 
-enum measure {
-    MEASURE_TIME,
-    MEASURE_CPU,
-    MEASURE_GPU
-};
-
-/* NAN if it does not count. Start-up does only where there is nothing else. */
-static double measure_ms(const struct profile *profile, const struct frame *frame,
-                         enum measure measure)
+double frame_measure_ms(const struct profile *profile, const struct frame *frame,
+                        enum measure measure)
 {
     if (frame->kind == FRAME_STARTUP && profile->frames.all.count > 1)
         return NAN;
@@ -159,7 +152,7 @@ static struct frame_statistics statistics_in_range(const struct profile *profile
     float *values = MUST(calloc(frames->count + 1, sizeof *values));
     size_t count = 0;
     for (size_t i = frames->first; i < frames->first + frames->count; i++) {
-        values[count] = measure_ms(profile, &frames->all.items[i], measure);
+        values[count] = frame_measure_ms(profile, &frames->all.items[i], measure);
         count += !isnan(values[count]);
     }
     struct frame_statistics statistics = frame_statistics_of(values, count);
@@ -179,7 +172,7 @@ static void spread_sleep(struct profile *profile, const struct frame_sleep *slee
     struct spread *app_ms = &profile->cpu.threads.items[sleep->thread].frame_ms[STAGE_APP];
     for (size_t i = MAX(sleep->first, frames->first);
          i < MIN(sleep->end, frames->first + frames->count); i++)
-        add_if_measured(app_ms, measure_ms(profile, &frames->all.items[i], MEASURE_TIME));
+        add_if_measured(app_ms, frame_measure_ms(profile, &frames->all.items[i], MEASURE_TIME));
 }
 
 static void spread_frame(struct profile *profile, const struct frame *frame)
@@ -211,7 +204,7 @@ static void spread_stages(struct profile *profile)
     }
     for (size_t i = MAX(frames->first, frames->spread_frames); i < frames->first + frames->count;
          i++) {
-        if (!isnan(measure_ms(profile, &frames->all.items[i], MEASURE_TIME)))
+        if (!isnan(frame_measure_ms(profile, &frames->all.items[i], MEASURE_TIME)))
             spread_frame(profile, &frames->all.items[i]);
     }
     for (; frames->spread_sleeps < frames->sleeps.count; frames->spread_sleeps++)
@@ -242,9 +235,9 @@ void frame_table_advance(struct profile *profile)
         for (; next < frames->all.count && frames->all.items[next].end_ns < window->end_ns;
              next++) {
             const struct frame *frame = &frames->all.items[next];
-            add_if_measured(&window->frame_ms, measure_ms(profile, frame, MEASURE_TIME));
-            add_if_measured(&window->cpu_ms, measure_ms(profile, frame, MEASURE_CPU));
-            add_if_measured(&window->gpu_ms, measure_ms(profile, frame, MEASURE_GPU));
+            add_if_measured(&window->frame_ms, frame_measure_ms(profile, frame, MEASURE_TIME));
+            add_if_measured(&window->cpu_ms, frame_measure_ms(profile, frame, MEASURE_CPU));
+            add_if_measured(&window->gpu_ms, frame_measure_ms(profile, frame, MEASURE_GPU));
         }
         window->frame_count = next - window->first_frame;
         if (window->end_ns + SETTLING_NS <= profile->cpu.slice_start_ns &&

@@ -80,6 +80,16 @@ const struct frame *frame_table_find(const struct frame_table *frames, uint64_t 
 /* For each frame of `all`, how many of the wanted threads slept through it. The caller frees it. */
 uint32_t *frame_table_count_sleepers(const struct frame_table *frames, const bool *is_wanted);
 
+enum measure {
+    MEASURE_TIME,
+    MEASURE_CPU,
+    MEASURE_GPU
+};
+
+/* NAN if it does not count. Start-up does only where there is nothing else. */
+double frame_measure_ms(const struct profile *profile, const struct frame *frame,
+                        enum measure measure);
+
 /* Reorders `values_ms`. */
 struct frame_statistics frame_statistics_of(float *values_ms, size_t count);
 

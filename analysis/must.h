@@ -4,12 +4,16 @@
 _Noreturn void must_fail(void);
 
 /* The value of an allocating expression, which is a pointer, a number or a bool. */
-#define MUST(expression)                  \
-    __extension__({                       \
-        __auto_type must_ = (expression); \
-        if (!must_)                       \
-            must_fail();                  \
-        must_;                            \
+#define MUST(expression) MUST_NUMBERED(expression, __COUNTER__)
+
+/* Each has a variable of its own, so that one may stand inside another. */
+#define MUST_NUMBERED(expression, number) MUST_PASTED(expression, number)
+#define MUST_PASTED(expression, number)           \
+    __extension__({                               \
+        __auto_type must_##number = (expression); \
+        if (!must_##number)                       \
+            must_fail();                          \
+        must_##number;                            \
     })
 
 /* The place in `array` of the item that `map` lists under `key`. A new key gets the given item. */

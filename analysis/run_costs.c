@@ -182,10 +182,13 @@ static void add_frame_figure(struct run_costs *costs, const char *name, double m
 }
 
 static void add_frame_figures(struct run_costs *costs, const struct profile *profile,
-                              const struct frame_batches *batches,
-                              const struct frame_statistics *whole)
+                              const struct frame_batches *batches, enum measure measure)
 {
+    static const char *const median_names[] = {FRAME_MEDIAN, FRAME_CPU, FRAME_GPU};
     const struct frame_table *table = &profile->frames;
+    const struct frame_statistics *whole = measure == MEASURE_TIME  ? &table->time
+                                           : measure == MEASURE_CPU ? &table->cpu
+                                                                    : &table->gpu;
     if (whole->ms.count == 0)
         return;
     float *values = MUST(calloc(table->all.count + 1, sizeof *values));
@@ -194,11 +197,7 @@ static void add_frame_figures(struct run_costs *costs, const struct profile *pro
     for (size_t batch = 0; batch < batches->sizes.end; batch++) {
         size_t count = 0;
         for (size_t i = batches->starts[batch]; i < batches->starts[batch + 1]; i++) {
-            const struct frame *frame = &batches->frames[i];
-            values[count] =
-                ms_of(whole == &table->time  ? frame->duration_ns
-                      : whole == &table->cpu ? frame->cpu_ns
-                                             : gpu_frame_busy_ns(&profile->gpu, frame->index));
+            values[count] = frame_measure_ms(profile, &batches->frames[i], measure);
             count += !isnan(values[count]);
         }
         struct frame_statistics statistics = frame_statistics_of(values, count);
@@ -210,11 +209,8 @@ static void add_frame_figures(struct run_costs *costs, const struct profile *pro
     }
     free(values);
 
-    const char *median = whole == &table->time  ? FRAME_MEDIAN
-                         : whole == &table->cpu ? FRAME_CPU
-                                                : FRAME_GPU;
-    add_frame_figure(costs, median, whole->p50_ms, &medians, &sizes);
-    if (whole == &table->time) {
+    add_frame_figure(costs, median_names[measure], whole->p50_ms, &medians, &sizes);
+    if (measure == MEASURE_TIME) {
         add_frame_figure(costs, FRAME_MEAN, spread_mean(&whole->ms), &means, &sizes);
         add_frame_figure(costs, FRAME_P99, whole->p99_ms, &tails, &sizes);
     }
@@ -375,9 +371,8 @@ void run_costs_settle(struct run_costs *costs, const struct profile *profile, bo
 {
     if (per_frame) {
         struct frame_batches batches = cut_frames(&profile->frames);
-        add_frame_figures(costs, profile, &batches, &profile->frames.time);
-        add_frame_figures(costs, profile, &batches, &profile->frames.cpu);
-        add_frame_figures(costs, profile, &batches, &profile->frames.gpu);
+        for (enum measure measure = MEASURE_TIME; measure <= MEASURE_GPU; measure++)
+            add_frame_figures(costs, profile, &batches, measure);
         add_frame_stages(costs, profile, &batches);
     }
     add_accounts(costs, profile, per_frame);

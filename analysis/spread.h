@@ -1,6 +1,7 @@
 /* The least, the mean and the greatest of some values. All zero is empty. */
 #pragma once
 
+#include <math.h>
 #include <stdint.h>
 
 struct spread {
@@ -27,7 +28,8 @@ static inline void spread_pad(struct spread *spread, uint64_t count)
     }
 }
 
+/* NAN if it is empty. */
 static inline double spread_mean(const struct spread *spread)
 {
-    return spread->count ? spread->sum / (double)spread->count : 0;
+    return spread->count ? spread->sum / (double)spread->count : NAN;
 }

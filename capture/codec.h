@@ -90,9 +90,3 @@ void codec_string(struct codec *codec, const char **value);
 
 /* Likewise, at CAPTURE_MAX_NAME_SIZE. */
 void codec_name(struct codec *codec, const char **value);
-
-/* Fields added to a released record go last, behind this test, so older captures still read. */
-static inline bool codec_has_more(const struct codec *codec)
-{
-    return codec->writing || codec->position < codec->end;
-}

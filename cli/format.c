@@ -51,6 +51,14 @@ struct formatted format_figure(double value)
     return result;
 }
 
+struct formatted format_marked(double value, bool sampled)
+{
+    struct formatted result;
+    struct text text = TEXT_IN(result.text);
+    text_append(&text, "%s%s", sampled ? "~" : "", format_figure(value).text);
+    return result;
+}
+
 struct formatted format_bytes(double bytes)
 {
     static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};

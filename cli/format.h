@@ -14,6 +14,9 @@ struct formatted format_count(double count);
 /* About three digits, but all those before the point: "0.004", "12.3", "1,205". */
 struct formatted format_figure(double value);
 
+/* Likewise, after a "~" if it is an estimate from samples. */
+struct formatted format_marked(double value, bool sampled);
+
 /* "4.2 MB", in powers of 1000. */
 struct formatted format_bytes(double bytes);
 

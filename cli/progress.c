@@ -1,19 +1,16 @@
 #include "cli/progress.h"
 
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "util/macros.h"
+#include "util/clocks.h"
 
 #define QUIET_S 0.3
 #define REDRAW_S 0.1
 
 static double now_s(void)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / NS_PER_S;
+    return (double)clock_monotonic_ns() / NS_PER_S;
 }
 
 void progress_init(struct progress *progress, const char *activity, uint64_t total)

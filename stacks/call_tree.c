@@ -84,7 +84,7 @@ uint32_t call_tree_function(struct call_tree *tree, uint32_t module, const char 
             kind == FUNCTION_MARKER || function.is_hook || function_is_plumbing(name, module_name);
         if (kind != FUNCTION_MARKER)
             function.rule_stage =
-                (uint8_t)stage_rules_match_within(tree->rules, name, &tree->match_steps_left);
+                (uint8_t)stage_rules_match(tree->rules, name, &tree->match_steps_left);
         if (ARRAY_PUSH(&tree->functions, function))
             *index = tree->functions.count - 1;
     }

@@ -28,8 +28,7 @@ bool stage_rules_add(struct stage_rules *rules, const char *stage, const char *p
     return rule.stage && rule.pattern && ARRAY_PUSH(&rules->rules, rule);
 }
 
-uint32_t stage_rules_match_within(const struct stage_rules *rules, const char *name,
-                                  uint64_t *steps_left)
+uint32_t stage_rules_match(const struct stage_rules *rules, const char *name, uint64_t *steps_left)
 {
     if (rules->rules.count == 0 || *steps_left == 0)
         return 0;
@@ -44,11 +43,6 @@ uint32_t stage_rules_match_within(const struct stage_rules *rules, const char *n
             return rule->stage;
     }
     return 0;
-}
-
-uint32_t stage_rules_match(const struct stage_rules *rules, const char *name)
-{
-    return stage_rules_match_within(rules, name, &(uint64_t){UINT64_MAX});
 }
 
 void stage_rules_finish(struct stage_rules *rules)

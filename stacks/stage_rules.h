@@ -35,12 +35,9 @@ bool stage_rules_add(struct stage_rules *rules, const char *stage, const char *p
 
 bool stage_is_built_in(const char *name);
 
-/* The stage of the first rule that matches a function's readable name, or 0. */
-uint32_t stage_rules_match(const struct stage_rules *rules, const char *name);
-
-/* Likewise, but gives up as glob_matches_within does. */
-uint32_t stage_rules_match_within(const struct stage_rules *rules, const char *name,
-                                  uint64_t *steps_left);
+/* The stage of the first rule that matches a function's readable name, or 0. See glob.h for the
+ * steps. */
+uint32_t stage_rules_match(const struct stage_rules *rules, const char *name, uint64_t *steps_left);
 
 static inline uint32_t stage_rules_stage_count(const struct stage_rules *rules)
 {

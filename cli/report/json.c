@@ -109,11 +109,6 @@ static json_t *threads_json(const struct profile *profile)
     return array;
 }
 
-static json_t *mean_json(const struct spread *spread)
-{
-    return json_figure(ratio_of(spread->sum, (double)spread->count));
-}
-
 static json_t *window_json(const struct profile *profile, size_t place)
 {
     const struct cpu_profile *cpu = &profile->cpu;
@@ -129,8 +124,8 @@ static json_t *window_json(const struct profile *profile, size_t place)
         "{so so so so so so so so so}", "start_s", json_figure((double)window->start_ns / NS_PER_S),
         "seconds", json_figure(seconds), "frames", json_count(window->frame_count), "fps",
         json_figure(ratio_of((double)window->frame_count, seconds)), "frame_ms",
-        json_spread(&window->frame_ms), "cpu_ms", mean_json(&window->cpu_ms), "gpu_ms",
-        mean_json(&window->gpu_ms), "gpu_busy_ms",
+        json_spread(&window->frame_ms), "cpu_ms", json_figure(spread_mean(&window->cpu_ms)),
+        "gpu_ms", json_figure(spread_mean(&window->gpu_ms)), "gpu_busy_ms",
         json_ms(gpu_window_busy_ns(profile, window->start_ns)), "threads", threads);
     json_put(object, "verdict", report_json_verdict(&profile->verdicts.windows.items[place]));
     const struct counter_sum *counters = gpu_detail_window_counters(&profile->detail, place);

@@ -104,11 +104,6 @@ void report_text(const struct profile *profile, struct printer *printer)
     print_own_cost(profile, printer);
 }
 
-static struct formatted format_mean(const struct spread *spread)
-{
-    return format_figure(ratio_of(spread->sum, (double)spread->count));
-}
-
 static struct formatted format_top_stages(const struct cpu_profile *cpu,
                                           const struct window *window, double seconds)
 {
@@ -141,9 +136,10 @@ void report_text_windows(const struct profile *profile, struct printer *printer)
                  (double)window->start_ns / NS_PER_S);
         TABLE_ROW(
             &table, start, format_figure(ratio_of((double)window->frame_count, seconds)).text,
-            format_mean(&window->frame_ms).text,
+            format_figure(spread_mean(&window->frame_ms)).text,
             window->frame_ms.count ? format_figure(window->frame_ms.max).text : "-",
-            format_mean(&window->cpu_ms).text, format_mean(&window->gpu_ms).text,
+            format_figure(spread_mean(&window->cpu_ms)).text,
+            format_figure(spread_mean(&window->gpu_ms)).text,
             format_percent(
                 ratio_of(ms_of(gpu_window_busy_ns(profile, window->start_ns)), seconds * 1000))
                 .text,

@@ -13,14 +13,6 @@ enum {
     CALLS_SHOWN = 3
 };
 
-static struct formatted mark_if_sampled(struct formatted figure, bool sampled)
-{
-    struct formatted result;
-    struct text text = TEXT_IN(result.text);
-    text_append(&text, "%s%s", sampled ? "~" : "", figure.text);
-    return result;
-}
-
 static struct formatted format_if(bool wanted, double value)
 {
     return wanted ? format_figure(value) : (struct formatted){""};
@@ -44,12 +36,12 @@ static void add_stage(struct table *table, const struct cpu_thread *thread, enum
     bool per_draw = draws > 0 && stage != STAGE_APP;
     double calls_per_second = (double)sum->count / seconds;
     TABLE_ROW(table, stage_name(stage),
-              mark_if_sampled(format_figure(ms_of(sum->self_ns) / seconds), sum->sampled).text,
+              format_marked(ms_of(sum->self_ns) / seconds, sum->sampled).text,
               format_bar(ms_of(sum->self_ns) / seconds / 1000, 4).text,
               format_if(stage != STAGE_APP, calls_per_second).text,
-              format_if(has_frames, frame_ms->min).text,
+              format_if(has_frames, frame_ms->count ? frame_ms->min : NAN).text,
               format_if(has_frames, spread_mean(frame_ms)).text,
-              format_if(has_frames, frame_ms->max).text,
+              format_if(has_frames, frame_ms->count ? frame_ms->max : NAN).text,
               format_if(per_draw, ratio_of((double)sum->count, draws)).text,
               format_if(per_draw, ratio_of(ms_of(sum->self_ns) * 1000, draws)).text,
               format_if(per_draw, ratio_of(estimate_lead_in_ms(sum) * 1000, draws)).text);
@@ -73,7 +65,7 @@ static void add_app(struct table *table, const struct profile *profile,
 
     for (size_t i = 0; i < count; i++) {
         double share = ratio_of((double)parts[i].ns, (double)thread->total.time.wall_ns);
-        TABLE_ROW(table, parts[i].name, mark_if_sampled(format_figure(1000 * share), true).text,
+        TABLE_ROW(table, parts[i].name, format_marked(1000 * share, true).text,
                   format_bar(share, 4).text, "", "", "", "", "", "", "");
     }
 }
@@ -131,10 +123,8 @@ static void print_thread_briefly(const struct cpu_thread *thread, struct printer
     ranking order = rank_stages(total->stages);
     for (size_t i = 0; i < MIN(order.count, STAGES_IN_A_LINE); i++) {
         const struct call_sum *sum = &total->stages[order.items[i].place];
-        text_append(
-            &stages, "%s %s %s", i ? "," : "", stage_name(order.items[i].place),
-            mark_if_sampled(format_figure(1000 * ms_of(sum->self_ns) / wall_ms), sum->sampled)
-                .text);
+        text_append(&stages, "%s %s %s", i ? "," : "", stage_name(order.items[i].place),
+                    format_marked(1000 * ms_of(sum->self_ns) / wall_ms, sum->sampled).text);
     }
     ARRAY_FINISH(&order);
     print_sentence(printer, "  ", "Also %s, running %s:%s ms/s.", thread->name,
@@ -175,10 +165,9 @@ static struct formatted format_longest_call(const struct cpu_profile *cpu, uint3
     struct formatted result;
     struct text text = TEXT_IN(result.text);
     if (longest)
-        text_append(
-            &text, "%s ms, frame %s",
-            mark_if_sampled(format_figure(ms_of(longest->duration_ns)), longest->sampled).text,
-            format_count((double)longest->frame).text);
+        text_append(&text, "%s ms, frame %s",
+                    format_marked(ms_of(longest->duration_ns), longest->sampled).text,
+                    format_count((double)longest->frame).text);
     return result;
 }
 
@@ -196,9 +185,7 @@ void report_text_calls(const struct profile *profile, struct printer *printer)
         const struct cpu_command *command = &cpu->commands.items[order.items[i].place];
         double ms = ms_of(command->sum.self_ns);
         TABLE_ROW(&table, command->name,
-                  mark_if_sampled(format_figure(ratio_of(ms, profile_seconds(profile))),
-                                  command->sum.sampled)
-                      .text,
+                  format_marked(ratio_of(ms, profile_seconds(profile)), command->sum.sampled).text,
                   format_count((double)command->sum.count).text,
                   format_figure(ratio_of(ms * 1000, (double)command->sum.count)).text,
                   format_longest_call(cpu, (uint32_t)order.items[i].place).text);

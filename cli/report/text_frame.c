@@ -47,9 +47,7 @@ static void print_summary(const struct profile *profile, const struct frame_stud
 static void add_comparison(struct table *table, const struct frame_study *study, const char *name,
                            bool sampled, double ms, double usual_ms)
 {
-    char figure[sizeof(struct formatted) + 1];
-    snprintf(figure, sizeof figure, "%s%s", sampled ? "~" : "", format_figure(ms).text);
-    TABLE_ROW(table, name, figure, format_bar(ms / study->ms, 20).text,
+    TABLE_ROW(table, name, format_marked(ms, sampled).text, format_bar(ms / study->ms, 20).text,
               format_usual(study, usual_ms).text);
 }
 
@@ -151,11 +149,9 @@ static void print_slow_calls(const struct cpu_profile *cpu, const struct frame_s
     size_t shown = printer_rows(printer, order.count, ROWS_SHOWN);
     for (size_t i = 0; i < shown; i++) {
         const struct slow_call_record *call = &cpu->slow_calls.items[order.items[i].place];
-        char ms[sizeof(struct formatted) + 1];
-        snprintf(ms, sizeof ms, "%s%s", call->sampled ? "~" : "",
-                 format_figure(ms_of(call->duration_ns)).text);
         TABLE_ROW(&table, cpu->commands.items[call->command].name,
-                  cpu->threads.items[call->thread].name, ms,
+                  cpu->threads.items[call->thread].name,
+                  format_marked(ms_of(call->duration_ns), call->sampled).text,
                   format_figure(ms_of(call->start_ns) - ms_of(frame_start_ns(&study->frame))).text);
     }
     table_print(&table, printer);

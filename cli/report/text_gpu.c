@@ -46,9 +46,9 @@ static void print_queues(const struct profile *profile, struct printer *printer)
         double busy = queue->info.timed
                           ? ratio_of(ms_of(queue->busy_ns), profile_seconds(profile) * 1000)
                           : NAN;
-        TABLE_ROW(
-            &table, queue->info.name, format_percent(busy).text, format_percent(1 - busy).text,
-            format_figure(ratio_of(queue->latency_ms.sum, (double)queue->latency_ms.count)).text);
+        TABLE_ROW(&table, queue->info.name, format_percent(busy).text,
+                  format_percent(1 - busy).text,
+                  format_figure(spread_mean(&queue->latency_ms)).text);
     }
     table_print(&table, printer);
     print_left_out(printer, gpu->queues.count - shown, "queues");

@@ -29,17 +29,15 @@ static bool *choose_longest(const struct zone_profile *zones, size_t count)
 static void add_row(struct table *table, const struct profile *profile,
                     const struct zone_node *node)
 {
-    char name_bytes[USER_ZONE_NAME_SIZE + 64], self_bytes[32];
-    struct text name = TEXT_IN(name_bytes), self = TEXT_IN(self_bytes);
+    char name_bytes[USER_ZONE_NAME_SIZE + 64];
+    struct text name = TEXT_IN(name_bytes);
     text_append(&name, "%*s%s", 2 * (int)MIN(node->depth, DEEPEST_INDENT), "", node->name);
     double seconds = profile_seconds(profile);
-    text_append(&self, "%s%s", node->sampled_api_ns ? "~" : "",
-                format_figure(ratio_of(ms_of(node->self_ns), seconds)).text);
-
     const struct spread *frame_ms = &node->frame_self_ms;
     bool has_frames = frame_ms->count > 0;
     TABLE_ROW(table, name_bytes, format_count((double)node->count).text,
-              format_figure(ratio_of(ms_of(node->total_ns), seconds)).text, self_bytes,
+              format_figure(ratio_of(ms_of(node->total_ns), seconds)).text,
+              format_marked(ratio_of(ms_of(node->self_ns), seconds), node->sampled_api_ns > 0).text,
               has_frames ? format_figure(frame_ms->min).text : "",
               has_frames ? format_figure(spread_mean(frame_ms)).text : "",
               has_frames ? format_figure(frame_ms->max).text : "");

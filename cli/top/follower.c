@@ -9,6 +9,7 @@
 #include "capture/location.h"
 #include "cli/captures.h"
 #include "cli/top/writers.h"
+#include "util/clocks.h"
 #include "util/text.h"
 
 enum {
@@ -27,9 +28,7 @@ static double seconds_of(struct timespec time)
 
 static double clock_s(clockid_t clock)
 {
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return seconds_of(time);
+    return (double)clock_read_ns(clock) / NS_PER_S;
 }
 
 void follower_init(struct follower *follower, struct target target,

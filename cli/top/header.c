@@ -70,11 +70,6 @@ void header_draw_title(const struct follower *follower, const struct stretch *st
     put_state(follower, &pen);
 }
 
-static double mean_of(const struct spread *spread)
-{
-    return ratio_of(spread->sum, (double)spread->count);
-}
-
 static void draw_rates(const struct stretch *stretch, struct canvas *canvas)
 {
     const struct profile *profile = stretch->profile;
@@ -89,11 +84,11 @@ static void draw_rates(const struct stretch *stretch, struct canvas *canvas)
     }
 
     /* Start-up is in no frame time, and would only pull the rate of the whole run down. */
-    double fps = stretch->is_whole ? ratio_of(1000, mean_of(&stretch->frame_ms))
+    double fps = stretch->is_whole ? ratio_of(1000, spread_mean(&stretch->frame_ms))
                                    : ratio_of((double)stretch->frame_count, stretch->seconds);
     pen_put(&pen, STYLE_BOLD, "%s fps", format_figure(fps).text);
     pen_put(&pen, STYLE_DIM, "   frame ");
-    pen_put(&pen, STYLE_PLAIN, "%s ms", format_figure(mean_of(&stretch->frame_ms)).text);
+    pen_put(&pen, STYLE_PLAIN, "%s ms", format_figure(spread_mean(&stretch->frame_ms)).text);
     pen_put(&pen, STYLE_DIM, "   max ");
     pen_put(&pen, STYLE_PLAIN, "%s ms",
             format_figure(stretch->frame_ms.count ? stretch->frame_ms.max : NAN).text);
@@ -170,8 +165,8 @@ static void draw_loads(const struct stretch *stretch, struct canvas *canvas)
     struct pen cpu = canvas_new_line(canvas), gpu = cpu;
     cpu.end = canvas->width / 2 - 1;
     gpu.x = canvas->width / 2 + 1;
-    put_load(cpu, "CPU", STYLE_CPU, mean_of(&stretch->cpu_ms), mean_of(&stretch->frame_ms));
-    put_load(gpu, "GPU", STYLE_GPU, mean_of(&stretch->gpu_ms), mean_of(&stretch->frame_ms));
+    put_load(cpu, "CPU", STYLE_CPU, spread_mean(&stretch->cpu_ms), spread_mean(&stretch->frame_ms));
+    put_load(gpu, "GPU", STYLE_GPU, spread_mean(&stretch->gpu_ms), spread_mean(&stretch->frame_ms));
 }
 
 static void draw_verdict(const struct stretch *stretch, int lines, struct canvas *canvas)

@@ -98,11 +98,9 @@ static void draw_row(const struct section *section, const struct row *row, struc
     pen.end = layout.width;
     bool is_idle = true;
     for (int i = layout.figures; i-- > 0;) {
-        char figure[sizeof(struct formatted) + 1];
-        snprintf(figure, sizeof figure, "%s%s",
-                 row->sampled && i == 0 && row->figures[0] > 0 ? "~" : "",
-                 format_figure(row->figures[i]).text);
-        pen_put_right(&pen, section->figure_width, style_of(row->figures[i]), figure);
+        bool sampled = row->sampled && i == 0 && row->figures[0] > 0;
+        pen_put_right(&pen, section->figure_width, style_of(row->figures[i]),
+                      format_marked(row->figures[i], sampled).text);
         is_idle &= !(row->figures[i] > 0);
     }
     if (layout.bar)

@@ -16,7 +16,7 @@ static void check_rule(const struct stage_rules *rules, const struct stage_rule 
     /* A pattern is also a name, with brackets in any order, and matches itself. */
     bool is_text = fuzz_is_printable(rule->pattern, strlen(rule->pattern), "");
     REQUIRE(!is_text || glob_matches(rule->pattern, rule->pattern));
-    REQUIRE(stage_rules_match(rules, rule->pattern) || !is_text);
+    REQUIRE(stage_rules_match(rules, rule->pattern, &(uint64_t){UINT64_MAX}) || !is_text);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "stacks/function_name.h"
 #include "stacks/function_times.h"
 #include "stacks/stack_decoder.h"
 #include "stacks/tree_text.h"
@@ -140,6 +141,31 @@ static void a_full_tree_loses_depth_but_no_time(void **state)
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, end)
 
+static void rules_stop_matching_once_their_steps_are_spent(void **state)
+{
+    (void)state;
+    struct stage_rules rules = {0};
+    assert_true(stage_rules_add(&rules, "stage", "*aaaaaaaaaa?b"));
+    tree.rules = &rules;
+    tree.match_steps_left = 300;
+    uint32_t early = call_tree_function(&tree, 1, "aaaaaaaaaaab", FUNCTION_NAMED);
+    call_tree_function(&tree, 1, "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", FUNCTION_NAMED);
+    uint32_t late = call_tree_function(&tree, 1, "aaaaaaaaaaaab", FUNCTION_NAMED);
+    assert_int_equal(tree.functions.items[early].rule_stage, 1);
+    assert_int_equal(tree.functions.items[late].rule_stage, 0);
+    assert_int_equal(tree.match_steps_left, 0);
+    stage_rules_finish(&rules);
+}
+
+static void a_symbol_with_a_parameter_pack_is_demangled(void **state)
+{
+    (void)state;
+    char bytes[64];
+    struct text name = TEXT_IN(bytes);
+    function_name_from_symbol(&name, "_ZN4PoolC2IJidEEEDpT_");
+    assert_string_equal(bytes, "Pool::Pool<int, double>(int, double)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +176,8 @@ int main(void)
         TEST(names_break_no_line_and_no_terminal),
         TEST(references_to_the_undefined_are_refused),
         TEST(a_full_tree_loses_depth_but_no_time),
+        TEST(rules_stop_matching_once_their_steps_are_spent),
+        TEST(a_symbol_with_a_parameter_pack_is_demangled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

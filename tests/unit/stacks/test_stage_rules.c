@@ -19,7 +19,8 @@ static bool parse(struct stage_rules *rules, const char *bytes, size_t size)
 
 static const char *stage_of(const struct stage_rules *rules, const char *name)
 {
-    const char *stage = string_set_get(&rules->stages, stage_rules_match(rules, name));
+    const char *stage =
+        string_set_get(&rules->stages, stage_rules_match(rules, name, &(uint64_t){UINT64_MAX}));
     return stage ? stage : "";
 }
 
