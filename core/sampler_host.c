@@ -10,6 +10,7 @@
 #include "core/frames.h"
 #include "core/log.h"
 #include "core/outbox.h"
+#include "core/own_descriptors.h"
 #include "core/recorder.h"
 #include "core/sampler_interface.h"
 #include "core/tally.h"
@@ -155,6 +156,7 @@ void sampler_host_start(void)
     };
     host.settings = recorder_settings();
     host.origin_ns = clock_origin_ns();
+    host.has_own_descriptors = own_descriptors_exist();
     if (strcmp(host.settings->sample, "off") == 0)
         return;
 

@@ -14,6 +14,7 @@ struct sampler_host {
     const char *version; /* first, so that a sampler from another build can refuse the rest */
     const struct settings *settings;
     uint64_t origin_ns; /* CLOCK_MONOTONIC at time 0 of the capture */
+    bool has_own_descriptors;
 
     bool (*spawn)(const char *name, void (*run)(void));
     bool (*send)(uint32_t kind, record_coder *coder, const void *record);

@@ -4,8 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "util/procfs.h"
-
 enum {
     SLACK_PERIODS = 3,
     MAX_DEBT_PERIODS = 12,
@@ -23,10 +21,11 @@ static bool parse_registers(const char *line, struct registers *registers)
     return registers->pc != 0;
 }
 
-enum blocked_result blocked_unwind(pid_t tid, struct module_map *map, struct stack *stack)
+enum blocked_result blocked_unwind(pid_t tid, struct task_files *files, struct module_map *map,
+                                   struct stack *stack)
 {
     char line[256];
-    if (procfs_read_task(tid, "syscall", line, sizeof line) < 0)
+    if (task_files_read(files, tid, TASK_SYSTEM_CALL, line, sizeof line) < 0)
         return errno == EACCES || errno == EPERM ? BLOCKED_UNREADABLE : BLOCKED_NO;
     struct registers registers;
     if (!parse_registers(line, &registers))

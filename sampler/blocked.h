@@ -1,6 +1,7 @@
 /* Looks at a thread that is off the core, without waking it. */
 #pragma once
 
+#include "sampler/task_files.h"
 #include "sampler/unwind.h"
 
 enum blocked_result {
@@ -10,7 +11,8 @@ enum blocked_result {
 };
 
 /* Unwinds the thread's stack where it lies. The caller checks that it has not run meanwhile. */
-enum blocked_result blocked_unwind(pid_t tid, struct module_map *map, struct stack *stack);
+enum blocked_result blocked_unwind(pid_t tid, struct task_files *files, struct module_map *map,
+                                   struct stack *stack);
 
 /*
  * A look stands for the time since the last one. That is fair only if looks come at random moments,

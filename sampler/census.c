@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/recorder.h"
@@ -42,6 +43,13 @@ static void add_target(struct census *census, pid_t tid)
         procfs_thread_running_ns(tid, &target->census_running_ns);
 }
 
+/* The folder has two links, and one for each thread. Call it once the gone ones are removed. */
+static bool may_have_new_threads(const struct census *census)
+{
+    struct stat folder;
+    return stat("/proc/self/task", &folder) != 0 || folder.st_nlink != 2 + census->targets.count;
+}
+
 static void add_new_threads(struct census *census)
 {
     DIR *tasks = opendir("/proc/self/task");
@@ -66,13 +74,15 @@ static void mark_api_threads(struct census *census, const struct sampling *sampl
     }
 }
 
-static void read_name(struct census *census, struct target *target)
+static void read_name(struct census *census, struct target *target, struct sampling *sampling)
 {
     static const char *const own_names[] = {LOGGER_THREAD_NAME, TICKER_THREAD_NAME,
                                             WRITER_THREAD_NAME, COLLECTOR_THREAD_NAME,
                                             SCRIBE_THREAD_NAME};
-    char name[THREAD_NAME_SIZE] = "";
-    if (!procfs_thread_name(target->identity.tid, name))
+    char line[PROCFS_LINE_SIZE], name[THREAD_NAME_SIZE] = "";
+    ssize_t length =
+        task_files_read(&sampling->files, target->identity.tid, TASK_NAME, line, sizeof line);
+    if (!procfs_parse_name(line, length, name))
         return;
     memcpy(target->identity.name, name, sizeof name);
     for (size_t i = 0; i < COUNT_OF(own_names); i++)
@@ -108,9 +118,9 @@ static void review(struct census *census, struct target *target, struct sampling
     target->was_busy |=
         census->count && ran_ns >= (sampling->now_ns - census->taken_ns) / BUSY_FRACTION;
     target->was_busy |= target->unsampled_ns >= BUSY_MS * NS_PER_MS;
-    if (ran_ns || !target->identity.name[0] ||
-        (census->count + target->identity.id) % CENSUSES_PER_NAME_CHECK == 0)
-        read_name(census, target);
+    if (!target->is_own && (ran_ns || !target->identity.name[0] ||
+                            (census->count + target->identity.id) % CENSUSES_PER_NAME_CHECK == 0))
+        read_name(census, target, sampling);
     if (target->is_own)
         return;
 
@@ -154,17 +164,11 @@ static void remove_target(struct census *census, size_t index, struct sampling *
     *map_find(&census->indices_by_tid, (uint64_t)target->identity.tid) = index;
 }
 
-void census_update(struct census *census, struct sampling *sampling)
+static void review_from(size_t first, struct census *census, struct sampling *sampling,
+                        bool reports)
 {
-    uint64_t interval_ns =
-        INTERVAL_MS * NS_PER_MS + census->targets.count * INTERVAL_US_PER_THREAD * NS_PER_US;
-    if (census->count && sampling->now_ns - census->taken_ns < interval_ns)
-        return;
-    add_new_threads(census);
     mark_api_threads(census, sampling);
-
-    bool reports = sampling->now_ns - census->reported_ns >= REPORT_INTERVAL_MS * NS_PER_MS;
-    for (size_t i = census->targets.count; i-- > 0;) {
+    for (size_t i = census->targets.count; i-- > first;) {
         struct target *target = &census->targets.items[i];
         if (!target->is_gone)
             review(census, target, sampling);
@@ -172,6 +176,22 @@ void census_update(struct census *census, struct sampling *sampling)
             remove_target(census, i, sampling);
         else if (reports)
             report_unsampled(target, sampling);
+    }
+}
+
+void census_update(struct census *census, struct sampling *sampling)
+{
+    uint64_t interval_ns =
+        INTERVAL_MS * NS_PER_MS + census->targets.count * INTERVAL_US_PER_THREAD * NS_PER_US;
+    if (census->count && sampling->now_ns - census->taken_ns < interval_ns)
+        return;
+
+    bool reports = sampling->now_ns - census->reported_ns >= REPORT_INTERVAL_MS * NS_PER_MS;
+    review_from(0, census, sampling, reports);
+    if (may_have_new_threads(census)) {
+        size_t known = census->targets.count;
+        add_new_threads(census);
+        review_from(known, census, sampling, reports);
     }
     census->reported_ns = reports ? sampling->now_ns : census->reported_ns;
     census->taken_ns = sampling->now_ns;

@@ -25,6 +25,7 @@ bool collector_init(struct collector *collector, const struct sampler_host *host
         MIN(MAX(sampling->period_ns, MIN_ROUND_US * NS_PER_US), MAX_ROUND_US * NS_PER_US);
     sampling->stack_size = (size_t)host->settings->sample_stack_kb * 1024;
     module_map_init(&sampling->modules);
+    task_files_init(&sampling->files, host->has_own_descriptors);
     return selection_init(&sampling->selection, host->settings->sample);
 }
 

@@ -248,8 +248,19 @@ static bool update(struct module_map *map)
     return true;
 }
 
+static void forget_tables(struct module_map *map)
+{
+    ARRAY_FOR_EACH (module, &map->modules)
+        unwind_table_close(&(*module)->table);
+}
+
 void module_map_set_time(struct module_map *map, uint64_t now_ns)
 {
+    if (!map->forgot_ns || now_ns - map->forgot_ns > FORGET_INTERVAL_NS) {
+        forget_tables(map);
+        map->forgot_ns = now_ns;
+    }
+
     /* A library may take the place of generated code, which no check of a header would notice. */
     map->now_ns = now_ns;
     if (!map->read_ns || now_ns - map->read_ns > MAX_AGE_MS * NS_PER_MS)

@@ -11,6 +11,10 @@
 #include "sampler/code_cache.h"
 #include "sampler/unwind_table.h"
 #include "stacks/elf_file.h"
+#include "util/macros.h"
+
+/* What the sampler has learnt about code is dropped this often, so a long run stays small. */
+#define FORGET_INTERVAL_NS (120 * NS_PER_S)
 
 enum module_kind {
     MODULE_FILE,
@@ -52,12 +56,13 @@ struct module_map {
     struct code_cache code; /* cleared with each update */
     uint64_t now_ns;
     uint64_t read_ns, read_cost_ns;
+    uint64_t forgot_ns;
 };
 
 void module_map_init(struct module_map *map);
 void module_map_finish(struct module_map *map);
 
-/* Sets the time, on any clock, by which the map rations its work. */
+/* Sets the time, on any clock, by which the map rations its work. Not while unwinding. */
 void module_map_set_time(struct module_map *map, uint64_t now_ns);
 
 /* The range that holds the address as far as is known, or NULL. It holds until the next update. */

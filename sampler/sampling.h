@@ -4,6 +4,7 @@
 #include "sampler/perf_ring.h"
 #include "sampler/sample_queue.h"
 #include "sampler/selection.h"
+#include "sampler/task_files.h"
 
 struct sampling {
     const struct sampler_host *host;
@@ -11,6 +12,7 @@ struct sampling {
     struct selection selection;
     struct namer namer; /* for start functions */
     struct module_map modules;
+    struct task_files files;
 
     uint64_t period_ns;
     uint64_t round_ns;

@@ -117,10 +117,12 @@ static bool end_window(struct scribe *scribe, uint64_t now_ns)
     uint64_t interval_ns = (uint64_t)(scribe->host->settings->interval_s * NS_PER_S);
     scribe->window_end_ns = (now_ns / interval_ns + 1) * interval_ns;
     stall_log_end_window(&scribe->stall_log, &scribe->tree, scribe->host);
-    if (writes_files(scribe) ||
-        MAX(scribe->tree.nodes.count, scribe->decoder.places.count) < LOG_TREE_NODES / 2)
+    bool is_full =
+        MAX(scribe->tree.nodes.count, scribe->decoder.places.count) >= LOG_TREE_NODES / 2;
+    if (writes_files(scribe) || (!is_full && now_ns - scribe->forgot_ns < FORGET_INTERVAL_NS))
         return true;
 
+    scribe->forgot_ns = now_ns;
     stack_writer_restart(&scribe->writer);
     stack_decoder_finish(&scribe->decoder);
     call_tree_finish(&scribe->tree);

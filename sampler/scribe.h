@@ -23,6 +23,7 @@ struct scribe {
 
     uint64_t window_end_ns;
     uint64_t next_file_ns;
+    uint64_t forgot_ns;
 };
 
 bool scribe_init(struct scribe *scribe, const struct sampler_host *host, struct sample_queue *queue,

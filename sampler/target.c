@@ -154,7 +154,8 @@ static void continue_wait(struct target *target, struct sampling *sampling, uint
 static bool find_wait(struct target *target, struct sampling *sampling)
 {
     pid_t tid = target->identity.tid;
-    enum blocked_result result = blocked_unwind(tid, &sampling->modules, &sampling->stack);
+    enum blocked_result result =
+        blocked_unwind(tid, &sampling->files, &sampling->modules, &sampling->stack);
     if (result == BLOCKED_UNREADABLE)
         sampling->host->log_note("blocked threads are not sampled: the process may not read "
                                  "/proc/self/task/*/syscall");
@@ -182,10 +183,13 @@ static void begin_wait(struct target *target, struct sampling *sampling, uint64_
 }
 
 /* The time that the thread has waited for a core since the last call. */
-static uint64_t take_runnable_ns(struct target *target)
+static uint64_t take_runnable_ns(struct target *target, struct sampling *sampling)
 {
     uint64_t before_ns = target->runnable_ns;
-    if (procfs_thread_runnable_ns(target->identity.tid, &target->runnable_ns))
+    char line[PROCFS_LINE_SIZE];
+    ssize_t length =
+        task_files_read(&sampling->files, target->identity.tid, TASK_SCHEDULING, line, sizeof line);
+    if (procfs_parse_runnable_ns(line, length, &target->runnable_ns))
         return subtract_or_zero(target->runnable_ns, before_ns);
     target->runnable_ns = NOT_MEASURED;
     return 0;
@@ -202,7 +206,7 @@ static void follow_waits(struct target *target, struct sampling *sampling, uint6
         target->is_blocked && (is_late || target->wait.weight_ns > 2 * sampling->round_ns);
 
     /* From outside, a thread that was woken and has yet to get a core seems to be still waiting. */
-    int64_t delay_ns = waits || waited_long ? (int64_t)take_runnable_ns(target) : 0;
+    int64_t delay_ns = waits || waited_long ? (int64_t)take_runnable_ns(target, sampling) : 0;
     int64_t old_share_ns = waited_long ? -delay_ns : 0;
     uint64_t new_share_ns = elapsed_ns;
 
@@ -304,5 +308,6 @@ void target_finish(struct target *target, struct sampling *sampling)
     target_set_state(target, sampling, TARGET_IGNORED);
     if (target->is_gone)
         source_finish(&target->source, sampling);
+    task_files_forget(&sampling->files, target->identity.tid);
     ARRAY_FINISH(&target->wait_frames);
 }

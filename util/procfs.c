@@ -11,9 +11,13 @@
 #include "util/macros.h"
 
 /* Not through libc, whose functions would let pthread_cancel end a thread inside our hooks. */
-ssize_t procfs_read(const char *path, char *buffer, size_t size)
+static int open_file(const char *path)
 {
-    long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    return (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+}
+
+static ssize_t read_and_close(int fd, char *buffer, size_t size)
+{
     if (fd < 0)
         return -1;
     ssize_t length = syscall(SYS_read, fd, buffer, size - 1);
@@ -22,35 +26,52 @@ ssize_t procfs_read(const char *path, char *buffer, size_t size)
     return length;
 }
 
-ssize_t procfs_read_task(pid_t tid, const char *file, char *buffer, size_t size)
+ssize_t procfs_read(const char *path, char *buffer, size_t size)
+{
+    return read_and_close(open_file(path), buffer, size);
+}
+
+int procfs_open_task(pid_t tid, const char *file)
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/self/task/%d/%s", tid, file);
-    return procfs_read(path, buffer, size);
+    return open_file(path);
+}
+
+ssize_t procfs_read_task(pid_t tid, const char *file, char *buffer, size_t size)
+{
+    return read_and_close(procfs_open_task(tid, file), buffer, size);
+}
+
+bool procfs_parse_name(const char *line, ssize_t length, char name[THREAD_NAME_SIZE])
+{
+    if (length < 1)
+        return false;
+    snprintf(name, THREAD_NAME_SIZE, "%.*s", (int)length - 1, line);
+    return true;
 }
 
 bool procfs_thread_name(pid_t tid, char name[THREAD_NAME_SIZE])
 {
-    char line[THREAD_NAME_SIZE + 1];
-    ssize_t length = procfs_read_task(tid, "comm", line, sizeof line);
-    if (length < 1)
-        return false;
-    line[length - 1] = '\0';
-    memcpy(name, line, (size_t)length);
-    return true;
+    char line[PROCFS_LINE_SIZE];
+    return procfs_parse_name(line, procfs_read_task(tid, "comm", line, sizeof line), name);
 }
 
-bool procfs_thread_runnable_ns(pid_t tid, uint64_t *ns)
+bool procfs_parse_runnable_ns(const char *line, ssize_t length, uint64_t *ns)
 {
-    char line[96];
-    if (procfs_read_task(tid, "schedstat", line, sizeof line) < 1)
-        return false;
-    const char *second_field = strchr(line, ' ');
+    const char *second_field = length > 0 ? strchr(line, ' ') : NULL;
     /* A kernel that keeps no such statistics prints zeros. */
     if (!second_field || strcmp(line, "0 0 0\n") == 0)
         return false;
     *ns = strtoull(second_field, NULL, 10);
     return true;
+}
+
+bool procfs_thread_runnable_ns(pid_t tid, uint64_t *ns)
+{
+    char line[PROCFS_LINE_SIZE];
+    return procfs_parse_runnable_ns(line, procfs_read_task(tid, "schedstat", line, sizeof line),
+                                    ns);
 }
 
 clockid_t procfs_thread_clock(pid_t tid)
