@@ -37,6 +37,7 @@ struct thread_books {
     /* Under the threads' lock. */
     struct time_mark frame_time;
     uint64_t frame_waiting_running_ns;
+    bool frames_have_its_end;
     struct call_totals frame_stages[STAGE_COUNT];
 
     /* The ticker's. */

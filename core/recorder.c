@@ -23,6 +23,7 @@
 
 #define WRITE_INTERVAL_NS (100 * NS_PER_MS)
 #define NO_THREAD_MESSAGE "cannot start a thread, so nothing is recorded"
+#define SHORTEST_STANDSTILL_NS NS_PER_S
 #define EXIT_WAIT_NS (100 * NS_PER_MS)
 
 enum {
@@ -194,9 +195,22 @@ static void join_the_others(void)
     }
 }
 
+/* SIGSTOP, a debugger and a frozen cgroup all stop the ticker too, and leave no other trace. */
+static void note_standstill(void)
+{
+    static uint64_t woke_ns;
+    uint64_t now_ns = clock_now_ns();
+    if (woke_ns && now_ns - woke_ns >= SHORTEST_STANDSTILL_NS)
+        outbox_send_definition(RECORD_STANDSTILL, standstill_record_code,
+                               &(struct standstill_record){woke_ns, now_ns - woke_ns});
+    woke_ns = now_ns;
+}
+
 bool recorder_sleep_until(uint64_t time_ns)
 {
-    return !clock_wait_until(&stop_ticker, clock_origin_ns() + time_ns);
+    bool stops = clock_wait_until(&stop_ticker, clock_origin_ns() + time_ns);
+    note_standstill();
+    return !stops;
 }
 
 void recorder_ask_to_stop(void)

@@ -32,7 +32,8 @@ bool recorder_spawn(const char *name, void (*run)(void));
 /* How many of those are alive. */
 unsigned recorder_thread_count(void);
 
-/* For the ticker. Returns false, at once, when the recording is to end. */
+/* For the ticker. Returns false, at once, when the recording is to end. A
+ * second or more between two returns is recorded as a standstill of the process. */
 bool recorder_sleep_until(uint64_t time_ns);
 void recorder_ask_to_stop(void);
 
