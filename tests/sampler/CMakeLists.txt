@@ -8,7 +8,7 @@ add_compile_options(-fno-sanitize=all)
 add_library(stub_driver SHARED stub_driver.c)
 
 add_executable(sampled-program
-  main.c work.c known.c hostile.c threads.c exceptions.cpp generated.c
+  main.c work.c known.c hostile.c runtimes.c threads.c exceptions.cpp generated.c
   machine_code_${DRAWPROF_ARCH}.S)
 target_link_libraries(sampled-program PRIVATE stub_driver ${CMAKE_DL_LIBS} pthread)
 
@@ -19,5 +19,9 @@ foreach(name first second)
   target_link_libraries(${name}_core PRIVATE stub_driver)
   add_dependencies(sampled-program ${name}_core)
 endforeach()
+
+add_library(tls_plugin MODULE tls_plugin.c)
+add_library(malloc_guard MODULE malloc_guard.c)
+add_dependencies(sampled-program tls_plugin malloc_guard)
 
 add_executable(unprivileged unprivileged.c)

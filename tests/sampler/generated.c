@@ -76,3 +76,10 @@ void scenario_wild_stack(char **arguments)
     run_wild(arguments);
     pthread_join(start_thread(run_wild, NULL), NULL);
 }
+
+/* As under Wine, where Windows code has the register of the thread pointer to itself. */
+void scenario_moved_thread_pointer(char **arguments)
+{
+    (void)arguments;
+    dispatch(emit(homeless_code, homeless_code_end));
+}

@@ -1,5 +1,6 @@
     .section .rodata
     .globl calling_code, calling_code_end, wild_code, wild_code_end
+    .globl homeless_code, homeless_code_end
     .balign 4
 
 calling_code:
@@ -25,5 +26,16 @@ wild_code:
     mov %eax, %esp
     ret
 wild_code_end:
+
+homeless_code:
+    mov 8(%esp), %ecx
+    mov %gs, %eax
+    xor %edx, %edx
+    mov %edx, %gs
+1:  dec %ecx
+    jnz 1b
+    mov %eax, %gs
+    ret
+homeless_code_end:
 
     .section .note.GNU-stack, "", %progbits

@@ -11,6 +11,7 @@
 static const struct {
     const char *name;
     scenario *run;
+    bool starts_cold; /* before drawprof has started anything */
 } scenarios[] = {
     {"split", scenario_split},
     {"sleeps", scenario_sleeps},
@@ -30,6 +31,12 @@ static const struct {
     {"crowd", scenario_crowd},
     {"generated", scenario_generated},
     {"wild-stack", scenario_wild_stack},
+    {"moved-thread-pointer", scenario_moved_thread_pointer},
+    {"runtime-signals", scenario_runtime_signals, true},
+    {"exec-chain", scenario_exec_chain, true},
+    {"large-fork", scenario_large_fork},
+    {"new-tls", scenario_new_tls},
+    {"shares", scenario_shares},
 };
 
 static bool has_thread(const char *wanted)
@@ -49,7 +56,7 @@ static bool has_thread(const char *wanted)
 }
 
 /* So that a scenario is sampled from its first moment, however busy the machine is. */
-static void wait_for_sampler(void)
+void wait_for_sampler(void)
 {
     for (int i = 0; i < 200 && !has_thread("drawprof-sample"); i++) {
         present();
@@ -88,7 +95,8 @@ int main(int argc, char **argv)
         if (strcmp(argv[1], scenarios[i].name) != 0)
             continue;
         name_thread("video");
-        wait_for_sampler();
+        if (!scenarios[i].starts_cold)
+            wait_for_sampler();
         scenarios[i].run(argv + 2);
         return 0;
     }

@@ -1,5 +1,6 @@
 /* Scenarios about choosing threads. */
 #include <semaphore.h>
+#include <string.h>
 
 #include "tests/sampler/work.h"
 
@@ -62,4 +63,36 @@ void scenario_crowd(char **arguments)
         sleep_ms(10);
         present();
     }
+}
+
+static void *run_share(void *name)
+{
+    name_thread(name);
+    /* Until the sampler has surely found it. */
+    for (int i = 0; i < 10; i++) {
+        glClear(0);
+        burn(1);
+        sleep_ms(10);
+    }
+    for (int i = strcmp(name, "serial") == 0 ? 120 : 30; i > 0; i--) {
+        glClear(0);
+        burn(5);
+    }
+    printf("\"%s\": %f, ", (const char *)name, running_ms());
+    return NULL;
+}
+
+/* One thread alone, and then four at once that share the same amount of work. */
+void scenario_shares(char **arguments)
+{
+    (void)arguments;
+    static char names[][8] = {"first", "second", "third", "fourth"};
+    pthread_t threads[COUNT_OF(names)];
+    printf("{");
+    pthread_join(start_thread(run_share, "serial"), NULL);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        threads[i] = start_thread(run_share, names[i]);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        pthread_join(threads[i], NULL);
+    printf("\"video\": %f}\n", running_ms());
 }

@@ -34,6 +34,7 @@ double blocked_ms(void);
 
 pthread_t start_thread(void *(*run)(void *), void *argument);
 void name_thread(const char *name);
+void wait_for_sampler(void);
 
 /* Uses about `ms` of this thread's CPU time in the calling function, and returns how much. */
 ALWAYS_INLINE double burn(double ms)
@@ -51,7 +52,9 @@ typedef void scenario(char **arguments);
 scenario scenario_split, scenario_sleeps, scenario_stages, scenario_hang, scenario_odd_frames,
     scenario_deep, scenario_cores, scenario_waits, scenario_churn, scenario_exceptions,
     scenario_fibers, scenario_faults, scenario_own_signals, scenario_fork_exec, scenario_threads,
-    scenario_crowd, scenario_generated, scenario_wild_stack;
+    scenario_crowd, scenario_generated, scenario_wild_stack, scenario_moved_thread_pointer,
+    scenario_runtime_signals, scenario_exec_chain, scenario_large_fork, scenario_new_tls,
+    scenario_shares;
 
 #ifdef __cplusplus
 }
