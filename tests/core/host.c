@@ -119,18 +119,50 @@ static void *draw_twice(void *name)
     return NULL;
 }
 
-static void run_thread(const char *name)
+static void run_thread(void *(*run)(void *), const char *name)
 {
     pthread_t thread;
-    if (pthread_create(&thread, NULL, draw_twice, (void *)name) != 0 ||
-        pthread_join(thread, NULL) != 0)
+    if (pthread_create(&thread, NULL, run, (void *)name) != 0 || pthread_join(thread, NULL) != 0)
         abort();
 }
 
 static void short_threads(void)
 {
     for (int i = 0; i < 3000; i++)
-        run_thread("brief");
+        run_thread(draw_twice, "brief");
+}
+
+static void *create_once(void *unused)
+{
+    call(CREATE);
+    return unused;
+}
+
+/* Then draws for as long as the ticker may need to make room. */
+static void idle_threads_first(void)
+{
+    for (int i = 0; i < 1100; i++)
+        run_thread(create_once, NULL);
+    for (int i = 0; i < 1000 && !thread_current; i++) {
+        call(DRAW);
+        sleep_ms(10);
+    }
+}
+
+static void *draw_while_cancelled(void *unused)
+{
+    pthread_cancel(pthread_self());
+    for (int i = 0; i < 3; i++) {
+        run_ms(5);
+        frames(1);
+    }
+    return unused;
+}
+
+static void cancelled_thread(void)
+{
+    run_thread(draw_while_cancelled, NULL);
+    frames(1);
 }
 
 static void *draw_rarely(void *unused)
@@ -156,7 +188,7 @@ static void sleeping_thread(void)
 
 static void named_thread(void)
 {
-    run_thread(argument);
+    run_thread(draw_twice, argument);
 }
 
 static void only_resources(void)
@@ -259,6 +291,8 @@ int main(int argc, char **argv)
                                               NAMED_CASE(spinning_wait),
                                               NAMED_CASE(short_threads),
                                               NAMED_CASE(named_thread),
+                                              NAMED_CASE(idle_threads_first),
+                                              NAMED_CASE(cancelled_thread),
                                               NAMED_CASE(only_resources),
                                               NAMED_CASE(at_exit),
                                               NAMED_CASE(sleeping_thread),
