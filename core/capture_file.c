@@ -28,12 +28,13 @@ static struct guarded_fd file;
 static uint64_t written;
 static uint64_t size_limit;
 
-/* Under Wine the program's name is a Windows path. */
+/* Wine writes a Unix or Windows path over argv[0], and leaves libc's short name pointing into its
+ * middle.
+ */
 static const char *program_name(void)
 {
-    const char *name = program_invocation_short_name;
-    const char *backslash = strrchr(name, '\\');
-    name = backslash ? backslash + 1 : name;
+    const char *backslash = strrchr(program_invocation_name, '\\');
+    const char *name = basename(backslash ? backslash + 1 : program_invocation_name);
     return name[0] ? name : "program";
 }
 

@@ -10,6 +10,7 @@ enum {
     REGISTER_LIMIT = 32,
     NO_REGISTER = REGISTER_LIMIT,
     CALL_MAX_SIZE = 8,
+    SIGNAL_CONTEXT_SIZE = 512, /* of the start of a ucontext_t, which holds the registers */
     PROLOGUE_SIZE = 64,
 };
 
@@ -47,6 +48,9 @@ enum call_kind {
 
 /* Whether `code` ends in a call. A direct one goes to `distance` bytes from the end of `code`. */
 enum call_kind arch_call_before(const uint8_t code[CALL_MAX_SIZE], int32_t *distance);
+
+/* Where the interrupted context lies, if pc is at a signal's return that has no rule; else 0. */
+uintptr_t arch_signal_context(const struct registers *registers);
 
 /* May err towards true. */
 bool arch_has_return(const uint8_t *code, size_t size);

@@ -1,6 +1,7 @@
 #include "sampler/module_map.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 
 #include "capture/records_sample.h"
 #include "sampler/memory.h"
+#include "sampler/pe_image.h"
 #include "stacks/function_name.h"
 #include "util/clocks.h"
 #include "util/hash.h"
@@ -180,16 +182,17 @@ static struct code_range identify(struct module_map *map, const struct mapping *
     if (!fingerprint)
         return range;
 
-    /* A Windows library under Wine has no rules that we read, but it has a name. */
     const ElfW(Phdr) *segments = NULL;
     size_t count = list_segments(&header, &segments);
     uintptr_t bias = header_address;
-    if (count ? !find_bias(segments, count, mapping, &bias) : memcmp(header.bytes, "MZ", 2) != 0)
+    if (count ? !find_bias(segments, count, mapping, &bias) : !pe_image_size(header_address))
         return range;
 
     struct module *module = find_module(map, mapping, fingerprint);
-    if (!module && (module = add_module(map, mapping, fingerprint)) && count)
+    if (!module && (module = add_module(map, mapping, fingerprint))) {
+        module->extent.is_pe = count == 0;
         describe(module, segments, count, bias);
+    }
     if (!module)
         return (struct code_range){range.start, range.end, .module = &map->unknown};
     return (struct code_range){range.start, range.end, bias, header_address, map->now_ns, module};
@@ -208,22 +211,50 @@ static void release_unloaded(struct module_map *map)
     }
 }
 
+/* The latest mapping of a file's first bytes. */
+struct file_start {
+    uintptr_t address;
+    uint64_t inode;
+    bool image_is_measured;
+    size_t image_size;
+    char path[PATH_MAX];
+};
+
+/* Wine reads most Windows code into anonymous memory, behind a mapping of the file's header. */
+static bool adopt_into_image(struct file_start *file, struct mapping *mapping)
+{
+    if (!file->image_is_measured && file->address)
+        file->image_size = pe_image_size(file->address);
+    file->image_is_measured = true;
+    if (mapping->start - file->address >= file->image_size)
+        return false;
+    mapping->inode = file->inode;
+    mapping->path = file->path;
+    return true;
+}
+
 static void read_ranges(struct module_map *map, FILE *maps)
 {
-    struct mapping file_start = {0};
+    struct file_start file = {0};
     char *line = NULL;
     map->ranges.count = 0;
     for (size_t size = 0; getline(&line, &size, maps) > 0;) {
         struct mapping mapping = parse_mapping(line);
         bool has_file = mapping.inode || strcmp(mapping.path, VDSO_MODULE_NAME) == 0;
-        if (has_file && mapping.file_offset == 0)
-            file_start = mapping;
+        if (has_file && mapping.file_offset == 0) {
+            file.address = mapping.start;
+            file.inode = mapping.inode;
+            file.image_is_measured = false;
+            snprintf(file.path, sizeof file.path, "%s", mapping.path);
+        }
 
         /* The list may repeat itself when it changes between two reads. */
         size_t count = map->ranges.count;
         if (!mapping.executable || (count && mapping.start < map->ranges.items[count - 1].end))
             continue;
-        uintptr_t header = has_file && mapping.inode == file_start.inode ? file_start.start : 0;
+        bool is_of_file =
+            has_file ? mapping.inode == file.inode : adopt_into_image(&file, &mapping);
+        uintptr_t header = is_of_file ? file.address : 0;
         if (!ARRAY_PUSH(&map->ranges, identify(map, &mapping, header)))
             break;
     }

@@ -1,5 +1,7 @@
 #include "sampler/unwind.h"
 
+#include <string.h>
+
 #include "sampler/unwind_step.h"
 
 enum {
@@ -9,6 +11,7 @@ enum {
     TRIAL_MIN_STEPS = 2,
     EPILOGUE_MAX_TRIES = 3,
     TRAMPOLINE_MAX_SIZE = 128,
+    PE_PIECE_SIZE = 256, /* stands for a function in Windows code that has no table */
 };
 
 struct unwinder {
@@ -45,6 +48,8 @@ static struct site describe(struct module_map *map, const struct code_range *ran
     site.rule = unwind_table_find(&module->table, site.frame.offset, range->bias);
     if (site.rule) {
         site.frame.function_offset = site.rule->function_offset;
+    } else if (module->extent.is_pe) {
+        site.frame.function_offset = site.frame.offset / PE_PIECE_SIZE * PE_PIECE_SIZE;
     } else if (!cursor->interrupted &&
                unwind_table_function_size(&module->table, site.frame.offset + 1)) {
         /* Nothing called from here: makecontext, or the kernel, planted a function's address. */
@@ -242,6 +247,30 @@ static bool recover_frame_pointer(struct unwinder *unwinder, struct unwind_rule 
     return false;
 }
 
+/* On some processors the kernel gives no rule for the code that a signal handler returns to. */
+static bool leave_signal_frame(struct unwinder *unwinder, struct cursor *cursor)
+{
+    uintptr_t address = arch_signal_context(&cursor->registers);
+    ucontext_t context;
+    uintptr_t words[SIGNAL_CONTEXT_SIZE / sizeof(uintptr_t)];
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (!address ||
+            !stack_memory_read(unwinder->memory, address + i * sizeof *words, &words[i]))
+            return false;
+    }
+    memcpy(&context, words, MIN(sizeof context, sizeof words));
+    arch_registers_from_context(&cursor->registers, &context);
+    cursor->interrupted = true;
+    return true;
+}
+
+/* Where Windows code enters Wine's Linux side. All that lies above on this stack is stale. */
+static bool switches_stacks(const struct site *site)
+{
+    return site->rule && site->rule->general &&
+           strcmp(basename(site->frame.module->path), "ntdll.so") == 0;
+}
+
 /* Moves the cursor to the caller, or else sets the stack's end. */
 static bool leave_frame(struct unwinder *unwinder, const struct site *site, struct cursor *cursor,
                         struct stack *stack)
@@ -251,7 +280,7 @@ static bool leave_frame(struct unwinder *unwinder, const struct site *site, stru
         end = STACK_END_NO_MODULE;
 
     enum step_result result = site->rule ? step(unwinder, site->rule, cursor) : STEP_BAD_RULE;
-    if (result == STEP_DONE)
+    if (result == STEP_DONE || (!site->rule && leave_signal_frame(unwinder, cursor)))
         return true;
     if (result == STEP_NEEDS_REGISTER) {
         end = STACK_END_REGISTER;
@@ -261,7 +290,7 @@ static bool leave_frame(struct unwinder *unwinder, const struct site *site, stru
     }
     if (result == STEP_NEEDS_MEMORY) {
         end = STACK_END_COPY;
-    } else if (search_caller(unwinder, cursor, &site->frame)) {
+    } else if (!switches_stacks(site) && search_caller(unwinder, cursor, &site->frame)) {
         stack->guessed = true;
         return true;
     }

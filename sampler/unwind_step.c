@@ -191,12 +191,11 @@ enum step_result unwind_step(const struct unwind_rule *rule, struct registers *r
                    ? STEP_NEEDS_MEMORY
                    : STEP_NEEDS_REGISTER;
 
-    /* Only a signal's frame may lead to another stack. Any other must make progress. */
+    /* A general rule may lead to another stack, as for signals and Wine's calls into Linux code. */
     uintptr_t before = registers->values[arch.stack_pointer];
     uintptr_t after = caller.values[arch.stack_pointer];
     caller.pc = caller.values[rule->return_column] & arch.code_address_mask;
-    if (!rule->is_signal_frame &&
-        (after < before || (after == before && caller.pc == registers->pc)))
+    if ((after < before && !rule->general) || (after == before && caller.pc == registers->pc))
         return STEP_BAD_RULE;
     *registers = caller;
     return STEP_DONE;

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include "sampler/memory.h"
+#include "sampler/pe_image.h"
 #include "util/macros.h"
 
 enum {
@@ -203,6 +204,8 @@ static bool simplify(struct unwind_rule *rule, Dwarf_Frame *frame)
 static struct unwind_rule work_out_rule(struct unwind_table *table, uintptr_t offset,
                                         uintptr_t bias)
 {
+    if (table->extent.is_pe)
+        return pe_image_rule(bias, offset);
     struct unwind_rule rule = {0};
     size_t count = count_functions_up_to(table, offset);
     if (count == 0)

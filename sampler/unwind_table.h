@@ -20,6 +20,7 @@ struct unwind_table_extent {
     uintptr_t index_offset; /* of .eh_frame_hdr */
     size_t index_size;
     uintptr_t segment_start, segment_end;
+    bool is_pe; /* a Windows image, whose rules come from pe_image.h instead */
 };
 
 /* How to find the caller of the code at one address. */

@@ -1,7 +1,10 @@
 #include "sampler/arch.h"
 
 #include <elf.h>
+#include <signal.h>
 #include <string.h>
+
+#include "sampler/memory.h"
 
 enum {
     LINK_REGISTER = 30,
@@ -62,6 +65,16 @@ enum call_kind arch_call_before(const uint8_t code[CALL_MAX_SIZE], int32_t *dist
         return CALL_DIRECT;
     /* blr, with or without authentication */
     return (instruction & 0xfefff000) == 0xd63f0000 ? CALL_INDIRECT : CALL_NONE;
+}
+
+uintptr_t arch_signal_context(const struct registers *registers)
+{
+    static const uint32_t signal_return[] = {0xd2801168, 0xd4000001}; /* mov x8, #139; svc 0 */
+    uint32_t code[2];
+    if (!memory_read_all(registers->pc, code, sizeof code) ||
+        memcmp(code, signal_return, sizeof code) != 0)
+        return 0;
+    return registers->values[STACK_POINTER] + sizeof(siginfo_t);
 }
 
 bool arch_has_return(const uint8_t *code, size_t size)

@@ -53,6 +53,13 @@ enum call_kind arch_call_before(const uint8_t code[CALL_MAX_SIZE], int32_t *dist
     return direct ? CALL_DIRECT : CALL_NONE;
 }
 
+/* Here libc and the vDSO have rules for it. */
+uintptr_t arch_signal_context(const struct registers *registers)
+{
+    (void)registers;
+    return 0;
+}
+
 bool arch_has_return(const uint8_t *code, size_t size)
 {
     return memchr(code, RETURN, size) != NULL;

@@ -2,6 +2,7 @@
  * usage: abi-gl linked|dlsym|getproc [work]
  * Draws ten frames on the fake driver, each with a pass of 1 ms and one of 3 ms, and finds every
  * function by the named route. With "work" it then spins and sleeps, for the sampler.
+ * If WINDOWS_PATH is set, it writes that over argv[0], as Wine does.
  */
 #include <dlfcn.h>
 #include <time.h>
@@ -63,6 +64,9 @@ int main(int argc, char **argv)
 {
     CHECK(argc > 1);
     route = argv[1];
+    const char *windows_path = getenv("WINDOWS_PATH");
+    if (windows_path)
+        snprintf(argv[0], strlen(argv[0]) + 1, "%s", windows_path);
     void *context = ((PFNEGLCREATECONTEXTPROC)eglGetProcAddress("eglCreateContext"))(
         NULL, NULL, NULL, (EGLint[]){EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE});
     CHECK(ROUTED(eglMakeCurrent)(NULL, &route, &route, context));

@@ -1,5 +1,7 @@
-"""drawprof works when it is reached through links, and from inside a container's namespace."""
+"""drawprof works through links, inside a container's namespace, and as Wine starts programs."""
 import tempfile
+
+import pytest
 
 from abi_support import check_frames, fake_gles
 from harness import BUILD, DRAWPROF, LIBRARY, ROOT, execute, report
@@ -48,3 +50,9 @@ def test_container_that_hides_the_capture_is_a_named_cause():
                          env=fake_gles(SIZE_64.tests / "abi") | {"XDG_STATE_HOME": hidden})
     assert "NOTHING WAS RECORDED" in result.stderr
     assert "hides drawprof's files or the capture's folder" in " ".join(result.stderr.split())
+
+
+@pytest.mark.parametrize("path", [r"C:\a\game.exe", "/a/game.exe", "game.exe"])
+def test_program_is_named_for_the_path_that_wine_gives_it(tmp_path, path):
+    run = SIZE_64.profile(tmp_path, SIZE_64.gl, env={"WINDOWS_PATH": path})
+    assert run.report["program"] == "game.exe"

@@ -1,4 +1,4 @@
-/* What the unwinder needs of the kernel and qemu-user lacks, for the unit test that runs there. */
+/* What the unwinder needs of the kernel and qemu-user lacks, for the unit tests that run there. */
 #include <errno.h>
 #include <stdint.h>
 #include <stdio.h>
