@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import textwrap
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Optional
@@ -25,10 +25,12 @@ class Variant:
     before: Sequence[str] = ()
     after: Sequence[str] = ()
     leaves: Optional[str] = None  # a file that it must write, as proof that the tool attached
+    more_figures: Optional[Callable[[], Figures]] = None  # reads them from what it has left
 
     def __or__(self, other: "Variant") -> "Variant":
         return Variant({**self.env, **other.env}, [*self.before, *other.before],
-                       [*self.after, *other.after], other.leaves or self.leaves)
+                       [*self.after, *other.after], other.leaves or self.leaves,
+                       other.more_figures or self.more_figures)
 
 
 BARE = Variant()
@@ -101,7 +103,7 @@ class Bench:
             if line.startswith("= "):
                 _, name, value = line.split()
                 figures[name] = float(value)
-        return figures
+        return figures | (variant.more_figures() if variant.more_figures else {})
 
     def compare(self, command: Sequence[str], variants: Mapping[str, Variant],
                 repeats: int) -> dict[str, Results]:
