@@ -22,7 +22,7 @@ if(NOT IS_ABSOLUTE "${libc_32}")
   return()
 endif()
 
-set(arguments -DDRAWPROF_COMPANION=ON --log-level=NOTICE
+set(arguments -DDRAWPROF_COMPANION=ON --log-level=NOTICE --no-warn-unused-cli
   --toolchain ${CMAKE_CURRENT_LIST_DIR}/toolchains/i386.cmake)
 foreach(variable
     CMAKE_BUILD_TYPE CMAKE_C_COMPILER_LAUNCHER CMAKE_INSTALL_PREFIX DRAWPROF_TESTS DRAWPROF_WERROR
