@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -27,8 +28,10 @@
 #define EXIT_WAIT_NS (100 * NS_PER_MS)
 
 enum {
-    /* How long a stuck disk or terminal may delay the program's exit. */
-    EXIT_WAITS = 30,
+    /* How long a stuck disk or terminal may delay the program's exit, and how long a lack of cores.
+     */
+    EXIT_WAITS_WHILE_STUCK = 30,
+    EXIT_WAITS = 200,
     MAX_OWN_THREADS = 5,
 };
 
@@ -41,6 +44,7 @@ enum state {
 struct own_thread {
     char name[THREAD_NAME_SIZE];
     void (*run)(void);
+    _Atomic pid_t *tid;
 };
 
 static struct settings settings;
@@ -49,6 +53,7 @@ static cpu_set_t allowed_cores;
 static atomic_int state;
 static atomic_bool stopping;
 static atomic_uint own_thread_count;
+static _Atomic pid_t own_tids[MAX_OWN_THREADS];
 static pid_t recorded_pid;
 
 static pthread_mutex_t spawn_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -139,6 +144,7 @@ static void *run_own_thread(void *argument)
     struct own_thread self = *(struct own_thread *)argument;
     free(argument);
     prctl(PR_SET_NAME, self.name);
+    atomic_store_explicit(self.tid, gettid(), memory_order_relaxed);
     /* glibc returns its built-in C locale, which needs no freeing. */
     uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
     self.run();
@@ -158,6 +164,7 @@ bool recorder_spawn(const char *name, void (*run)(void))
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_mutex_lock(&spawn_lock);
+    own->tid = &own_tids[unjoined_count];
     bool started = unjoined_count < MAX_OWN_THREADS &&
                    create_thread(&unjoined[unjoined_count], run_own_thread, own);
     unjoined_count += started;
@@ -318,6 +325,18 @@ void recorder_start(void)
     pthread_once(&once, start_once);
 }
 
+static bool own_threads_want_a_core(void)
+{
+    for (size_t i = 0; i < MAX_OWN_THREADS; i++) {
+        char status[PROCFS_LINE_SIZE];
+        pid_t tid = atomic_load_explicit(&own_tids[i], memory_order_relaxed);
+        if (tid && procfs_read_task(tid, "stat", status, sizeof status) > 0 &&
+            strstr(status, ") R "))
+            return true;
+    }
+    return false;
+}
+
 /* Destructors run after the program's atexit handlers, so calls made from those are recorded.
  * The priority puts this one after the library's others. */
 __attribute__((destructor(101))) static void stop_at_exit(void)
@@ -328,8 +347,9 @@ __attribute__((destructor(101))) static void stop_at_exit(void)
     recorder_ask_to_stop();
 
     /* In pieces, so that time in which the process is stopped does not count. */
-    for (int i = 0; i < EXIT_WAITS; i++) {
+    for (int i = 0, stuck = 0; i < EXIT_WAITS && stuck < EXIT_WAITS_WHILE_STUCK; i++) {
         if (clock_wait_until(&all_done, clock_monotonic_ns() + EXIT_WAIT_NS))
             return;
+        stuck += !own_threads_want_a_core();
     }
 }

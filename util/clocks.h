@@ -31,5 +31,8 @@ static inline uint64_t clock_thread_running_ns(void)
 static inline bool clock_wait_until(sem_t *semaphore, uint64_t monotonic_ns)
 {
     struct timespec deadline = {(time_t)(monotonic_ns / NS_PER_S), (long)(monotonic_ns % NS_PER_S)};
-    return TEMP_FAILURE_RETRY(sem_clockwait(semaphore, CLOCK_MONOTONIC, &deadline)) == 0;
+    /* GCC 12's TSan does not know that sem_clockwait synchronises, but knows it of sem_getvalue. */
+    int value;
+    return TEMP_FAILURE_RETRY(sem_clockwait(semaphore, CLOCK_MONOTONIC, &deadline)) == 0 &&
+           sem_getvalue(semaphore, &value) == 0;
 }
