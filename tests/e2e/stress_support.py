@@ -61,7 +61,7 @@ def running(folder, *case, settings=None, launcher=(), **options):
 def finish(program, folder):
     """Ends its input and waits for its success. The drivers must have found no broken rule."""
     stdout, stderr = program.communicate(timeout=WATCHDOG_S)
-    assert program.returncode == 0, f"{stdout}{stderr}"
+    assert program.returncode == 0, f"{stdout}\n{(stderr or '')[-2000:]}"
     run = ScenarioRun(folder / "run.dprof", stdout, stderr)
     run.assert_no_messages()
     return run
@@ -72,6 +72,8 @@ def stress(folder, *case, **options):
         return finish(program, folder)
 
 
-def await_frames(program):
-    """Waits for the next word of the case `steady`, and returns its number of frames."""
-    return int(os.read(program.stdout.fileno(), 1 << 20).split()[-1])
+def await_frames(program, count):
+    """Waits until the case `steady` tells of at least that many frames, and returns how many."""
+    while (frames := int(os.read(program.stdout.fileno(), 1 << 20).split()[-1])) < count:
+        pass
+    return frames

@@ -1,4 +1,6 @@
-"""Harm that a sanitizer's own run-time library would do too, and so is tested without one."""
+"""What a sanitizer would spoil with its own locks, threads and files, and so runs without one."""
+import fcntl
+import os
 import sys
 
 from harness import BUILD, LIBRARY, Run, execute, report
@@ -11,6 +13,11 @@ HOST = BUILD / "tests/core/core-host"
 def test_a_forked_child_may_draw_destroy_its_device_and_exit(tmp_path):
     run = stress(tmp_path, "forks_workers", 200)
     assert run.report["frames"]["count"] == 201 and run.report["complete"]
+
+
+def test_the_last_thread_to_end_still_flushes_the_programs_output(tmp_path):
+    run = stress(tmp_path, "ends_with_its_last_thread")
+    assert run.facts["buffered"] == "1" and run.report["complete"]
 
 
 def test_without_a_table_of_its_own_the_capture_is_reopened_and_no_file_is_touched(tmp_path):
@@ -37,3 +44,12 @@ def test_threads_that_end_before_any_real_work_do_not_use_up_the_room(tmp_path):
 def test_a_pending_cancellation_does_not_act_inside_a_hook(tmp_path):
     execute(HOST, "cancelled_thread", env={"DRAWPROF_OUT": tmp_path / "run.dprof"})
     assert report(tmp_path / "run.dprof")["frames"]["count"] == 4
+
+
+def test_a_capture_that_nobody_reads_does_not_keep_the_program_from_ending(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    pipe = os.open(tmp_path / "pipe", os.O_RDWR)
+    os.write(pipe, bytes(fcntl.fcntl(pipe, fcntl.F_GETPIPE_SZ)))
+    result = execute(HOST, "steady", 10, env={"DRAWPROF_OUT": tmp_path / "pipe"})
+    os.close(pipe)
+    assert "cannot" not in result.stderr

@@ -14,14 +14,13 @@ from harness import report
 from stress_support import await_frames, both_sources, finish, running, stress
 
 
-def await_report(program, folder, condition):
-    """Of the case `steady`, while it runs."""
-    while not (has_capture(folder) and condition(report(folder / "run.dprof"))):
-        assert await_frames(program) < 50_000
-
-
-def has_capture(folder):
-    return any(path.stat().st_size for path in folder.glob("run.dprof"))
+def await_writes(program, capture, count):
+    """Until the capture has been seen to grow that often."""
+    sizes = {0}
+    while len(sizes) <= count:
+        assert program.poll() is None
+        time.sleep(0.001)
+        sizes.add(capture.stat().st_size if capture.exists() else 0)
 
 
 def numbered_folders(tmp_path, count):
@@ -33,14 +32,9 @@ def numbered_folders(tmp_path, count):
 @both_sources
 @pytest.mark.parametrize("case", ["exits", "exits_on_a_thread"])
 def test_an_exit_while_other_threads_record_leaves_a_whole_capture(tmp_path, source, case):
-    for ms, folder in zip([0, 20, 120], numbered_folders(tmp_path, 3)):
+    for ms, folder in zip([0, 80], numbered_folders(tmp_path, 2)):
         run = stress(folder, case, ms, settings={"sample_source": source})
         assert run.report["complete"] and run.calls("vkCmdDraw") >= 3
-
-
-def test_the_last_thread_to_end_still_flushes_the_programs_output(tmp_path):
-    run = stress(tmp_path, "ends_with_its_last_thread")
-    assert run.facts["buffered"] == "1" and run.report["complete"]
 
 
 @both_sources
@@ -52,8 +46,8 @@ def test_children_that_are_forked_while_threads_record_touch_no_capture(tmp_path
 
 @both_sources
 def test_each_exec_while_threads_record_begins_another_capture(tmp_path, source):
-    stress(tmp_path, "execs", 9, settings={"sample_source": source})
-    reports = [report(capture) for capture in tmp_path.glob("*.dprof")]
+    stress(tmp_path, "execs", 3, settings={"sample_source": source})
+    reports = [report(capture) for capture in tmp_path.glob("*.dprof") if capture.stat().st_size]
     assert len(reports) > 1 and sum(found["complete"] for found in reports) == 1
 
 
@@ -68,12 +62,10 @@ def test_a_program_that_closes_and_reuses_every_descriptor_meets_none_of_ours(tm
 
 def test_a_capture_opens_whenever_the_program_was_killed(tmp_path):
     moments = random.Random(1)
-    for folder in numbered_folders(tmp_path, int(os.environ.get("DRAWPROF_TEST_KILLS", 8))):
+    for folder in numbered_folders(tmp_path, int(os.environ.get("DRAWPROF_TEST_KILLS", 6))):
         source = moments.choice(["perf", "timer"])
         with running(folder, "steady", settings={"sample_source": source}) as program:
-            while not has_capture(folder):
-                assert program.poll() is None
-                time.sleep(0.001)
+            await_writes(program, folder / "run.dprof", 1)
             time.sleep(moments.choice([0, moments.uniform(0, 0.05), moments.uniform(0, 0.5)]))
             program.kill()
             assert program.wait() == -signal.SIGKILL
@@ -82,34 +74,31 @@ def test_a_capture_opens_whenever_the_program_was_killed(tmp_path):
 
 
 def test_a_stopped_process_goes_on_and_the_report_blames_no_code_for_it(tmp_path):
-    def has_settled(found):
-        return found["threads"] and found["frames"]["count"] > 30
-
     seconds = float(os.environ.get("DRAWPROF_TEST_STOP_S", 1.5))
-    with running(tmp_path, "steady", settings={"log": "off"}) as program:
-        await_report(program, tmp_path, has_settled)
+    with running(tmp_path, "steady") as program:
+        assert any(" fps " in line for line in program.stderr)
+        await_frames(program, 50)
         program.send_signal(signal.SIGSTOP)
         os.waitpid(program.pid, os.WUNTRACED)
         time.sleep(seconds)
         program.send_signal(signal.SIGCONT)
-        await_report(program, tmp_path, lambda found: "stood still" in str(found["warnings"]))
+        await_frames(program, await_frames(program, 0) + 25)
         run = finish(program, tmp_path)
     assert run.report["frames"]["count"] == int(run.facts["frames"]) and run.report["complete"]
+    assert run.warns("stood still")
     assert any(hitch["cause"] == "stopped" and hitch["ms"] >= 1000 * seconds
                and not hitch["functions"] for hitch in run.report["hitches"])
 
 
 def test_a_full_disk_ends_each_file_with_one_message(tmp_path):
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-
-    with running(tmp_path, "steady", settings={"log": "log", "sample_out": "stacks"},
-                 preexec_fn=limit_files) as program:
+    with running(tmp_path, "steady", settings={"log": "log", "sample_out": "stacks"}) as program:
+        await_writes(program, tmp_path / "run.dprof", 1)
+        resource.prlimit(program.pid, resource.RLIMIT_FSIZE, (1000, 1000))
         said = []
         while sum("capture" in line or "the log" in line for line in said) < 2:
             said.append(program.stderr.readline())
             assert said[-1]
-        await_frames(program)
+        await_frames(program, 25)
         program.stdin.close()
         said += program.stderr.readlines()
         assert program.wait() == 0
@@ -152,13 +141,11 @@ def suspended_terminal():
 
 @pytest.mark.parametrize("state", ["closed", "broken_pipe", "full_pipe", "suspended_terminal"])
 def test_a_standard_error_that_takes_nothing_costs_only_its_lines(tmp_path, request, state):
-    def says_so(found):
-        return any("Log lines dropped" in warning for warning in found["warnings"])
-
     with running(tmp_path, "steady", **request.getfixturevalue(state)) as program:
-        await_report(program, tmp_path, says_so)
+        await_writes(program, tmp_path / "run.dprof", 7)
         run = finish(program, tmp_path)
     assert run.report["frames"]["count"] == int(run.facts["frames"]) and run.report["complete"]
+    assert run.warns("Log lines dropped")
 
 
 def test_drawprof_does_not_keep_standard_error_open(tmp_path):

@@ -1,5 +1,4 @@
 /* What a program may do to its own process while it is recorded. */
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -60,18 +59,17 @@ static void ends_with_its_last_thread(void)
     open_both();
     wait_for_sampler();
     printf("= buffered 1\n");
-    /* glibc would not free the main thread's last message. */
-    while (dlerror())
-        continue;
     pthread_exit(NULL);
 }
 
-/* Replaces itself NUMBER times, each a little later in its life. */
+/* Replaces itself NUMBER times, at different moments of its life. */
 static void execs(void)
 {
     open_both();
     recorders_start();
-    sleep_ms((unsigned)(case_number() % 10 * 8));
+    if (case_number() % 2)
+        wait_for_sampler();
+    sleep_ms((unsigned)(case_number() % 4 * 30));
     char next[24];
     snprintf(next, sizeof next, "%ld", case_number() - 1);
     if (case_number() > 0)
@@ -187,7 +185,7 @@ static void closes_standard_error(void)
 {
     open_both();
     wait_for_sampler();
-    close(STDERR_FILENO);
+    syscall(SYS_close, STDERR_FILENO);
     getchar();
 }
 
