@@ -36,7 +36,7 @@ struct span_stacks recent_samples_between(const struct recent_samples *recent, u
             continue;
         size_t place = PLACE_OF(&places, (uint64_t)sample->node << 8 | sample->stage, &span.stacks,
                                 (struct span_stack){sample->node, sample->stage});
-        struct sampled_time *time = &span.stacks.items[place].time;
+        struct sampled_time *time = &MUST(ARRAY_AT(&span.stacks, place))->time;
         *(sample->blocked ? &time->blocked_us : &time->running_us) += us;
         span.steps += LOOK_UP_STEPS;
     }

@@ -275,7 +275,7 @@ static void add_frame_stages(struct run_costs *costs, const struct profile *prof
         if (!place)
             continue;
         const struct cpu_thread *thread = &profile->cpu.threads.items[key / STAGE_COUNT];
-        const struct batch_sums *sums = &stages.sums.items[*place - 1];
+        const struct batch_sums *sums = MUST(ARRAY_AT(&stages.sums, *place - 1));
         enum stage stage = key % STAGE_COUNT;
         if (stage == STAGE_APP)
             merge_app(costs, &merged, profile, thread, *sums, batches->edges_ns,

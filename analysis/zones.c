@@ -20,8 +20,10 @@ static uint32_t find_node(const struct zone_profile *zones, uint32_t thread, uin
 static size_t path_size(const struct zone_profile *zones, uint32_t node)
 {
     size_t size = 0;
-    for (; node != NO_ZONE; node = zones->nodes.items[node].parent)
+    do {
         size += strlen(zones->nodes.items[node].name) + 1;
+        node = zones->nodes.items[node].parent;
+    } while (node != NO_ZONE);
     return size;
 }
 

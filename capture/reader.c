@@ -53,7 +53,7 @@ enum capture_status capture_reader_open(struct capture_reader *reader, const cha
     if (reader->fd < 0)
         return CAPTURE_UNREADABLE;
 
-    reader->buffer = malloc(BUFFER_SIZE);
+    reader->buffer = calloc(1, BUFFER_SIZE);
     enum capture_status status = reader->buffer ? read_header(reader) : CAPTURE_UNREADABLE;
     if (status != CAPTURE_OK) {
         int cause = errno;

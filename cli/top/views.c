@@ -271,7 +271,7 @@ static void fill_functions(const struct stretch *stretch, struct sheet *sheet)
     ranking_sort(&threads);
     ARRAY_FOR_EACH (thread, &threads) {
         if (thread->figure > 0)
-            add_functions(stretch, thread, &functions.items[thread->place], sheet);
+            add_functions(stretch, thread, MUST(ARRAY_AT(&functions, thread->place)), sheet);
     }
     if (functions.count == 0)
         sheet_add_section(

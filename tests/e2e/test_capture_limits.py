@@ -92,7 +92,8 @@ def stutter(n):
 
 def tripling_types(template, first):
     """Each is made of three of the one before it, by C++'s back references."""
-    return "".join(f"{template}I{f'S{digit}_' * 3}E" for digit in "0123456789ABCDEFGHIJKLMNOPQRSTU"[first:])
+    digits = "0123456789ABCDEFGHIJKLMNOPQRSTU"[first:]
+    return "".join(f"{template}I{f'S{digit}_' * 3}E" for digit in digits)
 
 
 # What each runs out of. Their cost is huge for each record, or grows with the square of their size.

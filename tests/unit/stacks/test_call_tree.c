@@ -1,8 +1,10 @@
 #include "tests/unit/unit.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "stacks/debug_files.h"
 #include "stacks/function_name.h"
 #include "stacks/function_times.h"
 #include "stacks/stack_decoder.h"
@@ -166,6 +168,28 @@ static void a_symbol_with_a_parameter_pack_is_demangled(void **state)
     assert_string_equal(bytes, "Pool::Pool<int, double>(int, double)");
 }
 
+static void modules_with_one_build_id_share_one_debug_file(void **state)
+{
+    (void)state;
+    struct elf_file self;
+    char build_id[BUILD_ID_TEXT_SIZE];
+    assert_true(elf_file_open(&self, program_invocation_name, "", ELF_C_READ));
+    elf_file_build_id(&self, build_id);
+    elf_file_close(&self);
+
+    struct debug_files files = {&tree};
+    const char *paths[] = {"/nowhere/game", program_invocation_name, "/elsewhere/game"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        const char *symbols[PLACE_MAX_FUNCTIONS];
+        uint32_t module = call_tree_module(&tree, paths[i], build_id);
+        debug_files_find_symbols(&files, module, 0, symbols);
+        const struct debug_file *file = &files.files.items[module];
+        assert_int_equal(file->file.elf != NULL, i == 1);
+        assert_int_equal(file->holder, module - (i == 2));
+    }
+    debug_files_finish(&files);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +202,7 @@ int main(void)
         TEST(a_full_tree_loses_depth_but_no_time),
         TEST(rules_stop_matching_once_their_steps_are_spent),
         TEST(a_symbol_with_a_parameter_pack_is_demangled),
+        TEST(modules_with_one_build_id_share_one_debug_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
