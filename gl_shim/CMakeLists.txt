@@ -33,6 +33,6 @@ target_link_libraries(drawprof_library PRIVATE gl_shim)
 
 # A sanitizer's run-time library calls dlsym before it is ready for instrumented code.
 set_source_files_properties(dlsym.c PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-fno-builtin")
-# Thousands of wrappers that only pass arguments on are not worth the time to compile with these.
+# Full debug information for thousands of wrappers is not worth the time to compile it.
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/wrappers.c PROPERTIES
-  COMPILE_OPTIONS "-g1;-fno-sanitize=address,undefined")
+  COMPILE_OPTIONS -g1)
