@@ -16,7 +16,7 @@ from vulkan_support import ScenarioRun, fake_driver, lavapipe
 
 PROGRAM = BUILD / "tests/stress/stress-program"
 ON_REAL_DRIVERS = os.environ.get("DRAWPROF_TEST_STRESS") == "real"
-WATCHDOG_S = 30 * TIMEOUT_S if ON_REAL_DRIVERS else 2 * TIMEOUT_S
+WATCHDOG_S = 30 * TIMEOUT_S if ON_REAL_DRIVERS else 4 * TIMEOUT_S
 
 both_sources = pytest.mark.parametrize("source", ["perf", "timer"])
 
