@@ -7,7 +7,6 @@
 static struct {
     const struct command *_Atomic table;
     _Atomic size_t count;
-    atomic_bool called;
 } apis[API_COUNT];
 
 static atomic_bool announced[COMMAND_LIMIT];
@@ -30,16 +29,6 @@ const struct command *command_get(uint32_t id)
     if (index >= atomic_load_explicit(&apis[api].count, memory_order_acquire))
         return NULL;
     return &atomic_load_explicit(&apis[api].table, memory_order_relaxed)[index];
-}
-
-bool command_api_was_called(enum api api)
-{
-    return atomic_load_explicit(&apis[api].called, memory_order_relaxed);
-}
-
-void command_note_called(uint32_t id)
-{
-    atomic_store_explicit(&apis[api_of(id)].called, true, memory_order_relaxed);
 }
 
 void command_announce(uint32_t id)

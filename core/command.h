@@ -26,9 +26,5 @@ void command_register(enum api api, const struct command *table, size_t count);
 /* NULL for a number that no registered table has. */
 const struct command *command_get(uint32_t id);
 
-/* Whether any thread has called a command of this API. */
-bool command_api_was_called(enum api api);
-void command_note_called(uint32_t id);
-
 /* Defines the command in the capture, unless that has been done. Any thread. */
 void command_announce(uint32_t id);

@@ -24,7 +24,6 @@ static void note_first_call(struct thread *thread, uint32_t id, enum stage stage
     uint32_t used = atomic_load_explicit(&thread->used_count, memory_order_relaxed);
     thread->used[used] = (uint16_t)id;
     atomic_store_explicit(&thread->used_count, used + 1, memory_order_release);
-    command_note_called(id);
     if (is_real_work(stage))
         recorder_start();
 }
