@@ -34,11 +34,17 @@ link_gl(gl_cases NO NO volk pthread)
 add_executable(gl_plugin_host plugin_host.c)
 add_executable(gl_look_ups look_ups.c)
 set_target_properties(gl_look_ups PROPERTIES ENABLE_EXPORTS ON BUILD_RPATH "$ORIGIN")
+if(DRAWPROF_SANITIZE)
+  # The sanitizer becomes the caller of dlopen, and only the older RPATH holds for other callers.
+  target_link_options(gl_look_ups PRIVATE LINKER:--disable-new-dtags)
+endif()
 
 add_library(gl_plugin MODULE plugin.c)
 target_link_libraries(gl_plugin PRIVATE -Wl,--no-as-needed GLESv2)
 add_library(gl_interposer MODULE interposer.c)
 add_library(gl_dlsym_hook MODULE dlsym_hook.c)
+# A sanitizer calls dlsym before it is ready, and with RTLD_NEXT, which needs a tail call.
+target_compile_options(gl_dlsym_hook PRIVATE -fno-sanitize=all -O2)
 
 add_library(fake_gles MODULE fake_gles.c)
 target_link_libraries(fake_gles PRIVATE util)

@@ -9,5 +9,5 @@ EXPORT void *dlsym(void *handle, const char *name)
     static char answer;
     void *(*real)(void *, const char *) =
         (__typeof__(real))dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
-    return strcmp(name, "known_to_the_hook") == 0 ? &answer : real(handle, name);
+    return name[0] == 'k' && strcmp(name, "known_to_the_hook") == 0 ? &answer : real(handle, name);
 }
