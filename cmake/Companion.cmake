@@ -35,7 +35,7 @@ include(ExternalProject)
 set(DRAWPROF_COMPANION_DIR ${PROJECT_BINARY_DIR}/i386)
 ExternalProject_Add(companion
   SOURCE_DIR ${PROJECT_SOURCE_DIR} BINARY_DIR ${DRAWPROF_COMPANION_DIR} CMAKE_ARGS ${arguments}
-  BUILD_ALWAYS ON INSTALL_COMMAND "")
+  BUILD_ALWAYS ON LOG_BUILD ON LOG_OUTPUT_ON_FAILURE ON INSTALL_COMMAND "")
 install(SCRIPT ${DRAWPROF_COMPANION_DIR}/cmake_install.cmake)
 
 # For LD_PRELOAD: every name that glibc may put for $PLATFORM in a 64-bit process.
