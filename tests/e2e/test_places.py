@@ -7,14 +7,17 @@ from abi_support import check_frames, fake_gles
 from harness import BUILD, DRAWPROF, LIBRARY, ROOT, execute, report
 from word_sizes import SIZE_64
 
-# usage: FOLDER... -- COMMAND. Hides all of /tmp but those folders.
+# usage: FOLDER... -- COMMAND. Hides all of /tmp but those folders. The library may lie there, so
+# the commands in between go without it.
 PRIVATE_TMP = """
     while [ "$1" != -- ]; do exec {held}<"$1"; kept[$held]=$1; shift; done
+    export -n LD_PRELOAD
     mount -t tmpfs tmpfs /tmp
     for held in "${!kept[@]}"; do
         mkdir -p "${kept[$held]}"
         mount --no-canonicalize --rbind "/proc/self/fd/$held" "${kept[$held]}"
     done
+    export LD_PRELOAD
     shift
     exec "$@"
 """
