@@ -12,3 +12,5 @@ target_include_directories(layer SYSTEM PUBLIC ${VULKAN_INCLUDE_DIR})
 target_compile_definitions(layer PUBLIC VK_NO_PROTOTYPES)
 target_link_libraries(layer PUBLIC core)
 target_link_libraries(drawprof_library PRIVATE layer)
+# Full debug information for hundreds of wrappers is not worth the time to compile it.
+set_source_files_properties(${generated}/wrappers.c PROPERTIES COMPILE_OPTIONS -g1)
