@@ -282,6 +282,9 @@ static bool leave_frame(struct unwinder *unwinder, const struct site *site, stru
     enum step_result result = site->rule ? step(unwinder, site->rule, cursor) : STEP_BAD_RULE;
     if (result == STEP_DONE || (!site->rule && leave_signal_frame(unwinder, cursor)))
         return true;
+
+    /* Asked first, since the trials below look up other rules. */
+    bool may_search = !switches_stacks(site);
     if (result == STEP_NEEDS_REGISTER) {
         end = STACK_END_REGISTER;
         if (!site->rule->general && !registers_has(&cursor->registers, site->rule->cfa_register) &&
@@ -290,7 +293,7 @@ static bool leave_frame(struct unwinder *unwinder, const struct site *site, stru
     }
     if (result == STEP_NEEDS_MEMORY) {
         end = STACK_END_COPY;
-    } else if (!switches_stacks(site) && search_caller(unwinder, cursor, &site->frame)) {
+    } else if (may_search && search_caller(unwinder, cursor, &site->frame)) {
         stack->guessed = true;
         return true;
     }

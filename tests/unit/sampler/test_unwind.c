@@ -127,6 +127,21 @@ static void a_lost_frame_pointer_is_recovered(void **state)
     assert_same_as_libgcc();
 }
 
+/* Each false address costs a new rule, so the table moves while the first rule is in use. */
+static void a_failed_recovery_survives_the_growth_of_the_rules(void **state)
+{
+    (void)state;
+    with_moving_stack_pointer();
+    registers.known = UINT32_C(1) << arch.stack_pointer;
+    for (uintptr_t offset = 0; offset < 600; offset++) {
+        uintptr_t address = (uintptr_t)unwind + offset;
+        for (size_t i = 0; i < 8; i++)
+            memcpy(copy + i * sizeof address, &address, sizeof address);
+        unwind_copy(8 * sizeof address);
+        assert_int_not_equal(stack.end, STACK_END_ROOT);
+    }
+}
+
 static void a_short_copy_or_a_deep_stack_says_why_it_ends(void **state)
 {
     (void)state;
@@ -197,6 +212,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stacks_agree_with_libgcc),
         cmocka_unit_test(a_lost_frame_pointer_is_recovered),
+        cmocka_unit_test(a_failed_recovery_survives_the_growth_of_the_rules),
         cmocka_unit_test(a_short_copy_or_a_deep_stack_says_why_it_ends),
         cmocka_unit_test(a_damaged_stack_ends_without_a_fault),
         cmocka_unit_test(reading_stops_at_a_guard_page),
