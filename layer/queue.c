@@ -16,6 +16,7 @@ enum {
     FIRST_CAPACITY = 1024,
     /* Only submits retire labels, and a queue that presents may never see one. */
     MAX_PENDING_FOR_LABELS = 8192,
+    LOCK_PATIENCE_S = 2,
 };
 
 static void add_queue_locked(struct device *device, VkQueue handle, uint32_t family, uint32_t index)
@@ -73,10 +74,23 @@ static void end_abandoned_submit(struct queue *queue)
     queue_publish(queue);
 }
 
-void queue_lock(struct queue *queue)
+/* A thread that has abandoned its submit keeps the lock, and cannot be told from a slow one. */
+bool queue_lock(struct queue *queue)
 {
-    if (pthread_mutex_lock(&queue->submit_lock) == EDEADLK)
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    if (!atomic_load_explicit(&queue->is_held, memory_order_relaxed))
+        deadline.tv_sec += LOCK_PATIENCE_S;
+    int failure = pthread_mutex_timedlock(&queue->submit_lock, &deadline);
+    atomic_store_explicit(&queue->is_held, failure == ETIMEDOUT, memory_order_relaxed);
+    if (failure == EDEADLK)
         end_abandoned_submit(queue);
+    if (failure != ETIMEDOUT)
+        return true;
+    atomic_store_explicit(&queue->device->stamps_are_off, true, memory_order_relaxed);
+    log_problem("GPU timing stops here: another thread's submit has not returned, or was left by "
+                "an exception or a longjmp.");
+    return false;
 }
 
 void queue_release(void *object)
@@ -233,6 +247,17 @@ void queue_expect_no_results(struct queue *queue)
         queue_prepared_at(queue, i)->results = NULL;
 }
 
+static void publish_label_locked(struct queue *queue, struct recording *recording)
+{
+    bool has_room = pending_count(queue) < MAX_PENDING_FOR_LABELS && queue_make_room(queue);
+    struct submission *submission = has_room ? submission_create(queue) : NULL;
+    if (submission) {
+        submission_add(submission, recording);
+        queue_prepare(queue, submission);
+        queue_publish(queue);
+    }
+}
+
 /* It keeps its order by going through the queue like a command buffer. */
 void queue_label(struct device *device, VkQueue handle, const VkDebugUtilsLabelEXT *label)
 {
@@ -246,16 +271,10 @@ void queue_label(struct device *device, VkQueue handle, const VkDebugUtilsLabelE
         step = (struct step){STEP_PUSH_LABEL, NO_SLOT,
                              recording_keep_label(recording, label->pLabelName)};
 
-    queue_lock(queue);
-    bool has_room = pending_count(queue) < MAX_PENDING_FOR_LABELS && queue_make_room(queue);
-    struct submission *submission = has_room ? submission_create(queue) : NULL;
-    if (submission) {
-        if (ARRAY_PUSH(&recording->steps, step))
-            submission_add(submission, recording);
-        queue_prepare(queue, submission);
-        queue_publish(queue);
+    if (ARRAY_PUSH(&recording->steps, step) && queue_lock(queue)) {
+        publish_label_locked(queue, recording);
+        pthread_mutex_unlock(&queue->submit_lock);
     }
-    pthread_mutex_unlock(&queue->submit_lock);
     recording_release(recording);
 }
 

@@ -21,6 +21,7 @@ struct queue {
 
     /* Held around a submit. Only a queue that synchronises itself sees two at once. */
     pthread_mutex_t submit_lock;
+    atomic_bool is_held; /* the last wait for that lock was in vain */
     VkCommandPool pool;
     struct result_ring ring;
     struct submission *spare_submissions;
@@ -59,8 +60,8 @@ void queue_release(void *object);
 /* Opens a label, or with NULL closes one. */
 void queue_label(struct device *device, VkQueue handle, const VkDebugUtilsLabelEXT *label);
 
-/* Takes the submit lock, which the rest need. */
-void queue_lock(struct queue *queue);
+/* Takes the submit lock, which the rest need. If another thread keeps it, ends the GPU's timing. */
+bool queue_lock(struct queue *queue);
 
 /* Frees what finished submissions hold, and fences the others now and then. Never waits. */
 void queue_tidy(struct queue *queue);

@@ -17,6 +17,17 @@ struct buffer_list {
     bool has_infos;
 };
 
+static struct buffer_list list_of(const VkSubmitInfo *batch)
+{
+    return (struct buffer_list){(char *)batch->pCommandBuffers, batch->commandBufferCount, false};
+}
+
+static struct buffer_list list_of2(const VkSubmitInfo2 *batch)
+{
+    return (struct buffer_list){(char *)batch->pCommandBufferInfos, batch->commandBufferInfoCount,
+                                true};
+}
+
 static size_t entry_size(const struct buffer_list *list)
 {
     return list->has_infos ? sizeof(VkCommandBufferSubmitInfo) : sizeof(VkCommandBuffer);
@@ -77,8 +88,6 @@ static uint32_t fill(struct submission *submission, const struct queue *queue,
 
 static void drop_rest(const struct queue *queue, const struct buffer_list *list, uint32_t first)
 {
-    if (!queue->is_lost)
-        log_problem("GPU times are missing: out of memory.");
     for (uint32_t index = first; index < list->count; index++) {
         const struct recording *recording = recording_at(queue, list, index);
         if (recording)
@@ -97,6 +106,8 @@ static struct buffer_list extend(struct queue *queue, struct buffer_list list, b
     for (uint32_t first = 0, end; first < list.count; first = end) {
         struct submission *submission = queue_make_room(queue) ? submission_create(queue) : NULL;
         if (!submission) {
+            if (!queue->is_lost)
+                log_problem("GPU times are missing: out of memory.");
             drop_rest(queue, &list, first);
             if (extended.entries)
                 append_programs(&extended, &list, first, list.count);
@@ -145,8 +156,7 @@ static void extend_batch(struct queue *queue, VkSubmitInfo *batch, bool may_add)
             group = make_masks_editable(queue, batch);
         may_add = group != NULL;
     }
-    struct buffer_list list = {(char *)batch->pCommandBuffers, batch->commandBufferCount, false};
-    list = extend(queue, list, may_add);
+    struct buffer_list list = extend(queue, list_of(batch), may_add);
     batch->pCommandBuffers = (const VkCommandBuffer *)list.entries;
     batch->commandBufferCount = list.count;
     if (group)
@@ -155,11 +165,19 @@ static void extend_batch(struct queue *queue, VkSubmitInfo *batch, bool may_add)
 
 static void extend_batch2(struct queue *queue, VkSubmitInfo2 *batch, bool may_add)
 {
-    struct buffer_list list = {(char *)batch->pCommandBufferInfos, batch->commandBufferInfoCount,
-                               true};
-    list = extend(queue, list, may_add);
+    struct buffer_list list = extend(queue, list_of2(batch), may_add);
     batch->pCommandBufferInfos = (const VkCommandBufferSubmitInfo *)list.entries;
     batch->commandBufferInfoCount = list.count;
+}
+
+static void drop_batches(const struct queue *queue, uint32_t count, const void *batches,
+                         bool second_form)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        struct buffer_list list = second_form ? list_of2((const VkSubmitInfo2 *)batches + i)
+                                              : list_of((const VkSubmitInfo *)batches + i);
+        drop_rest(queue, &list, 0);
+    }
 }
 
 static struct queue *prepare(struct device *device, VkQueue handle, uint32_t count,
@@ -169,7 +187,10 @@ static struct queue *prepare(struct device *device, VkQueue handle, uint32_t cou
     if (!queue)
         return NULL;
     uint64_t start_ns = clock_now_ns();
-    queue_lock(queue);
+    if (!queue_lock(queue)) {
+        drop_batches(queue, count, *batches, second_form);
+        return NULL;
+    }
     queue_tidy(queue);
     device_calibrate(device, start_ns);
 

@@ -125,3 +125,10 @@ def test_a_jump_out_of_a_submit_costs_only_that_submit(tmp_path):
     assert run.passes() == scene_passes(4) | CANVAS
     assert run.report["gpu"]["dropped"] == 3
     assert run.warns("vkQueueSubmit seems to have been left")
+
+
+def test_a_jump_out_of_a_submit_does_not_hang_the_next_thread(tmp_path):
+    run = run_profiled(tmp_path, "jump_out_of_submit handover", env=fake_driver(signal_in_submit=3))
+    assert run.passes() == scene_passes(1) | {"setup": 1}
+    assert run.report["gpu"]["dropped"] == 4 * 3 + 1
+    assert run.stderr.count("drawprof: GPU timing stops here: another thread's submit") == 1

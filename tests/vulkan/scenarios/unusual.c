@@ -1,4 +1,5 @@
 /* Programs that ask for little, or for legal things that few others do. */
+#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -106,17 +107,31 @@ static void jump_away(int number)
     siglongjmp(escape, number);
 }
 
-/* Five submits, one of which the fake driver interrupts as a debug callback that throws would. */
+static void *submit_scene(void *argument)
+{
+    struct scene *scene = argument;
+    if (!sigsetjmp(escape, true))
+        commands_submit(&scene->gpu, &(VkCommandBuffer){scene_primary(scene, 0)}, 1,
+                        VK_NULL_HANDLE);
+    return NULL;
+}
+
+/*
+ * Five submits, one of which the fake driver interrupts as a debug callback that throws would.
+ * With "handover", other threads make the last three.
+ */
 SCENARIO(jump_out_of_submit)
 {
-    static struct scene scene;
-    static int round;
+    struct scene scene;
     signal(SIGUSR1, jump_away);
     scene_init_default(&scene);
-    for (round = 0; round < 5; round++) {
-        if (!sigsetjmp(escape, true))
-            commands_submit(&scene.gpu, &(VkCommandBuffer){scene_primary(&scene, 0)}, 1,
-                            VK_NULL_HANDLE);
+    for (int round = 0; round < 5; round++) {
+        pthread_t thread;
+        if (round < 2 || !scenario_has("handover"))
+            submit_scene(&scene);
+        else
+            REQUIRE(!pthread_create(&thread, NULL, submit_scene, &scene) &&
+                    !pthread_join(thread, NULL));
     }
     scene_finish(&scene);
 }
