@@ -88,7 +88,7 @@ struct thread_time books_advance_time(struct time_mark *mark, const struct threa
 {
     uint64_t running_ns = 0;
     bool measured = procfs_thread_running_ns(thread->tid, &running_ns);
-    bool ended = atomic_load_explicit(&thread->ended, memory_order_acquire);
+    bool ended = thread_has_ended(thread);
     if (ended) {
         now_ns = MIN(now_ns, thread->end_ns);
         running_ns = thread->end_running_ns;

@@ -47,6 +47,7 @@ struct thread_books {
     bool announced;
     struct frame_stage window_stages[STAGE_COUNT];
     bool window_was_light;
+    bool saw_window_begin;
     struct call_totals slice_calls[COMMAND_LIMIT]; /* in the order of the thread's `used` */
     _Atomic uint64_t sampled_ticks[COMMAND_LIMIT];
 };

@@ -68,8 +68,7 @@ static void record_thread_locked(struct thread *thread, uint64_t frame, uint64_t
 {
     if (thread->books->frames_have_its_end)
         return;
-    thread->books->frames_have_its_end =
-        atomic_load_explicit(&thread->ended, memory_order_acquire) && thread->end_ns <= now_ns;
+    thread->books->frames_have_its_end = thread_has_ended(thread) && thread->end_ns <= now_ns;
     user_books_record_locked(thread);
     struct thread_frame_record record = {.thread = thread->id, .working_ns = NOT_MEASURED};
     struct thread_reading reading = books_read(thread);

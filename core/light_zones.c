@@ -56,7 +56,7 @@ bool light_zones_look(struct thread *thread)
     }
     watch->last_seen_ticks = now;
     watch->last_seen_frame = frames_current();
-    return !atomic_load_explicit(&thread->ended, memory_order_relaxed);
+    return !thread_has_ended(thread);
 }
 
 static uint64_t count_calls(const struct thread *thread)

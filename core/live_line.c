@@ -94,6 +94,17 @@ static void append_api_stages(struct text *line, const struct frame_stage *stage
     }
 }
 
+/* The ticker may lose its core between reading the clock for the window and for a thread. */
+static double seconds_of_thread(const struct thread *thread, double window_seconds)
+{
+    uint64_t wall_ns = 0;
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        wall_ns += thread->books->window_stages[stage].self_ns;
+    double seconds = (double)MAX(wall_ns, 1) / NS_PER_S;
+    bool lived_throughout = thread->books->saw_window_begin && !thread_has_ended(thread);
+    return lived_throughout ? seconds : MAX(seconds, window_seconds);
+}
+
 static void end_thread_window(const struct thread *thread, double seconds, bool logged)
 {
     const struct thread_books *books = thread->books;
@@ -153,9 +164,10 @@ void live_line_end_window(uint64_t start_ns, uint64_t end_ns, bool logged)
 {
     double seconds = (double)MAX(end_ns - start_ns, 1) / NS_PER_S;
     THREAD_FOR_EACH (thread) {
-        end_thread_window(thread, seconds, logged);
+        end_thread_window(thread, seconds_of_thread(thread, seconds), logged);
         memset(thread->books->window_stages, 0, sizeof thread->books->window_stages);
         thread->books->window_was_light = false;
+        thread->books->saw_window_begin = true;
     }
 
     pthread_mutex_lock(&lock);

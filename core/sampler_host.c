@@ -21,15 +21,10 @@ static const struct sampler_calls *_Atomic running_sampler;
 /* The code of this library, which holds every wrapper. */
 static uintptr_t own_code_start, own_code_end;
 
-static bool is_alive(const struct thread *thread)
-{
-    return !atomic_load_explicit(&thread->ended, memory_order_acquire);
-}
-
 static struct thread *find_thread_locked(pid_t tid)
 {
     THREAD_FOR_EACH (thread) {
-        if (thread->tid == tid && is_alive(thread))
+        if (thread->tid == tid && !thread_has_ended(thread))
             return thread;
     }
     return NULL;
@@ -41,7 +36,7 @@ static size_t list_api_threads(pid_t *tids, size_t capacity)
     if (!threads_try_lock())
         return 0;
     THREAD_FOR_EACH (thread) {
-        if (count < capacity && is_alive(thread))
+        if (count < capacity && !thread_has_ended(thread))
             tids[count++] = thread->tid;
     }
     threads_unlock();
@@ -86,14 +81,10 @@ static const struct command *command_of_wrapper(uintptr_t address)
 /* The loader's name for this library may be relative or a link. The kernel's is neither. */
 static bool locate_sampler(char path[PATH_MAX])
 {
-    FILE *maps = fopen("/proc/self/maps", "re");
-    if (!maps)
-        return false;
-
+    char *maps = procfs_read_whole("/proc/self/maps");
     uintptr_t here = (uintptr_t)locate_sampler;
     bool found = false;
-    char *line = NULL;
-    for (size_t size = 0; !found && getline(&line, &size, maps) > 0;) {
+    for (char *rest = maps, *line; !found && (line = strsep(&rest, "\n")) && *line;) {
         char *dash;
         own_code_start = strtoumax(line, &dash, 16);
         own_code_end = strtoumax(dash + 1, NULL, 16);
@@ -102,8 +93,7 @@ static bool locate_sampler(char path[PATH_MAX])
             found = snprintf(path, PATH_MAX, "%.*s/" SAMPLER_LIBRARY_NAME,
                              (int)(strrchr(folder, '/') - folder), folder) < PATH_MAX;
     }
-    free(line);
-    fclose(maps);
+    free(maps);
     return found;
 }
 

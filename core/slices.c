@@ -22,7 +22,7 @@ void slices_announce_thread(struct thread *thread)
     struct thread_books *books = thread->books;
     char name[THREAD_NAME_SIZE] = "thread";
     bool named = procfs_thread_name(thread->tid, name);
-    if (atomic_load_explicit(&thread->ended, memory_order_acquire))
+    if (thread_has_ended(thread))
         memcpy(name, thread->end_name, sizeof name);
     else if (!named && books->announced)
         return;

@@ -12,10 +12,6 @@
 #include "core/user_tree.h"
 #include "core/user_zones.h"
 
-enum {
-    MAX_THREADS = 1024
-};
-
 /* Mapped rather than allocated: the pages of commands that a thread never calls cost nothing. */
 struct thread_memory {
     struct thread thread;
@@ -54,10 +50,10 @@ struct thread *thread_attach(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_exit_key);
     unsigned attached = atomic_load_explicit(&count, memory_order_relaxed);
-    if (!has_exit_key || attached >= MAX_THREADS)
+    if (!has_exit_key || attached >= THREAD_LIMIT)
         return NULL;
     /* Only the ticker makes room by releasing threads that have ended. */
-    if (attached >= MAX_THREADS / 4)
+    if (attached >= THREAD_LIMIT / 4)
         recorder_start();
 
     struct thread_memory *memory = mmap(NULL, sizeof *memory, PROT_READ | PROT_WRITE,
@@ -124,7 +120,7 @@ void thread_release_locked(struct thread *thread)
 bool threads_others_exist(void)
 {
     THREAD_FOR_EACH (thread) {
-        if (thread != thread_current && !atomic_load_explicit(&thread->ended, memory_order_relaxed))
+        if (thread != thread_current && !thread_has_ended(thread))
             return true;
     }
     return false;

@@ -12,6 +12,7 @@
 
 enum {
     CACHE_LINE_SIZE = 64,
+    THREAD_LIMIT = 1024, /* alive at once */
     THREAD_MAX_NESTING = 8,
     THREAD_SLOW_CALL_SLOTS = 256,
 };
@@ -125,6 +126,12 @@ void thread_request_attention(struct thread *thread);
 
 /* Has it change to light or exact zones then. */
 void thread_request_light(struct thread *thread, bool light);
+
+/* Once it is true, the thread's `end_` fields may be read. */
+static inline bool thread_has_ended(const struct thread *thread)
+{
+    return atomic_load_explicit(&thread->ended, memory_order_acquire);
+}
 
 /* Adds to a counter that only the calling thread writes, without a locked instruction. */
 static inline void counter_add(_Atomic uint64_t *counter, uint64_t amount)

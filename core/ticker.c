@@ -42,16 +42,11 @@ void ticker_set_poller(enum api api, void (*poll)(bool last))
     atomic_store_explicit(&pollers[api], poll, memory_order_release);
 }
 
-static bool has_ended(const struct thread *thread)
-{
-    return atomic_load_explicit(&thread->ended, memory_order_acquire);
-}
-
 static void release_ended_threads(void)
 {
     for (struct thread *thread = threads_first(), *next; thread; thread = next) {
         next = atomic_load_explicit(&thread->next, memory_order_acquire);
-        if (!has_ended(thread))
+        if (!thread_has_ended(thread))
             continue;
         slices_record_slow_calls(thread);
         slices_record_thread(thread);
@@ -71,7 +66,7 @@ static void do_round(uint64_t now_ns, bool last)
         slices_record_slow_calls(thread);
         if (recorder_settings()->zones == ZONES_AUTO)
             light_zones_review(thread, now_ns);
-        ended += has_ended(thread);
+        ended += thread_has_ended(thread);
     }
     if (ended > MAX_ENDED_THREADS)
         release_ended_threads();

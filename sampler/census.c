@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/recorder.h"
+#include "core/thread.h"
 
 enum {
     INTERVAL_MS = 20,
@@ -16,7 +17,6 @@ enum {
     BUSY_FRACTION = 10, /* of the time between two censuses */
     BUSY_MS = 50,       /* or this much in all */
     MAX_TARGETS = 4096,
-    MAX_API_THREADS = 512,
     MAX_NAMES = 48,
 };
 
@@ -65,7 +65,7 @@ static void add_new_threads(struct census *census)
 
 static void mark_api_threads(struct census *census, const struct sampling *sampling)
 {
-    pid_t tids[MAX_API_THREADS];
+    pid_t tids[THREAD_LIMIT];
     size_t count = sampling->host->list_api_threads(tids, COUNT_OF(tids));
     for (size_t i = 0; i < count; i++) {
         struct target *target = find_target(census, tids[i]);
@@ -191,6 +191,9 @@ void census_update(struct census *census, struct sampling *sampling)
     if (may_have_new_threads(census)) {
         size_t known = census->targets.count;
         add_new_threads(census);
+        if (census->targets.count == MAX_TARGETS)
+            sampling->host->log_note(
+                "Only %d threads are sampled at once; further ones are left out.", MAX_TARGETS);
         review_from(known, census, sampling, reports);
     }
     census->reported_ns = reports ? sampling->now_ns : census->reported_ns;

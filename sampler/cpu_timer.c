@@ -179,7 +179,11 @@ uint64_t cpu_timer_take_dropped_ns(struct cpu_timer *timer)
 
 uintptr_t cpu_timer_fault_handlers(void)
 {
-    struct sigaction action = {0};
-    sigaction(SIGSEGV, NULL, &action);
-    return (uintptr_t)action.sa_sigaction ^ (uintptr_t)action.sa_flags;
+    uintptr_t sum = 0;
+    for (size_t i = 0; i < COUNT_OF(fault_signals); i++) {
+        struct sigaction action = {0};
+        sigaction(fault_signals[i], NULL, &action);
+        sum += (uintptr_t)action.sa_sigaction ^ (uintptr_t)action.sa_flags;
+    }
+    return sum;
 }

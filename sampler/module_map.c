@@ -14,6 +14,7 @@
 #include "stacks/function_name.h"
 #include "util/clocks.h"
 #include "util/hash.h"
+#include "util/procfs.h"
 
 enum {
     HEADER_SIZE = 1024, /* holds the program headers and, as a rule, the build id */
@@ -57,7 +58,7 @@ void module_map_finish(struct module_map *map)
 
 static char *after_field(char *text)
 {
-    text += strcspn(text, " \n");
+    text += strcspn(text, " ");
     return text + strspn(text, " ");
 }
 
@@ -75,7 +76,7 @@ static struct mapping parse_mapping(char *line)
     mapping.inode = strtoumax(line, NULL, 10);
     mapping.path = after_field(line);
 
-    size_t length = strcspn(mapping.path, "\n");
+    size_t length = strlen(mapping.path);
     if (length > strlen(deleted) &&
         memcmp(mapping.path + length - strlen(deleted), deleted, strlen(deleted)) == 0)
         length -= strlen(deleted);
@@ -233,12 +234,11 @@ static bool adopt_into_image(struct file_start *file, struct mapping *mapping)
     return true;
 }
 
-static void read_ranges(struct module_map *map, FILE *maps)
+static void read_ranges(struct module_map *map, char *lines)
 {
     struct file_start file = {0};
-    char *line = NULL;
     map->ranges.count = 0;
-    for (size_t size = 0; getline(&line, &size, maps) > 0;) {
+    for (char *line; (line = strsep(&lines, "\n")) && *line;) {
         struct mapping mapping = parse_mapping(line);
         bool has_file = mapping.inode || strcmp(mapping.path, VDSO_MODULE_NAME) == 0;
         if (has_file && mapping.file_offset == 0) {
@@ -258,7 +258,6 @@ static void read_ranges(struct module_map *map, FILE *maps)
         if (!ARRAY_PUSH(&map->ranges, identify(map, &mapping, header)))
             break;
     }
-    free(line);
 }
 
 /* Does nothing, and returns false, if the last time was too recently. */
@@ -268,11 +267,11 @@ static bool update(struct module_map *map)
         return false;
     map->read_ns = map->now_ns;
     uint64_t start_ns = clock_thread_running_ns();
-    FILE *maps = fopen("/proc/thread-self/maps", "re");
+    char *maps = procfs_read_whole("/proc/thread-self/maps");
     if (!maps)
         return false;
     read_ranges(map, maps);
-    fclose(maps);
+    free(maps);
     release_unloaded(map);
     code_cache_clear(&map->code);
     map->read_cost_ns = clock_thread_running_ns() - start_ns;

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -56,7 +57,7 @@ static void load(struct namer *namer, struct module_symbols *symbols, const stru
     else if (!open_same_file(&symbols->file, module->path, module) &&
              !open_same_file(&symbols->file, "/proc/self/exe", module) && module->extent.index_size)
         namer->host->log_note("%s was deleted, replaced or damaged, so its functions have no names",
-                              module->path);
+                              basename(module->path));
     if (symbols->file.elf)
         symbol_table_init(&symbols->table, symbols->file.elf);
     elf_file_stop_reading(&symbols->file);

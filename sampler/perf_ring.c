@@ -97,7 +97,7 @@ bool perf_ring_next(struct perf_ring *ring, uint64_t scratch[PERF_MAX_RECORD_SIZ
     for (;;) {
         /* Only now is the last record given back, since the unwinder read it in place. */
         uint64_t head = __atomic_load_n(ring->head, __ATOMIC_ACQUIRE);
-        ring->was_full |= head - *ring->tail + ring->record_size > ring->size;
+        ring->has_gap |= head - *ring->tail + ring->record_size > ring->size;
         if (*ring->tail != ring->position)
             __atomic_store_n(ring->tail, ring->position, __ATOMIC_RELEASE);
         if (ring->position == head)
@@ -108,6 +108,7 @@ bool perf_ring_next(struct perf_ring *ring, uint64_t scratch[PERF_MAX_RECORD_SIZ
         struct perf_event_header header;
         memcpy(&header, words, sizeof header);
         ring->position = header.size >= sizeof header ? ring->position + header.size : head;
+        ring->has_gap |= header.type == PERF_RECORD_THROTTLE || header.type == PERF_RECORD_LOST;
         if (header.type != PERF_RECORD_SAMPLE || header.size < sizeof header)
             continue;
 

@@ -24,7 +24,7 @@ struct perf_ring {
     size_t record_size;
     uint64_t period_ns;
     uint64_t position;
-    bool was_full; /* samples may have been dropped; for the reader to clear */
+    bool has_gap; /* samples may have been dropped; for the reader to clear */
 };
 
 /* 0 if this process may use perf, or else the reason as an errno. */

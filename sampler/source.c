@@ -45,6 +45,11 @@ bool source_has_rings_to_spare(const struct sampling *sampling)
     return sampling->ring_count < SPARE_RING_COUNT;
 }
 
+bool source_is_short_of_rings(const struct sampling *sampling)
+{
+    return sampling->ring_bytes > FULL_SIZE_BUDGET;
+}
+
 static bool open_ring(struct source *source, struct sampling *sampling, pid_t tid)
 {
     uint64_t samples = MAX(RING_HOLDS_MS * NS_PER_MS / sampling->period_ns, MIN_SAMPLES_IN_RING);

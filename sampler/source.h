@@ -26,6 +26,9 @@ bool source_next(struct source *source, struct sampling *sampling, struct snapsh
 /* Whether rings are plentiful enough to give one to a thread that is idle. */
 bool source_has_rings_to_spare(const struct sampling *sampling);
 
+/* Whether new rings have had to be made smaller. */
+bool source_is_short_of_rings(const struct sampling *sampling);
+
 /* It can be started again. */
 void source_stop(struct source *source, struct sampling *sampling);
 

@@ -90,9 +90,9 @@ static void explain_running_time(struct target *target, struct sampling *samplin
 
     if (source->ring.control) {
         if (open_ns >= 2 * period_ns)
-            send_stackless(target, sampling, source->ring.was_full ? SAMPLE_MISSED : SAMPLE_KERNEL,
+            send_stackless(target, sampling, source->ring.has_gap ? SAMPLE_MISSED : SAMPLE_KERNEL,
                            open_ns - period_ns);
-        source->ring.was_full = false;
+        source->ring.has_gap = false;
     } else if (source_is_active(source)) {
         send_stackless(target, sampling, SAMPLE_MISSED, cpu_timer_take_dropped_ns(&source->timer));
         if (open_ns > period_ns + SILENT_TIMER_MS * NS_PER_MS)
@@ -113,8 +113,11 @@ static void start_source(struct target *target, struct sampling *sampling)
         return;
 
     source_try_to_start(&target->source, sampling, &target->identity, target->running_ns);
-    if (source_is_active(&target->source))
-        procfs_thread_running_ns(target->identity.tid, &target->explained_running_ns);
+    if (!source_is_active(&target->source))
+        return;
+    if (open_ns >= 2 * sampling->period_ns)
+        send_stackless(target, sampling, SAMPLE_MISSED, open_ns);
+    procfs_thread_running_ns(target->identity.tid, &target->explained_running_ns);
 }
 
 static void send_wait(struct target *target, struct sampling *sampling)
@@ -133,6 +136,13 @@ static void end_wait(struct target *target, struct sampling *sampling)
     sampling->changed_ns = sampling->now_ns;
 }
 
+/* A thread that works in bursts would be well into the next one before it had a ring again. */
+static bool may_keep_idle_ring(const struct target *target, const struct sampling *sampling)
+{
+    return target->identity.calls_api || source_has_rings_to_spare(sampling) ||
+           (target->was_busy && !source_is_short_of_rings(sampling));
+}
+
 static void continue_wait(struct target *target, struct sampling *sampling, uint64_t elapsed_ns)
 {
     target->wait.time_ns = sampling->now_ns;
@@ -145,8 +155,8 @@ static void continue_wait(struct target *target, struct sampling *sampling, uint
                                                    : LONG_WAIT_PIECE_MS;
     if (target->wait.weight_ns >= piece_ms * NS_PER_MS)
         send_wait(target, sampling);
-    if (still_ms > IDLE_RING_MS && target->source.ring.control && !target->identity.calls_api &&
-        !source_has_rings_to_spare(sampling))
+    if (still_ms > IDLE_RING_MS && target->source.ring.control &&
+        !may_keep_idle_ring(target, sampling))
         source_stop(&target->source, sampling);
 }
 

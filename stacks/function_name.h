@@ -12,7 +12,7 @@ enum {
 /* Appends a symbol demangled, without its version or a suffix such as ".cold". */
 void function_name_from_symbol(struct text *name, const char *symbol);
 
-/* Appends a readable name without its return type, template arguments and parameters. */
+/* Appends a readable name without its template arguments and parameters. */
 void function_name_shorten(struct text *brief, const char *name);
 
 /* Whether a function is only the system's way to start a thread, to wait or to reach a driver. */

@@ -8,7 +8,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "util/array.h"
 #include "util/macros.h"
+
+enum {
+    READ_SIZE = 4096
+};
 
 /* Not through libc, whose functions would let pthread_cancel end a thread inside our hooks. */
 static int open_file(const char *path)
@@ -29,6 +34,27 @@ static ssize_t read_and_close(int fd, char *buffer, size_t size)
 ssize_t procfs_read(const char *path, char *buffer, size_t size)
 {
     return read_and_close(open_file(path), buffer, size);
+}
+
+char *procfs_read_whole(const char *path)
+{
+    int fd = open_file(path);
+    if (fd < 0)
+        return NULL;
+    ARRAY(char) text = {0};
+    ssize_t length;
+    do {
+        length = ARRAY_RESERVE(&text, text.count + READ_SIZE)
+                     ? syscall(SYS_read, fd, text.items + text.count, READ_SIZE)
+                     : -1;
+        text.count += (size_t)MAX(length, 0);
+    } while (length > 0);
+    syscall(SYS_close, fd);
+    if (length == 0)
+        text.items[text.count] = '\0';
+    else
+        ARRAY_FINISH(&text);
+    return text.items;
 }
 
 int procfs_open_task(pid_t tid, const char *file)

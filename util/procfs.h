@@ -1,4 +1,4 @@
-/* What Linux says about this process's threads. Nothing here allocates or can be cancelled. */
+/* What Linux says about this process's threads. Nothing here can be cancelled. */
 #pragma once
 
 #include <stdbool.h>
@@ -16,6 +16,12 @@ ssize_t procfs_read(const char *path, char *buffer, size_t size);
 /* Likewise for /proc/self/task/TID/FILE. */
 ssize_t procfs_read_task(pid_t tid, const char *file, char *buffer, size_t size);
 int procfs_open_task(pid_t tid, const char *file);
+
+/*
+ * All of a file, which the caller frees, or NULL. Only this one allocates. A FILE would not do: a
+ * child forked meanwhile would, at its exit, seek in whichever of its own files has that number.
+ */
+char *procfs_read_whole(const char *path);
 
 bool procfs_thread_name(pid_t tid, char name[THREAD_NAME_SIZE]);
 

@@ -14,6 +14,7 @@
 #include "core/command.h"
 #include "core/frames.h"
 #include "core/recorder.h"
+#include "core/ticker.h"
 #include "core/user_zones.h"
 #include "core/zone.h"
 #include "tests/support/cases.h"
@@ -69,6 +70,18 @@ static void steady(void)
         frames(1);
         sleep_ms(10);
     }
+}
+
+static void hold_up_ticker(bool last)
+{
+    static unsigned rounds;
+    sleep_ms(last || rounds++ % 3 ? 0 : 70);
+}
+
+static void late_ticker(void)
+{
+    ticker_set_poller(API_VULKAN, hold_up_ticker);
+    steady();
 }
 
 static void nesting(void)
@@ -286,6 +299,7 @@ static void delayed_mark(void)
 int main(int argc, char **argv)
 {
     static const struct named_case cases[] = {NAMED_CASE(steady),
+                                              NAMED_CASE(late_ticker),
                                               NAMED_CASE(nesting),
                                               NAMED_CASE(deep_nesting),
                                               NAMED_CASE(spinning_wait),

@@ -103,6 +103,15 @@ def test_the_log_has_a_line_for_each_thread_and_one_for_the_frame(tmp_path):
                      r" \| gpu not measured$", text, re.M)
 
 
+def test_a_threads_line_adds_up_to_a_second_when_the_ticker_is_late(tmp_path):
+    run = record(tmp_path, "late_ticker", 1200, interval=0.1)
+    lines = re.findall("core-host per second: (.*)", run.stderr)
+    totals = [sum(map(float, re.findall(r"([\d.]+) ms", line))) for line in lines]
+    # The thread began a moment into the first window.
+    assert totals[0] <= 1000.2
+    assert len(totals) > 2 and totals[1:] == pytest.approx([1000] * (len(totals) - 1), abs=0.2)
+
+
 def test_a_threads_name_stays_text(tmp_path):
     run = record(tmp_path, "named_thread", os.fsdecode(b"\x1b[2J\"a\nb\xff"))
     assert "drawprof: ?[2J\"a?b? per second" in run.stderr

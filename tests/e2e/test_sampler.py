@@ -166,6 +166,15 @@ def test_each_kind_of_selector_takes_its_threads(tmp_path, source, selector, thr
 
 
 @measurement
+@measurement
+@pytest.mark.parametrize("others, keeps_ring", [(4, True), (9, False)])
+def test_bursts_after_long_rests_are_sampled_or_counted_as_missed(tmp_path, others, keeps_ring):
+    run = sample(tmp_path, "bursts", others, settings=["--sample", "all"])
+    sampled_ms = time_under(run.stacks, "bursts", "after_a_pause")
+    missed_ms = time_under(run.stacks, "bursts", "[not sampled]")
+    assert (sampled_ms if keeps_ring else sampled_ms + missed_ms) > 52
+
+
 def test_a_name_that_never_matches_lists_the_threads(tmp_path):
     run = sample(tmp_path, "threads", settings=["--sample", "GPU"])
     [warning] = run.warnings("thread matched 'GPU'")

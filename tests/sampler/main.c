@@ -37,6 +37,7 @@ static const struct {
     {"large-fork", scenario_large_fork},
     {"new-tls", scenario_new_tls},
     {"shares", scenario_shares},
+    {"bursts", scenario_bursts},
 };
 
 static bool has_thread(const char *wanted)

@@ -65,6 +65,39 @@ void scenario_crowd(char **arguments)
     }
 }
 
+static void *draw_now_and_then(void *unused)
+{
+    for (;; sleep_ms(100))
+        glClear(0);
+    return unused;
+}
+
+ON_STACK static void after_a_pause(void)
+{
+    burn(30);
+}
+
+static void *work_in_bursts(void *unused)
+{
+    name_thread("bursts");
+    burn(100);
+    for (int i = 0; i < 2; i++) {
+        sleep_ms(1300);
+        after_a_pause();
+    }
+    sleep_ms(100);
+    return unused;
+}
+
+/* A thread that rests for over a second at a time, while COUNT others hold rings. */
+void scenario_bursts(char **arguments)
+{
+    for (long i = strtol(arguments[0], NULL, 10); i > 0; i--)
+        pthread_detach(start_thread(draw_now_and_then, NULL));
+    sleep_ms(200);
+    pthread_join(start_thread(work_in_bursts, NULL), NULL);
+}
+
 static void *run_share(void *name)
 {
     name_thread(name);

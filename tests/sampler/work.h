@@ -54,7 +54,7 @@ scenario scenario_split, scenario_sleeps, scenario_stages, scenario_hang, scenar
     scenario_fibers, scenario_faults, scenario_own_signals, scenario_fork_exec, scenario_threads,
     scenario_crowd, scenario_generated, scenario_wild_stack, scenario_moved_thread_pointer,
     scenario_runtime_signals, scenario_exec_chain, scenario_large_fork, scenario_new_tls,
-    scenario_shares;
+    scenario_shares, scenario_bursts;
 
 #ifdef __cplusplus
 }
