@@ -67,6 +67,14 @@ static inline bool profile_includes_slice(const struct profile *profile)
     return options_include(&profile->options, profile->cpu.slice_start_ns);
 }
 
+#define EMPTY_RANGE_MESSAGE \
+    "Nothing lies in the range that was asked for; the capture is %.1f s long."
+
+static inline bool profile_range_is_empty(const struct profile *profile)
+{
+    return profile->cpu.windows.count == 0 && profile->cpu.slice_start_ns > 0;
+}
+
 static inline double profile_seconds(const struct profile *profile)
 {
     return (double)(profile->end_ns - profile->start_ns) / NS_PER_S;

@@ -26,10 +26,8 @@ static void warn_of_the_file(struct profile *profile)
             ", lacks a field, refers to something undefined or is past a limit of the format.",
             profile->malformed_records, profile->first_malformed.kind,
             profile->first_malformed.offset);
-    if (profile->cpu.windows.count == 0 && profile->cpu.slice_start_ns > 0)
-        profile_warn(profile,
-                     "Nothing lies in the range that was asked for; the capture is %.1f s long.",
-                     (double)profile->cpu.slice_start_ns / NS_PER_S);
+    if (profile_range_is_empty(profile))
+        profile_warn(profile, EMPTY_RANGE_MESSAGE, (double)profile->cpu.slice_start_ns / NS_PER_S);
 }
 
 static void warn_of_drops(struct profile *profile)

@@ -42,6 +42,18 @@ capture_list captures_in(const char *folder, const char *prefix, const char *suf
     return found;
 }
 
+bool is_capture(const char *path)
+{
+    struct stat file;
+    struct capture_reader reader;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size == 0)
+        return false;
+    enum capture_status status = capture_reader_open(&reader, path);
+    if (status == CAPTURE_OK)
+        capture_reader_close(&reader);
+    return status != CAPTURE_FOREIGN && status != CAPTURE_UNREADABLE;
+}
+
 bool capture_peek(const char *path, struct run_info *run)
 {
     struct capture_reader reader;
@@ -85,7 +97,7 @@ bool capture_try_load(struct profile *profile, const char *path,
 
 void capture_load(struct profile *profile, const char *path, const struct profile_options *options)
 {
-    if (!capture_try_load(profile, capture_or_newest(path), options))
+    if (!capture_try_load(profile, path, options))
         exit(EXIT_FAILURE);
 }
 

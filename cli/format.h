@@ -1,4 +1,5 @@
-/* Figures as people read them. Each returns its text by value: format_ms(x).text. NAN gives "-". */
+/* Figures as people read them. Each returns its text by value: format_count(x).text. NAN gives "-".
+ */
 #pragma once
 
 #include <stdbool.h>

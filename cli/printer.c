@@ -60,7 +60,7 @@ static size_t fit(const char *text, size_t *columns)
     return length;
 }
 
-size_t text_columns(const char *text)
+static size_t text_columns(const char *text)
 {
     size_t columns = SIZE_MAX;
     fit(text, &columns);

@@ -53,6 +53,3 @@ void table_add(struct table *table, const char *const *cells, bool heading);
 
 /* Prints the table and frees it. */
 void table_print(struct table *table, struct printer *printer);
-
-/* The columns that printable UTF-8 takes. */
-size_t text_columns(const char *text);

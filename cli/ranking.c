@@ -67,11 +67,11 @@ ranking rank_passes(const struct gpu_profile *gpu)
     return list;
 }
 
-ranking rank_slow_calls_of_frame(const struct cpu_profile *cpu, uint64_t frame)
+ranking rank_slow_calls(const struct cpu_profile *cpu, uint64_t frame)
 {
     ranking order = {0};
     for (size_t i = 0; i < cpu->slow_calls.count; i++) {
-        if (cpu->slow_calls.items[i].frame == frame)
+        if (frame == ANY_FRAME || cpu->slow_calls.items[i].frame == frame)
             ranking_add(&order, i, (double)cpu->slow_calls.items[i].duration_ns);
     }
     ranking_sort(&order);

@@ -15,9 +15,11 @@ void ranking_add(ranking *list, size_t place, double figure);
 /* Largest first; equal ones in the order of their places. */
 void ranking_sort(ranking *list);
 
+#define ANY_FRAME UINT64_MAX
+
 /* These come sorted by time, and leave out what was not used. The caller finishes the array. */
-ranking rank_threads(const struct cpu_profile *cpu);
+ranking rank_threads(const struct cpu_profile *cpu); /* by draws first */
 ranking rank_commands(const struct cpu_profile *cpu);
 ranking rank_stages(const struct call_sum stages[STAGE_COUNT]);
 ranking rank_passes(const struct gpu_profile *gpu);
-ranking rank_slow_calls_of_frame(const struct cpu_profile *cpu, uint64_t frame);
+ranking rank_slow_calls(const struct cpu_profile *cpu, uint64_t frame);

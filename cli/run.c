@@ -1,107 +1,16 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "analysis/must.h"
-#include "capture/location.h"
 #include "cli/captures.h"
 #include "cli/child.h"
 #include "cli/commands.h"
 #include "cli/injection.h"
 #include "cli/report/text.h"
+#include "cli/run_destination.h"
 #include "cli/run_options.h"
 #include "cli/usage.h"
-
-/* Where the processes of this run write, and how their captures are told from others there. */
-struct destination {
-    bool readable; /* false for "off", a pipe or a device */
-    char folder[PATH_MAX];
-    char prefix[PATH_MAX];
-    char run_id[64];
-    time_t since;
-};
-
-static void keep_earlier_capture(const char *path)
-{
-    char old[PATH_MAX + 8];
-    snprintf(old, sizeof old, "%s.old", path);
-    if (rename(path, old) != 0)
-        tell("cannot rename %s to %s: %s; the new capture gets another name", path, old,
-             strerror(errno));
-}
-
-static void split_path(const char *path, struct destination *destination)
-{
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    snprintf(destination->folder, PATH_MAX, "%.*s", (int)(name - path), path);
-    snprintf(destination->prefix, PATH_MAX, "%.*s", (int)capture_stem_length(name), name);
-}
-
-static struct destination prepare_destination(const struct settings *settings)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    struct destination destination = {.since = now.tv_sec};
-    snprintf(destination.run_id, sizeof destination.run_id, "%d-%lld.%ld", getpid(),
-             (long long)now.tv_sec, now.tv_nsec);
-    MUST(setenv(CAPTURE_RUN_ID_VARIABLE, destination.run_id, 1) == 0);
-
-    struct stat status;
-    const char *out = settings->out;
-    bool exists = stat(out, &status) == 0;
-    if (!out[0]) {
-        /* Named now, because a launch script may give the program another home. */
-        destination.readable = capture_default_folder(destination.folder);
-        MUST(!destination.readable || setenv("DRAWPROF_OUT", destination.folder, 1) == 0);
-    } else if (strcmp(out, "off") == 0) {
-        destination.readable = false;
-    } else if (exists && S_ISDIR(status.st_mode)) {
-        const char *slash = out[strlen(out) - 1] == '/' ? "" : "/";
-        destination.readable =
-            snprintf(destination.folder, PATH_MAX, "%s%s", out, slash) < PATH_MAX;
-    } else if (!exists || S_ISREG(status.st_mode)) {
-        if (exists)
-            keep_earlier_capture(out);
-        split_path(out, &destination);
-        destination.readable = true;
-    }
-    return destination;
-}
-
-static int compare_largest_first(const void *a, const void *b)
-{
-    return COMPARE(((const struct found_capture *)b)->status.st_size,
-                   ((const struct found_capture *)a)->status.st_size);
-}
-
-/* Largest first. `unwritten` is set if a file of this run's time could not be filled. */
-static capture_list find_captures(const struct destination *destination, bool *unwritten)
-{
-    /* The clock of a file server may differ from ours. */
-    enum {
-        CLOCK_SLACK_S = 3600
-    };
-    capture_list found = captures_in(destination->folder, destination->prefix, "");
-    size_t kept = 0;
-    ARRAY_FOR_EACH (capture, &found) {
-        if (capture->status.st_mtime < destination->since - CLOCK_SLACK_S)
-            break;
-        struct run_info run;
-        if (capture_peek(capture->path, &run) &&
-            strcmp(run.process.run_id, destination->run_id) == 0)
-            found.items[kept++] = *capture;
-        else
-            *unwritten |= capture->status.st_size == 0 &&
-                          capture->status.st_mtime >= destination->since &&
-                          capture_stem_length(capture->path) < strlen(capture->path);
-        run_info_finish(&run);
-    }
-    found.count = kept;
-    ARRAY_SORT(&found, compare_largest_first);
-    return found;
-}
 
 static void explain_nothing_attached(const char *program, const struct settings *settings,
                                      const struct installation *installation,
@@ -156,6 +65,12 @@ static void print_report(const capture_list *captures)
              capture->path);
 }
 
+/* A folder is made by the library, and so is missing if nothing attached. */
+static bool names_a_file(const char *out)
+{
+    return out[0] && out[strlen(out) - 1] != '/';
+}
+
 int command_run(int argc, char **argv)
 {
     struct settings settings;
@@ -164,22 +79,25 @@ int command_run(int argc, char **argv)
         return EXIT_SUCCESS;
 
     struct installation installation = installation_find();
-    struct destination destination = prepare_destination(&settings);
+    struct destination destination = destination_prepare(&settings);
     injection_enable(&installation, settings.api);
     struct child_end end = child_run(program);
     /* The status is the program's, even if nobody reads the report. */
     signal(SIGPIPE, SIG_IGN);
     if (end.signal)
         tell("%s was ended by signal %d (%s)", program[0], end.signal, strsignal(end.signal));
+    if (!end.started)
+        destination_restore(&destination);
     if (!end.started || !destination.readable)
         return end.status;
 
     /* Where the capture could not be written, the library has already said why. */
-    bool unwritten = settings.out[0] && access(destination.folder, W_OK) != 0 &&
-                     settings.out[strlen(settings.out) - 1] != '/';
-    capture_list captures = find_captures(&destination, &unwritten);
+    bool unwritten = false;
+    capture_list captures = destination_find_captures(&destination, &unwritten);
     if (captures.count > 0)
         print_report(&captures);
+    else if (names_a_file(settings.out) && access(destination.folder, W_OK) != 0)
+        tell("there is no capture: cannot write in %s: %s", destination.folder, strerror(errno));
     else if (!unwritten)
         explain_nothing_attached(program[0], &settings, &installation, &end);
     ARRAY_FINISH(&captures);

@@ -1,7 +1,9 @@
 #include "cli/usage.h"
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "util/text.h"
 
@@ -41,6 +43,23 @@ void usage_error(const char *command, const char *format, ...)
     exit(EXIT_USAGE);
 }
 
+static _Noreturn void refuse_option(const char *command, const char *word,
+                                    const struct option *options)
+{
+    char bytes[512];
+    struct text matches = TEXT_IN(bytes);
+    int length = (int)strcspn(word, "="), count = 0;
+    for (; length > 2 && word[1] == '-' && options->name; options++) {
+        if (strncmp(options->name, word + 2, (size_t)length - 2) == 0)
+            text_append(&matches, "%s--%s", count++ ? ", " : "", options->name);
+    }
+    if (count == 1)
+        usage_error(command, "%s takes no value", bytes);
+    if (count > 1)
+        usage_error(command, "%.*s could be any of %s", length, word, bytes);
+    usage_error(command, "%s is not an option of %s", word, command);
+}
+
 int next_option(int argc, char **argv, const char *letters, const struct option *options)
 {
     opterr = 0;
@@ -48,10 +67,10 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
     int option = getopt_long(argc, argv, letters, options, NULL);
     if (option == ':')
         usage_error(argv[0], "%s needs a value", argv[optind - 1]);
-    /* Within a group of letters, optind has not moved on. */
+    /* Within a group of letters, optind stays, or has only passed the operands before it. */
+    bool has_passed = optind > before && argv[optind - 1][0] == '-' && argv[optind - 1][1];
     if (option == '?')
-        usage_error(argv[0], "%s is not an option of %s", argv[optind - (optind > before)],
-                    argv[0]);
+        refuse_option(argv[0], argv[optind - has_passed], options);
     return option;
 }
 

@@ -8,7 +8,6 @@ enum {
     FRAMES = 3,
     SIZE = 64,
     GL_RENDERER = 0x1f01,
-    GL_VERSION = 0x1f02,
     GL_COLOR_BUFFER_BIT = 0x4000,
     GLX_DRAWABLE_TYPE = 0x8010,
     GLX_RGBA_TYPE = 0x8014,
@@ -39,11 +38,9 @@ static void say_driver(look_up_function *look_up)
 {
     const char *(*get_string)(unsigned) = look_up("glGetString");
     const char *renderer = get_string ? get_string(GL_RENDERER) : NULL;
-    const char *version = get_string ? get_string(GL_VERSION) : NULL;
-    if (!renderer || !version)
+    if (!renderer)
         give_up("the driver does not answer");
     say("renderer", "%s", renderer);
-    say("version", "%s", version);
 }
 
 static void clear(look_up_function *look_up)

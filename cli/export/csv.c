@@ -114,7 +114,7 @@ void export_csv(const struct export_request *request)
     append_cell(&process, run_info_program(&profile.run));
     text_append(&process, ",%" PRIu32, profile.run.process.pid);
 
-    FILE *out = export_open(request);
+    FILE *out = output_open(request->output);
     write_heading(out);
     uint32_t *sleepers = count_sleepers(request, &profile);
     struct progress progress;
@@ -130,7 +130,7 @@ void export_csv(const struct export_request *request)
     }
     progress_finish(&progress);
     free(sleepers);
-    export_close(request, out);
+    output_close(request->output, out);
     export_tell_warnings(&profile);
     if (profile.frames.count == 0)
         tell("there are no frames, so there are no rows");

@@ -1,6 +1,5 @@
 #include "cli/export/export.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "cli/captures.h"
@@ -68,7 +67,7 @@ static bool read_options(int argc, char **argv, struct export_request *request)
     for (int option; (option = next_option(argc, argv, ":ho:", options)) != -1;) {
         switch (option) {
         case 'o':
-            request->output = strcmp(optarg, "-") == 0 ? NULL : optarg;
+            request->output = output_is_standard(optarg) ? NULL : optarg;
             break;
         case THREAD:
             request->filter.thread = optarg;
@@ -91,27 +90,6 @@ static bool read_options(int argc, char **argv, struct export_request *request)
     }
     check_range(argv[0], &request->options);
     return true;
-}
-
-FILE *export_open(const struct export_request *request)
-{
-    if (!request->output)
-        return stdout;
-    struct stat capture, output;
-    if (stat(capture_or_newest(request->capture), &capture) == 0 &&
-        stat(request->output, &output) == 0 && capture.st_dev == output.st_dev &&
-        capture.st_ino == output.st_ino)
-        fail("%s is the capture itself", request->output);
-    FILE *out = fopen(request->output, "w");
-    if (!out)
-        fail("cannot write %s: %s", request->output, strerror(errno));
-    return out;
-}
-
-void export_close(const struct export_request *request, FILE *out)
-{
-    if (request->output && (fflush(out) != 0 || ferror(out) || fclose(out) != 0))
-        fail("cannot write %s: %s", request->output, strerror(errno));
 }
 
 bool export_takes_thread(const struct export_request *request, const struct cpu_thread *thread)

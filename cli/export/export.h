@@ -1,9 +1,8 @@
 /* The formats of `drawprof export`. */
 #pragma once
 
-#include <stdio.h>
-
 #include "analysis/profile.h"
+#include "cli/output.h"
 #include "stacks/call_tree.h"
 
 struct export_request {
@@ -17,10 +16,6 @@ struct export_request {
 typedef void exporter(const struct export_request *request);
 
 exporter export_folded, export_functions, export_trace, export_csv;
-
-/* Open it only once the capture has proved readable, so that a failure overwrites nothing. */
-FILE *export_open(const struct export_request *request);
-void export_close(const struct export_request *request, FILE *out);
 
 /* Whether --thread takes this one. The check fails with a message if it takes none. */
 bool export_takes_thread(const struct export_request *request, const struct cpu_thread *thread);

@@ -22,6 +22,8 @@ static void export_tree(const struct export_request *request, tree_writer *write
     struct profile profile;
     capture_load(&profile, request->capture, &request->options);
     const struct call_tree *tree = samples_tree(profile.samples);
+    if (profile_range_is_empty(&profile))
+        fail(EMPTY_RANGE_MESSAGE, (double)profile.cpu.slice_start_ns / NS_PER_S);
     if (tree->threads.count == 1)
         fail("the capture has no stack samples; `drawprof report` says why, unless --sample was "
              "off");
@@ -31,9 +33,9 @@ static void export_tree(const struct export_request *request, tree_writer *write
     if (samples_ignored_debug_dir(profile.samples))
         tell(IGNORED_DEBUG_DIR_MESSAGE, request->options.debug_dir);
 
-    FILE *out = export_open(request);
+    FILE *out = output_open(request->output);
     MUST(write_tree(out, tree, &request->filter));
-    export_close(request, out);
+    output_close(request->output, out);
     profile_finish(&profile);
 }
 

@@ -177,8 +177,15 @@ static void add_counters(struct trace *trace)
         add_window_counters(trace, i);
 }
 
-/* A mistyped name must fail before the output is touched, and threads are known only at the end. */
-static void check_thread(const struct export_request *request)
+static bool would_replace_a_file(const struct export_request *request)
+{
+    struct stat output;
+    return request->output && stat(request->output, &output) == 0 && output.st_size > 0 &&
+           is_capture(capture_or_newest(request->capture));
+}
+
+/* The trace is written while the capture is read, so what would fail is found in a pass before. */
+static void check_capture(const struct export_request *request)
 {
     struct profile profile;
     capture_load(&profile, request->capture, &request->options);
@@ -190,15 +197,15 @@ void export_trace(const struct export_request *request)
 {
     if (request->filter.stalls)
         usage_error("export", "--stalls does not apply to a trace, which marks each hitch");
-    if (request->filter.thread)
-        check_thread(request);
+    if (request->filter.thread || would_replace_a_file(request))
+        check_capture(request);
     struct trace trace = {request};
     struct capture_walk walk;
     capture_walk_init(&walk, &trace.profile, request->capture, &request->options);
 
     /* The first record names the program. */
     bool has_more = capture_walk_next(&walk);
-    FILE *out = export_open(request);
+    FILE *out = output_open(request->output);
     trace_writer_init(&trace.writer, out, run_info_program(&trace.profile.run),
                       trace.profile.run.process.pid);
     uint32_t frames = trace_writer_track(&trace.writer, TRACK_FRAMES, 0, "", "Frames");
@@ -211,7 +218,7 @@ void export_trace(const struct export_request *request)
     }
     add_counters(&trace);
     uint64_t left_out = trace_writer_finish(&trace.writer);
-    export_close(request, out);
+    output_close(request->output, out);
 
     export_tell_warnings(&trace.profile);
     if (left_out)

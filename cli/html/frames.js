@@ -185,7 +185,7 @@ function chooseFrame(frame) {
     element('h3', {}, `Frame ${count(frame)}`, hitch ? span('chip', hitch.cause) : null,
       span('quiet', facts.filter(Boolean).join(' · '))),
     ...hitch ? [paragraph('', shown(hitch.evidence)),
-      paragraph('quiet', data.causes.find(group => group.cause === hitch.cause).advice)] : [],
+      paragraph('quiet', data.hitch_causes.find(group => group.cause === hitch.cause).advice)] : [],
     ...titled('Stages, in ms', detail?.threads.map(part => threadPart(part, ms))),
     ...titled('Functions that grew', hitch?.functions?.map(grownFunction)),
     ...titled('Slowest calls', detail?.calls.map(([name, thread, callMs]) => line(
@@ -200,7 +200,7 @@ function chooseFrame(frame) {
 
 function listHitches() {
   const { rows, count: total } = data.hitches;
-  const causes = data.causes.map(
+  const causes = data.hitch_causes.map(
     group => `${count(group.count)} ${group.cause} (${figure(group.excess_ms)} ms lost)`);
   byId('hitch-list').append(
     element('h3', {}, total ? counted(total, 'hitch', 'hitches') : 'No hitches'),
@@ -224,7 +224,8 @@ function stepFrame(event) {
 
 function showFrames() {
   if (points.length === 0) {
-    leaveEmpty(byId('frames'), 'There are no frames: nothing was presented.');
+    leaveEmpty(byId('frames'), data.presented ? 'No frame ends in this range.'
+      : 'There are no frames: nothing was presented.');
     return;
   }
   const group = data.points.frames_per_point;

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "analysis/must.h"
-#include "cli/export/export.h"
 #include "cli/html/assets.h"
 #include "cli/html/page_data.h"
+#include "cli/output.h"
 #include "cli/report/json.h"
 
 enum {
@@ -44,11 +44,11 @@ static json_t *table_of(json_t *rows)
     return json_pack("{so so}", "rows", kept, "count", json_count(count));
 }
 
-/* Paths of modules stay out, since the page is meant to be passed on. */
+/* The list of modules and their paths stays out, since the page is meant to be passed on. */
 static void put_report(json_t *page, const struct profile *profile)
 {
-    static const char *const keys[] = {"program", "apis",  "seconds", "warnings",
-                                       "frames",  "calls", "overhead"};
+    static const char *const keys[] = {"program", "apis",  "seconds",  "warnings",
+                                       "frames",  "calls", "overhead", "hitch_causes"};
     json_t *report = report_json(profile, false), *gpu = json_object_get(report, "gpu");
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         json_put(page, keys[i], json_incref(json_object_get(report, keys[i])));
@@ -80,19 +80,6 @@ static json_t *verdict_json(const struct profile *profile)
                      "evidence", json_string(verdicts->run.evidence), "stretches", stretches);
 }
 
-static json_t *causes_json(const struct hitches *hitches)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < hitches->group_count; i++) {
-        const struct hitch_group *group = &hitches->groups[i];
-        json_push(array,
-                  json_pack("{ss so so ss}", "cause", cause_name(group->cause), "count",
-                            json_count(group->count), "excess_ms", page_figure(group->excess_ms),
-                            "advice", cause_advice(group->cause)));
-    }
-    return array;
-}
-
 static json_t *page_json(const struct profile *profile)
 {
     json_t *page = json_object();
@@ -103,7 +90,7 @@ static json_t *page_json(const struct profile *profile)
     json_put(page, "end_s", page_seconds(profile->end_ns));
     json_put(page, "startup_frames", json_count(MAX(profile->hitches.startup_frames, 1)));
     json_put(page, "verdict", verdict_json(profile));
-    json_put(page, "causes", causes_json(&profile->hitches));
+    json_put(page, "presented", json_boolean(profile->frames.all.count > 0));
     json_put(page, "hitches", page_hitches(profile));
     json_put(page, "details", page_details(profile));
     json_put(page, "stages", page_stages(profile));
@@ -132,11 +119,10 @@ static const char *write_until(FILE *out, const char *rest, const char *marker)
     return found + strlen(marker);
 }
 
-void html_report_write(const struct profile *profile, const char *capture, const char *out_path)
+void html_report_write(const struct profile *profile, const char *out_path)
 {
     json_t *page = page_json(profile);
-    struct export_request request = {capture, strcmp(out_path, "-") == 0 ? NULL : out_path};
-    FILE *out = export_open(&request);
+    FILE *out = output_open(out_path);
     const char *rest = write_until(out, html_page, "@STYLE@");
     fputs(html_style, out);
     rest = write_until(out, rest, "@DATA@");
@@ -145,6 +131,6 @@ void html_report_write(const struct profile *profile, const char *capture, const
     rest = write_until(out, rest, "@SCRIPT@");
     fputs(html_script, out);
     fputs(rest, out);
-    export_close(&request, out);
+    output_close(out_path, out);
     json_decref(page);
 }

@@ -1,4 +1,4 @@
-/* What the page's script reads. Every part has a limit, so that the page stays under 10 MB. */
+/* What the page's script reads. What grows with the length of a run has a limit. */
 #pragma once
 
 #include "analysis/profile.h"

@@ -81,10 +81,10 @@ static size_t label_of(const struct call_tree *tree, const struct tree_node *nod
         return (size_t)*place - 1;
     const struct tree_thread *thread = &tree->threads.items[node->thread];
     const struct tree_function *function = &tree->functions.items[node->function];
-    json_push(labels, node->parent ? json_pack("[oo]", page_name(function->name),
-                                               json_count(function->module))
-                                   : json_pack("[oob]", page_name(thread->name),
-                                               json_count(thread->tid), thread->calls_api));
+    json_push(labels,
+              node->parent
+                  ? json_pack("[oo]", page_name(function->name), json_count(function->module))
+                  : json_pack("[oo]", page_name(thread->name), json_count(thread->tid)));
     *place = json_array_size(labels);
     return (size_t)*place - 1;
 }

@@ -117,10 +117,7 @@ static void put_detail(json_t *details, const struct profile *profile, const str
 
 static void put_slow_calls(json_t *details, const struct cpu_profile *cpu)
 {
-    ranking order = {0};
-    for (size_t i = 0; i < cpu->slow_calls.count; i++)
-        ranking_add(&order, i, (double)cpu->slow_calls.items[i].duration_ns);
-    ranking_sort(&order);
+    ranking order = rank_slow_calls(cpu, ANY_FRAME);
     ARRAY_FOR_EACH (ranked, &order) {
         const struct slow_call_record *call = &cpu->slow_calls.items[ranked->place];
         char key[24];

@@ -13,10 +13,12 @@ function showTitle() {
   byId('program').textContent = shown(data.program);
   byId('about').textContent = shown(about.filter(Boolean).join(' · '));
 
-  const costs = Object.entries(data.overhead).map(
-    ([name, ms]) => `${name.slice(0, -3)} ${percent(ratio(ms, 1000 * data.seconds))}`);
+  const share = ms => percent(ratio(ms, 1000 * data.seconds));
+  const { hud_gpu_ms: onGpu, ...onCpu } = data.overhead;
+  const costs = Object.entries(onCpu).map(([name, ms]) => `${name.slice(0, -3)} ${share(ms)}`);
   byId('footer').textContent = `drawprof ${data.version}. `
     + (costs.length ? `Its own cost, of one core: ${costs.join(', ')}. ` : '')
+    + (onGpu ? `Its panel takes ${share(onGpu)} of the GPU. ` : '')
     + '~ marks what was sampled, and – what was not measured.';
 }
 

@@ -145,11 +145,7 @@ json_t *report_json_slow_call(const struct cpu_profile *cpu, const struct slow_c
 
 static json_t *slow_calls_json(const struct cpu_profile *cpu)
 {
-    ranking order = {0};
-    for (size_t i = 0; i < cpu->slow_calls.count; i++)
-        ranking_add(&order, i, (double)cpu->slow_calls.items[i].duration_ns);
-    ranking_sort(&order);
-
+    ranking order = rank_slow_calls(cpu, ANY_FRAME);
     json_t *slowest = json_array();
     for (size_t i = 0; i < MIN(order.count, SLOW_CALLS_LISTED); i++)
         json_push(slowest,

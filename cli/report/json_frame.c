@@ -80,7 +80,7 @@ static json_t *functions_json(const struct frame_study *study)
 static json_t *slow_calls_json(const struct cpu_profile *cpu, uint64_t frame)
 {
     json_t *array = json_array();
-    ranking order = rank_slow_calls_of_frame(cpu, frame);
+    ranking order = rank_slow_calls(cpu, frame);
     ARRAY_FOR_EACH (ranked, &order)
         json_push(array, report_json_slow_call(cpu, &cpu->slow_calls.items[ranked->place]));
     ARRAY_FINISH(&order);

@@ -110,11 +110,10 @@ json_t *report_json_gpu(const struct profile *profile)
 {
     const struct gpu_detail *detail = &profile->detail;
     const uint64_t *drops = profile->run.drops;
-    json_t *gpu =
-        json_pack("{so so so so}", "busy_ms",
-                  json_ms(profile->gpu.frames.count ? profile->gpu.busy_ns : NOT_MEASURED),
-                  "dropped", json_count(drops[DROP_GPU_SPANS] + drops[DROP_GPU_DRAWS]), "passes",
-                  passes_json(profile), "queues", queues_json(profile));
+    json_t *gpu = json_pack("{so so so so}", "busy_ms",
+                            json_ms(profile->gpu.span_count ? profile->gpu.busy_ns : NOT_MEASURED),
+                            "dropped", json_count(drops[DROP_GPU_SPANS] + drops[DROP_GPU_DRAWS]),
+                            "passes", passes_json(profile), "queues", queues_json(profile));
     json_put(gpu, "dropped_passes", json_count(drops[DROP_GPU_SPANS]));
     json_put(gpu, "dropped_draws", json_count(drops[DROP_GPU_DRAWS]));
     put_pipeline_events(gpu, profile);

@@ -3,6 +3,7 @@
 #include "cli/captures.h"
 #include "cli/commands.h"
 #include "cli/html/html_report.h"
+#include "cli/output.h"
 #include "cli/report/json.h"
 #include "cli/report/text.h"
 #include "cli/sample_options.h"
@@ -26,6 +27,12 @@ struct request {
     const char *html;
     bool everything, json, seconds, help;
 };
+
+/* What the page does not show is printed as well. */
+static bool asks_beyond_the_page(const struct request *request)
+{
+    return request->json || request->seconds || request->leaves || request->options.has_frame;
+}
 
 static struct request read_request(int argc, char **argv)
 {
@@ -94,6 +101,10 @@ static struct request read_request(int argc, char **argv)
         }
     }
     check_range(argv[0], &request.options);
+    if (request.html && output_is_standard(request.html) && asks_beyond_the_page(&request))
+        usage_error(
+            argv[0],
+            "--html - leaves no room for --json, --seconds, --frame or --leaves; name a file");
     return request;
 }
 
@@ -146,15 +157,14 @@ int command_report(int argc, char **argv)
     }
 
     struct profile profile;
-    const char *path = capture_or_newest(optional_operand(argc, argv));
-    capture_load(&profile, path, &request.options);
+    capture_load(&profile, optional_operand(argc, argv), &request.options);
     if (request.options.has_frame)
         require_frame(&profile);
     if (request.html)
-        html_report_write(&profile, path, request.html);
+        html_report_write(&profile, request.html);
     if (request.json)
         print_json(&profile, &request);
-    else if (!request.html)
+    else if (!request.html || asks_beyond_the_page(&request))
         print_text(&profile, &request);
     profile_finish(&profile);
     return EXIT_SUCCESS;

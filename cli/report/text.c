@@ -41,7 +41,9 @@ static void print_frames(const struct profile *profile, struct printer *printer)
     const struct frame_table *frames = &profile->frames;
     if (frames->time.ms.count == 0) {
         print_heading(printer, "Frames", "%s",
-                      frames->count ? "only the first" : "none: nothing was presented");
+                      frames->count       ? "only the first"
+                      : frames->all.count ? "none in this range"
+                                          : "none: nothing was presented");
         return;
     }
     print_heading(printer, "Frames", "%s at %s fps, 1%% low %s fps; %s draws",
@@ -64,21 +66,29 @@ static void print_frames(const struct profile *profile, struct printer *printer)
                        frames->all.items[startup - 1].index);
 }
 
+static double share_of_cost(const struct profile *profile, enum cost_kind kind)
+{
+    return ratio_of((double)profile->run.costs_ns[kind],
+                    (double)(profile->end_ns - profile->start_ns));
+}
+
 static void print_own_cost(const struct profile *profile, struct printer *printer)
 {
-    static const char *const names[COST_KIND_COUNT] = {"hooks", "recorder", "sampler", "panel",
-                                                       "panel on the GPU"};
+    static const char *const names[COST_KIND_COUNT] = {"hooks", "recorder", "sampler", "panel"};
     char bytes[256];
     struct text costs = TEXT_IN(bytes);
     for (int kind = 0; kind < COST_KIND_COUNT; kind++) {
-        double share = ratio_of((double)profile->run.costs_ns[kind],
-                                (double)(profile->end_ns - profile->start_ns));
-        if (share > 0)
+        if (kind != COST_HUD_GPU && share_of_cost(profile, kind) > 0)
             text_append(&costs, "%s%s %s", costs.length ? ", " : "", names[kind],
-                        format_percent(share).text);
+                        format_percent(share_of_cost(profile, kind)).text);
     }
-    if (costs.length)
-        print_heading(printer, "drawprof's own cost", "%s of one core", bytes);
+    if (costs.length == 0)
+        return;
+    text_append(&costs, " of one core");
+    if (share_of_cost(profile, COST_HUD_GPU) > 0)
+        text_append(&costs, "; panel %s of the GPU",
+                    format_percent(share_of_cost(profile, COST_HUD_GPU)).text);
+    print_heading(printer, "drawprof's own cost", "%s", bytes);
 }
 
 static void print_warnings(const struct profile *profile, struct printer *printer)

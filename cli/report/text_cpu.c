@@ -19,11 +19,12 @@ static struct formatted format_if(bool wanted, double value)
 }
 
 /* Light zones have no lead-in. If most calls were exact, theirs stands for all. */
-static double estimate_lead_in_ms(const struct call_sum *sum)
+static struct formatted format_lead_in_us(const struct call_sum *sum, double draws)
 {
-    return sum->lead_in_count * 2 < sum->count
-               ? NAN
-               : ms_of(sum->lead_in_ns) * ratio_of((double)sum->count, (double)sum->lead_in_count);
+    if (sum->lead_in_count * 2 < sum->count)
+        return format_figure(NAN);
+    double ms = ms_of(sum->lead_in_ns) * ratio_of((double)sum->count, (double)sum->lead_in_count);
+    return format_marked(ms * 1000 / draws, sum->lead_in_count < sum->count);
 }
 
 static void add_stage(struct table *table, const struct cpu_thread *thread, enum stage stage,
@@ -44,7 +45,7 @@ static void add_stage(struct table *table, const struct cpu_thread *thread, enum
               format_if(has_frames, frame_ms->count ? frame_ms->max : NAN).text,
               format_if(per_draw, ratio_of((double)sum->count, draws)).text,
               format_if(per_draw, ratio_of(ms_of(sum->self_ns) * 1000, draws)).text,
-              format_if(per_draw, ratio_of(estimate_lead_in_ms(sum) * 1000, draws)).text);
+              per_draw ? format_lead_in_us(sum, draws).text : "");
 }
 
 /* Stage rules split `app`: each gets a row, and `app` keeps the rest. */

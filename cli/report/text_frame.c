@@ -139,7 +139,7 @@ static void print_zones(const struct profile *profile, const struct frame_study 
 static void print_slow_calls(const struct cpu_profile *cpu, const struct frame_study *study,
                              struct printer *printer)
 {
-    ranking order = rank_slow_calls_of_frame(cpu, study->frame.index);
+    ranking order = rank_slow_calls(cpu, study->frame.index);
     if (order.count == 0)
         return;
     print_heading(printer, "Slow calls", "%s of over a millisecond returned in it",

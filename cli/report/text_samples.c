@@ -99,6 +99,7 @@ static void print_waits(const struct profile *profile, struct printer *printer)
                   format_figure(order.items[i].figure / 1000).text);
     }
     table_print(&table, printer);
+    print_left_out(printer, order.count - printer_rows(printer, order.count, WAITS_SHOWN), "waits");
     ARRAY_FINISH(&order);
     map_finish(&us_by_entry);
     map_finish(&rendering);
@@ -198,8 +199,10 @@ void report_text_samples(const struct profile *profile, struct printer *printer)
 
 void report_text_leaves(const struct profile *profile, size_t count, struct printer *printer)
 {
-    if (!samples_summary(profile->samples).has_run)
+    if (!samples_summary(profile->samples).has_run) {
+        print_heading(printer, "Hottest addresses", "none: stacks were not sampled");
         return;
+    }
     const struct call_tree *tree = samples_tree(profile->samples);
     struct hot_addresses hottest = samples_hottest_addresses(profile->samples, count);
     print_heading(printer, "Hottest addresses", "of running threads");

@@ -131,7 +131,7 @@ test('what a capture lacks is said', async () => {
   await openReport(makeCapture('frames=0', 'idle_s=3'));
   assert.match(await textOf('main'), /nothing was presented.*wait 90%/s);
   await openReport(makeCapture(), '--from', '100');
-  assert.match(await textOf('main'), /Nothing lies in the range/);
+  assert.match(await textOf('main'), /Nothing lies in the range.*No frame ends in this range/s);
   assert.doesNotMatch(await textOf('body'), /NaN|undefined|null|Infinity/);
 });
 

@@ -122,9 +122,9 @@ AFFORDED = {
         function(3, "_Z1fDp1xI1yIS0_S0_E" + tripling_types("S0_", 1) + "E"), sample(leaf=3)],
 }
 
-VIEWS = [("report", ..., "--all", "--seconds"), ("report", ..., "--json", "--html", "-"),
-         ("export", "csv", ...), ("export", "trace", ...), ("diff", ..., ...),
-         ("top", ..., "--once")]
+VIEWS = [("report", ..., "--all", "--seconds"), ("report", ..., "--json"),
+         ("report", ..., "--html", "-"), ("export", "csv", ...), ("export", "trace", ...),
+         ("diff", ..., ...), ("top", ..., "--once")]
 
 
 @pytest.mark.parametrize("name", REFUSED)
@@ -137,6 +137,13 @@ def test_a_capture_that_asks_for_too_much_is_refused(run, name):
 @pytest.mark.parametrize("view", VIEWS)
 def test_every_command_refuses_it(run, view):
     assert "refused at byte" in run(capture(REFUSED["threads"][1]()), *view, status=1).stderr
+
+
+def test_a_refusal_halfway_leaves_an_earlier_trace_whole(run, tmp_path):
+    kept = tmp_path / "trace.json"
+    kept.write_text("precious")
+    run(capture(REFUSED["threads"][1]()), "export", "trace", ..., "-o", kept, status=1)
+    assert kept.read_text() == "precious"
 
 
 @pytest.mark.parametrize("name", AFFORDED)

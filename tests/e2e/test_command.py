@@ -42,11 +42,50 @@ def test_run_does_not_blame_the_program_for_a_missing_capture(out):
     assert " per second" in stderr and "NOTHING" not in stderr
 
 
+def test_run_names_a_missing_folder_even_if_nothing_attached():
+    assert "cannot write in /proc/none/" in drawprof("run", "-o", "/proc/none/x", "true").stderr
+
+
 def test_run_keeps_an_earlier_capture(tmp_path):
     profile(tmp_path, HOST, "steady", 20)
     run = profile(tmp_path, HOST, "steady", 30)
     assert run.report["frames"]["count"] == 3
     assert report(f"{run.capture}.old")["frames"]["count"] == 2
+
+
+def test_run_loses_no_file_to_a_slip(tmp_path):
+    earlier = profile(tmp_path, HOST, "steady", 20).capture
+    drawprof("run", "-o", earlier, "no-such-program", status=127)
+    assert report(earlier)["frames"]["count"] == 2
+
+    game = tmp_path / "game"
+    game.write_text("precious")
+    assert "is not a capture" in drawprof("run", "-o", game, "true", status=2).stderr
+    assert game.read_text() == "precious"
+
+
+def test_run_records_where_a_link_leads_and_over_an_empty_file(tmp_path):
+    link, target = tmp_path / "link", tmp_path / "target"
+    target.touch()
+    link.symlink_to(target)
+    assert f"the capture is {target}" in drawprof("run", "-o", link, HOST, "steady", 20).stderr
+    assert link.is_symlink() and report(link)["frames"]["count"] == 2
+    assert not list(tmp_path.glob("*.old"))
+
+
+@pytest.mark.parametrize("view", [["report", "--html"], ["export", "csv", "-o"]])
+def test_no_view_is_written_over_a_capture(tmp_path, view):
+    drawprof("run", HOST, "steady", 10)
+    other = profile(tmp_path, HOST, "steady", 20).capture
+    assert "is a capture" in drawprof(*view, other, status=1).stderr
+    assert report(other)["frames"]["count"] == 2
+
+
+def test_what_the_page_lacks_is_printed_beside_it(tmp_path):
+    capture, page = profile(tmp_path, HOST, "steady", 20).capture, tmp_path / "page.html"
+    assert drawprof("report", capture, "--html", page).stdout == ""
+    text = drawprof("report", capture, "--html", page, "--leaves", 3).stdout
+    assert "Hottest addresses  none: stacks were not sampled" in text
 
 
 def test_run_finds_each_capture_behind_a_launcher(tmp_path):
@@ -63,6 +102,10 @@ def test_run_finds_each_capture_behind_a_launcher(tmp_path):
     (["run", "--gpu"], {}, "--gpu needs a value"),
     (["run"], {}, "name the program"),
     (["report", "--jsno"], {}, "--jsno is not an option"),
+    (["report", "a", "-json"], {}, "-json is not an option"),
+    (["report", "--all=1"], {}, "--all takes no value"),
+    (["report", "--s"], {}, "--s could be any of --seconds, --stages"),
+    (["report", "--html", "-", "--json"], {}, "name a file"),
     (["report", "--from", "x"], {}, '--from: "x" is not valid'),
     (["report", "--from", "2", "--to", "1"], {}, "--from must come before --to"),
     (["report", "a", "b"], {}, 'unexpected argument "b"'),
@@ -113,6 +156,9 @@ def test_ranges_divide_a_capture_without_loss(tmp_path):
     assert sum(part["frames"]["count"] for part in parts) == 80
     assert sum(part["seconds"] for part in parts) == pytest.approx(run.report["seconds"], abs=1e-4)
     assert "Nothing lies in the range" in report(run.capture, "--from", 999)["warnings"][0]
+    assert "none in this range" in drawprof("report", run.capture, "--from", 999).stdout
+    assert "Nothing lies in the range" in drawprof("export", "folded", run.capture, "--from", 999,
+                                                   status=1).stderr
 
 
 def test_what_was_not_measured_is_not_shown_as_zero(tmp_path):

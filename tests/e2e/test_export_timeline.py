@@ -126,10 +126,14 @@ def test_a_failed_export_overwrites_nothing(capture, tmp_path):
     for kind in "csv", "trace":
         drawprof("export", kind, __file__, "-o", kept, status=1)
         drawprof("export", kind, capture, "--thread", "nobody", "-o", kept, status=1)
-        assert "the capture itself" in drawprof("export", kind, capture, "-o", capture,
-                                                status=1).stderr
+        assert "is a capture" in drawprof("export", kind, capture, "-o", capture, status=1).stderr
         assert "No space" in drawprof("export", kind, capture, "-o", "/dev/full", status=1).stderr
     assert kept.read_text() == "precious"
+
+
+def test_a_range_without_gpu_work_has_no_gpu_time(capture):
+    assert report(capture)["gpu"]["busy_ms"] > 0
+    assert report(capture, "--from", 999)["gpu"]["busy_ms"] is None
 
 
 def test_the_exports_of_a_real_run_agree_with_its_report(tmp_path):

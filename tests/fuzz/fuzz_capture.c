@@ -106,14 +106,14 @@ static size_t count_of(const char *text, char wanted)
 }
 
 /* The capture adds no tag to the page. */
-static void try_html(const struct profile *profile, const char *path)
+static void try_html(const struct profile *profile)
 {
     static size_t own_tags;
     if (!own_tags)
         own_tags =
             count_of(html_page, '<') + count_of(html_style, '<') + count_of(html_script, '<');
     recording_start(&output);
-    html_report_write(profile, path, "-");
+    html_report_write(profile, "-");
     REQUIRE(count_of(recording_stop(&output), '<') == own_tags);
 }
 
@@ -218,7 +218,7 @@ static void try_views(struct diff_side *side, const char *path, size_t size)
 {
     try_report(&side->profile, size % 2);
     try_json(&side->profile);
-    try_html(&side->profile, path);
+    try_html(&side->profile);
     try_stacks(&side->profile);
     try_timelines(&side->profile, path);
 }
