@@ -132,12 +132,14 @@ static void a_failed_recovery_survives_the_growth_of_the_rules(void **state)
 {
     (void)state;
     with_moving_stack_pointer();
+    unwind_copy(copied);
+    registers.pc = stack.frames[1].offset + stack.frames[1].bias;
     registers.known = UINT32_C(1) << arch.stack_pointer;
     for (uintptr_t offset = 0; offset < 600; offset++) {
         uintptr_t address = (uintptr_t)unwind + offset;
-        for (size_t i = 0; i < 8; i++)
+        for (size_t i = 0; i < 256; i++)
             memcpy(copy + i * sizeof address, &address, sizeof address);
-        unwind_copy(8 * sizeof address);
+        unwind_copy(256 * sizeof address);
         assert_int_not_equal(stack.end, STACK_END_ROOT);
     }
 }
