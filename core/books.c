@@ -1,9 +1,13 @@
 #include "core/books.h"
 
 #include "core/clock.h"
+#include "util/hitch.h"
 
-/* Reading the run-queue time takes several system calls: too much for every frame at 5000 fps. */
+/* Reading the run-queue time takes tens of microseconds with cold caches: too much for each frame.
+ */
 #define RUNNABLE_READ_INTERVAL_NS (4 * NS_PER_MS)
+#define CALM_RUNNABLE_READ_INTERVAL_NS (100 * NS_PER_MS)
+#define CALM_RUNNABLE_SHARE 0.02
 
 void books_open(struct thread *thread)
 {
@@ -67,18 +71,31 @@ struct call_totals books_advance_calls(struct call_totals *mark, struct call_tot
     };
 }
 
-/* What does not fit into `room_ns` belongs to a wait that began earlier, and is carried over. */
+/* Rarely, while the thread gets a core at once, unless this stretch may be a hitch. */
+static bool runnable_is_due(struct time_mark *mark, uint64_t wall_ns)
+{
+    bool is_long = wall_ns > mark->usual_wall_ns + HITCH_MIN_EXCESS_NS / 4;
+    mark->usual_wall_ns = MIN(wall_ns, mark->usual_wall_ns + NS_PER_MS / 4);
+    return mark->at_ns - mark->runnable_read_at_ns >=
+           (mark->is_calm && !is_long ? CALM_RUNNABLE_READ_INTERVAL_NS : RUNNABLE_READ_INTERVAL_NS);
+}
+
+/* What does not fit into this stretch belongs to a wait that began earlier, and is carried over. */
 static uint64_t advance_runnable(struct time_mark *mark, const struct thread *thread, bool ended,
-                                 uint64_t room_ns)
+                                 const struct thread_time *time)
 {
     uint64_t total = ended ? thread->end_runnable_ns : mark->runnable_ns;
     if (total == NOT_MEASURED || mark->runnable_ns == NOT_MEASURED)
         return NOT_MEASURED;
-    if (!ended && room_ns > 0 &&
-        mark->at_ns >= mark->runnable_read_at_ns + RUNNABLE_READ_INTERVAL_NS) {
-        mark->runnable_read_at_ns = mark->at_ns;
+
+    /* Only getting a core ends a wait for one, so a thread that has not run has no news. */
+    uint64_t room_ns = time->running_ns ? time->wall_ns - time->running_ns : 0;
+    if (!ended && runnable_is_due(mark, time->wall_ns) && room_ns > 0) {
         if (!procfs_thread_runnable_ns(thread->tid, &total))
             return NOT_MEASURED;
+        mark->is_calm = (double)subtract_or_zero(total, mark->runnable_ns) <
+                        CALM_RUNNABLE_SHARE * (double)(mark->at_ns - mark->runnable_read_at_ns);
+        mark->runnable_read_at_ns = mark->at_ns;
     }
     return books_advance(&mark->runnable_ns, total, room_ns);
 }
@@ -106,9 +123,7 @@ struct thread_time books_advance_time(struct time_mark *mark, const struct threa
 
     if (measured || ended) {
         time.running_ns = books_advance(&mark->running_ns, running_ns, time.wall_ns);
-        /* Only getting a core ends a wait for one, so a thread that has not run has no news. */
-        uint64_t room_ns = time.running_ns ? time.wall_ns - time.running_ns : 0;
-        time.runnable_ns = advance_runnable(mark, thread, ended, room_ns);
+        time.runnable_ns = advance_runnable(mark, thread, ended, &time);
     }
     return time;
 }

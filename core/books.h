@@ -18,7 +18,9 @@ struct time_mark {
     uint64_t running_ns;
     uint64_t runnable_ns;
     uint64_t runnable_read_at_ns;
+    uint64_t usual_wall_ns; /* about the shortest of the last stretches */
     uint32_t light_switches;
+    bool is_calm; /* it had hardly waited for a core at that reading */
 };
 
 /* What the ticker saw when it last looked at a thread with light zones. */
