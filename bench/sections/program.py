@@ -30,7 +30,9 @@ def measure(bench: Bench, title: str, command: list[str]) -> None:
     results = bench.compare(command, {
         "bare": driver, "Bare again (the noise)": driver,
         "drawprof, default settings": driver | variants.drawprof(bench),
-        "drawprof `--sample off`": driver | variants.drawprof(bench, sample="off")}, repeats=6)
+        "drawprof `--sample off`": driver | variants.drawprof(bench, sample="off"),
+        "drawprof `--sample off --gpu off`":
+            driver | variants.drawprof(bench, sample="off", gpu="off")}, repeats=10)
     bare = results.pop("bare")
     table([f"`{title}`: {bare.median('run_s'):.2f} s bare", *columns],
           [[name, *(f"{result.min(figure) / bare.min(figure):.3f} "

@@ -28,7 +28,7 @@ def run(bench: Bench) -> None:
     ways = {"bare": BARE, "Bare again (the noise)": BARE, DEFAULT: variants.drawprof(bench),
             "drawprof `--sample off`": variants.drawprof(bench, sample="off"), **perf(bench)}
     results = bench.compare(bench.workload("vulkan", "frames"),
-                            {name: common | way for name, way in ways.items()}, repeats=4)
+                            {name: common | way for name, way in ways.items()}, repeats=12)
     bare = results.pop("bare")
 
     table(["", *COLUMNS], [
