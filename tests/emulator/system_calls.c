@@ -1,7 +1,6 @@
 /* What the unwinder needs of the kernel and qemu-user lacks, for the unit tests that run there. */
 #include <errno.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -9,12 +8,13 @@
 
 #include "sampler/arch.h"
 #include "util/macros.h"
+#include "util/procfs.h"
 
 /* The linker's --wrap gives these names. */
 __typeof__(arch_system_call) real_system_call __asm__("__real_arch_system_call");
 __typeof__(arch_system_call) wrapped_system_call __asm__("__wrap_arch_system_call");
-__typeof__(fopen) real_fopen __asm__("__real_fopen64");
-__typeof__(fopen) wrapped_fopen __asm__("__wrap_fopen64");
+__typeof__(procfs_read_whole) real_read_whole __asm__("__real_procfs_read_whole");
+__typeof__(procfs_read_whole) wrapped_read_whole __asm__("__wrap_procfs_read_whole");
 
 /* Writing to a pipe fails where reading the memory would fault. */
 static long copy_through_pipe(const struct iovec *to, const struct iovec *from)
@@ -45,7 +45,7 @@ long wrapped_system_call(long number, long first, long second, long third, long 
 }
 
 /* Under any other name the map is that of qemu itself. */
-FILE *wrapped_fopen(const char *path, const char *mode)
+char *wrapped_read_whole(const char *path)
 {
-    return real_fopen(strcmp(path, "/proc/thread-self/maps") == 0 ? "/proc/self/maps" : path, mode);
+    return real_read_whole(strcmp(path, "/proc/thread-self/maps") == 0 ? "/proc/self/maps" : path);
 }
