@@ -3,8 +3,7 @@
 #include "core/clock.h"
 #include "util/hitch.h"
 
-/* Reading the run-queue time takes tens of microseconds with cold caches: too much for each frame.
- */
+/* Reading the run-queue time can take tens of microseconds: too much for each frame. */
 #define RUNNABLE_READ_INTERVAL_NS (4 * NS_PER_MS)
 #define CALM_RUNNABLE_READ_INTERVAL_NS (100 * NS_PER_MS)
 #define CALM_RUNNABLE_SHARE 0.02

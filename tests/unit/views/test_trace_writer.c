@@ -73,6 +73,18 @@ static void a_small_overlap_is_cut_and_a_large_one_gets_a_lane(void **state)
     ARRAY_FINISH(&list);
 }
 
+static void slices_past_a_depth_of_128_get_a_lane(void **state)
+{
+    (void)state;
+    struct trace_slice slices[130];
+    for (uint64_t i = 0; i < COUNT_OF(slices); i++)
+        slices[i] = (struct trace_slice){.start_ns = i * 1000, .end_ns = (1000 - i) * 1000};
+    written_list list = write_and_read(slices, COUNT_OF(slices));
+    ARRAY_FOR_EACH (slice, &list)
+        assert_int_equal(slice->lane == 7, slice->start_us < 128);
+    ARRAY_FINISH(&list);
+}
+
 static void slices_nest_however_they_come_and_beyond_the_buffer(void **state)
 {
     (void)state;
@@ -107,6 +119,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_small_overlap_is_cut_and_a_large_one_gets_a_lane),
+        cmocka_unit_test(slices_past_a_depth_of_128_get_a_lane),
         cmocka_unit_test(slices_nest_however_they_come_and_beyond_the_buffer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
