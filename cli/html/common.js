@@ -22,6 +22,10 @@ const themeColour = name => getComputedStyle(document.documentElement).getProper
 // Control characters and direction overrides would hide or reorder the text around them.
 const shown = text => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
 
+// A browser would break a line inside an option, after its dashes.
+const prose = text => shown(text).split(/(--[a-z][a-z-]*)/)
+  .map((part, place) => (place % 2 ? span('option', part) : part));
+
 function keyed(colour, ...label) {
   return span('', element('i', { className: 'swatch', style: { background: colour } }), ...label);
 }

@@ -181,11 +181,12 @@ function chooseFrame(frame) {
   const facts = [`${figure(ms)} ms${hitch ? `, usually ${figure(hitch.usual_ms)}` : ''}`,
     `CPU ${figure(points.cpu[point])}`, `GPU ${figure(points.gpu[point])}`,
     `at ${(hitch?.end_s ?? points.end[point]).toFixed(2)} s`, isStartUp(frame) && 'start-up'];
+  const advice = data.hitch_causes.find(group => group.cause === hitch?.cause)?.advice;
   byId('frame').replaceChildren(
     element('h3', {}, `Frame ${count(frame)}`, hitch ? span('chip', hitch.cause) : null,
       span('quiet', facts.filter(Boolean).join(' · '))),
     ...hitch ? [paragraph('', shown(hitch.evidence)),
-      paragraph('quiet', data.hitch_causes.find(group => group.cause === hitch.cause).advice)] : [],
+      paragraph('quiet', ...prose(advice))] : [],
     ...titled('Stages, in ms', detail?.threads.map(part => threadPart(part, ms))),
     ...titled('Functions that grew', hitch?.functions?.map(grownFunction)),
     ...titled('Slowest calls', detail?.calls.map(([name, thread, callMs]) => line(

@@ -35,8 +35,8 @@ function showSummary() {
   const { verdict, frames } = data;
   byId('summary').style.setProperty('--bound', `var(--${boundColour(verdict.bound)})`);
   byId('verdict-title').textContent = verdict.title;
-  byId('verdict-evidence').textContent = shown(verdict.evidence);
-  byId('verdict-advice').textContent = shown(verdict.advice);
+  byId('verdict-evidence').append(...prose(verdict.evidence));
+  byId('verdict-advice').append(...prose(verdict.advice));
   if (frames.ms) {
     byId('loads').append(...loadMeter('cpu', frames.cpu_ms), ...loadMeter('gpu', frames.gpu_ms));
   }
@@ -47,5 +47,5 @@ function showSummary() {
     ['p99', figure(frames.ms?.p99), 'ms'], ['Hitches', count(data.hitches.count), '']];
   byId('figures').append(...figures.map(([name, value, unit]) => element('div', {},
     element('dt', {}, name), element('dd', {}, value, ' ', element('small', {}, unit)))));
-  byId('notes').append(...data.warnings.map(warning => element('li', {}, shown(warning))));
+  byId('notes').append(...data.warnings.map(warning => element('li', {}, ...prose(warning))));
 }

@@ -135,6 +135,13 @@ test('what a capture lacks is said', async () => {
   assert.doesNotMatch(await textOf('body'), /NaN|undefined|null|Infinity/);
 });
 
+test('a line does not break inside an option', async () => {
+  await openReport(makeCapture('bare=1'));
+  await page.locator('#verdict-advice').evaluate(advice => { advice.style.width = '1px'; });
+  const option = page.getByText('--sample', { exact: true }).first();
+  assert.equal(await option.evaluate(shown => shown.getClientRects().length), 1);
+});
+
 test('stage rules show among the stages', async () => {
   const rules = join(folder, 'rules.ini');
   writeFileSync(rules, '[textures]\nmatch = decode_*\n');
