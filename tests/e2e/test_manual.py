@@ -6,6 +6,7 @@ import pytest
 from harness import BUILD, DRAWPROF, ROOT, drawprof, execute
 
 COMMANDS = ["run", "report", "top", "export", "diff", "doctor"]
+PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
 
 
 def options_of(command):
@@ -31,7 +32,7 @@ def test_every_option_of_run_is_in_the_docs():
 
 
 def test_every_link_in_the_docs_leads_to_a_file_and_a_heading():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in PAGES:
         for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), f"{page.name}: {path}"
@@ -39,6 +40,13 @@ def test_every_link_in_the_docs_leads_to_a_file_and_a_heading():
                 headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
                 assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-")
                                   for each in headings], f"{page.name}: {path}#{anchor}"
+
+
+def test_the_docs_build_with_ninja_because_setup_installs_no_make():
+    commands = [command for page in PAGES
+                for command in re.findall(r"cmake -[SB] [^&\n]*", page.read_text())]
+    assert len(commands) >= 3
+    assert [command for command in commands if "-G Ninja" not in command] == []
 
 
 def completions(folder, line):
