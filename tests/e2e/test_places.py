@@ -21,11 +21,16 @@ PRIVATE_TMP = """
     shift
     exec "$@"
 """
+UNSHARE = ["unshare", "--map-root-user", "--mount", "--pid", "--fork", "--mount-proc"]
 
 
-def container(*shared):
-    return ["unshare", "--map-root-user", "--mount", "--pid", "--fork", "--mount-proc",
-            "bash", "-ec", PRIVATE_TMP, "container", ROOT, BUILD, *shared, "--"]
+def container(tmp_path, *shared):
+    """The kernel gives no user namespace inside a chroot. There proot hides the same files."""
+    shared = [ROOT, BUILD, *shared]
+    if execute(*UNSHARE, "true", status=None).returncode == 0:
+        return [*UNSHARE, "bash", "-ec", PRIVATE_TMP, "container", *shared, "--"]
+    (tmp_path / "tmp").mkdir()
+    return ["proot", f"--bind={tmp_path}/tmp:/tmp", *(f"--bind={folder}" for folder in shared)]
 
 
 def test_command_through_a_link_in_another_folder(tmp_path):
@@ -44,12 +49,12 @@ def test_preload_through_a_link_finds_its_sampler(tmp_path):
 
 
 def test_container_needs_to_share_only_the_folder_of_the_capture(tmp_path):
-    SIZE_64.check_both_apis(tmp_path, launcher=container(tmp_path))
+    SIZE_64.check_both_apis(tmp_path, launcher=container(tmp_path, tmp_path))
 
 
-def test_container_that_hides_the_capture_is_a_named_cause():
+def test_container_that_hides_the_capture_is_a_named_cause(tmp_path):
     with tempfile.TemporaryDirectory(dir="/tmp") as hidden:
-        result = execute(DRAWPROF, "run", *container(), *SIZE_64.gl,
+        result = execute(DRAWPROF, "run", *container(tmp_path), *SIZE_64.gl,
                          env=fake_gles(SIZE_64.tests / "abi") | {"XDG_STATE_HOME": hidden})
     assert "NOTHING WAS RECORDED" in result.stderr
     assert "hides drawprof's files or the capture's folder" in " ".join(result.stderr.split())
