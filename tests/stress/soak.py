@@ -21,6 +21,9 @@ FRAMES_PER_S = 30
 READINGS_PER_ROW = 12
 ROWS = 20
 ALLOWED_GROWTH = {"MB": 2.0, "descriptors": 4.0, "mappings": 20.0}
+# glibc allows 8 arenas a core. At that limit new threads take turns among them, and memory that
+# the driver freed piles up in each. With the limit of 8 cores, neither process reaches it.
+MALLOC_ARENAS = 64
 
 Reading = dict[str, float]
 
@@ -94,10 +97,10 @@ def is_flat(rows: list[Row]) -> bool:
 
 
 def start(variables: dict[str, str]) -> "subprocess.Popen[bytes]":
-    software = {"LIBGL_ALWAYS_SOFTWARE": "1", "LP_NUM_THREADS": "1",
-                "VK_LOADER_DRIVERS_SELECT": "*lvp*"}
+    common = {"LIBGL_ALWAYS_SOFTWARE": "1", "LP_NUM_THREADS": "1",
+              "VK_LOADER_DRIVERS_SELECT": "*lvp*", "MALLOC_ARENA_MAX": str(MALLOC_ARENAS)}
     return subprocess.Popen([str(PROGRAM), "soak", str(FRAMES_PER_S)], stdin=subprocess.PIPE,
-                            stdout=subprocess.DEVNULL, env=os.environ | software | variables)
+                            stdout=subprocess.DEVNULL, env=os.environ | common | variables)
 
 
 def describe(capture: Path) -> bool:
