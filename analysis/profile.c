@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "analysis/must.h"
-#include "analysis/warnings.h"
-#include "util/text.h"
+#include "analysis/model/checked_alloc.h"
+#include "analysis/wording/warnings.h"
+#include "common/util/text.h"
 
 void profile_init(struct profile *profile, const struct profile_options *options)
 {

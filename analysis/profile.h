@@ -4,17 +4,17 @@
  */
 #pragma once
 
-#include "analysis/allowance.h"
-#include "analysis/cpu.h"
-#include "analysis/frame_table.h"
-#include "analysis/gpu.h"
-#include "analysis/gpu_detail.h"
-#include "analysis/hitches.h"
-#include "analysis/options.h"
-#include "analysis/run_info.h"
-#include "analysis/samples.h"
-#include "analysis/verdict.h"
-#include "analysis/zones.h"
+#include "analysis/diagnosis/hitches.h"
+#include "analysis/diagnosis/verdict.h"
+#include "analysis/model/cpu.h"
+#include "analysis/model/frame_table.h"
+#include "analysis/model/gpu.h"
+#include "analysis/model/gpu_detail.h"
+#include "analysis/model/options.h"
+#include "analysis/model/resource_budget.h"
+#include "analysis/model/run_info.h"
+#include "analysis/model/samples.h"
+#include "analysis/model/zones.h"
 
 /* It refers to itself, so it must not be moved. */
 struct profile {

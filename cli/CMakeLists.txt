@@ -1,10 +1,9 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/main\\.c$")
-# The settings' table is all that the command shares with the core.
-add_library(cli STATIC ${sources} ${PROJECT_SOURCE_DIR}/core/settings.c)
+drawprof_folder_sources(sources)
+list(FILTER sources EXCLUDE REGEX "^(main\\.c|doctor/probe/)")
+add_library(cli STATIC ${sources})
 target_link_libraries(cli PUBLIC analysis PkgConfig::JANSSON PRIVATE PkgConfig::NCURSES)
 # ncurses' flags would define _XOPEN_SOURCE and _DEFAULT_SOURCE beside our _GNU_SOURCE.
 set_target_properties(PkgConfig::NCURSES PROPERTIES INTERFACE_COMPILE_OPTIONS "")
@@ -21,10 +20,10 @@ install(TARGETS drawprof DESTINATION ${DRAWPROF_BINDIR})
 
 set(scripts common.js summary.js timeline.js frames.js stages.js tables.js flame.js main.js)
 list(JOIN scripts "," script_list)
-list(TRANSFORM scripts PREPEND html/)
+list(TRANSFORM scripts PREPEND report/html/)
 add_custom_command(OUTPUT html_assets.c
   COMMAND ${CMAKE_COMMAND} -D OUTPUT=${CMAKE_CURRENT_BINARY_DIR}/html_assets.c
     -D "PARTS=html_page=page.html$<SEMICOLON>html_style=page.css$<SEMICOLON>html_script=${script_list}"
-    -P ${CMAKE_CURRENT_SOURCE_DIR}/html/embed.cmake
-  DEPENDS html/embed.cmake html/page.html html/page.css ${scripts} VERBATIM)
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/report/html/embed.cmake
+  DEPENDS report/html/embed.cmake report/html/page.html report/html/page.css ${scripts} VERBATIM)
 target_sources(cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/html_assets.c)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/usage.h"
+#include "cli/ui/messages.h"
 
 static const struct {
     const char *name;

@@ -27,6 +27,13 @@ if(DRAWPROF_SANITIZE)
   add_link_options(-fsanitize=${DRAWPROF_SANITIZE})
 endif()
 
+# Names the folders that hold one system's code.
+set(DRAWPROF_SYSTEMS linux)
+string(TOLOWER ${CMAKE_SYSTEM_NAME} DRAWPROF_SYSTEM)
+if(NOT DRAWPROF_SYSTEM IN_LIST DRAWPROF_SYSTEMS)
+  message(FATAL_ERROR "drawprof runs on Linux, not ${CMAKE_SYSTEM_NAME}")
+endif()
+
 # Names the files that hold one processor's code.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   set(DRAWPROF_ARCH aarch64)
@@ -48,7 +55,18 @@ if(DRAWPROF_FOREIGN_LIBDIR)
   add_link_options(LINKER:-rpath-link,${DRAWPROF_FOREIGN_LIBDIR} LINKER:--disable-new-dtags)
 endif()
 
-# Sets VARIABLE to the C files of the calling folder.
-macro(drawprof_folder_sources variable)
-  file(GLOB ${variable} CONFIGURE_DEPENDS *.c)
-endmacro()
+# Sets VARIABLE to the C files in and below the given folders, or the calling one. It leaves out those
+# for other systems, and those for any one processor.
+function(drawprof_folder_sources variable)
+  set(patterns *.c)
+  if(ARGN)
+    list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
+  endif()
+  file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${patterns})
+  foreach(folder arch ${DRAWPROF_SYSTEMS})
+    if(NOT folder STREQUAL DRAWPROF_SYSTEM)
+      list(FILTER sources EXCLUDE REGEX "(^|/)${folder}/")
+    endif()
+  endforeach()
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()

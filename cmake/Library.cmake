@@ -1,9 +1,13 @@
 # libdrawprof.so, which is both the Vulkan layer and the GL shim. Their folders add their sources.
 
+# Runs a script that writes wrappers. Those of both APIs import stages.py.
+set(DRAWPROF_GENERATOR ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_SOURCE_DIR}/common/capture
+  ${Python3_EXECUTABLE} -B)
+
 set(export_list ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
-add_library(drawprof_library SHARED ${PROJECT_SOURCE_DIR}/util/array.c)
-target_link_libraries(drawprof_library PRIVATE core)
+add_library(drawprof_library SHARED ${PROJECT_SOURCE_DIR}/common/util/array.c)
+target_link_libraries(drawprof_library PRIVATE runtime)
 # nodelete: the loader unloads layers, but our threads and TLS destructors live until exit.
 target_link_options(drawprof_library PRIVATE
   LINKER:-z,nodelete LINKER:-z,noexecstack LINKER:--as-needed LINKER:--version-script=${export_list})

@@ -1,8 +1,8 @@
 # The manual, and what CPack needs for a .deb and a tarball. scripts/package makes both.
 
 install(FILES README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
-install(DIRECTORY stacks/presets DESTINATION ${CMAKE_INSTALL_DOCDIR}/stacks)
+install(DIRECTORY docs TYPE DOC PATTERN man EXCLUDE)
+install(DIRECTORY common/stacks/presets DESTINATION ${CMAKE_INSTALL_DOCDIR}/stacks)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_FILE_NAME drawprof-${PROJECT_VERSION}-linux-${DRAWPROF_ARCH})

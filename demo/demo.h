@@ -3,7 +3,7 @@
 
 #include <drawprof.h>
 
-#include "util/macros.h"
+#include "common/util/macros.h"
 
 /* Keeps one stage of the emulator a function of its own, under its own name in profiles. */
 #if __has_attribute(noclone)

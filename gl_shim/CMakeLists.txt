@@ -16,19 +16,19 @@ execute_process(COMMAND ${Python3_EXECUTABLE} -c "import glad; print(glad.__path
 find_path(GL_REGISTRY_DIR gl.xml REQUIRED NO_CMAKE_FIND_ROOT_PATH
   HINTS ${glad_package}/files /usr/lib/python3/dist-packages/glad/files /usr/share/khronos-api)
 
-file(GLOB generators CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/codegen/gl_*.py)
+file(GLOB generators CONFIGURE_DEPENDS gen/*.py)
 set(generated wrappers.c format_names.c command_count.h exports.inc)
 list(TRANSFORM generated PREPEND ${CMAKE_CURRENT_BINARY_DIR}/)
 add_custom_command(
   OUTPUT ${generated}
-  COMMAND ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/codegen/gl_wrappers.py
+  COMMAND ${DRAWPROF_GENERATOR} ${CMAKE_CURRENT_SOURCE_DIR}/gen/gl_wrappers.py
           ${GL_REGISTRY_DIR} ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS ${generators} ${PROJECT_SOURCE_DIR}/codegen/stages.py ${GL_REGISTRY_DIR}/gl.xml
+  DEPENDS ${generators} ${PROJECT_SOURCE_DIR}/common/capture/stages.py ${GL_REGISTRY_DIR}/gl.xml
   VERBATIM)
 
 drawprof_folder_sources(sources)
 add_library(gl_shim OBJECT ${sources} ${generated} arch/entry_${DRAWPROF_ARCH}.S)
-target_link_libraries(gl_shim PUBLIC core hud glad_per_context)
+target_link_libraries(gl_shim PUBLIC runtime glad_per_context)
 target_link_libraries(drawprof_library PRIVATE gl_shim)
 
 # A sanitizer's run-time library calls dlsym before it is ready for instrumented code.

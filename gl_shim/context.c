@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "core/recorder.h"
-#include "core/thread.h"
 #include "gl_shim/framebuffer.h"
 #include "gl_shim/results.h"
 #include "gl_shim/work.h"
+#include "runtime/calls/thread.h"
+#include "runtime/recorder/recorder.h"
 
 _Thread_local struct gl_context *gl_current __attribute__((tls_model("initial-exec")));
 

@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include "core/label_stack.h"
 #include "gl_shim/hud.h"
 #include "gl_shim/objects.h"
 #include "gl_shim/timeline.h"
+#include "runtime/gpu/label_stack.h"
 
 enum gl_task {
     GL_TASK_NONE,

@@ -2,8 +2,8 @@
 
 #include <errno.h>
 
-#include "core/log.h"
 #include "gl_shim/work.h"
+#include "runtime/process/log.h"
 
 /* For the whole process, because contexts share lists and lists call each other. */
 static atomic_bool some_list_is_opaque;

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util/macros.h"
+#include "common/util/macros.h"
 
 typedef void *dlsym_function(void *handle, const char *name);
 

@@ -6,14 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/log.h"
-#include "core/recorder.h"
-#include "core/thread.h"
 #include "gl_shim/dlsym.h"
 #include "gl_shim/module.h"
+#include "runtime/calls/thread.h"
+#include "runtime/process/log.h"
+#include "runtime/recorder/recorder.h"
 
-_Static_assert(COMMAND_FIRST_GL + GL_COMMAND_COUNT <= COMMAND_LIMIT,
-               "the registry has outgrown the command numbers: wrap less in codegen/gl_stages.py");
+_Static_assert(
+    COMMAND_FIRST_GL + GL_COMMAND_COUNT <= COMMAND_LIMIT,
+    "the registry has outgrown the command numbers: wrap less in gl_shim/gen/gl_stages.py");
 
 _Atomic gl_function gl_next_functions[GL_COMMAND_COUNT];
 _Atomic gl_function gl_export_targets[GL_COMMAND_COUNT];

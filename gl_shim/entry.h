@@ -8,9 +8,9 @@
 
 #include <stdatomic.h>
 
-#include "core/command.h"
+#include "common/util/macros.h"
 #include "gl_shim/command_count.h"
-#include "util/macros.h"
+#include "runtime/calls/command.h"
 
 typedef void (*gl_function)(void);
 

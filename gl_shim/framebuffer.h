@@ -1,8 +1,8 @@
 /* Follows what a context draws to. The hooks come before their calls, and end the open pass. */
 #pragma once
 
+#include "common/util/text.h"
 #include "gl_shim/context.h"
-#include "util/text.h"
 
 void gl_framebuffer_bind(GLenum target, GLuint framebuffer);
 void gl_framebuffers_delete(GLsizei count, const GLuint *framebuffers);

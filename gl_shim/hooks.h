@@ -1,8 +1,6 @@
-/* All that the generated wrappers call. codegen/gl_hooks.py says which calls what. */
+/* All that the generated wrappers call. gl_shim/gen/gl_hooks.py says which calls what. */
 #pragma once
 
-#include "core/frames.h"
-#include "core/zone.h"
 #include "gl_shim/context.h"
 #include "gl_shim/display_list.h"
 #include "gl_shim/entry.h"
@@ -15,6 +13,8 @@
 #include "gl_shim/shader.h"
 #include "gl_shim/submit.h"
 #include "gl_shim/work.h"
+#include "runtime/calls/call_timer.h"
+#include "runtime/recorder/frames.h"
 
 /* A zone that is not inlined, for the thousands of commands that few programs call often. */
 struct zone gl_zone_begin(uint32_t command);

@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "core/thread.h"
 #include "gl_shim/context.h"
 #include "gl_shim/hud_shader.h"
 #include "gl_shim/hud_window.h"
-#include "hud/panel.h"
+#include "runtime/calls/thread.h"
+#include "runtime/hud/panel.h"
 
 static const struct box whole_picture = {0, 0, PICTURE_WIDTH, PICTURE_HEIGHT};
 static struct palette rgba;

@@ -6,7 +6,7 @@
 
 #include <glad/gl.h>
 
-#include "hud/placement.h"
+#include "runtime/hud/placement.h"
 
 struct gl_context;
 

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "core/names.h"
-#include "core/pipelines.h"
 #include "gl_shim/framebuffer.h"
 #include "gl_shim/work.h"
+#include "runtime/gpu/pipelines.h"
+#include "runtime/process/names.h"
 
 void gl_group_push(GLsizei length, const GLchar *text)
 {

@@ -5,8 +5,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "common/util/macros.h"
 #include "gl_shim/dlsym.h"
-#include "util/macros.h"
 
 struct search {
     const void *address;

@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "util/map.h"
+#include "common/util/map.h"
 
 enum {
     GL_OBJECT_LABEL_SIZE = 96,

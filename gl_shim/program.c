@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <string.h>
 
-#include "core/gpu_sums.h"
-#include "core/pipelines.h"
-#include "core/recorder.h"
+#include "common/util/hash.h"
 #include "gl_shim/shader.h"
-#include "util/hash.h"
+#include "runtime/gpu/gpu_sums.h"
+#include "runtime/gpu/pipelines.h"
+#include "runtime/recorder/recorder.h"
 
 void gl_program_use_slowly(struct gl_context *context, GLuint program)
 {

@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include "capture/records_gpu.h"
+#include "common/capture/records_gpu.h"
+#include "common/util/array.h"
+#include "common/util/map.h"
 #include "gl_shim/driver.h"
-#include "util/array.h"
-#include "util/map.h"
 
 /* A query keeps the target of its first use, so each kind has a stock of its own. */
 enum {

@@ -2,12 +2,12 @@
 
 #include <sched.h>
 
-#include "core/clock.h"
-#include "core/gpu_spans.h"
-#include "core/log.h"
-#include "core/tally.h"
 #include "gl_shim/statistics.h"
 #include "gl_shim/steps.h"
+#include "runtime/gpu/gpu_spans.h"
+#include "runtime/process/clock.h"
+#include "runtime/process/log.h"
+#include "runtime/process/self_stats.h"
 
 #define COLLECT_INTERVAL_NS (4 * NS_PER_MS)
 #define DRAIN_TIMEOUT_NS (50 * NS_PER_MS)

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "common/util/hash.h"
 #include "gl_shim/context.h"
-#include "util/hash.h"
 
 uint64_t gl_shader_hash_source(GLsizei count, const GLchar *const *strings, const GLint *lengths)
 {

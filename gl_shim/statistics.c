@@ -1,9 +1,9 @@
 #include "gl_shim/statistics.h"
 
-#include "capture/format.h"
-#include "core/gpu_sums.h"
-#include "core/log.h"
-#include "core/tally.h"
+#include "common/capture/format.h"
+#include "runtime/gpu/gpu_sums.h"
+#include "runtime/process/log.h"
+#include "runtime/process/self_stats.h"
 
 enum {
     SPAN_LIMIT = 4096

@@ -1,8 +1,8 @@
 #include "gl_shim/steps.h"
 
-#include "core/gpu_sums.h"
-#include "core/log.h"
-#include "core/tally.h"
+#include "runtime/gpu/gpu_sums.h"
+#include "runtime/process/log.h"
+#include "runtime/process/self_stats.h"
 
 /* More than the mapping of the clocks can be off by. */
 #define EARLY_START_NS (200 * NS_PER_US)

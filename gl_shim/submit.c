@@ -2,10 +2,10 @@
 
 #include <errno.h>
 
-#include "core/frames.h"
 #include "gl_shim/framebuffer.h"
 #include "gl_shim/results.h"
 #include "gl_shim/work.h"
+#include "runtime/recorder/frames.h"
 
 static void submit(struct gl_context *context)
 {

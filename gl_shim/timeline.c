@@ -3,15 +3,15 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/clock.h"
-#include "core/frames.h"
-#include "core/gpu_spans.h"
-#include "core/gpu_sums.h"
-#include "core/log.h"
-#include "core/recorder.h"
-#include "core/tally.h"
 #include "gl_shim/results.h"
 #include "gl_shim/statistics.h"
+#include "runtime/gpu/gpu_spans.h"
+#include "runtime/gpu/gpu_sums.h"
+#include "runtime/process/clock.h"
+#include "runtime/process/log.h"
+#include "runtime/process/self_stats.h"
+#include "runtime/recorder/frames.h"
+#include "runtime/recorder/recorder.h"
 
 enum {
     SPAN_STAMP_LIMIT = 8192,

@@ -8,9 +8,9 @@
  */
 #pragma once
 
-#include "capture/records_gpu.h"
-#include "core/gpu_clock.h"
+#include "common/capture/records_gpu.h"
 #include "gl_shim/query_pool.h"
+#include "runtime/gpu/gpu_clock.h"
 
 /* A timestamp, and what is known of the work between it and the one before. */
 struct gl_stamp {

@@ -1,12 +1,12 @@
 /* The frame mark of drawprof.h, and its GPU zones, which name work as debug groups do. */
-#include "core/user_zones.h"
+#include "runtime/zones/zone_timer.h"
 
-#include "core/user_table.h"
-#include "core/user_warnings.h"
+#include "common/util/hash.h"
 #include "gl_shim/label.h"
 #include "gl_shim/submit.h"
 #include "gl_shim/work.h"
-#include "util/hash.h"
+#include "runtime/recorder/user_table.h"
+#include "runtime/zones/zone_warnings.h"
 
 static drawprof_zone token_of(const struct gl_context *context, uint32_t depth)
 {

@@ -2,12 +2,12 @@
 
 #include <errno.h>
 
-#include "capture/format.h"
-#include "core/zone.h"
+#include "common/capture/format.h"
 #include "gl_shim/framebuffer.h"
 #include "gl_shim/label.h"
 #include "gl_shim/program.h"
 #include "gl_shim/statistics.h"
+#include "runtime/calls/call_timer.h"
 
 /* Smaller buffer updates come between draws by the thousand, and count as part of their pass. */
 #define SMALLEST_TIMED_BUFFER_UPLOAD (INT64_C(64) << 10)

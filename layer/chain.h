@@ -3,7 +3,7 @@
 
 #include <vulkan/vulkan_core.h>
 
-#include "util/arena.h"
+#include "common/util/arena.h"
 
 const void *chain_find(const void *chain, VkStructureType type);
 

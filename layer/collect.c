@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "core/clock.h"
-#include "core/gpu_spans.h"
-#include "core/gpu_sums.h"
-#include "core/tally.h"
 #include "layer/render_pass.h"
+#include "runtime/gpu/gpu_spans.h"
+#include "runtime/gpu/gpu_sums.h"
+#include "runtime/process/clock.h"
+#include "runtime/process/self_stats.h"
 
 struct stamp {
     bool taken;

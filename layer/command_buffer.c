@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/log.h"
 #include "layer/user_zones.h"
+#include "runtime/process/log.h"
 
 static struct command_pool *pool_of(const struct device *device, VkCommandPool handle)
 {

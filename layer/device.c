@@ -3,15 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/clock.h"
-#include "core/log.h"
-#include "core/recorder.h"
 #include "layer/chain.h"
 #include "layer/command_buffer.h"
 #include "layer/device_timing.h"
 #include "layer/hud.h"
 #include "layer/queue.h"
 #include "layer/swapchain.h"
+#include "runtime/process/clock.h"
+#include "runtime/process/log.h"
+#include "runtime/recorder/recorder.h"
 
 enum {
     FEW_BUCKETS = 16,

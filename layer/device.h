@@ -1,11 +1,11 @@
 /* The layer's state for a VkDevice. Its plain fields are fixed once the device exists. */
 #pragma once
 
-#include "core/gpu_clock.h"
 #include "layer/device_request.h"
 #include "layer/generated.h"
 #include "layer/handle_table.h"
 #include "layer/slots.h"
+#include "runtime/gpu/gpu_clock.h"
 
 enum {
     MAX_FAMILIES = 32

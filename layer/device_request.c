@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/log.h"
 #include "layer/chain.h"
+#include "runtime/process/log.h"
 
 void device_request_init(struct device_request *request, const VkDeviceCreateInfo *info)
 {

@@ -1,8 +1,8 @@
 /* What the layer adds to the program's request for a device, in copies of its structures. */
 #pragma once
 
+#include "common/util/arena.h"
 #include "layer/instance.h"
-#include "util/arena.h"
 
 struct device_request {
     VkDeviceCreateInfo info; /* holds only until device_request_finish */

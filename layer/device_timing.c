@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/gpu_sums.h"
-#include "core/log.h"
-#include "core/recorder.h"
 #include "layer/chain.h"
+#include "runtime/gpu/gpu_sums.h"
+#include "runtime/process/log.h"
+#include "runtime/recorder/recorder.h"
 
 enum {
     FIXED_LAVAPIPE_PATCH = 255 /* Mesa 23.2; 22.3 is known to need the guard, and 26 not to */

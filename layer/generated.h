@@ -1,8 +1,8 @@
-/* What codegen/vulkan_wrappers.py makes from vk.xml. */
+/* What layer/gen/vulkan_wrappers.py makes from vk.xml. */
 #pragma once
 
-#include "core/command.h"
 #include "layer/generated/dispatch.h"
+#include "runtime/calls/command.h"
 
 extern const struct command vulkan_commands[];
 extern const size_t vulkan_command_count;

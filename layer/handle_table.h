@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "util/hash.h"
+#include "common/util/hash.h"
 
 /* A handle of either kind as a key. Some are integers where pointers have 32 bits. */
 #define HANDLE_INTEGER(handle) \

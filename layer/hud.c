@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "core/recorder.h"
-#include "hud/panel.h"
 #include "layer/chain.h"
 #include "layer/hud_format.h"
 #include "layer/hud_target.h"
+#include "runtime/hud/panel.h"
+#include "runtime/recorder/recorder.h"
 
 enum {
     BUCKETS = 64,

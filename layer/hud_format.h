@@ -3,7 +3,7 @@
 
 #include <vulkan/vulkan_core.h>
 
-#include "hud/placement.h"
+#include "runtime/hud/placement.h"
 
 bool hud_format_is_known(VkFormat format);
 

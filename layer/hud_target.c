@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/tally.h"
-#include "hud/panel.h"
+#include "runtime/hud/panel.h"
+#include "runtime/process/self_stats.h"
 
 #define DRAIN_TIMEOUT_NS (5 * NS_PER_S)
 

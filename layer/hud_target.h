@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "hud/placement.h"
 #include "layer/device.h"
 #include "layer/host_buffer.h"
+#include "runtime/hud/placement.h"
 
 enum {
     HUD_MAX_IN_FLIGHT = 16,

@@ -1,6 +1,6 @@
 #include "layer/images.h"
 
-#include "core/log.h"
+#include "runtime/process/log.h"
 
 void image_track(struct device *device, VkImage image, VkFormat format, uint32_t layers)
 {

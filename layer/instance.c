@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/recorder.h"
 #include "layer/chain.h"
 #include "layer/generated.h"
 #include "layer/handle_table.h"
+#include "runtime/recorder/recorder.h"
 
 static struct handle_node *_Atomic instance_list;
 static struct handle_table instances = {&instance_list, 0, PTHREAD_MUTEX_INITIALIZER};

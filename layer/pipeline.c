@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/pipelines.h"
 #include "layer/chain.h"
+#include "runtime/gpu/pipelines.h"
 
 /* Newer than the oldest headers we build with. */
 #define OBJECT_TYPE_SHADER ((VkObjectType)1000482000)

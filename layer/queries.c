@@ -1,7 +1,7 @@
 #include "layer/queries.h"
 
-#include "core/clock.h"
-#include "core/log.h"
+#include "runtime/process/clock.h"
+#include "runtime/process/log.h"
 
 enum {
     LAVAPIPE_TILE_SIZE = 64

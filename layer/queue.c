@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/gpu_spans.h"
-#include "core/log.h"
 #include "layer/device_timing.h"
 #include "layer/queue_watch.h"
+#include "runtime/gpu/gpu_spans.h"
+#include "runtime/process/log.h"
 
 enum {
     /* A fence takes a submit of its own, so one serves several submissions. */

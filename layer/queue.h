@@ -4,11 +4,11 @@
  */
 #pragma once
 
-#include "core/label_stack.h"
+#include "common/util/arena.h"
 #include "layer/device.h"
 #include "layer/result_ring.h"
 #include "layer/submission.h"
-#include "util/arena.h"
+#include "runtime/gpu/label_stack.h"
 
 struct queue {
     struct device *device;

@@ -3,9 +3,9 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "core/recorder.h"
-#include "core/ticker.h"
 #include "layer/collect.h"
+#include "runtime/recorder/recorder.h"
+#include "runtime/recorder/ticker.h"
 
 static pthread_mutex_t all_queues_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct queue *all_queues;

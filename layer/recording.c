@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/label_stack.h"
-#include "core/tally.h"
 #include "layer/device.h"
+#include "runtime/gpu/label_stack.h"
+#include "runtime/process/self_stats.h"
 
 /* Spares keep their memory, so a program in its stride records without an allocation. */
 enum {

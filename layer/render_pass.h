@@ -1,8 +1,8 @@
 /* What the layer needs to know of a render pass, classic or dynamic. */
 #pragma once
 
+#include "common/util/text.h"
 #include "layer/device.h"
-#include "util/text.h"
 
 enum {
     PASS_MAX_FORMATS = 9,

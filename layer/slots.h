@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <vulkan/vulkan_core.h>
 
-#include "util/array.h"
+#include "common/util/array.h"
 
 struct device;
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/log.h"
 #include "layer/queue.h"
+#include "runtime/process/log.h"
 
 enum {
     USUAL_RUNS = 16

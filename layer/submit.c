@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-#include "core/clock.h"
-#include "core/frames.h"
-#include "core/log.h"
-#include "core/tally.h"
 #include "layer/chain.h"
 #include "layer/queue.h"
 #include "layer/work.h"
+#include "runtime/process/clock.h"
+#include "runtime/process/log.h"
+#include "runtime/process/self_stats.h"
+#include "runtime/recorder/frames.h"
 
 /* A batch's command buffers, whether they are listed as handles or as VkCommandBufferSubmitInfo. */
 struct buffer_list {

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/frames.h"
 #include "layer/images.h"
+#include "runtime/recorder/frames.h"
 
 enum {
     MAX_WINDOWS_AT_ONCE = 16

@@ -4,9 +4,9 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "capture/records_run.h"
-#include "core/outbox.h"
-#include "util/string_set.h"
+#include "common/capture/records_run.h"
+#include "common/util/string_set.h"
+#include "runtime/process/record_queue.h"
 
 enum {
     MAX_NAMES = 512

@@ -2,10 +2,10 @@
 
 #include <errno.h>
 
-#include "core/log.h"
-#include "core/recorder.h"
-#include "core/user_table.h"
 #include "layer/work.h"
+#include "runtime/process/log.h"
+#include "runtime/recorder/recorder.h"
+#include "runtime/recorder/user_table.h"
 
 /*
  * The buffer of each open zone. A scope often outlives its buffer, so an end may look up the

@@ -1,11 +1,11 @@
 #include "layer/work.h"
 
-#include "core/clock.h"
-#include "core/log.h"
-#include "core/tally.h"
 #include "layer/queries.h"
 #include "layer/unknown_commands.h"
 #include "layer/user_zones.h"
+#include "runtime/process/clock.h"
+#include "runtime/process/log.h"
+#include "runtime/process/self_stats.h"
 
 struct command_buffer *work_buffer(const struct device *device, VkCommandBuffer handle)
 {

@@ -5,7 +5,7 @@ if(NOT TARGET stacks)
 endif()
 
 drawprof_folder_sources(sources)
-list(FILTER sources EXCLUDE REGEX "/sampler\\.c$")
+list(FILTER sources EXCLUDE REGEX "^sampler\\.c$")
 set(arch_sources arch/${DRAWPROF_ARCH}.c)
 if(NOT DRAWPROF_ARCH STREQUAL aarch64)
   list(APPEND arch_sources arch/x86_code.c)

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/recorder.h"
-#include "core/thread.h"
+#include "runtime/calls/thread.h"
+#include "runtime/recorder/recorder.h"
 
 enum {
     INTERVAL_MS = 20,

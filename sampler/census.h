@@ -1,8 +1,8 @@
 /* Keeps track of the program's threads, and decides which are sampled. For the collector. */
 #pragma once
 
+#include "common/util/string_set.h"
 #include "sampler/target.h"
-#include "util/string_set.h"
 
 /* All zero is empty. */
 struct census {

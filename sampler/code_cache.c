@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "common/util/hash.h"
+#include "common/util/macros.h"
 #include "sampler/memory.h"
-#include "util/hash.h"
-#include "util/macros.h"
 
 void code_cache_clear(struct code_cache *cache)
 {

@@ -2,8 +2,8 @@
 
 #include <sys/prctl.h>
 
-#include "util/clocks.h"
-#include "util/hash.h"
+#include "common/os/clock.h"
+#include "common/util/hash.h"
 
 enum {
     MIN_ROUND_US = 500,

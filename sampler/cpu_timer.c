@@ -6,8 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "util/macros.h"
-#include "util/procfs.h"
+#include "common/os/linux/procfs.h"
+#include "common/util/macros.h"
 
 enum {
     GUARD_SIZE = 65536,

@@ -1,6 +1,6 @@
 #include "sampler/live_stages.h"
 
-#include "capture/records_sample.h"
+#include "common/capture/records_sample.h"
 
 enum {
     MAX_ENTRIES = 4096 /* threads that have ended never collect theirs */

@@ -3,8 +3,8 @@
 
 #include <pthread.h>
 
-#include "core/sampler_interface.h"
-#include "stacks/stage_rules.h"
+#include "common/stacks/stage_rules.h"
+#include "sampler/interface.h"
 
 struct live_stages {
     struct stage_rules rules; /* fixed before any thread reads them */

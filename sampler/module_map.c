@@ -8,13 +8,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "capture/records_sample.h"
+#include "common/capture/records_sample.h"
+#include "common/os/clock.h"
+#include "common/os/linux/procfs.h"
+#include "common/symbols/function_name.h"
+#include "common/util/hash.h"
 #include "sampler/memory.h"
 #include "sampler/pe_image.h"
-#include "stacks/function_name.h"
-#include "util/clocks.h"
-#include "util/hash.h"
-#include "util/procfs.h"
 
 enum {
     HEADER_SIZE = 1024, /* holds the program headers and, as a rule, the build id */

@@ -8,10 +8,10 @@
 #include <stdatomic.h>
 #include <sys/types.h>
 
+#include "common/symbols/linux/elf_file.h"
+#include "common/util/macros.h"
 #include "sampler/code_cache.h"
 #include "sampler/unwind_table.h"
-#include "stacks/elf_file.h"
-#include "util/macros.h"
 
 /* What the sampler has learnt about code is dropped this often, so a long run stays small. */
 #define FORGET_INTERVAL_NS (120 * NS_PER_S)

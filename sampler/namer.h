@@ -1,10 +1,10 @@
 /* Finds the function of a frame. It reads files, so it can be slow. One thread only. */
 #pragma once
 
-#include "core/sampler_interface.h"
+#include "common/symbols/linux/symbol_table.h"
+#include "sampler/interface.h"
 #include "sampler/perf_map.h"
 #include "sampler/unwind.h"
-#include "stacks/symbol_table.h"
 
 struct module_symbols {
     const struct module *module; /* NULL until they are loaded */

@@ -4,8 +4,8 @@
 #include <elf.h>
 #include <string.h>
 
+#include "common/util/macros.h"
 #include "sampler/memory.h"
-#include "util/macros.h"
 
 enum {
     HEADER_OFFSET_AT = 0x3c,

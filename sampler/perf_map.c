@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "util/clocks.h"
-#include "util/procfs.h"
+#include "common/os/clock.h"
+#include "common/os/linux/procfs.h"
 
 enum {
     CHUNK_SIZE = 65536,

@@ -7,8 +7,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "util/array.h"
-#include "util/map.h"
+#include "common/util/array.h"
+#include "common/util/map.h"
 
 struct perf_map_block {
     uint64_t start;

@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "util/macros.h"
+#include "common/util/macros.h"
 
 enum {
     RECORD_OVERHEAD = 512 /* the header, the time and the registers */

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "stacks/tree_text.h"
+#include "common/stacks/tree_text.h"
 
 static bool save(const char *path, const char *bytes, size_t size)
 {

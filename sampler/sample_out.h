@@ -1,8 +1,8 @@
 /* The files of the SAMPLE_OUT setting: PREFIX.folded and PREFIX.txt. For the scribe. */
 #pragma once
 
-#include "core/sampler_interface.h"
-#include "stacks/call_tree.h"
+#include "common/stacks/call_tree.h"
+#include "sampler/interface.h"
 
 /* Replaces each file at once, so that a reader or a crash never sees half of one. */
 void sample_out_write(const struct call_tree *tree, const struct sampler_host *host);

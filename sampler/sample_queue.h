@@ -3,8 +3,8 @@
 
 #include <pthread.h>
 
+#include "common/os/linux/procfs.h"
 #include "sampler/unwind.h"
-#include "util/procfs.h"
 
 struct thread_identity {
     uint32_t id;

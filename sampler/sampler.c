@@ -1,10 +1,10 @@
 /* The entry of libdrawprof-sampler.so, and the life of its two threads. */
 #include <string.h>
 
-#include "core/recorder.h"
+#include "common/os/clock.h"
+#include "runtime/recorder/recorder.h"
 #include "sampler/collector.h"
 #include "sampler/scribe.h"
-#include "util/clocks.h"
 
 #define SCRIBE_ROUND_NS (25 * NS_PER_MS)
 #define COST_INTERVAL_NS (100 * NS_PER_MS)

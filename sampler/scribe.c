@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "common/os/clock.h"
 #include "sampler/sample_out.h"
-#include "util/clocks.h"
 
 enum {
     LOG_TREE_NODES = 100000,

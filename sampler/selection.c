@@ -4,9 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "stacks/function_name.h"
-#include "stacks/glob.h"
-#include "util/procfs.h"
+#include "common/os/linux/procfs.h"
+#include "common/symbols/function_name.h"
+#include "common/util/glob.h"
 
 static char *trim(char *word)
 {

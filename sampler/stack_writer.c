@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "util/hash.h"
+#include "common/util/hash.h"
 
 enum {
     MAX_THREADS = 8192,

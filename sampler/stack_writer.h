@@ -4,9 +4,9 @@
  */
 #pragma once
 
+#include "common/stacks/stack_decoder.h"
 #include "sampler/namer.h"
 #include "sampler/sample_queue.h"
-#include "stacks/stack_decoder.h"
 
 struct stack_writer {
     const struct sampler_host *host;

@@ -1,6 +1,6 @@
 #include "sampler/stall_log.h"
 
-#include "stacks/tree_text.h"
+#include "common/stacks/tree_text.h"
 
 enum {
     MAX_THREADS = 12,

@@ -1,8 +1,8 @@
 /* Logs what each thread did during the stalls of a window. All zero is empty. For the scribe. */
 #pragma once
 
-#include "core/sampler_interface.h"
-#include "stacks/call_tree.h"
+#include "common/stacks/call_tree.h"
+#include "sampler/interface.h"
 
 struct stall_log {
     struct map running_us_by_node, blocked_us_by_node;

@@ -3,8 +3,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "util/guarded_fd.h"
-#include "util/macros.h"
+#include "common/os/linux/guarded_fd.h"
+#include "common/util/macros.h"
 
 void task_files_init(struct task_files *files, bool has_own_table)
 {

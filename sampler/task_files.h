@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util/procfs.h"
+#include "common/os/linux/procfs.h"
 
 enum task_file {
     TASK_NAME,

@@ -1,7 +1,7 @@
 /* The scribe's copy of when recent frames began, on the capture's clock. */
 #pragma once
 
-#include "core/sampler_interface.h"
+#include "sampler/interface.h"
 
 enum {
     TIMELINE_FRAMES = 8192

@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 #include <time.h>
 
-#include "util/macros.h"
+#include "common/util/macros.h"
 
 enum {
     OLD_SIGNAL_FRAME_SIZE = 4096, /* for kernels that do not tell */

@@ -1,7 +1,7 @@
 /* Turns registers and a stack's memory into a list of frames. For the thread that owns the map. */
 #pragma once
 
-#include "capture/records_sample.h"
+#include "common/capture/records_sample.h"
 #include "sampler/memory.h"
 #include "sampler/module_map.h"
 

@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-#include "util/macros.h"
+#include "common/util/macros.h"
 
 enum {
     EXPRESSION_MAX_DEPTH = 16

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "common/util/macros.h"
 #include "sampler/memory.h"
 #include "sampler/pe_image.h"
-#include "util/macros.h"
 
 enum {
     MAX_RULES = 24000,

@@ -7,9 +7,9 @@
 
 #include <elfutils/libdw.h>
 
+#include "common/util/array.h"
+#include "common/util/map.h"
 #include "sampler/arch.h"
-#include "util/array.h"
-#include "util/map.h"
 
 enum {
     RULE_MAX_SAVES = 12

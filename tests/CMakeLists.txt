@@ -1,4 +1,5 @@
-# unit/ holds cmocka programs and e2e/ pytest files. Each other folder builds programs for e2e/.
+# The folders mirror the source. Each has pytest files, the programs that those run, and in unit/
+# cmocka programs.
 
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
@@ -23,24 +24,27 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-file(GLOB folder_lists CONFIGURE_DEPENDS */CMakeLists.txt unit/*/CMakeLists.txt)
+file(GLOB folder_lists CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
 foreach(folder_list ${folder_lists})
   cmake_path(GET folder_list PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
 
-file(GLOB suites CONFIGURE_DEPENDS e2e/test_*.py)
+file(GLOB suites CONFIGURE_DEPENDS */test_*.py */*/test_*.py)
+list(FILTER suites EXCLUDE REGEX /abi/)
 foreach(suite ${suites})
   cmake_path(GET suite STEM name)
   if(name MATCHES "^test_(32_bit|packages)$" AND NOT DRAWPROF_ARCH STREQUAL x86_64)
     continue()
   endif()
+  cmake_path(RELATIVE_PATH suite OUTPUT_VARIABLE test)
+  cmake_path(REMOVE_EXTENSION test)
   set(labels e2e)
   if(name MATCHES "^test_stress")
     list(APPEND labels stress)
   endif()
-  add_test(NAME e2e/${name} COMMAND ${PYTEST} -q ${suite})
-  set_tests_properties(e2e/${name} PROPERTIES LABELS "${labels}" TIMEOUT 600
+  add_test(NAME ${test} COMMAND ${PYTEST} -q ${suite})
+  set_tests_properties(${test} PROPERTIES LABELS "${labels}" TIMEOUT 600
     ENVIRONMENT "DRAWPROF_TEST_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
 endforeach()
 

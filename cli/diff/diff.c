@@ -1,10 +1,10 @@
 #include <math.h>
 
-#include "cli/capture_walk.h"
+#include "cli/captures/capture_walk.h"
 #include "cli/commands.h"
 #include "cli/diff/output.h"
-#include "cli/sample_options.h"
-#include "cli/usage.h"
+#include "cli/options/sample_options.h"
+#include "cli/ui/messages.h"
 
 static const char help[] =
     "usage: drawprof diff BEFORE AFTER [OPTIONS]\n\n"

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "cli/diff/output.h"
-#include "cli/format.h"
+#include "cli/ui/format.h"
 
 enum {
     JSON_FORMAT = 1

@@ -1,9 +1,9 @@
 /* A diff for a terminal and for scripts. */
 #pragma once
 
-#include "analysis/diff.h"
-#include "cli/json.h"
-#include "cli/printer.h"
+#include "analysis/diff/diff.h"
+#include "cli/ui/json.h"
+#include "cli/ui/printer.h"
 
 void diff_text(const struct diff *diff, const struct profile *before, const struct profile *after,
                struct printer *printer);

@@ -1,8 +1,8 @@
 #include <math.h>
 
 #include "cli/diff/output.h"
-#include "cli/format.h"
-#include "util/text.h"
+#include "cli/ui/format.h"
+#include "common/util/text.h"
 
 enum {
     CHANGES_SHOWN = 8,

@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/doctor/checkup.h"
-#include "cli/usage.h"
+#include "cli/doctor/checks.h"
+#include "cli/ui/messages.h"
 
 void checkup_say(struct checkup *checkup, enum finding finding, const char *format, ...)
 {

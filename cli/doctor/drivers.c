@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/doctor/trial.h"
+#include "cli/doctor/probe_run.h"
 
 #define LAYER_NAME "VK_LAYER_DRAWPROF_profiler"
 

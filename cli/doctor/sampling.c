@@ -4,8 +4,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "cli/doctor/trial.h"
-#include "util/procfs.h"
+#include "cli/doctor/probe_run.h"
+#include "common/os/linux/procfs.h"
 
 enum {
     /* The highest that lets a user sample their own threads. Debian has 3, and Ubuntu 4. */

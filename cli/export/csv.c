@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/must.h"
-#include "cli/captures.h"
+#include "analysis/model/checked_alloc.h"
+#include "cli/captures/captures.h"
 #include "cli/export/export.h"
-#include "cli/progress.h"
-#include "cli/usage.h"
-#include "util/text.h"
+#include "cli/ui/messages.h"
+#include "cli/ui/progress.h"
+#include "common/util/text.h"
 
 static void write_heading(FILE *out)
 {

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "cli/captures.h"
+#include "cli/captures/captures.h"
 #include "cli/commands.h"
-#include "cli/sample_options.h"
-#include "cli/usage.h"
+#include "cli/options/sample_options.h"
+#include "cli/ui/messages.h"
 
 static const struct format {
     const char *name;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/profile.h"
-#include "cli/output.h"
-#include "stacks/call_tree.h"
+#include "cli/ui/output.h"
+#include "common/stacks/call_tree.h"
 
 struct export_request {
     const char *capture; /* or NULL for the newest */

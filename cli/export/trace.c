@@ -2,12 +2,12 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "cli/capture_walk.h"
-#include "cli/captures.h"
+#include "cli/captures/capture_walk.h"
+#include "cli/captures/captures.h"
 #include "cli/export/export.h"
 #include "cli/export/trace_writer.h"
-#include "cli/format.h"
-#include "cli/usage.h"
+#include "cli/ui/format.h"
+#include "cli/ui/messages.h"
 
 enum {
     EXACT_SLACK_NS = 50000, /* cycle counts become times by a rate that is itself measured */

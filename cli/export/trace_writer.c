@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/must.h"
-#include "capture/format.h"
-#include "util/macros.h"
+#include "analysis/model/checked_alloc.h"
+#include "common/capture/format.h"
+#include "common/util/macros.h"
 
 enum {
     PENDING_SLICES = 1 << 16,

@@ -6,8 +6,8 @@
 
 #include <stdio.h>
 
-#include "util/array.h"
-#include "util/map.h"
+#include "common/util/array.h"
+#include "common/util/map.h"
 
 struct trace_slice {
     uint32_t track;

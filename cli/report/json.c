@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "cli/format.h"
-#include "cli/ranking.h"
+#include "cli/tables/ranking.h"
+#include "cli/ui/format.h"
 
 enum {
     JSON_FORMAT = 1,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/profile.h"
-#include "cli/json.h"
+#include "cli/ui/json.h"
 
 json_t *report_json(const struct profile *profile, bool with_windows);
 

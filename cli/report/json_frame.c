@@ -1,9 +1,9 @@
 /* `report --frame N` for scripts. */
 #include <stdlib.h>
 
-#include "cli/format.h"
-#include "cli/ranking.h"
 #include "cli/report/json.h"
+#include "cli/tables/ranking.h"
+#include "cli/ui/format.h"
 
 static json_t *usual_json(const struct frame_study *study, double value)
 {

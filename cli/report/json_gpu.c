@@ -1,7 +1,7 @@
 /* The `gpu` member of the JSON report. */
-#include "cli/format.h"
-#include "cli/ranking.h"
 #include "cli/report/json.h"
+#include "cli/tables/ranking.h"
+#include "cli/ui/format.h"
 
 json_t *report_json_counters(const struct counter_sum *counters)
 {

@@ -1,12 +1,12 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/must.h"
-#include "analysis/sample_sums.h"
-#include "analysis/sample_warnings.h"
-#include "cli/ranking.h"
+#include "analysis/model/checked_alloc.h"
+#include "analysis/model/sample_sums.h"
+#include "analysis/wording/sample_warnings.h"
 #include "cli/report/json.h"
-#include "stacks/function_times.h"
+#include "cli/tables/ranking.h"
+#include "common/stacks/function_times.h"
 
 enum {
     FUNCTIONS_LISTED = 5000 /* `export functions` has them all */

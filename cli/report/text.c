@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "cli/format.h"
-#include "cli/ranking.h"
-#include "util/text.h"
+#include "cli/tables/ranking.h"
+#include "cli/ui/format.h"
+#include "common/util/text.h"
 
 static void print_title(const struct profile *profile, struct printer *printer)
 {

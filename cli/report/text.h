@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/profile.h"
-#include "cli/printer.h"
+#include "cli/ui/printer.h"
 
 void report_text(const struct profile *profile, struct printer *printer);
 

@@ -1,9 +1,9 @@
 /* The text report's verdict and hitches. */
 #include <inttypes.h>
 
-#include "analysis/wording.h"
-#include "cli/format.h"
+#include "analysis/wording/phrases.h"
 #include "cli/report/text.h"
+#include "cli/ui/format.h"
 
 enum {
     GROUPS_SHOWN = 2,

@@ -1,10 +1,10 @@
 /* The text report's passes, queues, pipelines and counters. */
 #include <math.h>
 
-#include "cli/format.h"
-#include "cli/ranking.h"
 #include "cli/report/text.h"
-#include "util/text.h"
+#include "cli/tables/ranking.h"
+#include "cli/ui/format.h"
+#include "common/util/text.h"
 
 enum {
     PASSES_SHOWN = 3,

@@ -1,13 +1,13 @@
 #include <inttypes.h>
 
-#include "analysis/must.h"
-#include "analysis/sample_sums.h"
-#include "cli/format.h"
-#include "cli/ranking.h"
+#include "analysis/model/checked_alloc.h"
+#include "analysis/model/sample_sums.h"
 #include "cli/report/text.h"
-#include "stacks/function_name.h"
-#include "stacks/function_times.h"
-#include "stacks/tree_text.h"
+#include "cli/tables/ranking.h"
+#include "cli/ui/format.h"
+#include "common/stacks/function_times.h"
+#include "common/stacks/tree_text.h"
+#include "common/symbols/function_name.h"
 
 enum {
     FUNCTIONS_SHOWN = 4,

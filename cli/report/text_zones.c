@@ -1,11 +1,11 @@
 /* The text report's tree of the zones that a program marked with drawprof.h. */
 #include <stdlib.h>
 
-#include "analysis/must.h"
-#include "cli/format.h"
-#include "cli/ranking.h"
+#include "analysis/model/checked_alloc.h"
 #include "cli/report/text.h"
-#include "util/text.h"
+#include "cli/tables/ranking.h"
+#include "cli/ui/format.h"
+#include "common/util/text.h"
 
 enum {
     ZONES_SHOWN = 12,

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "analysis/must.h"
-#include "util/text.h"
+#include "analysis/model/checked_alloc.h"
+#include "common/util/text.h"
 
 enum {
     TEXT_SIZE = 8192

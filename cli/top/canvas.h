@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <wchar.h>
 
-#include "util/array.h"
-#include "util/macros.h"
+#include "common/util/array.h"
+#include "common/util/macros.h"
 
 enum style {
     STYLE_PLAIN,

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "cli/format.h"
-#include "util/text.h"
+#include "cli/ui/format.h"
+#include "common/util/text.h"
 
 enum {
     SPARKLINE_ROWS = 2,

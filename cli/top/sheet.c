@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/must.h"
-#include "cli/format.h"
-#include "util/text.h"
+#include "analysis/model/checked_alloc.h"
+#include "cli/ui/format.h"
+#include "common/util/text.h"
 
 enum {
     INDENT = 2,

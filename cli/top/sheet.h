@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/top/canvas.h"
-#include "util/string_set.h"
+#include "common/util/string_set.h"
 
 enum {
     SHEET_FIGURES = 4

@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/printer.h"
-#include "cli/progress.h"
-#include "cli/sample_options.h"
+#include "cli/options/sample_options.h"
 #include "cli/top/screen.h"
 #include "cli/top/terminal.h"
-#include "cli/usage.h"
+#include "cli/ui/messages.h"
+#include "cli/ui/printer.h"
+#include "cli/ui/progress.h"
 
 enum {
     POLL_US = 100000

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/must.h"
-#include "cli/format.h"
-#include "cli/ranking.h"
-#include "util/text.h"
+#include "analysis/model/checked_alloc.h"
+#include "cli/tables/ranking.h"
+#include "cli/ui/format.h"
+#include "common/util/text.h"
 
 enum {
     FIGURE_WIDTH = 10,

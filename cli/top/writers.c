@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/captures.h"
-#include "util/procfs.h"
+#include "cli/captures/captures.h"
+#include "common/os/linux/procfs.h"
 
 enum {
     MAX_GENERATIONS = 8

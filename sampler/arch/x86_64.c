@@ -2,7 +2,7 @@
 
 #include <elf.h>
 
-#include "util/macros.h"
+#include "common/util/macros.h"
 
 enum {
     RETURN_COLUMN = 16

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "util/macros.h"
+#include "common/util/macros.h"
 
 enum {
     CALL_RELATIVE = 0xe8,

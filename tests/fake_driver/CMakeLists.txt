@@ -3,7 +3,7 @@ add_library(fake_driver MODULE ${sources})
 target_compile_definitions(fake_driver PRIVATE VK_USE_PLATFORM_XLIB_KHR)
 # Vulkan fixes the signatures, and a fake has no use for most parameters.
 target_compile_options(fake_driver PRIVATE -Wno-unused-parameter)
-target_link_libraries(fake_driver PRIVATE util)
+target_link_libraries(fake_driver PRIVATE common)
 
 file(GENERATE OUTPUT fake_driver.json CONTENT [[{
   "file_format_version": "1.0.0",

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/macros.h"
+#include "common/util/macros.h"
 
 struct config config = {
     .valid_bits = 64,

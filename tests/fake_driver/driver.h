@@ -19,9 +19,9 @@
 #undef VK_NO_PROTOTYPES
 #include <vulkan/vk_icd.h>
 
+#include "common/util/array.h"
+#include "common/util/macros.h"
 #include "tests/fake_driver/config.h"
-#include "util/array.h"
-#include "util/macros.h"
 
 /* Defines a command and offers it to the loader. The body follows. */
 #define COMMAND(result, name, ...)                                 \

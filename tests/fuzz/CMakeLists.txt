@@ -25,13 +25,13 @@ function(drawprof_fuzz_target name)
   endif()
 endfunction()
 
-file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/stacks/presets/*.ini)
+file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/common/stacks/presets/*.ini)
 drawprof_fuzz_target(stage_rules LIBRARIES stacks SEEDS ${presets})
 
-# These two take their parser alone, which spares the fuzzers' build the rest of its library.
-drawprof_fuzz_target(settings LIBRARIES util)
-target_sources(fuzz_settings PRIVATE ${PROJECT_SOURCE_DIR}/core/settings.c)
-drawprof_fuzz_target(perf_map LIBRARIES util)
+drawprof_fuzz_target(settings LIBRARIES common)
+
+# It takes its parser alone, which spares the fuzzers' build the rest of the sampler.
+drawprof_fuzz_target(perf_map LIBRARIES common)
 target_sources(fuzz_perf_map PRIVATE ${PROJECT_SOURCE_DIR}/sampler/perf_map.c)
 
 add_executable(capture-seed capture_seed.c)
@@ -48,7 +48,7 @@ target_sources(fuzz_capture PRIVATE capture_mutator.c)
 target_link_options(fuzz_capture PRIVATE LINKER:--wrap=writer_holds,--wrap=clock_gettime)
 if(DRAWPROF_SANITIZE MATCHES fuzzer)
   # Tracing comparisons would take a third of its time, and its mutator knows where numbers are.
-  foreach(target util capture analysis cli fuzz_support fuzz_capture)
+  foreach(target common analysis cli fuzz_support fuzz_capture)
     target_compile_options(${target} PRIVATE -fno-sanitize-coverage=trace-cmp)
   endforeach()
 endif()

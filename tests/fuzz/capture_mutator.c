@@ -2,7 +2,7 @@
  */
 #include <string.h>
 
-#include "capture/encode.h"
+#include "common/capture/encode.h"
 #include "tests/fuzz/fuzz.h"
 
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed);

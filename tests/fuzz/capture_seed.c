@@ -6,7 +6,7 @@
 #include <err.h>
 #include <string.h>
 
-#include "capture/records_zone.h"
+#include "common/capture/records_zone.h"
 #include "tests/support/synthetic.h"
 
 #define ODD_NAME "=a</script>\"\\\033[31m\302\233,;\n\377\346\274\242"

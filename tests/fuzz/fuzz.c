@@ -25,7 +25,7 @@ static bool steers_terminal(wchar_t code)
     return is_control || changes_direction;
 }
 
-/* It decodes with libc, so that util/text.c does not judge itself. */
+/* It decodes with libc, so that common/util/text.c does not judge itself. */
 bool fuzz_is_printable(const char *bytes, size_t size, const char *allowed)
 {
     static locale_t utf8;

@@ -4,15 +4,15 @@
 #include <string.h>
 #include <time.h>
 
-#include "cli/capture_walk.h"
+#include "cli/captures/capture_walk.h"
 #include "cli/diff/output.h"
 #include "cli/export/export.h"
-#include "cli/html/assets.h"
-#include "cli/html/html_report.h"
+#include "cli/report/html/assets.h"
+#include "cli/report/html/html_report.h"
 #include "cli/report/json.h"
 #include "cli/report/text.h"
 #include "cli/top/screen.h"
-#include "stacks/tree_text.h"
+#include "common/stacks/tree_text.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/settings.h"
+#include "common/settings/settings.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_accepted(const struct setting *setting, const void *field)

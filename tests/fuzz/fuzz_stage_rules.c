@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/format.h"
-#include "stacks/glob.h"
-#include "stacks/stage_rules.h"
+#include "common/capture/format.h"
+#include "common/stacks/stage_rules.h"
+#include "common/util/glob.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_rule(const struct stage_rules *rules, const struct stage_rule *rule)

@@ -1,7 +1,7 @@
 /* Just enough of a GL driver to start a recording and to end frames, with no threads of its own. */
 #pragma once
 
-#include "util/macros.h"
+#include "common/util/macros.h"
 
 #ifdef __cplusplus
 extern "C" {

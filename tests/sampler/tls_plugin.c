@@ -1,5 +1,5 @@
 /* Has more thread-local data than the dynamic linker keeps room for, so its first use allocates. */
-#include "util/macros.h"
+#include "common/util/macros.h"
 
 EXPORT char *own_bytes(void);
 

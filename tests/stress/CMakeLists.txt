@@ -1,8 +1,8 @@
 drawprof_folder_sources(sources)
-list(FILTER sources EXCLUDE REGEX "/privileged\\.c$")
-add_executable(stress-program ${sources} ../gl/route_linked.c)
+list(FILTER sources EXCLUDE REGEX "^privileged\\.c$")
+add_executable(stress-program ${sources} ../gl_shim/route_linked.c)
 target_compile_definitions(stress-program PRIVATE LINKED_GL=NO_NAMES LINKED_WINDOW_SYSTEM=NO_NAMES)
-target_link_libraries(stress-program PRIVATE drawprof_header vulkan_test_support gl_test_support util)
+target_link_libraries(stress-program PRIVATE drawprof_header vulkan_test_support gl_test_support common)
 target_link_options(stress-program PRIVATE LINKER:--wrap=facts_count_call)
 
 # Linked with the library, because the dynamic linker ignores LD_PRELOAD for such a program.

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "tests/layer/support/facts.h"
 #include "tests/stress/stress.h"
-#include "tests/vulkan/support/facts.h"
 
 static void *live_in_vulkan(void *unused)
 {

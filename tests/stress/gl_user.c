@@ -1,9 +1,9 @@
 #include <EGL/egl.h>
 #include <drawprof.h>
 
-#include "tests/gl/check.h"
-#include "tests/gl/paint.h"
-#include "tests/gl/route.h"
+#include "tests/gl_shim/check.h"
+#include "tests/gl_shim/paint.h"
+#include "tests/gl_shim/route.h"
 #include "tests/stress/stress.h"
 
 struct gl_user {

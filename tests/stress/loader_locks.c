@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "util/macros.h"
+#include "common/util/macros.h"
 
 static int (*destroy)(pthread_mutex_t *mutex);
 

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "common/os/linux/procfs.h"
+#include "tests/layer/support/gpu.h"
 #include "tests/stress/stress.h"
-#include "tests/vulkan/support/gpu.h"
-#include "util/procfs.h"
 
 static const char *argument;
 

@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tests/layer/support/facts.h"
 #include "tests/stress/stress.h"
-#include "tests/vulkan/support/facts.h"
 
 /* Reachable until the end, for cases that never close them. */
 static struct gl_user *gl;

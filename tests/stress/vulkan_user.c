@@ -1,8 +1,8 @@
 #include <drawprof.h>
 #include <stdlib.h>
 
+#include "tests/layer/support/window.h"
 #include "tests/stress/stress.h"
-#include "tests/vulkan/support/window.h"
 
 struct vulkan_user {
     struct gpu gpu;

@@ -1,5 +1,5 @@
 /* Takes the place of elf_file_open, so that no file that a capture names is opened. */
-#include "stacks/elf_file.h"
+#include "common/symbols/linux/elf_file.h"
 
 bool __wrap_elf_file_open(struct elf_file *file, const char *path, const char *id, Elf_Cmd access);
 bool __wrap_elf_file_open(struct elf_file *file, const char *path, const char *id, Elf_Cmd access)

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/must.h"
-#include "capture/encode.h"
+#include "analysis/model/checked_alloc.h"
+#include "common/capture/encode.h"
 
 #define SLICE_NS (200 * NS_PER_MS)
 

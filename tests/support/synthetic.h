@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "analysis/profile.h"
-#include "capture/records_sample.h"
+#include "common/capture/records_sample.h"
 
 enum {
     SYNTHETIC_THREADS = 4,

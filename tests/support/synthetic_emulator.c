@@ -7,8 +7,8 @@
 #include <err.h>
 #include <stdlib.h>
 
+#include "common/util/text.h"
 #include "tests/support/synthetic.h"
-#include "util/text.h"
 
 #define FRAME_MS (1000.0 / 60)
 

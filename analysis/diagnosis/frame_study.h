@@ -1,0 +1,46 @@
+/*
+ * One frame beside the normal frames around it. Passes and samples are remembered only for a while,
+ * so a study is made as the capture streams by, a few seconds behind.
+ */
+#pragma once
+
+#include "analysis/diagnosis/frame_average.h"
+#include "analysis/diagnosis/frame_samples.h"
+#include "common/capture/records_gpu.h"
+
+struct frame_pass {
+    uint32_t label;
+    enum gpu_span_kind kind;
+    uint32_t count;
+    double ms, usual_ms;
+};
+
+/* The GPU's work for one frame. */
+struct frame_gpu {
+    uint64_t frame;
+    double ms;                       /* or NAN */
+    ARRAY(struct frame_pass) passes; /* longest first */
+    uint32_t pipelines_created, pipelines_first_used;
+    uint64_t steps; /* that it took to find this: see allowance.h */
+};
+
+struct frame_study {
+    struct frame frame;
+    double ms;
+    double usual_ms;             /* its neighbours' median, or NAN if it has too few */
+    struct frame_mix now, usual; /* averaged */
+    struct frame_gpu gpu;
+
+    /* A frame may wait for the work of earlier ones. This is the longest that ran during it. */
+    struct frame_gpu awaited;
+
+    /* The longest slow call of each stage that returned in it. A duration of 0 is none. */
+    struct slow_call_record longest_calls[STAGE_COUNT];
+    size_t first_long_zone; /* those before it ended long before the frame */
+    struct frame_samples samples;
+};
+
+/* `place` is in the frame table's `all`. The profile's allowance pays for it. */
+void frame_study_init(struct frame_study *study, struct profile *profile, size_t place,
+                      bool with_samples);
+void frame_study_finish(struct frame_study *study);

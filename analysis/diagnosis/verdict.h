@@ -1,0 +1,50 @@
+/* What limits the frame rate, in each window and in the run. Start-up and hitches are left out. */
+#pragma once
+
+#include "analysis/diagnosis/window_summary.h"
+
+enum bound {
+    BOUND_UNKNOWN,
+    BOUND_GPU,
+    BOUND_CPU_APP,
+    BOUND_CPU_DRIVER,
+    BOUND_PACED,
+    BOUND_COUNT,
+};
+
+enum {
+    VERDICT_EVIDENCE_SIZE = 512
+};
+
+struct verdict {
+    enum bound bound;
+    char evidence[VERDICT_EVIDENCE_SIZE]; /* whole sentences; they hold the program's own names */
+
+    /* The share of a frame that the busiest thread and the GPU leave unused, or NAN. */
+    double cpu_headroom, gpu_headroom;
+    bool software_gpu;
+    uint32_t tid; /* of the thread that is the limit, or 0 */
+};
+
+/* A profile's `verdicts`. */
+struct verdicts {
+    ARRAY(struct verdict) windows; /* one for each of cpu_profile's; by profile_advance */
+
+    /* Filled by profile_update. */
+    struct verdict run;                 /* of the windows with the bound that held longest */
+    double shares[BOUND_COUNT];         /* of the time that was judged */
+    char advice[VERDICT_EVIDENCE_SIZE]; /* where to start, or "" */
+
+    size_t settled; /* windows that no later record can change */
+    struct load settled_loads[BOUND_COUNT], open_loads[BOUND_COUNT];
+};
+
+void verdicts_advance(struct profile *profile);
+void verdicts_update(struct profile *profile);
+void verdicts_finish(struct verdicts *verdicts);
+
+/* "gpu", "cpu-app" and so on. */
+const char *bound_name(enum bound bound);
+
+/* "GPU-bound" and so on. */
+const char *bound_title(enum bound bound);

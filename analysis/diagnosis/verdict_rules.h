@@ -1,0 +1,7 @@
+/* The rules that turn a load into a verdict. docs/report.md gives them in words. */
+#pragma once
+
+#include "analysis/diagnosis/verdict.h"
+
+/* `load` is averaged. */
+struct verdict judge(const struct profile *profile, const struct load *load);

@@ -1,0 +1,15 @@
+/* Which items of an array have changed since the list was last cleared. All zero is empty. */
+#pragma once
+
+#include <stdint.h>
+
+#include "common/util/array.h"
+
+struct change_list {
+    ARRAY(uint32_t) places; /* each once */
+    ARRAY(bool) is_listed;
+};
+
+void change_list_add(struct change_list *list, size_t place);
+void change_list_clear(struct change_list *list);
+void change_list_finish(struct change_list *list);

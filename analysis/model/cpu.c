@@ -1,0 +1,212 @@
+#include "analysis/model/cpu.h"
+
+#include "analysis/model/checked_alloc.h"
+#include "analysis/profile.h"
+
+uint32_t cpu_thread_place(struct profile *profile, uint32_t id)
+{
+    struct cpu_profile *cpu = &profile->cpu;
+    const uint64_t *known = map_find(&cpu->threads_by_id, id);
+    if (known)
+        return (uint32_t)*known - 1;
+    allowance_take_memory(&profile->allowance, sizeof(struct cpu_thread) + MAP_ENTRY_BYTES);
+    struct cpu_thread unknown = {.name = "(unnamed)", .total.thread = (uint32_t)cpu->threads.count};
+    return (uint32_t)PLACE_OF(&cpu->threads_by_id, id, &cpu->threads, unknown);
+}
+
+const char *cpu_costliest_command(const struct cpu_profile *cpu, enum stage stage)
+{
+    const struct cpu_command *costliest = NULL;
+    ARRAY_FOR_EACH (command, &cpu->commands) {
+        if (command->stage == stage &&
+            command->sum.self_ns > (costliest ? costliest->sum.self_ns : 0))
+            costliest = command;
+    }
+    return costliest ? costliest->name : stage_name(stage);
+}
+
+uint64_t call_sum_lead_in_ns(const struct call_sum *sum)
+{
+    return sum->lead_in_count == sum->count ? sum->lead_in_ns : NOT_MEASURED;
+}
+
+uint64_t thread_time_blocked_ns(const struct thread_time *time)
+{
+    uint64_t awake_ns = add_measured(time->running_ns, time->runnable_ns);
+    return awake_ns == NOT_MEASURED ? NOT_MEASURED : subtract_or_zero(time->wall_ns, awake_ns);
+}
+
+static void call_sum_add(struct call_sum *sum, const struct call_sum *part)
+{
+    sum->count += part->count;
+    sum->self_ns += part->self_ns;
+    sum->bytes += part->bytes;
+    sum->lead_in_ns += part->lead_in_ns;
+    sum->lead_in_count += part->lead_in_count;
+    sum->sampled |= part->sampled;
+}
+
+struct call_sum thread_sum_api(const struct thread_sum *sum)
+{
+    struct call_sum api = {0};
+    for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++)
+        call_sum_add(&api, &sum->stages[stage]);
+    return api;
+}
+
+static bool add_command(struct profile *profile, const struct record *record)
+{
+    struct command_record defined;
+    if (!record_decode(record, command_record_code, &defined))
+        return false;
+    struct cpu_command *command = MUST(ARRAY_AT(&profile->cpu.commands, defined.id));
+    command->name = run_info_keep(&profile->run, defined.name);
+    command->api = defined.api;
+    command->stage = defined.stage;
+    profile->uses_api[defined.api] = true;
+    return true;
+}
+
+static bool add_thread(struct profile *profile, const struct record *record)
+{
+    struct thread_record defined;
+    if (!record_decode(record, thread_record_code, &defined))
+        return false;
+    uint32_t place = cpu_thread_place(profile, defined.id);
+    profile->cpu.threads.items[place].tid = defined.tid;
+    profile->cpu.threads.items[place].name = run_info_keep(&profile->run, defined.name);
+    return true;
+}
+
+static struct thread_sum *sum_in_open_window(struct profile *profile, uint32_t place)
+{
+    struct cpu_profile *cpu = &profile->cpu;
+    struct cpu_thread *thread = &cpu->threads.items[place];
+    if (thread->open_sum <= cpu->window_first_thread) {
+        allowance_take_memory(&profile->allowance, sizeof(struct thread_sum));
+        MUST(ARRAY_PUSH(&cpu->window_threads, (struct thread_sum){place}));
+        thread->open_sum = cpu->window_threads.count;
+    }
+    return &cpu->window_threads.items[thread->open_sum - 1];
+}
+
+static void add_time(struct thread_sum *sum, const struct thread_time *time)
+{
+    sum->time.wall_ns += time->wall_ns;
+    sum->time.running_ns = add_measured(sum->time.running_ns, time->running_ns);
+    sum->time.runnable_ns = add_measured(sum->time.runnable_ns, time->runnable_ns);
+    sum->time.light |= time->light;
+    sum->stages[STAGE_APP].self_ns =
+        subtract_or_zero(sum->time.wall_ns, thread_sum_api(sum).self_ns);
+    sum->stages[STAGE_APP].sampled = sum->time.light;
+}
+
+static bool add_thread_slice(struct profile *profile, const struct record *record)
+{
+    struct cpu_profile *cpu = &profile->cpu;
+    struct thread_slice_record slice;
+    if (!record_decode(record, thread_slice_record_code, &slice))
+        return false;
+    if (!profile_includes_slice(profile))
+        return true;
+
+    uint32_t place = cpu_thread_place(profile, slice.thread);
+    struct thread_sum *total = &cpu->threads.items[place].total;
+    struct thread_sum *in_window = sum_in_open_window(profile, place);
+    change_list_add(&cpu->changed_threads, place);
+    for (const struct slice_calls *calls = slice.calls; calls < slice.calls + slice.call_count;
+         calls++) {
+        struct cpu_command *command = MUST(ARRAY_AT(&cpu->commands, calls->command));
+        if (!command->name)
+            continue;
+        bool has_lead_in = calls->lead_in_ns != NOT_MEASURED;
+        struct call_sum part = {calls->count,
+                                calls->self_ns,
+                                calls->bytes,
+                                has_lead_in ? calls->lead_in_ns : 0,
+                                has_lead_in ? calls->count : 0,
+                                slice.time.light && !stage_is_slow(command->stage)};
+        change_list_add(&cpu->changed_commands, calls->command);
+        call_sum_add(&command->sum, &part);
+        call_sum_add(&cpu->stages[command->stage], &part);
+        call_sum_add(&total->stages[command->stage], &part);
+        call_sum_add(&in_window->stages[command->stage], &part);
+    }
+
+    cpu->stages[STAGE_APP].self_ns -= total->stages[STAGE_APP].self_ns;
+    add_time(total, &slice.time);
+    add_time(in_window, &slice.time);
+    cpu->stages[STAGE_APP].self_ns += total->stages[STAGE_APP].self_ns;
+    cpu->stages[STAGE_APP].sampled |= slice.time.light;
+    return true;
+}
+
+static bool add_slice(struct profile *profile, const struct record *record)
+{
+    struct cpu_profile *cpu = &profile->cpu;
+    struct slice_record slice;
+    if (!record_decode(record, slice_record_code, &slice) || slice.end_ns < cpu->slice_start_ns)
+        return false;
+
+    if (profile_includes_slice(profile)) {
+        if (!cpu->window_is_open) {
+            allowance_take_memory(&profile->allowance,
+                                  sizeof(struct window) + sizeof(struct verdict));
+            MUST(ARRAY_PUSH(
+                &cpu->windows,
+                (struct window){cpu->slice_start_ns, .first_thread = cpu->window_first_thread}));
+        }
+        struct window *window = &cpu->windows.items[cpu->windows.count - 1];
+        window->end_ns = slice.end_ns;
+        window->thread_count = cpu->window_threads.count - window->first_thread;
+        cpu->window_is_open = !slice.ends_window;
+        if (slice.ends_window)
+            cpu->window_first_thread = cpu->window_threads.count;
+    }
+    cpu->slice_start_ns = slice.end_ns;
+    return true;
+}
+
+static bool add_slow_call(struct profile *profile, const struct record *record)
+{
+    struct slow_call_record call;
+    if (!record_decode(record, slow_call_record_code, &call))
+        return false;
+    const struct profile_options *options = &profile->options;
+    if (call.start_ns < options->to_ns && call.start_ns + call.duration_ns >= options->from_ns &&
+        MUST(ARRAY_AT(&profile->cpu.commands, call.command))->name) {
+        call.thread = cpu_thread_place(profile, call.thread);
+        MUST(ARRAY_PUSH(&profile->cpu.slow_calls, call));
+    }
+    return true;
+}
+
+bool cpu_add(struct profile *profile, const struct record *record)
+{
+    switch (record->kind) {
+    case RECORD_COMMAND:
+        return add_command(profile, record);
+    case RECORD_THREAD:
+        return add_thread(profile, record);
+    case RECORD_THREAD_SLICE:
+        return add_thread_slice(profile, record);
+    case RECORD_SLICE:
+        return add_slice(profile, record);
+    case RECORD_SLOW_CALL:
+        return add_slow_call(profile, record);
+    default:
+        return true;
+    }
+}
+
+void cpu_finish(struct cpu_profile *cpu)
+{
+    ARRAY_FINISH(&cpu->commands);
+    ARRAY_FINISH(&cpu->threads);
+    ARRAY_FINISH(&cpu->windows);
+    ARRAY_FINISH(&cpu->window_threads);
+    ARRAY_FINISH(&cpu->slow_calls);
+    map_finish(&cpu->threads_by_id);
+    change_list_finish(&cpu->changed_commands);
+    change_list_finish(&cpu->changed_threads);
+}

@@ -1,0 +1,85 @@
+/* Where each thread's time went: by command, by stage and by window. */
+#pragma once
+
+#include "analysis/model/change_list.h"
+#include "analysis/model/spread.h"
+#include "common/capture/reader.h"
+#include "common/capture/records_cpu.h"
+#include "common/util/array.h"
+#include "common/util/map.h"
+
+struct profile;
+
+struct call_sum {
+    uint64_t count;
+    uint64_t self_ns;
+    uint64_t bytes;
+    uint64_t lead_in_ns;
+    uint64_t lead_in_count; /* the calls that lead_in_ns was measured over */
+    bool sampled;           /* self_ns comes from light zones, wholly or in part */
+};
+
+struct cpu_command {
+    const char *name; /* NULL if the capture does not define it */
+    enum api api;
+    enum stage stage;
+    struct call_sum sum;
+};
+
+/* A thread's time over some stretch. Its stages add up to its wall time. */
+struct thread_sum {
+    uint32_t thread; /* its place in `threads` */
+    struct thread_time time;
+    struct call_sum stages[STAGE_COUNT];
+};
+
+struct cpu_thread {
+    uint32_t tid;
+    const char *name;
+    struct thread_sum total;
+    struct spread frame_ms[STAGE_COUNT];
+    size_t awake_until; /* the place after the last frame that it has a part in, or 0 */
+    size_t open_sum;    /* its place in window_threads, plus one, if that is in the open window */
+};
+
+struct window {
+    uint64_t start_ns, end_ns;
+    size_t first_thread, thread_count; /* in window_threads */
+
+    /* Filled by profile_advance. */
+    size_t first_frame, frame_count;
+    struct spread frame_ms, cpu_ms, gpu_ms;
+};
+
+struct cpu_profile {
+    ARRAY(struct cpu_command) commands; /* by their number */
+    struct call_sum stages[STAGE_COUNT];
+    struct spread frame_ms[STAGE_COUNT];
+    ARRAY(struct cpu_thread) threads;
+    ARRAY(struct window) windows;
+    ARRAY(struct thread_sum) window_threads;
+    ARRAY(struct slow_call_record) slow_calls; /* `thread` is a place in `threads` */
+
+    uint64_t slice_start_ns;
+    bool window_is_open;
+    size_t window_first_thread;
+    struct map threads_by_id;
+    struct change_list changed_commands, changed_threads; /* for a ledger */
+};
+
+bool cpu_add(struct profile *profile, const struct record *record);
+void cpu_finish(struct cpu_profile *cpu);
+
+/* The place in `threads` of the thread that the capture calls `id`. */
+uint32_t cpu_thread_place(struct profile *profile, uint32_t id);
+
+/* The name of the command that has taken most of a stage's time, or else the stage's own. */
+const char *cpu_costliest_command(const struct cpu_profile *cpu, enum stage stage);
+
+/* NOT_MEASURED unless every call's was. */
+uint64_t call_sum_lead_in_ns(const struct call_sum *sum);
+
+uint64_t thread_time_blocked_ns(const struct thread_time *time);
+
+/* The time and the number of its calls. */
+struct call_sum thread_sum_api(const struct thread_sum *sum);

@@ -1,0 +1,99 @@
+/* Every frame of a capture, and statistics over those in the range that was asked for. */
+#pragma once
+
+#include "analysis/model/spread.h"
+#include "analysis/model/units.h"
+#include "common/capture/reader.h"
+#include "common/capture/records_cpu.h"
+#include "common/util/array.h"
+
+struct profile;
+
+/* By this long after a moment, its GPU times and samples are in the capture. */
+#define SETTLING_NS (2 * NS_PER_S)
+
+/* Floats keep an hour of frames small. NAN is not measured. */
+struct frame_thread {
+    uint32_t thread; /* a place in cpu_profile's threads */
+    bool light;
+    float running_ms, runnable_ms, working_ms;
+    float stage_ms[STAGE_COUNT];
+    uint32_t draws;
+    uint64_t upload_bytes, readback_bytes;
+};
+
+/* Set by profile_advance. */
+enum frame_kind {
+    FRAME_NORMAL,
+    FRAME_STARTUP,
+    FRAME_HITCH,
+};
+
+struct frame {
+    uint64_t index;
+    uint64_t end_ns;
+    uint64_t duration_ns;
+    uint64_t cpu_ns; /* or NOT_MEASURED */
+    uint32_t presenter;
+    uint32_t thread_count;
+    size_t first_thread; /* in `threads` */
+    enum frame_kind kind;
+};
+
+/*
+ * Frames that a thread slept through, between two that it has a part in. It has none in them, and
+ * spent them in `app`: whoever adds up stages by frame must give it that time.
+ */
+struct frame_sleep {
+    uint32_t thread;
+    size_t first, end; /* places in `all` */
+};
+
+struct frame_statistics {
+    struct spread ms;
+    double p50_ms, p99_ms;
+    double slowest_percent_ms; /* the mean of the slowest 1%, which the "1% low" is the rate of */
+};
+
+struct frame_table {
+    ARRAY(struct frame) all; /* in order; a dropped record leaves a gap in `index` */
+    ARRAY(struct frame_thread) threads;
+    ARRAY(struct frame_sleep) sleeps;
+    size_t settled_threads; /* the rest belong to the frame in progress */
+
+    size_t first, count;                 /* the range, in `all` */
+    size_t settled_windows;              /* whose frames and GPU times have all come */
+    size_t spread_frames, spread_sleeps; /* those that the stages' frame_ms have seen */
+
+    /* Filled by profile_update. They leave out start-up. */
+    struct frame_statistics time, cpu, gpu;
+};
+
+bool frame_table_add(struct profile *profile, const struct record *record);
+void frame_table_advance(struct profile *profile);
+void frame_table_update(struct profile *profile);
+void frame_table_finish(struct frame_table *frames);
+
+/* NULL if the capture lacks it. */
+const struct frame *frame_table_find(const struct frame_table *frames, uint64_t index);
+
+/* For each frame of `all`, how many of the wanted threads slept through it. The caller frees it. */
+uint32_t *frame_table_count_sleepers(const struct frame_table *frames, const bool *is_wanted);
+
+enum measure {
+    MEASURE_TIME,
+    MEASURE_CPU,
+    MEASURE_GPU
+};
+
+/* NAN if it does not count. Start-up does only where there is nothing else. */
+double frame_measure_ms(const struct profile *profile, const struct frame *frame,
+                        enum measure measure);
+
+/* Reorders `values_ms`. */
+struct frame_statistics frame_statistics_of(float *values_ms, size_t count);
+
+static inline uint64_t frame_start_ns(const struct frame *frame)
+{
+    return frame->end_ns - frame->duration_ns;
+}

@@ -1,0 +1,83 @@
+/* Pipelines, single draws, pipeline statistics, and the kernel's account of the GPU. */
+#pragma once
+
+#include "analysis/model/change_list.h"
+#include "common/capture/reader.h"
+#include "common/capture/records_gpu.h"
+#include "common/util/array.h"
+#include "common/util/map.h"
+
+struct profile;
+
+enum {
+    COSTLY_DRAWS_KEPT = 20
+};
+
+struct pipeline {
+    uint64_t hash;
+    const char *label; /* "" without a debug name */
+    uint64_t draws, ns;
+};
+
+struct pipeline_event {
+    uint32_t pipeline; /* a place in `pipelines` */
+    bool first_use;    /* else its creation */
+    uint64_t frame;
+    uint64_t time_ns;
+};
+
+/* Of several gpu_counters_records. */
+struct counter_sum {
+    uint64_t passes, pixels;
+    uint64_t values[COUNTER_COUNT]; /* or NOT_MEASURED */
+    uint64_t culled;                /* summed by record, so that splitting elsewhere hides none */
+};
+
+struct window_counters {
+    size_t window; /* a place in cpu_profile's windows */
+    struct counter_sum sum;
+};
+
+struct drm_usage {
+    const char *driver, *name;
+    bool is_memory;
+    uint64_t busy_ns, elapsed_ns;
+    uint64_t peak_bytes, last_bytes;
+};
+
+struct gpu_detail {
+    ARRAY(struct pipeline) pipelines; /* each that was created; place 0 stands for unknown ones */
+    ARRAY(struct pipeline_event) events;
+    bool has_draws, draws_are_trusted;
+    ARRAY(struct gpu_draw) costly_draws; /* costliest first; `pipeline` is a place in `pipelines` */
+    ARRAY(struct pipeline)
+    ranking; /* by profile_update: those that drew, joined by hash and label */
+
+    struct counter_sum counters; /* `passes` is 0 if there are none */
+    ARRAY(struct counter_sum) pass_counters;
+    ARRAY(struct window_counters) window_counters;
+    ARRAY(struct drm_usage) drm;
+
+    struct map pipelines_by_id, counters_by_label, drm_by_name;
+    struct change_list changed_pipelines; /* for a ledger */
+};
+
+bool gpu_detail_add(struct profile *profile, const struct record *record);
+void gpu_detail_update(struct gpu_detail *detail);
+void gpu_detail_finish(struct gpu_detail *detail);
+
+/* NULL if there are none. */
+const struct counter_sum *gpu_detail_pass_counters(const struct gpu_detail *detail, uint32_t label);
+const struct counter_sum *gpu_detail_window_counters(const struct gpu_detail *detail,
+                                                     size_t window);
+
+const char *gpu_counter_name(enum gpu_counter counter);
+
+/* Each is NAN where it cannot be worked out. */
+struct derived_counters {
+    double primitives_per_vertex;
+    double culled_share; /* of the primitives that reached clipping */
+    double overdraw;     /* fragments per pixel of the target */
+};
+
+struct derived_counters counters_derive(const struct counter_sum *counters);

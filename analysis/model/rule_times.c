@@ -1,0 +1,86 @@
+#include "analysis/model/rule_times.h"
+
+#include <string.h>
+
+#include "analysis/model/checked_alloc.h"
+#include "common/util/search.h"
+
+enum {
+    BUCKET_US = 100000,
+    MAX_BUCKETS_PER_SAMPLE = 32,
+    MAX_LATENESS_BUCKETS = 64,
+};
+
+void rule_times_finish(struct rule_times *times)
+{
+    ARRAY_FOR_EACH (series, &times->series)
+        ARRAY_FINISH(series);
+    ARRAY_FINISH(&times->series);
+    map_finish(&times->series_by_key);
+}
+
+static uint64_t key_of(uint32_t tid, uint32_t stage)
+{
+    return (uint64_t)tid << 32 | stage;
+}
+
+static uint64_t total_before_us(const rule_series *series, size_t place)
+{
+    return place ? series->items[place - 1].total_us : 0;
+}
+
+/* A thread's samples come nearly in order. A very late one counts for a later bucket. */
+static size_t find_or_add_bucket(rule_series *series, uint64_t number)
+{
+    size_t place = series->count;
+    for (; place > 0 && series->items[place - 1].number >= number; place--) {
+        if (series->items[place - 1].number == number ||
+            series->count - place == MAX_LATENESS_BUCKETS)
+            return place - 1;
+    }
+    MUST(ARRAY_RESERVE(series, series->count + 1));
+    memmove(series->items + place + 1, series->items + place,
+            (series->count++ - place) * sizeof *series->items);
+    series->items[place] = (struct rule_bucket){number, total_before_us(series, place)};
+    return place;
+}
+
+void rule_times_add(struct rule_times *times, uint32_t tid, uint32_t stage,
+                    const struct sample *sample)
+{
+    size_t place =
+        PLACE_OF(&times->series_by_key, key_of(tid, stage), &times->series, (rule_series){0});
+    rule_series *series = &times->series.items[place];
+
+    uint64_t start_us = subtract_or_zero(sample->time_us, sample->weight_us);
+    for (int i = 1; start_us < sample->time_us; i++) {
+        uint64_t us = sample->time_us - start_us;
+        if (i < MAX_BUCKETS_PER_SAMPLE)
+            us = MIN(us, BUCKET_US - start_us % BUCKET_US);
+        for (size_t k = find_or_add_bucket(series, start_us / BUCKET_US); k < series->count; k++)
+            series->items[k].total_us += us;
+        start_us += us;
+    }
+}
+
+/* A bucket's time is taken to be spread evenly over it. */
+static uint64_t total_until_ns(const rule_series *series, uint64_t time_ns)
+{
+    uint64_t time_us = time_ns / NS_PER_US;
+    size_t count = SEARCH_COUNT_UP_TO(series, time_us / BUCKET_US);
+    uint64_t total_ns = total_before_us(series, count) * NS_PER_US;
+    if (count == 0 || series->items[count - 1].number < time_us / BUCKET_US)
+        return total_ns;
+    uint64_t own_ns = total_ns - total_before_us(series, count - 1) * NS_PER_US;
+    return total_ns - own_ns * (BUCKET_US - time_us % BUCKET_US) / BUCKET_US;
+}
+
+uint64_t rule_times_ns(const struct rule_times *times, uint32_t tid, uint32_t stage,
+                       uint64_t start_ns, uint64_t end_ns)
+{
+    const uint64_t *place = map_find(&times->series_by_key, key_of(tid, stage));
+    if (!place)
+        return 0;
+    const rule_series *series = &times->series.items[*place - 1];
+    return subtract_or_zero(total_until_ns(series, end_ns), total_until_ns(series, start_ns));
+}

@@ -1,0 +1,25 @@
+/* The time that stage rules claim, by thread and tenth of a second. All zero is empty. */
+#pragma once
+
+#include "common/stacks/call_tree.h"
+
+struct rule_bucket {
+    uint64_t number;
+    uint64_t total_us; /* with all buckets before it */
+};
+
+/* One stage of one thread: the buckets that have any time, in order. */
+typedef ARRAY(struct rule_bucket) rule_series;
+
+struct rule_times {
+    ARRAY(rule_series) series;
+    struct map series_by_key;
+};
+
+void rule_times_finish(struct rule_times *times);
+
+void rule_times_add(struct rule_times *times, uint32_t tid, uint32_t stage,
+                    const struct sample *sample);
+
+uint64_t rule_times_ns(const struct rule_times *times, uint32_t tid, uint32_t stage,
+                       uint64_t start_ns, uint64_t end_ns);

@@ -1,0 +1,41 @@
+/* What a capture says about the run as a whole. */
+#pragma once
+
+#include "common/capture/reader.h"
+#include "common/capture/records_run.h"
+#include "common/util/string_set.h"
+
+struct standstill {
+    uint64_t start_ns, end_ns;
+    uint64_t total_ns; /* with all before it */
+};
+
+/* All zero is the state before the first record. */
+struct run_info {
+    struct process_record process; /* its strings are NULL until the record has come */
+    bool complete;
+    struct end_record end;
+    uint64_t drops[DROP_KIND_COUNT];
+    uint64_t costs_ns[COST_KIND_COUNT];
+    ARRAY(struct standstill) standstills;
+    struct string_set notes;
+    struct string_set unknown_commands;
+
+    struct string_set texts; /* owns every string that the model points to */
+    struct map names;        /* a name_record's id -> its number in `texts` */
+};
+
+bool run_info_add(struct run_info *run, const struct record *record, bool slice_is_included);
+void run_info_finish(struct run_info *run);
+
+/* A copy that lives as long as `run`, as valid UTF-8. Equal texts give the same pointer. */
+const char *run_info_keep(struct run_info *run, const char *text);
+
+/* The text of a name_record. */
+const char *run_info_name(const struct run_info *run, uint32_t id);
+
+/* For how long the whole process stood still between two moments. */
+uint64_t run_info_standstill_ns(const struct run_info *run, uint64_t start_ns, uint64_t end_ns);
+
+const char *run_info_program(const struct run_info *run);
+const char *cost_kind_name(enum cost_kind kind);

@@ -1,0 +1,323 @@
+#include "analysis/model/samples.h"
+
+#include <stdlib.h>
+
+#include "analysis/model/checked_alloc.h"
+#include "analysis/model/rule_times.h"
+#include "analysis/profile.h"
+
+#include "analysis/model/stack_memo.h"
+#include "analysis/wording/sample_warnings.h"
+#include "common/symbols/linux/debug_files.h"
+
+enum {
+    MAX_NODES = 1500000,
+    BUSY_MS = 50, /* a thread that ran for less is not worth a mention */
+};
+
+struct samples {
+    uint64_t from_us, to_us;
+    bool has_own_rules;
+    struct stage_rules captured_rules;
+    struct call_tree tree;
+    struct stack_decoder decoder;
+    struct stack_memo memo;
+    uint32_t next_location, next_call; /* the numbers after those that were last defined */
+    struct debug_files debug_files;
+    struct recent_samples recent;
+    struct rule_times rule_times;
+
+    struct sampler_record sampler;
+    struct sample_summary summary;
+    uint64_t dropped;
+    ARRAY(struct stack_quality) qualities; /* by thread */
+    ARRAY(struct unsampled_thread) unsampled, busy_unsampled;
+    struct map unsampled_by_tid;
+};
+
+struct samples *samples_create(const struct profile_options *options)
+{
+    struct samples *samples = MUST(calloc(1, sizeof *samples));
+    samples->from_us = options->from_ns / NS_PER_US;
+    samples->to_us = options->to_ns / NS_PER_US;
+    samples->has_own_rules = options->stage_rules != NULL;
+    samples->debug_files = (struct debug_files){&samples->tree, options->debug_dir};
+    samples->decoder =
+        (struct stack_decoder){&samples->tree, debug_files_find_symbols, &samples->debug_files};
+    samples->recent.tree = &samples->tree;
+    MUST(call_tree_init(&samples->tree,
+                        options->stage_rules ? options->stage_rules : &samples->captured_rules,
+                        MAX_NODES));
+    return samples;
+}
+
+void samples_destroy(struct samples *samples)
+{
+    ARRAY_FINISH(&samples->qualities);
+    ARRAY_FINISH(&samples->unsampled);
+    ARRAY_FINISH(&samples->busy_unsampled);
+    map_finish(&samples->unsampled_by_tid);
+    rule_times_finish(&samples->rule_times);
+    recent_samples_finish(&samples->recent);
+    debug_files_finish(&samples->debug_files);
+    stack_memo_finish(&samples->memo);
+    stack_decoder_finish(&samples->decoder);
+    call_tree_finish(&samples->tree);
+    stage_rules_finish(&samples->captured_rules);
+    free(samples);
+}
+
+static bool is_in_range(const struct samples *samples, uint64_t time_ns)
+{
+    return time_ns / NS_PER_US >= samples->from_us && time_ns / NS_PER_US <= samples->to_us;
+}
+
+static void count_stack(struct samples *samples, uint32_t thread, uint32_t place,
+                        const struct sample *sample)
+{
+    struct stack_quality *quality = thread < samples->qualities.count
+                                        ? &samples->qualities.items[thread]
+                                        : ARRAY_AT(&samples->qualities, thread);
+    if (quality) {
+        quality->ends[sample->state == SAMPLE_BLOCKED][sample->end]++;
+        quality->guessed += sample->guessed;
+    }
+    if (place && sample->state == SAMPLE_RUNNING)
+        samples->decoder.places.items[place - 1].running_us += sample->weight_us;
+}
+
+static void clip_to_range(const struct samples *samples, struct sample *sample)
+{
+    uint64_t start_us = MAX(subtract_or_zero(sample->time_us, sample->weight_us), samples->from_us);
+    sample->time_us = MIN(sample->time_us, samples->to_us);
+    sample->weight_us = (uint32_t)subtract_or_zero(sample->time_us, start_us);
+}
+
+static void count_sample(struct samples *samples, struct decoded_stack stack,
+                         const struct sample *sample)
+{
+    uint32_t index = stack.node;
+    call_tree_add_time(&samples->tree, index, sample);
+    recent_samples_add(&samples->recent, index, sample);
+    samples->summary.counts[sample->state]++;
+    samples->summary.us[sample->state] += sample->weight_us;
+    samples->summary.stall_us += sample->stall ? sample->weight_us : 0;
+
+    const struct tree_node *node = &samples->tree.nodes.items[index];
+    if (sample->leaf)
+        count_stack(samples, node->thread, stack.place, sample);
+    if (node->rule_stage && sample->stage == STAGE_APP)
+        rule_times_add(&samples->rule_times, samples->tree.threads.items[node->thread].tid,
+                       node->rule_stage, sample);
+}
+
+static bool add_samples(struct samples *samples, struct samples_record *batch)
+{
+    struct decoded_stack stacks[SAMPLE_BATCH_SIZE];
+    for (uint32_t i = 0; i < batch->count; i++)
+        clip_to_range(samples, &batch->samples[i]);
+    stack_memo_decode(&samples->memo, &samples->decoder, batch, stacks);
+
+    bool sound = true;
+    for (uint32_t i = 0; i < batch->count; i++) {
+        if (stacks[i].node)
+            count_sample(samples, stacks[i], &batch->samples[i]);
+        else
+            sound &= batch->samples[i].weight_us == 0 || samples->tree.overflowed;
+    }
+    return sound;
+}
+
+static bool add_unsampled(struct samples *samples, const struct unsampled_thread_record *record)
+{
+    if (!is_in_range(samples, record->time_ns))
+        return true;
+    const char *name = MUST(call_tree_keep_string(&samples->tree, record->name));
+    size_t place = PLACE_OF(&samples->unsampled_by_tid, record->tid, &samples->unsampled,
+                            (struct unsampled_thread){0});
+    struct unsampled_thread *thread = &samples->unsampled.items[place];
+    *thread = (struct unsampled_thread){record->tid, name, record->reason,
+                                        thread->running_ns + record->running_ns};
+    return true;
+}
+
+/* Functions are matched as they are added, so rules that come later cannot count. */
+static bool add_rule(struct samples *samples, const struct stage_rule_record *rule)
+{
+    const char *stage = MUST(call_tree_keep_string(&samples->tree, rule->stage));
+    return samples->has_own_rules ||
+           (samples->tree.functions.count == 1 &&
+            stage_rules_add(&samples->captured_rules, stage, rule->pattern));
+}
+
+static bool renumber(struct samples *samples, uint32_t *next_id, uint32_t first_id, uint32_t count)
+{
+    if (first_id < *next_id)
+        stack_memo_finish(&samples->memo);
+    *next_id = first_id + count;
+    return true;
+}
+
+bool samples_add(struct samples *samples, const struct record *record)
+{
+    struct stack_decoder *decoder = &samples->decoder;
+    union {
+        struct module_record module;
+        struct function_record function;
+        struct locations_record locations;
+        struct calls_record calls;
+        struct sampled_thread_record thread;
+        struct samples_record batch;
+        struct lost_samples_record lost;
+        struct unsampled_thread_record unsampled;
+        struct stage_rule_record rule;
+    } as;
+
+    switch (record->kind) {
+    case RECORD_SAMPLER:
+        return samples->summary.has_run =
+                   record_decode(record, sampler_record_code, &samples->sampler) &&
+                   samples->sampler.period_ns;
+    case RECORD_MODULE:
+        return record_decode(record, module_record_code, &as) &&
+               stack_decoder_add_module(decoder, &as.module);
+    case RECORD_FUNCTION:
+        return record_decode(record, function_record_code, &as) &&
+               stack_decoder_add_function(decoder, &as.function);
+    case RECORD_LOCATIONS:
+        return record_decode(record, locations_record_code, &as) &&
+               renumber(samples, &samples->next_location, as.locations.first_id,
+                        as.locations.count) &&
+               stack_decoder_add_locations(decoder, &as.locations);
+    case RECORD_CALLS:
+        return record_decode(record, calls_record_code, &as) &&
+               renumber(samples, &samples->next_call, as.calls.first_id, as.calls.count) &&
+               stack_decoder_add_calls(decoder, &as.calls);
+    case RECORD_SAMPLED_THREAD:
+        return record_decode(record, sampled_thread_record_code, &as) &&
+               (call_tree_define_thread(&samples->tree, &as.thread) || samples->tree.overflowed);
+    case RECORD_SAMPLES:
+        return record_decode(record, samples_record_code, &as) && add_samples(samples, &as.batch);
+    case RECORD_LOST_SAMPLES:
+        if (!record_decode(record, lost_samples_record_code, &as))
+            return false;
+        samples->dropped += is_in_range(samples, as.lost.time_ns) ? as.lost.count : 0;
+        return true;
+    case RECORD_UNSAMPLED_THREAD:
+        return record_decode(record, unsampled_thread_record_code, &as) &&
+               add_unsampled(samples, &as.unsampled);
+    case RECORD_STAGE_RULE:
+        return record_decode(record, stage_rule_record_code, &as) && add_rule(samples, &as.rule);
+    default:
+        return true;
+    }
+}
+
+void samples_warn(struct samples *samples, struct profile *profile)
+{
+    struct sample_summary summary = samples_summary(samples);
+    sample_warnings_add(profile, &summary, &samples->tree, samples->rule_times.series.count > 0);
+    if (samples_ignored_debug_dir(samples))
+        profile_warn(profile, IGNORED_DEBUG_DIR_MESSAGE, samples->debug_files.folder);
+}
+
+bool samples_ignored_debug_dir(const struct samples *samples)
+{
+    return samples->debug_files.has_listed_folder && !samples->debug_files.has_used_folder;
+}
+
+const struct call_tree *samples_tree(const struct samples *samples)
+{
+    return &samples->tree;
+}
+
+const struct recent_samples *samples_recent(const struct samples *samples)
+{
+    return &samples->recent;
+}
+
+static int compare_unsampled(const void *left, const void *right)
+{
+    const struct unsampled_thread *a = left, *b = right;
+    return COMPARE(b->running_ns, a->running_ns);
+}
+
+struct sample_summary samples_summary(struct samples *samples)
+{
+    struct sample_summary summary = samples->summary;
+    if (!summary.has_run)
+        return summary;
+    summary.source = samples->sampler.source;
+    summary.asked_hz = (double)NS_PER_S / (double)samples->sampler.period_ns;
+    summary.lost =
+        samples->dropped + summary.us[SAMPLE_MISSED] * NS_PER_US / samples->sampler.period_ns;
+    if (summary.counts[SAMPLE_RUNNING])
+        summary.achieved_hz = 1e6 * (double)summary.counts[SAMPLE_RUNNING] /
+                              (double)(summary.us[SAMPLE_RUNNING] + summary.us[SAMPLE_MISSED]);
+
+    samples->busy_unsampled.count = 0;
+    ARRAY_FOR_EACH (thread, &samples->unsampled) {
+        if (thread->running_ns >= BUSY_MS * NS_PER_MS)
+            MUST(ARRAY_PUSH(&samples->busy_unsampled, *thread));
+    }
+    ARRAY_SORT(&samples->busy_unsampled, compare_unsampled);
+    summary.unsampled = samples->busy_unsampled.items;
+    summary.unsampled_count = samples->busy_unsampled.count;
+    return summary;
+}
+
+struct stack_quality samples_stack_quality(const struct samples *samples, uint32_t thread)
+{
+    return thread < samples->qualities.count ? samples->qualities.items[thread]
+                                             : (struct stack_quality){0};
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+    const struct hot_address *a = left, *b = right;
+    return a->running_us != b->running_us ? COMPARE(b->running_us, a->running_us)
+                                          : COMPARE(a->offset, b->offset);
+}
+
+struct hot_addresses samples_hottest_addresses(const struct samples *samples, size_t limit)
+{
+    const uint32_t *functions = samples->decoder.place_functions.items;
+    struct hot_addresses hottest = {0};
+    ARRAY_FOR_EACH (place, &samples->decoder.places) {
+        uint32_t innermost = functions[place->first_function + place->function_count - 1];
+        if (place->running_us)
+            MUST(
+                ARRAY_PUSH(&hottest.addresses, (struct hot_address){place->module, place->offset,
+                                                                    innermost, place->running_us}));
+    }
+    ARRAY_SORT(&hottest.addresses, compare_addresses);
+    hottest.addresses.count = MIN(hottest.addresses.count, limit);
+    return hottest;
+}
+
+static int compare_stages(const void *left, const void *right)
+{
+    const struct rule_stage_time *a = left, *b = right;
+    return COMPARE(b->ns, a->ns);
+}
+
+size_t samples_rule_stages(const struct samples *samples, uint32_t tid, uint64_t start_ns,
+                           uint64_t end_ns, uint64_t app_ns,
+                           struct rule_stage_time stages[STAGE_RULES_MAX_STAGES])
+{
+    uint64_t ns[STAGE_RULES_MAX_STAGES] = {0}, claimed_ns = 0;
+    uint32_t stage_count = stage_rules_stage_count(samples->tree.rules);
+    for (uint32_t i = 0; i < stage_count; i++)
+        claimed_ns += ns[i] = rule_times_ns(&samples->rule_times, tid, i + 1, start_ns, end_ns);
+
+    size_t count = 0;
+    for (uint32_t i = 0; i < stage_count; i++) {
+        if (claimed_ns > app_ns)
+            ns[i] = whole_number_of((double)ns[i] / (double)claimed_ns * (double)app_ns);
+        if (ns[i])
+            stages[count++] = (struct rule_stage_time){
+                string_set_get(&samples->tree.rules->stages, i + 1), ns[i]};
+    }
+    array_sort(stages, count, sizeof *stages, compare_stages);
+    return count;
+}

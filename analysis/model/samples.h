@@ -1,0 +1,92 @@
+/*
+ * What the stack samples of a capture say. Records stream in, and every question may be asked at
+ * any time between them, again and again. Only samples within the options' range count.
+ */
+#pragma once
+
+#include "analysis/model/options.h"
+#include "analysis/model/recent_samples.h"
+#include "common/capture/reader.h"
+#include "common/stacks/call_tree.h"
+
+struct profile;
+struct samples;
+
+struct unsampled_thread {
+    uint32_t tid;
+    const char *name;
+    enum unsampled_reason reason;
+    uint64_t running_ns;
+};
+
+struct sample_summary {
+    bool has_run; /* else the sampler was off, and the rest means nothing */
+    enum sample_source source;
+    double asked_hz;
+    double achieved_hz; /* samples per second of running time that could be sampled, or 0 */
+    uint64_t lost;
+    uint64_t counts[SAMPLE_STATE_COUNT];
+    uint64_t us[SAMPLE_STATE_COUNT];
+    uint64_t stall_us;
+    const struct unsampled_thread *unsampled; /* busiest first */
+    size_t unsampled_count;
+};
+
+/* Of one thread's samples with a stack; each wait counts once for each piece that it is sent in. */
+struct stack_quality {
+    uint64_t ends[2][STACK_END_COUNT]; /* by SAMPLE_RUNNING or SAMPLE_BLOCKED */
+    uint64_t guessed;
+};
+
+struct hot_address {
+    uint32_t module;
+    uint64_t offset;
+    uint32_t function; /* the innermost, which may be inlined */
+    uint64_t running_us;
+};
+
+struct hot_addresses {
+    ARRAY(struct hot_address) addresses;
+};
+
+/* The options' strings and rules must outlive it. */
+struct samples *samples_create(const struct profile_options *options);
+void samples_destroy(struct samples *samples);
+
+/* Takes any record of the sampler's kinds. False if it is malformed. */
+bool samples_add(struct samples *samples, const struct record *record);
+
+/* For profile_update: adds the sampler's warnings. */
+void samples_warn(struct samples *samples, struct profile *profile);
+
+/* Time by thread and stack, for flame graphs, function_times.h and tree_text.h. */
+const struct call_tree *samples_tree(const struct samples *samples);
+
+/* It holds until the next record. */
+struct sample_summary samples_summary(struct samples *samples);
+
+/* `thread` is an index in the tree. */
+struct stack_quality samples_stack_quality(const struct samples *samples, uint32_t thread);
+
+/* Those with the most running time, hottest first. The caller finishes the array. */
+struct hot_addresses samples_hottest_addresses(const struct samples *samples, size_t limit);
+
+#define IGNORED_DEBUG_DIR_MESSAGE "No file under %s has symbols and the build id of sampled code."
+bool samples_ignored_debug_dir(const struct samples *samples);
+
+struct rule_stage_time {
+    const char *name;
+    uint64_t ns;
+};
+
+/*
+ * The parts of a thread's `app` time between two moments that stage rules claim, longest first.
+ * They are scaled down if together they exceed `app_ns`. The moments are good to a tenth of a
+ * second.
+ */
+size_t samples_rule_stages(const struct samples *samples, uint32_t tid, uint64_t start_ns,
+                           uint64_t end_ns, uint64_t app_ns,
+                           struct rule_stage_time stages[STAGE_RULES_MAX_STAGES]);
+
+/* For the stacks of chosen stretches of time, such as slow frames. */
+const struct recent_samples *samples_recent(const struct samples *samples);

@@ -1,0 +1,25 @@
+/*
+ * Remembers which node a sample's numbers stand for. Decoding one takes half a dozen dependent
+ * cache misses; here it takes one, and those of a batch overlap.
+ */
+#pragma once
+
+#include "common/stacks/stack_decoder.h"
+
+struct decoded_stack {
+    uint32_t node;  /* as from stack_decoder_node */
+    uint32_t place; /* of its leaf, in the decoder's `places`, plus one; or 0 */
+};
+
+/* All zero is empty. */
+struct stack_memo {
+    struct memo_entry *entries;
+    size_t capacity, count;
+};
+
+/* Gives each sample with a weight its stack, and starts to fetch that node and place. */
+void stack_memo_decode(struct stack_memo *memo, struct stack_decoder *decoder,
+                       const struct samples_record *batch, struct decoded_stack *stacks);
+
+/* Leaves it empty, as it must be once the capture gives a number a new meaning. */
+void stack_memo_finish(struct stack_memo *memo);

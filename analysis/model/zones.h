@@ -1,0 +1,67 @@
+/* The tree of the zones that a program marked with drawprof.h. Threads share a path's node. */
+#pragma once
+
+#include "analysis/model/change_list.h"
+#include "analysis/model/spread.h"
+#include "common/capture/reader.h"
+#include "common/capture/records_cpu.h"
+#include "common/capture/records_zone.h"
+#include "common/util/array.h"
+#include "common/util/map.h"
+
+struct profile;
+
+#define NO_ZONE UINT32_MAX
+#define SEVERAL_THREADS UINT32_MAX
+
+struct zone_node {
+    const char *name;
+    uint32_t parent; /* an earlier place in `nodes`, or NO_ZONE */
+    uint32_t depth;  /* 0 at the top */
+    uint32_t thread; /* a place in cpu_profile's threads, or SEVERAL_THREADS */
+    uint64_t count;
+    uint64_t innermost_ns;   /* without its children, but with its own API calls */
+    uint64_t exact_api_ns;   /* the part of that in exactly timed calls */
+    uint64_t sampled_api_ns; /* and in light ones, which makes self_ns an estimate */
+
+    /* The frame in progress. Negative while estimates of API time run ahead of the zone's time. */
+    int64_t open_self_ns;
+    bool in_open_frame;
+    struct spread active_frame_ms; /* over the frames in which it ran */
+
+    /* Filled by profile_update. */
+    uint64_t self_ns, total_ns;
+    struct spread frame_self_ms; /* over the frames of the frame statistics */
+};
+
+/* A run of over a millisecond. */
+struct long_zone {
+    uint32_t thread; /* a place in cpu_profile's threads */
+    uint32_t node;
+    uint64_t frame; /* in which it ended */
+    uint64_t start_ns, duration_ns;
+};
+
+/* All zero is empty. */
+struct zone_profile {
+    ARRAY(struct zone_node) nodes;
+    ARRAY(struct long_zone) long_zones; /* of one thread: in the order in which they ended */
+    ARRAY(uint32_t) order; /* by profile_update: the used nodes depth first, longest first */
+
+    ARRAY(uint32_t) open_nodes;
+    uint64_t frame_count;
+    struct map nodes_by_id, nodes_by_name;
+    struct change_list changed_nodes; /* for a ledger */
+};
+
+/* Takes the kinds of records_zone.h. */
+bool zones_add(struct profile *profile, const struct record *record);
+
+/* Takes each frame that the frame table does. */
+void zones_end_frame(struct profile *profile, const struct frame_record *frame);
+
+void zones_update(struct zone_profile *zones);
+void zones_finish(struct zone_profile *zones);
+
+/* "outer/inner". The caller frees it. */
+char *zones_path(const struct zone_profile *zones, uint32_t node);

@@ -1,0 +1,42 @@
+#include "analysis/wording/phrases.h"
+
+#include <stdio.h>
+
+#include "common/symbols/function_name.h"
+
+struct words words_ms(double ms)
+{
+    struct words words;
+    snprintf(words.text, sizeof words.text, "%.*f", ms < 0.995 ? 2 : ms < 99.95 ? 1 : 0, ms);
+    return words;
+}
+
+struct words words_bytes(double bytes)
+{
+    struct words words;
+    if (bytes < 1e3)
+        snprintf(words.text, sizeof words.text, "%.0f bytes", bytes);
+    else if (bytes < 1e6)
+        snprintf(words.text, sizeof words.text, "%.1f kB", bytes / 1e3);
+    else
+        snprintf(words.text, sizeof words.text, "%.1f MB", bytes / 1e6);
+    return words;
+}
+
+struct words words_function(const char *name)
+{
+    struct words words;
+    struct text brief = TEXT_IN(words.text);
+    function_name_shorten(&brief, name);
+    return words;
+}
+
+enum stage longest_api_stage(const double stage_ms[STAGE_COUNT], bool with_waits)
+{
+    enum stage longest = STAGE_DRAW;
+    for (int stage = STAGE_DRAW; stage < STAGE_COUNT; stage++) {
+        if (stage_ms[stage] > stage_ms[longest] && (with_waits || !stage_is_waiting(stage)))
+            longest = stage;
+    }
+    return longest;
+}

@@ -1,0 +1,133 @@
+#include "analysis/wording/sample_warnings.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/model/checked_alloc.h"
+#include "analysis/profile.h"
+
+enum {
+    MAX_LISTED_THREADS = 4,
+    NOTABLE_LOSS_PERCENT = 1,
+};
+
+static const struct {
+    const char *name;
+    const char *advice;
+} reasons[UNSAMPLED_REASON_COUNT] = {
+    [UNSAMPLED_NOT_CHOSEN] = {"not-chosen", "add their names to --sample, or use --sample all"},
+    [UNSAMPLED_NEEDS_SIGNAL] = {"needs-signal",
+                                "without perf a thread outside the API is sampled only if --sample "
+                                "names it; or set kernel.perf_event_paranoid to 2"},
+    [UNSAMPLED_BLOCKS_SIGNAL] = {"blocks-signal",
+                                 "they block the timer's signal, so they need perf "
+                                 "(kernel.perf_event_paranoid at 2)"},
+    [UNSAMPLED_SMALL_SIGNAL_STACK] =
+        {"small-signal-stack", "their signal stack may be too small for a timer's signal, so "
+                               "they need perf (kernel.perf_event_paranoid at 2)"},
+    [UNSAMPLED_NO_RESOURCES] = {"no-resources",
+                                "no perf ring or timer could be had; raise ulimit -l, or choose "
+                                "fewer threads with --sample"},
+};
+
+const char *unsampled_reason_name(enum unsampled_reason reason)
+{
+    return reasons[reason].name;
+}
+
+static void warn_of_unsampled(struct profile *profile, const struct sample_summary *summary,
+                              enum unsampled_reason reason)
+{
+    char buffer[512];
+    struct text list = TEXT_IN(buffer);
+    size_t count = 0;
+    for (size_t i = 0; i < summary->unsampled_count; i++) {
+        const struct unsampled_thread *thread = &summary->unsampled[i];
+        if (thread->reason == reason && count++ < MAX_LISTED_THREADS)
+            text_append(&list, "%s%s (%.0f ms)", count > 1 ? ", " : "", thread->name,
+                        (double)thread->running_ns / NS_PER_MS);
+    }
+    if (count > MAX_LISTED_THREADS)
+        text_append(&list, " and %zu more", count - MAX_LISTED_THREADS);
+    if (count)
+        profile_warn(profile, "Busy threads were not sampled: %s; %s.", buffer,
+                     reasons[reason].advice);
+}
+
+/* Whether a stack has come this far within the module that its thread began in, or by plumbing. */
+static bool stays_outer(const struct tree_function *caller, const struct tree_function *function)
+{
+    return function->kind != FUNCTION_MARKER && !function->is_hook &&
+           (caller->module == function->module || !caller->module || caller->is_plumbing ||
+            function->is_plumbing);
+}
+
+/*
+ * The module that the program's threads begin in, if most of its functions have no name; a few
+ * never do. A driver's unnamed functions do not matter to rules.
+ */
+static const struct tree_module *find_stripped_module(const struct call_tree *tree)
+{
+    int64_t *unnamed_leads = MUST(calloc(tree->modules.count, sizeof *unnamed_leads));
+    bool *is_outer = MUST(calloc(tree->nodes.count, sizeof *is_outer));
+    for (uint32_t i = 1; i < tree->nodes.count; i++) {
+        const struct tree_node *node = &tree->nodes.items[i];
+        const struct tree_function *function = call_tree_function_of(tree, i);
+        is_outer[i] = node->parent
+                          ? is_outer[node->parent] &&
+                                stays_outer(call_tree_function_of(tree, node->parent), function)
+                          : tree->threads.items[node->thread].calls_api;
+        if (is_outer[i] && node->parent && !function->is_plumbing)
+            unnamed_leads[function->module] += function->kind == FUNCTION_UNNAMED ? 1 : -1;
+    }
+
+    const struct tree_module *stripped = NULL;
+    int64_t largest_lead = 0;
+    for (size_t i = 1; i < tree->modules.count; i++) {
+        if (unnamed_leads[i] > largest_lead && tree->modules.items[i].name[0] != '[') {
+            stripped = &tree->modules.items[i];
+            largest_lead = unnamed_leads[i];
+        }
+    }
+    free(is_outer);
+    free(unnamed_leads);
+    return stripped;
+}
+
+static void warn_of_rules(struct profile *profile, const struct sample_summary *summary,
+                          const struct call_tree *tree, bool rules_matched)
+{
+    const struct tree_module *stripped = find_stripped_module(tree);
+    if (!summary->has_run || tree->functions.count == 1)
+        profile_warn(profile, "Stage rules need stack samples, and there are none.");
+    else if (tree->match_steps_left == 0)
+        profile_warn(profile, "The stage rules take too long to match, so later functions were not "
+                              "matched; give fewer or simpler ones with --stages.");
+    else if (stripped)
+        profile_warn(
+            profile,
+            "No stage rule matched in %s, because it is stripped: install its debug symbols, or "
+            "give --debug-dir a folder with its unstripped build or debug file (build id %s).",
+            stripped->name, *stripped->build_id ? stripped->build_id : "missing");
+    else if (!rules_matched)
+        profile_warn(profile, "No stage rule matched a function outside the API; `drawprof export "
+                              "functions` lists the names that were sampled.");
+}
+
+void sample_warnings_add(struct profile *profile, const struct sample_summary *summary,
+                         const struct call_tree *tree, bool rules_matched)
+{
+    for (int reason = 0; reason < UNSAMPLED_REASON_COUNT; reason++)
+        warn_of_unsampled(profile, summary, reason);
+    if (summary->unsampled_count == 0 &&
+        summary->lost * 100 > NOTABLE_LOSS_PERCENT * summary->counts[SAMPLE_RUNNING])
+        profile_warn(profile,
+                     "%" PRIu64 " stack samples were lost because the sampler fell behind; a lower "
+                     "--sample-hz or --sample-stack-kb helps.",
+                     summary->lost);
+    if (tree->overflowed)
+        profile_warn(profile, "There are too many different stacks, so some end early; --from and "
+                              "--to choose a shorter part.");
+    if (tree->rules->rules.count)
+        warn_of_rules(profile, summary, tree, rules_matched);
+}

@@ -1,3 +1,0 @@
-drawprof_folder_sources(sources)
-add_library(capture STATIC ${sources})
-target_link_libraries(capture PUBLIC util)

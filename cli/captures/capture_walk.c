@@ -1,0 +1,71 @@
+#include "cli/captures/capture_walk.h"
+
+#include "cli/captures/captures.h"
+#include "cli/ui/messages.h"
+
+enum {
+    RECORDS_BETWEEN_PROGRESS = 4096
+};
+
+bool capture_walk_try_init(struct capture_walk *walk, struct profile *profile, const char *path,
+                           const struct profile_options *options)
+{
+    *walk = (struct capture_walk){profile, capture_or_newest(path)};
+    enum capture_status status = capture_reader_open(&walk->reader, walk->path);
+    if (status != CAPTURE_OK) {
+        tell("%s: %s", walk->path, capture_status_text(status));
+        return false;
+    }
+    struct stat file;
+    progress_init(&walk->progress, "reading",
+                  fstat(walk->reader.fd, &file) == 0 ? (uint64_t)file.st_size : 0);
+    profile_init(profile, options);
+    return true;
+}
+
+static void end_walk(struct capture_walk *walk, enum capture_status status)
+{
+    char bytes[256];
+    struct text why = TEXT_IN(bytes);
+    if (status == CAPTURE_DAMAGED && walk->profile->run.process.program)
+        walk->profile->damaged_at = walk->reader.offset;
+    else if (status != CAPTURE_OK && status != CAPTURE_NO_MORE)
+        text_append(&why, "%s", capture_status_text(status));
+    if (why.length == 0 && !walk->profile->allowance.refusal)
+        profile_update(walk->profile);
+
+    progress_finish(&walk->progress);
+    walk->failed = why.length > 0 || profile_tell_refusal(walk->profile, &why);
+    if (walk->failed)
+        tell("%s: %s", walk->path, bytes);
+    capture_reader_close(&walk->reader);
+}
+
+bool capture_walk_try_next(struct capture_walk *walk)
+{
+    enum capture_status status = capture_reader_next(&walk->reader, &walk->record);
+    if (status == CAPTURE_OK)
+        profile_add(walk->profile, &walk->record);
+    if (status != CAPTURE_OK || walk->profile->allowance.refusal) {
+        end_walk(walk, status);
+        return false;
+    }
+    if (++walk->count % RECORDS_BETWEEN_PROGRESS == 0)
+        progress_update(&walk->progress, walk->reader.offset);
+    return true;
+}
+
+void capture_walk_init(struct capture_walk *walk, struct profile *profile, const char *path,
+                       const struct profile_options *options)
+{
+    if (!capture_walk_try_init(walk, profile, path, options))
+        exit(EXIT_FAILURE);
+}
+
+bool capture_walk_next(struct capture_walk *walk)
+{
+    bool more = capture_walk_try_next(walk);
+    if (walk->failed)
+        exit(EXIT_FAILURE);
+    return more;
+}

@@ -1,0 +1,33 @@
+/* One run of `drawprof doctor`: what its checks share, and how they give their findings. */
+#pragma once
+
+#include "cli/run/injection.h"
+#include "cli/ui/printer.h"
+
+enum finding {
+    FINDING_GOOD,
+    FINDING_NOTE,    /* drawprof works, but sees less or something else than it could */
+    FINDING_PROBLEM, /* something will not be recorded */
+    FINDING_COUNT,
+};
+
+struct checkup {
+    struct installation installation;
+    struct settings settings; /* as the environment gives them */
+    struct printer printer;
+    unsigned findings[FINDING_COUNT];
+    unsigned drivers; /* that worked, with drawprof or without */
+};
+
+void checkup_say(struct checkup *checkup, enum finding finding, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* Each prints a section. The first fills `settings`. */
+void check_environment(struct checkup *checkup);
+void check_vulkan(struct checkup *checkup);
+void check_gl(struct checkup *checkup);
+void check_sampler(struct checkup *checkup);
+
+/* These add to the section on 32-bit programs. The first returns whether such programs start. */
+bool check_32_bit_library(struct checkup *checkup);
+void check_32_bit_drivers(struct checkup *checkup);

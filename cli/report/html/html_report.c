@@ -1,0 +1,136 @@
+#include "cli/report/html/html_report.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/model/checked_alloc.h"
+#include "cli/report/html/assets.h"
+#include "cli/report/html/page_data.h"
+#include "cli/report/json.h"
+#include "cli/ui/output.h"
+
+enum {
+    TABLE_ROWS = 1000,
+};
+
+json_t *page_name(const char *name)
+{
+    size_t length = strnlen(name, PAGE_LONGEST_NAME);
+    if (!name[length])
+        return json_string(name);
+    while ((name[length] & 0xc0) == 0x80)
+        length--;
+    return json_sprintf("%.*s...", (int)length, name);
+}
+
+json_t *page_figure(double value)
+{
+    return value == 0 ? json_integer(0) : json_figure(round(value * 1000) / 1000);
+}
+
+json_t *page_seconds(uint64_t ns)
+{
+    return json_figure((double)ns / NS_PER_S);
+}
+
+/* The report's tables come largest first. */
+static json_t *table_of(json_t *rows)
+{
+    size_t count = json_array_size(rows);
+    json_t *kept = json_array();
+    for (size_t i = 0; i < MIN(count, TABLE_ROWS); i++)
+        json_push(kept, json_incref(json_array_get(rows, i)));
+    return json_pack("{so so}", "rows", kept, "count", json_count(count));
+}
+
+/* The list of modules and their paths stays out, since the page is meant to be passed on. */
+static void put_report(json_t *page, const struct profile *profile)
+{
+    static const char *const keys[] = {"program", "apis",  "seconds",  "warnings",
+                                       "frames",  "calls", "overhead", "hitch_causes"};
+    json_t *report = report_json(profile, false), *gpu = json_object_get(report, "gpu");
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        json_put(page, keys[i], json_incref(json_object_get(report, keys[i])));
+    json_put(page, "passes", table_of(json_object_get(gpu, "passes")));
+    json_put(page, "pipelines", table_of(json_object_get(gpu, "pipelines")));
+    json_put(page, "queues", table_of(json_object_get(gpu, "queues")));
+    json_put(page, "threads", table_of(json_object_get(report, "threads")));
+    json_put(page, "zones", table_of(json_object_get(report, "zones")));
+    json_put(page, "draws_trusted", json_boolean(profile->detail.draws_are_trusted));
+    json_decref(report);
+}
+
+static json_t *verdict_json(const struct profile *profile)
+{
+    const struct verdicts *verdicts = &profile->verdicts;
+    json_t *stretches = json_array();
+    for (size_t i = 0, first = 0; i < verdicts->windows.count; i++) {
+        enum bound bound = verdicts->windows.items[i].bound;
+        if (i + 1 < verdicts->windows.count && verdicts->windows.items[i + 1].bound == bound)
+            continue;
+        json_push(stretches,
+                  json_pack("[ooss]", page_seconds(profile->cpu.windows.items[first].start_ns),
+                            page_seconds(profile->cpu.windows.items[i].end_ns), bound_name(bound),
+                            bound_title(bound)));
+        first = i + 1;
+    }
+    return json_pack("{ss ss ss so so}", "advice", verdicts->advice, "bound",
+                     bound_name(verdicts->run.bound), "title", bound_title(verdicts->run.bound),
+                     "evidence", json_string(verdicts->run.evidence), "stretches", stretches);
+}
+
+static json_t *page_json(const struct profile *profile)
+{
+    json_t *page = json_object();
+    put_report(page, profile);
+    json_put(page, "version", json_string(DRAWPROF_VERSION));
+    json_put(page, "started_unix_s", json_count(profile->run.process.start_unix_ns / NS_PER_S));
+    json_put(page, "start_s", page_seconds(profile->start_ns));
+    json_put(page, "end_s", page_seconds(profile->end_ns));
+    json_put(page, "startup_frames", json_count(MAX(profile->hitches.startup_frames, 1)));
+    json_put(page, "verdict", verdict_json(profile));
+    json_put(page, "presented", json_boolean(profile->frames.all.count > 0));
+    json_put(page, "hitches", page_hitches(profile));
+    json_put(page, "details", page_details(profile));
+    json_put(page, "stages", page_stages(profile));
+    json_put(page, "flame", page_flame(profile));
+    json_put(page, "points", page_points(profile));
+    return page;
+}
+
+/* Within a script element only '<' has a meaning, and in JSON it can stand only in a string. */
+static int write_escaped(const char *bytes, size_t size, void *out)
+{
+    for (size_t i = 0; i < size; i++) {
+        if (bytes[i] == '<')
+            fputs("\\u003c", out);
+        else
+            putc_unlocked(bytes[i], out);
+    }
+    return 0;
+}
+
+/* Writes up to the marker, and returns what follows it. */
+static const char *write_until(FILE *out, const char *rest, const char *marker)
+{
+    const char *found = MUST(strstr(rest, marker));
+    fwrite(rest, 1, (size_t)(found - rest), out);
+    return found + strlen(marker);
+}
+
+void html_report_write(const struct profile *profile, const char *out_path)
+{
+    json_t *page = page_json(profile);
+    FILE *out = output_open(out_path);
+    const char *rest = write_until(out, html_page, "@STYLE@");
+    fputs(html_style, out);
+    rest = write_until(out, rest, "@DATA@");
+    json_dump_callback(page, write_escaped, out,
+                       JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
+    rest = write_until(out, rest, "@SCRIPT@");
+    fputs(html_script, out);
+    fputs(rest, out);
+    output_close(out_path, out);
+    json_decref(page);
+}

@@ -1,0 +1,147 @@
+/* The page's frames and hitches. */
+#include <inttypes.h>
+
+#include "analysis/model/checked_alloc.h"
+#include "cli/report/html/page_data.h"
+#include "cli/tables/ranking.h"
+
+enum {
+    MAX_POINTS = 220000, /* an hour at 60 fps has one for each frame */
+    HITCHES_LISTED = 1000,
+    HITCHES_IN_DETAIL = 300,
+    FRAMES_IN_DETAIL = 4000,
+    THREADS_IN_DETAIL = 8,
+    CALLS_IN_DETAIL = 6,
+};
+
+static json_t *microseconds(uint64_t ns)
+{
+    return json_integer(ns == NOT_MEASURED ? -1 : (json_int_t)(ns / NS_PER_US));
+}
+
+/* `step` and `gap_us` lead on from the point before, so they are nearly always 1 and 0. */
+json_t *page_points(const struct profile *profile)
+{
+    const struct frame_table *table = &profile->frames;
+    size_t group = MAX((table->count + MAX_POINTS - 1) / MAX_POINTS, 1);
+    json_t *steps = json_array(), *gaps = json_array(), *lengths = json_array();
+    json_t *cpu = json_array(), *gpu = json_array();
+    uint64_t index = 0;
+    json_int_t end_us = 0;
+    for (size_t first = 0; first < table->count; first += group) {
+        const struct frame *frames = table->all.items + table->first + first, *worst = frames;
+        for (size_t i = 1; i < MIN(group, table->count - first); i++)
+            worst = frames[i].duration_ns > worst->duration_ns ? &frames[i] : worst;
+        json_int_t start_us = (json_int_t)(frame_start_ns(worst) / NS_PER_US);
+        json_push(steps, json_count(worst->index - index));
+        json_push(gaps, json_integer(start_us - end_us));
+        index = worst->index;
+        end_us = (json_int_t)(worst->end_ns / NS_PER_US);
+        json_push(lengths, json_integer(end_us - start_us));
+        json_push(cpu, microseconds(worst->cpu_ns));
+        json_push(gpu, microseconds(gpu_frame_busy_ns(&profile->gpu, worst->index)));
+    }
+    return json_pack("{so so so so so so}", "frames_per_point", json_count(group), "step", steps,
+                     "gap_us", gaps, "us", lengths, "cpu_us", cpu, "gpu_us", gpu);
+}
+
+static ranking rank_hitches(const struct hitches *hitches, size_t limit)
+{
+    ranking order = {0};
+    for (size_t i = 0; i < hitches->all.count; i++)
+        ranking_add(&order, i, hitches->all.items[i].excess_ms);
+    ranking_sort(&order);
+    order.count = MIN(order.count, limit);
+    return order;
+}
+
+static json_t *functions_json(const struct hitch *hitch)
+{
+    json_t *array = json_array();
+    for (const struct hitch_function *function = hitch->functions;
+         function < hitch->functions + hitch->function_count; function++)
+        json_push(array, json_pack("{so so so so sb}", "name", page_name(function->name), "callee",
+                                   page_name(function->callee ? function->callee : ""), "thread",
+                                   page_name(function->thread), "excess_ms",
+                                   page_figure(function->excess_ms), "blocked", function->blocked));
+    return array;
+}
+
+json_t *page_hitches(const struct profile *profile)
+{
+    ranking order = rank_hitches(&profile->hitches, HITCHES_LISTED);
+    json_t *array = json_array();
+    for (size_t i = 0; i < order.count; i++) {
+        const struct hitch *hitch = &profile->hitches.all.items[order.items[i].place];
+        json_t *entry = json_pack("{so so so so ss ss}", "frame", json_count(hitch->frame), "end_s",
+                                  page_seconds(hitch->end_ns), "ms", page_figure(hitch->ms),
+                                  "usual_ms", page_figure(hitch->usual_ms), "cause",
+                                  cause_name(hitch->cause), "evidence", hitch->evidence);
+        if (entry && i < HITCHES_IN_DETAIL)
+            json_put(entry, "functions", functions_json(hitch));
+        json_push(array, entry);
+    }
+    ARRAY_FINISH(&order);
+    return json_pack("{so so}", "rows", array, "count", json_count(profile->hitches.all.count));
+}
+
+static json_t *part_json(const struct profile *profile, const struct frame_thread *part)
+{
+    json_t *stages = json_object();
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        if (part->stage_ms[stage] >= 0.01)
+            json_put(stages, stage_name(stage), page_figure(part->stage_ms[stage]));
+    }
+    return json_pack(
+        "{so so so so sb so}", "name", page_name(profile->cpu.threads.items[part->thread].name),
+        "running_ms", page_figure(part->running_ms), "draws", json_count(part->draws),
+        "upload_bytes", json_count(part->upload_bytes), "sampled", part->light, "stages", stages);
+}
+
+static void put_detail(json_t *details, const struct profile *profile, const struct frame *frame)
+{
+    const struct frame_thread *parts = profile->frames.threads.items;
+    ranking order = {0};
+    for (size_t i = frame->first_thread; i < frame->first_thread + frame->thread_count; i++)
+        ranking_add(&order, i, parts[i].draws * 1e6 - parts[i].stage_ms[STAGE_APP]);
+    ranking_sort(&order);
+    json_t *threads = json_array();
+    for (size_t i = 0; i < MIN(order.count, THREADS_IN_DETAIL); i++)
+        json_push(threads, part_json(profile, &parts[order.items[i].place]));
+    ARRAY_FINISH(&order);
+
+    char key[24];
+    snprintf(key, sizeof key, "%" PRIu64, frame->index);
+    json_put(details, key, json_pack("{so s[]}", "threads", threads, "calls"));
+}
+
+static void put_slow_calls(json_t *details, const struct cpu_profile *cpu)
+{
+    ranking order = rank_slow_calls(cpu, ANY_FRAME);
+    ARRAY_FOR_EACH (ranked, &order) {
+        const struct slow_call_record *call = &cpu->slow_calls.items[ranked->place];
+        char key[24];
+        snprintf(key, sizeof key, "%" PRIu64, call->frame);
+        json_t *calls = json_object_get(json_object_get(details, key), "calls");
+        if (calls && json_array_size(calls) < CALLS_IN_DETAIL)
+            json_push(calls, json_pack("[ooo]", page_name(cpu->commands.items[call->command].name),
+                                       page_name(cpu->threads.items[call->thread].name),
+                                       page_figure(ms_of(call->duration_ns))));
+    }
+    ARRAY_FINISH(&order);
+}
+
+json_t *page_details(const struct profile *profile)
+{
+    const struct frame_table *table = &profile->frames;
+    json_t *details = json_object();
+    for (size_t i = 0; table->count <= FRAMES_IN_DETAIL && i < table->count; i++)
+        put_detail(details, profile, &table->all.items[table->first + i]);
+    ranking order = rank_hitches(&profile->hitches, HITCHES_IN_DETAIL);
+    ARRAY_FOR_EACH (ranked, &order)
+        put_detail(details, profile,
+                   MUST(frame_table_find(table, profile->hitches.all.items[ranked->place].frame)));
+    ARRAY_FINISH(&order);
+    put_slow_calls(details, &profile->cpu);
+    return details;
+}

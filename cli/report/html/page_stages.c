@@ -1,0 +1,111 @@
+/* The page's stages over time: a bin is a few frames, or a few windows where there are none. */
+#include <stdlib.h>
+
+#include "analysis/model/checked_alloc.h"
+#include "cli/report/html/page_data.h"
+#include "cli/tables/ranking.h"
+
+enum {
+    MAX_BINS = 1200,
+    THREADS_SHOWN = 6,
+};
+
+struct bin {
+    uint64_t start_ns, end_ns;
+    double stage_ms[STAGE_COUNT];
+};
+
+static struct bin bin_of_frames(const struct frame_table *table, uint32_t thread,
+                                const uint32_t *is_asleep, size_t first, size_t end)
+{
+    const struct frame *frames = table->all.items + table->first, *last = &frames[end - 1];
+    struct bin bin = {frame_start_ns(&frames[first]), last->end_ns};
+    for (size_t i = first; i < end; i++)
+        bin.stage_ms[STAGE_APP] += is_asleep[table->first + i] * ms_of(frames[i].duration_ns);
+    for (size_t i = frames[first].first_thread; i < last->first_thread + last->thread_count; i++) {
+        const struct frame_thread *part = &table->threads.items[i];
+        for (int stage = 0; part->thread == thread && stage < STAGE_COUNT; stage++)
+            bin.stage_ms[stage] += part->stage_ms[stage];
+    }
+    return bin;
+}
+
+static struct bin bin_of_windows(const struct cpu_profile *cpu, uint32_t thread, size_t first,
+                                 size_t end)
+{
+    const struct window *windows = cpu->windows.items, *last = &windows[end - 1];
+    struct bin bin = {windows[first].start_ns, last->end_ns};
+    for (size_t i = windows[first].first_thread; i < last->first_thread + last->thread_count; i++) {
+        const struct thread_sum *sum = &cpu->window_threads.items[i];
+        for (int stage = 0; sum->thread == thread && stage < STAGE_COUNT; stage++)
+            bin.stage_ms[stage] += ms_of(sum->stages[stage].self_ns);
+    }
+    return bin;
+}
+
+/* A stage's column begins when it first has any time, with zeros before. */
+static void put_share(json_t *columns, const char *stage, size_t place, double ms, double bin_ms)
+{
+    if (!(ms > 0 && bin_ms > 0))
+        return;
+    if (!json_object_get(columns, stage))
+        json_put(columns, stage, json_array());
+    json_t *column = json_object_get(columns, stage);
+    while (json_array_size(column) < place)
+        json_push(column, json_integer(0));
+    json_push(column, json_integer((json_int_t)(MIN(ms / bin_ms, 1) * 10000 + 0.5)));
+}
+
+static uint32_t *find_sleep(const struct profile *profile, uint32_t thread)
+{
+    bool *is_wanted = MUST(calloc(profile->cpu.threads.count, sizeof *is_wanted));
+    is_wanted[thread] = true;
+    uint32_t *is_asleep = frame_table_count_sleepers(&profile->frames, is_wanted);
+    free(is_wanted);
+    return is_asleep;
+}
+
+static json_t *thread_json(const struct profile *profile, uint32_t place)
+{
+    uint32_t *is_asleep = find_sleep(profile, place);
+    const struct cpu_thread *thread = &profile->cpu.threads.items[place];
+    bool by_frames = profile->frames.count > 1;
+    uint64_t count = by_frames ? profile->frames.count : profile->cpu.windows.count;
+    size_t bins = MIN(count, MAX_BINS);
+    json_t *edges = json_array(), *columns = json_object(), *rule_columns = json_object();
+    for (size_t i = 0; i < bins; i++) {
+        size_t first = count * i / bins, end = count * (i + 1) / bins;
+        struct bin bin = by_frames ? bin_of_frames(&profile->frames, place, is_asleep, first, end)
+                                   : bin_of_windows(&profile->cpu, place, first, end);
+        if (i == 0)
+            json_push(edges, page_seconds(bin.start_ns));
+        json_push(edges, page_seconds(bin.end_ns));
+
+        double bin_ms = ms_of(bin.end_ns - bin.start_ns), *app_ms = &bin.stage_ms[STAGE_APP];
+        struct rule_stage_time claims[STAGE_RULES_MAX_STAGES];
+        size_t claim_count =
+            samples_rule_stages(profile->samples, thread->tid, bin.start_ns, bin.end_ns,
+                                whole_number_of(MIN(*app_ms, bin_ms) * NS_PER_MS), claims);
+        for (size_t k = 0; k < claim_count; k++) {
+            put_share(rule_columns, claims[k].name, i, ms_of(claims[k].ns), bin_ms);
+            *app_ms -= ms_of(claims[k].ns);
+        }
+        for (int stage = 0; stage < STAGE_COUNT; stage++)
+            put_share(columns, stage_name(stage), i, bin.stage_ms[stage], bin_ms);
+    }
+    free(is_asleep);
+    return json_pack("{so so sb so so so}", "name", page_name(thread->name), "tid",
+                     json_count(thread->tid), "sampled", thread->total.time.light, "edges_s", edges,
+                     "per_10000", columns, "rules_per_10000", rule_columns);
+}
+
+json_t *page_stages(const struct profile *profile)
+{
+    json_t *threads = json_array();
+
+    ranking order = rank_threads(&profile->cpu);
+    for (size_t i = 0; i < MIN(order.count, THREADS_SHOWN); i++)
+        json_push(threads, thread_json(profile, (uint32_t)order.items[i].place));
+    ARRAY_FINISH(&order);
+    return threads;
+}

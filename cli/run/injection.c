@@ -1,0 +1,128 @@
+#include "cli/run/injection.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "analysis/model/checked_alloc.h"
+#include "cli/ui/messages.h"
+
+static char *join(const char *first, const char *separator, const char *second)
+{
+    char *joined;
+    MUST(asprintf(&joined, "%s%s%s", first, first[0] && second[0] ? separator : "", second) >= 0);
+    return joined;
+}
+
+static void resolve(const char *bindir, const char *relative, const char *needed,
+                    char folder[PATH_MAX])
+{
+    char *path = join(bindir, "/", relative);
+    char *needed_path = join(path, "/", needed);
+    if (access(needed_path, R_OK) != 0 || !realpath(path, folder))
+        fail("the installation is incomplete: %s: %s", needed_path, strerror(errno));
+    if (strpbrk(folder, ":;"))
+        fail("%s cannot stand in a search path: move drawprof to a folder without : or ;", folder);
+    free(needed_path);
+    free(path);
+}
+
+static void find_libdir_32(struct installation *installation)
+{
+    char *library = join(installation->libdir, "/", FOLDER_32 "/" LIBRARY_NAME);
+    if (access(library, R_OK) == 0)
+        resolve(installation->libdir, FOLDER_32, LIBRARY_NAME, installation->libdir_32);
+    free(library);
+}
+
+struct installation installation_find(void)
+{
+    char self[PATH_MAX];
+    if (!realpath("/proc/self/exe", self))
+        fail("cannot tell where drawprof is installed: /proc/self/exe: %s", strerror(errno));
+    const char *bindir = dirname(self);
+    struct installation installation = {0};
+    resolve(bindir, LIBDIR_FROM_BINDIR, LIBRARY_NAME, installation.libdir);
+    resolve(bindir, DATADIR_FROM_BINDIR, "vulkan/implicit_layer.d", installation.datadir);
+    find_libdir_32(&installation);
+    return installation;
+}
+
+/* LD_PRELOAD splits at spaces, so such a path cannot stand in it. */
+bool installation_needs_library_path(const struct installation *installation)
+{
+    return strchr(installation->libdir, ' ') != NULL;
+}
+
+static bool list_has(const char *list, const char *item)
+{
+    size_t length = strlen(item);
+    for (const char *found = list; (found = strstr(found, item)); found++) {
+        if ((found == list || found[-1] == ':') && (found[length] == ':' || found[length] == '\0'))
+            return true;
+    }
+    return false;
+}
+
+enum position {
+    AT_FRONT,
+    AT_BACK
+};
+
+/* `fallback` is what an unset variable stands for. */
+static void add_to_list(const char *variable, const char *fallback, const char *item,
+                        enum position position)
+{
+    const char *list = getenv(variable);
+    list = list && list[0] ? list : fallback;
+    if (list_has(list, item))
+        return;
+    char *longer = position == AT_FRONT ? join(item, ":", list) : join(list, ":", item);
+    MUST(setenv(variable, longer, 1) == 0);
+    free(longer);
+}
+
+static void enable_layer(const struct installation *installation)
+{
+    MUST(setenv("DRAWPROF", "1", 1) == 0);
+    add_to_list("XDG_DATA_DIRS", "/usr/local/share:/usr/share", installation->datadir, AT_FRONT);
+    /* Newer loaders look nowhere else once this is set. */
+    if (getenv("VK_IMPLICIT_LAYER_PATH")) {
+        char *folder = join(installation->datadir, "/", "vulkan/implicit_layer.d");
+        add_to_list("VK_IMPLICIT_LAYER_PATH", "", folder, AT_FRONT);
+        free(folder);
+    }
+}
+
+/*
+ * A full path survives launch scripts that replace LD_LIBRARY_PATH. In it, each process's dynamic
+ * linker turns $PLATFORM into its processor's name, and so finds the library of its own word size.
+ * For a bare name it passes over the other size in silence.
+ * We go first: other dlsym hooks may not pass a call on.
+ */
+static void enable_shim(const struct installation *installation)
+{
+    bool both_sizes = installation->libdir_32[0];
+    if (installation_needs_library_path(installation)) {
+        add_to_list("LD_LIBRARY_PATH", "", installation->libdir, AT_BACK);
+        if (both_sizes)
+            add_to_list("LD_LIBRARY_PATH", "", installation->libdir_32, AT_BACK);
+        add_to_list("LD_PRELOAD", "", LIBRARY_NAME, AT_FRONT);
+    } else {
+        char *library = join(installation->libdir, both_sizes ? "/$PLATFORM/" : "/", LIBRARY_NAME);
+        add_to_list("LD_PRELOAD", "", library, AT_FRONT);
+        free(library);
+    }
+    /* Else a program built with AddressSanitizer refuses to start behind a preload. */
+    add_to_list("ASAN_OPTIONS", "", "verify_asan_link_order=0", AT_FRONT);
+}
+
+void injection_enable(const struct installation *installation, enum api_setting api)
+{
+    if (api != API_SETTING_GL)
+        enable_layer(installation);
+    if (api != API_SETTING_VULKAN)
+        enable_shim(installation);
+}

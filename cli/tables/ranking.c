@@ -1,0 +1,79 @@
+#include "cli/tables/ranking.h"
+
+#include "analysis/model/checked_alloc.h"
+
+void ranking_add(ranking *list, size_t place, double figure)
+{
+    MUST(ARRAY_PUSH(list, (struct ranked){place, figure}));
+}
+
+static int compare_largest_first(const void *a, const void *b)
+{
+    const struct ranked *first = a, *second = b;
+    return first->figure != second->figure ? COMPARE(second->figure, first->figure)
+                                           : COMPARE(first->place, second->place);
+}
+
+void ranking_sort(ranking *list)
+{
+    ARRAY_SORT(list, compare_largest_first);
+}
+
+/* The thread that draws most comes first, since its stages are what a reader looks for. */
+ranking rank_threads(const struct cpu_profile *cpu)
+{
+    ranking list = {0};
+    for (size_t i = 0; i < cpu->threads.count; i++) {
+        const struct thread_sum *total = &cpu->threads.items[i].total;
+        double api_ms = ms_of(thread_sum_api(total).self_ns);
+        if (total->time.wall_ns > 0)
+            ranking_add(&list, i, (double)total->stages[STAGE_DRAW].count + api_ms / (api_ms + 1));
+    }
+    ranking_sort(&list);
+    return list;
+}
+
+static void add_if_used(ranking *list, size_t place, const struct call_sum *sum)
+{
+    if (sum->count || sum->self_ns)
+        ranking_add(list, place, (double)sum->self_ns);
+}
+
+ranking rank_commands(const struct cpu_profile *cpu)
+{
+    ranking list = {0};
+    for (size_t i = 0; i < cpu->commands.count; i++)
+        add_if_used(&list, i, &cpu->commands.items[i].sum);
+    ranking_sort(&list);
+    return list;
+}
+
+ranking rank_stages(const struct call_sum stages[STAGE_COUNT])
+{
+    ranking list = {0};
+    ranking_add(&list, STAGE_APP, (double)stages[STAGE_APP].self_ns);
+    for (size_t i = STAGE_APP + 1; i < STAGE_COUNT; i++)
+        add_if_used(&list, i, &stages[i]);
+    ranking_sort(&list);
+    return list;
+}
+
+ranking rank_passes(const struct gpu_profile *gpu)
+{
+    ranking list = {0};
+    for (size_t i = 0; i < gpu->passes.count; i++)
+        ranking_add(&list, i, gpu->passes.items[i].ms.sum);
+    ranking_sort(&list);
+    return list;
+}
+
+ranking rank_slow_calls(const struct cpu_profile *cpu, uint64_t frame)
+{
+    ranking order = {0};
+    for (size_t i = 0; i < cpu->slow_calls.count; i++) {
+        if (frame == ANY_FRAME || cpu->slow_calls.items[i].frame == frame)
+            ranking_add(&order, i, (double)cpu->slow_calls.items[i].duration_ns);
+    }
+    ranking_sort(&order);
+    return order;
+}

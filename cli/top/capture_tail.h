@@ -1,0 +1,68 @@
+/*
+ * Finds a capture, waits for it if need be, and reads it as it grows. When a newer run takes its
+ * place, it starts again with that. A poll costs only as much as there is new to read.
+ */
+#pragma once
+
+#include <limits.h>
+#include <sys/stat.h>
+#include <sys/types.h>
+
+#include "analysis/interval_deltas.h"
+
+enum program_state {
+    PROGRAM_AWAITED, /* there is no capture yet */
+    PROGRAM_BEING_READ,
+    PROGRAM_RUNNING,
+    PROGRAM_HANGS,   /* it records, but presents no frames any more */
+    PROGRAM_STOPPED, /* it is there, but records nothing, as under a debugger */
+    PROGRAM_ENDED,
+    PROGRAM_CUT_OFF, /* it is gone, and its capture has no proper end */
+};
+
+/* With neither a path nor a pid, it is the newest capture in the default folder. */
+struct target {
+    const char *path;
+    pid_t pid;
+};
+
+/* Where the ledger stood. */
+struct window_end {
+    size_t gains;
+    uint64_t sampled_until_ns;
+};
+
+/* It holds a profile, so it must not be moved. */
+struct follower {
+    struct target target;
+    struct profile_options options;
+    enum program_state state;
+    char problem[PATH_MAX + 256]; /* why there is no capture */
+    bool is_hopeless;             /* waiting will not cure that */
+
+    /* The rest holds unless the program is awaited. */
+    struct capture_reader reader;
+    struct stat file;
+    struct profile profile;
+    struct ledger ledger;
+    ARRAY(struct window_end) window_ends; /* for each window that can be shown */
+    double idle_s;                        /* how long it has hung or been stopped */
+    double grew_at_s, looked_at_s, updated_at_s;
+    uint64_t updated_offset;
+    unsigned captures_opened;
+};
+
+void follower_init(struct follower *follower, struct target target,
+                   const struct profile_options *options);
+
+/* Reads for a short while. While the state is PROGRAM_BEING_READ, call it again at once. */
+void follower_poll(struct follower *follower);
+
+/* Brings the figures of the whole run and the warnings up to date, as often as is cheap. */
+void follower_update_whole(struct follower *follower);
+void follower_finish(struct follower *follower);
+
+static inline bool follower_has_ended(const struct follower *follower)
+{
+    return follower->state == PROGRAM_ENDED || follower->state == PROGRAM_CUT_OFF;
+}

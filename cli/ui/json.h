@@ -1,0 +1,23 @@
+/* Building JSON from a profile's figures. What was not measured becomes null. */
+#pragma once
+
+#include <jansson.h>
+
+#include "analysis/model/spread.h"
+
+/* These take over `value`. */
+void json_put(json_t *object, const char *key, json_t *value);
+void json_push(json_t *array, json_t *value);
+
+/* Null for NAN. Rounded to six places, which is a nanosecond in milliseconds. */
+json_t *json_figure(double value);
+
+/* Null for NOT_MEASURED. */
+json_t *json_ms(uint64_t ns);
+json_t *json_count(uint64_t count);
+
+/* min, mean and max, or null if it is empty. */
+json_t *json_spread(const struct spread *spread);
+
+/* Writes the document and frees it. */
+void json_print(json_t *document, FILE *out);

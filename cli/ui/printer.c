@@ -1,0 +1,208 @@
+#include "cli/ui/printer.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <wchar.h>
+
+#include "analysis/model/checked_alloc.h"
+#include "common/util/text.h"
+
+enum {
+    LINE_SIZE = 8192,
+    MAX_TABLE_COLUMNS = 24,
+    NARROWEST_NAME = 16,
+    INDENT = 2
+};
+
+#define BOLD "\033[1m"
+#define DIM "\033[2m"
+#define PLAIN "\033[0m"
+
+struct printer printer_to(FILE *out, bool everything)
+{
+    const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    bool styled = isatty(fileno(out)) && !(no_color && *no_color) && terminal &&
+                  strcmp(terminal, "dumb") != 0;
+    return (struct printer){out, styled, everything};
+}
+
+static const char *style(const struct printer *printer, const char *escape)
+{
+    return printer->styled ? escape : "";
+}
+
+/* The bytes of the character at `text`, which is valid UTF-8, and its columns. */
+static size_t measure_character(const char *text, size_t *columns)
+{
+    size_t length = 1;
+    while ((text[length] & 0xc0) == 0x80)
+        length++;
+    wchar_t character;
+    mbstate_t state = {0};
+    int width = mbrtowc(&character, text, length, &state) == length ? wcwidth(character) : 1;
+    *columns = width < 0 ? 1 : (size_t)width;
+    return length;
+}
+
+/* The bytes of `text` that fit into `*columns`, which becomes the columns that they take. */
+static size_t fit(const char *text, size_t *columns)
+{
+    size_t length = 0, used = 0;
+    while (text[length]) {
+        size_t width, bytes = measure_character(text + length, &width);
+        if (used + width > *columns)
+            break;
+        used += width;
+        length += bytes;
+    }
+    *columns = used;
+    return length;
+}
+
+static size_t text_columns(const char *text)
+{
+    size_t columns = SIZE_MAX;
+    fit(text, &columns);
+    return columns;
+}
+
+/* Goes on from column `used`, and indents further lines. */
+static void wrap(struct printer *printer, size_t used, size_t indent, char *words)
+{
+    text_make_printable(words);
+    for (const char *rest = words; *rest;) {
+        size_t columns = subtract_or_zero(PRINTER_COLUMNS, used);
+        size_t length = fit(rest, &columns);
+        const char *space = rest[length] ? memrchr(rest, ' ', length + 1) : NULL;
+        length = space ? (size_t)(space - rest) : length + strcspn(rest + length, " ");
+        fwrite(rest, 1, length, printer->out);
+        rest += length + strspn(rest + length, " ");
+        if (*rest)
+            fprintf(printer->out, "\n%*s", (int)indent, "");
+        used = indent;
+    }
+    fputc('\n', printer->out);
+    printer->started = true;
+}
+
+void print_heading(struct printer *printer, const char *title, const char *format, ...)
+{
+    char safe_title[LINE_SIZE], bytes[LINE_SIZE];
+    snprintf(safe_title, sizeof safe_title, "%s", title);
+    text_make_printable(safe_title);
+
+    struct text words = TEXT_IN(bytes);
+    va_list arguments;
+    va_start(arguments, format);
+    text_append_list(&words, format, arguments);
+    va_end(arguments);
+    fprintf(printer->out, "%s%s%s%s%s", printer->started ? "\n" : "", style(printer, BOLD),
+            safe_title, style(printer, PLAIN), words.length ? "  " : "");
+    wrap(printer, text_columns(safe_title) + 2, INDENT, bytes);
+}
+
+void print_sentence(struct printer *printer, const char *lead, const char *format, ...)
+{
+    char bytes[LINE_SIZE];
+    struct text words = TEXT_IN(bytes);
+    va_list arguments;
+    va_start(arguments, format);
+    text_append_list(&words, format, arguments);
+    va_end(arguments);
+    fputs(lead, printer->out);
+    wrap(printer, strlen(lead), strlen(lead), bytes);
+}
+
+size_t printer_rows(const struct printer *printer, size_t count, size_t room)
+{
+    /* The line that says so would take the room of one row. */
+    return printer->everything || count <= room + 1 ? count : room;
+}
+
+void print_left_out(struct printer *printer, size_t count, const char *things)
+{
+    if (count > 0)
+        fprintf(printer->out, "  %sand %zu more %s (--all)%s\n", style(printer, DIM), count, things,
+                style(printer, PLAIN));
+}
+
+struct table table_with(const char *layout)
+{
+    return (struct table){layout};
+}
+
+void table_add(struct table *table, const char *const *cells, bool heading)
+{
+    for (size_t i = 0; table->layout[i]; i++) {
+        char *cell = MUST(strdup(cells[i]));
+        text_make_printable(cell);
+        MUST(ARRAY_PUSH(&table->cells, cell));
+    }
+    table->heading_rows += heading;
+}
+
+static size_t gap_before(const struct table *table, size_t column)
+{
+    return column == 0                    ? INDENT
+           : table->layout[column] == 'R' ? 3
+           : table->layout[column] == 'l' ? 1
+                                          : 2;
+}
+
+static void measure_columns(const struct table *table, bool may_cut, size_t *widths)
+{
+    size_t count = strlen(table->layout), total = 0;
+    for (size_t i = 0; i < table->cells.count; i++)
+        widths[i % count] = MAX(widths[i % count], text_columns(table->cells.items[i]));
+    for (size_t i = 0; i < count; i++)
+        total += widths[i] ? gap_before(table, i) + widths[i] : 0;
+
+    for (; may_cut && total > PRINTER_COLUMNS; total--) {
+        size_t *widest = NULL;
+        for (size_t i = 0; i < count; i++) {
+            if (table->layout[i] == 'n' && widths[i] > (widest ? *widest : NARROWEST_NAME))
+                widest = &widths[i];
+        }
+        if (!widest)
+            break;
+        --*widest;
+    }
+}
+
+static void append_cell(struct text *line, const char *cell, size_t width, bool to_the_right)
+{
+    const char *cut = text_columns(cell) > width ? ".." : "";
+    size_t columns = width - strlen(cut);
+    size_t length = fit(cell, &columns);
+    int padding = (int)(width - strlen(cut) - columns);
+    text_append(line, "%*s%.*s%s%*s", to_the_right ? padding : 0, "", (int)length, cell, cut,
+                to_the_right ? 0 : padding, "");
+}
+
+void table_print(struct table *table, struct printer *printer)
+{
+    size_t count = strlen(table->layout), widths[MAX_TABLE_COLUMNS] = {0};
+    measure_columns(table, !printer->everything, widths);
+
+    for (size_t row = 0; count && row < table->cells.count / count; row++) {
+        char bytes[LINE_SIZE];
+        struct text line = TEXT_IN(bytes);
+        for (size_t i = 0; i < count; i++) {
+            if (widths[i] == 0)
+                continue;
+            text_append(&line, "%*s", (int)gap_before(table, i), "");
+            append_cell(&line, table->cells.items[row * count + i], widths[i],
+                        strchr("rR", table->layout[i]));
+        }
+        while (line.length > 0 && bytes[line.length - 1] == ' ')
+            bytes[--line.length] = '\0';
+        text_make_utf8(bytes); /* a line that was too long may end within a character */
+        bool dim = row < table->heading_rows;
+        fprintf(printer->out, "%s%s%s\n", dim ? style(printer, DIM) : "", bytes,
+                dim ? style(printer, PLAIN) : "");
+    }
+    ARRAY_FOR_EACH (cell, &table->cells)
+        free(*cell);
+    ARRAY_FINISH(&table->cells);
+}

@@ -1,0 +1,35 @@
+#include "cli/ui/progress.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "common/os/clock.h"
+
+#define QUIET_S 0.3
+#define REDRAW_S 0.1
+
+static double now_s(void)
+{
+    return (double)clock_monotonic_ns() / NS_PER_S;
+}
+
+void progress_init(struct progress *progress, const char *activity, uint64_t total)
+{
+    *progress = (struct progress){activity, isatty(STDERR_FILENO) ? total : 0, now_s() + QUIET_S};
+}
+
+void progress_update(struct progress *progress, uint64_t done)
+{
+    if (progress->total == 0 || now_s() < progress->next_s)
+        return;
+    fprintf(stderr, "\rdrawprof: %s %3.0f%%", progress->activity,
+            100.0 * (double)MIN(done, progress->total) / (double)progress->total);
+    progress->next_s = now_s() + REDRAW_S;
+    progress->shown = true;
+}
+
+void progress_finish(struct progress *progress)
+{
+    if (progress->shown)
+        fputs("\r\033[K", stderr);
+}

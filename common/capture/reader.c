@@ -1,0 +1,124 @@
+#include "common/capture/reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/capture/encode.h"
+
+enum {
+    BUFFER_SIZE = 16 * CAPTURE_MAX_ENCODED_SIZE,
+    MAX_VARINT_SIZE = 10
+};
+
+static enum capture_status read_more(struct capture_reader *reader)
+{
+    reader->end -= reader->start;
+    memmove(reader->buffer, reader->buffer + reader->start, reader->end);
+    reader->start = 0;
+
+    ssize_t count = TEMP_FAILURE_RETRY(
+        read(reader->fd, reader->buffer + reader->end, BUFFER_SIZE - reader->end));
+    if (count <= 0)
+        return count < 0 ? CAPTURE_UNREADABLE : CAPTURE_NO_MORE;
+    reader->end += (size_t)count;
+    return CAPTURE_OK;
+}
+
+static enum capture_status read_header(struct capture_reader *reader)
+{
+    enum capture_status status = CAPTURE_OK;
+    while (reader->end < CAPTURE_HEADER_SIZE && status == CAPTURE_OK)
+        status = read_more(reader);
+    if (status == CAPTURE_UNREADABLE)
+        return status;
+    if (memcmp(reader->buffer, CAPTURE_MAGIC, MIN(reader->end, CAPTURE_MAGIC_SIZE)) != 0)
+        return CAPTURE_FOREIGN;
+    if (reader->end < CAPTURE_HEADER_SIZE)
+        return CAPTURE_EMPTY;
+
+    for (size_t i = CAPTURE_HEADER_SIZE; i > CAPTURE_MAGIC_SIZE; i--)
+        reader->version = reader->version << 8 | reader->buffer[i - 1];
+    reader->offset = reader->start = CAPTURE_HEADER_SIZE;
+    if (reader->version == 0)
+        return CAPTURE_FOREIGN;
+    return reader->version > CAPTURE_VERSION ? CAPTURE_NEWER : CAPTURE_OK;
+}
+
+enum capture_status capture_reader_open(struct capture_reader *reader, const char *path)
+{
+    *reader = (struct capture_reader){.fd = open(path, O_RDONLY | O_CLOEXEC)};
+    if (reader->fd < 0)
+        return CAPTURE_UNREADABLE;
+
+    reader->buffer = calloc(1, BUFFER_SIZE);
+    enum capture_status status = reader->buffer ? read_header(reader) : CAPTURE_UNREADABLE;
+    if (status != CAPTURE_OK) {
+        int cause = errno;
+        capture_reader_close(reader);
+        errno = cause;
+    }
+    return status;
+}
+
+enum capture_status capture_reader_next(struct capture_reader *reader, struct record *record)
+{
+    for (;;) {
+        uint8_t *first = reader->buffer + reader->start;
+        struct codec prefix = {first, reader->buffer + reader->end};
+        uint64_t length;
+        codec_u32(&prefix, &record->kind);
+        codec_u64(&prefix, &length);
+
+        /* Kind 0 is what a file system leaves in blocks that a crash kept from being written. */
+        if (prefix.failed ? prefix.end - first >= 2 * MAX_VARINT_SIZE
+                          : record->kind == 0 || length > CAPTURE_MAX_RECORD_SIZE)
+            return CAPTURE_DAMAGED;
+
+        if (!prefix.failed && length <= (uint64_t)(prefix.end - prefix.position)) {
+            record->fields = (struct codec){prefix.position, prefix.position + length};
+            record->offset = reader->offset;
+            reader->start += (size_t)(record->fields.end - first);
+            reader->offset += (size_t)(record->fields.end - first);
+            return CAPTURE_OK;
+        }
+
+        enum capture_status status = read_more(reader);
+        if (status != CAPTURE_OK)
+            return status;
+    }
+}
+
+void capture_reader_close(struct capture_reader *reader)
+{
+    close(reader->fd);
+    free(reader->buffer);
+    *reader = (struct capture_reader){.fd = -1};
+}
+
+bool record_decode(const struct record *record, record_coder *coder, void *out)
+{
+    struct codec fields = record->fields;
+    coder(&fields, out);
+    return !fields.failed;
+}
+
+const char *capture_status_text(enum capture_status status)
+{
+    switch (status) {
+    case CAPTURE_UNREADABLE:
+        return strerror(errno);
+    case CAPTURE_EMPTY:
+        return "the file is empty or ends within its header: nothing was recorded in it";
+    case CAPTURE_FOREIGN:
+        return "not a drawprof capture";
+    case CAPTURE_NEWER:
+        return "the capture has a newer format version than this drawprof reads; update drawprof";
+    case CAPTURE_DAMAGED:
+        return "the capture is damaged: " CAPTURE_DAMAGE_TEXT;
+    default:
+        return "no error";
+    }
+}

@@ -1,0 +1,41 @@
+/* Streams the records of a capture, also while it is still being written. */
+#pragma once
+
+#include "common/capture/codec.h"
+
+enum capture_status {
+    CAPTURE_OK,
+    CAPTURE_NO_MORE,    /* for now: a later call sees what has been appended since */
+    CAPTURE_UNREADABLE, /* errno says why */
+    CAPTURE_EMPTY,
+    CAPTURE_FOREIGN,
+    CAPTURE_NEWER,
+    CAPTURE_DAMAGED,
+};
+
+#define CAPTURE_DAMAGE_TEXT "a record has no kind or is longer than 16,384 bytes"
+
+struct capture_reader {
+    int fd;
+    uint32_t version;
+    uint64_t offset; /* in the file, of the next record */
+    uint8_t *buffer;
+    size_t start, end;
+};
+
+struct record {
+    uint32_t kind;
+    struct codec fields; /* holds until the next capture_reader_next */
+    uint64_t offset;     /* in the file */
+};
+
+/* Unless it returns CAPTURE_OK, there is nothing to close. */
+enum capture_status capture_reader_open(struct capture_reader *reader, const char *path);
+enum capture_status capture_reader_next(struct capture_reader *reader, struct record *record);
+void capture_reader_close(struct capture_reader *reader);
+
+/* Fills `out`, of the type that `coder` lists. False if the record is malformed. */
+bool record_decode(const struct record *record, record_coder *coder, void *out);
+
+/* Why a capture cannot be read, in words that follow its path. */
+const char *capture_status_text(enum capture_status status);

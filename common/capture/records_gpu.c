@@ -1,0 +1,99 @@
+#include "common/capture/records_gpu.h"
+
+void gpu_counters_add(struct gpu_counters_record *sum, const struct gpu_counters_record *part)
+{
+    sum->passes += part->passes;
+    sum->pixels = add_measured(sum->pixels, part->pixels);
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        sum->values[i] = add_measured(sum->values[i], part->values[i]);
+}
+
+const char *gpu_span_kind_name(enum gpu_span_kind kind)
+{
+    static const char *const names[GPU_SPAN_KIND_COUNT] = {"pass", "dispatch", "transfer"};
+    return names[kind];
+}
+
+void gpu_queue_record_code(struct codec *codec, void *record)
+{
+    struct gpu_queue_record *queue = record;
+    codec_u32(codec, &queue->id);
+    codec_below(codec, &queue->api, API_COUNT);
+    codec_name(codec, &queue->name);
+    codec_name(codec, &queue->device);
+    codec_bool(codec, &queue->software);
+    codec_bool(codec, &queue->timed);
+    codec_bool(codec, &queue->calibrated);
+}
+
+void gpu_spans_record_code(struct codec *codec, void *record)
+{
+    struct gpu_spans_record *work = record;
+    codec_u32(codec, &work->queue);
+    codec_u64(codec, &work->frame);
+    codec_time(codec, &work->submit_ns);
+    codec_below(codec, &work->span_count, GPU_SPANS_MAX + 1);
+
+    uint64_t previous_end_ns = work->submit_ns;
+    for (uint32_t i = 0; i < work->span_count && !codec->failed; i++) {
+        struct gpu_span *span = &work->spans[i];
+        codec_u32(codec, &span->label);
+        codec_check(codec, span->label, CAPTURE_LABEL_LIMIT);
+        codec_below(codec, &span->kind, GPU_SPAN_KIND_COUNT);
+        codec_near(codec, &span->start_ns, previous_end_ns);
+        codec_check(codec, span->start_ns, CAPTURE_TIME_LIMIT_NS);
+        codec_time(codec, &span->duration_ns);
+        previous_end_ns = span->start_ns + span->duration_ns;
+    }
+}
+
+void pipeline_record_code(struct codec *codec, void *record)
+{
+    struct pipeline_record *pipeline = record;
+    codec_u32(codec, &pipeline->id);
+    codec_u64(codec, &pipeline->frame);
+    codec_u64(codec, &pipeline->time_ns);
+    codec_u64(codec, &pipeline->hash);
+}
+
+void gpu_draw_sums_record_code(struct codec *codec, void *record)
+{
+    struct gpu_draw_sums_record *draws = record;
+    codec_bool(codec, &draws->trusted);
+    codec_below(codec, &draws->count, GPU_DRAW_SUMS_MAX + 1);
+    for (uint32_t i = 0; i < draws->count && !codec->failed; i++) {
+        codec_u32(codec, &draws->sums[i].pipeline);
+        codec_u64(codec, &draws->sums[i].draws);
+        codec_u64(codec, &draws->sums[i].ns);
+    }
+}
+
+void gpu_draw_code(struct codec *codec, void *record)
+{
+    struct gpu_draw *draw = record;
+    codec_u32(codec, &draw->pipeline);
+    codec_u32(codec, &draw->pass);
+    codec_u32(codec, &draw->index);
+    codec_u64(codec, &draw->frame);
+    codec_u64(codec, &draw->ns);
+}
+
+void gpu_counters_record_code(struct codec *codec, void *record)
+{
+    struct gpu_counters_record *counters = record;
+    codec_u32(codec, &counters->label);
+    codec_u64(codec, &counters->passes);
+    codec_u64(codec, &counters->pixels);
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        codec_optional(codec, &counters->values[i]);
+}
+
+void drm_usage_record_code(struct codec *codec, void *record)
+{
+    struct drm_usage_record *usage = record;
+    codec_string(codec, &usage->driver);
+    codec_string(codec, &usage->name);
+    codec_bool(codec, &usage->is_memory);
+    codec_u64(codec, &usage->amount);
+    codec_u64(codec, &usage->elapsed_ns);
+}

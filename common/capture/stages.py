@@ -1,0 +1,32 @@
+"""Assigns commands to stages by name patterns, for the generators of both APIs."""
+from fnmatch import fnmatchcase
+from typing import Optional, Sequence
+
+# A stage and its patterns, separated by white space. The first row that matches decides; a row
+# without a stage leaves its commands unwrapped.
+StageTable = Sequence[tuple[Optional[str], str]]
+
+# Timed on the general path of a zone. Must agree with stage_is_slow in common/capture/stage.h.
+SLOW_STAGES = frozenset({"submit", "wait", "present", "compile"})
+
+
+def matches(name: str, patterns: str) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns.split())
+
+
+def stage_of(name: str, table: StageTable) -> Optional[str]:
+    return next((stage for stage, patterns in table if matches(name, patterns)), None)
+
+
+def timed_call(command: str, stage: str, statement: str) -> list[str]:
+    """The lines of C that run `statement` inside a zone for the command number `command`."""
+    if stage in SLOW_STAGES:
+        return [f"struct thread *zone = zone_begin_general({command});", statement,
+                f"zone_end_general(zone, {command});"]
+    return [f"struct zone zone = zone_begin({command});", statement, f"zone_end(zone, {command});"]
+
+
+def command_entry(name: str, wrapper: str, stage: str, polls: bool, shortcut: str = "0") -> str:
+    """An initialiser for a struct command."""
+    return (f'{{"{name}", (void (*)(void)){wrapper}, STAGE_{stage.upper()}, {int(polls)}, '
+            f"(void (*)(void)){shortcut}}},")

@@ -1,0 +1,214 @@
+#include "common/settings/settings.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SETTING(name, option_name, setting_type, field)                            \
+    .variable = "DRAWPROF_" name, .option = (option_name), .type = (setting_type), \
+    .offset = offsetof(struct settings, field)
+
+const struct setting setting_table[] = {
+    {SETTING("OUT", "out", SETTING_TEXT, out), .fallback = "", .value_name = "PATH",
+     .words = {"off"}, .is_path = true,
+     .help = "the capture's file or folder, or off; by default in $XDG_STATE_HOME/drawprof"},
+    {SETTING("MAX_MB", "max-mb", SETTING_NUMBER, max_mb), .fallback = "1024", .value_name = "MB",
+     .minimum = 0.001, .maximum = 1e6, .help = "end the capture at this size"},
+    {SETTING("LOG", "log", SETTING_TEXT, log), .fallback = "stderr", .value_name = "PATH",
+     .words = {"stderr", "off"}, .is_path = true,
+     .help = "where the per-second lines go: stderr, a file or off"},
+    {SETTING("INTERVAL", "interval", SETTING_NUMBER, interval_s), .fallback = "1",
+     .value_name = "S", .minimum = 0.01, .maximum = 3600, .help = "seconds in a window"},
+    {SETTING("API", "api", SETTING_CHOICE, api), .fallback = "all",
+     .words = {"all", "vulkan", "gl"}, .help = "which API to profile"},
+    {SETTING("ZONES", "zones", SETTING_CHOICE, zones), .fallback = "auto",
+     .words = {"auto", "exact", "light"},
+     .help = "time every call, or count all and sample their time; auto decides for each thread"},
+    {SETTING("GPU", "gpu", SETTING_CHOICE, gpu), .fallback = "pass",
+     .words = {"pass", "draw", "off"}, .help = "what gets GPU timestamps"},
+    {SETTING("COUNTERS", "counters", SETTING_FLAG, counters), .fallback = "0",
+     .help = "collect pipeline statistics"},
+    {SETTING("SAMPLE", "sample", SETTING_TEXT, sample), .fallback = "auto", .value_name = "THREADS",
+     .words = {"auto", "all", "off"},
+     .help = "auto, all, off, or with commas: thread names, globs, main, start:GLOB"},
+    {SETTING("SAMPLE_HZ", "sample-hz", SETTING_NUMBER, sample_hz), .fallback = "1000",
+     .value_name = "HZ", .minimum = 1, .maximum = 10000, .help = "samples a second and thread"},
+    {SETTING("SAMPLE_DELAY", "sample-delay", SETTING_NUMBER, sample_delay_s), .fallback = "0",
+     .value_name = "S", .maximum = 1e6, .help = "start sampling after this many seconds"},
+    {SETTING("SAMPLE_SECONDS", "sample-seconds", SETTING_NUMBER, sample_seconds), .fallback = "0",
+     .value_name = "S", .maximum = 1e6, .help = "sample for this long; 0 is until exit"},
+    {SETTING("SAMPLE_SOURCE", "sample-source", SETTING_CHOICE, sample_source), .fallback = "auto",
+     .words = {"auto", "perf", "timer"}, .help = "how running threads are sampled"},
+    {SETTING("SAMPLE_STACK_KB", "sample-stack-kb", SETTING_NUMBER, sample_stack_kb),
+     .fallback = "32", .value_name = "KB", .minimum = 1, .maximum = 63,
+     .help = "how much of the stack a sample copies"},
+    {SETTING("SAMPLE_OUT", "sample-out", SETTING_TEXT, sample_out), .fallback = "",
+     .value_name = "PREFIX", .is_path = true, .help = "also write PREFIX.folded and PREFIX.txt"},
+    {SETTING("STALL_MS", "stall-ms", SETTING_NUMBER, stall_ms), .fallback = "50",
+     .value_name = "MS", .maximum = 1e9,
+     .help = "a sample this long after the last present is a stall sample"},
+    {SETTING("STAGES", "stages", SETTING_TEXT, stages), .fallback = "", .value_name = "RULES",
+     .words = {"dolphin", "retroarch", "yuzu"}, .is_path = true,
+     .help = "a file of stage rules, or a preset's name"},
+    {SETTING("HUD", "hud", SETTING_FLAG, hud), .fallback = "0",
+     .help = "draw a panel in the program's window"},
+    {SETTING("HUD_CORNER", "hud-corner", SETTING_CHOICE, hud_corner), .fallback = "top-left",
+     .words = {"top-left", "top-right", "bottom-left", "bottom-right"},
+     .help = "where the panel sits"},
+    {SETTING("HUD_SCALE", "hud-scale", SETTING_NUMBER, hud_scale), .fallback = "0",
+     .value_name = "N", .maximum = 8, .help = "the panel's size; 0 follows the window"},
+};
+const size_t setting_count = COUNT_OF(setting_table);
+
+#define SPACES " \t\r\n"
+
+/* Case and numbers are read as in C, whatever locale the program has chosen. */
+static bool is_word(const char *value, const char *word)
+{
+    for (; *word; value++, word++) {
+        if (*word != (*value >= 'A' && *value <= 'Z' ? *value - 'A' + 'a' : *value))
+            return false;
+    }
+    return *value == '\0';
+}
+
+static int find_word(const char *value, const char *const *words)
+{
+    for (int i = 0; words[i]; i++) {
+        if (is_word(value, words[i]))
+            return i;
+    }
+    return -1;
+}
+
+static bool means_yes(const char *value)
+{
+    return find_word(value, (const char *const[]){"1", "on", "true", "yes", NULL}) >= 0;
+}
+
+static bool means_no(const char *value)
+{
+    return find_word(value, (const char *const[]){"0", "off", "false", "no", NULL}) >= 0;
+}
+
+static bool trim(const char *value, char trimmed[PATH_MAX])
+{
+    value += strspn(value, SPACES);
+    size_t length = strlen(value);
+    while (length > 0 && strchr(SPACES, value[length - 1]))
+        length--;
+    memcpy(trimmed, value, MIN(length, PATH_MAX - 1));
+    trimmed[MIN(length, PATH_MAX - 1)] = '\0';
+    return length < PATH_MAX;
+}
+
+static bool parse_number(const struct setting *setting, const char *value, double *field)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return false;
+    char *end;
+    double number = strtod_l(value, &end, plain);
+    freelocale(plain);
+
+    bool valid = end != value && !*end && number >= setting->minimum && number <= setting->maximum;
+    if (valid)
+        *field = number;
+    return valid;
+}
+
+/* A setting that can be off takes any word for "no" as that, and any for "yes" as its default. */
+static const char *spell_out(const struct setting *setting, const char *value)
+{
+    if (find_word("off", setting->words) < 0)
+        return value;
+    return means_no(value) ? "off" : means_yes(value) ? setting->fallback : value;
+}
+
+static bool parse_trimmed(const struct setting *setting, const char *value, void *field)
+{
+    value = spell_out(setting, *value ? value : setting->fallback);
+    int word = find_word(value, setting->words);
+
+    switch (setting->type) {
+    case SETTING_FLAG:
+        if (!means_yes(value) && !means_no(value))
+            return false;
+        *(bool *)field = means_yes(value);
+        return true;
+    case SETTING_NUMBER:
+        return parse_number(setting, value, field);
+    case SETTING_CHOICE:
+        if (word >= 0)
+            *(int *)field = word;
+        return word >= 0;
+    default:
+        snprintf(field, PATH_MAX, "%s", word >= 0 ? setting->words[word] : value);
+        return true;
+    }
+}
+
+static void describe_valid(const struct setting *setting, struct text *problem)
+{
+    switch (setting->type) {
+    case SETTING_FLAG:
+        text_append(problem, "0 or 1 (or on, off, true, false, yes, no)");
+        break;
+    case SETTING_NUMBER:
+        text_append(problem, "a number from %.10g to %.10g", setting->minimum, setting->maximum);
+        break;
+    case SETTING_CHOICE:
+        for (int i = 0; setting->words[i]; i++) {
+            const char *joint = i == 0 ? "" : setting->words[i + 1] ? ", " : " or ";
+            text_append(problem, "%s%s", joint, setting->words[i]);
+        }
+        break;
+    default:
+        text_append(problem, "fewer than %d bytes", PATH_MAX);
+    }
+}
+
+bool setting_parse(const struct setting *setting, const char *value, struct settings *settings,
+                   struct text *problem)
+{
+    char trimmed[PATH_MAX];
+    if (trim(value, trimmed) && parse_trimmed(setting, trimmed, (char *)settings + setting->offset))
+        return true;
+
+    trimmed[60] = '\0';
+    text_make_printable(trimmed);
+    text_append(problem, "\"%s\" is not valid: use ", trimmed);
+    describe_valid(setting, problem);
+    return false;
+}
+
+void settings_init(struct settings *settings)
+{
+    for (size_t i = 0; i < setting_count; i++)
+        parse_trimmed(&setting_table[i], "", (char *)settings + setting_table[i].offset);
+}
+
+bool setting_make_absolute(const struct setting *setting, struct settings *settings)
+{
+    char *path = (char *)settings + setting->offset;
+    if (!setting->is_path || !path[0] || path[0] == '/' || find_word(path, setting->words) >= 0)
+        return false;
+
+    char absolute[PATH_MAX];
+    if (!getcwd(absolute, sizeof absolute))
+        return false;
+    size_t length = strlen(absolute);
+    if (snprintf(absolute + length, PATH_MAX - length, "/%s", path) >= (int)(PATH_MAX - length))
+        return false;
+    snprintf(path, PATH_MAX, "%s", absolute);
+    return true;
+}
+
+bool settings_say_disabled(void)
+{
+    const char *value = getenv("DRAWPROF_DISABLE");
+    char trimmed[PATH_MAX];
+    return value && trim(value, trimmed) && trimmed[0] && !means_no(trimmed);
+}

@@ -1,0 +1,94 @@
+/* Every setting, from one table that serves the variables, the options of `run` and its help. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "common/util/text.h"
+
+enum api_setting {
+    API_SETTING_ALL,
+    API_SETTING_VULKAN,
+    API_SETTING_GL
+};
+enum zones_setting {
+    ZONES_AUTO,
+    ZONES_EXACT,
+    ZONES_LIGHT
+};
+enum gpu_setting {
+    GPU_PASS,
+    GPU_DRAW,
+    GPU_OFF
+};
+enum sample_source_setting {
+    SAMPLE_SOURCE_AUTO,
+    SAMPLE_SOURCE_PERF,
+    SAMPLE_SOURCE_TIMER
+};
+enum hud_corner {
+    HUD_TOP_LEFT,
+    HUD_TOP_RIGHT,
+    HUD_BOTTOM_LEFT,
+    HUD_BOTTOM_RIGHT
+};
+
+/* A text setting holds a keyword such as "off" in lower case, or else what the user gave. */
+struct settings {
+    char out[PATH_MAX]; /* "" for the default folder, "off", a folder or a file */
+    double max_mb;
+    char log[PATH_MAX]; /* "stderr", "off" or a file */
+    double interval_s;
+    int api;   /* enum api_setting */
+    int zones; /* enum zones_setting */
+    int gpu;   /* enum gpu_setting */
+    bool counters;
+    char sample[PATH_MAX]; /* "auto", "all", "off" or a list */
+    double sample_hz;
+    double sample_delay_s;
+    double sample_seconds; /* 0: until exit */
+    int sample_source;     /* enum sample_source_setting */
+    double sample_stack_kb;
+    char sample_out[PATH_MAX]; /* "" for none */
+    double stall_ms;
+    char stages[PATH_MAX]; /* "" for none */
+    bool hud;
+    int hud_corner;   /* enum hud_corner */
+    double hud_scale; /* 0: by the window's size */
+};
+
+enum setting_type {
+    SETTING_FLAG,
+    SETTING_NUMBER,
+    SETTING_CHOICE,
+    SETTING_TEXT
+};
+
+struct setting {
+    const char *variable;
+    const char *option;
+    enum setting_type type;
+    size_t offset;
+    const char *fallback;
+    const char *value_name;
+    const char *help;
+    const char *words[5]; /* the choices, or the keywords of a text setting */
+    double minimum, maximum;
+    bool is_path; /* relative to the folder that the program starts in */
+};
+
+extern const struct setting setting_table[];
+extern const size_t setting_count;
+
+void settings_init(struct settings *settings);
+
+/* On a bad value, leaves `settings` alone and appends what is valid to `problem`. */
+bool setting_parse(const struct setting *setting, const char *value, struct settings *settings,
+                   struct text *problem);
+
+/* Keeps a relative path right after a chdir. Returns whether it changed the setting. */
+bool setting_make_absolute(const struct setting *setting, struct settings *settings);
+
+/* Whether DRAWPROF_DISABLE is set to anything but a word for "no". */
+bool settings_say_disabled(void);

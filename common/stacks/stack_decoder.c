@@ -1,0 +1,263 @@
+#include "common/stacks/stack_decoder.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/symbols/function_name.h"
+#include "common/util/hash.h"
+
+/* The slot for a definition, which may replace one or follow the last. NULL otherwise. */
+#define SLOT(array, id) ((id) >= 1 && (id)-1 <= (array)->count ? ARRAY_AT(array, (id)-1) : NULL)
+#define IS_DEFINED(array, id) ((id) >= 1 && (id) <= (array)->count)
+
+void stack_decoder_finish(struct stack_decoder *decoder)
+{
+    ARRAY_FOR_EACH (function, &decoder->functions)
+        free(function->symbol);
+    ARRAY_FINISH(&decoder->places);
+    ARRAY_FINISH(&decoder->place_functions);
+    ARRAY_FINISH(&decoder->modules);
+    ARRAY_FINISH(&decoder->functions);
+    ARRAY_FINISH(&decoder->locations);
+    ARRAY_FINISH(&decoder->calls);
+    map_finish(&decoder->places_by_hash);
+    memset(decoder->markers, 0, sizeof decoder->markers);
+}
+
+bool stack_decoder_add_module(struct stack_decoder *decoder, const struct module_record *record)
+{
+    uint32_t *module = SLOT(&decoder->modules, record->id);
+    return module && (*module = call_tree_module(decoder->tree, record->path, record->build_id));
+}
+
+bool stack_decoder_add_function(struct stack_decoder *decoder, const struct function_record *record)
+{
+    struct decoded_function *function = IS_DEFINED(&decoder->modules, record->module)
+                                            ? SLOT(&decoder->functions, record->id)
+                                            : NULL;
+    if (!function)
+        return false;
+    free(function->symbol);
+    *function = (struct decoded_function){.module = decoder->modules.items[record->module - 1],
+                                          .offset = record->offset,
+                                          .symbol = *record->name ? strdup(record->name) : NULL};
+    return true;
+}
+
+bool stack_decoder_add_locations(struct stack_decoder *decoder,
+                                 const struct locations_record *record)
+{
+    for (uint32_t i = 0; i < record->count; i++) {
+        const struct sample_location *given = &record->locations[i];
+        struct decoded_location *location = IS_DEFINED(&decoder->functions, given->function)
+                                                ? SLOT(&decoder->locations, record->first_id + i)
+                                                : NULL;
+        if (!location)
+            return false;
+        *location = (struct decoded_location){given->offset, given->function};
+    }
+    return true;
+}
+
+bool stack_decoder_add_calls(struct stack_decoder *decoder, const struct calls_record *record)
+{
+    for (uint32_t i = 0; i < record->count; i++) {
+        const struct sample_call *given = &record->calls[i];
+        uint32_t id = record->first_id + i;
+        struct decoded_call *call =
+            IS_DEFINED(&decoder->locations, given->location) && given->caller < id
+                ? SLOT(&decoder->calls, id)
+                : NULL;
+        if (!call)
+            return false;
+        *call = (struct decoded_call){*given};
+    }
+    return true;
+}
+
+static uint32_t add_named(struct call_tree *tree, uint32_t module, const char *symbol)
+{
+    /* A perf map's names are free text, in which a suffix means nothing. */
+    if (strcmp(tree->modules.items[module].path, JIT_MODULE_NAME) == 0 && symbol[0] != '_')
+        return call_tree_function(tree, module, symbol, FUNCTION_NAMED);
+
+    char buffer[FUNCTION_NAME_SIZE];
+    struct text name = TEXT_IN(buffer);
+    function_name_from_symbol(&name, symbol);
+    return call_tree_function(tree, module, buffer, FUNCTION_NAMED);
+}
+
+static uint32_t add_unnamed(struct call_tree *tree, uint32_t module, uint64_t offset)
+{
+    char buffer[FUNCTION_NAME_SIZE];
+    struct text name = TEXT_IN(buffer);
+    text_append(&name, "%s", tree->modules.items[module].name);
+    if (offset)
+        text_append(&name, "+0x%" PRIx64, offset);
+    return call_tree_function(tree, module, buffer, FUNCTION_UNNAMED);
+}
+
+static uint32_t name_function(struct call_tree *tree, struct decoded_function *function,
+                              const char *found_symbol)
+{
+    if (!function->symbol && found_symbol)
+        return add_named(tree, function->module, found_symbol);
+    if (!function->tree_function)
+        function->tree_function = function->symbol
+                                      ? add_named(tree, function->module, function->symbol)
+                                      : add_unnamed(tree, function->module, function->offset);
+    return function->tree_function;
+}
+
+static bool add_place(struct stack_decoder *decoder, struct decoded_function *function,
+                      uint64_t offset)
+{
+    const char *symbols[PLACE_MAX_FUNCTIONS] = {NULL};
+    size_t count = decoder->find_symbols
+                       ? decoder->find_symbols(decoder->context, function->module, offset, symbols)
+                       : 0;
+    struct place place = {.offset = offset,
+                          .module = function->module,
+                          .first_function = (uint32_t)decoder->place_functions.count,
+                          .function_count = (uint32_t)MAX(count, 1)};
+    if (!ARRAY_RESERVE(&decoder->place_functions, place.first_function + place.function_count) ||
+        !ARRAY_PUSH(&decoder->places, place))
+        return false;
+
+    uint32_t *functions = decoder->place_functions.items + place.first_function;
+    functions[0] = name_function(decoder->tree, function, symbols[0]);
+    for (size_t i = 1; i < count; i++)
+        functions[i] = add_named(decoder->tree, function->module, symbols[i]);
+    decoder->place_functions.count += place.function_count;
+    return true;
+}
+
+/* Locations are renumbered now and then, and generated code is replaced, so all three count. */
+static uint64_t hash_place(const struct decoded_function *function, uint64_t offset)
+{
+    uint64_t hash = hash_bytes(HASH_SEED, &offset, sizeof offset);
+    hash = hash_bytes(hash, &function->module, sizeof function->module);
+    return function->symbol ? hash_bytes(hash, function->symbol, strlen(function->symbol)) : hash;
+}
+
+static struct place *find_place(struct stack_decoder *decoder, uint32_t location_id)
+{
+    struct decoded_location *location = &decoder->locations.items[location_id - 1];
+    if (LIKELY(location->place))
+        return &decoder->places.items[location->place - 1];
+
+    struct decoded_function *function = &decoder->functions.items[location->function - 1];
+    uint64_t offset = function->offset + location->offset;
+    uint64_t hash = hash_place(function, offset);
+    uint64_t *place = map_find(&decoder->places_by_hash, hash);
+    if (!place) {
+        if (decoder->places.count >= decoder->tree->node_limit ||
+            !add_place(decoder, function, offset) ||
+            !(place = map_insert(&decoder->places_by_hash, hash))) {
+            decoder->tree->overflowed = true;
+            return NULL;
+        }
+        *place = decoder->places.count;
+    }
+    struct place *found = &decoder->places.items[*place - 1];
+    location->place = (uint32_t)*place;
+    if (found->function_count == 1)
+        location->only_function = decoder->place_functions.items[found->first_function];
+    return found;
+}
+
+static uint32_t descend(struct stack_decoder *decoder, uint32_t node, uint32_t location)
+{
+    const struct place *place = find_place(decoder, location);
+    for (uint32_t i = 0; place && i < place->function_count; i++)
+        node = call_tree_child(decoder->tree, node,
+                               decoder->place_functions.items[place->first_function + i], i > 0);
+    return node;
+}
+
+static uint32_t find_call_node(struct stack_decoder *decoder, uint32_t base, uint32_t call_id)
+{
+    struct decoded_call *unknown[SAMPLE_MAX_DEPTH];
+    size_t count = 0;
+    uint32_t node = base, depth = 0;
+    while (call_id) {
+        struct decoded_call *call = &decoder->calls.items[call_id - 1];
+        if (call->base == base) {
+            node = call->node;
+            depth = call->depth;
+            break;
+        }
+        if (count == SAMPLE_MAX_DEPTH)
+            return 0;
+        unknown[count++] = call;
+        call_id = call->call.caller;
+    }
+    if (depth + count >= SAMPLE_MAX_DEPTH)
+        return 0;
+    while (count) {
+        struct decoded_call *call = unknown[--count];
+        call->node = node = descend(decoder, node, call->call.location);
+        call->base = base;
+        call->depth = ++depth;
+        call->callee = 0;
+    }
+    return node;
+}
+
+/* Stands in for what a sample lacks: its whole stack, or, if it was running, the outer part. */
+static uint32_t add_marker(struct stack_decoder *decoder, uint32_t root, enum sample_state state)
+{
+    static const char *const names[SAMPLE_STATE_COUNT] = {
+        [SAMPLE_RUNNING] = "[incomplete stack]",
+        [SAMPLE_BLOCKED] = "[blocked]",
+        [SAMPLE_KERNEL] = "[kernel]",
+        [SAMPLE_MISSED] = "[not sampled]",
+    };
+    if (!decoder->markers[state])
+        decoder->markers[state] =
+            call_tree_function(decoder->tree, 0, names[state], FUNCTION_MARKER);
+    return call_tree_child(decoder->tree, root, decoder->markers[state], false);
+}
+
+static uint32_t find_leaf_node(struct stack_decoder *decoder, uint32_t node,
+                               const struct sample *sample)
+{
+    uint32_t function = decoder->locations.items[sample->leaf - 1].only_function;
+    if (!function || !sample->caller)
+        return descend(decoder, node, sample->leaf);
+    struct decoded_call *call = &decoder->calls.items[sample->caller - 1];
+    if (call->callee != function) {
+        call->callee = function;
+        call->callee_node = call_tree_child(decoder->tree, node, function, false);
+    }
+    return call->callee_node;
+}
+
+void stack_decoder_prefetch(const struct stack_decoder *decoder, const struct sample *sample)
+{
+    if (IS_DEFINED(&decoder->calls, sample->caller))
+        __builtin_prefetch(&decoder->calls.items[sample->caller - 1]);
+    if (IS_DEFINED(&decoder->locations, sample->leaf))
+        __builtin_prefetch(&decoder->locations.items[sample->leaf - 1]);
+}
+
+uint32_t stack_decoder_node(struct stack_decoder *decoder, const struct sample *sample)
+{
+    struct call_tree *tree = decoder->tree;
+    uint32_t node = tree->threads.items[call_tree_find_thread(tree, sample->thread)].root;
+    if (!node || sample->leaf > decoder->locations.count || sample->caller > decoder->calls.count)
+        return 0;
+    if (!sample->leaf)
+        return add_marker(decoder, node, sample->state);
+
+    if (sample->end != STACK_END_ROOT)
+        node = add_marker(decoder, node, SAMPLE_RUNNING);
+    node = find_call_node(decoder, node, sample->caller);
+    return node ? find_leaf_node(decoder, node, sample) : 0;
+}
+
+struct place *stack_decoder_leaf(struct stack_decoder *decoder, const struct sample *sample)
+{
+    return sample->leaf ? find_place(decoder, sample->leaf) : NULL;
+}

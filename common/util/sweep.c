@@ -1,0 +1,37 @@
+#include "common/util/sweep.h"
+
+#include <string.h>
+
+#include "common/util/macros.h"
+
+static void visit_first(struct sweep *sweep, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sweep->visit(sweep->context, &sweep->pending[i]);
+    sweep->count -= count;
+    memmove(sweep->pending, sweep->pending + count, sweep->count * sizeof *sweep->pending);
+}
+
+void sweep_add(struct sweep *sweep, struct interval interval)
+{
+    if (sweep->count == sweep->capacity)
+        visit_first(sweep, sweep->capacity / 2);
+
+    /* Nearly all intervals belong at or near the end, where insertion beats sorting. */
+    size_t place = sweep->count++;
+    for (; place > 0 && sweep->pending[place - 1].start > interval.start; place--)
+        sweep->pending[place] = sweep->pending[place - 1];
+    sweep->pending[place] = interval;
+}
+
+void sweep_flush(struct sweep *sweep)
+{
+    visit_first(sweep, sweep->count);
+}
+
+uint64_t sweep_cover(uint64_t *covered_until, const struct interval *interval)
+{
+    uint64_t fresh = subtract_or_zero(interval->end, MAX(interval->start, *covered_until));
+    *covered_until = MAX(*covered_until, interval->end);
+    return fresh;
+}

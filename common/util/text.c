@@ -1,0 +1,77 @@
+#include "common/util/text.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+struct text text_in(char *buffer, size_t size)
+{
+    buffer[0] = '\0';
+    return (struct text){.bytes = buffer, .size = size};
+}
+
+void text_append_list(struct text *text, const char *format, va_list arguments)
+{
+    int wanted =
+        vsnprintf(text->bytes + text->length, text->size - text->length, format, arguments);
+    if (wanted > 0)
+        text->length = MIN(text->length + (size_t)wanted, text->size - 1);
+}
+
+void text_append(struct text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_append_list(text, format, arguments);
+    va_end(arguments);
+}
+
+/* The length of the character at `bytes`, or 0 if it is invalid. mbrtowc depends on the locale. */
+static size_t decode_utf8(const unsigned char *bytes, uint32_t *code)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    *code = bytes[0];
+    if (*code < 0x80)
+        return 1;
+    if (*code < 0xc0 || *code >= 0xf8)
+        return 0;
+
+    size_t length = *code >= 0xf0 ? 4 : *code >= 0xe0 ? 3 : 2;
+    *code &= 0x7fu >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        *code = *code << 6 | (bytes[i] & 0x3fu);
+    }
+    bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
+    return *code >= smallest[length] && *code <= 0x10ffff && !surrogate ? length : 0;
+}
+
+static bool steers_terminal(uint32_t code)
+{
+    return code < 0x20 || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+static void replace_unwanted(char *string, bool controls_too)
+{
+    while (*string) {
+        uint32_t code;
+        size_t length = decode_utf8((const unsigned char *)string, &code);
+        if (length == 0)
+            length = 1, *string = '?';
+        else if (controls_too && steers_terminal(code))
+            memset(string, '?', length);
+        string += length;
+    }
+}
+
+void text_make_utf8(char *string)
+{
+    replace_unwanted(string, false);
+}
+
+void text_make_printable(char *string)
+{
+    replace_unwanted(string, true);
+}

@@ -1,0 +1,27 @@
+/* Building text in a fixed buffer, and making foreign text safe to show. */
+#pragma once
+
+#include <stdarg.h>
+#include <stddef.h>
+
+#include "common/util/macros.h"
+
+struct text {
+    char *bytes;
+    size_t size;
+    size_t length;
+};
+
+/* An empty text in a char array. */
+#define TEXT_IN(buffer) text_in(buffer, sizeof(buffer))
+struct text text_in(char *buffer, size_t size);
+
+/* Appends what fits. The text always ends in a NUL. */
+void text_append(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_append_list(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+
+/* Replaces each byte of invalid UTF-8 by '?', in place. */
+void text_make_utf8(char *string);
+
+/* Also replaces control characters and direction overrides, so that a terminal obeys nothing. */
+void text_make_printable(char *string);

@@ -1,0 +1,241 @@
+#include "runtime/calls/call_timer.h"
+
+#include <errno.h>
+
+#include "runtime/calls/command.h"
+#include "runtime/process/log.h"
+#include "runtime/process/self_stats.h"
+#include "runtime/recorder/frames.h"
+#include "runtime/recorder/recorder.h"
+#include "runtime/recorder/sampler_host.h"
+#include "runtime/zones/zone_tree.h"
+
+/* Programs that only list a driver's abilities create objects and set state, but do none of this.
+ */
+static bool is_real_work(enum stage stage)
+{
+    return stage_is_slow(stage) || stage == STAGE_DRAW || stage == STAGE_DISPATCH ||
+           stage == STAGE_CLEAR || stage == STAGE_UPLOAD || stage == STAGE_READBACK ||
+           stage == STAGE_COPY || stage == STAGE_COMMANDS;
+}
+
+static void note_first_call(struct thread *thread, uint32_t id, enum stage stage)
+{
+    uint32_t used = atomic_load_explicit(&thread->used_count, memory_order_relaxed);
+    thread->used[used] = (uint16_t)id;
+    atomic_store_explicit(&thread->used_count, used + 1, memory_order_release);
+    if (is_real_work(stage))
+        recorder_start();
+}
+
+static void serve_requests(struct thread *thread)
+{
+    bool light = atomic_load_explicit(&thread->light, memory_order_relaxed);
+    for (;;) {
+        enum zone_path path = light ? ZONE_LIGHT : clock_counts_cycles ? ZONE_EXACT : ZONE_GENERAL;
+        atomic_store_explicit(&thread->path, path, memory_order_seq_cst);
+        if (atomic_load_explicit(&thread->wants_light, memory_order_seq_cst) == light)
+            break;
+        light = !light;
+        atomic_store_explicit(&thread->light, light, memory_order_relaxed);
+        atomic_fetch_add_explicit(&thread->light_switches, 1, memory_order_relaxed);
+        atomic_store_explicit(&thread->since_ticks, clock_ticks(), memory_order_relaxed);
+    }
+    if (atomic_exchange_explicit(&thread->wants_attention, false, memory_order_seq_cst))
+        sampler_host_attend();
+}
+
+void zone_serve_requests(struct thread *thread)
+{
+    if (atomic_load_explicit(&thread->word, memory_order_relaxed) ||
+        atomic_load_explicit(&thread->path, memory_order_relaxed) != ZONE_GENERAL)
+        return;
+    int saved_errno = errno;
+    serve_requests(thread);
+    errno = saved_errno;
+}
+
+/* Clears the word. If an exact call was running, its time first joins the thread's time in the API.
+ */
+static void leave_call(struct thread *thread, uint64_t now)
+{
+    atomic_store_explicit(&thread->api_ticks, user_tree_api_ticks(thread, now),
+                          memory_order_relaxed);
+    atomic_store_explicit(&thread->word, 0, memory_order_release);
+}
+
+/* Charges the time since the last start or end to a counter. A counter may jump over a suspend. */
+static void charge(struct thread *thread, _Atomic uint64_t *counter, uint64_t now)
+{
+    uint64_t since = atomic_load_explicit(&thread->since_ticks, memory_order_relaxed);
+    counter_add(counter, subtract_or_zero(now, since));
+    atomic_store_explicit(&thread->since_ticks, now, memory_order_release);
+}
+
+static bool may_block(const struct command *command)
+{
+    return stage_is_waiting(command->stage) && !command->polls;
+}
+
+/* The word of an open call. Level 0 is the one on an inline path, if there is such a call. */
+static uint64_t word_at(const struct thread *thread, uint32_t level)
+{
+    return level < MIN(thread->depth, THREAD_MAX_NESTING)
+               ? thread->open_calls[level].outer_word
+               : atomic_load_explicit(&thread->word, memory_order_relaxed);
+}
+
+/* Ends the call at this level and those inside it, for wrappers that never returned. */
+static void abandon_calls(struct thread *thread, uint32_t level)
+{
+    uint64_t innermost = atomic_load_explicit(&thread->word, memory_order_relaxed);
+    uint64_t outer = level ? word_at(thread, level - 1) : 0;
+    log_note("%s seems to have been left by an exception or a longjmp. It is charged with the "
+             "program's time up to the next submit, wait, compile or present.",
+             command_get(word_at(thread, level) & WORD_COMMAND_MASK)->name);
+
+    uint64_t now = clock_ticks();
+    leave_call(thread, now);
+    if (!(innermost & WORD_LIGHT))
+        charge(thread, &thread->calls[innermost & WORD_COMMAND_MASK].self_ticks, now);
+    if (!outer)
+        atomic_store_explicit(&thread->wait_start_running_ns, 0, memory_order_relaxed);
+    thread->depth = level ? level - 1 : 0;
+    atomic_store_explicit(&thread->word, outer, memory_order_release);
+}
+
+/*
+ * A command never calls itself. Overlays and translation layers do all sorts of work inside a
+ * present, but nothing else makes a slow call to its own API.
+ */
+static bool may_lie_inside(uint32_t inner, uint32_t outer)
+{
+    bool same_api = (inner < COMMAND_FIRST_GL) == (outer < COMMAND_FIRST_GL);
+    return inner != outer && !(same_api && stage_is_slow(command_get(inner)->stage) &&
+                               command_get(outer)->stage != STAGE_PRESENT);
+}
+
+static void close_abandoned_calls(struct thread *thread, uint32_t next)
+{
+    if (!atomic_load_explicit(&thread->word, memory_order_relaxed)) {
+        thread->depth = 0;
+        return;
+    }
+    for (uint32_t level = 0; level <= MIN(thread->depth, THREAD_MAX_NESTING); level++) {
+        uint32_t open = word_at(thread, level) & WORD_COMMAND_MASK;
+        if (open && !may_lie_inside(next, open)) {
+            abandon_calls(thread, level);
+            return;
+        }
+    }
+}
+
+static void open_call(struct thread *thread, uint32_t id, const struct command *command)
+{
+    close_abandoned_calls(thread, id);
+    uint64_t outer = atomic_load_explicit(&thread->word, memory_order_relaxed);
+    zone_serve_requests(thread);
+
+    struct call_counter *counter = &thread->calls[id];
+    uint64_t count = atomic_load_explicit(&counter->count, memory_order_relaxed);
+    atomic_store_explicit(&counter->count, count + 1, memory_order_relaxed);
+    if (count == 0)
+        note_first_call(thread, id, command->stage);
+    if (thread->depth++ >= THREAD_MAX_NESTING)
+        return;
+
+    if (!outer && may_block(command))
+        atomic_store_explicit(&thread->wait_start_running_ns, clock_thread_running_ns(),
+                              memory_order_relaxed);
+
+    uint64_t now = clock_ticks();
+    leave_call(thread, now);
+    if (outer && !(outer & WORD_LIGHT))
+        charge(thread, &thread->calls[outer & WORD_COMMAND_MASK].self_ticks, now);
+    else if (!atomic_load_explicit(&thread->light, memory_order_relaxed))
+        charge(thread, &counter->lead_in_ticks, now);
+    else
+        atomic_store_explicit(&thread->since_ticks, now, memory_order_relaxed);
+
+    thread->open_calls[thread->depth - 1] = (struct open_call){outer, now};
+    atomic_store_explicit(&thread->word, word_of(count, id), memory_order_release);
+}
+
+struct thread *zone_begin_general(uint32_t command)
+{
+    int saved_errno = errno;
+    struct thread *thread = thread_current;
+    if (!thread && !recorder_has_ended()) {
+        thread = thread_attach();
+        tally_drop(DROP_CALLS, !thread);
+    }
+    if (thread)
+        open_call(thread, command, command_get(command));
+    errno = saved_errno;
+    return thread;
+}
+
+static void keep_if_slow(struct thread *thread, uint32_t command, uint64_t start, uint64_t now)
+{
+    if (subtract_or_zero(now, start) < thread->slow_call_ticks)
+        return;
+    uint32_t written = atomic_load_explicit(&thread->slow_calls_written, memory_order_relaxed);
+    if (written - atomic_load_explicit(&thread->slow_calls_read, memory_order_acquire) ==
+        THREAD_SLOW_CALL_SLOTS) {
+        tally_drop(DROP_SLOW_CALLS, 1);
+        return;
+    }
+    thread->slow_calls[written % THREAD_SLOW_CALL_SLOTS] =
+        (struct slow_call){start, now - start, frames_current(), command};
+    atomic_store_explicit(&thread->slow_calls_written, written + 1, memory_order_release);
+}
+
+void zone_end_long(struct thread *thread, uint32_t command, uint64_t now_ticks)
+{
+    uint64_t start = atomic_load_explicit(&thread->since_ticks, memory_order_relaxed);
+    charge(thread, &thread->calls[command].self_ticks, now_ticks);
+    keep_if_slow(thread, command, start, now_ticks);
+}
+
+/* Time on a core inside a wait is spinning or the driver's own rendering, and not the frame's work.
+ */
+static void end_wait(struct thread *thread, const struct command *command, uint64_t ticks)
+{
+    uint64_t running_ns = clock_ticks_to_ns(ticks);
+    if (may_block(command)) {
+        uint64_t start = atomic_load_explicit(&thread->wait_start_running_ns, memory_order_relaxed);
+        running_ns = subtract_or_zero(clock_thread_running_ns(), start);
+        atomic_store_explicit(&thread->wait_start_running_ns, 0, memory_order_relaxed);
+    }
+    counter_add(&thread->waiting_running_ns, running_ns);
+}
+
+/* False if the call has been taken for abandoned, and is closed already. */
+static bool make_innermost(struct thread *thread, uint32_t command)
+{
+    uint32_t level = thread->depth;
+    if (level > THREAD_MAX_NESTING)
+        return true;
+    while (level > 0 && (word_at(thread, level) & WORD_COMMAND_MASK) != command)
+        level--;
+    if (level > 0 && level < thread->depth)
+        abandon_calls(thread, level + 1);
+    return level > 0;
+}
+
+void zone_end_general(struct thread *thread, uint32_t command)
+{
+    if (!thread || !make_innermost(thread, command) || --thread->depth >= THREAD_MAX_NESTING)
+        return;
+
+    uint64_t now = clock_ticks();
+    struct open_call call = thread->open_calls[thread->depth];
+    leave_call(thread, now);
+    charge(thread, &thread->calls[command].self_ticks, now);
+    atomic_store_explicit(&thread->word, call.outer_word, memory_order_release);
+    keep_if_slow(thread, command, call.start_ticks, now);
+
+    const struct command *called = command_get(command);
+    if (!call.outer_word && stage_is_waiting(called->stage))
+        end_wait(thread, called, subtract_or_zero(now, call.start_ticks));
+}

@@ -1,0 +1,35 @@
+#include "runtime/gpu/gpu_spans.h"
+
+#include <stdatomic.h>
+
+#include "runtime/live/live_stats.h"
+#include "runtime/live/window_lines.h"
+#include "runtime/process/record_queue.h"
+#include "runtime/process/self_stats.h"
+#include "runtime/recorder/recorder.h"
+
+uint32_t gpu_queue_announce(struct gpu_queue_record queue)
+{
+    static atomic_uint last_id;
+    queue.id = atomic_fetch_add_explicit(&last_id, 1, memory_order_relaxed) + 1;
+    outbox_send_definition(RECORD_GPU_QUEUE, gpu_queue_record_code, &queue);
+    return queue.id;
+}
+
+void gpu_spans_add(struct gpu_spans_record *work, struct gpu_span span)
+{
+    work->spans[work->span_count++] = span;
+    if (work->span_count == GPU_SPANS_MAX)
+        gpu_spans_send(work);
+}
+
+void gpu_spans_send(struct gpu_spans_record *work)
+{
+    if (work->span_count > 0 && !recorder_has_ended()) {
+        live_line_add_gpu(work);
+        recent_frames_add_gpu(work);
+        if (!outbox_send(RECORD_GPU_SPANS, gpu_spans_record_code, work))
+            tally_drop(DROP_GPU_SPANS, work->span_count);
+    }
+    work->span_count = 0;
+}

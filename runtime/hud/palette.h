@@ -1,0 +1,31 @@
+/* The panel's colours as the pixels of a window. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "runtime/hud/picture.h"
+
+/* How a window's values are turned into light. */
+enum transfer {
+    TRANSFER_SRGB,
+    TRANSFER_LINEAR,
+    TRANSFER_PQ, /* HDR10, with the primaries of BT.2020 */
+};
+
+/* A little-endian word with red, green, blue and alpha at these places. */
+struct pixel_format {
+    uint8_t bytes; /* 2, 4 or 8 */
+    uint8_t bits[4];
+    uint8_t shifts[4];
+    bool is_half_float;
+};
+
+struct palette {
+    size_t pixel_bytes;
+    uint64_t pixels[INK_COUNT];
+};
+
+/* Every colour is opaque. */
+void palette_init(struct palette *palette, const struct pixel_format *format,
+                  enum transfer transfer);

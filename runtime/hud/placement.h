@@ -1,0 +1,30 @@
+/* Where the panel lies in a window's image, and its pixels there. */
+#pragma once
+
+#include "common/settings/settings.h"
+#include "runtime/hud/palette.h"
+
+/* How the image holds what the user sees: mirrored left to right first, then turned clockwise. */
+struct orientation {
+    bool mirrored;
+    int quarter_turns;
+};
+
+struct placement {
+    struct box box; /* in the image, whose first row is y = 0 */
+    int scale;
+    struct orientation orientation;
+};
+
+/*
+ * `scale` is the setting: 0 follows the size. A panel that is too large is drawn smaller. False if
+ * it does not fit even at scale 1.
+ */
+bool placement_find(struct placement *placement, int width, int height,
+                    struct orientation orientation, enum hud_corner corner, double scale);
+
+size_t placement_bytes(const struct placement *placement, const struct palette *palette);
+
+/* Writes the rows of the box without gaps. It never reads `pixels`, which may be uncached. */
+void placement_paint(const struct placement *placement, const struct picture *picture,
+                     const struct palette *palette, void *pixels);

@@ -1,0 +1,115 @@
+#include "runtime/process/clock.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "common/os/linux/procfs.h"
+
+/* The first measurement delays the program's first call, so it is short, and good to about 0.1%. */
+#define FIRST_MEASUREMENT_NS (100 * NS_PER_US)
+/* A longer one gains nothing, and could span a suspend, which the two clocks count differently. */
+#define LAST_MEASUREMENT_NS (2 * NS_PER_S)
+
+struct moment {
+    uint64_t ticks;
+    uint64_t ns;
+};
+
+bool clock_counts_cycles;
+static struct moment origin;
+static _Atomic double ns_per_tick = 1;
+static double read_cost_ns;
+
+static bool kernel_trusts_cycle_counter(void)
+{
+    char sources[256];
+    if (procfs_read("/sys/devices/system/clocksource/clocksource0/" CYCLE_COUNTER_SOURCES_FILE,
+                    sources, sizeof sources) < 0)
+        return false;
+    return strstr(sources, CYCLE_COUNTER_CLOCK_SOURCE) != NULL;
+}
+
+/* The tightest of a few tries, since an interrupt may fall between the two clocks. */
+static struct moment read_both_clocks(void)
+{
+    struct moment best = {0};
+    uint64_t best_spread = UINT64_MAX;
+    for (int i = 0; i < 4; i++) {
+        uint64_t before = clock_ticks();
+        uint64_t ns = clock_monotonic_ns();
+        uint64_t spread = clock_ticks() - before;
+        if (spread < best_spread) {
+            best_spread = spread;
+            best = (struct moment){before + spread / 2, ns};
+        }
+    }
+    return best;
+}
+
+static void measure_tick(void)
+{
+    struct moment now = read_both_clocks();
+    if (clock_counts_cycles && now.ticks > origin.ticks)
+        atomic_store_explicit(&ns_per_tick,
+                              (double)(now.ns - origin.ns) / (double)(now.ticks - origin.ticks),
+                              memory_order_relaxed);
+}
+
+static void init_once(void)
+{
+    enum {
+        READS = 64
+    };
+    clock_counts_cycles = kernel_trusts_cycle_counter();
+    origin = read_both_clocks();
+
+    uint64_t fastest = UINT64_MAX;
+    do {
+        uint64_t first = clock_ticks(), last = first;
+        for (int i = 0; i < READS; i++)
+            last = clock_ticks();
+        fastest = MIN(fastest, last - first);
+    } while (clock_now_ns() < FIRST_MEASUREMENT_NS);
+
+    measure_tick();
+    read_cost_ns = (double)clock_ticks_to_ns(fastest) / READS;
+}
+
+void clock_init(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, init_once);
+}
+
+void clock_refine(void)
+{
+    if (clock_now_ns() < LAST_MEASUREMENT_NS)
+        measure_tick();
+}
+
+uint64_t clock_origin_ns(void)
+{
+    return origin.ns;
+}
+
+uint64_t clock_now_ns(void)
+{
+    return clock_monotonic_ns() - origin.ns;
+}
+
+uint64_t clock_ticks_to_ns(uint64_t ticks)
+{
+    double ns = (double)ticks * atomic_load_explicit(&ns_per_tick, memory_order_relaxed);
+    return (uint64_t)MIN(ns, (double)INT64_MAX);
+}
+
+uint64_t clock_ns_to_ticks(uint64_t ns)
+{
+    return (uint64_t)((double)ns / atomic_load_explicit(&ns_per_tick, memory_order_relaxed));
+}
+
+double clock_read_cost_ns(void)
+{
+    return read_cost_ns;
+}

@@ -1,0 +1,35 @@
+/* The capture's clock, and the cheaper ticks that zones count in. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/os/clock.h"
+
+#include CYCLE_COUNTER_HEADER
+
+/* False where the cycle counter is not steady; a tick is then a nanosecond from the kernel. */
+extern HIDDEN bool clock_counts_cycles;
+
+/* Sets time 0 and measures the tick, once. Everything below needs it. */
+void clock_init(void);
+
+/* CLOCK_MONOTONIC at time 0 of the capture. */
+uint64_t clock_origin_ns(void);
+
+/* Nanoseconds since time 0: the clock of every record. */
+uint64_t clock_now_ns(void);
+
+static inline uint64_t clock_ticks(void)
+{
+    return LIKELY(clock_counts_cycles) ? cycle_counter_read() : clock_monotonic_ns();
+}
+
+uint64_t clock_ticks_to_ns(uint64_t ticks);
+uint64_t clock_ns_to_ticks(uint64_t ns);
+
+/* What one clock_ticks call costs. */
+double clock_read_cost_ns(void);
+
+/* Ticker only: improves the length of a tick while the run is young. */
+void clock_refine(void);

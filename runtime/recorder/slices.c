@@ -1,0 +1,127 @@
+#include "runtime/recorder/slices.h"
+
+#include <string.h>
+
+#include "runtime/calls/command.h"
+#include "runtime/calls/thread_snapshot.h"
+#include "runtime/process/clock.h"
+#include "runtime/process/record_queue.h"
+#include "runtime/process/self_stats.h"
+#include "runtime/zones/zone_records.h"
+
+/* What a zone does besides reading the clock, as the benchmark measures it on a desktop core. */
+#define ZONE_COUNTING_NS 3.0
+
+double slices_zone_cost_ns(bool light)
+{
+    return ZONE_COUNTING_NS + (light ? 0 : 2 * clock_read_cost_ns());
+}
+
+void slices_announce_thread(struct thread *thread)
+{
+    struct thread_books *books = thread->books;
+    char name[THREAD_NAME_SIZE] = "thread";
+    bool named = procfs_thread_name(thread->tid, name);
+    if (thread_has_ended(thread))
+        memcpy(name, thread->end_name, sizeof name);
+    else if (!named && books->announced)
+        return;
+    if (books->announced && strcmp(name, books->announced_name) == 0)
+        return;
+
+    memcpy(books->announced_name, name, sizeof name);
+    struct thread_record record = {thread->id, (uint32_t)thread->tid, name};
+    books->announced = outbox_send_definition(RECORD_THREAD, thread_record_code, &record);
+}
+
+/* Fills `calls` with the commands that were called or open, and returns their number. */
+static uint32_t advance_calls(struct thread *thread, struct slice_calls *calls)
+{
+    struct thread_reading reading = books_read(thread);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < reading.used_count; i++) {
+        uint32_t command = thread->used[i];
+        struct call_totals gain = books_advance_calls(&thread->books->slice_calls[i],
+                                                      books_read_command(&reading, command));
+        if (gain.count || gain.self_ticks || gain.lead_in_ticks || gain.bytes)
+            calls[count++] =
+                (struct slice_calls){command, gain.count, clock_ticks_to_ns(gain.self_ticks),
+                                     clock_ticks_to_ns(gain.lead_in_ticks), gain.bytes};
+    }
+    return count;
+}
+
+static void send_calls(struct thread_slice_record *record, const struct slice_calls *calls,
+                       uint32_t count)
+{
+    uint32_t sent = 0;
+    do {
+        record->call_count = MIN(count - sent, THREAD_SLICE_MAX_CALLS);
+        memcpy(record->calls, calls + sent, record->call_count * sizeof *calls);
+        outbox_send(RECORD_THREAD_SLICE, thread_slice_record_code, record);
+        record->time = (struct thread_time){.light = record->time.light};
+        sent += record->call_count;
+    } while (sent < count);
+}
+
+void slices_record_thread(struct thread *thread)
+{
+    static struct slice_calls calls[COMMAND_LIMIT];
+    struct thread_books *books = thread->books;
+    struct thread_slice_record record = {.thread = thread->id};
+
+    user_books_record(thread);
+    uint32_t count = advance_calls(thread, calls);
+    record.time = books_advance_time(&books->slice_time, thread, clock_now_ns());
+    if (count == 0 && record.time.wall_ns == 0)
+        return;
+
+    uint64_t sum_ns = 0, call_count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        sum_ns += calls[i].self_ns;
+    for (struct slice_calls *call = calls; call < calls + count; call++) {
+        call->self_ns = books_fit(call->self_ns, sum_ns, record.time.wall_ns);
+        if (record.time.light)
+            call->lead_in_ns = NOT_MEASURED;
+        command_announce(call->command);
+
+        struct frame_stage *stage = &books->window_stages[command_get(call->command)->stage];
+        stage->count += call->count;
+        stage->self_ns += call->self_ns;
+        stage->bytes += call->bytes;
+        call_count += call->count;
+    }
+    books->window_stages[STAGE_APP].self_ns += subtract_or_zero(record.time.wall_ns, sum_ns);
+    books->window_was_light |= record.time.light;
+    tally_cost(COST_HOOKS, (uint64_t)((double)call_count * slices_zone_cost_ns(record.time.light)));
+
+    slices_announce_thread(thread);
+    send_calls(&record, calls, count);
+}
+
+void slices_record_slow_call(const struct thread *thread, const struct slow_call *call,
+                             bool sampled)
+{
+    uint64_t age_ns = clock_ticks_to_ns(subtract_or_zero(clock_ticks(), call->start_ticks));
+    struct slow_call_record record = {
+        .thread = thread->id,
+        .command = call->command,
+        .frame = call->frame,
+        .start_ns = subtract_or_zero(clock_now_ns(), age_ns),
+        .duration_ns = clock_ticks_to_ns(call->ticks),
+        .sampled = sampled,
+    };
+    command_announce(call->command);
+    outbox_send(RECORD_SLOW_CALL, slow_call_record_code, &record);
+}
+
+void slices_record_slow_calls(struct thread *thread)
+{
+    uint32_t read = atomic_load_explicit(&thread->slow_calls_read, memory_order_relaxed);
+    uint32_t written = atomic_load_explicit(&thread->slow_calls_written, memory_order_acquire);
+    for (; read != written; read++) {
+        slices_record_slow_call(thread, &thread->slow_calls[read % THREAD_SLOW_CALL_SLOTS], false);
+        atomic_store_explicit(&thread->slow_calls_read, read + 1, memory_order_release);
+    }
+    user_books_record_long_runs(thread);
+}

@@ -1,0 +1,15 @@
+/* Records what a thread has done since the last slice. Ticker only. */
+#pragma once
+
+#include "runtime/calls/thread.h"
+
+/* Defines the thread in the capture, unless it is there under its present name. */
+void slices_announce_thread(struct thread *thread);
+
+void slices_record_thread(struct thread *thread);
+void slices_record_slow_calls(struct thread *thread);
+void slices_record_slow_call(const struct thread *thread, const struct slow_call *call,
+                             bool sampled);
+
+/* An estimate of what one call's zone costs the program. */
+double slices_zone_cost_ns(bool light);

@@ -1,0 +1,15 @@
+/* The thread that reads counters and drains rings. It writes no file, so nothing holds it up. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "common/capture/stage.h"
+
+/*
+ * Has the ticker call `poll` every few milliseconds, and a last time at exit. It must not block or
+ * call a driver. One for each API.
+ */
+void ticker_set_poller(enum api api, void (*poll)(bool last));
+
+/* The thread's body. It returns after a last slice, once the recorder is stopping. */
+void ticker_run(void);

@@ -1,0 +1,32 @@
+"""A capture of each released format version must open, whole, for ever. Never remake one."""
+import re
+
+import pytest
+
+from harness import ROOT, drawprof, report
+
+CAPTURES = ROOT / "tests/captures"
+
+
+def test_the_current_version_has_a_capture():
+    version = re.search(r"CAPTURE_VERSION = (\d+)", (ROOT / "common/capture/format.h").read_text())[1]
+    assert (CAPTURES / f"version-{version}.dprof").read_bytes()[8] == int(version)
+
+
+def test_version_1():
+    """Twelve frames of the demo, with --gpu draw, --counters and stage rules."""
+    result = report(CAPTURES / "version-1.dprof")
+    gpu, upload = result["gpu"], result["stages"]["upload"]
+    pipeline, zone = gpu["pipelines"][0], result["zones"][1]
+    assert result["complete"] and not any("alformed" in text for text in result["warnings"])
+    assert (result["frames"]["count"], result["stages"]["draw"]["count"]) == (12, 25428)
+    assert result["frames"]["ms"]["max"] == pytest.approx(769.7807)
+    assert (upload["count"], upload["bytes"], upload["ms"]) == (29, 4308992, 0.044497)
+    assert gpu["busy_ms"] == pytest.approx(6946.965142)
+    assert (gpu["passes"][0]["label"], gpu["passes"][0]["count"]) == ("scene", 12)
+    assert (pipeline["hash"], pipeline["draws"]) == ("4f109bec9ee1fdf2", 10590)
+    assert gpu["counters"]["fragment_invocations"] == 6272640
+    assert (result["samples"]["source"], result["samples"]["count"]) == ("perf", 284)
+    assert (zone["path"], zone["count"]) == ("video/command parsing", 12)
+    assert result["threads"][0]["stages"]["pipeline lookup"]["sampled"]
+    assert ";vulkan_end_frame;" in drawprof("export", "folded", CAPTURES / "version-1.dprof").stdout

@@ -1,0 +1,52 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Glad.cmake)
+pkg_check_modules(WINDOW_SYSTEMS REQUIRED IMPORTED_TARGET x11 wayland-client wayland-egl)
+
+add_library(gl_test_support STATIC paint.c route.c window.c window_egl.c window_glx.c)
+target_link_libraries(gl_test_support PUBLIC glad PkgConfig::WINDOW_SYSTEMS ${CMAKE_DL_LIBS})
+
+# Gives TARGET the test support, and links it with the named sets of route_linked.c.
+function(link_gl target gl_names window_system_names)
+  target_sources(${target} PRIVATE route_linked.c)
+  target_compile_definitions(${target} PRIVATE
+    LINKED_GL=${gl_names}_NAMES LINKED_WINDOW_SYSTEM=${window_system_names}_NAMES)
+  target_link_libraries(${target} PRIVATE gl_test_support ${ARGN})
+endfunction()
+
+foreach(variant "" _libGL _libOpenGL _libGLESv2 _asan)
+  add_executable(gl_scene${variant} scene.c)
+endforeach()
+add_library(gl_scene_plugin MODULE scene.c)
+link_gl(gl_scene NO NO)
+link_gl(gl_scene_libGL GL GLX GL)
+link_gl(gl_scene_libOpenGL GL EGL OpenGL EGL)
+link_gl(gl_scene_libGLESv2 GL EGL GLESv2 EGL)
+link_gl(gl_scene_plugin GL EGL GLESv2 EGL)
+link_gl(gl_scene_asan NO NO)
+if(NOT DRAWPROF_SANITIZE)
+  target_compile_options(gl_scene_asan PRIVATE -fsanitize=address)
+  target_link_options(gl_scene_asan PRIVATE -fsanitize=address)
+endif()
+
+file(GLOB cases CONFIGURE_DEPENDS cases*.c)
+add_executable(gl_cases ${cases})
+link_gl(gl_cases NO NO volk pthread)
+
+add_executable(gl_plugin_host plugin_host.c)
+add_executable(gl_look_ups look_ups.c)
+set_target_properties(gl_look_ups PROPERTIES ENABLE_EXPORTS ON BUILD_RPATH "$ORIGIN")
+if(DRAWPROF_SANITIZE)
+  # The sanitizer becomes the caller of dlopen, and only the older RPATH holds for other callers.
+  target_link_options(gl_look_ups PRIVATE LINKER:--disable-new-dtags)
+endif()
+
+add_library(gl_plugin MODULE plugin.c)
+target_link_libraries(gl_plugin PRIVATE -Wl,--no-as-needed GLESv2)
+add_library(gl_interposer MODULE interposer.c)
+add_library(gl_dlsym_hook MODULE dlsym_hook.c)
+# A sanitizer calls dlsym before it is ready, and with RTLD_NEXT, which needs a tail call.
+target_compile_options(gl_dlsym_hook PRIVATE -fno-sanitize=all -O2)
+
+add_library(fake_gles MODULE fake_gles.c)
+target_link_libraries(fake_gles PRIVATE common)
+target_compile_options(fake_gles PRIVATE -Wno-unused-parameter)
+set_target_properties(fake_gles PROPERTIES C_VISIBILITY_PRESET default)

@@ -1,0 +1,12 @@
+/* usage: gl_plugin_host PLUGIN [ARGUMENTS]. Runs a library's main, keeping its symbols local. */
+#include <dlfcn.h>
+
+#include "tests/gl_shim/check.h"
+
+int main(int argc, char **argv)
+{
+    CHECK(argc >= 2);
+    void *plugin = dlopen(argv[1], RTLD_NOW | RTLD_LOCAL);
+    CHECK(plugin);
+    return ((int (*)(int, char **))dlsym(plugin, "main"))(argc - 1, argv + 1);
+}

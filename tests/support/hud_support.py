@@ -1,0 +1,105 @@
+"""Runs the programs of tests/runtime/hud, and reads the panel in what the X server showed."""
+import re
+from array import array
+
+from harness import BUILD, ROOT, profile
+from vulkan_support import ScenarioRun, lavapipe
+
+PROGRAMS = BUILD / "tests" / "runtime" / "hud"
+WIDTH, HEIGHT = 200, 142
+MAGENTA = (255, 0, 255)
+INKS = {"background": (16, 18, 24), "well": (30, 34, 44), "share": (52, 60, 78),
+        "label": (168, 176, 192), "text": (255, 255, 255), "frame": (72, 168, 136),
+        "hitch": (255, 72, 72), "cpu": (96, 176, 255), "gpu": (255, 184, 72)}
+TEXT_INKS = {"label", "text", "cpu", "gpu"}
+
+
+def read_font():
+    """Characters by their nine rows of five."""
+    rows = [row.split() for row in re.findall(r'"([.# ]{60,})"', (ROOT / "runtime/hud/font.c").read_text())]
+    glyphs = [glyph for band in range(0, len(rows), 9) for glyph in zip(*rows[band:band + 9])]
+    return {glyph: chr(32 + index) for index, glyph in enumerate(glyphs)}
+
+
+FONT = read_font()
+
+
+class Panel:
+    """Its inks at scale 1."""
+
+    def __init__(self, inks):
+        self.inks = inks
+
+    def character(self, x, y, zoom):
+        return FONT.get(tuple(
+            "".join(".#"[self.inks[y + row * zoom][x + column * zoom] in TEXT_INKS]
+                    for column in range(5)) for row in range(9)))
+
+    def line(self, y, start=0, end=WIDTH, zoom=1):
+        text, x = "", start
+        while x + 5 * zoom <= end:
+            found = self.character(x, y, zoom)
+            if found and found != " " and self.inks[y + 6 * zoom][x - 1] not in TEXT_INKS:
+                text, x = text + found, x + 6 * zoom
+            else:
+                text, x = text + " ", x + 1
+        return " ".join(text.split())
+
+    def stages(self):
+        """Name to min, mean and max."""
+        return {self.line(y, end=106): self.line(y, start=106).split() for y in range(90, 140, 10)}
+
+    def bars(self):
+        """The ink of each frame in the graph."""
+        return [ink for ink in self.inks[58][4:-4] if ink != "well"]
+
+
+class Snapshot:
+    def __init__(self, path, bits=8):
+        words = array("I", path.read_bytes())
+        self.width, self.height, self.words, self.bits = words[0], words[1], words[2:], bits
+
+    def colour(self, word):
+        largest = (1 << self.bits) - 1
+        return tuple(round((word >> self.bits * place & largest) * 255 / largest)
+                     for place in (2, 1, 0))
+
+    def row(self, y, left=0, right=None):
+        return self.words[y * self.width:(y + 1) * self.width][left:right]
+
+    def assert_untouched(self, words=None):
+        assert set(map(self.colour, set(words or self.words))) == {MAGENTA}
+
+    def panel(self, left=4, top=4, scale=1):
+        """Checks that a whole panel lies exactly there, and that all else is the program's."""
+        right, bottom = left + WIDTH * scale, top + HEIGHT * scale
+        outside = self.words[:top * self.width] + self.words[bottom * self.width:]
+        for y in range(top, bottom):
+            outside += self.row(y, 0, left) + self.row(y, right)
+        self.assert_untouched(outside)
+
+        rows = [self.row(y, left, right) for y in range(top, bottom)]
+        for y, row in enumerate(rows):
+            assert all(row[x::scale] == rows[y - y % scale][::scale] for x in range(scale))
+        names = {colour: name for name, colour in INKS.items()}
+        inks = {word: names[self.colour(word)] for row in rows for word in set(row)}
+        panel = Panel([[inks[word] for word in row[::scale]] for row in rows[::scale]])
+        assert panel.line(4, start=90).startswith("1% low")
+        assert panel.line(80).endswith("min mean max")
+        return panel
+
+
+class Shown(ScenarioRun):
+    def snapshot(self, name="window", bits=8):
+        return Snapshot(self.capture.parent / f"{name}.pixels", bits)
+
+    def refusals(self):
+        """Why windows got no panel, as the user was told at the time."""
+        return re.findall(r"^drawprof: A window gets no panel: (.*)", self.stderr, re.M)
+
+
+def show(folder, api, *settings, env=None, hud=True, status=0, **options):
+    words = [f"{name}={int(value)}" for name, value in options.items()]
+    run = profile(folder, PROGRAMS / f"hud-{api}", *words, env=lavapipe() | (env or {}), cwd=folder,
+                  status=status, settings=["--sample", "off", *["--hud"] * hud, *settings])
+    return Shown(run.capture, run.stdout, run.stderr)

@@ -1,1 +1,0 @@
-drawprof_unit_tests(synthetic)

@@ -1,2 +1,0 @@
-drawprof_folder_sources(sources)
-add_library(util STATIC ${sources})
