@@ -3,90 +3,91 @@
 #include "analysis/model/checked_alloc.h"
 #include "analysis/model/recent_samples.h"
 
-static uint64_t key_of(enum ledger_kind kind, size_t place, size_t thread)
+static uint64_t key_of(enum series_kind kind, size_t index, size_t thread)
 {
-    return ((uint64_t)thread * LEDGER_KIND_COUNT + kind) << 32 | place;
+    return ((uint64_t)thread * SERIES_KIND_COUNT + kind) << 32 | index;
 }
 
-const struct ledger_account *ledger_find(const struct ledger *ledger, enum ledger_kind kind,
-                                         size_t place, size_t thread)
+const struct series *interval_deltas_find(const struct interval_deltas *ledger,
+                                          enum series_kind kind, size_t index, size_t thread)
 {
-    const uint64_t *found = map_find(&ledger->accounts_by_key, key_of(kind, place, thread));
-    return found ? &ledger->accounts.items[*found - 1] : NULL;
+    const uint64_t *found = map_find(&ledger->accounts_by_key, key_of(kind, index, thread));
+    return found ? &ledger->series.items[*found - 1] : NULL;
 }
 
-static uint32_t find_account(struct ledger *ledger, enum ledger_kind kind, size_t place,
+static uint32_t find_account(struct interval_deltas *ledger, enum series_kind kind, size_t index,
                              size_t thread)
 {
-    return (uint32_t)PLACE_OF(&ledger->accounts_by_key, key_of(kind, place, thread),
-                              &ledger->accounts,
-                              (struct ledger_account){kind, (uint32_t)place, (uint32_t)thread});
+    return (uint32_t)INDEX_OF(&ledger->accounts_by_key, key_of(kind, index, thread),
+                              &ledger->series,
+                              (struct series){kind, (uint32_t)index, (uint32_t)thread});
 }
 
-static void add_gain(struct ledger *ledger, uint32_t account, uint64_t count, uint64_t ns)
+static void add_gain(struct interval_deltas *ledger, uint32_t account, uint64_t count, uint64_t ns)
 {
-    ledger->accounts.items[account].count += count;
-    ledger->accounts.items[account].ns += ns;
+    ledger->series.items[account].count += count;
+    ledger->series.items[account].ns += ns;
     if (count || ns)
-        MUST(ARRAY_PUSH(&ledger->gains, (struct ledger_gain){account, count, ms_of(ns)}));
+        CHECK_ALLOC(ARRAY_PUSH(&ledger->deltas, (struct delta){account, count, ms_of(ns)}));
 }
 
-static void set_total(struct ledger *ledger, enum ledger_kind kind, size_t place, size_t thread,
-                      uint64_t count, uint64_t ns)
+static void set_total(struct interval_deltas *ledger, enum series_kind kind, size_t index,
+                      size_t thread, uint64_t count, uint64_t ns)
 {
     if ((count == 0 && ns == 0) || ns == NOT_MEASURED)
         return;
-    uint32_t account = find_account(ledger, kind, place, thread);
-    const struct ledger_account *before = &ledger->accounts.items[account];
+    uint32_t account = find_account(ledger, kind, index, thread);
+    const struct series *before = &ledger->series.items[account];
     add_gain(ledger, account, subtract_or_zero(count, before->count),
              subtract_or_zero(ns, before->ns));
 }
 
-static void advance_cpu(struct ledger *ledger, struct cpu_profile *cpu)
+static void advance_cpu(struct interval_deltas *ledger, struct cpu_profile *cpu)
 {
     ARRAY_FOR_EACH (thread, &cpu->changed_threads.places) {
         const struct thread_sum *total = &cpu->threads.items[*thread].total;
-        set_total(ledger, LEDGER_RUNNING, 0, *thread, 0, total->time.running_ns);
+        set_total(ledger, SERIES_RUNNING, 0, *thread, 0, total->time.running_ns);
         for (int stage = 0; stage < STAGE_COUNT; stage++)
-            set_total(ledger, LEDGER_STAGE, stage, *thread, total->stages[stage].count,
+            set_total(ledger, SERIES_STAGE, stage, *thread, total->stages[stage].count,
                       total->stages[stage].self_ns);
     }
     change_list_clear(&cpu->changed_threads);
 
-    ARRAY_FOR_EACH (place, &cpu->changed_commands.places) {
-        const struct call_sum *sum = &cpu->commands.items[*place].sum;
-        set_total(ledger, LEDGER_CALL, *place, 0, sum->count, sum->self_ns);
+    ARRAY_FOR_EACH (index, &cpu->changed_commands.places) {
+        const struct call_sum *sum = &cpu->commands.items[*index].sum;
+        set_total(ledger, SERIES_CALL, *index, 0, sum->count, sum->self_ns);
     }
     change_list_clear(&cpu->changed_commands);
 }
 
-static void advance_zones(struct ledger *ledger, struct zone_profile *zones)
+static void advance_zones(struct interval_deltas *ledger, struct zone_profile *zones)
 {
-    ARRAY_FOR_EACH (place, &zones->changed_nodes.places) {
-        const struct zone_node *node = &zones->nodes.items[*place];
-        set_total(ledger, LEDGER_ZONE, *place, 0, node->count,
+    ARRAY_FOR_EACH (index, &zones->changed_nodes.places) {
+        const struct zone_node *node = &zones->nodes.items[*index];
+        set_total(ledger, SERIES_ZONE, *index, 0, node->count,
                   subtract_or_zero(node->innermost_ns, node->exact_api_ns + node->sampled_api_ns));
     }
     change_list_clear(&zones->changed_nodes);
 }
 
-static void advance_gpu(struct ledger *ledger, struct gpu_profile *gpu, struct gpu_detail *detail)
+static void advance_gpu(struct interval_deltas *ledger, struct gpu_profile *gpu,
+                        struct gpu_detail *detail)
 {
-    ARRAY_FOR_EACH (place, &gpu->changed_passes.places) {
-        const struct spread *ms = &gpu->passes.items[*place].ms;
-        set_total(ledger, LEDGER_PASS, *place, 0, ms->count, whole_number_of(ms->sum * NS_PER_MS));
+    ARRAY_FOR_EACH (index, &gpu->changed_passes.places) {
+        const struct spread *ms = &gpu->passes.items[*index].ms;
+        set_total(ledger, SERIES_PASS, *index, 0, ms->count, whole_number_of(ms->sum * NS_PER_MS));
     }
     change_list_clear(&gpu->changed_passes);
 
-    ARRAY_FOR_EACH (place, &detail->changed_pipelines.places) {
-        const struct pipeline *pipeline = &detail->pipelines.items[*place];
-        set_total(ledger, LEDGER_PIPELINE, *place, 0, pipeline->draws, pipeline->ns);
+    ARRAY_FOR_EACH (index, &detail->changed_pipelines.places) {
+        const struct pipeline_cost *pipeline = &detail->pipelines.items[*index];
+        set_total(ledger, SERIES_PIPELINE, *index, 0, pipeline->draws, pipeline->ns);
     }
     change_list_clear(&detail->changed_pipelines);
 }
 
 /* From the latest samples, since a walk over the whole tree would cost more with every period. */
-static void advance_functions(struct ledger *ledger, const struct recent_samples *recent)
+static void advance_functions(struct interval_deltas *ledger, const struct recent_samples *recent)
 {
     struct map new_us = {0};
     for (uint64_t i = MAX(ledger->samples_seen, recent_samples_oldest(recent)); i < recent->count;
@@ -96,7 +97,7 @@ static void advance_functions(struct ledger *ledger, const struct recent_samples
         if (i == 0)
             ledger->sampled_from_ns = recent_sample_start_us(sample) * NS_PER_US;
         if (!sample->blocked && node->function)
-            *MUST(map_insert(&new_us, (uint64_t)node->thread << 32 | node->function)) +=
+            *CHECK_ALLOC(map_insert(&new_us, (uint64_t)node->thread << 32 | node->function)) +=
                 sample->weight_us;
     }
     ledger->samples_seen = recent->count;
@@ -104,12 +105,12 @@ static void advance_functions(struct ledger *ledger, const struct recent_samples
 
     MAP_FOR_EACH (entry, &new_us)
         add_gain(ledger,
-                 find_account(ledger, LEDGER_FUNCTION, (uint32_t)entry->key, entry->key >> 32), 0,
+                 find_account(ledger, SERIES_FUNCTION, (uint32_t)entry->key, entry->key >> 32), 0,
                  entry->value * NS_PER_US);
     map_finish(&new_us);
 }
 
-void ledger_advance(struct ledger *ledger, struct profile *profile)
+void interval_deltas_advance(struct interval_deltas *ledger, struct profile *profile)
 {
     advance_cpu(ledger, &profile->cpu);
     advance_zones(ledger, &profile->zones);
@@ -117,42 +118,41 @@ void ledger_advance(struct ledger *ledger, struct profile *profile)
     advance_functions(ledger, samples_recent(profile->samples));
 }
 
-void ledger_finish(struct ledger *ledger)
+void interval_deltas_finish(struct interval_deltas *ledger)
 {
-    ARRAY_FINISH(&ledger->accounts);
-    ARRAY_FINISH(&ledger->gains);
+    ARRAY_FINISH(&ledger->series);
+    ARRAY_FINISH(&ledger->deltas);
     map_finish(&ledger->accounts_by_key);
 }
 
-struct ledger_names ledger_names_of(const struct ledger_account *account,
-                                    const struct profile *profile)
+struct series_names series_names_of(const struct series *account, const struct profile *profile)
 {
-    struct ledger_names names = {"", "", ""};
+    struct series_names names = {"", "", ""};
     const struct call_tree *tree = samples_tree(profile->samples);
-    uint32_t place = account->place;
+    uint32_t index = account->index;
     switch (account->kind) {
-    case LEDGER_STAGE:
-    case LEDGER_RUNNING:
-        names.name = account->kind == LEDGER_STAGE ? stage_name(place) : "running";
+    case SERIES_STAGE:
+    case SERIES_RUNNING:
+        names.name = account->kind == SERIES_STAGE ? stage_name(index) : "running";
         names.thread = profile->cpu.threads.items[account->thread].name;
         break;
-    case LEDGER_ZONE:
-        names.name = profile->zones.nodes.items[place].name;
+    case SERIES_ZONE:
+        names.name = profile->zones.nodes.items[index].name;
         break;
-    case LEDGER_CALL:
-        names.name = profile->cpu.commands.items[place].name;
+    case SERIES_CALL:
+        names.name = profile->cpu.commands.items[index].name;
         break;
-    case LEDGER_PASS:
-        names.name = run_info_name(&profile->run, profile->gpu.passes.items[place].label);
+    case SERIES_PASS:
+        names.name = run_info_name(&profile->run, profile->gpu.passes.items[index].label);
         break;
-    case LEDGER_PIPELINE:
-        names.name = profile->detail.pipelines.items[place].label;
+    case SERIES_PIPELINE:
+        names.name = profile->detail.pipelines.items[index].label;
         break;
     default:
-        names.name = tree->functions.items[place].name;
+        names.name = tree->functions.items[index].name;
         names.thread = tree->threads.items[account->thread].name;
-        if (tree->functions.items[place].module)
-            names.module = tree->modules.items[tree->functions.items[place].module].name;
+        if (tree->functions.items[index].module)
+            names.module = tree->modules.items[tree->functions.items[index].module].name;
     }
     return names;
 }

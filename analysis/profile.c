@@ -38,9 +38,9 @@ static bool dispatch(struct profile *profile, const struct record *record)
 
 void profile_add(struct profile *profile, const struct record *record)
 {
-    if (profile->allowance.refusal)
+    if (profile->budget.refusal)
         return;
-    profile->allowance.file_bytes = record->offset;
+    profile->budget.file_bytes = record->offset;
     if (!dispatch(profile, record) && profile->malformed_records++ == 0)
         profile->first_malformed = (struct record){record->kind, .offset = record->offset};
     if (record->kind == RECORD_SLICE)
@@ -61,11 +61,11 @@ enum capture_status profile_read(struct profile *profile, struct capture_reader 
 
 bool profile_tell_refusal(const struct profile *profile, struct text *why)
 {
-    if (profile->allowance.refusal)
+    if (profile->budget.refusal)
         text_append(why,
                     "refused at byte %" PRIu64 ": it %s, so drawprof did not write it this way",
-                    profile->allowance.file_bytes, profile->allowance.refusal);
-    return profile->allowance.refusal;
+                    profile->budget.file_bytes, profile->budget.refusal);
+    return profile->budget.refusal;
 }
 
 void profile_warn(struct profile *profile, const char *format, ...)
@@ -77,7 +77,7 @@ void profile_warn(struct profile *profile, const char *format, ...)
     text_append_list(&text, format, arguments);
     va_end(arguments);
     text_make_utf8(bytes);
-    MUST(string_set_add(&profile->warnings, bytes));
+    CHECK_ALLOC(string_set_add(&profile->warnings, bytes));
 }
 
 void profile_advance(struct profile *profile)
@@ -90,12 +90,12 @@ void profile_advance(struct profile *profile)
     gpu_update(&profile->gpu);
 
     /* What has not settled is judged again at each call, which is not the capture's fault. */
-    struct allowance before = profile->allowance;
+    struct resource_budget before = profile->budget;
     hitches_advance(profile);
     frame_table_advance(profile);
     verdicts_advance(profile);
-    before.refusal = profile->allowance.refusal;
-    profile->allowance = before;
+    before.refusal = profile->budget.refusal;
+    profile->budget = before;
 }
 
 void profile_update(struct profile *profile)

@@ -31,7 +31,8 @@ struct profile {
     struct hitches hitches;
     struct verdicts verdicts;
 
-    struct allowance allowance; /* once it has a refusal, the figures are wrong: show only that */
+    struct resource_budget
+        budget; /* once it has a refusal, the figures are wrong: show only that */
     uint64_t malformed_records;
     struct record first_malformed; /* its kind and offset */
     uint64_t damaged_at;           /* where in the file reading had to stop, or 0 */

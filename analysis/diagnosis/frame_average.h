@@ -5,7 +5,7 @@
 #include "common/util/map.h"
 
 /* The scheduler's times are NAN if they were not measured. */
-struct thread_mix {
+struct thread_average {
     uint32_t thread; /* a place in cpu_profile's threads */
     bool light;
     double running_ms, runnable_ms, working_ms;
@@ -13,24 +13,24 @@ struct thread_mix {
     double draws, upload_bytes, readback_bytes;
 };
 
-struct frame_mix {
+struct frame_average {
     size_t count, gpu_count;
     double ms;
     double gpu_ms; /* once averaged, NAN if it was not measured */
-    ARRAY(struct thread_mix) threads;
+    ARRAY(struct thread_average) threads;
     struct map places_by_thread;
 };
 
-void frame_mix_add_frame(struct frame_mix *mix, const struct profile *profile,
-                         const struct frame *frame);
-void frame_mix_add(struct frame_mix *mix, const struct frame_mix *part);
+void frame_average_add_frame(struct frame_average *mix, const struct profile *profile,
+                             const struct frame *frame);
+void frame_average_add(struct frame_average *mix, const struct frame_average *part);
 
 /* Turns the sums into means. Nothing may be added after it. */
-void frame_mix_average(struct frame_mix *mix);
-void frame_mix_finish(struct frame_mix *mix);
+void frame_average_divide(struct frame_average *mix);
+void frame_average_finish(struct frame_average *mix);
 
 /* Of an averaged mix. A thread without a part in it was blocked in `app` throughout. */
-struct thread_mix frame_mix_thread(const struct frame_mix *mix, uint32_t thread);
+struct thread_average frame_average_thread(const struct frame_average *mix, uint32_t thread);
 
 /* The draws and bytes of all its threads. */
-struct thread_mix frame_mix_total(const struct frame_mix *mix);
+struct thread_average frame_average_total(const struct frame_average *mix);

@@ -39,7 +39,7 @@ static void add_to_function(struct tally *tally, const struct span_stack *stack,
     uint64_t key = (uint64_t)blamed->thread << 33 | (uint64_t)blamed->function << 1 | blocked;
     if (tally->is_usual && !map_find(&tally->places, key))
         return;
-    size_t place = PLACE_OF(&tally->places, key, &tally->samples->functions,
+    size_t place = INDEX_OF(&tally->places, key, &tally->samples->functions,
                             (struct frame_function){call_tree_function_of(tree, caller)->name,
                                                     thread->name, NULL, thread->tid, blocked});
     struct frame_function *function = &tally->samples->functions.items[place];
@@ -60,7 +60,7 @@ static void add_running(struct tally *tally, uint32_t node, uint64_t us)
     uint32_t index = tree->nodes.items[node].thread;
     const struct tree_thread *thread = &tree->threads.items[index];
     size_t place =
-        PLACE_OF(&tally->thread_places, index, &tally->samples->threads,
+        INDEX_OF(&tally->thread_places, index, &tally->samples->threads,
                  (struct frame_thread_samples){thread->tid, thread->name, thread->calls_api});
     tally->samples->threads.items[place].running_growth_ms += growth_ms;
 
@@ -82,7 +82,8 @@ static void add_stack(struct tally *tally, const struct span_stack *stack)
 
     uint32_t rule = tally->tree->nodes.items[stack->node].rule_stage;
     if (rule && stack->stage == STAGE_APP) {
-        struct frame_rule_stage *stage = MUST(ARRAY_AT(&tally->samples->rule_stages, rule - 1));
+        struct frame_rule_stage *stage =
+            CHECK_ALLOC(ARRAY_AT(&tally->samples->rule_stages, rule - 1));
         stage->name = string_set_get(&tally->tree->rules->stages, rule);
         *(tally->is_usual ? &stage->usual_ms : &stage->ms) +=
             (double)sampled_time_us(stack->time) * tally->ms_per_us;
@@ -122,7 +123,7 @@ void frame_samples_init(struct frame_samples *samples, const struct recent_sampl
     for (size_t i = samples->functions.count; i-- > 0;) {
         const struct frame_function *function = &samples->functions.items[i];
         if (function->blocked)
-            *MUST(map_insert(&samples->waits_by_tid, function->tid)) = function->wait;
+            *CHECK_ALLOC(map_insert(&samples->waits_by_tid, function->tid)) = function->wait;
     }
 }
 

@@ -36,7 +36,7 @@ struct frame_samples {
     double compiler_growth_ms;                  /* in the shader compilers that drivers load */
     double generated_growth_ms;                 /* in generated code, such as software shaders */
     struct map waits_by_tid; /* the wait_kind of its blocked function that grew most */
-    uint64_t steps;          /* see allowance.h */
+    uint64_t steps;          /* see resource_budget.h */
 };
 
 struct time_span {

@@ -64,9 +64,9 @@ static void add_passes(struct frame_gpu *work, const struct gpu_profile *gpu,
         bool is_own = span->frame == work->frame;
         if (!is_own && !is_normal(normal, span->frame))
             continue;
-        size_t place = PLACE_OF(&places, span->label, &work->passes,
+        size_t place = INDEX_OF(&places, span->label, &work->passes,
                                 (struct frame_pass){span->label, span->kind});
-        struct frame_pass *pass = MUST(ARRAY_AT(&work->passes, place));
+        struct frame_pass *pass = CHECK_ALLOC(ARRAY_AT(&work->passes, place));
         work->steps += 2 * LOOK_UP_STEPS;
         pass->count += is_own;
         if (is_own)
@@ -181,11 +181,11 @@ void frame_study_init(struct frame_study *study, struct profile *profile, size_t
     struct normal_frames normal =
         find_normal_frames(&profile->frames, place, study->usual_ms, awaited);
 
-    frame_mix_add_frame(&study->now, profile, frame);
-    frame_mix_average(&study->now);
+    frame_average_add_frame(&study->now, profile, frame);
+    frame_average_divide(&study->now);
     for (size_t i = 0; i < normal.count; i++)
-        frame_mix_add_frame(&study->usual, profile, normal.items[i]);
-    frame_mix_average(&study->usual);
+        frame_average_add_frame(&study->usual, profile, normal.items[i]);
+    frame_average_divide(&study->usual);
 
     study->gpu = study_gpu(profile, frame->index, &normal);
     study->awaited = study_gpu(profile, awaited, &normal);
@@ -193,14 +193,14 @@ void frame_study_init(struct frame_study *study, struct profile *profile, size_t
         find_longest_calls(study, &profile->cpu) + find_long_zones(study, &profile->zones);
     if (with_samples)
         study_samples(study, profile, &normal);
-    allowance_take_steps(&profile->allowance,
-                         steps + study->gpu.steps + study->awaited.steps + study->samples.steps);
+    budget_take_steps(&profile->budget,
+                      steps + study->gpu.steps + study->awaited.steps + study->samples.steps);
 }
 
 void frame_study_finish(struct frame_study *study)
 {
-    frame_mix_finish(&study->now);
-    frame_mix_finish(&study->usual);
+    frame_average_finish(&study->now);
+    frame_average_finish(&study->usual);
     ARRAY_FINISH(&study->gpu.passes);
     ARRAY_FINISH(&study->awaited.passes);
     frame_samples_finish(&study->samples);

@@ -21,14 +21,14 @@ struct frame_gpu {
     double ms;                       /* or NAN */
     ARRAY(struct frame_pass) passes; /* longest first */
     uint32_t pipelines_created, pipelines_first_used;
-    uint64_t steps; /* that it took to find this: see allowance.h */
+    uint64_t steps; /* that it took to find this: see resource_budget.h */
 };
 
 struct frame_study {
     struct frame frame;
     double ms;
-    double usual_ms;             /* its neighbours' median, or NAN if it has too few */
-    struct frame_mix now, usual; /* averaged */
+    double usual_ms;                 /* its neighbours' median, or NAN if it has too few */
+    struct frame_average now, usual; /* averaged */
     struct frame_gpu gpu;
 
     /* A frame may wait for the work of earlier ones. This is the longest that ran during it. */
@@ -40,7 +40,7 @@ struct frame_study {
     struct frame_samples samples;
 };
 
-/* `place` is in the frame table's `all`. The profile's allowance pays for it. */
+/* `place` is in the frame table's `all`. The profile's budget pays for it. */
 void frame_study_init(struct frame_study *study, struct profile *profile, size_t place,
                       bool with_samples);
 void frame_study_finish(struct frame_study *study);

@@ -37,15 +37,15 @@ static double gain(double now, double usual)
 
 bool blame_upload_grew(const struct frame_study *study)
 {
-    double now = frame_mix_total(&study->now).upload_bytes;
-    double usual = frame_mix_total(&study->usual).upload_bytes;
+    double now = frame_average_total(&study->now).upload_bytes;
+    double usual = frame_average_total(&study->usual).upload_bytes;
     return now >= 2 * usual && now - usual >= NOTABLE_UPLOAD_BYTES;
 }
 
 bool blame_readback_grew(const struct frame_study *study)
 {
-    return frame_mix_total(&study->now).readback_bytes >
-           2 * frame_mix_total(&study->usual).readback_bytes;
+    return frame_average_total(&study->now).readback_bytes >
+           2 * frame_average_total(&study->usual).readback_bytes;
 }
 
 /* The scheduler does not say in which stage a thread ran. Those that grew most come first. */
@@ -66,7 +66,8 @@ static void assign_work(struct growth *growth, double work_ms, bool in_waits)
     }
 }
 
-static struct growth measure_growth(const struct thread_mix *now, const struct thread_mix *usual)
+static struct growth measure_growth(const struct thread_average *now,
+                                    const struct thread_average *usual)
 {
     struct growth growth = {
         .stretch = fmax(LEAST_STRETCH, 2 * usual->runnable_ms / fmax(usual->running_ms, 1))};
@@ -164,9 +165,9 @@ static void move(struct account *account, enum cause from, enum cause to, double
 }
 
 static struct account open_account(const struct profile *profile, const struct frame_study *study,
-                                   const struct thread_mix *now)
+                                   const struct thread_average *now)
 {
-    struct thread_mix usual = frame_mix_thread(&study->usual, now->thread);
+    struct thread_average usual = frame_average_thread(&study->usual, now->thread);
     struct growth growth = measure_growth(now, &usual);
     struct account account = {now->thread, usual.working_ms, growth.stretch,
                               .app_blocked_ms = growth.idle_ms[STAGE_APP]};

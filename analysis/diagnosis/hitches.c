@@ -86,7 +86,7 @@ static void explain(struct hitch *hitch, struct text *evidence, const struct pro
                     const struct frame_study *study)
 {
     double still_ms =
-        ms_of(run_info_standstill_ns(&profile->run, frame_start_ns(&study->frame), hitch->end_ns));
+        ms_of(run_info_stopped_ns(&profile->run, frame_start_ns(&study->frame), hitch->end_ns));
     if (still_ms > 0 && 2 * still_ms >= hitch->excess_ms) {
         hitch->cause = CAUSE_STOPPED;
         text_append(evidence, "The whole process stood still for %.0f ms.", still_ms);
@@ -110,9 +110,9 @@ static void add_hitch(struct profile *profile, const struct frame_study *study, 
     struct text evidence = TEXT_IN(bytes);
     explain(&hitch, &evidence, profile, study);
     text_make_utf8(bytes);
-    hitch.evidence = MUST(strdup(bytes));
-    allowance_take_memory(&profile->allowance, size_of(&hitch));
-    MUST(ARRAY_PUSH(&profile->hitches.all, hitch));
+    hitch.evidence = CHECK_ALLOC(strdup(bytes));
+    budget_take_memory(&profile->budget, size_of(&hitch));
+    CHECK_ALLOC(ARRAY_PUSH(&profile->hitches.all, hitch));
 }
 
 static void forget_chosen(struct hitches *hitches)
@@ -158,7 +158,7 @@ static void judge_frame(struct profile *profile, size_t place)
     frame->kind = classify(profile, place);
     bool counts = frame->kind == FRAME_HITCH && options_include(&profile->options, frame->end_ns);
     bool is_chosen = profile->options.has_frame && profile->options.frame == frame->index;
-    if ((!counts && !is_chosen) || profile->allowance.refusal)
+    if ((!counts && !is_chosen) || profile->budget.refusal)
         return;
 
     struct frame_study study;
@@ -168,7 +168,7 @@ static void judge_frame(struct profile *profile, size_t place)
         add_hitch(profile, &study, is_sampled);
     if (is_chosen) {
         forget_chosen(&profile->hitches);
-        *(profile->hitches.chosen = MUST(malloc(sizeof study))) = study;
+        *(profile->hitches.chosen = CHECK_ALLOC(malloc(sizeof study))) = study;
     } else {
         frame_study_finish(&study);
     }

@@ -24,7 +24,7 @@ double neighbours_median_ms(const struct frame_table *frames, size_t place)
         if (i != place)
             times_ms[count++] = (float)ms_of(frames->all.items[i].duration_ns);
     }
-    return count < FEWEST_NEIGHBOURS ? NAN : order_select(times_ms, count, count / 2);
+    return count < FEWEST_NEIGHBOURS ? NAN : percentile_select(times_ms, count, count / 2);
 }
 
 /* It is slow beside the median if it is beside more than half, which is quicker to find out. */

@@ -5,8 +5,8 @@
 #include "analysis/model/checked_alloc.h"
 #include "analysis/profile.h"
 
-static struct thread_demand divide_thread(const struct frame_mix *frame,
-                                          const struct thread_mix *mix)
+static struct thread_breakdown divide_thread(const struct frame_average *frame,
+                                             const struct thread_average *mix)
 {
     double waiting_ms = mix->stage_ms[STAGE_WAIT] + mix->stage_ms[STAGE_PRESENT];
     double app_ms = mix->stage_ms[STAGE_APP];
@@ -30,7 +30,7 @@ static struct thread_demand divide_thread(const struct frame_mix *frame,
     double awake_ms = fmax(mix->running_ms - mix->working_ms, 0) + fmax(runnable_ms - gap_ms, 0);
     double presenting_ms =
         fmin(fmin(awake_ms, mix->stage_ms[STAGE_PRESENT]), idle_ms - gpu_wait_ms);
-    return (struct thread_demand){
+    return (struct thread_breakdown){
         .mix = mix,
         .app_ms = fmax(app_ms - (blocked_ms - api_blocked_ms), 0),
         .driver_ms = api_ms - api_blocked_ms + presenting_ms,
@@ -48,11 +48,11 @@ static const struct thread_activity *activity_of(const struct profile *profile,
 }
 
 /* From the tid of each thread that calls the API to the nanoseconds that it sleeps. */
-static struct map find_callers(const struct profile *profile, const struct load *load)
+static struct map find_callers(const struct profile *profile, const struct window_summary *load)
 {
     struct map callers = {0};
     ARRAY_FOR_EACH (mix, &load->mix.threads)
-        MUST(map_insert(&callers, profile->cpu.threads.items[mix->thread].tid));
+        CHECK_ALLOC(map_insert(&callers, profile->cpu.threads.items[mix->thread].tid));
     ARRAY_FOR_EACH (sampled, &load->sampled) {
         uint64_t *asleep_ns = map_find(&callers, activity_of(profile, sampled)->tid);
         if (asleep_ns)
@@ -61,17 +61,17 @@ static struct map find_callers(const struct profile *profile, const struct load 
     return callers;
 }
 
-static void add_caller(struct demand *demand, const struct thread_demand *thread)
+static void add_caller(struct time_breakdown *demand, const struct thread_breakdown *thread)
 {
-    double work_ms = thread_demand_work_ms(thread);
+    double work_ms = thread_breakdown_work_ms(thread);
     demand->app_ms += thread->app_ms;
     demand->driver_ms += thread->driver_ms;
 
-    if (!demand->busiest.name || work_ms > thread_demand_work_ms(&demand->busiest))
+    if (!demand->busiest.name || work_ms > thread_breakdown_work_ms(&demand->busiest))
         demand->busiest = *thread;
     if (!demand->fullest.name ||
         work_ms + thread->gpu_wait_ms >
-            thread_demand_work_ms(&demand->fullest) + demand->fullest.gpu_wait_ms)
+            thread_breakdown_work_ms(&demand->fullest) + demand->fullest.gpu_wait_ms)
         demand->fullest = *thread;
     if (!demand->waiter.name || thread->gpu_wait_ms + thread->api_idle_ms >
                                     demand->waiter.gpu_wait_ms + demand->waiter.api_idle_ms)
@@ -81,11 +81,11 @@ static void add_caller(struct demand *demand, const struct thread_demand *thread
         demand->sleeper = *thread;
 }
 
-static void find_outsider(struct demand *demand, const struct profile *profile,
-                          const struct load *load, const struct map *callers)
+static void find_outsider(struct time_breakdown *demand, const struct profile *profile,
+                          const struct window_summary *load, const struct map *callers)
 {
     /* A thread without samples is taken to wait for a core as much as the others do. */
-    const struct thread_mix *known = demand->busiest.mix;
+    const struct thread_average *known = demand->busiest.mix;
     double stretch =
         known && known->running_ms > 0 ? 1 + demand->busiest.runnable_ms / known->running_ms : 1;
     ARRAY_FOR_EACH (sampled, &load->sampled) {
@@ -98,7 +98,7 @@ static void find_outsider(struct demand *demand, const struct profile *profile,
                 ? work_ms > 0 && work_ms - sampled->sum.running_ms < demand->outsider.runnable_ms
                 : work_ms > demand->outsider.app_ms;
         if (leads && !map_find(callers, thread->tid))
-            demand->outsider = (struct thread_demand){
+            demand->outsider = (struct thread_breakdown){
                 thread->name,
                 thread->tid,
                 .app_ms = work_ms,
@@ -112,9 +112,9 @@ static void find_outsider(struct demand *demand, const struct profile *profile,
  * A GL pass lasts from its first command to its last, however long the program takes between them.
  * Its time is the GPU's only if some thread then waits for it.
  */
-static void discount_gaps(struct demand *demand, const struct profile *profile)
+static void discount_gaps(struct time_breakdown *demand, const struct profile *profile)
 {
-    double work_ms = thread_demand_work_ms(&demand->busiest);
+    double work_ms = thread_breakdown_work_ms(&demand->busiest);
     double wait_ms = demand->waiter.gpu_wait_ms;
     if (!profile->uses_api[API_VULKAN] && !isnan(demand->gpu_ms) &&
         (2 * wait_ms < demand->gpu_ms - work_ms ||
@@ -122,15 +122,16 @@ static void discount_gaps(struct demand *demand, const struct profile *profile)
         demand->gpu_ms = wait_ms;
 }
 
-struct demand demand_of(const struct profile *profile, const struct load *load)
+struct time_breakdown time_breakdown_of(const struct profile *profile,
+                                        const struct window_summary *load)
 {
-    struct demand demand = {load->mix.ms, load->mix.gpu_ms,
-                            .knows_outsiders = load->sampled.count > 0};
+    struct time_breakdown demand = {load->mix.ms, load->mix.gpu_ms,
+                                    .knows_outsiders = load->sampled.count > 0};
     struct map callers = find_callers(profile, load);
     ARRAY_FOR_EACH (mix, &load->mix.threads) {
         if (isnan(mix->working_ms))
             continue;
-        struct thread_demand thread = divide_thread(&load->mix, mix);
+        struct thread_breakdown thread = divide_thread(&load->mix, mix);
         thread.name = profile->cpu.threads.items[mix->thread].name;
         thread.tid = profile->cpu.threads.items[mix->thread].tid;
         thread.asleep_ms = ms_of(*map_find(&callers, thread.tid));

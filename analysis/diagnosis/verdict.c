@@ -23,15 +23,15 @@ const char *bound_title(enum bound bound)
 }
 
 /* The sum of two loads, either of which may be empty. */
-static struct verdict judge_sum(const struct profile *profile, const struct load *first,
-                                const struct load *second)
+static struct verdict judge_sum(const struct profile *profile, const struct window_summary *first,
+                                const struct window_summary *second)
 {
-    struct load mean = {0};
-    load_add(&mean, first);
-    load_add(&mean, second);
-    load_average(&mean);
+    struct window_summary mean = {0};
+    window_summary_add(&mean, first);
+    window_summary_add(&mean, second);
+    window_summary_divide(&mean);
     struct verdict verdict = judge(profile, &mean);
-    load_finish(&mean);
+    window_summary_finish(&mean);
     return verdict;
 }
 
@@ -39,19 +39,20 @@ void verdicts_advance(struct profile *profile)
 {
     struct verdicts *verdicts = &profile->verdicts;
     for (int bound = 0; bound < BOUND_COUNT; bound++)
-        load_finish(&verdicts->open_loads[bound]);
+        window_summary_finish(&verdicts->open_loads[bound]);
     verdicts->windows.count = verdicts->settled;
 
     for (size_t place = verdicts->settled; place < profile->cpu.windows.count; place++) {
-        struct load load;
-        load_init(&load, profile, &profile->cpu.windows.items[place]);
-        struct verdict verdict = judge_sum(profile, &load, &(struct load){0});
-        MUST(ARRAY_PUSH(&verdicts->windows, verdict));
+        struct window_summary load;
+        window_summary_init(&load, profile, &profile->cpu.windows.items[place]);
+        struct verdict verdict = judge_sum(profile, &load, &(struct window_summary){0});
+        CHECK_ALLOC(ARRAY_PUSH(&verdicts->windows, verdict));
 
         bool settles = place < profile->frames.settled_windows;
-        load_add(&(settles ? verdicts->settled_loads : verdicts->open_loads)[verdict.bound], &load);
+        window_summary_add(
+            &(settles ? verdicts->settled_loads : verdicts->open_loads)[verdict.bound], &load);
         verdicts->settled += settles;
-        load_finish(&load);
+        window_summary_finish(&load);
     }
 }
 
@@ -88,7 +89,7 @@ void verdicts_finish(struct verdicts *verdicts)
 {
     ARRAY_FINISH(&verdicts->windows);
     for (int bound = 0; bound < BOUND_COUNT; bound++) {
-        load_finish(&verdicts->settled_loads[bound]);
-        load_finish(&verdicts->open_loads[bound]);
+        window_summary_finish(&verdicts->settled_loads[bound]);
+        window_summary_finish(&verdicts->open_loads[bound]);
     }
 }

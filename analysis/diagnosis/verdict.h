@@ -36,7 +36,7 @@ struct verdicts {
     char advice[VERDICT_EVIDENCE_SIZE]; /* where to start, or "" */
 
     size_t settled; /* windows that no later record can change */
-    struct load settled_loads[BOUND_COUNT], open_loads[BOUND_COUNT];
+    struct window_summary settled_loads[BOUND_COUNT], open_loads[BOUND_COUNT];
 };
 
 void verdicts_advance(struct profile *profile);

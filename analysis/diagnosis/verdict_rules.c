@@ -20,32 +20,33 @@ enum {
     FRAMES_FOR_A_RATE = 10
 };
 
-struct trial {
+struct probe_run {
     const struct profile *profile;
-    const struct load *load;
-    struct demand demand;
+    const struct window_summary *load;
+    struct time_breakdown demand;
     struct verdict *verdict;
     struct text evidence;
-    const struct thread_demand *limit; /* the thread that the evidence is about */
+    const struct thread_breakdown *limit; /* the thread that the evidence is about */
 };
 
-static double share(const struct trial *trial, double ms)
+static double share(const struct probe_run *trial, double ms)
 {
     return ms / trial->demand.frame_ms;
 }
 
-static double work_share(const struct trial *trial, const struct thread_demand *thread)
+static double work_share(const struct probe_run *trial, const struct thread_breakdown *thread)
 {
-    return share(trial, thread_demand_work_ms(thread));
+    return share(trial, thread_breakdown_work_ms(thread));
 }
 
-static bool is_steady(const struct load *load)
+static bool is_steady(const struct window_summary *load)
 {
     return load->mix.count >= FRAMES_FOR_A_RATE && load->steady_share >= STEADY_FRAMES &&
            load->mix.ms >= SHORTEST_PACED_MS;
 }
 
-static bool has_rate(const struct load *load, const double *rates, size_t count, double tolerance)
+static bool has_rate(const struct window_summary *load, const double *rates, size_t count,
+                     double tolerance)
 {
     for (size_t i = 0; i < count; i++) {
         if (fabs(load->mix.ms * rates[i] / 1000 - 1) <= tolerance ||
@@ -55,20 +56,20 @@ static bool has_rate(const struct load *load, const double *rates, size_t count,
     return false;
 }
 
-static bool has_display_rate(const struct load *load)
+static bool has_display_rate(const struct window_summary *load)
 {
     static const double rates[] = {30, 50, 60, 72, 75, 90, 100, 120, 144, 165, 240, 360};
     return has_rate(load, rates, COUNT_OF(rates), 0.01);
 }
 
 /* Work hardly ever takes just this long by chance. 60.0988 is the NES and SNES. */
-static bool has_exact_rate(const struct load *load)
+static bool has_exact_rate(const struct window_summary *load)
 {
     static const double rates[] = {29.97, 30, 59.94, 60, 60.0988, 120, 144};
     return has_rate(load, rates, COUNT_OF(rates), 0.001);
 }
 
-static bool decide(struct trial *trial, enum bound bound, const struct thread_demand *limit)
+static bool decide(struct probe_run *trial, enum bound bound, const struct thread_breakdown *limit)
 {
     trial->verdict->bound = bound;
     trial->limit = limit;
@@ -76,7 +77,8 @@ static bool decide(struct trial *trial, enum bound bound, const struct thread_de
 }
 
 /* The call in which a thread most likely waits. */
-static const char *waiting_call(const struct trial *trial, const struct thread_demand *thread)
+static const char *waiting_call(const struct probe_run *trial,
+                                const struct thread_breakdown *thread)
 {
     const double *stage_ms = thread->mix->stage_ms;
     enum stage stage = stage_ms[STAGE_WAIT] > stage_ms[STAGE_PRESENT] ? STAGE_WAIT : STAGE_PRESENT;
@@ -85,7 +87,7 @@ static const char *waiting_call(const struct trial *trial, const struct thread_d
     return cpu_costliest_command(&trial->profile->cpu, stage);
 }
 
-static void say_wait(struct trial *trial, const struct thread_demand *thread)
+static void say_wait(struct probe_run *trial, const struct thread_breakdown *thread)
 {
     text_append(&trial->evidence, "%s waits %s ms in %s", thread->name,
                 words_ms(thread->gpu_wait_ms + thread->api_idle_ms).text,
@@ -93,10 +95,10 @@ static void say_wait(struct trial *trial, const struct thread_demand *thread)
 }
 
 /* Where the time that is not work goes. */
-static void say_idleness(struct trial *trial)
+static void say_idleness(struct probe_run *trial)
 {
-    const struct demand *demand = &trial->demand;
-    const struct thread_demand *sleeper =
+    const struct time_breakdown *demand = &trial->demand;
+    const struct thread_breakdown *sleeper =
         demand->sleeper.name ? &demand->sleeper : &demand->outsider;
     text_append(&trial->evidence, "Of a %s ms frame, ", words_ms(demand->frame_ms).text);
     if (share(trial, demand->waiter.api_idle_ms) >= NOTABLE &&
@@ -110,7 +112,7 @@ static void say_idleness(struct trial *trial)
                     demand->busiest.name, words_ms(demand->busiest.app_idle_ms).text);
 }
 
-static bool decide_paced(struct trial *trial)
+static bool decide_paced(struct probe_run *trial)
 {
     text_append(&trial->evidence, "Vsync or a frame limiter holds it at %.1f fps. ",
                 1000 / trial->load->median_ms);
@@ -119,9 +121,9 @@ static bool decide_paced(struct trial *trial)
     return decide(trial, BOUND_PACED, &trial->demand.busiest);
 }
 
-static bool decide_gpu(struct trial *trial)
+static bool decide_gpu(struct probe_run *trial)
 {
-    const struct demand *demand = &trial->demand;
+    const struct time_breakdown *demand = &trial->demand;
     text_append(&trial->evidence, "GPU busy %.0f%% of the %s ms frame",
                 100 * fmin(share(trial, demand->gpu_ms), 1), words_ms(demand->frame_ms).text);
     if (share(trial, demand->waiter.gpu_wait_ms) >= SPARE) {
@@ -132,10 +134,10 @@ static bool decide_gpu(struct trial *trial)
     return decide(trial, BOUND_GPU, &demand->busiest);
 }
 
-static bool decide_cpu(struct trial *trial, const struct thread_demand *thread)
+static bool decide_cpu(struct probe_run *trial, const struct thread_breakdown *thread)
 {
     if (work_share(trial, thread) < MOSTLY &&
-        2 * thread->runnable_ms > thread_demand_work_ms(thread) &&
+        2 * thread->runnable_ms > thread_breakdown_work_ms(thread) &&
         share(trial, thread->runnable_ms) >= NOTABLE) {
         text_append(&trial->evidence,
                     "%s runs for only %s ms of the %s ms frame, and may not be the limit on a "
@@ -154,10 +156,10 @@ static bool decide_cpu(struct trial *trial, const struct thread_demand *thread)
 }
 
 /* It is the driver's thread if the others wait for it inside calls, and else the program's. */
-static bool decide_outsider(struct trial *trial)
+static bool decide_outsider(struct probe_run *trial)
 {
-    const struct demand *demand = &trial->demand;
-    const struct thread_demand *caller = &demand->busiest;
+    const struct time_breakdown *demand = &trial->demand;
+    const struct thread_breakdown *caller = &demand->busiest;
     bool in_driver = caller->gpu_wait_ms + caller->api_idle_ms > caller->app_idle_ms;
     if (in_driver && isnan(demand->gpu_ms) && trial->verdict->software_gpu)
         return false;
@@ -175,9 +177,9 @@ static bool decide_outsider(struct trial *trial)
 }
 
 /* A limiter that sleeps, or a display's rate with time to spare. */
-static bool try_plainly_paced(struct trial *trial)
+static bool try_plainly_paced(struct probe_run *trial)
 {
-    const struct demand *demand = &trial->demand;
+    const struct time_breakdown *demand = &trial->demand;
     double most = fmax(work_share(trial, &demand->busiest), share(trial, demand->gpu_ms));
     bool sleeps = share(trial, demand->sleeper.asleep_ms) >= NOTABLE &&
                   fmax(most, work_share(trial, &demand->outsider)) < SATURATED;
@@ -189,16 +191,16 @@ static bool try_plainly_paced(struct trial *trial)
     return (sleeps || has_time) && decide_paced(trial);
 }
 
-static bool try_saturated_gpu(struct trial *trial)
+static bool try_saturated_gpu(struct probe_run *trial)
 {
-    const struct demand *demand = &trial->demand;
+    const struct time_breakdown *demand = &trial->demand;
     return share(trial, demand->gpu_ms) >= SATURATED &&
            work_share(trial, &demand->busiest) < SATURATED && decide_gpu(trial);
 }
 
-static bool try_saturated_thread(struct trial *trial)
+static bool try_saturated_thread(struct probe_run *trial)
 {
-    const struct thread_demand *busiest = &trial->demand.busiest;
+    const struct thread_breakdown *busiest = &trial->demand.busiest;
     if (work_share(trial, busiest) < SATURATED)
         return false;
     if (!has_exact_rate(trial->load))
@@ -211,12 +213,12 @@ static bool try_saturated_thread(struct trial *trial)
 }
 
 /* One thread works and then waits for the GPU, so the frame is the sum of the two. */
-static bool try_cpu_then_gpu(struct trial *trial)
+static bool try_cpu_then_gpu(struct probe_run *trial)
 {
-    const struct thread_demand *thread = &trial->demand.fullest;
+    const struct thread_breakdown *thread = &trial->demand.fullest;
     if (work_share(trial, thread) + share(trial, thread->gpu_wait_ms) < EXPLAINED)
         return false;
-    if (thread->gpu_wait_ms > thread_demand_work_ms(&trial->demand.busiest))
+    if (thread->gpu_wait_ms > thread_breakdown_work_ms(&trial->demand.busiest))
         decide_gpu(trial);
     else
         decide_cpu(trial, &trial->demand.busiest);
@@ -226,14 +228,14 @@ static bool try_cpu_then_gpu(struct trial *trial)
     return true;
 }
 
-static bool try_saturated_outsider(struct trial *trial)
+static bool try_saturated_outsider(struct probe_run *trial)
 {
     return work_share(trial, &trial->demand.outsider) >= SATURATED && decide_outsider(trial);
 }
 
-static double sum_of_parts_ms(const struct trial *trial)
+static double sum_of_parts_ms(const struct probe_run *trial)
 {
-    const struct demand *demand = &trial->demand;
+    const struct time_breakdown *demand = &trial->demand;
     /* A software driver's threads are the GPU. */
     double others_ms = trial->verdict->software_gpu
                            ? fmax(demand->outsider.app_ms, demand->gpu_ms)
@@ -242,11 +244,11 @@ static double sum_of_parts_ms(const struct trial *trial)
 }
 
 /* Even frames at any rate, with a wait that nothing measured explains. */
-static bool try_steadily_idle(struct trial *trial)
+static bool try_steadily_idle(struct probe_run *trial)
 {
-    const struct demand *demand = &trial->demand;
+    const struct time_breakdown *demand = &trial->demand;
     bool sleeps = share(trial, demand->outsider.asleep_ms) >= NOTABLE &&
-                  demand->outsider.app_ms >= thread_demand_work_ms(&demand->busiest);
+                  demand->outsider.app_ms >= thread_breakdown_work_ms(&demand->busiest);
     bool waits_for_display = !isnan(demand->gpu_ms) &&
                              share(trial, demand->waiter.api_idle_ms) >= 1 - EXPLAINED &&
                              share(trial, sum_of_parts_ms(trial)) < EXPLAINED;
@@ -255,12 +257,12 @@ static bool try_steadily_idle(struct trial *trial)
            decide_paced(trial);
 }
 
-static bool try_turns(struct trial *trial)
+static bool try_turns(struct probe_run *trial)
 {
-    const struct demand *demand = &trial->demand;
+    const struct time_breakdown *demand = &trial->demand;
     if (share(trial, sum_of_parts_ms(trial)) < EXPLAINED)
         return false;
-    double work_ms = thread_demand_work_ms(&demand->busiest);
+    double work_ms = thread_breakdown_work_ms(&demand->busiest);
     bool outsider_is_gpu =
         trial->verdict->software_gpu && 2 * demand->gpu_ms > demand->outsider.app_ms;
     if (!outsider_is_gpu && demand->outsider.app_ms > fmax(work_ms, demand->gpu_ms)) {
@@ -277,9 +279,9 @@ static bool try_turns(struct trial *trial)
     return true;
 }
 
-static void give_up(struct trial *trial)
+static void give_up(struct probe_run *trial)
 {
-    const struct demand *demand = &trial->demand;
+    const struct time_breakdown *demand = &trial->demand;
     say_idleness(trial);
     text_append(&trial->evidence, ", and %s.",
                 isnan(demand->gpu_ms) && share(trial, demand->waiter.api_idle_ms) >= NOTABLE
@@ -290,10 +292,10 @@ static void give_up(struct trial *trial)
     decide(trial, BOUND_UNKNOWN, &demand->busiest);
 }
 
-static void say_headroom(struct trial *trial)
+static void say_headroom(struct probe_run *trial)
 {
     struct verdict *verdict = trial->verdict;
-    const struct demand *demand = &trial->demand;
+    const struct time_breakdown *demand = &trial->demand;
     double busiest = work_share(trial, &demand->busiest);
     if (!verdict->software_gpu || trial->limit == &demand->outsider)
         busiest = fmax(busiest, work_share(trial, &demand->outsider));
@@ -310,7 +312,7 @@ static void say_headroom(struct trial *trial)
     text_append(&trial->evidence, of_cpu || of_gpu ? "." : " The GPU's time was not measured.");
 }
 
-static void say_caveats(struct trial *trial)
+static void say_caveats(struct probe_run *trial)
 {
     if (trial->verdict->software_gpu)
         text_append(&trial->evidence, " The GPU is a software driver.");
@@ -320,17 +322,17 @@ static void say_caveats(struct trial *trial)
                     trial->limit->name, 100 * share(trial, trial->limit->runnable_ms));
 }
 
-struct verdict judge(const struct profile *profile, const struct load *load)
+struct verdict judge(const struct profile *profile, const struct window_summary *load)
 {
-    static bool (*const rules[])(struct trial *) = {
+    static bool (*const rules[])(struct probe_run *) = {
         try_plainly_paced, try_saturated_gpu,      try_saturated_thread,
         try_cpu_then_gpu,  try_saturated_outsider, try_steadily_idle,
         try_turns,
     };
     struct verdict verdict = {
         .cpu_headroom = NAN, .gpu_headroom = NAN, .software_gpu = gpu_is_software(&profile->gpu)};
-    struct trial trial = {profile, load, demand_of(profile, load), &verdict,
-                          TEXT_IN(verdict.evidence)};
+    struct probe_run trial = {profile, load, time_breakdown_of(profile, load), &verdict,
+                              TEXT_IN(verdict.evidence)};
     if (!(load->mix.ms > 0)) {
         text_append(&trial.evidence, profile->frames.all.count
                                          ? "There is no frame to judge but start-up and hitches."

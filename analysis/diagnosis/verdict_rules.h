@@ -4,4 +4,4 @@
 #include "analysis/diagnosis/verdict.h"
 
 /* `load` is averaged. */
-struct verdict judge(const struct profile *profile, const struct load *load);
+struct verdict judge(const struct profile *profile, const struct window_summary *load);

@@ -11,16 +11,17 @@ struct sampled_load {
     struct activity_sum sum;
 };
 
-struct load {
-    struct frame_mix mix;
+struct window_summary {
+    struct frame_average mix;
     double median_ms;    /* of each window, weighted by its frames */
     double steady_share; /* of the frames, those close to their window's median */
     ARRAY(struct sampled_load) sampled;
     struct map sampled_by_thread;
 };
 
-/* These give sums, until load_average turns them into the figures of one frame. */
-void load_init(struct load *load, struct profile *profile, const struct window *window);
-void load_add(struct load *load, const struct load *part);
-void load_average(struct load *load);
-void load_finish(struct load *load);
+/* These give sums, until window_summary_divide turns them into the figures of one frame. */
+void window_summary_init(struct window_summary *load, struct profile *profile,
+                         const struct window *window);
+void window_summary_add(struct window_summary *load, const struct window_summary *part);
+void window_summary_divide(struct window_summary *load);
+void window_summary_finish(struct window_summary *load);

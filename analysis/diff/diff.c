@@ -21,7 +21,7 @@ PRINTF_LIKE(2, 3) static void warn(struct diff *diff, const char *format, ...)
     va_start(arguments, format);
     text_append_list(&text, format, arguments);
     va_end(arguments);
-    MUST(string_set_add(&diff->warnings, bytes));
+    CHECK_ALLOC(string_set_add(&diff->warnings, bytes));
 }
 
 static bool measures(const struct profile *profile, enum cost_subject subject)
@@ -115,7 +115,7 @@ static void add_change(struct diff *diff, const struct run_cost *before,
         return;
 
     judge(&change);
-    MUST(ARRAY_PUSH(&diff->changes, change));
+    CHECK_ALLOC(ARRAY_PUSH(&diff->changes, change));
 }
 
 static int compare_largest_first(const void *a, const void *b)

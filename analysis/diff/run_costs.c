@@ -43,12 +43,12 @@ static void take_gains(struct run_costs *costs)
     if (costs->slices == 0)
         costs->edges_ns[0] = costs->gains_start_ns;
     size_t batch = costs->slices++ / costs->slices_per_batch;
-    ARRAY_FOR_EACH (gain, &costs->ledger.gains) {
-        struct batch_sums *sums = MUST(ARRAY_AT(&costs->sums, gain->account));
+    ARRAY_FOR_EACH (gain, &costs->ledger.deltas) {
+        struct batch_sums *sums = CHECK_ALLOC(ARRAY_AT(&costs->sums, gain->account));
         sums->ms[batch] += gain->ms;
         sums->counts[batch] += gain->count;
     }
-    costs->ledger.gains.count = 0;
+    costs->ledger.deltas.count = 0;
     costs->edges_ns[batch + 1] = costs->gains_start_ns = costs->read_until_ns;
     costs->sample_edges_ns[batch + 1] = costs->ledger.sampled_until_ns;
 }
@@ -63,11 +63,11 @@ void run_costs_follow(struct run_costs *costs, struct profile *profile)
     if (costs->read_until_ns > costs->gains_start_ns &&
         (frames == 0 || frames > costs->frames_seen))
         take_gains(costs);
-    ledger_advance(&costs->ledger, profile);
+    interval_deltas_advance(&costs->ledger, profile);
     costs->read_until_ns = end_ns;
 
     if (frames > 0 && costs->frames_seen == 0) {
-        costs->sums.count = costs->ledger.gains.count = costs->slices = 0;
+        costs->sums.count = costs->ledger.deltas.count = costs->slices = 0;
         costs->slices_per_batch = 1;
         costs->gains_start_ns = end_ns;
         costs->sample_edges_ns[0] = costs->ledger.sampled_until_ns;
@@ -87,22 +87,22 @@ static uint64_t key_of(const struct cost_identity *identity)
 const struct run_cost *run_costs_find(const struct run_costs *costs,
                                       const struct cost_identity *identity)
 {
-    const uint64_t *place = map_find(&costs->places_by_key, key_of(identity));
-    return place ? &costs->all.items[*place - 1] : NULL;
+    const uint64_t *index = map_find(&costs->places_by_key, key_of(identity));
+    return index ? &costs->all.items[*index - 1] : NULL;
 }
 
 static size_t place_of(struct run_costs *costs, struct run_cost cost)
 {
-    return PLACE_OF(&costs->places_by_key, key_of(&cost.identity), &costs->all, cost);
+    return INDEX_OF(&costs->places_by_key, key_of(&cost.identity), &costs->all, cost);
 }
 
 static void merge(struct run_costs *costs, struct merged_sums *merged, struct run_cost cost,
                   const struct batch_sums *part)
 {
-    size_t place = place_of(costs, cost);
-    if (place < merged->first)
+    size_t index = place_of(costs, cost);
+    if (index < merged->first)
         return;
-    struct batch_sums *sums = MUST(ARRAY_AT(&merged->sums, place - merged->first));
+    struct batch_sums *sums = CHECK_ALLOC(ARRAY_AT(&merged->sums, index - merged->first));
     for (int i = 0; i < COST_BATCHES; i++) {
         sums->ms[i] += part->ms[i];
         sums->counts[i] += part->counts[i];
@@ -191,7 +191,7 @@ static void add_frame_figures(struct run_costs *costs, const struct profile *pro
                                                                     : &table->gpu;
     if (whole->ms.count == 0)
         return;
-    float *values = MUST(calloc(table->all.count + 1, sizeof *values));
+    float *values = CHECK_ALLOC(calloc(table->all.count + 1, sizeof *values));
     struct batch_sums medians = {0}, means = {0}, tails = {0};
     struct batch_sizes sizes = {0};
     for (size_t batch = 0; batch < batches->sizes.end; batch++) {
@@ -219,15 +219,15 @@ static void add_frame_figures(struct run_costs *costs, const struct profile *pro
 /* Only for the stages that a thread has time or draws in. */
 struct stage_sums {
     ARRAY(struct batch_sums) sums;
-    struct map places; /* by a thread's place * STAGE_COUNT + the stage */
+    struct map places; /* by a thread's index * STAGE_COUNT + the stage */
 };
 
 static struct batch_sums *stage_sums_of(struct stage_sums *stages, uint32_t thread,
                                         enum stage stage)
 {
-    size_t place = PLACE_OF(&stages->places, (uint64_t)thread * STAGE_COUNT + stage, &stages->sums,
+    size_t index = INDEX_OF(&stages->places, (uint64_t)thread * STAGE_COUNT + stage, &stages->sums,
                             (struct batch_sums){0});
-    return &stages->sums.items[place];
+    return &stages->sums.items[index];
 }
 
 static void sum_parts(struct stage_sums *stages, const struct frame_table *table,
@@ -271,11 +271,11 @@ static void add_frame_stages(struct run_costs *costs, const struct profile *prof
 
     struct merged_sums merged = {.first = costs->all.count};
     for (uint64_t key = 0; key < (uint64_t)profile->cpu.threads.count * STAGE_COUNT; key++) {
-        const uint64_t *place = map_find(&stages.places, key);
-        if (!place)
+        const uint64_t *index = map_find(&stages.places, key);
+        if (!index)
             continue;
         const struct cpu_thread *thread = &profile->cpu.threads.items[key / STAGE_COUNT];
-        const struct batch_sums *sums = MUST(ARRAY_AT(&stages.sums, *place - 1));
+        const struct batch_sums *sums = CHECK_ALLOC(ARRAY_AT(&stages.sums, *index - 1));
         enum stage stage = key % STAGE_COUNT;
         if (stage == STAGE_APP)
             merge_app(costs, &merged, profile, thread, *sums, batches->edges_ns,
@@ -303,9 +303,9 @@ static double frames_until(const struct frame_table *table, uint64_t time_ns)
 /* A run of a few slices has none that is clear of both ends, so all of it must do. */
 static void take_whole_run(struct run_costs *costs)
 {
-    for (size_t i = 0; i < costs->ledger.accounts.count; i++) {
-        const struct ledger_account *account = &costs->ledger.accounts.items[i];
-        *MUST(ARRAY_AT(&costs->sums, i)) =
+    for (size_t i = 0; i < costs->ledger.series.count; i++) {
+        const struct series *account = &costs->ledger.series.items[i];
+        *CHECK_ALLOC(ARRAY_AT(&costs->sums, i)) =
             (struct batch_sums){{ms_of(account->ns)}, {(double)account->count}};
     }
     costs->slices = 1;
@@ -334,10 +334,10 @@ static struct batch_sizes size_batches(const struct run_costs *costs, const uint
 
 static void add_accounts(struct run_costs *costs, const struct profile *profile, bool per_frame)
 {
-    static const enum cost_subject subjects[LEDGER_KIND_COUNT] = {
-        [LEDGER_STAGE] = SUBJECT_STAGE,       [LEDGER_CALL] = SUBJECT_CALL,
-        [LEDGER_PASS] = SUBJECT_PASS,         [LEDGER_PIPELINE] = SUBJECT_PIPELINE,
-        [LEDGER_FUNCTION] = SUBJECT_FUNCTION, [LEDGER_ZONE] = SUBJECT_ZONE,
+    static const enum cost_subject subjects[SERIES_KIND_COUNT] = {
+        [SERIES_STAGE] = SUBJECT_STAGE,       [SERIES_CALL] = SUBJECT_CALL,
+        [SERIES_PASS] = SUBJECT_PASS,         [SERIES_PIPELINE] = SUBJECT_PIPELINE,
+        [SERIES_FUNCTION] = SUBJECT_FUNCTION, [SERIES_ZONE] = SUBJECT_ZONE,
     };
     if (costs->slices == 0)
         take_whole_run(costs);
@@ -350,15 +350,15 @@ static void add_accounts(struct run_costs *costs, const struct profile *profile,
 
     struct merged_sums merged = {.first = costs->all.count};
     for (size_t i = 0; i < costs->sums.count; i++) {
-        const struct ledger_account *account = &costs->ledger.accounts.items[i];
+        const struct series *account = &costs->ledger.series.items[i];
         struct batch_sums sums = costs->sums.items[i];
-        if (account->kind == LEDGER_RUNNING || (account->kind == LEDGER_STAGE && per_frame))
+        if (account->kind == SERIES_RUNNING || (account->kind == SERIES_STAGE && per_frame))
             continue;
         struct cost_identity identity = {subjects[account->kind],
-                                         ledger_names_of(account, profile)};
-        if (account->kind == LEDGER_PIPELINE)
-            identity.hash = profile->detail.pipelines.items[account->place].hash;
-        if (account->kind == LEDGER_STAGE && account->place == STAGE_APP)
+                                         series_names_of(account, profile)};
+        if (account->kind == SERIES_PIPELINE)
+            identity.hash = profile->detail.pipelines.items[account->index].hash;
+        if (account->kind == SERIES_STAGE && account->index == STAGE_APP)
             merge_app(costs, &merged, profile, &profile->cpu.threads.items[account->thread], sums,
                       edges_ns, sizes.end);
         else
@@ -383,5 +383,5 @@ void run_costs_finish(struct run_costs *costs)
     ARRAY_FINISH(&costs->all);
     ARRAY_FINISH(&costs->sums);
     map_finish(&costs->places_by_key);
-    ledger_finish(&costs->ledger);
+    interval_deltas_finish(&costs->ledger);
 }

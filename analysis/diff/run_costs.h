@@ -22,7 +22,7 @@ enum cost_subject {
 /* What makes a thing the same in two captures. A pipeline is known by its hash alone. */
 struct cost_identity {
     enum cost_subject subject;
-    struct ledger_names names;
+    struct series_names names;
     uint64_t hash;
 };
 
@@ -36,7 +36,7 @@ struct run_costs {
     ARRAY(struct run_cost) all; /* filled by run_costs_settle; the strings are the profile's */
     struct map places_by_key;
 
-    struct ledger ledger;
+    struct interval_deltas ledger;
     ARRAY(struct batch_sums) sums;              /* by the ledger's account */
     uint64_t edges_ns[COST_BATCHES + 1];        /* of the batches of slices */
     uint64_t sample_edges_ns[COST_BATCHES + 1]; /* of the samples that came with them */

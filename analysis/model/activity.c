@@ -35,7 +35,7 @@ enum wait_kind wait_kind_of(const struct call_tree *tree, uint32_t node)
 
 static bool is_asleep(struct activity *activity, const struct call_tree *tree, uint32_t node)
 {
-    uint8_t *kind = MUST(ARRAY_AT(&activity->wait_kinds, node));
+    uint8_t *kind = CHECK_ALLOC(ARRAY_AT(&activity->wait_kinds, node));
     if (*kind == WAIT_UNKNOWN)
         *kind = wait_kind_of(tree, node);
     return *kind == WAIT_SLEEP;
@@ -48,11 +48,11 @@ static struct activity_bin *add_bin(struct profile *profile, uint32_t thread, ui
                                     uint32_t later)
 {
     struct activity *activity = &profile->activity;
-    uint64_t *first = MUST(map_insert(&activity->bins_by_number, number));
-    allowance_take_memory(&profile->allowance,
-                          sizeof(struct activity_bin) + (*first ? 0 : MAP_ENTRY_BYTES));
+    uint64_t *first = CHECK_ALLOC(map_insert(&activity->bins_by_number, number));
+    budget_take_memory(&profile->budget,
+                       sizeof(struct activity_bin) + (*first ? 0 : MAP_ENTRY_BYTES));
 
-    struct activity_bin *bin = MUST(ARRAY_AT(&activity->bins, activity->bins.count));
+    struct activity_bin *bin = CHECK_ALLOC(ARRAY_AT(&activity->bins, activity->bins.count));
     uint32_t *link = later ? &activity->bins.items[later - 1].earlier
                            : &activity->threads.items[thread].latest_bin;
     *bin = (struct activity_bin){number, thread, *link, (uint32_t)*first};
@@ -101,10 +101,11 @@ static void add_sample(struct profile *profile, const struct call_tree *tree,
 {
     struct activity *activity = &profile->activity;
     uint32_t index = tree->nodes.items[sample->node].thread;
-    uint32_t *place = index < activity->places.count ? &activity->places.items[index]
-                                                     : MUST(ARRAY_AT(&activity->places, index));
+    uint32_t *place = index < activity->places.count
+                          ? &activity->places.items[index]
+                          : CHECK_ALLOC(ARRAY_AT(&activity->places, index));
     if (!*place &&
-        MUST(ARRAY_PUSH(&activity->threads, (struct thread_activity){.is_sampled = true})))
+        CHECK_ALLOC(ARRAY_PUSH(&activity->threads, (struct thread_activity){.is_sampled = true})))
         *place = (uint32_t)activity->threads.count;
     struct thread_activity *thread = &activity->threads.items[*place - 1];
     thread->tid = tree->threads.items[index].tid;
@@ -121,7 +122,7 @@ static void add_sample(struct profile *profile, const struct call_tree *tree,
 static void add_unsampled(struct profile *profile, const struct unsampled_thread_record *record)
 {
     struct activity *activity = &profile->activity;
-    size_t place = PLACE_OF(&activity->unsampled_by_tid, record->tid, &activity->threads,
+    size_t place = INDEX_OF(&activity->unsampled_by_tid, record->tid, &activity->threads,
                             (struct thread_activity){record->tid});
     struct thread_activity *thread = &activity->threads.items[place];
     thread->name = run_info_keep(&profile->run, record->name);
@@ -168,14 +169,14 @@ void activity_between(struct profile *profile, uint64_t start_ns, uint64_t end_n
     const struct activity *activity = &profile->activity;
     uint64_t start_us = start_ns / NS_PER_US, end_us = end_ns / NS_PER_US;
     if (activity->bins.count == 0 || start_us >= end_us ||
-        !allowance_take_steps(&profile->allowance, (end_us - start_us) / BIN_US * LOOK_UP_STEPS))
+        !budget_take_steps(&profile->budget, (end_us - start_us) / BIN_US * LOOK_UP_STEPS))
         return;
 
     for (uint64_t number = start_us / BIN_US; number * BIN_US < end_us; number++) {
         uint64_t overlap_us = MIN(end_us, (number + 1) * BIN_US) - MAX(start_us, number * BIN_US);
         const uint64_t *first = map_find(&activity->bins_by_number, number);
         for (uint32_t link = first ? (uint32_t)*first : 0;
-             link && allowance_take_steps(&profile->allowance, 4 * LOOK_UP_STEPS);) {
+             link && budget_take_steps(&profile->budget, 4 * LOOK_UP_STEPS);) {
             const struct activity_bin *bin = &activity->bins.items[link - 1];
             visit(context, bin->thread, part_of_bin(activity, bin, overlap_us));
             link = bin->beside;

@@ -6,8 +6,8 @@ void change_list_add(struct change_list *list, size_t place)
 {
     if (place < list->is_listed.count && list->is_listed.items[place])
         return;
-    *MUST(ARRAY_AT(&list->is_listed, place)) = true;
-    MUST(ARRAY_PUSH(&list->places, (uint32_t)place));
+    *CHECK_ALLOC(ARRAY_AT(&list->is_listed, place)) = true;
+    CHECK_ALLOC(ARRAY_PUSH(&list->places, (uint32_t)place));
 }
 
 void change_list_clear(struct change_list *list)

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void must_fail(void)
+void exit_out_of_memory(void)
 {
     fputs("drawprof: out of memory\n", stderr);
     exit(EXIT_FAILURE);

@@ -3,15 +3,15 @@
 #include "analysis/model/checked_alloc.h"
 #include "analysis/profile.h"
 
-uint32_t cpu_thread_place(struct profile *profile, uint32_t id)
+uint32_t cpu_thread_index(struct profile *profile, uint32_t id)
 {
     struct cpu_profile *cpu = &profile->cpu;
     const uint64_t *known = map_find(&cpu->threads_by_id, id);
     if (known)
         return (uint32_t)*known - 1;
-    allowance_take_memory(&profile->allowance, sizeof(struct cpu_thread) + MAP_ENTRY_BYTES);
+    budget_take_memory(&profile->budget, sizeof(struct cpu_thread) + MAP_ENTRY_BYTES);
     struct cpu_thread unknown = {.name = "(unnamed)", .total.thread = (uint32_t)cpu->threads.count};
-    return (uint32_t)PLACE_OF(&cpu->threads_by_id, id, &cpu->threads, unknown);
+    return (uint32_t)INDEX_OF(&cpu->threads_by_id, id, &cpu->threads, unknown);
 }
 
 const char *cpu_costliest_command(const struct cpu_profile *cpu, enum stage stage)
@@ -59,7 +59,7 @@ static bool add_command(struct profile *profile, const struct record *record)
     struct command_record defined;
     if (!record_decode(record, command_record_code, &defined))
         return false;
-    struct cpu_command *command = MUST(ARRAY_AT(&profile->cpu.commands, defined.id));
+    struct cpu_command *command = CHECK_ALLOC(ARRAY_AT(&profile->cpu.commands, defined.id));
     command->name = run_info_keep(&profile->run, defined.name);
     command->api = defined.api;
     command->stage = defined.stage;
@@ -72,7 +72,7 @@ static bool add_thread(struct profile *profile, const struct record *record)
     struct thread_record defined;
     if (!record_decode(record, thread_record_code, &defined))
         return false;
-    uint32_t place = cpu_thread_place(profile, defined.id);
+    uint32_t place = cpu_thread_index(profile, defined.id);
     profile->cpu.threads.items[place].tid = defined.tid;
     profile->cpu.threads.items[place].name = run_info_keep(&profile->run, defined.name);
     return true;
@@ -83,8 +83,8 @@ static struct thread_sum *sum_in_open_window(struct profile *profile, uint32_t p
     struct cpu_profile *cpu = &profile->cpu;
     struct cpu_thread *thread = &cpu->threads.items[place];
     if (thread->open_sum <= cpu->window_first_thread) {
-        allowance_take_memory(&profile->allowance, sizeof(struct thread_sum));
-        MUST(ARRAY_PUSH(&cpu->window_threads, (struct thread_sum){place}));
+        budget_take_memory(&profile->budget, sizeof(struct thread_sum));
+        CHECK_ALLOC(ARRAY_PUSH(&cpu->window_threads, (struct thread_sum){place}));
         thread->open_sum = cpu->window_threads.count;
     }
     return &cpu->window_threads.items[thread->open_sum - 1];
@@ -110,13 +110,13 @@ static bool add_thread_slice(struct profile *profile, const struct record *recor
     if (!profile_includes_slice(profile))
         return true;
 
-    uint32_t place = cpu_thread_place(profile, slice.thread);
+    uint32_t place = cpu_thread_index(profile, slice.thread);
     struct thread_sum *total = &cpu->threads.items[place].total;
     struct thread_sum *in_window = sum_in_open_window(profile, place);
     change_list_add(&cpu->changed_threads, place);
     for (const struct slice_calls *calls = slice.calls; calls < slice.calls + slice.call_count;
          calls++) {
-        struct cpu_command *command = MUST(ARRAY_AT(&cpu->commands, calls->command));
+        struct cpu_command *command = CHECK_ALLOC(ARRAY_AT(&cpu->commands, calls->command));
         if (!command->name)
             continue;
         bool has_lead_in = calls->lead_in_ns != NOT_MEASURED;
@@ -150,9 +150,8 @@ static bool add_slice(struct profile *profile, const struct record *record)
 
     if (profile_includes_slice(profile)) {
         if (!cpu->window_is_open) {
-            allowance_take_memory(&profile->allowance,
-                                  sizeof(struct window) + sizeof(struct verdict));
-            MUST(ARRAY_PUSH(
+            budget_take_memory(&profile->budget, sizeof(struct window) + sizeof(struct verdict));
+            CHECK_ALLOC(ARRAY_PUSH(
                 &cpu->windows,
                 (struct window){cpu->slice_start_ns, .first_thread = cpu->window_first_thread}));
         }
@@ -174,9 +173,9 @@ static bool add_slow_call(struct profile *profile, const struct record *record)
         return false;
     const struct profile_options *options = &profile->options;
     if (call.start_ns < options->to_ns && call.start_ns + call.duration_ns >= options->from_ns &&
-        MUST(ARRAY_AT(&profile->cpu.commands, call.command))->name) {
-        call.thread = cpu_thread_place(profile, call.thread);
-        MUST(ARRAY_PUSH(&profile->cpu.slow_calls, call));
+        CHECK_ALLOC(ARRAY_AT(&profile->cpu.commands, call.command))->name) {
+        call.thread = cpu_thread_index(profile, call.thread);
+        CHECK_ALLOC(ARRAY_PUSH(&profile->cpu.slow_calls, call));
     }
     return true;
 }

@@ -71,7 +71,7 @@ bool cpu_add(struct profile *profile, const struct record *record);
 void cpu_finish(struct cpu_profile *cpu);
 
 /* The place in `threads` of the thread that the capture calls `id`. */
-uint32_t cpu_thread_place(struct profile *profile, uint32_t id);
+uint32_t cpu_thread_index(struct profile *profile, uint32_t id);
 
 /* The name of the command that has taken most of a stage's time, or else the stage's own. */
 const char *cpu_costliest_command(const struct cpu_profile *cpu, enum stage stage);

@@ -15,7 +15,7 @@ static bool add_thread_frame(struct profile *profile, const struct record *recor
     if (!record_decode(record, thread_frame_record_code, &part))
         return false;
     struct frame_thread thread = {
-        .thread = cpu_thread_place(profile, part.thread),
+        .thread = cpu_thread_index(profile, part.thread),
         .light = part.time.light,
         .running_ms = ms_of(part.time.running_ns),
         .runnable_ms = ms_of(part.time.runnable_ns),
@@ -26,7 +26,7 @@ static bool add_thread_frame(struct profile *profile, const struct record *recor
     };
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         thread.stage_ms[stage] = (double)part.stages[stage].self_ns / NS_PER_MS;
-    return MUST(ARRAY_PUSH(&profile->frames.threads, thread));
+    return CHECK_ALLOC(ARRAY_PUSH(&profile->frames.threads, thread));
 }
 
 /* After a frame whose record was dropped, its threads' parts still stand before the next one's. */
@@ -36,7 +36,7 @@ static void drop_earlier_parts(struct frame_table *frames)
     struct frame_thread *parts = frames->threads.items;
     size_t kept = frames->settled_threads;
     for (size_t i = kept; i < frames->threads.count; i++)
-        *MUST(map_insert(&last_parts, parts[i].thread)) = i;
+        *CHECK_ALLOC(map_insert(&last_parts, parts[i].thread)) = i;
     for (size_t i = kept; i < frames->threads.count; i++) {
         if (*map_find(&last_parts, parts[i].thread) == i)
             parts[kept++] = parts[i];
@@ -54,8 +54,8 @@ static void wake_threads(struct profile *profile)
         struct cpu_thread *thread = &profile->cpu.threads.items[place];
         struct frame_sleep sleep = {place, thread->awake_until, frames->all.count};
         if (sleep.first > 0 && sleep.first < sleep.end &&
-            allowance_take_steps(&profile->allowance, 4 * (uint64_t)(sleep.end - sleep.first)))
-            MUST(ARRAY_PUSH(&frames->sleeps, sleep));
+            budget_take_steps(&profile->budget, 4 * (uint64_t)(sleep.end - sleep.first)))
+            CHECK_ALLOC(ARRAY_PUSH(&frames->sleeps, sleep));
         thread->awake_until = sleep.end + 1;
     }
 }
@@ -74,11 +74,11 @@ static bool add_frame(struct profile *profile, const struct record *record)
         drop_earlier_parts(frames);
     wake_threads(profile);
     zones_end_frame(profile, &frame);
-    MUST(ARRAY_PUSH(&frames->all,
-                    (struct frame){frame.index, frame.end_ns, frame.duration_ns, frame.cpu_ns,
-                                   cpu_thread_place(profile, frame.thread),
-                                   (uint32_t)(frames->threads.count - frames->settled_threads),
-                                   frames->settled_threads}));
+    CHECK_ALLOC(ARRAY_PUSH(
+        &frames->all, (struct frame){frame.index, frame.end_ns, frame.duration_ns, frame.cpu_ns,
+                                     cpu_thread_index(profile, frame.thread),
+                                     (uint32_t)(frames->threads.count - frames->settled_threads),
+                                     frames->settled_threads}));
     frames->settled_threads = frames->threads.count;
     frames->first += frame.end_ns < profile->options.from_ns;
     frames->count += options_include(&profile->options, frame.end_ns);
@@ -105,7 +105,7 @@ const struct frame *frame_table_find(const struct frame_table *frames, uint64_t 
 
 uint32_t *frame_table_count_sleepers(const struct frame_table *frames, const bool *is_wanted)
 {
-    uint32_t *counts = MUST(calloc(frames->all.count + 1, sizeof *counts));
+    uint32_t *counts = CHECK_ALLOC(calloc(frames->all.count + 1, sizeof *counts));
     ARRAY_FOR_EACH (sleep, &frames->sleeps) {
         for (size_t i = sleep->first; is_wanted[sleep->thread] && i < sleep->end; i++)
             counts[i]++;
@@ -123,10 +123,10 @@ struct frame_statistics frame_statistics_of(float *values_ms, size_t count)
 
     /* By nearest rank, so each is the time of a real frame. */
     size_t middle = (count + 1) / 2 - 1, first_slowest = count - (count + 99) / 100;
-    statistics.p50_ms = order_select(values_ms, count, middle);
+    statistics.p50_ms = percentile_select(values_ms, count, middle);
     statistics.p99_ms =
-        order_select(values_ms + middle, count - middle, (count * 99 + 99) / 100 - 1 - middle);
-    order_select(values_ms + middle, count - middle, first_slowest - middle);
+        percentile_select(values_ms + middle, count - middle, (count * 99 + 99) / 100 - 1 - middle);
+    percentile_select(values_ms + middle, count - middle, first_slowest - middle);
 
     struct spread slowest = {0};
     for (size_t i = first_slowest; i < count; i++)
@@ -149,7 +149,7 @@ static struct frame_statistics statistics_in_range(const struct profile *profile
                                                    enum measure measure)
 {
     const struct frame_table *frames = &profile->frames;
-    float *values = MUST(calloc(frames->count + 1, sizeof *values));
+    float *values = CHECK_ALLOC(calloc(frames->count + 1, sizeof *values));
     size_t count = 0;
     for (size_t i = frames->first; i < frames->first + frames->count; i++) {
         values[count] = frame_measure_ms(profile, &frames->all.items[i], measure);

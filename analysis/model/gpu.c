@@ -30,13 +30,13 @@ static void add_to_windows(struct profile *profile, uint64_t start_ns, uint64_t 
         return;
     }
     uint64_t length_ns = interval_ns(profile);
-    for (int i = 1; start_ns < end_ns && !profile->allowance.refusal; i++) {
+    for (int i = 1; start_ns < end_ns && !profile->budget.refusal; i++) {
         uint64_t part_ns = end_ns - start_ns;
         if (i < MAX_WINDOWS_OF_SPAN)
             part_ns = MIN(part_ns, length_ns - start_ns % length_ns);
-        gpu->open_busy_ns = MUST(map_insert(&gpu->busy_by_interval, start_ns / length_ns));
+        gpu->open_busy_ns = CHECK_ALLOC(map_insert(&gpu->busy_by_interval, start_ns / length_ns));
         if (*gpu->open_busy_ns == 0)
-            allowance_take_memory(&profile->allowance, MAP_ENTRY_BYTES);
+            budget_take_memory(&profile->budget, MAP_ENTRY_BYTES);
         gpu->open_end_ns = start_ns - start_ns % length_ns + length_ns;
         *gpu->open_busy_ns += part_ns;
         start_ns += part_ns;
@@ -59,14 +59,15 @@ static void visit_span(void *context, const struct interval *span)
 
 void gpu_init(struct profile *profile)
 {
-    profile->gpu.sweep = (struct sweep){MUST(malloc(PENDING_SPANS * sizeof(struct interval))),
-                                        PENDING_SPANS, 0, visit_span, profile};
+    profile->gpu.sweep =
+        (struct sweep){CHECK_ALLOC(malloc(PENDING_SPANS * sizeof(struct interval))), PENDING_SPANS,
+                       0, visit_span, profile};
 }
 
 static uint32_t queue_place(struct gpu_profile *gpu, uint32_t id)
 {
     struct gpu_queue unknown = {{id, .name = "(unnamed)", .device = "(unknown)", .timed = true}};
-    return (uint32_t)PLACE_OF(&gpu->queues_by_id, id, &gpu->queues, unknown);
+    return (uint32_t)INDEX_OF(&gpu->queues_by_id, id, &gpu->queues, unknown);
 }
 
 static bool add_queue(struct profile *profile, const struct record *record)
@@ -88,17 +89,17 @@ static struct gpu_frame_queue *frame_queue(struct profile *profile, struct gpu_f
     for (uint32_t next = frame->first_queue; next; next = gpu->frame_queues.items[next - 1].next) {
         if (gpu->frame_queues.items[next - 1].queue == queue)
             return &gpu->frame_queues.items[next - 1];
-        allowance_take_steps(&profile->allowance, 1);
+        budget_take_steps(&profile->budget, 1);
     }
-    MUST(ARRAY_PUSH(&gpu->frame_queues,
-                    (struct gpu_frame_queue){queue, frame->first_queue, latency_ns}));
+    CHECK_ALLOC(ARRAY_PUSH(&gpu->frame_queues,
+                           (struct gpu_frame_queue){queue, frame->first_queue, latency_ns}));
     frame->first_queue = (uint32_t)gpu->frame_queues.count;
     return &gpu->frame_queues.items[frame->first_queue - 1];
 }
 
 static void add_to_pass(struct gpu_profile *gpu, const struct gpu_span *span)
 {
-    size_t place = PLACE_OF(&gpu->passes_by_label, span->label, &gpu->passes,
+    size_t place = INDEX_OF(&gpu->passes_by_label, span->label, &gpu->passes,
                             (struct gpu_pass){span->label, span->kind});
     struct gpu_pass *pass = &gpu->passes.items[place];
     if (span->kind == GPU_SPAN_PASS)
@@ -114,16 +115,16 @@ static size_t frame_place(struct gpu_profile *gpu, uint64_t index)
     if (known)
         return (size_t)(known - gpu->frames.items);
     size_t place = gpu->frames.count;
-    MUST(ARRAY_AT(&gpu->frames, place))->index = index;
+    CHECK_ALLOC(ARRAY_AT(&gpu->frames, place))->index = index;
     if (index - gpu->frames.items[0].index != place)
-        *MUST(map_insert(&gpu->frames_by_index, index)) = place + 1;
+        *CHECK_ALLOC(map_insert(&gpu->frames_by_index, index)) = place + 1;
     return place;
 }
 
 static void remember(struct gpu_profile *gpu, struct recent_span span)
 {
     if (gpu->recent_count < RECENT_SPANS)
-        MUST(ARRAY_PUSH(&gpu->recent, span));
+        CHECK_ALLOC(ARRAY_PUSH(&gpu->recent, span));
     else
         gpu->recent.items[gpu->recent_count % RECENT_SPANS] = span;
     gpu->recent_count++;

@@ -8,19 +8,19 @@
 #include "analysis/profile.h"
 #include "common/util/hash.h"
 
-static struct pipeline *pipeline_of(struct gpu_detail *detail, uint32_t id)
+static struct pipeline_cost *pipeline_of(struct gpu_detail *detail, uint32_t id)
 {
     if (detail->pipelines.count == 0)
-        (void)PLACE_OF(&detail->pipelines_by_id, 0, &detail->pipelines,
-                       (struct pipeline){.label = "(unknown pipeline)"});
-    size_t place =
-        PLACE_OF(&detail->pipelines_by_id, id, &detail->pipelines, (struct pipeline){.label = ""});
+        (void)INDEX_OF(&detail->pipelines_by_id, 0, &detail->pipelines,
+                       (struct pipeline_cost){.label = "(unknown pipeline)"});
+    size_t place = INDEX_OF(&detail->pipelines_by_id, id, &detail->pipelines,
+                            (struct pipeline_cost){.label = ""});
     return &detail->pipelines.items[place];
 }
 
 static uint32_t place_of(struct gpu_detail *detail, uint32_t id)
 {
-    const struct pipeline *pipeline = pipeline_of(detail, id);
+    const struct pipeline_cost *pipeline = pipeline_of(detail, id);
     return (uint32_t)(pipeline - detail->pipelines.items);
 }
 
@@ -32,7 +32,7 @@ static bool add_event(struct gpu_detail *detail, const struct record *record)
     bool first_use = record->kind == RECORD_PIPELINE_FIRST_USE;
     if (!first_use)
         pipeline_of(detail, event.id)->hash = event.hash;
-    return MUST(
+    return CHECK_ALLOC(
         ARRAY_PUSH(&detail->events, (struct pipeline_event){place_of(detail, event.id), first_use,
                                                             event.frame, event.time_ns}));
 }
@@ -54,7 +54,7 @@ static bool add_draw_sums(struct gpu_detail *detail, const struct record *record
     detail->draws_are_trusted = draws.trusted && (detail->draws_are_trusted || !detail->has_draws);
     detail->has_draws = true;
     for (uint32_t i = 0; i < draws.count; i++) {
-        struct pipeline *pipeline = pipeline_of(detail, draws.sums[i].pipeline);
+        struct pipeline_cost *pipeline = pipeline_of(detail, draws.sums[i].pipeline);
         pipeline->draws += draws.sums[i].draws;
         pipeline->ns += draws.sums[i].ns;
         change_list_add(&detail->changed_pipelines, (size_t)(pipeline - detail->pipelines.items));
@@ -68,7 +68,7 @@ static bool add_costly_draw(struct gpu_detail *detail, const struct record *reco
     if (!record_decode(record, gpu_draw_code, &draw))
         return false;
     draw.pipeline = place_of(detail, draw.pipeline);
-    MUST(ARRAY_PUSH(&detail->costly_draws, draw));
+    CHECK_ALLOC(ARRAY_PUSH(&detail->costly_draws, draw));
 
     struct gpu_draw *draws = detail->costly_draws.items;
     for (size_t i = detail->costly_draws.count - 1; i > 0 && draws[i - 1].ns < draw.ns; i--) {
@@ -101,14 +101,14 @@ static bool add_counters(struct profile *profile, const struct record *record)
         return false;
     counter_sum_add(&detail->counters, &part);
 
-    size_t place = PLACE_OF(&detail->counters_by_label, part.label, &detail->pass_counters,
+    size_t place = INDEX_OF(&detail->counters_by_label, part.label, &detail->pass_counters,
                             (struct counter_sum){0});
     counter_sum_add(&detail->pass_counters.items[place], &part);
 
     size_t window = profile->cpu.windows.count - profile->cpu.window_is_open;
     size_t count = detail->window_counters.count;
     if (count == 0 || detail->window_counters.items[count - 1].window != window)
-        MUST(ARRAY_PUSH(&detail->window_counters, (struct window_counters){window}));
+        CHECK_ALLOC(ARRAY_PUSH(&detail->window_counters, (struct window_counters){window}));
     counter_sum_add(&detail->window_counters.items[detail->window_counters.count - 1].sum, &part);
     return true;
 }
@@ -118,13 +118,13 @@ static bool add_drm_usage(struct profile *profile, const struct record *record)
     struct drm_usage_record part;
     if (!record_decode(record, drm_usage_record_code, &part))
         return false;
-    struct drm_usage first = {run_info_keep(&profile->run, part.driver),
+    struct drm_total first = {run_info_keep(&profile->run, part.driver),
                               run_info_keep(&profile->run, part.name), part.is_memory};
     uint64_t key = hash_bytes(HASH_SEED + part.is_memory, first.driver, strlen(first.driver) + 1);
     key = hash_bytes(key, first.name, strlen(first.name));
-    size_t place = PLACE_OF(&profile->detail.drm_by_name, key, &profile->detail.drm, first);
+    size_t place = INDEX_OF(&profile->detail.drm_by_name, key, &profile->detail.drm, first);
 
-    struct drm_usage *usage = &profile->detail.drm.items[place];
+    struct drm_total *usage = &profile->detail.drm.items[place];
     if (part.is_memory) {
         usage->last_bytes = part.amount;
         usage->peak_bytes = MAX(usage->peak_bytes, part.amount);
@@ -159,7 +159,7 @@ bool gpu_detail_add(struct profile *profile, const struct record *record)
 
 static int compare_costliest_first(const void *a, const void *b)
 {
-    const struct pipeline *first = a, *second = b;
+    const struct pipeline_cost *first = a, *second = b;
     return first->ns != second->ns ? COMPARE(second->ns, first->ns)
                                    : COMPARE(first->hash, second->hash);
 }
@@ -172,8 +172,8 @@ void gpu_detail_update(struct gpu_detail *detail)
         if (pipeline->draws == 0)
             continue;
         uint64_t key = hash_bytes(pipeline->hash, pipeline->label, strlen(pipeline->label));
-        size_t place = PLACE_OF(&places, key, &detail->ranking,
-                                (struct pipeline){pipeline->hash, pipeline->label});
+        size_t place = INDEX_OF(&places, key, &detail->ranking,
+                                (struct pipeline_cost){pipeline->hash, pipeline->label});
         detail->ranking.items[place].draws += pipeline->draws;
         detail->ranking.items[place].ns += pipeline->ns;
     }

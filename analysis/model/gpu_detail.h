@@ -13,7 +13,7 @@ enum {
     COSTLY_DRAWS_KEPT = 20
 };
 
-struct pipeline {
+struct pipeline_cost {
     uint64_t hash;
     const char *label; /* "" without a debug name */
     uint64_t draws, ns;
@@ -38,7 +38,7 @@ struct window_counters {
     struct counter_sum sum;
 };
 
-struct drm_usage {
+struct drm_total {
     const char *driver, *name;
     bool is_memory;
     uint64_t busy_ns, elapsed_ns;
@@ -46,17 +46,18 @@ struct drm_usage {
 };
 
 struct gpu_detail {
-    ARRAY(struct pipeline) pipelines; /* each that was created; place 0 stands for unknown ones */
+    ARRAY(struct pipeline_cost)
+        pipelines; /* each that was created; place 0 stands for unknown ones */
     ARRAY(struct pipeline_event) events;
     bool has_draws, draws_are_trusted;
     ARRAY(struct gpu_draw) costly_draws; /* costliest first; `pipeline` is a place in `pipelines` */
-    ARRAY(struct pipeline)
+    ARRAY(struct pipeline_cost)
     ranking; /* by profile_update: those that drew, joined by hash and label */
 
     struct counter_sum counters; /* `passes` is 0 if there are none */
     ARRAY(struct counter_sum) pass_counters;
     ARRAY(struct window_counters) window_counters;
-    ARRAY(struct drm_usage) drm;
+    ARRAY(struct drm_total) drm;
 
     struct map pipelines_by_id, counters_by_label, drm_by_name;
     struct change_list changed_pipelines; /* for a ledger */

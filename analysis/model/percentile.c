@@ -3,7 +3,7 @@
 #include <stdint.h>
 
 /* Quickselect with a pseudo-random pivot, since frame times are often sorted or periodic. */
-float order_select(float *values, size_t count, size_t rank)
+float percentile_select(float *values, size_t count, size_t rank)
 {
     uint64_t random = 1;
     for (size_t low = 0, high = count - 1; low < high;) {

@@ -4,4 +4,4 @@
 #include <stddef.h>
 
 /* The value that sorting would put at `rank`. It goes there, with no smaller one after it. */
-float order_select(float *values, size_t count, size_t rank);
+float percentile_select(float *values, size_t count, size_t rank);

@@ -8,7 +8,7 @@ void recent_samples_add(struct recent_samples *recent, uint32_t node, const stru
     struct recent_sample kept = {sample->time_us, sample->weight_us, node, sample->stage,
                                  sample->state == SAMPLE_BLOCKED};
     if (recent->count < RECENT_SAMPLES)
-        MUST(ARRAY_PUSH(&recent->ring, kept));
+        CHECK_ALLOC(ARRAY_PUSH(&recent->ring, kept));
     else
         recent->ring.items[recent->count % RECENT_SAMPLES] = kept;
     recent->count++;
@@ -34,9 +34,9 @@ struct span_stacks recent_samples_between(const struct recent_samples *recent, u
                                        MAX(recent_sample_start_us(sample), start_us));
         if (us == 0)
             continue;
-        size_t place = PLACE_OF(&places, (uint64_t)sample->node << 8 | sample->stage, &span.stacks,
+        size_t place = INDEX_OF(&places, (uint64_t)sample->node << 8 | sample->stage, &span.stacks,
                                 (struct span_stack){sample->node, sample->stage});
-        struct sampled_time *time = &MUST(ARRAY_AT(&span.stacks, place))->time;
+        struct sampled_time *time = &CHECK_ALLOC(ARRAY_AT(&span.stacks, place))->time;
         *(sample->blocked ? &time->blocked_us : &time->running_us) += us;
         span.steps += LOOK_UP_STEPS;
     }

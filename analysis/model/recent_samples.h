@@ -36,7 +36,7 @@ struct span_stack {
 
 struct span_stacks {
     ARRAY(struct span_stack) stacks;
-    uint64_t steps; /* that it took to find them: see allowance.h */
+    uint64_t steps; /* that it took to find them: see resource_budget.h */
 };
 
 void recent_samples_add(struct recent_samples *recent, uint32_t node, const struct sample *sample);

@@ -12,18 +12,18 @@ enum {
     STEPS_PER_BYTE = 1000,
 };
 
-bool allowance_take_memory(struct allowance *allowance, uint64_t bytes)
+bool budget_take_memory(struct resource_budget *budget, uint64_t bytes)
 {
-    allowance->memory_bytes += bytes;
-    if (allowance->memory_bytes > FREE_MEMORY_BYTES + MEMORY_BYTES_PER_BYTE * allowance->file_bytes)
-        allowance->refusal = "asks for more memory than 32 MB and 128 times its size";
-    return !allowance->refusal;
+    budget->memory_bytes += bytes;
+    if (budget->memory_bytes > FREE_MEMORY_BYTES + MEMORY_BYTES_PER_BYTE * budget->file_bytes)
+        budget->refusal = "asks for more memory than 32 MB and 128 times its size";
+    return !budget->refusal;
 }
 
-bool allowance_take_steps(struct allowance *allowance, uint64_t steps)
+bool budget_take_steps(struct resource_budget *budget, uint64_t steps)
 {
-    allowance->steps += steps;
-    if (allowance->steps > FREE_STEPS + STEPS_PER_BYTE * allowance->file_bytes)
-        allowance->refusal = "asks for far more work than a capture of its size can need";
-    return !allowance->refusal;
+    budget->steps += steps;
+    if (budget->steps > FREE_STEPS + STEPS_PER_BYTE * budget->file_bytes)
+        budget->refusal = "asks for far more work than a capture of its size can need";
+    return !budget->refusal;
 }

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct allowance {
+struct resource_budget {
     uint64_t file_bytes; /* read so far */
     uint64_t memory_bytes;
     uint64_t steps;      /* of a few nanoseconds: a look at one item of an array */
@@ -19,6 +19,6 @@ enum {
     MAP_ENTRY_BYTES = 64, /* with its share of the free ones */
 };
 
-/* Both return false once the allowance is spent. The caller then leaves out what it can. */
-bool allowance_take_memory(struct allowance *allowance, uint64_t bytes);
-bool allowance_take_steps(struct allowance *allowance, uint64_t steps);
+/* Both return false once the budget is spent. The caller then leaves out what it can. */
+bool budget_take_memory(struct resource_budget *budget, uint64_t bytes);
+bool budget_take_steps(struct resource_budget *budget, uint64_t steps);

@@ -38,7 +38,7 @@ static size_t find_or_add_bucket(rule_series *series, uint64_t number)
             series->count - place == MAX_LATENESS_BUCKETS)
             return place - 1;
     }
-    MUST(ARRAY_RESERVE(series, series->count + 1));
+    CHECK_ALLOC(ARRAY_RESERVE(series, series->count + 1));
     memmove(series->items + place + 1, series->items + place,
             (series->count++ - place) * sizeof *series->items);
     series->items[place] = (struct rule_bucket){number, total_before_us(series, place)};
@@ -49,7 +49,7 @@ void rule_times_add(struct rule_times *times, uint32_t tid, uint32_t stage,
                     const struct sample *sample)
 {
     size_t place =
-        PLACE_OF(&times->series_by_key, key_of(tid, stage), &times->series, (rule_series){0});
+        INDEX_OF(&times->series_by_key, key_of(tid, stage), &times->series, (rule_series){0});
     rule_series *series = &times->series.items[place];
 
     uint64_t start_us = subtract_or_zero(sample->time_us, sample->weight_us);

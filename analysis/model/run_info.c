@@ -11,7 +11,7 @@ static uint32_t add_text(struct string_set *set, const char *text)
     char valid[CAPTURE_MAX_STRING_SIZE];
     snprintf(valid, sizeof valid, "%s", text);
     text_make_utf8(valid);
-    return MUST(string_set_add(set, valid));
+    return CHECK_ALLOC(string_set_add(set, valid));
 }
 
 const char *run_info_keep(struct run_info *run, const char *text)
@@ -27,12 +27,12 @@ const char *run_info_name(const struct run_info *run, uint32_t id)
 
 static uint64_t standstill_until_ns(const struct run_info *run, uint64_t time_ns)
 {
-    size_t count = SEARCH_COUNT_UP_TO(&run->standstills, time_ns);
-    const struct standstill *last = count ? &run->standstills.items[count - 1] : NULL;
+    size_t count = SEARCH_COUNT_UP_TO(&run->stops, time_ns);
+    const struct process_stop *last = count ? &run->stops.items[count - 1] : NULL;
     return last ? last->total_ns - subtract_or_zero(last->end_ns, time_ns) : 0;
 }
 
-uint64_t run_info_standstill_ns(const struct run_info *run, uint64_t start_ns, uint64_t end_ns)
+uint64_t run_info_stopped_ns(const struct run_info *run, uint64_t start_ns, uint64_t end_ns)
 {
     return subtract_or_zero(standstill_until_ns(run, end_ns), standstill_until_ns(run, start_ns));
 }
@@ -67,7 +67,7 @@ static bool add_name(struct run_info *run, const struct record *record)
     if (!record_decode(record, name_record_code, &name) || name.id >= CAPTURE_LABEL_LIMIT)
         return false;
     uint32_t text = add_text(&run->texts, name.text);
-    *MUST(map_insert(&run->names, name.id)) = text;
+    *CHECK_ALLOC(map_insert(&run->names, name.id)) = text;
     return true;
 }
 
@@ -81,8 +81,8 @@ static bool add_note(struct string_set *notes, const struct record *record)
  */
 static bool add_tally(uint64_t *sums, uint32_t count, const struct record *record, bool included)
 {
-    struct tally_record tally;
-    if (!record_decode(record, tally_record_code, &tally))
+    struct self_stat_record tally;
+    if (!record_decode(record, self_stat_record_code, &tally))
         return false;
     if (included && tally.kind < count)
         sums[tally.kind] += tally.amount;
@@ -91,17 +91,17 @@ static bool add_tally(uint64_t *sums, uint32_t count, const struct record *recor
 
 static bool add_standstill(struct run_info *run, const struct record *record)
 {
-    struct standstill_record given;
-    if (!record_decode(record, standstill_record_code, &given))
+    struct process_stop_record given;
+    if (!record_decode(record, process_stop_record_code, &given))
         return false;
-    size_t count = run->standstills.count;
-    struct standstill last = count ? run->standstills.items[count - 1] : (struct standstill){0};
+    size_t count = run->stops.count;
+    struct process_stop last = count ? run->stops.items[count - 1] : (struct process_stop){0};
     uint64_t start_ns = MAX(given.start_ns, last.end_ns),
              end_ns = given.start_ns + given.duration_ns;
     return start_ns < end_ns &&
-           MUST(ARRAY_PUSH(
-               &run->standstills,
-               (struct standstill){start_ns, end_ns, last.total_ns + end_ns - start_ns}));
+           CHECK_ALLOC(
+               ARRAY_PUSH(&run->stops, (struct process_stop){start_ns, end_ns,
+                                                             last.total_ns + end_ns - start_ns}));
 }
 
 bool run_info_add(struct run_info *run, const struct record *record, bool slice_is_included)
@@ -119,7 +119,7 @@ bool run_info_add(struct run_info *run, const struct record *record, bool slice_
         return add_tally(run->drops, DROP_KIND_COUNT, record, slice_is_included);
     case RECORD_COST:
         return add_tally(run->costs_ns, COST_KIND_COUNT, record, slice_is_included);
-    case RECORD_STANDSTILL:
+    case RECORD_PROCESS_STOP:
         return add_standstill(run, record);
     case RECORD_END:
         return run->complete = record_decode(record, end_record_code, &run->end);
@@ -130,7 +130,7 @@ bool run_info_add(struct run_info *run, const struct record *record, bool slice_
 
 void run_info_finish(struct run_info *run)
 {
-    ARRAY_FINISH(&run->standstills);
+    ARRAY_FINISH(&run->stops);
     string_set_finish(&run->notes);
     string_set_finish(&run->unknown_commands);
     string_set_finish(&run->texts);

@@ -5,7 +5,7 @@
 #include "common/capture/records_run.h"
 #include "common/util/string_set.h"
 
-struct standstill {
+struct process_stop {
     uint64_t start_ns, end_ns;
     uint64_t total_ns; /* with all before it */
 };
@@ -17,7 +17,7 @@ struct run_info {
     struct end_record end;
     uint64_t drops[DROP_KIND_COUNT];
     uint64_t costs_ns[COST_KIND_COUNT];
-    ARRAY(struct standstill) standstills;
+    ARRAY(struct process_stop) stops;
     struct string_set notes;
     struct string_set unknown_commands;
 
@@ -35,7 +35,7 @@ const char *run_info_keep(struct run_info *run, const char *text);
 const char *run_info_name(const struct run_info *run, uint32_t id);
 
 /* For how long the whole process stood still between two moments. */
-uint64_t run_info_standstill_ns(const struct run_info *run, uint64_t start_ns, uint64_t end_ns);
+uint64_t run_info_stopped_ns(const struct run_info *run, uint64_t start_ns, uint64_t end_ns);
 
 const char *run_info_program(const struct run_info *run);
 const char *cost_kind_name(enum cost_kind kind);

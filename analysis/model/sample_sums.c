@@ -6,8 +6,8 @@
 
 void sample_sums_init(struct sample_sums *sums, const struct call_tree *tree)
 {
-    sums->threads = MUST(calloc(tree->threads.count, sizeof *sums->threads));
-    sums->modules = MUST(calloc(tree->modules.count, sizeof *sums->modules));
+    sums->threads = CHECK_ALLOC(calloc(tree->threads.count, sizeof *sums->threads));
+    sums->modules = CHECK_ALLOC(calloc(tree->modules.count, sizeof *sums->modules));
     ARRAY_FOR_EACH (node, &tree->nodes) {
         sampled_time_add(&sums->threads[node->thread], node->all);
         sampled_time_add(&sums->modules[tree->functions.items[node->function].module], node->all);

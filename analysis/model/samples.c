@@ -37,7 +37,7 @@ struct samples {
 
 struct samples *samples_create(const struct profile_options *options)
 {
-    struct samples *samples = MUST(calloc(1, sizeof *samples));
+    struct samples *samples = CHECK_ALLOC(calloc(1, sizeof *samples));
     samples->from_us = options->from_ns / NS_PER_US;
     samples->to_us = options->to_ns / NS_PER_US;
     samples->has_own_rules = options->stage_rules != NULL;
@@ -45,9 +45,9 @@ struct samples *samples_create(const struct profile_options *options)
     samples->decoder =
         (struct stack_decoder){&samples->tree, debug_files_find_symbols, &samples->debug_files};
     samples->recent.tree = &samples->tree;
-    MUST(call_tree_init(&samples->tree,
-                        options->stage_rules ? options->stage_rules : &samples->captured_rules,
-                        MAX_NODES));
+    CHECK_ALLOC(call_tree_init(
+        &samples->tree, options->stage_rules ? options->stage_rules : &samples->captured_rules,
+        MAX_NODES));
     return samples;
 }
 
@@ -132,8 +132,8 @@ static bool add_unsampled(struct samples *samples, const struct unsampled_thread
 {
     if (!is_in_range(samples, record->time_ns))
         return true;
-    const char *name = MUST(call_tree_keep_string(&samples->tree, record->name));
-    size_t place = PLACE_OF(&samples->unsampled_by_tid, record->tid, &samples->unsampled,
+    const char *name = CHECK_ALLOC(call_tree_keep_string(&samples->tree, record->name));
+    size_t place = INDEX_OF(&samples->unsampled_by_tid, record->tid, &samples->unsampled,
                             (struct unsampled_thread){0});
     struct unsampled_thread *thread = &samples->unsampled.items[place];
     *thread = (struct unsampled_thread){record->tid, name, record->reason,
@@ -144,7 +144,7 @@ static bool add_unsampled(struct samples *samples, const struct unsampled_thread
 /* Functions are matched as they are added, so rules that come later cannot count. */
 static bool add_rule(struct samples *samples, const struct stage_rule_record *rule)
 {
-    const char *stage = MUST(call_tree_keep_string(&samples->tree, rule->stage));
+    const char *stage = CHECK_ALLOC(call_tree_keep_string(&samples->tree, rule->stage));
     return samples->has_own_rules ||
            (samples->tree.functions.count == 1 &&
             stage_rules_add(&samples->captured_rules, stage, rule->pattern));
@@ -258,7 +258,7 @@ struct sample_summary samples_summary(struct samples *samples)
     samples->busy_unsampled.count = 0;
     ARRAY_FOR_EACH (thread, &samples->unsampled) {
         if (thread->running_ns >= BUSY_MS * NS_PER_MS)
-            MUST(ARRAY_PUSH(&samples->busy_unsampled, *thread));
+            CHECK_ALLOC(ARRAY_PUSH(&samples->busy_unsampled, *thread));
     }
     ARRAY_SORT(&samples->busy_unsampled, compare_unsampled);
     summary.unsampled = samples->busy_unsampled.items;
@@ -286,7 +286,7 @@ struct hot_addresses samples_hottest_addresses(const struct samples *samples, si
     ARRAY_FOR_EACH (place, &samples->decoder.places) {
         uint32_t innermost = functions[place->first_function + place->function_count - 1];
         if (place->running_us)
-            MUST(
+            CHECK_ALLOC(
                 ARRAY_PUSH(&hottest.addresses, (struct hot_address){place->module, place->offset,
                                                                     innermost, place->running_us}));
     }

@@ -52,8 +52,8 @@ static struct memo_entry *allocate(size_t capacity)
 {
     size_t size = capacity * sizeof(struct memo_entry);
     void *entries;
-    MUST(posix_memalign(&entries, size < HUGE_PAGE_SIZE ? sizeof entries : HUGE_PAGE_SIZE, size) ==
-         0);
+    CHECK_ALLOC(posix_memalign(&entries, size < HUGE_PAGE_SIZE ? sizeof entries : HUGE_PAGE_SIZE,
+                               size) == 0);
     if (size >= HUGE_PAGE_SIZE)
         madvise(entries, size, MADV_HUGEPAGE);
     return memset(entries, 0, size);

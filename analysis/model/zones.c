@@ -39,17 +39,17 @@ static bool add_definition(struct profile *profile, const struct record *record)
         return false;
 
     const char *name = run_info_keep(&profile->run, defined.name);
-    uint32_t thread = cpu_thread_place(profile, defined.thread);
+    uint32_t thread = cpu_thread_index(profile, defined.thread);
     size_t known = zones->nodes.count;
     size_t place =
-        PLACE_OF(&zones->nodes_by_name, pair_of(parent, string_set_find(&profile->run.texts, name)),
+        INDEX_OF(&zones->nodes_by_name, pair_of(parent, string_set_find(&profile->run.texts, name)),
                  &zones->nodes, (struct zone_node){name, parent, depth, thread});
     if (zones->nodes.count > known)
-        allowance_take_memory(&profile->allowance,
-                              sizeof(struct zone_node) + path_size(zones, (uint32_t)place));
+        budget_take_memory(&profile->budget,
+                           sizeof(struct zone_node) + path_size(zones, (uint32_t)place));
     if (zones->nodes.items[place].thread != thread)
         zones->nodes.items[place].thread = SEVERAL_THREADS;
-    *MUST(map_insert(&zones->nodes_by_id, pair_of(defined.thread, defined.zone))) = place;
+    *CHECK_ALLOC(map_insert(&zones->nodes_by_id, pair_of(defined.thread, defined.zone))) = place;
     return true;
 }
 
@@ -68,7 +68,7 @@ static bool add_sums(struct profile *profile, const struct record *record)
         node->open_self_ns =
             (int64_t)((uint64_t)node->open_self_ns + sum->self_ns - sum->sampled_api_ns);
         if (!node->in_open_frame)
-            MUST(ARRAY_PUSH(&zones->open_nodes, place));
+            CHECK_ALLOC(ARRAY_PUSH(&zones->open_nodes, place));
         node->in_open_frame = true;
         if (profile_includes_slice(profile)) {
             change_list_add(&zones->changed_nodes, place);
@@ -90,9 +90,9 @@ static bool add_long_zone(struct profile *profile, const struct record *record)
     const struct profile_options *options = &profile->options;
     if (node != NO_ZONE && run.start_ns < options->to_ns &&
         run.start_ns + run.duration_ns >= options->from_ns)
-        MUST(ARRAY_PUSH(&profile->zones.long_zones,
-                        (struct long_zone){cpu_thread_place(profile, run.thread), node, run.frame,
-                                           run.start_ns, run.duration_ns}));
+        CHECK_ALLOC(ARRAY_PUSH(&profile->zones.long_zones,
+                               (struct long_zone){cpu_thread_index(profile, run.thread), node,
+                                                  run.frame, run.start_ns, run.duration_ns}));
     return node != NO_ZONE;
 }
 
@@ -163,12 +163,12 @@ static void order_tree(struct zone_profile *zones)
     for (uint32_t i = 0; i < zones->nodes.count; i++) {
         const struct zone_node *node = &zones->nodes.items[i];
         if (node->count || node->total_ns)
-            MUST(ARRAY_PUSH(&siblings, (struct listed){node->parent, i, node->total_ns}));
+            CHECK_ALLOC(ARRAY_PUSH(&siblings, (struct listed){node->parent, i, node->total_ns}));
     }
     ARRAY_SORT(&siblings, compare_listed);
     struct map first_children = {0};
     for (size_t i = siblings.count; i-- > 0;)
-        *MUST(map_insert(&first_children, siblings.items[i].parent)) = i;
+        *CHECK_ALLOC(map_insert(&first_children, siblings.items[i].parent)) = i;
 
     /* Siblings go onto the stack shortest first, so the longest comes off first. */
     ARRAY(uint32_t) stack = {0};
@@ -177,11 +177,11 @@ static void order_tree(struct zone_profile *zones)
         const uint64_t *first = map_find(&first_children, parent);
         for (size_t i = first ? (size_t)*first : siblings.count;
              i < siblings.count && siblings.items[i].parent == parent; i++)
-            MUST(ARRAY_PUSH(&stack, siblings.items[i].place));
+            CHECK_ALLOC(ARRAY_PUSH(&stack, siblings.items[i].place));
         if (stack.count == 0)
             break;
         parent = stack.items[--stack.count];
-        MUST(ARRAY_PUSH(&zones->order, parent));
+        CHECK_ALLOC(ARRAY_PUSH(&zones->order, parent));
     }
     ARRAY_FINISH(&stack);
     map_finish(&first_children);
@@ -209,7 +209,7 @@ char *zones_path(const struct zone_profile *zones, uint32_t node)
 {
     const struct zone_node *nodes = zones->nodes.items;
     size_t size = path_size(zones, node);
-    char *path = MUST(malloc(size));
+    char *path = CHECK_ALLOC(malloc(size));
     char *end = path + size;
     for (uint32_t place = node; place != NO_ZONE; place = nodes[place].parent) {
         size_t length = strlen(nodes[place].name);

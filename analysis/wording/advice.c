@@ -29,16 +29,16 @@ static void advise_on_passes(struct text *text, const struct profile *profile)
 static void advise_on_calls(struct text *text, const struct profile *profile,
                             const struct verdict *verdict)
 {
-    struct frame_mix mix = {0};
-    frame_mix_add(&mix, &profile->verdicts.settled_loads[verdict->bound].mix);
-    frame_mix_add(&mix, &profile->verdicts.open_loads[verdict->bound].mix);
-    frame_mix_average(&mix);
-    struct thread_mix limit = frame_mix_total(&mix);
+    struct frame_average mix = {0};
+    frame_average_add(&mix, &profile->verdicts.settled_loads[verdict->bound].mix);
+    frame_average_add(&mix, &profile->verdicts.open_loads[verdict->bound].mix);
+    frame_average_divide(&mix);
+    struct thread_average limit = frame_average_total(&mix);
     ARRAY_FOR_EACH (thread, &mix.threads) {
         if (profile->cpu.threads.items[thread->thread].tid == verdict->tid)
             limit = *thread;
     }
-    frame_mix_finish(&mix);
+    frame_average_finish(&mix);
 
     enum stage stage = longest_api_stage(limit.stage_ms, false);
     if (limit.running_ms - limit.working_ms > fmin(limit.stage_ms[stage], limit.working_ms))
@@ -63,7 +63,7 @@ static bool is_inside_api(const struct call_tree *tree, uint32_t node)
 static void advise_on_functions(struct text *text, const struct profile *profile, uint32_t tid)
 {
     const struct call_tree *tree = samples_tree(profile->samples);
-    uint64_t *us = MUST(calloc(tree->functions.count + 1, sizeof *us)), total_us = 0;
+    uint64_t *us = CHECK_ALLOC(calloc(tree->functions.count + 1, sizeof *us)), total_us = 0;
     uint32_t hottest = 0;
     for (uint32_t i = 1; i < tree->nodes.count; i++) {
         const struct tree_node *node = &tree->nodes.items[i];

@@ -57,8 +57,8 @@ static void say_stage(const struct story *story, uint32_t thread, enum stage sta
 
 static void say_thread(const struct story *story, uint32_t thread, bool is_blocked)
 {
-    struct thread_mix now = frame_mix_thread(&story->study->now, thread);
-    struct thread_mix usual = frame_mix_thread(&story->study->usual, thread);
+    struct thread_average now = frame_average_thread(&story->study->now, thread);
+    struct thread_average usual = frame_average_thread(&story->study->usual, thread);
     double growth_ms[STAGE_COUNT];
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         growth_ms[stage] = now.stage_ms[stage] - usual.stage_ms[stage];
@@ -87,10 +87,10 @@ static void say_thread(const struct story *story, uint32_t thread, bool is_block
 /* Another thread that did more work, as when one records and the blamed one presents. */
 static void say_second_thread(const struct story *story, uint32_t first)
 {
-    const struct thread_mix *second = NULL;
+    const struct thread_average *second = NULL;
     double most_ms = story->least_ms;
     ARRAY_FOR_EACH (now, &story->study->now.threads) {
-        struct thread_mix usual = frame_mix_thread(&story->study->usual, now->thread);
+        struct thread_average usual = frame_average_thread(&story->study->usual, now->thread);
         if (now->thread != first && now->working_ms - usual.working_ms > most_ms) {
             second = now;
             most_ms = now->working_ms - usual.working_ms;
@@ -160,7 +160,8 @@ void hitch_words_append(struct text *text, const struct profile *profile,
                         const struct frame_study *study, const struct blame *blame)
 {
     struct story story = {text, profile, study, WORTH_A_WORD * (study->ms - study->usual_ms)};
-    struct thread_mix now = frame_mix_total(&study->now), usual = frame_mix_total(&study->usual);
+    struct thread_average now = frame_average_total(&study->now),
+                          usual = frame_average_total(&study->usual);
     bool compiled_earlier = blame->cause == CAUSE_COMPILE && !study->gpu.pipelines_created &&
                             !study->gpu.pipelines_first_used;
     say_pipelines(text, compiled_earlier ? &study->awaited : &study->gpu);

@@ -68,8 +68,8 @@ static bool stays_outer(const struct tree_function *caller, const struct tree_fu
  */
 static const struct tree_module *find_stripped_module(const struct call_tree *tree)
 {
-    int64_t *unnamed_leads = MUST(calloc(tree->modules.count, sizeof *unnamed_leads));
-    bool *is_outer = MUST(calloc(tree->nodes.count, sizeof *is_outer));
+    int64_t *unnamed_leads = CHECK_ALLOC(calloc(tree->modules.count, sizeof *unnamed_leads));
+    bool *is_outer = CHECK_ALLOC(calloc(tree->nodes.count, sizeof *is_outer));
     for (uint32_t i = 1; i < tree->nodes.count; i++) {
         const struct tree_node *node = &tree->nodes.items[i];
         const struct tree_function *function = call_tree_function_of(tree, i);

@@ -52,7 +52,7 @@ static void warn_of_standstills(struct profile *profile)
     const struct profile_options *range = &profile->options;
     uint64_t first_ns = 0;
     size_t count = 0;
-    ARRAY_FOR_EACH (standstill, &profile->run.standstills) {
+    ARRAY_FOR_EACH (standstill, &profile->run.stops) {
         if (standstill->end_ns > range->from_ns && standstill->start_ns < range->to_ns &&
             count++ == 0)
             first_ns = standstill->start_ns;
@@ -65,7 +65,7 @@ static void warn_of_standstills(struct profile *profile)
             profile,
             "The process stood still for %.1f s%s from %.1f s on: it was stopped by a signal or a "
             "debugger, or got no core at all. That time counts for whatever each thread was doing.",
-            (double)run_info_standstill_ns(&profile->run, range->from_ns, range->to_ns) / NS_PER_S,
+            (double)run_info_stopped_ns(&profile->run, range->from_ns, range->to_ns) / NS_PER_S,
             times, (double)first_ns / NS_PER_S);
 }
 

@@ -31,7 +31,7 @@ static void end_walk(struct capture_walk *walk, enum capture_status status)
         walk->profile->damaged_at = walk->reader.offset;
     else if (status != CAPTURE_OK && status != CAPTURE_NO_MORE)
         text_append(&why, "%s", capture_status_text(status));
-    if (why.length == 0 && !walk->profile->allowance.refusal)
+    if (why.length == 0 && !walk->profile->budget.refusal)
         profile_update(walk->profile);
 
     progress_finish(&walk->progress);
@@ -46,7 +46,7 @@ bool capture_walk_try_next(struct capture_walk *walk)
     enum capture_status status = capture_reader_next(&walk->reader, &walk->record);
     if (status == CAPTURE_OK)
         profile_add(walk->profile, &walk->record);
-    if (status != CAPTURE_OK || walk->profile->allowance.refusal) {
+    if (status != CAPTURE_OK || walk->profile->budget.refusal) {
         end_walk(walk, status);
         return false;
     }

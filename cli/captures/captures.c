@@ -35,7 +35,7 @@ capture_list captures_in(const char *folder, const char *prefix, const char *suf
         if (has_ends(entry->d_name, prefix, suffix) &&
             snprintf(capture.path, PATH_MAX, "%s%s", folder, entry->d_name) < PATH_MAX &&
             stat(capture.path, &capture.status) == 0 && S_ISREG(capture.status.st_mode))
-            MUST(ARRAY_PUSH(&found, capture));
+            CHECK_ALLOC(ARRAY_PUSH(&found, capture));
     }
     closedir(listing);
     ARRAY_SORT(&found, compare_newest_first);

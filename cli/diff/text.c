@@ -39,7 +39,7 @@ static void print_headline(const struct diff *diff, struct printer *printer)
                 : median->significance == CHANGE_UNJUDGED   ? "; too few frames to tell the noise"
                                                             : "");
     if (culprit) {
-        const struct ledger_names *names = &culprit->identity.names;
+        const struct series_names *names = &culprit->identity.names;
         bool is_pass = culprit->identity.subject == SUBJECT_PASS;
         text_append(&words, " The change is mainly in %s \"%s\"%s%s: %s ms a frame.",
                     is_pass ? "the GPU pass" : "the stage", names->name, is_pass ? "" : " of ",

@@ -11,7 +11,7 @@ enum finding {
     FINDING_COUNT,
 };
 
-struct checkup {
+struct doctor {
     struct installation installation;
     struct settings settings; /* as the environment gives them */
     struct printer printer;
@@ -19,15 +19,15 @@ struct checkup {
     unsigned drivers; /* that worked, with drawprof or without */
 };
 
-void checkup_say(struct checkup *checkup, enum finding finding, const char *format, ...)
+void doctor_say(struct doctor *doctor, enum finding finding, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
 /* Each prints a section. The first fills `settings`. */
-void check_environment(struct checkup *checkup);
-void check_vulkan(struct checkup *checkup);
-void check_gl(struct checkup *checkup);
-void check_sampler(struct checkup *checkup);
+void check_environment(struct doctor *doctor);
+void check_vulkan(struct doctor *doctor);
+void check_gl(struct doctor *doctor);
+void check_sampler(struct doctor *doctor);
 
 /* These add to the section on 32-bit programs. The first returns whether such programs start. */
-bool check_32_bit_library(struct checkup *checkup);
-void check_32_bit_drivers(struct checkup *checkup);
+bool check_32_bit_library(struct doctor *doctor);
+void check_32_bit_drivers(struct doctor *doctor);

@@ -4,7 +4,7 @@
 #include "cli/doctor/checks.h"
 #include "cli/ui/messages.h"
 
-void checkup_say(struct checkup *checkup, enum finding finding, const char *format, ...)
+void doctor_say(struct doctor *doctor, enum finding finding, const char *format, ...)
 {
     static const char *const leads[FINDING_COUNT] = {"  ok       ", "  note     ", "  PROBLEM  "};
     char bytes[2 * PATH_MAX];
@@ -13,23 +13,23 @@ void checkup_say(struct checkup *checkup, enum finding finding, const char *form
     va_start(arguments, format);
     text_append_list(&words, format, arguments);
     va_end(arguments);
-    print_sentence(&checkup->printer, leads[finding], "%s", bytes);
+    print_sentence(&doctor->printer, leads[finding], "%s", bytes);
     /* The next trial may take a while. */
-    fflush(checkup->printer.out);
-    checkup->findings[finding]++;
+    fflush(doctor->printer.out);
+    doctor->findings[finding]++;
 }
 
-static void check_32_bit(struct checkup *checkup)
+static void check_32_bit(struct doctor *doctor)
 {
-    bool has_library = checkup->installation.libdir_32[0];
+    bool has_library = doctor->installation.libdir_32[0];
     if (!has_library && strcmp(DRAWPROF_ARCH, "x86_64") != 0)
         return;
-    print_heading(&checkup->printer, "32-bit programs", "%s", "");
+    print_heading(&doctor->printer, "32-bit programs", "%s", "");
     if (!has_library)
-        checkup_say(checkup, FINDING_NOTE,
-                    "This build has no library for them. Build with gcc-i686-linux-gnu installed.");
-    else if (check_32_bit_library(checkup))
-        check_32_bit_drivers(checkup);
+        doctor_say(doctor, FINDING_NOTE,
+                   "This build has no library for them. Build with gcc-i686-linux-gnu installed.");
+    else if (check_32_bit_library(doctor))
+        check_32_bit_drivers(doctor);
 }
 
 static void print_help(void)
@@ -50,23 +50,22 @@ int command_doctor(int argc, char **argv)
     if (optind < argc)
         usage_error("doctor", "unexpected argument \"%s\"", argv[optind]);
 
-    struct checkup checkup = {installation_find(), .printer = printer_to(stdout, true)};
-    print_heading(&checkup.printer, "drawprof " DRAWPROF_VERSION, "%s",
-                  checkup.installation.libdir);
-    check_environment(&checkup);
-    check_vulkan(&checkup);
-    check_gl(&checkup);
-    if (checkup.drivers == 0)
-        checkup_say(&checkup, FINDING_PROBLEM,
-                    "Neither Vulkan nor OpenGL works here. Install your GPU's drivers.");
-    check_sampler(&checkup);
-    check_32_bit(&checkup);
+    struct doctor doctor = {installation_find(), .printer = printer_to(stdout, true)};
+    print_heading(&doctor.printer, "drawprof " DRAWPROF_VERSION, "%s", doctor.installation.libdir);
+    check_environment(&doctor);
+    check_vulkan(&doctor);
+    check_gl(&doctor);
+    if (doctor.drivers == 0)
+        doctor_say(&doctor, FINDING_PROBLEM,
+                   "Neither Vulkan nor OpenGL works here. Install your GPU's drivers.");
+    check_sampler(&doctor);
+    check_32_bit(&doctor);
 
-    unsigned problems = checkup.findings[FINDING_PROBLEM];
+    unsigned problems = doctor.findings[FINDING_PROBLEM];
     if (problems == 0)
-        print_heading(&checkup.printer, "Ready.", "Start with: drawprof run PROGRAM");
+        print_heading(&doctor.printer, "Ready.", "Start with: drawprof run PROGRAM");
     else
-        print_heading(&checkup.printer, "Not ready:", "%u problem%s above.", problems,
+        print_heading(&doctor.printer, "Not ready:", "%u problem%s above.", problems,
                       problems == 1 ? "" : "s");
     return problems ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -32,7 +32,7 @@ static bool is_named(const char *assignment, const char *name)
     return strncmp(assignment, name, strlen(name)) == 0 && assignment[strlen(name)] == '=';
 }
 
-static void check_setting(struct checkup *checkup, const char *assignment)
+static void check_setting(struct doctor *doctor, const char *assignment)
 {
     const struct setting *setting = setting_table;
     while (setting < setting_table + setting_count && !is_named(assignment, setting->variable))
@@ -40,88 +40,87 @@ static void check_setting(struct checkup *checkup, const char *assignment)
     char bytes[512];
     struct text problem = TEXT_IN(bytes);
     if (setting == setting_table + setting_count)
-        checkup_say(checkup, FINDING_NOTE,
-                    "%s is not a setting, and does nothing. `drawprof run --help` lists them.",
-                    assignment);
-    else if (setting_parse(setting, strchr(assignment, '=') + 1, &checkup->settings, &problem))
-        checkup_say(checkup, FINDING_NOTE, "%s applies to every run.", assignment);
+        doctor_say(doctor, FINDING_NOTE,
+                   "%s is not a setting, and does nothing. `drawprof run --help` lists them.",
+                   assignment);
+    else if (setting_parse(setting, strchr(assignment, '=') + 1, &doctor->settings, &problem))
+        doctor_say(doctor, FINDING_NOTE, "%s applies to every run.", assignment);
     else
-        checkup_say(checkup, FINDING_PROBLEM, "%s: %s.", setting->variable, bytes);
+        doctor_say(doctor, FINDING_PROBLEM, "%s: %s.", setting->variable, bytes);
 }
 
-static void check_settings(struct checkup *checkup)
+static void check_settings(struct doctor *doctor)
 {
-    settings_init(&checkup->settings);
+    settings_init(&doctor->settings);
     if (settings_say_disabled())
-        checkup_say(checkup, FINDING_PROBLEM,
-                    "DRAWPROF_DISABLE is set, so nothing is recorded. The checks below ignore it.");
+        doctor_say(doctor, FINDING_PROBLEM,
+                   "DRAWPROF_DISABLE is set, so nothing is recorded. The checks below ignore it.");
     else if (getenv("DRAWPROF_DISABLE"))
-        checkup_say(checkup, FINDING_NOTE,
-                    "The Vulkan loader takes any value of DRAWPROF_DISABLE for yes. Unset it.");
+        doctor_say(doctor, FINDING_NOTE,
+                   "The Vulkan loader takes any value of DRAWPROF_DISABLE for yes. Unset it.");
     const char *enable = getenv("DRAWPROF");
     if (enable && strcmp(enable, "1") != 0)
-        checkup_say(checkup, FINDING_NOTE, "DRAWPROF=%s does nothing: only 1 turns the layer on.",
-                    enable);
+        doctor_say(doctor, FINDING_NOTE, "DRAWPROF=%s does nothing: only 1 turns the layer on.",
+                   enable);
 
     for (char **each = environ; *each; each++) {
         if (strncmp(*each, "DRAWPROF_", strlen("DRAWPROF_")) == 0 &&
             !is_named(*each, "DRAWPROF_DISABLE") && !is_named(*each, CAPTURE_RUN_ID_VARIABLE))
-            check_setting(checkup, *each);
+            check_setting(doctor, *each);
     }
 
     struct stage_rules rules = {0};
     char bytes[PATH_MAX];
     struct text problem = TEXT_IN(bytes);
-    if (checkup->settings.stages[0] &&
-        !stage_rules_load(&rules, checkup->settings.stages, &problem))
-        checkup_say(checkup, FINDING_PROBLEM, "DRAWPROF_STAGES: %s.", bytes);
+    if (doctor->settings.stages[0] && !stage_rules_load(&rules, doctor->settings.stages, &problem))
+        doctor_say(doctor, FINDING_PROBLEM, "DRAWPROF_STAGES: %s.", bytes);
     stage_rules_finish(&rules);
 }
 
-static void check_other_tools(struct checkup *checkup)
+static void check_other_tools(struct doctor *doctor)
 {
-    char *preloads = MUST(strdup(getenv("LD_PRELOAD") ?: ""));
+    char *preloads = CHECK_ALLOC(strdup(getenv("LD_PRELOAD") ?: ""));
     for (char *rest = preloads, *library; (library = strsep(&rest, ": "));) {
         if (library[0] && !strstr(library, LIBRARY_NAME))
-            checkup_say(checkup, FINDING_NOTE,
-                        "LD_PRELOAD holds %s. If it wraps GL, its time will count as the driver's.",
-                        library);
+            doctor_say(doctor, FINDING_NOTE,
+                       "LD_PRELOAD holds %s. If it wraps GL, its time will count as the driver's.",
+                       library);
     }
     free(preloads);
 
     for (size_t i = 0; i < COUNT_OF(meddlers); i++) {
         const char *value = getenv(meddlers[i].variable);
         if (value && value[0] && strcmp(value, "0") != 0 && strcmp(value, "false") != 0)
-            checkup_say(checkup, FINDING_NOTE, "%s=%s %s.", meddlers[i].variable, value,
-                        meddlers[i].effect);
+            doctor_say(doctor, FINDING_NOTE, "%s=%s %s.", meddlers[i].variable, value,
+                       meddlers[i].effect);
     }
 
-    if (installation_needs_library_path(&checkup->installation))
-        checkup_say(checkup, FINDING_NOTE,
-                    "drawprof's path holds a space, so a launcher that replaces LD_LIBRARY_PATH "
-                    "loses GL profiling. Moving drawprof to a path without one avoids that.");
+    if (installation_needs_library_path(&doctor->installation))
+        doctor_say(doctor, FINDING_NOTE,
+                   "drawprof's path holds a space, so a launcher that replaces LD_LIBRARY_PATH "
+                   "loses GL profiling. Moving drawprof to a path without one avoids that.");
 
     const char *sandbox = access("/run/pressure-vessel", F_OK) == 0 ? "Steam's container"
                           : access("/.flatpak-info", F_OK) == 0     ? "a Flatpak sandbox"
                           : getenv("SNAP")                          ? "a Snap sandbox"
                                                                     : NULL;
     if (sandbox)
-        checkup_say(checkup, FINDING_NOTE, "This is %s. The checks hold for programs inside it.",
-                    sandbox);
+        doctor_say(doctor, FINDING_NOTE, "This is %s. The checks hold for programs inside it.",
+                   sandbox);
 }
 
 /* Makes nothing: it judges the nearest folder that exists, in which the library would make the
  * rest.
  */
-static void check_capture_folder(struct checkup *checkup)
+static void check_capture_folder(struct doctor *doctor)
 {
     char path[PATH_MAX], nearest[PATH_MAX];
-    snprintf(path, sizeof path, "%s", checkup->settings.out);
+    snprintf(path, sizeof path, "%s", doctor->settings.out);
     if (strcmp(path, "off") == 0)
         return;
     if (!path[0] && !capture_default_folder(path)) {
-        checkup_say(checkup, FINDING_PROBLEM,
-                    "Captures have no folder: set HOME, XDG_STATE_HOME or DRAWPROF_OUT.");
+        doctor_say(doctor, FINDING_PROBLEM,
+                   "Captures have no folder: set HOME, XDG_STATE_HOME or DRAWPROF_OUT.");
         return;
     }
 
@@ -134,24 +133,24 @@ static void check_capture_folder(struct checkup *checkup)
 
     struct statvfs disk;
     if (access(folder, W_OK | X_OK) != 0 || statvfs(folder, &disk) != 0) {
-        checkup_say(checkup, FINDING_PROBLEM, "Captures cannot be written to %s: %s.", path,
-                    strerror(errno));
+        doctor_say(doctor, FINDING_PROBLEM, "Captures cannot be written to %s: %s.", path,
+                   strerror(errno));
         return;
     }
     double free_mb = (double)disk.f_bavail * (double)disk.f_frsize / 1e6;
     if (free_mb < LOW_SPACE_MB)
-        checkup_say(checkup, free_mb < 1 ? FINDING_PROBLEM : FINDING_NOTE,
-                    "Captures go to %s, where only %.0f MB are free.", path, free_mb);
+        doctor_say(doctor, free_mb < 1 ? FINDING_PROBLEM : FINDING_NOTE,
+                   "Captures go to %s, where only %.0f MB are free.", path, free_mb);
     else
-        checkup_say(checkup, FINDING_GOOD, "Captures go to %s", path);
+        doctor_say(doctor, FINDING_GOOD, "Captures go to %s", path);
 }
 
-void check_environment(struct checkup *checkup)
+void check_environment(struct doctor *doctor)
 {
-    print_heading(&checkup->printer, "Environment", "%s", "");
-    check_settings(checkup);
-    check_other_tools(checkup);
-    if (checkup->findings[FINDING_NOTE] + checkup->findings[FINDING_PROBLEM] == 0)
-        checkup_say(checkup, FINDING_GOOD, "No variable gets in the way.");
-    check_capture_folder(checkup);
+    print_heading(&doctor->printer, "Environment", "%s", "");
+    check_settings(doctor);
+    check_other_tools(doctor);
+    if (doctor->findings[FINDING_NOTE] + doctor->findings[FINDING_PROBLEM] == 0)
+        doctor_say(doctor, FINDING_GOOD, "No variable gets in the way.");
+    check_capture_folder(doctor);
 }

@@ -14,97 +14,97 @@ enum {
     USUAL_LOCKED_BYTES = 8 << 20
 };
 
-static void say_why_perf_is_denied(struct checkup *checkup)
+static void say_why_perf_is_denied(struct doctor *doctor)
 {
     char level[32], status[4096];
     bool has_perf = procfs_read("/proc/sys/kernel/perf_event_paranoid", level, sizeof level) > 0;
     bool is_filtered = procfs_read("/proc/self/status", status, sizeof status) > 0 &&
                        strstr(status, "\nSeccomp:\t2");
     long paranoia = has_perf ? strtol(level, NULL, 10) : 0;
-    if (checkup->settings.sample_source == SAMPLE_SOURCE_TIMER)
-        checkup_say(checkup, FINDING_NOTE, "To try perf, unset DRAWPROF_SAMPLE_SOURCE.");
+    if (doctor->settings.sample_source == SAMPLE_SOURCE_TIMER)
+        doctor_say(doctor, FINDING_NOTE, "To try perf, unset DRAWPROF_SAMPLE_SOURCE.");
     else if (!has_perf)
-        checkup_say(checkup, FINDING_NOTE, "This kernel has no perf events.");
+        doctor_say(doctor, FINDING_NOTE, "This kernel has no perf events.");
     else if (paranoia > PERMISSIVE_PARANOIA)
-        checkup_say(checkup, FINDING_NOTE,
-                    "kernel.perf_event_paranoid is %ld. To get perf, run `sudo sysctl "
-                    "kernel.perf_event_paranoid=%d`; a file in /etc/sysctl.d makes it last.",
-                    paranoia, PERMISSIVE_PARANOIA);
+        doctor_say(doctor, FINDING_NOTE,
+                   "kernel.perf_event_paranoid is %ld. To get perf, run `sudo sysctl "
+                   "kernel.perf_event_paranoid=%d`; a file in /etc/sysctl.d makes it last.",
+                   paranoia, PERMISSIVE_PARANOIA);
     else
-        checkup_say(checkup, FINDING_NOTE,
-                    "%s denies perf_event_open. To get perf, allow it there.",
-                    is_filtered ? "A seccomp filter, as in a container or a sandbox,"
-                                : "A security module such as SELinux");
+        doctor_say(doctor, FINDING_NOTE, "%s denies perf_event_open. To get perf, allow it there.",
+                   is_filtered ? "A seccomp filter, as in a container or a sandbox,"
+                               : "A security module such as SELinux");
 }
 
-static void say_source(struct checkup *checkup, struct sample_summary summary)
+static void say_source(struct doctor *doctor, struct sample_summary summary)
 {
     if (summary.source == SOURCE_PERF) {
-        checkup_say(checkup, FINDING_GOOD,
-                    "Source: perf, at %.0f Hz. Every busy thread is sampled, without a signal.",
-                    summary.achieved_hz);
+        doctor_say(doctor, FINDING_GOOD,
+                   "Source: perf, at %.0f Hz. Every busy thread is sampled, without a signal.",
+                   summary.achieved_hz);
         struct rlimit locked;
         if (getrlimit(RLIMIT_MEMLOCK, &locked) == 0 && locked.rlim_cur < USUAL_LOCKED_BYTES)
-            checkup_say(checkup, FINDING_NOTE,
-                        "Only %llu kB of memory may be locked, so with many threads some will get "
-                        "a timer or no samples. Raise `ulimit -l` to %d.",
-                        (unsigned long long)locked.rlim_cur / 1024, USUAL_LOCKED_BYTES / 1024);
+            doctor_say(doctor, FINDING_NOTE,
+                       "Only %llu kB of memory may be locked, so with many threads some will get "
+                       "a timer or no samples. Raise `ulimit -l` to %d.",
+                       (unsigned long long)locked.rlim_cur / 1024, USUAL_LOCKED_BYTES / 1024);
         return;
     }
     if (summary.source == SOURCE_TIMER)
-        checkup_say(checkup, FINDING_NOTE,
-                    "Source: CPU timers, at %.0f Hz. Of running threads, only those that call the "
-                    "API are sampled unless --sample names others. perf gives %.0f Hz, and every "
-                    "busy thread.",
-                    summary.achieved_hz, summary.asked_hz);
+        doctor_say(doctor, FINDING_NOTE,
+                   "Source: CPU timers, at %.0f Hz. Of running threads, only those that call the "
+                   "API are sampled unless --sample names others. perf gives %.0f Hz, and every "
+                   "busy thread.",
+                   summary.achieved_hz, summary.asked_hz);
     else
-        checkup_say(checkup, FINDING_PROBLEM, "Source: none. Only blocked threads are sampled.");
-    say_why_perf_is_denied(checkup);
+        doctor_say(doctor, FINDING_PROBLEM, "Source: none. Only blocked threads are sampled.");
+    say_why_perf_is_denied(doctor);
 }
 
-void check_sampler(struct checkup *checkup)
+void check_sampler(struct doctor *doctor)
 {
-    print_heading(&checkup->printer, "Sampler", "%s", "");
-    struct trial trial;
-    struct trial_request request = {checkup->installation.libdir, TRIAL_SAMPLED, "sampler"};
-    if (trial_init_or_explain(&trial, checkup, request, "The sampler's test")) {
+    print_heading(&doctor->printer, "Sampler", "%s", "");
+    struct probe_run trial;
+    struct probe_run_request request = {doctor->installation.libdir, PROBE_RUN_SAMPLED, "sampler"};
+    if (probe_run_init_or_explain(&trial, doctor, request, "The sampler's test")) {
         struct sample_summary summary =
             trial.recorded ? samples_summary(trial.profile.samples) : (struct sample_summary){0};
         if (summary.has_run)
-            say_source(checkup, summary);
+            say_source(doctor, summary);
         else
-            checkup_say(checkup, FINDING_PROBLEM, "%s did not start.",
-                        trial.recorded ? "The sampler" : "The preloaded library");
-        trial_say_notes(&trial, checkup);
+            doctor_say(doctor, FINDING_PROBLEM, "%s did not start.",
+                       trial.recorded ? "The sampler" : "The preloaded library");
+        probe_run_say_notes(&trial, doctor);
     }
-    trial_finish(&trial);
+    probe_run_finish(&trial);
 
     uint64_t runnable_ns;
     if (!procfs_thread_runnable_ns(getpid(), &runnable_ns))
-        checkup_say(checkup, FINDING_NOTE,
-                    "This kernel has no /proc/PID/schedstat, so waiting for a core is not told "
-                    "from being blocked.");
+        doctor_say(doctor, FINDING_NOTE,
+                   "This kernel has no /proc/PID/schedstat, so waiting for a core is not told "
+                   "from being blocked.");
 }
 
-bool check_32_bit_library(struct checkup *checkup)
+bool check_32_bit_library(struct doctor *doctor)
 {
-    struct trial trial;
-    trial_init(&trial, checkup,
-               (struct trial_request){checkup->installation.libdir_32, TRIAL_SAMPLED, "sampler"});
+    struct probe_run trial;
+    probe_run_init(
+        &trial, doctor,
+        (struct probe_run_request){doctor->installation.libdir_32, PROBE_RUN_SAMPLED, "sampler"});
     bool started = trial.started;
     if (!started)
-        checkup_say(checkup, FINDING_NOTE,
-                    "This system cannot start them, so nothing was tried. On Debian they need "
-                    "libc6:i386.");
+        doctor_say(doctor, FINDING_NOTE,
+                   "This system cannot start them, so nothing was tried. On Debian they need "
+                   "libc6:i386.");
     else if (trial.failure[0])
-        checkup_say(checkup, FINDING_PROBLEM, "The test program %s.", trial.failure);
+        doctor_say(doctor, FINDING_PROBLEM, "The test program %s.", trial.failure);
     else if (!trial.recorded)
-        checkup_say(checkup, FINDING_PROBLEM, "The 32-bit library does not attach.");
+        doctor_say(doctor, FINDING_PROBLEM, "The 32-bit library does not attach.");
     else if (samples_summary(trial.profile.samples).has_run)
-        checkup_say(checkup, FINDING_GOOD, "The library attaches, and samples their stacks.");
+        doctor_say(doctor, FINDING_GOOD, "The library attaches, and samples their stacks.");
     else
-        checkup_say(checkup, FINDING_GOOD, "The library attaches.");
-    trial_say_notes(&trial, checkup);
-    trial_finish(&trial);
+        doctor_say(doctor, FINDING_GOOD, "The library attaches.");
+    probe_run_say_notes(&trial, doctor);
+    probe_run_finish(&trial);
     return started;
 }

@@ -96,7 +96,7 @@ static void write_frame(FILE *out, const struct export_request *request,
 
 static uint32_t *count_sleepers(const struct export_request *request, const struct profile *profile)
 {
-    bool *is_taken = MUST(calloc(profile->cpu.threads.count + 1, sizeof *is_taken));
+    bool *is_taken = CHECK_ALLOC(calloc(profile->cpu.threads.count + 1, sizeof *is_taken));
     for (size_t i = 0; i < profile->cpu.threads.count; i++)
         is_taken[i] = export_takes_thread(request, &profile->cpu.threads.items[i]);
     uint32_t *sleepers = frame_table_count_sleepers(&profile->frames, is_taken);

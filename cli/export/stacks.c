@@ -34,7 +34,7 @@ static void export_tree(const struct export_request *request, tree_writer *write
         tell(IGNORED_DEBUG_DIR_MESSAGE, request->options.debug_dir);
 
     FILE *out = output_open(request->output);
-    MUST(write_tree(out, tree, &request->filter));
+    CHECK_ALLOC(write_tree(out, tree, &request->filter));
     output_close(request->output, out);
     profile_finish(&profile);
 }

@@ -60,14 +60,14 @@ static uint32_t claim_id(struct trace_writer *writer, uint32_t id)
 {
     for (uint32_t spare = FIRST_SPARE_ID; id == 0 || map_find(&writer->used_ids, id); spare++)
         id = spare + (uint32_t)writer->used_ids.count;
-    MUST(map_insert(&writer->used_ids, id));
+    CHECK_ALLOC(map_insert(&writer->used_ids, id));
     return id;
 }
 
 uint32_t trace_writer_track(struct trace_writer *writer, uint64_t key, uint32_t id,
                             const char *prefix, const char *name)
 {
-    size_t place = PLACE_OF(&writer->tracks_by_key, key, &writer->tracks,
+    size_t place = INDEX_OF(&writer->tracks_by_key, key, &writer->tracks,
                             (struct trace_track){.wanted_id = id, .prefix = prefix});
     writer->tracks.items[place].name = name;
     return (uint32_t)place;
@@ -98,7 +98,7 @@ static bool lane_take(struct trace_lane *lane, struct trace_slice *slice)
     lane->open.count = depth;
     lane->latest_start_ns = fitted.start_ns;
     *slice = fitted;
-    return MUST(ARRAY_PUSH(&lane->open, fitted));
+    return CHECK_ALLOC(ARRAY_PUSH(&lane->open, fitted));
 }
 
 static void write_slice(struct trace_writer *writer, struct trace_slice slice)
@@ -106,7 +106,7 @@ static void write_slice(struct trace_writer *writer, struct trace_slice slice)
     struct trace_track *track = &writer->tracks.items[slice.track];
     struct trace_lane *lane = NULL;
     for (size_t i = 0; i < MAX_LANES && !lane; i++) {
-        lane = MUST(ARRAY_AT(&track->lanes, i));
+        lane = CHECK_ALLOC(ARRAY_AT(&track->lanes, i));
         if (!lane->id)
             lane->id = claim_id(writer, i == 0 ? track->wanted_id : 0);
         if (!lane_take(lane, &slice))
@@ -150,7 +150,7 @@ void trace_writer_slice(struct trace_writer *writer, struct trace_slice slice)
     if (slice.end_ns == slice.start_ns)
         slice.end_ns += GRID_NS;
     slice.slack_ns += GRID_NS;
-    MUST(ARRAY_PUSH(&writer->pending, slice));
+    CHECK_ALLOC(ARRAY_PUSH(&writer->pending, slice));
     if (writer->pending.count == PENDING_SLICES)
         write_pending(writer, PENDING_SLICES / 2);
 }

@@ -21,7 +21,7 @@ static json_t *threads_json(const struct cpu_profile *cpu, const struct frame_st
 {
     json_t *array = json_array();
     ARRAY_FOR_EACH (now, &study->now.threads) {
-        struct thread_mix usual = frame_mix_thread(&study->usual, now->thread);
+        struct thread_average usual = frame_average_thread(&study->usual, now->thread);
         json_t *stages = json_object();
         for (int stage = 0; stage < STAGE_COUNT; stage++) {
             if (now->stage_ms[stage] > 0)
@@ -115,7 +115,7 @@ static json_t *pipelines_json(const struct gpu_detail *detail, uint64_t frame, b
 {
     json_t *array = json_array();
     ARRAY_FOR_EACH (event, &detail->events) {
-        const struct pipeline *pipeline = &detail->pipelines.items[event->pipeline];
+        const struct pipeline_cost *pipeline = &detail->pipelines.items[event->pipeline];
         if (event->frame == frame && event->first_use == first_use)
             json_push(array, json_pack("{ss ss so}", "label", pipeline->label, "hash",
                                        format_hash(pipeline->hash).text, "time_s",

@@ -52,7 +52,7 @@ static json_t *queues_json(const struct profile *profile)
     return array;
 }
 
-static json_t *pipeline_json(const struct pipeline *pipeline)
+static json_t *pipeline_json(const struct pipeline_cost *pipeline)
 {
     return json_pack("{ss ss}", "label", pipeline->label, "hash", format_hash(pipeline->hash).text);
 }

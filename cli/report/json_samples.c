@@ -115,7 +115,7 @@ static double find_threshold(const struct function_times *times)
 static json_t *functions_json(const struct call_tree *tree, json_t *summary)
 {
     struct function_times times;
-    MUST(function_times_init(&times, tree, &(struct tree_filter){0}));
+    CHECK_ALLOC(function_times_init(&times, tree, &(struct tree_filter){0}));
     double threshold = find_threshold(&times);
     json_t *array = json_array();
     ARRAY_FOR_EACH (row, &times.rows) {

@@ -35,7 +35,8 @@ static void print_summary(const struct profile *profile, const struct frame_stud
         print_sentence(printer, "  > ", "%s", cause_advice(hitch->cause));
     }
 
-    struct thread_mix now = frame_mix_total(&study->now), usual = frame_mix_total(&study->usual);
+    struct thread_average now = frame_average_total(&study->now),
+                          usual = frame_average_total(&study->usual);
     double known = study->usual.count ? 1 : NAN;
     print_sentence(
         printer, "  ", "Draws %s (usually %s), upload %s (%s), readback %s (%s).",
@@ -52,9 +53,9 @@ static void add_comparison(struct table *table, const struct frame_study *study,
 }
 
 static void print_thread(const struct profile *profile, const struct frame_study *study,
-                         const struct thread_mix *now, struct printer *printer)
+                         const struct thread_average *now, struct printer *printer)
 {
-    struct thread_mix usual = frame_mix_thread(&study->usual, now->thread);
+    struct thread_average usual = frame_average_thread(&study->usual, now->thread);
     print_heading(printer, profile->cpu.threads.items[now->thread].name,
                   "running %s ms (usually %s), waiting for a core %s (%s)",
                   format_figure(now->running_ms).text, format_usual(study, usual.running_ms).text,
@@ -213,7 +214,7 @@ static void print_pipelines(const struct gpu_detail *detail, const struct frame_
         if (event->frame != study->frame.index || left == 0)
             continue;
         left--;
-        const struct pipeline *pipeline = &detail->pipelines.items[event->pipeline];
+        const struct pipeline_cost *pipeline = &detail->pipelines.items[event->pipeline];
         TABLE_ROW(&table, format_hash(pipeline->hash).text, pipeline->label,
                   event->first_use ? "first used" : "created",
                   format_figure(ms_of(event->time_ns) - ms_of(frame_start_ns(&study->frame))).text);
@@ -222,11 +223,11 @@ static void print_pipelines(const struct gpu_detail *detail, const struct frame_
     print_left_out(printer, count - shown, "events");
 }
 
-static struct map tids_of(const struct cpu_profile *cpu, const struct frame_mix *mix)
+static struct map tids_of(const struct cpu_profile *cpu, const struct frame_average *mix)
 {
     struct map tids = {0};
     ARRAY_FOR_EACH (thread, &mix->threads)
-        MUST(map_insert(&tids, cpu->threads.items[thread->thread].tid));
+        CHECK_ALLOC(map_insert(&tids, cpu->threads.items[thread->thread].tid));
     return tids;
 }
 

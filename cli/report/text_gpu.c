@@ -78,7 +78,7 @@ static void print_costly_draws(const struct profile *profile, struct printer *pr
     TABLE_HEADING(&table, "costliest draws", "ms", "frame", "pass", "draw");
     for (size_t i = 0; i < printer_rows(printer, detail->costly_draws.count, DRAWS_SHOWN); i++) {
         const struct gpu_draw *draw = &detail->costly_draws.items[i];
-        const struct pipeline *pipeline = &detail->pipelines.items[draw->pipeline];
+        const struct pipeline_cost *pipeline = &detail->pipelines.items[draw->pipeline];
         TABLE_ROW(&table, pipeline->label[0] ? pipeline->label : format_hash(pipeline->hash).text,
                   format_figure(ms_of(draw->ns)).text, format_count((double)draw->frame).text,
                   run_info_name(&profile->run, draw->pass), format_count(draw->index).text);
@@ -97,7 +97,7 @@ static void print_pipelines(const struct profile *profile, struct printer *print
     TABLE_HEADING(&table, "shaders", "name", "ms/s", "draws", "us each");
     size_t shown = printer_rows(printer, detail->ranking.count, PIPELINES_SHOWN);
     for (size_t i = 0; i < shown; i++) {
-        const struct pipeline *pipeline = &detail->ranking.items[i];
+        const struct pipeline_cost *pipeline = &detail->ranking.items[i];
         TABLE_ROW(&table, format_hash(pipeline->hash).text, pipeline->label,
                   format_figure(ratio_of(ms_of(pipeline->ns), profile_seconds(profile))).text,
                   format_count((double)pipeline->draws).text,

@@ -39,7 +39,7 @@ static const char *shown_module(const struct call_tree *tree, const struct tree_
 static void print_functions(const struct call_tree *tree, struct printer *printer)
 {
     struct function_times times;
-    MUST(function_times_init(&times, tree, &(struct tree_filter){0}));
+    CHECK_ALLOC(function_times_init(&times, tree, &(struct tree_filter){0}));
     size_t count = 0;
     while (count < times.rows.count && times.rows.items[count].self.running_us)
         count++;
@@ -67,7 +67,7 @@ static struct map find_rendering_tids(const struct cpu_profile *cpu)
     ARRAY_FOR_EACH (thread, &cpu->threads) {
         const struct call_sum *stages = thread->total.stages;
         if (stages[STAGE_DRAW].count || stages[STAGE_SUBMIT].count || stages[STAGE_PRESENT].count)
-            MUST(map_insert(&tids, thread->tid));
+            CHECK_ALLOC(map_insert(&tids, thread->tid));
     }
     return tids;
 }
@@ -80,7 +80,8 @@ static void print_waits(const struct profile *profile, struct printer *printer)
         const struct tree_node *node = &tree->nodes.items[i];
         if (node->all.blocked_us &&
             (printer->everything || map_find(&rendering, tree->threads.items[node->thread].tid)))
-            *MUST(map_insert(&us_by_entry, tree_text_wait_entry(tree, i))) += node->all.blocked_us;
+            *CHECK_ALLOC(map_insert(&us_by_entry, tree_text_wait_entry(tree, i))) +=
+                node->all.blocked_us;
     }
     ranking order = {0};
     MAP_FOR_EACH (entry, &us_by_entry)

@@ -19,7 +19,7 @@ static bool *choose_longest(const struct zone_profile *zones, size_t count)
     ARRAY_FOR_EACH (place, &zones->order)
         ranking_add(&longest, *place, (double)zones->nodes.items[*place].total_ns);
     ranking_sort(&longest);
-    bool *chosen = MUST(calloc(zones->nodes.count, sizeof *chosen));
+    bool *chosen = CHECK_ALLOC(calloc(zones->nodes.count, sizeof *chosen));
     for (size_t i = 0; i < count; i++)
         chosen[longest.items[i].place] = true;
     ARRAY_FINISH(&longest);

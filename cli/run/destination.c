@@ -44,7 +44,7 @@ static void prepare_file(struct destination *destination, const char *path,
     if (existing && lstat(path, &link) == 0 && S_ISLNK(link.st_mode)) {
         if (!realpath(path, target))
             usage_error("run", "--out: cannot follow the link %s: %s", path, strerror(errno));
-        MUST(setenv("DRAWPROF_OUT", path = target, 1) == 0);
+        CHECK_ALLOC(setenv("DRAWPROF_OUT", path = target, 1) == 0);
     }
     if (existing)
         make_way(destination, path, existing->st_size);
@@ -59,7 +59,7 @@ struct destination destination_prepare(const struct settings *settings)
     struct destination destination = {.since = now.tv_sec};
     snprintf(destination.run_id, sizeof destination.run_id, "%d-%lld.%ld", getpid(),
              (long long)now.tv_sec, now.tv_nsec);
-    MUST(setenv(CAPTURE_RUN_ID_VARIABLE, destination.run_id, 1) == 0);
+    CHECK_ALLOC(setenv(CAPTURE_RUN_ID_VARIABLE, destination.run_id, 1) == 0);
 
     struct stat status;
     const char *out = settings->out;
@@ -67,7 +67,7 @@ struct destination destination_prepare(const struct settings *settings)
     if (!out[0]) {
         /* Named now, because a launch script may give the program another home. */
         destination.readable = capture_default_folder(destination.folder);
-        MUST(!destination.readable || setenv("DRAWPROF_OUT", destination.folder, 1) == 0);
+        CHECK_ALLOC(!destination.readable || setenv("DRAWPROF_OUT", destination.folder, 1) == 0);
     } else if (strcmp(out, "off") == 0) {
         destination.readable = false;
     } else if (exists && S_ISDIR(status.st_mode)) {

@@ -12,7 +12,8 @@
 static char *join(const char *first, const char *separator, const char *second)
 {
     char *joined;
-    MUST(asprintf(&joined, "%s%s%s", first, first[0] && second[0] ? separator : "", second) >= 0);
+    CHECK_ALLOC(
+        asprintf(&joined, "%s%s%s", first, first[0] && second[0] ? separator : "", second) >= 0);
     return joined;
 }
 
@@ -80,13 +81,13 @@ static void add_to_list(const char *variable, const char *fallback, const char *
     if (list_has(list, item))
         return;
     char *longer = position == AT_FRONT ? join(item, ":", list) : join(list, ":", item);
-    MUST(setenv(variable, longer, 1) == 0);
+    CHECK_ALLOC(setenv(variable, longer, 1) == 0);
     free(longer);
 }
 
 static void enable_layer(const struct installation *installation)
 {
-    MUST(setenv("DRAWPROF", "1", 1) == 0);
+    CHECK_ALLOC(setenv("DRAWPROF", "1", 1) == 0);
     add_to_list("XDG_DATA_DIRS", "/usr/local/share:/usr/share", installation->datadir, AT_FRONT);
     /* Newer loaders look nowhere else once this is set. */
     if (getenv("VK_IMPLICIT_LAYER_PATH")) {

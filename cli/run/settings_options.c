@@ -49,7 +49,7 @@ static void apply(const struct setting *setting, bool from_option, struct settin
                     from_option ? setting->option : setting->variable, bytes);
     /* A launch script may change the folder before the library reads the path. */
     if (setting_make_absolute(setting, settings))
-        MUST(setenv(setting->variable, (const char *)settings + setting->offset, 1) == 0);
+        CHECK_ALLOC(setenv(setting->variable, (const char *)settings + setting->offset, 1) == 0);
 }
 
 char **run_options_read(int argc, char **argv, struct settings *settings)
@@ -74,7 +74,8 @@ char **run_options_read(int argc, char **argv, struct settings *settings)
         for (size_t i = 0; i < setting_count; i++) {
             if (options[i].val != option)
                 continue;
-            MUST(setenv(setting_table[i].variable, options[i].has_arg ? optarg : "1", 1) == 0);
+            CHECK_ALLOC(setenv(setting_table[i].variable, options[i].has_arg ? optarg : "1", 1) ==
+                        0);
             from_option[i] = true;
         }
     }

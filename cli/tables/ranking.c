@@ -4,7 +4,7 @@
 
 void ranking_add(ranking *list, size_t place, double figure)
 {
-    MUST(ARRAY_PUSH(list, (struct ranked){place, figure}));
+    CHECK_ALLOC(ARRAY_PUSH(list, (struct ranked){place, figure}));
 }
 
 static int compare_largest_first(const void *a, const void *b)

@@ -17,7 +17,7 @@ int canvas_height(const struct canvas *canvas)
 struct pen canvas_pen(struct canvas *canvas, int y)
 {
     while (canvas->cells.count < (size_t)(y + 1) * (size_t)canvas->width)
-        MUST(ARRAY_PUSH(&canvas->cells, (struct cell){L' '}));
+        CHECK_ALLOC(ARRAY_PUSH(&canvas->cells, (struct cell){L' '}));
     return (struct pen){canvas, y, 0, canvas->width};
 }
 

@@ -21,20 +21,20 @@ enum program_state {
 };
 
 /* With neither a path nor a pid, it is the newest capture in the default folder. */
-struct target {
+struct capture_source {
     const char *path;
     pid_t pid;
 };
 
 /* Where the ledger stood. */
 struct window_end {
-    size_t gains;
+    size_t deltas;
     uint64_t sampled_until_ns;
 };
 
 /* It holds a profile, so it must not be moved. */
-struct follower {
-    struct target target;
+struct capture_tail {
+    struct capture_source target;
     struct profile_options options;
     enum program_state state;
     char problem[PATH_MAX + 256]; /* why there is no capture */
@@ -44,7 +44,7 @@ struct follower {
     struct capture_reader reader;
     struct stat file;
     struct profile profile;
-    struct ledger ledger;
+    struct interval_deltas ledger;
     ARRAY(struct window_end) window_ends; /* for each window that can be shown */
     double idle_s;                        /* how long it has hung or been stopped */
     double grew_at_s, looked_at_s, updated_at_s;
@@ -52,17 +52,17 @@ struct follower {
     unsigned captures_opened;
 };
 
-void follower_init(struct follower *follower, struct target target,
-                   const struct profile_options *options);
+void capture_tail_init(struct capture_tail *tail, struct capture_source target,
+                       const struct profile_options *options);
 
 /* Reads for a short while. While the state is PROGRAM_BEING_READ, call it again at once. */
-void follower_poll(struct follower *follower);
+void capture_tail_poll(struct capture_tail *tail);
 
 /* Brings the figures of the whole run and the warnings up to date, as often as is cheap. */
-void follower_update_whole(struct follower *follower);
-void follower_finish(struct follower *follower);
+void capture_tail_update_whole(struct capture_tail *tail);
+void capture_tail_finish(struct capture_tail *tail);
 
-static inline bool follower_has_ended(const struct follower *follower)
+static inline bool capture_tail_has_ended(const struct capture_tail *tail)
 {
-    return follower->state == PROGRAM_ENDED || follower->state == PROGRAM_CUT_OFF;
+    return tail->state == PROGRAM_ENDED || tail->state == PROGRAM_CUT_OFF;
 }

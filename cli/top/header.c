@@ -13,66 +13,66 @@ enum {
     LONGEST_BAR = 40,
 };
 
-static void put_state(const struct follower *follower, struct pen *pen)
+static void put_state(const struct capture_tail *tail, struct pen *pen)
 {
-    switch (follower->state) {
+    switch (tail->state) {
     case PROGRAM_BEING_READ:
         pen_put(pen, STYLE_PLAIN, "reading %.0f%%",
-                fmin(100, 100 * (double)follower->reader.offset / (double)follower->file.st_size));
+                fmin(100, 100 * (double)tail->reader.offset / (double)tail->file.st_size));
         break;
     case PROGRAM_HANGS:
-        pen_put(pen, STYLE_ALERT, "hangs: no frame for %.0f s", follower->idle_s);
+        pen_put(pen, STYLE_ALERT, "hangs: no frame for %.0f s", tail->idle_s);
         break;
     case PROGRAM_STOPPED:
-        pen_put(pen, STYLE_ALERT, "stopped or hangs: silent for %.0f s", follower->idle_s);
+        pen_put(pen, STYLE_ALERT, "stopped or hangs: silent for %.0f s", tail->idle_s);
         break;
     case PROGRAM_ENDED:
         pen_put(pen, STYLE_PLAIN, "%s",
-                follower->profile.run.end.reason == END_SIZE_LIMIT ? "capture ended at --max-mb"
-                                                                   : "ended");
+                tail->profile.run.end.reason == END_SIZE_LIMIT ? "capture ended at --max-mb"
+                                                               : "ended");
         break;
     case PROGRAM_CUT_OFF:
         pen_put(pen, STYLE_ALERT, "ended: %s",
-                follower->profile.damaged_at ? "capture damaged" : "killed or crashed");
+                tail->profile.damaged_at ? "capture damaged" : "killed or crashed");
         break;
     default:
         pen_put(pen, STYLE_GOOD, "running");
     }
 }
 
-void header_draw_title(const struct follower *follower, const struct stretch *stretch, bool paused,
+void header_draw_title(const struct capture_tail *tail, const struct period *period, bool paused,
                        struct canvas *canvas)
 {
     struct pen pen = canvas_new_line(canvas);
-    if (follower->state == PROGRAM_AWAITED) {
+    if (tail->state == PROGRAM_AWAITED) {
         pen_put(&pen, STYLE_BOLD, "Waiting for a program to start");
         pen = canvas_new_line(canvas);
-        pen_wrap(&pen, 0, 4, STYLE_DIM, follower->problem);
+        pen_wrap(&pen, 0, 4, STYLE_DIM, tail->problem);
         return;
     }
 
     char bytes[128];
     struct text time = TEXT_IN(bytes);
-    if (stretch && stretch->is_whole)
-        text_append(&time, " whole run, %s s", format_figure(stretch->seconds).text);
-    else if (stretch)
-        text_append(&time, " %.1f to %.1f s", (double)stretch->start_ns / NS_PER_S,
-                    (double)stretch->end_ns / NS_PER_S);
+    if (period && period->is_whole)
+        text_append(&time, " whole run, %s s", format_figure(period->seconds).text);
+    else if (period)
+        text_append(&time, " %.1f to %.1f s", (double)period->start_ns / NS_PER_S,
+                    (double)period->end_ns / NS_PER_S);
     pen_put_right(&pen, 0, STYLE_PLAIN, bytes);
     if (paused)
         pen_put_right(&pen, 0, STYLE_CHOSEN, " paused ");
 
     int end = pen.end;
     pen.end = MIN(end, LONGEST_PROGRAM_NAME);
-    pen_put(&pen, STYLE_BOLD, "%s", run_info_program(&follower->profile.run));
+    pen_put(&pen, STYLE_BOLD, "%s", run_info_program(&tail->profile.run));
     pen.end = end;
-    pen_put(&pen, STYLE_DIM, "  pid %u  ", follower->profile.run.process.pid);
-    put_state(follower, &pen);
+    pen_put(&pen, STYLE_DIM, "  pid %u  ", tail->profile.run.process.pid);
+    put_state(tail, &pen);
 }
 
-static void draw_rates(const struct stretch *stretch, struct canvas *canvas)
+static void draw_rates(const struct period *period, struct canvas *canvas)
 {
-    const struct profile *profile = stretch->profile;
+    const struct profile *profile = period->profile;
     struct pen pen = canvas_new_line(canvas);
     for (int kind = 0; kind < DROP_KIND_COUNT; kind++) {
         if (kind != DROP_LOG_LINES && profile->run.drops[kind] && pen.end == canvas->width)
@@ -84,17 +84,17 @@ static void draw_rates(const struct stretch *stretch, struct canvas *canvas)
     }
 
     /* Start-up is in no frame time, and would only pull the rate of the whole run down. */
-    double fps = stretch->is_whole ? ratio_of(1000, spread_mean(&stretch->frame_ms))
-                                   : ratio_of((double)stretch->frame_count, stretch->seconds);
+    double fps = period->is_whole ? ratio_of(1000, spread_mean(&period->frame_ms))
+                                  : ratio_of((double)period->frame_count, period->seconds);
     pen_put(&pen, STYLE_BOLD, "%s fps", format_figure(fps).text);
     pen_put(&pen, STYLE_DIM, "   frame ");
-    pen_put(&pen, STYLE_PLAIN, "%s ms", format_figure(spread_mean(&stretch->frame_ms)).text);
+    pen_put(&pen, STYLE_PLAIN, "%s ms", format_figure(spread_mean(&period->frame_ms)).text);
     pen_put(&pen, STYLE_DIM, "   max ");
     pen_put(&pen, STYLE_PLAIN, "%s ms",
-            format_figure(stretch->frame_ms.count ? stretch->frame_ms.max : NAN).text);
+            format_figure(period->frame_ms.count ? period->frame_ms.max : NAN).text);
     size_t hitches = 0;
     ARRAY_FOR_EACH (hitch, &profile->hitches.all)
-        hitches += hitch->end_ns <= stretch->end_ns;
+        hitches += hitch->end_ns <= period->end_ns;
     pen_put(&pen, STYLE_DIM, "   hitches ");
     pen_put(&pen, hitches ? STYLE_ALERT : STYLE_DIM, "%s", format_count((double)hitches).text);
 }
@@ -107,15 +107,15 @@ static const char *level_block(long eighths)
 }
 
 /* Each column is the worst of its frames. The scale ignores hitches, which run into the top. */
-static void draw_sparkline(const struct stretch *stretch, struct canvas *canvas)
+static void draw_sparkline(const struct period *period, struct canvas *canvas)
 {
     static const enum style styles[] = {
         [FRAME_NORMAL] = STYLE_GOOD, [FRAME_STARTUP] = STYLE_DIM, [FRAME_HITCH] = STYLE_ALERT};
-    const struct profile *profile = stretch->profile;
+    const struct profile *profile = period->profile;
     const struct frame *frames = profile->frames.all.items;
-    size_t window = subtract_or_zero(stretch->first_window, SPARKLINE_WINDOWS - 1);
+    size_t window = subtract_or_zero(period->first_window, SPARKLINE_WINDOWS - 1);
     size_t first = profile->cpu.windows.items[window].first_frame;
-    size_t count = subtract_or_zero(stretch->frames_end, first);
+    size_t count = subtract_or_zero(period->frames_end, first);
     size_t columns = MIN(count, (size_t)MAX(canvas->width - SPARKLINE_LABEL_WIDTH, 0));
 
     double log_sum = 0;
@@ -160,38 +160,38 @@ static void put_load(struct pen pen, const char *name, enum style style, double 
     }
 }
 
-static void draw_loads(const struct stretch *stretch, struct canvas *canvas)
+static void draw_loads(const struct period *period, struct canvas *canvas)
 {
     struct pen cpu = canvas_new_line(canvas), gpu = cpu;
     cpu.end = canvas->width / 2 - 1;
     gpu.x = canvas->width / 2 + 1;
-    put_load(cpu, "CPU", STYLE_CPU, spread_mean(&stretch->cpu_ms), spread_mean(&stretch->frame_ms));
-    put_load(gpu, "GPU", STYLE_GPU, spread_mean(&stretch->gpu_ms), spread_mean(&stretch->frame_ms));
+    put_load(cpu, "CPU", STYLE_CPU, spread_mean(&period->cpu_ms), spread_mean(&period->frame_ms));
+    put_load(gpu, "GPU", STYLE_GPU, spread_mean(&period->gpu_ms), spread_mean(&period->frame_ms));
 }
 
-static void draw_verdict(const struct stretch *stretch, int lines, struct canvas *canvas)
+static void draw_verdict(const struct period *period, int lines, struct canvas *canvas)
 {
-    const struct verdicts *verdicts = &stretch->profile->verdicts;
+    const struct verdicts *verdicts = &period->profile->verdicts;
     struct pen pen = canvas_new_line(canvas);
-    if (!stretch->is_whole && stretch->first_window >= verdicts->windows.count)
+    if (!period->is_whole && period->first_window >= verdicts->windows.count)
         return;
     const struct verdict *verdict =
-        stretch->is_whole ? &verdicts->run : &verdicts->windows.items[stretch->first_window];
+        period->is_whole ? &verdicts->run : &verdicts->windows.items[period->first_window];
     pen_put(&pen, STYLE_BOLD, "%s  ", bound_title(verdict->bound));
     pen_wrap(&pen, 2, lines - 1, STYLE_PLAIN, verdict->evidence);
 }
 
-void header_draw_figures(const struct stretch *stretch, int verdict_lines, struct canvas *canvas)
+void header_draw_figures(const struct period *period, int verdict_lines, struct canvas *canvas)
 {
-    draw_rates(stretch, canvas);
-    if (stretch->profile->frames.all.count == 0)
+    draw_rates(period, canvas);
+    if (period->profile->frames.all.count == 0)
         return;
-    draw_sparkline(stretch, canvas);
-    if (stretch->frame_ms.count > 0) {
-        draw_loads(stretch, canvas);
+    draw_sparkline(period, canvas);
+    if (period->frame_ms.count > 0) {
+        draw_loads(period, canvas);
     } else {
         struct pen pen = canvas_new_line(canvas);
         pen_put(&pen, STYLE_DIM, "No frame was timed in this stretch.");
     }
-    draw_verdict(stretch, verdict_lines, canvas);
+    draw_verdict(period, verdict_lines, canvas);
 }

@@ -8,9 +8,9 @@ enum {
     HEADER_LINES_ABOVE_VERDICT = 5
 };
 
-/* The program and its state. `stretch` is NULL while there is nothing to show. */
-void header_draw_title(const struct follower *follower, const struct stretch *stretch, bool paused,
+/* The program and its state. `period` is NULL while there is nothing to show. */
+void header_draw_title(const struct capture_tail *tail, const struct period *period, bool paused,
                        struct canvas *canvas);
 
 /* Frame rate, frame times, CPU beside GPU, and the verdict in up to `verdict_lines`. */
-void header_draw_figures(const struct stretch *stretch, int verdict_lines, struct canvas *canvas);
+void header_draw_figures(const struct period *period, int verdict_lines, struct canvas *canvas);

@@ -7,9 +7,9 @@ struct amount {
     double count, ms;
 };
 
-struct stretch {
+struct period {
     const struct profile *profile;
-    const struct ledger *ledger;
+    const struct interval_deltas *ledger;
     bool is_whole;
     size_t first_window, window_count;
     uint64_t start_ns, end_ns;
@@ -21,6 +21,6 @@ struct stretch {
 
 #define WHOLE_RUN SIZE_MAX
 
-/* The follower must have a window to show. It holds until the next poll. */
-void stretch_init(struct stretch *stretch, const struct follower *follower, size_t window);
-void stretch_finish(struct stretch *stretch);
+/* The tail must have a window to show. It holds until the next poll. */
+void period_init(struct period *period, const struct capture_tail *tail, size_t window);
+void period_finish(struct period *period);

@@ -12,26 +12,26 @@ enum {
     LONG_STEP = 10,
 };
 
-static size_t window_shown(const struct screen *screen, const struct follower *follower)
+static size_t window_shown(const struct screen *screen, const struct capture_tail *tail)
 {
-    size_t last = follower->window_ends.count - 1;
+    size_t last = tail->window_ends.count - 1;
     if (screen->moment == MOMENT_WINDOW)
         return MIN(screen->window, last);
-    return screen->moment == MOMENT_WHOLE || follower_has_ended(follower) ? WHOLE_RUN : last;
+    return screen->moment == MOMENT_WHOLE || capture_tail_has_ended(tail) ? WHOLE_RUN : last;
 }
 
-static bool has_figures(const struct follower *follower)
+static bool has_figures(const struct capture_tail *tail)
 {
-    return follower->state > PROGRAM_BEING_READ && follower->window_ends.count > 0;
+    return tail->state > PROGRAM_BEING_READ && tail->window_ends.count > 0;
 }
 
 /* From the whole run, a step forwards leads to its first window and one backwards to its last. */
-static void step(struct screen *screen, const struct follower *follower, long windows)
+static void step(struct screen *screen, const struct capture_tail *tail, long windows)
 {
-    if (!has_figures(follower))
+    if (!has_figures(tail))
         return;
-    size_t shown = window_shown(screen, follower);
-    long last = (long)follower->window_ends.count - 1;
+    size_t shown = window_shown(screen, tail);
+    long last = (long)tail->window_ends.count - 1;
     long wanted = shown != WHOLE_RUN ? (long)shown + windows : windows > 0 ? 0 : last;
     screen->window = (size_t)MAX(MIN(wanted, last), 0);
     screen->moment = MOMENT_WINDOW;
@@ -44,18 +44,18 @@ static void choose_view(struct screen *screen, int view)
     screen->scroll = 0;
 }
 
-static void move_in_time(struct screen *screen, const struct follower *follower, int key)
+static void move_in_time(struct screen *screen, const struct capture_tail *tail, int key)
 {
     switch (key) {
     case PRESS_LEFT:
     case 'h':
     case '[':
-        step(screen, follower, key == '[' ? -LONG_STEP : -1);
+        step(screen, tail, key == '[' ? -LONG_STEP : -1);
         break;
     case PRESS_RIGHT:
     case 'l':
     case ']':
-        step(screen, follower, key == ']' ? LONG_STEP : 1);
+        step(screen, tail, key == ']' ? LONG_STEP : 1);
         break;
     case PRESS_HOME:
         screen->moment = MOMENT_WINDOW;
@@ -69,7 +69,7 @@ static void move_in_time(struct screen *screen, const struct follower *follower,
         if (screen->moment == MOMENT_WINDOW)
             screen->moment = MOMENT_LATEST;
         else
-            step(screen, follower, 0);
+            step(screen, tail, 0);
         break;
     case 'w':
         screen->moment = screen->moment == MOMENT_WHOLE ? MOMENT_LATEST : MOMENT_WHOLE;
@@ -79,7 +79,7 @@ static void move_in_time(struct screen *screen, const struct follower *follower,
     }
 }
 
-void screen_press(struct screen *screen, const struct follower *follower, int key, int height)
+void screen_press(struct screen *screen, const struct capture_tail *tail, int key, int height)
 {
     if (key >= '1' && key < '1' + VIEW_COUNT) {
         choose_view(screen, key - '1');
@@ -95,7 +95,7 @@ void screen_press(struct screen *screen, const struct follower *follower, int ke
     } else if (key == PRESS_DOWN || key == 'j' || key == PRESS_PAGE_DOWN) {
         screen->scroll += key == PRESS_PAGE_DOWN ? height / 2 : 1;
     } else {
-        move_in_time(screen, follower, key);
+        move_in_time(screen, tail, key);
     }
 }
 
@@ -132,14 +132,14 @@ static void draw_keys(const struct screen *screen, int hidden_lines, struct pen 
     }
 }
 
-static void draw_body(const struct screen *screen, const struct stretch *stretch, size_t row_limit,
+static void draw_body(const struct screen *screen, const struct period *period, size_t row_limit,
                       struct canvas *canvas)
 {
     struct sheet sheet = {0};
     if (screen->in_columns)
-        view_fill_all_counters(stretch, &sheet);
+        view_fill_all_counters(period, &sheet);
     else
-        view_fill(screen->view, stretch, &sheet);
+        view_fill(screen->view, period, &sheet);
     if (!screen->in_fixed_order)
         sheet_sort(&sheet);
     if (screen->in_columns)
@@ -150,11 +150,11 @@ static void draw_body(const struct screen *screen, const struct stretch *stretch
 }
 
 /* Appends the part of the body that is scrolled to. Returns how many lines lie below. */
-static int draw_scrolled(struct screen *screen, const struct stretch *stretch, int room,
+static int draw_scrolled(struct screen *screen, const struct period *period, int room,
                          struct canvas *canvas)
 {
     struct canvas body = {canvas->width};
-    draw_body(screen, stretch,
+    draw_body(screen, period,
               screen->view == VIEW_FUNCTIONS ? (size_t)MAX(room / 2, FUNCTIONS_OF_THREAD)
                                              : ROWS_ON_SCREEN,
               &body);
@@ -171,69 +171,69 @@ static int draw_scrolled(struct screen *screen, const struct stretch *stretch, i
     return hidden - screen->scroll;
 }
 
-static void draw_without_figures(const struct follower *follower, struct canvas *canvas)
+static void draw_without_figures(const struct capture_tail *tail, struct canvas *canvas)
 {
-    header_draw_title(follower, NULL, false, canvas);
+    header_draw_title(tail, NULL, false, canvas);
     struct pen pen = canvas_new_line(canvas);
-    if (follower->state > PROGRAM_BEING_READ)
+    if (tail->state > PROGRAM_BEING_READ)
         pen_put(&pen, STYLE_DIM, "%s",
-                follower_has_ended(follower) ? "Nothing was recorded."
+                capture_tail_has_ended(tail) ? "Nothing was recorded."
                                              : "Waiting for the first figures.");
 }
 
-void screen_draw(struct screen *screen, struct follower *follower, int height,
+void screen_draw(struct screen *screen, struct capture_tail *tail, int height,
                  struct canvas *canvas)
 {
-    if (screen->captures_seen != follower->captures_opened)
+    if (screen->captures_seen != tail->captures_opened)
         screen->moment = MOMENT_LATEST;
-    screen->captures_seen = follower->captures_opened;
+    screen->captures_seen = tail->captures_opened;
 
     int hidden_lines = 0;
-    if (has_figures(follower)) {
-        size_t window = window_shown(screen, follower);
+    if (has_figures(tail)) {
+        size_t window = window_shown(screen, tail);
         if (window == WHOLE_RUN || screen->view == VIEW_NOTES)
-            follower_update_whole(follower);
-        struct stretch stretch;
-        stretch_init(&stretch, follower, window);
-        header_draw_title(follower, &stretch,
-                          screen->moment == MOMENT_WINDOW && !follower_has_ended(follower), canvas);
+            capture_tail_update_whole(tail);
+        struct period period;
+        period_init(&period, tail, window);
+        header_draw_title(tail, &period,
+                          screen->moment == MOMENT_WINDOW && !capture_tail_has_ended(tail), canvas);
 
         /* The verdict keeps its lines, or the rows below would jump with its length. */
         int verdict_lines = height >= TALL_SCREEN ? 3 : 2;
-        header_draw_figures(&stretch, verdict_lines, canvas);
-        if (follower->profile.frames.all.count > 0)
+        header_draw_figures(&period, verdict_lines, canvas);
+        if (tail->profile.frames.all.count > 0)
             canvas_pen(canvas, HEADER_LINES_ABOVE_VERDICT + verdict_lines - 1);
         draw_tabs(screen, canvas);
         hidden_lines =
-            draw_scrolled(screen, &stretch, MAX(height - canvas_height(canvas) - 1, 0), canvas);
-        stretch_finish(&stretch);
+            draw_scrolled(screen, &period, MAX(height - canvas_height(canvas) - 1, 0), canvas);
+        period_finish(&period);
     } else {
-        draw_without_figures(follower, canvas);
+        draw_without_figures(tail, canvas);
     }
     canvas_pen(canvas, height - 1);
     canvas->cells.count = (size_t)(height - 1) * (size_t)canvas->width;
     draw_keys(screen, hidden_lines, canvas_new_line(canvas));
 }
 
-void screen_draw_all(struct follower *follower, struct canvas *canvas)
+void screen_draw_all(struct capture_tail *tail, struct canvas *canvas)
 {
-    if (!has_figures(follower)) {
-        draw_without_figures(follower, canvas);
+    if (!has_figures(tail)) {
+        draw_without_figures(tail, canvas);
         return;
     }
-    follower_update_whole(follower);
+    capture_tail_update_whole(tail);
     struct screen screen = {0};
-    struct stretch stretch;
-    stretch_init(&stretch, follower, window_shown(&screen, follower));
-    header_draw_title(follower, &stretch, false, canvas);
-    header_draw_figures(&stretch, ROWS_IN_TEXT, canvas);
+    struct period period;
+    period_init(&period, tail, window_shown(&screen, tail));
+    header_draw_title(tail, &period, false, canvas);
+    header_draw_figures(&period, ROWS_IN_TEXT, canvas);
     for (; screen.view < VIEW_COUNT; screen.view++) {
         canvas_new_line(canvas);
-        draw_body(&screen, &stretch,
+        draw_body(&screen, &period,
                   screen.view == VIEW_FUNCTIONS ? FUNCTIONS_OF_THREAD
                   : screen.view == VIEW_STAGES  ? ROWS_ON_SCREEN
                                                 : ROWS_IN_TEXT,
                   canvas);
     }
-    stretch_finish(&stretch);
+    period_finish(&period);
 }

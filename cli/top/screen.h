@@ -32,11 +32,11 @@ enum {
     PRESS_BACK_TAB,
 };
 
-void screen_press(struct screen *screen, const struct follower *follower, int key, int height);
+void screen_press(struct screen *screen, const struct capture_tail *tail, int key, int height);
 
 /* Fills an empty canvas to exactly `height` lines. */
-void screen_draw(struct screen *screen, struct follower *follower, int height,
+void screen_draw(struct screen *screen, struct capture_tail *tail, int height,
                  struct canvas *canvas);
 
 /* The header and every view, one below the other. */
-void screen_draw_all(struct follower *follower, struct canvas *canvas);
+void screen_draw_all(struct capture_tail *tail, struct canvas *canvas);

@@ -17,12 +17,12 @@ enum {
 
 void sheet_add_section(struct sheet *sheet, struct section section)
 {
-    MUST(ARRAY_PUSH(&sheet->sections, section));
+    CHECK_ALLOC(ARRAY_PUSH(&sheet->sections, section));
 }
 
 void sheet_add_row(struct sheet *sheet, struct row row)
 {
-    MUST(ARRAY_PUSH(&sheet->sections.items[sheet->sections.count - 1].rows, row));
+    CHECK_ALLOC(ARRAY_PUSH(&sheet->sections.items[sheet->sections.count - 1].rows, row));
 }
 
 const char *sheet_text(struct sheet *sheet, const char *format, ...)
@@ -33,7 +33,7 @@ const char *sheet_text(struct sheet *sheet, const char *format, ...)
     va_start(arguments, format);
     text_append_list(&text, format, arguments);
     va_end(arguments);
-    return string_set_get(&sheet->texts, MUST(string_set_add(&sheet->texts, bytes)));
+    return string_set_get(&sheet->texts, CHECK_ALLOC(string_set_add(&sheet->texts, bytes)));
 }
 
 static int compare_largest_first(const void *a, const void *b)

@@ -49,10 +49,10 @@ static bool start_colours(void)
     return true;
 }
 
-static void show(struct screen *screen, struct follower *follower, bool coloured)
+static void show(struct screen *screen, struct capture_tail *tail, bool coloured)
 {
     struct canvas canvas = {MAX(COLS, 1)};
-    screen_draw(screen, follower, MAX(LINES, 1), &canvas);
+    screen_draw(screen, tail, MAX(LINES, 1), &canvas);
     erase();
     for (size_t i = 0; i < canvas.cells.count; i++) {
         struct cell cell = canvas.cells.items[i];
@@ -80,11 +80,11 @@ static int translate(int key)
     return key;
 }
 
-static bool has_news(const struct follower *follower, struct news *last)
+static bool has_news(const struct capture_tail *tail, struct news *last)
 {
-    bool is_idle = follower->state == PROGRAM_HANGS || follower->state == PROGRAM_STOPPED;
-    struct news now = {follower->state, follower->captures_opened, follower->window_ends.count,
-                       is_idle ? (long)(follower->idle_s + 0.5) : 0};
+    bool is_idle = tail->state == PROGRAM_HANGS || tail->state == PROGRAM_STOPPED;
+    struct news now = {tail->state, tail->captures_opened, tail->window_ends.count,
+                       is_idle ? (long)(tail->idle_s + 0.5) : 0};
     bool differs = now.state != last->state || now.captures != last->captures ||
                    now.windows != last->windows || now.idle_s != last->idle_s;
     *last = now;
@@ -92,23 +92,23 @@ static bool has_news(const struct follower *follower, struct news *last)
 }
 
 /* Once the terminal has gone, getch no longer waits. */
-static void run(struct follower *follower, bool coloured)
+static void run(struct capture_tail *tail, bool coloured)
 {
     struct screen screen = {0};
     struct news news = {0};
     for (int key = KEY_RESIZE; key != 'q' && key != 'Q' && isatty(STDIN_FILENO); key = getch()) {
         if (key != ERR)
-            screen_press(&screen, follower, translate(key), LINES);
-        follower_poll(follower);
-        if (follower->state == PROGRAM_AWAITED && follower->is_hopeless)
+            screen_press(&screen, tail, translate(key), LINES);
+        capture_tail_poll(tail);
+        if (tail->state == PROGRAM_AWAITED && tail->is_hopeless)
             return;
-        if (has_news(follower, &news) || key != ERR)
-            show(&screen, follower, coloured);
-        timeout(follower->state == PROGRAM_BEING_READ ? 0 : POLL_MS);
+        if (has_news(tail, &news) || key != ERR)
+            show(&screen, tail, coloured);
+        timeout(tail->state == PROGRAM_BEING_READ ? 0 : POLL_MS);
     }
 }
 
-bool terminal_run(struct follower *follower)
+bool terminal_run(struct capture_tail *tail)
 {
     SCREEN *terminal = newterm(NULL, stdout, stdin);
     if (!terminal)
@@ -119,7 +119,7 @@ bool terminal_run(struct follower *follower)
         noecho();
         keypad(stdscr, true);
         curs_set(0);
-        run(follower, start_colours());
+        run(tail, start_colours());
     }
     endwin();
     delscreen(terminal);

@@ -5,4 +5,4 @@
 
 /* Returns when the user quits or waiting is hopeless; at once, with false, on too plain a terminal.
  */
-bool terminal_run(struct follower *follower);
+bool terminal_run(struct capture_tail *tail);

@@ -27,41 +27,41 @@ static const char help[] =
     "      Up, Down     scroll                  q          quit\n";
 
 /* A number is a pid, unless a file has that name. */
-static struct target target_of(const char *command, const char *operand)
+static struct capture_source target_of(const char *command, const char *operand)
 {
     if (!operand || !*operand || operand[strspn(operand, "0123456789")] ||
         access(operand, F_OK) == 0)
-        return (struct target){operand};
+        return (struct capture_source){operand};
     long long pid = strtoll(operand, NULL, 10);
     if (pid < 1 || pid > INT_MAX)
         usage_error(command, "%s is neither a file nor a process id", operand);
-    return (struct target){.pid = (pid_t)pid};
+    return (struct capture_source){.pid = (pid_t)pid};
 }
 
 /* A file that was written to a moment ago is known to be live only once it grows again. */
-static void read_until_sure(struct follower *follower)
+static void read_until_sure(struct capture_tail *tail)
 {
-    off_t size = follower->file.st_size;
+    off_t size = tail->file.st_size;
     struct progress progress;
     progress_init(&progress, "reading", (uint64_t)size);
-    while (follower->state == PROGRAM_BEING_READ ||
-           (follower->state != PROGRAM_AWAITED && follower->state <= PROGRAM_HANGS &&
-            (follower->file.st_size == size || follower->window_ends.count == 0))) {
-        if (follower->state == PROGRAM_BEING_READ)
-            progress_update(&progress, follower->reader.offset);
+    while (tail->state == PROGRAM_BEING_READ ||
+           (tail->state != PROGRAM_AWAITED && tail->state <= PROGRAM_HANGS &&
+            (tail->file.st_size == size || tail->window_ends.count == 0))) {
+        if (tail->state == PROGRAM_BEING_READ)
+            progress_update(&progress, tail->reader.offset);
         else
             usleep(POLL_US);
-        follower_poll(follower);
+        capture_tail_poll(tail);
     }
     progress_finish(&progress);
 }
 
-static void print_once(struct follower *follower)
+static void print_once(struct capture_tail *tail)
 {
     struct winsize size;
     bool has_width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
     struct canvas canvas = {has_width ? size.ws_col : PRINTER_COLUMNS};
-    screen_draw_all(follower, &canvas);
+    screen_draw_all(tail, &canvas);
     canvas_print(&canvas, stdout);
     canvas_finish(&canvas);
 }
@@ -89,16 +89,16 @@ int command_top(int argc, char **argv)
         }
     }
 
-    struct follower follower;
-    follower_init(&follower, target_of(argv[0], optional_operand(argc, argv)), &analysis);
-    follower_poll(&follower);
-    once = once || (follower.is_hopeless || !terminal_run(&follower));
+    struct capture_tail tail;
+    capture_tail_init(&tail, target_of(argv[0], optional_operand(argc, argv)), &analysis);
+    capture_tail_poll(&tail);
+    once = once || (tail.is_hopeless || !terminal_run(&tail));
     if (once)
-        read_until_sure(&follower);
-    if (follower.state == PROGRAM_AWAITED && (once || follower.is_hopeless))
-        fail("%s", follower.problem);
+        read_until_sure(&tail);
+    if (tail.state == PROGRAM_AWAITED && (once || tail.is_hopeless))
+        fail("%s", tail.problem);
     if (once)
-        print_once(&follower);
-    follower_finish(&follower);
+        print_once(&tail);
+    capture_tail_finish(&tail);
     return EXIT_SUCCESS;
 }

@@ -7,12 +7,12 @@
 
 void json_put(json_t *object, const char *key, json_t *value)
 {
-    MUST(json_object_set_new(object, key, value) == 0);
+    CHECK_ALLOC(json_object_set_new(object, key, value) == 0);
 }
 
 void json_push(json_t *array, json_t *value)
 {
-    MUST(json_array_append_new(array, value) == 0);
+    CHECK_ALLOC(json_array_append_new(array, value) == 0);
 }
 
 json_t *json_figure(double value)

@@ -135,9 +135,9 @@ struct table table_with(const char *layout)
 void table_add(struct table *table, const char *const *cells, bool heading)
 {
     for (size_t i = 0; table->layout[i]; i++) {
-        char *cell = MUST(strdup(cells[i]));
+        char *cell = CHECK_ALLOC(strdup(cells[i]));
         text_make_printable(cell);
-        MUST(ARRAY_PUSH(&table->cells, cell));
+        CHECK_ALLOC(ARRAY_PUSH(&table->cells, cell));
     }
     table->heading_rows += heading;
 }

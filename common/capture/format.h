@@ -38,7 +38,7 @@ enum record_kind {
     RECORD_COST = 5,
     RECORD_END = 6,
     RECORD_UNKNOWN_COMMAND = 7,
-    RECORD_STANDSTILL = 8,
+    RECORD_PROCESS_STOP = 8,
 
     /* records_cpu.h */
     RECORD_COMMAND = 16,

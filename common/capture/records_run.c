@@ -26,17 +26,17 @@ void note_record_code(struct codec *codec, void *record)
     codec_string(codec, &note->text);
 }
 
-void tally_record_code(struct codec *codec, void *record)
+void self_stat_record_code(struct codec *codec, void *record)
 {
-    struct tally_record *tally = record;
+    struct self_stat_record *tally = record;
     codec_u64(codec, &tally->time_ns);
     codec_u32(codec, &tally->kind);
     codec_u64(codec, &tally->amount);
 }
 
-void standstill_record_code(struct codec *codec, void *record)
+void process_stop_record_code(struct codec *codec, void *record)
 {
-    struct standstill_record *standstill = record;
+    struct process_stop_record *standstill = record;
     codec_time(codec, &standstill->start_ns);
     codec_time(codec, &standstill->duration_ns);
 }

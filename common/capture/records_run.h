@@ -47,14 +47,14 @@ enum cost_kind {
 };
 
 /* RECORD_DROP counts things and RECORD_COST nanoseconds, since the last record of that kind. */
-struct tally_record {
+struct self_stat_record {
     uint64_t time_ns;
     uint32_t kind;
     uint64_t amount;
 };
 
 /* drawprof's own thread did not run, so nothing in the process did. They come in order. */
-struct standstill_record {
+struct process_stop_record {
     uint64_t start_ns;
     uint64_t duration_ns;
 };
@@ -69,5 +69,5 @@ struct end_record {
     uint32_t reason;
 };
 
-record_coder process_record_code, name_record_code, note_record_code, tally_record_code,
-    standstill_record_code, end_record_code;
+record_coder process_record_code, name_record_code, note_record_code, self_stat_record_code,
+    process_stop_record_code, end_record_code;

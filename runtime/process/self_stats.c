@@ -22,9 +22,9 @@ static void send_all(enum record_kind record_kind, _Atomic uint64_t *amounts, ui
                      uint64_t now_ns)
 {
     for (uint32_t kind = 0; kind < count; kind++) {
-        struct tally_record record = {now_ns, kind,
-                                      atomic_load_explicit(&amounts[kind], memory_order_relaxed)};
-        if (record.amount && outbox_send_definition(record_kind, tally_record_code, &record))
+        struct self_stat_record record = {
+            now_ns, kind, atomic_load_explicit(&amounts[kind], memory_order_relaxed)};
+        if (record.amount && outbox_send_definition(record_kind, self_stat_record_code, &record))
             atomic_fetch_sub_explicit(&amounts[kind], record.amount, memory_order_relaxed);
     }
 }

@@ -208,8 +208,8 @@ static void note_standstill(void)
     static uint64_t woke_ns;
     uint64_t now_ns = clock_now_ns();
     if (woke_ns && now_ns - woke_ns >= SHORTEST_STANDSTILL_NS)
-        outbox_send_definition(RECORD_STANDSTILL, standstill_record_code,
-                               &(struct standstill_record){woke_ns, now_ns - woke_ns});
+        outbox_send_definition(RECORD_PROCESS_STOP, process_stop_record_code,
+                               &(struct process_stop_record){woke_ns, now_ns - woke_ns});
     woke_ns = now_ns;
 }
 

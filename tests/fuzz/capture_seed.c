@@ -35,8 +35,8 @@ static void write_details(struct synthetic *capture)
 {
     uint64_t now_ns = capture->now_ns, ms = NS_PER_MS;
     uint32_t label = synthetic_label(capture, ODD_NAME);
-    WRITE(RECORD_DROP, tally_record, now_ns, DROP_GPU_DRAWS, 2);
-    WRITE(RECORD_COST, tally_record, now_ns, COST_HOOKS, ms);
+    WRITE(RECORD_DROP, self_stat_record, now_ns, DROP_GPU_DRAWS, 2);
+    WRITE(RECORD_COST, self_stat_record, now_ns, COST_HOOKS, ms);
     WRITE(RECORD_GPU_DRAW_SUMS, gpu_draw_sums_record, true, 1, {{PIPELINE, 40, 3 * ms}});
     WRITE(RECORD_GPU_COSTLY_DRAW, gpu_draw, PIPELINE, label, 3, capture->frame, ms);
     WRITE(RECORD_GPU_COUNTERS, gpu_counters_record, label, 1, 100, {30, 10, 30, 10, 9, 250});
@@ -78,7 +78,7 @@ static void write_frame(struct synthetic *capture)
         frame.passes[1] = (struct synthetic_pass){"copy", 250, 1, 1, GPU_SPAN_TRANSFER};
         video->upload_bytes = 50000000;
     } else if (capture->frame == 11) {
-        WRITE(RECORD_STANDSTILL, standstill_record, capture->now_ns,
+        WRITE(RECORD_PROCESS_STOP, process_stop_record, capture->now_ns,
               capture->options.light ? NS_PER_S : 1);
         frame.ms += 2000;
         video->blocked_ms += 2000;

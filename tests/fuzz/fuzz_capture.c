@@ -155,17 +155,17 @@ static void try_diff(struct diff_side *before, struct diff_side *after)
 }
 
 /* Presses each key and draws the screen, or for no keys draws all views at once. */
-static void try_screen(struct follower *follower, const char *keys, int width, int height)
+static void try_screen(struct capture_tail *tail, const char *keys, int width, int height)
 {
-    struct screen screen = {.captures_seen = follower->captures_opened};
+    struct screen screen = {.captures_seen = tail->captures_opened};
     do {
         struct canvas canvas = {width};
         if (*keys) {
-            screen_press(&screen, follower, *keys++, height);
-            screen_draw(&screen, follower, height, &canvas);
+            screen_press(&screen, tail, *keys++, height);
+            screen_draw(&screen, tail, height, &canvas);
             REQUIRE(canvas_height(&canvas) == height);
         } else {
-            screen_draw_all(follower, &canvas);
+            screen_draw_all(tail, &canvas);
         }
         recording_start(&output);
         canvas_print(&canvas, stdout);
@@ -174,11 +174,11 @@ static void try_screen(struct follower *follower, const char *keys, int width, i
     } while (*keys);
 }
 
-static void catch_up(struct follower *follower)
+static void catch_up(struct capture_tail *tail)
 {
     do
-        follower_poll(follower);
-    while (follower->state == PROGRAM_BEING_READ);
+        capture_tail_poll(tail);
+    while (tail->state == PROGRAM_BEING_READ);
 }
 
 /* If it returns true, finish the side. */
@@ -231,23 +231,23 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     const char *path = fuzz_empty_file();
     size_t first_part = size * 2 / 3;
     struct diff_side before, after;
-    struct follower follower;
-    follower_init(&follower, (struct target){path}, &WHOLE_CAPTURE);
+    struct capture_tail tail;
+    capture_tail_init(&tail, (struct capture_source){path}, &WHOLE_CAPTURE);
     recording_start(&messages);
 
     now_s = 1;
     fuzz_append(path, bytes, first_part);
     bool has_before = side_load(&before, path, WHOLE_CAPTURE);
-    catch_up(&follower);
-    try_screen(&follower, size % 2 ? "c" : "5", 1 + (int)(size % 97), 1 + (int)(size % 23));
+    catch_up(&tail);
+    try_screen(&tail, size % 2 ? "c" : "5", 1 + (int)(size % 97), 1 + (int)(size % 23));
 
     fuzz_append(path, bytes + first_part, size - first_part);
-    catch_up(&follower);
+    catch_up(&tail);
     now_s += 10;
-    catch_up(&follower);
-    try_screen(&follower, "l", 80, 24);
-    try_screen(&follower, "", 80, 0);
-    follower_finish(&follower);
+    catch_up(&tail);
+    try_screen(&tail, "l", 80, 24);
+    try_screen(&tail, "", 80, 0);
+    capture_tail_finish(&tail);
 
     if (side_load(&after, path, choose_options(size))) {
         try_views(&after, path, size);

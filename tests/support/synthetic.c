@@ -99,7 +99,7 @@ uint32_t synthetic_label(struct synthetic *capture, const char *label)
 {
     uint32_t id = string_set_find(&capture->labels, label);
     if (!id) {
-        id = MUST(string_set_add(&capture->labels, label));
+        id = CHECK_ALLOC(string_set_add(&capture->labels, label));
         synthetic_record(capture, RECORD_NAME, name_record_code, &(struct name_record){id, label});
     }
     return id;

@@ -32,7 +32,7 @@ static uint32_t define_module(struct synthetic *capture, const char *name)
 {
     uint32_t id = string_set_find(&capture->stacks.modules, name);
     if (!id) {
-        id = MUST(string_set_add(&capture->stacks.modules, name));
+        id = CHECK_ALLOC(string_set_add(&capture->stacks.modules, name));
         synthetic_record(capture, RECORD_MODULE, module_record_code,
                          &(struct module_record){id, name, ""});
     }
@@ -44,9 +44,9 @@ static uint32_t define_location(struct synthetic *capture, const char *function)
     uint32_t id = string_set_find(&capture->stacks.functions, function);
     if (id)
         return id;
-    id = MUST(string_set_add(&capture->stacks.functions, function));
+    id = CHECK_ALLOC(string_set_add(&capture->stacks.functions, function));
     const char *at = strchrnul(function, '@');
-    char *name = MUST(strndup(function, (size_t)(at - function)));
+    char *name = CHECK_ALLOC(strndup(function, (size_t)(at - function)));
     uint32_t module = define_module(capture, *at ? at + 1 : "program");
     synthetic_record(capture, RECORD_FUNCTION, function_record_code,
                      &(struct function_record){id, module, id * UINT64_C(256), name});
@@ -64,8 +64,8 @@ static uint32_t define_path(struct synthetic *capture, const char *path, uint32_
     if (id)
         return id;
     struct sample_call call = {caller, define_location(capture, function)};
-    id = MUST(string_set_add(&capture->stacks.paths, path));
-    MUST(ARRAY_PUSH(&capture->stacks.ends, call));
+    id = CHECK_ALLOC(string_set_add(&capture->stacks.paths, path));
+    CHECK_ALLOC(ARRAY_PUSH(&capture->stacks.ends, call));
     synthetic_record(capture, RECORD_CALLS, calls_record_code,
                      &(struct calls_record){id, 1, {call}});
     return id;
@@ -73,7 +73,7 @@ static uint32_t define_path(struct synthetic *capture, const char *path, uint32_
 
 uint32_t synthetic_stack(struct synthetic *capture, const char *path)
 {
-    char *copy = MUST(strdup(path));
+    char *copy = CHECK_ALLOC(strdup(path));
     uint32_t id = 0;
     for (char *function = copy, *end = NULL; !end || *end; function = end + 1) {
         end = strchrnul(function, ';');

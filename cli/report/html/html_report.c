@@ -114,7 +114,7 @@ static int write_escaped(const char *bytes, size_t size, void *out)
 /* Writes up to the marker, and returns what follows it. */
 static const char *write_until(FILE *out, const char *rest, const char *marker)
 {
-    const char *found = MUST(strstr(rest, marker));
+    const char *found = CHECK_ALLOC(strstr(rest, marker));
     fwrite(rest, 1, (size_t)(found - rest), out);
     return found + strlen(marker);
 }

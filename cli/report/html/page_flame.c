@@ -20,7 +20,7 @@ struct branch {
 
 static struct branch *sum_branches(const struct call_tree *tree)
 {
-    struct branch *branches = MUST(calloc(tree->nodes.count + 1, sizeof *branches));
+    struct branch *branches = CHECK_ALLOC(calloc(tree->nodes.count + 1, sizeof *branches));
     for (size_t i = tree->nodes.count; i-- > 1;) {
         const struct tree_node *node = &tree->nodes.items[i];
         sampled_time_add(&branches[i].all, node->all);
@@ -54,7 +54,7 @@ static size_t choose_branches(const struct call_tree *tree, struct branch *branc
     }
     ranking_sort(&order);
 
-    bool *is_named = MUST(calloc(tree->functions.count, sizeof *is_named));
+    bool *is_named = CHECK_ALLOC(calloc(tree->functions.count, sizeof *is_named));
     size_t kept = 0;
     for (size_t bytes = 0; kept < order.count && bytes < MAX_BYTES; kept++) {
         uint32_t function = tree->nodes.items[order.items[kept].place].function;
@@ -75,8 +75,8 @@ static size_t choose_branches(const struct call_tree *tree, struct branch *branc
 static size_t label_of(const struct call_tree *tree, const struct tree_node *node, json_t *labels,
                        struct map *places)
 {
-    uint64_t *place =
-        MUST(map_insert(places, node->parent ? node->function : (uint64_t)node->thread << 32));
+    uint64_t *place = CHECK_ALLOC(
+        map_insert(places, node->parent ? node->function : (uint64_t)node->thread << 32));
     if (*place)
         return (size_t)*place - 1;
     const struct tree_thread *thread = &tree->threads.items[node->thread];

@@ -58,7 +58,7 @@ static void put_share(json_t *columns, const char *stage, size_t place, double m
 
 static uint32_t *find_sleep(const struct profile *profile, uint32_t thread)
 {
-    bool *is_wanted = MUST(calloc(profile->cpu.threads.count, sizeof *is_wanted));
+    bool *is_wanted = CHECK_ALLOC(calloc(profile->cpu.threads.count, sizeof *is_wanted));
     is_wanted[thread] = true;
     uint32_t *is_asleep = frame_table_count_sleepers(&profile->frames, is_wanted);
     free(is_wanted);

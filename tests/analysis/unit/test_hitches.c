@@ -280,8 +280,8 @@ static void a_standstill_is_nobodys_fault(void **state)
     (void)state;
     BEGIN();
     calm(AROUND);
-    synthetic_record(&capture, RECORD_STANDSTILL, standstill_record_code,
-                     &(struct standstill_record){capture.now_ns + NS_PER_MS, 3 * NS_PER_S});
+    synthetic_record(&capture, RECORD_PROCESS_STOP, process_stop_record_code,
+                     &(struct process_stop_record){capture.now_ns + NS_PER_MS, 3 * NS_PER_S});
     FRAMES(1, 3016, {{CALM_THREAD, .stage_ms[STAGE_COMPILE] = 3000}});
     calm(AROUND);
     assert_says(expect(AROUND, CAUSE_STOPPED)->evidence, "stood still for 3000 ms");

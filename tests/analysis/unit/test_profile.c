@@ -45,7 +45,7 @@ static void selection_agrees_with_sorting(void **state)
         for (size_t i = 0; i < count; i++)
             values[i] = sorted[i] = (float)(unit_random(&seed) % (1 + round % 60));
         qsort(sorted, count, sizeof *sorted, compare_floats);
-        assert_true(order_select(values, count, rank) == sorted[rank]);
+        assert_true(percentile_select(values, count, rank) == sorted[rank]);
         for (size_t i = rank; i < count; i++)
             assert_true(values[i] >= sorted[rank]);
     }
@@ -231,8 +231,8 @@ static void what_is_missing_is_said(void **state)
     (void)state;
     BEGIN();
     FRAMES(20, 20);
-    synthetic_record(&capture, RECORD_DROP, tally_record_code,
-                     &(struct tally_record){.kind = DROP_GPU_SPANS, .amount = 17});
+    synthetic_record(&capture, RECORD_DROP, self_stat_record_code,
+                     &(struct self_stat_record){.kind = DROP_GPU_SPANS, .amount = 17});
     synthetic_record(&capture, RECORD_FRAME, frame_record_code, &(struct frame_record){3});
     profile_init(&profile, &WHOLE_CAPTURE);
     synthetic_feed(&capture, &profile);
