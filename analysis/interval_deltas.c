@@ -1,7 +1,7 @@
 #include "analysis/interval_deltas.h"
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/model/recent_samples.h"
+#include "common/util/checked_alloc.h"
 
 static uint64_t key_of(enum series_kind kind, size_t index, size_t thread)
 {

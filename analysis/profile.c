@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/wording/warnings.h"
+#include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
 void profile_init(struct profile *profile, const struct profile_options *options)

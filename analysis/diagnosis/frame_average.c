@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/profile.h"
+#include "common/util/checked_alloc.h"
 
 static struct thread_average *find_or_add_thread(struct frame_average *mix, uint32_t thread)
 {

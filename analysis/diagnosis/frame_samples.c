@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "common/stacks/tree_text.h"
+#include "common/util/checked_alloc.h"
 
 struct tally {
     struct frame_samples *samples;

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "analysis/diagnosis/neighbours.h"
-#include "analysis/model/checked_alloc.h"
 #include "analysis/profile.h"
+#include "common/util/checked_alloc.h"
 
 enum {
     FRAMES_IN_FLIGHT = 3,

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "analysis/diagnosis/neighbours.h"
-#include "analysis/model/checked_alloc.h"
 #include "analysis/profile.h"
 #include "analysis/wording/hitch_words.h"
+#include "common/util/checked_alloc.h"
 
 /* A frame does not wait longer for its neighbours, since samples and passes are soon forgotten. */
 #define PATIENCE_NS (20 * NS_PER_S)

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/profile.h"
+#include "common/util/checked_alloc.h"
 
 static struct thread_breakdown divide_thread(const struct frame_average *frame,
                                              const struct thread_average *mix)

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "analysis/diagnosis/verdict_rules.h"
-#include "analysis/model/checked_alloc.h"
 #include "analysis/profile.h"
 #include "analysis/wording/advice.h"
+#include "common/util/checked_alloc.h"
 
 const char *bound_name(enum bound bound)
 {

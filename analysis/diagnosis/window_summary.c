@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/model/percentile.h"
 #include "analysis/profile.h"
+#include "common/util/checked_alloc.h"
 
 #define STEADY_DEVIATION 0.08
 

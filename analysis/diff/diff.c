@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/model/checked_alloc.h"
+#include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
 #define LEAST_NOISE_MS 0.001

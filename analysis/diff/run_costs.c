@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/model/checked_alloc.h"
+#include "common/util/checked_alloc.h"
 #include "common/util/hash.h"
 
 /* Sums of things with one identity, such as the stages of threads that share a name. */

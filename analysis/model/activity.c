@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/profile.h"
+#include "common/util/checked_alloc.h"
 
 enum {
     BIN_US = 200000,

@@ -1,6 +1,6 @@
 #include "analysis/model/change_list.h"
 
-#include "analysis/model/checked_alloc.h"
+#include "common/util/checked_alloc.h"
 
 void change_list_add(struct change_list *list, size_t place)
 {

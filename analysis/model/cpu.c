@@ -1,7 +1,7 @@
 #include "analysis/model/cpu.h"
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/profile.h"
+#include "common/util/checked_alloc.h"
 
 uint32_t cpu_thread_index(struct profile *profile, uint32_t id)
 {

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/model/percentile.h"
 #include "analysis/profile.h"
 #include "common/capture/hitch_rule.h"
+#include "common/util/checked_alloc.h"
 
 static bool add_thread_frame(struct profile *profile, const struct record *record)
 {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/profile.h"
+#include "common/util/checked_alloc.h"
 
 /* How far out of order the queues' spans may arrive, and how many windows one may cross. */
 enum {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/profile.h"
+#include "common/util/checked_alloc.h"
 #include "common/util/hash.h"
 
 static struct pipeline_cost *pipeline_of(struct gpu_detail *detail, uint32_t id)

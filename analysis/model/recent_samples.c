@@ -1,7 +1,7 @@
 #include "analysis/model/recent_samples.h"
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/model/resource_budget.h"
+#include "common/util/checked_alloc.h"
 
 void recent_samples_add(struct recent_samples *recent, uint32_t node, const struct sample *sample)
 {

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "analysis/model/checked_alloc.h"
+#include "common/util/checked_alloc.h"
 #include "common/util/search.h"
 #include "common/util/text.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analysis/model/checked_alloc.h"
+#include "common/util/checked_alloc.h"
 
 void sample_sums_init(struct sample_sums *sums, const struct call_tree *tree)
 {

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/model/rule_times.h"
 #include "analysis/profile.h"
+#include "common/util/checked_alloc.h"
 
 #include "analysis/model/stack_memo.h"
 #include "analysis/wording/sample_warnings.h"

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/profile.h"
 #include "analysis/wording/phrases.h"
 #include "common/stacks/tree_text.h"
+#include "common/util/checked_alloc.h"
 
 static void advise_on_passes(struct text *text, const struct profile *profile)
 {

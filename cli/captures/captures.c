@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "cli/captures/capture_walk.h"
 #include "cli/ui/messages.h"
 #include "common/capture/location.h"
+#include "common/util/checked_alloc.h"
 
 static bool has_ends(const char *name, const char *prefix, const char *suffix)
 {

@@ -7,10 +7,10 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "cli/doctor/checks.h"
 #include "common/capture/location.h"
 #include "common/stacks/stage_rules.h"
+#include "common/util/checked_alloc.h"
 
 enum {
     LOW_SPACE_MB = 100

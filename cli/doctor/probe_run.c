@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "cli/captures/captures.h"
 #include "cli/ui/messages.h"
+#include "common/util/checked_alloc.h"
 
 enum {
     PATIENCE_S = 30,

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "cli/captures/captures.h"
 #include "cli/export/export.h"
 #include "cli/ui/messages.h"
 #include "cli/ui/progress.h"
+#include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
 static void write_heading(FILE *out)

@@ -1,9 +1,9 @@
 /* The formats that are made of stack samples. */
-#include "analysis/model/checked_alloc.h"
 #include "cli/captures/captures.h"
 #include "cli/export/export.h"
 #include "cli/ui/messages.h"
 #include "common/stacks/tree_text.h"
+#include "common/util/checked_alloc.h"
 
 static void check_thread(const struct call_tree *tree, const struct tree_filter *filter)
 {

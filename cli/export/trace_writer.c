@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "common/capture/format.h"
+#include "common/util/checked_alloc.h"
 #include "common/util/macros.h"
 
 enum {

@@ -1,12 +1,12 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/model/sample_sums.h"
 #include "analysis/wording/sample_warnings.h"
 #include "cli/report/json.h"
 #include "cli/tables/ranking.h"
 #include "common/stacks/function_times.h"
+#include "common/util/checked_alloc.h"
 
 enum {
     FUNCTIONS_LISTED = 5000 /* `export functions` has them all */

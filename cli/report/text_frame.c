@@ -2,11 +2,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/wording/phrases.h"
 #include "cli/report/text.h"
 #include "cli/tables/ranking.h"
 #include "cli/ui/format.h"
+#include "common/util/checked_alloc.h"
 
 enum {
     STAGES_SHOWN = 6,

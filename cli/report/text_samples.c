@@ -1,6 +1,5 @@
 #include <inttypes.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/model/sample_sums.h"
 #include "cli/report/text.h"
 #include "cli/tables/ranking.h"
@@ -8,6 +7,7 @@
 #include "common/stacks/function_times.h"
 #include "common/stacks/tree_text.h"
 #include "common/symbols/function_name.h"
+#include "common/util/checked_alloc.h"
 
 enum {
     FUNCTIONS_SHOWN = 4,

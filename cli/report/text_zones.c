@@ -1,10 +1,10 @@
 /* The text report's tree of the zones that a program marked with drawprof.h. */
 #include <stdlib.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "cli/report/text.h"
 #include "cli/tables/ranking.h"
 #include "cli/ui/format.h"
+#include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
 enum {

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "cli/ui/messages.h"
 #include "common/capture/location.h"
+#include "common/util/checked_alloc.h"
 
 static void split_path(const char *path, struct destination *destination)
 {

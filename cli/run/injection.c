@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "cli/ui/messages.h"
+#include "common/util/checked_alloc.h"
 
 static char *join(const char *first, const char *separator, const char *second)
 {

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "cli/options/sample_options.h"
 #include "cli/ui/messages.h"
 #include "cli/ui/printer.h"
+#include "common/util/checked_alloc.h"
 
 enum {
     FIRST_SETTING = 256

@@ -1,6 +1,6 @@
 #include "cli/tables/ranking.h"
 
-#include "analysis/model/checked_alloc.h"
+#include "common/util/checked_alloc.h"
 
 void ranking_add(ranking *list, size_t place, double figure)
 {

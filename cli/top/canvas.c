@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/model/checked_alloc.h"
+#include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
 enum {

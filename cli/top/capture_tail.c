@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "cli/captures/captures.h"
 #include "cli/top/writers.h"
 #include "common/capture/location.h"
 #include "common/os/clock.h"
+#include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
 enum {

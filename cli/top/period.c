@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analysis/model/checked_alloc.h"
+#include "common/util/checked_alloc.h"
 
 static void spread_join(struct spread *sum, const struct spread *part)
 {

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "cli/ui/format.h"
+#include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
 enum {

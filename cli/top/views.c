@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "cli/tables/ranking.h"
 #include "cli/ui/format.h"
+#include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
 enum {

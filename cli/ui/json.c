@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "analysis/model/frame_table.h"
+#include "common/util/checked_alloc.h"
 
 void json_put(json_t *object, const char *key, json_t *value)
 {

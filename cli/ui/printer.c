@@ -5,7 +5,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
-#include "analysis/model/checked_alloc.h"
+#include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
 enum {

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "common/capture/encode.h"
+#include "common/util/checked_alloc.h"
 
 #define SLICE_NS (200 * NS_PER_MS)
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/model/checked_alloc.h"
+#include "common/util/checked_alloc.h"
 #include "tests/support/synthetic.h"
 
 enum {

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "cli/report/html/assets.h"
 #include "cli/report/html/page_data.h"
 #include "cli/report/json.h"
 #include "cli/ui/output.h"
+#include "common/util/checked_alloc.h"
 
 enum {
     TABLE_ROWS = 1000,

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "cli/report/html/page_data.h"
 #include "cli/tables/ranking.h"
+#include "common/util/checked_alloc.h"
 
 enum {
     MAX_BYTES = 2000000,

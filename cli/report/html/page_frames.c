@@ -1,9 +1,9 @@
 /* The page's frames and hitches. */
 #include <inttypes.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "cli/report/html/page_data.h"
 #include "cli/tables/ranking.h"
+#include "common/util/checked_alloc.h"
 
 enum {
     MAX_POINTS = 220000, /* an hour at 60 fps has one for each frame */

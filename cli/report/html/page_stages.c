@@ -1,9 +1,9 @@
 /* The page's stages over time: a bin is a few frames, or a few windows where there are none. */
 #include <stdlib.h>
 
-#include "analysis/model/checked_alloc.h"
 #include "cli/report/html/page_data.h"
 #include "cli/tables/ranking.h"
+#include "common/util/checked_alloc.h"
 
 enum {
     MAX_BINS = 1200,

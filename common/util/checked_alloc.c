@@ -1,4 +1,4 @@
-#include "analysis/model/checked_alloc.h"
+#include "common/util/checked_alloc.h"
 
 #include <stdio.h>
 #include <stdlib.h>
