@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/top/canvas.h"
-#include "cli/top/period.h"
+#include "cli/top/tail_period.h"
 
 enum {
     HEADER_LINES_ABOVE_VERDICT = 5

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "cli/top/period.h"
-#include "cli/top/sheet.h"
+#include "cli/top/listing.h"
+#include "cli/top/tail_period.h"
 
 enum view {
     VIEW_STAGES,

@@ -1,4 +1,4 @@
-#include "cli/top/sheet.h"
+#include "cli/top/listing.h"
 
 #include <math.h>
 #include <string.h>

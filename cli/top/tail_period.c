@@ -1,4 +1,4 @@
-#include "cli/top/period.h"
+#include "cli/top/tail_period.h"
 
 #include <stdlib.h>
 
