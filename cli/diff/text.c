@@ -52,7 +52,7 @@ static void print_headline(const struct diff *diff, struct printer *printer)
                   "%s", bytes);
 }
 
-static void add_row(struct table *table, const struct change *change)
+static void add_row(struct text_table *table, const struct change *change)
 {
     static const char *const remarks[] = {
         [CHANGE_REAL] = "", [CHANGE_WITHIN_NOISE] = "noise", [CHANGE_UNJUDGED] = "unsure"};
@@ -83,7 +83,7 @@ static void print_subject(const struct diff *diff, enum cost_subject subject,
         {"Pipelines", "pipelines"},
         {"Functions", "functions"},
     };
-    struct table table = table_with("nnRrRrl");
+    struct text_table table = table_with("nnRrRrl");
     size_t count = 0, shown = 0;
     ARRAY_FOR_EACH (change, &diff->changes) {
         if (change->identity.subject != subject)

@@ -58,9 +58,9 @@ static double latency_ms(const struct gpu_profile *gpu, uint64_t index)
 }
 
 static void write_frame(FILE *out, const struct export_request *request,
-                        const struct profile *profile, uint32_t sleepers, size_t place)
+                        const struct profile *profile, uint32_t sleepers, size_t index)
 {
-    const struct frame *frame = &profile->frames.all.items[place];
+    const struct frame *frame = &profile->frames.all.items[index];
     struct frame_thread sum = {.stage_ms[STAGE_APP] = sleepers * ms_of(frame->duration_ns)};
     double present_ms = 0;
     for (size_t i = 0; i < frame->thread_count; i++) {

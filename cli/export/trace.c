@@ -44,12 +44,12 @@ static void add_slice(struct trace *trace, struct trace_slice slice)
     trace_writer_slice(&trace->writer, slice);
 }
 
-static void add_thread_slice(struct trace *trace, uint32_t place, struct trace_slice slice)
+static void add_thread_slice(struct trace *trace, uint32_t index, struct trace_slice slice)
 {
-    const struct cpu_thread *thread = &trace->profile.cpu.threads.items[place];
+    const struct cpu_thread *thread = &trace->profile.cpu.threads.items[index];
     if (!export_takes_thread(trace->request, thread))
         return;
-    slice.track = trace_writer_track(&trace->writer, track_key(TRACK_THREAD, place), thread->tid,
+    slice.track = trace_writer_track(&trace->writer, track_key(TRACK_THREAD, index), thread->tid,
                                      "", thread->name);
     slice.slack_ns = slice.sampled ? SAMPLED_SLACK_NS : EXACT_SLACK_NS;
     add_slice(trace, slice);
@@ -100,11 +100,11 @@ static void add_gpu_spans(struct trace *trace, const struct record *record)
     struct gpu_spans_record work;
     if (!record_decode(record, gpu_spans_record_code, &work))
         return;
-    const uint64_t *place = map_find(&profile->gpu.queues_by_id, work.queue);
-    if (!place)
+    const uint64_t *index = map_find(&profile->gpu.queues_by_id, work.queue);
+    if (!index)
         return;
     uint32_t track = trace_writer_track(&trace->writer, track_key(TRACK_QUEUE, work.queue), 0,
-                                        "GPU: ", profile->gpu.queues.items[*place - 1].info.name);
+                                        "GPU: ", profile->gpu.queues.items[*index - 1].info.name);
     for (const struct gpu_span *span = work.spans; span < work.spans + work.span_count; span++)
         add_slice(trace, (struct trace_slice){track, run_info_name(&profile->run, span->label),
                                               gpu_span_kind_name(span->kind), span->start_ns,
@@ -144,10 +144,10 @@ static void add_rate(struct trace *trace, const struct window *window, const cha
                              ratio_of((double)amount, seconds));
 }
 
-static void add_window_counters(struct trace *trace, size_t place)
+static void add_window_counters(struct trace *trace, size_t index)
 {
     const struct cpu_profile *cpu = &trace->profile.cpu;
-    const struct window *window = &cpu->windows.items[place];
+    const struct window *window = &cpu->windows.items[index];
     uint64_t uploaded = 0, read_back = 0;
     for (size_t i = 0; i < window->thread_count; i++) {
         const struct thread_sum *sum = &cpu->window_threads.items[window->first_thread + i];
@@ -157,7 +157,7 @@ static void add_window_counters(struct trace *trace, size_t place)
     add_rate(trace, window, "frames", window->frame_count);
     add_rate(trace, window, "bytes uploaded", uploaded);
     add_rate(trace, window, "bytes read back", read_back);
-    const struct counter_sum *counters = gpu_detail_window_counters(&trace->profile.detail, place);
+    const struct counter_sum *counters = gpu_detail_window_counters(&trace->profile.detail, index);
     for (int i = 0; counters && i < COUNTER_COUNT; i++)
         add_rate(trace, window, gpu_counter_name(i), counters->values[i]);
 }

@@ -67,10 +67,10 @@ static uint32_t claim_id(struct trace_writer *writer, uint32_t id)
 uint32_t trace_writer_track(struct trace_writer *writer, uint64_t key, uint32_t id,
                             const char *prefix, const char *name)
 {
-    size_t place = INDEX_OF(&writer->tracks_by_key, key, &writer->tracks,
+    size_t index = INDEX_OF(&writer->tracks_by_key, key, &writer->tracks,
                             (struct trace_track){.wanted_id = id, .prefix = prefix});
-    writer->tracks.items[place].name = name;
-    return (uint32_t)place;
+    writer->tracks.items[index].name = name;
+    return (uint32_t)index;
 }
 
 /* Fits the slice into those that are open at its start. False if it would lose too much. */

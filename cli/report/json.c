@@ -58,7 +58,7 @@ static json_t *stages_json(const struct call_sum stages[STAGE_COUNT], const stru
     json_t *object = json_object();
     ranking order = rank_stages(stages);
     ARRAY_FOR_EACH (ranked, &order) {
-        enum stage stage = ranked->place;
+        enum stage stage = ranked->index;
         json_t *entry = sum_json(&stages[stage], stage);
         if (frame_ms)
             json_put(entry, "frame_ms", json_spread(&frame_ms[stage]));
@@ -76,7 +76,7 @@ static json_t *calls_json(const struct cpu_profile *cpu)
     json_t *object = json_object();
     ranking order = rank_commands(cpu);
     ARRAY_FOR_EACH (ranked, &order) {
-        const struct cpu_command *command = &cpu->commands.items[ranked->place];
+        const struct cpu_command *command = &cpu->commands.items[ranked->index];
         json_t *entry = sum_json(&command->sum, command->stage);
         json_put(entry, "stage", json_string(stage_name(command->stage)));
         json_put(object, command->name, entry);
@@ -104,15 +104,15 @@ static json_t *threads_json(const struct profile *profile)
     json_t *array = json_array();
     ranking order = rank_threads(cpu);
     ARRAY_FOR_EACH (ranked, &order)
-        json_push(array, thread_json(profile, &cpu->threads.items[ranked->place].total, NULL));
+        json_push(array, thread_json(profile, &cpu->threads.items[ranked->index].total, NULL));
     ARRAY_FINISH(&order);
     return array;
 }
 
-static json_t *window_json(const struct profile *profile, size_t place)
+static json_t *window_json(const struct profile *profile, size_t index)
 {
     const struct cpu_profile *cpu = &profile->cpu;
-    const struct window *window = &cpu->windows.items[place];
+    const struct window *window = &cpu->windows.items[index];
     double seconds = (double)(window->end_ns - window->start_ns) / NS_PER_S;
     json_t *threads = json_array();
     for (size_t i = 0; i < window->thread_count; i++)
@@ -127,8 +127,8 @@ static json_t *window_json(const struct profile *profile, size_t place)
         json_spread(&window->frame_ms), "cpu_ms", json_figure(spread_mean(&window->cpu_ms)),
         "gpu_ms", json_figure(spread_mean(&window->gpu_ms)), "gpu_busy_ms",
         json_ms(gpu_window_busy_ns(profile, window->start_ns)), "threads", threads);
-    json_put(object, "verdict", report_json_verdict(&profile->verdicts.windows.items[place]));
-    const struct counter_sum *counters = gpu_detail_window_counters(&profile->detail, place);
+    json_put(object, "verdict", report_json_verdict(&profile->verdicts.windows.items[index]));
+    const struct counter_sum *counters = gpu_detail_window_counters(&profile->detail, index);
     if (counters)
         json_put(object, "counters", report_json_counters(counters));
     return object;
@@ -149,7 +149,7 @@ static json_t *slow_calls_json(const struct cpu_profile *cpu)
     json_t *slowest = json_array();
     for (size_t i = 0; i < MIN(order.count, SLOW_CALLS_LISTED); i++)
         json_push(slowest,
-                  report_json_slow_call(cpu, &cpu->slow_calls.items[order.items[i].place]));
+                  report_json_slow_call(cpu, &cpu->slow_calls.items[order.items[i].index]));
     ARRAY_FINISH(&order);
     return json_pack("{so so}", "count", json_count(cpu->slow_calls.count), "slowest", slowest);
 }

@@ -82,7 +82,7 @@ static json_t *slow_calls_json(const struct cpu_profile *cpu, uint64_t frame)
     json_t *array = json_array();
     ranking order = rank_slow_calls(cpu, frame);
     ARRAY_FOR_EACH (ranked, &order)
-        json_push(array, report_json_slow_call(cpu, &cpu->slow_calls.items[ranked->place]));
+        json_push(array, report_json_slow_call(cpu, &cpu->slow_calls.items[ranked->index]));
     ARRAY_FINISH(&order);
     return array;
 }

@@ -20,7 +20,7 @@ static json_t *passes_json(const struct profile *profile)
     json_t *array = json_array();
     ranking order = rank_passes(&profile->gpu);
     ARRAY_FOR_EACH (ranked, &order) {
-        const struct gpu_pass *pass = &profile->gpu.passes.items[ranked->place];
+        const struct gpu_pass *pass = &profile->gpu.passes.items[ranked->index];
         json_t *entry =
             json_pack("{ss ss so so so so}", "label", run_info_name(&profile->run, pass->label),
                       "kind", gpu_span_kind_name(pass->kind), "count", json_count(pass->ms.count),

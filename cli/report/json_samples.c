@@ -44,12 +44,12 @@ static json_t *threads_json(const struct samples *samples, const struct sample_s
 
     json_t *array = json_array();
     ARRAY_FOR_EACH (ranked, &order) {
-        const struct tree_thread *thread = &tree->threads.items[ranked->place];
-        struct stack_quality quality = samples_stack_quality(samples, (uint32_t)ranked->place);
+        const struct tree_thread *thread = &tree->threads.items[ranked->index];
+        struct stack_quality quality = samples_stack_quality(samples, (uint32_t)ranked->index);
         json_push(array, json_pack("{so ss so so so so so}", "tid", json_count(thread->tid), "name",
                                    thread->name, "running_ms",
-                                   json_us(sums->threads[ranked->place].running_us), "blocked_ms",
-                                   json_us(sums->threads[ranked->place].blocked_us),
+                                   json_us(sums->threads[ranked->index].running_us), "blocked_ms",
+                                   json_us(sums->threads[ranked->index].blocked_us),
                                    "running_stacks", ends_json(quality.ends[SAMPLE_RUNNING]),
                                    "blocked_stacks", ends_json(quality.ends[SAMPLE_BLOCKED]),
                                    "guessed", json_count(quality.guessed)));
@@ -136,8 +136,8 @@ static json_t *modules_json(const struct call_tree *tree, const struct sample_su
 
     json_t *array = json_array();
     ARRAY_FOR_EACH (ranked, &order) {
-        const struct tree_module *module = &tree->modules.items[ranked->place];
-        struct sampled_time time = sums->modules[ranked->place];
+        const struct tree_module *module = &tree->modules.items[ranked->index];
+        struct sampled_time time = sums->modules[ranked->index];
         json_push(array,
                   json_pack("{ss ss so so so}", "name", module->name, "path", module->path,
                             "build_id", json_string_or_null(module->build_id), "running_ms",

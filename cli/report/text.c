@@ -24,7 +24,7 @@ static void print_title(const struct profile *profile, struct printer *printer)
     print_heading(printer, run_info_program(&profile->run), "%s", bytes);
 }
 
-static void add_statistics(struct table *table, const char *name,
+static void add_statistics(struct text_table *table, const char *name,
                            const struct frame_statistics *statistics)
 {
     if (statistics->ms.count == 0)
@@ -51,7 +51,7 @@ static void print_frames(const struct profile *profile, struct printer *printer)
                   format_figure(ratio_of(1000, spread_mean(&frames->time.ms))).text,
                   format_figure(ratio_of(1000, frames->time.slowest_percent_ms)).text,
                   format_count((double)profile->cpu.stages[STAGE_DRAW].count).text);
-    struct table table = table_with("lRRRRR");
+    struct text_table table = table_with("lRRRRR");
     TABLE_HEADING(&table, "ms", "min", "mean", "p50", "p99", "max");
     add_statistics(&table, "frame", &frames->time);
     add_statistics(&table, "cpu", &frames->cpu);
@@ -127,7 +127,7 @@ static struct formatted format_top_stages(const struct cpu_profile *cpu,
     struct text text = TEXT_IN(result.text);
     ranking order = rank_stages(stages);
     for (size_t i = 0; i < MIN(order.count, 2) && order.items[i].figure > 0; i++)
-        text_append(&text, "%s%s %s", i ? ", " : "", stage_name(order.items[i].place),
+        text_append(&text, "%s%s %s", i ? ", " : "", stage_name(order.items[i].index),
                     format_figure(ratio_of(order.items[i].figure / NS_PER_MS, seconds)).text);
     ARRAY_FINISH(&order);
     return result;
@@ -136,7 +136,7 @@ static struct formatted format_top_stages(const struct cpu_profile *cpu,
 void report_text_windows(const struct profile *profile, struct printer *printer)
 {
     print_heading(printer, "Seconds", "frame, cpu and gpu are ms per frame");
-    struct table table = table_with("rrrrrrrnn");
+    struct text_table table = table_with("rrrrrrrnn");
     TABLE_HEADING(&table, "from s", "fps", "frame", "max", "cpu", "gpu", "gpu busy", "bound",
                   "most API ms/s");
     ARRAY_FOR_EACH (window, &profile->cpu.windows) {

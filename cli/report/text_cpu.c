@@ -27,7 +27,7 @@ static struct formatted format_lead_in_us(const struct call_sum *sum, double dra
     return format_marked(ms * 1000 / draws, sum->lead_in_count < sum->count);
 }
 
-static void add_stage(struct table *table, const struct cpu_thread *thread, enum stage stage,
+static void add_stage(struct text_table *table, const struct cpu_thread *thread, enum stage stage,
                       bool has_frames)
 {
     const struct call_sum *sum = &thread->total.stages[stage];
@@ -49,7 +49,7 @@ static void add_stage(struct table *table, const struct cpu_thread *thread, enum
 }
 
 /* Stage rules split `app`: each gets a row, and `app` keeps the rest. */
-static void add_app(struct table *table, const struct profile *profile,
+static void add_app(struct text_table *table, const struct profile *profile,
                     const struct cpu_thread *thread, bool has_frames)
 {
     struct rule_stage_time parts[STAGE_RULES_MAX_STAGES + 1];
@@ -83,7 +83,7 @@ static void print_thread(const struct profile *profile, const struct cpu_thread 
                   format_percent(ms_of(thread_time_blocked_ns(time)) / wall_ms).text);
 
     bool draws = thread->total.stages[STAGE_DRAW].count > 0;
-    struct table table = table_with("nrlrRrrRrr");
+    struct text_table table = table_with("nrlrRrrRrr");
     if (has_frames || draws)
         TABLE_HEADING(&table, "", "", "", "", has_frames ? "ms" : "", has_frames ? "per" : "",
                       has_frames ? "frame" : "", draws ? "per" : "", draws ? "draw," : "",
@@ -94,10 +94,10 @@ static void print_thread(const struct profile *profile, const struct cpu_thread 
     ranking order = rank_stages(thread->total.stages);
     size_t shown = printer_rows(printer, order.count, STAGES_SHOWN), left_out = 0;
     for (size_t i = 0; i < order.count; i++) {
-        if (order.items[i].place == STAGE_APP)
+        if (order.items[i].index == STAGE_APP)
             add_app(&table, profile, thread, has_frames);
-        else if (i < shown || order.items[i].place == STAGE_DRAW)
-            add_stage(&table, thread, order.items[i].place, has_frames);
+        else if (i < shown || order.items[i].index == STAGE_DRAW)
+            add_stage(&table, thread, order.items[i].index, has_frames);
         else
             left_out++;
     }
@@ -123,8 +123,8 @@ static void print_thread_briefly(const struct cpu_thread *thread, struct printer
     struct text stages = TEXT_IN(bytes);
     ranking order = rank_stages(total->stages);
     for (size_t i = 0; i < MIN(order.count, STAGES_IN_A_LINE); i++) {
-        const struct call_sum *sum = &total->stages[order.items[i].place];
-        text_append(&stages, "%s %s %s", i ? "," : "", stage_name(order.items[i].place),
+        const struct call_sum *sum = &total->stages[order.items[i].index];
+        text_append(&stages, "%s %s %s", i ? "," : "", stage_name(order.items[i].index),
                     format_marked(1000 * ms_of(sum->self_ns) / wall_ms, sum->sampled).text);
     }
     ARRAY_FINISH(&order);
@@ -137,7 +137,7 @@ void report_text_threads(const struct profile *profile, struct printer *printer)
     ranking order = rank_threads(&profile->cpu);
     size_t shown = printer_rows(printer, order.count, THREADS_SHOWN);
     for (size_t i = 0; i < shown; i++) {
-        const struct cpu_thread *thread = &profile->cpu.threads.items[order.items[i].place];
+        const struct cpu_thread *thread = &profile->cpu.threads.items[order.items[i].index];
         if (i == 0 || printer->everything || thread->tid == profile->verdicts.run.tid)
             print_thread(profile, thread, printer);
         else
@@ -179,17 +179,17 @@ void report_text_calls(const struct profile *profile, struct printer *printer)
     if (order.count == 0)
         return;
     print_heading(printer, "Calls", "by time, over all threads");
-    struct table table = table_with("nrrrR");
+    struct text_table table = table_with("nrrrR");
     TABLE_HEADING(&table, "command", "ms/s", "calls", "us each", "longest");
     size_t shown = printer_rows(printer, order.count, CALLS_SHOWN);
     for (size_t i = 0; i < shown; i++) {
-        const struct cpu_command *command = &cpu->commands.items[order.items[i].place];
+        const struct cpu_command *command = &cpu->commands.items[order.items[i].index];
         double ms = ms_of(command->sum.self_ns);
         TABLE_ROW(&table, command->name,
                   format_marked(ratio_of(ms, profile_seconds(profile)), command->sum.sampled).text,
                   format_count((double)command->sum.count).text,
                   format_figure(ratio_of(ms * 1000, (double)command->sum.count)).text,
-                  format_longest_call(cpu, (uint32_t)order.items[i].place).text);
+                  format_longest_call(cpu, (uint32_t)order.items[i].index).text);
     }
     table_print(&table, printer);
     print_left_out(printer, order.count - shown, "commands");

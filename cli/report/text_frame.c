@@ -45,8 +45,8 @@ static void print_summary(const struct profile *profile, const struct frame_stud
         format_bytes(now.readback_bytes).text, format_bytes(known * usual.readback_bytes).text);
 }
 
-static void add_comparison(struct table *table, const struct frame_study *study, const char *name,
-                           bool sampled, double ms, double usual_ms)
+static void add_comparison(struct text_table *table, const struct frame_study *study,
+                           const char *name, bool sampled, double ms, double usual_ms)
 {
     TABLE_ROW(table, name, format_marked(ms, sampled).text, format_bar(ms / study->ms, 20).text,
               format_usual(study, usual_ms).text);
@@ -68,11 +68,11 @@ static void print_thread(const struct profile *profile, const struct frame_study
     }
     ranking_sort(&order);
 
-    struct table table = table_with("nrlr");
+    struct text_table table = table_with("nrlr");
     TABLE_HEADING(&table, "stage", "ms", "", "usually");
     size_t shown = printer_rows(printer, order.count, STAGES_SHOWN);
     for (size_t i = 0; i < shown; i++) {
-        enum stage stage = order.items[i].place;
+        enum stage stage = order.items[i].index;
         add_comparison(&table, study, stage_name(stage), now->light && !stage_is_slow(stage),
                        now->stage_ms[stage], usual.stage_ms[stage]);
     }
@@ -90,7 +90,7 @@ static void print_threads(const struct profile *profile, const struct frame_stud
     ranking_sort(&order);
     size_t shown = printer_rows(printer, order.count, ROWS_SHOWN);
     for (size_t i = 0; i < shown; i++)
-        print_thread(profile, study, &study->now.threads.items[order.items[i].place], printer);
+        print_thread(profile, study, &study->now.threads.items[order.items[i].index], printer);
     print_left_out(printer, order.count - shown, "threads");
     ARRAY_FINISH(&order);
 }
@@ -100,7 +100,7 @@ static void print_rule_stages(const struct frame_study *study, struct printer *p
     if (study->samples.rule_stages.count == 0)
         return;
     print_heading(printer, "Stages from rules", "sampled, over all threads");
-    struct table table = table_with("nrlr");
+    struct text_table table = table_with("nrlr");
     TABLE_HEADING(&table, "stage", "ms", "", "usually");
     ARRAY_FOR_EACH (stage, &study->samples.rule_stages) {
         if (stage->name)
@@ -122,11 +122,11 @@ static void print_zones(const struct profile *profile, const struct frame_study 
         return;
     ranking_sort(&order);
     print_heading(printer, "Zones", "of over a millisecond");
-    struct table table = table_with("nnr");
+    struct text_table table = table_with("nnr");
     TABLE_HEADING(&table, "zone", "thread", "ms");
     size_t shown = printer_rows(printer, order.count, ROWS_SHOWN);
     for (size_t i = 0; i < shown; i++) {
-        const struct long_zone *zone = &zones->long_zones.items[order.items[i].place];
+        const struct long_zone *zone = &zones->long_zones.items[order.items[i].index];
         char *path = zones_path(zones, zone->node);
         TABLE_ROW(&table, path, profile->cpu.threads.items[zone->thread].name,
                   format_figure(order.items[i].figure).text);
@@ -145,11 +145,11 @@ static void print_slow_calls(const struct cpu_profile *cpu, const struct frame_s
         return;
     print_heading(printer, "Slow calls", "%s of over a millisecond returned in it",
                   format_count((double)order.count).text);
-    struct table table = table_with("nnrr");
+    struct text_table table = table_with("nnrr");
     TABLE_HEADING(&table, "command", "thread", "ms", "began at ms");
     size_t shown = printer_rows(printer, order.count, ROWS_SHOWN);
     for (size_t i = 0; i < shown; i++) {
-        const struct slow_call_record *call = &cpu->slow_calls.items[order.items[i].place];
+        const struct slow_call_record *call = &cpu->slow_calls.items[order.items[i].index];
         TABLE_ROW(&table, cpu->commands.items[call->command].name,
                   cpu->threads.items[call->thread].name,
                   format_marked(ms_of(call->duration_ns), call->sampled).text,
@@ -163,7 +163,7 @@ static void print_slow_calls(const struct cpu_profile *cpu, const struct frame_s
 static void print_queues(const struct gpu_profile *gpu, const struct frame_study *study,
                          struct printer *printer)
 {
-    struct table table = table_with("nrrrr");
+    struct text_table table = table_with("nrrrr");
     TABLE_HEADING(&table, "queue", "cpu ms", "submit to start", "gpu busy", "gpu idle");
     for (const struct gpu_frame_queue *work = NULL;
          (work = gpu_frame_next_queue(gpu, study->frame.index, work));) {
@@ -187,7 +187,7 @@ static void print_gpu(const struct profile *profile, const struct frame_study *s
                   format_figure(study->gpu.ms).text, format_figure(study->usual.gpu_ms).text);
     print_queues(&profile->gpu, study, printer);
 
-    struct table table = table_with("nrrr");
+    struct text_table table = table_with("nrrr");
     TABLE_HEADING(&table, "pass", "count", "ms", "usually");
     size_t shown = printer_rows(printer, study->gpu.passes.count, ROWS_SHOWN);
     for (size_t i = 0; i < shown; i++) {
@@ -207,7 +207,7 @@ static void print_pipelines(const struct gpu_detail *detail, const struct frame_
         return;
     print_heading(printer, "Pipelines", "%u created, %u first used", study->gpu.pipelines_created,
                   study->gpu.pipelines_first_used);
-    struct table table = table_with("nnnr");
+    struct text_table table = table_with("nnnr");
     TABLE_HEADING(&table, "shaders", "name", "event", "at ms");
     size_t shown = printer_rows(printer, count, ROWS_SHOWN), left = shown;
     ARRAY_FOR_EACH (event, &detail->events) {
@@ -223,10 +223,10 @@ static void print_pipelines(const struct gpu_detail *detail, const struct frame_
     print_left_out(printer, count - shown, "events");
 }
 
-static struct map tids_of(const struct cpu_profile *cpu, const struct frame_average *mix)
+static struct map tids_of(const struct cpu_profile *cpu, const struct frame_average *average)
 {
     struct map tids = {0};
-    ARRAY_FOR_EACH (thread, &mix->threads)
+    ARRAY_FOR_EACH (thread, &average->threads)
         CHECK_ALLOC(map_insert(&tids, cpu->threads.items[thread->thread].tid));
     return tids;
 }
@@ -238,7 +238,7 @@ static void print_functions(const struct cpu_profile *cpu, const struct frame_st
     if (count == 0)
         return;
     print_heading(printer, "Functions", "sampled, those that grew most first; * is blocked");
-    struct table table = table_with("nnnrr");
+    struct text_table table = table_with("nnnrr");
     TABLE_HEADING(&table, "function", "mostly in", "thread", "ms", "usually");
     struct map awake = tids_of(cpu, &study->now);
     ARRAY_FOR_EACH (function, &study->samples.functions) {

@@ -17,11 +17,11 @@ static void print_passes(const struct profile *profile, struct printer *printer)
 {
     const struct gpu_profile *gpu = &profile->gpu;
     ranking order = rank_passes(gpu);
-    struct table table = table_with("nrlrrr");
+    struct text_table table = table_with("nrlrrr");
     TABLE_HEADING(&table, "pass", "ms/s", "", "count", "mean ms", "max ms");
     size_t shown = printer_rows(printer, order.count, PASSES_SHOWN);
     for (size_t i = 0; i < shown; i++) {
-        const struct gpu_pass *pass = &gpu->passes.items[order.items[i].place];
+        const struct gpu_pass *pass = &gpu->passes.items[order.items[i].index];
         double ms_per_second = ratio_of(pass->ms.sum, profile_seconds(profile));
         TABLE_ROW(&table, run_info_name(&profile->run, pass->label),
                   format_figure(ms_per_second).text, format_bar(ms_per_second / 1000, 4).text,
@@ -38,7 +38,7 @@ static void print_queues(const struct profile *profile, struct printer *printer)
     const struct gpu_profile *gpu = &profile->gpu;
     if (gpu->queues.count < 2 && !printer->everything)
         return;
-    struct table table = table_with("nrrr");
+    struct text_table table = table_with("nrrr");
     TABLE_HEADING(&table, "queue", "busy", "idle", "ms from submit to start");
     size_t shown = printer_rows(printer, gpu->queues.count, QUEUES_SHOWN);
     for (const struct gpu_queue *queue = gpu->queues.items; queue < gpu->queues.items + shown;
@@ -74,7 +74,7 @@ static void print_drm(const struct gpu_detail *detail, struct printer *printer)
 static void print_costly_draws(const struct profile *profile, struct printer *printer)
 {
     const struct gpu_detail *detail = &profile->detail;
-    struct table table = table_with("nrrnr");
+    struct text_table table = table_with("nrrnr");
     TABLE_HEADING(&table, "costliest draws", "ms", "frame", "pass", "draw");
     for (size_t i = 0; i < printer_rows(printer, detail->costly_draws.count, DRAWS_SHOWN); i++) {
         const struct gpu_draw *draw = &detail->costly_draws.items[i];
@@ -93,7 +93,7 @@ static void print_pipelines(const struct profile *profile, struct printer *print
                   detail->draws_are_trusted
                       ? "by GPU time"
                       : "these times and their order cannot be trusted on this driver");
-    struct table table = table_with("nnrrr");
+    struct text_table table = table_with("nnrrr");
     TABLE_HEADING(&table, "shaders", "name", "ms/s", "draws", "us each");
     size_t shown = printer_rows(printer, detail->ranking.count, PIPELINES_SHOWN);
     for (size_t i = 0; i < shown; i++) {
@@ -113,8 +113,8 @@ static struct formatted format_rate(uint64_t count, double seconds)
     return format_count(count == NOT_MEASURED ? NAN : ratio_of((double)count, seconds));
 }
 
-static void add_counters(struct table *table, const char *name, const struct counter_sum *counters,
-                         double seconds)
+static void add_counters(struct text_table *table, const char *name,
+                         const struct counter_sum *counters, double seconds)
 {
     struct derived_counters derived = counters_derive(counters);
     TABLE_ROW(table, name, format_rate(counters->values[COUNTER_VERTICES], seconds).text,
@@ -129,7 +129,7 @@ static void print_counters(const struct profile *profile, struct printer *printe
 {
     const struct gpu_detail *detail = &profile->detail;
     print_heading(printer, "Counters", "per second; overdraw is fragments per pixel of the target");
-    struct table table = table_with("nrrrrrr");
+    struct text_table table = table_with("nrrrrrr");
     TABLE_HEADING(&table, "pass", "vertices", "prim/v", "culled", "fragments", "overdraw",
                   "compute");
     add_counters(&table, "all", &detail->counters, profile_seconds(profile));
@@ -137,7 +137,7 @@ static void print_counters(const struct profile *profile, struct printer *printe
     ranking order = rank_passes(&profile->gpu);
     size_t room = printer_rows(printer, detail->pass_counters.count, PASSES_SHOWN), shown = 0;
     for (size_t i = 0; i < order.count && shown < room; i++) {
-        uint32_t label = profile->gpu.passes.items[order.items[i].place].label;
+        uint32_t label = profile->gpu.passes.items[order.items[i].index].label;
         const struct counter_sum *counters = gpu_detail_pass_counters(detail, label);
         if (counters) {
             add_counters(&table, run_info_name(&profile->run, label), counters,

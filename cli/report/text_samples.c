@@ -44,7 +44,7 @@ static void print_functions(const struct call_tree *tree, struct printer *printe
     while (count < times.rows.count && times.rows.items[count].self.running_us)
         count++;
 
-    struct table table = table_with("nnnrr");
+    struct text_table table = table_with("nnnrr");
     if (count)
         TABLE_HEADING(&table, "running in", "module", "thread", "self ms", "total");
     size_t shown = printer_rows(printer, count, FUNCTIONS_SHOWN);
@@ -88,11 +88,11 @@ static void print_waits(const struct profile *profile, struct printer *printer)
         ranking_add(&order, (size_t)entry->key, (double)entry->value);
     ranking_sort(&order);
 
-    struct table table = table_with("nnr");
+    struct text_table table = table_with("nnr");
     if (order.count)
         TABLE_HEADING(&table, "blocked in", "thread", "ms");
     for (size_t i = 0; i < printer_rows(printer, order.count, WAITS_SHOWN); i++) {
-        uint32_t node = (uint32_t)order.items[i].place;
+        uint32_t node = (uint32_t)order.items[i].index;
         char buffer[FUNCTION_NAME_SIZE];
         struct text stack = TEXT_IN(buffer);
         tree_text_append_stack(&stack, tree, node, WAIT_DEPTH);
@@ -114,11 +114,11 @@ static void append_shares(struct text *text, ranking *order, const struct printe
         total += ranked->figure;
     ranking_sort(order);
     for (size_t i = 0; i < printer_rows(printer, order->count, MODULES_SHOWN); i++) {
-        size_t place = order->items[i].place;
+        size_t index = order->items[i].index;
         if (order->items[i].figure > 0)
             text_append(text, "%s%s %s", i ? ", " : "",
-                        of_threads ? tree->threads.items[place].name
-                        : place    ? tree->modules.items[place].name
+                        of_threads ? tree->threads.items[index].name
+                        : index    ? tree->modules.items[index].name
                                    : "kernel or not sampled",
                         format_percent(order->items[i].figure / total).text);
     }
@@ -207,13 +207,13 @@ void report_text_leaves(const struct profile *profile, size_t count, struct prin
     const struct call_tree *tree = samples_tree(profile->samples);
     struct hot_addresses hottest = samples_hottest_addresses(profile->samples, count);
     print_heading(printer, "Hottest addresses", "of running threads");
-    struct table table = table_with("rRn");
+    struct text_table table = table_with("rRn");
     TABLE_HEADING(&table, "ms", "address", "function");
     ARRAY_FOR_EACH (address, &hottest.addresses) {
-        char place[FUNCTION_NAME_SIZE], buffer[FUNCTION_NAME_SIZE];
-        snprintf(place, sizeof place, "%s+0x%" PRIx64, tree->modules.items[address->module].name,
-                 address->offset);
-        TABLE_ROW(&table, format_ms(address->running_us).text, place,
+        char location[FUNCTION_NAME_SIZE], buffer[FUNCTION_NAME_SIZE];
+        snprintf(location, sizeof location, "%s+0x%" PRIx64,
+                 tree->modules.items[address->module].name, address->offset);
+        TABLE_ROW(&table, format_ms(address->running_us).text, location,
                   shown_name(&tree->functions.items[address->function], printer, buffer));
     }
     table_print(&table, printer);

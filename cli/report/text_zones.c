@@ -16,17 +16,17 @@ enum {
 static bool *choose_longest(const struct zone_profile *zones, size_t count)
 {
     ranking longest = {0};
-    ARRAY_FOR_EACH (place, &zones->order)
-        ranking_add(&longest, *place, (double)zones->nodes.items[*place].total_ns);
+    ARRAY_FOR_EACH (index, &zones->order)
+        ranking_add(&longest, *index, (double)zones->nodes.items[*index].total_ns);
     ranking_sort(&longest);
     bool *chosen = CHECK_ALLOC(calloc(zones->nodes.count, sizeof *chosen));
     for (size_t i = 0; i < count; i++)
-        chosen[longest.items[i].place] = true;
+        chosen[longest.items[i].index] = true;
     ARRAY_FINISH(&longest);
     return chosen;
 }
 
-static void add_row(struct table *table, const struct profile *profile,
+static void add_row(struct text_table *table, const struct profile *profile,
                     const struct zone_node *node)
 {
     char name_bytes[USER_ZONE_NAME_SIZE + 64];
@@ -50,7 +50,7 @@ void report_text_zones(const struct profile *profile, struct printer *printer)
         return;
     print_heading(printer, "Zones", "self time is without inner zones and API calls");
     bool has_frames = zones->frame_count > 0, sampled = false;
-    struct table table = table_with("nrRrRrr");
+    struct text_table table = table_with("nrRrRrr");
     TABLE_HEADING(&table, "", "", "total", "self", has_frames ? "self" : "",
                   has_frames ? "ms per" : "", has_frames ? "frame" : "");
     TABLE_HEADING(&table, "zone", "calls", "ms/s", "ms/s", has_frames ? "min" : "",
@@ -58,10 +58,10 @@ void report_text_zones(const struct profile *profile, struct printer *printer)
 
     size_t shown = printer_rows(printer, zones->order.count, ZONES_SHOWN);
     bool *chosen = choose_longest(zones, shown);
-    ARRAY_FOR_EACH (place, &zones->order) {
-        if (chosen[*place]) {
-            add_row(&table, profile, &zones->nodes.items[*place]);
-            sampled |= zones->nodes.items[*place].sampled_api_ns > 0;
+    ARRAY_FOR_EACH (index, &zones->order) {
+        if (chosen[*index]) {
+            add_row(&table, profile, &zones->nodes.items[*index]);
+            sampled |= zones->nodes.items[*index].sampled_api_ns > 0;
         }
     }
     free(chosen);

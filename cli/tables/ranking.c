@@ -2,16 +2,16 @@
 
 #include "common/util/checked_alloc.h"
 
-void ranking_add(ranking *list, size_t place, double figure)
+void ranking_add(ranking *list, size_t index, double figure)
 {
-    CHECK_ALLOC(ARRAY_PUSH(list, (struct ranked){place, figure}));
+    CHECK_ALLOC(ARRAY_PUSH(list, (struct ranked){index, figure}));
 }
 
 static int compare_largest_first(const void *a, const void *b)
 {
     const struct ranked *first = a, *second = b;
     return first->figure != second->figure ? COMPARE(second->figure, first->figure)
-                                           : COMPARE(first->place, second->place);
+                                           : COMPARE(first->index, second->index);
 }
 
 void ranking_sort(ranking *list)
@@ -33,10 +33,10 @@ ranking rank_threads(const struct cpu_profile *cpu)
     return list;
 }
 
-static void add_if_used(ranking *list, size_t place, const struct call_sum *sum)
+static void add_if_used(ranking *list, size_t index, const struct call_sum *sum)
 {
     if (sum->count || sum->self_ns)
-        ranking_add(list, place, (double)sum->self_ns);
+        ranking_add(list, index, (double)sum->self_ns);
 }
 
 ranking rank_commands(const struct cpu_profile *cpu)

@@ -4,15 +4,15 @@
 #include "analysis/profile.h"
 
 struct ranked {
-    size_t place;
+    size_t index;
     double figure;
 };
 
 typedef ARRAY(struct ranked) ranking;
 
-void ranking_add(ranking *list, size_t place, double figure);
+void ranking_add(ranking *list, size_t index, double figure);
 
-/* Largest first; equal ones in the order of their places. */
+/* Largest first; equal ones in the order of their indices. */
 void ranking_sort(ranking *list);
 
 #define ANY_FRAME UINT64_MAX

@@ -14,28 +14,28 @@ int canvas_height(const struct canvas *canvas)
     return (int)(canvas->cells.count / (size_t)canvas->width);
 }
 
-struct pen canvas_pen(struct canvas *canvas, int y)
+struct canvas_line canvas_line_at(struct canvas *canvas, int y)
 {
     while (canvas->cells.count < (size_t)(y + 1) * (size_t)canvas->width)
         CHECK_ALLOC(ARRAY_PUSH(&canvas->cells, (struct cell){L' '}));
-    return (struct pen){canvas, y, 0, canvas->width};
+    return (struct canvas_line){canvas, y, 0, canvas->width};
 }
 
-struct pen canvas_new_line(struct canvas *canvas)
+struct canvas_line canvas_new_line(struct canvas *canvas)
 {
-    return canvas_pen(canvas, canvas_height(canvas));
+    return canvas_line_at(canvas, canvas_height(canvas));
 }
 
 void canvas_print(const struct canvas *canvas, FILE *out)
 {
     for (int y = 0; y < canvas_height(canvas); y++) {
-        const struct cell *line = canvas->cells.items + (size_t)y * (size_t)canvas->width;
+        const struct cell *cells = canvas->cells.items + (size_t)y * (size_t)canvas->width;
         int length = canvas->width;
-        while (length > 0 && line[length - 1].character == L' ')
+        while (length > 0 && cells[length - 1].character == L' ')
             length--;
         for (int x = 0; x < length; x++) {
-            if (line[x].character)
-                fprintf(out, "%lc", (wint_t)line[x].character);
+            if (cells[x].character)
+                fprintf(out, "%lc", (wint_t)cells[x].character);
         }
         fputc('\n', out);
     }
@@ -68,19 +68,20 @@ static size_t widen(const char *text, wchar_t *columns)
     return count;
 }
 
-static void put_columns(struct pen *pen, enum style style, const wchar_t *columns, size_t count)
+static void put_columns(struct canvas_line *line, enum style style, const wchar_t *columns,
+                        size_t count)
 {
-    size_t room = (size_t)MAX(pen->end - pen->x, 0), kept = count;
+    size_t room = (size_t)MAX(line->end - line->x, 0), kept = count;
     if (count > room) {
         kept = subtract_or_zero(room, 2);
         kept -= kept > 0 && columns[kept] == 0;
     }
-    struct cell *line = pen->canvas->cells.items + (size_t)pen->y * (size_t)pen->canvas->width;
+    struct cell *cells = line->canvas->cells.items + (size_t)line->y * (size_t)line->canvas->width;
     for (size_t i = 0; i < MIN(count, room); i++)
-        line[pen->x++] = (struct cell){i < kept ? columns[i] : L'.', style};
+        cells[line->x++] = (struct cell){i < kept ? columns[i] : L'.', style};
 }
 
-void pen_put(struct pen *pen, enum style style, const char *format, ...)
+void line_put(struct canvas_line *line, enum style style, const char *format, ...)
 {
     char bytes[TEXT_SIZE];
     struct text text = TEXT_IN(bytes);
@@ -89,37 +90,38 @@ void pen_put(struct pen *pen, enum style style, const char *format, ...)
     text_append_list(&text, format, arguments);
     va_end(arguments);
     wchar_t columns[TEXT_SIZE];
-    put_columns(pen, style, columns, widen(bytes, columns));
+    put_columns(line, style, columns, widen(bytes, columns));
 }
 
-void pen_put_right(struct pen *pen, int width, enum style style, const char *text)
+void line_put_right(struct canvas_line *line, int width, enum style style, const char *text)
 {
     wchar_t columns[TEXT_SIZE];
     size_t count = widen(text, columns);
-    struct pen part = {pen->canvas, pen->y, MAX(pen->x, pen->end - (int)count), pen->end};
+    struct canvas_line part = {line->canvas, line->y, MAX(line->x, line->end - (int)count),
+                               line->end};
     put_columns(&part, style, columns, count);
-    pen->end = MAX(pen->x, MIN(pen->end - width, pen->end - (int)count));
+    line->end = MAX(line->x, MIN(line->end - width, line->end - (int)count));
 }
 
-void pen_wrap(struct pen *pen, int indent, int lines, enum style style, const char *text)
+void line_wrap(struct canvas_line *line, int indent, int lines, enum style style, const char *text)
 {
     wchar_t columns[TEXT_SIZE] = {0};
     const wchar_t *rest = columns;
     size_t count = widen(text, columns);
-    for (; lines > 0 && pen->end - indent > 2; lines--) {
-        size_t room = (size_t)MAX(pen->end - pen->x, 0), length = room;
+    for (; lines > 0 && line->end - indent > 2; lines--) {
+        size_t room = (size_t)MAX(line->end - line->x, 0), length = room;
         if (count <= room)
             break;
         while (length > 0 && rest[length] != L' ')
             length--;
-        if (length == 0 && pen->x <= indent)
+        if (length == 0 && line->x <= indent)
             length = room - (room > 0 && rest[room] == 0);
-        put_columns(pen, style, rest, length);
+        put_columns(line, style, rest, length);
         length += rest[length] == L' ';
         rest += length;
         count -= length;
-        *pen = canvas_pen(pen->canvas, pen->y + 1);
-        pen->x = indent;
+        *line = canvas_line_at(line->canvas, line->y + 1);
+        line->x = indent;
     }
-    put_columns(pen, style, rest, count);
+    put_columns(line, style, rest, count);
 }

@@ -33,24 +33,25 @@ struct canvas {
 };
 
 /* The part of a line that is still free. Putting text moves `x`. */
-struct pen {
+struct canvas_line {
     struct canvas *canvas;
     int y, x, end;
 };
 
 int canvas_height(const struct canvas *canvas);
-struct pen canvas_pen(struct canvas *canvas, int y);
+struct canvas_line canvas_line_at(struct canvas *canvas, int y);
 
 /* Begins a line below all others. */
-struct pen canvas_new_line(struct canvas *canvas);
+struct canvas_line canvas_new_line(struct canvas *canvas);
 void canvas_print(const struct canvas *canvas, FILE *out);
 void canvas_finish(struct canvas *canvas);
 
 /* What does not fit is cut, and ends in two dots. */
-void pen_put(struct pen *pen, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
+void line_put(struct canvas_line *line, enum style style, const char *format, ...)
+    PRINTF_LIKE(3, 4);
 
-/* Puts the text at the right of `width` columns, which it takes off the right of the pen. */
-void pen_put_right(struct pen *pen, int width, enum style style, const char *text);
+/* Puts the text at the right of `width` columns, which it takes off the right of the line. */
+void line_put_right(struct canvas_line *line, int width, enum style style, const char *text);
 
 /* Goes on in up to `lines` new lines, indented to `indent`. */
-void pen_wrap(struct pen *pen, int indent, int lines, enum style style, const char *text);
+void line_wrap(struct canvas_line *line, int indent, int lines, enum style style, const char *text);

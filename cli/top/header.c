@@ -13,41 +13,41 @@ enum {
     LONGEST_BAR = 40,
 };
 
-static void put_state(const struct capture_tail *tail, struct pen *pen)
+static void put_state(const struct capture_tail *tail, struct canvas_line *line)
 {
     switch (tail->state) {
     case PROGRAM_BEING_READ:
-        pen_put(pen, STYLE_PLAIN, "reading %.0f%%",
-                fmin(100, 100 * (double)tail->reader.offset / (double)tail->file.st_size));
+        line_put(line, STYLE_PLAIN, "reading %.0f%%",
+                 fmin(100, 100 * (double)tail->reader.offset / (double)tail->file.st_size));
         break;
     case PROGRAM_HANGS:
-        pen_put(pen, STYLE_ALERT, "hangs: no frame for %.0f s", tail->idle_s);
+        line_put(line, STYLE_ALERT, "hangs: no frame for %.0f s", tail->idle_s);
         break;
     case PROGRAM_STOPPED:
-        pen_put(pen, STYLE_ALERT, "stopped or hangs: silent for %.0f s", tail->idle_s);
+        line_put(line, STYLE_ALERT, "stopped or hangs: silent for %.0f s", tail->idle_s);
         break;
     case PROGRAM_ENDED:
-        pen_put(pen, STYLE_PLAIN, "%s",
-                tail->profile.run.end.reason == END_SIZE_LIMIT ? "capture ended at --max-mb"
-                                                               : "ended");
+        line_put(line, STYLE_PLAIN, "%s",
+                 tail->profile.run.end.reason == END_SIZE_LIMIT ? "capture ended at --max-mb"
+                                                                : "ended");
         break;
     case PROGRAM_CUT_OFF:
-        pen_put(pen, STYLE_ALERT, "ended: %s",
-                tail->profile.damaged_at ? "capture damaged" : "killed or crashed");
+        line_put(line, STYLE_ALERT, "ended: %s",
+                 tail->profile.damaged_at ? "capture damaged" : "killed or crashed");
         break;
     default:
-        pen_put(pen, STYLE_GOOD, "running");
+        line_put(line, STYLE_GOOD, "running");
     }
 }
 
 void header_draw_title(const struct capture_tail *tail, const struct period *period, bool paused,
                        struct canvas *canvas)
 {
-    struct pen pen = canvas_new_line(canvas);
+    struct canvas_line line = canvas_new_line(canvas);
     if (tail->state == PROGRAM_AWAITED) {
-        pen_put(&pen, STYLE_BOLD, "Waiting for a program to start");
-        pen = canvas_new_line(canvas);
-        pen_wrap(&pen, 0, 4, STYLE_DIM, tail->problem);
+        line_put(&line, STYLE_BOLD, "Waiting for a program to start");
+        line = canvas_new_line(canvas);
+        line_wrap(&line, 0, 4, STYLE_DIM, tail->problem);
         return;
     }
 
@@ -58,45 +58,45 @@ void header_draw_title(const struct capture_tail *tail, const struct period *per
     else if (period)
         text_append(&time, " %.1f to %.1f s", (double)period->start_ns / NS_PER_S,
                     (double)period->end_ns / NS_PER_S);
-    pen_put_right(&pen, 0, STYLE_PLAIN, bytes);
+    line_put_right(&line, 0, STYLE_PLAIN, bytes);
     if (paused)
-        pen_put_right(&pen, 0, STYLE_CHOSEN, " paused ");
+        line_put_right(&line, 0, STYLE_CHOSEN, " paused ");
 
-    int end = pen.end;
-    pen.end = MIN(end, LONGEST_PROGRAM_NAME);
-    pen_put(&pen, STYLE_BOLD, "%s", run_info_program(&tail->profile.run));
-    pen.end = end;
-    pen_put(&pen, STYLE_DIM, "  pid %u  ", tail->profile.run.process.pid);
-    put_state(tail, &pen);
+    int end = line.end;
+    line.end = MIN(end, LONGEST_PROGRAM_NAME);
+    line_put(&line, STYLE_BOLD, "%s", run_info_program(&tail->profile.run));
+    line.end = end;
+    line_put(&line, STYLE_DIM, "  pid %u  ", tail->profile.run.process.pid);
+    put_state(tail, &line);
 }
 
 static void draw_rates(const struct period *period, struct canvas *canvas)
 {
     const struct profile *profile = period->profile;
-    struct pen pen = canvas_new_line(canvas);
+    struct canvas_line line = canvas_new_line(canvas);
     for (int kind = 0; kind < DROP_KIND_COUNT; kind++) {
-        if (kind != DROP_LOG_LINES && profile->run.drops[kind] && pen.end == canvas->width)
-            pen_put_right(&pen, 0, STYLE_ALERT, " data dropped: see Notes");
+        if (kind != DROP_LOG_LINES && profile->run.drops[kind] && line.end == canvas->width)
+            line_put_right(&line, 0, STYLE_ALERT, " data dropped: see Notes");
     }
     if (profile->frames.all.count == 0) {
-        pen_put(&pen, STYLE_DIM, "No frames: nothing was presented.");
+        line_put(&line, STYLE_DIM, "No frames: nothing was presented.");
         return;
     }
 
     /* Start-up is in no frame time, and would only pull the rate of the whole run down. */
     double fps = period->is_whole ? ratio_of(1000, spread_mean(&period->frame_ms))
                                   : ratio_of((double)period->frame_count, period->seconds);
-    pen_put(&pen, STYLE_BOLD, "%s fps", format_figure(fps).text);
-    pen_put(&pen, STYLE_DIM, "   frame ");
-    pen_put(&pen, STYLE_PLAIN, "%s ms", format_figure(spread_mean(&period->frame_ms)).text);
-    pen_put(&pen, STYLE_DIM, "   max ");
-    pen_put(&pen, STYLE_PLAIN, "%s ms",
-            format_figure(period->frame_ms.count ? period->frame_ms.max : NAN).text);
+    line_put(&line, STYLE_BOLD, "%s fps", format_figure(fps).text);
+    line_put(&line, STYLE_DIM, "   frame ");
+    line_put(&line, STYLE_PLAIN, "%s ms", format_figure(spread_mean(&period->frame_ms)).text);
+    line_put(&line, STYLE_DIM, "   max ");
+    line_put(&line, STYLE_PLAIN, "%s ms",
+             format_figure(period->frame_ms.count ? period->frame_ms.max : NAN).text);
     size_t hitches = 0;
     ARRAY_FOR_EACH (hitch, &profile->hitches.all)
         hitches += hitch->end_ns <= period->end_ns;
-    pen_put(&pen, STYLE_DIM, "   hitches ");
-    pen_put(&pen, hitches ? STYLE_ALERT : STYLE_DIM, "%s", format_count((double)hitches).text);
+    line_put(&line, STYLE_DIM, "   hitches ");
+    line_put(&line, hitches ? STYLE_ALERT : STYLE_DIM, "%s", format_count((double)hitches).text);
 }
 
 static const char *level_block(long eighths)
@@ -125,8 +125,8 @@ static void draw_sparkline(const struct period *period, struct canvas *canvas)
 
     int top = canvas_height(canvas);
     for (int row = 0; row < SPARKLINE_ROWS; row++) {
-        struct pen pen = canvas_new_line(canvas);
-        pen_put(&pen, STYLE_DIM, "%5s ms", row ? "0" : format_figure(top_ms).text);
+        struct canvas_line line = canvas_new_line(canvas);
+        line_put(&line, STYLE_DIM, "%5s ms", row ? "0" : format_figure(top_ms).text);
     }
     for (size_t x = 0; x < columns; x++) {
         const struct frame *worst = &frames[first + (uint64_t)count * x / columns];
@@ -135,50 +135,53 @@ static void draw_sparkline(const struct period *period, struct canvas *canvas)
             worst = frame->duration_ns > worst->duration_ns ? frame : worst;
         long level = lround(fmin(ms_of(worst->duration_ns) / top_ms, 1) * 8 * SPARKLINE_ROWS);
         for (int row = 0; row < SPARKLINE_ROWS; row++) {
-            struct pen pen = canvas_pen(canvas, top + row);
-            pen.x = SPARKLINE_LABEL_WIDTH + (int)x;
-            pen_put(&pen, styles[worst->kind], "%s",
-                    level_block(MAX(level, 1) - 8 * (SPARKLINE_ROWS - 1 - row)));
+            struct canvas_line line = canvas_line_at(canvas, top + row);
+            line.x = SPARKLINE_LABEL_WIDTH + (int)x;
+            line_put(&line, styles[worst->kind], "%s",
+                     level_block(MAX(level, 1) - 8 * (SPARKLINE_ROWS - 1 - row)));
         }
     }
 }
 
-static void put_load(struct pen pen, const char *name, enum style style, double ms, double frame_ms)
+static void put_time_bar(struct canvas_line line, const char *name, enum style style, double ms,
+                         double frame_ms)
 {
-    pen_put(&pen, STYLE_BOLD, "%s ", name);
+    line_put(&line, STYLE_BOLD, "%s ", name);
     if (isnan(ms)) {
-        pen_put(&pen, STYLE_DIM, "not measured");
+        line_put(&line, STYLE_DIM, "not measured");
         return;
     }
-    pen_put(&pen, STYLE_PLAIN, "%4s ms %4s ", format_figure(ms).text,
-            format_percent(ratio_of(ms, frame_ms)).text);
-    int columns = MIN(pen.end - pen.x - 2, LONGEST_BAR);
+    line_put(&line, STYLE_PLAIN, "%4s ms %4s ", format_figure(ms).text,
+             format_percent(ratio_of(ms, frame_ms)).text);
+    int columns = MIN(line.end - line.x - 2, LONGEST_BAR);
     if (columns > 0) {
-        pen_put(&pen, STYLE_DIM, "[");
-        pen_put(&pen, style, "%s", format_bar(ratio_of(ms, frame_ms), columns).text);
-        pen_put(&pen, STYLE_DIM, "]");
+        line_put(&line, STYLE_DIM, "[");
+        line_put(&line, style, "%s", format_bar(ratio_of(ms, frame_ms), columns).text);
+        line_put(&line, STYLE_DIM, "]");
     }
 }
 
-static void draw_loads(const struct period *period, struct canvas *canvas)
+static void draw_time_bars(const struct period *period, struct canvas *canvas)
 {
-    struct pen cpu = canvas_new_line(canvas), gpu = cpu;
+    struct canvas_line cpu = canvas_new_line(canvas), gpu = cpu;
     cpu.end = canvas->width / 2 - 1;
     gpu.x = canvas->width / 2 + 1;
-    put_load(cpu, "CPU", STYLE_CPU, spread_mean(&period->cpu_ms), spread_mean(&period->frame_ms));
-    put_load(gpu, "GPU", STYLE_GPU, spread_mean(&period->gpu_ms), spread_mean(&period->frame_ms));
+    put_time_bar(cpu, "CPU", STYLE_CPU, spread_mean(&period->cpu_ms),
+                 spread_mean(&period->frame_ms));
+    put_time_bar(gpu, "GPU", STYLE_GPU, spread_mean(&period->gpu_ms),
+                 spread_mean(&period->frame_ms));
 }
 
 static void draw_verdict(const struct period *period, int lines, struct canvas *canvas)
 {
     const struct verdicts *verdicts = &period->profile->verdicts;
-    struct pen pen = canvas_new_line(canvas);
+    struct canvas_line line = canvas_new_line(canvas);
     if (!period->is_whole && period->first_window >= verdicts->windows.count)
         return;
     const struct verdict *verdict =
         period->is_whole ? &verdicts->run : &verdicts->windows.items[period->first_window];
-    pen_put(&pen, STYLE_BOLD, "%s  ", bound_title(verdict->bound));
-    pen_wrap(&pen, 2, lines - 1, STYLE_PLAIN, verdict->evidence);
+    line_put(&line, STYLE_BOLD, "%s  ", bound_title(verdict->bound));
+    line_wrap(&line, 2, lines - 1, STYLE_PLAIN, verdict->evidence);
 }
 
 void header_draw_figures(const struct period *period, int verdict_lines, struct canvas *canvas)
@@ -188,10 +191,10 @@ void header_draw_figures(const struct period *period, int verdict_lines, struct 
         return;
     draw_sparkline(period, canvas);
     if (period->frame_ms.count > 0) {
-        draw_loads(period, canvas);
+        draw_time_bars(period, canvas);
     } else {
-        struct pen pen = canvas_new_line(canvas);
-        pen_put(&pen, STYLE_DIM, "No frame was timed in this stretch.");
+        struct canvas_line line = canvas_new_line(canvas);
+        line_put(&line, STYLE_DIM, "No frame was timed in this stretch.");
     }
     draw_verdict(period, verdict_lines, canvas);
 }

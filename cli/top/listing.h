@@ -5,23 +5,23 @@
 #include "common/util/string_set.h"
 
 enum {
-    SHEET_FIGURES = 4
+    LISTING_FIGURES = 4
 };
 
-/* Strings are not copied, unless through sheet_text. */
+/* Strings are not copied, unless through listing_text. */
 struct row {
     const char *name;
-    const char *remark;            /* dim, after the name; or NULL */
-    const char *paragraph;         /* below the row; or NULL */
-    double figures[SHEET_FIGURES]; /* the first orders the sorted mode; NAN is not measured */
-    double share;                  /* of the bar */
-    double rate;                   /* for the mode with columns */
+    const char *remark;              /* dim, after the name; or NULL */
+    const char *paragraph;           /* below the row; or NULL */
+    double figures[LISTING_FIGURES]; /* the first orders the sorted mode; NAN is not measured */
+    double share;                    /* of the bar */
+    double rate;                     /* for the mode with columns */
     bool sampled;
 };
 
 struct section {
     const char *title, *remark;
-    const char *headings[SHEET_FIGURES]; /* as many as there are figures */
+    const char *headings[LISTING_FIGURES]; /* as many as there are figures */
     int figure_width;
     enum style bar;    /* STYLE_PLAIN for none */
     const char *empty; /* said when there is no row; or NULL */
@@ -29,24 +29,24 @@ struct section {
 };
 
 /* All zero is empty. */
-struct sheet {
+struct listing {
     ARRAY(struct section) sections;
     struct string_set texts;
 };
 
-void sheet_add_section(struct sheet *sheet, struct section section);
+void listing_add_section(struct listing *listing, struct section section);
 
 /* To the last section. */
-void sheet_add_row(struct sheet *sheet, struct row row);
+void listing_add_row(struct listing *listing, struct row row);
 
-/* A string that lives as long as the sheet. */
-const char *sheet_text(struct sheet *sheet, const char *format, ...) PRINTF_LIKE(2, 3);
+/* A string that lives as long as the listing. */
+const char *listing_text(struct listing *listing, const char *format, ...) PRINTF_LIKE(2, 3);
 
-void sheet_sort(struct sheet *sheet);
+void listing_sort(struct listing *listing);
 
 /* Appends at most `row_limit` rows of each section. */
-void sheet_draw(const struct sheet *sheet, struct canvas *canvas, size_t row_limit);
+void listing_draw(const struct listing *listing, struct canvas *canvas, size_t row_limit);
 
 /* Appends only names and rates, in as many columns as fit. */
-void sheet_draw_columns(const struct sheet *sheet, struct canvas *canvas);
-void sheet_finish(struct sheet *sheet);
+void listing_draw_columns(const struct listing *listing, struct canvas *canvas);
+void listing_finish(struct listing *listing);

@@ -15,9 +15,9 @@ enum {
 static size_t window_shown(const struct screen *screen, const struct capture_tail *tail)
 {
     size_t last = tail->window_ends.count - 1;
-    if (screen->moment == MOMENT_WINDOW)
+    if (screen->choice == PERIOD_WINDOW)
         return MIN(screen->window, last);
-    return screen->moment == MOMENT_WHOLE || capture_tail_has_ended(tail) ? WHOLE_RUN : last;
+    return screen->choice == PERIOD_WHOLE || capture_tail_has_ended(tail) ? WHOLE_RUN : last;
 }
 
 static bool has_figures(const struct capture_tail *tail)
@@ -34,7 +34,7 @@ static void step(struct screen *screen, const struct capture_tail *tail, long wi
     long last = (long)tail->window_ends.count - 1;
     long wanted = shown != WHOLE_RUN ? (long)shown + windows : windows > 0 ? 0 : last;
     screen->window = (size_t)MAX(MIN(wanted, last), 0);
-    screen->moment = MOMENT_WINDOW;
+    screen->choice = PERIOD_WINDOW;
 }
 
 static void choose_view(struct screen *screen, int view)
@@ -58,21 +58,21 @@ static void move_in_time(struct screen *screen, const struct capture_tail *tail,
         step(screen, tail, key == ']' ? LONG_STEP : 1);
         break;
     case PRESS_HOME:
-        screen->moment = MOMENT_WINDOW;
+        screen->choice = PERIOD_WINDOW;
         screen->window = 0;
         break;
     case PRESS_END:
-        screen->moment = MOMENT_LATEST;
+        screen->choice = PERIOD_LATEST;
         break;
     case ' ':
     case 'p':
-        if (screen->moment == MOMENT_WINDOW)
-            screen->moment = MOMENT_LATEST;
+        if (screen->choice == PERIOD_WINDOW)
+            screen->choice = PERIOD_LATEST;
         else
             step(screen, tail, 0);
         break;
     case 'w':
-        screen->moment = screen->moment == MOMENT_WHOLE ? MOMENT_LATEST : MOMENT_WHOLE;
+        screen->choice = screen->choice == PERIOD_WHOLE ? PERIOD_LATEST : PERIOD_WHOLE;
         break;
     default:
         break;
@@ -101,20 +101,20 @@ void screen_press(struct screen *screen, const struct capture_tail *tail, int ke
 
 static void draw_tabs(const struct screen *screen, struct canvas *canvas)
 {
-    struct pen pen = canvas_new_line(canvas);
+    struct canvas_line line = canvas_new_line(canvas);
     for (int view = 0; view < VIEW_COUNT; view++) {
         bool is_chosen = view == (int)screen->view && !screen->in_columns;
-        pen_put(&pen, is_chosen ? STYLE_CHOSEN : STYLE_DIM, " %d ", view + 1);
+        line_put(&line, is_chosen ? STYLE_CHOSEN : STYLE_DIM, " %d ", view + 1);
         if (is_chosen || canvas->width >= 78)
-            pen_put(&pen, is_chosen ? STYLE_CHOSEN : STYLE_PLAIN, "%s ", view_name(view));
+            line_put(&line, is_chosen ? STYLE_CHOSEN : STYLE_PLAIN, "%s ", view_name(view));
     }
 }
 
-static void draw_keys(const struct screen *screen, int hidden_lines, struct pen pen)
+static void draw_keys(const struct screen *screen, int hidden_lines, struct canvas_line line)
 {
     const char *const keys[][2] = {
         {"q", "quit"},
-        {"space", screen->moment == MOMENT_WINDOW ? "go on" : "pause"},
+        {"space", screen->choice == PERIOD_WINDOW ? "go on" : "pause"},
         {"<- ->", "step"},
         {"w", "whole"},
         {"s", screen->in_fixed_order ? "sort" : "unsort"},
@@ -123,30 +123,30 @@ static void draw_keys(const struct screen *screen, int hidden_lines, struct pen 
     char more[32];
     snprintf(more, sizeof more, "j k %d more", hidden_lines);
     if (hidden_lines > 0 || screen->scroll > 0)
-        pen_put_right(&pen, 0, STYLE_DIM, hidden_lines > 0 ? more : "j k scroll");
+        line_put_right(&line, 0, STYLE_DIM, hidden_lines > 0 ? more : "j k scroll");
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (pen.x + (int)(strlen(keys[i][0]) + strlen(keys[i][1])) + 3 > pen.end)
+        if (line.x + (int)(strlen(keys[i][0]) + strlen(keys[i][1])) + 3 > line.end)
             break;
-        pen_put(&pen, STYLE_BOLD, "%s", keys[i][0]);
-        pen_put(&pen, STYLE_DIM, " %s  ", keys[i][1]);
+        line_put(&line, STYLE_BOLD, "%s", keys[i][0]);
+        line_put(&line, STYLE_DIM, " %s  ", keys[i][1]);
     }
 }
 
 static void draw_body(const struct screen *screen, const struct period *period, size_t row_limit,
                       struct canvas *canvas)
 {
-    struct sheet sheet = {0};
+    struct listing listing = {0};
     if (screen->in_columns)
-        view_fill_all_counters(period, &sheet);
+        view_fill_all_counters(period, &listing);
     else
-        view_fill(screen->view, period, &sheet);
+        view_fill(screen->view, period, &listing);
     if (!screen->in_fixed_order)
-        sheet_sort(&sheet);
+        listing_sort(&listing);
     if (screen->in_columns)
-        sheet_draw_columns(&sheet, canvas);
+        listing_draw_columns(&listing, canvas);
     else
-        sheet_draw(&sheet, canvas, row_limit);
-    sheet_finish(&sheet);
+        listing_draw(&listing, canvas, row_limit);
+    listing_finish(&listing);
 }
 
 /* Appends the part of the body that is scrolled to. Returns how many lines lie below. */
@@ -162,8 +162,8 @@ static int draw_scrolled(struct screen *screen, const struct period *period, int
     screen->scroll = MAX(MIN(screen->scroll, hidden), 0);
     size_t width = (size_t)canvas->width;
     for (int y = 0; y < MIN(room, canvas_height(&body)); y++) {
-        size_t line = (size_t)canvas_new_line(canvas).y;
-        memcpy(canvas->cells.items + line * width,
+        size_t row = (size_t)canvas_new_line(canvas).y;
+        memcpy(canvas->cells.items + row * width,
                body.cells.items + (size_t)(screen->scroll + y) * width,
                width * sizeof(struct cell));
     }
@@ -174,18 +174,18 @@ static int draw_scrolled(struct screen *screen, const struct period *period, int
 static void draw_without_figures(const struct capture_tail *tail, struct canvas *canvas)
 {
     header_draw_title(tail, NULL, false, canvas);
-    struct pen pen = canvas_new_line(canvas);
+    struct canvas_line line = canvas_new_line(canvas);
     if (tail->state > PROGRAM_BEING_READ)
-        pen_put(&pen, STYLE_DIM, "%s",
-                capture_tail_has_ended(tail) ? "Nothing was recorded."
-                                             : "Waiting for the first figures.");
+        line_put(&line, STYLE_DIM, "%s",
+                 capture_tail_has_ended(tail) ? "Nothing was recorded."
+                                              : "Waiting for the first figures.");
 }
 
 void screen_draw(struct screen *screen, struct capture_tail *tail, int height,
                  struct canvas *canvas)
 {
     if (screen->captures_seen != tail->captures_opened)
-        screen->moment = MOMENT_LATEST;
+        screen->choice = PERIOD_LATEST;
     screen->captures_seen = tail->captures_opened;
 
     int hidden_lines = 0;
@@ -196,13 +196,13 @@ void screen_draw(struct screen *screen, struct capture_tail *tail, int height,
         struct period period;
         period_init(&period, tail, window);
         header_draw_title(tail, &period,
-                          screen->moment == MOMENT_WINDOW && !capture_tail_has_ended(tail), canvas);
+                          screen->choice == PERIOD_WINDOW && !capture_tail_has_ended(tail), canvas);
 
         /* The verdict keeps its lines, or the rows below would jump with its length. */
         int verdict_lines = height >= TALL_SCREEN ? 3 : 2;
         header_draw_figures(&period, verdict_lines, canvas);
         if (tail->profile.frames.all.count > 0)
-            canvas_pen(canvas, HEADER_LINES_ABOVE_VERDICT + verdict_lines - 1);
+            canvas_line_at(canvas, HEADER_LINES_ABOVE_VERDICT + verdict_lines - 1);
         draw_tabs(screen, canvas);
         hidden_lines =
             draw_scrolled(screen, &period, MAX(height - canvas_height(canvas) - 1, 0), canvas);
@@ -210,7 +210,7 @@ void screen_draw(struct screen *screen, struct capture_tail *tail, int height,
     } else {
         draw_without_figures(tail, canvas);
     }
-    canvas_pen(canvas, height - 1);
+    canvas_line_at(canvas, height - 1);
     canvas->cells.count = (size_t)(height - 1) * (size_t)canvas->width;
     draw_keys(screen, hidden_lines, canvas_new_line(canvas));
 }

@@ -3,16 +3,16 @@
 
 #include "cli/top/views.h"
 
-enum moment {
-    MOMENT_LATEST, /* the last window, or the whole run once that has ended */
-    MOMENT_WINDOW,
-    MOMENT_WHOLE,
+enum period_choice {
+    PERIOD_LATEST, /* the last window, or the whole run once that has ended */
+    PERIOD_WINDOW,
+    PERIOD_WHOLE,
 };
 
 /* All zero is how top starts. */
 struct screen {
     enum view view;
-    enum moment moment;
+    enum period_choice choice;
     size_t window;
     bool in_fixed_order, in_columns;
     int scroll;

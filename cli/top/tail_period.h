@@ -14,7 +14,7 @@ struct period {
     size_t first_window, window_count;
     uint64_t start_ns, end_ns;
     double seconds;
-    size_t frame_count, frames_end; /* the second is a place in the profile's frames */
+    size_t frame_count, frames_end; /* the second is an index in the profile's frames */
     struct spread frame_ms, cpu_ms, gpu_ms;
     struct amount *amounts; /* by the ledger's account */
 };

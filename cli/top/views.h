@@ -17,7 +17,7 @@ enum view {
 };
 
 const char *view_name(enum view view);
-void view_fill(enum view view, const struct period *period, struct sheet *sheet);
+void view_fill(enum view view, const struct period *period, struct listing *listing);
 
 /* Everything that is counted, for the mode with columns. */
-void view_fill_all_counters(const struct period *period, struct sheet *sheet);
+void view_fill_all_counters(const struct period *period, struct listing *listing);

@@ -9,7 +9,7 @@
 void json_put(json_t *object, const char *key, json_t *value);
 void json_push(json_t *array, json_t *value);
 
-/* Null for NAN. Rounded to six places, which is a nanosecond in milliseconds. */
+/* Null for NAN. Rounded to six decimals, which is a nanosecond in milliseconds. */
 json_t *json_figure(double value);
 
 /* Null for NOT_MEASURED. */

@@ -127,12 +127,12 @@ void print_left_out(struct printer *printer, size_t count, const char *things)
                 style(printer, PLAIN));
 }
 
-struct table table_with(const char *layout)
+struct text_table table_with(const char *layout)
 {
-    return (struct table){layout};
+    return (struct text_table){layout};
 }
 
-void table_add(struct table *table, const char *const *cells, bool heading)
+void table_add(struct text_table *table, const char *const *cells, bool heading)
 {
     for (size_t i = 0; table->layout[i]; i++) {
         char *cell = CHECK_ALLOC(strdup(cells[i]));
@@ -142,7 +142,7 @@ void table_add(struct table *table, const char *const *cells, bool heading)
     table->heading_rows += heading;
 }
 
-static size_t gap_before(const struct table *table, size_t column)
+static size_t gap_before(const struct text_table *table, size_t column)
 {
     return column == 0                    ? INDENT
            : table->layout[column] == 'R' ? 3
@@ -150,7 +150,7 @@ static size_t gap_before(const struct table *table, size_t column)
                                           : 2;
 }
 
-static void measure_columns(const struct table *table, bool may_cut, size_t *widths)
+static void measure_columns(const struct text_table *table, bool may_cut, size_t *widths)
 {
     size_t count = strlen(table->layout), total = 0;
     for (size_t i = 0; i < table->cells.count; i++)
@@ -180,7 +180,7 @@ static void append_cell(struct text *line, const char *cell, size_t width, bool 
                 to_the_right ? 0 : padding, "");
 }
 
-void table_print(struct table *table, struct printer *printer)
+void table_print(struct text_table *table, struct printer *printer)
 {
     size_t count = strlen(table->layout), widths[MAX_TABLE_COLUMNS] = {0};
     measure_columns(table, !printer->everything, widths);

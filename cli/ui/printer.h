@@ -34,7 +34,7 @@ size_t printer_rows(const struct printer *printer, size_t count, size_t room);
 /* Says how many rows were left out, if any. */
 void print_left_out(struct printer *printer, size_t count, const char *things);
 
-struct table {
+struct text_table {
     const char *layout;
     size_t heading_rows;
     ARRAY(char *) cells;
@@ -44,12 +44,12 @@ struct table {
  * `layout` has a letter a column: 'l' and 'r' align it; 'n' is a name, which is aligned left and
  * cut to fit the screen; 'R' is 'r' after a wider gap. A column without any text takes no room.
  */
-struct table table_with(const char *layout);
+struct text_table table_with(const char *layout);
 
 /* Adds a row with a string for each column. Headings come first. */
 #define TABLE_ROW(table, ...) table_add(table, (const char *const[]){__VA_ARGS__}, false)
 #define TABLE_HEADING(table, ...) table_add(table, (const char *const[]){__VA_ARGS__}, true)
-void table_add(struct table *table, const char *const *cells, bool heading);
+void table_add(struct text_table *table, const char *const *cells, bool heading);
 
 /* Prints the table and frees it. */
-void table_print(struct table *table, struct printer *printer);
+void table_print(struct text_table *table, struct printer *printer);

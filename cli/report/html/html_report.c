@@ -64,12 +64,12 @@ static void put_report(json_t *page, const struct profile *profile)
 static json_t *verdict_json(const struct profile *profile)
 {
     const struct verdicts *verdicts = &profile->verdicts;
-    json_t *stretches = json_array();
+    json_t *ranges = json_array();
     for (size_t i = 0, first = 0; i < verdicts->windows.count; i++) {
         enum bound bound = verdicts->windows.items[i].bound;
         if (i + 1 < verdicts->windows.count && verdicts->windows.items[i + 1].bound == bound)
             continue;
-        json_push(stretches,
+        json_push(ranges,
                   json_pack("[ooss]", page_seconds(profile->cpu.windows.items[first].start_ns),
                             page_seconds(profile->cpu.windows.items[i].end_ns), bound_name(bound),
                             bound_title(bound)));
@@ -77,7 +77,7 @@ static json_t *verdict_json(const struct profile *profile)
     }
     return json_pack("{ss ss ss so so}", "advice", verdicts->advice, "bound",
                      bound_name(verdicts->run.bound), "title", bound_title(verdicts->run.bound),
-                     "evidence", json_string(verdicts->run.evidence), "stretches", stretches);
+                     "evidence", json_string(verdicts->run.evidence), "stretches", ranges);
 }
 
 static json_t *page_json(const struct profile *profile)

@@ -27,6 +27,6 @@ enum {
 /* Cuts a long name short. */
 json_t *page_name(const char *name);
 
-/* To three places; null for NAN. */
+/* To three decimals; null for NAN. */
 json_t *page_figure(double value);
 json_t *page_seconds(uint64_t ns);

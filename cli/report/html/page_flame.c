@@ -57,13 +57,13 @@ static size_t choose_branches(const struct call_tree *tree, struct branch *branc
     bool *is_named = CHECK_ALLOC(calloc(tree->functions.count, sizeof *is_named));
     size_t kept = 0;
     for (size_t bytes = 0; kept < order.count && bytes < MAX_BYTES; kept++) {
-        uint32_t function = tree->nodes.items[order.items[kept].place].function;
+        uint32_t function = tree->nodes.items[order.items[kept].index].function;
         if (function && !is_named[function])
             bytes +=
                 strnlen(tree->functions.items[function].name, PAGE_LONGEST_NAME) + BYTES_OF_NAME;
         bytes += BYTES_OF_NODE;
         is_named[function] = true;
-        branches[order.items[kept].place].number = 1;
+        branches[order.items[kept].index].number = 1;
     }
     size_t left_out = order.count - kept;
     free(is_named);
@@ -71,22 +71,22 @@ static size_t choose_branches(const struct call_tree *tree, struct branch *branc
     return left_out;
 }
 
-/* The place in `labels` of a node's name and module. A thread's root has its tid for a module. */
+/* The index in `labels` of a node's name and module. A thread's root has its tid for a module. */
 static size_t label_of(const struct call_tree *tree, const struct tree_node *node, json_t *labels,
-                       struct map *places)
+                       struct map *indices)
 {
-    uint64_t *place = CHECK_ALLOC(
-        map_insert(places, node->parent ? node->function : (uint64_t)node->thread << 32));
-    if (*place)
-        return (size_t)*place - 1;
+    uint64_t *index = CHECK_ALLOC(
+        map_insert(indices, node->parent ? node->function : (uint64_t)node->thread << 32));
+    if (*index)
+        return (size_t)*index - 1;
     const struct tree_thread *thread = &tree->threads.items[node->thread];
     const struct tree_function *function = &tree->functions.items[node->function];
     json_push(labels,
               node->parent
                   ? json_pack("[oo]", page_name(function->name), json_count(function->module))
                   : json_pack("[oo]", page_name(thread->name), json_count(thread->tid)));
-    *place = json_array_size(labels);
-    return (size_t)*place - 1;
+    *index = json_array_size(labels);
+    return (size_t)*index - 1;
 }
 
 json_t *page_flame(const struct profile *profile)
@@ -98,7 +98,7 @@ json_t *page_flame(const struct profile *profile)
     for (size_t i = 1; i < tree->modules.count; i++)
         json_push(modules, page_name(tree->modules.items[i].name));
 
-    struct map places = {0};
+    struct map indices = {0};
     uint32_t count = 0;
     for (size_t i = 1; i < tree->nodes.count; i++) {
         const struct tree_node *node = &tree->nodes.items[i];
@@ -106,13 +106,13 @@ json_t *page_flame(const struct profile *profile)
         if (!branch->number)
             continue;
         branch->number = ++count;
-        uint64_t figures[] = {branches[node->parent].number, label_of(tree, node, labels, &places),
+        uint64_t figures[] = {branches[node->parent].number, label_of(tree, node, labels, &indices),
                               branch->all.running_us,        branch->all.blocked_us,
                               branch->stall.running_us,      branch->stall.blocked_us};
         for (size_t k = 0; k < COUNT_OF(figures); k++)
             json_push(nodes, json_count(figures[k]));
     }
-    map_finish(&places);
+    map_finish(&indices);
     free(branches);
     return json_pack("{so so so so so}", "nodes", nodes, "labels", labels, "modules", modules,
                      "left_out", json_count(left_out), "stall_ms",

@@ -72,7 +72,7 @@ json_t *page_hitches(const struct profile *profile)
     ranking order = rank_hitches(&profile->hitches, HITCHES_LISTED);
     json_t *array = json_array();
     for (size_t i = 0; i < order.count; i++) {
-        const struct hitch *hitch = &profile->hitches.all.items[order.items[i].place];
+        const struct hitch *hitch = &profile->hitches.all.items[order.items[i].index];
         json_t *entry = json_pack("{so so so so ss ss}", "frame", json_count(hitch->frame), "end_s",
                                   page_seconds(hitch->end_ns), "ms", page_figure(hitch->ms),
                                   "usual_ms", page_figure(hitch->usual_ms), "cause",
@@ -107,7 +107,7 @@ static void put_detail(json_t *details, const struct profile *profile, const str
     ranking_sort(&order);
     json_t *threads = json_array();
     for (size_t i = 0; i < MIN(order.count, THREADS_IN_DETAIL); i++)
-        json_push(threads, part_json(profile, &parts[order.items[i].place]));
+        json_push(threads, part_json(profile, &parts[order.items[i].index]));
     ARRAY_FINISH(&order);
 
     char key[24];
@@ -119,7 +119,7 @@ static void put_slow_calls(json_t *details, const struct cpu_profile *cpu)
 {
     ranking order = rank_slow_calls(cpu, ANY_FRAME);
     ARRAY_FOR_EACH (ranked, &order) {
-        const struct slow_call_record *call = &cpu->slow_calls.items[ranked->place];
+        const struct slow_call_record *call = &cpu->slow_calls.items[ranked->index];
         char key[24];
         snprintf(key, sizeof key, "%" PRIu64, call->frame);
         json_t *calls = json_object_get(json_object_get(details, key), "calls");
@@ -141,7 +141,7 @@ json_t *page_details(const struct profile *profile)
     ARRAY_FOR_EACH (ranked, &order)
         put_detail(
             details, profile,
-            CHECK_ALLOC(frame_table_find(table, profile->hitches.all.items[ranked->place].frame)));
+            CHECK_ALLOC(frame_table_find(table, profile->hitches.all.items[ranked->index].frame)));
     ARRAY_FINISH(&order);
     put_slow_calls(details, &profile->cpu);
     return details;

@@ -44,14 +44,14 @@ static struct bin bin_of_windows(const struct cpu_profile *cpu, uint32_t thread,
 }
 
 /* A stage's column begins when it first has any time, with zeros before. */
-static void put_share(json_t *columns, const char *stage, size_t place, double ms, double bin_ms)
+static void put_share(json_t *columns, const char *stage, size_t index, double ms, double bin_ms)
 {
     if (!(ms > 0 && bin_ms > 0))
         return;
     if (!json_object_get(columns, stage))
         json_put(columns, stage, json_array());
     json_t *column = json_object_get(columns, stage);
-    while (json_array_size(column) < place)
+    while (json_array_size(column) < index)
         json_push(column, json_integer(0));
     json_push(column, json_integer((json_int_t)(MIN(ms / bin_ms, 1) * 10000 + 0.5)));
 }
@@ -65,18 +65,18 @@ static uint32_t *find_sleep(const struct profile *profile, uint32_t thread)
     return is_asleep;
 }
 
-static json_t *thread_json(const struct profile *profile, uint32_t place)
+static json_t *thread_json(const struct profile *profile, uint32_t index)
 {
-    uint32_t *is_asleep = find_sleep(profile, place);
-    const struct cpu_thread *thread = &profile->cpu.threads.items[place];
+    uint32_t *is_asleep = find_sleep(profile, index);
+    const struct cpu_thread *thread = &profile->cpu.threads.items[index];
     bool by_frames = profile->frames.count > 1;
     uint64_t count = by_frames ? profile->frames.count : profile->cpu.windows.count;
     size_t bins = MIN(count, MAX_BINS);
     json_t *edges = json_array(), *columns = json_object(), *rule_columns = json_object();
     for (size_t i = 0; i < bins; i++) {
         size_t first = count * i / bins, end = count * (i + 1) / bins;
-        struct bin bin = by_frames ? bin_of_frames(&profile->frames, place, is_asleep, first, end)
-                                   : bin_of_windows(&profile->cpu, place, first, end);
+        struct bin bin = by_frames ? bin_of_frames(&profile->frames, index, is_asleep, first, end)
+                                   : bin_of_windows(&profile->cpu, index, first, end);
         if (i == 0)
             json_push(edges, page_seconds(bin.start_ns));
         json_push(edges, page_seconds(bin.end_ns));
@@ -105,7 +105,7 @@ json_t *page_stages(const struct profile *profile)
 
     ranking order = rank_threads(&profile->cpu);
     for (size_t i = 0; i < MIN(order.count, THREADS_SHOWN); i++)
-        json_push(threads, thread_json(profile, (uint32_t)order.items[i].place));
+        json_push(threads, thread_json(profile, (uint32_t)order.items[i].index));
     ARRAY_FINISH(&order);
     return threads;
 }

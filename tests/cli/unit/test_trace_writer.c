@@ -40,8 +40,8 @@ static written_list write_and_read(const struct trace_slice *slices, size_t coun
     fclose(file);
 
     written_list list = {0};
-    size_t place;
-    json_array_foreach(json_object_get(document, "traceEvents"), place, event)
+    size_t index;
+    json_array_foreach(json_object_get(document, "traceEvents"), index, event)
     {
         struct written slice;
         if (json_unpack(event, "{sI sF sF}", "tid", &slice.lane, "ts", &slice.start_us, "dur",
