@@ -50,16 +50,14 @@ static json_t *side_json(const struct profile *profile)
 json_t *diff_json(const struct diff *diff, const struct profile *before,
                   const struct profile *after)
 {
-    json_t *warnings = json_array(), *culprit = change_json(diff->culprit);
-    ARRAY_FOR_EACH (warning, &diff->warnings.strings)
-        json_push(warnings, json_string(*warning));
+    json_t *culprit = change_json(diff->culprit);
     if (diff->culprit)
         json_put(culprit, "among", json_string(subject_keys[diff->culprit->identity.subject]));
 
-    json_t *document =
-        json_pack("{si so so ss so so so}", "format", JSON_FORMAT, "before", side_json(before),
-                  "after", side_json(after), "per", diff->per_frame ? "frame" : "second",
-                  "warnings", warnings, "median", change_json(diff->median), "culprit", culprit);
+    json_t *document = json_pack(
+        "{si so so ss so so so}", "format", JSON_FORMAT, "before", side_json(before), "after",
+        side_json(after), "per", diff->per_frame ? "frame" : "second", "warnings",
+        json_strings(&diff->warnings), "median", change_json(diff->median), "culprit", culprit);
     for (int subject = 0; subject < SUBJECT_COUNT; subject++)
         json_put(document, subject_keys[subject], json_array());
     ARRAY_FOR_EACH (change, &diff->changes)

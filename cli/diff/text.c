@@ -11,18 +11,7 @@ enum {
 
 static struct formatted with_sign(double value, struct formatted size)
 {
-    struct formatted result;
-    struct text text = TEXT_IN(result.text);
-    text_append(&text, "%s%s", value > 0 ? "+" : value < 0 ? "-" : "", size.text);
-    return result;
-}
-
-static void append_name(struct text *text, const struct change *change)
-{
-    const struct cost_identity *identity = &change->identity;
-    if (identity->subject == SUBJECT_PIPELINE)
-        text_append(text, "%s ", format_hash(identity->hash).text);
-    text_append(text, "%s%s", change->is_rule_stage ? "~" : "", identity->names.name);
+    return format_text("%s%s", value > 0 ? "+" : value < 0 ? "-" : "", size.text);
 }
 
 static void print_headline(const struct diff *diff, struct printer *printer)
@@ -58,7 +47,9 @@ static void add_row(struct text_table *table, const struct change *change)
         [CHANGE_REAL] = "", [CHANGE_WITHIN_NOISE] = "noise", [CHANGE_UNJUDGED] = "unsure"};
     char bytes[2 * CAPTURE_MAX_STRING_SIZE];
     struct text name = TEXT_IN(bytes);
-    append_name(&name, change);
+    if (change->identity.subject == SUBJECT_PIPELINE)
+        text_append(&name, "%s ", format_hash(change->identity.hash).text);
+    text_append(&name, "%s%s", change->is_rule_stage ? "~" : "", change->identity.names.name);
     double share = change_share(change);
     TABLE_ROW(table, bytes, change->identity.names.thread, format_figure(change->before.ms).text,
               format_figure(change->after.ms).text,

@@ -6,6 +6,7 @@
 
 #include "cli/captures/captures.h"
 #include "cli/export/export.h"
+#include "cli/tables/frame_rows.h"
 #include "cli/ui/messages.h"
 #include "cli/ui/progress.h"
 #include "common/util/checked_alloc.h"
@@ -85,7 +86,7 @@ static void write_frame(FILE *out, const struct export_request *request,
     write_ms(out, gpu_ms);
     write_ms(out, present_ms);
     write_ms(out, latency_ms(&profile->gpu, frame->index));
-    write_ms(out, gpu_ms > ms ? 0 : ms - gpu_ms);
+    write_ms(out, frame_gpu_idle_ms(ms, gpu_ms));
     const struct hitch *hitch = hitches_find(&profile->hitches, frame->index);
     fprintf(out, ",%" PRIu32 ",%" PRIu64 ",%" PRIu64 ",%d,%s", sum.draws, sum.upload_bytes,
             sum.readback_bytes, sum.light, hitch ? cause_name(hitch->cause) : "");

@@ -1,11 +1,11 @@
 /* Frames, slow calls, zones, GPU work and counters on the capture's clock. */
 #include <inttypes.h>
-#include <math.h>
 
 #include "cli/captures/capture_walk.h"
 #include "cli/captures/captures.h"
 #include "cli/export/export.h"
 #include "cli/export/trace_writer.h"
+#include "cli/tables/period.h"
 #include "cli/ui/format.h"
 #include "cli/ui/messages.h"
 
@@ -126,40 +126,26 @@ static void add_frame_counters(struct trace *trace, const struct frame *frame)
     trace_writer_counter(writer, "draws", start_ns, draws);
 
     const struct hitch *hitch = hitches_find(&profile->hitches, frame->index);
-    if (hitch) {
-        char name[64];
-        snprintf(name, sizeof name, "hitch: %s", cause_name(hitch->cause));
-        trace_writer_mark(writer, name, start_ns, hitch->evidence);
-    }
+    if (hitch)
+        trace_writer_mark(writer, format_text("hitch: %s", cause_name(hitch->cause)).text, start_ns,
+                          hitch->evidence);
 }
 
-static void add_rate(struct trace *trace, const struct window *window, const char *what,
+static void add_rate(struct trace *trace, const struct period *window, const char *what,
                      uint64_t amount)
 {
-    char name[64];
-    snprintf(name, sizeof name, "%s/s", what);
-    double seconds = (double)(window->end_ns - window->start_ns) / NS_PER_S;
-    if (amount != NOT_MEASURED)
-        trace_writer_counter(&trace->writer, name, window->start_ns,
-                             ratio_of((double)amount, seconds));
+    trace_writer_counter(&trace->writer, format_text("%s/s", what).text, window->start_ns,
+                         period_per_second(window, amount));
 }
 
 static void add_window_counters(struct trace *trace, size_t index)
 {
-    const struct cpu_profile *cpu = &trace->profile.cpu;
-    const struct window *window = &cpu->windows.items[index];
-    uint64_t uploaded = 0, read_back = 0;
-    for (size_t i = 0; i < window->thread_count; i++) {
-        const struct thread_sum *sum = &cpu->window_threads.items[window->first_thread + i];
-        uploaded += sum->stages[STAGE_UPLOAD].bytes;
-        read_back += sum->stages[STAGE_READBACK].bytes;
-    }
-    add_rate(trace, window, "frames", window->frame_count);
-    add_rate(trace, window, "bytes uploaded", uploaded);
-    add_rate(trace, window, "bytes read back", read_back);
-    const struct counter_sum *counters = gpu_detail_window_counters(&trace->profile.detail, index);
-    for (int i = 0; counters && i < COUNTER_COUNT; i++)
-        add_rate(trace, window, gpu_counter_name(i), counters->values[i]);
+    struct period window = period_of_window(&trace->profile, index);
+    add_rate(trace, &window, "frames", window.frame_count);
+    add_rate(trace, &window, "bytes uploaded", window.stages[STAGE_UPLOAD].bytes);
+    add_rate(trace, &window, "bytes read back", window.stages[STAGE_READBACK].bytes);
+    for (int i = 0; window.counters && i < COUNTER_COUNT; i++)
+        add_rate(trace, &window, gpu_counter_name(i), window.counters->values[i]);
 }
 
 /* These wait for the end, since a frame's GPU time comes after the frame. */

@@ -98,7 +98,8 @@ static bool lane_take(struct trace_lane *lane, struct trace_slice *slice)
     lane->open.count = depth;
     lane->latest_start_ns = fitted.start_ns;
     *slice = fitted;
-    return CHECK_ALLOC(ARRAY_PUSH(&lane->open, fitted));
+    CHECK_ALLOC(ARRAY_PUSH(&lane->open, fitted));
+    return true;
 }
 
 static void write_slice(struct trace_writer *writer, struct trace_slice slice)

@@ -1,8 +1,9 @@
 #include "cli/report/json.h"
 
-#include <math.h>
+#include <stdlib.h>
 
 #include "cli/tables/ranking.h"
+#include "cli/tables/stage_rows.h"
 #include "cli/ui/format.h"
 
 enum {
@@ -20,117 +21,130 @@ static json_t *statistics_json(const struct frame_statistics *statistics)
     return object;
 }
 
-static json_t *frames_json(const struct frame_table *frames)
+static json_t *frames_json(const struct period *run)
 {
+    const struct frame_table *frames = &run->profile->frames;
     return json_pack("{so so so so so so}", "count", json_count(frames->count), "ms",
-                     statistics_json(&frames->time), "fps",
-                     json_figure(ratio_of(1000, spread_mean(&frames->time.ms))),
-                     "low_1_percent_fps",
-                     json_figure(ratio_of(1000, frames->time.slowest_percent_ms)), "cpu_ms",
-                     statistics_json(&frames->cpu), "gpu_ms", statistics_json(&frames->gpu));
+                     statistics_json(&frames->time), "fps", json_figure(run->fps),
+                     "low_1_percent_fps", json_figure(fps_of(frames->time.slowest_percent_ms)),
+                     "cpu_ms", statistics_json(&frames->cpu), "gpu_ms",
+                     statistics_json(&frames->gpu));
 }
 
-static json_t *sum_json(const struct call_sum *sum, enum stage stage)
+static json_t *sum_json(const struct cost_row *row, const struct call_sum *sum, enum stage stage)
 {
     json_t *object = json_object();
     if (stage != STAGE_APP)
         json_put(object, "count", json_count(sum->count));
-    json_put(object, "ms", json_ms(sum->self_ns));
+    json_put(object, "ms", json_figure(row->ms));
     if (stage != STAGE_APP)
         json_put(object, "lead_in_ms", json_ms(call_sum_lead_in_ns(sum)));
     if (stage == STAGE_UPLOAD || stage == STAGE_READBACK)
         json_put(object, "bytes", json_count(sum->bytes));
-    if (sum->sampled)
+    /* Here `app` is not marked for being what stage rules leave. */
+    if (stage == STAGE_APP ? sum->sampled : row->sampled)
         json_put(object, "sampled", json_true());
     return object;
 }
 
-static json_t *per_draw_json(const struct call_sum *sum, double draws)
+static json_t *per_draw_json(struct per_draw figures)
 {
-    return json_pack("{so so so}", "calls", json_figure((double)sum->count / draws), "us",
-                     json_figure(ms_of(sum->self_ns) * 1000 / draws), "lead_in_us",
-                     json_figure(ms_of(call_sum_lead_in_ns(sum)) * 1000 / draws));
+    return json_pack("{so so so}", "calls", json_figure(figures.calls), "us",
+                     json_figure(figures.us), "lead_in_us", json_figure(figures.exact_lead_in_us));
 }
 
-/* `frame_ms` is NULL for a window, which has only the sums. */
-static json_t *stages_json(const struct call_sum stages[STAGE_COUNT], const struct spread *frame_ms)
+/* A window's rows have only the sums. */
+static json_t *stages_json(const struct stage_rows *rows, const struct call_sum stages[STAGE_COUNT])
 {
     json_t *object = json_object();
-    ranking order = rank_stages(stages);
-    ARRAY_FOR_EACH (ranked, &order) {
-        enum stage stage = ranked->index;
-        json_t *entry = sum_json(&stages[stage], stage);
-        if (frame_ms)
-            json_put(entry, "frame_ms", json_spread(&frame_ms[stage]));
-        if (frame_ms && stage != STAGE_APP && stages[STAGE_DRAW].count)
-            json_put(entry, "per_draw",
-                     per_draw_json(&stages[stage], (double)stages[STAGE_DRAW].count));
-        json_put(object, stage_name(stage), entry);
+    ARRAY_FOR_EACH (row, rows) {
+        json_t *entry = sum_json(row, &stages[row->index], row->index);
+        if (row->frame_ms)
+            json_put(entry, "frame_ms", json_spread(row->frame_ms));
+        if (row->frame_ms && row->index != STAGE_APP && stages[STAGE_DRAW].count)
+            json_put(entry, "per_draw", per_draw_json(per_draw_of(stages, row->index)));
+        json_put(object, row->name, entry);
     }
-    ARRAY_FINISH(&order);
     return object;
 }
 
-static json_t *calls_json(const struct cpu_profile *cpu)
+static json_t *calls_json(const struct period *run)
 {
     json_t *object = json_object();
-    ranking order = rank_commands(cpu);
-    ARRAY_FOR_EACH (ranked, &order) {
-        const struct cpu_command *command = &cpu->commands.items[ranked->index];
-        json_t *entry = sum_json(&command->sum, command->stage);
+    cost_rows rows = cost_rows_of(run, SERIES_CALL);
+    ARRAY_FOR_EACH (row, &rows) {
+        const struct cpu_command *command = &run->profile->cpu.commands.items[row->index];
+        json_t *entry = sum_json(row, &command->sum, command->stage);
         json_put(entry, "stage", json_string(stage_name(command->stage)));
-        json_put(object, command->name, entry);
+        json_put(object, row->name, entry);
     }
-    ARRAY_FINISH(&order);
+    ARRAY_FINISH(&rows);
     return object;
 }
 
-/* `window` is NULL for the whole run. */
-static json_t *thread_json(const struct profile *profile, const struct thread_sum *sum,
-                           const struct window *window)
+static json_t *zones_json(const struct period *run)
 {
-    const struct cpu_thread *thread = &profile->cpu.threads.items[sum->thread];
-    json_t *stages = stages_json(sum->stages, window ? NULL : thread->frame_ms);
-    report_json_add_rule_stages(stages, profile, sum, window);
+    const struct profile *profile = run->profile;
+    json_t *array = json_array();
+    cost_rows rows = cost_rows_of(run, SERIES_ZONE);
+    ARRAY_FOR_EACH (row, &rows) {
+        const struct zone_node *node = &profile->zones.nodes.items[row->index];
+        const char *thread =
+            node->thread == SEVERAL_THREADS ? NULL : profile->cpu.threads.items[node->thread].name;
+        char *path = zones_path(&profile->zones, (uint32_t)row->index);
+        json_push(array, json_pack("{ss ss si ss? so so so so sb so}", "path", path, "name",
+                                   row->name, "depth", (int)node->depth, "thread", thread, "count",
+                                   json_count(node->count), "self_ms", json_figure(row->ms),
+                                   "total_ms", json_ms(node->total_ns), "api_ms",
+                                   json_ms(node->innermost_ns - node->self_ns), "sampled",
+                                   row->sampled, "frame_self_ms", json_spread(row->frame_ms)));
+        free(path);
+    }
+    ARRAY_FINISH(&rows);
+    return array;
+}
+
+static json_t *thread_json(const struct period *period, const struct thread_sum *sum)
+{
+    const struct cpu_thread *thread = &period->profile->cpu.threads.items[sum->thread];
+    struct thread_stages rows = thread_stages_of(period, sum);
+    json_t *stages = stages_json(&rows.stages, sum->stages);
+    ARRAY_FOR_EACH (row, &rows.rules)
+        json_put(stages, row->name,
+                 json_pack("{so sb}", "ms", json_figure(row->ms), "sampled", row->sampled));
     return json_pack("{so ss so so so so so}", "tid", json_count(thread->tid), "name", thread->name,
                      "ms", json_ms(sum->time.wall_ns), "running_ms", json_ms(sum->time.running_ns),
                      "runnable_ms", json_ms(sum->time.runnable_ns), "blocked_ms",
                      json_ms(thread_time_blocked_ns(&sum->time)), "stages", stages);
 }
 
-static json_t *threads_json(const struct profile *profile)
+static json_t *threads_json(const struct period *run)
 {
-    const struct cpu_profile *cpu = &profile->cpu;
+    const struct cpu_profile *cpu = &run->profile->cpu;
     json_t *array = json_array();
     ranking order = rank_threads(cpu);
     ARRAY_FOR_EACH (ranked, &order)
-        json_push(array, thread_json(profile, &cpu->threads.items[ranked->index].total, NULL));
+        json_push(array, thread_json(run, &cpu->threads.items[ranked->index].total));
     ARRAY_FINISH(&order);
     return array;
 }
 
 static json_t *window_json(const struct profile *profile, size_t index)
 {
-    const struct cpu_profile *cpu = &profile->cpu;
-    const struct window *window = &cpu->windows.items[index];
-    double seconds = (double)(window->end_ns - window->start_ns) / NS_PER_S;
+    struct period window = period_of_window(profile, index);
     json_t *threads = json_array();
-    for (size_t i = 0; i < window->thread_count; i++)
-        json_push(
-            threads,
-            thread_json(profile, &cpu->window_threads.items[window->first_thread + i], window));
+    for (size_t i = window.first_thread; i < window.threads_end; i++)
+        json_push(threads, thread_json(&window, &profile->cpu.window_threads.items[i]));
 
     json_t *object = json_pack(
-        "{so so so so so so so so so}", "start_s", json_figure((double)window->start_ns / NS_PER_S),
-        "seconds", json_figure(seconds), "frames", json_count(window->frame_count), "fps",
-        json_figure(ratio_of((double)window->frame_count, seconds)), "frame_ms",
-        json_spread(&window->frame_ms), "cpu_ms", json_figure(spread_mean(&window->cpu_ms)),
-        "gpu_ms", json_figure(spread_mean(&window->gpu_ms)), "gpu_busy_ms",
-        json_ms(gpu_window_busy_ns(profile, window->start_ns)), "threads", threads);
-    json_put(object, "verdict", report_json_verdict(&profile->verdicts.windows.items[index]));
-    const struct counter_sum *counters = gpu_detail_window_counters(&profile->detail, index);
-    if (counters)
-        json_put(object, "counters", report_json_counters(counters));
+        "{so so so so so so so so so so}", "start_s", json_seconds(window.start_ns), "seconds",
+        json_figure(window.seconds), "frames", json_count(window.frame_count), "fps",
+        json_figure(window.fps), "frame_ms", json_spread(&window.frame_ms), "cpu_ms",
+        json_figure(spread_mean(&window.cpu_ms)), "gpu_ms",
+        json_figure(spread_mean(&window.gpu_ms)), "gpu_busy_ms", json_ms(window.gpu_busy_ns),
+        "threads", threads, "verdict", report_json_verdict(window.verdict));
+    if (window.counters)
+        json_put(object, "counters", report_json_counters(window.counters));
     return object;
 }
 
@@ -138,8 +152,7 @@ json_t *report_json_slow_call(const struct cpu_profile *cpu, const struct slow_c
 {
     return json_pack("{ss ss so so so sb}", "name", cpu->commands.items[call->command].name,
                      "thread", cpu->threads.items[call->thread].name, "frame",
-                     json_count(call->frame), "start_s",
-                     json_figure((double)call->start_ns / NS_PER_S), "ms",
+                     json_count(call->frame), "start_s", json_seconds(call->start_ns), "ms",
                      json_ms(call->duration_ns), "sampled", call->sampled);
 }
 
@@ -158,44 +171,43 @@ static json_t *overhead_json(const struct run_info *run)
 {
     json_t *object = json_object();
     for (int kind = 0; kind < COST_KIND_COUNT; kind++) {
-        char key[32];
-        snprintf(key, sizeof key, "%s_ms", cost_kind_name(kind));
         if (run->costs_ns[kind])
-            json_put(object, key, json_ms(run->costs_ns[kind]));
+            json_put(object, format_text("%s_ms", cost_kind_name(kind)).text,
+                     json_ms(run->costs_ns[kind]));
     }
     return object;
 }
 
 json_t *report_json(const struct profile *profile, bool with_windows)
 {
-    json_t *apis = json_array(), *warnings = json_array();
+    struct period run = period_of_run(profile);
+    json_t *apis = json_array();
     for (int api = 0; api < API_COUNT; api++) {
         if (profile->uses_api[api])
             json_push(apis, json_string(api_name(api)));
     }
-    ARRAY_FOR_EACH (warning, &profile->warnings.strings)
-        json_push(warnings, json_string(*warning));
 
     json_t *report =
         json_pack("{si ss so so so sb so}", "format", JSON_FORMAT, "program",
                   run_info_program(&profile->run), "pid", json_count(profile->run.process.pid),
-                  "apis", apis, "seconds", json_figure(profile_seconds(profile)), "complete",
-                  profile->run.complete, "warnings", warnings);
+                  "apis", apis, "seconds", json_figure(run.seconds), "complete",
+                  profile->run.complete, "warnings", json_strings(&profile->warnings));
     report_json_put_answers(report, profile);
-    json_put(report, "frames", frames_json(&profile->frames));
+    json_put(report, "frames", frames_json(&run));
     if (with_windows) {
         json_t *windows = json_array();
         for (size_t i = 0; i < profile->cpu.windows.count; i++)
             json_push(windows, window_json(profile, i));
         json_put(report, "windows", windows);
     }
-    json_put(report, "calls", calls_json(&profile->cpu));
-    json_put(report, "stages", stages_json(profile->cpu.stages, profile->cpu.frame_ms));
-    json_put(report, "threads", threads_json(profile));
+    json_put(report, "calls", calls_json(&run));
+    struct stage_rows stages = stage_rows_of(&run, profile->cpu.stages, profile->cpu.frame_ms);
+    json_put(report, "stages", stages_json(&stages, profile->cpu.stages));
+    json_put(report, "threads", threads_json(&run));
     json_put(report, "slow_calls", slow_calls_json(&profile->cpu));
-    json_put(report, "gpu", report_json_gpu(profile));
+    json_put(report, "gpu", report_json_gpu(&run));
     report_json_add_samples(report, profile);
-    json_put(report, "zones", report_json_zones(profile));
+    json_put(report, "zones", zones_json(&run));
     json_put(report, "overhead", overhead_json(&profile->run));
     return report;
 }

@@ -1,7 +1,7 @@
 /* The document of `report --json`. Scripts rely on its names: add to them, and change none. */
 #pragma once
 
-#include "analysis/profile.h"
+#include "cli/tables/period.h"
 #include "cli/ui/json.h"
 
 json_t *report_json(const struct profile *profile, bool with_windows);
@@ -11,14 +11,9 @@ json_t *report_json_verdict(const struct verdict *verdict);
 void report_json_put_answers(json_t *report, const struct profile *profile);
 json_t *report_json_frame(const struct profile *profile, const struct frame_study *study);
 json_t *report_json_slow_call(const struct cpu_profile *cpu, const struct slow_call_record *call);
-json_t *report_json_gpu(const struct profile *profile);
+json_t *report_json_gpu(const struct period *run);
 json_t *report_json_counters(const struct counter_sum *counters);
-json_t *report_json_zones(const struct profile *profile);
 json_t *report_json_leaves(const struct profile *profile, size_t count);
 
 /* Adds `samples`, `functions` and `modules`. */
 void report_json_add_samples(json_t *report, const struct profile *profile);
-
-/* Moves the time that stage rules claim out of `app`, in a thread's stages. NULL: no window. */
-void report_json_add_rule_stages(json_t *stages, const struct profile *profile,
-                                 const struct thread_sum *sum, const struct window *window);

@@ -36,10 +36,10 @@ static json_t *hitch_json(const struct hitch *hitch)
                             json_figure(function->excess_ms)));
     }
     return json_pack("{so so so so so ss ss so so}", "frame", json_count(hitch->frame), "end_s",
-                     json_figure((double)hitch->end_ns / NS_PER_S), "ms", json_figure(hitch->ms),
-                     "usual_ms", json_figure(hitch->usual_ms), "excess_ms",
-                     json_figure(hitch->excess_ms), "cause", cause_name(hitch->cause), "evidence",
-                     hitch->evidence, "functions", names, "function_growth", growth);
+                     json_seconds(hitch->end_ns), "ms", json_figure(hitch->ms), "usual_ms",
+                     json_figure(hitch->usual_ms), "excess_ms", json_figure(hitch->excess_ms),
+                     "cause", cause_name(hitch->cause), "evidence", hitch->evidence, "functions",
+                     names, "function_growth", growth);
 }
 
 static json_t *causes_json(const struct hitches *hitches)

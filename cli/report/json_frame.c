@@ -2,33 +2,32 @@
 #include <stdlib.h>
 
 #include "cli/report/json.h"
+#include "cli/tables/frame_rows.h"
 #include "cli/tables/ranking.h"
 #include "cli/ui/format.h"
 
 static json_t *usual_json(const struct frame_study *study, double value)
 {
-    return json_figure(study->usual.count ? value : NAN);
+    return json_figure(frame_usual(study, value));
 }
 
-static json_t *comparison_json(const struct frame_study *study, double ms, double usual_ms,
-                               bool sampled)
+/* Takes over the rows. */
+static json_t *stages_json(cost_rows rows)
 {
-    return json_pack("{so so sb}", "ms", json_figure(ms), "usual_ms", usual_json(study, usual_ms),
-                     "sampled", sampled);
+    json_t *object = json_object();
+    ARRAY_FOR_EACH (row, &rows)
+        json_put(object, row->name,
+                 json_pack("{so so sb}", "ms", json_figure(row->ms), "usual_ms",
+                           json_figure(row->usual_ms), "sampled", row->sampled));
+    ARRAY_FINISH(&rows);
+    return object;
 }
 
 static json_t *threads_json(const struct cpu_profile *cpu, const struct frame_study *study)
 {
     json_t *array = json_array();
     ARRAY_FOR_EACH (now, &study->now.threads) {
-        struct thread_average usual = frame_average_thread(&study->usual, now->thread);
-        json_t *stages = json_object();
-        for (int stage = 0; stage < STAGE_COUNT; stage++) {
-            if (now->stage_ms[stage] > 0)
-                json_put(stages, stage_name(stage),
-                         comparison_json(study, now->stage_ms[stage], usual.stage_ms[stage],
-                                         now->light && !stage_is_slow(stage)));
-        }
+        json_t *stages = stages_json(frame_thread_stages(study, now));
         const struct cpu_thread *thread = &cpu->threads.items[now->thread];
         json_push(array,
                   json_pack("{so ss so so so so so so}", "tid", json_count(thread->tid), "name",
@@ -41,28 +40,19 @@ static json_t *threads_json(const struct cpu_profile *cpu, const struct frame_st
     return array;
 }
 
-static json_t *rule_stages_json(const struct frame_study *study)
-{
-    json_t *object = json_object();
-    ARRAY_FOR_EACH (stage, &study->samples.rule_stages) {
-        if (stage->name)
-            json_put(object, stage->name, comparison_json(study, stage->ms, stage->usual_ms, true));
-    }
-    return object;
-}
-
-static json_t *zones_json(const struct profile *profile, uint64_t frame)
+static json_t *zones_json(const struct profile *profile, const struct frame_study *study)
 {
     json_t *array = json_array();
-    ARRAY_FOR_EACH (zone, &profile->zones.long_zones) {
-        if (zone->frame != frame)
-            continue;
+    cost_rows rows = frame_long_zones(profile, study);
+    ARRAY_FOR_EACH (row, &rows) {
+        const struct long_zone *zone = &profile->zones.long_zones.items[row->index];
         char *path = zones_path(&profile->zones, zone->node);
         json_push(array, json_pack("{ss ss so}", "path", path, "thread",
                                    profile->cpu.threads.items[zone->thread].name, "ms",
-                                   json_ms(zone->duration_ns)));
+                                   json_figure(row->ms)));
         free(path);
     }
+    ARRAY_FINISH(&rows);
     return array;
 }
 
@@ -96,7 +86,7 @@ static json_t *queues_json(const struct gpu_profile *gpu, const struct frame_stu
                   json_pack("{ss so so so so}", "name", gpu->queues.items[work->queue].info.name,
                             "cpu_ms", json_ms(study->frame.cpu_ns), "latency_ms",
                             json_ms(work->latency_ns), "busy_ms", json_ms(work->busy_ns), "idle_ms",
-                            json_figure(fmax(study->ms - ms_of(work->busy_ns), 0))));
+                            json_figure(frame_gpu_idle_ms(study->ms, ms_of(work->busy_ns)))));
     return array;
 }
 
@@ -119,7 +109,7 @@ static json_t *pipelines_json(const struct gpu_detail *detail, uint64_t frame, b
         if (event->frame == frame && event->first_use == first_use)
             json_push(array, json_pack("{ss ss so}", "label", pipeline->label, "hash",
                                        format_hash(pipeline->hash).text, "time_s",
-                                       json_figure((double)event->time_ns / NS_PER_S)));
+                                       json_seconds(event->time_ns)));
     }
     return array;
 }
@@ -133,12 +123,12 @@ json_t *report_json_frame(const struct profile *profile, const struct frame_stud
     json_t *frame =
         json_pack("{so ss ss? so so so so so}", "frame", json_count(index), "kind",
                   kinds[study->frame.kind], "cause", hitch ? cause_name(hitch->cause) : NULL,
-                  "end_s", json_figure((double)study->frame.end_ns / NS_PER_S), "ms",
-                  json_figure(study->ms), "usual_ms", json_figure(study->usual_ms), "cpu_ms",
-                  json_ms(study->frame.cpu_ns), "gpu_ms", json_figure(study->gpu.ms));
+                  "end_s", json_seconds(study->frame.end_ns), "ms", json_figure(study->ms),
+                  "usual_ms", json_figure(study->usual_ms), "cpu_ms", json_ms(study->frame.cpu_ns),
+                  "gpu_ms", json_figure(study->gpu.ms));
     json_put(frame, "threads", threads_json(&profile->cpu, study));
-    json_put(frame, "rule_stages", rule_stages_json(study));
-    json_put(frame, "zones", zones_json(profile, index));
+    json_put(frame, "rule_stages", stages_json(frame_rule_stages(study)));
+    json_put(frame, "zones", zones_json(profile, study));
     json_put(frame, "functions", functions_json(study));
     json_put(frame, "slow_calls", slow_calls_json(&profile->cpu, index));
     json_put(frame, "queues", queues_json(&profile->gpu, study));

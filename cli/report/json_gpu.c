@@ -1,6 +1,6 @@
 /* The `gpu` member of the JSON report. */
 #include "cli/report/json.h"
-#include "cli/tables/ranking.h"
+#include "cli/tables/cost_rows.h"
 #include "cli/ui/format.h"
 
 json_t *report_json_counters(const struct counter_sum *counters)
@@ -15,24 +15,24 @@ json_t *report_json_counters(const struct counter_sum *counters)
     return object;
 }
 
-static json_t *passes_json(const struct profile *profile)
+static json_t *passes_json(const struct period *run)
 {
+    const struct profile *profile = run->profile;
     json_t *array = json_array();
-    ranking order = rank_passes(&profile->gpu);
-    ARRAY_FOR_EACH (ranked, &order) {
-        const struct gpu_pass *pass = &profile->gpu.passes.items[ranked->index];
-        json_t *entry =
-            json_pack("{ss ss so so so so}", "label", run_info_name(&profile->run, pass->label),
-                      "kind", gpu_span_kind_name(pass->kind), "count", json_count(pass->ms.count),
-                      "ms", json_figure(pass->ms.sum), "min_ms", json_figure(pass->ms.min),
-                      "max_ms", json_figure(pass->ms.max));
+    cost_rows rows = cost_rows_of(run, SERIES_PASS);
+    ARRAY_FOR_EACH (row, &rows) {
+        const struct gpu_pass *pass = &profile->gpu.passes.items[row->index];
+        json_t *entry = json_pack("{ss ss so so so so}", "label", row->name, "kind",
+                                  gpu_span_kind_name(pass->kind), "count",
+                                  json_count(pass->ms.count), "ms", json_figure(row->ms), "min_ms",
+                                  json_figure(pass->ms.min), "max_ms", json_figure(pass->ms.max));
         const struct counter_sum *counters =
             gpu_detail_pass_counters(&profile->detail, pass->label);
         if (counters)
             json_put(entry, "counters", report_json_counters(counters));
         json_push(array, entry);
     }
-    ARRAY_FINISH(&order);
+    ARRAY_FINISH(&rows);
     return array;
 }
 
@@ -52,41 +52,28 @@ static json_t *queues_json(const struct profile *profile)
     return array;
 }
 
-static json_t *pipeline_json(const struct pipeline_cost *pipeline)
+static void put_draws(json_t *gpu, const struct period *run)
 {
-    return json_pack("{ss ss}", "label", pipeline->label, "hash", format_hash(pipeline->hash).text);
-}
-
-static void put_draws(json_t *gpu, const struct profile *profile)
-{
-    const struct gpu_detail *detail = &profile->detail;
+    const struct gpu_detail *detail = &run->profile->detail;
     json_t *pipelines = json_array(), *draws = json_array();
-    ARRAY_FOR_EACH (pipeline, &detail->ranking) {
-        json_t *entry = pipeline_json(pipeline);
-        json_put(entry, "draws", json_count(pipeline->draws));
-        json_put(entry, "ms", json_ms(pipeline->ns));
-        json_push(pipelines, entry);
-    }
+    cost_rows rows = cost_rows_of(run, SERIES_PIPELINE);
+    ARRAY_FOR_EACH (row, &rows)
+        json_push(pipelines, json_pack("{ss ss so so}", "label", row->name, "hash",
+                                       format_hash(row->hash).text, "draws",
+                                       json_count(detail->ranking.items[row->index].draws), "ms",
+                                       json_figure(row->ms)));
+    ARRAY_FINISH(&rows);
     ARRAY_FOR_EACH (draw, &detail->costly_draws) {
-        json_t *entry = pipeline_json(&detail->pipelines.items[draw->pipeline]);
-        json_put(entry, "frame", json_count(draw->frame));
-        json_put(entry, "pass", json_string(run_info_name(&profile->run, draw->pass)));
-        json_put(entry, "index", json_count(draw->index));
-        json_put(entry, "ms", json_ms(draw->ns));
-        json_push(draws, entry);
+        const struct pipeline_cost *pipeline = &detail->pipelines.items[draw->pipeline];
+        json_push(draws,
+                  json_pack("{ss ss so ss so so}", "label", pipeline->label, "hash",
+                            format_hash(pipeline->hash).text, "frame", json_count(draw->frame),
+                            "pass", run_info_name(&run->profile->run, draw->pass), "index",
+                            json_count(draw->index), "ms", json_ms(draw->ns)));
     }
     json_put(gpu, "draws_trusted", json_boolean(detail->draws_are_trusted));
     json_put(gpu, "pipelines", pipelines);
     json_put(gpu, "costliest_draws", draws);
-}
-
-static void put_pipeline_events(json_t *gpu, const struct profile *profile)
-{
-    uint64_t counts[2] = {0};
-    ARRAY_FOR_EACH (event, &profile->detail.events)
-        counts[event->first_use] += options_include(&profile->options, event->time_ns);
-    json_put(gpu, "pipelines_created", json_count(counts[false]));
-    json_put(gpu, "pipelines_first_used", json_count(counts[true]));
 }
 
 static json_t *drm_json(const struct gpu_detail *detail)
@@ -106,19 +93,22 @@ static json_t *drm_json(const struct gpu_detail *detail)
     return json_pack("{so so}", "engines", engines, "memory", memory);
 }
 
-json_t *report_json_gpu(const struct profile *profile)
+json_t *report_json_gpu(const struct period *run)
 {
+    const struct profile *profile = run->profile;
     const struct gpu_detail *detail = &profile->detail;
     const uint64_t *drops = profile->run.drops;
-    json_t *gpu = json_pack("{so so so so}", "busy_ms",
-                            json_ms(profile->gpu.span_count ? profile->gpu.busy_ns : NOT_MEASURED),
-                            "dropped", json_count(drops[DROP_GPU_SPANS] + drops[DROP_GPU_DRAWS]),
-                            "passes", passes_json(profile), "queues", queues_json(profile));
+    json_t *gpu = json_pack("{so so so so}", "busy_ms", json_ms(run->gpu_busy_ns), "dropped",
+                            json_count(drops[DROP_GPU_SPANS] + drops[DROP_GPU_DRAWS]), "passes",
+                            passes_json(run), "queues", queues_json(profile));
     json_put(gpu, "dropped_passes", json_count(drops[DROP_GPU_SPANS]));
     json_put(gpu, "dropped_draws", json_count(drops[DROP_GPU_DRAWS]));
-    put_pipeline_events(gpu, profile);
+    struct pipeline_counts pipelines =
+        count_pipelines(profile, profile->options.from_ns, profile->options.to_ns);
+    json_put(gpu, "pipelines_created", json_count(pipelines.created));
+    json_put(gpu, "pipelines_first_used", json_count(pipelines.first_used));
     if (detail->has_draws)
-        put_draws(gpu, profile);
+        put_draws(gpu, run);
     if (detail->counters.passes)
         json_put(gpu, "counters", report_json_counters(&detail->counters));
     if (detail->drm.count)

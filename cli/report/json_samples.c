@@ -35,24 +35,20 @@ static json_t *ends_json(const uint64_t counts[STACK_END_COUNT])
 static json_t *threads_json(const struct samples *samples, const struct sample_sums *sums)
 {
     const struct call_tree *tree = samples_tree(samples);
-    ranking order = {0};
-    for (size_t i = 1; i < tree->threads.count; i++) {
-        if (sampled_time_us(sums->threads[i]))
-            ranking_add(&order, i, (double)sums->threads[i].running_us);
-    }
-    ranking_sort(&order);
-
+    ranking order = rank_running(sums->threads, 1, tree->threads.count);
     json_t *array = json_array();
     ARRAY_FOR_EACH (ranked, &order) {
+        struct sampled_time time = sums->threads[ranked->index];
+        if (sampled_time_us(time) == 0)
+            continue;
         const struct tree_thread *thread = &tree->threads.items[ranked->index];
         struct stack_quality quality = samples_stack_quality(samples, (uint32_t)ranked->index);
         json_push(array, json_pack("{so ss so so so so so}", "tid", json_count(thread->tid), "name",
-                                   thread->name, "running_ms",
-                                   json_us(sums->threads[ranked->index].running_us), "blocked_ms",
-                                   json_us(sums->threads[ranked->index].blocked_us),
-                                   "running_stacks", ends_json(quality.ends[SAMPLE_RUNNING]),
-                                   "blocked_stacks", ends_json(quality.ends[SAMPLE_BLOCKED]),
-                                   "guessed", json_count(quality.guessed)));
+                                   thread->name, "running_ms", json_us(time.running_us),
+                                   "blocked_ms", json_us(time.blocked_us), "running_stacks",
+                                   ends_json(quality.ends[SAMPLE_RUNNING]), "blocked_stacks",
+                                   ends_json(quality.ends[SAMPLE_BLOCKED]), "guessed",
+                                   json_count(quality.guessed)));
     }
     ARRAY_FINISH(&order);
     return array;
@@ -129,11 +125,7 @@ static json_t *functions_json(const struct call_tree *tree, json_t *summary)
 
 static json_t *modules_json(const struct call_tree *tree, const struct sample_sums *sums)
 {
-    ranking order = {0};
-    for (size_t i = 1; i < tree->modules.count; i++)
-        ranking_add(&order, i, (double)sums->modules[i].running_us);
-    ranking_sort(&order);
-
+    ranking order = rank_running(sums->modules, 1, tree->modules.count);
     json_t *array = json_array();
     ARRAY_FOR_EACH (ranked, &order) {
         const struct tree_module *module = &tree->modules.items[ranked->index];
@@ -172,35 +164,12 @@ json_t *report_json_leaves(const struct profile *profile, size_t count)
     struct hot_addresses hottest = samples_hottest_addresses(profile->samples, count);
     json_t *array = json_array();
     ARRAY_FOR_EACH (address, &hottest.addresses) {
-        char offset[32];
-        snprintf(offset, sizeof offset, "0x%" PRIx64, address->offset);
-        json_push(array,
-                  json_pack("{ss ss ss so}", "module", tree->modules.items[address->module].name,
-                            "offset", offset, "name", tree->functions.items[address->function].name,
-                            "ms", json_us(address->running_us)));
+        struct formatted offset = format_text("0x%" PRIx64, address->offset);
+        json_push(array, json_pack("{ss ss ss so}", "module",
+                                   tree->modules.items[address->module].name, "offset", offset.text,
+                                   "name", tree->functions.items[address->function].name, "ms",
+                                   json_us(address->running_us)));
     }
     ARRAY_FINISH(&hottest.addresses);
     return array;
-}
-
-void report_json_add_rule_stages(json_t *stages, const struct profile *profile,
-                                 const struct thread_sum *sum, const struct window *window)
-{
-    struct rule_stage_time claims[STAGE_RULES_MAX_STAGES];
-    uint64_t app_ns = sum->stages[STAGE_APP].self_ns;
-    size_t count = samples_rule_stages(
-        profile->samples, profile->cpu.threads.items[sum->thread].tid,
-        window ? window->start_ns : 0, window ? window->end_ns : UINT64_MAX, app_ns, claims);
-    json_t *app = json_object_get(stages, stage_name(STAGE_APP));
-    if (!app || count == 0)
-        return;
-    for (size_t i = 0; i < count; i++) {
-        json_put(stages, claims[i].name,
-                 json_pack("{so sb}", "ms", json_ms(claims[i].ns), "sampled", true));
-        app_ns = subtract_or_zero(app_ns, claims[i].ns);
-    }
-    json_put(app, "ms", json_ms(app_ns));
-
-    /* It would still include the stages that were split off. */
-    json_object_del(app, "frame_ms");
 }

@@ -2,9 +2,13 @@
 
 #include <inttypes.h>
 
-#include "cli/tables/ranking.h"
+#include "cli/tables/stage_rows.h"
 #include "cli/ui/format.h"
 #include "common/util/text.h"
+
+enum {
+    STAGES_OF_WINDOW = 2
+};
 
 static void print_title(const struct profile *profile, struct printer *printer)
 {
@@ -36,8 +40,9 @@ static void add_statistics(struct text_table *table, const char *name,
                   format_figure(statistics->ms.max).text);
 }
 
-static void print_frames(const struct profile *profile, struct printer *printer)
+static void print_frames(const struct period *run, struct printer *printer)
 {
+    const struct profile *profile = run->profile;
     const struct frame_table *frames = &profile->frames;
     if (frames->time.ms.count == 0) {
         print_heading(printer, "Frames", "%s",
@@ -47,9 +52,8 @@ static void print_frames(const struct profile *profile, struct printer *printer)
         return;
     }
     print_heading(printer, "Frames", "%s at %s fps, 1%% low %s fps; %s draws",
-                  format_count((double)frames->count).text,
-                  format_figure(ratio_of(1000, spread_mean(&frames->time.ms))).text,
-                  format_figure(ratio_of(1000, frames->time.slowest_percent_ms)).text,
+                  format_count((double)frames->count).text, format_figure(run->fps).text,
+                  format_figure(fps_of(frames->time.slowest_percent_ms)).text,
                   format_count((double)profile->cpu.stages[STAGE_DRAW].count).text);
     struct text_table table = table_with("lRRRRR");
     TABLE_HEADING(&table, "ms", "min", "mean", "p50", "p99", "max");
@@ -66,28 +70,24 @@ static void print_frames(const struct profile *profile, struct printer *printer)
                        frames->all.items[startup - 1].index);
 }
 
-static double share_of_cost(const struct profile *profile, enum cost_kind kind)
+static void print_own_cost(const struct period *run, struct printer *printer)
 {
-    return ratio_of((double)profile->run.costs_ns[kind],
-                    (double)(profile->end_ns - profile->start_ns));
-}
-
-static void print_own_cost(const struct profile *profile, struct printer *printer)
-{
+    const uint64_t *costs_ns = run->profile->run.costs_ns;
     static const char *const names[COST_KIND_COUNT] = {"hooks", "recorder", "sampler", "panel"};
     char bytes[256];
     struct text costs = TEXT_IN(bytes);
     for (int kind = 0; kind < COST_KIND_COUNT; kind++) {
-        if (kind != COST_HUD_GPU && share_of_cost(profile, kind) > 0)
+        double share = period_share(run, costs_ns[kind]);
+        if (kind != COST_HUD_GPU && share > 0)
             text_append(&costs, "%s%s %s", costs.length ? ", " : "", names[kind],
-                        format_percent(share_of_cost(profile, kind)).text);
+                        format_percent(share).text);
     }
     if (costs.length == 0)
         return;
     text_append(&costs, " of one core");
-    if (share_of_cost(profile, COST_HUD_GPU) > 0)
-        text_append(&costs, "; panel %s of the GPU",
-                    format_percent(share_of_cost(profile, COST_HUD_GPU)).text);
+    double gpu_share = period_share(run, costs_ns[COST_HUD_GPU]);
+    if (gpu_share > 0)
+        text_append(&costs, "; panel %s of the GPU", format_percent(gpu_share).text);
     print_heading(printer, "drawprof's own cost", "%s", bytes);
 }
 
@@ -101,35 +101,33 @@ static void print_warnings(const struct profile *profile, struct printer *printe
 
 void report_text(const struct profile *profile, struct printer *printer)
 {
+    struct period run = period_of_run(profile);
     print_title(profile, printer);
     report_text_verdict(profile, printer);
     report_text_hitches(profile, printer);
     print_warnings(profile, printer);
-    print_frames(profile, printer);
-    report_text_threads(profile, printer);
-    report_text_zones(profile, printer);
-    report_text_calls(profile, printer);
-    report_text_gpu(profile, printer);
+    print_frames(&run, printer);
+    report_text_threads(&run, printer);
+    report_text_zones(&run, printer);
+    report_text_calls(&run, printer);
+    report_text_gpu(&run, printer);
     report_text_samples(profile, printer);
-    print_own_cost(profile, printer);
+    print_own_cost(&run, printer);
 }
 
-static struct formatted format_top_stages(const struct cpu_profile *cpu,
-                                          const struct window *window, double seconds)
+static struct formatted format_top_stages(const struct period *window)
 {
-    struct call_sum stages[STAGE_COUNT] = {0};
-    for (size_t i = 0; i < window->thread_count; i++) {
-        for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++)
-            stages[stage].self_ns +=
-                cpu->window_threads.items[window->first_thread + i].stages[stage].self_ns;
-    }
     struct formatted result;
     struct text text = TEXT_IN(result.text);
-    ranking order = rank_stages(stages);
-    for (size_t i = 0; i < MIN(order.count, 2) && order.items[i].figure > 0; i++)
-        text_append(&text, "%s%s %s", i ? ", " : "", stage_name(order.items[i].index),
-                    format_figure(ratio_of(order.items[i].figure / NS_PER_MS, seconds)).text);
-    ARRAY_FINISH(&order);
+    struct stage_rows rows = stage_rows_of(window, window->stages, NULL);
+    size_t shown = 0;
+    ARRAY_FOR_EACH (row, &rows) {
+        if (row->index == STAGE_APP || row->ms == 0 || shown == STAGES_OF_WINDOW)
+            continue;
+        text_append(&text, "%s%s %s", shown ? ", " : "", row->name,
+                    format_figure(row->ms_per_second).text);
+        shown++;
+    }
     return result;
 }
 
@@ -139,22 +137,16 @@ void report_text_windows(const struct profile *profile, struct printer *printer)
     struct text_table table = table_with("rrrrrrrnn");
     TABLE_HEADING(&table, "from s", "fps", "frame", "max", "cpu", "gpu", "gpu busy", "bound",
                   "most API ms/s");
-    ARRAY_FOR_EACH (window, &profile->cpu.windows) {
-        double seconds = (double)(window->end_ns - window->start_ns) / NS_PER_S;
-        char start[32];
-        snprintf(start, sizeof start, "%.*f", profile->run.process.interval_ns < NS_PER_S ? 2 : 1,
-                 (double)window->start_ns / NS_PER_S);
-        TABLE_ROW(
-            &table, start, format_figure(ratio_of((double)window->frame_count, seconds)).text,
-            format_figure(spread_mean(&window->frame_ms)).text,
-            window->frame_ms.count ? format_figure(window->frame_ms.max).text : "-",
-            format_figure(spread_mean(&window->cpu_ms)).text,
-            format_figure(spread_mean(&window->gpu_ms)).text,
-            format_percent(
-                ratio_of(ms_of(gpu_window_busy_ns(profile, window->start_ns)), seconds * 1000))
-                .text,
-            bound_name(profile->verdicts.windows.items[window - profile->cpu.windows.items].bound),
-            format_top_stages(&profile->cpu, window, seconds).text);
+    int decimals = profile->run.process.interval_ns < NS_PER_S ? 2 : 1;
+    for (size_t i = 0; i < profile->cpu.windows.count; i++) {
+        struct period window = period_of_window(profile, i);
+        TABLE_ROW(&table, format_text("%.*f", decimals, (double)window.start_ns / NS_PER_S).text,
+                  format_figure(window.fps).text, format_figure(spread_mean(&window.frame_ms)).text,
+                  window.frame_ms.count ? format_figure(window.frame_ms.max).text : "-",
+                  format_figure(spread_mean(&window.cpu_ms)).text,
+                  format_figure(spread_mean(&window.gpu_ms)).text,
+                  format_percent(period_share(&window, window.gpu_busy_ns)).text,
+                  bound_name(window.verdict->bound), format_top_stages(&window).text);
     }
     table_print(&table, printer);
 }

@@ -1,7 +1,7 @@
 /* The report for a terminal: about one screen, most important first. */
 #pragma once
 
-#include "analysis/profile.h"
+#include "cli/tables/period.h"
 #include "cli/ui/printer.h"
 
 void report_text(const struct profile *profile, struct printer *printer);
@@ -19,8 +19,8 @@ void report_text_leaves(const struct profile *profile, size_t count, struct prin
 /* Its parts. */
 void report_text_verdict(const struct profile *profile, struct printer *printer);
 void report_text_hitches(const struct profile *profile, struct printer *printer);
-void report_text_threads(const struct profile *profile, struct printer *printer);
-void report_text_calls(const struct profile *profile, struct printer *printer);
-void report_text_gpu(const struct profile *profile, struct printer *printer);
-void report_text_zones(const struct profile *profile, struct printer *printer);
+void report_text_threads(const struct period *run, struct printer *printer);
+void report_text_calls(const struct period *run, struct printer *printer);
+void report_text_gpu(const struct period *run, struct printer *printer);
+void report_text_zones(const struct period *run, struct printer *printer);
 void report_text_samples(const struct profile *profile, struct printer *printer);

@@ -4,6 +4,7 @@
 
 #include "analysis/wording/phrases.h"
 #include "cli/report/text.h"
+#include "cli/tables/frame_rows.h"
 #include "cli/tables/ranking.h"
 #include "cli/ui/format.h"
 #include "common/util/checked_alloc.h"
@@ -15,15 +16,14 @@ enum {
 
 static struct formatted format_usual(const struct frame_study *study, double value)
 {
-    return format_figure(study->usual.count ? value : NAN);
+    return format_figure(frame_usual(study, value));
 }
 
 static void print_summary(const struct profile *profile, const struct frame_study *study,
                           struct printer *printer)
 {
-    char title[64];
-    snprintf(title, sizeof title, "Frame %" PRIu64, study->frame.index);
-    print_heading(printer, title, "%s ms, usually %s; cpu %s ms, gpu %s ms; ends at %.3f s%s",
+    print_heading(printer, format_text("Frame %" PRIu64, study->frame.index).text,
+                  "%s ms, usually %s; cpu %s ms, gpu %s ms; ends at %.3f s%s",
                   format_figure(study->ms).text, format_figure(study->usual_ms).text,
                   format_figure(ms_of(study->frame.cpu_ns)).text, format_figure(study->gpu.ms).text,
                   (double)study->frame.end_ns / NS_PER_S,
@@ -37,19 +37,24 @@ static void print_summary(const struct profile *profile, const struct frame_stud
 
     struct thread_average now = frame_average_total(&study->now),
                           usual = frame_average_total(&study->usual);
-    double known = study->usual.count ? 1 : NAN;
-    print_sentence(
-        printer, "  ", "Draws %s (usually %s), upload %s (%s), readback %s (%s).",
-        format_count(now.draws).text, format_count(known * usual.draws).text,
-        format_bytes(now.upload_bytes).text, format_bytes(known * usual.upload_bytes).text,
-        format_bytes(now.readback_bytes).text, format_bytes(known * usual.readback_bytes).text);
+    print_sentence(printer, "  ", "Draws %s (usually %s), upload %s (%s), readback %s (%s).",
+                   format_count(now.draws).text, format_count(frame_usual(study, usual.draws)).text,
+                   format_bytes(now.upload_bytes).text,
+                   format_bytes(frame_usual(study, usual.upload_bytes)).text,
+                   format_bytes(now.readback_bytes).text,
+                   format_bytes(frame_usual(study, usual.readback_bytes)).text);
 }
 
-static void add_comparison(struct text_table *table, const struct frame_study *study,
-                           const char *name, bool sampled, double ms, double usual_ms)
+/* Takes over the rows. */
+static struct text_table stage_table(const struct frame_study *study, cost_rows rows)
 {
-    TABLE_ROW(table, name, format_marked(ms, sampled).text, format_bar(ms / study->ms, 20).text,
-              format_usual(study, usual_ms).text);
+    struct text_table table = table_with("nrlr");
+    TABLE_HEADING(&table, "stage", "ms", "", "usually");
+    ARRAY_FOR_EACH (row, &rows)
+        TABLE_ROW(&table, row->name, format_marked(row->ms, row->sampled).text,
+                  format_bar(row->ms / study->ms, 20).text, format_figure(row->usual_ms).text);
+    ARRAY_FINISH(&rows);
+    return table;
 }
 
 static void print_thread(const struct profile *profile, const struct frame_study *study,
@@ -61,24 +66,10 @@ static void print_thread(const struct profile *profile, const struct frame_study
                   format_figure(now->running_ms).text, format_usual(study, usual.running_ms).text,
                   format_figure(now->runnable_ms).text,
                   format_usual(study, usual.runnable_ms).text);
-    ranking order = {0};
-    for (size_t stage = 0; stage < STAGE_COUNT; stage++) {
-        if (now->stage_ms[stage] > 0)
-            ranking_add(&order, stage, now->stage_ms[stage]);
-    }
-    ranking_sort(&order);
-
-    struct text_table table = table_with("nrlr");
-    TABLE_HEADING(&table, "stage", "ms", "", "usually");
-    size_t shown = printer_rows(printer, order.count, STAGES_SHOWN);
-    for (size_t i = 0; i < shown; i++) {
-        enum stage stage = order.items[i].index;
-        add_comparison(&table, study, stage_name(stage), now->light && !stage_is_slow(stage),
-                       now->stage_ms[stage], usual.stage_ms[stage]);
-    }
-    table_print(&table, printer);
-    print_left_out(printer, order.count - shown, "stages");
-    ARRAY_FINISH(&order);
+    cost_rows rows = frame_thread_stages(study, now);
+    cost_rows_sort(rows.items, rows.count);
+    struct text_table table = stage_table(study, rows);
+    table_print_first(&table, printer, STAGES_SHOWN, "stages");
 }
 
 static void print_threads(const struct profile *profile, const struct frame_study *study,
@@ -100,12 +91,7 @@ static void print_rule_stages(const struct frame_study *study, struct printer *p
     if (study->samples.rule_stages.count == 0)
         return;
     print_heading(printer, "Stages from rules", "sampled, over all threads");
-    struct text_table table = table_with("nrlr");
-    TABLE_HEADING(&table, "stage", "ms", "", "usually");
-    ARRAY_FOR_EACH (stage, &study->samples.rule_stages) {
-        if (stage->name)
-            add_comparison(&table, study, stage->name, true, stage->ms, stage->usual_ms);
-    }
+    struct text_table table = stage_table(study, frame_rule_stages(study));
     table_print(&table, printer);
 }
 
@@ -113,28 +99,22 @@ static void print_zones(const struct profile *profile, const struct frame_study 
                         struct printer *printer)
 {
     const struct zone_profile *zones = &profile->zones;
-    ranking order = {0};
-    for (size_t i = 0; i < zones->long_zones.count; i++) {
-        if (zones->long_zones.items[i].frame == study->frame.index)
-            ranking_add(&order, i, ms_of(zones->long_zones.items[i].duration_ns));
-    }
-    if (order.count == 0)
+    cost_rows rows = frame_long_zones(profile, study);
+    if (rows.count == 0)
         return;
-    ranking_sort(&order);
+    cost_rows_sort(rows.items, rows.count);
     print_heading(printer, "Zones", "of over a millisecond");
     struct text_table table = table_with("nnr");
     TABLE_HEADING(&table, "zone", "thread", "ms");
-    size_t shown = printer_rows(printer, order.count, ROWS_SHOWN);
-    for (size_t i = 0; i < shown; i++) {
-        const struct long_zone *zone = &zones->long_zones.items[order.items[i].index];
+    ARRAY_FOR_EACH (row, &rows) {
+        const struct long_zone *zone = &zones->long_zones.items[row->index];
         char *path = zones_path(zones, zone->node);
         TABLE_ROW(&table, path, profile->cpu.threads.items[zone->thread].name,
-                  format_figure(order.items[i].figure).text);
+                  format_figure(row->ms).text);
         free(path);
     }
-    table_print(&table, printer);
-    print_left_out(printer, order.count - shown, "zones");
-    ARRAY_FINISH(&order);
+    table_print_first(&table, printer, ROWS_SHOWN, "zones");
+    ARRAY_FINISH(&rows);
 }
 
 static void print_slow_calls(const struct cpu_profile *cpu, const struct frame_study *study,
@@ -147,16 +127,14 @@ static void print_slow_calls(const struct cpu_profile *cpu, const struct frame_s
                   format_count((double)order.count).text);
     struct text_table table = table_with("nnrr");
     TABLE_HEADING(&table, "command", "thread", "ms", "began at ms");
-    size_t shown = printer_rows(printer, order.count, ROWS_SHOWN);
-    for (size_t i = 0; i < shown; i++) {
-        const struct slow_call_record *call = &cpu->slow_calls.items[order.items[i].index];
+    ARRAY_FOR_EACH (ranked, &order) {
+        const struct slow_call_record *call = &cpu->slow_calls.items[ranked->index];
         TABLE_ROW(&table, cpu->commands.items[call->command].name,
                   cpu->threads.items[call->thread].name,
                   format_marked(ms_of(call->duration_ns), call->sampled).text,
                   format_figure(ms_of(call->start_ns) - ms_of(frame_start_ns(&study->frame))).text);
     }
-    table_print(&table, printer);
-    print_left_out(printer, order.count - shown, "calls");
+    table_print_first(&table, printer, ROWS_SHOWN, "calls");
     ARRAY_FINISH(&order);
 }
 
@@ -171,7 +149,7 @@ static void print_queues(const struct gpu_profile *gpu, const struct frame_study
         TABLE_ROW(&table, gpu->queues.items[work->queue].info.name,
                   format_figure(ms_of(study->frame.cpu_ns)).text,
                   format_figure(ms_of(work->latency_ns)).text, format_figure(busy_ms).text,
-                  format_figure(fmax(study->ms - busy_ms, 0)).text);
+                  format_figure(frame_gpu_idle_ms(study->ms, busy_ms)).text);
     }
     table_print(&table, printer);
 }
@@ -189,14 +167,10 @@ static void print_gpu(const struct profile *profile, const struct frame_study *s
 
     struct text_table table = table_with("nrrr");
     TABLE_HEADING(&table, "pass", "count", "ms", "usually");
-    size_t shown = printer_rows(printer, study->gpu.passes.count, ROWS_SHOWN);
-    for (size_t i = 0; i < shown; i++) {
-        const struct frame_pass *pass = &study->gpu.passes.items[i];
+    ARRAY_FOR_EACH (pass, &study->gpu.passes)
         TABLE_ROW(&table, run_info_name(&profile->run, pass->label), format_count(pass->count).text,
                   format_figure(pass->ms).text, format_usual(study, pass->usual_ms).text);
-    }
-    table_print(&table, printer);
-    print_left_out(printer, study->gpu.passes.count - shown, "passes");
+    table_print_first(&table, printer, ROWS_SHOWN, "passes");
 }
 
 static void print_pipelines(const struct gpu_detail *detail, const struct frame_study *study,
@@ -243,8 +217,8 @@ static void print_functions(const struct cpu_profile *cpu, const struct frame_st
     struct map awake = tids_of(cpu, &study->now);
     ARRAY_FOR_EACH (function, &study->samples.functions) {
         /* A thread that slept through the frame grows as much as the frame does. */
-        bool is_bystander = function->blocked && !map_find(&awake, function->tid);
-        if (!printer->everything && (shown == ROWS_SHOWN || is_bystander))
+        bool slept_through = function->blocked && !map_find(&awake, function->tid);
+        if (!printer->everything && (shown == ROWS_SHOWN || slept_through))
             continue;
         shown++;
         char callee[sizeof(struct words) + 1];

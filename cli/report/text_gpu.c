@@ -1,8 +1,7 @@
 /* The text report's passes, queues, pipelines and counters. */
-#include <math.h>
 
 #include "cli/report/text.h"
-#include "cli/tables/ranking.h"
+#include "cli/tables/cost_rows.h"
 #include "cli/ui/format.h"
 #include "common/util/text.h"
 
@@ -13,45 +12,35 @@ enum {
     QUEUES_SHOWN = 4
 };
 
-static void print_passes(const struct profile *profile, struct printer *printer)
+static void print_passes(const struct period *run, struct printer *printer)
 {
-    const struct gpu_profile *gpu = &profile->gpu;
-    ranking order = rank_passes(gpu);
     struct text_table table = table_with("nrlrrr");
     TABLE_HEADING(&table, "pass", "ms/s", "", "count", "mean ms", "max ms");
-    size_t shown = printer_rows(printer, order.count, PASSES_SHOWN);
-    for (size_t i = 0; i < shown; i++) {
-        const struct gpu_pass *pass = &gpu->passes.items[order.items[i].index];
-        double ms_per_second = ratio_of(pass->ms.sum, profile_seconds(profile));
-        TABLE_ROW(&table, run_info_name(&profile->run, pass->label),
-                  format_figure(ms_per_second).text, format_bar(ms_per_second / 1000, 4).text,
-                  format_count((double)pass->ms.count).text,
-                  format_figure(spread_mean(&pass->ms)).text, format_figure(pass->ms.max).text);
+    cost_rows rows = cost_rows_of(run, SERIES_PASS);
+    ARRAY_FOR_EACH (row, &rows) {
+        const struct spread *ms = &run->profile->gpu.passes.items[row->index].ms;
+        TABLE_ROW(&table, row->name, format_figure(row->ms_per_second).text,
+                  format_bar(row->ms_per_second / 1000, 4).text, format_count(row->count).text,
+                  format_figure(spread_mean(ms)).text, format_figure(ms->max).text);
     }
-    table_print(&table, printer);
-    print_left_out(printer, order.count - shown, "passes");
-    ARRAY_FINISH(&order);
+    ARRAY_FINISH(&rows);
+    table_print_first(&table, printer, PASSES_SHOWN, "passes");
 }
 
-static void print_queues(const struct profile *profile, struct printer *printer)
+static void print_queues(const struct period *run, struct printer *printer)
 {
-    const struct gpu_profile *gpu = &profile->gpu;
+    const struct gpu_profile *gpu = &run->profile->gpu;
     if (gpu->queues.count < 2 && !printer->everything)
         return;
     struct text_table table = table_with("nrrr");
     TABLE_HEADING(&table, "queue", "busy", "idle", "ms from submit to start");
-    size_t shown = printer_rows(printer, gpu->queues.count, QUEUES_SHOWN);
-    for (const struct gpu_queue *queue = gpu->queues.items; queue < gpu->queues.items + shown;
-         queue++) {
-        double busy = queue->info.timed
-                          ? ratio_of(ms_of(queue->busy_ns), profile_seconds(profile) * 1000)
-                          : NAN;
+    ARRAY_FOR_EACH (queue, &gpu->queues) {
+        double busy = queue->info.timed ? period_share(run, queue->busy_ns) : NAN;
         TABLE_ROW(&table, queue->info.name, format_percent(busy).text,
                   format_percent(1 - busy).text,
                   format_figure(spread_mean(&queue->latency_ms)).text);
     }
-    table_print(&table, printer);
-    print_left_out(printer, gpu->queues.count - shown, "queues");
+    table_print_first(&table, printer, QUEUES_SHOWN, "queues");
 }
 
 static void print_drm(const struct gpu_detail *detail, struct printer *printer)
@@ -86,86 +75,77 @@ static void print_costly_draws(const struct profile *profile, struct printer *pr
     table_print(&table, printer);
 }
 
-static void print_pipelines(const struct profile *profile, struct printer *printer)
+static void print_pipelines(const struct period *run, struct printer *printer)
 {
-    const struct gpu_detail *detail = &profile->detail;
     print_heading(printer, "Pipelines", "%s",
-                  detail->draws_are_trusted
+                  run->profile->detail.draws_are_trusted
                       ? "by GPU time"
                       : "these times and their order cannot be trusted on this driver");
     struct text_table table = table_with("nnrrr");
     TABLE_HEADING(&table, "shaders", "name", "ms/s", "draws", "us each");
-    size_t shown = printer_rows(printer, detail->ranking.count, PIPELINES_SHOWN);
-    for (size_t i = 0; i < shown; i++) {
-        const struct pipeline_cost *pipeline = &detail->ranking.items[i];
-        TABLE_ROW(&table, format_hash(pipeline->hash).text, pipeline->label,
-                  format_figure(ratio_of(ms_of(pipeline->ns), profile_seconds(profile))).text,
-                  format_count((double)pipeline->draws).text,
-                  format_figure(ms_of(pipeline->ns) * 1000 / (double)pipeline->draws).text);
-    }
-    table_print(&table, printer);
-    print_left_out(printer, detail->ranking.count - shown, "pipelines");
-    print_costly_draws(profile, printer);
+    cost_rows rows = cost_rows_of(run, SERIES_PIPELINE);
+    ARRAY_FOR_EACH (row, &rows)
+        TABLE_ROW(&table, format_hash(row->hash).text, row->name,
+                  format_figure(row->ms_per_second).text, format_count(row->count).text,
+                  format_figure(row->us_each).text);
+    ARRAY_FINISH(&rows);
+    table_print_first(&table, printer, PIPELINES_SHOWN, "pipelines");
+    print_costly_draws(run->profile, printer);
 }
 
-static struct formatted format_rate(uint64_t count, double seconds)
-{
-    return format_count(count == NOT_MEASURED ? NAN : ratio_of((double)count, seconds));
-}
-
-static void add_counters(struct text_table *table, const char *name,
-                         const struct counter_sum *counters, double seconds)
+static void add_counters(struct text_table *table, const struct period *run, const char *name,
+                         const struct counter_sum *counters)
 {
     struct derived_counters derived = counters_derive(counters);
-    TABLE_ROW(table, name, format_rate(counters->values[COUNTER_VERTICES], seconds).text,
+    const uint64_t *values = counters->values;
+    TABLE_ROW(table, name, format_count(period_per_second(run, values[COUNTER_VERTICES])).text,
               format_figure(derived.primitives_per_vertex).text,
               format_percent(derived.culled_share).text,
-              format_rate(counters->values[COUNTER_FRAGMENT_INVOCATIONS], seconds).text,
+              format_count(period_per_second(run, values[COUNTER_FRAGMENT_INVOCATIONS])).text,
               format_figure(derived.overdraw).text,
-              format_rate(counters->values[COUNTER_COMPUTE_INVOCATIONS], seconds).text);
+              format_count(period_per_second(run, values[COUNTER_COMPUTE_INVOCATIONS])).text);
 }
 
-static void print_counters(const struct profile *profile, struct printer *printer)
+static void print_counters(const struct period *run, struct printer *printer)
 {
-    const struct gpu_detail *detail = &profile->detail;
+    const struct gpu_detail *detail = &run->profile->detail;
     print_heading(printer, "Counters", "per second; overdraw is fragments per pixel of the target");
     struct text_table table = table_with("nrrrrrr");
     TABLE_HEADING(&table, "pass", "vertices", "prim/v", "culled", "fragments", "overdraw",
                   "compute");
-    add_counters(&table, "all", &detail->counters, profile_seconds(profile));
+    add_counters(&table, run, "all", &detail->counters);
 
-    ranking order = rank_passes(&profile->gpu);
+    cost_rows rows = cost_rows_of(run, SERIES_PASS);
     size_t room = printer_rows(printer, detail->pass_counters.count, PASSES_SHOWN), shown = 0;
-    for (size_t i = 0; i < order.count && shown < room; i++) {
-        uint32_t label = profile->gpu.passes.items[order.items[i].index].label;
+    ARRAY_FOR_EACH (row, &rows) {
+        uint32_t label = run->profile->gpu.passes.items[row->index].label;
         const struct counter_sum *counters = gpu_detail_pass_counters(detail, label);
-        if (counters) {
-            add_counters(&table, run_info_name(&profile->run, label), counters,
-                         profile_seconds(profile));
+        if (counters && shown < room) {
+            add_counters(&table, run, row->name, counters);
             shown++;
         }
     }
+    ARRAY_FINISH(&rows);
     table_print(&table, printer);
     print_left_out(printer, detail->pass_counters.count - shown, "passes");
-    ARRAY_FINISH(&order);
 }
 
-void report_text_gpu(const struct profile *profile, struct printer *printer)
+void report_text_gpu(const struct period *run, struct printer *printer)
 {
+    const struct profile *profile = run->profile;
     const struct gpu_profile *gpu = &profile->gpu;
     if (gpu->span_count == 0) {
         print_heading(printer, "GPU", "not measured: no work was timed");
     } else {
-        print_heading(
-            printer, "GPU", "busy %s of the time%s",
-            format_percent(ratio_of(ms_of(gpu->busy_ns), profile_seconds(profile) * 1000)).text,
-            gpu_is_software(gpu) ? "; a software driver, so this is CPU time too" : "");
-        print_passes(profile, printer);
-        print_queues(profile, printer);
+        print_heading(printer, "GPU", "busy %s of the time%s",
+                      format_percent(period_share(run, run->gpu_busy_ns)).text,
+                      gpu_is_software(gpu) ? "; a software driver, so this is CPU time too" : "");
+        print_passes(run, printer);
+        print_queues(run, printer);
     }
     print_drm(&profile->detail, printer);
     if (profile->detail.has_draws)
-        print_pipelines(profile, printer);
+        print_pipelines(run, printer);
     if (profile->detail.counters.passes)
-        print_counters(profile, printer);
+        print_counters(run, printer);
 }

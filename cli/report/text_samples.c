@@ -48,7 +48,8 @@ static void print_functions(const struct call_tree *tree, struct printer *printe
     if (count)
         TABLE_HEADING(&table, "running in", "module", "thread", "self ms", "total");
     size_t shown = printer_rows(printer, count, FUNCTIONS_SHOWN);
-    for (const struct function_time *row = times.rows.items; shown--; row++) {
+    for (const struct function_time *row = times.rows.items; row < times.rows.items + shown;
+         row++) {
         const struct tree_function *function = &tree->functions.items[row->function];
         char buffer[FUNCTION_NAME_SIZE];
         TABLE_ROW(&table, shown_name(function, printer, buffer), shown_module(tree, function),
@@ -56,7 +57,7 @@ static void print_functions(const struct call_tree *tree, struct printer *printe
                   format_ms(row->total.running_us).text);
     }
     table_print(&table, printer);
-    print_left_out(printer, count - printer_rows(printer, count, FUNCTIONS_SHOWN), "functions");
+    print_left_out(printer, count - shown, "functions");
     function_times_finish(&times);
 }
 
@@ -91,7 +92,8 @@ static void print_waits(const struct profile *profile, struct printer *printer)
     struct text_table table = table_with("nnr");
     if (order.count)
         TABLE_HEADING(&table, "blocked in", "thread", "ms");
-    for (size_t i = 0; i < printer_rows(printer, order.count, WAITS_SHOWN); i++) {
+    size_t shown = printer_rows(printer, order.count, WAITS_SHOWN);
+    for (size_t i = 0; i < shown; i++) {
         uint32_t node = (uint32_t)order.items[i].index;
         char buffer[FUNCTION_NAME_SIZE];
         struct text stack = TEXT_IN(buffer);
@@ -100,7 +102,7 @@ static void print_waits(const struct profile *profile, struct printer *printer)
                   format_figure(order.items[i].figure / 1000).text);
     }
     table_print(&table, printer);
-    print_left_out(printer, order.count - printer_rows(printer, order.count, WAITS_SHOWN), "waits");
+    print_left_out(printer, order.count - shown, "waits");
     ARRAY_FINISH(&order);
     map_finish(&us_by_entry);
     map_finish(&rendering);
@@ -112,7 +114,6 @@ static void append_shares(struct text *text, ranking *order, const struct printe
     double total = 0;
     ARRAY_FOR_EACH (ranked, order)
         total += ranked->figure;
-    ranking_sort(order);
     for (size_t i = 0; i < printer_rows(printer, order->count, MODULES_SHOWN); i++) {
         size_t index = order->items[i].index;
         if (order->items[i].figure > 0)
@@ -129,11 +130,8 @@ static void print_shares(const struct call_tree *tree, struct printer *printer)
 {
     struct sample_sums sums;
     sample_sums_init(&sums, tree);
-    ranking modules = {0}, threads = {0};
-    for (size_t i = 0; i < tree->modules.count; i++)
-        ranking_add(&modules, i, (double)sums.modules[i].running_us);
-    for (size_t i = 1; i < tree->threads.count; i++)
-        ranking_add(&threads, i, (double)sums.threads[i].running_us);
+    ranking modules = rank_running(sums.modules, 0, tree->modules.count);
+    ranking threads = rank_running(sums.threads, 1, tree->threads.count);
     sample_sums_finish(&sums);
     size_t busy_count = 0;
     ARRAY_FOR_EACH (thread, &threads)

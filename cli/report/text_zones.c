@@ -2,10 +2,10 @@
 #include <stdlib.h>
 
 #include "cli/report/text.h"
+#include "cli/tables/cost_rows.h"
 #include "cli/tables/ranking.h"
 #include "cli/ui/format.h"
 #include "common/util/checked_alloc.h"
-#include "common/util/text.h"
 
 enum {
     ZONES_SHOWN = 12,
@@ -26,26 +26,23 @@ static bool *choose_longest(const struct zone_profile *zones, size_t count)
     return chosen;
 }
 
-static void add_row(struct text_table *table, const struct profile *profile,
-                    const struct zone_node *node)
+static void add_row(struct text_table *table, const struct period *run, const struct cost_row *row)
 {
-    char name_bytes[USER_ZONE_NAME_SIZE + 64];
-    struct text name = TEXT_IN(name_bytes);
-    text_append(&name, "%*s%s", 2 * (int)MIN(node->depth, DEEPEST_INDENT), "", node->name);
-    double seconds = profile_seconds(profile);
-    const struct spread *frame_ms = &node->frame_self_ms;
-    bool has_frames = frame_ms->count > 0;
-    TABLE_ROW(table, name_bytes, format_count((double)node->count).text,
-              format_figure(ratio_of(ms_of(node->total_ns), seconds)).text,
-              format_marked(ratio_of(ms_of(node->self_ns), seconds), node->sampled_api_ns > 0).text,
-              has_frames ? format_figure(frame_ms->min).text : "",
-              has_frames ? format_figure(spread_mean(frame_ms)).text : "",
-              has_frames ? format_figure(frame_ms->max).text : "");
+    const struct zone_node *node = &run->profile->zones.nodes.items[row->index];
+    char name[USER_ZONE_NAME_SIZE + 64];
+    snprintf(name, sizeof name, "%*s%s", 2 * (int)MIN(node->depth, DEEPEST_INDENT), "", row->name);
+    bool has_frames = row->frame_ms->count > 0;
+    TABLE_ROW(table, name, format_count(row->count).text,
+              format_figure(ratio_of(ms_of(node->total_ns), run->seconds)).text,
+              format_marked(row->ms_per_second, row->sampled).text,
+              has_frames ? format_figure(row->frame_ms->min).text : "",
+              has_frames ? format_figure(spread_mean(row->frame_ms)).text : "",
+              has_frames ? format_figure(row->frame_ms->max).text : "");
 }
 
-void report_text_zones(const struct profile *profile, struct printer *printer)
+void report_text_zones(const struct period *run, struct printer *printer)
 {
-    const struct zone_profile *zones = &profile->zones;
+    const struct zone_profile *zones = &run->profile->zones;
     if (zones->order.count == 0)
         return;
     print_heading(printer, "Zones", "self time is without inner zones and API calls");
@@ -58,12 +55,14 @@ void report_text_zones(const struct profile *profile, struct printer *printer)
 
     size_t shown = printer_rows(printer, zones->order.count, ZONES_SHOWN);
     bool *chosen = choose_longest(zones, shown);
-    ARRAY_FOR_EACH (index, &zones->order) {
-        if (chosen[*index]) {
-            add_row(&table, profile, &zones->nodes.items[*index]);
-            sampled |= zones->nodes.items[*index].sampled_api_ns > 0;
+    cost_rows rows = cost_rows_of(run, SERIES_ZONE);
+    ARRAY_FOR_EACH (row, &rows) {
+        if (chosen[row->index]) {
+            add_row(&table, run, row);
+            sampled |= row->sampled;
         }
     }
+    ARRAY_FINISH(&rows);
     free(chosen);
     table_print(&table, printer);
     print_left_out(printer, zones->order.count - shown, "zones");

@@ -33,36 +33,11 @@ ranking rank_threads(const struct cpu_profile *cpu)
     return list;
 }
 
-static void add_if_used(ranking *list, size_t index, const struct call_sum *sum)
-{
-    if (sum->count || sum->self_ns)
-        ranking_add(list, index, (double)sum->self_ns);
-}
-
-ranking rank_commands(const struct cpu_profile *cpu)
+ranking rank_running(const struct sampled_time *times, size_t first, size_t end)
 {
     ranking list = {0};
-    for (size_t i = 0; i < cpu->commands.count; i++)
-        add_if_used(&list, i, &cpu->commands.items[i].sum);
-    ranking_sort(&list);
-    return list;
-}
-
-ranking rank_stages(const struct call_sum stages[STAGE_COUNT])
-{
-    ranking list = {0};
-    ranking_add(&list, STAGE_APP, (double)stages[STAGE_APP].self_ns);
-    for (size_t i = STAGE_APP + 1; i < STAGE_COUNT; i++)
-        add_if_used(&list, i, &stages[i]);
-    ranking_sort(&list);
-    return list;
-}
-
-ranking rank_passes(const struct gpu_profile *gpu)
-{
-    ranking list = {0};
-    for (size_t i = 0; i < gpu->passes.count; i++)
-        ranking_add(&list, i, gpu->passes.items[i].ms.sum);
+    for (size_t i = first; i < end; i++)
+        ranking_add(&list, i, (double)times[i].running_us);
     ranking_sort(&list);
     return list;
 }

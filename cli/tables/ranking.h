@@ -19,7 +19,7 @@ void ranking_sort(ranking *list);
 
 /* These come sorted by time, and leave out what was not used. The caller finishes the array. */
 ranking rank_threads(const struct cpu_profile *cpu); /* by draws first */
-ranking rank_commands(const struct cpu_profile *cpu);
-ranking rank_stages(const struct call_sum stages[STAGE_COUNT]);
-ranking rank_passes(const struct gpu_profile *gpu);
 ranking rank_slow_calls(const struct cpu_profile *cpu, uint64_t frame);
+
+/* Sampled threads or modules by their running time. */
+ranking rank_running(const struct sampled_time *times, size_t first, size_t end);

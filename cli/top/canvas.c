@@ -1,7 +1,6 @@
 #include "cli/top/canvas.h"
 
-#include <string.h>
-
+#include "cli/ui/character.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
@@ -46,24 +45,20 @@ void canvas_finish(struct canvas *canvas)
     ARRAY_FINISH(&canvas->cells);
 }
 
-/* A character that the locale lacks becomes '?', and one without a width is left out. */
+/* A character without a width is left out. */
 static size_t widen(const char *text, wchar_t *columns)
 {
     char bytes[TEXT_SIZE];
     snprintf(bytes, sizeof bytes, "%s", text);
     text_make_printable(bytes);
     size_t count = 0;
-    for (size_t at = 0, length; bytes[at]; at += length) {
-        for (length = 1; (bytes[at + length] & 0xc0) == 0x80;)
-            length++;
-        wchar_t character;
-        mbstate_t state = {0};
-        bool is_known = mbrtowc(&character, bytes + at, length, &state) == length;
-        int width = is_known ? wcwidth(character) : -1;
-        if (width != 0)
-            columns[count++] = width < 0 ? L'?' : character;
-        if (width > 1)
+    for (const char *next = bytes; *next;) {
+        struct character character = character_at(next);
+        if (character.columns > 0)
+            columns[count++] = character.code;
+        if (character.columns > 1)
             columns[count++] = 0;
+        next += character.bytes;
     }
     return count;
 }

@@ -1,5 +1,4 @@
-/* A grid of styled characters, for the terminal or for plain text. Any text put on it stays text.
- */
+/* A grid of styled characters, for a terminal or plain text. Any text put on it stays text. */
 #pragma once
 
 #include <stdbool.h>

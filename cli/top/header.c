@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "cli/tables/frame_rows.h"
 #include "cli/ui/format.h"
-#include "common/util/text.h"
 
 enum {
     SPARKLINE_ROWS = 2,
@@ -51,14 +51,13 @@ void header_draw_title(const struct capture_tail *tail, const struct period *per
         return;
     }
 
-    char bytes[128];
-    struct text time = TEXT_IN(bytes);
+    struct formatted time = {""};
     if (period && period->is_whole)
-        text_append(&time, " whole run, %s s", format_figure(period->seconds).text);
+        time = format_text(" whole run, %s s", format_figure(period->seconds).text);
     else if (period)
-        text_append(&time, " %.1f to %.1f s", (double)period->start_ns / NS_PER_S,
-                    (double)period->end_ns / NS_PER_S);
-    line_put_right(&line, 0, STYLE_PLAIN, bytes);
+        time = format_text(" %.1f to %.1f s", (double)period->start_ns / NS_PER_S,
+                           (double)period->end_ns / NS_PER_S);
+    line_put_right(&line, 0, STYLE_PLAIN, time.text);
     if (paused)
         line_put_right(&line, 0, STYLE_CHOSEN, " paused ");
 
@@ -83,10 +82,7 @@ static void draw_rates(const struct period *period, struct canvas *canvas)
         return;
     }
 
-    /* Start-up is in no frame time, and would only pull the rate of the whole run down. */
-    double fps = period->is_whole ? ratio_of(1000, spread_mean(&period->frame_ms))
-                                  : ratio_of((double)period->frame_count, period->seconds);
-    line_put(&line, STYLE_BOLD, "%s fps", format_figure(fps).text);
+    line_put(&line, STYLE_BOLD, "%s fps", format_figure(period->fps).text);
     line_put(&line, STYLE_DIM, "   frame ");
     line_put(&line, STYLE_PLAIN, "%s ms", format_figure(spread_mean(&period->frame_ms)).text);
     line_put(&line, STYLE_DIM, "   max ");
@@ -129,10 +125,8 @@ static void draw_sparkline(const struct period *period, struct canvas *canvas)
         line_put(&line, STYLE_DIM, "%5s ms", row ? "0" : format_figure(top_ms).text);
     }
     for (size_t x = 0; x < columns; x++) {
-        const struct frame *worst = &frames[first + (uint64_t)count * x / columns];
-        for (const struct frame *frame = worst;
-             frame < &frames[first + (uint64_t)count * (x + 1) / columns]; frame++)
-            worst = frame->duration_ns > worst->duration_ns ? frame : worst;
+        size_t from = (uint64_t)count * x / columns, to = (uint64_t)count * (x + 1) / columns;
+        const struct frame *worst = longest_frame(&frames[first + from], to - from);
         long level = lround(fmin(ms_of(worst->duration_ns) / top_ms, 1) * 8 * SPARKLINE_ROWS);
         for (int row = 0; row < SPARKLINE_ROWS; row++) {
             struct canvas_line line = canvas_line_at(canvas, top + row);
@@ -174,12 +168,10 @@ static void draw_time_bars(const struct period *period, struct canvas *canvas)
 
 static void draw_verdict(const struct period *period, int lines, struct canvas *canvas)
 {
-    const struct verdicts *verdicts = &period->profile->verdicts;
     struct canvas_line line = canvas_new_line(canvas);
-    if (!period->is_whole && period->first_window >= verdicts->windows.count)
+    const struct verdict *verdict = period->verdict;
+    if (!verdict)
         return;
-    const struct verdict *verdict =
-        period->is_whole ? &verdicts->run : &verdicts->windows.items[period->first_window];
     line_put(&line, STYLE_BOLD, "%s  ", bound_title(verdict->bound));
     line_wrap(&line, 2, lines - 1, STYLE_PLAIN, verdict->evidence);
 }

@@ -120,10 +120,9 @@ static void draw_keys(const struct screen *screen, int hidden_lines, struct canv
         {"s", screen->in_fixed_order ? "sort" : "unsort"},
         {"c", screen->in_columns ? "table" : "columns"},
     };
-    char more[32];
-    snprintf(more, sizeof more, "j k %d more", hidden_lines);
+    struct formatted more = format_text("j k %d more", hidden_lines);
     if (hidden_lines > 0 || screen->scroll > 0)
-        line_put_right(&line, 0, STYLE_DIM, hidden_lines > 0 ? more : "j k scroll");
+        line_put_right(&line, 0, STYLE_DIM, hidden_lines > 0 ? more.text : "j k scroll");
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (line.x + (int)(strlen(keys[i][0]) + strlen(keys[i][1])) + 3 > line.end)
             break;
@@ -193,8 +192,7 @@ void screen_draw(struct screen *screen, struct capture_tail *tail, int height,
         size_t window = window_shown(screen, tail);
         if (window == WHOLE_RUN || screen->view == VIEW_NOTES)
             capture_tail_update_whole(tail);
-        struct period period;
-        period_init(&period, tail, window);
+        struct period period = tail_period(tail, window);
         header_draw_title(tail, &period,
                           screen->choice == PERIOD_WINDOW && !capture_tail_has_ended(tail), canvas);
 
@@ -206,7 +204,7 @@ void screen_draw(struct screen *screen, struct capture_tail *tail, int height,
         draw_tabs(screen, canvas);
         hidden_lines =
             draw_scrolled(screen, &period, MAX(height - canvas_height(canvas) - 1, 0), canvas);
-        period_finish(&period);
+        tail_period_finish(&period);
     } else {
         draw_without_figures(tail, canvas);
     }
@@ -223,8 +221,7 @@ void screen_draw_all(struct capture_tail *tail, struct canvas *canvas)
     }
     capture_tail_update_whole(tail);
     struct screen screen = {0};
-    struct period period;
-    period_init(&period, tail, window_shown(&screen, tail));
+    struct period period = tail_period(tail, window_shown(&screen, tail));
     header_draw_title(tail, &period, false, canvas);
     header_draw_figures(&period, ROWS_IN_TEXT, canvas);
     for (; screen.view < VIEW_COUNT; screen.view++) {
@@ -235,5 +232,5 @@ void screen_draw_all(struct capture_tail *tail, struct canvas *canvas)
                                                 : ROWS_IN_TEXT,
                   canvas);
     }
-    period_finish(&period);
+    tail_period_finish(&period);
 }

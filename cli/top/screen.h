@@ -1,6 +1,7 @@
 /* What top shows, and what its keys do. Nothing here touches a terminal. */
 #pragma once
 
+#include "cli/top/capture_tail.h"
 #include "cli/top/views.h"
 
 enum period_choice {

@@ -4,59 +4,47 @@
 
 #include "common/util/checked_alloc.h"
 
-static void spread_join(struct spread *sum, const struct spread *part)
+static void sum_deltas(struct period *period, const struct capture_tail *tail, size_t window)
 {
-    if (part->count == 0)
-        return;
-    *sum =
-        (struct spread){sum->count + part->count, sum->count ? MIN(sum->min, part->min) : part->min,
-                        MAX(sum->max, part->max), sum->sum + part->sum};
-}
-
-static void sum_accounts(struct period *period, const struct capture_tail *tail, size_t window)
-{
-    const struct interval_deltas *ledger = &tail->ledger;
-    period->amounts = CHECK_ALLOC(calloc(ledger->series.count + 1, sizeof *period->amounts));
+    const struct interval_deltas *deltas = period->deltas;
+    period->amounts = CHECK_ALLOC(calloc(deltas->series.count + 1, sizeof *period->amounts));
     if (window == WHOLE_RUN) {
-        for (size_t i = 0; i < ledger->series.count; i++)
-            period->amounts[i] = (struct amount){(double)ledger->series.items[i].count,
-                                                 ms_of(ledger->series.items[i].ns)};
+        for (size_t i = 0; i < deltas->series.count; i++)
+            period->amounts[i] = (struct amount){(double)deltas->series.items[i].count,
+                                                 ms_of(deltas->series.items[i].ns)};
         return;
     }
     const struct window_end *end = &tail->window_ends.items[window];
     struct window_end start = window ? end[-1] : (struct window_end){0};
     uint64_t sampled_ns = subtract_or_zero(end->sampled_until_ns,
-                                           MAX(start.sampled_until_ns, ledger->sampled_from_ns));
+                                           MAX(start.sampled_until_ns, deltas->sampled_from_ns));
     double sample_scale = sampled_ns ? period->seconds * NS_PER_S / (double)sampled_ns : 1;
     for (size_t i = start.deltas; i < end->deltas; i++) {
-        const struct delta *gain = &ledger->deltas.items[i];
-        period->amounts[gain->account].count += gain->count;
-        period->amounts[gain->account].ms +=
-            gain->ms *
-            (ledger->series.items[gain->account].kind == SERIES_FUNCTION ? sample_scale : 1);
+        const struct delta *delta = &deltas->deltas.items[i];
+        bool is_function = deltas->series.items[delta->account].kind == SERIES_FUNCTION;
+        period->amounts[delta->account].count += delta->count;
+        period->amounts[delta->account].ms += delta->ms * (is_function ? sample_scale : 1);
     }
 }
 
-void period_init(struct period *period, const struct capture_tail *tail, size_t window)
+struct period tail_period(const struct capture_tail *tail, size_t window)
 {
-    bool is_whole = window == WHOLE_RUN;
-    *period = (struct period){&tail->profile, &tail->ledger, is_whole, is_whole ? 0 : window,
-                              is_whole ? tail->window_ends.count : 1};
-    const struct window *windows = tail->profile.cpu.windows.items + period->first_window;
-    period->start_ns = windows->start_ns;
-    for (const struct window *each = windows; each < windows + period->window_count; each++) {
-        period->end_ns = each->end_ns;
-        period->frame_count += each->frame_count;
-        period->frames_end = each->first_frame + each->frame_count;
-        spread_join(&period->frame_ms, &each->frame_ms);
-        spread_join(&period->cpu_ms, &each->cpu_ms);
-        spread_join(&period->gpu_ms, &each->gpu_ms);
+    const struct cpu_profile *cpu = &tail->profile.cpu;
+    struct period period = window == WHOLE_RUN
+                               ? period_of_windows(&tail->profile, tail->window_ends.count)
+                               : period_of_window(&tail->profile, window);
+    period.deltas = &tail->ledger;
+    sum_deltas(&period, tail, window);
+    period.is_light = CHECK_ALLOC(calloc(cpu->threads.count + 1, sizeof *period.is_light));
+    for (size_t i = period.first_thread; i < period.threads_end; i++) {
+        const struct thread_sum *sum = &cpu->window_threads.items[i];
+        period.is_light[sum->thread] |= sum->time.light;
     }
-    period->seconds = (double)(period->end_ns - period->start_ns) / NS_PER_S;
-    sum_accounts(period, tail, window);
+    return period;
 }
 
-void period_finish(struct period *period)
+void tail_period_finish(struct period *period)
 {
     free(period->amounts);
+    free(period->is_light);
 }

@@ -1,10 +1,9 @@
 #include "cli/top/views.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/tables/ranking.h"
+#include "cli/tables/stage_rows.h"
 #include "cli/ui/format.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
@@ -22,80 +21,28 @@ static struct section timed_section(const char *title, const char *counted, enum
         title, NULL, {"ms/s", "ms/frame", counted, counted ? "us each" : NULL}, FIGURE_WIDTH, bar};
 }
 
-static struct row timed_row(const struct period *period, const char *name, struct amount amount)
+static struct row timed_row(const struct cost_row *cost)
 {
-    double ms_per_second = ratio_of(amount.ms, period->seconds);
-    double rate = ratio_of(amount.count, period->seconds);
-    return (struct row){name,
-                        .figures = {ms_per_second, ratio_of(amount.ms, (double)period->frame_count),
-                                    rate, ratio_of(amount.ms * 1000, amount.count)},
-                        .share = ms_per_second / 1000, .rate = rate};
+    return (struct row){
+        cost->name,
+        .figures = {cost->ms_per_second, cost->ms_per_frame, cost->count_per_second, cost->us_each},
+        .share = cost->ms_per_second / 1000, .rate = cost->count_per_second,
+        .sampled = cost->sampled};
 }
 
-static struct amount amount_of(const struct period *period, const struct series *account)
+static void add_thread(const struct period *period, uint32_t thread, struct listing *listing)
 {
-    return period->amounts[account - period->ledger->series.items];
-}
-
-/* For each thread, whether it used light zones. The caller frees it. */
-static bool *find_light_threads(const struct period *period)
-{
-    const struct cpu_profile *cpu = &period->profile->cpu;
-    const struct window *first = &cpu->windows.items[period->first_window];
-    const struct window *last = first + period->window_count - 1;
-    bool *is_light = CHECK_ALLOC(calloc(cpu->threads.count + 1, sizeof *is_light));
-    for (size_t i = first->first_thread; i < last->first_thread + last->thread_count; i++)
-        is_light[cpu->window_threads.items[i].thread] |= cpu->window_threads.items[i].time.light;
-    return is_light;
-}
-
-static void add_app(const struct period *period, uint32_t thread, bool is_light, double ms,
-                    struct listing *listing)
-{
-    const struct profile *profile = period->profile;
-    struct rule_stage_time claims[STAGE_RULES_MAX_STAGES];
-    size_t count = samples_rule_stages(profile->samples, profile->cpu.threads.items[thread].tid,
-                                       period->start_ns, period->end_ns,
-                                       whole_number_of(ms * NS_PER_MS), claims);
-    for (size_t i = 0; i < count; i++)
-        ms = MAX(ms - ms_of(claims[i].ns), 0);
-    struct row app = timed_row(period, stage_name(STAGE_APP), (struct amount){NAN, ms});
-    app.sampled = count > 0 || is_light;
-    listing_add_row(listing, app);
-    for (size_t i = 0; i < count; i++) {
-        struct row row =
-            timed_row(period, claims[i].name, (struct amount){NAN, ms_of(claims[i].ns)});
-        row.sampled = true;
-        listing_add_row(listing, row);
-    }
-}
-
-static void add_thread(const struct period *period, uint32_t index, bool is_light,
-                       struct listing *listing)
-{
-    const struct series *running = interval_deltas_find(period->ledger, SERIES_RUNNING, 0, index);
-    double wall_ms = 0, running_ms = running ? amount_of(period, running).ms : NAN;
-    struct amount stages[STAGE_COUNT] = {0};
-    for (int stage = 0; stage < STAGE_COUNT; stage++) {
-        const struct series *account =
-            interval_deltas_find(period->ledger, SERIES_STAGE, stage, index);
-        if (account)
-            stages[stage] = amount_of(period, account);
-        wall_ms += stages[stage].ms;
-    }
-    if (wall_ms == 0)
+    struct thread_stages rows = thread_stages_of_deltas(period, thread);
+    if (rows.stages.count == 0)
         return;
-
-    const struct cpu_thread *thread = &period->profile->cpu.threads.items[index];
-    struct section section = timed_section(thread->name, "calls/s", STYLE_CPU);
-    section.remark = listing_text(listing, "running %s", format_percent(running_ms / wall_ms).text);
+    struct section section =
+        timed_section(period->profile->cpu.threads.items[thread].name, "calls/s", STYLE_CPU);
+    section.remark = listing_text(listing, "running %s", format_percent(rows.running_share).text);
     listing_add_section(listing, section);
-    add_app(period, index, is_light, stages[STAGE_APP].ms, listing);
-    for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++) {
-        struct row row = timed_row(period, stage_name(stage), stages[stage]);
-        row.sampled = is_light && !stage_is_slow(stage);
-        if (thread->total.stages[stage].count || stages[stage].ms > 0)
-            listing_add_row(listing, row);
+    ARRAY_FOR_EACH (stage, &rows.stages) {
+        listing_add_row(listing, timed_row(stage));
+        for (size_t i = 0; stage->index == STAGE_APP && i < rows.rules.count; i++)
+            listing_add_row(listing, timed_row(&rows.rules.items[i]));
     }
 }
 
@@ -104,30 +51,22 @@ static int compare_names(const void *a, const void *b)
     return strcmp(((const struct row *)a)->name, ((const struct row *)b)->name);
 }
 
-/* A section with a row for each account of one kind, by name. */
-static void add_accounts(const struct period *period, enum series_kind kind, struct section section,
-                         struct listing *listing)
+/* A section with all rows of one kind, by name. */
+static void add_costs(const struct period *period, enum series_kind kind, struct section section,
+                      struct listing *listing)
 {
-    const struct profile *profile = period->profile;
     listing_add_section(listing, section);
-    ARRAY_FOR_EACH (account, &period->ledger->series) {
-        if (account->kind != kind)
-            continue;
-        struct row row =
-            timed_row(period, series_names_of(account, profile).name, amount_of(period, account));
-        if (kind == SERIES_CALL)
-            row.sampled = profile->cpu.commands.items[account->index].sum.sampled;
-        if (kind == SERIES_ZONE)
-            row.sampled = profile->zones.nodes.items[account->index].sampled_api_ns > 0;
+    cost_rows costs = cost_rows_of(period, kind);
+    ARRAY_FOR_EACH (cost, &costs) {
+        struct row row = timed_row(cost);
         if (kind == SERIES_PIPELINE) {
-            const char *hash = listing_text(
-                listing, "%s",
-                format_hash(profile->detail.pipelines.items[account->index].hash).text);
+            const char *hash = listing_text(listing, "%s", format_hash(cost->hash).text);
             row.remark = row.name[0] ? hash : NULL;
             row.name = row.name[0] ? row.name : hash;
         }
         listing_add_row(listing, row);
     }
+    ARRAY_FINISH(&costs);
     ARRAY_SORT(&listing->sections.items[listing->sections.count - 1].rows, compare_names);
 }
 
@@ -135,24 +74,22 @@ static void fill_stages(const struct period *period, struct listing *listing)
 {
     ranking order = rank_threads(&period->profile->cpu);
     size_t sections = listing->sections.count;
-    bool *is_light = find_light_threads(period);
     ARRAY_FOR_EACH (ranked, &order)
-        add_thread(period, (uint32_t)ranked->index, is_light[ranked->index], listing);
-    free(is_light);
+        add_thread(period, (uint32_t)ranked->index, listing);
     ARRAY_FINISH(&order);
     if (listing->sections.count == sections)
         listing_add_section(listing,
                             (struct section){"Stages", .empty = "No thread called the API."});
     if (period->profile->zones.nodes.count > 0)
-        add_accounts(period, SERIES_ZONE, timed_section("Zones, own time", "count/s", STYLE_CPU),
-                     listing);
+        add_costs(period, SERIES_ZONE, timed_section("Zones, own time", "count/s", STYLE_CPU),
+                  listing);
 }
 
 static void fill_calls(const struct period *period, struct listing *listing)
 {
     struct section calls = timed_section("Calls", "calls/s", STYLE_CPU);
     calls.empty = "No thread called the API.";
-    add_accounts(period, SERIES_CALL, calls, listing);
+    add_costs(period, SERIES_CALL, calls, listing);
 }
 
 static void fill_gpu(const struct period *period, struct listing *listing)
@@ -160,12 +97,12 @@ static void fill_gpu(const struct period *period, struct listing *listing)
     const struct gpu_detail *detail = &period->profile->detail;
     struct section passes = timed_section("Passes", "count/s", STYLE_GPU);
     passes.empty = "Not measured: no GPU work was timed.";
-    add_accounts(period, SERIES_PASS, passes, listing);
+    add_costs(period, SERIES_PASS, passes, listing);
     struct section pipelines = timed_section("Pipelines", "draws/s", STYLE_GPU);
     pipelines.empty = "Not measured: run with --gpu draw.";
     if (detail->has_draws && !detail->draws_are_trusted)
         pipelines.remark = "untrustworthy on this driver";
-    add_accounts(period, SERIES_PIPELINE, pipelines, listing);
+    add_costs(period, SERIES_PIPELINE, pipelines, listing);
 }
 
 static struct section counter_section(const char *title)
@@ -176,31 +113,19 @@ static struct section counter_section(const char *title)
 static void add_counter(const struct period *period, const char *name, uint64_t amount,
                         struct listing *listing)
 {
-    double count = amount == NOT_MEASURED ? NAN : (double)amount;
-    double rate = ratio_of(count, period->seconds);
-    listing_add_row(
-        listing, (struct row){name, .figures = {rate, ratio_of(count, (double)period->frame_count)},
-                              .rate = rate});
+    double rate = period_per_second(period, amount);
+    listing_add_row(listing, (struct row){name, .figures = {rate, period_per_frame(period, amount)},
+                                          .rate = rate});
 }
 
 static void add_work_counters(const struct period *period, struct listing *listing)
 {
-    const struct cpu_profile *cpu = &period->profile->cpu;
-    const struct window *first = &cpu->windows.items[period->first_window];
-    const struct window *last = first + period->window_count - 1;
-    struct call_sum stages[STAGE_COUNT] = {0};
-    uint64_t calls = 0, events[2] = {0};
-    for (size_t i = first->first_thread; i < last->first_thread + last->thread_count; i++) {
-        for (int stage = 0; stage < STAGE_COUNT; stage++) {
-            const struct call_sum *part = &cpu->window_threads.items[i].stages[stage];
-            stages[stage].count += part->count;
-            stages[stage].bytes += part->bytes;
-            calls += part->count;
-        }
-    }
-    ARRAY_FOR_EACH (event, &period->profile->detail.events)
-        events[event->first_use] +=
-            event->time_ns >= period->start_ns && event->time_ns < period->end_ns;
+    const struct call_sum *stages = period->stages;
+    uint64_t calls = 0;
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        calls += stages[stage].count;
+    struct pipeline_counts pipelines =
+        count_pipelines(period->profile, period->start_ns, period->end_ns);
 
     listing_add_section(listing, counter_section("Work"));
     add_counter(period, "API calls", calls, listing);
@@ -209,19 +134,16 @@ static void add_work_counters(const struct period *period, struct listing *listi
     add_counter(period, "submits", stages[STAGE_SUBMIT].count, listing);
     add_counter(period, "bytes uploaded", stages[STAGE_UPLOAD].bytes, listing);
     add_counter(period, "bytes read back", stages[STAGE_READBACK].bytes, listing);
-    add_counter(period, "pipelines created", events[false], listing);
-    add_counter(period, "pipelines first used", events[true], listing);
+    add_counter(period, "pipelines created", pipelines.created, listing);
+    add_counter(period, "pipelines first used", pipelines.first_used, listing);
 }
 
 static void add_gpu_counters(const struct period *period, struct listing *listing)
 {
-    const struct gpu_detail *detail = &period->profile->detail;
-    const struct counter_sum *counters =
-        period->is_whole ? &detail->counters
-                         : gpu_detail_window_counters(detail, period->first_window);
+    const struct counter_sum *counters = period->counters;
     struct section section = counter_section("Pipeline statistics");
-    section.empty = detail->counters.passes ? "No pass was counted in this time."
-                                            : "Not measured: run with --counters.";
+    section.empty = period->profile->detail.counters.passes ? "No pass was counted in this time."
+                                                            : "Not measured: run with --counters.";
     listing_add_section(listing, section);
     for (int i = 0; counters && counters->passes && i < COUNTER_COUNT; i++)
         add_counter(period, gpu_counter_name(i), counters->values[i], listing);
@@ -234,7 +156,7 @@ static void fill_counters(const struct period *period, struct listing *listing)
 }
 
 static void add_functions(const struct period *period, const struct ranked *thread,
-                          ranking *functions, struct listing *listing)
+                          cost_rows *functions, struct listing *listing)
 {
     const struct call_tree *tree = samples_tree(period->profile->samples);
     struct section section =
@@ -242,14 +164,14 @@ static void add_functions(const struct period *period, const struct ranked *thre
     section.remark = listing_text(listing, "own running time, of %s ms/s",
                                   format_figure(ratio_of(thread->figure, period->seconds)).text);
     listing_add_section(listing, section);
-    ranking_sort(functions);
-    functions->count = MIN(functions->count, FUNCTIONS_LISTED);
-    ARRAY_FOR_EACH (ranked, functions) {
-        const struct series *account = &period->ledger->series.items[ranked->index];
-        struct series_names names = series_names_of(account, period->profile);
-        struct row row = timed_row(period, names.name, amount_of(period, account));
+    cost_rows_sort(functions->items, functions->count);
+    for (size_t i = 0; i < MIN(functions->count, FUNCTIONS_LISTED); i++) {
+        const struct cost_row *function = &functions->items[i];
+        struct series_names names =
+            series_names_of(&period->deltas->series.items[function->index], period->profile);
+        struct row row = timed_row(function);
         row.remark = strstr(names.name, names.module) == names.name ? NULL : names.module;
-        row.share = ranked->figure / thread->figure;
+        row.share = function->ms / thread->figure;
         listing_add_row(listing, row);
     }
 }
@@ -257,16 +179,18 @@ static void add_functions(const struct period *period, const struct ranked *thre
 static void fill_functions(const struct period *period, struct listing *listing)
 {
     ranking threads = {0};
-    ARRAY(ranking) functions = {0}; /* by thread */
-    ARRAY_FOR_EACH (account, &period->ledger->series) {
-        double ms = amount_of(period, account).ms;
-        if (account->kind != SERIES_FUNCTION || ms == 0)
+    ARRAY(cost_rows) functions = {0}; /* by thread */
+    cost_rows all = cost_rows_of(period, SERIES_FUNCTION);
+    ARRAY_FOR_EACH (function, &all) {
+        if (function->ms == 0)
             continue;
-        ranking_add(CHECK_ALLOC(ARRAY_AT(&functions, account->thread)),
-                    (size_t)(account - period->ledger->series.items), ms);
-        struct ranked *thread = CHECK_ALLOC(ARRAY_AT(&threads, account->thread));
-        *thread = (struct ranked){account->thread, thread->figure + ms};
+        uint32_t index = period->deltas->series.items[function->index].thread;
+        cost_rows *of_thread = CHECK_ALLOC(ARRAY_AT(&functions, index));
+        CHECK_ALLOC(ARRAY_PUSH(of_thread, *function));
+        struct ranked *thread = CHECK_ALLOC(ARRAY_AT(&threads, index));
+        *thread = (struct ranked){index, thread->figure + function->ms};
     }
+    ARRAY_FINISH(&all);
 
     ranking_sort(&threads);
     ARRAY_FOR_EACH (thread, &threads) {

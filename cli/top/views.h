@@ -1,9 +1,8 @@
-/* What each of top's views lists. Rows come in an order that stays the same from second to second.
- */
+/* What each of top's views lists. Rows keep their order from second to second. */
 #pragma once
 
+#include "cli/tables/period.h"
 #include "cli/top/listing.h"
-#include "cli/top/tail_period.h"
 
 enum view {
     VIEW_STAGES,

@@ -20,6 +20,16 @@ bool locale_is_utf8(void)
     return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
 }
 
+struct formatted format_text(const char *format, ...)
+{
+    struct formatted result;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
 struct formatted format_count(double count)
 {
     if (!isfinite(count))
@@ -42,21 +52,13 @@ struct formatted format_figure(double value)
         return format_count(value);
     if (size < 0.0005)
         return (struct formatted){"<.001"};
-    struct formatted result;
-    snprintf(result.text, sizeof result.text, "%.*f",
-             size < 0.0995  ? 3
-             : size < 9.995 ? 2
-                            : 1,
-             value);
-    return result;
+    int decimals = size < 0.0995 ? 3 : size < 9.995 ? 2 : 1;
+    return format_text("%.*f", decimals, value);
 }
 
 struct formatted format_marked(double value, bool sampled)
 {
-    struct formatted result;
-    struct text text = TEXT_IN(result.text);
-    text_append(&text, "%s%s", sampled ? "~" : "", format_figure(value).text);
-    return result;
+    return format_text("%s%s", sampled ? "~" : "", format_figure(value).text);
 }
 
 struct formatted format_bytes(double bytes)
@@ -67,30 +69,21 @@ struct formatted format_bytes(double bytes)
     size_t unit = 0;
     for (; fabs(bytes) >= 999.95 && unit + 1 < COUNT_OF(units); unit++)
         bytes /= 1000;
-    struct formatted result;
-    snprintf(result.text, sizeof result.text, "%.*f %s", unit > 0, bytes, units[unit]);
-    return result;
+    return format_text("%.*f %s", unit > 0, bytes, units[unit]);
 }
 
 struct formatted format_percent(double share)
 {
     if (!isfinite(share))
         return missing;
-    struct formatted result;
     double size = fabs(share);
-    snprintf(result.text, sizeof result.text, "%.*f%%",
-             size == 0 || size >= 0.0995 ? 0
-             : size >= 0.001             ? 1
-                                         : 2,
-             share * 100);
-    return result;
+    int decimals = size == 0 || size >= 0.0995 ? 0 : size >= 0.001 ? 1 : 2;
+    return format_text("%.*f%%", decimals, share * 100);
 }
 
 struct formatted format_hash(uint64_t hash)
 {
-    struct formatted result;
-    snprintf(result.text, sizeof result.text, "%016" PRIx64, hash);
-    return result;
+    return format_text("%016" PRIx64, hash);
 }
 
 struct formatted format_bar(double share, int columns)

@@ -1,13 +1,16 @@
-/* Figures as people read them. Each returns its text by value: format_count(x).text. NAN gives "-".
- */
+/* Figures as people read them, by value: format_count(x).text. NAN gives "-". */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "common/util/macros.h"
+
 struct formatted {
     char text[128];
 };
+
+struct formatted format_text(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* "18,349" */
 struct formatted format_count(double count);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/model/frame_table.h"
+#include "analysis/model/units.h"
 #include "common/util/checked_alloc.h"
 
 void json_put(json_t *object, const char *key, json_t *value)
@@ -28,6 +28,19 @@ json_t *json_ms(uint64_t ns)
 json_t *json_count(uint64_t count)
 {
     return count > INT64_MAX ? json_null() : json_integer((json_int_t)count);
+}
+
+json_t *json_seconds(uint64_t ns)
+{
+    return json_figure((double)ns / NS_PER_S);
+}
+
+json_t *json_strings(const struct string_set *strings)
+{
+    json_t *array = json_array();
+    ARRAY_FOR_EACH (string, &strings->strings)
+        json_push(array, json_string(*string));
+    return array;
 }
 
 json_t *json_spread(const struct spread *spread)

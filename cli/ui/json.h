@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "analysis/model/spread.h"
+#include "common/util/string_set.h"
 
 /* These take over `value`. */
 void json_put(json_t *object, const char *key, json_t *value);
@@ -15,6 +16,9 @@ json_t *json_figure(double value);
 /* Null for NOT_MEASURED. */
 json_t *json_ms(uint64_t ns);
 json_t *json_count(uint64_t count);
+
+json_t *json_seconds(uint64_t ns);
+json_t *json_strings(const struct string_set *strings);
 
 /* min, mean and max, or null if it is empty. */
 json_t *json_spread(const struct spread *spread);

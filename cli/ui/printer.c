@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <wchar.h>
 
+#include "cli/ui/character.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
@@ -32,29 +32,16 @@ static const char *style(const struct printer *printer, const char *escape)
     return printer->styled ? escape : "";
 }
 
-/* The bytes of the character at `text`, which is valid UTF-8, and its columns. */
-static size_t measure_character(const char *text, size_t *columns)
-{
-    size_t length = 1;
-    while ((text[length] & 0xc0) == 0x80)
-        length++;
-    wchar_t character;
-    mbstate_t state = {0};
-    int width = mbrtowc(&character, text, length, &state) == length ? wcwidth(character) : 1;
-    *columns = width < 0 ? 1 : (size_t)width;
-    return length;
-}
-
 /* The bytes of `text` that fit into `*columns`, which becomes the columns that they take. */
 static size_t fit(const char *text, size_t *columns)
 {
     size_t length = 0, used = 0;
     while (text[length]) {
-        size_t width, bytes = measure_character(text + length, &width);
-        if (used + width > *columns)
+        struct character character = character_at(text + length);
+        if (used + character.columns > *columns)
             break;
-        used += width;
-        length += bytes;
+        used += character.columns;
+        length += character.bytes;
     }
     *columns = used;
     return length;
@@ -67,6 +54,16 @@ static size_t text_columns(const char *text)
     return columns;
 }
 
+/* Where to end a line of which `length` bytes fit. A word that is too long stays whole. */
+static size_t break_at_space(const char *text, size_t length)
+{
+    for (size_t end = length + 1; text[length] && end-- > 0;) {
+        if (text[end] == ' ')
+            return end;
+    }
+    return length + strcspn(text + length, " ");
+}
+
 /* Goes on from column `used`, and indents further lines. */
 static void wrap(struct printer *printer, size_t used, size_t indent, char *words)
 {
@@ -74,8 +71,7 @@ static void wrap(struct printer *printer, size_t used, size_t indent, char *word
     for (const char *rest = words; *rest;) {
         size_t columns = subtract_or_zero(PRINTER_COLUMNS, used);
         size_t length = fit(rest, &columns);
-        const char *space = rest[length] ? memrchr(rest, ' ', length + 1) : NULL;
-        length = space ? (size_t)(space - rest) : length + strcspn(rest + length, " ");
+        length = break_at_space(rest, length);
         fwrite(rest, 1, length, printer->out);
         rest += length + strspn(rest + length, " ");
         if (*rest)
@@ -205,4 +201,16 @@ void table_print(struct text_table *table, struct printer *printer)
     ARRAY_FOR_EACH (cell, &table->cells)
         free(*cell);
     ARRAY_FINISH(&table->cells);
+}
+
+void table_print_first(struct text_table *table, struct printer *printer, size_t room,
+                       const char *things)
+{
+    size_t columns = strlen(table->layout);
+    size_t count = table->cells.count / columns - table->heading_rows;
+    size_t left_out = count - printer_rows(printer, count, room);
+    for (size_t i = 0; i < left_out * columns; i++)
+        free(table->cells.items[--table->cells.count]);
+    table_print(table, printer);
+    print_left_out(printer, left_out, things);
 }

@@ -53,3 +53,7 @@ void table_add(struct text_table *table, const char *const *cells, bool heading)
 
 /* Prints the table and frees it. */
 void table_print(struct text_table *table, struct printer *printer);
+
+/* Likewise, but only about `room` rows, and then how many `things` were left out. */
+void table_print_first(struct text_table *table, struct printer *printer, size_t room,
+                       const char *things);

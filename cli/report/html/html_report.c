@@ -29,11 +29,6 @@ json_t *page_figure(double value)
     return value == 0 ? json_integer(0) : json_figure(round(value * 1000) / 1000);
 }
 
-json_t *page_seconds(uint64_t ns)
-{
-    return json_figure((double)ns / NS_PER_S);
-}
-
 /* The report's tables come largest first. */
 static json_t *table_of(json_t *rows)
 {
@@ -70,8 +65,8 @@ static json_t *verdict_json(const struct profile *profile)
         if (i + 1 < verdicts->windows.count && verdicts->windows.items[i + 1].bound == bound)
             continue;
         json_push(ranges,
-                  json_pack("[ooss]", page_seconds(profile->cpu.windows.items[first].start_ns),
-                            page_seconds(profile->cpu.windows.items[i].end_ns), bound_name(bound),
+                  json_pack("[ooss]", json_seconds(profile->cpu.windows.items[first].start_ns),
+                            json_seconds(profile->cpu.windows.items[i].end_ns), bound_name(bound),
                             bound_title(bound)));
         first = i + 1;
     }
@@ -86,8 +81,8 @@ static json_t *page_json(const struct profile *profile)
     put_report(page, profile);
     json_put(page, "version", json_string(DRAWPROF_VERSION));
     json_put(page, "started_unix_s", json_count(profile->run.process.start_unix_ns / NS_PER_S));
-    json_put(page, "start_s", page_seconds(profile->start_ns));
-    json_put(page, "end_s", page_seconds(profile->end_ns));
+    json_put(page, "start_s", json_seconds(profile->start_ns));
+    json_put(page, "end_s", json_seconds(profile->end_ns));
     json_put(page, "startup_frames", json_count(MAX(profile->hitches.startup_frames, 1)));
     json_put(page, "verdict", verdict_json(profile));
     json_put(page, "presented", json_boolean(profile->frames.all.count > 0));

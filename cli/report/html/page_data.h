@@ -10,8 +10,7 @@ json_t *page_points(const struct profile *profile);
 /* The worst hitches. */
 json_t *page_hitches(const struct profile *profile);
 
-/* By frame: the stages and slow calls of the worst hitches, and in a short capture of all frames.
- */
+/* By frame: the stages and slow calls of the worst hitches, or in a short capture of all. */
 json_t *page_details(const struct profile *profile);
 
 /* For each thread, its stages over time. */
@@ -29,4 +28,3 @@ json_t *page_name(const char *name);
 
 /* To three decimals; null for NAN. */
 json_t *page_figure(double value);
-json_t *page_seconds(uint64_t ns);

@@ -2,7 +2,9 @@
 #include <inttypes.h>
 
 #include "cli/report/html/page_data.h"
+#include "cli/tables/frame_rows.h"
 #include "cli/tables/ranking.h"
+#include "cli/ui/format.h"
 #include "common/util/checked_alloc.h"
 
 enum {
@@ -29,9 +31,8 @@ json_t *page_points(const struct profile *profile)
     uint64_t index = 0;
     json_int_t end_us = 0;
     for (size_t first = 0; first < table->count; first += group) {
-        const struct frame *frames = table->all.items + table->first + first, *worst = frames;
-        for (size_t i = 1; i < MIN(group, table->count - first); i++)
-            worst = frames[i].duration_ns > worst->duration_ns ? &frames[i] : worst;
+        const struct frame *worst = longest_frame(&table->all.items[table->first + first],
+                                                  MIN(group, table->count - first));
         json_int_t start_us = (json_int_t)(frame_start_ns(worst) / NS_PER_US);
         json_push(steps, json_count(worst->index - index));
         json_push(gaps, json_integer(start_us - end_us));
@@ -74,7 +75,7 @@ json_t *page_hitches(const struct profile *profile)
     for (size_t i = 0; i < order.count; i++) {
         const struct hitch *hitch = &profile->hitches.all.items[order.items[i].index];
         json_t *entry = json_pack("{so so so so ss ss}", "frame", json_count(hitch->frame), "end_s",
-                                  page_seconds(hitch->end_ns), "ms", page_figure(hitch->ms),
+                                  json_seconds(hitch->end_ns), "ms", page_figure(hitch->ms),
                                   "usual_ms", page_figure(hitch->usual_ms), "cause",
                                   cause_name(hitch->cause), "evidence", hitch->evidence);
         if (entry && i < HITCHES_IN_DETAIL)
@@ -109,10 +110,8 @@ static void put_detail(json_t *details, const struct profile *profile, const str
     for (size_t i = 0; i < MIN(order.count, THREADS_IN_DETAIL); i++)
         json_push(threads, part_json(profile, &parts[order.items[i].index]));
     ARRAY_FINISH(&order);
-
-    char key[24];
-    snprintf(key, sizeof key, "%" PRIu64, frame->index);
-    json_put(details, key, json_pack("{so s[]}", "threads", threads, "calls"));
+    json_put(details, format_text("%" PRIu64, frame->index).text,
+             json_pack("{so s[]}", "threads", threads, "calls"));
 }
 
 static void put_slow_calls(json_t *details, const struct cpu_profile *cpu)
@@ -120,9 +119,8 @@ static void put_slow_calls(json_t *details, const struct cpu_profile *cpu)
     ranking order = rank_slow_calls(cpu, ANY_FRAME);
     ARRAY_FOR_EACH (ranked, &order) {
         const struct slow_call_record *call = &cpu->slow_calls.items[ranked->index];
-        char key[24];
-        snprintf(key, sizeof key, "%" PRIu64, call->frame);
-        json_t *calls = json_object_get(json_object_get(details, key), "calls");
+        json_t *detail = json_object_get(details, format_text("%" PRIu64, call->frame).text);
+        json_t *calls = json_object_get(detail, "calls");
         if (calls && json_array_size(calls) < CALLS_IN_DETAIL)
             json_push(calls, json_pack("[ooo]", page_name(cpu->commands.items[call->command].name),
                                        page_name(cpu->threads.items[call->thread].name),

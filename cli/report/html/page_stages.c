@@ -3,6 +3,7 @@
 
 #include "cli/report/html/page_data.h"
 #include "cli/tables/ranking.h"
+#include "cli/tables/stage_rows.h"
 #include "common/util/checked_alloc.h"
 
 enum {
@@ -78,18 +79,17 @@ static json_t *thread_json(const struct profile *profile, uint32_t index)
         struct bin bin = by_frames ? bin_of_frames(&profile->frames, index, is_asleep, first, end)
                                    : bin_of_windows(&profile->cpu, index, first, end);
         if (i == 0)
-            json_push(edges, page_seconds(bin.start_ns));
-        json_push(edges, page_seconds(bin.end_ns));
+            json_push(edges, json_seconds(bin.start_ns));
+        json_push(edges, json_seconds(bin.end_ns));
 
-        double bin_ms = ms_of(bin.end_ns - bin.start_ns), *app_ms = &bin.stage_ms[STAGE_APP];
-        struct rule_stage_time claims[STAGE_RULES_MAX_STAGES];
-        size_t claim_count =
-            samples_rule_stages(profile->samples, thread->tid, bin.start_ns, bin.end_ns,
-                                whole_number_of(MIN(*app_ms, bin_ms) * NS_PER_MS), claims);
-        for (size_t k = 0; k < claim_count; k++) {
-            put_share(rule_columns, claims[k].name, i, ms_of(claims[k].ns), bin_ms);
-            *app_ms -= ms_of(claims[k].ns);
-        }
+        double bin_ms = ms_of(bin.end_ns - bin.start_ns);
+        struct cost_row app = {.ms = bin.stage_ms[STAGE_APP]};
+        struct period period = {profile, .start_ns = bin.start_ns, .end_ns = bin.end_ns};
+        uint64_t limit_ns = whole_number_of(MIN(app.ms, bin_ms) * NS_PER_MS);
+        struct stage_rows rules = stage_rows_split_app(&period, index, limit_ns, &app);
+        bin.stage_ms[STAGE_APP] = app.ms;
+        ARRAY_FOR_EACH (rule, &rules)
+            put_share(rule_columns, rule->name, i, rule->ms, bin_ms);
         for (int stage = 0; stage < STAGE_COUNT; stage++)
             put_share(columns, stage_name(stage), i, bin.stage_ms[stage], bin_ms);
     }
@@ -102,7 +102,6 @@ static json_t *thread_json(const struct profile *profile, uint32_t index)
 json_t *page_stages(const struct profile *profile)
 {
     json_t *threads = json_array();
-
     ranking order = rank_threads(&profile->cpu);
     for (size_t i = 0; i < MIN(order.count, THREADS_SHOWN); i++)
         json_push(threads, thread_json(profile, (uint32_t)order.items[i].index));

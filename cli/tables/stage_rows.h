@@ -1,0 +1,46 @@
+/* The rows of stages, and the parts of `app` that stage rules claim. */
+#pragma once
+
+#include "cli/tables/cost_rows.h"
+
+/* A row's index is its stage, and STAGE_APP for the stage of a rule. */
+struct stage_rows {
+    struct cost_row items[MAX((int)STAGE_COUNT, (int)STAGE_RULES_MAX_STAGES)];
+    size_t count;
+};
+
+struct thread_stages {
+    struct stage_rows stages; /* `app` is among them, with what the rules leave of it */
+    struct stage_rows rules;  /* longest first */
+    bool has_rules;           /* a rule matched a sample, even if `app` had no time to give */
+    double running_share, runnable_share, blocked_share;
+};
+
+/* `app` and the stages that were used, longest first. `frame_ms` is by stage, or NULL. */
+struct stage_rows stage_rows_of(const struct period *period, const struct call_sum *stages,
+                                const struct spread *frame_ms);
+
+/* In the run or in a window. Rates are per second of the thread's own life. */
+struct thread_stages thread_stages_of(const struct period *period, const struct thread_sum *sum);
+
+/* In a period of top's, in the order of the stages. It has no rows if the thread had no time. */
+struct thread_stages thread_stages_of_deltas(const struct period *period, uint32_t thread);
+
+/* The rules' rows, which are at most `limit_ns` together. Their time is taken off `app`. */
+struct stage_rows stage_rows_split_app(const struct period *period, uint32_t thread,
+                                       uint64_t limit_ns, struct cost_row *app);
+
+/* Sampled calls leave only the slow stages timed exactly. */
+static inline bool stage_is_sampled(enum stage stage, bool is_light)
+{
+    return is_light && !stage_is_slow(stage);
+}
+
+struct per_draw {
+    double calls, us;
+    double lead_in_us; /* NAN unless most calls were timed exactly */
+    bool lead_in_is_estimate;
+    double exact_lead_in_us; /* NAN unless all were */
+};
+
+struct per_draw per_draw_of(const struct call_sum *stages, enum stage stage);
