@@ -13,10 +13,9 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(cmake/Vulkan.cmake)
 
 add_subdirectory(common)
-add_subdirectory(runtime)
 include(cmake/Library.cmake)
 
-foreach(part include layer gl_shim sampler cli/doctor/probe manifest)
+foreach(part runtime include layer gl_shim sampler cli/doctor/probe manifest)
   add_subdirectory(${part})
 endforeach()
 

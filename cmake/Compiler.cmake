@@ -33,6 +33,7 @@ string(TOLOWER ${CMAKE_SYSTEM_NAME} DRAWPROF_SYSTEM)
 if(NOT DRAWPROF_SYSTEM IN_LIST DRAWPROF_SYSTEMS)
   message(FATAL_ERROR "drawprof runs on Linux, not ${CMAKE_SYSTEM_NAME}")
 endif()
+add_compile_definitions(OS_TYPES_HEADER="common/os/${DRAWPROF_SYSTEM}/types.h")
 
 # Names the files that hold one processor's code.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")

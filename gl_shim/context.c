@@ -1,13 +1,14 @@
 #include "gl_shim/context.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
+#include "common/os/lock.h"
+#include "common/os/process.h"
 #include "gl_shim/framebuffer.h"
 #include "gl_shim/results.h"
 #include "gl_shim/work.h"
 #include "runtime/calls/thread.h"
-#include "runtime/recorder/recorder.h"
+#include "runtime/process/process.h"
 
 _Thread_local struct gl_context *gl_current __attribute__((tls_model("initial-exec")));
 
@@ -15,27 +16,27 @@ _Thread_local struct gl_context *gl_current __attribute__((tls_model("initial-ex
 static _Thread_local struct gl_context *hidden __attribute__((tls_model("initial-exec")));
 
 /* No driver is called while the lock is held. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static os_mutex lock = OS_MUTEX_INIT;
 static ARRAY(struct gl_context *) contexts;
 
 /* The parent's contexts are of no use to a child, and their locks may be held. */
 static void forget_contexts_in_child(void)
 {
-    pthread_mutex_init(&lock, NULL);
+    lock = (os_mutex)OS_MUTEX_INIT;
     contexts = (__typeof__(contexts)){0};
     gl_current = hidden = NULL;
 }
 
 static void watch_for_fork(void)
 {
-    pthread_atfork(NULL, NULL, forget_contexts_in_child);
+    os_at_fork(NULL, NULL, forget_contexts_in_child);
 }
 
 static void lock_contexts(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_for_fork);
-    pthread_mutex_lock(&lock);
+    static os_once once = OS_ONCE_INIT;
+    os_run_once(&once, watch_for_fork);
+    os_mutex_lock(&lock);
 }
 
 /* A GLX context may be used through any connection, but an EGL handle belongs to its display. */
@@ -104,16 +105,16 @@ static void set_current_locked(struct gl_context *context)
 /* A translation layer's calls to the GL below it are its own business. */
 static bool should_follow(void)
 {
-    if (recorder_has_ended())
+    if (recording_has_ended())
         gl_current = NULL;
-    return !recorder_has_ended() && !gl_entry_is_in_window_system();
+    return !recording_has_ended() && !gl_entry_is_in_window_system();
 }
 
 void gl_context_created(enum gl_system system, void *display, void *handle, void *shared_with)
 {
     if (!handle || !should_follow())
         return;
-    int saved_errno = errno;
+    os_error_state saved_error = os_save_error();
     lock_contexts();
     /* Closing a display destroys its contexts unseen, and their handles come back. */
     struct gl_context **stale = find_locked(system, display, handle);
@@ -124,8 +125,8 @@ void gl_context_created(enum gl_system system, void *display, void *handle, void
 
     struct gl_context **sharer = find_locked(system, display, shared_with);
     add_locked(system, display, handle, sharer ? (*sharer)->shared : NULL);
-    pthread_mutex_unlock(&lock);
-    errno = saved_errno;
+    os_mutex_unlock(&lock);
+    os_restore_error(saved_error);
 }
 
 static bool is_really_current(const struct gl_context *context)
@@ -141,7 +142,7 @@ static void recover_hidden(void)
     } else {
         lock_contexts();
         release_locked(hidden);
-        pthread_mutex_unlock(&lock);
+        os_mutex_unlock(&lock);
     }
     hidden = NULL;
 }
@@ -171,14 +172,14 @@ static void settle_current(bool for_good)
     struct gl_context *context = gl_context_unsealed();
     if (!context || context->timeline.state != GL_TIMELINE_ON || !is_really_current(context))
         return;
-    int saved_errno = errno;
+    os_error_state saved_error = os_save_error();
     gl_work_end(context);
     gl_timeline_submit(&context->timeline);
     if (for_good)
         gl_results_drain(&context->timeline);
     else
         gl_results_collect(&context->timeline);
-    errno = saved_errno;
+    os_restore_error(saved_error);
 }
 
 void gl_context_leaving(void *next_handle, uintptr_t next_drawable)
@@ -196,7 +197,7 @@ static void switch_to(enum gl_system system, void *display, void *handle)
         set_current_locked(*entry);
     else
         set_current_locked(handle ? add_locked(system, display, handle, NULL) : NULL);
-    pthread_mutex_unlock(&lock);
+    os_mutex_unlock(&lock);
 }
 
 void gl_context_entered(enum gl_system system, uint32_t command, void *display, void *handle,
@@ -205,7 +206,7 @@ void gl_context_entered(enum gl_system system, uint32_t command, void *display, 
     /* Releasing through one window system leaves the other's context current. */
     if (!should_follow() || (!handle && gl_current && gl_current->system != system))
         return;
-    int saved_errno = errno;
+    os_error_state saved_error = os_save_error();
     if (!gl_current || !is_named(gl_current, system, display, handle))
         switch_to(system, display, handle);
 
@@ -219,7 +220,7 @@ void gl_context_entered(enum gl_system system, uint32_t command, void *display, 
         if (!context->window.width)
             gl_window_measure(context);
     }
-    errno = saved_errno;
+    os_restore_error(saved_error);
 }
 
 void gl_context_destroying(enum gl_system system, void *display, void *handle)
@@ -233,7 +234,7 @@ void gl_context_destroying(enum gl_system system, void *display, void *handle)
     struct gl_context **entry = find_locked(system, display, handle);
     if (entry)
         remove_locked(entry);
-    pthread_mutex_unlock(&lock);
+    os_mutex_unlock(&lock);
 }
 
 void gl_context_destroying_all(void *egl_display)
@@ -247,5 +248,5 @@ void gl_context_destroying_all(void *egl_display)
         if (contexts.items[i]->system == GL_SYSTEM_EGL && contexts.items[i]->display == egl_display)
             remove_locked(&contexts.items[i]);
     }
-    pthread_mutex_unlock(&lock);
+    os_mutex_unlock(&lock);
 }

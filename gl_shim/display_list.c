@@ -1,7 +1,6 @@
 #include "gl_shim/display_list.h"
 
-#include <errno.h>
-
+#include "common/os/process.h"
 #include "gl_shim/work.h"
 #include "runtime/process/log.h"
 
@@ -69,7 +68,7 @@ void gl_list_end(void)
 /* From here on the context could be inside glBegin at any time, so it stays sealed. */
 static void stop_following(struct gl_context *context)
 {
-    int saved_errno = errno;
+    os_error_state saved_error = os_save_error();
     if (!gl_context_is_sealed(context)) {
         gl_work_end(context);
         gl_timeline_stop(&context->timeline);
@@ -77,7 +76,7 @@ static void stop_following(struct gl_context *context)
     context->is_opaque = true;
     log_problem("a display list holds a query or half of a glBegin and glEnd, so the GPU time of "
                 "contexts that call lists is not measured");
-    errno = saved_errno;
+    os_restore_error(saved_error);
 }
 
 bool gl_list_call_begin(void)

@@ -1,16 +1,16 @@
 #include "gl_shim/entry.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <gnu/libc-version.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/os/process.h"
 #include "gl_shim/dlsym.h"
 #include "gl_shim/module.h"
 #include "runtime/calls/thread.h"
 #include "runtime/process/log.h"
-#include "runtime/recorder/recorder.h"
+#include "runtime/process/process.h"
 
 _Static_assert(
     COMMAND_FIRST_GL + GL_COMMAND_COUNT <= COMMAND_LIMIT,
@@ -21,7 +21,7 @@ _Atomic gl_function gl_export_targets[GL_COMMAND_COUNT];
 
 static bool start_shim(void)
 {
-    if (!recorder_wants(API_GL))
+    if (!process_profiles(API_GL))
         return false;
     command_register(API_GL, gl_commands, GL_COMMAND_COUNT);
     return true;
@@ -59,9 +59,7 @@ bool gl_entry_is_export(const void *address)
 
 static const struct command *open_command(void)
 {
-    uint64_t word =
-        thread_current ? atomic_load_explicit(&thread_current->word, memory_order_relaxed) : 0;
-    uint64_t index = (word & WORD_COMMAND_MASK) - COMMAND_FIRST_GL;
+    uint32_t index = (thread_current ? thread_open_command(thread_current) : 0) - COMMAND_FIRST_GL;
     return index < GL_COMMAND_COUNT ? &gl_commands[index] : NULL;
 }
 
@@ -159,7 +157,7 @@ gl_function gl_entry_offer(const char *name, gl_function function)
     if (index < 0)
         return function;
 
-    int saved_errno = errno;
+    os_error_state saved_error = os_save_error();
     function = gl_entry_unwrap(name, function);
     /*
      * What a driver or an overlay looks up during a call is not for the program's use. But a GL
@@ -168,7 +166,7 @@ gl_function gl_entry_offer(const char *name, gl_function function)
     bool nested = is_of_window_system(name) ? gl_entry_is_in_window_system() : gl_entry_is_nested();
     if (function && !nested && start_shim())
         function = bind_wrapper(index, function);
-    errno = saved_errno;
+    os_restore_error(saved_error);
     return function;
 }
 
@@ -179,7 +177,7 @@ static uint64_t return_zero(void)
 
 gl_function gl_entry_bind_export(unsigned index, const void *caller)
 {
-    int saved_errno = errno;
+    os_error_state saved_error = os_save_error();
     gl_function target = find_below(gl_commands[index].name, caller);
     if (target) {
         module_pin((void *)target);
@@ -187,7 +185,7 @@ gl_function gl_entry_bind_export(unsigned index, const void *caller)
             target = bind_wrapper(index, target);
         atomic_store_explicit(&gl_export_targets[index], target, memory_order_release);
     }
-    errno = saved_errno;
+    os_restore_error(saved_error);
     return target ? target : (gl_function)return_zero;
 }
 

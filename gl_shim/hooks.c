@@ -1,11 +1,11 @@
 #include "gl_shim/hooks.h"
 
-struct zone gl_zone_begin(uint32_t command)
+struct call_timer gl_call_timer_start(uint32_t command)
 {
-    return zone_begin(command);
+    return call_timer_start(command);
 }
 
-void gl_zone_end(struct zone zone, uint32_t command)
+void gl_call_timer_stop(struct call_timer timer, uint32_t command)
 {
-    zone_end(zone, command);
+    call_timer_stop(timer, command);
 }

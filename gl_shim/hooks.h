@@ -16,6 +16,6 @@
 #include "runtime/calls/call_timer.h"
 #include "runtime/recorder/frames.h"
 
-/* A zone that is not inlined, for the thousands of commands that few programs call often. */
-struct zone gl_zone_begin(uint32_t command);
-void gl_zone_end(struct zone zone, uint32_t command);
+/* A timer that is not inlined, for the thousands of commands that few programs call often. */
+struct call_timer gl_call_timer_start(uint32_t command);
+void gl_call_timer_stop(struct call_timer timer, uint32_t command);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "common/os/lock.h"
 #include "gl_shim/context.h"
 #include "gl_shim/hud_shader.h"
 #include "gl_shim/hud_window.h"
@@ -16,27 +17,27 @@ static void make_palette(void)
     palette_init(&rgba, &(struct pixel_format){4, {8, 8, 8, 8}, {0, 8, 16, 24}}, TRANSFER_SRGB);
 }
 
-static bool update_pixels(struct gl_hud *hud, uint64_t edition)
+static bool update_pixels(struct gl_hud *hud, uint64_t revision)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static os_once once = OS_ONCE_INIT;
     const struct placement unscaled = {whole_picture, 1};
-    pthread_once(&once, make_palette);
+    os_run_once(&once, make_palette);
     if (!hud->pixels)
         hud->pixels = malloc(placement_bytes(&unscaled, &rgba));
-    if (hud->pixels && hud->edition != edition) {
+    if (hud->pixels && hud->revision != revision) {
         panel_paint(&unscaled, &rgba, hud->pixels);
-        hud->edition = edition;
+        hud->revision = revision;
     }
     return hud->pixels;
 }
 
-/* Asks only with a new edition or a sign of a change. Returns whether the size is known. */
-static bool measure_window(struct gl_context *context, uint64_t edition)
+/* Asks only with a new revision or a sign of a change. Returns whether the size is known. */
+static bool measure_window(struct gl_context *context, uint64_t revision)
 {
     struct gl_hud *hud = &context->hud;
     GLint viewport[4] = {0};
     context->driver.calls.GetIntegerv(GL_VIEWPORT, viewport);
-    bool is_stale = hud->edition != edition || hud->drawable != context->drawable ||
+    bool is_stale = hud->revision != revision || hud->drawable != context->drawable ||
                     hud->viewport_width != viewport[2] || hud->viewport_height != viewport[3];
     if (is_stale && gl_hud_window_measure(context, &hud->width, &hud->height)) {
         hud->drawable = context->drawable;
@@ -158,10 +159,10 @@ static const char *why_not(const struct gl_context *context, uintptr_t drawable)
 static const char *draw(struct gl_context *context)
 {
     struct gl_hud *hud = &context->hud;
-    uint64_t edition = panel_refresh();
-    if (!measure_window(context, edition))
+    uint64_t revision = panel_refresh();
+    if (!measure_window(context, revision))
         return NULL;
-    if (!update_pixels(hud, edition))
+    if (!update_pixels(hud, revision))
         return "there is no memory for it";
     if (hud->width <= 0 || hud->height <= 0)
         return "the window system does not tell its size";

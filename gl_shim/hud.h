@@ -13,7 +13,7 @@ struct gl_context;
 /* All zero is the start. */
 struct gl_hud {
     void *pixels; /* RGBA at scale 1, top row first */
-    uint64_t edition;
+    uint64_t revision;
     uintptr_t drawable; /* the one that was measured */
     int width, height;
     GLsizei viewport_width, viewport_height; /* then */

@@ -1,5 +1,6 @@
 #include "gl_shim/hud_window.h"
 
+#include "common/os/lock.h"
 #include "gl_shim/context.h"
 
 /* From the headers of EGL, GLX and Xlib, which the library is built without. */
@@ -23,7 +24,7 @@ struct x_error {
 /* Returns whether the error goes on to the program's handler. */
 typedef int x_error_filter(void *display, struct x_error *error, void *wire);
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static os_mutex lock = OS_MUTEX_INIT;
 
 static struct {
     unsigned (*query_surface)(void *display, uintptr_t surface, int name, int *value);
@@ -78,7 +79,7 @@ static void measure_glx_locked(const struct gl_context *context, int *width, int
 bool gl_hud_window_measure(const struct gl_context *context, int *width, int *height)
 {
     /* Another thread may be asking, and be kept waiting by a display that this one has locked. */
-    if (pthread_mutex_trylock(&lock) != 0)
+    if (!os_mutex_try_lock(&lock))
         return false;
     *width = *height = 0;
     if (context->system == GL_SYSTEM_GLX) {
@@ -87,6 +88,6 @@ bool gl_hud_window_measure(const struct gl_context *context, int *width, int *he
         calls.query_surface(context->display, context->drawable, EGL_WIDTH, width);
         calls.query_surface(context->display, context->drawable, EGL_HEIGHT, height);
     }
-    pthread_mutex_unlock(&lock);
+    os_mutex_unlock(&lock);
     return true;
 }

@@ -1,8 +1,8 @@
 #include "gl_shim/look_up.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 
+#include "common/os/process.h"
 #include "gl_shim/dlsym.h"
 #include "gl_shim/entry.h"
 #include "gl_shim/module.h"
@@ -58,12 +58,12 @@ bool gl_look_up(void *handle, const char *name, const void *caller_address, void
     if (gl_entry_find(name) < 0)
         return false;
 
-    int saved_errno = errno;
+    os_error_state saved_error = os_save_error();
     struct module caller;
     if (!module_find(caller_address, &caller))
         caller = (struct module){.path = ""};
     bool answered = handle == RTLD_NEXT ? look_up_next(name, &caller, answer)
                                         : look_up_in(handle, name, &caller, answer);
-    errno = saved_errno;
+    os_restore_error(saved_error);
     return answered;
 }

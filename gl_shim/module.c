@@ -2,9 +2,9 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <pthread.h>
 #include <stdatomic.h>
 
+#include "common/os/lock.h"
 #include "common/util/macros.h"
 #include "gl_shim/dlsym.h"
 
@@ -50,8 +50,8 @@ static void find_own(void)
 
 const struct module *module_own(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_own);
+    static os_once once = OS_ONCE_INIT;
+    os_run_once(&once, find_own);
     return &own;
 }
 

@@ -1,7 +1,9 @@
 #include "gl_shim/objects.h"
 
-#include <errno.h>
 #include <stdlib.h>
+
+#include "common/os/lock.h"
+#include "common/os/process.h"
 
 static uint64_t key_of(GLenum kind, GLuint name)
 {
@@ -20,11 +22,11 @@ struct gl_object *gl_objects_find(const struct gl_objects *objects, GLenum kind,
 
 struct gl_object *gl_objects_add(struct gl_objects *objects, GLenum kind, GLuint name)
 {
-    int saved_errno = errno;
+    os_error_state saved_error = os_save_error();
     uint64_t *value = name ? map_insert(&objects->by_key, key_of(kind, name)) : NULL;
     if (value && !*value)
         *value = (uintptr_t)calloc(1, sizeof(struct gl_object));
-    errno = saved_errno;
+    os_restore_error(saved_error);
     return object_at(value);
 }
 
@@ -46,7 +48,7 @@ void gl_objects_finish(struct gl_objects *objects)
 struct gl_share_group *gl_share_group_join(struct gl_share_group *group)
 {
     if (!group && (group = calloc(1, sizeof *group)))
-        pthread_mutex_init(&group->lock, NULL);
+        group->lock = (os_mutex)OS_MUTEX_INIT;
     if (group)
         atomic_fetch_add_explicit(&group->references, 1, memory_order_relaxed);
     return group;
@@ -57,17 +59,16 @@ void gl_share_group_leave(struct gl_share_group *group)
     if (atomic_fetch_sub_explicit(&group->references, 1, memory_order_acq_rel) > 1)
         return;
     gl_objects_finish(&group->objects);
-    pthread_mutex_destroy(&group->lock);
     free(group);
 }
 
 struct gl_objects *gl_share_group_lock(struct gl_share_group *group)
 {
-    pthread_mutex_lock(&group->lock);
+    os_mutex_lock(&group->lock);
     return &group->objects;
 }
 
 void gl_share_group_unlock(struct gl_share_group *group)
 {
-    pthread_mutex_unlock(&group->lock);
+    os_mutex_unlock(&group->lock);
 }

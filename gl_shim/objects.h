@@ -2,9 +2,9 @@
 #pragma once
 
 #include <glad/gl.h>
-#include <pthread.h>
 #include <stdatomic.h>
 
+#include "common/os/lock.h"
 #include "common/util/map.h"
 
 enum {
@@ -73,7 +73,7 @@ void gl_objects_finish(struct gl_objects *objects);
 struct gl_share_group {
     atomic_uint references;
     atomic_uint link_count; /* tells contexts when a program's name may have changed its meaning */
-    pthread_mutex_t lock;
+    os_mutex lock;
     struct gl_objects objects;
 };
 

@@ -1,17 +1,17 @@
 #include "gl_shim/program.h"
 
-#include <errno.h>
 #include <string.h>
 
+#include "common/os/process.h"
 #include "common/util/hash.h"
 #include "gl_shim/shader.h"
 #include "runtime/gpu/gpu_sums.h"
 #include "runtime/gpu/pipelines.h"
-#include "runtime/recorder/recorder.h"
+#include "runtime/process/process.h"
 
 void gl_program_use_slowly(struct gl_context *context, GLuint program)
 {
-    if (context->list_mode && recorder_settings()->gpu == GPU_DRAW)
+    if (context->list_mode && process_settings()->gpu == GPU_DRAW)
         gpu_sums_distrust_draws("a display list changes the program unseen");
     if (context->list_mode != GL_COMPILE)
         context->programs.program = program;
@@ -104,7 +104,7 @@ static void define(GLuint name, uint64_t hash)
     struct gl_context *context = gl_current;
     if (!context)
         return;
-    int saved_errno = errno;
+    os_error_state saved_error = os_save_error();
     struct gl_objects *shared = gl_share_group_lock(context->shared);
     struct gl_object *object = gl_objects_add(shared, GL_PROGRAM, name);
     if (object && (hash || (hash = gl_shaders_hash_locked(shared, &object->program)))) {
@@ -117,7 +117,7 @@ static void define(GLuint name, uint64_t hash)
     gl_share_group_unlock(context->shared);
     atomic_fetch_add_explicit(&context->shared->link_count, 1, memory_order_release);
     context->draws_are_plain = false;
-    errno = saved_errno;
+    os_restore_error(saved_error);
 }
 
 void gl_program_linked(GLuint program)

@@ -1,7 +1,6 @@
 #include "gl_shim/results.h"
 
-#include <sched.h>
-
+#include "common/os/thread.h"
 #include "gl_shim/statistics.h"
 #include "gl_shim/steps.h"
 #include "runtime/gpu/gpu_spans.h"
@@ -94,7 +93,7 @@ static void send_spans(struct gl_timeline *timeline, size_t count)
             continue;
         }
         if (span->is_own) {
-            tally_cost(COST_HUD_GPU, result.duration_ns);
+            self_stats_add_cost(COST_HUD_GPU, result.duration_ns);
             continue;
         }
         if (!first || span->submit_ns != first->submit_ns || span->frame != first->frame) {
@@ -143,7 +142,7 @@ void gl_results_collect(struct gl_timeline *timeline)
     uint64_t start_ns = clock_now_ns();
     read_without_query_buffer(timeline);
     timeline->collected_ns = clock_now_ns();
-    tally_cost(COST_HOOKS, timeline->cost_ns + timeline->collected_ns - start_ns);
+    self_stats_add_cost(COST_HOOKS, timeline->cost_ns + timeline->collected_ns - start_ns);
     timeline->cost_ns = 0;
 }
 
@@ -161,6 +160,6 @@ void gl_results_drain(struct gl_timeline *timeline)
     uint64_t deadline_ns = clock_now_ns() + DRAIN_TIMEOUT_NS;
     do {
         gl_results_collect(timeline);
-        sched_yield();
+        os_thread_yield();
     } while (timeline->spans.count && clock_now_ns() < deadline_ns);
 }

@@ -54,7 +54,7 @@ void gl_statistics_begin(struct gl_timeline *timeline, uint64_t pixels)
                  "for that GL context gave way to them.");
     timeline->gave_way = timeline->program_counts;
     if (timeline->gave_way || !span->stamp_count) {
-        tally_drop(DROP_GPU_COUNTERS, 1);
+        self_stats_add_drops(DROP_GPU_COUNTERS, 1);
         return;
     }
     span->has_counters = true;
@@ -95,7 +95,7 @@ void gl_statistics_send(const struct gl_timeline *timeline, const struct gl_span
         if (is_counted(timeline, i) &&
             (span->spoiled || !span->counters[i] ||
              !gl_query_read(timeline->driver, span->counters[i], &record.values[i]))) {
-            tally_drop(DROP_GPU_COUNTERS, 1);
+            self_stats_add_drops(DROP_GPU_COUNTERS, 1);
             return;
         }
     }

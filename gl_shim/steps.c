@@ -85,7 +85,7 @@ uint64_t gl_steps_read(struct gl_timeline *timeline, const struct gl_span *span,
         timeline->flushed_draws.ns += is_flushed ? ns : 0;
     }
     gpu_sums_flush_draws(&batch);
-    tally_drop(DROP_GPU_DRAWS, span->draw_count - index);
+    self_stats_add_drops(DROP_GPU_DRAWS, span->draw_count - index);
 
     if (is_flushed)
         judge_flushed_draws(timeline);

@@ -1,7 +1,6 @@
 #include "gl_shim/submit.h"
 
-#include <errno.h>
-
+#include "common/os/process.h"
 #include "gl_shim/framebuffer.h"
 #include "gl_shim/results.h"
 #include "gl_shim/work.h"
@@ -23,10 +22,10 @@ void gl_submit_begin(void)
 static void collect_with(void (*collect)(struct gl_timeline *))
 {
     struct gl_context *context = gl_context_unsealed();
-    int saved_errno = errno;
+    os_error_state saved_error = os_save_error();
     if (context)
         collect(&context->timeline);
-    errno = saved_errno;
+    os_restore_error(saved_error);
 }
 
 void gl_submit_end(void)

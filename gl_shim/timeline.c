@@ -8,9 +8,10 @@
 #include "runtime/gpu/gpu_spans.h"
 #include "runtime/gpu/gpu_sums.h"
 #include "runtime/process/clock.h"
+#include "runtime/process/frame_counter.h"
 #include "runtime/process/log.h"
+#include "runtime/process/process.h"
 #include "runtime/process/self_stats.h"
-#include "runtime/recorder/frames.h"
 #include "runtime/recorder/recorder.h"
 
 enum {
@@ -31,8 +32,10 @@ static _Atomic uint64_t spans_in_flight, draws_in_flight;
 /* Runs before the recorder's destructor. */
 __attribute__((destructor)) static void drop_work_in_flight(void)
 {
-    tally_drop(DROP_GPU_SPANS, atomic_load_explicit(&spans_in_flight, memory_order_relaxed));
-    tally_drop(DROP_GPU_DRAWS, atomic_load_explicit(&draws_in_flight, memory_order_relaxed));
+    self_stats_add_drops(DROP_GPU_SPANS,
+                         atomic_load_explicit(&spans_in_flight, memory_order_relaxed));
+    self_stats_add_drops(DROP_GPU_DRAWS,
+                         atomic_load_explicit(&draws_in_flight, memory_order_relaxed));
 }
 
 static void say_untimed(const struct gl_driver *driver)
@@ -49,10 +52,10 @@ static void start_timing(struct gl_timeline *timeline)
     gpu_clock_init(&timeline->clock, 1, timeline->driver->timer_bits);
     /* What happened before the first stamp spoils nothing. */
     gl_results_read_disjoint(timeline);
-    timeline->per_draw = recorder_settings()->gpu == GPU_DRAW;
+    timeline->per_draw = process_settings()->gpu == GPU_DRAW;
     if (timeline->per_draw && timeline->driver->tiled)
         gpu_sums_distrust_draws("this GPU runs all draws of a pass together, tile by tile");
-    if (recorder_settings()->counters)
+    if (process_settings()->counters)
         gl_statistics_start(timeline);
 }
 
@@ -63,7 +66,7 @@ static void start(struct gl_timeline *timeline)
 
     /* Not every command that opens a span has a stage that starts the recording. */
     recorder_start();
-    bool wanted = recorder_settings()->gpu != GPU_OFF && recorder_is_running();
+    bool wanted = process_settings()->gpu != GPU_OFF && recording_is_running();
     bool timed = wanted && driver->timer_bits;
     if (wanted && !timed)
         say_untimed(driver);
@@ -161,8 +164,8 @@ bool gl_timeline_begin(struct gl_timeline *timeline)
 
 void gl_span_drop(const struct gl_span *span)
 {
-    tally_drop(DROP_GPU_SPANS, !span->is_own);
-    tally_drop(DROP_GPU_DRAWS, span->draw_count);
+    self_stats_add_drops(DROP_GPU_SPANS, !span->is_own);
+    self_stats_add_drops(DROP_GPU_DRAWS, span->draw_count);
 }
 
 void gl_timeline_spoil(struct gl_timeline *timeline)
@@ -179,7 +182,7 @@ void gl_timeline_end(struct gl_timeline *timeline, enum gpu_span_kind kind, uint
     struct gl_span *span = &timeline->open;
     span->kind = kind;
     span->label = label;
-    span->frame = frames_current();
+    span->frame = frame_counter_current();
     span->submit_ns = timeline->driver->software ? now_ns : 0;
     if (span->stamp_count) {
         timeline->spans.items[timeline->spans.count++] = *span;
@@ -188,7 +191,7 @@ void gl_timeline_end(struct gl_timeline *timeline, enum gpu_span_kind kind, uint
     } else {
         gl_span_drop(span);
     }
-    tally_drop(DROP_GPU_DRAWS, span->missed_draws);
+    self_stats_add_drops(DROP_GPU_DRAWS, span->missed_draws);
     *span = (struct gl_span){0};
 
     if (timeline->spans.count % COLLECT_EVERY_SPANS == 0)
@@ -262,7 +265,7 @@ static void drop_all(struct gl_timeline *timeline)
 {
     ARRAY_FOR_EACH (span, &timeline->spans) {
         gl_span_drop(span);
-        tally_drop(DROP_GPU_COUNTERS, span->has_counters);
+        self_stats_add_drops(DROP_GPU_COUNTERS, span->has_counters);
     }
     gl_timeline_retire(timeline, timeline->spans.count);
 }

@@ -5,7 +5,7 @@
 #include "gl_shim/label.h"
 #include "gl_shim/submit.h"
 #include "gl_shim/work.h"
-#include "runtime/recorder/user_table.h"
+#include "runtime/recorder/public_api.h"
 #include "runtime/zones/zone_warnings.h"
 
 static drawprof_zone token_of(const struct gl_context *context, uint32_t depth)
@@ -18,9 +18,9 @@ static void end_span(struct gl_context *context)
 {
     if (context->task == GL_TASK_NONE)
         return;
-    user_zones_pause();
+    zone_timer_pause();
     gl_work_end(context);
-    user_zones_resume();
+    zone_timer_resume();
 }
 
 static drawprof_zone begin_zone(const char *name)
@@ -38,11 +38,11 @@ static void end_zone(drawprof_zone zone)
     struct gl_context *context = gl_current;
     uint32_t depth = (uint32_t)zone;
     if (!context || zone != token_of(context, depth) || depth > context->groups.depth) {
-        user_warn_unbalanced(NULL, "of GL was ended twice, or without its context");
+        zone_warn_unbalanced(NULL, "of GL was ended twice, or without its context");
         return;
     }
     if (depth < context->groups.depth)
-        user_warn_unbalanced(context->groups.path, "was still open when an outer one ended");
+        zone_warn_unbalanced(context->groups.path, "was still open when an outer one ended");
     end_span(context);
     for (uint32_t open = context->groups.depth - depth + 1; open > 0; open--)
         gl_group_pop();
@@ -55,12 +55,12 @@ static void mark_frame(void)
         end_span(gl_current);
         gl_submit_end();
     }
-    user_zones_mark_frame();
+    public_api_mark_frame();
 }
 
-__attribute__((constructor(USER_TABLE_JOIN_PRIORITY))) static void join_table(void)
+__attribute__((constructor(PUBLIC_API_JOIN_PRIORITY))) static void join_table(void)
 {
-    user_table.gl_zone_begin = begin_zone;
-    user_table.gl_zone_end = end_zone;
-    user_table.frame_mark = mark_frame;
+    public_api.gl_zone_begin = begin_zone;
+    public_api.gl_zone_end = end_zone;
+    public_api.frame_mark = mark_frame;
 }

@@ -1,8 +1,7 @@
 #include "gl_shim/work.h"
 
-#include <errno.h>
-
 #include "common/capture/format.h"
+#include "common/os/process.h"
 #include "gl_shim/framebuffer.h"
 #include "gl_shim/label.h"
 #include "gl_shim/program.h"
@@ -30,12 +29,12 @@ void gl_work_end(struct gl_context *context)
 {
     if (context->task == GL_TASK_NONE || gl_context_is_sealed(context))
         return;
-    int saved_errno = errno;
+    os_error_state saved_error = os_save_error();
     gl_timeline_end(&context->timeline, kind_of(context->task), gl_label_of_task(context));
     context->task = GL_TASK_NONE;
     context->short_calls_left = 0;
     context->draws_are_plain = false;
-    errno = saved_errno;
+    os_restore_error(saved_error);
 }
 
 /* For the details that take a lock to find, and that are off by default. */
@@ -71,14 +70,14 @@ static void open_span(struct gl_context *context, enum gl_task task, GLuint fram
 static bool begin_call(struct gl_context *context, enum gl_task task, GLuint framebuffer,
                        bool uses_program)
 {
-    int saved_errno = errno;
+    os_error_state saved_error = os_save_error();
     if (task != GL_TASK_PASS || context->task != GL_TASK_PASS)
         open_span(context, task, framebuffer);
     struct gl_stamp *step = &context->step;
     *step = (struct gl_stamp){.is_draw = uses_program};
     if (uses_program)
         step->pipeline = gl_program_resolve(context, &step->is_first_use);
-    errno = saved_errno;
+    os_restore_error(saved_error);
 
     if (context->short_calls_left)
         context->call_start_ticks = clock_ticks();
@@ -102,9 +101,9 @@ void gl_call_end(void)
     if (context->short_calls_left)
         count_call_time(context);
     if (context->timeline.per_draw && (context->step.is_draw || context->task == GL_TASK_PASS)) {
-        int saved_errno = errno;
+        os_error_state saved_error = os_save_error();
         gl_timeline_step(&context->timeline, context->step, context->has_many_tiles);
-        errno = saved_errno;
+        os_restore_error(saved_error);
     }
     if (context->task != GL_TASK_PASS)
         gl_work_end(context);
@@ -147,7 +146,7 @@ static bool is_credible(int64_t bytes)
 void gl_count_bytes(uint32_t command, int64_t bytes)
 {
     if (gl_current && is_credible(bytes))
-        zone_add_bytes(command, (uint64_t)bytes);
+        call_timer_add_bytes(command, (uint64_t)bytes);
 }
 
 static bool has_unpack_buffer(const struct gl_context *context)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/os/lock.h"
 #include "layer/render_pass.h"
 #include "runtime/gpu/gpu_spans.h"
 #include "runtime/gpu/gpu_sums.h"
@@ -52,7 +53,7 @@ static struct stamp stamp_of(const uint64_t *results, const struct step *step)
 
 static void drop_open_span(struct collector *collector)
 {
-    tally_drop(DROP_GPU_SPANS, collector->span.open);
+    self_stats_add_drops(DROP_GPU_SPANS, collector->span.open);
     collector->span.open = false;
 }
 
@@ -81,7 +82,7 @@ static void add_draw(struct collector *collector, uint32_t pipeline, struct stam
     struct open_span *span = &collector->span;
     uint32_t index = span->draw_count++;
     if (!start.taken || !end.taken) {
-        tally_drop(DROP_GPU_DRAWS, 1);
+        self_stats_add_drops(DROP_GPU_DRAWS, 1);
         return;
     }
     uint64_t elapsed_ns = gpu_clock_elapsed_ns(&collector->clock, start.ticks, end.ticks);
@@ -109,7 +110,7 @@ static void end_span(struct collector *collector, struct stamp end)
     if (!span->open)
         return;
     if (span->lost_counters)
-        tally_drop(DROP_GPU_COUNTERS, 1);
+        self_stats_add_drops(DROP_GPU_COUNTERS, 1);
     else if (span->has_counters)
         gpu_sums_add_counters(&span->counters);
 
@@ -216,7 +217,7 @@ static void fit_clock(struct collector *collector)
 {
     struct device *device = collector->queue->device;
     struct stamp first = {0}, last = {0};
-    pthread_mutex_lock(&device->clock_lock);
+    os_mutex_lock(&device->clock_lock);
     ARRAY_FOR_EACH (run, &collector->submission->runs) {
         const uint64_t *results = results_of(collector, run);
         ARRAY_FOR_EACH (step, &run->recording->steps) {
@@ -233,7 +234,7 @@ static void fit_clock(struct collector *collector)
         gpu_clock_bound(&device->clock, first.ticks, last.ticks, collector->submission->submit_ns,
                         clock_now_ns());
     collector->clock = device->clock;
-    pthread_mutex_unlock(&device->clock_lock);
+    os_mutex_unlock(&device->clock_lock);
 }
 
 void collect_submission(struct queue *queue, const struct submission *submission, bool finished)

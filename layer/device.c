@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/os/lock.h"
 #include "layer/chain.h"
 #include "layer/command_buffer.h"
 #include "layer/device_timing.h"
@@ -11,7 +12,7 @@
 #include "layer/swapchain.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/log.h"
-#include "runtime/recorder/recorder.h"
+#include "runtime/process/process.h"
 
 enum {
     FEW_BUCKETS = 16,
@@ -22,7 +23,7 @@ enum {
 /* With a free node from the start, the list is never empty, and the first device is first. */
 static struct handle_node first_node;
 struct handle_node *_Atomic device_list = &first_node;
-static struct handle_table devices = {&device_list, 0, PTHREAD_MUTEX_INITIALIZER};
+static struct handle_table devices = {&device_list, 0, OS_MUTEX_INIT};
 
 void device_give_way_to_queries(struct device *device, VkQueryType type)
 {
@@ -40,7 +41,7 @@ void device_give_way_to_queries(struct device *device, VkQueryType type)
 
 void device_calibrate(struct device *device, uint64_t now_ns)
 {
-    if (!device->get_calibrated_timestamps || pthread_mutex_trylock(&device->clock_lock) != 0)
+    if (!device->get_calibrated_timestamps || !os_mutex_try_lock(&device->clock_lock))
         return;
     if (gpu_clock_wants_calibration(&device->clock, now_ns)) {
         VkCalibratedTimestampInfoEXT info = {VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT,
@@ -50,7 +51,7 @@ void device_calibrate(struct device *device, uint64_t now_ns)
             VK_SUCCESS)
             gpu_clock_calibrate(&device->clock, ticks, before_ns, clock_now_ns());
     }
-    pthread_mutex_unlock(&device->clock_lock);
+    os_mutex_unlock(&device->clock_lock);
 }
 
 static VkLayerDeviceCreateInfo *find_loader_info(const void *chain, VkLayerFunction function)
@@ -89,8 +90,8 @@ static void device_init(struct device *device)
     handle_table_init(&device->image_views, MANY_BUCKETS);
     handle_table_init(&device->shader_modules, MANY_BUCKETS);
     handle_table_init(&device->swapchains, FEW_BUCKETS);
-    pthread_mutex_init(&device->clock_lock, NULL);
-    pthread_mutex_init(&device->recordings_lock, NULL);
+    device->clock_lock = (os_mutex)OS_MUTEX_INIT;
+    device->recordings_lock = (os_mutex)OS_MUTEX_INIT;
 }
 
 /* In this order: queues and command buffers hold recordings, and those hold slots. */
@@ -109,8 +110,6 @@ static void device_finish(struct device *device)
     handle_table_finish(&device->images, NULL);
     handle_table_finish(&device->image_views, NULL);
     handle_table_finish(&device->shader_modules, NULL);
-    pthread_mutex_destroy(&device->clock_lock);
-    pthread_mutex_destroy(&device->recordings_lock);
 }
 
 /* The link is stepped before any of the chain is copied, so that the copy has it stepped too. */
@@ -126,10 +125,10 @@ static VkResult create_below(struct device *device, const VkDeviceCreateInfo *in
     link->u.pLayerInfo = below->pNext;
 
     device_request_init(request, info);
-    if (instance->profiled && recorder_settings()->gpu != GPU_OFF)
+    if (instance->profiled && process_settings()->gpu != GPU_OFF)
         device_request_calibration(request, instance, device->physical,
                                    device->properties.apiVersion);
-    if (instance->profiled && recorder_settings()->counters)
+    if (instance->profiled && process_settings()->counters)
         device_request_statistics(request, instance, device->physical);
     VkResult result = create(device->physical, &request->info, allocator, handle);
     device_request_finish(request);

@@ -1,6 +1,7 @@
 /* The layer's state for a VkDevice. Its plain fields are fixed once the device exists. */
 #pragma once
 
+#include "common/os/lock.h"
 #include "layer/device_request.h"
 #include "layer/generated.h"
 #include "layer/handle_table.h"
@@ -61,10 +62,10 @@ struct device {
     struct handle_table swapchains;
     struct hud_device *hud; /* NULL without the panel */
 
-    pthread_mutex_t clock_lock;
+    os_mutex clock_lock;
     struct gpu_clock clock;
 
-    pthread_mutex_t recordings_lock;
+    os_mutex recordings_lock;
     struct recording *spare_recordings;
     uint32_t spare_recording_count;
 };

@@ -6,7 +6,7 @@
 #include "layer/chain.h"
 #include "runtime/gpu/gpu_sums.h"
 #include "runtime/process/log.h"
-#include "runtime/recorder/recorder.h"
+#include "runtime/process/process.h"
 
 enum {
     FIXED_LAVAPIPE_PATCH = 255 /* Mesa 23.2; 22.3 is known to need the guard, and 26 not to */
@@ -77,7 +77,7 @@ static unsigned init_families(struct device *device, const VkDeviceCreateInfo *i
 
 void device_timing_init(struct device *device, const VkDeviceCreateInfo *info)
 {
-    const struct settings *settings = recorder_settings();
+    const struct settings *settings = process_settings();
     if (settings->gpu == GPU_OFF) {
         if (settings->counters)
             log_problem(

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "common/os/lock.h"
+
 static struct handle_node *_Atomic no_buckets[1];
 
 void handle_table_init(struct handle_table *table, uint32_t bucket_count)
@@ -9,7 +11,7 @@ void handle_table_init(struct handle_table *table, uint32_t bucket_count)
     struct handle_node *_Atomic *buckets = calloc(bucket_count, sizeof *buckets);
     table->buckets = buckets ? buckets : no_buckets;
     table->mask = buckets ? bucket_count - 1 : 0;
-    pthread_mutex_init(&table->lock, NULL);
+    table->lock = (os_mutex)OS_MUTEX_INIT;
 }
 
 void handle_table_finish(struct handle_table *table, void (*release)(void *object))
@@ -25,7 +27,6 @@ void handle_table_finish(struct handle_table *table, void (*release)(void *objec
     }
     if (table->buckets != no_buckets)
         free((void *)table->buckets);
-    pthread_mutex_destroy(&table->lock);
 }
 
 static struct handle_node *find_locked(struct handle_node *_Atomic *bucket, uint64_t key)
@@ -42,7 +43,7 @@ bool handle_table_add(struct handle_table *table, uint64_t key, union handle_val
         return false;
     struct handle_node *_Atomic *bucket = &table->buckets[hash_spread(key) & table->mask];
 
-    pthread_mutex_lock(&table->lock);
+    os_mutex_lock(&table->lock);
     struct handle_node *node = find_locked(bucket, 0);
     if (!node && (node = calloc(1, sizeof *node))) {
         node->next = atomic_load_explicit(bucket, memory_order_relaxed);
@@ -52,17 +53,17 @@ bool handle_table_add(struct handle_table *table, uint64_t key, union handle_val
         node->value = value;
         atomic_store_explicit(&node->key, key, memory_order_release);
     }
-    pthread_mutex_unlock(&table->lock);
+    os_mutex_unlock(&table->lock);
     return node != NULL;
 }
 
 void handle_table_change_key(struct handle_table *table, uint64_t from, uint64_t to)
 {
-    pthread_mutex_lock(&table->lock);
+    os_mutex_lock(&table->lock);
     struct handle_node *node = find_locked(table->buckets, from);
     if (node)
         atomic_store_explicit(&node->key, to, memory_order_release);
-    pthread_mutex_unlock(&table->lock);
+    os_mutex_unlock(&table->lock);
 }
 
 bool handle_table_add_object(struct handle_table *table, uint64_t key, void *object)
@@ -76,12 +77,12 @@ union handle_value handle_table_remove(struct handle_table *table, uint64_t key)
     if (!key)
         return value;
 
-    pthread_mutex_lock(&table->lock);
+    os_mutex_lock(&table->lock);
     struct handle_node *node = find_locked(&table->buckets[hash_spread(key) & table->mask], key);
     if (node) {
         value = node->value;
         atomic_store_explicit(&node->key, 0, memory_order_relaxed);
     }
-    pthread_mutex_unlock(&table->lock);
+    os_mutex_unlock(&table->lock);
     return value;
 }

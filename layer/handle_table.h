@@ -4,11 +4,11 @@
  */
 #pragma once
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "common/os/lock.h"
 #include "common/util/hash.h"
 
 /* A handle of either kind as a key. Some are integers where pointers have 32 bits. */
@@ -29,7 +29,7 @@ struct handle_node {
 struct handle_table {
     struct handle_node *_Atomic *buckets;
     uint32_t mask;
-    pthread_mutex_t lock;
+    os_mutex lock;
 };
 
 /* `bucket_count` is a power of two. A table that got no memory stays empty. */

@@ -2,11 +2,12 @@
 
 #include <stdlib.h>
 
+#include "common/os/lock.h"
 #include "layer/chain.h"
 #include "layer/hud_format.h"
 #include "layer/hud_target.h"
 #include "runtime/hud/panel.h"
-#include "runtime/recorder/recorder.h"
+#include "runtime/process/process.h"
 
 enum {
     BUCKETS = 64,
@@ -20,7 +21,7 @@ struct hud_device {
     struct handle_table swapchains;
     struct handle_table program_usages; /* of the images that were given more */
 
-    pthread_mutex_t retired_lock;
+    os_mutex retired_lock;
     VkSemaphore retired[RETIRED_SEMAPHORES];
     size_t next_retired;
 };
@@ -51,7 +52,7 @@ static uint32_t find_copying_families(const struct device *device)
 
 void hud_device_init(struct device *device, const VkDeviceCreateInfo *info)
 {
-    if (!device->instance->profiled || !recorder_settings()->hud)
+    if (!device->instance->profiled || !process_settings()->hud)
         return;
     struct hud_device *hud = device->hud = calloc(1, sizeof *hud);
     if (!hud) {
@@ -66,7 +67,7 @@ void hud_device_init(struct device *device, const VkDeviceCreateInfo *info)
     handle_table_init(&hud->families_by_queue, BUCKETS);
     handle_table_init(&hud->swapchains, BUCKETS);
     handle_table_init(&hud->program_usages, BUCKETS);
-    pthread_mutex_init(&hud->retired_lock, NULL);
+    hud->retired_lock = (os_mutex)OS_MUTEX_INIT;
 }
 
 /*
@@ -76,11 +77,11 @@ void hud_device_init(struct device *device, const VkDeviceCreateInfo *info)
 static void retire_semaphore(const struct device *device, VkSemaphore semaphore)
 {
     struct hud_device *hud = device->hud;
-    pthread_mutex_lock(&hud->retired_lock);
+    os_mutex_lock(&hud->retired_lock);
     VkSemaphore *place = &hud->retired[hud->next_retired++ % RETIRED_SEMAPHORES];
     VkSemaphore oldest = *place;
     *place = semaphore;
-    pthread_mutex_unlock(&hud->retired_lock);
+    os_mutex_unlock(&hud->retired_lock);
     if (oldest)
         device->next.vkDestroySemaphore(device->handle, oldest, NULL);
 }
@@ -95,7 +96,6 @@ void hud_device_finish(struct device *device)
     handle_table_finish(&hud->program_usages, NULL);
     for (int i = 0; i < RETIRED_SEMAPHORES; i++)
         retire_semaphore(device, VK_NULL_HANDLE);
-    pthread_mutex_destroy(&hud->retired_lock);
     free(hud);
 }
 
@@ -309,11 +309,11 @@ static uint32_t draw_all(const struct device *device, VkQueue queue, const VkPre
         panel_step_aside("the queue that presents it cannot copy to a part of an image");
         return 0;
     }
-    uint64_t edition = panel_refresh();
+    uint64_t revision = panel_refresh();
     uint32_t count = 0;
     for (uint32_t i = 0; i < info->swapchainCount && count < HUD_MAX_SWAPCHAINS_AT_ONCE; i++) {
         struct hud_target *target = find_target(device, info->pSwapchains[i]);
-        drawn[count] = target ? hud_target_draw(target, queue, known - 1, edition,
+        drawn[count] = target ? hud_target_draw(target, queue, known - 1, revision,
                                                 info->pImageIndices[i], count == 0 ? info : NULL)
                               : VK_NULL_HANDLE;
         count += drawn[count] != VK_NULL_HANDLE;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "common/os/lock.h"
 #include "runtime/hud/panel.h"
 #include "runtime/process/self_stats.h"
 
@@ -23,9 +24,9 @@ static void retire(struct hud_target *target, struct hud_copy *copy)
     struct device *device = target->device;
     if (copy->is_timed) {
         const uint64_t *ticks = (const uint64_t *)target->ticks.bytes + first_stamp(target, copy);
-        pthread_mutex_lock(&device->clock_lock);
-        tally_cost(COST_HUD_GPU, gpu_clock_elapsed_ns(&device->clock, ticks[0], ticks[1]));
-        pthread_mutex_unlock(&device->clock_lock);
+        os_mutex_lock(&device->clock_lock);
+        self_stats_add_cost(COST_HUD_GPU, gpu_clock_elapsed_ns(&device->clock, ticks[0], ticks[1]));
+        os_mutex_unlock(&device->clock_lock);
     }
     copy->sheet->readers--;
     copy->sheet = NULL;
@@ -72,17 +73,17 @@ static struct hud_copy *find_idle_copy(struct hud_target *target, uint32_t famil
     return NULL;
 }
 
-/* The latest edition, or an older one while the GPU is reading all sheets. */
-static struct hud_sheet *find_sheet(struct hud_target *target, uint32_t family, uint64_t edition)
+/* The latest revision, or an older one while the GPU is reading all sheets. */
+static struct hud_sheet *find_sheet(struct hud_target *target, uint32_t family, uint64_t revision)
 {
     struct hud_sheet *newest = NULL, *idle = NULL;
     for (struct hud_sheet *sheet = target->sheets; sheet < target->sheets + HUD_SHEETS; sheet++) {
-        if (sheet->family == family && sheet->edition > (newest ? newest->edition : 0))
+        if (sheet->family == family && sheet->revision > (newest ? newest->revision : 0))
             newest = sheet;
         if (!idle && sheet->readers == 0)
             idle = sheet;
     }
-    if (!idle || (newest && newest->edition == edition))
+    if (!idle || (newest && newest->revision == revision))
         return newest;
 
     if (!idle->buffer.handle &&
@@ -92,7 +93,7 @@ static struct hud_sheet *find_sheet(struct hud_target *target, uint32_t family, 
         return NULL;
     }
     panel_paint(&target->placement, &target->palette, idle->buffer.bytes);
-    idle->edition = edition;
+    idle->revision = revision;
     idle->family = family;
     return idle;
 }
@@ -220,11 +221,12 @@ static bool submit(const struct device *device, VkQueue queue, const struct hud_
 }
 
 VkSemaphore hud_target_draw(struct hud_target *target, VkQueue queue, uint32_t family,
-                            uint64_t edition, uint32_t image_index, const VkPresentInfoKHR *present)
+                            uint64_t revision, uint32_t image_index,
+                            const VkPresentInfoKHR *present)
 {
     retire_finished(target);
     struct hud_copy *copy = find_idle_copy(target, family);
-    struct hud_sheet *sheet = copy ? find_sheet(target, family, edition) : NULL;
+    struct hud_sheet *sheet = copy ? find_sheet(target, family, revision) : NULL;
     if (!sheet || image_index >= target->images.count)
         return VK_NULL_HANDLE;
 

@@ -13,10 +13,10 @@ enum {
     HUD_SHEETS = 4,
 };
 
-/* One edition of the panel in the swapchain's format. */
+/* One revision of the panel in the swapchain's format. */
 struct hud_sheet {
     struct host_buffer buffer;
-    uint64_t edition;
+    uint64_t revision;
     uint32_t family;
     uint32_t readers;
 };
@@ -54,7 +54,7 @@ struct hud_target {
  * Returns the semaphore that follows it, or none if nothing was submitted. Never waits.
  */
 VkSemaphore hud_target_draw(struct hud_target *target, VkQueue queue, uint32_t family,
-                            uint64_t edition, uint32_t image_index,
+                            uint64_t revision, uint32_t image_index,
                             const VkPresentInfoKHR *present);
 
 /* Before the swapchain is destroyed: the program cannot know that the copies have ended. */

@@ -6,10 +6,10 @@
 #include "layer/chain.h"
 #include "layer/generated.h"
 #include "layer/handle_table.h"
-#include "runtime/recorder/recorder.h"
+#include "runtime/process/process.h"
 
 static struct handle_node *_Atomic instance_list;
-static struct handle_table instances = {&instance_list, 0, PTHREAD_MUTEX_INITIALIZER};
+static struct handle_table instances = {&instance_list, 0, OS_MUTEX_INIT};
 
 struct instance *instance_of(const void *handle)
 {
@@ -49,7 +49,7 @@ static void instance_init(struct instance *instance, const VkInstanceCreateInfo 
         extension_is_listed(VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME,
                             info->enabledExtensionCount, info->ppEnabledExtensionNames);
     instance->profiled =
-        recorder_wants(API_VULKAN) && !recorder_has_ended() && !serves_profiled_gl(application);
+        process_profiles(API_VULKAN) && !recording_has_ended() && !serves_profiled_gl(application);
     if (instance->profiled)
         command_register(API_VULKAN, vulkan_commands, vulkan_command_count);
 

@@ -1,9 +1,9 @@
 #include "layer/queue.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "common/os/lock.h"
 #include "layer/device_timing.h"
 #include "layer/queue_watch.h"
 #include "runtime/gpu/gpu_spans.h"
@@ -39,8 +39,8 @@ static void add_queue_locked(struct device *device, VkQueue handle, uint32_t fam
     queue->family = family;
     queue->index = index;
     queue->needs_host = family_needs_host(&device->families[family]);
-    queue->submit_lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
-    pthread_mutex_init(&queue->collect_lock, NULL);
+    queue->submit_lock = (os_mutex)OS_MUTEX_INIT_WITH_OWNER;
+    queue->collect_lock = (os_mutex)OS_MUTEX_INIT;
     submission_keep_spare(queue);
     queue_watch_begin(queue);
 }
@@ -51,11 +51,11 @@ void queue_track(struct device *device, VkQueue handle, uint32_t family, uint32_
         return;
 
     /* Two threads may ask for one queue at once. */
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
+    static os_mutex lock = OS_MUTEX_INIT;
+    os_mutex_lock(&lock);
     if (!queue_of(device, handle))
         add_queue_locked(device, handle, family, index);
-    pthread_mutex_unlock(&lock);
+    os_mutex_unlock(&lock);
 }
 
 static void retire_until(struct queue *queue, uint64_t end)
@@ -77,15 +77,13 @@ static void end_abandoned_submit(struct queue *queue)
 /* A thread that has abandoned its submit keeps the lock, and cannot be told from a slow one. */
 bool queue_lock(struct queue *queue)
 {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    if (!atomic_load_explicit(&queue->is_held, memory_order_relaxed))
-        deadline.tv_sec += LOCK_PATIENCE_S;
-    int failure = pthread_mutex_timedlock(&queue->submit_lock, &deadline);
-    atomic_store_explicit(&queue->is_held, failure == ETIMEDOUT, memory_order_relaxed);
-    if (failure == EDEADLK)
+    bool was_held = atomic_load_explicit(&queue->is_held, memory_order_relaxed);
+    enum os_lock_result result =
+        os_mutex_lock_within(&queue->submit_lock, was_held ? 0 : LOCK_PATIENCE_S);
+    atomic_store_explicit(&queue->is_held, result == OS_LOCK_TIMED_OUT, memory_order_relaxed);
+    if (result == OS_LOCK_ALREADY_OWNED)
         end_abandoned_submit(queue);
-    if (failure != ETIMEDOUT)
+    if (result != OS_LOCK_TIMED_OUT)
         return true;
     atomic_store_explicit(&queue->device->stamps_are_off, true, memory_order_relaxed);
     log_problem("GPU timing stops here: another thread's submit has not returned, or was left by "
@@ -108,8 +106,6 @@ void queue_release(void *object)
     if (queue->pool)
         device->next.vkDestroyCommandPool(device->handle, queue->pool, NULL);
     host_buffer_finish(&queue->ring.buffer, device);
-    pthread_mutex_destroy(&queue->submit_lock);
-    pthread_mutex_destroy(&queue->collect_lock);
     free(queue->pending);
     free(queue);
 }
@@ -212,11 +208,11 @@ bool queue_make_room(struct queue *queue)
     for (uint64_t i = queue->retired; i < queue->retired + queue->pending_capacity; i++)
         pending[i & (capacity - 1)] = queue_pending_at(queue, i);
 
-    pthread_mutex_lock(&queue->collect_lock);
+    os_mutex_lock(&queue->collect_lock);
     free(queue->pending);
     queue->pending = pending;
     queue->pending_capacity = capacity;
-    pthread_mutex_unlock(&queue->collect_lock);
+    os_mutex_unlock(&queue->collect_lock);
     return true;
 }
 
@@ -273,7 +269,7 @@ void queue_label(struct device *device, VkQueue handle, const VkDebugUtilsLabelE
 
     if (ARRAY_PUSH(&recording->steps, step) && queue_lock(queue)) {
         publish_label_locked(queue, recording);
-        pthread_mutex_unlock(&queue->submit_lock);
+        os_mutex_unlock(&queue->submit_lock);
     }
     recording_release(recording);
 }

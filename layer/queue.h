@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/os/lock.h"
 #include "common/util/arena.h"
 #include "layer/device.h"
 #include "layer/result_ring.h"
@@ -20,7 +21,7 @@ struct queue {
     struct queue *next;
 
     /* Held around a submit. Only a queue that synchronises itself sees two at once. */
-    pthread_mutex_t submit_lock;
+    os_mutex submit_lock;
     atomic_bool is_held; /* the last wait for that lock was in vain */
     VkCommandPool pool;
     struct result_ring ring;
@@ -32,7 +33,7 @@ struct queue {
     uint64_t unfenced; /* the first that no fence covers */
     bool is_lost;
 
-    pthread_mutex_t collect_lock;
+    os_mutex collect_lock;
     struct label_stack labels;
 
     _Atomic uint64_t submitted;

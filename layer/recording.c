@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/os/lock.h"
 #include "layer/device.h"
 #include "runtime/gpu/label_stack.h"
 #include "runtime/process/self_stats.h"
@@ -14,13 +15,13 @@ enum {
 
 struct recording *recording_create(struct device *device, struct family *family)
 {
-    pthread_mutex_lock(&device->recordings_lock);
+    os_mutex_lock(&device->recordings_lock);
     struct recording *recording = device->spare_recordings;
     if (recording) {
         device->spare_recordings = recording->next_spare;
         device->spare_recording_count--;
     }
-    pthread_mutex_unlock(&device->recordings_lock);
+    os_mutex_unlock(&device->recordings_lock);
     if (!recording && !(recording = calloc(1, sizeof *recording)))
         return NULL;
 
@@ -64,14 +65,14 @@ void recording_release(struct recording *recording)
     recording->steps.count = recording->bytes.count = recording->secondaries.count = 0;
     recording->saved_words = 0;
 
-    pthread_mutex_lock(&device->recordings_lock);
+    os_mutex_lock(&device->recordings_lock);
     bool kept = device->spare_recording_count < MAX_SPARES;
     if (kept) {
         recording->next_spare = device->spare_recordings;
         device->spare_recordings = recording;
         device->spare_recording_count++;
     }
-    pthread_mutex_unlock(&device->recordings_lock);
+    os_mutex_unlock(&device->recordings_lock);
     if (!kept)
         recording_free(recording);
 }
@@ -113,8 +114,8 @@ void recording_drop_run(const struct recording *recording)
         spans += ends_dispatch || step->kind == STEP_END_SPAN;
         draws += (ends_dispatch && recording->device->times_draws) || step->kind == STEP_DRAW;
     }
-    tally_drop(DROP_GPU_SPANS, spans);
-    tally_drop(DROP_GPU_DRAWS, draws);
+    self_stats_add_drops(DROP_GPU_SPANS, spans);
+    self_stats_add_drops(DROP_GPU_DRAWS, draws);
     ARRAY_FOR_EACH (secondary, &recording->secondaries)
         recording_drop_run(secondary->recording);
 }

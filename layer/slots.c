@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "common/os/lock.h"
 #include "layer/device.h"
 
 /* A chunk holds the stamps of a pass with the most views that a mask can name. */
@@ -14,7 +15,7 @@ enum {
 void slot_pool_init(struct slot_pool *pool, enum slot_type type, VkQueueFlags family_flags)
 {
     *pool = (struct slot_pool){.query_type = VK_QUERY_TYPE_TIMESTAMP, .words_per_slot = 1};
-    pthread_mutex_init(&pool->lock, NULL);
+    pool->lock = (os_mutex)OS_MUTEX_INIT;
     if (type == SLOT_TIMESTAMP)
         return;
 
@@ -39,7 +40,6 @@ void slot_pool_finish(struct slot_pool *pool, struct device *device)
         free(*block);
     }
     ARRAY_FINISH(&pool->blocks);
-    pthread_mutex_destroy(&pool->lock);
 }
 
 static void add_block_locked(struct slot_pool *pool, struct device *device)
@@ -68,13 +68,13 @@ static struct slot_run *add_run(struct slot_list *list, struct device *device)
     if (!ARRAY_RESERVE(&list->runs, list->runs.count + 1) || !list->runs.items)
         return NULL;
     struct slot_pool *pool = list->pool;
-    pthread_mutex_lock(&pool->lock);
+    os_mutex_lock(&pool->lock);
     if (!pool->free_chunks)
         add_block_locked(pool, device);
     struct chunk *chunk = pool->free_chunks;
     if (chunk)
         pool->free_chunks = chunk->next_free;
-    pthread_mutex_unlock(&pool->lock);
+    os_mutex_unlock(&pool->lock);
     if (!chunk)
         return NULL;
     list->runs.items[list->runs.count] = (struct slot_run){chunk, 0};
@@ -102,13 +102,13 @@ void slot_list_clear(struct slot_list *list)
     if (list->runs.count == 0)
         return;
     /* Last first, so that the next recording gets neighbours again, and few commands cover them. */
-    pthread_mutex_lock(&list->pool->lock);
+    os_mutex_lock(&list->pool->lock);
     while (list->runs.count > 0) {
         struct chunk *chunk = list->runs.items[--list->runs.count].chunk;
         chunk->next_free = list->pool->free_chunks;
         list->pool->free_chunks = chunk;
     }
-    pthread_mutex_unlock(&list->pool->lock);
+    os_mutex_unlock(&list->pool->lock);
     list->count = 0;
 }
 

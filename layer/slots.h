@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <vulkan/vulkan_core.h>
 
+#include "common/os/lock.h"
 #include "common/util/array.h"
 
 struct device;
@@ -33,7 +33,7 @@ struct slot_pool {
     uint32_t words_per_slot;
     /* Set where the family cannot reset or copy queries. Each slot then serves one run. */
     PFN_vkResetQueryPool reset_on_host;
-    pthread_mutex_t lock;
+    os_mutex lock;
     struct chunk *free_chunks;
     ARRAY(struct chunk *) blocks; /* each has the chunks of one VkQueryPool */
 };

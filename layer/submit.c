@@ -2,13 +2,14 @@
 
 #include <string.h>
 
+#include "common/os/lock.h"
 #include "layer/chain.h"
 #include "layer/queue.h"
 #include "layer/work.h"
 #include "runtime/process/clock.h"
+#include "runtime/process/frame_counter.h"
 #include "runtime/process/log.h"
 #include "runtime/process/self_stats.h"
-#include "runtime/recorder/frames.h"
 
 /* A batch's command buffers, whether they are listed as handles or as VkCommandBufferSubmitInfo. */
 struct buffer_list {
@@ -214,10 +215,10 @@ static struct queue *prepare(struct device *device, VkQueue handle, uint32_t cou
 
     uint64_t now_ns = clock_now_ns();
     for (uint64_t i = 0; i < queue->prepared; i++) {
-        queue_prepared_at(queue, i)->frame = frames_current();
+        queue_prepared_at(queue, i)->frame = frame_counter_current();
         queue_prepared_at(queue, i)->submit_ns = now_ns;
     }
-    tally_cost(COST_HOOKS, now_ns - start_ns);
+    self_stats_add_cost(COST_HOOKS, now_ns - start_ns);
     return queue;
 }
 
@@ -253,5 +254,5 @@ void submit_finish(struct queue *queue, VkResult result)
             submission_recycle(queue_prepared_at(queue, --queue->prepared), queue);
     }
     queue_publish(queue);
-    pthread_mutex_unlock(&queue->submit_lock);
+    os_mutex_unlock(&queue->submit_lock);
 }

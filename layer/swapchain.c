@@ -57,7 +57,7 @@ void swapchain_release(void *object)
     if (!swapchain)
         return;
     if (!swapchain->replaced)
-        frames_forget_window(swapchain->window);
+        frames_forget_surface(swapchain->window);
     ARRAY_FOR_EACH (image, &swapchain->images)
         image_forget(swapchain->device, *image);
     ARRAY_FINISH(&swapchain->images);

@@ -1,10 +1,10 @@
 #include "layer/unknown_commands.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 
 #include "common/capture/records_run.h"
+#include "common/os/lock.h"
 #include "common/util/string_set.h"
 #include "runtime/process/record_queue.h"
 
@@ -21,7 +21,7 @@ static bool starts_with(const char *name, const char *prefix)
 
 void unknown_commands_note(const char *name)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static os_mutex lock = OS_MUTEX_INIT;
     static struct string_set names;
     if (!starts_with(name, "vkCmd"))
         return;
@@ -29,12 +29,12 @@ void unknown_commands_note(const char *name)
         starts_with(name, "vkCmdNext"))
         atomic_store_explicit(&shape_passes, true, memory_order_relaxed);
 
-    pthread_mutex_lock(&lock);
+    os_mutex_lock(&lock);
     if (names.strings.count < MAX_NAMES && !string_set_find(&names, name) &&
         string_set_add(&names, name))
-        outbox_send_definition(RECORD_UNKNOWN_COMMAND, note_record_code,
+        record_queue_send_once(RECORD_UNKNOWN_COMMAND, note_record_code,
                                &(struct note_record){name});
-    pthread_mutex_unlock(&lock);
+    os_mutex_unlock(&lock);
 }
 
 bool unknown_commands_shape_passes(void)

@@ -1,22 +1,21 @@
 #include "layer/user_zones.h"
 
-#include <errno.h>
-
+#include "common/os/process.h"
 #include "layer/work.h"
 #include "runtime/process/log.h"
-#include "runtime/recorder/recorder.h"
-#include "runtime/recorder/user_table.h"
+#include "runtime/process/process.h"
+#include "runtime/recorder/public_api.h"
 
 /*
  * The buffer of each open zone. A scope often outlives its buffer, so an end may look up the
  * handle here, but must not follow it to its device.
  */
 static struct handle_node *_Atomic buckets[64];
-static struct handle_table open_zones = {buckets, COUNT_OF(buckets) - 1, PTHREAD_MUTEX_INITIALIZER};
+static struct handle_table open_zones = {buckets, COUNT_OF(buckets) - 1, OS_MUTEX_INIT};
 
 static struct command_buffer *take_open_zone(VkCommandBuffer handle)
 {
-    if (recorder_has_ended() || !handle_table_find(&open_zones, HANDLE_KEY(handle)).object)
+    if (recording_has_ended() || !handle_table_find(&open_zones, HANDLE_KEY(handle)).object)
         return NULL;
     return handle_table_remove(&open_zones, HANDLE_KEY(handle)).object;
 }
@@ -33,31 +32,31 @@ static void note_zone_inside_pass(const char *name)
 
 static drawprof_zone begin_zone(VkCommandBuffer handle, const char *name)
 {
-    struct device *device = handle && !recorder_has_ended() ? device_of(handle) : NULL;
+    struct device *device = handle && !recording_has_ended() ? device_of(handle) : NULL;
     struct command_buffer *buffer =
         device && device->follows_work ? work_buffer(device, handle) : NULL;
     if (!buffer)
         return 0;
 
-    int saved_errno = errno;
+    os_error_state saved_error = os_save_error();
     name = name ? name : "";
     bool open = handle_table_add_object(&open_zones, HANDLE_KEY(handle), buffer);
     if (open)
         work_push_label(device, handle, name);
     if (buffer->state.in_pass || buffer->state.continues_pass)
         note_zone_inside_pass(name);
-    errno = saved_errno;
+    os_restore_error(saved_error);
     return open;
 }
 
 static void end_zone(VkCommandBuffer handle, drawprof_zone zone)
 {
     (void)zone;
-    int saved_errno = errno;
+    os_error_state saved_error = os_save_error();
     const struct command_buffer *buffer = take_open_zone(handle);
     if (buffer)
         work_pop_label(buffer->pool->device, handle);
-    errno = saved_errno;
+    os_restore_error(saved_error);
 }
 
 void user_zones_end_in_buffer(struct command_buffer *buffer)
@@ -72,8 +71,8 @@ void user_zones_forget_buffer(const struct command_buffer *buffer)
         continue;
 }
 
-__attribute__((constructor(USER_TABLE_JOIN_PRIORITY))) static void join_table(void)
+__attribute__((constructor(PUBLIC_API_JOIN_PRIORITY))) static void join_table(void)
 {
-    user_table.vulkan_zone_begin = begin_zone;
-    user_table.vulkan_zone_end = end_zone;
+    public_api.vulkan_zone_begin = begin_zone;
+    public_api.vulkan_zone_end = end_zone;
 }

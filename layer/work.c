@@ -119,7 +119,7 @@ void work_end_buffer(struct device *device, VkCommandBuffer handle)
     end_open_span(buffer);
     user_zones_end_in_buffer(buffer);
     if (buffer->state.own_ticks)
-        tally_cost(COST_HOOKS, clock_ticks_to_ns(buffer->state.own_ticks));
+        self_stats_add_cost(COST_HOOKS, clock_ticks_to_ns(buffer->state.own_ticks));
 }
 
 void work_cross_gap(struct command_buffer *buffer, bool resumes, enum gap gap_afterwards)

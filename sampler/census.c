@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/calls/thread.h"
-#include "runtime/recorder/recorder.h"
+#include "common/os/linux/procfs.h"
+#include "common/os/thread.h"
 
 enum {
     INTERVAL_MS = 20,
@@ -40,7 +40,7 @@ static void add_target(struct census *census, pid_t tid)
 
     /* What the first threads did before sampling began is not held against them. */
     if (census->count == 0)
-        procfs_thread_running_ns(tid, &target->census_running_ns);
+        os_thread_running_ns(tid, &target->census_running_ns);
 }
 
 /* The folder has two links, and one for each thread. Call it once the gone ones are removed. */
@@ -78,7 +78,7 @@ static void read_name(struct census *census, struct target *target, struct sampl
 {
     static const char *const own_names[] = {LOGGER_THREAD_NAME, TICKER_THREAD_NAME,
                                             WRITER_THREAD_NAME, COLLECTOR_THREAD_NAME,
-                                            SCRIBE_THREAD_NAME};
+                                            SAMPLE_WRITER_THREAD_NAME};
     char line[PROCFS_LINE_SIZE], name[THREAD_NAME_SIZE] = "";
     ssize_t length =
         task_files_read(&sampling->files, target->identity.tid, TASK_NAME, line, sizeof line);
@@ -108,7 +108,7 @@ static enum target_state choose(const struct target *target, struct sampling *sa
 static void review(struct census *census, struct target *target, struct sampling *sampling)
 {
     uint64_t running_ns;
-    if (!procfs_thread_running_ns(target->identity.tid, &running_ns) ||
+    if (!os_thread_running_ns(target->identity.tid, &running_ns) ||
         running_ns < target->census_running_ns) {
         target->is_gone = true;
         return;

@@ -36,7 +36,7 @@ void collector_start(struct collector *collector)
 
     struct sampling *sampling = &collector->sampling;
     source_choose(sampling);
-    collector->start_ns = clock_monotonic_ns();
+    collector->start_ns = os_monotonic_ns();
     collector->fault_handlers = cpu_timer_fault_handlers();
     sampling->host->send_definition(
         RECORD_SAMPLER, sampler_record_code,
@@ -67,7 +67,7 @@ static void watch_signals(struct collector *collector)
 uint64_t collector_round(struct collector *collector)
 {
     struct sampling *sampling = &collector->sampling;
-    sampling->now_ns = clock_monotonic_ns();
+    sampling->now_ns = os_monotonic_ns();
     if (sampling->owns_signal)
         watch_signals(collector);
     module_map_set_time(&sampling->modules, sampling->now_ns);
@@ -96,7 +96,7 @@ uint64_t collector_round(struct collector *collector)
 void collector_stop(struct collector *collector)
 {
     struct sampling *sampling = &collector->sampling;
-    sampling->now_ns = clock_monotonic_ns();
+    sampling->now_ns = os_monotonic_ns();
     census_report_unmatched(&collector->census, sampling, true);
     census_finish(&collector->census, sampling);
 }

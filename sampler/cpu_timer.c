@@ -123,7 +123,7 @@ bool cpu_timer_arm(struct cpu_timer *timer)
                              .sigev_value.sival_ptr = timer->slot,
                              ._sigev_un._tid = timer->tid};
     int id;
-    if (syscall(SYS_timer_create, procfs_thread_clock(timer->tid), &event, &id) != 0)
+    if (syscall(SYS_timer_create, kernel_thread_clock(timer->tid), &event, &id) != 0)
         return false;
     atomic_store_explicit(&timer->slot->timer_id, id, memory_order_relaxed);
 

@@ -1,44 +1,51 @@
 /* What libdrawprof.so and libdrawprof-sampler.so offer each other. Both come from one build. */
 #pragma once
 
+#include "common/capture/records_cpu.h"
 #include "common/capture/records_run.h"
+#include "common/os/thread.h"
 #include "common/settings/settings.h"
-#include "runtime/calls/command.h"
-#include "runtime/recorder/sampler_host.h"
 
-#define SAMPLER_LIBRARY_NAME "libdrawprof-sampler.so"
+#define SAMPLER_LIBRARY_NAME OS_LIBRARY_NAME("drawprof-sampler")
 #define SAMPLER_ENTRY_NAME "drawprof_sampler_start"
 
-/* The core's functions, for the sampler's own threads. It lives as long as the process. */
+/* The sampler leaves drawprof's own threads alone. */
+#define LOGGER_THREAD_NAME "drawprof-log"
+#define TICKER_THREAD_NAME "drawprof-tick"
+#define WRITER_THREAD_NAME "drawprof-write"
+#define COLLECTOR_THREAD_NAME "drawprof-sample"
+#define SAMPLE_WRITER_THREAD_NAME "drawprof-scribe"
+
+/* The runtime's functions, for the sampler's own threads. It lives as long as the process. */
 struct sampler_host {
     const char *version; /* first, so that a sampler from another build can refuse the rest */
     const struct settings *settings;
-    uint64_t origin_ns; /* CLOCK_MONOTONIC at time 0 of the capture */
+    uint64_t origin_ns; /* os_monotonic_ns at time 0 of the capture */
     bool has_own_descriptors;
 
-    bool (*spawn)(const char *name, void (*run)(void));
+    bool (*start_thread)(const char *name, void (*run)(void));
     bool (*send)(uint32_t kind, record_coder *coder, const void *record);
     bool (*send_definition)(uint32_t kind, record_coder *coder, const void *record);
     void (*log_line)(const char *format, ...) PRINTF_LIKE(1, 2);
     void (*log_note)(const char *format, ...) PRINTF_LIKE(1, 2);
     void (*log_problem)(const char *format, ...) PRINTF_LIKE(1, 2);
-    void (*tally_cost)(enum cost_kind kind, uint64_t ns);
+    void (*add_cost)(enum cost_kind kind, uint64_t ns);
+    void (*add_rule_time)(os_thread_id tid, uint32_t stage, const char *name, uint64_t ns);
     uint64_t (*frames_at)(uint64_t time_ns, uint64_t *frame_start_ns);
 
     /* These three never wait for a lock: they give no threads, `app`, or do nothing instead. */
-    size_t (*list_api_threads)(pid_t *tids, size_t capacity);
-    enum stage (*thread_stage)(pid_t tid);
-    void (*request_attention)(pid_t tid);
+    size_t (*list_api_threads)(os_thread_id *tids, size_t capacity);
+    enum stage (*thread_stage)(os_thread_id tid);
+    void (*request_thread_setup)(os_thread_id tid);
 
-    /* The command whose wrapper begins at this address, or NULL. */
-    const struct command *(*command_of_wrapper)(uintptr_t address);
+    /* The name of the command whose wrapper begins at this address, or NULL. */
+    const char *(*command_of_wrapper)(uintptr_t address, enum stage *stage);
 };
 
 /* The sampler's side of the functions in sampler_host.h. */
 struct sampler_calls {
     void (*stop)(void);
-    void (*attend)(void);
-    size_t (*take_stages)(pid_t tid, struct sampled_stage *stages, size_t capacity);
+    void (*set_up_thread)(void);
 };
 
 /* Starts sampling. Returns NULL, and says why in `problem`, if it cannot. */

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "common/capture/records_sample.h"
-#include "common/os/clock.h"
 #include "common/os/linux/procfs.h"
+#include "common/os/thread.h"
 #include "common/symbols/function_name.h"
 #include "common/util/hash.h"
 #include "sampler/memory.h"
@@ -266,7 +266,7 @@ static bool update(struct module_map *map)
     if (map->read_ns && map->now_ns - map->read_ns <= REST_PER_READ * map->read_cost_ns)
         return false;
     map->read_ns = map->now_ns;
-    uint64_t start_ns = clock_thread_running_ns();
+    uint64_t start_ns = os_current_thread_running_ns();
     char *maps = procfs_read_whole("/proc/thread-self/maps");
     if (!maps)
         return false;
@@ -274,7 +274,7 @@ static bool update(struct module_map *map)
     free(maps);
     release_unloaded(map);
     code_cache_clear(&map->code);
-    map->read_cost_ns = clock_thread_running_ns() - start_ns;
+    map->read_cost_ns = os_current_thread_running_ns() - start_ns;
     return true;
 }
 

@@ -96,10 +96,11 @@ struct function_identity namer_find(struct namer *namer, const struct frame *fra
     if (module->kind == MODULE_UNKNOWN)
         return function;
 
-    const struct command *command =
-        namer->host->command_of_wrapper(frame->function_offset + frame->bias);
+    enum stage stage;
+    const char *command =
+        namer->host->command_of_wrapper(frame->function_offset + frame->bias, &stage);
     if (command)
-        return (struct function_identity){frame->function_offset, command->name, command->stage};
+        return (struct function_identity){frame->function_offset, command, stage};
 
     struct module_symbols *symbols = ARRAY_AT(&namer->modules, module->index);
     if (symbols && !symbols->module)

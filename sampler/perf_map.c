@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/os/clock.h"
 #include "common/os/linux/procfs.h"
 
 enum {
@@ -148,8 +147,8 @@ static bool predates_process(const struct stat *status)
         return false;
 
     uint64_t start_ns = strtoull(field, NULL, 10) * (NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK));
-    uint64_t age_ns = clock_read_ns(CLOCK_BOOTTIME) - start_ns;
-    return (uint64_t)status->st_mtime + 2 < (clock_read_ns(CLOCK_REALTIME) - age_ns) / NS_PER_S;
+    uint64_t age_ns = kernel_clock_ns(CLOCK_BOOTTIME) - start_ns;
+    return (uint64_t)status->st_mtime + 2 < (kernel_clock_ns(CLOCK_REALTIME) - age_ns) / NS_PER_S;
 }
 
 void perf_map_update(struct perf_map *map, const char *path)

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "common/os/lock.h"
+
 enum {
     HALF_SIZE = 4 << 20
 };
@@ -14,7 +16,7 @@ static size_t size_of(const struct raw_sample *sample)
 
 bool sample_queue_init(struct sample_queue *queue)
 {
-    *queue = (struct sample_queue){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *queue = (struct sample_queue){.lock = OS_MUTEX_INIT};
     queue->filling = memory_map(2 * HALF_SIZE);
     queue->taken = queue->filling ? queue->filling + HALF_SIZE : NULL;
     return queue->filling != NULL;
@@ -30,7 +32,7 @@ void sample_queue_finish(struct sample_queue *queue)
 void sample_queue_add(struct sample_queue *queue, const struct raw_sample *sample,
                       const struct frame *frames)
 {
-    pthread_mutex_lock(&queue->lock);
+    os_mutex_lock(&queue->lock);
     if (queue->filled + size_of(sample) <= HALF_SIZE) {
         uint8_t *place = mempcpy(queue->filling + queue->filled, sample, sizeof *sample);
         if (sample->depth)
@@ -39,19 +41,19 @@ void sample_queue_add(struct sample_queue *queue, const struct raw_sample *sampl
     } else {
         queue->dropped++;
     }
-    pthread_mutex_unlock(&queue->lock);
+    os_mutex_unlock(&queue->lock);
 }
 
 struct sample_batch sample_queue_take(struct sample_queue *queue)
 {
-    pthread_mutex_lock(&queue->lock);
+    os_mutex_lock(&queue->lock);
     uint8_t *full = queue->filling;
     struct sample_batch batch = {full, full + queue->filled, queue->dropped};
     queue->filling = queue->taken;
     queue->taken = full;
     queue->filled = 0;
     queue->dropped = 0;
-    pthread_mutex_unlock(&queue->lock);
+    os_mutex_unlock(&queue->lock);
     return batch;
 }
 

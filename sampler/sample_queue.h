@@ -1,9 +1,7 @@
 /* Carries unwound samples from the collector to the scribe, in bounded memory. */
 #pragma once
 
-#include <pthread.h>
-
-#include "common/os/linux/procfs.h"
+#include "common/os/lock.h"
 #include "sampler/unwind.h"
 
 struct thread_identity {
@@ -26,7 +24,7 @@ struct raw_sample {
 };
 
 struct sample_queue {
-    pthread_mutex_t lock;
+    os_mutex lock;
     uint8_t *filling, *taken;
     size_t filled;
     uint64_t dropped;

@@ -2,7 +2,8 @@
 #include <string.h>
 
 #include "common/os/clock.h"
-#include "runtime/recorder/recorder.h"
+#include "common/os/lock.h"
+#include "common/os/thread.h"
 #include "sampler/collector.h"
 #include "sampler/scribe.h"
 
@@ -14,10 +15,10 @@ EXPORT sampler_entry drawprof_sampler_start;
 
 static const struct sampler_host *host;
 static struct sample_queue queue;
-static struct live_stages stages;
+static struct stage_rules rules;
 static struct collector collector;
 static struct scribe scribe;
-static sem_t stop_collector, collector_done, scribe_done;
+static os_semaphore stop_collector, collector_done, scribe_done;
 
 struct cost_meter {
     uint64_t counted_ns;
@@ -28,8 +29,8 @@ static void count_cost(struct cost_meter *meter, uint64_t now_ns)
 {
     if (now_ns < meter->next_ns)
         return;
-    uint64_t running_ns = clock_thread_running_ns();
-    host->tally_cost(COST_SAMPLER, running_ns - meter->counted_ns);
+    uint64_t running_ns = os_current_thread_running_ns();
+    host->add_cost(COST_SAMPLER, running_ns - meter->counted_ns);
     *meter = (struct cost_meter){running_ns, now_ns + COST_INTERVAL_NS};
 }
 
@@ -37,10 +38,10 @@ static void run_collector(void)
 {
     const struct settings *settings = host->settings;
     uint64_t next_ns = host->origin_ns + (uint64_t)(settings->sample_delay_s * NS_PER_S);
-    if (settings->sample_delay_s > 0 && clock_wait_until(&stop_collector, next_ns)) {
+    if (settings->sample_delay_s > 0 && os_semaphore_wait_until(&stop_collector, next_ns)) {
         host->log_note("the program ended before the sampler's delay of %g s",
                        settings->sample_delay_s);
-        sem_post(&collector_done);
+        os_semaphore_post(&collector_done);
         return;
     }
 
@@ -52,10 +53,10 @@ static void run_collector(void)
     do {
         next_ns = collector_round(&collector);
         count_cost(&meter, next_ns);
-    } while (!clock_wait_until(&stop_collector, MIN(next_ns, end_ns)) && next_ns < end_ns);
+    } while (!os_semaphore_wait_until(&stop_collector, MIN(next_ns, end_ns)) && next_ns < end_ns);
     collector_stop(&collector);
     count_cost(&meter, meter.next_ns);
-    sem_post(&collector_done);
+    os_semaphore_post(&collector_done);
 }
 
 static void run_scribe(void)
@@ -63,16 +64,16 @@ static void run_scribe(void)
     struct cost_meter meter = {0};
     bool is_last = false, is_able = true;
     while (is_able && !is_last) {
-        is_last = clock_wait_until(&collector_done, clock_monotonic_ns() + SCRIBE_ROUND_NS);
+        is_last = os_semaphore_wait_until(&collector_done, os_monotonic_ns() + SCRIBE_ROUND_NS);
         is_able = scribe_round(&scribe, is_last);
-        count_cost(&meter, is_last ? meter.next_ns : clock_monotonic_ns());
+        count_cost(&meter, is_last ? meter.next_ns : os_monotonic_ns());
     }
     if (!is_last) {
         host->log_problem("the sampler is out of memory, and stops");
-        sem_post(&stop_collector);
-        TEMP_FAILURE_RETRY(sem_wait(&collector_done));
+        os_semaphore_post(&stop_collector);
+        os_semaphore_wait(&collector_done);
     }
-    sem_post(&scribe_done);
+    os_semaphore_post(&scribe_done);
 
     /* With SAMPLE_SECONDS the program goes on, and gets its memory back. */
     scribe_finish(&scribe);
@@ -82,13 +83,24 @@ static void run_scribe(void)
 
 static void stop(void)
 {
-    sem_post(&stop_collector);
-    clock_wait_until(&scribe_done, clock_monotonic_ns() + STOP_TIMEOUT_NS);
+    os_semaphore_post(&stop_collector);
+    os_semaphore_wait_until(&scribe_done, os_monotonic_ns() + STOP_TIMEOUT_NS);
 }
 
-static size_t take_stages(pid_t tid, struct sampled_stage *taken, size_t capacity)
+/* Reads the rules that the settings name, if any, and keeps them in the capture. */
+static void load_stage_rules(void)
 {
-    return live_stages_take(&stages, tid, taken, capacity);
+    char bytes[1024];
+    struct text problem = TEXT_IN(bytes);
+    const char *source = host->settings->stages;
+    if (*source && !stage_rules_load(&rules, source, &problem))
+        host->log_problem("DRAWPROF_STAGES: %s; going on without stage rules", bytes);
+
+    ARRAY_FOR_EACH (rule, &rules.rules) {
+        struct stage_rule_record record = {string_set_get(&rules.stages, rule->stage),
+                                           rule->pattern};
+        host->send_definition(RECORD_STAGE_RULE, stage_rule_record_code, &record);
+    }
 }
 
 static const char *start(void)
@@ -97,17 +109,17 @@ static const char *start(void)
     if (!memory_read_all((uintptr_t)&host, &probe, sizeof probe))
         return "the process may not call process_vm_readv";
 
-    sem_init(&stop_collector, 0, 0);
-    sem_init(&collector_done, 0, 0);
-    sem_init(&scribe_done, 0, 0);
-    live_stages_init(&stages, host);
+    os_semaphore_init(&stop_collector);
+    os_semaphore_init(&collector_done);
+    os_semaphore_init(&scribe_done);
+    load_stage_rules();
     if (!sample_queue_init(&queue) || !collector_init(&collector, host, &queue) ||
-        !scribe_init(&scribe, host, &queue, &stages))
+        !scribe_init(&scribe, host, &queue, &rules))
         return "out of memory";
-    if (!host->spawn(SCRIBE_THREAD_NAME, run_scribe))
+    if (!host->start_thread(SAMPLE_WRITER_THREAD_NAME, run_scribe))
         return "cannot start a thread";
-    if (!host->spawn(COLLECTOR_THREAD_NAME, run_collector)) {
-        sem_post(&collector_done);
+    if (!host->start_thread(COLLECTOR_THREAD_NAME, run_collector)) {
+        os_semaphore_post(&collector_done);
         return "cannot start a thread";
     }
     return NULL;
@@ -116,7 +128,7 @@ static const char *start(void)
 const struct sampler_calls *drawprof_sampler_start(const struct sampler_host *core,
                                                    const char **problem)
 {
-    static const struct sampler_calls calls = {stop, timer_signal_prepare_thread, take_stages};
+    static const struct sampler_calls calls = {stop, timer_signal_prepare_thread};
     host = core;
     *problem = strcmp(core->version, DRAWPROF_VERSION) == 0 ? start()
                                                             : SAMPLER_LIBRARY_NAME

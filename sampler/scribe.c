@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/os/clock.h"
+#include "common/os/thread.h"
 #include "sampler/sample_out.h"
 
 enum {
@@ -32,7 +33,7 @@ static bool is_idling(const struct scribe *scribe, const struct sample *sample)
 static void observe(void *context, const struct sample *sample)
 {
     struct scribe *scribe = context;
-    bool may_have_stage = sample->stage == STAGE_APP && scribe->stages->rules.rules.count;
+    bool may_have_stage = sample->stage == STAGE_APP && scribe->rules->rules.count;
     uint32_t index = writes_files(scribe) || sample->stall || may_have_stage
                          ? stack_decoder_node(&scribe->decoder, sample)
                          : 0;
@@ -44,22 +45,23 @@ static void observe(void *context, const struct sample *sample)
     if (sample->stall && (thread->calls_api || !is_idling(scribe, sample)))
         stall_log_add(&scribe->stall_log, index, sample);
     if (may_have_stage && node->rule_stage && thread->calls_api)
-        live_stages_add(scribe->stages, (pid_t)thread->tid, node->rule_stage,
-                        sample->weight_us * NS_PER_US);
+        scribe->host->add_rule_time((os_thread_id)thread->tid, node->rule_stage,
+                                    string_set_get(&scribe->rules->stages, node->rule_stage),
+                                    sample->weight_us * NS_PER_US);
 }
 
 static bool init_tree(struct scribe *scribe)
 {
-    return call_tree_init(&scribe->tree, &scribe->stages->rules,
+    return call_tree_init(&scribe->tree, scribe->rules,
                           writes_files(scribe) ? FILE_TREE_NODES : LOG_TREE_NODES);
 }
 
 bool scribe_init(struct scribe *scribe, const struct sampler_host *host, struct sample_queue *queue,
-                 struct live_stages *stages)
+                 const struct stage_rules *rules)
 {
     scribe->host = scribe->writer.host = scribe->writer.namer.host = host;
     scribe->queue = queue;
-    scribe->stages = stages;
+    scribe->rules = rules;
     scribe->timeline.stall_ns = (uint64_t)(host->settings->stall_ms * NS_PER_MS);
     scribe->decoder.tree = &scribe->tree;
     scribe->writer.mirror = &scribe->decoder;
@@ -96,7 +98,7 @@ static void write_sample(struct scribe *scribe, const struct raw_sample *raw,
 static void write_queued(struct scribe *scribe, uint64_t *now_ns)
 {
     struct sample_batch batch = sample_queue_take(scribe->queue);
-    *now_ns = clock_monotonic_ns() - scribe->host->origin_ns;
+    *now_ns = os_monotonic_ns() - scribe->host->origin_ns;
     timeline_update(&scribe->timeline, scribe->host, *now_ns);
     namer_refresh(&scribe->writer.namer);
 
@@ -136,10 +138,11 @@ bool scribe_round(struct scribe *scribe, bool is_last)
 
     /* Not only at the end: the program may crash or be killed. */
     if (writes_files(scribe) && (is_last || now_ns >= scribe->next_file_ns)) {
-        uint64_t start_ns = clock_thread_running_ns();
+        uint64_t start_ns = os_current_thread_running_ns();
         sample_out_write(&scribe->tree, scribe->host);
-        scribe->next_file_ns = now_ns + MAX(FILE_INTERVAL_S * NS_PER_S,
-                                            REST_PER_FILE * (clock_thread_running_ns() - start_ns));
+        scribe->next_file_ns =
+            now_ns + MAX(FILE_INTERVAL_S * NS_PER_S,
+                         REST_PER_FILE * (os_current_thread_running_ns() - start_ns));
     }
     return (!is_last && now_ns < scribe->window_end_ns) || end_window(scribe, now_ns);
 }

@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "sampler/live_stages.h"
 #include "sampler/stack_writer.h"
 #include "sampler/stall_log.h"
 #include "sampler/timeline.h"
@@ -12,7 +11,7 @@
 struct scribe {
     const struct sampler_host *host;
     struct sample_queue *queue;
-    struct live_stages *stages;
+    const struct stage_rules *rules;
     struct timeline timeline;
     struct stack_writer writer;
 
@@ -27,7 +26,7 @@ struct scribe {
 };
 
 bool scribe_init(struct scribe *scribe, const struct sampler_host *host, struct sample_queue *queue,
-                 struct live_stages *stages);
+                 const struct stage_rules *rules);
 
 /* Takes all that is queued. False if the scribe is out of memory and cannot go on. */
 bool scribe_round(struct scribe *scribe, bool is_last);

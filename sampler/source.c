@@ -83,7 +83,7 @@ static void prepare_timer(struct source *source, struct sampling *sampling,
     if (!source->asked_at_running_ns)
         source->asked_at_running_ns = running_ns;
     if (thread->calls_api) {
-        sampling->host->request_attention(thread->tid);
+        sampling->host->request_thread_setup(thread->tid);
         if (running_ns - source->asked_at_running_ns < PATIENCE_MS * NS_PER_MS)
             return;
     }

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "common/os/linux/procfs.h"
+#include "common/os/thread.h"
+
 enum {
     MAX_PROBES = 100,
     API_WAIT_PIECE_MS = 40,
@@ -117,7 +120,7 @@ static void start_source(struct target *target, struct sampling *sampling)
         return;
     if (open_ns >= 2 * sampling->period_ns)
         send_stackless(target, sampling, SAMPLE_MISSED, open_ns);
-    procfs_thread_running_ns(target->identity.tid, &target->explained_running_ns);
+    os_thread_running_ns(target->identity.tid, &target->explained_running_ns);
 }
 
 static void send_wait(struct target *target, struct sampling *sampling)
@@ -170,7 +173,7 @@ static bool find_wait(struct target *target, struct sampling *sampling)
         sampling->host->log_note("blocked threads are not sampled: the process may not read "
                                  "/proc/self/task/*/syscall");
     uint64_t running_ns;
-    return result == BLOCKED_YES && procfs_thread_running_ns(tid, &running_ns) &&
+    return result == BLOCKED_YES && os_thread_running_ns(tid, &running_ns) &&
            running_ns == target->running_ns;
 }
 
@@ -257,7 +260,7 @@ static void look(struct target *target, struct sampling *sampling)
     uint64_t before_ns = target->running_ns, elapsed_ns = sampling->now_ns - target->looked_ns;
     target->looked_ns = sampling->now_ns;
     target->looked_position = target->source.ring.position;
-    target->is_gone = !procfs_thread_running_ns(target->identity.tid, &target->running_ns) ||
+    target->is_gone = !os_thread_running_ns(target->identity.tid, &target->running_ns) ||
                       target->running_ns < before_ns;
     if (target->is_gone)
         return;
@@ -305,7 +308,7 @@ void target_set_state(struct target *target, struct sampling *sampling, enum tar
     if (before != TARGET_IGNORED || state == TARGET_IGNORED)
         return;
 
-    target->is_gone = !procfs_thread_running_ns(target->identity.tid, &target->running_ns);
+    target->is_gone = !os_thread_running_ns(target->identity.tid, &target->running_ns);
     target->explained_running_ns = target->running_ns;
     target->looked_ns = target->last_ran_ns = sampling->now_ns;
     target->ledger = (struct blocked_ledger){0};

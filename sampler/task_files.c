@@ -3,14 +3,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "common/os/linux/guarded_fd.h"
 #include "common/util/macros.h"
 
 void task_files_init(struct task_files *files, bool has_own_table)
 {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
-    *files = (struct task_files){has_own_table && limit.rlim_cur >= 2 * GUARDED_FD_FIRST_HIGH};
+    *files = (struct task_files){has_own_table && limit.rlim_cur >= 2 * FIRST_OWN_DESCRIPTOR};
 }
 
 static struct task_slot *slot_of(struct task_files *files, pid_t tid)

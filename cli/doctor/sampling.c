@@ -6,6 +6,7 @@
 
 #include "cli/doctor/probe_run.h"
 #include "common/os/linux/procfs.h"
+#include "common/os/thread.h"
 
 enum {
     /* The highest that lets a user sample their own threads. Debian has 3, and Ubuntu 4. */
@@ -79,7 +80,7 @@ void check_sampler(struct doctor *doctor)
     probe_run_finish(&trial);
 
     uint64_t runnable_ns;
-    if (!procfs_thread_runnable_ns(getpid(), &runnable_ns))
+    if (!os_thread_runnable_ns(getpid(), &runnable_ns))
         doctor_say(doctor, FINDING_NOTE,
                    "This kernel has no /proc/PID/schedstat, so waiting for a core is not told "
                    "from being blocked.");

@@ -8,7 +8,7 @@
 #include "cli/captures/captures.h"
 #include "cli/top/writers.h"
 #include "common/capture/location.h"
-#include "common/os/clock.h"
+#include "common/os/linux/procfs.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
@@ -28,7 +28,7 @@ static double seconds_of(struct timespec time)
 
 static double clock_s(clockid_t clock)
 {
-    return (double)clock_read_ns(clock) / NS_PER_S;
+    return (double)kernel_clock_ns(clock) / NS_PER_S;
 }
 
 void capture_tail_init(struct capture_tail *tail, struct capture_source target,

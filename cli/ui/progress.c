@@ -4,13 +4,14 @@
 #include <unistd.h>
 
 #include "common/os/clock.h"
+#include "common/util/macros.h"
 
 #define QUIET_S 0.3
 #define REDRAW_S 0.1
 
 static double now_s(void)
 {
-    return (double)clock_monotonic_ns() / NS_PER_S;
+    return (double)os_monotonic_ns() / NS_PER_S;
 }
 
 void progress_init(struct progress *progress, const char *activity, uint64_t total)

@@ -8,11 +8,8 @@
 /* `drawprof run` sets it, and finds its value again in the captures of that run. */
 #define CAPTURE_RUN_ID_VARIABLE "DRAWPROF_RUN_ID"
 
-/* $XDG_STATE_HOME/drawprof/, or its usual default. False if the environment names no home. */
+/* With a slash at its end. False if the environment names no home. */
 bool capture_default_folder(char folder[PATH_MAX]);
 
 /* The length of a path without its ".dprof". A second process puts its pid there. */
 size_t capture_stem_length(const char *path);
-
-/* Creates the folder and its missing parents, private to the user. Sets errno on failure. */
-bool capture_make_folder(const char *folder);

@@ -1,12 +1,11 @@
 #include "common/capture/reader.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "common/capture/encode.h"
+#include "common/os/file.h"
 
 enum {
     BUFFER_SIZE = 16 * CAPTURE_MAX_ENCODED_SIZE,
@@ -19,8 +18,8 @@ static enum capture_status read_more(struct capture_reader *reader)
     memmove(reader->buffer, reader->buffer + reader->start, reader->end);
     reader->start = 0;
 
-    ssize_t count = TEMP_FAILURE_RETRY(
-        read(reader->fd, reader->buffer + reader->end, BUFFER_SIZE - reader->end));
+    ptrdiff_t count =
+        os_input_read(reader->fd, reader->buffer + reader->end, BUFFER_SIZE - reader->end);
     if (count <= 0)
         return count < 0 ? CAPTURE_UNREADABLE : CAPTURE_NO_MORE;
     reader->end += (size_t)count;
@@ -49,7 +48,7 @@ static enum capture_status read_header(struct capture_reader *reader)
 
 enum capture_status capture_reader_open(struct capture_reader *reader, const char *path)
 {
-    *reader = (struct capture_reader){.fd = open(path, O_RDONLY | O_CLOEXEC)};
+    *reader = (struct capture_reader){.fd = os_input_open(path, true)};
     if (reader->fd < 0)
         return CAPTURE_UNREADABLE;
 
@@ -93,7 +92,7 @@ enum capture_status capture_reader_next(struct capture_reader *reader, struct re
 
 void capture_reader_close(struct capture_reader *reader)
 {
-    close(reader->fd);
+    os_input_close(reader->fd);
     free(reader->buffer);
     *reader = (struct capture_reader){.fd = -1};
 }

@@ -6,6 +6,7 @@
 
 enum {
     COMMAND_LIMIT = 4096,
+    THREAD_LIMIT = 1024, /* that call the API and are alive at once */
     THREAD_SLICE_MAX_CALLS = 256,
 };
 

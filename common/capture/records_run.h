@@ -53,7 +53,7 @@ struct self_stat_record {
     uint64_t amount;
 };
 
-/* drawprof's own thread did not run, so nothing in the process did. They come in order. */
+/* drawprof's own thread did not run, so nothing in the process did. Stops come in order. */
 struct process_stop_record {
     uint64_t start_ns;
     uint64_t duration_ns;

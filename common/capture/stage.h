@@ -29,6 +29,11 @@ enum stage {
     STAGE_COUNT,
 };
 
+/* How many stages of its own a program can get from stage rules. */
+enum {
+    STAGE_RULES_MAX_STAGES = 64
+};
+
 enum api {
     API_VULKAN,
     API_GL,

@@ -6,7 +6,7 @@ from typing import Optional, Sequence
 # without a stage leaves its commands unwrapped.
 StageTable = Sequence[tuple[Optional[str], str]]
 
-# Timed on the general path of a zone. Must agree with stage_is_slow in common/capture/stage.h.
+# Timed on the general path of a call timer. Must agree with stage_is_slow in common/capture/stage.h.
 SLOW_STAGES = frozenset({"submit", "wait", "present", "compile"})
 
 
@@ -19,11 +19,11 @@ def stage_of(name: str, table: StageTable) -> Optional[str]:
 
 
 def timed_call(command: str, stage: str, statement: str) -> list[str]:
-    """The lines of C that run `statement` inside a zone for the command number `command`."""
+    """The lines of C that run `statement` inside a call timer for the command number `command`."""
     if stage in SLOW_STAGES:
-        return [f"struct thread *zone = zone_begin_general({command});", statement,
-                f"zone_end_general(zone, {command});"]
-    return [f"struct zone zone = zone_begin({command});", statement, f"zone_end(zone, {command});"]
+        return [f"struct thread *timer = call_timer_start_general({command});", statement,
+                f"call_timer_stop_general(timer, {command});"]
+    return [f"struct call_timer timer = call_timer_start({command});", statement, f"call_timer_stop(timer, {command});"]
 
 
 def command_entry(name: str, wrapper: str, stage: str, polls: bool, shortcut: str = "0") -> str:

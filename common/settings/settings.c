@@ -1,10 +1,11 @@
 #include "common/settings/settings.h"
 
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "common/os/file.h"
+#include "common/os/process.h"
 
 #define SETTING(name, option_name, setting_type, field)                            \
     .variable = "DRAWPROF_" name, .option = (option_name), .type = (setting_type), \
@@ -106,14 +107,9 @@ static bool trim(const char *value, char trimmed[PATH_MAX])
 
 static bool parse_number(const struct setting *setting, const char *value, double *field)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return false;
-    char *end;
-    double number = strtod_l(value, &end, plain);
-    freelocale(plain);
-
-    bool valid = end != value && !*end && number >= setting->minimum && number <= setting->maximum;
+    double number;
+    bool valid =
+        os_parse_number(value, &number) && number >= setting->minimum && number <= setting->maximum;
     if (valid)
         *field = number;
     return valid;
@@ -193,17 +189,8 @@ void settings_init(struct settings *settings)
 bool setting_make_absolute(const struct setting *setting, struct settings *settings)
 {
     char *path = (char *)settings + setting->offset;
-    if (!setting->is_path || !path[0] || path[0] == '/' || find_word(path, setting->words) >= 0)
-        return false;
-
-    char absolute[PATH_MAX];
-    if (!getcwd(absolute, sizeof absolute))
-        return false;
-    size_t length = strlen(absolute);
-    if (snprintf(absolute + length, PATH_MAX - length, "/%s", path) >= (int)(PATH_MAX - length))
-        return false;
-    snprintf(path, PATH_MAX, "%s", absolute);
-    return true;
+    return setting->is_path && path[0] && find_word(path, setting->words) < 0 &&
+           os_make_absolute(path);
 }
 
 bool settings_say_disabled(void)

@@ -1,11 +1,11 @@
 /* A program's own stages, by function name. All zero has no rules. */
 #pragma once
 
+#include "common/capture/stage.h"
 #include "common/util/string_set.h"
 #include "common/util/text.h"
 
 enum {
-    STAGE_RULES_MAX_STAGES = 64,
     STAGE_RULES_MAX_PATTERNS = 4096,
 };
 

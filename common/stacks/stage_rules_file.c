@@ -2,12 +2,12 @@
 #include "common/stacks/stage_rules.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <ini.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
+
+#include "common/os/file.h"
 
 #include "common/capture/format.h"
 
@@ -218,8 +218,8 @@ static bool load_file(struct stage_rules *rules, int fd, const char *source, str
 {
     char *bytes = malloc(MAX_FILE_SIZE + 1);
     size_t size = 0;
-    ssize_t length = -1;
-    while (bytes && (length = read(fd, bytes + size, MAX_FILE_SIZE + 1 - size)) > 0)
+    ptrdiff_t length = -1;
+    while (bytes && (length = os_input_read(fd, bytes + size, MAX_FILE_SIZE + 1 - size)) > 0)
         size += (size_t)length;
 
     bool loaded = false;
@@ -241,14 +241,12 @@ bool stage_rules_load(struct stage_rules *rules, const char *source, struct text
                                      problem);
     }
 
-    /* Opening a pipe must not wait for a writer, but reading one may. */
-    int fd = open(source, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = os_input_open(source, false);
     if (fd < 0) {
         explain_open_failure(source, problem);
         return false;
     }
-    fcntl(fd, F_SETFL, 0);
     bool loaded = load_file(rules, fd, source, problem);
-    close(fd);
+    os_input_close(fd);
     return loaded;
 }

@@ -26,3 +26,9 @@ static inline uint64_t subtract_or_zero(uint64_t a, uint64_t b)
 {
     return a > b ? a - b : 0;
 }
+
+/* Parts that are measured apart can add up to more than their whole. Scales one of them to fit. */
+static inline uint64_t scale_to_fit(uint64_t part, uint64_t sum, uint64_t whole)
+{
+    return sum <= whole ? part : (uint64_t)((double)part * (double)whole / (double)sum);
+}

@@ -18,10 +18,10 @@ void sweep_add(struct sweep *sweep, struct interval interval)
         visit_first(sweep, sweep->capacity / 2);
 
     /* Nearly all intervals belong at or near the end, where insertion beats sorting. */
-    size_t place = sweep->count++;
-    for (; place > 0 && sweep->pending[place - 1].start > interval.start; place--)
-        sweep->pending[place] = sweep->pending[place - 1];
-    sweep->pending[place] = interval;
+    size_t index = sweep->count++;
+    for (; index > 0 && sweep->pending[index - 1].start > interval.start; index--)
+        sweep->pending[index] = sweep->pending[index - 1];
+    sweep->pending[index] = interval;
 }
 
 void sweep_flush(struct sweep *sweep)

@@ -12,7 +12,7 @@ from stages import matches
 class Hook:
     """C statements around a call, whose value is `result`.
 
-    `first` and `last` run inside the zone, and `before` and `after` outside it. Whatever may end a
+    `first` and `last` run inside the timer, and `before` and `after` outside it. Whatever may end a
     span belongs inside: on a software renderer that does the driver's work, and not the program's.
 
     In them, {a|b|0} is the first of these that is a parameter of the command, or else the
@@ -76,7 +76,7 @@ TRACKING = [
          before="gl_context_destroying({system}, {dpy}, {ctx});"),
     Hook("eglTerminate", before="gl_context_destroying_all({dpy});"),
     Hook("glXDestroyWindow glXDestroyPbuffer eglDestroySurface",
-         after="frames_forget_window((uintptr_t){win|pbuf|surface});"),
+         after="frames_forget_surface((uintptr_t){win|pbuf|surface});"),
 
     Hook("eglSwapBuffersWithDamage*",
          "if ({n_rects} > 0 && gl_hud_damages_window()) {n_rects} = 0;"),

@@ -66,6 +66,6 @@ GL_STAGES: StageTable = [
 # Waits that only ask.
 POLLS = "glTestFence* glTestObjectAPPLE glGetSynciv*"
 
-# Stages whose calls come by the thousand, so that the zones of core commands are worth inlining.
+# Stages whose calls come by the thousand, so that the timers of core commands are worth inlining.
 HOT_STAGES = frozenset({"draw", "dispatch", "descriptors", "constants", "buffers", "pipeline",
                         "state"})

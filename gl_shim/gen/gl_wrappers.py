@@ -22,13 +22,13 @@ def staged_commands(folder: Path) -> list[tuple[Command, str]]:
     return sorted(staged, key=lambda entry: entry[0].name)
 
 
-def zone_around(statement: str, command: Command, stage: str, number: str) -> list[str]:
+def timer_around(statement: str, command: Command, stage: str, number: str) -> list[str]:
     if matches(command.name, LOOK_UPS):
         return [statement]
     if stage in SLOW_STAGES or (command.is_core and stage in HOT_STAGES):
         return timed_call(number, stage, statement)
-    return [f"struct zone zone = gl_zone_begin({number});", statement,
-            f"gl_zone_end(zone, {number});"]
+    return [f"struct call_timer timer = gl_call_timer_start({number});", statement,
+            f"gl_call_timer_stop(timer, {number});"]
 
 
 def wrapper(index: int, command: Command, stage: str) -> list[str]:
@@ -41,7 +41,7 @@ def wrapper(index: int, command: Command, stage: str) -> list[str]:
     hooks = hooks_of(command, stage, number)
     timed = [*(hook.first for hook in hooks), statement, *(hook.last for hook in reversed(hooks))]
     body = [*(hook.before for hook in hooks),
-            *zone_around("\n    ".join(filter(None, timed)), command, stage, number),
+            *timer_around("\n    ".join(filter(None, timed)), command, stage, number),
             *(hook.after for hook in reversed(hooks)), "return result;" if returns else ""]
     parameters = ", ".join(command.parameters.values()) or "void"
     return [f"static {command.result_type} {name}({parameters})", "{",

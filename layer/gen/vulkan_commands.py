@@ -44,7 +44,7 @@ class Hook(NamedTuple):
     """
     C statements around the commands whose canonical names match. They see `device`, the
     parameters, COMMAND and, after the call, `result`; {info} is the second parameter. They stand
-    outside the zone, so that it times the driver alone, except `inside`, which precedes the call.
+    outside the timer, so that it times the driver alone, except `inside`, which precedes the call.
     With `when`, a condition that is rarely true, they run only if it is.
     """
     patterns: str
@@ -59,7 +59,7 @@ def _created(statement: str) -> str:
 
 
 def _bytes(expression: str) -> str:
-    return f"zone_add_bytes(COMMAND, {expression});"
+    return f"call_timer_add_bytes(COMMAND, {expression});"
 
 
 _BUFFER = "device, commandBuffer"

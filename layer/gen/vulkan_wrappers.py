@@ -69,14 +69,14 @@ def has_shortcut(command: Command) -> bool:
 def shortcut(command: Command, number: int) -> Iterator[str]:
     """Serves the usual call without saving its arguments, and jumps to the wrapper for others."""
     arguments = ", ".join(command.parameters)
-    unusual = [*(hook.when for hook in hooks_of(command)), "!zone_try_begin(&zone, COMMAND)"]
+    unusual = [*(hook.when for hook in hooks_of(command)), "!call_timer_try_start(&timer, COMMAND)"]
     yield from function(command, f"shortcut_{command.name}", command.declarations, [
         f"struct device *device = device_of({command.parameters[0]});",
         f"enum {{ COMMAND = COMMAND_FIRST_VULKAN + {number} }};",
-        "struct zone zone;",
+        "struct call_timer timer;",
         f"if (UNLIKELY({' || '.join(unusual)})) {{ wrap_{command.name}({arguments}); return; }}",
         f"device->next.{command.name}({arguments});",
-        "zone_end(zone, COMMAND);"])
+        "call_timer_stop(timer, COMMAND);"])
 
 
 def wrappers_source(registry: Registry, declared: list[Command]) -> Iterator[str]:

@@ -1,14 +1,21 @@
 #include "runtime/calls/call_timer.h"
 
-#include <errno.h>
-
+#include "common/os/process.h"
+#include "common/os/thread.h"
 #include "runtime/calls/command.h"
+#include "runtime/calls/thread_list.h"
+#include "runtime/process/frame_counter.h"
 #include "runtime/process/log.h"
+#include "runtime/process/process.h"
 #include "runtime/process/self_stats.h"
-#include "runtime/recorder/frames.h"
-#include "runtime/recorder/recorder.h"
-#include "runtime/recorder/sampler_host.h"
-#include "runtime/zones/zone_tree.h"
+
+/* What a timer does besides reading the clock, as the benchmark measures it on a desktop core. */
+#define COUNTING_NS 3.0
+
+double call_timer_cost_ns(bool light)
+{
+    return COUNTING_NS + (light ? 0 : 2 * clock_read_cost_ns());
+}
 
 /* Programs that only list a driver's abilities create objects and set state, but do none of this.
  */
@@ -25,15 +32,21 @@ static void note_first_call(struct thread *thread, uint32_t id, enum stage stage
     thread->used[used] = (uint16_t)id;
     atomic_store_explicit(&thread->used_count, used + 1, memory_order_release);
     if (is_real_work(stage))
-        recorder_start();
+        thread_callbacks.start_recording();
+}
+
+static enum call_path fastest_path(bool light)
+{
+    if (light)
+        return CALL_PATH_LIGHT;
+    return clock_counts_cycles ? CALL_PATH_EXACT : CALL_PATH_GENERAL;
 }
 
 static void serve_requests(struct thread *thread)
 {
     bool light = atomic_load_explicit(&thread->light, memory_order_relaxed);
     for (;;) {
-        enum zone_path path = light ? ZONE_LIGHT : clock_counts_cycles ? ZONE_EXACT : ZONE_GENERAL;
-        atomic_store_explicit(&thread->path, path, memory_order_seq_cst);
+        atomic_store_explicit(&thread->path, fastest_path(light), memory_order_seq_cst);
         if (atomic_load_explicit(&thread->wants_light, memory_order_seq_cst) == light)
             break;
         light = !light;
@@ -41,27 +54,27 @@ static void serve_requests(struct thread *thread)
         atomic_fetch_add_explicit(&thread->light_switches, 1, memory_order_relaxed);
         atomic_store_explicit(&thread->since_ticks, clock_ticks(), memory_order_relaxed);
     }
-    if (atomic_exchange_explicit(&thread->wants_attention, false, memory_order_seq_cst))
-        sampler_host_attend();
+    if (atomic_exchange_explicit(&thread->wants_sampler_setup, false, memory_order_seq_cst))
+        thread_callbacks.set_up_sampler();
 }
 
-void zone_serve_requests(struct thread *thread)
+void call_timer_serve_requests(struct thread *thread)
 {
-    if (atomic_load_explicit(&thread->word, memory_order_relaxed) ||
-        atomic_load_explicit(&thread->path, memory_order_relaxed) != ZONE_GENERAL)
+    if (atomic_load_explicit(&thread->open_call, memory_order_relaxed) ||
+        atomic_load_explicit(&thread->path, memory_order_relaxed) != CALL_PATH_GENERAL)
         return;
-    int saved_errno = errno;
+    os_error_state saved_error = os_save_error();
     serve_requests(thread);
-    errno = saved_errno;
+    os_restore_error(saved_error);
 }
 
-/* Clears the word. If an exact call was running, its time first joins the thread's time in the API.
+/* Clears `open_call`. If an exact call was running, its time first joins the thread's time in the
+ * API.
  */
 static void leave_call(struct thread *thread, uint64_t now)
 {
-    atomic_store_explicit(&thread->api_ticks, user_tree_api_ticks(thread, now),
-                          memory_order_relaxed);
-    atomic_store_explicit(&thread->word, 0, memory_order_release);
+    atomic_store_explicit(&thread->api_ticks, thread_api_ticks(thread, now), memory_order_relaxed);
+    atomic_store_explicit(&thread->open_call, 0, memory_order_release);
 }
 
 /* Charges the time since the last start or end to a counter. A counter may jump over a suspend. */
@@ -77,31 +90,31 @@ static bool may_block(const struct command *command)
     return stage_is_waiting(command->stage) && !command->polls;
 }
 
-/* The word of an open call. Level 0 is the one on an inline path, if there is such a call. */
-static uint64_t word_at(const struct thread *thread, uint32_t level)
+/* The `open_call` at a level. Level 0 is the one on an inline path, if there is such a call. */
+static uint64_t open_call_at(const struct thread *thread, uint32_t level)
 {
     return level < MIN(thread->depth, THREAD_MAX_NESTING)
-               ? thread->open_calls[level].outer_word
-               : atomic_load_explicit(&thread->word, memory_order_relaxed);
+               ? thread->nested_calls[level].outer_call
+               : atomic_load_explicit(&thread->open_call, memory_order_relaxed);
 }
 
 /* Ends the call at this level and those inside it, for wrappers that never returned. */
 static void abandon_calls(struct thread *thread, uint32_t level)
 {
-    uint64_t innermost = atomic_load_explicit(&thread->word, memory_order_relaxed);
-    uint64_t outer = level ? word_at(thread, level - 1) : 0;
+    uint64_t innermost = atomic_load_explicit(&thread->open_call, memory_order_relaxed);
+    uint64_t outer = level ? open_call_at(thread, level - 1) : 0;
     log_note("%s seems to have been left by an exception or a longjmp. It is charged with the "
              "program's time up to the next submit, wait, compile or present.",
-             command_get(word_at(thread, level) & WORD_COMMAND_MASK)->name);
+             command_get(open_call_at(thread, level) & OPEN_CALL_COMMAND_MASK)->name);
 
     uint64_t now = clock_ticks();
     leave_call(thread, now);
-    if (!(innermost & WORD_LIGHT))
-        charge(thread, &thread->calls[innermost & WORD_COMMAND_MASK].self_ticks, now);
+    if (!(innermost & OPEN_CALL_LIGHT))
+        charge(thread, &thread->calls[innermost & OPEN_CALL_COMMAND_MASK].self_ticks, now);
     if (!outer)
         atomic_store_explicit(&thread->wait_start_running_ns, 0, memory_order_relaxed);
     thread->depth = level ? level - 1 : 0;
-    atomic_store_explicit(&thread->word, outer, memory_order_release);
+    atomic_store_explicit(&thread->open_call, outer, memory_order_release);
 }
 
 /*
@@ -117,12 +130,12 @@ static bool may_lie_inside(uint32_t inner, uint32_t outer)
 
 static void close_abandoned_calls(struct thread *thread, uint32_t next)
 {
-    if (!atomic_load_explicit(&thread->word, memory_order_relaxed)) {
+    if (!atomic_load_explicit(&thread->open_call, memory_order_relaxed)) {
         thread->depth = 0;
         return;
     }
     for (uint32_t level = 0; level <= MIN(thread->depth, THREAD_MAX_NESTING); level++) {
-        uint32_t open = word_at(thread, level) & WORD_COMMAND_MASK;
+        uint32_t open = open_call_at(thread, level) & OPEN_CALL_COMMAND_MASK;
         if (open && !may_lie_inside(next, open)) {
             abandon_calls(thread, level);
             return;
@@ -130,11 +143,11 @@ static void close_abandoned_calls(struct thread *thread, uint32_t next)
     }
 }
 
-static void open_call(struct thread *thread, uint32_t id, const struct command *command)
+static void begin_call(struct thread *thread, uint32_t id, const struct command *command)
 {
     close_abandoned_calls(thread, id);
-    uint64_t outer = atomic_load_explicit(&thread->word, memory_order_relaxed);
-    zone_serve_requests(thread);
+    uint64_t outer = atomic_load_explicit(&thread->open_call, memory_order_relaxed);
+    call_timer_serve_requests(thread);
 
     struct call_counter *counter = &thread->calls[id];
     uint64_t count = atomic_load_explicit(&counter->count, memory_order_relaxed);
@@ -145,33 +158,33 @@ static void open_call(struct thread *thread, uint32_t id, const struct command *
         return;
 
     if (!outer && may_block(command))
-        atomic_store_explicit(&thread->wait_start_running_ns, clock_thread_running_ns(),
+        atomic_store_explicit(&thread->wait_start_running_ns, os_current_thread_running_ns(),
                               memory_order_relaxed);
 
     uint64_t now = clock_ticks();
     leave_call(thread, now);
-    if (outer && !(outer & WORD_LIGHT))
-        charge(thread, &thread->calls[outer & WORD_COMMAND_MASK].self_ticks, now);
+    if (outer && !(outer & OPEN_CALL_LIGHT))
+        charge(thread, &thread->calls[outer & OPEN_CALL_COMMAND_MASK].self_ticks, now);
     else if (!atomic_load_explicit(&thread->light, memory_order_relaxed))
         charge(thread, &counter->lead_in_ticks, now);
     else
         atomic_store_explicit(&thread->since_ticks, now, memory_order_relaxed);
 
-    thread->open_calls[thread->depth - 1] = (struct open_call){outer, now};
-    atomic_store_explicit(&thread->word, word_of(count, id), memory_order_release);
+    thread->nested_calls[thread->depth - 1] = (struct nested_call){outer, now};
+    atomic_store_explicit(&thread->open_call, open_call_of(count, id), memory_order_release);
 }
 
-struct thread *zone_begin_general(uint32_t command)
+struct thread *call_timer_start_general(uint32_t command)
 {
-    int saved_errno = errno;
+    os_error_state saved_error = os_save_error();
     struct thread *thread = thread_current;
-    if (!thread && !recorder_has_ended()) {
+    if (!thread && !recording_has_ended()) {
         thread = thread_attach();
-        tally_drop(DROP_CALLS, !thread);
+        self_stats_add_drops(DROP_CALLS, !thread);
     }
     if (thread)
-        open_call(thread, command, command_get(command));
-    errno = saved_errno;
+        begin_call(thread, command, command_get(command));
+    os_restore_error(saved_error);
     return thread;
 }
 
@@ -182,15 +195,15 @@ static void keep_if_slow(struct thread *thread, uint32_t command, uint64_t start
     uint32_t written = atomic_load_explicit(&thread->slow_calls_written, memory_order_relaxed);
     if (written - atomic_load_explicit(&thread->slow_calls_read, memory_order_acquire) ==
         THREAD_SLOW_CALL_SLOTS) {
-        tally_drop(DROP_SLOW_CALLS, 1);
+        self_stats_add_drops(DROP_SLOW_CALLS, 1);
         return;
     }
     thread->slow_calls[written % THREAD_SLOW_CALL_SLOTS] =
-        (struct slow_call){start, now - start, frames_current(), command};
+        (struct slow_call){start, now - start, frame_counter_current(), command};
     atomic_store_explicit(&thread->slow_calls_written, written + 1, memory_order_release);
 }
 
-void zone_end_long(struct thread *thread, uint32_t command, uint64_t now_ticks)
+void call_timer_stop_long(struct thread *thread, uint32_t command, uint64_t now_ticks)
 {
     uint64_t start = atomic_load_explicit(&thread->since_ticks, memory_order_relaxed);
     charge(thread, &thread->calls[command].self_ticks, now_ticks);
@@ -204,7 +217,7 @@ static void end_wait(struct thread *thread, const struct command *command, uint6
     uint64_t running_ns = clock_ticks_to_ns(ticks);
     if (may_block(command)) {
         uint64_t start = atomic_load_explicit(&thread->wait_start_running_ns, memory_order_relaxed);
-        running_ns = subtract_or_zero(clock_thread_running_ns(), start);
+        running_ns = subtract_or_zero(os_current_thread_running_ns(), start);
         atomic_store_explicit(&thread->wait_start_running_ns, 0, memory_order_relaxed);
     }
     counter_add(&thread->waiting_running_ns, running_ns);
@@ -216,26 +229,26 @@ static bool make_innermost(struct thread *thread, uint32_t command)
     uint32_t level = thread->depth;
     if (level > THREAD_MAX_NESTING)
         return true;
-    while (level > 0 && (word_at(thread, level) & WORD_COMMAND_MASK) != command)
+    while (level > 0 && (open_call_at(thread, level) & OPEN_CALL_COMMAND_MASK) != command)
         level--;
     if (level > 0 && level < thread->depth)
         abandon_calls(thread, level + 1);
     return level > 0;
 }
 
-void zone_end_general(struct thread *thread, uint32_t command)
+void call_timer_stop_general(struct thread *thread, uint32_t command)
 {
     if (!thread || !make_innermost(thread, command) || --thread->depth >= THREAD_MAX_NESTING)
         return;
 
     uint64_t now = clock_ticks();
-    struct open_call call = thread->open_calls[thread->depth];
+    struct nested_call call = thread->nested_calls[thread->depth];
     leave_call(thread, now);
     charge(thread, &thread->calls[command].self_ticks, now);
-    atomic_store_explicit(&thread->word, call.outer_word, memory_order_release);
+    atomic_store_explicit(&thread->open_call, call.outer_call, memory_order_release);
     keep_if_slow(thread, command, call.start_ticks, now);
 
     const struct command *called = command_get(command);
-    if (!call.outer_word && stage_is_waiting(called->stage))
+    if (!call.outer_call && stage_is_waiting(called->stage))
         end_wait(thread, called, subtract_or_zero(now, call.start_ticks));
 }

@@ -37,6 +37,6 @@ void command_announce(uint32_t id)
         return;
     const struct command *command = command_get(id);
     struct command_record record = {id, api_of(id), command->stage, command->name};
-    if (outbox_send_definition(RECORD_COMMAND, command_record_code, &record))
+    if (record_queue_send_definition(RECORD_COMMAND, command_record_code, &record))
         atomic_store_explicit(&announced[id], true, memory_order_release);
 }

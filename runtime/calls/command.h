@@ -1,4 +1,4 @@
-/* The commands that zones can time. Each API numbers its own within a fixed range. */
+/* The commands that are timed. Each API numbers its own within a fixed range. */
 #pragma once
 
 #include <stddef.h>
@@ -20,7 +20,7 @@ struct command {
     void (*shortcut)(void); /* or NULL; serves the usual call itself, in place of `wrapper` */
 };
 
-/* Entry i of `table` is the API's first number plus i. Call it before that API's first zone. */
+/* Entry i of `table` is the API's first number plus i. Call it before that API's first call. */
 void command_register(enum api api, const struct command *table, size_t count);
 
 /* NULL for a number that no registered table has. */

@@ -8,27 +8,28 @@
 #include <stdatomic.h>
 
 #include "common/capture/records_cpu.h"
-#include "common/os/linux/procfs.h"
+#include "common/os/thread.h"
+#include "common/util/macros.h"
 
 enum {
     CACHE_LINE_SIZE = 64,
-    THREAD_LIMIT = 1024, /* alive at once */
     THREAD_MAX_NESTING = 8,
     THREAD_SLOW_CALL_SLOTS = 256,
 };
 
-/* A thread's word is 0 outside the API. Else it holds the command, this flag and a call count. */
+/* `open_call` is 0 outside the API. Else it holds the command, this flag and a call count.
+ */
 enum {
-    WORD_COMMAND_MASK = 0x7fff,
-    WORD_LIGHT = 0x8000,
-    WORD_COUNT_SHIFT = 16,
+    OPEN_CALL_COMMAND_MASK = 0x7fff,
+    OPEN_CALL_LIGHT = 0x8000,
+    OPEN_CALL_COUNT_SHIFT = 16,
 };
 
-/* Which code a zone takes. */
-enum zone_path {
-    ZONE_GENERAL,
-    ZONE_EXACT,
-    ZONE_LIGHT,
+/* Which code a call timer takes. */
+enum call_path {
+    CALL_PATH_GENERAL,
+    CALL_PATH_EXACT,
+    CALL_PATH_LIGHT,
 };
 
 struct call_counter {
@@ -38,8 +39,8 @@ struct call_counter {
     _Atomic uint64_t bytes;
 };
 
-struct open_call {
-    uint64_t outer_word;
+struct nested_call {
+    uint64_t outer_call;
     uint64_t start_ticks;
 };
 
@@ -50,21 +51,21 @@ struct slow_call {
     uint32_t command;
 };
 
-struct thread_books;
-struct user_tree;
+struct thread_recorded;
+struct zone_tree;
 
 struct thread {
-    _Atomic uint64_t word;
+    _Atomic uint64_t open_call;
     _Atomic uint64_t since_ticks; /* the last start or end of an exact call */
     uint64_t slow_call_ticks;
-    _Atomic uint32_t path;      /* others may set ZONE_GENERAL, to have their requests seen */
-    _Atomic uint32_t user_zone; /* the innermost; beside the word, so that one look sees both */
-    _Atomic uint64_t api_ticks; /* in exact calls; it grows before the word is cleared */
-    struct user_tree *_Atomic user_tree;
+    _Atomic uint32_t path;      /* others may set CALL_PATH_GENERAL, to have their requests seen */
+    _Atomic uint32_t user_zone; /* the innermost; beside `open_call`, so that one look sees both */
+    _Atomic uint64_t api_ticks; /* in exact calls; it grows before `open_call` is cleared */
+    struct zone_tree *_Atomic zone_tree;
 
-    /* Requests from other threads. */
+    /* Set with thread_request, and served on the thread's next way into the API. */
     alignas(CACHE_LINE_SIZE) atomic_bool wants_light;
-    atomic_bool wants_attention;
+    atomic_bool wants_sampler_setup;
 
     /* Written by the thread, on the general path. */
     atomic_bool light;
@@ -72,19 +73,19 @@ struct thread {
     _Atomic uint64_t waiting_running_ns;    /* on a core inside finished waits and presents */
     _Atomic uint64_t wait_start_running_ns; /* its CPU clock when the open one began, or 0 */
     uint32_t depth;
-    struct open_call open_calls[THREAD_MAX_NESTING];
+    struct nested_call nested_calls[THREAD_MAX_NESTING];
     _Atomic uint32_t slow_calls_written;
     _Atomic uint32_t used_count;
 
     /* Fixed, or written once before `ended`. */
     uint32_t id;
-    pid_t tid;
+    os_thread_id tid;
     atomic_bool ended;
     uint64_t end_ns;
     uint64_t end_running_ns;
     uint64_t end_runnable_ns;
     char end_name[THREAD_NAME_SIZE];
-    struct thread_books *books;
+    struct thread_recorded *recorded;
 
     /* Written by the ticker. */
     alignas(CACHE_LINE_SIZE) _Atomic uint32_t slow_calls_read;
@@ -95,37 +96,36 @@ struct thread {
     struct call_counter calls[COMMAND_LIMIT];
 };
 
-/* The library's only thread-local variable: static TLS is scarce in a library opened by dlopen. */
+/* Static TLS is scarce in a library opened by dlopen: it has only this and the shim's two. */
 extern HIDDEN _Thread_local struct thread *thread_current
     __attribute__((tls_model("initial-exec")));
 
-/* Gives the calling thread its state. NULL if there is no room for another. */
-struct thread *thread_attach(void);
+/* The thread sets its path before it looks for requests, so with this order none is missed. */
+static inline void thread_request(struct thread *thread, atomic_bool *request, bool value)
+{
+    atomic_store_explicit(request, value, memory_order_seq_cst);
+    atomic_store_explicit(&thread->path, CALL_PATH_GENERAL, memory_order_seq_cst);
+}
 
-/* The list may be walked by the ticker, which alone shortens it, and by whoever holds its lock. */
-void threads_lock(void);
-bool threads_try_lock(void);
-void threads_unlock(void);
-struct thread *threads_first(void);
+/* The number of the innermost command that the thread is in, or 0. */
+static inline uint32_t thread_open_command(const struct thread *thread)
+{
+    return atomic_load_explicit(&thread->open_call, memory_order_relaxed) & OPEN_CALL_COMMAND_MASK;
+}
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `each` is a declarator
-#define THREAD_FOR_EACH(each)                         \
-    for (struct thread *each = threads_first(); each; \
-         each = atomic_load_explicit(&each->next, memory_order_acquire))
-// NOLINTEND(bugprone-macro-parentheses)
-
-/* Ticker only, with the lock: frees a thread that has ended. */
-void thread_release_locked(struct thread *thread);
-
-/* In a forked child, where the other threads are gone but still listed. */
-bool threads_others_exist(void);
-void threads_forget(void);
-
-/* Has the thread call sampler_host_attend on its next way into the API. */
-void thread_request_attention(struct thread *thread);
-
-/* Has it change to light or exact zones then. */
-void thread_request_light(struct thread *thread, bool light);
+/*
+ * The thread's time in exact API calls, the open one included. Another thread may get too much,
+ * as a call ends.
+ */
+static inline uint64_t thread_api_ticks(const struct thread *thread, uint64_t now_ticks)
+{
+    uint64_t open_call = atomic_load_explicit(&thread->open_call, memory_order_acquire);
+    uint64_t open = 0;
+    if (open_call && !(open_call & OPEN_CALL_LIGHT))
+        open = subtract_or_zero(now_ticks,
+                                atomic_load_explicit(&thread->since_ticks, memory_order_acquire));
+    return open + atomic_load_explicit(&thread->api_ticks, memory_order_relaxed);
+}
 
 /* Once it is true, the thread's `end_` fields may be read. */
 static inline bool thread_has_ended(const struct thread *thread)

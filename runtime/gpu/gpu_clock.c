@@ -7,7 +7,7 @@
 #define RETRY_INTERVAL_NS (10 * NS_PER_MS)
 /* A first reading has no better one to be compared with, so it must be at least this good. */
 #define FIRST_UNCERTAINTY_NS (100 * NS_PER_US)
-/* Drift is measured over a stretch between these two. */
+/* Drift is measured over a time between these two. */
 #define SHORTEST_DRIFT_BASE_NS (200.0 * NS_PER_MS)
 #define LONGEST_DRIFT_BASE_NS (30.0 * NS_PER_S)
 #define MAX_DRIFT 0.01

@@ -3,16 +3,15 @@
 #include <stdatomic.h>
 
 #include "runtime/live/live_stats.h"
-#include "runtime/live/window_lines.h"
+#include "runtime/process/process.h"
 #include "runtime/process/record_queue.h"
 #include "runtime/process/self_stats.h"
-#include "runtime/recorder/recorder.h"
 
 uint32_t gpu_queue_announce(struct gpu_queue_record queue)
 {
     static atomic_uint last_id;
     queue.id = atomic_fetch_add_explicit(&last_id, 1, memory_order_relaxed) + 1;
-    outbox_send_definition(RECORD_GPU_QUEUE, gpu_queue_record_code, &queue);
+    record_queue_send_once(RECORD_GPU_QUEUE, gpu_queue_record_code, &queue);
     return queue.id;
 }
 
@@ -25,11 +24,10 @@ void gpu_spans_add(struct gpu_spans_record *work, struct gpu_span span)
 
 void gpu_spans_send(struct gpu_spans_record *work)
 {
-    if (work->span_count > 0 && !recorder_has_ended()) {
-        live_line_add_gpu(work);
-        recent_frames_add_gpu(work);
-        if (!outbox_send(RECORD_GPU_SPANS, gpu_spans_record_code, work))
-            tally_drop(DROP_GPU_SPANS, work->span_count);
+    if (work->span_count > 0 && !recording_has_ended()) {
+        live_stats_add_gpu(work);
+        if (!record_queue_send(RECORD_GPU_SPANS, gpu_spans_record_code, work))
+            self_stats_add_drops(DROP_GPU_SPANS, work->span_count);
     }
     work->span_count = 0;
 }

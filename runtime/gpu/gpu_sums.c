@@ -1,14 +1,14 @@
 #include "runtime/gpu/gpu_sums.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
+#include "common/os/lock.h"
 #include "common/util/array.h"
 #include "common/util/map.h"
 #include "runtime/process/log.h"
+#include "runtime/process/process.h"
 #include "runtime/process/record_queue.h"
 #include "runtime/process/self_stats.h"
-#include "runtime/recorder/recorder.h"
 
 enum {
     COSTLY_DRAWS_PER_SLICE = 10
@@ -16,8 +16,8 @@ enum {
 
 static atomic_bool distrusted;
 
-/* The maps lead to a place in their array, plus one. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* The maps lead to an index in their array, plus one. */
+static os_mutex lock = OS_MUTEX_INIT;
 static ARRAY(struct gpu_draw_sum) sums;
 static struct map sums_by_pipeline;
 static ARRAY(struct gpu_counters_record) counter_sums;
@@ -26,34 +26,34 @@ static struct gpu_draw costliest[COSTLY_DRAWS_PER_SLICE];
 
 static void rank_locked(const struct gpu_draw *draw)
 {
-    size_t place = COSTLY_DRAWS_PER_SLICE - 1;
-    if (draw->ns <= costliest[place].ns)
+    size_t index = COSTLY_DRAWS_PER_SLICE - 1;
+    if (draw->ns <= costliest[index].ns)
         return;
-    for (; place > 0 && costliest[place - 1].ns < draw->ns; place--)
-        costliest[place] = costliest[place - 1];
-    costliest[place] = *draw;
+    for (; index > 0 && costliest[index - 1].ns < draw->ns; index--)
+        costliest[index] = costliest[index - 1];
+    costliest[index] = *draw;
 }
 
 static bool add_draw_locked(const struct gpu_draw *draw)
 {
-    uint64_t *place = map_insert(&sums_by_pipeline, draw->pipeline);
-    if (place && !*place && ARRAY_PUSH(&sums, (struct gpu_draw_sum){draw->pipeline}))
-        *place = sums.count;
-    if (!place || !*place)
+    uint64_t *index = map_insert(&sums_by_pipeline, draw->pipeline);
+    if (index && !*index && ARRAY_PUSH(&sums, (struct gpu_draw_sum){draw->pipeline}))
+        *index = sums.count;
+    if (!index || !*index)
         return false;
-    sums.items[*place - 1].draws++;
-    sums.items[*place - 1].ns += draw->ns;
+    sums.items[*index - 1].draws++;
+    sums.items[*index - 1].ns += draw->ns;
     rank_locked(draw);
     return true;
 }
 
 void gpu_sums_flush_draws(struct gpu_draw_batch *batch)
 {
-    if (batch->count > 0 && !recorder_has_ended()) {
-        pthread_mutex_lock(&lock);
+    if (batch->count > 0 && !recording_has_ended()) {
+        os_mutex_lock(&lock);
         for (uint32_t i = 0; i < batch->count; i++)
-            tally_drop(DROP_GPU_DRAWS, !add_draw_locked(&batch->draws[i]));
-        pthread_mutex_unlock(&lock);
+            self_stats_add_drops(DROP_GPU_DRAWS, !add_draw_locked(&batch->draws[i]));
+        os_mutex_unlock(&lock);
     }
     batch->count = 0;
 }
@@ -73,18 +73,18 @@ void gpu_sums_distrust_draws(const char *reason)
 
 void gpu_sums_add_counters(const struct gpu_counters_record *counters)
 {
-    if (recorder_has_ended())
+    if (recording_has_ended())
         return;
-    pthread_mutex_lock(&lock);
-    uint64_t *place = map_insert(&counters_by_label, counters->label);
-    if (place && *place) {
-        gpu_counters_add(&counter_sums.items[*place - 1], counters);
-    } else if (place && ARRAY_PUSH(&counter_sums, *counters)) {
-        *place = counter_sums.count;
+    os_mutex_lock(&lock);
+    uint64_t *index = map_insert(&counters_by_label, counters->label);
+    if (index && *index) {
+        gpu_counters_add(&counter_sums.items[*index - 1], counters);
+    } else if (index && ARRAY_PUSH(&counter_sums, *counters)) {
+        *index = counter_sums.count;
     } else {
-        tally_drop(DROP_GPU_COUNTERS, counters->passes);
+        self_stats_add_drops(DROP_GPU_COUNTERS, counters->passes);
     }
-    pthread_mutex_unlock(&lock);
+    os_mutex_unlock(&lock);
 }
 
 static void send_draws_locked(void)
@@ -93,12 +93,12 @@ static void send_draws_locked(void)
     for (size_t i = 0; i < sums.count; i++) {
         record.sums[record.count++] = sums.items[i];
         if (record.count == GPU_DRAW_SUMS_MAX || i + 1 == sums.count) {
-            outbox_send(RECORD_GPU_DRAW_SUMS, gpu_draw_sums_record_code, &record);
+            record_queue_send(RECORD_GPU_DRAW_SUMS, gpu_draw_sums_record_code, &record);
             record.count = 0;
         }
     }
     for (size_t i = 0; i < COSTLY_DRAWS_PER_SLICE && costliest[i].ns; i++) {
-        outbox_send(RECORD_GPU_COSTLY_DRAW, gpu_draw_code, &costliest[i]);
+        record_queue_send(RECORD_GPU_COSTLY_DRAW, gpu_draw_code, &costliest[i]);
         costliest[i].ns = 0;
     }
     sums.count = 0;
@@ -107,11 +107,11 @@ static void send_draws_locked(void)
 
 void gpu_sums_send(void)
 {
-    pthread_mutex_lock(&lock);
+    os_mutex_lock(&lock);
     send_draws_locked();
     ARRAY_FOR_EACH (counters, &counter_sums)
-        outbox_send(RECORD_GPU_COUNTERS, gpu_counters_record_code, counters);
+        record_queue_send(RECORD_GPU_COUNTERS, gpu_counters_record_code, counters);
     counter_sums.count = 0;
     map_clear(&counters_by_label);
-    pthread_mutex_unlock(&lock);
+    os_mutex_unlock(&lock);
 }

@@ -7,15 +7,16 @@
 #include "common/capture/records_run.h"
 #include "runtime/gpu/label_stack.h"
 #include "runtime/process/clock.h"
+#include "runtime/process/frame_counter.h"
 #include "runtime/process/record_queue.h"
-#include "runtime/recorder/frames.h"
 
 uint32_t pipelines_created(uint64_t hash)
 {
     static atomic_uint last_id;
     uint32_t id = atomic_fetch_add_explicit(&last_id, 1, memory_order_relaxed) + 1;
-    outbox_send_definition(RECORD_PIPELINE, pipeline_record_code,
-                           &(struct pipeline_record){id, frames_current(), clock_now_ns(), hash});
+    record_queue_send_once(
+        RECORD_PIPELINE, pipeline_record_code,
+        &(struct pipeline_record){id, frame_counter_current(), clock_now_ns(), hash});
     return id;
 }
 
@@ -23,11 +24,11 @@ void pipelines_named(uint32_t id, const char *name, size_t length)
 {
     char cut[LABEL_PATH_SIZE];
     snprintf(cut, sizeof cut, "%.*s", (int)MIN(length, sizeof cut), name);
-    outbox_send(RECORD_PIPELINE_NAME, name_record_code, &(struct name_record){id, cut});
+    record_queue_send(RECORD_PIPELINE_NAME, name_record_code, &(struct name_record){id, cut});
 }
 
 void pipelines_first_used(uint32_t id)
 {
-    outbox_send(RECORD_PIPELINE_FIRST_USE, pipeline_record_code,
-                &(struct pipeline_record){id, frames_current(), clock_now_ns(), 0});
+    record_queue_send(RECORD_PIPELINE_FIRST_USE, pipeline_record_code,
+                      &(struct pipeline_record){id, frame_counter_current(), clock_now_ns(), 0});
 }

@@ -1,4 +1,4 @@
-/* Events in the life of pipelines and programs. Any thread; each takes the outbox's lock. */
+/* Events in the life of pipelines and programs. Any thread; each takes the record queue's lock. */
 #pragma once
 
 #include <stddef.h>

@@ -118,13 +118,12 @@ static struct stage_figures measure_stage(struct frames frames, enum stage stage
 }
 
 static void compute_stages(struct figures *figures, struct frames frames,
-                           const struct recent_rule_stages *rules)
+                           const struct rule_stages *rules)
 {
     /* Rules split `app`, and bring what is left of it. */
     for (int stage = STAGE_APP + (rules->count > 0); stage < STAGE_COUNT; stage++)
         rank_stage(figures, measure_stage(frames, stage));
-    for (const struct recent_rule_stage *rule = rules->items; rule < rules->items + rules->count;
-         rule++)
+    for (const struct rule_stage *rule = rules->items; rule < rules->items + rules->count; rule++)
         rank_stage(figures,
                    (struct stage_figures){rule->name, true, NOT_MEASURED, rule->ns, NOT_MEASURED});
 }

@@ -1,6 +1,7 @@
 /* The process's one panel, as the layer and the shim use it. Any thread. */
 #pragma once
 
+#include "common/os/process.h"
 #include "runtime/hud/placement.h"
 
 /* By the setting, and only while there is a recording to show. */
@@ -10,10 +11,10 @@ bool panel_is_on(void);
 bool panel_place(struct placement *placement, int width, int height,
                  struct orientation orientation);
 
-/* Draws the panel anew if that is due, and returns the number of its edition, which is never 0. */
+/* Draws the panel anew if that is due, and returns the number of its revision, which is never 0. */
 uint64_t panel_refresh(void);
 
-/* As placement_paint, with the latest edition. */
+/* As placement_paint, with the latest revision. */
 void panel_paint(const struct placement *placement, const struct palette *palette, void *pixels);
 
 /* Tells the user why a window has no panel: once for each reason. */
@@ -22,7 +23,7 @@ void panel_step_aside(const char *reason);
 /* The CPU time between these two is drawprof's cost, and not the program's. They keep errno. */
 struct panel_work {
     uint64_t start_running_ns;
-    int saved_errno;
+    os_error_state saved_error;
 };
 
 struct panel_work panel_work_begin(void);

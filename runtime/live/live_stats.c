@@ -1,28 +1,40 @@
 #include "runtime/live/live_stats.h"
 
-#include <pthread.h>
-#include <stdio.h>
-#include <string.h>
-
+#include "common/os/lock.h"
+#include "common/util/map.h"
 #include "common/util/sweep.h"
-#include "runtime/recorder/recorder.h"
+#include "runtime/process/process.h"
 
-/* One more, for the frame in progress. */
 enum {
-    SLOTS = RECENT_FRAMES + 1
+    FRAME_SLOTS = RECENT_FRAMES + 1, /* one is for the frame in progress */
+    PENDING_SPANS = 1024,
+    MAX_RULE_TIMES = 4096, /* threads that have ended never collect theirs */
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct recent_frame ring[SLOTS];
-static uint64_t ended;
-static struct recent_rule_stages rule_stages, open_rule_stages;
+static void add_gpu_busy(void *context, const struct interval *span);
 
-void recent_frames_add_thread(uint64_t index, const struct thread_frame_record *thread)
+static os_mutex lock = OS_MUTEX_INIT;
+
+/* The open window. */
+static struct window_totals totals;
+static struct interval pending_spans[PENDING_SPANS];
+static struct sweep gpu_sweep = {pending_spans, PENDING_SPANS, .visit = add_gpu_busy};
+static uint64_t gpu_covered_until_ns;
+static struct map rule_ns_by_thread_and_stage;
+static const char *rule_names[STAGE_RULES_MAX_STAGES + 1];
+static struct rule_stages open_rule_stages; /* the ticker's */
+
+/* For the panel. */
+static struct recent_frame frames[FRAME_SLOTS];
+static uint64_t frames_ended;
+static struct rule_stages last_rule_stages;
+
+void live_stats_add_thread_frame(uint64_t index, const struct thread_frame_record *thread)
 {
-    if (!recorder_settings()->hud)
+    if (!process_settings()->hud)
         return;
-    pthread_mutex_lock(&lock);
-    struct recent_frame *frame = &ring[index % SLOTS];
+    os_mutex_lock(&lock);
+    struct recent_frame *frame = &frames[index % FRAME_SLOTS];
     for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++)
         frame->stage_ns[stage] += thread->stages[stage].self_ns;
     if (thread->working_ns >= frame->longest_working_ns) {
@@ -30,68 +42,142 @@ void recent_frames_add_thread(uint64_t index, const struct thread_frame_record *
         frame->stage_ns[STAGE_APP] = thread->stages[STAGE_APP].self_ns;
     }
     frame->light |= thread->time.light;
-    pthread_mutex_unlock(&lock);
+    os_mutex_unlock(&lock);
 }
 
-void recent_frames_add_gpu(const struct gpu_spans_record *work)
+static void add_gpu_busy(void *context, const struct interval *span)
 {
-    if (!recorder_settings()->hud)
-        return;
-    pthread_mutex_lock(&lock);
-    struct recent_frame *frame = &ring[work->frame % SLOTS];
-    for (uint32_t i = 0; i < work->span_count && frame->index == work->frame; i++) {
-        struct interval span = {work->spans[i].start_ns,
-                                work->spans[i].start_ns + work->spans[i].duration_ns};
-        frame->gpu_ns = (frame->gpu_ns == NOT_MEASURED ? 0 : frame->gpu_ns) +
-                        sweep_cover(&frame->gpu_covered_until_ns, &span);
+    (void)context;
+    totals.gpu_span_count++;
+    totals.gpu_ns += sweep_cover(&gpu_covered_until_ns, span);
+}
+
+void live_stats_add_gpu(const struct gpu_spans_record *work)
+{
+    bool keeps_frames = process_settings()->hud;
+    os_mutex_lock(&lock);
+    struct recent_frame *frame = &frames[work->frame % FRAME_SLOTS];
+    for (const struct gpu_span *span = work->spans; span < work->spans + work->span_count; span++) {
+        struct interval busy = {span->start_ns, span->start_ns + span->duration_ns};
+        sweep_add(&gpu_sweep, busy);
+        if (keeps_frames && frame->index == work->frame)
+            frame->gpu_ns = (frame->gpu_ns == NOT_MEASURED ? 0 : frame->gpu_ns) +
+                            sweep_cover(&frame->gpu_covered_until_ns, &busy);
     }
-    pthread_mutex_unlock(&lock);
+    os_mutex_unlock(&lock);
 }
 
-void recent_frames_end(const struct frame_record *frame)
+void live_stats_add_frame(const struct frame_record *frame)
 {
-    if (!recorder_settings()->hud)
-        return;
-    pthread_mutex_lock(&lock);
-    ring[frame->index % SLOTS].duration_ns = frame->duration_ns;
-    ring[frame->index % SLOTS].cpu_ns = frame->cpu_ns;
-    ended = frame->index + 1;
-    ring[ended % SLOTS] = (struct recent_frame){.index = ended, .gpu_ns = NOT_MEASURED};
-    pthread_mutex_unlock(&lock);
+    bool keeps_frames = process_settings()->hud;
+    os_mutex_lock(&lock);
+    totals.frame_count++;
+    if (frame->index > 0) {
+        totals.timed_count++;
+        totals.frame_ns += frame->duration_ns;
+        totals.longest_frame_ns = MAX(totals.longest_frame_ns, frame->duration_ns);
+    }
+    if (frame->index > 0 && frame->cpu_ns != NOT_MEASURED) {
+        totals.cpu_count++;
+        totals.cpu_ns += frame->cpu_ns;
+    }
+    if (keeps_frames) {
+        frames[frame->index % FRAME_SLOTS].duration_ns = frame->duration_ns;
+        frames[frame->index % FRAME_SLOTS].cpu_ns = frame->cpu_ns;
+        frames_ended = frame->index + 1;
+        frames[frames_ended % FRAME_SLOTS] =
+            (struct recent_frame){.index = frames_ended, .gpu_ns = NOT_MEASURED};
+    }
+    os_mutex_unlock(&lock);
 }
 
-void recent_frames_add_rule_stage(const char *name, uint64_t ns)
+static uint64_t rule_key(os_thread_id tid, uint32_t stage)
 {
-    struct recent_rule_stages *stages = &open_rule_stages;
+    return (uint64_t)tid << 32 | stage;
+}
+
+void live_stats_add_rule_time(os_thread_id tid, uint32_t stage, const char *name, uint64_t ns)
+{
+    os_mutex_lock(&lock);
+    rule_names[stage] = name;
+    if (rule_ns_by_thread_and_stage.count > MAX_RULE_TIMES)
+        map_clear(&rule_ns_by_thread_and_stage);
+    uint64_t *sum_ns = map_insert(&rule_ns_by_thread_and_stage, rule_key(tid, stage));
+    if (sum_ns)
+        *sum_ns += ns;
+    os_mutex_unlock(&lock);
+}
+
+static void add_rule_stage(struct rule_stages *stages, const char *name, uint64_t ns)
+{
     size_t i = 0;
-    while (i < stages->count &&
-           strncmp(stages->items[i].name, name, sizeof stages->items[i].name - 1) != 0)
+    while (i < stages->count && stages->items[i].name != name)
         i++;
-    if (i == RECENT_RULE_STAGES)
+    if (i == LIVE_RULE_STAGES)
         return;
     stages->count = MAX(stages->count, i + 1);
-    snprintf(stages->items[i].name, sizeof stages->items[i].name, "%s", name);
+    stages->items[i].name = name;
     stages->items[i].ns += ns;
 }
 
-void recent_frames_end_window(uint64_t frame_count)
+static struct rule_stages take_rule_times(os_thread_id tid)
 {
-    if (frame_count == 0)
-        return;
-    for (size_t i = 0; i < open_rule_stages.count; i++)
-        open_rule_stages.items[i].ns /= frame_count;
-    pthread_mutex_lock(&lock);
-    rule_stages = open_rule_stages;
-    pthread_mutex_unlock(&lock);
-    open_rule_stages = (struct recent_rule_stages){0};
+    struct rule_stages rules = {0};
+    os_mutex_lock(&lock);
+    for (uint32_t stage = 1; stage <= STAGE_RULES_MAX_STAGES; stage++) {
+        const uint64_t *ns = map_find(&rule_ns_by_thread_and_stage, rule_key(tid, stage));
+        if (ns)
+            add_rule_stage(&rules, rule_names[stage], *ns);
+        map_remove(&rule_ns_by_thread_and_stage, rule_key(tid, stage));
+    }
+    os_mutex_unlock(&lock);
+    return rules;
 }
 
-void recent_frames_copy(struct recent *recent)
+bool live_stats_end_thread_window(os_thread_id tid, struct thread_window *window,
+                                  struct rule_stages *rules)
 {
-    pthread_mutex_lock(&lock);
-    recent->count = MIN(ended, RECENT_FRAMES);
+    *rules = take_rule_times(tid);
+    bool was_in_api = false;
+    for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++)
+        was_in_api |= window->stages[stage].count || window->stages[stage].self_ns;
+    if (!was_in_api || rules->count == 0)
+        return was_in_api;
+
+    uint64_t *app_ns = &window->stages[STAGE_APP].self_ns, claimed_ns = 0;
+    for (size_t i = 0; i < rules->count; i++)
+        claimed_ns += rules->items[i].ns;
+    for (struct rule_stage *rule = rules->items; rule < rules->items + rules->count; rule++) {
+        rule->ns = scale_to_fit(rule->ns, claimed_ns, *app_ns);
+        add_rule_stage(&open_rule_stages, rule->name, rule->ns);
+    }
+    *app_ns = subtract_or_zero(*app_ns, claimed_ns);
+    add_rule_stage(&open_rule_stages, stage_name(STAGE_APP), *app_ns);
+    return true;
+}
+
+struct window_totals live_stats_end_window(void)
+{
+    os_mutex_lock(&lock);
+    sweep_flush(&gpu_sweep);
+    struct window_totals ended = totals;
+    totals = (struct window_totals){0};
+    if (ended.frame_count > 0) {
+        last_rule_stages = open_rule_stages;
+        open_rule_stages = (struct rule_stages){0};
+        for (size_t i = 0; i < last_rule_stages.count; i++)
+            last_rule_stages.items[i].ns /= ended.frame_count;
+    }
+    os_mutex_unlock(&lock);
+    return ended;
+}
+
+void live_stats_copy_recent(struct recent *recent)
+{
+    os_mutex_lock(&lock);
+    recent->count = MIN(frames_ended, RECENT_FRAMES);
     for (size_t i = 0; i < recent->count; i++)
-        recent->frames[i] = ring[(ended - recent->count + i) % SLOTS];
-    recent->rule_stages = rule_stages;
-    pthread_mutex_unlock(&lock);
+        recent->frames[i] = frames[(frames_ended - recent->count + i) % FRAME_SLOTS];
+    recent->rule_stages = last_rule_stages;
+    os_mutex_unlock(&lock);
 }

@@ -1,12 +1,41 @@
-/* The last frames, for the in-game panel. They are kept only while the panel is on. Any thread. */
+/*
+ * The figures that are shown while the program runs: by window for the log, and by frame for the
+ * in-game panel. Any thread, but not the draw path.
+ */
 #pragma once
 
 #include "common/capture/records_cpu.h"
 #include "common/capture/records_gpu.h"
+#include "common/os/thread.h"
 
 enum {
     RECENT_FRAMES = 512,
-    RECENT_RULE_STAGES = 32,
+    LIVE_RULE_STAGES = 32,
+};
+
+/* The parts of `app` that stage rules claimed. The names live as long as the process. */
+struct rule_stages {
+    size_t count;
+    struct rule_stage {
+        const char *name;
+        uint64_t ns;
+    } items[LIVE_RULE_STAGES];
+};
+
+/* One thread in one window. The ticker adds its slices. */
+struct thread_window {
+    struct frame_stage stages[STAGE_COUNT];
+    bool light;
+    bool saw_begin; /* the thread was there when the window began */
+};
+
+/* The frames and the GPU's work in one window. */
+struct window_totals {
+    uint64_t frame_count;
+    uint64_t timed_count; /* without frame 0, which holds the start-up */
+    uint64_t frame_ns, longest_frame_ns;
+    uint64_t cpu_count, cpu_ns;
+    uint64_t gpu_span_count, gpu_ns;
 };
 
 struct recent_frame {
@@ -20,28 +49,27 @@ struct recent_frame {
     uint64_t longest_working_ns;
 };
 
-/* What stage rules made of `app` in the last window of the log, per frame and over all threads. */
-struct recent_rule_stages {
-    size_t count;
-    struct recent_rule_stage {
-        char name[64];
-        uint64_t ns;
-    } items[RECENT_RULE_STAGES];
-};
-
+/* They are kept only while the panel is on. */
 struct recent {
     size_t count;
     struct recent_frame frames[RECENT_FRAMES]; /* that have ended, oldest first */
-    struct recent_rule_stages rule_stages;
+    struct rule_stages rule_stages; /* in the last window, per frame, with the rest of `app` */
 };
 
-/* The parts of frame `index` may come in any order. */
-void recent_frames_add_thread(uint64_t index, const struct thread_frame_record *thread);
-void recent_frames_add_gpu(const struct gpu_spans_record *work);
-void recent_frames_end(const struct frame_record *frame);
+/* The parts of a frame may come in any order. */
+void live_stats_add_thread_frame(uint64_t index, const struct thread_frame_record *thread);
+void live_stats_add_gpu(const struct gpu_spans_record *work);
+void live_stats_add_frame(const struct frame_record *frame);
 
-/* Ticker only: each thread's stages from rules, and then the end of their window. */
-void recent_frames_add_rule_stage(const char *name, uint64_t ns);
-void recent_frames_end_window(uint64_t frame_count);
+/* From the sampler. `stage` is the number of `name` in the rules. */
+void live_stats_add_rule_time(os_thread_id tid, uint32_t stage, const char *name, uint64_t ns);
 
-void recent_frames_copy(struct recent *recent);
+/*
+ * Ticker only, at the end of a window: first for each thread, then once. The first moves what rules
+ * claimed out of the thread's `app`, and returns false if the thread was not in the API.
+ */
+bool live_stats_end_thread_window(os_thread_id tid, struct thread_window *window,
+                                  struct rule_stages *rules);
+struct window_totals live_stats_end_window(void);
+
+void live_stats_copy_recent(struct recent *recent);

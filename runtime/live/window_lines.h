@@ -1,12 +1,9 @@
-/* The lines that the log gets at the end of each window: one for each thread, one for the frame. */
+/* The lines that the log gets at the end of each window: one for each thread, one for the frames.
+ */
 #pragma once
 
-#include "common/capture/records_gpu.h"
-#include "runtime/calls/thread.h"
+#include "runtime/live/live_stats.h"
 
-/* Any thread. */
-void live_line_add_frame(const struct frame_record *frame);
-void live_line_add_gpu(const struct gpu_spans_record *work);
-
-/* Ticker only. Logs the window if asked to, and begins the next. */
-void live_line_end_window(uint64_t start_ns, uint64_t end_ns, bool logged);
+void window_lines_log_thread(const char *name, const struct thread_window *window,
+                             const struct rule_stages *rules, double seconds);
+void window_lines_log_frames(const struct window_totals *totals, double seconds, uint64_t end_ns);

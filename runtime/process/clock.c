@@ -1,10 +1,8 @@
 #include "runtime/process/clock.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
-#include <string.h>
 
-#include "common/os/linux/procfs.h"
+#include "common/os/lock.h"
 
 /* The first measurement delays the program's first call, so it is short, and good to about 0.1%. */
 #define FIRST_MEASUREMENT_NS (100 * NS_PER_US)
@@ -21,15 +19,6 @@ static struct moment origin;
 static _Atomic double ns_per_tick = 1;
 static double read_cost_ns;
 
-static bool kernel_trusts_cycle_counter(void)
-{
-    char sources[256];
-    if (procfs_read("/sys/devices/system/clocksource/clocksource0/" CYCLE_COUNTER_SOURCES_FILE,
-                    sources, sizeof sources) < 0)
-        return false;
-    return strstr(sources, CYCLE_COUNTER_CLOCK_SOURCE) != NULL;
-}
-
 /* The tightest of a few tries, since an interrupt may fall between the two clocks. */
 static struct moment read_both_clocks(void)
 {
@@ -37,7 +26,7 @@ static struct moment read_both_clocks(void)
     uint64_t best_spread = UINT64_MAX;
     for (int i = 0; i < 4; i++) {
         uint64_t before = clock_ticks();
-        uint64_t ns = clock_monotonic_ns();
+        uint64_t ns = os_monotonic_ns();
         uint64_t spread = clock_ticks() - before;
         if (spread < best_spread) {
             best_spread = spread;
@@ -61,7 +50,7 @@ static void init_once(void)
     enum {
         READS = 64
     };
-    clock_counts_cycles = kernel_trusts_cycle_counter();
+    clock_counts_cycles = os_trusts_cycle_counter();
     origin = read_both_clocks();
 
     uint64_t fastest = UINT64_MAX;
@@ -78,8 +67,8 @@ static void init_once(void)
 
 void clock_init(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, init_once);
+    static os_once once = OS_ONCE_INIT;
+    os_run_once(&once, init_once);
 }
 
 void clock_refine(void)
@@ -95,7 +84,7 @@ uint64_t clock_origin_ns(void)
 
 uint64_t clock_now_ns(void)
 {
-    return clock_monotonic_ns() - origin.ns;
+    return os_monotonic_ns() - origin.ns;
 }
 
 uint64_t clock_ticks_to_ns(uint64_t ticks)

@@ -1,20 +1,21 @@
-/* The capture's clock, and the cheaper ticks that zones count in. */
+/* The capture's clock, and the cheaper ticks that timers count in. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "common/os/clock.h"
+#include "common/util/macros.h"
 
 #include CYCLE_COUNTER_HEADER
 
-/* False where the cycle counter is not steady; a tick is then a nanosecond from the kernel. */
+/* False where the cycle counter is not steady; a tick is then a nanosecond from the system. */
 extern HIDDEN bool clock_counts_cycles;
 
 /* Sets time 0 and measures the tick, once. Everything below needs it. */
 void clock_init(void);
 
-/* CLOCK_MONOTONIC at time 0 of the capture. */
+/* os_monotonic_ns at time 0 of the capture. */
 uint64_t clock_origin_ns(void);
 
 /* Nanoseconds since time 0: the clock of every record. */
@@ -22,7 +23,7 @@ uint64_t clock_now_ns(void);
 
 static inline uint64_t clock_ticks(void)
 {
-    return LIKELY(clock_counts_cycles) ? cycle_counter_read() : clock_monotonic_ns();
+    return LIKELY(clock_counts_cycles) ? cycle_counter_read() : os_monotonic_ns();
 }
 
 uint64_t clock_ticks_to_ns(uint64_t ticks);

@@ -14,12 +14,18 @@ void log_note(const char *format, ...) PRINTF_LIKE(1, 2);
 /* A note that is also printed, even with the log off: something was turned off or ignored. */
 void log_problem(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* Writer only. Flushing never blocks, and returns whether it has left lines for standard error. */
-void log_open(const char *destination);
-bool log_flush(void);
+/* Before any of the following. */
+void log_init(void);
 
-/* Logger only. Drops what there is no room for, but a terminal can block within a line. */
-void log_flush_standard_error(void);
+/* Writer only. Flushing never blocks: it leaves the lines for standard error to the logger. */
+void log_open(const char *destination);
+void log_flush(void);
+
+/* Ends the recording, and with it the logger. What was not flushed is lost. */
+void log_end(void);
+
+/* Writes to standard error until then. Drops what there is no room for, but may block in a line. */
+void log_run_logger(void);
 
 /* On a thread with the program's descriptors, when the recording cannot start. */
 void log_directly(const char *message);

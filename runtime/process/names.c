@@ -1,34 +1,33 @@
 #include "runtime/process/names.h"
 
-#include <pthread.h>
-
 #include "common/capture/records_run.h"
+#include "common/os/lock.h"
 #include "common/util/string_set.h"
 #include "runtime/process/log.h"
+#include "runtime/process/process.h"
 #include "runtime/process/record_queue.h"
-#include "runtime/recorder/recorder.h"
 
 enum {
     MAX_LABELS = 16384,
     MAX_NAMES = MAX_LABELS + 4096
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static os_mutex lock = OS_MUTEX_INIT;
 static struct string_set names;
 
 static uint32_t add_within(size_t limit, const char *text)
 {
-    if (recorder_has_ended())
+    if (recording_has_ended())
         return 0;
 
-    pthread_mutex_lock(&lock);
+    os_mutex_lock(&lock);
     uint32_t id = string_set_find(&names, text);
     if (!id && names.strings.count < limit) {
         id = string_set_add(&names, text);
         if (id)
-            outbox_send_definition(RECORD_NAME, name_record_code, &(struct name_record){id, text});
+            record_queue_send_once(RECORD_NAME, name_record_code, &(struct name_record){id, text});
     }
-    pthread_mutex_unlock(&lock);
+    os_mutex_unlock(&lock);
     return id;
 }
 

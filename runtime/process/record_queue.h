@@ -7,10 +7,17 @@
 #include "common/capture/codec.h"
 
 /* False if the queue was full; the record is then counted as dropped. */
-bool outbox_send(uint32_t kind, record_coder *coder, const void *record);
+bool record_queue_send(uint32_t kind, record_coder *coder, const void *record);
 
-/* For a record that others refer to. It may use room that is kept back from the rest. */
-bool outbox_send_definition(uint32_t kind, record_coder *coder, const void *record);
+/* Likewise for a record that others refer to. It may use room that is kept back from the rest. */
+bool record_queue_send_definition(uint32_t kind, record_coder *coder, const void *record);
 
-/* Writer only: takes all that was sent. The bytes hold until the next call. */
-size_t outbox_take(const uint8_t **bytes);
+/* For a definition that its maker will not send again. If the queue is full, it waits on the heap.
+ */
+void record_queue_send_once(uint32_t kind, record_coder *coder, const void *record);
+
+/* Writer only: hands all that was sent to `write`, in whole records. */
+void record_queue_drain(void (*write)(const uint8_t *bytes, size_t size));
+
+/* How many records were dropped since the last call. */
+uint64_t record_queue_take_dropped(void);

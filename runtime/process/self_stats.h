@@ -3,8 +3,8 @@
 
 #include "common/capture/records_run.h"
 
-void tally_drop(enum drop_kind kind, uint64_t count);
-void tally_cost(enum cost_kind kind, uint64_t ns);
+void self_stats_add_drops(enum drop_kind kind, uint64_t count);
+void self_stats_add_cost(enum cost_kind kind, uint64_t ns);
 
 /* One thread at a time: records what was added since the last call. */
-void tally_send(uint64_t now_ns);
+void self_stats_send(uint64_t now_ns);

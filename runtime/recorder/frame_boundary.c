@@ -1,11 +1,12 @@
 #include "runtime/recorder/frame_boundary.h"
 
-/* The window's entry, or else the one that has been idle longest. */
-static struct paced_window *find(struct frame_pacer *pacer, uint64_t window)
+/* The surface's entry, or else the one that has been idle longest. */
+static struct known_surface *find(struct frame_boundary *boundary, uint64_t surface)
 {
-    struct paced_window *oldest = pacer->windows;
-    for (struct paced_window *each = oldest; each < pacer->windows + FRAME_PACER_WINDOWS; each++) {
-        if (each->window == window)
+    struct known_surface *oldest = boundary->surfaces;
+    for (struct known_surface *each = oldest; each < boundary->surfaces + FRAME_BOUNDARY_SURFACES;
+         each++) {
+        if (each->surface == surface)
             return each;
         if (each->frames_then < oldest->frames_then)
             oldest = each;
@@ -13,25 +14,26 @@ static struct paced_window *find(struct frame_pacer *pacer, uint64_t window)
     return oldest;
 }
 
-bool frame_pacer_present(struct frame_pacer *pacer, const uint64_t *windows, size_t window_count)
+bool frame_boundary_present(struct frame_boundary *boundary, const uint64_t *surfaces,
+                            size_t surface_count)
 {
     bool ends_frame = false;
-    for (size_t i = 0; i < window_count && !ends_frame; i++) {
-        const struct paced_window *known = find(pacer, windows[i]);
-        ends_frame =
-            !pacer->leader || (known->window == windows[i] && known->frames_then == pacer->frames);
+    for (size_t i = 0; i < surface_count && !ends_frame; i++) {
+        const struct known_surface *known = find(boundary, surfaces[i]);
+        ends_frame = !boundary->leader ||
+                     (known->surface == surfaces[i] && known->frames_then == boundary->frames);
         if (ends_frame)
-            pacer->leader = windows[i];
+            boundary->leader = surfaces[i];
     }
 
-    pacer->frames += ends_frame;
-    for (size_t i = 0; i < window_count; i++)
-        *find(pacer, windows[i]) = (struct paced_window){windows[i], pacer->frames};
+    boundary->frames += ends_frame;
+    for (size_t i = 0; i < surface_count; i++)
+        *find(boundary, surfaces[i]) = (struct known_surface){surfaces[i], boundary->frames};
     return ends_frame;
 }
 
-void frame_pacer_forget(struct frame_pacer *pacer, uint64_t window)
+void frame_boundary_forget(struct frame_boundary *boundary, uint64_t surface)
 {
-    if (pacer->leader == window)
-        pacer->leader = 0;
+    if (boundary->leader == surface)
+        boundary->leader = 0;
 }

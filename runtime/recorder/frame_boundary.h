@@ -1,7 +1,7 @@
 /*
- * Decides which presents end a frame when a program has several windows. A present ends one unless
- * another window has ended one since this window's last, so the count follows the busiest window.
- * All zero is the start. Not thread-safe.
+ * Decides which presents end a frame when a program has several surfaces. A present ends one unless
+ * another surface has ended one since this surface's last, so the count follows the busiest
+ * surface. All zero is the start. Not thread-safe.
  */
 #pragma once
 
@@ -10,19 +10,20 @@
 #include <stdint.h>
 
 enum {
-    FRAME_PACER_WINDOWS = 32
+    FRAME_BOUNDARY_SURFACES = 32
 };
 
-struct frame_pacer {
+struct frame_boundary {
     uint64_t frames;
-    uint64_t leader; /* the window that ended the last frame, or 0 if it is gone */
-    struct paced_window {
-        uint64_t window;
+    uint64_t leader; /* the surface that ended the last frame, or 0 if it is gone */
+    struct known_surface {
+        uint64_t surface;
         uint64_t frames_then; /* after its last present */
-    } windows[FRAME_PACER_WINDOWS];
+    } surfaces[FRAME_BOUNDARY_SURFACES];
 };
 
 /* Returns whether this present ends a frame. */
-bool frame_pacer_present(struct frame_pacer *pacer, const uint64_t *windows, size_t window_count);
+bool frame_boundary_present(struct frame_boundary *boundary, const uint64_t *surfaces,
+                            size_t surface_count);
 
-void frame_pacer_forget(struct frame_pacer *pacer, uint64_t window);
+void frame_boundary_forget(struct frame_boundary *boundary, uint64_t surface);

@@ -1,10 +1,11 @@
 #include "runtime/recorder/sampled_calls.h"
 
+#include "runtime/calls/call_timer.h"
 #include "runtime/calls/thread_snapshot.h"
 #include "runtime/process/clock.h"
-#include "runtime/recorder/frames.h"
+#include "runtime/process/frame_counter.h"
 #include "runtime/recorder/slices.h"
-#include "runtime/zones/zone_records.h"
+#include "runtime/zones/zone_tree.h"
 
 /* Long enough to span several frames, since calls come in bursts. */
 #define REVIEW_INTERVAL_NS (100 * NS_PER_MS)
@@ -13,49 +14,50 @@
 #define RETURN_SHARE (0.7 * MAX_EXACT_SHARE)
 #define RETURN_AFTER_NS (500 * NS_PER_MS)
 
-/* A call that two looks have seen, a millisecond or more apart, is a slow call. */
-static void close_watched_call(const struct thread *thread, const struct light_watch *watch)
+/* A call that two samples have seen, a millisecond or more apart, is a slow call. */
+static void record_if_slow(const struct thread *thread, const struct sampled_call *seen)
 {
-    if (!watch->word || watch->last_seen_ticks - watch->first_seen_ticks < thread->slow_call_ticks)
+    if (!seen->open_call ||
+        seen->last_seen_ticks - seen->first_seen_ticks < thread->slow_call_ticks)
         return;
     struct slow_call call = {
-        .start_ticks = watch->first_seen_ticks - watch->lead_ticks,
-        .ticks = watch->last_seen_ticks - watch->first_seen_ticks + 2 * watch->lead_ticks,
-        .frame = watch->last_seen_frame,
-        .command = watch->word & WORD_COMMAND_MASK,
+        .start_ticks = seen->first_seen_ticks - seen->lead_ticks,
+        .ticks = seen->last_seen_ticks - seen->first_seen_ticks + 2 * seen->lead_ticks,
+        .frame = seen->last_seen_frame,
+        .command = seen->open_call & OPEN_CALL_COMMAND_MASK,
     };
     slices_record_slow_call(thread, &call, true);
 }
 
-bool light_zones_look(struct thread *thread)
+bool sampled_calls_sample(struct thread *thread)
 {
-    struct light_watch *watch = &thread->books->watch;
+    struct sampled_call *seen = &thread->recorded->sampled_call;
     bool light = atomic_load_explicit(&thread->light, memory_order_relaxed) ||
                  atomic_load_explicit(&thread->wants_light, memory_order_relaxed);
-    if (!light && !watch->word) {
-        watch->last_seen_ticks = 0;
+    if (!light && !seen->open_call) {
+        seen->last_seen_ticks = 0;
         return false;
     }
 
-    uint64_t word = atomic_load_explicit(&thread->word, memory_order_relaxed);
+    uint64_t open_call = atomic_load_explicit(&thread->open_call, memory_order_relaxed);
     uint32_t user_zone = atomic_load_explicit(&thread->user_zone, memory_order_relaxed);
     uint64_t now = clock_ticks();
-    uint64_t elapsed = watch->last_seen_ticks ? subtract_or_zero(now, watch->last_seen_ticks) : 0;
-    if (word & WORD_LIGHT) {
-        counter_add(&thread->books->sampled_ticks[word & WORD_COMMAND_MASK], elapsed);
-        user_books_add_sampled_api(thread, user_zone, elapsed);
+    uint64_t elapsed = seen->last_seen_ticks ? subtract_or_zero(now, seen->last_seen_ticks) : 0;
+    if (open_call & OPEN_CALL_LIGHT) {
+        counter_add(&thread->recorded->sampled_ticks[open_call & OPEN_CALL_COMMAND_MASK], elapsed);
+        zone_tree_add_sampled_api(thread, user_zone, elapsed);
     } else {
-        word = 0;
+        open_call = 0;
     }
 
-    if (word != watch->word) {
-        close_watched_call(thread, watch);
-        watch->word = word;
-        watch->first_seen_ticks = now;
-        watch->lead_ticks = MIN(elapsed, thread->slow_call_ticks) / 2;
+    if (open_call != seen->open_call) {
+        record_if_slow(thread, seen);
+        seen->open_call = open_call;
+        seen->first_seen_ticks = now;
+        seen->lead_ticks = MIN(elapsed, thread->slow_call_ticks) / 2;
     }
-    watch->last_seen_ticks = now;
-    watch->last_seen_frame = frames_current();
+    seen->last_seen_ticks = now;
+    seen->last_seen_frame = frame_counter_current();
     return !thread_has_ended(thread);
 }
 
@@ -68,21 +70,21 @@ static uint64_t count_calls(const struct thread *thread)
     return calls;
 }
 
-void light_zones_review(struct thread *thread, uint64_t now_ns)
+void sampled_calls_review(struct thread *thread, uint64_t now_ns)
 {
-    struct light_watch *watch = &thread->books->watch;
-    if (now_ns < watch->reviewed_at_ns + REVIEW_INTERVAL_NS)
+    struct sampled_call *seen = &thread->recorded->sampled_call;
+    if (now_ns < seen->reviewed_at_ns + REVIEW_INTERVAL_NS)
         return;
 
     uint64_t calls = count_calls(thread);
-    double share = (double)(calls - watch->calls) * slices_zone_cost_ns(false) /
-                   (double)(now_ns - watch->reviewed_at_ns);
-    watch->calls = calls;
-    watch->reviewed_at_ns = now_ns;
+    double share = (double)(calls - seen->calls) * call_timer_cost_ns(false) /
+                   (double)(now_ns - seen->reviewed_at_ns);
+    seen->calls = calls;
+    seen->reviewed_at_ns = now_ns;
     if (share > RETURN_SHARE)
-        watch->busy_at_ns = now_ns;
+        seen->busy_at_ns = now_ns;
 
     bool light = atomic_load_explicit(&thread->wants_light, memory_order_relaxed);
-    if (light ? now_ns >= watch->busy_at_ns + RETURN_AFTER_NS : share > MAX_EXACT_SHARE)
-        thread_request_light(thread, !light);
+    if (light ? now_ns >= seen->busy_at_ns + RETURN_AFTER_NS : share > MAX_EXACT_SHARE)
+        thread_request(thread, &thread->wants_light, !light);
 }

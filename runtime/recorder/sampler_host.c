@@ -1,27 +1,30 @@
 #include "runtime/recorder/sampler_host.h"
 
-#include <dlfcn.h>
-#include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "common/os/linux/own_descriptors.h"
-#include "runtime/calls/thread.h"
+#include "common/os/process.h"
+#include "common/os/thread.h"
+#include "runtime/calls/command.h"
+#include "runtime/calls/thread_list.h"
+#include "runtime/live/live_stats.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/log.h"
+#include "runtime/process/own_threads.h"
+#include "runtime/process/process.h"
 #include "runtime/process/record_queue.h"
 #include "runtime/process/self_stats.h"
 #include "runtime/recorder/frames.h"
-#include "runtime/recorder/recorder.h"
 #include "sampler/interface.h"
 
-static const struct sampler_calls *_Atomic running_sampler;
+#define NOT_SAMPLED "stacks are not sampled: "
+#define ADVICE_FOR_32_BITS \
+    "; a 32-bit program needs the 32-bit sampler and libdw (on Debian, libdw1:i386)"
 
-/* The code of this library, which holds every wrapper. */
-static uintptr_t own_code_start, own_code_end;
+static const struct sampler_calls *_Atomic started_sampler;
+static struct os_own_library own_library; /* holds every wrapper */
 
-static struct thread *find_thread_locked(pid_t tid)
+static struct thread *find_thread_locked(os_thread_id tid)
 {
     THREAD_FOR_EACH (thread) {
         if (thread->tid == tid && !thread_has_ended(thread))
@@ -30,7 +33,7 @@ static struct thread *find_thread_locked(pid_t tid)
     return NULL;
 }
 
-static size_t list_api_threads(pid_t *tids, size_t capacity)
+static size_t list_api_threads(os_thread_id *tids, size_t capacity)
 {
     size_t count = 0;
     if (!threads_try_lock())
@@ -43,145 +46,109 @@ static size_t list_api_threads(pid_t *tids, size_t capacity)
     return count;
 }
 
-static enum stage thread_stage(pid_t tid)
+static enum stage thread_stage(os_thread_id tid)
 {
     if (!threads_try_lock())
         return STAGE_APP;
     struct thread *thread = find_thread_locked(tid);
-    uint64_t word = thread ? atomic_load_explicit(&thread->word, memory_order_relaxed) : 0;
+    uint32_t id = thread ? thread_open_command(thread) : COMMAND_NONE;
     threads_unlock();
 
-    const struct command *command = word ? command_get(word & WORD_COMMAND_MASK) : NULL;
+    const struct command *command = command_get(id);
     return command ? command->stage : STAGE_APP;
 }
 
-static void request_attention(pid_t tid)
+static void request_thread_setup(os_thread_id tid)
 {
     if (!threads_try_lock())
         return;
     struct thread *thread = find_thread_locked(tid);
     if (thread)
-        thread_request_attention(thread);
+        thread_request(thread, &thread->wants_sampler_setup, true);
     threads_unlock();
 }
 
-static const struct command *command_of_wrapper(uintptr_t address)
+static const char *command_of_wrapper(uintptr_t address, enum stage *stage)
 {
-    if (address < own_code_start || address >= own_code_end)
+    if (address < own_library.code_start || address >= own_library.code_end)
         return NULL;
     for (uint32_t id = COMMAND_NONE + 1; id < COMMAND_LIMIT; id++) {
         const struct command *command = command_get(id);
         if (command &&
-            ((uintptr_t)command->wrapper == address || (uintptr_t)command->shortcut == address))
-            return command;
+            ((uintptr_t)command->wrapper == address || (uintptr_t)command->shortcut == address)) {
+            *stage = command->stage;
+            return command->name;
+        }
     }
     return NULL;
 }
 
-/* The loader's name for this library may be relative or a link. The kernel's is neither. */
-static bool locate_sampler(char path[PATH_MAX])
+/* It is never unloaded: its signal handler may be running at any time. */
+static sampler_entry *load_sampler(void)
 {
-    char *maps = procfs_read_whole("/proc/self/maps");
-    uintptr_t here = (uintptr_t)locate_sampler;
-    bool found = false;
-    for (char *rest = maps, *line; !found && (line = strsep(&rest, "\n")) && *line;) {
-        char *dash;
-        own_code_start = strtoumax(line, &dash, 16);
-        own_code_end = strtoumax(dash + 1, NULL, 16);
-        const char *folder = strchr(line, '/');
-        if (here >= own_code_start && here < own_code_end && folder)
-            found = snprintf(path, PATH_MAX, "%.*s/" SAMPLER_LIBRARY_NAME,
-                             (int)(strrchr(folder, '/') - folder), folder) < PATH_MAX;
-    }
-    free(maps);
-    return found;
-}
-
-static const char *explain_load_failure(void)
-{
-    static char bytes[1024];
-    struct text text = TEXT_IN(bytes);
-    const char *error = dlerror();
-    text_append(&text, "%s", error ? error : "the sampler did not load");
-    if (sizeof(void *) == 4)
-        text_append(&text, "; a 32-bit program needs the 32-bit sampler and libdw (on Debian, "
-                           "libdw1:i386)");
-    return bytes;
-}
-
-static const struct sampler_calls *load_sampler(const struct sampler_host *host,
-                                                const char **problem)
-{
-    char path[PATH_MAX];
-    if (!locate_sampler(path)) {
-        *problem = "/proc/self/maps cannot be read";
+    const char *problem = os_find_own_library(&own_library);
+    if (problem) {
+        log_problem(NOT_SAMPLED "%s", problem);
         return NULL;
     }
-    /* Never closed: its signal handler may be running at any time. */
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    sampler_entry *start = library ? (sampler_entry *)dlsym(library, SAMPLER_ENTRY_NAME) : NULL;
-    if (!start) {
-        *problem = explain_load_failure();
-        return NULL;
-    }
-    return start(host, problem);
+    char path[PATH_MAX + sizeof SAMPLER_LIBRARY_NAME];
+    snprintf(path, sizeof path, "%s/" SAMPLER_LIBRARY_NAME, own_library.folder);
+    void *entry;
+    problem = os_load_function(path, SAMPLER_ENTRY_NAME, &entry);
+    if (problem)
+        log_problem(NOT_SAMPLED "%s%s", problem, sizeof(void *) == 4 ? ADVICE_FOR_32_BITS : "");
+    return (sampler_entry *)entry;
 }
 
 void sampler_host_start(void)
 {
     static struct sampler_host host = {
         .version = DRAWPROF_VERSION,
-        .spawn = recorder_spawn,
-        .send = outbox_send,
-        .send_definition = outbox_send_definition,
+        .start_thread = own_thread_start,
+        .send = record_queue_send,
+        .send_definition = record_queue_send_definition,
         .log_line = log_line,
         .log_note = log_note,
         .log_problem = log_problem,
-        .tally_cost = tally_cost,
+        .add_cost = self_stats_add_cost,
+        .add_rule_time = live_stats_add_rule_time,
         .frames_at = frames_at,
         .list_api_threads = list_api_threads,
         .thread_stage = thread_stage,
-        .request_attention = request_attention,
+        .request_thread_setup = request_thread_setup,
         .command_of_wrapper = command_of_wrapper,
     };
-    host.settings = recorder_settings();
+    host.settings = process_settings();
     host.origin_ns = clock_origin_ns();
-    host.has_own_descriptors = own_descriptors_exist();
-    if (strcmp(host.settings->sample, "off") == 0)
+    host.has_own_descriptors = os_files_are_separate();
+    sampler_entry *start = strcmp(host.settings->sample, "off") == 0 ? NULL : load_sampler();
+    if (!start)
         return;
 
     const char *problem = NULL;
-    const struct sampler_calls *sampler = load_sampler(&host, &problem);
+    const struct sampler_calls *sampler = start(&host, &problem);
     if (!sampler)
-        log_problem("stacks are not sampled: %s", problem);
-    atomic_store_explicit(&running_sampler, sampler, memory_order_release);
+        log_problem(NOT_SAMPLED "%s", problem);
+    atomic_store_explicit(&started_sampler, sampler, memory_order_release);
+}
+
+/* A forked child inherits no thread, no timer and no perf ring. */
+static const struct sampler_calls *running_sampler(void)
+{
+    return recording_has_ended() ? NULL
+                                 : atomic_load_explicit(&started_sampler, memory_order_acquire);
 }
 
 void sampler_host_stop(void)
 {
-    const struct sampler_calls *sampler =
-        atomic_load_explicit(&running_sampler, memory_order_acquire);
+    const struct sampler_calls *sampler = running_sampler();
     if (sampler)
         sampler->stop();
 }
 
-void sampler_host_attend(void)
+void sampler_host_set_up_thread(void)
 {
-    const struct sampler_calls *sampler =
-        atomic_load_explicit(&running_sampler, memory_order_acquire);
+    const struct sampler_calls *sampler = running_sampler();
     if (sampler)
-        sampler->attend();
-}
-
-void sampler_host_forget(void)
-{
-    /* A child inherits no thread, no timer and no perf ring, so there is nothing to undo. */
-    atomic_store_explicit(&running_sampler, NULL, memory_order_relaxed);
-}
-
-size_t sampler_host_take_stages(pid_t tid, struct sampled_stage *stages, size_t capacity)
-{
-    const struct sampler_calls *sampler =
-        atomic_load_explicit(&running_sampler, memory_order_acquire);
-    return sampler ? sampler->take_stages(tid, stages, capacity) : 0;
+        sampler->set_up_thread();
 }

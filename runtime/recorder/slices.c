@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/os/thread.h"
+#include "runtime/calls/call_timer.h"
 #include "runtime/calls/command.h"
 #include "runtime/calls/thread_snapshot.h"
 #include "runtime/process/clock.h"
@@ -9,44 +11,36 @@
 #include "runtime/process/self_stats.h"
 #include "runtime/zones/zone_records.h"
 
-/* What a zone does besides reading the clock, as the benchmark measures it on a desktop core. */
-#define ZONE_COUNTING_NS 3.0
-
-double slices_zone_cost_ns(bool light)
-{
-    return ZONE_COUNTING_NS + (light ? 0 : 2 * clock_read_cost_ns());
-}
-
 void slices_announce_thread(struct thread *thread)
 {
-    struct thread_books *books = thread->books;
+    struct thread_recorded *recorded = thread->recorded;
     char name[THREAD_NAME_SIZE] = "thread";
-    bool named = procfs_thread_name(thread->tid, name);
+    bool named = os_thread_name(thread->tid, name);
     if (thread_has_ended(thread))
         memcpy(name, thread->end_name, sizeof name);
-    else if (!named && books->announced)
+    else if (!named && recorded->announced)
         return;
-    if (books->announced && strcmp(name, books->announced_name) == 0)
+    if (recorded->announced && strcmp(name, recorded->announced_name) == 0)
         return;
 
-    memcpy(books->announced_name, name, sizeof name);
+    memcpy(recorded->announced_name, name, sizeof name);
     struct thread_record record = {thread->id, (uint32_t)thread->tid, name};
-    books->announced = outbox_send_definition(RECORD_THREAD, thread_record_code, &record);
+    recorded->announced = record_queue_send_definition(RECORD_THREAD, thread_record_code, &record);
 }
 
 /* Fills `calls` with the commands that were called or open, and returns their number. */
 static uint32_t advance_calls(struct thread *thread, struct slice_calls *calls)
 {
-    struct thread_reading reading = books_read(thread);
+    struct thread_snapshot snapshot = thread_snapshot_take(thread);
     uint32_t count = 0;
-    for (uint32_t i = 0; i < reading.used_count; i++) {
+    for (uint32_t i = 0; i < snapshot.used_count; i++) {
         uint32_t command = thread->used[i];
-        struct call_totals gain = books_advance_calls(&thread->books->slice_calls[i],
-                                                      books_read_command(&reading, command));
-        if (gain.count || gain.self_ticks || gain.lead_in_ticks || gain.bytes)
+        struct call_totals delta = take_call_deltas(&thread->recorded->slice_calls[i],
+                                                    thread_snapshot_totals(&snapshot, command));
+        if (delta.count || delta.self_ticks || delta.lead_in_ticks || delta.bytes)
             calls[count++] =
-                (struct slice_calls){command, gain.count, clock_ticks_to_ns(gain.self_ticks),
-                                     clock_ticks_to_ns(gain.lead_in_ticks), gain.bytes};
+                (struct slice_calls){command, delta.count, clock_ticks_to_ns(delta.self_ticks),
+                                     clock_ticks_to_ns(delta.lead_in_ticks), delta.bytes};
     }
     return count;
 }
@@ -58,7 +52,7 @@ static void send_calls(struct thread_slice_record *record, const struct slice_ca
     do {
         record->call_count = MIN(count - sent, THREAD_SLICE_MAX_CALLS);
         memcpy(record->calls, calls + sent, record->call_count * sizeof *calls);
-        outbox_send(RECORD_THREAD_SLICE, thread_slice_record_code, record);
+        record_queue_send(RECORD_THREAD_SLICE, thread_slice_record_code, record);
         record->time = (struct thread_time){.light = record->time.light};
         sent += record->call_count;
     } while (sent < count);
@@ -67,12 +61,12 @@ static void send_calls(struct thread_slice_record *record, const struct slice_ca
 void slices_record_thread(struct thread *thread)
 {
     static struct slice_calls calls[COMMAND_LIMIT];
-    struct thread_books *books = thread->books;
+    struct thread_recorded *recorded = thread->recorded;
     struct thread_slice_record record = {.thread = thread->id};
 
-    user_books_record(thread);
+    zone_records_send_sums(thread);
     uint32_t count = advance_calls(thread, calls);
-    record.time = books_advance_time(&books->slice_time, thread, clock_now_ns());
+    record.time = take_time_deltas(&recorded->slice_time, thread, clock_now_ns());
     if (count == 0 && record.time.wall_ns == 0)
         return;
 
@@ -80,20 +74,21 @@ void slices_record_thread(struct thread *thread)
     for (uint32_t i = 0; i < count; i++)
         sum_ns += calls[i].self_ns;
     for (struct slice_calls *call = calls; call < calls + count; call++) {
-        call->self_ns = books_fit(call->self_ns, sum_ns, record.time.wall_ns);
+        call->self_ns = scale_to_fit(call->self_ns, sum_ns, record.time.wall_ns);
         if (record.time.light)
             call->lead_in_ns = NOT_MEASURED;
         command_announce(call->command);
 
-        struct frame_stage *stage = &books->window_stages[command_get(call->command)->stage];
+        struct frame_stage *stage = &recorded->window.stages[command_get(call->command)->stage];
         stage->count += call->count;
         stage->self_ns += call->self_ns;
         stage->bytes += call->bytes;
         call_count += call->count;
     }
-    books->window_stages[STAGE_APP].self_ns += subtract_or_zero(record.time.wall_ns, sum_ns);
-    books->window_was_light |= record.time.light;
-    tally_cost(COST_HOOKS, (uint64_t)((double)call_count * slices_zone_cost_ns(record.time.light)));
+    recorded->window.stages[STAGE_APP].self_ns += subtract_or_zero(record.time.wall_ns, sum_ns);
+    recorded->window.light |= record.time.light;
+    self_stats_add_cost(COST_HOOKS,
+                        (uint64_t)((double)call_count * call_timer_cost_ns(record.time.light)));
 
     slices_announce_thread(thread);
     send_calls(&record, calls, count);
@@ -112,7 +107,7 @@ void slices_record_slow_call(const struct thread *thread, const struct slow_call
         .sampled = sampled,
     };
     command_announce(call->command);
-    outbox_send(RECORD_SLOW_CALL, slow_call_record_code, &record);
+    record_queue_send(RECORD_SLOW_CALL, slow_call_record_code, &record);
 }
 
 void slices_record_slow_calls(struct thread *thread)
@@ -123,5 +118,5 @@ void slices_record_slow_calls(struct thread *thread)
         slices_record_slow_call(thread, &thread->slow_calls[read % THREAD_SLOW_CALL_SLOTS], false);
         atomic_store_explicit(&thread->slow_calls_read, read + 1, memory_order_release);
     }
-    user_books_record_long_runs(thread);
+    zone_records_send_long_runs(thread);
 }

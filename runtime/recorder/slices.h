@@ -10,6 +10,3 @@ void slices_record_thread(struct thread *thread);
 void slices_record_slow_calls(struct thread *thread);
 void slices_record_slow_call(const struct thread *thread, const struct slow_call *call,
                              bool sampled);
-
-/* An estimate of what one call's zone costs the program. */
-double slices_zone_cost_ns(bool light);

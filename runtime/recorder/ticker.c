@@ -1,24 +1,29 @@
 #include "runtime/recorder/ticker.h"
 
-#include <stdio.h>
-#include <string.h>
-
+#include "common/os/lock.h"
+#include "common/os/process.h"
+#include "common/os/thread.h"
+#include "runtime/calls/thread_list.h"
 #include "runtime/calls/thread_snapshot.h"
 #include "runtime/gpu/gpu_sums.h"
-#include "runtime/gpu/linux/drm_usage.h"
+#include "runtime/gpu/system_usage.h"
+#include "runtime/live/live_stats.h"
 #include "runtime/live/window_lines.h"
 #include "runtime/process/clock.h"
+#include "runtime/process/own_threads.h"
+#include "runtime/process/process.h"
 #include "runtime/process/record_queue.h"
 #include "runtime/process/self_stats.h"
 #include "runtime/recorder/frames.h"
-#include "runtime/recorder/recorder.h"
 #include "runtime/recorder/sampled_calls.h"
 #include "runtime/recorder/slices.h"
+#include "runtime/zones/zone_tree.h"
 
 /* With the writer's interval, this bounds what a SIGKILL loses. */
 #define LONGEST_SLICE_NS (200 * NS_PER_MS)
 #define ROUND_INTERVAL_NS (10 * NS_PER_MS)
-#define LOOK_INTERVAL_NS NS_PER_MS
+#define SAMPLE_INTERVAL_NS NS_PER_MS
+#define SHORTEST_STOP_NS NS_PER_S
 
 /* Ended threads are kept for their line at the end of the window, unless there are many. */
 enum {
@@ -32,10 +37,24 @@ struct ticker {
     uint64_t next_slice_ns;
     uint64_t window_start_ns;
     uint64_t running_ns;
+    uint64_t woke_ns;
     uint32_t jitter;
 };
 
 static void (*_Atomic pollers[API_COUNT])(bool last);
+static atomic_bool stopping;
+static os_semaphore stop; /* a semaphore, because exit may be called from a signal handler */
+
+void ticker_init(void)
+{
+    os_semaphore_init(&stop);
+}
+
+void ticker_ask_to_stop(void)
+{
+    if (!atomic_exchange_explicit(&stopping, true, memory_order_relaxed))
+        os_semaphore_post(&stop);
+}
 
 void ticker_set_poller(enum api api, void (*poll)(bool last))
 {
@@ -51,7 +70,8 @@ static void release_ended_threads(void)
         slices_record_slow_calls(thread);
         slices_record_thread(thread);
         threads_lock();
-        frames_settle_thread_locked(thread);
+        frames_record_ended_thread_locked(thread);
+        zone_tree_destroy(zone_tree_of(thread));
         thread_release_locked(thread);
         threads_unlock();
     }
@@ -61,11 +81,11 @@ static void do_round(uint64_t now_ns, bool last)
 {
     unsigned ended = 0;
     THREAD_FOR_EACH (thread) {
-        if (!thread->books->announced)
+        if (!thread->recorded->announced)
             slices_announce_thread(thread);
         slices_record_slow_calls(thread);
-        if (recorder_settings()->zones == ZONES_AUTO)
-            light_zones_review(thread, now_ns);
+        if (process_settings()->zones == ZONES_AUTO)
+            sampled_calls_review(thread, now_ns);
         ended += thread_has_ended(thread);
     }
     if (ended > MAX_ENDED_THREADS)
@@ -78,18 +98,26 @@ static void do_round(uint64_t now_ns, bool last)
     }
 }
 
-/* After pthread_exit in main, the process ends with its last thread, which must not be ours. */
-static bool program_threads_are_gone(void)
+/* The ticker may lose its core between reading the clock for the window and for a thread. */
+static double seconds_of_thread(const struct thread *thread, double window_seconds)
 {
-    char status[512], state;
-    unsigned threads;
-    const char *after_name =
-        procfs_read("/proc/self/stat", status, sizeof status) > 0 ? strrchr(status, ')') : NULL;
-    return after_name &&
-           sscanf(after_name,
-                  ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %u", &state,
-                  &threads) == 2 &&
-           state == 'Z' && threads <= 1 + recorder_thread_count();
+    const struct thread_window *window = &thread->recorded->window;
+    uint64_t wall_ns = 0;
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        wall_ns += window->stages[stage].self_ns;
+    double seconds = (double)MAX(wall_ns, 1) / NS_PER_S;
+    bool lived_throughout = window->saw_begin && !thread_has_ended(thread);
+    return lived_throughout ? seconds : MAX(seconds, window_seconds);
+}
+
+static void end_thread_window(struct thread *thread, double window_seconds, bool logged)
+{
+    struct thread_recorded *recorded = thread->recorded;
+    double seconds = seconds_of_thread(thread, window_seconds);
+    struct rule_stages rules;
+    if (live_stats_end_thread_window(thread->tid, &recorded->window, &rules) && logged)
+        window_lines_log_thread(recorded->announced_name, &recorded->window, &rules, seconds);
+    recorded->window = (struct thread_window){.saw_begin = true};
 }
 
 static void end_window(struct ticker *ticker, uint64_t now_ns)
@@ -97,11 +125,18 @@ static void end_window(struct ticker *ticker, uint64_t now_ns)
     /* Scaled to a second, a sliver at the end of a run would show nonsense. */
     bool logged =
         ticker->window_start_ns == 0 || now_ns - ticker->window_start_ns >= ticker->interval_ns / 2;
-    live_line_end_window(ticker->window_start_ns, now_ns, logged);
+    double seconds = (double)MAX(now_ns - ticker->window_start_ns, 1) / NS_PER_S;
+    THREAD_FOR_EACH (thread)
+        end_thread_window(thread, seconds, logged);
+    struct window_totals totals = live_stats_end_window();
+    if (logged)
+        window_lines_log_frames(&totals, seconds, now_ns);
+
     ticker->window_start_ns = now_ns;
     release_ended_threads();
-    if (program_threads_are_gone())
-        recorder_ask_to_stop();
+    /* The process ends with its last thread, which must not be ours. */
+    if (os_main_thread_ended_leaving(own_thread_count()))
+        ticker_ask_to_stop();
 }
 
 static void schedule_slice(struct ticker *ticker, uint64_t now_ns)
@@ -113,18 +148,6 @@ static void schedule_slice(struct ticker *ticker, uint64_t now_ns)
         (slice * ticker->interval_ns + ticker->slices_per_window - 1) / ticker->slices_per_window;
 }
 
-static void send_drm_usage(const struct drm_usage_record *record)
-{
-    outbox_send(RECORD_DRM_USAGE, drm_usage_record_code, record);
-}
-
-/* Once a window: the driver takes locks to answer. The first reading only sets the marks. */
-static void record_drm_usage(uint64_t now_ns)
-{
-    static struct drm_usage usage;
-    drm_usage_read(&usage, "/proc/self", now_ns, send_drm_usage);
-}
-
 static void end_slice(struct ticker *ticker, uint64_t now_ns, bool last)
 {
     clock_refine();
@@ -132,39 +155,49 @@ static void end_slice(struct ticker *ticker, uint64_t now_ns, bool last)
         slices_record_thread(thread);
     gpu_sums_send();
 
-    uint64_t running_ns = clock_thread_running_ns();
-    tally_cost(COST_RECORDER, running_ns - ticker->running_ns);
+    uint64_t running_ns = os_current_thread_running_ns();
+    self_stats_add_cost(COST_RECORDER, running_ns - ticker->running_ns);
     ticker->running_ns = running_ns;
-    tally_send(now_ns);
+    self_stats_send(now_ns);
 
     struct slice_record slice = {now_ns, last || now_ns / ticker->interval_ns >
                                                      ticker->window_start_ns / ticker->interval_ns};
     if (slice.ends_window)
-        record_drm_usage(now_ns);
-    outbox_send_definition(RECORD_SLICE, slice_record_code, &slice);
+        system_usage_record(now_ns);
+    record_queue_send_definition(RECORD_SLICE, slice_record_code, &slice);
     if (slice.ends_window)
         end_window(ticker, now_ns);
     schedule_slice(ticker, now_ns);
 }
 
-/* Uneven, so that the looks do not keep step with a program that is itself paced by a timer. */
-static uint64_t next_look_interval_ns(struct ticker *ticker)
+/* Uneven, so that the samples do not keep step with a program that is itself paced by a timer. */
+static uint64_t next_sample_interval_ns(struct ticker *ticker)
 {
     ticker->jitter = ticker->jitter * 1664525u + 1013904223u;
-    return LOOK_INTERVAL_NS * 3 / 4 + (ticker->jitter >> 8) % (LOOK_INTERVAL_NS / 2);
+    return SAMPLE_INTERVAL_NS * 3 / 4 + (ticker->jitter >> 8) % (SAMPLE_INTERVAL_NS / 2);
+}
+
+/* SIGSTOP, a debugger and a frozen cgroup all stop the ticker too, and leave no other trace. */
+static void record_process_stop(struct ticker *ticker)
+{
+    uint64_t now_ns = clock_now_ns();
+    struct process_stop_record record = {ticker->woke_ns, now_ns - ticker->woke_ns};
+    if (record.start_ns && record.duration_ns >= SHORTEST_STOP_NS)
+        record_queue_send_definition(RECORD_PROCESS_STOP, process_stop_record_code, &record);
+    ticker->woke_ns = now_ns;
 }
 
 void ticker_run(void)
 {
-    struct ticker ticker = {.interval_ns = (uint64_t)(recorder_settings()->interval_s * NS_PER_S)};
+    struct ticker ticker = {.interval_ns = (uint64_t)(process_settings()->interval_s * NS_PER_S)};
     ticker.slices_per_window = (ticker.interval_ns + LONGEST_SLICE_NS - 1) / LONGEST_SLICE_NS;
     schedule_slice(&ticker, clock_now_ns());
-    record_drm_usage(clock_now_ns());
+    system_usage_record(clock_now_ns());
 
     for (bool last = false;;) {
-        bool looking = false;
+        bool sampling = false;
         THREAD_FOR_EACH (thread)
-            looking |= light_zones_look(thread);
+            sampling |= sampled_calls_sample(thread);
 
         uint64_t now_ns = clock_now_ns();
         bool slice_is_due = last || now_ns >= ticker.next_slice_ns;
@@ -177,7 +210,10 @@ void ticker_run(void)
         if (last)
             return;
 
-        uint64_t wake_ns = looking ? now_ns + next_look_interval_ns(&ticker) : ticker.next_round_ns;
-        last = !recorder_sleep_until(MIN(wake_ns, ticker.next_slice_ns));
+        uint64_t wake_ns =
+            sampling ? now_ns + next_sample_interval_ns(&ticker) : ticker.next_round_ns;
+        wake_ns = MIN(wake_ns, ticker.next_slice_ns);
+        last = os_semaphore_wait_until(&stop, clock_origin_ns() + wake_ns);
+        record_process_stop(&ticker);
     }
 }

@@ -11,5 +11,11 @@
  */
 void ticker_set_poller(enum api api, void (*poll)(bool last));
 
-/* The thread's body. It returns after a last slice, once the recorder is stopping. */
+/* Before the next two. */
+void ticker_init(void);
+
+/* The thread's body. It returns after a last slice, once it is asked to stop. */
 void ticker_run(void);
+
+/* Any thread, also in a signal handler. */
+void ticker_ask_to_stop(void);

@@ -1,27 +1,28 @@
 #include "runtime/zones/zone_records.h"
 
+#include "runtime/calls/call_timer.h"
+#include "runtime/calls/thread_list.h"
 #include "runtime/calls/thread_snapshot.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/record_queue.h"
 #include "runtime/process/self_stats.h"
-#include "runtime/recorder/slices.h"
 #include "runtime/zones/zone_tree.h"
 #include "runtime/zones/zone_warnings.h"
 
-/* What finding a zone's node and charging it cost on a desktop core, beyond what an API zone does.
+/* What finding a zone's node and charging it cost on a desktop core, beyond what a call timer does.
  */
 #define NODE_COST_NS 10.0
 
 /* The innermost zone's totals up to now. */
 struct open_zone {
     uint32_t node;
-    struct user_totals totals;
+    struct zone_totals totals;
 };
 
-static struct user_totals read_node(const struct user_tree *tree, uint32_t id)
+static struct zone_totals read_node(const struct zone_tree *tree, uint32_t id)
 {
-    const struct user_node *node = &tree->nodes[id];
-    return (struct user_totals){
+    const struct zone_tree_node *node = &tree->nodes[id];
+    return (struct zone_totals){
         atomic_load_explicit(&node->count, memory_order_acquire),
         atomic_load_explicit(&node->innermost_ticks, memory_order_acquire),
         atomic_load_explicit(&node->self_ticks, memory_order_acquire),
@@ -30,7 +31,7 @@ static struct user_totals read_node(const struct user_tree *tree, uint32_t id)
 }
 
 /* Node 0 if the thread is just changing zones: the time is then in a counter, or about to be. */
-static struct open_zone read_open_zone(const struct thread *thread, const struct user_tree *tree)
+static struct open_zone read_open_zone(const struct thread *thread, const struct zone_tree *tree)
 {
     uint32_t sequence = atomic_load_explicit(&tree->sequence, memory_order_acquire);
     uint64_t now = clock_ticks();
@@ -42,7 +43,7 @@ static struct open_zone read_open_zone(const struct thread *thread, const struct
     uint64_t ticks =
         subtract_or_zero(now, atomic_load_explicit(&tree->since_ticks, memory_order_acquire));
     uint64_t in_api =
-        subtract_or_zero(user_tree_api_ticks(thread, now),
+        subtract_or_zero(thread_api_ticks(thread, now),
                          atomic_load_explicit(&tree->api_ticks_then, memory_order_acquire));
     if (sequence % 2 || sequence != atomic_load_explicit(&tree->sequence, memory_order_acquire))
         return (struct open_zone){0};
@@ -52,37 +53,37 @@ static struct open_zone read_open_zone(const struct thread *thread, const struct
 }
 
 /* Returns the last node that the capture now defines. */
-static uint32_t announce_locked(const struct thread *thread, struct user_tree *tree)
+static uint32_t announce_locked(const struct thread *thread, struct zone_tree *tree)
 {
     uint32_t last = atomic_load_explicit(&tree->last_node, memory_order_acquire);
     for (uint32_t id = tree->last_announced + 1; id <= last; id++) {
-        const struct user_node *node = &tree->nodes[id];
+        const struct zone_tree_node *node = &tree->nodes[id];
         struct user_zone_record record = {thread->id, id, node->parent, node->name};
-        if (!outbox_send_definition(RECORD_USER_ZONE, user_zone_record_code, &record))
+        if (!record_queue_send_definition(RECORD_USER_ZONE, user_zone_record_code, &record))
             break;
         tree->last_announced = id;
     }
     return tree->last_announced;
 }
 
-static struct user_zone_sum advance(struct user_totals *mark, struct user_totals totals,
+static struct user_zone_sum advance(struct zone_totals *baseline, struct zone_totals totals,
                                     uint32_t id)
 {
-    uint64_t ticks = books_advance(&mark->innermost_ticks, totals.innermost_ticks, UINT64_MAX);
-    uint64_t self_ticks = books_advance(&mark->self_ticks, totals.self_ticks, ticks);
+    uint64_t ticks = take_delta(&baseline->innermost_ticks, totals.innermost_ticks, UINT64_MAX);
+    uint64_t self_ticks = take_delta(&baseline->self_ticks, totals.self_ticks, ticks);
     return (struct user_zone_sum){
         id,
-        books_advance(&mark->count, totals.count, UINT64_MAX),
+        take_delta(&baseline->count, totals.count, UINT64_MAX),
         clock_ticks_to_ns(self_ticks),
         clock_ticks_to_ns(ticks - self_ticks),
         clock_ticks_to_ns(
-            books_advance(&mark->sampled_api_ticks, totals.sampled_api_ticks, UINT64_MAX)),
+            take_delta(&baseline->sampled_api_ticks, totals.sampled_api_ticks, UINT64_MAX)),
     };
 }
 
-void user_books_record_locked(struct thread *thread)
+void zone_records_send_sums_locked(struct thread *thread)
 {
-    struct user_tree *tree = user_tree_of(thread);
+    struct zone_tree *tree = zone_tree_of(thread);
     if (!tree)
         return;
     static struct user_zone_sums_record record;
@@ -98,26 +99,27 @@ void user_books_record_locked(struct thread *thread)
         if (sum.count || sum.self_ns || sum.api_ns || sum.sampled_api_ns)
             record.sums[record.sum_count++] = sum;
         if (record.sum_count == USER_ZONE_MAX_SUMS || (id == last && record.sum_count > 0)) {
-            outbox_send(RECORD_USER_ZONE_SUMS, user_zone_sums_record_code, &record);
+            record_queue_send(RECORD_USER_ZONE_SUMS, user_zone_sums_record_code, &record);
             record.sum_count = 0;
         }
     }
-    tally_cost(COST_HOOKS, (uint64_t)((double)count * (slices_zone_cost_ns(false) + NODE_COST_NS)));
+    self_stats_add_cost(COST_HOOKS,
+                        (uint64_t)((double)count * (call_timer_cost_ns(false) + NODE_COST_NS)));
 }
 
-void user_books_record(struct thread *thread)
+void zone_records_send_sums(struct thread *thread)
 {
-    user_warnings_send();
-    if (!user_tree_of(thread))
+    zone_warnings_send();
+    if (!zone_tree_of(thread))
         return;
     threads_lock();
-    user_books_record_locked(thread);
+    zone_records_send_sums_locked(thread);
     threads_unlock();
 }
 
-void user_books_record_long_runs(struct thread *thread)
+void zone_records_send_long_runs(struct thread *thread)
 {
-    struct user_tree *tree = user_tree_of(thread);
+    struct zone_tree *tree = zone_tree_of(thread);
     if (!tree)
         return;
     uint32_t read = atomic_load_explicit(&tree->long_runs_read, memory_order_relaxed);
@@ -131,19 +133,12 @@ void user_books_record_long_runs(struct thread *thread)
     /* One reading of both clocks for all, so that inner runs stay inside the outer ones. */
     uint64_t now_ticks = clock_ticks(), now_ns = clock_now_ns();
     for (; read != written; read++) {
-        const struct user_long_run *run = &tree->long_runs[read % USER_TREE_LONG_RUN_SLOTS];
+        const struct zone_long_run *run = &tree->long_runs[read % ZONE_TREE_LONG_RUN_SLOTS];
         uint64_t age_ns = clock_ticks_to_ns(subtract_or_zero(now_ticks, run->start_ticks));
         struct long_user_zone_record record = {thread->id, run->node, run->frame,
                                                subtract_or_zero(now_ns, age_ns),
                                                clock_ticks_to_ns(run->ticks)};
-        outbox_send(RECORD_LONG_USER_ZONE, long_user_zone_record_code, &record);
+        record_queue_send(RECORD_LONG_USER_ZONE, long_user_zone_record_code, &record);
     }
     atomic_store_explicit(&tree->long_runs_read, read, memory_order_release);
-}
-
-void user_books_add_sampled_api(struct thread *thread, uint32_t zone, uint64_t ticks)
-{
-    struct user_tree *tree = user_tree_of(thread);
-    if (tree)
-        counter_add(&tree->sampled_api_ticks[zone], ticks);
 }

@@ -1,32 +1,28 @@
 #include "runtime/zones/zone_tree.h"
 
-#include <sys/mman.h>
-
+#include "common/os/memory.h"
 #include "common/util/hash.h"
 
-struct user_tree *user_tree_create(void)
+struct zone_tree *zone_tree_create(void)
 {
-    void *tree = mmap(NULL, sizeof(struct user_tree), PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return tree == MAP_FAILED ? NULL : tree;
+    return os_memory_reserve(sizeof(struct zone_tree));
 }
 
-void user_tree_destroy(struct user_tree *tree)
+void zone_tree_destroy(struct zone_tree *tree)
 {
-    if (tree)
-        munmap(tree, sizeof *tree);
+    os_memory_release(tree, sizeof *tree);
 }
 
-static bool node_is(const struct user_node *node, uint32_t parent, const char *name)
+static bool node_is(const struct zone_tree_node *node, uint32_t parent, const char *name)
 {
-    return node->parent == parent && user_node_has_name(node, name);
+    return node->parent == parent && zone_tree_node_has_name(node, name);
 }
 
-static uint32_t find_or_add(struct user_tree *tree, uint32_t parent, const char *name)
+static uint32_t find_or_add(struct zone_tree *tree, uint32_t parent, const char *name)
 {
     size_t length = strnlen(name, USER_ZONE_NAME_SIZE - 1);
     uint16_t *bucket = &tree->by_text[hash_spread(hash_bytes(HASH_SEED + parent, name, length)) %
-                                      USER_TREE_BUCKETS];
+                                      ZONE_TREE_BUCKETS];
     for (uint32_t id = *bucket; id; id = tree->nodes[id].next_in_bucket) {
         if (node_is(&tree->nodes[id], parent, name))
             return id;
@@ -35,7 +31,7 @@ static uint32_t find_or_add(struct user_tree *tree, uint32_t parent, const char 
     uint32_t id = atomic_load_explicit(&tree->last_node, memory_order_relaxed) + 1;
     if (id == USER_ZONE_LIMIT)
         return 0;
-    struct user_node *node = &tree->nodes[id];
+    struct zone_tree_node *node = &tree->nodes[id];
     node->parent = (uint16_t)parent;
     node->next_in_bucket = *bucket;
     memcpy(node->name, name, length);
@@ -45,10 +41,10 @@ static uint32_t find_or_add(struct user_tree *tree, uint32_t parent, const char 
 }
 
 /* Most names are literals, so the address nearly always leads to the node without hashing text. */
-uint32_t user_tree_child(struct user_tree *tree, uint32_t parent, const char *name)
+uint32_t zone_tree_child(struct zone_tree *tree, uint32_t parent, const char *name)
 {
     uint64_t key = (uint64_t)(uintptr_t)name + ((uint64_t)parent << 20);
-    uint16_t *guess = &tree->by_address[hash_spread(key) % USER_TREE_BUCKETS];
+    uint16_t *guess = &tree->by_address[hash_spread(key) % ZONE_TREE_BUCKETS];
     if (UNLIKELY(!*guess || !node_is(&tree->nodes[*guess], parent, name)))
         *guess = (uint16_t)find_or_add(tree, parent, name);
     return *guess;

@@ -40,23 +40,23 @@ static void raise_once(enum kind kind, const char *name, const char *what)
     atomic_store_explicit(&warning->what, what, memory_order_release);
 }
 
-void user_warn_unbalanced(const char *name, const char *what)
+void zone_warn_unbalanced(const char *name, const char *what)
 {
     raise_once(UNBALANCED, name, what);
 }
 
-void user_warn_too_deep(const char *name)
+void zone_warn_too_deep(const char *name)
 {
     raise_once(TOO_DEEP, name,
                "began more than 64 zones deep, by recursion or because an end is missing");
 }
 
-void user_warn_too_many(const char *name)
+void zone_warn_too_many(const char *name)
 {
     raise_once(TOO_MANY, name, "is one more than the 4,095 paths that a thread has room for");
 }
 
-void user_warnings_send(void)
+void zone_warnings_send(void)
 {
     for (int kind = 0; kind < KIND_COUNT; kind++) {
         struct warning *warning = &warnings[kind];

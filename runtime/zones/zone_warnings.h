@@ -5,10 +5,10 @@
 #pragma once
 
 /* `what` is a literal that continues "The zone NAME". */
-void user_warn_unbalanced(const char *name, const char *what);
+void zone_warn_unbalanced(const char *name, const char *what);
 
-void user_warn_too_deep(const char *name);
-void user_warn_too_many(const char *name);
+void zone_warn_too_deep(const char *name);
+void zone_warn_too_many(const char *name);
 
 /* Ticker only: puts the raised ones into the capture. */
-void user_warnings_send(void);
+void zone_warnings_send(void);

@@ -11,10 +11,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/os/clock.h"
+#include "common/os/thread.h"
 #include "runtime/calls/call_timer.h"
 #include "runtime/calls/command.h"
+#include "runtime/calls/thread_list.h"
+#include "runtime/process/own_threads.h"
 #include "runtime/recorder/frames.h"
-#include "runtime/recorder/recorder.h"
+#include "runtime/recorder/public_api.h"
 #include "runtime/recorder/ticker.h"
 #include "runtime/zones/zone_timer.h"
 #include "tests/support/cases.h"
@@ -37,28 +41,28 @@ static const char *argument;
 /* Returns the milliseconds that it really took. */
 static double sleep_ms(unsigned ms)
 {
-    uint64_t start = clock_monotonic_ns();
+    uint64_t start = os_monotonic_ns();
     usleep(ms * 1000);
-    return (double)(clock_monotonic_ns() - start) / NS_PER_MS;
+    return (double)(os_monotonic_ns() - start) / NS_PER_MS;
 }
 
 static void run_ms(unsigned ms)
 {
-    for (uint64_t end = clock_thread_running_ns() + ms * NS_PER_MS;
-         clock_thread_running_ns() < end;)
+    for (uint64_t end = os_current_thread_running_ns() + ms * NS_PER_MS;
+         os_current_thread_running_ns() < end;)
         ;
 }
 
 static void call(uint32_t command)
 {
-    zone_end(zone_begin(command), command);
+    call_timer_stop(call_timer_start(command), command);
 }
 
 static void frames(unsigned count)
 {
     for (unsigned i = 0; i < count; i++) {
         call(DRAW);
-        zone_end_general(zone_begin_general(PRESENT), PRESENT);
+        call_timer_stop_general(call_timer_start_general(PRESENT), PRESENT);
         frames_present((uint64_t[]){1}, 1);
     }
 }
@@ -90,25 +94,25 @@ static void nesting(void)
     call(CREATE);
     for (int i = 0; i < 5; i++) {
         lead_in_ms += sleep_ms(30);
-        struct zone outer = zone_begin(DRAW);
+        struct call_timer outer = call_timer_start(DRAW);
         outer_ms += sleep_ms(10);
-        struct zone inner = zone_begin(UPLOAD);
+        struct call_timer inner = call_timer_start(UPLOAD);
         inner_ms += sleep_ms(60);
-        zone_end(inner, UPLOAD);
-        zone_add_bytes(UPLOAD, 1000);
+        call_timer_stop(inner, UPLOAD);
+        call_timer_add_bytes(UPLOAD, 1000);
         outer_ms += sleep_ms(10);
-        zone_end(outer, DRAW);
+        call_timer_stop(outer, DRAW);
     }
     printf("outer %f\ninner %f\nlead_in %f\n", outer_ms, inner_ms, lead_in_ms);
 }
 
 static void deep_nesting(void)
 {
-    struct zone zones[100];
-    for (size_t i = 0; i < COUNT_OF(zones); i++)
-        zones[i] = zone_begin(DRAW);
-    for (size_t i = COUNT_OF(zones); i-- > 0;)
-        zone_end(zones[i], DRAW);
+    struct call_timer timers[100];
+    for (size_t i = 0; i < COUNT_OF(timers); i++)
+        timers[i] = call_timer_start(DRAW);
+    for (size_t i = COUNT_OF(timers); i-- > 0;)
+        call_timer_stop(timers[i], DRAW);
     printf("after %f\n", sleep_ms(200));
     call(UPLOAD);
 }
@@ -117,9 +121,9 @@ static void spinning_wait(void)
 {
     for (int i = 0; i < 6; i++) {
         run_ms(5);
-        struct thread *zone = zone_begin_general(WAIT);
+        struct thread *timer = call_timer_start_general(WAIT);
         run_ms(20);
-        zone_end_general(zone, WAIT);
+        call_timer_stop_general(timer, WAIT);
         frames(1);
     }
 }
@@ -207,7 +211,7 @@ static void named_thread(void)
 static void only_resources(void)
 {
     call(CREATE);
-    printf("threads %u\n", recorder_thread_count());
+    printf("threads %u\n", own_thread_count());
 }
 
 /* Waits for its input to end, so that the test can look at the threads. */
@@ -278,11 +282,11 @@ static void *hold_lock(void *unused)
     return unused;
 }
 
-/* One of the marks has to wait for another thread, inside a zone that spans all frames. */
+/* One of the marks has to wait for another thread, inside a timer that spans all frames. */
 static void delayed_mark(void)
 {
-    user_zones_mark_frame();
-    uint64_t zone = user_zone_begin("main");
+    public_api_mark_frame();
+    uint64_t timer = zone_timer_begin("main");
     for (int frame = 0; frame < 10; frame++) {
         pthread_t holder;
         if (frame == 5 && pthread_create(&holder, NULL, hold_lock, NULL) == 0) {
@@ -291,9 +295,9 @@ static void delayed_mark(void)
                 sched_yield();
         }
         sleep_ms(5);
-        user_zones_mark_frame();
+        public_api_mark_frame();
     }
-    user_zone_end(zone);
+    zone_timer_end(timer);
 }
 
 int main(int argc, char **argv)

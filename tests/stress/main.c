@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/os/linux/procfs.h"
+#include "common/os/thread.h"
 #include "tests/layer/support/gpu.h"
 #include "tests/stress/stress.h"
 
@@ -47,7 +47,7 @@ static bool sampler_runs(void)
     char name[32];
     REQUIRE(glob("/proc/self/task/*", GLOB_NOSORT, NULL, &files) == 0);
     for (size_t i = 0; i < files.gl_pathc && !found; i++)
-        found = procfs_thread_name((pid_t)strtol(basename(files.gl_pathv[i]), NULL, 10), name) &&
+        found = os_thread_name((pid_t)strtol(basename(files.gl_pathv[i]), NULL, 10), name) &&
                 strcmp(name, "drawprof-sample") == 0;
     globfree(&files);
     return found;

@@ -5,11 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "common/util/array.h"
-#include "common/util/macros.h"
 
 enum {
     READ_SIZE = 4096
@@ -77,12 +75,6 @@ bool procfs_parse_name(const char *line, ssize_t length, char name[THREAD_NAME_S
     return true;
 }
 
-bool procfs_thread_name(pid_t tid, char name[THREAD_NAME_SIZE])
-{
-    char line[PROCFS_LINE_SIZE];
-    return procfs_parse_name(line, procfs_read_task(tid, "comm", line, sizeof line), name);
-}
-
 bool procfs_parse_runnable_ns(const char *line, ssize_t length, uint64_t *ns)
 {
     const char *second_field = length > 0 ? strchr(line, ' ') : NULL;
@@ -90,27 +82,5 @@ bool procfs_parse_runnable_ns(const char *line, ssize_t length, uint64_t *ns)
     if (!second_field || strcmp(line, "0 0 0\n") == 0)
         return false;
     *ns = strtoull(second_field, NULL, 10);
-    return true;
-}
-
-bool procfs_thread_runnable_ns(pid_t tid, uint64_t *ns)
-{
-    char line[PROCFS_LINE_SIZE];
-    return procfs_parse_runnable_ns(line, procfs_read_task(tid, "schedstat", line, sizeof line),
-                                    ns);
-}
-
-clockid_t procfs_thread_clock(pid_t tid)
-{
-    /* The kernel's encoding of a thread's scheduler clock; libc offers it only for a pthread_t. */
-    return (clockid_t)(~(unsigned)tid << 3 | 6u);
-}
-
-bool procfs_thread_running_ns(pid_t tid, uint64_t *ns)
-{
-    struct timespec time;
-    if (clock_gettime(procfs_thread_clock(tid), &time) != 0)
-        return false;
-    *ns = (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
     return true;
 }

@@ -1,13 +1,13 @@
-/* What Linux says about this process's threads. Nothing here can be cancelled. */
+/* The kernel's files and clocks, for Linux's back ends. Nothing here can be cancelled. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <sys/types.h>
+#include <time.h>
+
+#include "common/os/linux/types.h"
+#include "common/util/macros.h"
 
 enum {
-    THREAD_NAME_SIZE = 16,
-    PROCFS_LINE_SIZE = 96, /* for comm and schedstat */
+    PROCFS_LINE_SIZE = 96 /* for comm and schedstat */
 };
 
 /* Reads the start of a file and ends it with a NUL. Returns its length, or -1. */
@@ -23,15 +23,24 @@ int procfs_open_task(pid_t tid, const char *file);
  */
 char *procfs_read_whole(const char *path);
 
-bool procfs_thread_name(pid_t tid, char name[THREAD_NAME_SIZE]);
-
-/* Time spent waiting for a core. The kernel adds a wait only once it has ended. */
-bool procfs_thread_runnable_ns(pid_t tid, uint64_t *ns);
-
-/* The same two from a line of comm or schedstat, with the length that reading it gave. */
+/* From a line of comm or schedstat, with the length that reading it gave. */
 bool procfs_parse_name(const char *line, ssize_t length, char name[THREAD_NAME_SIZE]);
 bool procfs_parse_runnable_ns(const char *line, ssize_t length, uint64_t *ns);
 
-/* Time spent on a core, and the clock that counts it. */
-clockid_t procfs_thread_clock(pid_t tid);
-bool procfs_thread_running_ns(pid_t tid, uint64_t *ns);
+static inline uint64_t timespec_ns(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
+}
+
+static inline uint64_t kernel_clock_ns(clockid_t clock)
+{
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return timespec_ns(time);
+}
+
+/* The kernel's encoding of a thread's scheduler clock; libc offers it only for a pthread_t. */
+static inline clockid_t kernel_thread_clock(pid_t tid)
+{
+    return (clockid_t)(~(unsigned)tid << 3 | 6u);
+}

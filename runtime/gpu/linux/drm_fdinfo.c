@@ -97,9 +97,9 @@ bool drm_fdinfo_parse(const char *text, struct drm_client *client)
 /* The kernel allows a count to step back for a while; the larger one stands until it catches up. */
 static uint64_t advance(uint64_t *before, uint64_t now)
 {
-    uint64_t gain = *before == NOT_MEASURED ? 0 : subtract_or_zero(now, *before);
-    *before = *before == NOT_MEASURED ? now : *before + gain;
-    return gain;
+    uint64_t delta = *before == NOT_MEASURED ? 0 : subtract_or_zero(now, *before);
+    *before = *before == NOT_MEASURED ? now : *before + delta;
+    return delta;
 }
 
 uint64_t drm_gauge_advance(struct drm_gauge *before, const struct drm_gauge *now,

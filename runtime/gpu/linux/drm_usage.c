@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 #include "common/os/linux/procfs.h"
+#include "runtime/gpu/system_usage.h"
+#include "runtime/process/record_queue.h"
 
-/* A game may hold thousands of descriptors, so they are not listed at every reading. */
+/* A game may hold thousands of descriptors, so they are not listed at every snapshot. */
 #define SEARCH_INTERVAL_NS (10 * NS_PER_S)
 
 struct totals {
@@ -132,4 +134,15 @@ void drm_usage_read(struct drm_usage *usage, const char *process, uint64_t now_n
         search(usage, process);
         usage->next_search_ns = now_ns + SEARCH_INTERVAL_NS;
     }
+}
+
+static void send_drm_usage(const struct drm_usage_record *record)
+{
+    record_queue_send(RECORD_DRM_USAGE, drm_usage_record_code, record);
+}
+
+void system_usage_record(uint64_t now_ns)
+{
+    static struct drm_usage usage;
+    drm_usage_read(&usage, "/proc/self", now_ns, send_drm_usage);
 }

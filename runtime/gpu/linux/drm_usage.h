@@ -8,7 +8,7 @@ enum {
     DRM_MAX_CLIENTS = 8
 };
 
-/* All zero is the state before the first reading. Not thread-safe. */
+/* All zero is the state before the first snapshot. Not thread-safe. */
 struct drm_usage {
     uint64_t read_at_ns;
     uint64_t next_search_ns;

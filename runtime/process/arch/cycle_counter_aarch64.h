@@ -3,9 +3,6 @@
 
 #include <stdint.h>
 
-#define CYCLE_COUNTER_CLOCK_SOURCE "arch_sys_counter"
-#define CYCLE_COUNTER_SOURCES_FILE "current_clocksource"
-
 static inline uint64_t cycle_counter_read(void)
 {
     uint64_t value;

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/os/linux/procfs.h"
+#include "common/os/thread.h"
 #include "common/util/array.h"
 #include "tests/sampler/work.h"
 
@@ -94,8 +95,8 @@ static double sampler_running_ms(void)
         pid_t tid = (pid_t)strtol(task->d_name, NULL, 10);
         char name[THREAD_NAME_SIZE];
         uint64_t ns;
-        if (tid && procfs_thread_name(tid, name) && strstr(name, "drawprof-s") == name &&
-            procfs_thread_running_ns(tid, &ns))
+        if (tid && os_thread_name(tid, name) && strstr(name, "drawprof-s") == name &&
+            os_thread_running_ns(tid, &ns))
             ms += (double)ns / NS_PER_MS;
     }
     closedir(tasks);

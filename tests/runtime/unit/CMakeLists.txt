@@ -1,3 +1,3 @@
 drawprof_unit_tests(runtime)
 target_link_options(test_thread_snapshot PRIVATE
-                    LINKER:--wrap=procfs_thread_running_ns,--wrap=procfs_thread_runnable_ns)
+                    LINKER:--wrap=os_thread_running_ns,--wrap=os_thread_runnable_ns)

@@ -4,18 +4,18 @@
 #include "runtime/recorder/frame_boundary.h"
 #include "tests/support/unit.h"
 
-/* A capital presents that window, and a small letter closes it. */
+/* A capital presents that surface, and a small letter closes it. */
 static uint64_t frames_of(const char *script)
 {
-    struct frame_pacer pacer = {0};
+    struct frame_boundary boundary = {0};
     for (; *script; script++) {
-        uint64_t window = (uint64_t)(*script & ~0x20);
+        uint64_t surface = (uint64_t)(*script & ~0x20);
         if (*script & 0x20)
-            frame_pacer_forget(&pacer, window);
+            frame_boundary_forget(&boundary, surface);
         else
-            frame_pacer_present(&pacer, &window, 1);
+            frame_boundary_present(&boundary, &surface, 1);
     }
-    return pacer.frames;
+    return boundary.frames;
 }
 
 static void frames_follow_the_window_that_presents_most(void **state)
@@ -33,10 +33,10 @@ static void frames_follow_the_window_that_presents_most(void **state)
 static void one_present_of_two_windows_is_one_frame(void **state)
 {
     (void)state;
-    struct frame_pacer pacer = {0};
+    struct frame_boundary boundary = {0};
     for (int i = 0; i < 3; i++)
-        assert_true(frame_pacer_present(&pacer, (uint64_t[]){1, 2}, 2));
-    assert_int_equal(pacer.frames, 3);
+        assert_true(frame_boundary_present(&boundary, (uint64_t[]){1, 2}, 2));
+    assert_int_equal(boundary.frames, 3);
 }
 
 static void labels_nest_into_a_path(void **state)

@@ -119,12 +119,17 @@ static void stages_from_rules_replace_app(void **state)
 {
     (void)state;
     add_frames(1, 10 * MS)->stage_ns[STAGE_APP] = 9 * MS;
-    recent_frames_add_rule_stage("macros", 40 * MS);
-    recent_frames_add_rule_stage("app", 30 * MS);
-    recent_frames_add_rule_stage("macros", 20 * MS);
-    recent_frames_end_window(10);
+    live_stats_add_rule_time(1, 1, "macros", 40 * MS);
+    live_stats_add_rule_time(2, 1, "macros", 20 * MS);
+    for (os_thread_id tid = 1; tid <= 2; tid++) {
+        struct thread_window window = {{[STAGE_APP].self_ns = 45 * MS, [STAGE_DRAW].count = 1}};
+        assert_true(live_stats_end_thread_window(tid, &window, &(struct rule_stages){0}));
+    }
+    for (int frame = 0; frame < 10; frame++)
+        live_stats_add_frame(&(struct frame_record){0});
+    live_stats_end_window();
     static struct recent live;
-    recent_frames_copy(&live);
+    live_stats_copy_recent(&live);
     recent.rule_stages = live.rule_stages;
 
     count_hitches();

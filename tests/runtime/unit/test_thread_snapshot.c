@@ -9,19 +9,19 @@ static struct {
     uint64_t now_ns, running_ns, runnable_ns;
     unsigned runnable_reads;
 } kernel;
-static struct time_mark mark;
+static struct time_baseline baseline;
 static struct thread thread;
 
-bool read_running(pid_t tid, uint64_t *ns) __asm__("__wrap_procfs_thread_running_ns");
-bool read_running(pid_t tid, uint64_t *ns)
+bool read_running(os_thread_id tid, uint64_t *ns) __asm__("__wrap_os_thread_running_ns");
+bool read_running(os_thread_id tid, uint64_t *ns)
 {
     (void)tid;
     *ns = kernel.running_ns;
     return true;
 }
 
-bool read_runnable(pid_t tid, uint64_t *ns) __asm__("__wrap_procfs_thread_runnable_ns");
-bool read_runnable(pid_t tid, uint64_t *ns)
+bool read_runnable(os_thread_id tid, uint64_t *ns) __asm__("__wrap_os_thread_runnable_ns");
+bool read_runnable(os_thread_id tid, uint64_t *ns)
 {
     (void)tid;
     kernel.runnable_reads++;
@@ -37,7 +37,7 @@ static uint64_t run_frames(unsigned count, uint64_t frame_ns, uint64_t runnable_
         kernel.now_ns += frame_ns;
         kernel.running_ns += WORK_NS;
         kernel.runnable_ns += runnable_ns;
-        struct thread_time time = books_advance_time(&mark, &thread, kernel.now_ns);
+        struct thread_time time = take_time_deltas(&baseline, &thread, kernel.now_ns);
         assert_int_equal(time.running_ns, WORK_NS);
         assert_true(time.running_ns + time.runnable_ns <= frame_ns);
         booked_ns += time.runnable_ns;

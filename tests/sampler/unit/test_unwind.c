@@ -37,7 +37,7 @@ __attribute__((noinline)) static void take_snapshot(void)
 
 static void unwind_copy(size_t size)
 {
-    module_map_set_time(&map, clock_monotonic_ns());
+    module_map_set_time(&map, os_monotonic_ns());
     unwind(&map, &registers,
            &(struct stack_memory){registers.values[arch.stack_pointer], size, copy}, &stack);
 }

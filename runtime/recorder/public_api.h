@@ -1,12 +1,15 @@
 /*
  * The functions that programs reach through drawprof.h. Each API's part joins from a constructor
- * with USER_TABLE_JOIN_PRIORITY; programs get the table after that.
+ * with PUBLIC_API_JOIN_PRIORITY; programs get the table after that.
  */
 #pragma once
 
 #include "include/drawprof.h"
 
-#define USER_TABLE_JOIN_PRIORITY 200
+#define PUBLIC_API_JOIN_PRIORITY 200
 
 /* A GPU zone's begin that no part has filled in returns 0, so its end is never called. */
-extern struct drawprof_table user_table;
+extern struct drawprof_table public_api;
+
+/* Ends a frame, as a present does. Takes locks. */
+void public_api_mark_frame(void);

@@ -1,0 +1,56 @@
+/* Files and folders, by UTF-8 names. What fails sets errno. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include OS_TYPES_HEADER
+
+enum os_file_kind {
+    OS_FILE_MISSING,
+    OS_FILE_REGULAR,
+    OS_FILE_FOLDER,
+    OS_FILE_OTHER, /* a pipe or a device */
+};
+
+enum os_file_kind os_file_kind_of(const char *path);
+
+/* Puts the current folder before a relative path. Returns whether it changed the path. */
+bool os_make_absolute(char path[PATH_MAX]);
+
+/* Creates the folder and its missing parents, private to the user. */
+bool os_make_folder(const char *folder);
+
+/* Where programs keep what they record for this user. False if the environment names no home. */
+bool os_state_folder(char folder[PATH_MAX]);
+
+/* Returns a descriptor, or -1. Opening a pipe waits for its writer only with `may_wait`. */
+int os_input_open(const char *path, bool may_wait);
+
+/* Returns the number of bytes, 0 at the end, or -1. */
+ptrdiff_t os_input_read(int input, void *bytes, size_t size);
+void os_input_close(int input);
+
+/*
+ * An os_output is a file that is appended to from inside the program, which may close it and get
+ * its number for a file of its own. Nothing is ever written to such a file. All zero is closed.
+ */
+enum os_output_mode {
+    OS_OUTPUT_NEW,      /* fails with EEXIST */
+    OS_OUTPUT_EXISTING, /* also a pipe or a device; it does not wait for a reader, but writes may */
+    OS_OUTPUT_LOG,      /* either, for os_output_try_write */
+};
+
+bool os_output_open(os_output *output, const char *path, enum os_output_mode mode);
+bool os_output_is_open(const os_output *output);
+void os_output_close(os_output *output);
+
+/* The standard error that the process was started with. It must not be closed. */
+const os_output *os_standard_error(void);
+
+/* Opens `path` again if the program has closed it. */
+bool os_output_write(os_output *output, const char *path, const void *bytes, size_t size);
+
+/* Fails with EAGAIN where there is no room, but a terminal can still block part of the way. */
+bool os_output_try_write(const os_output *output, const void *bytes, size_t size);

@@ -1,0 +1,118 @@
+/* The os_output of file.h: a descriptor that is checked before each use. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/os/file.h"
+
+static os_output standard_error;
+
+static os_output identify(int fd)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return (os_output){0};
+    return (os_output){true, fd, status.st_dev, status.st_ino};
+}
+
+static bool is_same_file(os_output a, os_output b)
+{
+    return a.open && b.open && a.device == b.device && a.inode == b.inode;
+}
+
+static bool is_still_ours(const os_output *output)
+{
+    return is_same_file(*output, identify(output->fd));
+}
+
+/*
+ * If the program closes its standard error, descriptor 2 may become one of its data files or its
+ * connection to the display. That may have happened already: nothing inherited closes on exec.
+ */
+__attribute__((constructor)) static void remember_standard_error(void)
+{
+    int saved_errno = errno;
+    if (fcntl(STDERR_FILENO, F_GETFD) == 0)
+        standard_error = identify(STDERR_FILENO);
+    errno = saved_errno;
+}
+
+const os_output *os_standard_error(void)
+{
+    return &standard_error;
+}
+
+bool os_output_open(os_output *output, const char *path, enum os_output_mode mode)
+{
+    static const int flags[] = {
+        [OS_OUTPUT_NEW] = O_CREAT | O_EXCL,
+        [OS_OUTPUT_EXISTING] = O_NONBLOCK,
+        [OS_OUTPUT_LOG] = O_CREAT | O_NONBLOCK,
+    };
+    *output = (os_output){0};
+    int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY | flags[mode], 0600);
+    if (fd < 0)
+        return false;
+    if (mode == OS_OUTPUT_EXISTING)
+        fcntl(fd, F_SETFL, O_APPEND);
+
+    int high = fcntl(fd, F_DUPFD_CLOEXEC, FIRST_OWN_DESCRIPTOR);
+    if (high >= 0) {
+        close(fd);
+        fd = high;
+    }
+    *output = identify(fd);
+    return output->open;
+}
+
+bool os_output_is_open(const os_output *output)
+{
+    return output->open;
+}
+
+void os_output_close(os_output *output)
+{
+    if (is_still_ours(output))
+        close(output->fd);
+    output->open = false;
+}
+
+static bool open_again(os_output *output, const char *path)
+{
+    os_output again;
+    if (!os_output_open(&again, path, OS_OUTPUT_EXISTING))
+        return false;
+    if (!is_same_file(again, *output)) {
+        os_output_close(&again);
+        errno = ESTALE;
+        return false;
+    }
+    *output = again;
+    return true;
+}
+
+bool os_output_write(os_output *output, const char *path, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        if (!is_still_ours(output) && !open_again(output, path))
+            return false;
+        ssize_t count = write(output->fd, (const char *)bytes + done, size - done);
+        if (count < 0 && errno != EINTR)
+            return false;
+        if (count > 0)
+            done += (size_t)count;
+    }
+    return true;
+}
+
+bool os_output_try_write(const os_output *output, const void *bytes, size_t size)
+{
+    /* Which file it is, is checked last, so that it has the least time to change. */
+    struct pollfd target = {output->fd, POLLOUT};
+    if (poll(&target, 1, 0) == 1 && target.revents == POLLOUT && is_still_ours(output))
+        return write(output->fd, bytes, size) >= 0;
+    errno = EAGAIN;
+    return false;
+}

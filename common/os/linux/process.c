@@ -1,0 +1,99 @@
+#include "common/os/process.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "common/os/linux/procfs.h"
+
+os_error_state os_save_error(void)
+{
+    return errno;
+}
+
+void os_restore_error(os_error_state state)
+{
+    errno = state;
+}
+
+uint32_t os_process_id(void)
+{
+    return (uint32_t)getpid();
+}
+
+/* Wine writes a Unix or Windows path over argv[0], and libc's short name points into its middle. */
+const char *os_program_name(void)
+{
+    const char *backslash = strrchr(program_invocation_name, '\\');
+    const char *name = basename(backslash ? backslash + 1 : program_invocation_name);
+    return name[0] ? name : "program";
+}
+
+bool os_process_is_privileged(void)
+{
+    return getauxval(AT_SECURE);
+}
+
+bool os_main_thread_ended_leaving(unsigned count)
+{
+    char status[512], state;
+    unsigned threads;
+    const char *after_name =
+        procfs_read("/proc/self/stat", status, sizeof status) > 0 ? strrchr(status, ')') : NULL;
+    return after_name &&
+           sscanf(after_name,
+                  ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %u", &state,
+                  &threads) == 2 &&
+           state == 'Z' && threads <= 1 + count;
+}
+
+void os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
+{
+    pthread_atfork(before, in_parent, in_child);
+}
+
+bool os_parse_number(const char *text, double *number)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return false;
+    char *end;
+    *number = strtod_l(text, &end, plain);
+    freelocale(plain);
+    return end != text && !*end;
+}
+
+/* The loader's name for a library may be relative or a link. The kernel's is neither. */
+const char *os_find_own_library(struct os_own_library *library)
+{
+    char *maps = procfs_read_whole("/proc/self/maps");
+    uintptr_t here = (uintptr_t)os_find_own_library;
+    bool found = false;
+    for (char *rest = maps, *line; !found && (line = strsep(&rest, "\n")) && *line;) {
+        char *dash;
+        library->code_start = strtoumax(line, &dash, 16);
+        library->code_end = strtoumax(dash + 1, NULL, 16);
+        const char *path = strchr(line, '/');
+        if (here >= library->code_start && here < library->code_end && path)
+            found = snprintf(library->folder, PATH_MAX, "%.*s", (int)(strrchr(path, '/') - path),
+                             path) < PATH_MAX;
+    }
+    free(maps);
+    return found ? NULL : "/proc/self/maps cannot be read";
+}
+
+const char *os_load_function(const char *path, const char *name, void **function)
+{
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    *function = library ? dlsym(library, name) : NULL;
+    if (*function)
+        return NULL;
+    const char *error = dlerror();
+    return error ? error : "the library did not load";
+}

@@ -1,0 +1,31 @@
+/* The threads that call the API, from their first call until the ticker releases them. */
+#pragma once
+
+#include "runtime/calls/thread.h"
+
+/* What a thread asks of the recorder, which defines them so that they work before constructors. */
+struct thread_callbacks {
+    void (*start_recording)(void);
+    void (*set_up_sampler)(void);
+    void (*at_exit)(struct thread *thread);
+};
+
+extern const struct thread_callbacks thread_callbacks;
+
+/* Gives the calling thread its state. NULL if there is no room for another. */
+struct thread *thread_attach(void);
+
+/* The list may be walked by the ticker, which alone shortens it, and by whoever holds its lock. */
+void threads_lock(void);
+bool threads_try_lock(void);
+void threads_unlock(void);
+struct thread *threads_first(void);
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `each` is a declarator
+#define THREAD_FOR_EACH(each)                         \
+    for (struct thread *each = threads_first(); each; \
+         each = atomic_load_explicit(&each->next, memory_order_acquire))
+// NOLINTEND(bugprone-macro-parentheses)
+
+/* Ticker only, with the lock: frees a thread that has ended. */
+void thread_release_locked(struct thread *thread);
