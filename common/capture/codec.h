@@ -47,7 +47,7 @@ static inline void codec_check(struct codec *codec, uint64_t value, uint64_t lim
         codec->failed = true;
 }
 
-/* A moment, or the length of a stretch of time. */
+/* A moment, or a length of time. */
 static inline void codec_time(struct codec *codec, uint64_t *ns)
 {
     codec_u64(codec, ns);

@@ -25,7 +25,7 @@ struct thread_record {
     const char *name;
 };
 
-/* How a thread spent a stretch of time. It was blocked for the rest of it. */
+/* How a thread spent some time. It was blocked for the rest of it. */
 struct thread_time {
     uint64_t wall_ns;
     uint64_t running_ns;  /* or NOT_MEASURED */

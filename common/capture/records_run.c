@@ -28,17 +28,17 @@ void note_record_code(struct codec *codec, void *record)
 
 void self_stat_record_code(struct codec *codec, void *record)
 {
-    struct self_stat_record *tally = record;
-    codec_u64(codec, &tally->time_ns);
-    codec_u32(codec, &tally->kind);
-    codec_u64(codec, &tally->amount);
+    struct self_stat_record *stat = record;
+    codec_u64(codec, &stat->time_ns);
+    codec_u32(codec, &stat->kind);
+    codec_u64(codec, &stat->amount);
 }
 
 void process_stop_record_code(struct codec *codec, void *record)
 {
-    struct process_stop_record *standstill = record;
-    codec_time(codec, &standstill->start_ns);
-    codec_time(codec, &standstill->duration_ns);
+    struct process_stop_record *stop = record;
+    codec_time(codec, &stop->start_ns);
+    codec_time(codec, &stop->duration_ns);
 }
 
 void end_record_code(struct codec *codec, void *record)

@@ -16,7 +16,7 @@ enum {
     USER_ZONE_MAX_SUMS = 128,
 };
 
-/* Defines a place in a thread's tree, after its parent and before its first use. */
+/* Defines a node of a thread's tree, after its parent and before its first use. */
 struct user_zone_record {
     uint32_t thread;
     uint32_t zone;
@@ -32,7 +32,7 @@ struct user_zone_sum {
     uint64_t sampled_api_ns; /* the estimated part of self_ns that light API calls took */
 };
 
-/* What a thread's zones gained since its last such record. It is part of the next frame and slice.
+/* What a thread's zones added since its last such record. It is part of the next frame and slice.
  */
 struct user_zone_sums_record {
     uint32_t thread;

@@ -49,7 +49,7 @@ static inline bool stage_is_waiting(enum stage stage)
     return stage == STAGE_WAIT || stage == STAGE_PRESENT;
 }
 
-/* Stages whose calls are few and long. They are timed exactly, even with light zones. */
+/* Stages whose calls are few and long. They are timed exactly, even on the light path. */
 static inline bool stage_is_slow(enum stage stage)
 {
     return stage_is_waiting(stage) || stage == STAGE_SUBMIT || stage == STAGE_COMPILE;

@@ -1,4 +1,4 @@
-/* The panel's colours as the pixels of a window. */
+/* The panel's colours as the pixels of a surface. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,7 +6,7 @@
 
 #include "runtime/hud/picture.h"
 
-/* How a window's values are turned into light. */
+/* How a surface's values are turned into light. */
 enum transfer {
     TRANSFER_SRGB,
     TRANSFER_LINEAR,

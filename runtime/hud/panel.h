@@ -7,7 +7,7 @@
 /* By the setting, and only while there is a recording to show. */
 bool panel_is_on(void);
 
-/* By the settings. If the window is too small, steps aside and returns false. */
+/* By the settings. If the surface is too small, steps aside and returns false. */
 bool panel_place(struct placement *placement, int width, int height,
                  struct orientation orientation);
 
@@ -17,7 +17,7 @@ uint64_t panel_refresh(void);
 /* As placement_paint, with the latest revision. */
 void panel_paint(const struct placement *placement, const struct palette *palette, void *pixels);
 
-/* Tells the user why a window has no panel: once for each reason. */
+/* Tells the user why a surface has no panel: once for each reason. */
 void panel_step_aside(const char *reason);
 
 /* The CPU time between these two is drawprof's cost, and not the program's. They keep errno. */

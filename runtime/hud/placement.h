@@ -1,4 +1,4 @@
-/* Where the panel lies in a window's image, and its pixels there. */
+/* Where the panel lies in a surface's image, and its pixels there. */
 #pragma once
 
 #include "common/settings/settings.h"

@@ -60,7 +60,7 @@ static void a_label_that_meets_a_full_queue_is_still_defined_once(void **state)
 static void so_are_queues_pipelines_and_notes(void **state)
 {
     (void)state;
-    gpu_queue_announce((struct gpu_queue_record){0});
+    gpu_queue_announce((struct gpu_queue_record){.name = "graphics", .device = "GPU"});
     pipelines_created(1);
     log_note("a limit");
     record_queue_drain(count_records);
