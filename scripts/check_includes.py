@@ -42,7 +42,7 @@ SYSTEMS = {"linux"}
 
 # ISO C, the two that every C library adds, and the libraries that exist on every system.
 PORTABLE = re.compile(
-    r"(assert|ctype|errno|float|inttypes|limits|locale|math|std\w+|string|time|wchar|wctype"
+    r"(assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|std\w+|string|time|wchar|wctype"
     r"|getopt|strings|curses|demangle|ini|jansson|drawprof|(glad|vulkan)/\w+)\.h")
 
 

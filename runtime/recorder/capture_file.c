@@ -10,7 +10,6 @@
 #include "common/capture/records_run.h"
 #include "common/os/clock.h"
 #include "common/os/file.h"
-#include "common/os/linux/procfs.h"
 #include "common/os/process.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/log.h"
@@ -96,7 +95,7 @@ static void write_start(const struct settings *settings)
         .drawprof_version = DRAWPROF_VERSION,
         .run_id = run_id,
         .pid = os_process_id(),
-        .start_unix_ns = kernel_clock_ns(CLOCK_REALTIME) - clock_now_ns(),
+        .start_unix_ns = os_unix_time_ns() - clock_now_ns(),
         .start_monotonic_ns = clock_origin_ns(),
         .interval_ns = (uint64_t)(settings->interval_s * NS_PER_S),
         .stall_ns = (uint64_t)(settings->stall_ms * NS_PER_MS),
