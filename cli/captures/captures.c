@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/captures/capture_walk.h"
+#include "cli/captures/capture_load.h"
 #include "cli/ui/messages.h"
 #include "common/capture/location.h"
 #include "common/util/checked_alloc.h"

@@ -1,9 +1,9 @@
 #include <math.h>
 
-#include "cli/captures/capture_walk.h"
+#include "cli/captures/capture_load.h"
 #include "cli/commands.h"
 #include "cli/diff/output.h"
-#include "cli/options/sample_options.h"
+#include "cli/options/options.h"
 #include "cli/ui/messages.h"
 
 static const char help[] =

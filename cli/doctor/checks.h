@@ -1,7 +1,7 @@
 /* One run of `drawprof doctor`: what its checks share, and how they give their findings. */
 #pragma once
 
-#include "cli/run/injection.h"
+#include "cli/run/installation.h"
 #include "cli/ui/printer.h"
 
 enum finding {

@@ -4,7 +4,7 @@
 
 #include "cli/captures/captures.h"
 #include "cli/commands.h"
-#include "cli/options/sample_options.h"
+#include "cli/options/options.h"
 #include "cli/ui/messages.h"
 
 static const struct format {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/profile.h"
-#include "cli/ui/output.h"
+#include "cli/captures/output.h"
 #include "common/stacks/call_tree.h"
 
 struct export_request {

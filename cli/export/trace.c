@@ -1,7 +1,7 @@
 /* Frames, slow calls, zones, GPU work and counters on the capture's clock. */
 #include <inttypes.h>
 
-#include "cli/captures/capture_walk.h"
+#include "cli/captures/capture_load.h"
 #include "cli/captures/captures.h"
 #include "cli/export/export.h"
 #include "cli/export/trace_writer.h"

@@ -1,13 +1,13 @@
 #include <inttypes.h>
 
 #include "cli/captures/captures.h"
+#include "cli/captures/output.h"
 #include "cli/commands.h"
-#include "cli/options/sample_options.h"
+#include "cli/options/options.h"
 #include "cli/report/html/html_report.h"
 #include "cli/report/json.h"
 #include "cli/report/text.h"
 #include "cli/ui/messages.h"
-#include "cli/ui/output.h"
 
 static const char help[] =
     "usage: drawprof report [FILE] [OPTIONS]\n\n"

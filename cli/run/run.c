@@ -7,8 +7,8 @@
 #include "cli/commands.h"
 #include "cli/report/text.h"
 #include "cli/run/child.h"
-#include "cli/run/destination.h"
-#include "cli/run/injection.h"
+#include "cli/run/installation.h"
+#include "cli/run/run_captures.h"
 #include "cli/run/settings_options.h"
 #include "cli/ui/messages.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/options/sample_options.h"
+#include "cli/options/options.h"
 #include "cli/ui/messages.h"
 #include "cli/ui/printer.h"
 #include "common/util/checked_alloc.h"

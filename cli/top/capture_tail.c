@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "cli/captures/captures.h"
-#include "cli/top/writers.h"
+#include "cli/top/recording_process.h"
 #include "common/capture/location.h"
 #include "common/os/linux/procfs.h"
 #include "common/util/checked_alloc.h"

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/options/sample_options.h"
+#include "cli/options/options.h"
+#include "cli/top/event_loop.h"
 #include "cli/top/screen.h"
-#include "cli/top/terminal.h"
 #include "cli/ui/messages.h"
 #include "cli/ui/printer.h"
 #include "cli/ui/progress.h"

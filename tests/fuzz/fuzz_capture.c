@@ -4,7 +4,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "cli/captures/capture_walk.h"
+#include "cli/captures/capture_load.h"
 #include "cli/diff/output.h"
 #include "cli/export/export.h"
 #include "cli/report/html/assets.h"

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/captures/output.h"
 #include "cli/report/html/assets.h"
 #include "cli/report/html/page_data.h"
 #include "cli/report/json.h"
-#include "cli/ui/output.h"
 #include "common/util/checked_alloc.h"
 
 enum {

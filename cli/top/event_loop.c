@@ -1,4 +1,4 @@
-#include "cli/top/terminal.h"
+#include "cli/top/event_loop.h"
 
 #include <stdlib.h>
 #include <unistd.h>

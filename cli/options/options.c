@@ -1,4 +1,4 @@
-#include "cli/options/sample_options.h"
+#include "cli/options/options.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "cli/run/destination.h"
+#include "cli/run/run_captures.h"
 
 #include <errno.h>
 #include <stdio.h>

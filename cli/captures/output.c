@@ -1,4 +1,4 @@
-#include "cli/ui/output.h"
+#include "cli/captures/output.h"
 
 #include <errno.h>
 #include <string.h>

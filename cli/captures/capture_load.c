@@ -1,4 +1,4 @@
-#include "cli/captures/capture_walk.h"
+#include "cli/captures/capture_load.h"
 
 #include "cli/captures/captures.h"
 #include "cli/ui/messages.h"

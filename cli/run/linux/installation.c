@@ -1,4 +1,4 @@
-#include "cli/run/injection.h"
+#include "cli/run/installation.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -1,4 +1,4 @@
-#include "cli/top/writers.h"
+#include "cli/top/recording_process.h"
 
 #include <glob.h>
 #include <stdio.h>
