@@ -1,8 +1,34 @@
-"""Fixtures for every end-to-end test."""
+"""Fixtures for every end-to-end test, and further tries for one that misses a tolerance."""
 import os
 import subprocess
 
 import pytest
+from _pytest.runner import runtestprotocol
+
+from harness import MissedTolerance
+
+TRIES = 4
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(call):
+    report = (yield).get_result()
+    report.missed_tolerance = bool(call.excinfo and call.excinfo.errisinstance(MissedTolerance))
+
+
+def pytest_runtest_protocol(item, nextitem):
+    """Each try has fresh fixtures. The last one is the result, and earlier ones are warnings."""
+    item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+    for attempt in range(1, TRIES + 1):
+        reports = runtestprotocol(item, log=False, nextitem=nextitem)
+        failures = [report for report in reports if report.failed]
+        if attempt == TRIES or not failures or not all(each.missed_tolerance for each in failures):
+            break
+        item.warn(pytest.PytestWarning(f"try {attempt}: {failures[0].longrepr.reprcrash.message}"))
+    for report in reports:
+        item.ihook.pytest_runtest_logreport(report=report)
+    item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+    return True
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,7 @@
 """Programs with a planted limit or planted stutters get the right verdict and causes."""
 import pytest
 
-from harness import BUILD, drawprof, execute, measurement, profile, report
+from harness import BUILD, drawprof, execute, profile, report, tolerance
 
 APIS = ["vulkan", "gl"]
 UNCACHED = {"MESA_SHADER_CACHE_DISABLE": "true"}
@@ -20,51 +20,53 @@ FUNCTIONS = {
 
 
 def planted(folder, api, what, *settings):
-    return profile(folder, BUILD / "tests/analysis/planted" / f"planted-{api}", what, settings=settings,
-                   env=UNCACHED)
+    program = BUILD / "tests/analysis/planted" / f"planted-{api}"
+    return profile(folder, program, what, settings=settings, env=UNCACHED)
 
 
-@measurement
 @pytest.mark.parametrize("limit", ["gpu", "cpu-app", "cpu-driver", "paced"])
 @pytest.mark.parametrize("api", APIS)
 def test_a_planted_limit_is_the_verdict(tmp_path, display, api, limit):
     run = planted(tmp_path, api, limit)
     verdict = run.report["verdict"]
-    assert verdict["bound"] == limit, verdict["evidence"]
     assert verdict["software_gpu"] and "software driver" in verdict["evidence"]
-    assert limit in [window["verdict"]["bound"] for window in run.report["windows"]]
-    if limit == "cpu-app":
-        assert "planted_arithmetic" in verdict["advice"]
-        assert verdict["gpu_headroom"] > 0.5
-    if limit == "gpu":
-        assert verdict["cpu_headroom"] > 0.5
+    with tolerance():
+        assert verdict["bound"] == limit, verdict["evidence"]
+        assert limit in [window["verdict"]["bound"] for window in run.report["windows"]]
+        if limit == "cpu-app":
+            assert "planted_arithmetic" in verdict["advice"]
+            assert verdict["gpu_headroom"] > 0.5
+        if limit == "gpu":
+            assert verdict["cpu_headroom"] > 0.5
 
 
-@measurement
 def test_a_thread_that_never_calls_the_api_can_be_the_limit(tmp_path, display):
     verdict = planted(tmp_path, "vulkan", "guest-thread", "--sample", "all").report["verdict"]
-    assert verdict["bound"] == "cpu-app", verdict["evidence"]
-    assert verdict["evidence"].startswith("guest, which makes no API calls")
+    with tolerance():
+        assert verdict["bound"] == "cpu-app", verdict["evidence"]
+        assert verdict["evidence"].startswith("guest, which makes no API calls")
 
 
-@measurement
 @pytest.mark.parametrize("zones", ["exact", "light"])
 @pytest.mark.parametrize("api", APIS)
 def test_planted_stutters_have_their_frame_cause_and_function(tmp_path, display, api, zones):
     run = planted(tmp_path, api, "stutters", "--zones", zones)
     frames = {cause: int(frame) for cause, frame in map(str.split, run.stdout.splitlines())}
     assert frames.keys() == {*FUNCTIONS[api], "preempted"}
-    hitches = {hitch["frame"]: hitch for hitch in run.report["hitches"]}
-    for cause, frame in frames.items():
-        assert hitches[frame]["cause"] == cause, hitches[frame]
-        # A thread that waits for a core gives no samples.
-        if cause != "preempted":
-            assert FUNCTIONS[api][cause] in hitches[frame]["functions"], hitches[frame]
 
-    frame = report(run.capture, "--frame", frames["compile"])["frame"]
-    assert len(frame["pipelines_created"]) == len(frame["pipelines_first_used"]) == 4
-    [queue] = frame["queues"]
-    assert 0 < queue["busy_ms"] == pytest.approx(frame["gpu_ms"])
+    compiling = report(run.capture, "--frame", frames["compile"])["frame"]
+    assert len(compiling["pipelines_created"]) == len(compiling["pipelines_first_used"]) == 4
+    [queue] = compiling["queues"]
+    assert 0 < queue["busy_ms"] == pytest.approx(compiling["gpu_ms"])
+
+    hitches = {hitch["frame"]: hitch for hitch in run.report["hitches"]}
+    with tolerance():
+        for cause, frame in frames.items():
+            assert frame in hitches, cause
+            assert hitches[frame]["cause"] == cause, hitches[frame]
+            # A thread that waits for a core gives no samples.
+            if cause != "preempted":
+                assert FUNCTIONS[api][cause] in hitches[frame]["functions"], hitches[frame]
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, DRAWPROF, drawprof, environment, measurement, profile, report
+from harness import BUILD, DRAWPROF, drawprof, environment, profile, report, tolerance
 
 HOST = BUILD / "tests/runtime/runtime-host"
 
@@ -134,7 +134,6 @@ def test_report_takes_the_newest_capture():
     assert json.loads(drawprof("report", "--json").stdout)["frames"]["count"] == 2
 
 
-@measurement
 def test_a_cut_or_damaged_capture_shows_what_is_there_and_says_so(tmp_path):
     whole = profile(tmp_path, HOST, "steady", 500).capture.read_bytes()
     path, counts = tmp_path / "cut.dprof", []
@@ -143,10 +142,12 @@ def test_a_cut_or_damaged_capture_shows_what_is_there_and_says_so(tmp_path):
         cut = report(path)
         assert not cut["complete"] and "cut off" in cut["warnings"][0]
         counts.append(cut["frames"]["count"])
-    assert counts == sorted(counts) and counts[0] == 0 and counts[-1] > 40
+    assert counts == sorted(counts) and counts[0] == 0
 
     path.write_bytes(whole[:len(whole) // 2] + bytes(4096))
     assert "damaged at byte" in drawprof("report", path).stdout
+    with tolerance():
+        assert counts[-1] > 40
 
 
 def test_ranges_divide_a_capture_without_loss(tmp_path):

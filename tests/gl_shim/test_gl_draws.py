@@ -2,7 +2,7 @@
 import pytest
 
 from gl_support import profile_case, profile_fake, profile_unchanged_case, warnings
-from harness import measurement
+from harness import tolerance
 
 PER_DRAW = ("--gpu", "draw")
 COUNTERS = ("--counters",)
@@ -16,7 +16,6 @@ def by_label(run):
     return {entry["label"]: entry for entry in pipelines(run)}
 
 
-@measurement
 @pytest.mark.parametrize("case, draws", [("alternating_on_one_tile", 40),
                                          ("alternating_on_many_tiles", 12)])
 def test_light_and_heavy_draws_go_to_their_own_programs(tmp_path, case, draws):
@@ -24,8 +23,9 @@ def test_light_and_heavy_draws_go_to_their_own_programs(tmp_path, case, draws):
     programs = by_label(run)
     assert {label: entry["draws"] for label, entry in programs.items()} == {"light": draws,
                                                                             "heavy": draws}
-    assert programs["heavy"]["ms"] > 4 * programs["light"]["ms"]
-    assert programs["heavy"]["ms"] > run.report["stages"]["wait"]["ms"] / 2
+    with tolerance():
+        assert programs["heavy"]["ms"] > 4 * programs["light"]["ms"]
+        assert programs["heavy"]["ms"] > run.report["stages"]["wait"]["ms"] / 2
 
 
 def test_too_many_draws_to_flush_are_not_ranked_silently(tmp_path):

@@ -2,31 +2,31 @@
 import pytest
 
 from gl_support import pass_ms, profile_case, profile_fake, warnings
-from harness import measurement
+from harness import tolerance
 
 SCRIPTED_MS = {"framebuffer 1": 10, "framebuffer 2": 30}
 
 
-@measurement
 def test_two_passes_agree_with_the_programs_own_timers(tmp_path):
     run = profile_case(tmp_path, "two_passes", "core")
     light_ms, heavy_ms = map(float, run.stdout.split())
-    assert pass_ms(run) == pytest.approx({"light": light_ms, "heavy": heavy_ms}, rel=0.1)
     assert run.passes() == {"light": 8, "heavy": 8}
+    with tolerance():
+        assert pass_ms(run) == pytest.approx({"light": light_ms, "heavy": heavy_ms}, rel=0.1)
 
 
-@measurement
 def test_tiled_software_renderer_does_not_blur_passes_on_one_target(tmp_path):
     run = profile_case(tmp_path, "two_groups", "core")
     times = pass_ms(run)
-    assert times["heavy"] > 3 * times["light"]
-    assert sum(times.values()) > run.report["stages"]["wait"]["ms"] / 2
+    with tolerance():
+        assert times["heavy"] > 3 * times["light"]
+        assert sum(times.values()) > run.report["stages"]["wait"]["ms"] / 2
 
 
-@measurement
 def test_time_in_the_program_is_not_gpu_time(tmp_path):
     run = profile_case(tmp_path, "sleep_inside_pass", "core")
-    assert pass_ms(run)["sleepy"] < run.report["stages"]["app"]["ms"] / 2
+    with tolerance():
+        assert pass_ms(run)["sleepy"] < run.report["stages"]["app"]["ms"] / 2
 
 
 def test_every_kind_of_work_is_timed_and_named(tmp_path):

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from abi_support import check_frames
-from harness import LIBRARY, execute, measurement
+from harness import LIBRARY, execute, tolerance
 from vulkan_support import CANVAS, SITUATIONS
 from word_sizes import SIZE_32, SIZE_64, copy_installation
 
@@ -61,12 +61,12 @@ def test_both_sizes_in_one_run_leave_a_capture_each(tmp_path):
     assert len(captures) == 2 and all(str(capture) in run.stderr for capture in captures)
 
 
-@measurement
 @pytest.mark.parametrize("source", ["perf", "timer"])
 def test_stacks_are_whole_running_and_blocked(tmp_path, source):
     run, stacks = SIZE_32.check_samples(tmp_path, "--sample-source", source)
     assert run.report["samples"]["source"] == source
-    assert ";main;work;doze;" in stacks
+    with tolerance():
+        assert ";main;work;doze;" in stacks
 
 
 def test_without_the_32_bit_sampler_calls_are_timed_and_one_message_says_why(tmp_path):

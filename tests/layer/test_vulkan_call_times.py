@@ -1,7 +1,7 @@
 """CPU time that is planted in the fake driver's calls is found again, exactly or by sampling."""
 import pytest
 
-from harness import measurement
+from harness import tolerance
 from vulkan_support import run_on_fake
 
 PLANTED_NS = {"draw": 9000, "descriptors": 5000, "constants": 1000, "pipeline": 2500}
@@ -17,30 +17,31 @@ def run_planted(folder, scenario, zones):
     return run.report["stages"], reported, true
 
 
-@measurement
 def test_light_zones_find_each_stages_share_within_three_points(tmp_path):
     stages, reported, true = run_planted(tmp_path, "busy_recording", "light")
-    assert reported == pytest.approx(true, abs=3)
     assert stages["draw"]["lead_in_ms"] is None
+    with tolerance():
+        assert reported == pytest.approx(true, abs=3)
 
 
-@measurement
 def test_exact_zones_find_it_within_a_point_and_a_half(tmp_path):
     stages, reported, true = run_planted(tmp_path, "busy_recording briefly", "exact")
-    assert reported == pytest.approx(true, abs=1.5)
     assert stages["draw"]["lead_in_ms"] > 0
+    with tolerance():
+        assert reported == pytest.approx(true, abs=1.5)
 
 
-@measurement
 def test_light_zones_still_catch_one_long_call(tmp_path):
     run = run_on_fake(tmp_path, "resubmit", "--zones", "light", draw_ns=60e6)
     draws = [ms for command, ms in run.dump.slow_calls if command == "vkCmdDraw"]
-    assert len(draws) == 3
-    assert sum(draws) == pytest.approx(float(run.facts["draw_ms"]), rel=0.25)
+    assert len(draws) <= 3
+    with tolerance():
+        assert len(draws) == 3  # each needs a sample
+        assert sum(draws) == pytest.approx(float(run.facts["draw_ms"]), rel=0.25)
 
 
-@measurement
 @pytest.mark.parametrize("draw_ns, is_light", [(0, True), (100000, False)])
 def test_auto_turns_light_only_where_timing_would_cost_too_much(tmp_path, draw_ns, is_light):
     run = run_on_fake(tmp_path, "busy_recording briefly", draw_ns=draw_ns)
-    assert (run.report["stages"]["draw"]["lead_in_ms"] is None) == is_light
+    with tolerance():
+        assert (run.report["stages"]["draw"]["lead_in_ms"] is None) == is_light

@@ -1,7 +1,7 @@
 """GPU time of single draws, and pipeline statistics."""
 import pytest
 
-from harness import measurement
+from harness import tolerance
 from vulkan_support import (CANVAS, SITUATIONS, check_scenario, lavapipe_situations, run_bare,
                             run_on_fake, run_profiled)
 
@@ -44,23 +44,24 @@ def test_scripted_draws_are_summed_by_pipeline(tmp_path, display):
         "index": 5, "ms": pytest.approx(2.9, rel=0.001)}
 
 
-@measurement
 def test_alternating_draws_go_to_the_right_pipelines(tmp_path):
-    hashes = []
-    for scenario in ["alternating_draws", "alternating_draws heavy_first dynamic"]:
-        pipelines = run_profiled(tmp_path, scenario, *PER_DRAW).pipelines()
+    runs = [run_profiled(tmp_path, scenario, *PER_DRAW).pipelines()
+            for scenario in ["alternating_draws", "alternating_draws heavy_first dynamic"]]
+    for pipelines in runs:
         assert pipelines["heavy"]["draws"] == pipelines["light"]["draws"] == 30
-        assert pipelines["heavy"]["ms"] > 3 * pipelines["light"]["ms"]
-        hashes.append((pipelines["heavy"]["hash"], pipelines["light"]["hash"]))
+    hashes = [(pipelines["heavy"]["hash"], pipelines["light"]["hash"]) for pipelines in runs]
     assert hashes[0] == hashes[1]
     assert len(set(hashes[0])) == 2
+    with tolerance():
+        for pipelines in runs:
+            assert pipelines["heavy"]["ms"] > 3 * pipelines["light"]["ms"]
 
 
-@measurement
 def test_on_many_tiles_lavapipes_draws_still_go_to_the_right_pipelines(tmp_path):
     run = run_profiled(tmp_path, "alternating_draws large", *PER_DRAW)
-    assert run.pipelines()["heavy"]["ms"] > 3 * run.pipelines()["light"]["ms"]
     assert run.report["gpu"]["draws_trusted"]
+    with tolerance():
+        assert run.pipelines()["heavy"]["ms"] > 3 * run.pipelines()["light"]["ms"]
 
 
 def test_the_flushes_that_lavapipe_needs_are_not_charged_to_draws(tmp_path):

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import LIBRARY, Run, execute, layer_search_path, measurement, profile
+from harness import LIBRARY, Run, execute, layer_search_path, profile, tolerance
 from vulkan_support import LAYER_NAME, SCENARIO, Facts, lavapipe, run_bare, validation
 
 BY_NAME = {"VK_INSTANCE_LAYERS": LAYER_NAME}
@@ -20,18 +20,19 @@ def assert_cube_is_counted(run):
     assert run.report["gpu"]["dropped"] == 0
 
 
-@measurement
 @pytest.mark.parametrize("way", WAYS)
 def test_variables_alone_give_lines_and_a_capture(tmp_path, display, way):
     result = execute(*VKCUBE, env=lavapipe() | layer_search_path() | WAYS[way]
                      | {"DRAWPROF_INTERVAL": 0.1})
-    assert re.search(r"^drawprof: vkcube per second: .*app [\d.]+ ms", result.stderr, re.M)
-    gpu_times = re.findall(r"^drawprof: [\d.]+ fps \| frame [\d.]+ ms \(max [\d.]+\) \| "
-                           r"cpu [\d.]+ ms \| gpu ([\d.]+) ms", result.stderr, re.M)
-    assert any(float(ms) > 0 for ms in gpu_times), result.stderr
-
     [capture] = (tmp_path / "state" / "drawprof").glob("vkcube-*.dprof")
     assert_cube_is_counted(Run(capture, result.stdout, result.stderr))
+
+    gpu_times = re.findall(r"^drawprof: [\d.]+ fps \| frame [\d.]+ ms \(max [\d.]+\) \| "
+                           r"cpu [\d.]+ ms \| gpu ([\d.]+) ms", result.stderr, re.M)
+    # Lines appear only if a window ends while the program draws.
+    with tolerance():
+        assert re.search(r"^drawprof: vkcube per second: .*app [\d.]+ ms", result.stderr, re.M)
+        assert any(float(ms) > 0 for ms in gpu_times), result.stderr
 
 
 def test_run_attaches(tmp_path, display):

@@ -5,7 +5,7 @@ from statistics import median
 
 import pytest
 
-from harness import execute, measurement
+from harness import execute, tolerance
 from vulkan_support import (CANVAS, PROGRAMS, SCENARIO, SITUATIONS, Facts, ScenarioRun, fake_driver,
                             implicit_layer, run_bare, run_on_fake)
 
@@ -79,47 +79,49 @@ CLOCKS = {
 }
 
 
-@measurement
 @pytest.mark.parametrize("clock", CLOCKS)
 def test_scripted_work_on_two_queues_across_a_wrap(tmp_path, clock):
     run = run_on_fake(tmp_path, "overlapping_queues", **NARROW_CLOCK, **CLOCKS[clock])
-    # Drift cannot be known before the second calibration, a quarter of a second in.
-    slack = 250 * CLOCKS[clock].get("drift_ppm", 0) / 1e6
     for label, count, ms in [("graphics", 40, 6), ("compute", 25, 9.5)]:
-        spans = run.dump.spans(label)
-        assert [span.ms for span in spans] == pytest.approx([ms] * count, rel=0.001)
-        for span, submit, fence in zip(spans, run.facts.numbers(f"{label}_submit_ms"),
-                                       run.facts.numbers(f"{label}_fence_ms")):
-            assert submit <= span.submit_ms <= span.start_ms
-            assert span.start_ms + span.ms <= fence + slack
-
+        assert [span.ms for span in run.dump.spans(label)] == pytest.approx([ms] * count, rel=0.001)
     assert len(run.dump.queues) == 2
     if clock != "other epoch":
         assert {queue.calibrated for queue in run.dump.queues.values()} == {clock != "uncalibrated"}
     busy = run.report["gpu"]["busy_ms"]
     assert busy == pytest.approx(union_ms(run.dump.all_spans), rel=0.001)
-    assert busy < 0.9 * (40 * 6 + 25 * 9.5)
+
+    # Drift cannot be known before the second calibration, a quarter of a second in.
+    slack = 250 * CLOCKS[clock].get("drift_ppm", 0) / 1e6
+    timeline = [row for label in ["graphics", "compute"]
+                for row in zip(run.dump.spans(label), run.facts.numbers(f"{label}_submit_ms"),
+                               run.facts.numbers(f"{label}_fence_ms"))]
+    for span, submit, _ in timeline:
+        assert submit <= span.submit_ms <= span.start_ms
+    with tolerance():
+        for span, _, fence in timeline:
+            assert span.start_ms + span.ms <= fence + slack
+        assert busy < 0.9 * (40 * 6 + 25 * 9.5)
 
 
-@measurement
 def test_spans_stay_on_the_cpus_clock_through_drift_and_noise(tmp_path):
     """Uncorrected, they would end 1.5 ms off, and a noisy reading would move them by as much."""
     run = run_on_fake(tmp_path, "deep_queue", drift_ppm=-500, noisy_readings=3, trace=1)
     errors = [abs(span.start_ms - truth)
               for span, truth in zip(run.dump.spans("work"), run.facts.numbers("started_ms"))]
     assert len(errors) == 300
-    assert max(errors) < 0.6
-    assert median(errors[-100:]) < 0.15
+    with tolerance():
+        assert max(errors) < 0.6
+        assert median(errors[-100:]) < 0.15
 
 
-@measurement
 def test_latency_and_idle_time_of_a_queue(tmp_path, display):
     run = run_on_fake(tmp_path, "scripted_frames")
     [queue] = run.report["gpu"]["queues"]
     assert queue["busy_ms"] == pytest.approx(102, rel=0.001)
-    assert queue["idle_ms"] == pytest.approx(1000 * run.report["seconds"] - 102, abs=2)
-    # The fake driver starts on a submit 20 microseconds after it has received it.
-    assert 0.01 < queue["latency_ms"]["min"] < 0.2
+    with tolerance():
+        assert queue["idle_ms"] == pytest.approx(1000 * run.report["seconds"] - 102, abs=2)
+        # The fake driver starts on a submit 20 microseconds after it has received it.
+        assert 0.01 < queue["latency_ms"]["min"] < 0.2
 
 
 @pytest.mark.parametrize("settings", [[], ["--gpu", "draw", "--counters"]], ids=["pass", "all"])

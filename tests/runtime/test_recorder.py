@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, Run, environment, execute, measurement
+from harness import BUILD, Run, environment, execute, tolerance
 
 HOST = BUILD / "tests/runtime/runtime-host"
 
@@ -29,26 +29,27 @@ def messages(stderr):
             if not re.search(" per second: | fps |recording to ", line)]
 
 
-@measurement
 def test_nested_time_is_exclusive_and_the_gap_is_lead_in(tmp_path):
     run = record(tmp_path, "nesting", zones="exact")
     stages, own = run.report["stages"], facts(run)
-    assert stages["draw"]["ms"] == pytest.approx(own["outer"], rel=0.2)
-    assert stages["upload"]["ms"] == pytest.approx(own["inner"], rel=0.1)
-    assert stages["draw"]["lead_in_ms"] == pytest.approx(own["lead_in"], rel=0.2)
     assert (stages["upload"]["count"], stages["upload"]["bytes"]) == (5, 5000)
-    assert run.report["slow_calls"]["count"] == 10
+    assert run.report["slow_calls"]["count"] >= 10
+    with tolerance():
+        assert run.report["slow_calls"]["count"] == 10  # any call is slow if it loses its core
+        assert stages["draw"]["ms"] == pytest.approx(own["outer"], rel=0.2)
+        assert stages["upload"]["ms"] == pytest.approx(own["inner"], rel=0.1)
+        assert stages["draw"]["lead_in_ms"] == pytest.approx(own["lead_in"], rel=0.2)
 
 
-@measurement
 @pytest.mark.parametrize("zones", ["exact", "light"])
 def test_stages_and_states_add_up_to_the_wall_time_in_every_window(tmp_path, zones):
     report = record(tmp_path, "nesting", zones=zones, interval=0.1).report
-    assert len(report["windows"]) >= 3
     for thread in report["threads"] + [t for w in report["windows"] for t in w["threads"]]:
         wall = pytest.approx(thread["ms"], abs=0.001)
         assert sum(stage["ms"] for stage in thread["stages"].values()) == wall
         assert thread["running_ms"] + thread["runnable_ms"] + thread["blocked_ms"] == wall
+    with tolerance():
+        assert len(report["windows"]) >= 3
 
 
 def test_light_zones_have_no_lead_in_and_say_that_they_are_sampled(tmp_path):
@@ -62,19 +63,19 @@ def test_very_deep_nesting_is_counted_and_ends(tmp_path):
     assert run.report["stages"]["app"]["ms"] >= 0.99 * facts(run)["after"]
 
 
-@measurement
 def test_a_frames_cpu_time_leaves_out_spinning_in_a_wait(tmp_path):
     frames = record(tmp_path, "spinning_wait").report["frames"]
     assert frames["count"] == 6
-    assert frames["ms"]["min"] >= 24.9
-    assert 4.9 <= frames["cpu_ms"]["p50"] <= 8
+    with tolerance():
+        assert frames["ms"]["min"] >= 24.9
+        assert 4.9 <= frames["cpu_ms"]["p50"] <= 8
 
 
-@measurement
 def test_frames_that_a_thread_sleeps_through_count_as_its_app_time(tmp_path):
     run = record(tmp_path, "sleeping_thread")
     app = run.thread("sleeper")["stages"]["app"]["frame_ms"]
-    assert app["mean"] == pytest.approx(run.report["frames"]["ms"]["mean"], rel=0.2)
+    with tolerance():
+        assert app["mean"] == pytest.approx(run.report["frames"]["ms"]["mean"], rel=0.2)
 
 
 def test_a_frame_mark_that_waits_takes_no_time_from_the_next_frames_zone(tmp_path):
@@ -82,21 +83,22 @@ def test_a_frame_mark_that_waits_takes_no_time_from_the_next_frames_zone(tmp_pat
     assert zone["frame_self_ms"]["min"] > 4
 
 
-@measurement
 def test_threads_that_come_and_go_lose_no_call_silently(tmp_path):
     run = record(tmp_path, "short_threads", log="off")
     dropped = re.search(r"Calls not counted.*: (\d+)", " ".join(run.report["warnings"]))
     assert run.calls("draw") + (int(dropped[1]) if dropped else 0) == 6000
-    assert run.calls("draw") > 2048
     assert {thread["name"] for thread in run.report["threads"]} == {"brief"}
+    with tolerance():
+        assert run.calls("draw") > 2048  # the ticker has made room in time
 
 
-@measurement
 def test_the_log_has_a_line_for_each_thread_and_one_for_the_frame(tmp_path):
     log = tmp_path / "log"
     run = record(tmp_path, "steady", 600, interval=0.2, log=log)
     assert run.stderr == ""
     text = log.read_text()
+    with tolerance():
+        assert " fps " in text, "no window ended while the program ran"
     assert re.search(r"^drawprof: runtime-host per second: app [\d.]+ ms \|"
                      r".* draw [\d.]+ ms \(\d+/s\)", text, re.M)
     assert re.search(r"^drawprof: [\d.]+ fps \| frame [\d.]+ ms \(max [\d.]+\) \| cpu [\d.]+ ms"
@@ -170,23 +172,24 @@ def test_a_bad_setting_or_file_costs_one_message(tmp_path, settings, words):
     assert words in message
 
 
-@measurement
 def test_a_disk_that_fills_leaves_a_capture_that_opens(tmp_path):
     run = Run(tmp_path / "host.dprof", "", "")
     result = execute(HOST, "steady", 1000, env={"DRAWPROF_OUT": run.capture},
                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)))
     [message] = messages(result.stderr)
     assert "File too large" in message
-    assert not run.report["complete"] and 0 < run.report["frames"]["count"] < 100
+    assert not run.report["complete"] and run.report["frames"]["count"] < 100
+    with tolerance():
+        assert run.report["frames"]["count"] > 0
 
 
-@measurement
 def test_the_size_limit_ends_the_capture_cleanly_and_the_log_goes_on(tmp_path):
     run = record(tmp_path, "steady", 1200, max_mb=0.001, interval=0.1)
     [message] = messages(run.stderr)
-    assert " fps " in run.stderr.partition(message)[2]
     assert run.capture.stat().st_size <= 1049
     assert run.report["complete"] and "size limit" in run.report["warnings"][0]
+    with tolerance():
+        assert " fps " in run.stderr.partition(message)[2]
 
 
 def test_captures_are_private_and_never_overwritten(tmp_path):

@@ -25,3 +25,4 @@ add_library(malloc_guard MODULE malloc_guard.c)
 add_dependencies(sampled-program tls_plugin malloc_guard)
 
 add_executable(unprivileged unprivileged.c)
+add_executable(trace-signals trace_signals.c)

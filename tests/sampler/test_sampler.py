@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import LIBRARY, drawprof, environment, execute, measurement, report
+from harness import LIBRARY, drawprof, environment, execute, report, tolerance
 from sampler_support import (CORES, PROGRAM, UNPRIVILEGED, SampledRun, both_sources, parse_folded,
                              sample, time_under)
 
@@ -23,17 +23,17 @@ def test_auto_takes_perf_and_falls_back_to_timers_when_it_is_denied(split):
     assert run.report["samples"]["source"] == source
 
 
-@measurement
 @both_sources
 def test_a_known_split_is_reported_within_three_points_at_the_full_rate(tmp_path, source):
     run = sample(tmp_path, "split", 40, source=source)
-    assert (900 if source == "perf" else 10) < run.report["samples"]["hz"] < 1100
     large, small = (run.function(name)["total_ms"] for name in ("three_quarters", "one_quarter"))
     truth = run.measured["three_quarters"] / sum(run.measured.values())
-    assert large / (large + small) == pytest.approx(truth, abs=run.share_tolerance())
-    assert large + small == pytest.approx(sum(run.measured.values()), rel=0.15)
-    assert time_under(run.stacks, "_start", "main", "scenario_split") > 1200
-    assert time_under(run.stacks, "[incomplete stack]") < 15
+    with tolerance():
+        assert (900 if source == "perf" else 10) < run.report["samples"]["hz"] < 1100
+        assert large / (large + small) == pytest.approx(truth, abs=run.share_tolerance())
+        assert large + small == pytest.approx(sum(run.measured.values()), rel=0.15)
+        assert time_under(run.stacks, "_start", "main", "scenario_split") > 1200
+        assert time_under(run.stacks, "[incomplete stack]") < 15
 
 
 def test_functions_have_their_thread_module_and_self_and_total_time(split):
@@ -77,79 +77,85 @@ def test_export_takes_a_range_and_a_thread(split):
     assert "'audio'" in wrong.stderr and "'video'" in wrong.stderr and not wrong.stdout
 
 
-@measurement
 @both_sources
 def test_known_sleeps_are_within_five_percent_under_their_callers(tmp_path, source):
     run = sample(tmp_path, "sleeps", source=source)
-    for name, ms in run.measured.items():
-        row = run.function(name)
-        assert row["total_ms"] - row["total_running_ms"] == pytest.approx(ms, rel=0.05)
-        assert time_under(run.stacks, "main", name) == pytest.approx(row["total_ms"], rel=0.01)
     assert re.search(r"nanosleep < sleep_ms < long_nap", run.stderr)
+    rows = {name: run.function(name) for name in run.measured}
+    with tolerance():
+        for name, row in rows.items():
+            blocked_ms = row["total_ms"] - row["total_running_ms"]
+            assert blocked_ms == pytest.approx(run.measured[name], rel=0.05)
+            assert time_under(run.stacks, "main", name) == pytest.approx(row["total_ms"], rel=0.01)
 
 
-@measurement
 @both_sources
 def test_unwinding_crosses_signal_frames_the_vdso_and_libc(tmp_path, source):
     stacks = sample(tmp_path, "odd-frames", source=source).stacks
-    assert time_under(stacks, "main", "raise_signal", "in_handler") > 100
-    assert time_under(stacks, "main", "sort_numbers", "compare_slowly") > 100
-    assert time_under(stacks, "main", "read_clock") > 100
+    with tolerance():
+        assert time_under(stacks, "main", "raise_signal", "in_handler") > 100
+        assert time_under(stacks, "main", "sort_numbers", "compare_slowly") > 100
+        assert time_under(stacks, "main", "read_clock") > 100
 
 
-@measurement
 @both_sources
 def test_libraries_at_one_address_keep_their_own_names(tmp_path, source):
     stacks = sample(tmp_path, "cores", *CORES, source=source).stacks
-    for name in ("first_core_work", "second_core_work"):
-        assert 220 < time_under(stacks, "main", "run_core", name) < 380
+    with tolerance():
+        for name in ("first_core_work", "second_core_work"):
+            assert 220 < time_under(stacks, "main", "run_core", name) < 380
 
 
-@measurement
 @both_sources
 def test_generated_code_has_its_newest_name_and_its_callers(tmp_path, source):
     run = sample(tmp_path, "generated", source=source)
-    for name in ("JIT_PPC_80003100", "second block: with words"):
-        callers = {tuple(frames[frames.index(name) - 2:frames.index(name)])
-                   for frames, _ in run.stacks if name in frames}
-        assert callers == {("scenario_generated", "dispatch")}
-        assert 220 < time_under(run.stacks, name) < 380
-        assert time_under(run.stacks, name, "helper") > 10
-    assert run.report["samples"]["threads"][0]["guessed"] > 50
+    names = ("JIT_PPC_80003100", "second block: with words")
+    callers = {tuple(frames[frames.index(name) - 2:frames.index(name)])
+               for name in names for frames, _ in run.stacks if name in frames}
+    assert callers <= {("scenario_generated", "dispatch")}
+    with tolerance():
+        for name in names:
+            assert 220 < time_under(run.stacks, name) < 380
+            assert time_under(run.stacks, name, "helper") > 10
+        assert run.report["samples"]["threads"][0]["guessed"] > 50
 
 
-@measurement
 def test_a_stack_beyond_the_copy_is_finished_as_a_guess(tmp_path):
     run = sample(tmp_path, "deep", 40)
-    assert time_under(run.stacks, "main", *["recurse"] * 40) > 50
-    assert run.report["samples"]["threads"][0]["guessed"] > 50
+    with tolerance():
+        assert time_under(run.stacks, "main", *["recurse"] * 40) > 50
+        assert run.report["samples"]["threads"][0]["guessed"] > 50
+
+
+def test_a_larger_copy_needs_no_guess(tmp_path):
     run = sample(tmp_path, "deep", 40, settings=["--sample-stack-kb", 60])
-    assert time_under(run.stacks, "main", *["recurse"] * 40) > 100
-    assert run.report["samples"]["threads"][0]["guessed"] < 10
+    with tolerance():
+        assert time_under(run.stacks, "main", *["recurse"] * 40) > 100
+        assert run.report["samples"]["threads"][0]["guessed"] < 10
 
 
-@measurement
 def test_a_stack_that_cannot_be_finished_is_marked_and_counted(tmp_path):
     run = sample(tmp_path, "deep", 300)
-    assert time_under(run.stacks, "[incomplete stack]", "recurse") > 120
-    assert run.report["samples"]["threads"][0]["running_stacks"]["copy"] > 100
     assert "--sample-stack-kb" in run.stderr
+    with tolerance():
+        assert time_under(run.stacks, "[incomplete stack]", "recurse") > 120
+        assert run.report["samples"]["threads"][0]["running_stacks"]["copy"] > 100
 
 
-@measurement
 @both_sources
 def test_threads_are_chosen_by_a_name_that_they_take_later(tmp_path, source):
     run = sample(tmp_path, "threads", source=source,
                  settings=["--sample", "MAIN , Audio thread - mixer"])
-    assert run.sampled_threads() == {"video", "Audio thread - "}
-    assert time_under(run.stacks, "after_renaming") > 70
+    assert run.sampled_threads() <= {"video", "Audio thread - "}
     assert time_under(run.stacks, "before_renaming") == 0
     [warning] = run.warnings("were not sampled")
     assert "CPU thread" in warning and "--sample" in warning
     assert ("first timer signal" in run.stderr) == (source == "timer")
+    with tolerance():
+        assert run.sampled_threads() == {"video", "Audio thread - "}
+        assert time_under(run.stacks, "after_renaming") > 70
 
 
-@measurement
 @pytest.mark.parametrize("source, selector, threads", [
     ("perf", "auto", {"video", "CPU thread", "Audio thread - "}),
     ("timer", "auto", {"video"}),
@@ -161,18 +167,19 @@ def test_threads_are_chosen_by_a_name_that_they_take_later(tmp_path, source):
 ])
 def test_each_kind_of_selector_takes_its_threads(tmp_path, source, selector, threads):
     run = sample(tmp_path, "threads", source=source, settings=["--sample", selector])
-    assert run.sampled_threads() == threads
+    assert run.sampled_threads() <= threads
     assert bool(run.warnings("were not sampled")) == (len(threads) < 3)
+    with tolerance():
+        assert run.sampled_threads() == threads
 
 
-@measurement
-@measurement
 @pytest.mark.parametrize("others, keeps_ring", [(4, True), (9, False)])
 def test_bursts_after_long_rests_are_sampled_or_counted_as_missed(tmp_path, others, keeps_ring):
     run = sample(tmp_path, "bursts", others, settings=["--sample", "all"])
     sampled_ms = time_under(run.stacks, "bursts", "after_a_pause")
     missed_ms = time_under(run.stacks, "bursts", "[not sampled]")
-    assert (sampled_ms if keeps_ring else sampled_ms + missed_ms) > 52
+    with tolerance():
+        assert (sampled_ms if keeps_ring else sampled_ms + missed_ms) > 52
 
 
 def test_a_name_that_never_matches_lists_the_threads(tmp_path):
@@ -181,13 +188,13 @@ def test_a_name_that_never_matches_lists_the_threads(tmp_path):
     assert "'CPU thread'" in warning and "'video'" in warning and "drawprof-" not in warning
 
 
-@measurement
 def test_rate_delay_and_duration_are_kept(tmp_path):
     run = sample(tmp_path, "split", 25, settings=["--sample-hz", 200, "--sample-delay", 0.4,
                                                   "--sample-seconds", 0.5])
-    assert run.report["samples"]["hz"] == pytest.approx(200, rel=0.05)
     assert time_under(run.folded("--to", 0.39)) == 0
-    assert 50 < time_under(run.stacks) < 600
+    with tolerance():
+        assert run.report["samples"]["hz"] == pytest.approx(200, rel=0.05)
+        assert 50 < time_under(run.stacks) < 600
 
 
 def test_with_sampling_off_there_are_no_samples_and_no_zeros(tmp_path):
@@ -196,7 +203,6 @@ def test_with_sampling_off_there_are_no_samples_and_no_zeros(tmp_path):
     assert "no stack samples" in drawprof("export", "folded", run.capture, status=1).stderr
 
 
-@measurement
 @both_sources
 def test_stalls_are_logged_also_while_the_program_hangs(tmp_path, source):
     capture = tmp_path / "hang.dprof"
@@ -211,17 +217,18 @@ def test_stalls_are_logged_also_while_the_program_hangs(tmp_path, source):
             if sum("blocked in pause < deadlock" in line for line in lines) == 3:
                 break
         program.terminate()
-    assert any("stutter < scenario_hang" in line for line in lines)
-    assert "100% blocked in pause < deadlock < scenario_hang" in lines[-1]
+    assert "blocked in pause < deadlock < scenario_hang" in lines[-1]
 
     run = SampledRun(capture, "", "")
     stalls = run.folded("--stalls")
-    assert 280 < time_under(stalls, "stutter") < time_under(run.stacks, "stutter")
-    assert time_under(stalls, "deadlock") > 300
-    assert time_under(stalls, "good_frame") < time_under(run.stacks, "good_frame") / 4
+    with tolerance():
+        assert any("stutter < scenario_hang" in line for line in lines)
+        assert "100% blocked in pause < deadlock < scenario_hang" in lines[-1]
+        assert 280 < time_under(stalls, "stutter") < time_under(run.stacks, "stutter")
+        assert time_under(stalls, "deadlock") > 300
+        assert time_under(stalls, "good_frame") < time_under(run.stacks, "good_frame") / 4
 
 
-@measurement
 def test_a_stripped_program_gets_its_names_afterwards(tmp_path):
     program, debug = tmp_path / "game", tmp_path / "symbols" / "any" / "name"
     debug.parent.mkdir(parents=True)
@@ -230,19 +237,20 @@ def test_a_stripped_program_gets_its_names_afterwards(tmp_path):
     run = sample(tmp_path, "split", 10, program=program)
 
     start = re.search(r"0*(\w+) t three_quarters", execute("nm", PROGRAM).stdout)[1]
-    assert time_under(run.stacks, f"game+0x{start}") > 220
     named = run.folded("--debug-dir", tmp_path / "symbols")
     assert time_under(named, "main", "three_quarters") == time_under(run.stacks, f"game+0x{start}")
-    assert time_under(named, "one_quarter", "inlined_quarter", "burn") > 60
 
     shutil.copy(CORES[0], debug)
     wrong = report(run.capture, "--debug-dir", tmp_path / "symbols")
     assert any("build id" in warning for warning in wrong["warnings"])
+    with tolerance():
+        assert time_under(run.stacks, f"game+0x{start}") > 220
+        assert time_under(named, "one_quarter", "inlined_quarter", "burn") > 60
 
 
-@measurement
 def test_the_capture_keeps_its_names_when_the_program_is_gone(tmp_path):
     program = shutil.copy(PROGRAM, tmp_path / "game")
     run = sample(tmp_path, "exceptions", program=program)
     program.unlink()
-    assert time_under(run.stacks, "guest::Interpreter<unsigned int>::execute(int)") > 250
+    with tolerance():
+        assert time_under(run.stacks, "guest::Interpreter<unsigned int>::execute(int)") > 250

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from harness import DRAWPROF, LIBRARY, execute, measurement, report
+from harness import DRAWPROF, LIBRARY, execute, report, tolerance
 from sampler_support import FOLDER, PROGRAM, UNPRIVILEGED, both_sources, sample, time_under
 
 FASTEST = ["--sample", "all", "--sample-hz", 5000]
@@ -50,11 +50,11 @@ def test_a_fork_that_takes_many_periods_completes(tmp_path, source):
     assert run.measured["fork_ms"] > 0.2 and run.report["complete"]
 
 
-@measurement
 @both_sources
 def test_serial_and_parallel_threads_each_get_the_time_of_their_cpu_clock(tmp_path, source):
     run = sample(tmp_path, "shares", source=source)
     for name in run.measured.keys() - {"video"}:
         sampled = sum(row["self_running_ms"] for row in run.report["functions"]
                       if row["thread"] == name)
-        assert sampled == pytest.approx(run.measured[name], rel=0.2, abs=50)
+        with tolerance():
+            assert sampled == pytest.approx(run.measured[name], rel=0.2, abs=50)

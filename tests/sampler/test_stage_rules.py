@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import LIBRARY, drawprof, execute, measurement, report
+from harness import LIBRARY, drawprof, execute, report, tolerance
 from sampler_support import PROGRAM, both_sources, sample
 
 RULES = """\
@@ -29,37 +29,39 @@ def video_stages(report):
     return stages
 
 
-@measurement
 @both_sources
 def test_stages_agree_with_the_program_in_the_report_and_live(tmp_path, rules, source):
     run = sample(tmp_path, "stages", 45, source=source, settings=["--stages", rules])
     rules.unlink()
     stages, whole = video_stages(run.report), sum(run.measured.values())
-    for name in ("parsing", "lookup", "idle"):
+    names = ("parsing", "lookup", "idle")
+    for name in names:
         assert stages[name]["sampled"] is True
-        assert stages[name]["ms"] == pytest.approx(run.measured[name],
-                                                   abs=run.share_tolerance() * whole)
-        assert re.search(rf"video per second: .*\| {name} [\d.]+ ms \(sampled\)", run.stderr)
         assert name in drawprof("report", run.capture).stdout
     assert sum(stage["ms"] for stage in stages.values()) == pytest.approx(
         run.thread("video")["ms"], rel=0.001)
 
     by_window = [video_stages(window).get("lookup", {"ms": 0})["ms"]
                  for window in run.report["windows"]]
-    assert 0 < by_window[0] < 400
+    with tolerance():
+        for name in names:
+            assert stages[name]["ms"] == pytest.approx(run.measured[name],
+                                                       abs=run.share_tolerance() * whole)
+            assert re.search(rf"video per second: .*\| {name} [\d.]+ ms \(sampled\)", run.stderr)
+        assert 0 < by_window[0] < 400
 
 
-@measurement
 def test_rules_can_be_given_afterwards_and_match_inlined_functions(tmp_path, rules):
     run = sample(tmp_path, "split", 10, settings=["--stages", rules])
     assert not run.warnings("stripped")
     assert run.warnings("No stage rule matched a function")
     rules.write_text("[inlined]\nmatch = inlined_quarter\n")
     stages = video_stages(report(run.capture, "--stages", rules))
-    assert stages["inlined"]["ms"] == pytest.approx(run.measured["one_quarter"], rel=0.25)
+    with tolerance():
+        assert "inlined" in stages, "the function got no sample"
+        assert stages["inlined"]["ms"] == pytest.approx(run.measured["one_quarter"], rel=0.25)
 
 
-@measurement
 def test_a_stripped_program_is_named_with_what_to_do(tmp_path, rules):
     execute("strip", "-o", tmp_path / "game", PROGRAM)
     run = sample(tmp_path, "stages", 8, program=tmp_path / "game", settings=["--stages", rules])
@@ -67,8 +69,10 @@ def test_a_stripped_program_is_named_with_what_to_do(tmp_path, rules):
     assert "game" in warning and "--debug-dir" in warning
 
     named = report(run.capture, "--debug-dir", PROGRAM.parent)
-    assert video_stages(named)["lookup"]["ms"] > 30
     assert not any("stripped" in warning for warning in named["warnings"])
+    with tolerance():
+        assert "lookup" in video_stages(named), "the function got no sample"
+        assert video_stages(named)["lookup"]["ms"] > 30
 
 
 def test_a_bad_file_stops_the_command_but_not_the_program(tmp_path, rules):

@@ -2,11 +2,10 @@
 import json
 import os
 import subprocess
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-
-import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("DRAWPROF_TEST_BUILD", ROOT / "build")).resolve()
@@ -14,13 +13,26 @@ DRAWPROF = BUILD / "bin" / "drawprof"
 LIBRARY = next(BUILD.glob("lib*/**/drawprof/libdrawprof.so"))
 TIMEOUT_S = 120
 
-# For a test that compares times or sample counts, which a machine that loses its cores for a moment
-# spoils. A wrong figure fails each try. A crash, a hang or a wrong exit status gets no second one.
-measurement = pytest.mark.flaky(reruns=3)
-
 
 class WrongStatus(Exception):
     pass
+
+
+class MissedTolerance(Exception):
+    """The only failure after which a test runs again: see conftest.py."""
+
+
+@contextmanager
+def tolerance():
+    """For assertions that a machine spoils by losing its cores for a moment: times, rates, sample
+    counts, and what follows from those. A wrong figure fails each try.
+
+    Check exact claims first, so that another try cannot hide one, and run no program in here.
+    """
+    try:
+        yield
+    except AssertionError as error:
+        raise MissedTolerance(error) from error
 
 
 def environment(**variables):

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import measurement
+from harness import tolerance
 from hud_support import HEIGHT, WIDTH, show
 
 pytestmark = pytest.mark.usefixtures("display")
@@ -19,7 +19,6 @@ def test_panel_is_off_by_default(tmp_path, api):
     assert "hud_ms" not in run.report["overhead"]
 
 
-@measurement
 @pytest.mark.parametrize("api", APIS)
 def test_panel_shows_the_figures_of_the_capture(tmp_path, api):
     run = show(tmp_path, api, frames=5, pause_ms=PAUSE_MS)
@@ -35,27 +34,33 @@ def test_panel_shows_the_figures_of_the_capture(tmp_path, api):
     assert float(panel.line(4, start=90).split()[2]) <= 1000 / max(frames) + 0.011
     assert len(panel.bars()) == 3
     cpu_ms, gpu_ms = re.fullmatch(r"CPU (\S+) ms GPU (\S+) ms", panel.line(63)).groups()
-    assert 0 < float(cpu_ms) < mean_ms - PAUSE_MS + 1 and 0 < float(gpu_ms) < mean_ms
     least, mean, most = map(float, panel.stages()["app"])
-    assert PAUSE_MS <= least <= mean <= most <= max(frames) + 1
-    assert "present" in panel.stages()
+    assert least <= mean <= most
+    with tolerance():
+        assert 0 < float(cpu_ms) < mean_ms - PAUSE_MS + 1 and 0 < float(gpu_ms) < mean_ms
+        assert PAUSE_MS <= least and most <= max(frames) + 1
+        assert "present" in panel.stages()  # only the longest have a row
 
 
-@measurement
 def test_hitch_is_marked_at_its_frame(tmp_path):
     run = show(tmp_path, "gl", frames=9, pause_ms=PAUSE_MS, hitch=3, hitch_ms=1500)
     bars = run.snapshot().panel().bars()
-    assert bars[2] == "hitch" and bars.count("frame") >= 5
+    with tolerance():
+        assert bars[2] == "hitch" and bars.count("frame") >= 5
 
 
-@measurement
 def test_stage_from_a_rule_is_marked_as_sampled_and_its_name_is_cut_to_fit(tmp_path):
     rules = tmp_path / "rules.ini"
     rules.write_text("[caf\u00e9 %s and a long rest]\nmatch = *nanosleep*\n", encoding="utf-8")
     run = show(tmp_path, "gl", "--sample", "main", "--stages", rules, "--interval", "0.25", "--log",
                "off", frames=8, pause_ms=PAUSE_MS)
-    least, mean, most = run.snapshot().panel().stages()["~caf? %s and a lo"]
-    assert least == most == "-" and float(mean) > PAUSE_MS / 10
+    stages, name = run.snapshot().panel().stages(), "~caf? %s and a lo"
+    with tolerance():
+        assert any(shown.startswith("~") for shown in stages), "no sample has reached the panel"
+    least, mean, most = stages[name]
+    assert least == most == "-"
+    with tolerance():
+        assert float(mean) > PAUSE_MS / 10
 
 
 @pytest.mark.parametrize("api", APIS)

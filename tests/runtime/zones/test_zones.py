@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 import vulkan_support as vulkan
-from harness import BUILD, LIBRARY, ROOT, Run, drawprof, execute, measurement, profile, report
+from harness import BUILD, LIBRARY, ROOT, Run, drawprof, execute, profile, report, tolerance
 from vulkan_support import Facts
 
 PROGRAMS = BUILD / "tests/runtime/zones"
@@ -41,30 +41,30 @@ def assert_covers(run, path, name, figure="self_ms"):
     assert 0.99 * own <= zones(run)[path][figure] <= 1.01 * own + unmeasured
 
 
-@measurement
 def test_a_program_without_graphics_has_a_tree_and_frames(tmp_path):
     run = run_cpu(tmp_path, "tree")
     assert counts(run) == {"frame": 10, "frame/physics": 10, "frame/sound": 5}
     assert (run.report["frames"]["count"], run.report["apis"]) == (11, [])
     assert zone_warnings(run) == []
     tree = zones(run)
-    for path in tree:
-        assert_covers(run, path, path.split("/")[-1])
     assert tree["frame"]["total_ms"] == pytest.approx(sum(z["self_ms"] for z in tree.values()))
-
-    physics = tree["frame/physics"]["frame_self_ms"]
-    assert physics["mean"] == pytest.approx(tree["frame/physics"]["self_ms"] / 10)
-    assert 0.99 * min(measured(run, "physics")) <= physics["min"] < physics["mean"]
-    assert physics["max"] >= 0.99 * max(measured(run, "physics"))
-    assert tree["frame/sound"]["frame_self_ms"]["min"] == 0
     assert re.search(r"^ *frame +10 .*\n +physics +10 ", run.stderr, re.MULTILINE)
 
+    physics = tree["frame/physics"]["frame_self_ms"]
+    assert physics["min"] < physics["mean"] == pytest.approx(tree["frame/physics"]["self_ms"] / 10)
+    assert tree["frame/sound"]["frame_self_ms"]["min"] == 0
+    with tolerance():
+        for path in tree:
+            assert_covers(run, path, path.split("/")[-1])
+        assert physics["min"] >= 0.99 * min(measured(run, "physics"))
+        assert physics["max"] >= 0.99 * max(measured(run, "physics"))
 
-@measurement
+
 def test_an_open_zone_is_divided_among_its_frames(tmp_path):
     run = run_cpu(tmp_path, "one_long_zone")
-    assert zones(run)["main"]["frame_self_ms"]["min"] >= 0.99 * min(measured(run, "main"))
-    assert_covers(run, "main", "main")
+    with tolerance():
+        assert zones(run)["main"]["frame_self_ms"]["min"] >= 0.99 * min(measured(run, "main"))
+        assert_covers(run, "main", "main")
 
 
 def test_threads_that_come_and_go_lose_no_zone(tmp_path):
@@ -199,22 +199,22 @@ def test_a_vulkan_zone_inside_a_pass_is_explained(tmp_path):
     assert '"trees" began inside a render pass' in warning
 
 
-@measurement
 @pytest.mark.parametrize("mode", ["exact", "light"])
 def test_self_time_leaves_out_api_calls(tmp_path, mode):
     run = run_layer_alone(tmp_path, "api_time", DRAWPROF_ZONES=mode)
     [own], [api] = measured(run, "own"), measured(run, "api")
     mixed, callback = zones(run)["mixed"], zones(run)["mixed/callback"]
-    assert mixed["total_ms"] >= 0.99 * (own + api)
     assert callback["sampled"] == (mode == "light")
-    if mode == "exact":
-        assert callback["self_ms"] < 0.01
-        assert 0.99 * own <= mixed["self_ms"] <= mixed["total_ms"] - 0.99 * api
-    # Sampling errs with the machine's load, but zones and calls must err alike.
     calls_ms = sum(run.report["calls"][f"vk{verb}Sampler"]["ms"] for verb in ["Create", "Destroy"])
-    assert calls_ms > api / 4
-    assert mixed["total_ms"] - mixed["self_ms"] - callback["self_ms"] == pytest.approx(
-        min(calls_ms, mixed["api_ms"] + callback["total_ms"]), rel=0.1)
+    with tolerance():
+        assert mixed["total_ms"] >= 0.99 * (own + api)
+        if mode == "exact":
+            assert callback["self_ms"] < 0.01
+            assert 0.99 * own <= mixed["self_ms"] <= mixed["total_ms"] - 0.99 * api
+        # Sampling errs on a busy machine, but it errs alike for zones and calls.
+        assert calls_ms > api / 4
+        assert mixed["total_ms"] - mixed["self_ms"] - callback["self_ms"] == pytest.approx(
+            min(calls_ms, mixed["api_ms"] + callback["total_ms"]), rel=0.1)
 
 
 def test_gl_zones_name_passes_and_change_nothing(tmp_path):
@@ -226,7 +226,6 @@ def test_gl_zones_name_passes_and_change_nothing(tmp_path):
     assert run.report["frames"]["count"] == 7
 
 
-@measurement
 @pytest.mark.parametrize("api", ["vulkan", "gl"])
 def test_the_demos_stage_rules_agree_with_its_zones(tmp_path, api):
     capture = tmp_path / "run.dprof"
@@ -240,10 +239,11 @@ def test_the_demos_stage_rules_agree_with_its_zones(tmp_path, api):
     for thread in steady["threads"]:
         by_rules.update({name: stage["ms"] for name, stage in thread["stages"].items()})
     assert len(by_zones) == 9
-    assert by_rules["pipeline lookup"] > 0 and by_rules["simulation"] > 0
 
     # A zone includes waiting for a core, which has no samples. An idle machine has next to none.
     unsampled = sum(thread["runnable_ms"] for thread in steady["threads"])
     three_points = 0.03 * sum(by_zones.values())
-    for name in by_zones:
-        assert -three_points <= by_zones[name] - by_rules[name] <= three_points + unsampled, name
+    with tolerance():
+        assert by_rules["pipeline lookup"] > 0 and by_rules["simulation"] > 0
+        for name, ms in by_zones.items():
+            assert -three_points <= ms - by_rules[name] <= three_points + unsampled, name
