@@ -147,7 +147,7 @@ def test_a_refusal_halfway_leaves_an_earlier_trace_whole(run, tmp_path):
 
 
 @pytest.mark.parametrize("name", AFFORDED)
-def test_every_command_affords_an_extreme_capture(run, name):
+def test_every_command_copes_with_an_extreme_capture(run, name):
     data = capture(AFFORDED[name](3000))
     for view in VIEWS:
         assert "Malformed" not in run(data, *view).stdout

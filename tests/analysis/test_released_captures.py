@@ -9,7 +9,8 @@ CAPTURES = ROOT / "tests/captures"
 
 
 def test_the_current_version_has_a_capture():
-    version = re.search(r"CAPTURE_VERSION = (\d+)", (ROOT / "common/capture/format.h").read_text())[1]
+    header = (ROOT / "common/capture/format.h").read_text()
+    version = re.search(r"CAPTURE_VERSION = (\d+)", header)[1]
     assert (CAPTURES / f"version-{version}.dprof").read_bytes()[8] == int(version)
 
 

@@ -53,7 +53,7 @@ def test_run_keeps_an_earlier_capture(tmp_path):
     assert report(f"{run.capture}.old")["frames"]["count"] == 2
 
 
-def test_run_loses_no_file_to_a_slip(tmp_path):
+def test_run_loses_no_file_to_a_mistyped_command(tmp_path):
     earlier = profile(tmp_path, HOST, "steady", 20).capture
     drawprof("run", "-o", earlier, "no-such-program", status=127)
     assert report(earlier)["frames"]["count"] == 2
@@ -65,10 +65,11 @@ def test_run_loses_no_file_to_a_slip(tmp_path):
 
 
 def test_run_records_where_a_link_leads_and_over_an_empty_file(tmp_path):
-    link, target = tmp_path / "link", tmp_path / "target"
-    target.touch()
-    link.symlink_to(target)
-    assert f"the capture is {target}" in drawprof("run", "-o", link, HOST, "steady", 20).stderr
+    link, destination = tmp_path / "link", tmp_path / "destination"
+    destination.touch()
+    link.symlink_to(destination)
+    result = drawprof("run", "-o", link, HOST, "steady", 20)
+    assert f"the capture is {destination}" in result.stderr
     assert link.is_symlink() and report(link)["frames"]["count"] == 2
     assert not list(tmp_path.glob("*.old"))
 

@@ -68,8 +68,8 @@ def test_a_second_copy_is_a_problem(tmp_path):
     (True, "works without drawprof, but with it the test program crashed"),
     (False, "does not work, without drawprof either: the test program crashed"),
 ])
-def test_a_driver_that_crashes_is_survived_and_the_blame_is_placed(tmp_path, only_with_drawprof,
-                                                                   words):
+def test_a_driver_that_crashes_is_survived_and_the_cause_is_named(tmp_path, only_with_drawprof,
+                                                                  words):
     (tmp_path / "driver.c").write_text(f"""
         #include <stdlib.h>
         #include <string.h>

@@ -15,7 +15,7 @@ UTF8 = {"LC_ALL": "C.UTF-8"}
 
 
 class Terminal:
-    """A tmux server of the test's own, with one window."""
+    """A tmux server of the test's own, with one pane."""
 
     def __init__(self, socket):
         self.socket = socket
@@ -74,7 +74,7 @@ def test_each_view_shows_the_figures_of_a_second(terminal, capture):
     terminal.expect("status 0")
 
 
-def test_rows_can_keep_their_places_and_counters_go_into_columns(terminal, capture):
+def test_rows_can_keep_their_order_and_counters_go_into_columns(terminal, capture):
     terminal.start(capture)
     terminal.expect("ended")
     terminal.press("Right", "2")

@@ -50,7 +50,7 @@ def test_draws_beyond_the_pool_are_dropped_and_their_passes_kept(tmp_path):
     assert str(200000 - program["draws"]) in warnings(run).replace(",", "")
 
 
-def test_costliest_draw_has_its_pass_and_place(tmp_path):
+def test_costliest_draw_has_its_pass_and_index(tmp_path):
     run = profile_fake(tmp_path, "scripted_draws", settings=PER_DRAW)
     draw = run.report["gpu"]["costliest_draws"][0]
     assert (draw["pass"], draw["index"] % 2, draw["ms"]) == ("framebuffer 1", 1, 0.7)

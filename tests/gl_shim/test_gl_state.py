@@ -3,7 +3,7 @@ import pytest
 
 from gl_support import profile_case, profile_fake, profile_unchanged_case, warnings
 
-WINDOW = "96x80 window"
+SURFACE_PASS = "96x80 window"
 
 
 @pytest.mark.parametrize("context", ["compat", "core", "es1", "es2", "es3"])
@@ -12,7 +12,8 @@ def test_pending_error_stays_and_no_other_appears(tmp_path, context):
 
 
 def test_no_error_context_is_timed(tmp_path):
-    assert profile_unchanged_case(tmp_path, "plain_frames", "no-error").passes() == {WINDOW: 3}
+    run = profile_unchanged_case(tmp_path, "plain_frames", "no-error")
+    assert run.passes() == {SURFACE_PASS: 3}
 
 
 def test_errno_is_left_alone(tmp_path):
@@ -32,14 +33,14 @@ def test_errno_is_left_alone(tmp_path):
 ])
 def test_program_is_undisturbed_and_every_pass_accounted_for(tmp_path, case, context, passes):
     run = profile_unchanged_case(tmp_path, case, context)
-    assert run.passes()[WINDOW] + run.report["gpu"]["dropped"] == passes
+    assert run.passes()[SURFACE_PASS] + run.report["gpu"]["dropped"] == passes
     assert run.report["gpu"]["dropped"] <= 1
 
 
 @pytest.mark.parametrize("case", ["list_with_half_a_primitive", "list_with_query"])
 def test_list_that_cannot_be_followed_ends_gpu_timing_with_a_message(tmp_path, case):
     run = profile_unchanged_case(tmp_path, case)
-    assert run.passes() == {WINDOW: 2}
+    assert run.passes() == {SURFACE_PASS: 2}
     assert run.report["frames"]["count"] == 4
     assert "display list" in warnings(run)
 
@@ -59,7 +60,7 @@ def test_invalid_calls_reach_the_driver_and_upset_no_count(tmp_path):
                                           ("display_reopened", 6)])
 def test_each_context_has_its_own_queries(tmp_path, display, case, passes, platform):
     run = profile_case(tmp_path, case, "core", platform)
-    assert run.passes() == {WINDOW: passes}
+    assert run.passes() == {SURFACE_PASS: passes}
     assert run.report["gpu"]["dropped"] == 0
 
 
@@ -75,7 +76,7 @@ def test_texture_from_a_sharing_context_describes_a_pass(tmp_path):
 def test_frames_and_contexts_are_followed_after_a_callback_jumps_out_of_a_call(tmp_path, zones):
     run = profile_case(tmp_path, "jump_out_of_calls", "core", settings=("--zones", zones))
     assert run.report["frames"]["count"] == 6
-    assert run.passes() == {WINDOW: 9}
+    assert run.passes() == {SURFACE_PASS: 9}
     assert "glDepthFunc seems to have been left" in warnings(run)
     assert "glLinkProgram seems to have been left" in warnings(run)
 

@@ -57,7 +57,7 @@ def test_scripted_durations_come_out_exactly(tmp_path, context, driver):
 
 
 @pytest.mark.parametrize("driver", [{"bits": 0}, {"extensions": "GL_OES_texture_npot"}])
-def test_context_without_timers_gets_zones_and_one_message(tmp_path, driver):
+def test_context_without_gpu_timers_gets_call_times_and_one_message(tmp_path, driver):
     run = profile_fake(tmp_path, "scripted_frames", settings=("--log", tmp_path / "log"), **driver)
     assert run.calls("glDrawArrays") == 20
     assert (run.report.get("gpu") or {}).get("busy_ms") is None

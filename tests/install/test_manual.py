@@ -34,10 +34,10 @@ def test_every_option_of_run_is_in_the_docs():
 def test_every_link_in_the_docs_leads_to_a_file_and_a_heading():
     for page in PAGES:
         for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
-            target = page.parent / path if path else page
-            assert target.exists(), f"{page.name}: {path}"
+            linked = page.parent / path if path else page
+            assert linked.exists(), f"{page.name}: {path}"
             if anchor:
-                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+                headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.M)
                 assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-")
                                   for each in headings], f"{page.name}: {path}#{anchor}"
 
@@ -57,8 +57,8 @@ def completions(folder, line):
         COMP_LINE=$1 COMP_POINT=${#1} COMP_WORDS=("${@:2}") COMP_CWORD=$(($# - 2))
         _drawprof
         printf '%s\\n' "${COMPREPLY[@]}" """
-    result = execute("bash", "-c", script, ROOT / "docs/man/drawprof.bash", line, *words, cwd=folder,
-                     env={"PATH": f"{DRAWPROF.parent}:/usr/bin:/bin"})
+    result = execute("bash", "-c", script, ROOT / "docs/man/drawprof.bash", line, *words,
+                     cwd=folder, env={"PATH": f"{DRAWPROF.parent}:/usr/bin:/bin"})
     assert result.stderr == ""
     return set(result.stdout.splitlines()) - {""}
 

@@ -17,21 +17,21 @@ def run_planted(folder, scenario, zones):
     return run.report["stages"], reported, true
 
 
-def test_light_zones_find_each_stages_share_within_three_points(tmp_path):
+def test_sampled_calls_find_each_stages_share_within_three_points(tmp_path):
     stages, reported, true = run_planted(tmp_path, "busy_recording", "light")
     assert stages["draw"]["lead_in_ms"] is None
     with tolerance():
         assert reported == pytest.approx(true, abs=3)
 
 
-def test_exact_zones_find_it_within_a_point_and_a_half(tmp_path):
+def test_timed_calls_find_it_within_a_point_and_a_half(tmp_path):
     stages, reported, true = run_planted(tmp_path, "busy_recording briefly", "exact")
     assert stages["draw"]["lead_in_ms"] > 0
     with tolerance():
         assert reported == pytest.approx(true, abs=1.5)
 
 
-def test_light_zones_still_catch_one_long_call(tmp_path):
+def test_sampled_calls_still_catch_one_long_call(tmp_path):
     run = run_on_fake(tmp_path, "resubmit", "--zones", "light", draw_ns=60e6)
     draws = [ms for command, ms in run.dump.slow_calls if command == "vkCmdDraw"]
     assert len(draws) <= 3
@@ -41,7 +41,7 @@ def test_light_zones_still_catch_one_long_call(tmp_path):
 
 
 @pytest.mark.parametrize("draw_ns, is_light", [(0, True), (100000, False)])
-def test_auto_turns_light_only_where_timing_would_cost_too_much(tmp_path, draw_ns, is_light):
+def test_auto_samples_calls_only_where_timing_would_cost_too_much(tmp_path, draw_ns, is_light):
     run = run_on_fake(tmp_path, "busy_recording briefly", draw_ns=draw_ns)
     with tolerance():
         assert (run.report["stages"]["draw"]["lead_in_ms"] is None) == is_light

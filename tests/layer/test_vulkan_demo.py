@@ -9,7 +9,7 @@ FRAMES = 4
 DRAWS_PER_FRAME = 46 * 46 + 3
 
 
-@pytest.mark.parametrize("headless", [False, True], ids=["window", "headless"])
+@pytest.mark.parametrize("headless", [False, True], ids=["surface", "headless"])
 @pytest.mark.parametrize("api", ["vulkan", "gl"])
 def test_both_back_ends_do_the_same_work(tmp_path, request, api, headless):
     if not headless:

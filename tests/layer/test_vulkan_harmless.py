@@ -35,17 +35,17 @@ def install_neighbour(folder):
     return folder
 
 
-@pytest.mark.parametrize("place", ["above", "sloppy above", "below"])
-def test_next_to_another_layer(tmp_path, place):
+@pytest.mark.parametrize("position", ["above", "sloppy above", "below"])
+def test_next_to_another_layer(tmp_path, position):
     folders = [install_neighbour(tmp_path / "share"), BUILD / "share"]
-    order = reversed(folders) if place == "below" else folders
+    order = reversed(folders) if position == "below" else folders
     capture = tmp_path / "run.dprof"
     result = execute(SCENARIO, "submit2", env=lavapipe() | implicit_layer(capture) | {
         "XDG_DATA_DIRS": ":".join(map(str, order)),
-        "NEIGHBOUR_SLOPPY": 1 if "sloppy" in place else None})
+        "NEIGHBOUR_SLOPPY": 1 if "sloppy" in position else None})
     run = ScenarioRun(capture, result.stdout, result.stderr)
 
-    assert (run.facts["below_neighbour"] == LIBRARY.name) == ("above" in place)
+    assert (run.facts["below_neighbour"] == LIBRARY.name) == ("above" in position)
     assert run.facts.lists["neighbour_destroyed"] == ["device", "instance"]
     assert run.passes() == scene_passes(30) | CANVAS
     run.assert_exact_calls()

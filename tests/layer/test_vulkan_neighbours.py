@@ -32,10 +32,10 @@ def install_as_implicit(neighbour, folder):
     return layer["name"]
 
 
-def run_beside(folder, neighbour, place, settings):
+def run_beside(folder, neighbour, position, settings):
     name = install_as_implicit(neighbour, folder / "share")
     folders, names = [folder / "share", BUILD / "share"], [name, LAYER_NAME]
-    if place == "below":
+    if position == "below":
         folders, names = folders[::-1], names[::-1]
     capture = folder / "run.dprof"
     result = execute(SCENARIO, "frames_in_flight", env=lavapipe() | settings | {
@@ -57,12 +57,12 @@ def check_undisturbed(run, mode):
 
 
 @pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("neighbour, place", [
+@pytest.mark.parametrize("neighbour, position", [
     ("validation", "above"), ("validation", "below"), ("mangohud", "below"),
     ("gfxreconstruct", "above"), ("gfxreconstruct", "below")])
-def test_neighbour_changes_no_count(tmp_path, neighbour, place, mode):
+def test_neighbour_changes_no_count(tmp_path, neighbour, position, mode):
     no_guard_pages = {"GFXRECON_MEMORY_TRACKING_MODE": "assisted"}
-    run = run_beside(tmp_path, neighbour, place, MODES[mode] | no_guard_pages)
+    run = run_beside(tmp_path, neighbour, position, MODES[mode] | no_guard_pages)
     check_undisturbed(run, mode)
     run.assert_exact_calls()
     assert (run.passes(), run.report["gpu"]["dropped"]) == (PASSES, 0)

@@ -1,4 +1,4 @@
-"""Zones, frames, the log and the capture file, on a made-up API."""
+"""Call timers, frames, the log and the capture file, on a made-up API."""
 import fcntl
 import os
 import re
@@ -52,7 +52,7 @@ def test_stages_and_states_add_up_to_the_wall_time_in_every_window(tmp_path, zon
         assert len(report["windows"]) >= 3
 
 
-def test_light_zones_have_no_lead_in_and_say_that_they_are_sampled(tmp_path):
+def test_sampled_calls_have_no_lead_in_and_say_that_they_are_sampled(tmp_path):
     draw = record(tmp_path, "nesting", zones="light").report["stages"]["draw"]
     assert (draw["count"], draw["lead_in_ms"], draw["sampled"]) == (5, None, True)
 

@@ -158,7 +158,7 @@ ON_STACK static void sort_numbers(void)
     qsort((int[]){2, 1}, 2, sizeof(int), compare_slowly);
 }
 
-/* Time under a signal's frame, in the vDSO, and under libc. */
+/* Time under a signal's stack frame, in the vDSO, and under libc. */
 void scenario_odd_frames(char **arguments)
 {
     (void)arguments;
@@ -182,7 +182,7 @@ ON_STACK static void recurse(long depth)
     padding[1] = padding[0];
 }
 
-/* DEPTH, in frames of a kilobyte */
+/* DEPTH, in stack frames of a kilobyte */
 void scenario_deep(char **arguments)
 {
     recurse(strtol(arguments[0], NULL, 10));

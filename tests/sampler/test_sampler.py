@@ -90,7 +90,7 @@ def test_known_sleeps_are_within_five_percent_under_their_callers(tmp_path, sour
 
 
 @both_sources
-def test_unwinding_crosses_signal_frames_the_vdso_and_libc(tmp_path, source):
+def test_unwinding_crosses_signal_handlers_the_vdso_and_libc(tmp_path, source):
     stacks = sample(tmp_path, "odd-frames", source=source).stacks
     with tolerance():
         assert time_under(stacks, "main", "raise_signal", "in_handler") > 100
@@ -110,8 +110,8 @@ def test_libraries_at_one_address_keep_their_own_names(tmp_path, source):
 def test_generated_code_has_its_newest_name_and_its_callers(tmp_path, source):
     run = sample(tmp_path, "generated", source=source)
     names = ("JIT_PPC_80003100", "second block: with words")
-    callers = {tuple(frames[frames.index(name) - 2:frames.index(name)])
-               for name in names for frames, _ in run.stacks if name in frames}
+    callers = {tuple(stack_frames[stack_frames.index(name) - 2:stack_frames.index(name)])
+               for name in names for stack_frames, _ in run.stacks if name in stack_frames}
     assert callers <= {("scenario_generated", "dispatch")}
     with tolerance():
         for name in names:
@@ -174,7 +174,7 @@ def test_each_kind_of_selector_takes_its_threads(tmp_path, source, selector, thr
 
 
 @pytest.mark.parametrize("others, keeps_ring", [(4, True), (9, False)])
-def test_bursts_after_long_rests_are_sampled_or_counted_as_missed(tmp_path, others, keeps_ring):
+def test_bursts_after_long_sleeps_are_sampled_or_counted_as_missed(tmp_path, others, keeps_ring):
     run = sample(tmp_path, "bursts", others, settings=["--sample", "all"])
     sampled_ms = time_under(run.stacks, "bursts", "after_a_pause")
     missed_ms = time_under(run.stacks, "bursts", "[not sampled]")

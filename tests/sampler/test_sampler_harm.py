@@ -133,7 +133,7 @@ def test_a_deleted_library_is_still_unwound(tmp_path):
 
 
 @pytest.mark.parametrize("section", [".eh_frame", ".eh_frame_hdr", ".symtab", ".debug_info"])
-def test_a_corrupt_library_costs_only_its_own_frames(tmp_path, section):
+def test_a_corrupt_library_costs_only_its_own_stack_frames(tmp_path, section):
     line = next(line for line in execute("readelf", "-SW", CORES[0]).stdout.splitlines()
                 if f" {section} " in line)
     offset, size = (int(word, 16) for word in line.split(section)[1].split()[2:4])

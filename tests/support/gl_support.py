@@ -25,7 +25,7 @@ def profile_unchanged_case(folder, name, context="compat", **options):
 
 
 def profile_fake(folder, name, context="es3", settings=(), **variables):
-    """`variables` are those of tests/gl_shim/fake_gles.h, in lower case and without their prefix."""
+    """`variables` are those of tests/gl_shim/fake_gles.h, in lower case, without their prefix."""
     env = {f"FAKE_GLES_{variable.upper()}": value for variable, value in variables.items()}
     env |= {"FAKE_GLES": PROGRAMS / "libfake_gles.so", "FAKE_GLES_VERSION": context[2]}
     return profile_case(folder, name, context, settings=settings, env=env)

@@ -16,7 +16,8 @@ TEXT_INKS = {"label", "text", "cpu", "gpu"}
 
 def read_font():
     """Characters by their nine rows of five."""
-    rows = [row.split() for row in re.findall(r'"([.# ]{60,})"', (ROOT / "runtime/hud/font.c").read_text())]
+    source = (ROOT / "runtime/hud/font.c").read_text()
+    rows = [row.split() for row in re.findall(r'"([.# ]{60,})"', source)]
     glyphs = [glyph for band in range(0, len(rows), 9) for glyph in zip(*rows[band:band + 9])]
     return {glyph: chr(32 + index) for index, glyph in enumerate(glyphs)}
 
@@ -61,8 +62,8 @@ class Snapshot:
 
     def colour(self, word):
         largest = (1 << self.bits) - 1
-        return tuple(round((word >> self.bits * place & largest) * 255 / largest)
-                     for place in (2, 1, 0))
+        return tuple(round((word >> self.bits * channel & largest) * 255 / largest)
+                     for channel in (2, 1, 0))
 
     def row(self, y, left=0, right=None):
         return self.words[y * self.width:(y + 1) * self.width][left:right]
@@ -94,7 +95,7 @@ class Shown(ScenarioRun):
         return Snapshot(self.capture.parent / f"{name}.pixels", bits)
 
     def refusals(self):
-        """Why windows got no panel, as the user was told at the time."""
+        """Why surfaces got no panel, as the user was told at the time."""
         return re.findall(r"^drawprof: A window gets no panel: (.*)", self.stderr, re.M)
 
 

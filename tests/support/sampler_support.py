@@ -16,17 +16,17 @@ both_sources = pytest.mark.parametrize("source", ["perf", "timer"])
 
 
 def parse_folded(text):
-    """(frames, milliseconds) for each line; the first frame is the thread."""
+    """(stack_frames, milliseconds) for each line; the first is the thread."""
     pairs = (line.rpartition(" ") for line in text.splitlines())
-    return [(frames.split(";"), int(weight) / 1000) for frames, _, weight in pairs]
+    return [(stack_frames.split(";"), int(weight) / 1000) for stack_frames, _, weight in pairs]
 
 
 def time_under(stacks, *names):
     """Of the stacks that hold all these names, in this order."""
-    def holds(frames):
-        rest = iter(frames)
+    def holds(stack_frames):
+        rest = iter(stack_frames)
         return all(name in rest for name in names)
-    return sum(ms for frames, ms in stacks if holds(frames))
+    return sum(ms for stack_frames, ms in stacks if holds(stack_frames))
 
 
 @dataclass
@@ -52,7 +52,7 @@ class SampledRun(Run):
         return 0.03 if samples["hz"] > 230 else 2 / samples["count"] ** 0.5
 
     def sampled_threads(self):
-        return {frames[0] for frames, _ in self.stacks}
+        return {stack_frames[0] for stack_frames, _ in self.stacks}
 
     def warnings(self, words):
         return [warning for warning in self.report["warnings"] if words in warning]

@@ -8,7 +8,7 @@ from hud_support import HEIGHT, WIDTH, show
 
 pytestmark = pytest.mark.usefixtures("display")
 APIS = ["vulkan", "gl"]
-# Longer than the time between two editions, so the last frame shows all before it.
+# Longer than the time between two updates of the panel, so the last frame shows all before it.
 PAUSE_MS = 210
 
 
@@ -84,7 +84,7 @@ def test_panel_follows_a_resize(tmp_path, api):
 
 
 @pytest.mark.parametrize("api", APIS)
-def test_small_window_gets_one_message_and_is_profiled(tmp_path, api):
+def test_small_surface_gets_one_message_and_is_profiled(tmp_path, api):
     run = show(tmp_path, api, width=WIDTH - 1)
     run.snapshot().assert_untouched()
     [refusal] = run.refusals()

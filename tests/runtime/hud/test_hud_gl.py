@@ -41,7 +41,7 @@ def test_panel_steps_aside_where_the_program_would_notice(tmp_path, options, env
     assert run.report["frames"]["count"] == 2
 
 
-def test_swap_of_a_destroyed_window_raises_only_the_drivers_own_x_errors(tmp_path):
+def test_swap_of_a_destroyed_surface_raises_only_the_drivers_own_x_errors(tmp_path):
     without = show(tmp_path, "gl", vanish=1, hud=False).facts.lists["x_error"]
     run = show(tmp_path, "gl", vanish=1)
     assert run.facts.lists["x_error"] == without
@@ -51,7 +51,7 @@ def test_swap_of_a_destroyed_window_raises_only_the_drivers_own_x_errors(tmp_pat
 def run_case(folder, case, context, platform):
     command = [PROGRAMS / "hud-gl-cases", case, context, platform]
     run = profile(folder, *command, settings=["--sample", "off", "--hud"])
-    # Some end with a checksum of what is left in the window after a swap, and that holds the panel.
+    # Some end with a checksum of what is left on the surface after a swap, which holds the panel.
     assert CHECKSUM.sub("", run.stdout) == CHECKSUM.sub("", execute(*command).stdout)
     return run
 

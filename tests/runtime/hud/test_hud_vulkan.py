@@ -44,7 +44,7 @@ def deep_display():
         server.terminate()
 
 
-def test_ten_bit_window_gets_the_same_colours(tmp_path, deep_display):
+def test_ten_bit_surface_gets_the_same_colours(tmp_path, deep_display):
     """Older lavapipe renders such images, but cannot hand them to the server."""
     run = show_validated(tmp_path, env={"DISPLAY": deep_display}, format=A2R10G10B10_UNORM,
                          frames=8, read_back=1)
