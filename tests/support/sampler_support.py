@@ -16,7 +16,7 @@ both_sources = pytest.mark.parametrize("source", ["perf", "timer"])
 
 
 def parse_folded(text):
-    """(stack_frames, milliseconds) for each line; the first is the thread."""
+    """(stack frames, milliseconds) for each line; a stack begins with its thread."""
     pairs = (line.rpartition(" ") for line in text.splitlines())
     return [(stack_frames.split(";"), int(weight) / 1000) for stack_frames, _, weight in pairs]
 
