@@ -87,7 +87,9 @@ def test_without_lockable_memory_a_thread_gets_a_timer(tmp_path):
 def test_without_lockable_memory_the_lost_samples_of_perf_are_counted(tmp_path):
     run = sample(tmp_path, "--hog", "split", 6, limits=["--lock-kb", 0],
                  settings=["--sample-source", "perf"])
-    assert run.warnings("ulimit -l") or not run.report["samples"]["lost"]
+    with tolerance():
+        assert run.report["samples"]["count"] == 0, "another test has freed memory for a ring"
+    assert run.warnings("ulimit -l")
     with tolerance():
         assert run.report["samples"]["lost"] == pytest.approx(sum(run.measured.values()), rel=0.2)
 
