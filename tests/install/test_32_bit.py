@@ -54,7 +54,7 @@ def test_launcher_that_loses_a_path_with_a_space_is_named(tmp_path):
 
 
 def test_both_sizes_in_one_run_leave_a_capture_each(tmp_path):
-    script = "; ".join(f"FAKE_GLES={shlex.quote(str(size.tests / 'abi' / 'libabi_driver.so'))} "
+    script = "; ".join(f"FAKE_GLES={shlex.quote(str(size.abi / 'libabi_driver.so'))} "
                        + shlex.join(map(str, size.gl)) for size in [SIZE_64, SIZE_32])
     run = SIZE_64.profile(tmp_path, ["sh", "-ec", script])
     captures = list(tmp_path.glob("*.dprof"))
