@@ -27,12 +27,14 @@ add_custom_command(
   VERBATIM)
 
 drawprof_folder_sources(sources)
-add_library(gl_shim OBJECT ${sources} ${generated} arch/entry_${DRAWPROF_ARCH}.S)
+set(loader loader/${DRAWPROF_SYSTEM})
+add_library(gl_shim OBJECT ${sources} ${generated} ${loader}/arch/entry_${DRAWPROF_ARCH}.S)
 target_link_libraries(gl_shim PUBLIC runtime glad_per_context)
 target_link_libraries(drawprof_library PRIVATE gl_shim)
 
 # A sanitizer's run-time library calls dlsym before it is ready for instrumented code.
-set_source_files_properties(dlsym.c PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-fno-builtin")
+set_source_files_properties(${loader}/dlsym.c PROPERTIES
+  COMPILE_OPTIONS "-fno-sanitize=all;-fno-builtin")
 # Full debug information for thousands of wrappers is not worth the time to compile it.
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/wrappers.c PROPERTIES
   COMPILE_OPTIONS -g1)

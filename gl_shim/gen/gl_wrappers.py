@@ -49,7 +49,7 @@ def wrapper(index: int, command: Command, stage: str) -> list[str]:
 
 
 def wrappers_source(staged: list[tuple[Command, str]]) -> list[str]:
-    lines = ['#include "gl_shim/hooks.h"', ""]
+    lines = ['#include "gl_shim/gen/hooks.h"', ""]
     for index, (command, stage) in enumerate(staged):
         lines += wrapper(index, command, stage)
     entries = [command_entry(command.name, f"wrap_{command.name}", stage,
@@ -59,7 +59,7 @@ def wrappers_source(staged: list[tuple[Command, str]]) -> list[str]:
 
 def formats_source(formats: dict[int, str]) -> list[str]:
     cases = [f'    case {value:#x}: return "{name}";' for value, name in sorted(formats.items())]
-    return ['#include "gl_shim/pixels.h"', "", "const char *gl_format_name(GLenum format)", "{",
+    return ['#include "gl_shim/state/pixels.h"', "", "const char *gl_format_name(GLenum format)", "{",
             "    switch (format) {", *cases, '    default: return "?";', "    }", "}"]
 
 

@@ -11,10 +11,10 @@ from vulkan_registry import Command, Registry
 DEVICE_DISPATCHERS = {"VkDevice", "VkQueue", "VkCommandBuffer"}
 # Those that come thousands of times a frame.
 HOT_STAGES = {"draw", "descriptors", "constants", "buffers", "pipeline", "state"}
-HEADERS = """runtime/calls/call_timer
-             layer/command_buffer layer/generated layer/hud layer/images layer/pipeline
-             layer/queue layer/render_pass layer/secondaries layer/submit layer/swapchain
-             layer/unknown_commands layer/work""".split()
+HEADERS = """runtime/calls/call_timer layer/dispatch/generated layer/dispatch/unknown_commands
+             layer/hud/hud layer/objects/image layer/objects/pipeline layer/objects/queue
+             layer/objects/swapchain layer/timing/pass_tracker layer/timing/secondaries
+             layer/timing/submit_hooks""".split()
 
 
 def hooks_of(command: Command) -> list[Hook]:
@@ -108,7 +108,7 @@ def wrappers_source(registry: Registry, declared: list[Command]) -> Iterator[str
 
 
 def tables_source(registry: Registry) -> Iterator[str]:
-    yield '#include "layer/generated.h"'
+    yield '#include "layer/dispatch/generated.h"'
     yield "size_t chained_structure_size(VkStructureType type)\n{\n    switch (type) {"
     bases = {"VkDeviceCreateInfo", "VkSubmitInfo", "VkPresentInfoKHR"}
     for s_type, name in registry.structures_extending(bases):

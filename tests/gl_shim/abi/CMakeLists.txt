@@ -1,4 +1,4 @@
-# Tests of gl_shim/arch/, which run in the build for each processor.
+# Tests of gl_shim/loader/linux/arch/, which run in the build for each processor.
 
 add_library(abi_driver SHARED driver.c ../fake_gles.c)
 target_link_libraries(abi_driver PRIVATE common ${CMAKE_DL_LIBS})

@@ -1,0 +1,212 @@
+#include "gl_shim/hud/shader_draw.h"
+
+/* The last that every ES has, and so the least likely to have a divisor. */
+enum {
+    ATTRIBUTE = 7
+};
+
+static const char vertex_source[] = "attribute vec2 corner;\n"
+                                    "varying vec2 place;\n"
+                                    "void main() {\n"
+                                    "    place = vec2(corner.x, 1.0 - corner.y);\n"
+                                    "    gl_Position = vec4(corner * 2.0 - 1.0, 0.0, 1.0);\n"
+                                    "}\n";
+
+static const char fragment_source[] = "precision mediump float;\n"
+                                      "uniform sampler2D panel;\n"
+                                      "varying vec2 place;\n"
+                                      "void main() { gl_FragColor = texture2D(panel, place); }\n";
+
+static void attach_shader(const GladGLContext *gl, GLuint program, GLenum type, const char *source)
+{
+    GLuint shader = gl->CreateShader(type);
+    if (!shader)
+        return;
+    gl->ShaderSource(shader, 1, &source, NULL);
+    gl->CompileShader(shader);
+    gl->AttachShader(program, shader);
+    gl->DeleteShader(shader);
+}
+
+static GLint program_integer(const GladGLContext *gl, GLuint program, GLenum name)
+{
+    GLint value = 0;
+    gl->GetProgramiv(program, name, &value);
+    return value;
+}
+
+static GLuint make_program(const struct gl_driver *driver)
+{
+    const GladGLContext *gl = &driver->calls;
+    GLuint program = gl_driver_integer(driver, GL_SHADER_COMPILER) ? gl->CreateProgram() : 0;
+    if (!program)
+        return 0;
+    attach_shader(gl, program, GL_VERTEX_SHADER, vertex_source);
+    attach_shader(gl, program, GL_FRAGMENT_SHADER, fragment_source);
+    gl->BindAttribLocation(program, ATTRIBUTE, "corner");
+    gl->LinkProgram(program);
+    if (program_integer(gl, program, GL_LINK_STATUS))
+        return program;
+    gl->DeleteProgram(program);
+    return 0;
+}
+
+static bool query_is_active(const struct gl_driver *driver, GLenum target)
+{
+    GLint query = 0;
+    (driver->version >= 30 ? driver->calls.GetQueryiv
+                           : driver->calls.GetQueryivEXT)(target, GL_CURRENT_QUERY, &query);
+    return query;
+}
+
+static bool draw_would_be_counted(const struct gl_driver *driver)
+{
+    if (driver->version >= 30 && gl_driver_integer(driver, GL_TRANSFORM_FEEDBACK_ACTIVE) &&
+        !gl_driver_integer(driver, GL_TRANSFORM_FEEDBACK_PAUSED))
+        return true;
+    if (driver->version >= 32 && query_is_active(driver, GL_PRIMITIVES_GENERATED))
+        return true;
+    return (driver->version >= 30 || driver->calls.EXT_occlusion_query_boolean) &&
+           (query_is_active(driver, GL_ANY_SAMPLES_PASSED) ||
+            query_is_active(driver, GL_ANY_SAMPLES_PASSED_CONSERVATIVE));
+}
+
+/* What the draw changes beyond gl_hud_state. */
+struct draw_state {
+    GLuint program, array_buffer, vertex_array, sampler, unit;
+    GLfloat viewport[4];
+    GLboolean mask[4];
+    struct attribute { /* of ES 2, which has no vertex array to set aside */
+        GLint enabled, size, type, normalized, stride, buffer;
+        void *pointer;
+    } attribute;
+};
+
+static struct attribute read_attribute(const GladGLContext *gl)
+{
+    struct attribute saved = {0};
+    gl->GetVertexAttribiv(ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_ENABLED, &saved.enabled);
+    gl->GetVertexAttribiv(ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_SIZE, &saved.size);
+    gl->GetVertexAttribiv(ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_TYPE, &saved.type);
+    gl->GetVertexAttribiv(ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_NORMALIZED, &saved.normalized);
+    gl->GetVertexAttribiv(ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_STRIDE, &saved.stride);
+    gl->GetVertexAttribiv(ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING, &saved.buffer);
+    gl->GetVertexAttribPointerv(ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_POINTER, &saved.pointer);
+    return saved;
+}
+
+static void restore_attribute(const GladGLContext *gl, const struct attribute *saved)
+{
+    gl->BindBuffer(GL_ARRAY_BUFFER, saved->buffer);
+    gl->VertexAttribPointer(ATTRIBUTE, saved->size, saved->type, saved->normalized, saved->stride,
+                            saved->pointer);
+    if (!saved->enabled)
+        gl->DisableVertexAttribArray(ATTRIBUTE);
+}
+
+static struct draw_state read_state(const struct gl_driver *driver)
+{
+    struct draw_state saved = {
+        .program = gl_driver_integer(driver, GL_CURRENT_PROGRAM),
+        .array_buffer = gl_driver_integer(driver, GL_ARRAY_BUFFER_BINDING),
+        .unit = gl_driver_integer(driver, GL_ACTIVE_TEXTURE) - GL_TEXTURE0,
+    };
+    driver->calls.GetFloatv(GL_VIEWPORT, saved.viewport);
+    driver->calls.GetBooleanv(GL_COLOR_WRITEMASK, saved.mask);
+    if (driver->version >= 30) {
+        saved.vertex_array = gl_driver_integer(driver, GL_VERTEX_ARRAY_BINDING);
+        saved.sampler = gl_driver_integer(driver, GL_SAMPLER_BINDING);
+    } else {
+        saved.attribute = read_attribute(&driver->calls);
+    }
+    return saved;
+}
+
+/* A program stays in use after it is deleted or fails to link anew, but cannot be chosen again. */
+static bool can_restore(const GladGLContext *gl, const struct draw_state *saved)
+{
+    return (!saved->program || (!program_integer(gl, saved->program, GL_DELETE_STATUS) &&
+                                program_integer(gl, saved->program, GL_LINK_STATUS))) &&
+           (!saved->array_buffer || gl->IsBuffer(saved->array_buffer)) &&
+           (!saved->attribute.buffer || gl->IsBuffer(saved->attribute.buffer)) &&
+           (!saved->sampler || gl->IsSampler(saved->sampler));
+}
+
+/* Of the first viewport and draw buffer alone, where there are several. */
+static void set_output(const struct gl_driver *driver, const GLfloat view[4],
+                       const GLboolean mask[4])
+{
+    const GladGLContext *gl = &driver->calls;
+    if (gl->OES_viewport_array)
+        gl->ViewportIndexedfvOES(0, view);
+    else
+        gl->Viewport((GLint)view[0], (GLint)view[1], (GLsizei)view[2], (GLsizei)view[3]);
+    if (driver->version >= 32)
+        gl->ColorMaski(0, mask[0], mask[1], mask[2], mask[3]);
+    else if (gl->OES_draw_buffers_indexed)
+        gl->ColorMaskiOES(0, mask[0], mask[1], mask[2], mask[3]);
+    else
+        gl->ColorMask(mask[0], mask[1], mask[2], mask[3]);
+}
+
+static void draw_square(const struct gl_driver *driver, const struct draw_state *saved)
+{
+    static const GLfloat corners[] = {0, 0, 1, 0, 0, 1, 1, 1};
+    const GladGLContext *gl = &driver->calls;
+    GLuint vertex_array = 0, buffer = 0;
+    if (driver->version >= 30) {
+        gl->GenVertexArrays(1, &vertex_array);
+        gl->BindVertexArray(vertex_array);
+    }
+    gl->GenBuffers(1, &buffer);
+    gl->BindBuffer(GL_ARRAY_BUFFER, buffer);
+    gl->BufferData(GL_ARRAY_BUFFER, sizeof corners, corners, GL_STREAM_DRAW);
+    gl->VertexAttribPointer(ATTRIBUTE, 2, GL_FLOAT, GL_FALSE, 0, NULL);
+    gl->EnableVertexAttribArray(ATTRIBUTE);
+    gl->DrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+
+    if (driver->version >= 30) {
+        gl->BindVertexArray(saved->vertex_array);
+        gl->DeleteVertexArrays(1, &vertex_array);
+    } else {
+        restore_attribute(gl, &saved->attribute);
+    }
+    gl->BindBuffer(GL_ARRAY_BUFFER, saved->array_buffer);
+    gl->DeleteBuffers(1, &buffer);
+}
+
+const char *gl_hud_shader_draw(struct gl_hud *hud, struct gl_hud_state *state, struct box box)
+{
+    static const GLenum capabilities[] = {GL_BLEND,  GL_CULL_FACE,       GL_DEPTH_TEST,
+                                          GL_DITHER, GL_SAMPLE_COVERAGE, GL_STENCIL_TEST};
+    const struct gl_driver *driver = state->driver;
+    const GladGLContext *gl = &driver->calls;
+    if (!hud->program && !hud->program_failed)
+        hud->program = make_program(driver);
+    hud->program_failed = !hud->program;
+    if (hud->program_failed)
+        return "its ES context does not compile the panel's shader";
+    if (draw_would_be_counted(driver))
+        return "a query or transform feedback of the program's is active across the swap";
+    struct draw_state saved = read_state(driver);
+    if (!can_restore(gl, &saved))
+        return GL_HUD_DELETED_OBJECT;
+
+    for (size_t i = 0; i < COUNT_OF(capabilities); i++)
+        gl_hud_state_disable(state, capabilities[i]);
+    if (driver->version >= 31)
+        gl_hud_state_disable(state, GL_SAMPLE_MASK);
+    set_output(driver, (GLfloat[]){box.x, box.y, box.width, box.height}, (GLboolean[]){1, 1, 1, 1});
+    if (saved.sampler)
+        gl->BindSampler(saved.unit, 0);
+    gl->UseProgram(hud->program);
+    gl->Uniform1i(gl->GetUniformLocation(hud->program, "panel"), (GLint)saved.unit);
+
+    draw_square(driver, &saved);
+
+    gl->UseProgram(saved.program);
+    if (saved.sampler)
+        gl->BindSampler(saved.unit, saved.sampler);
+    set_output(driver, saved.viewport, saved.mask);
+    return NULL;
+}

@@ -1,0 +1,174 @@
+#include "gl_shim/timing/pass_tracker.h"
+
+#include "common/capture/format.h"
+#include "common/os/process.h"
+#include "gl_shim/state/framebuffer.h"
+#include "gl_shim/state/label.h"
+#include "gl_shim/state/program.h"
+#include "gl_shim/timing/statistics.h"
+#include "runtime/calls/call_timer.h"
+
+/* Smaller buffer updates come between draws by the thousand, and count as part of their pass. */
+#define SMALLEST_TIMED_BUFFER_UPLOAD (INT64_C(64) << 10)
+#define LARGEST_CREDIBLE_TRANSFER (INT64_C(8) << 30)
+
+/* What a software renderer spends in a call beyond this is GPU work, and not overhead. */
+#define LONG_CALL_NS (20 * NS_PER_US)
+/* After so many short calls in a row, a span's draws go back to the path that reads no clock. */
+#define SHORT_CALLS_TO_WATCH 64
+#define SOFTWARE_TILE_SIZE 64
+
+static enum gpu_span_kind kind_of(enum gl_task task)
+{
+    if (task == GL_TASK_PASS || task == GL_TASK_NAMED_CLEAR)
+        return GPU_SPAN_PASS;
+    return task == GL_TASK_DISPATCH ? GPU_SPAN_DISPATCH : GPU_SPAN_TRANSFER;
+}
+
+void gl_work_end(struct gl_context *context)
+{
+    if (context->task == GL_TASK_NONE || gl_context_is_sealed(context))
+        return;
+    os_error_state saved_error = os_save_error();
+    gl_timeline_end(&context->timeline, kind_of(context->task), gl_label_of_task(context));
+    context->task = GL_TASK_NONE;
+    context->short_calls_left = 0;
+    context->draws_are_plain = false;
+    os_restore_error(saved_error);
+}
+
+/* For the details that take a lock to find, and that are off by default. */
+static void prepare_details(struct gl_context *context)
+{
+    enum gpu_span_kind kind = kind_of(context->task);
+    struct gl_size size = kind == GPU_SPAN_PASS
+                              ? gl_framebuffer_size(context, context->task_framebuffer)
+                              : (struct gl_size){0};
+    bool is_unknown = kind == GPU_SPAN_PASS && !size.width;
+    context->has_many_tiles = context->driver.software &&
+                              (is_unknown || MAX(size.width, size.height) > SOFTWARE_TILE_SIZE);
+    if (context->timeline.counter_mask && kind != GPU_SPAN_TRANSFER)
+        gl_statistics_begin(&context->timeline,
+                            is_unknown ? NOT_MEASURED : (uint64_t)size.width * size.height);
+}
+
+static void open_span(struct gl_context *context, enum gl_task task, GLuint framebuffer)
+{
+    gl_work_end(context);
+    if (!gl_timeline_begin(&context->timeline))
+        return;
+    context->task = task;
+    context->task_framebuffer = framebuffer;
+    context->short_calls_left = context->driver.software ? SHORT_CALLS_TO_WATCH : 0;
+    if (gl_framebuffer_defeats_timers(context))
+        gl_timeline_spoil(&context->timeline);
+    if (context->timeline.per_draw || context->timeline.counter_mask)
+        prepare_details(context);
+}
+
+/* Puts the next call into a span. Returns whether anything is left to do after the call. */
+static bool begin_call(struct gl_context *context, enum gl_task task, GLuint framebuffer,
+                       bool uses_program)
+{
+    os_error_state saved_error = os_save_error();
+    if (task != GL_TASK_PASS || context->task != GL_TASK_PASS)
+        open_span(context, task, framebuffer);
+    struct gl_stamp *step = &context->step;
+    *step = (struct gl_stamp){.is_draw = uses_program};
+    if (uses_program)
+        step->pipeline = gl_program_resolve(context, &step->is_first_use);
+    os_restore_error(saved_error);
+
+    if (context->short_calls_left)
+        context->call_start_ticks = clock_ticks();
+    return context->task != GL_TASK_NONE &&
+           (task != GL_TASK_PASS || context->short_calls_left || context->timeline.per_draw);
+}
+
+static void count_call_time(struct gl_context *context)
+{
+    uint64_t ns = clock_ticks_to_ns(subtract_or_zero(clock_ticks(), context->call_start_ticks));
+    bool is_long = ns >= LONG_CALL_NS;
+    context->timeline.call_ns += subtract_or_zero(ns, LONG_CALL_NS);
+    context->short_calls_left = is_long ? SHORT_CALLS_TO_WATCH : context->short_calls_left - 1;
+}
+
+void gl_call_end(void)
+{
+    struct gl_context *context = gl_current;
+    if (!context || context->task == GL_TASK_NONE)
+        return;
+    if (context->short_calls_left)
+        count_call_time(context);
+    if (context->timeline.per_draw && (context->step.is_draw || context->task == GL_TASK_PASS)) {
+        os_error_state saved_error = os_save_error();
+        gl_timeline_step(&context->timeline, context->step, context->has_many_tiles);
+        os_restore_error(saved_error);
+    }
+    if (context->task != GL_TASK_PASS)
+        gl_work_end(context);
+}
+
+bool gl_draw_prepare(struct gl_context *context)
+{
+    if (gl_context_is_sealed(context))
+        return false;
+    bool watched = begin_call(context, GL_TASK_PASS, context->draw_framebuffer, true);
+    context->draws_are_plain = !watched;
+    return watched;
+}
+
+bool gl_clear_begin(void)
+{
+    return gl_current && gl_named_clear_begin(gl_current->draw_framebuffer);
+}
+
+bool gl_named_clear_begin(GLuint framebuffer)
+{
+    struct gl_context *context = gl_context_unsealed();
+    return context &&
+           begin_call(context,
+                      framebuffer == context->draw_framebuffer ? GL_TASK_PASS : GL_TASK_NAMED_CLEAR,
+                      framebuffer, false);
+}
+
+bool gl_task_begin(enum gl_task task)
+{
+    struct gl_context *context = gl_context_unsealed();
+    return context && begin_call(context, task, 0, task == GL_TASK_DISPATCH);
+}
+
+static bool is_credible(int64_t bytes)
+{
+    return bytes > 0 && bytes <= LARGEST_CREDIBLE_TRANSFER;
+}
+
+void gl_count_bytes(uint32_t command, int64_t bytes)
+{
+    if (gl_current && is_credible(bytes))
+        call_timer_add_bytes(command, (uint64_t)bytes);
+}
+
+static bool has_unpack_buffer(const struct gl_context *context)
+{
+    return context->driver.has_unpack_buffers && !gl_context_refuses_calls(context) &&
+           gl_driver_integer(&context->driver, GL_PIXEL_UNPACK_BUFFER_BINDING);
+}
+
+bool gl_image_upload_begin(uint32_t command, int64_t bytes, const void *pixels)
+{
+    const struct gl_context *context = gl_current;
+    /* Without an unpack buffer to be an offset into, a null pointer only allocates. */
+    if (!context || !is_credible(bytes) || (!pixels && !has_unpack_buffer(context)))
+        return false;
+    gl_count_bytes(command, bytes);
+    return gl_task_begin(GL_TASK_UPLOAD);
+}
+
+bool gl_buffer_upload_begin(uint32_t command, int64_t bytes, const void *data)
+{
+    if (!data || !is_credible(bytes))
+        return false;
+    gl_count_bytes(command, bytes);
+    return bytes >= SMALLEST_TIMED_BUFFER_UPLOAD && gl_task_begin(GL_TASK_UPLOAD);
+}

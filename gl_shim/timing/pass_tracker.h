@@ -1,0 +1,29 @@
+/*
+ * Divides a context's commands into GPU spans. A pass stays open over a run of draws and clears on
+ * one framebuffer; any other task is one call. The *_begin hooks say whether gl_call_end must
+ * follow the call.
+ */
+#pragma once
+
+#include "gl_shim/state/context.h"
+
+bool gl_draw_prepare(struct gl_context *context);
+
+ALWAYS_INLINE bool gl_draw_begin(void)
+{
+    struct gl_context *context = gl_current;
+    return context && UNLIKELY(!context->draws_are_plain) && gl_draw_prepare(context);
+}
+
+bool gl_clear_begin(void);
+bool gl_task_begin(enum gl_task task);
+bool gl_named_clear_begin(GLuint framebuffer);
+bool gl_image_upload_begin(uint32_t command, int64_t bytes, const void *pixels);
+bool gl_buffer_upload_begin(uint32_t command, int64_t bytes, const void *data);
+void gl_call_end(void);
+
+/* Counts a size that the program gave, unless the call cannot have been valid. */
+void gl_count_bytes(uint32_t command, int64_t bytes);
+
+/* Ends the open span, before the state that names it changes. Does nothing while sealed. */
+void gl_work_end(struct gl_context *context);

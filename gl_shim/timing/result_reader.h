@@ -1,0 +1,16 @@
+/* Reads a timeline's finished queries into the capture. The timeline's rules for calls apply. */
+#pragma once
+
+#include "gl_shim/timing/timeline.h"
+
+/* Takes what has finished, without waiting. */
+void gl_results_collect(struct gl_timeline *timeline);
+
+/* Likewise, unless that was done a moment ago: asking makes a threaded driver catch up. */
+void gl_results_collect_sometimes(struct gl_timeline *timeline);
+
+/* For a context that is being destroyed, when its driver is about to wait too. Waits briefly. */
+void gl_results_drain(struct gl_timeline *timeline);
+
+/* Whether the GPU's counter has been disturbed since the last call. */
+bool gl_results_read_disjoint(struct gl_timeline *timeline);

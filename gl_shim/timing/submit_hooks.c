@@ -1,0 +1,57 @@
+#include "gl_shim/timing/submit_hooks.h"
+
+#include "common/os/process.h"
+#include "gl_shim/state/framebuffer.h"
+#include "gl_shim/timing/pass_tracker.h"
+#include "gl_shim/timing/result_reader.h"
+#include "runtime/recorder/frames.h"
+
+static void submit(struct gl_context *context)
+{
+    if (context && !gl_context_is_sealed(context)) {
+        gl_work_end(context);
+        gl_timeline_submit(&context->timeline);
+    }
+}
+
+void gl_submit_begin(void)
+{
+    submit(gl_current);
+}
+
+static void collect_with(void (*collect)(struct gl_timeline *))
+{
+    struct gl_context *context = gl_context_unsealed();
+    os_error_state saved_error = os_save_error();
+    if (context)
+        collect(&context->timeline);
+    os_restore_error(saved_error);
+}
+
+void gl_submit_end(void)
+{
+    collect_with(gl_results_collect_sometimes);
+}
+
+void gl_finish_end(void)
+{
+    collect_with(gl_results_collect);
+}
+
+struct gl_context *gl_present_begin(uintptr_t drawable)
+{
+    struct gl_context *context = gl_context_hide();
+    if (context && context->timeline.state == GL_TIMELINE_ON)
+        gl_window_measure(context);
+    submit(context);
+    gl_hud_draw(context, drawable);
+    return context;
+}
+
+void gl_present_end(struct gl_context *context, uintptr_t drawable, bool succeeded)
+{
+    gl_context_show(context);
+    collect_with(gl_results_collect);
+    if (succeeded && drawable && !gl_entry_is_nested())
+        frames_present(&(uint64_t){drawable}, 1);
+}

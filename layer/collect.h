@@ -1,7 +1,0 @@
-/* Turns a submission's log and results into spans, draws and counters for the core. */
-#pragma once
-
-#include "layer/queue.h"
-
-/* Needs the queue's collect lock. Without `finished`, its work is counted as dropped. */
-void collect_submission(struct queue *queue, const struct submission *submission, bool finished);

@@ -1,0 +1,81 @@
+/* How the loader finds the layer's functions. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "layer/dispatch/device.h"
+#include "layer/dispatch/unknown_commands.h"
+
+static int compare_name(const void *name, const void *function)
+{
+    return strcmp(name, ((const struct device_function *)function)->name);
+}
+
+/* A command that does not exist below must not exist here, so `below` is asked first. */
+static PFN_vkVoidFunction wrap(const char *name, PFN_vkVoidFunction below, bool for_device)
+{
+    if (!below)
+        return NULL;
+    const struct device_function *known =
+        bsearch(name, device_functions, device_function_count, sizeof *known, compare_name);
+    /* An instance hands out every command that the loader knows, enabled or not. */
+    if (!known && for_device)
+        unknown_commands_note(name);
+    return known && known->wrapper ? known->wrapper : below;
+}
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice handle,
+                                                                     const char *name)
+{
+    if (strcmp(name, "vkGetDeviceProcAddr") == 0)
+        return (PFN_vkVoidFunction)get_device_proc_addr;
+    if (strcmp(name, "vkDestroyDevice") == 0)
+        return (PFN_vkVoidFunction)device_destroy;
+
+    const struct device *device = handle ? device_of(handle) : NULL;
+    if (!device ||
+        (device->request.hidden_command && !strcmp(name, device->request.hidden_command)))
+        return NULL;
+    PFN_vkVoidFunction below = device->next.vkGetDeviceProcAddr(handle, name);
+    return device->instance->profiled ? wrap(name, below, true) : below;
+}
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstance handle,
+                                                                       const char *name)
+{
+    static const struct {
+        const char *name;
+        PFN_vkVoidFunction function;
+    } always_ours[] = {
+        {"vkGetInstanceProcAddr", (PFN_vkVoidFunction)get_instance_proc_addr},
+        {"vkGetDeviceProcAddr", (PFN_vkVoidFunction)get_device_proc_addr},
+        {"vkCreateInstance", (PFN_vkVoidFunction)instance_create},
+        {"vkDestroyInstance", (PFN_vkVoidFunction)instance_destroy},
+        {"vkCreateDevice", (PFN_vkVoidFunction)device_create},
+        {"vkDestroyDevice", (PFN_vkVoidFunction)device_destroy},
+    };
+    for (size_t i = 0; i < COUNT_OF(always_ours); i++) {
+        if (strcmp(name, always_ours[i].name) == 0)
+            return always_ours[i].function;
+    }
+
+    const struct instance *instance = instance_of(handle);
+    if (!instance)
+        return NULL;
+    PFN_vkVoidFunction below = instance->get_proc_addr(handle, name);
+    return instance->profiled ? wrap(name, below, false) : below;
+}
+
+EXPORT VKAPI_ATTR VkResult VKAPI_CALL
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
+{
+    enum {
+        INTERFACE_VERSION = 2
+    };
+    if (pVersionStruct->loaderLayerInterfaceVersion < INTERFACE_VERSION)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    pVersionStruct->loaderLayerInterfaceVersion = INTERFACE_VERSION;
+    pVersionStruct->pfnGetInstanceProcAddr = get_instance_proc_addr;
+    pVersionStruct->pfnGetDeviceProcAddr = get_device_proc_addr;
+    pVersionStruct->pfnGetPhysicalDeviceProcAddr = NULL;
+    return VK_SUCCESS;
+}

@@ -1,0 +1,357 @@
+#include "layer/hud/hud.h"
+
+#include <stdlib.h>
+
+#include "common/os/lock.h"
+#include "layer/dispatch/chain.h"
+#include "layer/hud/painter.h"
+#include "layer/hud/surface_format.h"
+#include "runtime/hud/panel.h"
+#include "runtime/process/process.h"
+
+enum {
+    BUCKETS = 64,
+    RETIRED_SEMAPHORES = 128,
+};
+
+struct hud_device {
+    bool views_have_usage;
+    uint32_t copying_families; /* a bit for each that can copy any rectangle */
+    struct handle_table families_by_queue;
+    struct handle_table swapchains;
+    struct handle_table program_usages; /* of the images that were given more */
+
+    os_mutex retired_lock;
+    VkSemaphore retired[RETIRED_SEMAPHORES];
+    size_t next_retired;
+};
+
+struct hud_swapchain {
+    struct hud_target target;
+    bool can_be_copied_to;
+    VkExtent2D extent;
+    struct orientation orientation;
+};
+
+static const char no_memory[] = "there is no memory for it";
+
+static uint32_t find_copying_families(const struct device *device)
+{
+    VkQueueFamilyProperties families[MAX_FAMILIES];
+    uint32_t count = MAX_FAMILIES, found = 0;
+    device->instance->get_queue_families(device->physical, &count, families);
+    for (uint32_t i = 0; i < count; i++) {
+        VkExtent3D grain = families[i].minImageTransferGranularity;
+        if (families[i].queueFlags &
+                (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT) &&
+            grain.width == 1 && grain.height == 1)
+            found |= 1U << i;
+    }
+    return found;
+}
+
+void hud_device_init(struct device *device, const VkDeviceCreateInfo *info)
+{
+    if (!device->instance->profiled || !process_settings()->hud)
+        return;
+    struct hud_device *hud = device->hud = calloc(1, sizeof *hud);
+    if (!hud) {
+        panel_step_aside(no_memory);
+        return;
+    }
+    hud->views_have_usage =
+        MIN(device->instance->api_version, device->properties.apiVersion) >= VK_API_VERSION_1_1 ||
+        extension_is_listed(VK_KHR_MAINTENANCE_2_EXTENSION_NAME, info->enabledExtensionCount,
+                            info->ppEnabledExtensionNames);
+    hud->copying_families = find_copying_families(device);
+    handle_table_init(&hud->families_by_queue, BUCKETS);
+    handle_table_init(&hud->swapchains, BUCKETS);
+    handle_table_init(&hud->program_usages, BUCKETS);
+    hud->retired_lock = (os_mutex)OS_MUTEX_INIT;
+}
+
+/*
+ * VUID-vkDestroySemaphore-semaphore-05149: nothing tells when a swapchain's last present has
+ * waited. So its semaphores live until the device ends, or until dozens of later swapchains have.
+ */
+static void retire_semaphore(const struct device *device, VkSemaphore semaphore)
+{
+    struct hud_device *hud = device->hud;
+    os_mutex_lock(&hud->retired_lock);
+    VkSemaphore *place = &hud->retired[hud->next_retired++ % RETIRED_SEMAPHORES];
+    VkSemaphore oldest = *place;
+    *place = semaphore;
+    os_mutex_unlock(&hud->retired_lock);
+    if (oldest)
+        device->next.vkDestroySemaphore(device->handle, oldest, NULL);
+}
+
+void hud_device_finish(struct device *device)
+{
+    struct hud_device *hud = device->hud;
+    if (!hud)
+        return;
+    handle_table_finish(&hud->swapchains, hud_swapchain_release);
+    handle_table_finish(&hud->families_by_queue, NULL);
+    handle_table_finish(&hud->program_usages, NULL);
+    for (int i = 0; i < RETIRED_SEMAPHORES; i++)
+        retire_semaphore(device, VK_NULL_HANDLE);
+    free(hud);
+}
+
+/* The table holds the family plus one, and only of queues that can copy. */
+void hud_queue_track(struct device *device, VkQueue queue, uint32_t family)
+{
+    struct hud_device *hud = device->hud;
+    if (hud && queue && family < MAX_FAMILIES && hud->copying_families >> family & 1 &&
+        !handle_table_find(&hud->families_by_queue, HANDLE_KEY(queue)).number)
+        handle_table_add(&hud->families_by_queue, HANDLE_KEY(queue),
+                         (union handle_value){.number = family + 1});
+}
+
+static bool can_be_copied_to(const struct device *device, const VkSwapchainCreateInfoKHR *info)
+{
+    VkSurfaceCapabilitiesKHR surface;
+    return info->imageUsage & VK_IMAGE_USAGE_TRANSFER_DST_BIT ||
+           (device->instance->get_surface_capabilities &&
+            device->instance->get_surface_capabilities(device->physical, info->surface, &surface) ==
+                VK_SUCCESS &&
+            surface.supportedUsageFlags & VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+}
+
+static const char *why_not(const struct device *device, const VkSwapchainCreateInfoKHR *info)
+{
+    if (device->is_group)
+        return "it is shown by a group of several GPUs";
+    if (info->flags & VK_SWAPCHAIN_CREATE_PROTECTED_BIT_KHR)
+        return "its images are protected";
+    if (info->presentMode == VK_PRESENT_MODE_SHARED_DEMAND_REFRESH_KHR ||
+        info->presentMode == VK_PRESENT_MODE_SHARED_CONTINUOUS_REFRESH_KHR)
+        return "it shares its one image with the display";
+    if (!hud_format_is_known(info->imageFormat))
+        return "its pixel format is not supported";
+    if (!can_be_copied_to(device, info))
+        return "its surface does not allow copies to its images";
+    return NULL;
+}
+
+const VkSwapchainCreateInfoKHR *hud_swapchain_ask(struct device *device,
+                                                  const VkSwapchainCreateInfoKHR *info,
+                                                  struct hud_swapchain_request *copy)
+{
+    if (!device->hud)
+        return info;
+    *copy = (struct hud_swapchain_request){*info, info->imageUsage, why_not(device, info)};
+    if (!copy->refusal)
+        copy->info.imageUsage |= VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    return &copy->info;
+}
+
+/* The program need not ever ask for the images itself. */
+static bool list_images(struct hud_target *target, const struct hud_swapchain_request *request,
+                        VkSwapchainKHR handle)
+{
+    struct device *device = target->device;
+    uint32_t count = 0;
+    if (device->next.vkGetSwapchainImagesKHR(device->handle, handle, &count, NULL) != VK_SUCCESS)
+        return false;
+    VkImage *images = calloc(count + 1, sizeof *images);
+    bool listed =
+        images && ARRAY_RESERVE(&target->images, count) &&
+        device->next.vkGetSwapchainImagesKHR(device->handle, handle, &count, images) == VK_SUCCESS;
+    for (uint32_t i = 0; listed && i < count; i++) {
+        target->images.items[target->images.count++] = (struct hud_image){images[i]};
+        hud_image_track(device, images[i], request->program_usage, request->info.imageUsage);
+    }
+    free(images);
+    return listed;
+}
+
+/* Takes NULL, and returns what it took. */
+static struct hud_swapchain *let_go_of_images(struct hud_swapchain *swapchain)
+{
+    if (!swapchain)
+        return NULL;
+    hud_target_drain(&swapchain->target);
+    ARRAY_FOR_EACH (image, &swapchain->target.images)
+        hud_image_forget(swapchain->target.device, image->handle);
+    return swapchain;
+}
+
+void hud_swapchain_track(struct device *device, const struct hud_swapchain_request *request,
+                         VkSwapchainKHR handle)
+{
+    struct hud_swapchain *swapchain = device->hud ? calloc(1, sizeof *swapchain) : NULL;
+    if (!swapchain)
+        return;
+    const VkSwapchainCreateInfoKHR *info = &request->info;
+    struct hud_target *target = &swapchain->target;
+    swapchain->can_be_copied_to = info->imageUsage & VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    swapchain->extent = info->imageExtent;
+    swapchain->orientation = hud_format_orientation(info->preTransform);
+    target->device = device;
+    target->refusal = request->refusal;
+    target->layers = info->imageArrayLayers;
+    if (!target->refusal) {
+        hud_format_palette(&target->palette, info->imageFormat, info->imageColorSpace);
+        if (!list_images(target, request, handle))
+            target->refusal = no_memory;
+    }
+    if (!handle_table_add_object(&device->hud->swapchains, HANDLE_KEY(handle), swapchain))
+        hud_swapchain_release(let_go_of_images(swapchain));
+}
+
+struct hud_swapchain *hud_swapchain_forget(struct device *device, VkSwapchainKHR handle)
+{
+    if (!device->hud)
+        return NULL;
+    return let_go_of_images(
+        handle_table_remove(&device->hud->swapchains, HANDLE_KEY(handle)).object);
+}
+
+void hud_swapchain_release(void *object)
+{
+    struct hud_swapchain *swapchain = object;
+    if (!swapchain)
+        return;
+    ARRAY_FOR_EACH (image, &swapchain->target.images) {
+        if (image->drawn)
+            retire_semaphore(swapchain->target.device, image->drawn);
+    }
+    hud_target_finish(&swapchain->target);
+    free(swapchain);
+}
+
+static struct hud_swapchain *swapchain_of(const struct device *device, VkSwapchainKHR handle)
+{
+    return handle_table_find(&device->hud->swapchains, HANDLE_KEY(handle)).object;
+}
+
+const VkImageCreateInfo *hud_image_ask(struct device *device, const VkImageCreateInfo *info,
+                                       VkImageCreateInfo *copy)
+{
+    const VkImageSwapchainCreateInfoKHR *bound =
+        device->hud ? chain_find(info->pNext, VK_STRUCTURE_TYPE_IMAGE_SWAPCHAIN_CREATE_INFO_KHR)
+                    : NULL;
+    const struct hud_swapchain *swapchain = bound ? swapchain_of(device, bound->swapchain) : NULL;
+    if (!swapchain || !swapchain->can_be_copied_to)
+        return info;
+    *copy = *info;
+    copy->usage |= VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    return copy;
+}
+
+void hud_image_track(struct device *device, VkImage image, VkImageUsageFlags program_usage,
+                     VkImageUsageFlags usage)
+{
+    if (usage != program_usage)
+        handle_table_add(&device->hud->program_usages, HANDLE_KEY(image),
+                         (union handle_value){.number = program_usage});
+}
+
+void hud_image_forget(struct device *device, VkImage image)
+{
+    if (device->hud)
+        handle_table_remove(&device->hud->program_usages, HANDLE_KEY(image));
+}
+
+const VkImageViewCreateInfo *hud_view_ask(struct device *device, const VkImageViewCreateInfo *info,
+                                          struct hud_view_request *copy)
+{
+    const struct hud_device *hud = device->hud;
+    uint64_t usage = hud && hud->views_have_usage
+                         ? handle_table_find(&hud->program_usages, HANDLE_KEY(info->image)).number
+                         : 0;
+    if (!usage || chain_find(info->pNext, VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO))
+        return info;
+    *copy = (struct hud_view_request){
+        *info, {VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, info->pNext, usage}};
+    copy->info.pNext = &copy->usage;
+    return &copy->info;
+}
+
+/* NULL if the swapchain gets no panel. */
+static struct hud_target *find_target(const struct device *device, VkSwapchainKHR handle)
+{
+    struct hud_swapchain *swapchain = swapchain_of(device, handle);
+    const char *refusal = swapchain ? swapchain->target.refusal : "its swapchain is not known";
+    if (refusal) {
+        panel_step_aside(refusal);
+        return NULL;
+    }
+    bool fits = panel_place(&swapchain->target.placement, (int)swapchain->extent.width,
+                            (int)swapchain->extent.height, swapchain->orientation);
+    return fits ? &swapchain->target : NULL;
+}
+
+/* The program's list of what has changed leaves the panel out. Without a list, all has changed. */
+static void drop_regions(struct hud_present *present)
+{
+    if (!chain_find(present->info.pNext, VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR) ||
+        !(present->chain_memory = calloc(1, sizeof *present->chain_memory)))
+        return;
+    const VkPresentRegionsKHR *regions = chain_copy_to_edit(
+        &present->info.pNext, present->chain_memory, VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR);
+    if (!regions)
+        return;
+    const void **link = &present->info.pNext;
+    while (*link != regions)
+        link = (const void **)((char *)*link + offsetof(VkBaseInStructure, pNext));
+    *link = regions->pNext;
+}
+
+/* Only the first copy takes the program's semaphores. Their wait holds up later submits as well. */
+static uint32_t draw_all(const struct device *device, VkQueue queue, const VkPresentInfoKHR *info,
+                         VkSemaphore drawn[HUD_MAX_SWAPCHAINS_AT_ONCE])
+{
+    uint64_t known = handle_table_find(&device->hud->families_by_queue, HANDLE_KEY(queue)).number;
+    if (!known) {
+        panel_step_aside("the queue that presents it cannot copy to a part of an image");
+        return 0;
+    }
+    uint64_t revision = panel_refresh();
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < info->swapchainCount && count < HUD_MAX_SWAPCHAINS_AT_ONCE; i++) {
+        struct hud_target *target = find_target(device, info->pSwapchains[i]);
+        drawn[count] = target ? hud_target_draw(target, queue, known - 1, revision,
+                                                info->pImageIndices[i], count == 0 ? info : NULL)
+                              : VK_NULL_HANDLE;
+        count += drawn[count] != VK_NULL_HANDLE;
+    }
+    return count;
+}
+
+const VkPresentInfoKHR *hud_present_begin(struct device *device, VkQueue queue,
+                                          const VkPresentInfoKHR *info, struct hud_present *copy)
+{
+    copy->chain_memory = NULL;
+    copy->info.swapchainCount = 0;
+    if (!device->hud || !panel_is_on())
+        return info;
+
+    struct panel_work work = panel_work_begin();
+    uint32_t count = draw_all(device, queue, info, copy->drawn);
+    if (count > 0) {
+        copy->info = *info;
+        copy->info.waitSemaphoreCount = count;
+        copy->info.pWaitSemaphores = copy->drawn;
+        drop_regions(copy);
+    }
+    panel_work_end(work);
+    return count > 0 ? &copy->info : info;
+}
+
+void hud_present_end(struct device *device, struct hud_present *copy, VkResult result)
+{
+    if (copy->chain_memory)
+        arena_clear(copy->chain_memory);
+    free(copy->chain_memory);
+    /* Such a present has not waited, so the panel's semaphores cannot be signalled again. */
+    if (result != VK_ERROR_OUT_OF_HOST_MEMORY && result != VK_ERROR_OUT_OF_DEVICE_MEMORY)
+        return;
+    for (uint32_t i = 0; i < copy->info.swapchainCount; i++) {
+        struct hud_swapchain *swapchain = swapchain_of(device, copy->info.pSwapchains[i]);
+        if (swapchain)
+            swapchain->target.refusal = no_memory;
+    }
+}

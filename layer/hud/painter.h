@@ -1,0 +1,64 @@
+/*
+ * The panel on one swapchain: a copy from host memory, submitted on the presenting queue, which
+ * owns the image by then. The program's own lock on the swapchain covers all of it.
+ */
+#pragma once
+
+#include "layer/dispatch/device.h"
+#include "layer/objects/host_buffer.h"
+#include "runtime/hud/placement.h"
+
+enum {
+    HUD_MAX_IN_FLIGHT = 16,
+    HUD_SHEETS = 4,
+};
+
+/* One revision of the panel in the swapchain's format. */
+struct hud_sheet {
+    struct host_buffer buffer;
+    uint64_t revision;
+    uint32_t family;
+    uint32_t readers;
+};
+
+struct hud_copy {
+    VkCommandPool pool;
+    VkCommandBuffer commands;
+    VkFence fence;
+    uint32_t family;
+    struct hud_sheet *sheet; /* NULL unless the copy is in flight */
+    bool is_timed;
+};
+
+struct hud_image {
+    VkImage handle;
+    VkSemaphore drawn; /* per image, since only a new acquire proves that a present has waited */
+};
+
+struct hud_target {
+    struct device *device;
+    const char *refusal; /* why it gets no panel, or NULL */
+    struct placement placement;
+    struct palette palette;
+    uint32_t layers;
+    ARRAY(struct hud_image) images;
+
+    struct hud_sheet sheets[HUD_SHEETS];
+    struct hud_copy copies[HUD_MAX_IN_FLIGHT];
+    VkQueryPool stamps;
+    struct host_buffer ticks;
+};
+
+/*
+ * Copies the panel to an image once the semaphores of `present` are signalled, if that is not NULL.
+ * Returns the semaphore that follows it, or none if nothing was submitted. Never waits.
+ */
+VkSemaphore hud_target_draw(struct hud_target *target, VkQueue queue, uint32_t family,
+                            uint64_t revision, uint32_t image_index,
+                            const VkPresentInfoKHR *present);
+
+/* Before the swapchain is destroyed: the program cannot know that the copies have ended. */
+void hud_target_drain(struct hud_target *target);
+
+/* Leaves the images' semaphores to the caller. */
+void hud_target_finish(struct hud_target *target);

@@ -1,0 +1,71 @@
+/* The state of command buffers. Vulkan has the program serialise all use of one pool's buffers. */
+#pragma once
+
+#include "layer/objects/render_pass.h"
+#include "layer/timing/command_log.h"
+
+enum bound {
+    BOUND_GRAPHICS,
+    BOUND_COMPUTE,
+    BOUND_RAYS,
+    BOUND_NOTHING,
+    BOUND_COUNT
+};
+
+struct command_pool {
+    struct device *device;
+    struct family *family;
+    bool is_protected;
+    struct command_buffer *buffers;
+};
+
+/* Where recording stands. It starts from all zero with each vkBeginCommandBuffer. */
+struct recording_state {
+    struct recording *recording;
+    bool timed;
+    bool resets_inline; /* it may run twice with no room for the layer's own buffers in between */
+    bool counted;
+    bool continues_pass;
+
+    bool in_pass;
+    bool suspends;
+    bool in_transfers;
+    bool in_dispatch;
+    struct render_pass pass;
+    uint32_t subpass;
+    uint32_t views;       /* of the open subpass; 0 where nothing may be added */
+    bool draws_have_base; /* a stamp precedes the next draw */
+    bool counting;
+    bool resumes_counting;
+    struct slot statistics;
+
+    uint32_t pipelines[BOUND_COUNT];
+    VkShaderStageFlags pushed_stages;
+    uint64_t own_ticks;
+};
+
+struct command_buffer {
+    VkCommandBuffer handle;
+    struct command_pool *pool;
+    struct command_buffer *previous, *next;
+    bool secondary;
+    struct recording_state state;
+};
+
+/* NULL if the device's work is not followed. */
+static inline struct command_buffer *command_buffer_of(const struct device *device,
+                                                       VkCommandBuffer handle)
+{
+    return handle_table_find(&device->command_buffers, HANDLE_KEY(handle)).object;
+}
+
+void command_pool_track(struct device *device, const VkCommandPoolCreateInfo *info,
+                        VkCommandPool handle);
+void command_pool_reset(struct device *device, VkCommandPool handle);
+void command_pool_forget(struct device *device, VkCommandPool handle);
+void command_pool_release(void *object);
+
+void command_buffers_track(struct device *device, const VkCommandBufferAllocateInfo *info,
+                           const VkCommandBuffer *handles);
+void command_buffers_forget(struct device *device, uint32_t count, const VkCommandBuffer *handles);
+void command_buffer_reset(struct device *device, VkCommandBuffer handle);

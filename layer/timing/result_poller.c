@@ -1,0 +1,146 @@
+#include "layer/timing/result_poller.h"
+
+#include <stdlib.h>
+
+#include "common/os/lock.h"
+#include "common/os/process.h"
+#include "common/os/thread.h"
+#include "layer/timing/result_reader.h"
+#include "runtime/process/process.h"
+#include "runtime/recorder/ticker.h"
+
+static os_mutex all_queues_lock = OS_MUTEX_INIT;
+static struct queue *all_queues;
+static bool process_is_exiting; /* under that lock */
+static atomic_bool any_queue_needs_host;
+
+/* What becomes of submissions that have not been collected. */
+enum collecting {
+    COLLECT_FINISHED,
+    COLLECT_ALL,  /* and count the unfinished as dropped */
+    COLLECT_NONE, /* count all as dropped, without a look at the driver's memory */
+};
+
+/* Only the last chance is worth a wait. */
+static bool lock_for_collecting(struct queue *queue, bool last)
+{
+    if (!last)
+        return os_mutex_try_lock(&queue->collect_lock);
+    os_mutex_lock(&queue->collect_lock);
+    return true;
+}
+
+static void collect(struct queue *queue, enum collecting what, uint64_t overdue)
+{
+    if (!lock_for_collecting(queue, what != COLLECT_FINISHED))
+        return;
+    uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_acquire);
+    uint64_t next = atomic_load_explicit(&queue->collected, memory_order_relaxed);
+    for (; next < submitted; next++) {
+        bool finished =
+            what != COLLECT_NONE && submission_is_finished(queue_pending_at(queue, next));
+        if (!finished && what == COLLECT_FINISHED && next >= overdue)
+            break;
+        collect_submission(queue, queue_pending_at(queue, next), finished);
+        atomic_store_explicit(&queue->collected, next + 1, memory_order_release);
+    }
+    os_mutex_unlock(&queue->collect_lock);
+}
+
+void queue_watch_catch_up(struct queue *queue, uint64_t overdue)
+{
+    collect(queue, COLLECT_FINISHED, overdue);
+}
+
+static void fetch_results(struct queue *queue, bool last)
+{
+    if (!queue->needs_host || !lock_for_collecting(queue, last))
+        return;
+    uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_acquire);
+    uint64_t next = atomic_load_explicit(&queue->collected, memory_order_relaxed);
+    while (next < submitted && submission_fetch(queue_pending_at(queue, next), queue->device))
+        next++;
+    os_mutex_unlock(&queue->collect_lock);
+}
+
+void queue_watch_fetch(const struct device *device)
+{
+    if (!atomic_load_explicit(&any_queue_needs_host, memory_order_relaxed) ||
+        !os_mutex_try_lock(&all_queues_lock))
+        return;
+    for (struct queue *queue = all_queues; queue; queue = queue->next) {
+        if (queue->device == device)
+            fetch_results(queue, false);
+    }
+    os_mutex_unlock(&all_queues_lock);
+}
+
+static void collect_all_queues(bool last)
+{
+    static os_once once = OS_ONCE_INIT;
+    /* A capture layer below us watches mapped memory by making its pages fault. */
+    os_run_once(&once, os_thread_allow_faults);
+    os_mutex_lock(&all_queues_lock);
+    for (struct queue *queue = all_queues; queue; queue = queue->next) {
+        if (!process_is_exiting)
+            collect(queue, last ? COLLECT_ALL : COLLECT_FINISHED, 0);
+        else if (last)
+            collect(queue, COLLECT_NONE, 0);
+    }
+    os_mutex_unlock(&all_queues_lock);
+}
+
+/* Registered after the driver's exit handlers, so it runs before they unmap the results. */
+static void collect_before_driver_exits(void)
+{
+    if (!recording_is_running())
+        return;
+    os_mutex_lock(&all_queues_lock);
+    for (struct queue *queue = all_queues; queue; queue = queue->next)
+        collect(queue, COLLECT_FINISHED, 0);
+    process_is_exiting = true;
+    os_mutex_unlock(&all_queues_lock);
+}
+
+static void lock_all_queues(void)
+{
+    os_mutex_lock(&all_queues_lock);
+}
+
+static void unlock_all_queues(void)
+{
+    os_mutex_unlock(&all_queues_lock);
+}
+
+static void start_watching(void)
+{
+    /* The ticker takes the layer's other locks only inside this one, so a child finds them free. */
+    os_at_fork(lock_all_queues, unlock_all_queues, unlock_all_queues);
+    atexit(collect_before_driver_exits);
+    ticker_set_poller(API_VULKAN, collect_all_queues);
+}
+
+void queue_watch_begin(struct queue *queue)
+{
+    static os_once once = OS_ONCE_INIT;
+    os_run_once(&once, start_watching);
+    if (queue->needs_host)
+        atomic_store_explicit(&any_queue_needs_host, true, memory_order_relaxed);
+    os_mutex_lock(&all_queues_lock);
+    queue->next = all_queues;
+    all_queues = queue;
+    os_mutex_unlock(&all_queues_lock);
+}
+
+void queue_watch_end(struct queue *queue)
+{
+    os_mutex_lock(&all_queues_lock);
+    struct queue **link = &all_queues;
+    while (*link != queue)
+        link = &(*link)->next;
+    *link = queue->next;
+    os_mutex_unlock(&all_queues_lock);
+
+    fetch_results(queue, true);
+    collect(queue, COLLECT_ALL, 0);
+}

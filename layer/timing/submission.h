@@ -1,0 +1,61 @@
+/*
+ * Command buffers of the program that run together, between two of the layer's own. The head resets
+ * their slots. The tail copies their results away, and then sets a mark that the CPU can see.
+ * On a queue that can do neither, the host fetches the results and sets the mark.
+ */
+#pragma once
+
+#include "layer/timing/command_log.h"
+
+struct queue;
+
+#define NO_RESULTS UINT32_MAX
+
+/* One run of a recording. A primary is followed by its secondaries, in the order of execution. */
+struct run {
+    struct recording *recording;
+    bool is_primary;
+    VkBuffer saved_in; /* if its results are not in its slots any more */
+    uint32_t saved_at;
+    uint32_t first_word; /* in the results, or NO_RESULTS */
+};
+
+struct submission {
+    ARRAY(struct run) runs;
+    uint64_t frame;
+    uint64_t submit_ns;
+    const uint64_t *results; /* NULL if there are none to wait for */
+    const _Atomic uint64_t *mark;
+    uint64_t finished_mark; /* what the mark becomes */
+    uint64_t ring_end;
+    ARRAY(uint64_t) fetched;
+    _Atomic uint64_t fetched_mark;
+
+    VkCommandBuffer head, tail;
+    bool uses_head; /* and the tail too, if there are `results` */
+    VkFence fence;  /* of a later, empty submit: it proves that this and all before it are done */
+    bool fenced;
+    struct submission *next;
+};
+
+/* All of these need the queue's submit lock. */
+struct submission *submission_create(struct queue *queue);
+void submission_recycle(struct submission *submission, struct queue *queue);
+void submission_free(struct submission *submission, struct queue *queue);
+
+void submission_add(struct submission *submission, struct recording *primary);
+
+/* Whether one of its recordings with slots may also be submitted again while it runs. */
+bool submission_has_simultaneous_slots(const struct submission *submission, size_t from_run);
+
+/* Records the head and the tail, as far as they are needed and possible. */
+void submission_record(struct submission *submission, struct queue *queue);
+
+/* Allocates ahead, so that one failure at the next submit does not leave slots unreset. */
+void submission_keep_spare(struct queue *queue);
+
+/* For a queue that needs the host, under its collect lock. Returns submission_is_finished. */
+bool submission_fetch(struct submission *submission, struct device *device);
+
+/* Any thread. */
+bool submission_is_finished(const struct submission *submission);
