@@ -17,7 +17,7 @@ class Hook:
 
     In them, {a|b|0} is the first of these that is a parameter of the command, or else the
     constant. A hook does not apply to a command that lacks its parameters. {command} is its
-    number, {system} its window system, and {succeeded} what its result says.
+    number, {winsys} its window system, and {succeeded} what its result says.
     """
     patterns: str  # of names, or stage:NAME
     first: str = ""
@@ -26,7 +26,7 @@ class Hook:
     after: str = ""
 
 
-def work(patterns: str, begin: str) -> Hook:
+def watched(patterns: str, begin: str) -> Hook:
     return Hook(patterns, f"bool watched = {begin};", "if (UNLIKELY(watched)) gl_call_end();")
 
 
@@ -34,21 +34,21 @@ PIXELS = "gl_pixel_bytes({format}, {type}, {width}, {height|1}, {depth|1})"
 SIZE = "{width}, {height|1}, {internalformat|internalFormat}"
 
 # Of these, the first that applies decides how a command's work is timed on the GPU.
-WORK = [
+GPU_TIMING = [
     Hook("glBegin", "gl_primitive_begin({mode});"),
     Hook("glEnd", last="gl_primitive_end();"),
-    work("glCallList*", "gl_list_call_begin()"),
-    work("stage:draw", "gl_draw_begin()"),
-    work("glClear glClearBuffer[fiu]*", "gl_clear_begin()"),
-    work("glClearNamedFramebuffer*", "gl_named_clear_begin({framebuffer})"),
-    work("stage:clear", "gl_task_begin(GL_TASK_CLEAR)"),
-    work("stage:dispatch", "gl_task_begin(GL_TASK_DISPATCH)"),
-    work("glBlit* glResolveMultisample*", "gl_task_begin(GL_TASK_BLIT)"),
-    work("glGenerate*Mipmap*", "gl_task_begin(GL_TASK_MIPMAPS)"),
-    work("stage:copy", "gl_task_begin(GL_TASK_COPY)"),
-    work("glCompressed*", "gl_image_upload_begin({command}, {imageSize}, {data|bits})"),
-    work("stage:upload", f"gl_image_upload_begin({{command}}, {PIXELS}, {{pixels}})"),
-    work("stage:upload", "gl_buffer_upload_begin({command}, {size}, {data})"),
+    watched("glCallList*", "gl_list_call_begin()"),
+    watched("stage:draw", "gl_draw_begin()"),
+    watched("glClear glClearBuffer[fiu]*", "gl_clear_begin()"),
+    watched("glClearNamedFramebuffer*", "gl_named_clear_begin({framebuffer})"),
+    watched("stage:clear", "gl_task_begin(GL_TASK_CLEAR)"),
+    watched("stage:dispatch", "gl_task_begin(GL_TASK_DISPATCH)"),
+    watched("glBlit* glResolveMultisample*", "gl_task_begin(GL_TASK_BLIT)"),
+    watched("glGenerate*Mipmap*", "gl_task_begin(GL_TASK_MIPMAPS)"),
+    watched("stage:copy", "gl_task_begin(GL_TASK_COPY)"),
+    watched("glCompressed*", "gl_image_upload_begin({command}, {imageSize}, {data|bits})"),
+    watched("stage:upload", f"gl_image_upload_begin({{command}}, {PIXELS}, {{pixels}})"),
+    watched("stage:upload", "gl_buffer_upload_begin({command}, {size}, {data})"),
     Hook(SWAPS, "struct gl_context *context = gl_present_begin((uintptr_t){drawable|surface});",
          after="gl_present_end(context, (uintptr_t){drawable|surface}, {succeeded});"),
     Hook("glFinish glXWaitGL eglWaitGL eglWaitClient", "gl_submit_begin();",
@@ -65,21 +65,22 @@ WORK = [
 TRACKING = [
     Hook(LOOK_UPS, after="result = gl_entry_offer((const char *){procName|procname}, result);"),
 
-    Hook(CREATE_CONTEXT, after="gl_context_created({system}, {dpy}, result, "
+    Hook(CREATE_CONTEXT, after="gl_context_created({winsys}, {dpy}, result, "
                                "{share_context|share_list|shareList});"),
     Hook(MAKE_CURRENT, before="gl_context_leaving({ctx}, (uintptr_t){draw|drawable});",
-         after="if (result) gl_context_entered({system}, {command}, {dpy}, {ctx}, "
+         after="if (result) gl_context_entered({winsys}, {command}, {dpy}, {ctx}, "
          "(uintptr_t){draw|drawable});"),
     Hook("eglReleaseThread", before="gl_context_leaving(NULL, 0);",
-         after="if (result) gl_context_entered({system}, {command}, NULL, NULL, 0);"),
+         after="if (result) gl_context_entered({winsys}, {command}, NULL, NULL, 0);"),
     Hook("glXDestroyContext eglDestroyContext",
-         before="gl_context_destroying({system}, {dpy}, {ctx});"),
-    Hook("eglTerminate", before="gl_context_destroying_all({dpy});"),
+         before="gl_context_destroying({winsys}, {dpy}, {ctx});"),
+    Hook("eglTerminate", before="gl_context_destroying_all({winsys}, {dpy});"),
     Hook("glXDestroyWindow glXDestroyPbuffer eglDestroySurface",
          after="frames_forget_surface((uintptr_t){win|pbuf|surface});"),
 
+    # The panel lies outside what the program has damaged.
     Hook("eglSwapBuffersWithDamage*",
-         "if ({n_rects} > 0 && gl_hud_damages_window()) {n_rects} = 0;"),
+         "if ({n_rects} > 0 && panel_is_on()) {n_rects} = 0;"),
 
     Hook("glNewList", "gl_list_begin({list}, {mode});"),
     Hook("glEndList", after="gl_list_end();"),
@@ -166,7 +167,7 @@ def hooks_of(command: Command, stage: str, number: str) -> list[Hook]:
     """The hooks of a command with their placeholders filled, outermost first."""
     values = {name: name for name in command.parameters} | {
         "command": number,
-        "system": "GL_SYSTEM_EGL" if command.name.startswith("egl") else "GL_SYSTEM_GLX",
+        "winsys": "GL_WINSYS_EGL" if command.name.startswith("egl") else "GL_WINSYS_GLX",
         "succeeded": {"void": "true", "int64_t": "result >= 0"}.get(command.result_type, "result"),
     }
 
@@ -176,4 +177,4 @@ def hooks_of(command: Command, stage: str, number: str) -> list[Hook]:
                   if matches(command.name, hook.patterns) or hook.patterns == f"stage:{stage}"]
         return [Hook(command.name, *map(str, texts)) for texts in filled if None not in texts]
 
-    return applied(TRACKING) + applied(WORK)[:1]
+    return applied(TRACKING) + applied(GPU_TIMING)[:1]

@@ -59,8 +59,8 @@ def wrappers_source(staged: list[tuple[Command, str]]) -> list[str]:
 
 def formats_source(formats: dict[int, str]) -> list[str]:
     cases = [f'    case {value:#x}: return "{name}";' for value, name in sorted(formats.items())]
-    return ['#include "gl_shim/state/pixels.h"', "", "const char *gl_format_name(GLenum format)", "{",
-            "    switch (format) {", *cases, '    default: return "?";', "    }", "}"]
+    return ['#include "gl_shim/state/pixels.h"', "", "const char *gl_format_name(GLenum format)",
+            "{", "    switch (format) {", *cases, '    default: return "?";', "    }", "}"]
 
 
 def main(registries: Path, output: Path) -> None:

@@ -14,6 +14,7 @@
 #include "gl_shim/timing/query_guard.h"
 #include "gl_shim/timing/submit_hooks.h"
 #include "runtime/calls/call_timer.h"
+#include "runtime/hud/panel.h"
 #include "runtime/recorder/frames.h"
 
 /* A timer that is not inlined, for the thousands of commands that few programs call often. */

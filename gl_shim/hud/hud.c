@@ -32,14 +32,14 @@ static bool update_pixels(struct gl_hud *hud, uint64_t revision)
 }
 
 /* Asks only with a new revision or a sign of a change. Returns whether the size is known. */
-static bool measure_window(struct gl_context *context, uint64_t revision)
+static bool measure_surface(struct gl_context *context, uint64_t revision)
 {
     struct gl_hud *hud = &context->hud;
     GLint viewport[4] = {0};
     context->driver.calls.GetIntegerv(GL_VIEWPORT, viewport);
     bool is_stale = hud->revision != revision || hud->drawable != context->drawable ||
                     hud->viewport_width != viewport[2] || hud->viewport_height != viewport[3];
-    if (is_stale && gl_hud_window_measure(context, &hud->width, &hud->height)) {
+    if (is_stale && gl_surface_query_size(context, &hud->width, &hud->height)) {
         hud->drawable = context->drawable;
         hud->viewport_width = viewport[2];
         hud->viewport_height = viewport[3];
@@ -79,7 +79,7 @@ static void blit(const GladGLContext *gl, struct box from, struct box to, bool f
                         to.x + to.width, to.y + to.height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
 }
 
-/* A blit to a multisampled window must not scale. */
+/* A blit to a multisampled surface must not scale. */
 static void blit_in_two_steps(const GladGLContext *gl, struct box box)
 {
     struct box scaled = {0, 0, box.width, box.height};
@@ -94,7 +94,7 @@ static void blit_in_two_steps(const GladGLContext *gl, struct box box)
 }
 
 /* A blit needs far less of the program's state than a draw, and no query counts it. */
-static const char *show_texture(struct gl_hud *hud, struct gl_hud_state *state, GLuint texture,
+static const char *show_texture(struct gl_hud *hud, struct gl_saved_state *state, GLuint texture,
                                 struct box box)
 {
     const struct gl_driver *driver = state->driver;
@@ -114,7 +114,7 @@ static const char *show_texture(struct gl_hud *hud, struct gl_hud_state *state, 
     return NULL;
 }
 
-/* Where writes to an sRGB window are always encoded, the texture must be decoded first. */
+/* Where writes to an sRGB surface are always encoded, the texture must be decoded first. */
 static GLenum texture_format(const struct gl_driver *driver)
 {
     GLint encoding = GL_LINEAR;
@@ -127,8 +127,8 @@ static GLenum texture_format(const struct gl_driver *driver)
 static const char *show(struct gl_context *context, struct box box)
 {
     const struct gl_driver *driver = &context->driver;
-    struct gl_hud_state state;
-    if (!gl_hud_state_save(&state, driver))
+    struct gl_saved_state state;
+    if (!gl_saved_state_save(&state, driver))
         return GL_HUD_DELETED_OBJECT;
     GLuint texture =
         make_texture(&driver->calls, texture_format(driver), whole_picture, context->hud.pixels);
@@ -139,7 +139,7 @@ static const char *show(struct gl_context *context, struct box box)
         context->timeline.open.is_own = true;
         gl_timeline_end(&context->timeline, 0, 0);
     }
-    gl_hud_state_restore(&state);
+    gl_saved_state_restore(&state);
     driver->calls.DeleteTextures(1, &texture);
     return refusal;
 }
@@ -160,7 +160,7 @@ static const char *draw(struct gl_context *context)
 {
     struct gl_hud *hud = &context->hud;
     uint64_t revision = panel_refresh();
-    if (!measure_window(context, revision))
+    if (!measure_surface(context, revision))
         return NULL;
     if (!update_pixels(hud, revision))
         return "there is no memory for it";
@@ -186,11 +186,6 @@ void gl_hud_draw(struct gl_context *context, uintptr_t drawable)
     if (refusal)
         panel_step_aside(refusal);
     panel_work_end(work);
-}
-
-bool gl_hud_damages_window(void)
-{
-    return panel_is_on();
 }
 
 void gl_hud_finish(struct gl_hud *hud)

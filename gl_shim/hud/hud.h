@@ -24,8 +24,5 @@ struct gl_hud {
 /* Before a swap of `drawable`, with no span open. `context` is the current one, or NULL. */
 void gl_hud_draw(struct gl_context *context, uintptr_t drawable);
 
-/* Whether a swap must show all of the window, and not only what the program has damaged. */
-bool gl_hud_damages_window(void);
-
 /* Calls no driver. */
 void gl_hud_finish(struct gl_hud *hud);

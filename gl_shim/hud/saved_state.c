@@ -26,7 +26,7 @@ static void set_capability(const struct gl_driver *driver, GLenum capability, bo
         (on ? gl->Enablei : gl->Disablei)(capability, 0);
 }
 
-void gl_hud_state_disable(struct gl_hud_state *state, GLenum capability)
+void gl_saved_state_disable(struct gl_saved_state *state, GLenum capability)
 {
     if (state->driver->calls.IsEnabled(capability)) {
         set_capability(state->driver, capability, false);
@@ -34,7 +34,7 @@ void gl_hud_state_disable(struct gl_hud_state *state, GLenum capability)
     }
 }
 
-static void clear_store(struct gl_hud_state *state, GLenum name)
+static void clear_store(struct gl_saved_state *state, GLenum name)
 {
     GLint value = gl_driver_integer(state->driver, name);
     if (value) {
@@ -53,10 +53,10 @@ static void bind_framebuffers(const struct gl_driver *driver, GLuint draw, GLuin
     }
 }
 
-bool gl_hud_state_save(struct gl_hud_state *state, const struct gl_driver *driver)
+bool gl_saved_state_save(struct gl_saved_state *state, const struct gl_driver *driver)
 {
     const GladGLContext *gl = &driver->calls;
-    *state = (struct gl_hud_state){
+    *state = (struct gl_saved_state){
         driver,
         .draw_framebuffer = gl_driver_integer(driver, GL_DRAW_FRAMEBUFFER_BINDING),
         .texture = gl_driver_integer(driver, GL_TEXTURE_BINDING_2D),
@@ -79,15 +79,15 @@ bool gl_hud_state_save(struct gl_hud_state *state, const struct gl_driver *drive
         clear_store(state, GL_UNPACK_SKIP_ROWS);
         clear_store(state, GL_UNPACK_SKIP_PIXELS);
     }
-    gl_hud_state_disable(state, GL_SCISSOR_TEST);
+    gl_saved_state_disable(state, GL_SCISSOR_TEST);
     if (driver->version >= 30)
-        gl_hud_state_disable(state, GL_RASTERIZER_DISCARD);
+        gl_saved_state_disable(state, GL_RASTERIZER_DISCARD);
     if (driver->es ? gl->EXT_sRGB_write_control : driver->version >= 30)
-        gl_hud_state_disable(state, GL_FRAMEBUFFER_SRGB);
+        gl_saved_state_disable(state, GL_FRAMEBUFFER_SRGB);
     return true;
 }
 
-void gl_hud_state_restore(const struct gl_hud_state *state)
+void gl_saved_state_restore(const struct gl_saved_state *state)
 {
     const GladGLContext *gl = &state->driver->calls;
     for (size_t i = 0; i < state->disabled_count; i++)

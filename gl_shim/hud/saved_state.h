@@ -10,7 +10,7 @@ enum {
 /* Why the panel steps aside when a binding could not be restored. */
 #define GL_HUD_DELETED_OBJECT "the program has left a deleted object bound across the swap"
 
-struct gl_hud_state {
+struct gl_saved_state {
     const struct gl_driver *driver;
     GLuint draw_framebuffer, read_framebuffer, texture, unpack_buffer;
     size_t disabled_count, store_count;
@@ -22,13 +22,13 @@ struct gl_hud_state {
 };
 
 /*
- * Makes the window the target of unclipped, unconverted writes, and uploads come from memory as it
+ * Makes the surface the target of unclipped, unconverted writes, and uploads come from memory as it
  * lies. The caller may then bind any framebuffer and 2D texture. False, with nothing changed, if a
  * binding could not be restored.
  */
-bool gl_hud_state_save(struct gl_hud_state *state, const struct gl_driver *driver);
-void gl_hud_state_disable(struct gl_hud_state *state, GLenum capability);
-void gl_hud_state_restore(const struct gl_hud_state *state);
+bool gl_saved_state_save(struct gl_saved_state *state, const struct gl_driver *driver);
+void gl_saved_state_disable(struct gl_saved_state *state, GLenum capability);
+void gl_saved_state_restore(const struct gl_saved_state *state);
 
 /* Whether the context has glBlitFramebuffer, and separate bindings to read and to draw. */
 bool gl_hud_has_blit(const struct gl_driver *driver);

@@ -6,16 +6,16 @@ enum {
 };
 
 static const char vertex_source[] = "attribute vec2 corner;\n"
-                                    "varying vec2 place;\n"
+                                    "varying vec2 uv;\n"
                                     "void main() {\n"
-                                    "    place = vec2(corner.x, 1.0 - corner.y);\n"
+                                    "    uv = vec2(corner.x, 1.0 - corner.y);\n"
                                     "    gl_Position = vec4(corner * 2.0 - 1.0, 0.0, 1.0);\n"
                                     "}\n";
 
 static const char fragment_source[] = "precision mediump float;\n"
                                       "uniform sampler2D panel;\n"
-                                      "varying vec2 place;\n"
-                                      "void main() { gl_FragColor = texture2D(panel, place); }\n";
+                                      "varying vec2 uv;\n"
+                                      "void main() { gl_FragColor = texture2D(panel, uv); }\n";
 
 static void attach_shader(const GladGLContext *gl, GLuint program, GLenum type, const char *source)
 {
@@ -54,8 +54,9 @@ static GLuint make_program(const struct gl_driver *driver)
 static bool query_is_active(const struct gl_driver *driver, GLenum target)
 {
     GLint query = 0;
-    (driver->version >= 30 ? driver->calls.GetQueryiv
-                           : driver->calls.GetQueryivEXT)(target, GL_CURRENT_QUERY, &query);
+    PFNGLGETQUERYIVPROC get_query =
+        driver->version >= 30 ? driver->calls.GetQueryiv : driver->calls.GetQueryivEXT;
+    get_query(target, GL_CURRENT_QUERY, &query);
     return query;
 }
 
@@ -71,7 +72,7 @@ static bool draw_would_be_counted(const struct gl_driver *driver)
             query_is_active(driver, GL_ANY_SAMPLES_PASSED_CONSERVATIVE));
 }
 
-/* What the draw changes beyond gl_hud_state. */
+/* What the draw changes beyond gl_saved_state. */
 struct draw_state {
     GLuint program, array_buffer, vertex_array, sampler, unit;
     GLfloat viewport[4];
@@ -175,7 +176,7 @@ static void draw_square(const struct gl_driver *driver, const struct draw_state 
     gl->DeleteBuffers(1, &buffer);
 }
 
-const char *gl_hud_shader_draw(struct gl_hud *hud, struct gl_hud_state *state, struct box box)
+const char *gl_hud_shader_draw(struct gl_hud *hud, struct gl_saved_state *state, struct box box)
 {
     static const GLenum capabilities[] = {GL_BLEND,  GL_CULL_FACE,       GL_DEPTH_TEST,
                                           GL_DITHER, GL_SAMPLE_COVERAGE, GL_STENCIL_TEST};
@@ -193,9 +194,9 @@ const char *gl_hud_shader_draw(struct gl_hud *hud, struct gl_hud_state *state, s
         return GL_HUD_DELETED_OBJECT;
 
     for (size_t i = 0; i < COUNT_OF(capabilities); i++)
-        gl_hud_state_disable(state, capabilities[i]);
+        gl_saved_state_disable(state, capabilities[i]);
     if (driver->version >= 31)
-        gl_hud_state_disable(state, GL_SAMPLE_MASK);
+        gl_saved_state_disable(state, GL_SAMPLE_MASK);
     set_output(driver, (GLfloat[]){box.x, box.y, box.width, box.height}, (GLboolean[]){1, 1, 1, 1});
     if (saved.sampler)
         gl->BindSampler(saved.unit, 0);

@@ -8,6 +8,7 @@
 #include "common/os/process.h"
 #include "gl_shim/loader/library.h"
 #include "gl_shim/loader/linux/dlsym.h"
+#include "gl_shim/winsys/winsys.h"
 #include "runtime/calls/thread.h"
 #include "runtime/process/log.h"
 #include "runtime/process/process.h"
@@ -17,7 +18,7 @@ _Static_assert(
     "the registry has outgrown the command numbers: wrap less in gl_shim/gen/gl_stages.py");
 
 _Atomic gl_function gl_next_functions[GL_COMMAND_COUNT];
-_Atomic gl_function gl_export_targets[GL_COMMAND_COUNT];
+_Atomic gl_function gl_export_destinations[GL_COMMAND_COUNT];
 
 static bool start_shim(void)
 {
@@ -68,15 +69,10 @@ bool gl_entry_is_nested(void)
     return open_command();
 }
 
-static bool is_of_window_system(const char *name)
-{
-    return name[0] == 'e' || name[2] == 'X';
-}
-
-bool gl_entry_is_in_window_system(void)
+bool gl_entry_is_in_winsys(void)
 {
     const struct command *command = open_command();
-    return command && is_of_window_system(command->name);
+    return command && gl_winsys_has_command(command->name);
 }
 
 /* Whether the function goes through the system's dispatch table, which all its libraries share. */
@@ -111,8 +107,8 @@ static void warn_of_hooks_above(void)
 {
     static atomic_bool warned;
     if (!atomic_exchange_explicit(&warned, true, memory_order_relaxed)) {
-        warn_of_hook_above("glXSwapBuffers");
-        warn_of_hook_above("eglSwapBuffers");
+        for (int i = 0; i < GL_WINSYS_COUNT; i++)
+            warn_of_hook_above(gl_winsys_traits[i].swap);
     }
 }
 
@@ -163,7 +159,7 @@ gl_function gl_entry_offer(const char *name, gl_function function)
      * What a driver or an overlay looks up during a call is not for the program's use. But a GL
      * call may only seem open, after a longjmp, and a change of context must never go unseen.
      */
-    bool nested = is_of_window_system(name) ? gl_entry_is_in_window_system() : gl_entry_is_nested();
+    bool nested = gl_winsys_has_command(name) ? gl_entry_is_in_winsys() : gl_entry_is_nested();
     if (function && !nested && start_shim())
         function = bind_wrapper(index, function);
     os_restore_error(saved_error);
@@ -183,7 +179,7 @@ gl_function gl_entry_bind_export(unsigned index, const void *caller)
         module_pin((void *)target);
         if (start_shim())
             target = bind_wrapper(index, target);
-        atomic_store_explicit(&gl_export_targets[index], target, memory_order_release);
+        atomic_store_explicit(&gl_export_destinations[index], target, memory_order_release);
     }
     os_restore_error(saved_error);
     return target ? target : (gl_function)return_zero;

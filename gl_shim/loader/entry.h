@@ -2,7 +2,7 @@
  * Binds each wrapper to the function below it, once and for the whole process. Any thread.
  *
  * A wrapper is only reached after it has been bound: through the address that a look-up handed
- * out, or through an export in arch/, which jumps to its entry in gl_export_targets.
+ * out, or through an export in arch/, which jumps to its entry in gl_export_destinations.
  */
 #pragma once
 
@@ -17,7 +17,7 @@ typedef void (*gl_function)(void);
 /* Sorted by name. A command's index is the same in all three. */
 extern HIDDEN const struct command gl_commands[GL_COMMAND_COUNT];
 extern HIDDEN _Atomic gl_function gl_next_functions[GL_COMMAND_COUNT];
-extern HIDDEN _Atomic gl_function gl_export_targets[GL_COMMAND_COUNT];
+extern HIDDEN _Atomic gl_function gl_export_destinations[GL_COMMAND_COUNT];
 
 static inline gl_function gl_entry_next(unsigned index)
 {
@@ -45,4 +45,4 @@ gl_function gl_entry_unwrap(const char *name, gl_function function);
 bool gl_entry_is_nested(void);
 
 /* Likewise, but only for a call to GLX or EGL. */
-bool gl_entry_is_in_window_system(void);
+bool gl_entry_is_in_winsys(void);

@@ -39,19 +39,23 @@ static void lock_contexts(void)
     os_mutex_lock(&lock);
 }
 
-/* A GLX context may be used through any connection, but an EGL handle belongs to its display. */
-static bool is_named(const struct gl_context *context, enum gl_system system, const void *display,
-                     const void *handle)
+static bool belongs_to(const struct gl_context *context, enum gl_winsys winsys, const void *display)
 {
-    return context->system == system && context->handle == handle &&
-           (system == GL_SYSTEM_GLX || context->display == display);
+    return context->winsys == winsys &&
+           (!gl_winsys_traits[winsys].display_owns_contexts || context->display == display);
 }
 
-static struct gl_context **find_locked(enum gl_system system, const void *display,
+static bool is_named(const struct gl_context *context, enum gl_winsys winsys, const void *display,
+                     const void *handle)
+{
+    return context->handle == handle && belongs_to(context, winsys, display);
+}
+
+static struct gl_context **find_locked(enum gl_winsys winsys, const void *display,
                                        const void *handle)
 {
     ARRAY_FOR_EACH (entry, &contexts) {
-        if (is_named(*entry, system, display, handle))
+        if (is_named(*entry, winsys, display, handle))
             return entry;
     }
     return NULL;
@@ -76,7 +80,7 @@ static void remove_locked(struct gl_context **entry)
     *entry = contexts.items[--contexts.count];
 }
 
-static struct gl_context *add_locked(enum gl_system system, void *display, void *handle,
+static struct gl_context *add_locked(enum gl_winsys winsys, void *display, void *handle,
                                      struct gl_share_group *group)
 {
     struct gl_context *context = calloc(1, sizeof *context);
@@ -85,12 +89,13 @@ static struct gl_context *add_locked(enum gl_system system, void *display, void 
         free(context);
         return NULL;
     }
-    context->system = system;
+    context->winsys = winsys;
     context->display = display;
     context->handle = handle;
     context->references = 1;
     context->timeline.driver = &context->driver;
-    return contexts.items[contexts.count++] = context;
+    contexts.items[contexts.count++] = context;
+    return context;
 }
 
 static void set_current_locked(struct gl_context *context)
@@ -107,24 +112,24 @@ static bool should_follow(void)
 {
     if (recording_has_ended())
         gl_current = NULL;
-    return !recording_has_ended() && !gl_entry_is_in_window_system();
+    return !recording_has_ended() && !gl_entry_is_in_winsys();
 }
 
-void gl_context_created(enum gl_system system, void *display, void *handle, void *shared_with)
+void gl_context_created(enum gl_winsys winsys, void *display, void *handle, void *shared_with)
 {
     if (!handle || !should_follow())
         return;
     os_error_state saved_error = os_save_error();
     lock_contexts();
     /* Closing a display destroys its contexts unseen, and their handles come back. */
-    struct gl_context **stale = find_locked(system, display, handle);
+    struct gl_context **stale = find_locked(winsys, display, handle);
     if (stale)
         remove_locked(stale);
-    if (gl_current && is_named(gl_current, system, display, handle))
+    if (gl_current && is_named(gl_current, winsys, display, handle))
         set_current_locked(NULL);
 
-    struct gl_context **sharer = find_locked(system, display, shared_with);
-    add_locked(system, display, handle, sharer ? (*sharer)->shared : NULL);
+    struct gl_context **sharer = find_locked(winsys, display, shared_with);
+    add_locked(winsys, display, handle, sharer ? (*sharer)->shared : NULL);
     os_mutex_unlock(&lock);
     os_restore_error(saved_error);
 }
@@ -173,12 +178,12 @@ static void settle_current(bool for_good)
     if (!context || context->timeline.state != GL_TIMELINE_ON || !is_really_current(context))
         return;
     os_error_state saved_error = os_save_error();
-    gl_work_end(context);
+    gl_pass_tracker_end_span(context);
     gl_timeline_submit(&context->timeline);
     if (for_good)
-        gl_results_drain(&context->timeline);
+        gl_result_reader_drain(&context->timeline);
     else
-        gl_results_collect(&context->timeline);
+        gl_result_reader_poll(&context->timeline);
     os_restore_error(saved_error);
 }
 
@@ -189,63 +194,63 @@ void gl_context_leaving(void *next_handle, uintptr_t next_drawable)
         settle_current(false);
 }
 
-static void switch_to(enum gl_system system, void *display, void *handle)
+static void switch_to(enum gl_winsys winsys, void *display, void *handle)
 {
     lock_contexts();
-    struct gl_context **entry = find_locked(system, display, handle);
+    struct gl_context **entry = find_locked(winsys, display, handle);
     if (entry)
         set_current_locked(*entry);
     else
-        set_current_locked(handle ? add_locked(system, display, handle, NULL) : NULL);
+        set_current_locked(handle ? add_locked(winsys, display, handle, NULL) : NULL);
     os_mutex_unlock(&lock);
 }
 
-void gl_context_entered(enum gl_system system, uint32_t command, void *display, void *handle,
+void gl_context_entered(enum gl_winsys winsys, uint32_t command, void *display, void *handle,
                         uintptr_t drawable)
 {
     /* Releasing through one window system leaves the other's context current. */
-    if (!should_follow() || (!handle && gl_current && gl_current->system != system))
+    if (!should_follow() || (!handle && gl_current && gl_current->winsys != winsys))
         return;
     os_error_state saved_error = os_save_error();
-    if (!gl_current || !is_named(gl_current, system, display, handle))
-        switch_to(system, display, handle);
+    if (!gl_current || !is_named(gl_current, winsys, display, handle))
+        switch_to(winsys, display, handle);
 
     struct gl_context *context = gl_current;
     if (context && !context->driver_is_known) {
         context->driver_is_known = true;
-        gl_driver_init(&context->driver, system, command);
+        gl_driver_init(&context->driver, winsys, command);
     }
     if (context) {
         context->drawable = drawable;
-        if (!context->window.width)
-            gl_window_measure(context);
+        if (!context->surface.width)
+            gl_surface_estimate_size(context);
     }
     os_restore_error(saved_error);
 }
 
-void gl_context_destroying(enum gl_system system, void *display, void *handle)
+void gl_context_destroying(enum gl_winsys winsys, void *display, void *handle)
 {
     if (!should_follow())
         return;
     /* A current context lives on until it is released, and keeps the thread's reference. */
-    if (gl_current && is_named(gl_current, system, display, handle))
+    if (gl_current && is_named(gl_current, winsys, display, handle))
         settle_current(true);
     lock_contexts();
-    struct gl_context **entry = find_locked(system, display, handle);
+    struct gl_context **entry = find_locked(winsys, display, handle);
     if (entry)
         remove_locked(entry);
     os_mutex_unlock(&lock);
 }
 
-void gl_context_destroying_all(void *egl_display)
+void gl_context_destroying_all(enum gl_winsys winsys, void *display)
 {
     if (!should_follow())
         return;
-    if (gl_current && gl_current->system == GL_SYSTEM_EGL && gl_current->display == egl_display)
+    if (gl_current && belongs_to(gl_current, winsys, display))
         settle_current(true);
     lock_contexts();
     for (size_t i = contexts.count; i-- > 0;) {
-        if (contexts.items[i]->system == GL_SYSTEM_EGL && contexts.items[i]->display == egl_display)
+        if (belongs_to(contexts.items[i], winsys, display))
             remove_locked(&contexts.items[i]);
     }
     os_mutex_unlock(&lock);

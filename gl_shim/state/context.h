@@ -41,7 +41,7 @@ struct gl_programs {
 };
 
 struct gl_context {
-    /* The next draw has nothing to do but count. Anyone may clear it; work.c sets it. */
+    /* The next draw has nothing to do but count. Anyone may clear it; pass_tracker.c sets it. */
     bool draws_are_plain;
 
     /* display_list.c */
@@ -51,7 +51,7 @@ struct gl_context {
     bool is_opaque;   /* it has called a list whose effect is unknown */
     GLenum list_mode; /* 0 unless a list is being compiled */
 
-    /* work.c */
+    /* pass_tracker.c */
     enum gl_task task; /* of the open span */
     GLuint task_framebuffer;
     unsigned short_calls_left;
@@ -62,7 +62,7 @@ struct gl_context {
     struct gl_programs programs;
     GLuint draw_framebuffer, read_framebuffer;
     uintptr_t drawable;
-    struct gl_size window, last_viewport;
+    struct gl_size surface, last_viewport;
     struct label_stack groups;
     struct gl_objects own_objects;
     struct gl_share_group *shared;
@@ -72,7 +72,7 @@ struct gl_context {
     struct gl_driver driver;
 
     /* Fixed, or under the lock of the list of contexts. */
-    enum gl_system system;
+    enum gl_winsys winsys;
     void *display, *handle;
     unsigned references; /* the list's, and that of the thread where it is current */
 };
@@ -104,9 +104,9 @@ struct gl_context *gl_context_hide(void);
 void gl_context_show(struct gl_context *context);
 
 /* Hooks, which take the program's arguments. Those that end in -ing come before the call. */
-void gl_context_created(enum gl_system system, void *display, void *handle, void *shared_with);
+void gl_context_created(enum gl_winsys winsys, void *display, void *handle, void *shared_with);
 void gl_context_leaving(void *next_handle, uintptr_t next_drawable);
-void gl_context_entered(enum gl_system system, uint32_t command, void *display, void *handle,
+void gl_context_entered(enum gl_winsys winsys, uint32_t command, void *display, void *handle,
                         uintptr_t drawable);
-void gl_context_destroying(enum gl_system system, void *display, void *handle);
-void gl_context_destroying_all(void *egl_display);
+void gl_context_destroying(enum gl_winsys winsys, void *display, void *handle);
+void gl_context_destroying_all(enum gl_winsys winsys, void *display);

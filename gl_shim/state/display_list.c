@@ -50,7 +50,7 @@ void gl_list_begin(GLuint list, GLenum mode)
     if (!context || gl_context_is_sealed(context) || !list ||
         (mode != GL_COMPILE && mode != GL_COMPILE_AND_EXECUTE))
         return;
-    gl_work_end(context);
+    gl_pass_tracker_end_span(context);
     context->list_mode = mode;
 }
 
@@ -70,7 +70,7 @@ static void stop_following(struct gl_context *context)
 {
     os_error_state saved_error = os_save_error();
     if (!gl_context_is_sealed(context)) {
-        gl_work_end(context);
+        gl_pass_tracker_end_span(context);
         gl_timeline_stop(&context->timeline);
     }
     context->is_opaque = true;

@@ -13,5 +13,5 @@ void gl_list_end(void);
 /* Like gl_draw_begin. */
 bool gl_list_call_begin(void);
 
-/* The list being compiled does something whose replay drawprof could not see and must. */
+/* The list being compiled does something that drawprof needs to see, and cannot in a replay. */
 void gl_list_mark_opaque(void);

@@ -3,17 +3,17 @@
 #include <stdio.h>
 #include <string.h>
 
-struct loader {
+struct function_source {
     uint32_t make_current;
     gl_function (*get_proc_address)(const char *name);
 };
 
 static gl_function load(void *argument, const char *name)
 {
-    const struct loader *loader = argument;
-    gl_function function = loader->get_proc_address ? loader->get_proc_address(name) : NULL;
+    const struct function_source *source = argument;
+    gl_function function = source->get_proc_address ? source->get_proc_address(name) : NULL;
     /* Before EGL 1.5, core functions need not be found that way. */
-    return function ? gl_entry_unwrap(name, function) : gl_entry_beside(loader->make_current, name);
+    return function ? gl_entry_unwrap(name, function) : gl_entry_beside(source->make_current, name);
 }
 
 GLint gl_driver_integer(const struct gl_driver *driver, GLenum name)
@@ -74,21 +74,18 @@ static unsigned read_timer_bits(const GladGLContext *calls)
     return MAX(bits, 0);
 }
 
-void gl_driver_init(struct gl_driver *driver, enum gl_system system, uint32_t make_current)
+void gl_driver_init(struct gl_driver *driver, enum gl_winsys winsys, uint32_t make_current)
 {
-    bool egl = system == GL_SYSTEM_EGL;
-    struct loader loader = {
-        make_current,
-        (gl_function(*)(const char *))gl_entry_beside(make_current, egl ? "eglGetProcAddress"
-                                                                        : "glXGetProcAddressARB"),
-    };
+    const struct gl_winsys_traits *names = &gl_winsys_traits[winsys];
+    struct function_source source = {make_current, (gl_function(*)(const char *))gl_entry_beside(
+                                                       make_current, names->get_proc_address)};
     *driver = (struct gl_driver){
-        .current_context = (void *(*)(void))gl_entry_beside(
-            make_current, egl ? "eglGetCurrentContext" : "glXGetCurrentContext"),
+        .current_context =
+            (void *(*)(void))gl_entry_beside(make_current, names->get_current_context),
         .make_current = make_current,
     };
 
-    PFNGLGETSTRINGPROC get_string = (PFNGLGETSTRINGPROC)load(&loader, "glGetString");
+    PFNGLGETSTRINGPROC get_string = (PFNGLGETSTRINGPROC)load(&source, "glGetString");
     const char *version = get_string ? (const char *)get_string(GL_VERSION) : NULL;
     if (!version)
         return;
@@ -101,8 +98,8 @@ void gl_driver_init(struct gl_driver *driver, enum gl_system system, uint32_t ma
                                                   "Mali", "PowerVR", "V3D", "VC4", "Apple", NULL});
 
     driver->es = strncmp(version, "OpenGL ES", strlen("OpenGL ES")) == 0;
-    int loaded = driver->es ? gladLoadGLES2ContextUserPtr(&driver->calls, load, &loader)
-                            : gladLoadGLContextUserPtr(&driver->calls, load, &loader);
+    int loaded = driver->es ? gladLoadGLES2ContextUserPtr(&driver->calls, load, &source)
+                            : gladLoadGLContextUserPtr(&driver->calls, load, &source);
     if (!loaded || !driver->calls.GetIntegerv)
         return;
     driver->version = 10 * GLAD_VERSION_MAJOR(loaded) + GLAD_VERSION_MINOR(loaded);

@@ -1,6 +1,6 @@
 /*
  * What one context can do, and the functions for drawprof's own calls to it. Abilities are read
- * from version and extension strings: a trial could leave an error, or crash a no-error context.
+ * from version and extension strings: trying one could leave an error, or crash a no-error context.
  */
 #pragma once
 
@@ -8,11 +8,7 @@
 #include <stdbool.h>
 
 #include "gl_shim/loader/entry.h"
-
-enum gl_system {
-    GL_SYSTEM_GLX,
-    GL_SYSTEM_EGL
-};
+#include "gl_shim/winsys/winsys.h"
 
 struct gl_driver {
     GladGLContext calls; /* on ES, the query functions are those of EXT_disjoint_timer_query */
@@ -32,6 +28,6 @@ struct gl_driver {
 };
 
 /* For the context that the command numbered `make_current` has just made current. */
-void gl_driver_init(struct gl_driver *driver, enum gl_system system, uint32_t make_current);
+void gl_driver_init(struct gl_driver *driver, enum gl_winsys winsys, uint32_t make_current);
 
 GLint gl_driver_integer(const struct gl_driver *driver, GLenum name);

@@ -19,7 +19,7 @@ void gl_framebuffer_bind(GLenum target, GLuint framebuffer)
         context->read_framebuffer = framebuffer;
     if ((target == GL_FRAMEBUFFER || target == GL_DRAW_FRAMEBUFFER) &&
         framebuffer != context->draw_framebuffer) {
-        gl_work_end(context);
+        gl_pass_tracker_end_span(context);
         context->draw_framebuffer = framebuffer;
     }
 }
@@ -52,7 +52,7 @@ void gl_framebuffer_attach(GLuint framebuffer, GLenum point, struct gl_attachmen
     if (!context || attachment.level < 0)
         return;
     if (framebuffer == context->draw_framebuffer)
-        gl_work_end(context);
+        gl_pass_tracker_end_span(context);
     if (point - GL_COLOR_ATTACHMENT0 < DEPTH_SLOT)
         attach_at(context, framebuffer, point - GL_COLOR_ATTACHMENT0, attachment);
     if (point == GL_DEPTH_ATTACHMENT || point == GL_DEPTH_STENCIL_ATTACHMENT)
@@ -113,7 +113,7 @@ static GLsizei size_at_level(GLsizei size, GLint level)
 struct gl_size gl_framebuffer_size(const struct gl_context *context, GLuint framebuffer)
 {
     if (!framebuffer)
-        return context->window;
+        return context->surface;
     struct gl_size size = {0};
     const struct gl_attachment *attachments = find_framebuffer(context, framebuffer)->attachments;
     const struct gl_objects *shared = gl_share_group_lock(context->shared);
@@ -156,7 +156,7 @@ void gl_framebuffer_describe(const struct gl_context *context, GLuint framebuffe
         text_append(text, "framebuffer %u", framebuffer);
 }
 
-void gl_window_measure(struct gl_context *context)
+void gl_surface_estimate_size(struct gl_context *context)
 {
     if (!context->driver.version || !context->drawable || context->draw_framebuffer ||
         gl_context_refuses_calls(context))
@@ -166,11 +166,11 @@ void gl_window_measure(struct gl_context *context)
     if (viewport[0] || viewport[1])
         return;
 
-    /* A smaller viewport that stays the same from swap to swap is only a part of the window. */
+    /* A smaller viewport that stays the same from swap to swap is only a part of the surface. */
     struct gl_size size = {viewport[2], viewport[3]};
     bool changed =
         context->last_viewport.width && memcmp(&size, &context->last_viewport, sizeof size) != 0;
-    context->last_viewport = context->window.width ? size : (struct gl_size){0};
-    if (changed || size.width > context->window.width || size.height > context->window.height)
-        context->window = size;
+    context->last_viewport = context->surface.width ? size : (struct gl_size){0};
+    if (changed || size.width > context->surface.width || size.height > context->surface.height)
+        context->surface = size;
 }

@@ -24,7 +24,7 @@ void gl_framebuffer_describe(const struct gl_context *context, GLuint framebuffe
                              struct text *text);
 
 /*
- * Learns the window's size from the viewport, which starts at that size and which programs reset
+ * Learns the surface's size from the viewport, which starts at that size and which programs reset
  * after a resize. Asking the window system would be a round trip, and could raise an X error.
  */
-void gl_window_measure(struct gl_context *context);
+void gl_surface_estimate_size(struct gl_context *context);

@@ -12,7 +12,7 @@ void gl_group_push(GLsizei length, const GLchar *text)
     struct gl_context *context = gl_current;
     if (!context)
         return;
-    gl_work_end(context);
+    gl_pass_tracker_end_span(context);
     label_stack_push(&context->groups, text ? text : "", length < 0 ? SIZE_MAX : (size_t)length);
 }
 
@@ -27,7 +27,7 @@ void gl_group_pop(void)
     struct gl_context *context = gl_current;
     if (!context || context->groups.depth == 0)
         return;
-    gl_work_end(context);
+    gl_pass_tracker_end_span(context);
     label_stack_pop(&context->groups);
 }
 

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "common/os/lock.h"
 #include "common/os/process.h"
 
 static uint64_t key_of(GLenum kind, GLuint name)

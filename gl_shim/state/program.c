@@ -58,8 +58,10 @@ static uint32_t resolve_stages(struct gl_context *context, const struct gl_objec
     struct gl_programs *programs = &context->programs;
     uint64_t *by_names = map_insert(&programs->pipelines_by_names,
                                     hash_bytes(HASH_SEED, object->stages, sizeof object->stages));
-    if (!by_names || *by_names)
-        return by_names ? (uint32_t)*by_names : 0;
+    if (!by_names)
+        return 0;
+    if (*by_names)
+        return (uint32_t)*by_names;
 
     uint64_t hash = hash_stages(context, object->stages);
     uint64_t *by_hash = hash ? map_insert(&programs->pipelines_by_hash, hash) : NULL;
@@ -71,7 +73,8 @@ static uint32_t resolve_stages(struct gl_context *context, const struct gl_objec
         if (object->label[0])
             pipelines_named((uint32_t)*by_hash, object->label, sizeof object->label);
     }
-    return (uint32_t)(*by_names = *by_hash);
+    *by_names = *by_hash;
+    return (uint32_t)*by_hash;
 }
 
 uint32_t gl_program_resolve(struct gl_context *context, bool *is_first_use)
@@ -107,7 +110,9 @@ static void define(GLuint name, uint64_t hash)
     os_error_state saved_error = os_save_error();
     struct gl_objects *shared = gl_share_group_lock(context->shared);
     struct gl_object *object = gl_objects_add(shared, GL_PROGRAM, name);
-    if (object && (hash || (hash = gl_shaders_hash_locked(shared, &object->program)))) {
+    if (object && !hash)
+        hash = gl_shaders_hash_locked(shared, &object->program);
+    if (object && hash) {
         object->program.hash = hash;
         object->program.pipeline = pipelines_created(hash);
         object->program.used = false;

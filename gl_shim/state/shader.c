@@ -40,8 +40,8 @@ void gl_shaders_made_from_binary(GLsizei count, const GLuint *shaders, const voi
         set_hashes(count, shaders, hash_bytes(HASH_SEED, binary, (size_t)size));
 }
 
-/* With 0, finds a free place. */
-static GLuint *place_of(struct gl_program *program, GLuint shader)
+/* With 0, finds a free entry. */
+static GLuint *entry_of(struct gl_program *program, GLuint shader)
 {
     for (int i = 0; i < GL_PROGRAM_SHADERS; i++) {
         if (program->shaders[i] == shader)
@@ -57,10 +57,10 @@ void gl_shader_attach(GLuint program, GLuint shader)
     struct gl_objects *shared = gl_share_group_lock(gl_current->shared);
     struct gl_object *whole = gl_objects_add(shared, GL_PROGRAM, program);
     struct gl_object *part = gl_objects_add(shared, GL_SHADER, shader);
-    GLuint *place =
-        whole && part && !place_of(&whole->program, shader) ? place_of(&whole->program, 0) : NULL;
-    if (place) {
-        *place = shader;
+    GLuint *entry =
+        whole && part && !entry_of(&whole->program, shader) ? entry_of(&whole->program, 0) : NULL;
+    if (entry) {
+        *entry = shader;
         part->shader.attachments++;
     }
     gl_share_group_unlock(gl_current->shared);
@@ -74,14 +74,14 @@ static void remove_if_unused_locked(struct gl_objects *shared, const struct gl_s
         gl_objects_remove(shared, GL_SHADER, 1, &name);
 }
 
-static void detach_locked(struct gl_objects *shared, GLuint *place)
+static void detach_locked(struct gl_objects *shared, GLuint *entry)
 {
-    struct gl_object *part = gl_objects_find(shared, GL_SHADER, *place);
+    struct gl_object *part = gl_objects_find(shared, GL_SHADER, *entry);
     if (part) {
         part->shader.attachments--;
-        remove_if_unused_locked(shared, &part->shader, *place);
+        remove_if_unused_locked(shared, &part->shader, *entry);
     }
-    *place = 0;
+    *entry = 0;
 }
 
 void gl_shader_detach(GLuint program, GLuint shader)
@@ -90,9 +90,9 @@ void gl_shader_detach(GLuint program, GLuint shader)
         return;
     struct gl_objects *shared = gl_share_group_lock(gl_current->shared);
     struct gl_object *whole = gl_objects_find(shared, GL_PROGRAM, program);
-    GLuint *place = whole ? place_of(&whole->program, shader) : NULL;
-    if (place)
-        detach_locked(shared, place);
+    GLuint *entry = whole ? entry_of(&whole->program, shader) : NULL;
+    if (entry)
+        detach_locked(shared, entry);
     gl_share_group_unlock(gl_current->shared);
 }
 

@@ -10,7 +10,7 @@
 #define JUDGED_NOISE_NS (200 * NS_PER_MS)
 
 /* A step is the work between one stamp and the next. */
-struct steps {
+struct step_cursor {
     const struct gl_timeline *timeline;
     const struct gl_stamp *stamp, *last;
     uint64_t ticks; /* of `stamp` */
@@ -18,33 +18,35 @@ struct steps {
     bool ran_early;
 };
 
-static bool next_step(struct steps *steps)
+static bool next_step(struct step_cursor *cursor)
 {
-    const struct gpu_clock *clock = &steps->timeline->clock;
-    uint64_t from_ticks = steps->ticks;
-    if (steps->stamp == steps->last ||
-        !gl_query_read(steps->timeline->driver, (++steps->stamp)->query, &steps->ticks))
+    const struct gpu_clock *clock = &cursor->timeline->clock;
+    uint64_t from_ticks = cursor->ticks;
+    if (cursor->stamp == cursor->last)
+        return false;
+    cursor->stamp++;
+    if (!gl_query_read(cursor->timeline->driver, cursor->stamp->query, &cursor->ticks))
         return false;
 
-    steps->ns = gpu_clock_elapsed_ns(clock, from_ticks, steps->ticks);
-    uint64_t flush_ns = steps->stamp->flush_ns ? steps->stamp->flush_ns : steps->last->flush_ns;
-    uint64_t end_ns = flush_ns ? gpu_clock_time_ns(clock, steps->ticks) : 0;
+    cursor->ns = gpu_clock_elapsed_ns(clock, from_ticks, cursor->ticks);
+    uint64_t flush_ns = cursor->stamp->flush_ns ? cursor->stamp->flush_ns : cursor->last->flush_ns;
+    uint64_t end_ns = flush_ns ? gpu_clock_time_ns(clock, cursor->ticks) : 0;
     if (end_ns + EARLY_START_NS < flush_ns)
-        steps->ran_early = true;
+        cursor->ran_early = true;
     else if (flush_ns)
-        steps->ns = MIN(steps->ns, subtract_or_zero(end_ns, flush_ns));
+        cursor->ns = MIN(cursor->ns, subtract_or_zero(end_ns, flush_ns));
     return true;
 }
 
 /* The last step is empty, so the shortest is no more than what any flush takes. */
-static uint64_t flush_overhead_ns(struct steps steps)
+static uint64_t flush_overhead_ns(struct step_cursor cursor)
 {
     uint64_t shortest_ns = UINT64_MAX;
-    while (next_step(&steps)) {
-        if (steps.stamp->flush_ns)
-            shortest_ns = MIN(shortest_ns, steps.ns);
+    while (next_step(&cursor)) {
+        if (cursor.stamp->flush_ns)
+            shortest_ns = MIN(shortest_ns, cursor.ns);
     }
-    return steps.stamp == steps.last ? shortest_ns : 0;
+    return cursor.stamp == cursor.last ? shortest_ns : 0;
 }
 
 static void judge_flushed_draws(const struct gl_timeline *timeline)
@@ -58,20 +60,20 @@ static void judge_flushed_draws(const struct gl_timeline *timeline)
                                 "after each, or a wait for a core");
 }
 
-uint64_t gl_steps_read(struct gl_timeline *timeline, const struct gl_span *span,
-                       const struct gl_stamp *stamps, uint64_t first_ticks)
+uint64_t gl_draw_times_read(struct gl_timeline *timeline, const struct gl_span *span,
+                            const struct gl_stamp *stamps, uint64_t first_ticks)
 {
-    struct steps steps = {timeline, stamps, &stamps[span->stamp_count - 1], first_ticks};
+    struct step_cursor cursor = {timeline, stamps, &stamps[span->stamp_count - 1], first_ticks};
     bool is_flushed = span->draw_count && stamps[1].flush_ns;
-    uint64_t overhead_ns = is_flushed ? flush_overhead_ns(steps) : 0;
+    uint64_t overhead_ns = is_flushed ? flush_overhead_ns(cursor) : 0;
     uint64_t total_ns = 0;
     uint32_t index = 0;
     struct gpu_draw_batch batch;
     batch.count = 0;
 
-    while (next_step(&steps)) {
-        const struct gl_stamp *stamp = steps.stamp;
-        uint64_t ns = stamp->flush_ns ? subtract_or_zero(steps.ns, overhead_ns) : steps.ns;
+    while (next_step(&cursor)) {
+        const struct gl_stamp *stamp = cursor.stamp;
+        uint64_t ns = stamp->flush_ns ? subtract_or_zero(cursor.ns, overhead_ns) : cursor.ns;
         total_ns += ns + stamp->call_ns;
         timeline->controls.count += stamp->is_control;
         timeline->controls.ns += stamp->is_control ? ns : 0;
@@ -89,7 +91,7 @@ uint64_t gl_steps_read(struct gl_timeline *timeline, const struct gl_span *span,
 
     if (is_flushed)
         judge_flushed_draws(timeline);
-    if (steps.ran_early && index)
+    if (cursor.ran_early && index)
         gpu_sums_distrust_draws("the software renderer began a pass before it was flushed");
     return total_ns;
 }

@@ -19,7 +19,7 @@ static void end_span(struct gl_context *context)
     if (context->task == GL_TASK_NONE)
         return;
     zone_timer_pause();
-    gl_work_end(context);
+    gl_pass_tracker_end_span(context);
     zone_timer_resume();
 }
 

@@ -25,7 +25,7 @@ static enum gpu_span_kind kind_of(enum gl_task task)
     return task == GL_TASK_DISPATCH ? GPU_SPAN_DISPATCH : GPU_SPAN_TRANSFER;
 }
 
-void gl_work_end(struct gl_context *context)
+void gl_pass_tracker_end_span(struct gl_context *context)
 {
     if (context->task == GL_TASK_NONE || gl_context_is_sealed(context))
         return;
@@ -54,14 +54,14 @@ static void prepare_details(struct gl_context *context)
 
 static void open_span(struct gl_context *context, enum gl_task task, GLuint framebuffer)
 {
-    gl_work_end(context);
+    gl_pass_tracker_end_span(context);
     if (!gl_timeline_begin(&context->timeline))
         return;
     context->task = task;
     context->task_framebuffer = framebuffer;
     context->short_calls_left = context->driver.software ? SHORT_CALLS_TO_WATCH : 0;
     if (gl_framebuffer_defeats_timers(context))
-        gl_timeline_spoil(&context->timeline);
+        context->timeline.open.spoiled = true;
     if (context->timeline.per_draw || context->timeline.counter_mask)
         prepare_details(context);
 }
@@ -106,7 +106,7 @@ void gl_call_end(void)
         os_restore_error(saved_error);
     }
     if (context->task != GL_TASK_PASS)
-        gl_work_end(context);
+        gl_pass_tracker_end_span(context);
 }
 
 bool gl_draw_prepare(struct gl_context *context)

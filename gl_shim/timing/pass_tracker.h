@@ -26,4 +26,4 @@ void gl_call_end(void);
 void gl_count_bytes(uint32_t command, int64_t bytes);
 
 /* Ends the open span, before the state that names it changes. Does nothing while sealed. */
-void gl_work_end(struct gl_context *context);
+void gl_pass_tracker_end_span(struct gl_context *context);

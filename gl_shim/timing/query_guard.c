@@ -13,7 +13,7 @@ void gl_queries_named(GLsizei count, const GLuint *queries)
     struct gl_timeline *timeline = &context->timeline;
     for (GLsizei i = 0; i < count; i++) {
         if (timeline->open.has_counters && gl_query_pool_owns(&timeline->pool, queries[i]))
-            gl_work_end(context);
+            gl_pass_tracker_end_span(context);
         gl_timeline_give_up(timeline, queries[i]);
     }
 }
@@ -21,7 +21,7 @@ void gl_queries_named(GLsizei count, const GLuint *queries)
 void gl_query_target_named(GLenum target)
 {
     if (gl_current && gl_current->timeline.open.has_counters && gl_statistics_has_target(target))
-        gl_work_end(gl_current);
+        gl_pass_tracker_end_span(gl_current);
 }
 
 void gl_query_starting(GLenum target, GLuint query)

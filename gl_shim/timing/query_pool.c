@@ -9,13 +9,13 @@ enum {
 
 static void grow(struct gl_query_pool *pool, const struct gl_driver *driver, unsigned kind)
 {
-    struct gl_query_stock *stock = &pool->stocks[kind];
-    size_t count = MIN(MAX(stock->total, SMALLEST_GROWTH), LARGEST_GROWTH);
-    if (!ARRAY_RESERVE(&stock->unused, stock->total + count))
+    struct gl_query_free_list *free_list = &pool->free_lists[kind];
+    size_t count = MIN(MAX(free_list->total, SMALLEST_GROWTH), LARGEST_GROWTH);
+    if (!ARRAY_RESERVE(&free_list->unused, free_list->total + count))
         return;
 
     /* A lost context writes no names. */
-    GLuint *names = memset(stock->unused.items, 0, count * sizeof *names);
+    GLuint *names = memset(free_list->unused.items, 0, count * sizeof *names);
     driver->calls.GenQueries((GLsizei)count, names);
     for (size_t i = 0; i < count && names[i]; i++) {
         uint64_t *known_kind = map_insert(&pool->kinds_by_name, names[i]);
@@ -24,27 +24,27 @@ static void grow(struct gl_query_pool *pool, const struct gl_driver *driver, uns
             break;
         }
         *known_kind = kind;
-        stock->unused.count++;
-        stock->total++;
+        free_list->unused.count++;
+        free_list->total++;
     }
 }
 
 GLuint gl_query_pool_take(struct gl_query_pool *pool, const struct gl_driver *driver, unsigned kind,
                           size_t limit)
 {
-    struct gl_query_stock *stock = &pool->stocks[kind];
-    if (stock->total - stock->unused.count >= limit)
+    struct gl_query_free_list *free_list = &pool->free_lists[kind];
+    if (free_list->total - free_list->unused.count >= limit)
         return 0;
-    if (stock->unused.count == 0)
+    if (free_list->unused.count == 0)
         grow(pool, driver, kind);
-    return stock->unused.count ? stock->unused.items[--stock->unused.count] : 0;
+    return free_list->unused.count ? free_list->unused.items[--free_list->unused.count] : 0;
 }
 
 void gl_query_pool_return(struct gl_query_pool *pool, unsigned kind, GLuint query)
 {
-    struct gl_query_stock *stock = &pool->stocks[kind];
+    struct gl_query_free_list *free_list = &pool->free_lists[kind];
     if (query)
-        stock->unused.items[stock->unused.count++] = query;
+        free_list->unused.items[free_list->unused.count++] = query;
 }
 
 bool gl_query_pool_owns(const struct gl_query_pool *pool, GLuint query)
@@ -58,12 +58,12 @@ bool gl_query_pool_give_up(struct gl_query_pool *pool, const struct gl_driver *d
     if (!kind)
         return false;
 
-    struct gl_query_stock *stock = &pool->stocks[*kind];
-    ARRAY_FOR_EACH (unused, &stock->unused) {
+    struct gl_query_free_list *free_list = &pool->free_lists[*kind];
+    ARRAY_FOR_EACH (unused, &free_list->unused) {
         if (*unused == query)
-            *unused = stock->unused.items[--stock->unused.count];
+            *unused = free_list->unused.items[--free_list->unused.count];
     }
-    stock->total--;
+    free_list->total--;
     map_remove(&pool->kinds_by_name, query);
     driver->calls.DeleteQueries(1, &query);
     return true;
@@ -79,7 +79,7 @@ void gl_query_pool_delete_all(struct gl_query_pool *pool, const struct gl_driver
 void gl_query_pool_finish(struct gl_query_pool *pool)
 {
     for (int kind = 0; kind < GL_QUERY_KIND_COUNT; kind++)
-        ARRAY_FINISH(&pool->stocks[kind].unused);
+        ARRAY_FINISH(&pool->free_lists[kind].unused);
     map_finish(&pool->kinds_by_name);
     *pool = (struct gl_query_pool){0};
 }

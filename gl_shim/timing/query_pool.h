@@ -9,7 +9,7 @@
 #include "common/util/map.h"
 #include "gl_shim/state/driver.h"
 
-/* A query keeps the target of its first use, so each kind has a stock of its own. */
+/* A query keeps the target of its first use, so each kind has a free list of its own. */
 enum {
     GL_QUERY_KIND_STAMP,
     GL_QUERY_KIND_FIRST_COUNTER,
@@ -19,10 +19,10 @@ enum {
 /* All zero is empty. */
 struct gl_query_pool {
     struct map kinds_by_name;
-    struct gl_query_stock {
+    struct gl_query_free_list {
         ARRAY(GLuint) unused; /* has room for all of its kind */
         size_t total;
-    } stocks[GL_QUERY_KIND_COUNT];
+    } free_lists[GL_QUERY_KIND_COUNT];
 };
 
 /* 0 when `limit` queries of that kind are in use, or when out of memory. */

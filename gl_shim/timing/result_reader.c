@@ -8,10 +8,10 @@
 #include "runtime/process/log.h"
 #include "runtime/process/self_stats.h"
 
-#define COLLECT_INTERVAL_NS (4 * NS_PER_MS)
+#define POLL_INTERVAL_NS (4 * NS_PER_MS)
 #define DRAIN_TIMEOUT_NS (50 * NS_PER_MS)
 
-bool gl_results_read_disjoint(struct gl_timeline *timeline)
+bool gl_result_reader_read_disjoint(struct gl_timeline *timeline)
 {
     bool disjoint = timeline->driver->calls.EXT_disjoint_timer_query &&
                     gl_driver_integer(timeline->driver, GL_GPU_DISJOINT_EXT);
@@ -41,7 +41,7 @@ static void spoil_all_in_flight(struct gl_timeline *timeline)
     ARRAY_FOR_EACH (span, &timeline->spans)
         span->spoiled = true;
     if (timeline->open.stamp_count)
-        gl_timeline_spoil(timeline);
+        timeline->open.spoiled = true;
     gpu_clock_reset(&timeline->clock);
     log_note("The GPU's clock was disturbed, as by a change of power state. The GL work that was "
              "in flight then is not timed.");
@@ -69,7 +69,7 @@ static bool read_span(struct gl_timeline *timeline, const struct gl_span *span,
     struct gpu_clock *clock = &timeline->clock;
     gpu_clock_bound(clock, first_ticks, last_ticks, span->begin_ns, finished_ns);
     uint64_t elapsed_ns = gpu_clock_elapsed_ns(clock, first_ticks, last_ticks);
-    uint64_t steps_ns = gl_steps_read(timeline, span, stamps, first_ticks);
+    uint64_t steps_ns = gl_draw_times_read(timeline, span, stamps, first_ticks);
     uint64_t idle_ns = timeline->driver->software ? subtract_or_zero(elapsed_ns, steps_ns) : 0;
     *result =
         (struct gpu_span){span->label, span->kind, gpu_clock_time_ns(clock, first_ticks) + idle_ns,
@@ -113,7 +113,7 @@ static void read_finished(struct gl_timeline *timeline)
     size_t count = count_finished(timeline);
     if (count == 0)
         return;
-    if (gl_results_read_disjoint(timeline))
+    if (gl_result_reader_read_disjoint(timeline))
         spoil_all_in_flight(timeline);
     calibrate(timeline);
     send_spans(timeline, count);
@@ -135,31 +135,31 @@ static void read_without_query_buffer(struct gl_timeline *timeline)
     }
 }
 
-void gl_results_collect(struct gl_timeline *timeline)
+void gl_result_reader_poll(struct gl_timeline *timeline)
 {
     if (timeline->spans.count == 0)
         return;
     uint64_t start_ns = clock_now_ns();
     read_without_query_buffer(timeline);
-    timeline->collected_ns = clock_now_ns();
-    self_stats_add_cost(COST_HOOKS, timeline->cost_ns + timeline->collected_ns - start_ns);
+    timeline->polled_ns = clock_now_ns();
+    self_stats_add_cost(COST_HOOKS, timeline->cost_ns + timeline->polled_ns - start_ns);
     timeline->cost_ns = 0;
 }
 
-void gl_results_collect_sometimes(struct gl_timeline *timeline)
+void gl_result_reader_poll_sometimes(struct gl_timeline *timeline)
 {
-    if (timeline->spans.count && clock_now_ns() - timeline->collected_ns >= COLLECT_INTERVAL_NS)
-        gl_results_collect(timeline);
+    if (timeline->spans.count && clock_now_ns() - timeline->polled_ns >= POLL_INTERVAL_NS)
+        gl_result_reader_poll(timeline);
 }
 
-void gl_results_drain(struct gl_timeline *timeline)
+void gl_result_reader_drain(struct gl_timeline *timeline)
 {
     if (timeline->spans.count == 0)
         return;
     timeline->driver->calls.Flush();
     uint64_t deadline_ns = clock_now_ns() + DRAIN_TIMEOUT_NS;
     do {
-        gl_results_collect(timeline);
+        gl_result_reader_poll(timeline);
         os_thread_yield();
     } while (timeline->spans.count && clock_now_ns() < deadline_ns);
 }

@@ -4,13 +4,13 @@
 #include "gl_shim/timing/timeline.h"
 
 /* Takes what has finished, without waiting. */
-void gl_results_collect(struct gl_timeline *timeline);
+void gl_result_reader_poll(struct gl_timeline *timeline);
 
 /* Likewise, unless that was done a moment ago: asking makes a threaded driver catch up. */
-void gl_results_collect_sometimes(struct gl_timeline *timeline);
+void gl_result_reader_poll_sometimes(struct gl_timeline *timeline);
 
 /* For a context that is being destroyed, when its driver is about to wait too. Waits briefly. */
-void gl_results_drain(struct gl_timeline *timeline);
+void gl_result_reader_drain(struct gl_timeline *timeline);
 
 /* Whether the GPU's counter has been disturbed since the last call. */
-bool gl_results_read_disjoint(struct gl_timeline *timeline);
+bool gl_result_reader_read_disjoint(struct gl_timeline *timeline);

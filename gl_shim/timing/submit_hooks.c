@@ -9,7 +9,7 @@
 static void submit(struct gl_context *context)
 {
     if (context && !gl_context_is_sealed(context)) {
-        gl_work_end(context);
+        gl_pass_tracker_end_span(context);
         gl_timeline_submit(&context->timeline);
     }
 }
@@ -19,30 +19,30 @@ void gl_submit_begin(void)
     submit(gl_current);
 }
 
-static void collect_with(void (*collect)(struct gl_timeline *))
+static void poll_with(void (*poll)(struct gl_timeline *))
 {
     struct gl_context *context = gl_context_unsealed();
     os_error_state saved_error = os_save_error();
     if (context)
-        collect(&context->timeline);
+        poll(&context->timeline);
     os_restore_error(saved_error);
 }
 
 void gl_submit_end(void)
 {
-    collect_with(gl_results_collect_sometimes);
+    poll_with(gl_result_reader_poll_sometimes);
 }
 
 void gl_finish_end(void)
 {
-    collect_with(gl_results_collect);
+    poll_with(gl_result_reader_poll);
 }
 
 struct gl_context *gl_present_begin(uintptr_t drawable)
 {
     struct gl_context *context = gl_context_hide();
     if (context && context->timeline.state == GL_TIMELINE_ON)
-        gl_window_measure(context);
+        gl_surface_estimate_size(context);
     submit(context);
     gl_hud_draw(context, drawable);
     return context;
@@ -51,7 +51,7 @@ struct gl_context *gl_present_begin(uintptr_t drawable)
 void gl_present_end(struct gl_context *context, uintptr_t drawable, bool succeeded)
 {
     gl_context_show(context);
-    collect_with(gl_results_collect);
+    poll_with(gl_result_reader_poll);
     if (succeeded && drawable && !gl_entry_is_nested())
         frames_present(&(uint64_t){drawable}, 1);
 }

@@ -12,7 +12,7 @@ struct gl_context;
 void gl_submit_begin(void);
 void gl_submit_end(void);
 
-/* In place of gl_submit_end, after a call that has waited for the GPU. */
+/* In entry of gl_submit_end, after a call that has waited for the GPU. */
 void gl_finish_end(void);
 
 /* Hides the current context, which may be NULL, until the end of the swap. */

@@ -23,7 +23,7 @@ enum {
     /* Empty steps among those show how much of a draw's time is the flush, or a wait for a core. */
     CONTROL_EVERY_STAMPS = 8,
     /* A program that never flushes has its results read after this many spans. */
-    COLLECT_EVERY_SPANS = 512,
+    POLL_EVERY_SPANS = 512,
 };
 
 /* Of all contexts. Only their own threads can read results, and at exit none does. */
@@ -51,7 +51,7 @@ static void start_timing(struct gl_timeline *timeline)
 {
     gpu_clock_init(&timeline->clock, 1, timeline->driver->timer_bits);
     /* What happened before the first stamp spoils nothing. */
-    gl_results_read_disjoint(timeline);
+    gl_result_reader_read_disjoint(timeline);
     timeline->per_draw = process_settings()->gpu == GPU_DRAW;
     if (timeline->per_draw && timeline->driver->tiled)
         gpu_sums_distrust_draws("this GPU runs all draws of a pass together, tile by tile");
@@ -108,7 +108,7 @@ static void add_span_stamp(struct gl_timeline *timeline, uint64_t now_ns)
 {
     struct gl_stamp stamp = {.flush_ns = timeline->driver->software ? now_ns : 0};
     if (!add_stamp(timeline, stamp, SPAN_STAMP_LIMIT + (timeline->per_draw ? DRAW_STAMP_LIMIT : 0)))
-        gl_timeline_spoil(timeline);
+        timeline->open.spoiled = true;
     /* The flush is not our cost: it does work that the driver would do later. */
     timeline->cost_ns += clock_now_ns() - now_ns;
     if (stamp.flush_ns)
@@ -168,11 +168,6 @@ void gl_span_drop(const struct gl_span *span)
     self_stats_add_drops(DROP_GPU_DRAWS, span->draw_count);
 }
 
-void gl_timeline_spoil(struct gl_timeline *timeline)
-{
-    timeline->open.spoiled = true;
-}
-
 void gl_timeline_end(struct gl_timeline *timeline, enum gpu_span_kind kind, uint32_t label)
 {
     uint64_t now_ns = clock_now_ns();
@@ -194,8 +189,8 @@ void gl_timeline_end(struct gl_timeline *timeline, enum gpu_span_kind kind, uint
     self_stats_add_drops(DROP_GPU_DRAWS, span->missed_draws);
     *span = (struct gl_span){0};
 
-    if (timeline->spans.count % COLLECT_EVERY_SPANS == 0)
-        gl_results_collect_sometimes(timeline);
+    if (timeline->spans.count % POLL_EVERY_SPANS == 0)
+        gl_result_reader_poll_sometimes(timeline);
 }
 
 void gl_timeline_submit(struct gl_timeline *timeline)
@@ -272,7 +267,7 @@ static void drop_all(struct gl_timeline *timeline)
 
 void gl_timeline_stop(struct gl_timeline *timeline)
 {
-    gl_results_collect(timeline);
+    gl_result_reader_poll(timeline);
     drop_all(timeline);
     gl_query_pool_delete_all(&timeline->pool, timeline->driver);
     timeline->state = GL_TIMELINE_OFF;

@@ -29,8 +29,8 @@ struct gl_span {
     uint32_t missed_draws;
     uint32_t kind; /* enum gpu_span_kind */
     uint32_t label;
-    bool is_own; /* the panel's work, which is a cost and no part of the program's figures */
-    bool spoiled;
+    bool is_own;  /* the panel's work, which is a cost and no part of the program's figures */
+    bool spoiled; /* it will be counted as dropped */
     bool out_of_draw_stamps;
     bool has_counters;
     GLuint counters[COUNTER_COUNT];
@@ -70,8 +70,8 @@ struct gl_timeline {
     bool disjoint_for_program;
     bool disjoint_for_us;
 
-    uint64_t collected_ns;
-    uint64_t cost_ns; /* not yet tallied */
+    uint64_t polled_ns;
+    uint64_t cost_ns; /* not yet in self_stats */
 };
 
 /* Counts what is still in flight as dropped. */
@@ -87,9 +87,6 @@ void gl_timeline_end(struct gl_timeline *timeline, enum gpu_span_kind kind, uint
  */
 void gl_timeline_step(struct gl_timeline *timeline, struct gl_stamp step, bool many_tiles);
 
-/* Has the open span counted as dropped. */
-void gl_timeline_spoil(struct gl_timeline *timeline);
-
 /* The program is about to flush all that has ended. */
 void gl_timeline_submit(struct gl_timeline *timeline);
 
@@ -99,7 +96,7 @@ void gl_timeline_give_up(struct gl_timeline *timeline, GLuint query);
 /* Deletes every query and times nothing more. No span may be open. */
 void gl_timeline_stop(struct gl_timeline *timeline);
 
-/* For results.c: returns the oldest spans' queries to the pool, and forgets the spans. */
+/* For result_reader.c: returns the oldest spans' queries to the pool, and forgets the spans. */
 void gl_timeline_retire(struct gl_timeline *timeline, size_t span_count);
 
 /* Counts the span and its draws as dropped. */

@@ -52,7 +52,7 @@ static int filter_own_error(void *display, struct x_error *error, void *wire)
     return !next || next(display, error, wire);
 }
 
-/* A swap of a destroyed window can be silent, but asking its size would end the program. */
+/* A swap of a destroyed surface can be silent, but asking its size would end the program. */
 static void measure_glx_locked(const struct gl_context *context, int *width, int *height)
 {
     void *display = context->display;
@@ -76,13 +76,13 @@ static void measure_glx_locked(const struct gl_context *context, int *width, int
         calls.set_filter(display, codes[i], before[i]);
 }
 
-bool gl_hud_window_measure(const struct gl_context *context, int *width, int *height)
+bool gl_surface_query_size(const struct gl_context *context, int *width, int *height)
 {
     /* Another thread may be asking, and be kept waiting by a display that this one has locked. */
     if (!os_mutex_try_lock(&lock))
         return false;
     *width = *height = 0;
-    if (context->system == GL_SYSTEM_GLX) {
+    if (context->winsys == GL_WINSYS_GLX) {
         measure_glx_locked(context, width, height);
     } else if (FIND(query_surface, "eglQuerySurface")) {
         calls.query_surface(context->display, context->drawable, EGL_WIDTH, width);

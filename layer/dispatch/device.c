@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/os/lock.h"
 #include "layer/dispatch/chain.h"
 #include "layer/hud/hud.h"
 #include "layer/objects/command_buffer.h"
@@ -91,17 +90,17 @@ static void device_init(struct device *device)
     handle_table_init(&device->shader_modules, MANY_BUCKETS);
     handle_table_init(&device->swapchains, FEW_BUCKETS);
     device->clock_lock = (os_mutex)OS_MUTEX_INIT;
-    device->recordings_lock = (os_mutex)OS_MUTEX_INIT;
+    device->command_logs_lock = (os_mutex)OS_MUTEX_INIT;
 }
 
-/* In this order: queues and command buffers hold recordings, and those hold slots. */
+/* In this order: queues and command buffers hold command logs, and those hold slots. */
 static void device_finish(struct device *device)
 {
     hud_device_finish(device);
     handle_table_finish(&device->swapchains, swapchain_release);
     handle_table_finish(&device->queues, queue_release);
     handle_table_finish(&device->command_pools, command_pool_release);
-    recordings_free_spares(device);
+    command_logs_free_spares(device);
     device_timing_finish(device);
 
     handle_table_finish(&device->command_buffers, NULL);
@@ -131,7 +130,7 @@ static VkResult create_below(struct device *device, const VkDeviceCreateInfo *in
     if (instance->profiled && process_settings()->counters)
         device_request_statistics(request, instance, device->physical);
     VkResult result = create(device->physical, &request->info, allocator, handle);
-    device_request_finish(request);
+    arena_clear(&request->copies);
 
     if ((result == VK_ERROR_EXTENSION_NOT_PRESENT && request->hidden_command) ||
         (result == VK_ERROR_FEATURE_NOT_PRESENT && request->has_statistics)) {

@@ -16,13 +16,13 @@ struct family {
     VkQueueFlags flags;
     uint32_t queue_count; /* that the program created */
     const char *untimed_because;
-    struct slot_pool slots[SLOT_TYPE_COUNT];
+    struct query_pool slots[QUERY_KIND_COUNT];
 };
 
 /* Whether it can neither reset nor copy queries, and the host does both. */
 static inline bool family_needs_host(const struct family *family)
 {
-    return family->slots[SLOT_TIMESTAMP].reset_on_host;
+    return family->slots[QUERY_KIND_TIMESTAMP].reset_on_host;
 }
 
 struct device {
@@ -65,9 +65,9 @@ struct device {
     os_mutex clock_lock;
     struct gpu_clock clock;
 
-    os_mutex recordings_lock;
-    struct recording *spare_recordings;
-    uint32_t spare_recording_count;
+    os_mutex command_logs_lock;
+    struct command_log *spare_command_logs;
+    uint32_t spare_command_log_count;
 };
 
 /* Programs have one device or a few, so a list beats a hash on the draw path. */

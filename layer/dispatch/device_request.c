@@ -11,11 +11,6 @@ void device_request_init(struct device_request *request, const VkDeviceCreateInf
     *request = (struct device_request){.info = *info};
 }
 
-void device_request_finish(struct device_request *request)
-{
-    arena_clear(&request->copies);
-}
-
 static bool offers_extension(const struct instance *instance, VkPhysicalDevice physical,
                              const char *name)
 {
@@ -79,9 +74,11 @@ void device_request_calibration(struct device_request *request, const struct ins
     for (size_t i = 0; i < COUNT_OF(ways) && !request->calibration_command; i++) {
         bool enabled = extension_is_listed(ways[i].extension, request->info.enabledExtensionCount,
                                            request->info.ppEnabledExtensionNames);
-        if (!(enabled || (may_add && offers_extension(instance, physical, ways[i].extension))) ||
-            !offers_device_time(ways[i].get_domains, physical) ||
-            !(enabled || add_extension(request, ways[i].extension)))
+        bool available =
+            enabled || (may_add && offers_extension(instance, physical, ways[i].extension));
+        if (!available || !offers_device_time(ways[i].get_domains, physical))
+            continue;
+        if (!enabled && !add_extension(request, ways[i].extension))
             continue;
         request->calibration_command = ways[i].command;
         request->hidden_command = enabled ? NULL : ways[i].command;
@@ -114,9 +111,10 @@ void device_request_statistics(struct device_request *request, const struct inst
 {
     VkPhysicalDeviceFeatures offered;
     instance->get_features(physical, &offered);
+    request->has_statistics = offered.pipelineStatisticsQuery && enable_statistics(request);
     if (!offered.pipelineStatisticsQuery)
         log_problem("Counters are off: the driver has no pipeline statistics.");
-    else if (!(request->has_statistics = enable_statistics(request)))
+    else if (!request->has_statistics)
         log_problem("Counters are off: the program creates its device with a structure that is "
                     "newer than this build of drawprof, so their feature cannot be turned on.");
 }

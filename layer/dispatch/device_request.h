@@ -5,7 +5,7 @@
 #include "layer/dispatch/instance.h"
 
 struct device_request {
-    VkDeviceCreateInfo info; /* holds only until device_request_finish */
+    VkDeviceCreateInfo info; /* holds only until `copies` is cleared */
     bool has_statistics;
     const char *calibration_command; /* NULL if the device cannot calibrate */
     const char *hidden_command;      /* of an extension that only the layer enabled */
@@ -20,4 +20,3 @@ void device_request_calibration(struct device_request *request, const struct ins
                                 VkPhysicalDevice physical, uint32_t device_api_version);
 void device_request_statistics(struct device_request *request, const struct instance *instance,
                                VkPhysicalDevice physical);
-void device_request_finish(struct device_request *request);

@@ -21,7 +21,7 @@ extern const size_t device_function_count;
 /* Of a structure in the chain of a new device, a submit or a present, or 0 if it is unknown. */
 size_t chained_structure_size(VkStructureType type);
 
-struct format {
+struct format_info {
     const char *name;
     uint8_t block[3]; /* texels */
     uint8_t block_bytes;
@@ -29,4 +29,4 @@ struct format {
     uint8_t plane_bytes[3];
 };
 
-const struct format *format_find(VkFormat format);
+const struct format_info *format_info_of(VkFormat format);

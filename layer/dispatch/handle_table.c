@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "common/os/lock.h"
-
 static struct handle_node *_Atomic no_buckets[1];
 
 void handle_table_init(struct handle_table *table, uint32_t bucket_count)
@@ -37,7 +35,7 @@ static struct handle_node *find_locked(struct handle_node *_Atomic *bucket, uint
     return node;
 }
 
-bool handle_table_add(struct handle_table *table, uint64_t key, union handle_value value)
+static bool add(struct handle_table *table, uint64_t key, union handle_value value)
 {
     if (!key || table->buckets == no_buckets)
         return false;
@@ -68,7 +66,12 @@ void handle_table_change_key(struct handle_table *table, uint64_t from, uint64_t
 
 bool handle_table_add_object(struct handle_table *table, uint64_t key, void *object)
 {
-    return handle_table_add(table, key, (union handle_value){.object = object});
+    return add(table, key, (union handle_value){.object = object});
+}
+
+bool handle_table_add_number(struct handle_table *table, uint64_t key, uint64_t number)
+{
+    return add(table, key, (union handle_value){.number = number});
 }
 
 union handle_value handle_table_remove(struct handle_table *table, uint64_t key)

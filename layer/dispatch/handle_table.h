@@ -39,7 +39,7 @@ void handle_table_init(struct handle_table *table, uint32_t bucket_count);
 void handle_table_finish(struct handle_table *table, void (*release)(void *object));
 
 /* Equal objects may share a handle. Each is added and removed by itself. */
-bool handle_table_add(struct handle_table *table, uint64_t key, union handle_value value);
+bool handle_table_add_number(struct handle_table *table, uint64_t key, uint64_t number);
 bool handle_table_add_object(struct handle_table *table, uint64_t key, void *object);
 
 /* Only in a table of one bucket. Unlike adding, it cannot fail. */

@@ -75,7 +75,7 @@ VKAPI_ATTR VkResult VKAPI_CALL instance_create(const VkInstanceCreateInfo *info,
     if (!link)
         return VK_ERROR_INITIALIZATION_FAILED;
     struct instance *instance = calloc(1, sizeof *instance);
-    /* Its place is taken first: the loader cannot have an instance destroyed during creation. */
+    /* Its entry is taken first: the loader cannot have an instance destroyed during creation. */
     uint64_t stand_in = (uintptr_t)instance;
     if (!instance || !handle_table_add_object(&instances, stand_in, instance)) {
         free(instance);

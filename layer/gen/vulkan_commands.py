@@ -58,8 +58,19 @@ def _created(statement: str) -> str:
     return f"if (result == VK_SUCCESS) {statement}"
 
 
+def _prepare_submit(second_form: str) -> str:
+    return ("struct queue *held = NULL; pSubmits = "
+            f"submit_prepare(device, queue, submitCount, pSubmits, {second_form}, &held);")
+
+
 def _bytes(expression: str) -> str:
     return f"call_timer_add_bytes(COMMAND, {expression});"
+
+
+def _tracked(function: str, *arguments: str) -> str:
+    """Calls the function with the command buffer's state, if it has any."""
+    return ("{ struct command_buffer *tracked = command_buffer_tracked(device, commandBuffer); "
+            f"if (tracked) {function}({', '.join(['tracked', *arguments])}); }}")
 
 
 _BUFFER = "device, commandBuffer"
@@ -68,12 +79,8 @@ HOOKS = [
     Hook("vkGetDeviceQueue", after="queue_track(device, *pQueue, queueFamilyIndex, queueIndex);"),
     Hook("vkGetDeviceQueue2", after="queue_track(device, *pQueue, pQueueInfo->queueFamilyIndex, "
                                     "pQueueInfo->queueIndex);"),
-    Hook("vkQueueSubmit",
-         "struct queue *held = submit_prepare(device, queue, submitCount, &pSubmits);",
-         "submit_finish(held, result);"),
-    Hook("vkQueueSubmit2",
-         "struct queue *held = submit_prepare2(device, queue, submitCount, &pSubmits);",
-         "submit_finish(held, result);"),
+    Hook("vkQueueSubmit", _prepare_submit("false"), "submit_finish(held, result);"),
+    Hook("vkQueueSubmit2", _prepare_submit("true"), "submit_finish(held, result);"),
     Hook("vkQueueBeginDebugUtilsLabelEXT", "queue_label(device, queue, pLabelInfo);"),
     Hook("vkQueueEndDebugUtilsLabelEXT", "queue_label(device, queue, NULL);"),
 
@@ -114,11 +121,12 @@ HOOKS = [
     Hook("vkFreeCommandBuffers",
          "command_buffers_forget(device, commandBufferCount, pCommandBuffers);"),
     Hook("vkResetCommandBuffer", f"command_buffer_reset({_BUFFER});"),
-    Hook("vkBeginCommandBuffer", after=_created(f"work_begin_buffer({_BUFFER}, pBeginInfo);")),
-    Hook("vkEndCommandBuffer", f"work_end_buffer({_BUFFER});"),
+    Hook("vkBeginCommandBuffer",
+         after=_created(f"pass_tracker_begin_buffer({_BUFFER}, pBeginInfo);")),
+    Hook("vkEndCommandBuffer", _tracked("pass_tracker_end_buffer")),
     Hook("vkCmdExecuteCommands",
-         f"secondaries_execute({_BUFFER}, &commandBufferCount, &pCommandBuffers);",
-         f"secondaries_executed({_BUFFER});"),
+         _tracked("secondaries_execute", "&commandBufferCount, &pCommandBuffers"),
+         _tracked("secondaries_executed")),
 
     Hook("vkCreateRenderPass",
          after=_created("render_pass_track(device, pCreateInfo, *pRenderPass);")),
@@ -126,36 +134,39 @@ HOOKS = [
          after=_created("render_pass_track2(device, pCreateInfo, *pRenderPass);")),
     Hook("vkDestroyRenderPass", "render_pass_forget(device, renderPass);"),
     Hook("vkCmdBeginRenderPass vkCmdBeginRenderPass2",
-         f"work_begin_pass({_BUFFER}, pRenderPassBegin);"),
+         _tracked("pass_tracker_begin_pass", "pRenderPassBegin")),
     Hook("vkCmdBeginRenderPass vkCmdNextSubpass",
-         after=f"work_enter_subpass({_BUFFER}, contents);"),
+         after=_tracked("pass_tracker_enter_subpass", "contents")),
     Hook("vkCmdBeginRenderPass2 vkCmdNextSubpass2",
-         after=f"work_enter_subpass({_BUFFER}, pSubpassBeginInfo->contents);"),
-    Hook("vkCmdBeginRendering", f"work_begin_rendering({_BUFFER}, pRenderingInfo);",
-         f"work_enter_rendering({_BUFFER}, pRenderingInfo);"),
-    Hook("vkCmdNextSubpass* vkCmdEndRender*", f"work_leave_subpass({_BUFFER});"),
-    Hook("vkCmdEndRender*", after=f"work_end_pass({_BUFFER});"),
+         after=_tracked("pass_tracker_enter_subpass", "pSubpassBeginInfo->contents")),
+    Hook("vkCmdBeginRendering", _tracked("pass_tracker_begin_rendering", "pRenderingInfo"),
+         _tracked("pass_tracker_enter_rendering", "pRenderingInfo")),
+    Hook("vkCmdNextSubpass* vkCmdEndRender*", _tracked("pass_tracker_leave_subpass")),
+    Hook("vkCmdEndRender*", after=_tracked("pass_tracker_end_pass")),
 
     Hook("vkCmdDrawMesh* vkCmdDrawCluster* vkCmdExecuteGenerated*",
-         f"work_stop_counting({_BUFFER});", when="device->counts"),
-    Hook("vkCmdBeginQuery*", f"work_stop_counting({_BUFFER});", when="device_gives_way(device)"),
-    Hook("vkCmdDraw*", f"work_begin_draw({_BUFFER});", f"work_end_draw({_BUFFER});",
+         _tracked("pass_tracker_stop_counting"), when="device->counts"),
+    Hook("vkCmdBeginQuery*", _tracked("pass_tracker_stop_counting"),
+         when="device_gives_way(device)"),
+    Hook("vkCmdDraw*", _tracked("pass_tracker_begin_draw"), _tracked("pass_tracker_end_draw"),
          when="device->times_draws"),
-    Hook("vkCmdDispatch*", f"work_begin_dispatch({_BUFFER}, true);",
-         f"work_end_dispatch({_BUFFER}, BOUND_COMPUTE);"),
-    Hook("vkCmdTraceRays*", f"work_begin_dispatch({_BUFFER}, false);",
-         f"work_end_dispatch({_BUFFER}, BOUND_RAYS);"),
-    Hook("vkCmdBuild* vkCmdExecuteGenerated*", f"work_begin_dispatch({_BUFFER}, false);",
-         f"work_end_dispatch({_BUFFER}, BOUND_NOTHING);"),
+    Hook("vkCmdDispatch*", _tracked("pass_tracker_begin_dispatch", "true"),
+         _tracked("pass_tracker_end_dispatch", "BIND_POINT_COMPUTE")),
+    Hook("vkCmdTraceRays*", _tracked("pass_tracker_begin_dispatch", "false"),
+         _tracked("pass_tracker_end_dispatch", "BIND_POINT_RAYS")),
+    Hook("vkCmdBuild* vkCmdExecuteGenerated*", _tracked("pass_tracker_begin_dispatch", "false"),
+         _tracked("pass_tracker_end_dispatch", "BIND_POINT_NONE")),
     Hook("""vkCmdCopyBuffer* vkCmdCopyImage* vkCmdCopyMemory* vkCmdCopyAcceleration* vkCmdBlit*
             vkCmdResolve* vkCmdUpdateBuffer vkCmdFillBuffer vkCmdClear*Image vkCmdDecompress*""",
-         f"work_begin_transfer({_BUFFER});",
-         f"if (UNLIKELY(unknown_commands_shape_passes())) work_end_transfers({_BUFFER});"),
-    Hook("vkCmdWaitEvents* vkCmdBeginVideoCoding*", f"work_end_transfers({_BUFFER});"),
-    Hook("vkCmdBeginDebugUtilsLabelEXT", f"work_push_label({_BUFFER}, pLabelInfo->pLabelName);"),
-    Hook("vkCmdDebugMarkerBeginEXT", f"work_push_label({_BUFFER}, pMarkerInfo->pMarkerName);"),
-    Hook("vkCmdEndDebugUtilsLabelEXT vkCmdDebugMarkerEndEXT", f"work_pop_label({_BUFFER});"),
-    Hook("vkCmdPushConstants", f"work_push_constants({_BUFFER}, stageFlags);",
+         _tracked("pass_tracker_begin_transfer"),
+         "if (unknown_commands_shape_passes()) " + _tracked("pass_tracker_end_transfers")),
+    Hook("vkCmdWaitEvents* vkCmdBeginVideoCoding*", _tracked("pass_tracker_end_transfers")),
+    Hook("vkCmdBeginDebugUtilsLabelEXT",
+         _tracked("pass_tracker_push_label", "pLabelInfo->pLabelName")),
+    Hook("vkCmdDebugMarkerBeginEXT",
+         _tracked("pass_tracker_push_label", "pMarkerInfo->pMarkerName")),
+    Hook("vkCmdEndDebugUtilsLabelEXT vkCmdDebugMarkerEndEXT", _tracked("pass_tracker_pop_label")),
+    Hook("vkCmdPushConstants", _tracked("pass_tracker_push_constants", "stageFlags"),
          when="device->queries_need_pipelines"),
     Hook("vkCreateQueryPool", "device_give_way_to_queries(device, pCreateInfo->queryType);"),
 

@@ -64,11 +64,11 @@ class Registry:
 
         aliases = {each.attrib["name"]: each.attrib["alias"]
                    for each in elements if each.get("alias")}
-        for name, target in aliases.items():
-            while target in aliases:
-                target = aliases[target]
-            if target in commands:
-                commands[name] = replace(commands[target], name=name)
+        for name, original in aliases.items():
+            while original in aliases:
+                original = aliases[original]
+            if original in commands:
+                commands[name] = replace(commands[original], name=name)
         return sorted(commands.values(), key=lambda command: command.name)
 
     def structures_extending(self, bases: set[str]) -> list[tuple[str, str]]:

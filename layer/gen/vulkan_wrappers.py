@@ -115,11 +115,11 @@ def tables_source(registry: Registry) -> Iterator[str]:
         yield f"    case {s_type}: return sizeof({name});"
     yield "    default: return 0;\n    }\n}"
 
-    yield "const struct format *format_find(VkFormat format)\n{\n    switch (format) {"
+    yield "const struct format_info *format_info_of(VkFormat format)\n{\n    switch (format) {"
     for each in registry.formats():
         block, planes = (", ".join(map(str, values or [0]))
                          for values in (each.block, each.plane_bytes))
-        yield (f"    case {each.name}: {{ static const struct format found = "
+        yield (f"    case {each.name}: {{ static const struct format_info found = "
                f'{{"{each.name.removeprefix("VK_FORMAT_")}", {{{block}}}, {each.block_bytes}, '
                f"{each.depth_bytes}, {{{planes}}}}}; return &found; }}")
     yield "    default: return NULL;\n    }\n}"

@@ -27,7 +27,7 @@ struct hud_device {
 };
 
 struct hud_swapchain {
-    struct hud_target target;
+    struct hud_painter painter;
     bool can_be_copied_to;
     VkExtent2D extent;
     struct orientation orientation;
@@ -78,9 +78,9 @@ static void retire_semaphore(const struct device *device, VkSemaphore semaphore)
 {
     struct hud_device *hud = device->hud;
     os_mutex_lock(&hud->retired_lock);
-    VkSemaphore *place = &hud->retired[hud->next_retired++ % RETIRED_SEMAPHORES];
-    VkSemaphore oldest = *place;
-    *place = semaphore;
+    VkSemaphore *entry = &hud->retired[hud->next_retired++ % RETIRED_SEMAPHORES];
+    VkSemaphore oldest = *entry;
+    *entry = semaphore;
     os_mutex_unlock(&hud->retired_lock);
     if (oldest)
         device->next.vkDestroySemaphore(device->handle, oldest, NULL);
@@ -105,8 +105,7 @@ void hud_queue_track(struct device *device, VkQueue queue, uint32_t family)
     struct hud_device *hud = device->hud;
     if (hud && queue && family < MAX_FAMILIES && hud->copying_families >> family & 1 &&
         !handle_table_find(&hud->families_by_queue, HANDLE_KEY(queue)).number)
-        handle_table_add(&hud->families_by_queue, HANDLE_KEY(queue),
-                         (union handle_value){.number = family + 1});
+        handle_table_add_number(&hud->families_by_queue, HANDLE_KEY(queue), family + 1);
 }
 
 static bool can_be_copied_to(const struct device *device, const VkSwapchainCreateInfoKHR *info)
@@ -128,7 +127,7 @@ static const char *why_not(const struct device *device, const VkSwapchainCreateI
     if (info->presentMode == VK_PRESENT_MODE_SHARED_DEMAND_REFRESH_KHR ||
         info->presentMode == VK_PRESENT_MODE_SHARED_CONTINUOUS_REFRESH_KHR)
         return "it shares its one image with the display";
-    if (!hud_format_is_known(info->imageFormat))
+    if (!surface_format_is_known(info->imageFormat))
         return "its pixel format is not supported";
     if (!can_be_copied_to(device, info))
         return "its surface does not allow copies to its images";
@@ -148,34 +147,30 @@ const VkSwapchainCreateInfoKHR *hud_swapchain_ask(struct device *device,
 }
 
 /* The program need not ever ask for the images itself. */
-static bool list_images(struct hud_target *target, const struct hud_swapchain_request *request,
+static bool list_images(struct hud_painter *painter, const struct hud_swapchain_request *request,
                         VkSwapchainKHR handle)
 {
-    struct device *device = target->device;
+    struct device *device = painter->device;
     uint32_t count = 0;
     if (device->next.vkGetSwapchainImagesKHR(device->handle, handle, &count, NULL) != VK_SUCCESS)
         return false;
     VkImage *images = calloc(count + 1, sizeof *images);
     bool listed =
-        images && ARRAY_RESERVE(&target->images, count) &&
+        images && ARRAY_RESERVE(&painter->images, count) &&
         device->next.vkGetSwapchainImagesKHR(device->handle, handle, &count, images) == VK_SUCCESS;
     for (uint32_t i = 0; listed && i < count; i++) {
-        target->images.items[target->images.count++] = (struct hud_image){images[i]};
+        painter->images.items[painter->images.count++] = (struct hud_image){images[i]};
         hud_image_track(device, images[i], request->program_usage, request->info.imageUsage);
     }
     free(images);
     return listed;
 }
 
-/* Takes NULL, and returns what it took. */
-static struct hud_swapchain *let_go_of_images(struct hud_swapchain *swapchain)
+static void let_go_of_images(struct hud_swapchain *swapchain)
 {
-    if (!swapchain)
-        return NULL;
-    hud_target_drain(&swapchain->target);
-    ARRAY_FOR_EACH (image, &swapchain->target.images)
-        hud_image_forget(swapchain->target.device, image->handle);
-    return swapchain;
+    hud_painter_drain(&swapchain->painter);
+    ARRAY_FOR_EACH (image, &swapchain->painter.images)
+        hud_image_forget(swapchain->painter.device, image->handle);
 }
 
 void hud_swapchain_track(struct device *device, const struct hud_swapchain_request *request,
@@ -185,28 +180,33 @@ void hud_swapchain_track(struct device *device, const struct hud_swapchain_reque
     if (!swapchain)
         return;
     const VkSwapchainCreateInfoKHR *info = &request->info;
-    struct hud_target *target = &swapchain->target;
+    struct hud_painter *painter = &swapchain->painter;
     swapchain->can_be_copied_to = info->imageUsage & VK_IMAGE_USAGE_TRANSFER_DST_BIT;
     swapchain->extent = info->imageExtent;
-    swapchain->orientation = hud_format_orientation(info->preTransform);
-    target->device = device;
-    target->refusal = request->refusal;
-    target->layers = info->imageArrayLayers;
-    if (!target->refusal) {
-        hud_format_palette(&target->palette, info->imageFormat, info->imageColorSpace);
-        if (!list_images(target, request, handle))
-            target->refusal = no_memory;
+    swapchain->orientation = surface_format_orientation(info->preTransform);
+    painter->device = device;
+    painter->refusal = request->refusal;
+    painter->layers = info->imageArrayLayers;
+    if (!painter->refusal) {
+        surface_format_palette(&painter->palette, info->imageFormat, info->imageColorSpace);
+        if (!list_images(painter, request, handle))
+            painter->refusal = no_memory;
     }
-    if (!handle_table_add_object(&device->hud->swapchains, HANDLE_KEY(handle), swapchain))
-        hud_swapchain_release(let_go_of_images(swapchain));
+    if (!handle_table_add_object(&device->hud->swapchains, HANDLE_KEY(handle), swapchain)) {
+        let_go_of_images(swapchain);
+        hud_swapchain_release(swapchain);
+    }
 }
 
 struct hud_swapchain *hud_swapchain_forget(struct device *device, VkSwapchainKHR handle)
 {
     if (!device->hud)
         return NULL;
-    return let_go_of_images(
-        handle_table_remove(&device->hud->swapchains, HANDLE_KEY(handle)).object);
+    struct hud_swapchain *swapchain =
+        handle_table_remove(&device->hud->swapchains, HANDLE_KEY(handle)).object;
+    if (swapchain)
+        let_go_of_images(swapchain);
+    return swapchain;
 }
 
 void hud_swapchain_release(void *object)
@@ -214,11 +214,11 @@ void hud_swapchain_release(void *object)
     struct hud_swapchain *swapchain = object;
     if (!swapchain)
         return;
-    ARRAY_FOR_EACH (image, &swapchain->target.images) {
+    ARRAY_FOR_EACH (image, &swapchain->painter.images) {
         if (image->drawn)
-            retire_semaphore(swapchain->target.device, image->drawn);
+            retire_semaphore(swapchain->painter.device, image->drawn);
     }
-    hud_target_finish(&swapchain->target);
+    hud_painter_finish(&swapchain->painter);
     free(swapchain);
 }
 
@@ -245,8 +245,7 @@ void hud_image_track(struct device *device, VkImage image, VkImageUsageFlags pro
                      VkImageUsageFlags usage)
 {
     if (usage != program_usage)
-        handle_table_add(&device->hud->program_usages, HANDLE_KEY(image),
-                         (union handle_value){.number = program_usage});
+        handle_table_add_number(&device->hud->program_usages, HANDLE_KEY(image), program_usage);
 }
 
 void hud_image_forget(struct device *device, VkImage image)
@@ -271,17 +270,17 @@ const VkImageViewCreateInfo *hud_view_ask(struct device *device, const VkImageVi
 }
 
 /* NULL if the swapchain gets no panel. */
-static struct hud_target *find_target(const struct device *device, VkSwapchainKHR handle)
+static struct hud_painter *find_painter(const struct device *device, VkSwapchainKHR handle)
 {
     struct hud_swapchain *swapchain = swapchain_of(device, handle);
-    const char *refusal = swapchain ? swapchain->target.refusal : "its swapchain is not known";
+    const char *refusal = swapchain ? swapchain->painter.refusal : "its swapchain is not known";
     if (refusal) {
         panel_step_aside(refusal);
         return NULL;
     }
-    bool fits = panel_place(&swapchain->target.placement, (int)swapchain->extent.width,
+    bool fits = panel_place(&swapchain->painter.placement, (int)swapchain->extent.width,
                             (int)swapchain->extent.height, swapchain->orientation);
-    return fits ? &swapchain->target : NULL;
+    return fits ? &swapchain->painter : NULL;
 }
 
 /* The program's list of what has changed leaves the panel out. Without a list, all has changed. */
@@ -312,10 +311,10 @@ static uint32_t draw_all(const struct device *device, VkQueue queue, const VkPre
     uint64_t revision = panel_refresh();
     uint32_t count = 0;
     for (uint32_t i = 0; i < info->swapchainCount && count < HUD_MAX_SWAPCHAINS_AT_ONCE; i++) {
-        struct hud_target *target = find_target(device, info->pSwapchains[i]);
-        drawn[count] = target ? hud_target_draw(target, queue, known - 1, revision,
-                                                info->pImageIndices[i], count == 0 ? info : NULL)
-                              : VK_NULL_HANDLE;
+        struct hud_painter *painter = find_painter(device, info->pSwapchains[i]);
+        drawn[count] = painter ? hud_painter_draw(painter, queue, known - 1, revision,
+                                                  info->pImageIndices[i], count == 0 ? info : NULL)
+                               : VK_NULL_HANDLE;
         count += drawn[count] != VK_NULL_HANDLE;
     }
     return count;
@@ -352,6 +351,6 @@ void hud_present_end(struct device *device, struct hud_present *copy, VkResult r
     for (uint32_t i = 0; i < copy->info.swapchainCount; i++) {
         struct hud_swapchain *swapchain = swapchain_of(device, copy->info.pSwapchains[i]);
         if (swapchain)
-            swapchain->target.refusal = no_memory;
+            swapchain->painter.refusal = no_memory;
     }
 }

@@ -14,31 +14,31 @@ enum {
 
 static const char device_failed[] = "its device is lost or out of memory";
 
-static uint32_t first_stamp(const struct hud_target *target, const struct hud_copy *copy)
+static uint32_t first_stamp(const struct hud_painter *painter, const struct hud_copy *copy)
 {
-    return (uint32_t)(copy - target->copies) * STAMPS_PER_COPY;
+    return (uint32_t)(copy - painter->copies) * STAMPS_PER_COPY;
 }
 
-static void retire(struct hud_target *target, struct hud_copy *copy)
+static void retire(struct hud_painter *painter, struct hud_copy *copy)
 {
-    struct device *device = target->device;
+    struct device *device = painter->device;
     if (copy->is_timed) {
-        const uint64_t *ticks = (const uint64_t *)target->ticks.bytes + first_stamp(target, copy);
+        const uint64_t *ticks = (const uint64_t *)painter->ticks.bytes + first_stamp(painter, copy);
         os_mutex_lock(&device->clock_lock);
         self_stats_add_cost(COST_HUD_GPU, gpu_clock_elapsed_ns(&device->clock, ticks[0], ticks[1]));
         os_mutex_unlock(&device->clock_lock);
     }
-    copy->sheet->readers--;
-    copy->sheet = NULL;
+    copy->staging->readers--;
+    copy->staging = NULL;
 }
 
-static void retire_finished(struct hud_target *target)
+static void retire_finished(struct hud_painter *painter)
 {
-    const struct device *device = target->device;
-    for (struct hud_copy *copy = target->copies; copy < target->copies + HUD_MAX_IN_FLIGHT;
-         copy++) {
-        if (copy->sheet && device->next.vkGetFenceStatus(device->handle, copy->fence) == VK_SUCCESS)
-            retire(target, copy);
+    const struct device *device = painter->device;
+    for (struct hud_copy *copy = painter->copies; copy < painter->copies + HUD_MAX_COPIES; copy++) {
+        if (copy->staging &&
+            device->next.vkGetFenceStatus(device->handle, copy->fence) == VK_SUCCESS)
+            retire(painter, copy);
     }
 }
 
@@ -63,64 +63,65 @@ static bool copy_init(struct hud_copy *copy, const struct device *device, uint32
 }
 
 /* NULL while the GPU is far behind. */
-static struct hud_copy *find_idle_copy(struct hud_target *target, uint32_t family)
+static struct hud_copy *find_idle_copy(struct hud_painter *painter, uint32_t family)
 {
-    for (struct hud_copy *copy = target->copies; copy < target->copies + HUD_MAX_IN_FLIGHT;
-         copy++) {
-        if (!copy->pool || (!copy->sheet && copy->family == family))
+    for (struct hud_copy *copy = painter->copies; copy < painter->copies + HUD_MAX_COPIES; copy++) {
+        if (!copy->pool || (!copy->staging && copy->family == family))
             return copy;
     }
     return NULL;
 }
 
-/* The latest revision, or an older one while the GPU is reading all sheets. */
-static struct hud_sheet *find_sheet(struct hud_target *target, uint32_t family, uint64_t revision)
+/* The latest revision, or an older one while the GPU is reading all staging buffers. */
+static struct hud_staging *find_staging(struct hud_painter *painter, uint32_t family,
+                                        uint64_t revision)
 {
-    struct hud_sheet *newest = NULL, *idle = NULL;
-    for (struct hud_sheet *sheet = target->sheets; sheet < target->sheets + HUD_SHEETS; sheet++) {
-        if (sheet->family == family && sheet->revision > (newest ? newest->revision : 0))
-            newest = sheet;
-        if (!idle && sheet->readers == 0)
-            idle = sheet;
+    struct hud_staging *newest = NULL, *idle = NULL;
+    for (struct hud_staging *staging = painter->stagings;
+         staging < painter->stagings + HUD_STAGINGS; staging++) {
+        if (staging->family == family && staging->revision > (newest ? newest->revision : 0))
+            newest = staging;
+        if (!idle && staging->readers == 0)
+            idle = staging;
     }
     if (!idle || (newest && newest->revision == revision))
         return newest;
 
     if (!idle->buffer.handle &&
-        !host_buffer_init(&idle->buffer, target->device,
-                          placement_bytes(&target->placement, &target->palette))) {
-        target->refusal = device_failed;
+        !host_buffer_init(&idle->buffer, painter->device,
+                          placement_bytes(&painter->placement, &painter->palette))) {
+        painter->refusal = device_failed;
         return NULL;
     }
-    panel_paint(&target->placement, &target->palette, idle->buffer.bytes);
+    panel_paint(&painter->placement, &painter->palette, idle->buffer.bytes);
     idle->revision = revision;
     idle->family = family;
     return idle;
 }
 
-static bool prepare_stamps(struct hud_target *target, uint32_t family)
+static bool prepare_stamps(struct hud_painter *painter, uint32_t family)
 {
-    struct device *device = target->device;
+    struct device *device = painter->device;
     if (!device->follows_work || device->families[family].untimed_because ||
         family_needs_host(&device->families[family]) ||
         atomic_load_explicit(&device->stamps_are_off, memory_order_relaxed))
         return false;
     VkQueryPoolCreateInfo info = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                   .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                                  .queryCount = HUD_MAX_IN_FLIGHT * STAMPS_PER_COPY};
-    VkQueryPool pool = target->stamps;
+                                  .queryCount = HUD_MAX_COPIES * STAMPS_PER_COPY};
+    VkQueryPool pool = painter->stamps;
     if (!pool && device->next.vkCreateQueryPool(device->handle, &info, NULL, &pool) != VK_SUCCESS)
         return false;
-    target->stamps = pool;
-    return target->ticks.handle ||
-           host_buffer_init(&target->ticks, device, info.queryCount * sizeof(uint64_t));
+    painter->stamps = pool;
+    return painter->ticks.handle ||
+           host_buffer_init(&painter->ticks, device, info.queryCount * sizeof(uint64_t));
 }
 
-static void record_transfer(const struct hud_target *target, VkCommandBuffer commands,
-                            const struct hud_sheet *sheet, VkImage image)
+static void record_transfer(const struct hud_painter *painter, VkCommandBuffer commands,
+                            const struct hud_staging *staging, VkImage image)
 {
-    const struct device_dispatch *vk = &target->device->next;
-    const struct box *box = &target->placement.box;
+    const struct device_dispatch *vk = &painter->device->next;
+    const struct box *box = &painter->placement.box;
     VkImageMemoryBarrier barrier = {
         VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
         .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
@@ -130,15 +131,15 @@ static void record_transfer(const struct hud_target *target, VkCommandBuffer com
         .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
         .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
         .image = image,
-        .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, target->layers},
+        .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, painter->layers},
     };
     vk->vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                              VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
-    for (uint32_t layer = 0; layer < target->layers; layer++) {
+    for (uint32_t layer = 0; layer < painter->layers; layer++) {
         VkBufferImageCopy region = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, layer, 1},
                                     .imageOffset = {box->x, box->y},
                                     .imageExtent = {box->width, box->height, 1}};
-        vk->vkCmdCopyBufferToImage(commands, sheet->buffer.handle, image, barrier.newLayout, 1,
+        vk->vkCmdCopyBufferToImage(commands, staging->buffer.handle, image, barrier.newLayout, 1,
                                    &region);
     }
     barrier.srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT;
@@ -150,14 +151,14 @@ static void record_transfer(const struct hud_target *target, VkCommandBuffer com
 }
 
 /* Through a buffer, because some drivers idle the device in vkGetQueryPoolResults. */
-static void record_last_stamp(const struct hud_target *target, VkCommandBuffer commands,
+static void record_last_stamp(const struct hud_painter *painter, VkCommandBuffer commands,
                               uint32_t first)
 {
-    const struct device_dispatch *vk = &target->device->next;
-    vk->vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, target->stamps,
+    const struct device_dispatch *vk = &painter->device->next;
+    vk->vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, painter->stamps,
                             first + 1);
-    vk->vkCmdCopyQueryPoolResults(commands, target->stamps, first, STAMPS_PER_COPY,
-                                  target->ticks.handle, first * sizeof(uint64_t), sizeof(uint64_t),
+    vk->vkCmdCopyQueryPoolResults(commands, painter->stamps, first, STAMPS_PER_COPY,
+                                  painter->ticks.handle, first * sizeof(uint64_t), sizeof(uint64_t),
                                   VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
     VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_TRANSFER_WRITE_BIT,
                                VK_ACCESS_HOST_READ_BIT};
@@ -165,10 +166,10 @@ static void record_last_stamp(const struct hud_target *target, VkCommandBuffer c
                              0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
-static bool record(struct hud_target *target, struct hud_copy *copy, const struct hud_sheet *sheet,
-                   VkImage image)
+static bool record(struct hud_painter *painter, struct hud_copy *copy,
+                   const struct hud_staging *staging, VkImage image)
 {
-    const struct device *device = target->device;
+    const struct device *device = painter->device;
     const struct device_dispatch *vk = &device->next;
     VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
@@ -177,16 +178,16 @@ static bool record(struct hud_target *target, struct hud_copy *copy, const struc
         vk->vkBeginCommandBuffer(copy->commands, &info) != VK_SUCCESS)
         return false;
 
-    uint32_t first = first_stamp(target, copy);
-    copy->is_timed = prepare_stamps(target, copy->family);
+    uint32_t first = first_stamp(painter, copy);
+    copy->is_timed = prepare_stamps(painter, copy->family);
     if (copy->is_timed) {
-        vk->vkCmdResetQueryPool(copy->commands, target->stamps, first, STAMPS_PER_COPY);
+        vk->vkCmdResetQueryPool(copy->commands, painter->stamps, first, STAMPS_PER_COPY);
         vk->vkCmdWriteTimestamp(copy->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
-                                target->stamps, first);
+                                painter->stamps, first);
     }
-    record_transfer(target, copy->commands, sheet, image);
+    record_transfer(painter, copy->commands, staging, image);
     if (copy->is_timed)
-        record_last_stamp(target, copy->commands, first);
+        record_last_stamp(painter, copy->commands, first);
     return vk->vkEndCommandBuffer(copy->commands) == VK_SUCCESS;
 }
 
@@ -220,54 +221,52 @@ static bool submit(const struct device *device, VkQueue queue, const struct hud_
     return result == VK_SUCCESS;
 }
 
-VkSemaphore hud_target_draw(struct hud_target *target, VkQueue queue, uint32_t family,
-                            uint64_t revision, uint32_t image_index,
-                            const VkPresentInfoKHR *present)
+VkSemaphore hud_painter_draw(struct hud_painter *painter, VkQueue queue, uint32_t family,
+                             uint64_t revision, uint32_t image_index,
+                             const VkPresentInfoKHR *present)
 {
-    retire_finished(target);
-    struct hud_copy *copy = find_idle_copy(target, family);
-    struct hud_sheet *sheet = copy ? find_sheet(target, family, revision) : NULL;
-    if (!sheet || image_index >= target->images.count)
+    retire_finished(painter);
+    struct hud_copy *copy = find_idle_copy(painter, family);
+    struct hud_staging *staging = copy ? find_staging(painter, family, revision) : NULL;
+    if (!staging || image_index >= painter->images.count)
         return VK_NULL_HANDLE;
 
-    struct hud_image *image = &target->images.items[image_index];
-    if ((!copy->pool && !copy_init(copy, target->device, family)) ||
-        !record(target, copy, sheet, image->handle) ||
-        !submit(target->device, queue, copy, image, present)) {
-        target->refusal = device_failed;
+    struct hud_image *image = &painter->images.items[image_index];
+    if ((!copy->pool && !copy_init(copy, painter->device, family)) ||
+        !record(painter, copy, staging, image->handle) ||
+        !submit(painter->device, queue, copy, image, present)) {
+        painter->refusal = device_failed;
         return VK_NULL_HANDLE;
     }
-    copy->sheet = sheet;
-    sheet->readers++;
+    copy->staging = staging;
+    staging->readers++;
     return image->drawn;
 }
 
-void hud_target_drain(struct hud_target *target)
+void hud_painter_drain(struct hud_painter *painter)
 {
-    const struct device *device = target->device;
-    for (struct hud_copy *copy = target->copies; copy < target->copies + HUD_MAX_IN_FLIGHT;
-         copy++) {
-        if (copy->sheet && device->next.vkWaitForFences(device->handle, 1, &copy->fence, true,
-                                                        DRAIN_TIMEOUT_NS) == VK_SUCCESS)
-            retire(target, copy);
+    const struct device *device = painter->device;
+    for (struct hud_copy *copy = painter->copies; copy < painter->copies + HUD_MAX_COPIES; copy++) {
+        if (copy->staging && device->next.vkWaitForFences(device->handle, 1, &copy->fence, true,
+                                                          DRAIN_TIMEOUT_NS) == VK_SUCCESS)
+            retire(painter, copy);
     }
 }
 
-void hud_target_finish(struct hud_target *target)
+void hud_painter_finish(struct hud_painter *painter)
 {
-    struct device *device = target->device;
+    struct device *device = painter->device;
     const struct device_dispatch *vk = &device->next;
-    for (struct hud_copy *copy = target->copies; copy < target->copies + HUD_MAX_IN_FLIGHT;
-         copy++) {
+    for (struct hud_copy *copy = painter->copies; copy < painter->copies + HUD_MAX_COPIES; copy++) {
         if (copy->pool)
             vk->vkDestroyCommandPool(device->handle, copy->pool, NULL);
         if (copy->fence)
             vk->vkDestroyFence(device->handle, copy->fence, NULL);
     }
-    ARRAY_FINISH(&target->images);
-    for (int i = 0; i < HUD_SHEETS; i++)
-        host_buffer_finish(&target->sheets[i].buffer, device);
-    host_buffer_finish(&target->ticks, device);
-    if (target->stamps)
-        vk->vkDestroyQueryPool(device->handle, target->stamps, NULL);
+    ARRAY_FINISH(&painter->images);
+    for (int i = 0; i < HUD_STAGINGS; i++)
+        host_buffer_finish(&painter->stagings[i].buffer, device);
+    host_buffer_finish(&painter->ticks, device);
+    if (painter->stamps)
+        vk->vkDestroyQueryPool(device->handle, painter->stamps, NULL);
 }

@@ -9,12 +9,12 @@
 #include "runtime/hud/placement.h"
 
 enum {
-    HUD_MAX_IN_FLIGHT = 16,
-    HUD_SHEETS = 4,
+    HUD_MAX_COPIES = 16,
+    HUD_STAGINGS = 4,
 };
 
 /* One revision of the panel in the swapchain's format. */
-struct hud_sheet {
+struct hud_staging {
     struct host_buffer buffer;
     uint64_t revision;
     uint32_t family;
@@ -26,7 +26,7 @@ struct hud_copy {
     VkCommandBuffer commands;
     VkFence fence;
     uint32_t family;
-    struct hud_sheet *sheet; /* NULL unless the copy is in flight */
+    struct hud_staging *staging; /* NULL unless the copy is in flight */
     bool is_timed;
 };
 
@@ -35,7 +35,7 @@ struct hud_image {
     VkSemaphore drawn; /* per image, since only a new acquire proves that a present has waited */
 };
 
-struct hud_target {
+struct hud_painter {
     struct device *device;
     const char *refusal; /* why it gets no panel, or NULL */
     struct placement placement;
@@ -43,8 +43,8 @@ struct hud_target {
     uint32_t layers;
     ARRAY(struct hud_image) images;
 
-    struct hud_sheet sheets[HUD_SHEETS];
-    struct hud_copy copies[HUD_MAX_IN_FLIGHT];
+    struct hud_staging stagings[HUD_STAGINGS];
+    struct hud_copy copies[HUD_MAX_COPIES];
     VkQueryPool stamps;
     struct host_buffer ticks;
 };
@@ -53,12 +53,12 @@ struct hud_target {
  * Copies the panel to an image once the semaphores of `present` are signalled, if that is not NULL.
  * Returns the semaphore that follows it, or none if nothing was submitted. Never waits.
  */
-VkSemaphore hud_target_draw(struct hud_target *target, VkQueue queue, uint32_t family,
-                            uint64_t revision, uint32_t image_index,
-                            const VkPresentInfoKHR *present);
+VkSemaphore hud_painter_draw(struct hud_painter *painter, VkQueue queue, uint32_t family,
+                             uint64_t revision, uint32_t image_index,
+                             const VkPresentInfoKHR *present);
 
 /* Before the swapchain is destroyed: the program cannot know that the copies have ended. */
-void hud_target_drain(struct hud_target *target);
+void hud_painter_drain(struct hud_painter *painter);
 
 /* Leaves the images' semaphores to the caller. */
-void hud_target_finish(struct hud_target *target);
+void hud_painter_finish(struct hud_painter *painter);

@@ -45,19 +45,19 @@ static enum transfer transfer_of(VkColorSpaceKHR space)
     }
 }
 
-bool hud_format_is_known(VkFormat format)
+bool surface_format_is_known(VkFormat format)
 {
     return pixel_format_of(format).bytes;
 }
 
-void hud_format_palette(struct palette *palette, VkFormat format, VkColorSpaceKHR space)
+void surface_format_palette(struct palette *palette, VkFormat format, VkColorSpaceKHR space)
 {
     struct pixel_format pixel = pixel_format_of(format);
     palette_init(palette, &pixel, transfer_of(space));
 }
 
 /* The bits are four turns, the same four mirrored, and "inherit". */
-struct orientation hud_format_orientation(VkSurfaceTransformFlagBitsKHR transform)
+struct orientation surface_format_orientation(VkSurfaceTransformFlagBitsKHR transform)
 {
     int bit = __builtin_ctz(transform | VK_SURFACE_TRANSFORM_INHERIT_BIT_KHR) % 8;
     return (struct orientation){bit >= 4, bit % 4};

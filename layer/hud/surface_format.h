@@ -5,9 +5,9 @@
 
 #include "runtime/hud/placement.h"
 
-bool hud_format_is_known(VkFormat format);
+bool surface_format_is_known(VkFormat format);
 
 /* For a known format. */
-void hud_format_palette(struct palette *palette, VkFormat format, VkColorSpaceKHR space);
+void surface_format_palette(struct palette *palette, VkFormat format, VkColorSpaceKHR space);
 
-struct orientation hud_format_orientation(VkSurfaceTransformFlagBitsKHR transform);
+struct orientation surface_format_orientation(VkSurfaceTransformFlagBitsKHR transform);

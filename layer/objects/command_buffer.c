@@ -17,9 +17,9 @@ static void note_out_of_memory(void)
 
 static void clear(struct command_buffer *buffer)
 {
-    if (buffer && buffer->state.recording) {
-        user_zones_forget_buffer(buffer);
-        recording_release(buffer->state.recording);
+    if (buffer && buffer->state.command_log) {
+        gpu_zones_forget_buffer(buffer);
+        command_log_release(buffer->state.command_log);
         buffer->state = (struct recording_state){0};
     }
 }
@@ -95,7 +95,10 @@ void command_buffers_forget(struct device *device, uint32_t count, const VkComma
         struct command_buffer *buffer = command_buffer_of(device, handles[i]);
         if (!buffer)
             continue;
-        *(buffer->previous ? &buffer->previous->next : &buffer->pool->buffers) = buffer->next;
+        if (buffer->previous)
+            buffer->previous->next = buffer->next;
+        else
+            buffer->pool->buffers = buffer->next;
         if (buffer->next)
             buffer->next->previous = buffer->previous;
         buffer_free(buffer);

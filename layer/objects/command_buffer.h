@@ -4,12 +4,12 @@
 #include "layer/objects/render_pass.h"
 #include "layer/timing/command_log.h"
 
-enum bound {
-    BOUND_GRAPHICS,
-    BOUND_COMPUTE,
-    BOUND_RAYS,
-    BOUND_NOTHING,
-    BOUND_COUNT
+enum bind_point {
+    BIND_POINT_GRAPHICS,
+    BIND_POINT_COMPUTE,
+    BIND_POINT_RAYS,
+    BIND_POINT_NONE,
+    BIND_POINT_COUNT
 };
 
 struct command_pool {
@@ -21,7 +21,7 @@ struct command_pool {
 
 /* Where recording stands. It starts from all zero with each vkBeginCommandBuffer. */
 struct recording_state {
-    struct recording *recording;
+    struct command_log *command_log;
     bool timed;
     bool resets_inline; /* it may run twice with no room for the layer's own buffers in between */
     bool counted;
@@ -37,9 +37,9 @@ struct recording_state {
     bool draws_have_base; /* a stamp precedes the next draw */
     bool counting;
     bool resumes_counting;
-    struct slot statistics;
+    struct query_slot statistics;
 
-    uint32_t pipelines[BOUND_COUNT];
+    uint32_t pipelines[BIND_POINT_COUNT];
     VkShaderStageFlags pushed_stages;
     uint64_t own_ticks;
 };
@@ -57,6 +57,19 @@ static inline struct command_buffer *command_buffer_of(const struct device *devi
                                                        VkCommandBuffer handle)
 {
     return handle_table_find(&device->command_buffers, HANDLE_KEY(handle)).object;
+}
+
+/* NULL unless it has also been begun. */
+static inline struct command_buffer *command_buffer_tracked(const struct device *device,
+                                                            VkCommandBuffer handle)
+{
+    struct command_buffer *buffer = command_buffer_of(device, handle);
+    return buffer && buffer->state.command_log ? buffer : NULL;
+}
+
+static inline bool command_buffer_is_inside_pass(const struct command_buffer *buffer)
+{
+    return buffer->state.in_pass || buffer->state.continues_pass;
 }
 
 void command_pool_track(struct device *device, const VkCommandPoolCreateInfo *info,

@@ -4,8 +4,8 @@
 
 void image_track(struct device *device, VkImage image, VkFormat format, uint32_t layers)
 {
-    union handle_value value = {.number = (uint64_t)layers << 32 | (uint32_t)format};
-    handle_table_add(&device->images, HANDLE_KEY(image), value);
+    handle_table_add_number(&device->images, HANDLE_KEY(image),
+                            (uint64_t)layers << 32 | (uint32_t)format);
 }
 
 void image_forget(struct device *device, VkImage image)
@@ -16,8 +16,7 @@ void image_forget(struct device *device, VkImage image)
 void image_view_track(struct device *device, VkImageView view, VkFormat format)
 {
     if (device->follows_work)
-        handle_table_add(&device->image_views, HANDLE_KEY(view),
-                         (union handle_value){.number = format});
+        handle_table_add_number(&device->image_views, HANDLE_KEY(view), format);
 }
 
 void image_view_forget(struct device *device, VkImageView view)
@@ -43,7 +42,7 @@ uint64_t buffer_copy_bytes(uint32_t count, const VkDeviceSize *first_size, size_
     return bytes;
 }
 
-static uint32_t bytes_per_block(const struct format *format, VkImageAspectFlags aspect)
+static uint32_t bytes_per_block(const struct format_info *format, VkImageAspectFlags aspect)
 {
     switch (aspect) {
     case VK_IMAGE_ASPECT_DEPTH_BIT:
@@ -71,7 +70,7 @@ uint64_t image_copy_bytes(const struct device *device, VkImage image, uint32_t c
                           const VkExtent3D *first_extent, size_t stride)
 {
     uint64_t known = handle_table_find(&device->images, HANDLE_KEY(image)).number;
-    const struct format *format = format_find((VkFormat)(uint32_t)known);
+    const struct format_info *format = format_info_of((VkFormat)(uint32_t)known);
     if (!format) {
         static atomic_flag noted = ATOMIC_FLAG_INIT;
         if (!atomic_flag_test_and_set_explicit(&noted, memory_order_relaxed))

@@ -17,8 +17,7 @@ static uint64_t hash_module(const VkShaderModuleCreateInfo *info)
 void shader_module_track(struct device *device, const VkShaderModuleCreateInfo *info,
                          VkShaderModule handle)
 {
-    handle_table_add(&device->shader_modules, HANDLE_KEY(handle),
-                     (union handle_value){.number = hash_module(info)});
+    handle_table_add_number(&device->shader_modules, HANDLE_KEY(handle), hash_module(info));
 }
 
 void shader_module_forget(struct device *device, VkShaderModule handle)
@@ -64,7 +63,7 @@ static uint64_t hash_parts(const struct device *device, uint32_t stage_count,
     for (uint32_t i = 0; i < stage_count; i++)
         hash += hash_stage(device, &stages[i]);
     for (uint32_t i = 0; libraries && i < libraries->libraryCount; i++) {
-        const struct pipeline *library =
+        const struct tracked_pipeline *library =
             handle_table_find(&device->pipelines, HANDLE_KEY(libraries->pLibraries[i])).object;
         hash += library ? library->hash : 0;
     }
@@ -73,10 +72,10 @@ static uint64_t hash_parts(const struct device *device, uint32_t stage_count,
 
 static void track(struct device *device, uint64_t key, uint64_t hash)
 {
-    struct pipeline *pipeline = malloc(sizeof *pipeline);
+    struct tracked_pipeline *pipeline = malloc(sizeof *pipeline);
     if (!pipeline)
         return;
-    *pipeline = (struct pipeline){pipelines_created(hash), false, hash};
+    *pipeline = (struct tracked_pipeline){pipelines_created(hash), false, hash};
     if (!handle_table_add_object(&device->pipelines, key, pipeline))
         free(pipeline);
 }
@@ -136,24 +135,29 @@ void pipeline_name(struct device *device, VkObjectType type, uint64_t key, const
 {
     if (type != VK_OBJECT_TYPE_PIPELINE && type != OBJECT_TYPE_SHADER)
         return;
-    const struct pipeline *pipeline = handle_table_find(&device->pipelines, key).object;
+    const struct tracked_pipeline *pipeline = handle_table_find(&device->pipelines, key).object;
     if (pipeline)
         pipelines_named(pipeline->id, name ? name : "", SIZE_MAX);
 }
 
-void pipeline_bind_slowly(struct device *device, VkCommandBuffer buffer, VkPipelineBindPoint point,
-                          struct pipeline *pipeline)
+static enum bind_point bind_point_of(VkPipelineBindPoint point)
+{
+    if (point == VK_PIPELINE_BIND_POINT_GRAPHICS)
+        return BIND_POINT_GRAPHICS;
+    return point == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR ? BIND_POINT_RAYS : BIND_POINT_COMPUTE;
+}
+
+void pipeline_bind_slowly(struct device *device, VkCommandBuffer handle, VkPipelineBindPoint point,
+                          struct tracked_pipeline *pipeline)
 {
     if (pipeline && !atomic_load_explicit(&pipeline->used, memory_order_relaxed) &&
         !atomic_exchange_explicit(&pipeline->used, true, memory_order_relaxed))
         pipelines_first_used(pipeline->id);
 
-    struct command_buffer *state = device->follows_binds ? command_buffer_of(device, buffer) : NULL;
-    enum bound bound = point == VK_PIPELINE_BIND_POINT_GRAPHICS          ? BOUND_GRAPHICS
-                       : point == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR ? BOUND_RAYS
-                                                                         : BOUND_COMPUTE;
-    if (state)
-        state->state.pipelines[bound] = pipeline ? pipeline->id : 0;
+    struct command_buffer *buffer =
+        device->follows_binds ? command_buffer_of(device, handle) : NULL;
+    if (buffer)
+        buffer->state.pipelines[bind_point_of(point)] = pipeline ? pipeline->id : 0;
 }
 
 #ifdef VK_EXT_shader_object

@@ -3,7 +3,7 @@
 
 #include "layer/objects/command_buffer.h"
 
-struct pipeline {
+struct tracked_pipeline {
     uint32_t id;
     atomic_bool used;
     uint64_t hash;
@@ -24,13 +24,13 @@ void pipelines_track_rays(struct device *device, uint32_t count,
 void pipeline_forget(struct device *device, uint64_t key);
 void pipeline_name(struct device *device, VkObjectType type, uint64_t key, const char *name);
 
-void pipeline_bind_slowly(struct device *device, VkCommandBuffer buffer, VkPipelineBindPoint point,
-                          struct pipeline *pipeline);
+void pipeline_bind_slowly(struct device *device, VkCommandBuffer handle, VkPipelineBindPoint point,
+                          struct tracked_pipeline *pipeline);
 
 static inline void pipeline_bind(struct device *device, VkCommandBuffer buffer,
                                  VkPipelineBindPoint point, uint64_t key)
 {
-    struct pipeline *pipeline = handle_table_find(&device->pipelines, key).object;
+    struct tracked_pipeline *pipeline = handle_table_find(&device->pipelines, key).object;
     if (UNLIKELY(device->follows_binds ||
                  (pipeline && !atomic_load_explicit(&pipeline->used, memory_order_relaxed))))
         pipeline_bind_slowly(device, buffer, point, pipeline);

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/os/lock.h"
 #include "layer/timing/device_timing.h"
 #include "layer/timing/result_poller.h"
 #include "runtime/gpu/gpu_spans.h"
@@ -42,7 +41,7 @@ static void add_queue_locked(struct device *device, VkQueue handle, uint32_t fam
     queue->submit_lock = (os_mutex)OS_MUTEX_INIT_WITH_OWNER;
     queue->collect_lock = (os_mutex)OS_MUTEX_INIT;
     submission_keep_spare(queue);
-    queue_watch_begin(queue);
+    result_poller_add_queue(queue);
 }
 
 void queue_track(struct device *device, VkQueue handle, uint32_t family, uint32_t index)
@@ -97,7 +96,7 @@ void queue_release(void *object)
     struct device *device = queue->device;
     if (queue->prepared > 0)
         end_abandoned_submit(queue);
-    queue_watch_end(queue);
+    result_poller_remove_queue(queue);
     retire_until(queue, atomic_load_explicit(&queue->submitted, memory_order_relaxed));
     for (struct submission *spare = queue->spare_submissions, *next; spare; spare = next) {
         next = spare->next;
@@ -171,12 +170,12 @@ void queue_tidy(struct queue *queue)
     uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_relaxed);
     uint64_t collected = atomic_load_explicit(&queue->collected, memory_order_acquire);
     bool filling = result_ring_is_filling(&queue->ring);
-    queue_watch_fetch(queue->device);
+    result_poller_fetch(queue->device);
     /* Before the check: a capture layer shows results only from the next submit on. */
     uint64_t overdue = queue->needs_host ? 0 : queue->proven;
     check_fences(queue);
     if (collected < queue->proven && (filling || queue->proven - collected > MAX_UNCOLLECTED)) {
-        queue_watch_catch_up(queue, overdue);
+        result_poller_catch_up(queue, overdue);
         collected = atomic_load_explicit(&queue->collected, memory_order_acquire);
     }
     retire_until(queue, MIN(collected, queue->proven));
@@ -243,12 +242,12 @@ void queue_expect_no_results(struct queue *queue)
         queue_prepared_at(queue, i)->results = NULL;
 }
 
-static void publish_label_locked(struct queue *queue, struct recording *recording)
+static void publish_label_locked(struct queue *queue, struct command_log *command_log)
 {
     bool has_room = pending_count(queue) < MAX_PENDING_FOR_LABELS && queue_make_room(queue);
     struct submission *submission = has_room ? submission_create(queue) : NULL;
     if (submission) {
-        submission_add(submission, recording);
+        submission_add(submission, command_log);
         queue_prepare(queue, submission);
         queue_publish(queue);
     }
@@ -258,20 +257,20 @@ static void publish_label_locked(struct queue *queue, struct recording *recordin
 void queue_label(struct device *device, VkQueue handle, const VkDebugUtilsLabelEXT *label)
 {
     struct queue *queue = queue_of(device, handle);
-    struct recording *recording =
-        queue ? recording_create(device, &device->families[queue->family]) : NULL;
-    if (!recording)
+    struct command_log *command_log =
+        queue ? command_log_create(device, &device->families[queue->family]) : NULL;
+    if (!command_log)
         return;
-    struct step step = {STEP_POP_LABEL, NO_SLOT};
+    struct logged_command logged = {LOGGED_POP_LABEL, NO_SLOT};
     if (label)
-        step = (struct step){STEP_PUSH_LABEL, NO_SLOT,
-                             recording_keep_label(recording, label->pLabelName)};
+        logged = (struct logged_command){LOGGED_PUSH_LABEL, NO_SLOT,
+                                         command_log_keep_label(command_log, label->pLabelName)};
 
-    if (ARRAY_PUSH(&recording->steps, step) && queue_lock(queue)) {
-        publish_label_locked(queue, recording);
+    if (ARRAY_PUSH(&command_log->commands, logged) && queue_lock(queue)) {
+        publish_label_locked(queue, command_log);
         os_mutex_unlock(&queue->submit_lock);
     }
-    recording_release(recording);
+    command_log_release(command_log);
 }
 
 static bool allocate_own_buffer(struct queue *queue, VkCommandBuffer *buffer)

@@ -1,5 +1,5 @@
 /*
- * A queue's submissions, in order. The program's submits add and retire them, and queue_watch.h
+ * A queue's submissions, in order. The program's submits add and retire them, and result_poller.h
  * collects their results in between.
  */
 #pragma once
@@ -67,7 +67,7 @@ bool queue_lock(struct queue *queue);
 /* Frees what finished submissions hold, and fences the others now and then. Never waits. */
 void queue_tidy(struct queue *queue);
 
-/* Makes room to prepare another submission. Publishing hands those to the collector. */
+/* Makes room to prepare another submission. Publishing hands those to the poller. */
 bool queue_make_room(struct queue *queue);
 void queue_prepare(struct queue *queue, struct submission *submission);
 void queue_publish(struct queue *queue);

@@ -101,7 +101,7 @@ void pass_shape_describe(const struct pass_shape *shape, struct text *text)
 {
     text_append(text, "%ux%u", shape->extent.width, shape->extent.height);
     for (uint32_t i = 0; i < shape->format_count; i++) {
-        const struct format *format = format_find(shape->formats[i]);
+        const struct format_info *format = format_info_of(shape->formats[i]);
         if (format)
             text_append(text, "%c%s", i ? '+' : ' ', format->name);
         else

@@ -6,12 +6,12 @@
 #include "runtime/recorder/frames.h"
 
 enum {
-    MAX_WINDOWS_AT_ONCE = 16
+    MAX_SURFACES_AT_ONCE = 16
 };
 
 struct swapchain {
     struct device *device;
-    uint64_t window;
+    uint64_t surface;
     bool replaced;
     VkFormat format;
     uint32_t layers;
@@ -57,7 +57,7 @@ void swapchain_release(void *object)
     if (!swapchain)
         return;
     if (!swapchain->replaced)
-        frames_forget_surface(swapchain->window);
+        frames_forget_surface(swapchain->surface);
     ARRAY_FOR_EACH (image, &swapchain->images)
         image_forget(swapchain->device, *image);
     ARRAY_FINISH(&swapchain->images);
@@ -71,11 +71,11 @@ void swapchain_forget(struct device *device, VkSwapchainKHR handle)
 
 void swapchain_presented(struct device *device, const VkPresentInfoKHR *info)
 {
-    uint64_t windows[MAX_WINDOWS_AT_ONCE];
-    uint32_t count = MIN(info->swapchainCount, MAX_WINDOWS_AT_ONCE);
+    uint64_t surfaces[MAX_SURFACES_AT_ONCE];
+    uint32_t count = MIN(info->swapchainCount, MAX_SURFACES_AT_ONCE);
     for (uint32_t i = 0; i < count; i++) {
         const struct swapchain *swapchain = swapchain_of(device, info->pSwapchains[i]);
-        windows[i] = swapchain ? swapchain->window : HANDLE_KEY(info->pSwapchains[i]);
+        surfaces[i] = swapchain ? swapchain->surface : HANDLE_KEY(info->pSwapchains[i]);
     }
-    frames_present(windows, count);
+    frames_present(surfaces, count);
 }

@@ -1,4 +1,4 @@
-/* Swapchains: which window each shows in, and the format of its images. */
+/* Swapchains: the surface of each, and the format of its images. */
 #pragma once
 
 #include "layer/dispatch/device.h"

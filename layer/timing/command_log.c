@@ -13,124 +13,125 @@ enum {
     MAX_SPARES = 256
 };
 
-struct recording *recording_create(struct device *device, struct family *family)
+struct command_log *command_log_create(struct device *device, struct family *family)
 {
-    os_mutex_lock(&device->recordings_lock);
-    struct recording *recording = device->spare_recordings;
-    if (recording) {
-        device->spare_recordings = recording->next_spare;
-        device->spare_recording_count--;
+    os_mutex_lock(&device->command_logs_lock);
+    struct command_log *command_log = device->spare_command_logs;
+    if (command_log) {
+        device->spare_command_logs = command_log->next_spare;
+        device->spare_command_log_count--;
     }
-    os_mutex_unlock(&device->recordings_lock);
-    if (!recording && !(recording = calloc(1, sizeof *recording)))
+    os_mutex_unlock(&device->command_logs_lock);
+    if (!command_log && !(command_log = calloc(1, sizeof *command_log)))
         return NULL;
 
-    atomic_init(&recording->references, 1);
-    recording->device = device;
-    recording->simultaneous = recording->resumes = false;
-    recording->gap_at_end = GAP_AS_BEFORE;
-    for (int type = 0; type < SLOT_TYPE_COUNT; type++)
-        recording->slots[type].pool = &family->slots[type];
-    return recording;
+    atomic_init(&command_log->references, 1);
+    command_log->device = device;
+    command_log->simultaneous = command_log->resumes = false;
+    command_log->gap_at_end = GAP_AS_BEFORE;
+    for (int kind = 0; kind < QUERY_KIND_COUNT; kind++)
+        command_log->slots[kind].pool = &family->slots[kind];
+    return command_log;
 }
 
-struct recording *recording_retain(struct recording *recording)
+struct command_log *command_log_retain(struct command_log *command_log)
 {
-    atomic_fetch_add_explicit(&recording->references, 1, memory_order_relaxed);
-    return recording;
+    atomic_fetch_add_explicit(&command_log->references, 1, memory_order_relaxed);
+    return command_log;
 }
 
-static void recording_free(struct recording *recording)
+static void command_log_free(struct command_log *command_log)
 {
-    ARRAY_FINISH(&recording->steps);
-    ARRAY_FINISH(&recording->bytes);
-    ARRAY_FINISH(&recording->secondaries);
-    for (int type = 0; type < SLOT_TYPE_COUNT; type++)
-        ARRAY_FINISH(&recording->slots[type].runs);
-    free(recording);
+    ARRAY_FINISH(&command_log->commands);
+    ARRAY_FINISH(&command_log->bytes);
+    ARRAY_FINISH(&command_log->secondaries);
+    for (int kind = 0; kind < QUERY_KIND_COUNT; kind++)
+        ARRAY_FINISH(&command_log->slots[kind].ranges);
+    free(command_log);
 }
 
-void recording_release(struct recording *recording)
+void command_log_release(struct command_log *command_log)
 {
-    if (!recording ||
-        atomic_fetch_sub_explicit(&recording->references, 1, memory_order_acq_rel) > 1)
+    if (!command_log ||
+        atomic_fetch_sub_explicit(&command_log->references, 1, memory_order_acq_rel) > 1)
         return;
 
-    struct device *device = recording->device;
-    ARRAY_FOR_EACH (secondary, &recording->secondaries)
-        recording_release(secondary->recording);
-    for (int type = 0; type < SLOT_TYPE_COUNT; type++)
-        slot_list_clear(&recording->slots[type]);
-    host_buffer_finish(&recording->saved, device);
-    recording->steps.count = recording->bytes.count = recording->secondaries.count = 0;
-    recording->saved_words = 0;
+    struct device *device = command_log->device;
+    ARRAY_FOR_EACH (secondary, &command_log->secondaries)
+        command_log_release(secondary->command_log);
+    for (int kind = 0; kind < QUERY_KIND_COUNT; kind++)
+        query_list_clear(&command_log->slots[kind]);
+    host_buffer_finish(&command_log->saved, device);
+    command_log->commands.count = command_log->bytes.count = command_log->secondaries.count = 0;
+    command_log->saved_words = 0;
 
-    os_mutex_lock(&device->recordings_lock);
-    bool kept = device->spare_recording_count < MAX_SPARES;
+    os_mutex_lock(&device->command_logs_lock);
+    bool kept = device->spare_command_log_count < MAX_SPARES;
     if (kept) {
-        recording->next_spare = device->spare_recordings;
-        device->spare_recordings = recording;
-        device->spare_recording_count++;
+        command_log->next_spare = device->spare_command_logs;
+        device->spare_command_logs = command_log;
+        device->spare_command_log_count++;
     }
-    os_mutex_unlock(&device->recordings_lock);
+    os_mutex_unlock(&device->command_logs_lock);
     if (!kept)
-        recording_free(recording);
+        command_log_free(command_log);
 }
 
-void recordings_free_spares(struct device *device)
+void command_logs_free_spares(struct device *device)
 {
-    for (struct recording *spare = device->spare_recordings, *next; spare; spare = next) {
+    for (struct command_log *spare = device->spare_command_logs, *next; spare; spare = next) {
         next = spare->next_spare;
-        recording_free(spare);
+        command_log_free(spare);
     }
 }
 
-uint32_t recording_keep(struct recording *recording, const void *data, size_t size)
+uint32_t command_log_keep(struct command_log *command_log, const void *data, size_t size)
 {
-    size_t place = recording->bytes.count;
-    if (!ARRAY_RESERVE(&recording->bytes, place + size))
+    size_t offset = command_log->bytes.count;
+    if (!ARRAY_RESERVE(&command_log->bytes, offset + size))
         return NOT_SAVED;
-    memcpy(recording->bytes.items + place, data, size);
-    recording->bytes.count += size;
-    return (uint32_t)place;
+    memcpy(command_log->bytes.items + offset, data, size);
+    command_log->bytes.count += size;
+    return (uint32_t)offset;
 }
 
-uint32_t recording_keep_label(struct recording *recording, const char *label)
+uint32_t command_log_keep_label(struct command_log *command_log, const char *label)
 {
     if (!label)
         return NOT_SAVED;
     size_t length = strnlen(label, LABEL_PATH_SIZE - 1);
-    uint32_t place = recording_keep(recording, label, length + 1);
-    if (place != NOT_SAVED)
-        recording->bytes.items[place + length] = '\0';
-    return place;
+    uint32_t offset = command_log_keep(command_log, label, length + 1);
+    if (offset != NOT_SAVED)
+        command_log->bytes.items[offset + length] = '\0';
+    return offset;
 }
 
-void recording_drop_run(const struct recording *recording)
+void command_log_drop_execution(const struct command_log *command_log)
 {
     uint64_t spans = 0, draws = 0;
-    ARRAY_FOR_EACH (step, &recording->steps) {
-        bool ends_dispatch = step->kind == STEP_END_DISPATCH;
-        spans += ends_dispatch || step->kind == STEP_END_SPAN;
-        draws += (ends_dispatch && recording->device->times_draws) || step->kind == STEP_DRAW;
+    ARRAY_FOR_EACH (logged, &command_log->commands) {
+        bool ends_dispatch = logged->kind == LOGGED_END_DISPATCH;
+        spans += ends_dispatch || logged->kind == LOGGED_END_SPAN;
+        draws += (ends_dispatch && command_log->device->times_draws) || logged->kind == LOGGED_DRAW;
     }
     self_stats_add_drops(DROP_GPU_SPANS, spans);
     self_stats_add_drops(DROP_GPU_DRAWS, draws);
-    ARRAY_FOR_EACH (secondary, &recording->secondaries)
-        recording_drop_run(secondary->recording);
+    ARRAY_FOR_EACH (secondary, &command_log->secondaries)
+        command_log_drop_execution(secondary->command_log);
 }
 
-uint32_t recording_words(const struct recording *recording)
+uint32_t command_log_words(const struct command_log *command_log)
 {
-    return slot_list_words(&recording->slots[SLOT_TIMESTAMP]) +
-           slot_list_words(&recording->slots[SLOT_STATISTICS]);
+    return query_list_words(&command_log->slots[QUERY_KIND_TIMESTAMP]) +
+           query_list_words(&command_log->slots[QUERY_KIND_STATISTICS]);
 }
 
-void recording_record_copy(const struct recording *recording, VkCommandBuffer buffer,
-                           VkBuffer target, VkDeviceSize offset)
+void command_log_record_copy(const struct command_log *command_log, VkCommandBuffer buffer,
+                             VkBuffer destination, VkDeviceSize offset)
 {
-    for (int type = 0; type < SLOT_TYPE_COUNT; type++) {
-        slot_list_record_copy(&recording->slots[type], recording->device, buffer, target, offset);
-        offset += slot_list_words(&recording->slots[type]) * sizeof(uint64_t);
+    for (int kind = 0; kind < QUERY_KIND_COUNT; kind++) {
+        query_list_record_copy(&command_log->slots[kind], command_log->device, buffer, destination,
+                               offset);
+        offset += query_list_words(&command_log->slots[kind]) * sizeof(uint64_t);
     }
 }

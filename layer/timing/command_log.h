@@ -11,23 +11,23 @@
 
 struct family;
 
-enum step_kind {
-    STEP_PUSH_LABEL, /* detail: the text's place in `bytes` */
-    STEP_POP_LABEL,
-    STEP_BEGIN_PASS, /* detail: the place of a struct pass_shape in `bytes` */
-    STEP_BEGIN_DISPATCH,
-    STEP_BEGIN_TRANSFERS,
-    STEP_END_SPAN,
-    STEP_END_DISPATCH, /* detail: the pipeline */
-    STEP_BEFORE_DRAWS,
-    STEP_DRAW,       /* detail: the pipeline */
-    STEP_IDLE_FLUSH, /* nothing but a flush lies between the last stamp and this one */
-    STEP_STATISTICS, /* detail: the number of slots to add up */
-    STEP_EXECUTE,    /* runs the next of `secondaries` */
+enum logged_kind {
+    LOGGED_PUSH_LABEL, /* detail: the text's offset in `bytes` */
+    LOGGED_POP_LABEL,
+    LOGGED_BEGIN_PASS, /* detail: the offset of a struct pass_shape in `bytes` */
+    LOGGED_BEGIN_DISPATCH,
+    LOGGED_BEGIN_TRANSFERS,
+    LOGGED_END_SPAN,
+    LOGGED_END_DISPATCH, /* detail: the pipeline */
+    LOGGED_BEFORE_DRAWS,
+    LOGGED_DRAW,       /* detail: the pipeline */
+    LOGGED_IDLE_FLUSH, /* nothing but a flush lies between the last stamp and this one */
+    LOGGED_STATISTICS, /* detail: the number of slots to add up */
+    LOGGED_EXECUTE,    /* runs the next of `secondaries` */
 };
 
 /* Work that could not be measured has NO_SLOT, and is counted as dropped each time it runs. */
-struct step {
+struct logged_command {
     uint32_t kind;
     uint32_t slot;
     uint32_t detail;
@@ -43,39 +43,39 @@ enum gap {
 #define NOT_SAVED UINT32_MAX
 
 struct secondary {
-    struct recording *recording;
-    uint32_t saved_at; /* its results' place in `saved`, if it ran again and overwrote them */
+    struct command_log *command_log;
+    uint32_t saved_at; /* its results' first word in `saved`, if it ran again and overwrote them */
 };
 
-struct recording {
+struct command_log {
     atomic_uint references;
     struct device *device;
     bool simultaneous;
     bool resumes; /* begins inside a gap */
     enum gap gap_at_end;
-    ARRAY(struct step) steps;
+    ARRAY(struct logged_command) commands;
     ARRAY(char) bytes;
     ARRAY(struct secondary) secondaries;
-    struct slot_list slots[SLOT_TYPE_COUNT];
+    struct query_list slots[QUERY_KIND_COUNT];
     struct host_buffer saved;
     uint32_t saved_words;
-    struct recording *next_spare;
+    struct command_log *next_spare;
 };
 
 /* Returns one with a single reference, or NULL. */
-struct recording *recording_create(struct device *device, struct family *family);
-struct recording *recording_retain(struct recording *recording);
-void recording_release(struct recording *recording);
-void recordings_free_spares(struct device *device);
+struct command_log *command_log_create(struct device *device, struct family *family);
+struct command_log *command_log_retain(struct command_log *command_log);
+void command_log_release(struct command_log *command_log);
+void command_logs_free_spares(struct device *device);
 
-/* Copies data into `bytes`. Returns its place, or NOT_SAVED. */
-uint32_t recording_keep(struct recording *recording, const void *data, size_t size);
-uint32_t recording_keep_label(struct recording *recording, const char *label);
+/* Copies data into `bytes`. Returns its offset, or NOT_SAVED. */
+uint32_t command_log_keep(struct command_log *command_log, const void *data, size_t size);
+uint32_t command_log_keep_label(struct command_log *command_log, const char *label);
 
-/* Counts one run of it and of its secondaries as dropped. */
-void recording_drop_run(const struct recording *recording);
+/* Counts one execution of it and of its secondaries as dropped. */
+void command_log_drop_execution(const struct command_log *command_log);
 
 /* The words that its own results take: timestamps, then statistics. */
-uint32_t recording_words(const struct recording *recording);
-void recording_record_copy(const struct recording *recording, VkCommandBuffer buffer,
-                           VkBuffer target, VkDeviceSize offset);
+uint32_t command_log_words(const struct command_log *command_log);
+void command_log_record_copy(const struct command_log *command_log, VkCommandBuffer buffer,
+                             VkBuffer destination, VkDeviceSize offset);

@@ -65,10 +65,10 @@ static unsigned init_families(struct device *device, const VkDeviceCreateInfo *i
             if (info->pQueueCreateInfos[k].queueFamilyIndex == i)
                 family->queue_count += info->pQueueCreateInfos[k].queueCount;
         }
-        for (int type = 0; type < SLOT_TYPE_COUNT; type++)
-            slot_pool_init(&family->slots[type], type, family->flags);
+        for (int kind = 0; kind < QUERY_KIND_COUNT; kind++)
+            query_pool_init(&family->slots[kind], kind, family->flags);
         if (needs_host(&offered[i]))
-            family->slots[SLOT_TIMESTAMP].reset_on_host = host_reset;
+            family->slots[QUERY_KIND_TIMESTAMP].reset_on_host = host_reset;
         if (family->queue_count && !family->untimed_because)
             valid_bits = MIN(valid_bits, offered[i].timestampValidBits);
     }
@@ -103,8 +103,8 @@ void device_timing_init(struct device *device, const VkDeviceCreateInfo *info)
 void device_timing_finish(struct device *device)
 {
     for (uint32_t i = 0; i < device->family_count; i++) {
-        for (int type = 0; type < SLOT_TYPE_COUNT; type++)
-            slot_pool_finish(&device->families[i].slots[type], device);
+        for (int kind = 0; kind < QUERY_KIND_COUNT; kind++)
+            query_pool_finish(&device->families[i].slots[kind], device);
     }
     free(device->families);
 }

@@ -34,7 +34,7 @@ static drawprof_zone begin_zone(VkCommandBuffer handle, const char *name)
 {
     struct device *device = handle && !recording_has_ended() ? device_of(handle) : NULL;
     struct command_buffer *buffer =
-        device && device->follows_work ? work_buffer(device, handle) : NULL;
+        device && device->follows_work ? command_buffer_tracked(device, handle) : NULL;
     if (!buffer)
         return 0;
 
@@ -42,8 +42,8 @@ static drawprof_zone begin_zone(VkCommandBuffer handle, const char *name)
     name = name ? name : "";
     bool open = handle_table_add_object(&open_zones, HANDLE_KEY(handle), buffer);
     if (open)
-        work_push_label(device, handle, name);
-    if (buffer->state.in_pass || buffer->state.continues_pass)
+        pass_tracker_push_label(buffer, name);
+    if (command_buffer_is_inside_pass(buffer))
         note_zone_inside_pass(name);
     os_restore_error(saved_error);
     return open;
@@ -53,19 +53,19 @@ static void end_zone(VkCommandBuffer handle, drawprof_zone zone)
 {
     (void)zone;
     os_error_state saved_error = os_save_error();
-    const struct command_buffer *buffer = take_open_zone(handle);
+    struct command_buffer *buffer = take_open_zone(handle);
     if (buffer)
-        work_pop_label(buffer->pool->device, handle);
+        pass_tracker_pop_label(buffer);
     os_restore_error(saved_error);
 }
 
-void user_zones_end_in_buffer(struct command_buffer *buffer)
+void gpu_zones_end_in_buffer(struct command_buffer *buffer)
 {
     while (take_open_zone(buffer->handle))
-        work_pop_label(buffer->pool->device, buffer->handle);
+        pass_tracker_pop_label(buffer);
 }
 
-void user_zones_forget_buffer(const struct command_buffer *buffer)
+void gpu_zones_forget_buffer(const struct command_buffer *buffer)
 {
     while (take_open_zone(buffer->handle))
         continue;

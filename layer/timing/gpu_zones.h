@@ -4,7 +4,7 @@
 #include "layer/objects/command_buffer.h"
 
 /* Ends the zones that are open in the buffer, as its recording ends. */
-void user_zones_end_in_buffer(struct command_buffer *buffer);
+void gpu_zones_end_in_buffer(struct command_buffer *buffer);
 
 /* Forgets them, as it is reset or freed. */
-void user_zones_forget_buffer(const struct command_buffer *buffer);
+void gpu_zones_forget_buffer(const struct command_buffer *buffer);

@@ -7,12 +7,6 @@
 #include "runtime/process/log.h"
 #include "runtime/process/self_stats.h"
 
-struct command_buffer *work_buffer(const struct device *device, VkCommandBuffer handle)
-{
-    struct command_buffer *buffer = command_buffer_of(device, handle);
-    return buffer && buffer->state.recording ? buffer : NULL;
-}
-
 static bool can_be_timed(const struct command_buffer *buffer, VkCommandBufferUsageFlags usage)
 {
     static struct obstacle {
@@ -50,34 +44,34 @@ static void enter_inline_contents(struct command_buffer *buffer, uint32_t views)
     bool allowed = buffer->pool->device->may_add_inside_passes && !buffer->state.resets_inline &&
                    !unknown_commands_shape_passes();
     buffer->state.views = allowed ? views : 0;
-    queries_begin_counting(buffer, buffer->state.views);
+    query_writer_begin_counting(buffer, buffer->state.views);
 }
 
-static void leave_subpass(struct command_buffer *buffer)
+void pass_tracker_leave_subpass(struct command_buffer *buffer)
 {
     /* VUID-vkCmdEndQuery-None-07007: in the subpass where it began. */
-    queries_end_counting(buffer);
+    query_writer_end_counting(buffer);
     buffer->state.views = 0;
     buffer->state.draws_have_base = false;
 }
 
-void work_begin_buffer(struct device *device, VkCommandBuffer handle,
-                       const VkCommandBufferBeginInfo *info)
+void pass_tracker_begin_buffer(struct device *device, VkCommandBuffer handle,
+                               const VkCommandBufferBeginInfo *info)
 {
     struct command_buffer *buffer = command_buffer_of(device, handle);
     if (!buffer)
         return;
     command_buffer_reset(device, handle);
     struct recording_state *state = &buffer->state;
-    state->recording = recording_create(device, buffer->pool->family);
-    if (!state->recording)
+    state->command_log = command_log_create(device, buffer->pool->family);
+    if (!state->command_log)
         return;
 
     /* A primary buffer's inheritance is ignored, and may point anywhere. */
     const VkCommandBufferInheritanceInfo *inheritance =
         buffer->secondary ? info->pInheritanceInfo : NULL;
     bool simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
-    state->recording->simultaneous = simultaneous;
+    state->command_log->simultaneous = simultaneous;
     state->resets_inline = simultaneous && buffer->secondary;
     state->continues_pass =
         inheritance && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
@@ -88,49 +82,46 @@ void work_begin_buffer(struct device *device, VkCommandBuffer handle,
         enter_inline_contents(buffer, render_pass_inherited_views(device, inheritance));
 }
 
-static void end_pass(struct command_buffer *buffer)
+void pass_tracker_end_pass(struct command_buffer *buffer)
 {
     /* VUID-VkSubmitInfo-pCommandBuffers-06015: nothing between a suspend and its resume. */
     if (buffer->state.in_pass && !buffer->state.suspends)
-        queries_stamp(buffer, STEP_END_SPAN, 0);
+        query_writer_stamp(buffer, LOGGED_END_SPAN, 0);
     buffer->state.in_pass = false;
 }
 
-static void end_transfers(struct command_buffer *buffer)
+void pass_tracker_end_transfers(struct command_buffer *buffer)
 {
     if (buffer->state.in_transfers)
-        queries_stamp(buffer, STEP_END_SPAN, 0);
+        query_writer_stamp(buffer, LOGGED_END_SPAN, 0);
     buffer->state.in_transfers = false;
 }
 
 /* A pass is still open here only if a command that this build does not know has ended it. */
 static void end_open_span(struct command_buffer *buffer)
 {
-    end_pass(buffer);
-    end_transfers(buffer);
+    pass_tracker_end_pass(buffer);
+    pass_tracker_end_transfers(buffer);
 }
 
-void work_end_buffer(struct device *device, VkCommandBuffer handle)
+void pass_tracker_end_buffer(struct command_buffer *buffer)
 {
-    struct command_buffer *buffer = work_buffer(device, handle);
-    if (!buffer)
-        return;
-    leave_subpass(buffer);
+    pass_tracker_leave_subpass(buffer);
     end_open_span(buffer);
-    user_zones_end_in_buffer(buffer);
+    gpu_zones_end_in_buffer(buffer);
     if (buffer->state.own_ticks)
         self_stats_add_cost(COST_HOOKS, clock_ticks_to_ns(buffer->state.own_ticks));
 }
 
-void work_cross_gap(struct command_buffer *buffer, bool resumes, enum gap gap_afterwards)
+void pass_tracker_cross_gap(struct command_buffer *buffer, bool resumes, enum gap gap_afterwards)
 {
-    struct recording *recording = buffer->state.recording;
-    if (resumes && recording->gap_at_end == GAP_AS_BEFORE) {
-        recording->resumes = true;
-        buffer->state.resets_inline |= recording->simultaneous;
+    struct command_log *command_log = buffer->state.command_log;
+    if (resumes && command_log->gap_at_end == GAP_AS_BEFORE) {
+        command_log->resumes = true;
+        buffer->state.resets_inline |= command_log->simultaneous;
     }
     if (gap_afterwards != GAP_AS_BEFORE)
-        recording->gap_at_end = gap_afterwards;
+        command_log->gap_at_end = gap_afterwards;
 }
 
 static void begin_pass(struct command_buffer *buffer, struct render_pass pass,
@@ -141,35 +132,28 @@ static void begin_pass(struct command_buffer *buffer, struct render_pass pass,
     state->pass = pass;
     if (!resumes) {
         end_open_span(buffer);
-        queries_stamp(buffer, STEP_BEGIN_PASS,
-                      recording_keep(state->recording, &pass.shape, sizeof pass.shape));
+        query_writer_stamp(buffer, LOGGED_BEGIN_PASS,
+                           command_log_keep(state->command_log, &pass.shape, sizeof pass.shape));
     }
     state->in_pass = true;
     state->subpass = 0;
     state->suspends = flags & VK_RENDERING_SUSPENDING_BIT;
-    work_cross_gap(buffer, resumes, state->suspends ? GAP_OPEN : GAP_CLOSED);
+    pass_tracker_cross_gap(buffer, resumes, state->suspends ? GAP_OPEN : GAP_CLOSED);
 }
 
-void work_begin_pass(struct device *device, VkCommandBuffer handle,
-                     const VkRenderPassBeginInfo *info)
+void pass_tracker_begin_pass(struct command_buffer *buffer, const VkRenderPassBeginInfo *info)
 {
-    struct command_buffer *buffer = work_buffer(device, handle);
-    if (buffer)
-        begin_pass(buffer, render_pass_of_begin(device, info), 0);
+    begin_pass(buffer, render_pass_of_begin(buffer->pool->device, info), 0);
 }
 
-void work_begin_rendering(struct device *device, VkCommandBuffer handle,
-                          const VkRenderingInfo *info)
+void pass_tracker_begin_rendering(struct command_buffer *buffer, const VkRenderingInfo *info)
 {
-    struct command_buffer *buffer = work_buffer(device, handle);
-    if (buffer)
-        begin_pass(buffer, render_pass_of_rendering(device, info), info->flags);
+    begin_pass(buffer, render_pass_of_rendering(buffer->pool->device, info), info->flags);
 }
 
-void work_enter_subpass(struct device *device, VkCommandBuffer handle, VkSubpassContents contents)
+void pass_tracker_enter_subpass(struct command_buffer *buffer, VkSubpassContents contents)
 {
-    struct command_buffer *buffer = work_buffer(device, handle);
-    if (!buffer || !buffer->state.in_pass)
+    if (!buffer->state.in_pass)
         return;
     uint32_t subpass = buffer->state.subpass++;
     if (contents != VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS)
@@ -177,8 +161,7 @@ void work_enter_subpass(struct device *device, VkCommandBuffer handle, VkSubpass
                               subpass < PASS_MAX_SUBPASSES ? buffer->state.pass.views[subpass] : 0);
 }
 
-void work_enter_rendering(struct device *device, VkCommandBuffer handle,
-                          const VkRenderingInfo *info)
+void pass_tracker_enter_rendering(struct command_buffer *buffer, const VkRenderingInfo *info)
 {
     enum {
         RENDERING_CONTENTS_INLINE_BIT = 0x10
@@ -186,119 +169,77 @@ void work_enter_rendering(struct device *device, VkCommandBuffer handle,
     bool only_secondaries = info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT &&
                             !(info->flags & RENDERING_CONTENTS_INLINE_BIT);
     if (!only_secondaries)
-        work_enter_subpass(device, handle, VK_SUBPASS_CONTENTS_INLINE);
-}
-
-void work_leave_subpass(struct device *device, VkCommandBuffer handle)
-{
-    struct command_buffer *buffer = work_buffer(device, handle);
-    if (buffer)
-        leave_subpass(buffer);
-}
-
-void work_end_pass(struct device *device, VkCommandBuffer handle)
-{
-    struct command_buffer *buffer = work_buffer(device, handle);
-    if (buffer)
-        end_pass(buffer);
+        pass_tracker_enter_subpass(buffer, VK_SUBPASS_CONTENTS_INLINE);
 }
 
 /* A draw's time runs from the stamp after the draw before it, so it takes one stamp and not two. */
-void work_begin_draw(struct device *device, VkCommandBuffer handle)
+void pass_tracker_begin_draw(struct command_buffer *buffer)
 {
-    struct command_buffer *buffer = work_buffer(device, handle);
-    if (buffer && !buffer->state.draws_have_base) {
-        queries_stamp_in_pass(buffer, STEP_BEFORE_DRAWS, 0);
+    if (!buffer->state.draws_have_base) {
+        query_writer_stamp_in_pass(buffer, LOGGED_BEFORE_DRAWS, 0);
         buffer->state.draws_have_base = true;
     }
 }
 
-void work_end_draw(struct device *device, VkCommandBuffer handle)
+void pass_tracker_end_draw(struct command_buffer *buffer)
 {
-    struct command_buffer *buffer = work_buffer(device, handle);
-    if (buffer)
-        queries_stamp_in_pass(buffer, STEP_DRAW, buffer->state.pipelines[BOUND_GRAPHICS]);
+    query_writer_stamp_in_pass(buffer, LOGGED_DRAW, buffer->state.pipelines[BIND_POINT_GRAPHICS]);
 }
 
-void work_stop_counting(struct device *device, VkCommandBuffer handle)
+void pass_tracker_stop_counting(struct command_buffer *buffer)
 {
-    struct command_buffer *buffer = work_buffer(device, handle);
-    if (buffer && buffer->state.counting) {
-        queries_end_counting(buffer);
-        queries_log(buffer, STEP_STATISTICS, 0);
+    if (buffer->state.counting) {
+        query_writer_end_counting(buffer);
+        query_writer_log(buffer, LOGGED_STATISTICS, 0);
     }
 }
 
-void work_push_constants(struct device *device, VkCommandBuffer handle, VkShaderStageFlags stages)
+void pass_tracker_push_constants(struct command_buffer *buffer, VkShaderStageFlags stages)
 {
-    struct command_buffer *buffer = work_buffer(device, handle);
-    if (buffer)
-        buffer->state.pushed_stages |= stages;
+    buffer->state.pushed_stages |= stages;
 }
 
-/* Some extensions allow dispatches inside a pass, whose time then covers them. */
-static bool is_inside_pass(const struct command_buffer *buffer)
+void pass_tracker_begin_dispatch(struct command_buffer *buffer, bool counted)
 {
-    return buffer->state.continues_pass || buffer->state.in_pass;
-}
-
-void work_begin_dispatch(struct device *device, VkCommandBuffer handle, bool counted)
-{
-    struct command_buffer *buffer = work_buffer(device, handle);
-    if (!buffer)
-        return;
-    bool pass_may_have_ended = counted && device->may_add_inside_passes &&
+    bool pass_may_have_ended = counted && buffer->pool->device->may_add_inside_passes &&
                                !buffer->state.continues_pass && unknown_commands_shape_passes();
-    if (is_inside_pass(buffer) && !pass_may_have_ended)
+    /* Some extensions allow dispatches inside a pass, whose time then covers them. */
+    if (command_buffer_is_inside_pass(buffer) && !pass_may_have_ended)
         return;
     end_open_span(buffer);
-    queries_stamp(buffer, STEP_BEGIN_DISPATCH, 0);
+    query_writer_stamp(buffer, LOGGED_BEGIN_DISPATCH, 0);
     buffer->state.in_dispatch = true;
     if (counted)
-        queries_begin_counting(buffer, 1);
+        query_writer_begin_counting(buffer, 1);
 }
 
-void work_end_dispatch(struct device *device, VkCommandBuffer handle, enum bound bound)
+void pass_tracker_end_dispatch(struct command_buffer *buffer, enum bind_point point)
 {
-    struct command_buffer *buffer = work_buffer(device, handle);
-    if (!buffer || !buffer->state.in_dispatch)
+    if (!buffer->state.in_dispatch)
         return;
-    queries_end_counting(buffer);
-    queries_stamp(buffer, STEP_END_DISPATCH, buffer->state.pipelines[bound]);
+    query_writer_end_counting(buffer);
+    query_writer_stamp(buffer, LOGGED_END_DISPATCH, buffer->state.pipelines[point]);
     buffer->state.in_dispatch = false;
 }
 
-void work_begin_transfer(struct device *device, VkCommandBuffer handle)
+void pass_tracker_begin_transfer(struct command_buffer *buffer)
 {
-    struct command_buffer *buffer = work_buffer(device, handle);
-    if (!buffer || buffer->state.in_transfers || buffer->state.continues_pass)
+    if (buffer->state.in_transfers || buffer->state.continues_pass)
         return;
-    end_pass(buffer);
-    queries_stamp(buffer, STEP_BEGIN_TRANSFERS, 0);
+    pass_tracker_end_pass(buffer);
+    query_writer_stamp(buffer, LOGGED_BEGIN_TRANSFERS, 0);
     buffer->state.in_transfers = true;
 }
 
-void work_end_transfers(struct device *device, VkCommandBuffer handle)
+void pass_tracker_push_label(struct command_buffer *buffer, const char *label)
 {
-    struct command_buffer *buffer = work_buffer(device, handle);
-    if (buffer)
-        end_transfers(buffer);
+    pass_tracker_end_transfers(buffer);
+    query_writer_log(buffer, LOGGED_PUSH_LABEL,
+                     command_log_keep_label(buffer->state.command_log, label));
 }
 
-void work_push_label(struct device *device, VkCommandBuffer handle, const char *label)
+void pass_tracker_pop_label(struct command_buffer *buffer)
 {
-    struct command_buffer *buffer = work_buffer(device, handle);
-    if (!buffer)
-        return;
-    end_transfers(buffer);
-    queries_log(buffer, STEP_PUSH_LABEL, recording_keep_label(buffer->state.recording, label));
-}
-
-void work_pop_label(struct device *device, VkCommandBuffer handle)
-{
-    struct command_buffer *buffer = work_buffer(device, handle);
-    if (!buffer)
-        return;
-    end_transfers(buffer);
-    queries_log(buffer, STEP_POP_LABEL, 0);
+    pass_tracker_end_transfers(buffer);
+    query_writer_log(buffer, LOGGED_POP_LABEL, 0);
 }

@@ -7,40 +7,34 @@
 
 #include "layer/objects/command_buffer.h"
 
-/* The buffer's state, or NULL if it is not being followed. */
-struct command_buffer *work_buffer(const struct device *device, VkCommandBuffer handle);
+void pass_tracker_begin_buffer(struct device *device, VkCommandBuffer handle,
+                               const VkCommandBufferBeginInfo *info);
+void pass_tracker_end_buffer(struct command_buffer *buffer);
 
-void work_begin_buffer(struct device *device, VkCommandBuffer handle,
-                       const VkCommandBufferBeginInfo *info);
-void work_end_buffer(struct device *device, VkCommandBuffer handle);
+void pass_tracker_begin_pass(struct command_buffer *buffer, const VkRenderPassBeginInfo *info);
+void pass_tracker_enter_subpass(struct command_buffer *buffer, VkSubpassContents contents);
+void pass_tracker_begin_rendering(struct command_buffer *buffer, const VkRenderingInfo *info);
+void pass_tracker_enter_rendering(struct command_buffer *buffer, const VkRenderingInfo *info);
+void pass_tracker_leave_subpass(struct command_buffer *buffer);
+void pass_tracker_end_pass(struct command_buffer *buffer);
 
-void work_begin_pass(struct device *device, VkCommandBuffer handle,
-                     const VkRenderPassBeginInfo *info);
-void work_enter_subpass(struct device *device, VkCommandBuffer handle, VkSubpassContents contents);
-void work_begin_rendering(struct device *device, VkCommandBuffer handle,
-                          const VkRenderingInfo *info);
-void work_enter_rendering(struct device *device, VkCommandBuffer handle,
-                          const VkRenderingInfo *info);
-void work_leave_subpass(struct device *device, VkCommandBuffer handle);
-void work_end_pass(struct device *device, VkCommandBuffer handle);
-
-void work_begin_draw(struct device *device, VkCommandBuffer handle);
-void work_end_draw(struct device *device, VkCommandBuffer handle);
+void pass_tracker_begin_draw(struct command_buffer *buffer);
+void pass_tracker_end_draw(struct command_buffer *buffer);
 
 /* Before a command that our statistics query would make invalid. The pass then has no counters. */
-void work_stop_counting(struct device *device, VkCommandBuffer handle);
+void pass_tracker_stop_counting(struct command_buffer *buffer);
 
-void work_push_constants(struct device *device, VkCommandBuffer handle, VkShaderStageFlags stages);
+void pass_tracker_push_constants(struct command_buffer *buffer, VkShaderStageFlags stages);
 
-void work_begin_dispatch(struct device *device, VkCommandBuffer handle, bool counted);
-void work_end_dispatch(struct device *device, VkCommandBuffer handle, enum bound bound);
+void pass_tracker_begin_dispatch(struct command_buffer *buffer, bool counted);
+void pass_tracker_end_dispatch(struct command_buffer *buffer, enum bind_point point);
 
 /* Transfers that follow each other, barriers between them or not, are one span. */
-void work_begin_transfer(struct device *device, VkCommandBuffer handle);
-void work_end_transfers(struct device *device, VkCommandBuffer handle);
+void pass_tracker_begin_transfer(struct command_buffer *buffer);
+void pass_tracker_end_transfers(struct command_buffer *buffer);
 
-void work_push_label(struct device *device, VkCommandBuffer handle, const char *label);
-void work_pop_label(struct device *device, VkCommandBuffer handle);
+void pass_tracker_push_label(struct command_buffer *buffer, const char *label);
+void pass_tracker_pop_label(struct command_buffer *buffer);
 
 /* Notes that the buffer, or a secondary that it executes, resumes or suspends a pass. */
-void work_cross_gap(struct command_buffer *buffer, bool resumes, enum gap gap_afterwards);
+void pass_tracker_cross_gap(struct command_buffer *buffer, bool resumes, enum gap gap_afterwards);

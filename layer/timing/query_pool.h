@@ -1,5 +1,5 @@
 /*
- * Query slots. A recording takes them in chunks and keeps them until no submission needs it. A
+ * Query slots. A command log takes them in chunks and keeps them until no submission needs it. A
  * reset is illegal inside a pass, so the layer's own command buffers do it, at submit.
  */
 #pragma once
@@ -12,70 +12,71 @@
 
 struct device;
 
-enum slot_type {
-    SLOT_TIMESTAMP,
-    SLOT_STATISTICS,
-    SLOT_TYPE_COUNT
+enum query_kind {
+    QUERY_KIND_TIMESTAMP,
+    QUERY_KIND_STATISTICS,
+    QUERY_KIND_COUNT
 };
 
 #define NO_SLOT UINT32_MAX
 
-struct chunk {
+struct query_chunk {
     VkQueryPool pool;
     uint32_t first;
-    struct chunk *next_free;
+    struct query_chunk *next_free;
 };
 
-/* The slots of one type for one queue family. Any thread. */
-struct slot_pool {
+/* The slots of one kind for one queue family. Any thread. */
+struct query_pool {
     VkQueryType query_type;
     VkQueryPipelineStatisticFlags statistics;
     uint32_t words_per_slot;
-    /* Set where the family cannot reset or copy queries. Each slot then serves one run. */
+    /* Set where the family cannot reset or copy queries. Each slot then serves one execution. */
     PFN_vkResetQueryPool reset_on_host;
     os_mutex lock;
-    struct chunk *free_chunks;
-    ARRAY(struct chunk *) blocks; /* each has the chunks of one VkQueryPool */
+    struct query_chunk *free_chunks;
+    ARRAY(struct query_chunk *) blocks; /* each has the chunks of one VkQueryPool */
 };
 
-void slot_pool_init(struct slot_pool *pool, enum slot_type type, VkQueueFlags family_flags);
-void slot_pool_finish(struct slot_pool *pool, struct device *device);
+void query_pool_init(struct query_pool *pool, enum query_kind kind, VkQueueFlags family_flags);
+void query_pool_finish(struct query_pool *pool, struct device *device);
 
-struct slot_run {
-    struct chunk *chunk;
+struct query_range {
+    struct query_chunk *chunk;
     uint32_t used;
 };
 
-/* The slots that one recording writes, numbered from 0 in the order of their results. */
-struct slot_list {
-    struct slot_pool *pool;
-    ARRAY(struct slot_run) runs;
+/* The slots that one command log writes, numbered from 0 in the order of their results. */
+struct query_list {
+    struct query_pool *pool;
+    ARRAY(struct query_range) ranges;
     uint32_t count;
 };
 
-struct slot {
+struct query_slot {
     uint32_t number; /* in the list, or NO_SLOT */
     VkQueryPool pool;
     uint32_t query;
 };
 
 /* Takes `count` slots in a row. The caller must write them: copying results waits for each. */
-struct slot slot_list_take(struct slot_list *list, struct device *device, uint32_t count);
+struct query_slot query_list_take(struct query_list *list, struct device *device, uint32_t count);
 
 /* Gives the chunks back, and keeps the list's memory. */
-void slot_list_clear(struct slot_list *list);
+void query_list_clear(struct query_list *list);
 
 /* The 64-bit words that the list's results take. */
-static inline uint32_t slot_list_words(const struct slot_list *list)
+static inline uint32_t query_list_words(const struct query_list *list)
 {
     return list->count ? list->count * list->pool->words_per_slot : 0;
 }
 
 /* Reads the results on the host. False unless all are there; it never waits. */
-bool slot_list_fetch(const struct slot_list *list, struct device *device, uint64_t *results);
+bool query_list_fetch(const struct query_list *list, struct device *device, uint64_t *results);
 
-/* These record into `buffer`, outside a pass. Copying takes results to `offset` in `target`. */
-void slot_list_record_reset(const struct slot_list *list, struct device *device,
-                            VkCommandBuffer buffer);
-void slot_list_record_copy(const struct slot_list *list, struct device *device,
-                           VkCommandBuffer buffer, VkBuffer target, VkDeviceSize offset);
+/* These record into `buffer`, outside a pass. Copying takes results to `offset` in `destination`.
+ */
+void query_list_record_reset(const struct query_list *list, struct device *device,
+                             VkCommandBuffer buffer);
+void query_list_record_copy(const struct query_list *list, struct device *device,
+                            VkCommandBuffer buffer, VkBuffer destination, VkDeviceSize offset);

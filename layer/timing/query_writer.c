@@ -7,24 +7,25 @@ enum {
     LAVAPIPE_TILE_SIZE = 64
 };
 
-/* If there is no memory for the step, its slots are still reset and copied with the others. */
-static void add_step(struct command_buffer *buffer, struct step step)
+/* If there is no memory for the log, its slots are still reset and copied with the others. */
+static void append_to_log(struct command_buffer *buffer, struct logged_command logged)
 {
-    (void)ARRAY_PUSH(&buffer->state.recording->steps, step);
+    (void)ARRAY_PUSH(&buffer->state.command_log->commands, logged);
 }
 
-void queries_log(struct command_buffer *buffer, enum step_kind kind, uint32_t detail)
+void query_writer_log(struct command_buffer *buffer, enum logged_kind kind, uint32_t detail)
 {
-    add_step(buffer, (struct step){kind, NO_SLOT, detail});
+    append_to_log(buffer, (struct logged_command){kind, NO_SLOT, detail});
 }
 
-static struct slot take(struct command_buffer *buffer, enum slot_type type, uint32_t count)
+static struct query_slot take(struct command_buffer *buffer, enum query_kind kind, uint32_t count)
 {
     struct device *device = buffer->pool->device;
     if (!buffer->state.timed || count == 0)
-        return (struct slot){NO_SLOT};
+        return (struct query_slot){NO_SLOT};
 
-    struct slot slot = slot_list_take(&buffer->state.recording->slots[type], device, count);
+    struct query_slot slot =
+        query_list_take(&buffer->state.command_log->slots[kind], device, count);
     if (slot.number != NO_SLOT && buffer->state.resets_inline)
         device->next.vkCmdResetQueryPool(buffer->handle, slot.pool, slot.query, count);
     return slot;
@@ -34,7 +35,7 @@ static struct slot take(struct command_buffer *buffer, enum slot_type type, uint
 static uint32_t write_timestamp(struct command_buffer *buffer, uint32_t views)
 {
     uint64_t start = clock_ticks();
-    struct slot slot = take(buffer, SLOT_TIMESTAMP, views);
+    struct query_slot slot = take(buffer, QUERY_KIND_TIMESTAMP, views);
     if (slot.number != NO_SLOT)
         buffer->pool->device->next.vkCmdWriteTimestamp(
             buffer->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, slot.pool, slot.query);
@@ -54,21 +55,23 @@ static bool stamp_needs_flush(const struct command_buffer *buffer)
     return buffer->pool->device->stamps_lag && !is_one_tile(&buffer->state);
 }
 
-void queries_stamp(struct command_buffer *buffer, enum step_kind kind, uint32_t detail)
+void query_writer_stamp(struct command_buffer *buffer, enum logged_kind kind, uint32_t detail)
 {
-    add_step(buffer, (struct step){kind, write_timestamp(buffer, 1), detail});
-    if (kind == STEP_BEGIN_PASS && stamp_needs_flush(buffer))
+    append_to_log(buffer, (struct logged_command){kind, write_timestamp(buffer, 1), detail});
+    if (kind == LOGGED_BEGIN_PASS && stamp_needs_flush(buffer))
         write_timestamp(buffer, 1);
 }
 
-void queries_stamp_in_pass(struct command_buffer *buffer, enum step_kind kind, uint32_t detail)
+void query_writer_stamp_in_pass(struct command_buffer *buffer, enum logged_kind kind,
+                                uint32_t detail)
 {
     /* VUID-vkCmdWriteTimestamp-query-00831: a slot for each view. The first holds the time. */
     uint32_t views = buffer->state.views;
-    add_step(buffer, (struct step){kind, write_timestamp(buffer, views), detail});
+    append_to_log(buffer, (struct logged_command){kind, write_timestamp(buffer, views), detail});
     if (stamp_needs_flush(buffer)) {
         /* A flush visits every tile, which takes longer than a small draw. So it is timed too. */
-        add_step(buffer, (struct step){STEP_IDLE_FLUSH, write_timestamp(buffer, views)});
+        append_to_log(buffer,
+                      (struct logged_command){LOGGED_IDLE_FLUSH, write_timestamp(buffer, views)});
         write_timestamp(buffer, views);
     }
 }
@@ -79,12 +82,12 @@ static bool query_would_crash(const struct command_buffer *buffer)
     const struct recording_state *state = &buffer->state;
     return buffer->pool->device->queries_need_pipelines &&
            ((state->pushed_stages & VK_SHADER_STAGE_ALL_GRAPHICS &&
-             !state->pipelines[BOUND_GRAPHICS]) ||
+             !state->pipelines[BIND_POINT_GRAPHICS]) ||
             (state->pushed_stages & VK_SHADER_STAGE_COMPUTE_BIT &&
-             !state->pipelines[BOUND_COMPUTE]));
+             !state->pipelines[BIND_POINT_COMPUTE]));
 }
 
-void queries_begin_counting(struct command_buffer *buffer, uint32_t views)
+void query_writer_begin_counting(struct command_buffer *buffer, uint32_t views)
 {
     struct device *device = buffer->pool->device;
     struct recording_state *state = &buffer->state;
@@ -97,15 +100,16 @@ void queries_begin_counting(struct command_buffer *buffer, uint32_t views)
             "Counters leave out work that pushes constants to a stage without a pipeline: this "
             "version of lavapipe crashes on a query there.");
     bool allowed = state->counted && !device_gives_way(device) && !would_crash;
-    state->statistics = take(buffer, SLOT_STATISTICS, allowed ? views : 0);
+    state->statistics = take(buffer, QUERY_KIND_STATISTICS, allowed ? views : 0);
     state->counting = state->statistics.number != NO_SLOT;
-    add_step(buffer, (struct step){STEP_STATISTICS, state->statistics.number, views});
+    append_to_log(buffer,
+                  (struct logged_command){LOGGED_STATISTICS, state->statistics.number, views});
     if (state->counting)
         device->next.vkCmdBeginQuery(buffer->handle, state->statistics.pool,
                                      state->statistics.query, 0);
 }
 
-void queries_end_counting(struct command_buffer *buffer)
+void query_writer_end_counting(struct command_buffer *buffer)
 {
     struct recording_state *state = &buffer->state;
     if (state->counting)

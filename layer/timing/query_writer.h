@@ -1,17 +1,18 @@
-/* Adds the layer's queries to a command buffer that is being recorded, and logs them as steps. */
+/* Adds the layer's queries to a command buffer that is being recorded, and to its log. */
 #pragma once
 
 #include "layer/objects/command_buffer.h"
 
-/* A step without a query. */
-void queries_log(struct command_buffer *buffer, enum step_kind kind, uint32_t detail);
+/* Logs a command without a query. */
+void query_writer_log(struct command_buffer *buffer, enum logged_kind kind, uint32_t detail);
 
-/* A step with a timestamp, outside any pass. */
-void queries_stamp(struct command_buffer *buffer, enum step_kind kind, uint32_t detail);
+/* Logs it with a timestamp, outside any pass. */
+void query_writer_stamp(struct command_buffer *buffer, enum logged_kind kind, uint32_t detail);
 
 /* Likewise inside a pass. It stays without a timestamp where the subpass allows none. */
-void queries_stamp_in_pass(struct command_buffer *buffer, enum step_kind kind, uint32_t detail);
+void query_writer_stamp_in_pass(struct command_buffer *buffer, enum logged_kind kind,
+                                uint32_t detail);
 
 /* Pipeline statistics for a subpass, or with one view for a dispatch. No views: logs the loss. */
-void queries_begin_counting(struct command_buffer *buffer, uint32_t views);
-void queries_end_counting(struct command_buffer *buffer);
+void query_writer_begin_counting(struct command_buffer *buffer, uint32_t views);
+void query_writer_end_counting(struct command_buffer *buffer);

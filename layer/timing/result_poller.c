@@ -41,13 +41,13 @@ static void collect(struct queue *queue, enum collecting what, uint64_t overdue)
             what != COLLECT_NONE && submission_is_finished(queue_pending_at(queue, next));
         if (!finished && what == COLLECT_FINISHED && next >= overdue)
             break;
-        collect_submission(queue, queue_pending_at(queue, next), finished);
+        result_reader_read(queue, queue_pending_at(queue, next), finished);
         atomic_store_explicit(&queue->collected, next + 1, memory_order_release);
     }
     os_mutex_unlock(&queue->collect_lock);
 }
 
-void queue_watch_catch_up(struct queue *queue, uint64_t overdue)
+void result_poller_catch_up(struct queue *queue, uint64_t overdue)
 {
     collect(queue, COLLECT_FINISHED, overdue);
 }
@@ -63,7 +63,7 @@ static void fetch_results(struct queue *queue, bool last)
     os_mutex_unlock(&queue->collect_lock);
 }
 
-void queue_watch_fetch(const struct device *device)
+void result_poller_fetch(const struct device *device)
 {
     if (!atomic_load_explicit(&any_queue_needs_host, memory_order_relaxed) ||
         !os_mutex_try_lock(&all_queues_lock))
@@ -112,7 +112,7 @@ static void unlock_all_queues(void)
     os_mutex_unlock(&all_queues_lock);
 }
 
-static void start_watching(void)
+static void start_polling(void)
 {
     /* The ticker takes the layer's other locks only inside this one, so a child finds them free. */
     os_at_fork(lock_all_queues, unlock_all_queues, unlock_all_queues);
@@ -120,10 +120,10 @@ static void start_watching(void)
     ticker_set_poller(API_VULKAN, collect_all_queues);
 }
 
-void queue_watch_begin(struct queue *queue)
+void result_poller_add_queue(struct queue *queue)
 {
     static os_once once = OS_ONCE_INIT;
-    os_run_once(&once, start_watching);
+    os_run_once(&once, start_polling);
     if (queue->needs_host)
         atomic_store_explicit(&any_queue_needs_host, true, memory_order_relaxed);
     os_mutex_lock(&all_queues_lock);
@@ -132,7 +132,7 @@ void queue_watch_begin(struct queue *queue)
     os_mutex_unlock(&all_queues_lock);
 }
 
-void queue_watch_end(struct queue *queue)
+void result_poller_remove_queue(struct queue *queue)
 {
     os_mutex_lock(&all_queues_lock);
     struct queue **link = &all_queues;

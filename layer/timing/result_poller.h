@@ -6,19 +6,19 @@
 
 #include "layer/objects/queue.h"
 
-void queue_watch_begin(struct queue *queue);
+void result_poller_add_queue(struct queue *queue);
 
 /* Collects what is left, and counts the unfinished as dropped. */
-void queue_watch_end(struct queue *queue);
+void result_poller_remove_queue(struct queue *queue);
 
 /*
  * Collects now, unless the ticker is at it. The submissions before `overdue` have run, so those
  * among them that have no results are dropped.
  */
-void queue_watch_catch_up(struct queue *queue, uint64_t overdue);
+void result_poller_catch_up(struct queue *queue, uint64_t overdue);
 
 /*
  * For the queues that need the host, at any submit to their device: a transfer queue may not see
  * another for minutes. The ticker must not do it, as it runs on while the driver is torn down.
  */
-void queue_watch_fetch(const struct device *device);
+void result_poller_fetch(const struct device *device);

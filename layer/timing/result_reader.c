@@ -27,37 +27,38 @@ struct open_span {
     struct gpu_counters_record counters;
 };
 
-struct collector {
+struct result_reader {
     struct queue *queue;
     const struct submission *submission;
     const uint64_t *results;
-    size_t next_run;
+    size_t next_execution;
     struct gpu_clock clock;
     struct open_span span;
     struct gpu_spans_record work;
     struct gpu_draw_batch draws;
 };
 
-static const uint64_t *results_of(const struct collector *collector, const struct run *run)
+static const uint64_t *results_of(const struct result_reader *reader,
+                                  const struct execution *execution)
 {
-    return collector->results && run->first_word != NO_RESULTS
-               ? collector->results + run->first_word
+    return reader->results && execution->first_word != NO_RESULTS
+               ? reader->results + execution->first_word
                : NULL;
 }
 
-static struct stamp stamp_of(const uint64_t *results, const struct step *step)
+static struct stamp stamp_of(const uint64_t *results, const struct logged_command *logged)
 {
-    bool taken = results && step->slot != NO_SLOT;
-    return (struct stamp){taken, taken ? results[step->slot] : 0};
+    bool taken = results && logged->slot != NO_SLOT;
+    return (struct stamp){taken, taken ? results[logged->slot] : 0};
 }
 
-static void drop_open_span(struct collector *collector)
+static void drop_open_span(struct result_reader *reader)
 {
-    self_stats_add_drops(DROP_GPU_SPANS, collector->span.open);
-    collector->span.open = false;
+    self_stats_add_drops(DROP_GPU_SPANS, reader->span.open);
+    reader->span.open = false;
 }
 
-static void begin_span(struct collector *collector, enum gpu_span_kind kind, struct stamp start,
+static void begin_span(struct result_reader *reader, enum gpu_span_kind kind, struct stamp start,
                        const char *shape_bytes)
 {
     char description[LABEL_PATH_SIZE];
@@ -68,45 +69,45 @@ static void begin_span(struct collector *collector, enum gpu_span_kind kind, str
         pass_shape_describe(&shape, &text);
     }
 
-    drop_open_span(collector);
-    uint32_t label = label_stack_name(&collector->queue->labels,
+    drop_open_span(reader);
+    uint32_t label = label_stack_name(&reader->queue->labels,
                                       shape_bytes ? description : gpu_span_kind_name(kind));
-    collector->span = (struct open_span){
+    reader->span = (struct open_span){
         true, kind, label, start,
         .counters = {label, 1, (uint64_t)shape.extent.width * shape.extent.height * shape.views}};
 }
 
-static void add_draw(struct collector *collector, uint32_t pipeline, struct stamp start,
+static void add_draw(struct result_reader *reader, uint32_t pipeline, struct stamp start,
                      struct stamp end)
 {
-    struct open_span *span = &collector->span;
+    struct open_span *span = &reader->span;
     uint32_t index = span->draw_count++;
     if (!start.taken || !end.taken) {
         self_stats_add_drops(DROP_GPU_DRAWS, 1);
         return;
     }
-    uint64_t elapsed_ns = gpu_clock_elapsed_ns(&collector->clock, start.ticks, end.ticks);
+    uint64_t elapsed_ns = gpu_clock_elapsed_ns(&reader->clock, start.ticks, end.ticks);
     /* What one draw cannot absorb goes to the next, so that noise does not inflate the sums. */
     uint64_t overhead_ns = MIN(span->overhead_ns, elapsed_ns);
     span->overhead_ns -= overhead_ns;
-    gpu_sums_add_draw(&collector->draws,
-                      (struct gpu_draw){pipeline, span->label, index, collector->submission->frame,
+    gpu_sums_add_draw(&reader->draws,
+                      (struct gpu_draw){pipeline, span->label, index, reader->submission->frame,
                                         elapsed_ns - overhead_ns});
 }
 
 /* The next draw will be timed together with two flushes: its own, and that of its stamp. */
-static void add_idle_flush(struct collector *collector, struct stamp end)
+static void add_idle_flush(struct result_reader *reader, struct stamp end)
 {
-    struct open_span *span = &collector->span;
+    struct open_span *span = &reader->span;
     if (span->last_draw.taken && end.taken)
         span->overhead_ns +=
-            2 * gpu_clock_elapsed_ns(&collector->clock, span->last_draw.ticks, end.ticks);
+            2 * gpu_clock_elapsed_ns(&reader->clock, span->last_draw.ticks, end.ticks);
     span->last_draw = end;
 }
 
-static void end_span(struct collector *collector, struct stamp end)
+static void end_span(struct result_reader *reader, struct stamp end)
 {
-    struct open_span *span = &collector->span;
+    struct open_span *span = &reader->span;
     if (!span->open)
         return;
     if (span->lost_counters)
@@ -115,115 +116,116 @@ static void end_span(struct collector *collector, struct stamp end)
         gpu_sums_add_counters(&span->counters);
 
     if (!span->start.taken || !end.taken) {
-        drop_open_span(collector);
+        drop_open_span(reader);
         return;
     }
     span->open = false;
-    gpu_spans_add(
-        &collector->work,
-        (struct gpu_span){span->label, span->kind,
-                          gpu_clock_time_ns(&collector->clock, span->start.ticks),
-                          gpu_clock_elapsed_ns(&collector->clock, span->start.ticks, end.ticks)});
+    gpu_spans_add(&reader->work,
+                  (struct gpu_span){
+                      span->label, span->kind, gpu_clock_time_ns(&reader->clock, span->start.ticks),
+                      gpu_clock_elapsed_ns(&reader->clock, span->start.ticks, end.ticks)});
 }
 
-static void add_statistics(struct open_span *span, const struct recording *recording,
-                           const uint64_t *results, const struct step *step)
+static void add_statistics(struct open_span *span, const struct command_log *command_log,
+                           const uint64_t *results, const struct logged_command *logged)
 {
-    if (!results || step->slot == NO_SLOT) {
+    if (!results || logged->slot == NO_SLOT) {
         span->lost_counters = true;
         return;
     }
     /* A family without graphics counts only compute invocations, the last of the counters. */
-    uint32_t words = recording->slots[SLOT_STATISTICS].pool->words_per_slot;
+    uint32_t words = command_log->slots[QUERY_KIND_STATISTICS].pool->words_per_slot;
     uint32_t first = words == 1 ? COUNTER_COMPUTE_INVOCATIONS : 0;
-    const uint64_t *values = results + recording->slots[SLOT_TIMESTAMP].count + step->slot * words;
-    for (uint32_t i = 0; i < step->detail * words; i++)
+    const uint64_t *values =
+        results + command_log->slots[QUERY_KIND_TIMESTAMP].count + logged->slot * words;
+    for (uint32_t i = 0; i < logged->detail * words; i++)
         span->counters.values[first + i % words] += values[i];
     span->has_counters = true;
 }
 
-static const char *kept_bytes(const struct recording *recording, uint32_t place)
+static const char *kept_bytes(const struct command_log *command_log, uint32_t offset)
 {
-    return place == NOT_SAVED ? NULL : recording->bytes.items + place;
+    return offset == NOT_SAVED ? NULL : command_log->bytes.items + offset;
 }
 
-static void follow_run(struct collector *collector);
+static void read_execution(struct result_reader *reader);
 
-static void follow_step(struct collector *collector, const struct recording *recording,
-                        const uint64_t *results, const struct step *step)
+static void read_command(struct result_reader *reader, const struct command_log *command_log,
+                         const uint64_t *results, const struct logged_command *logged)
 {
-    struct open_span *span = &collector->span;
-    switch (step->kind) {
-    case STEP_PUSH_LABEL: {
-        const char *label = kept_bytes(recording, step->detail);
-        label_stack_push(&collector->queue->labels, label ? label : "", SIZE_MAX);
+    struct open_span *span = &reader->span;
+    switch (logged->kind) {
+    case LOGGED_PUSH_LABEL: {
+        const char *label = kept_bytes(command_log, logged->detail);
+        label_stack_push(&reader->queue->labels, label ? label : "", SIZE_MAX);
         break;
     }
-    case STEP_POP_LABEL:
-        label_stack_pop(&collector->queue->labels);
+    case LOGGED_POP_LABEL:
+        label_stack_pop(&reader->queue->labels);
         break;
-    case STEP_BEGIN_PASS:
-        begin_span(collector, GPU_SPAN_PASS, stamp_of(results, step),
-                   kept_bytes(recording, step->detail));
+    case LOGGED_BEGIN_PASS:
+        begin_span(reader, GPU_SPAN_PASS, stamp_of(results, logged),
+                   kept_bytes(command_log, logged->detail));
         break;
-    case STEP_BEGIN_DISPATCH:
-        begin_span(collector, GPU_SPAN_DISPATCH, stamp_of(results, step), NULL);
+    case LOGGED_BEGIN_DISPATCH:
+        begin_span(reader, GPU_SPAN_DISPATCH, stamp_of(results, logged), NULL);
         break;
-    case STEP_BEGIN_TRANSFERS:
-        begin_span(collector, GPU_SPAN_TRANSFER, stamp_of(results, step), NULL);
+    case LOGGED_BEGIN_TRANSFERS:
+        begin_span(reader, GPU_SPAN_TRANSFER, stamp_of(results, logged), NULL);
         break;
-    case STEP_END_DISPATCH:
-        if (collector->queue->device->times_draws)
-            add_draw(collector, step->detail, span->start, stamp_of(results, step));
-        end_span(collector, stamp_of(results, step));
+    case LOGGED_END_DISPATCH:
+        if (reader->queue->device->times_draws)
+            add_draw(reader, logged->detail, span->start, stamp_of(results, logged));
+        end_span(reader, stamp_of(results, logged));
         break;
-    case STEP_END_SPAN:
-        end_span(collector, stamp_of(results, step));
+    case LOGGED_END_SPAN:
+        end_span(reader, stamp_of(results, logged));
         break;
-    case STEP_DRAW:
-        add_draw(collector, step->detail, span->last_draw, stamp_of(results, step));
-        span->last_draw = stamp_of(results, step);
+    case LOGGED_DRAW:
+        add_draw(reader, logged->detail, span->last_draw, stamp_of(results, logged));
+        span->last_draw = stamp_of(results, logged);
         break;
-    case STEP_BEFORE_DRAWS:
-        span->last_draw = stamp_of(results, step);
+    case LOGGED_BEFORE_DRAWS:
+        span->last_draw = stamp_of(results, logged);
         break;
-    case STEP_IDLE_FLUSH:
-        add_idle_flush(collector, stamp_of(results, step));
+    case LOGGED_IDLE_FLUSH:
+        add_idle_flush(reader, stamp_of(results, logged));
         break;
-    case STEP_STATISTICS:
-        add_statistics(span, recording, results, step);
+    case LOGGED_STATISTICS:
+        add_statistics(span, command_log, results, logged);
         break;
     default:
-        follow_run(collector);
+        read_execution(reader);
     }
 }
 
-static void follow_run(struct collector *collector)
+static void read_execution(struct result_reader *reader)
 {
-    const struct run *run = &collector->submission->runs.items[collector->next_run++];
-    const uint64_t *results = results_of(collector, run);
-    ARRAY_FOR_EACH (step, &run->recording->steps)
-        follow_step(collector, run->recording, results, step);
+    const struct execution *execution =
+        &reader->submission->executions.items[reader->next_execution++];
+    const uint64_t *results = results_of(reader, execution);
+    ARRAY_FOR_EACH (logged, &execution->command_log->commands)
+        read_command(reader, execution->command_log, results, logged);
 }
 
-static bool bounds_span(const struct step *step)
+static bool bounds_span(const struct logged_command *logged)
 {
-    return step->slot != NO_SLOT && step->kind >= STEP_BEGIN_PASS &&
-           step->kind <= STEP_END_DISPATCH;
+    return logged->slot != NO_SLOT && logged->kind >= LOGGED_BEGIN_PASS &&
+           logged->kind <= LOGGED_END_DISPATCH;
 }
 
 /* Takes a copy of the device's clock, after it has been made to fit this work. */
-static void fit_clock(struct collector *collector)
+static void fit_clock(struct result_reader *reader)
 {
-    struct device *device = collector->queue->device;
+    struct device *device = reader->queue->device;
     struct stamp first = {0}, last = {0};
     os_mutex_lock(&device->clock_lock);
-    ARRAY_FOR_EACH (run, &collector->submission->runs) {
-        const uint64_t *results = results_of(collector, run);
-        ARRAY_FOR_EACH (step, &run->recording->steps) {
-            if (!results || !bounds_span(step))
+    ARRAY_FOR_EACH (execution, &reader->submission->executions) {
+        const uint64_t *results = results_of(reader, execution);
+        ARRAY_FOR_EACH (logged, &execution->command_log->commands) {
+            if (!results || !bounds_span(logged))
                 continue;
-            struct stamp stamp = stamp_of(results, step);
+            struct stamp stamp = stamp_of(results, logged);
             if (!first.taken || gpu_clock_elapsed_ns(&device->clock, stamp.ticks, first.ticks))
                 first = stamp;
             if (!last.taken || gpu_clock_elapsed_ns(&device->clock, last.ticks, stamp.ticks))
@@ -231,28 +233,28 @@ static void fit_clock(struct collector *collector)
         }
     }
     if (first.taken)
-        gpu_clock_bound(&device->clock, first.ticks, last.ticks, collector->submission->submit_ns,
+        gpu_clock_bound(&device->clock, first.ticks, last.ticks, reader->submission->submit_ns,
                         clock_now_ns());
-    collector->clock = device->clock;
+    reader->clock = device->clock;
     os_mutex_unlock(&device->clock_lock);
 }
 
-void collect_submission(struct queue *queue, const struct submission *submission, bool finished)
+void result_reader_read(struct queue *queue, const struct submission *submission, bool finished)
 {
-    struct collector collector = {
+    struct result_reader reader = {
         .queue = queue,
         .submission = submission,
         .results = finished ? submission->results : NULL,
     };
-    if (collector.results) {
-        collector.work.queue = queue->id;
-        collector.work.frame = submission->frame;
-        collector.work.submit_ns = submission->submit_ns;
-        fit_clock(&collector);
+    if (reader.results) {
+        reader.work.queue = queue->id;
+        reader.work.frame = submission->frame;
+        reader.work.submit_ns = submission->submit_ns;
+        fit_clock(&reader);
     }
-    while (collector.next_run < submission->runs.count)
-        follow_run(&collector);
-    drop_open_span(&collector);
-    gpu_spans_send(&collector.work);
-    gpu_sums_flush_draws(&collector.draws);
+    while (reader.next_execution < submission->executions.count)
+        read_execution(&reader);
+    drop_open_span(&reader);
+    gpu_spans_send(&reader.work);
+    gpu_sums_flush_draws(&reader.draws);
 }

@@ -1,7 +1,7 @@
-/* Turns a submission's log and results into spans, draws and counters for the core. */
+/* Turns a submission's log and results into spans, draws and counters for the runtime. */
 #pragma once
 
 #include "layer/objects/queue.h"
 
 /* Needs the queue's collect lock. Without `finished`, its work is counted as dropped. */
-void collect_submission(struct queue *queue, const struct submission *submission, bool finished);
+void result_reader_read(struct queue *queue, const struct submission *submission, bool finished);

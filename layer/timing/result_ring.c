@@ -20,14 +20,14 @@ uint32_t result_ring_take(struct result_ring *ring, struct device *device, uint3
         ring->size = size;
     }
 
-    uint32_t place = ring->taken % ring->size;
-    uint32_t skipped = words > ring->size - place ? ring->size - place : 0;
+    uint32_t index = ring->taken % ring->size;
+    uint32_t skipped = words > ring->size - index ? ring->size - index : 0;
     uint64_t oldest = ring->freed == ring->taken ? ring->taken + skipped : ring->freed;
     if (ring->taken + skipped + words - oldest > ring->size)
         return NO_ROOM;
     ring->freed = oldest;
     ring->taken += skipped + words;
-    return skipped ? 0 : place;
+    return skipped ? 0 : index;
 }
 
 uint64_t result_ring_new_mark(struct result_ring *ring)

@@ -5,7 +5,7 @@
 
 #define NO_ROOM UINT32_MAX
 
-/* All zero is empty. Sizes and places count 64-bit words; `taken` and `freed` never wrap. */
+/* All zero is empty. Sizes and indices count 64-bit words; `taken` and `freed` never wrap. */
 struct result_ring {
     struct host_buffer buffer;
     uint32_t size;
@@ -14,12 +14,12 @@ struct result_ring {
     uint32_t marks;
 };
 
-/* Returns the place of that many words in a row, or NO_ROOM. */
+/* Returns the index of that many words in a row, or NO_ROOM. */
 uint32_t result_ring_take(struct result_ring *ring, struct device *device, uint32_t words);
 
 /*
  * A word that the ring does not hold yet, with equal halves, as vkCmdFillBuffer writes it. So the
- * CPU need not clear its place: a capture layer would write that whole page back over new results.
+ * CPU need not clear the mark: a capture layer would write that whole page back over new results.
  */
 uint64_t result_ring_new_mark(struct result_ring *ring);
 

@@ -6,7 +6,7 @@
 #include "runtime/process/log.h"
 
 enum {
-    USUAL_RUNS = 16
+    USUAL_EXECUTIONS = 16
 };
 
 void submission_keep_spare(struct queue *queue)
@@ -14,7 +14,7 @@ void submission_keep_spare(struct queue *queue)
     if (!queue->spare_submissions)
         queue->spare_submissions = calloc(1, sizeof(struct submission));
     if (queue->spare_submissions)
-        (void)ARRAY_RESERVE(&queue->spare_submissions->runs, USUAL_RUNS);
+        (void)ARRAY_RESERVE(&queue->spare_submissions->executions, USUAL_EXECUTIONS);
 }
 
 struct submission *submission_create(struct queue *queue)
@@ -28,11 +28,11 @@ struct submission *submission_create(struct queue *queue)
 
 void submission_recycle(struct submission *submission, struct queue *queue)
 {
-    ARRAY_FOR_EACH (run, &submission->runs) {
-        if (run->is_primary)
-            recording_release(run->recording);
+    ARRAY_FOR_EACH (execution, &submission->executions) {
+        if (execution->is_primary)
+            command_log_release(execution->command_log);
     }
-    submission->runs.count = 0;
+    submission->executions.count = 0;
     submission->results = NULL;
     submission->uses_head = false;
     submission->next = queue->spare_submissions;
@@ -41,67 +41,70 @@ void submission_recycle(struct submission *submission, struct queue *queue)
 
 void submission_free(struct submission *submission, struct queue *queue)
 {
-    ARRAY_FINISH(&submission->runs);
+    ARRAY_FINISH(&submission->executions);
     ARRAY_FINISH(&submission->fetched);
     if (submission->fence)
         queue->device->next.vkDestroyFence(queue->device->handle, submission->fence, NULL);
     free(submission);
 }
 
-static size_t count_runs(const struct recording *recording)
+static size_t count_executions(const struct command_log *command_log)
 {
     size_t count = 1;
-    ARRAY_FOR_EACH (secondary, &recording->secondaries)
-        count += count_runs(secondary->recording);
+    ARRAY_FOR_EACH (secondary, &command_log->secondaries)
+        count += count_executions(secondary->command_log);
     return count;
 }
 
-static void add_runs(struct submission *submission, struct run run)
+static void add_executions(struct submission *submission, struct execution execution)
 {
-    submission->runs.items[submission->runs.count++] = run;
-    ARRAY_FOR_EACH (secondary, &run.recording->secondaries) {
+    submission->executions.items[submission->executions.count++] = execution;
+    ARRAY_FOR_EACH (secondary, &execution.command_log->secondaries) {
         bool saved = secondary->saved_at != NOT_SAVED;
-        add_runs(submission, (struct run){secondary->recording, false,
-                                          saved ? run.recording->saved.handle : VK_NULL_HANDLE,
-                                          secondary->saved_at, NO_RESULTS});
+        add_executions(submission, (struct execution){secondary->command_log, false,
+                                                      saved ? execution.command_log->saved.handle
+                                                            : VK_NULL_HANDLE,
+                                                      secondary->saved_at, NO_RESULTS});
     }
 }
 
-void submission_add(struct submission *submission, struct recording *primary)
+void submission_add(struct submission *submission, struct command_log *primary)
 {
-    if (ARRAY_RESERVE(&submission->runs, submission->runs.count + count_runs(primary)))
-        add_runs(submission,
-                 (struct run){recording_retain(primary), true, .first_word = NO_RESULTS});
+    if (ARRAY_RESERVE(&submission->executions,
+                      submission->executions.count + count_executions(primary)))
+        add_executions(submission, (struct execution){command_log_retain(primary), true,
+                                                      .first_word = NO_RESULTS});
 }
 
-bool submission_has_simultaneous_slots(const struct submission *submission, size_t from_run)
+bool submission_has_simultaneous_slots(const struct submission *submission, size_t from_execution)
 {
-    for (size_t i = from_run; i < submission->runs.count; i++) {
-        const struct recording *recording = submission->runs.items[i].recording;
-        if (recording->simultaneous && recording_words(recording) > 0)
+    for (size_t i = from_execution; i < submission->executions.count; i++) {
+        const struct command_log *command_log = submission->executions.items[i].command_log;
+        if (command_log->simultaneous && command_log_words(command_log) > 0)
             return true;
     }
     return false;
 }
 
-static bool runs_again(const struct submission *submission, const struct run *run)
+static bool runs_again(const struct submission *submission, const struct execution *execution)
 {
-    const struct run *end = submission->runs.items + submission->runs.count;
-    for (const struct run *later = run + 1; run->recording->simultaneous && later < end; later++) {
-        if (later->recording == run->recording)
+    const struct execution *end = submission->executions.items + submission->executions.count;
+    for (const struct execution *later = execution + 1;
+         execution->command_log->simultaneous && later < end; later++) {
+        if (later->command_log == execution->command_log)
             return true;
     }
     return false;
 }
 
-/* Gives each run whose results survive its place among them. Returns their size in words. */
-static uint32_t place_results(struct submission *submission)
+/* Gives each execution whose results survive its index among them. Returns their size in words. */
+static uint32_t lay_out_results(struct submission *submission)
 {
     uint32_t words = 0;
-    ARRAY_FOR_EACH (run, &submission->runs) {
-        uint32_t own = recording_words(run->recording);
-        if (own > 0 && (run->saved_in || !runs_again(submission, run))) {
-            run->first_word = words;
+    ARRAY_FOR_EACH (execution, &submission->executions) {
+        uint32_t own = command_log_words(execution->command_log);
+        if (own > 0 && (execution->saved_in || !runs_again(submission, execution))) {
+            execution->first_word = words;
             words += own;
         }
     }
@@ -123,22 +126,22 @@ static void record_copies(const struct submission *submission, struct queue *que
 {
     struct device *device = queue->device;
     bool saved_are_visible = false;
-    ARRAY_FOR_EACH (run, &submission->runs) {
-        if (run->first_word == NO_RESULTS)
+    ARRAY_FOR_EACH (execution, &submission->executions) {
+        if (execution->first_word == NO_RESULTS)
             continue;
-        VkDeviceSize offset = base + run->first_word * sizeof(uint64_t);
-        if (!run->saved_in) {
-            recording_record_copy(run->recording, submission->tail, queue->ring.buffer.handle,
-                                  offset);
+        VkDeviceSize offset = base + execution->first_word * sizeof(uint64_t);
+        if (!execution->saved_in) {
+            command_log_record_copy(execution->command_log, submission->tail,
+                                    queue->ring.buffer.handle, offset);
             continue;
         }
         if (!saved_are_visible)
             record_barrier(device, submission->tail);
         saved_are_visible = true;
-        VkBufferCopy region = {run->saved_at * sizeof(uint64_t), offset,
-                               recording_words(run->recording) * sizeof(uint64_t)};
-        device->next.vkCmdCopyBuffer(submission->tail, run->saved_in, queue->ring.buffer.handle, 1,
-                                     &region);
+        VkBufferCopy region = {execution->saved_at * sizeof(uint64_t), offset,
+                               command_log_words(execution->command_log) * sizeof(uint64_t)};
+        device->next.vkCmdCopyBuffer(submission->tail, execution->saved_in,
+                                     queue->ring.buffer.handle, 1, &region);
     }
 }
 
@@ -146,24 +149,25 @@ static bool record_head(struct submission *submission, struct queue *queue)
 {
     if (!queue_begin_own_buffer(queue, &submission->head))
         return false;
-    ARRAY_FOR_EACH (run, &submission->runs) {
-        for (int type = 0; type < SLOT_TYPE_COUNT; type++)
-            slot_list_record_reset(&run->recording->slots[type], queue->device, submission->head);
+    ARRAY_FOR_EACH (execution, &submission->executions) {
+        for (int kind = 0; kind < QUERY_KIND_COUNT; kind++)
+            query_list_record_reset(&execution->command_log->slots[kind], queue->device,
+                                    submission->head);
     }
     return queue->device->next.vkEndCommandBuffer(submission->head) == VK_SUCCESS;
 }
 
-/* `place` is that of the mark in the ring, with the results behind it. */
-static bool record_tail(struct submission *submission, struct queue *queue, uint32_t place)
+/* `index` is that of the mark in the ring, with the results behind it. */
+static bool record_tail(struct submission *submission, struct queue *queue, uint32_t index)
 {
     struct device *device = queue->device;
     if (!queue_begin_own_buffer(queue, &submission->tail))
         return false;
 
     VkCommandBuffer tail = submission->tail;
-    record_copies(submission, queue, (place + 1) * sizeof(uint64_t));
+    record_copies(submission, queue, (index + 1) * sizeof(uint64_t));
     record_barrier(device, tail);
-    device->next.vkCmdFillBuffer(tail, queue->ring.buffer.handle, place * sizeof(uint64_t),
+    device->next.vkCmdFillBuffer(tail, queue->ring.buffer.handle, index * sizeof(uint64_t),
                                  sizeof(uint64_t), (uint32_t)submission->finished_mark);
     record_barrier(device, tail);
     return device->next.vkEndCommandBuffer(tail) == VK_SUCCESS;
@@ -181,7 +185,7 @@ static void prepare_to_fetch(struct submission *submission, uint32_t words)
 
 void submission_record(struct submission *submission, struct queue *queue)
 {
-    uint32_t words = place_results(submission);
+    uint32_t words = lay_out_results(submission);
     if (queue->needs_host) {
         prepare_to_fetch(submission, words);
         return;
@@ -193,12 +197,12 @@ void submission_record(struct submission *submission, struct queue *queue)
     if (!submission->uses_head)
         return;
 
-    uint32_t place = result_ring_take(&queue->ring, queue->device, words + 1);
-    if (place == NO_ROOM && queue->ring.size)
+    uint32_t index = result_ring_take(&queue->ring, queue->device, words + 1);
+    if (index == NO_ROOM && queue->ring.size)
         log_problem("GPU times are missing: too much work is pending at once.");
     submission->finished_mark = result_ring_new_mark(&queue->ring);
-    if (place != NO_ROOM && record_tail(submission, queue, place)) {
-        const uint64_t *mark = (const uint64_t *)queue->ring.buffer.bytes + place;
+    if (index != NO_ROOM && record_tail(submission, queue, index)) {
+        const uint64_t *mark = (const uint64_t *)queue->ring.buffer.bytes + index;
         submission->mark = (const _Atomic uint64_t *)mark;
         submission->results = mark + 1;
     }
@@ -209,10 +213,10 @@ bool submission_fetch(struct submission *submission, struct device *device)
 {
     if (submission_is_finished(submission))
         return true;
-    ARRAY_FOR_EACH (run, &submission->runs) {
-        if (run->first_word != NO_RESULTS &&
-            !slot_list_fetch(&run->recording->slots[SLOT_TIMESTAMP], device,
-                             submission->fetched.items + run->first_word))
+    ARRAY_FOR_EACH (execution, &submission->executions) {
+        if (execution->first_word != NO_RESULTS &&
+            !query_list_fetch(&execution->command_log->slots[QUERY_KIND_TIMESTAMP], device,
+                              submission->fetched.items + execution->first_word))
             return false;
     }
     atomic_store_explicit(&submission->fetched_mark, 1, memory_order_release);

@@ -11,9 +11,10 @@ struct queue;
 
 #define NO_RESULTS UINT32_MAX
 
-/* One run of a recording. A primary is followed by its secondaries, in the order of execution. */
-struct run {
-    struct recording *recording;
+/* One execution of a command log. A primary is followed by its secondaries, in the order of
+ * execution. */
+struct execution {
+    struct command_log *command_log;
     bool is_primary;
     VkBuffer saved_in; /* if its results are not in its slots any more */
     uint32_t saved_at;
@@ -21,7 +22,7 @@ struct run {
 };
 
 struct submission {
-    ARRAY(struct run) runs;
+    ARRAY(struct execution) executions;
     uint64_t frame;
     uint64_t submit_ns;
     const uint64_t *results; /* NULL if there are none to wait for */
@@ -43,10 +44,10 @@ struct submission *submission_create(struct queue *queue);
 void submission_recycle(struct submission *submission, struct queue *queue);
 void submission_free(struct submission *submission, struct queue *queue);
 
-void submission_add(struct submission *submission, struct recording *primary);
+void submission_add(struct submission *submission, struct command_log *primary);
 
-/* Whether one of its recordings with slots may also be submitted again while it runs. */
-bool submission_has_simultaneous_slots(const struct submission *submission, size_t from_run);
+/* Whether one of its command logs with slots may also be submitted again while it runs. */
+bool submission_has_simultaneous_slots(const struct submission *submission, size_t from_execution);
 
 /* Records the head and the tail, as far as they are needed and possible. */
 void submission_record(struct submission *submission, struct queue *queue);

@@ -4,8 +4,8 @@
 
 #include "common/os/lock.h"
 #include "layer/dispatch/chain.h"
+#include "layer/objects/command_buffer.h"
 #include "layer/objects/queue.h"
-#include "layer/timing/pass_tracker.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/frame_counter.h"
 #include "runtime/process/log.h"
@@ -57,11 +57,12 @@ static void append_programs(struct buffer_list *list, const struct buffer_list *
     list->count += end - first;
 }
 
-static struct recording *recording_at(const struct queue *queue, const struct buffer_list *list,
-                                      uint32_t index)
+static struct command_log *command_log_at(const struct queue *queue, const struct buffer_list *list,
+                                          uint32_t index)
 {
-    const struct command_buffer *buffer = work_buffer(queue->device, buffer_at(list, index));
-    return buffer ? buffer->state.recording : NULL;
+    const struct command_buffer *buffer =
+        command_buffer_tracked(queue->device, buffer_at(list, index));
+    return buffer ? buffer->state.command_log : NULL;
 }
 
 /*
@@ -74,15 +75,15 @@ static uint32_t fill(struct submission *submission, const struct queue *queue,
     bool in_gap = false, may_come_again = false;
     uint32_t index = first;
     for (; index < list->count && (in_gap || !may_come_again); index++) {
-        struct recording *recording = recording_at(queue, list, index);
-        if (!recording)
+        struct command_log *command_log = command_log_at(queue, list, index);
+        if (!command_log)
             continue;
-        if (recording->gap_at_end != GAP_AS_BEFORE)
-            in_gap = recording->gap_at_end == GAP_OPEN;
-        size_t runs_before = submission->runs.count;
-        if (recording->steps.count > 0)
-            submission_add(submission, recording);
-        may_come_again |= submission_has_simultaneous_slots(submission, runs_before);
+        if (command_log->gap_at_end != GAP_AS_BEFORE)
+            in_gap = command_log->gap_at_end == GAP_OPEN;
+        size_t executions_before = submission->executions.count;
+        if (command_log->commands.count > 0)
+            submission_add(submission, command_log);
+        may_come_again |= submission_has_simultaneous_slots(submission, executions_before);
     }
     return index;
 }
@@ -90,9 +91,9 @@ static uint32_t fill(struct submission *submission, const struct queue *queue,
 static void drop_rest(const struct queue *queue, const struct buffer_list *list, uint32_t first)
 {
     for (uint32_t index = first; index < list->count; index++) {
-        const struct recording *recording = recording_at(queue, list, index);
-        if (recording)
-            recording_drop_run(recording);
+        const struct command_log *command_log = command_log_at(queue, list, index);
+        if (command_log)
+            command_log_drop_execution(command_log);
     }
 }
 
@@ -125,7 +126,7 @@ static struct buffer_list extend(struct queue *queue, struct buffer_list list, b
                 append_own(&extended, submission->tail);
         }
 
-        if (submission->runs.count > 0)
+        if (submission->executions.count > 0)
             queue_prepare(queue, submission);
         else
             submission_recycle(submission, queue);
@@ -181,16 +182,16 @@ static void drop_batches(const struct queue *queue, uint32_t count, const void *
     }
 }
 
-static struct queue *prepare(struct device *device, VkQueue handle, uint32_t count,
-                             const void **batches, bool second_form)
+const void *submit_prepare(struct device *device, VkQueue handle, uint32_t count,
+                           const void *batches, bool second_form, struct queue **held)
 {
     struct queue *queue = count > 0 ? queue_of(device, handle) : NULL;
     if (!queue)
-        return NULL;
+        return batches;
     uint64_t start_ns = clock_now_ns();
     if (!queue_lock(queue)) {
-        drop_batches(queue, count, *batches, second_form);
-        return NULL;
+        drop_batches(queue, count, batches, second_form);
+        return batches;
     }
     queue_tidy(queue);
     device_calibrate(device, start_ns);
@@ -202,7 +203,7 @@ static struct queue *prepare(struct device *device, VkQueue handle, uint32_t cou
             VkSubmitInfo first;
             VkSubmitInfo2 second;
         } batch;
-        memcpy(&batch, (const char *)*batches + i * size, size);
+        memcpy(&batch, (const char *)batches + i * size, size);
         if (second_form)
             extend_batch2(queue, &batch.second, copies);
         else
@@ -210,8 +211,6 @@ static struct queue *prepare(struct device *device, VkQueue handle, uint32_t cou
         if (copies)
             memcpy(copies + i * size, &batch, size);
     }
-    if (copies)
-        *batches = copies;
 
     uint64_t now_ns = clock_now_ns();
     for (uint64_t i = 0; i < queue->prepared; i++) {
@@ -219,25 +218,8 @@ static struct queue *prepare(struct device *device, VkQueue handle, uint32_t cou
         queue_prepared_at(queue, i)->submit_ns = now_ns;
     }
     self_stats_add_cost(COST_HOOKS, now_ns - start_ns);
-    return queue;
-}
-
-struct queue *submit_prepare(struct device *device, VkQueue handle, uint32_t count,
-                             const VkSubmitInfo **batches)
-{
-    const void *any = *batches;
-    struct queue *queue = prepare(device, handle, count, &any, false);
-    *batches = any;
-    return queue;
-}
-
-struct queue *submit_prepare2(struct device *device, VkQueue handle, uint32_t count,
-                              const VkSubmitInfo2 **batches)
-{
-    const void *any = *batches;
-    struct queue *queue = prepare(device, handle, count, &any, true);
-    *batches = any;
-    return queue;
+    *held = queue;
+    return copies ? copies : batches;
 }
 
 void submit_finish(struct queue *queue, VkResult result)

@@ -5,10 +5,11 @@
 
 struct queue;
 
-/* May point `batches` at copies. Returns the queue, locked, for submit_finish, or NULL. */
-struct queue *submit_prepare(struct device *device, VkQueue handle, uint32_t count,
-                             const VkSubmitInfo **batches);
-struct queue *submit_prepare2(struct device *device, VkQueue handle, uint32_t count,
-                              const VkSubmitInfo2 **batches);
+/*
+ * Returns the batches to submit, which are VkSubmitInfo2 with `second_form`, else VkSubmitInfo.
+ * If it locks the queue, it sets `*held` for submit_finish.
+ */
+const void *submit_prepare(struct device *device, VkQueue handle, uint32_t count,
+                           const void *batches, bool second_form, struct queue **held);
 
 void submit_finish(struct queue *queue, VkResult result);

@@ -49,7 +49,7 @@ static bool looks_like_gl(const char *name)
 
 dlsym_function *dlsym_route(void *handle, const char *name, const void *caller, void **answer)
 {
-    if (name && looks_like_gl(name) && gl_look_up(handle, name, caller, answer))
+    if (name && looks_like_gl(name) && dlsym_answer_gl(handle, name, caller, answer))
         return NULL;
     return dlsym_below();
 }

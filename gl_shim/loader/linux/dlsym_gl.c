@@ -53,7 +53,7 @@ static bool look_up_in(void *handle, const char *name, const struct module *call
     return true;
 }
 
-bool gl_look_up(void *handle, const char *name, const void *caller_address, void **answer)
+bool dlsym_answer_gl(void *handle, const char *name, const void *caller_address, void **answer)
 {
     if (gl_entry_find(name) < 0)
         return false;

@@ -7,4 +7,4 @@
  * False if dlsym should get the call as it is. Else `*answer` is a wrapper, or what `caller` would
  * have got without drawprof, and dlerror agrees with it.
  */
-bool gl_look_up(void *handle, const char *name, const void *caller, void **answer);
+bool dlsym_answer_gl(void *handle, const char *name, const void *caller, void **answer);

@@ -6,8 +6,8 @@
 
 .macro enter_command index
     mov w17, \index
-    adrp x16, gl_export_targets + 8 * \index
-    add x16, x16, :lo12:gl_export_targets + 8 * \index
+    adrp x16, gl_export_destinations + 8 * \index
+    add x16, x16, :lo12:gl_export_destinations + 8 * \index
     ldar x16, [x16]
     cbz x16, bind_export
     br x16

@@ -25,7 +25,7 @@ go_to_command:
     .cfi_startproc
     call load_pc_into_ecx
     addl $_GLOBAL_OFFSET_TABLE_, %ecx
-    movl gl_export_targets@GOTOFF(%ecx, %eax, 4), %ecx
+    movl gl_export_destinations@GOTOFF(%ecx, %eax, 4), %ecx
     testl %ecx, %ecx
     jz 1f
     jmp *%ecx

@@ -7,7 +7,7 @@
 
 .macro enter_command index
     movl $\index, %eax
-    movq gl_export_targets + 8 * \index(%rip), %r11
+    movq gl_export_destinations + 8 * \index(%rip), %r11
     testq %r11, %r11
     jz bind_export
     jmp *%r11
