@@ -1,13 +1,10 @@
 #include "gl_shim/loader/entry.h"
 
-#include <dlfcn.h>
-#include <gnu/libc-version.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/os/process.h"
 #include "gl_shim/loader/library.h"
-#include "gl_shim/loader/linux/dlsym.h"
 #include "gl_shim/winsys/winsys.h"
 #include "runtime/calls/thread.h"
 #include "runtime/process/log.h"
@@ -30,12 +27,11 @@ static bool start_shim(void)
 
 /*
  * Zink makes its Vulkan instance in the first call to GLX, EGL or GBM, whichever that is, and the
- * layer must know by then that GL is covered. A library that comes after libc was not preloaded.
+ * layer must know by then that GL is covered.
  */
 __attribute__((constructor)) static void start_shim_if_preloaded(void)
 {
-    struct module libc;
-    if (module_find(gnu_get_libc_version(), &libc) && module_own()->position < libc.position)
+    if (library_was_preloaded())
         start_shim();
 }
 
@@ -49,13 +45,6 @@ int gl_entry_find(const char *name)
     const struct command *command =
         bsearch(name, gl_commands, GL_COMMAND_COUNT, sizeof *gl_commands, compare_with_command);
     return command ? (int)(command - gl_commands) : -1;
-}
-
-bool gl_entry_is_export(const void *address)
-{
-    extern HIDDEN const char gl_exports_start[], gl_exports_end[];
-    return (uintptr_t)address >= (uintptr_t)gl_exports_start &&
-           (uintptr_t)address < (uintptr_t)gl_exports_end;
 }
 
 static const struct command *open_command(void)
@@ -75,40 +64,12 @@ bool gl_entry_is_in_winsys(void)
     return command && gl_winsys_has_command(command->name);
 }
 
-/* Whether the function goes through the system's dispatch table, which all its libraries share. */
-static bool is_system_stub(gl_function function)
-{
-    static const char *const names[] = {"libGL.so",         "libOpenGL.so", "libGLESv2.so",
-                                        "libGLESv1_CM.so",  "libGLX.so",    "libEGL.so",
-                                        "libGLdispatch.so", "libglapi.so"};
-    struct module module;
-    if (!module_find((void *)function, &module))
-        return true;
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        /* ANGLE and gl4es have these names, but not the table. */
-        if (strncmp(basename(module.path), names[i], strlen(names[i])) == 0)
-            return module_symbol(module.path, "_glapi_get_current") ||
-                   module_symbol(module.path, "_glapi_get_dispatch");
-    }
-    return false;
-}
-
-static void warn_of_hook_above(const char *swap)
-{
-    struct module first;
-    if (module_find(dlsym_of_libc()(RTLD_DEFAULT, swap), &first) && first.path[0] &&
-        first.position < module_own()->position)
-        log_note("%s comes before drawprof in LD_PRELOAD. Its own GL calls count as the program's, "
-                 "and swaps that it does not pass on make no frames. Put drawprof first.",
-                 basename(first.path));
-}
-
 static void warn_of_hooks_above(void)
 {
     static atomic_bool warned;
     if (!atomic_exchange_explicit(&warned, true, memory_order_relaxed)) {
         for (int i = 0; i < GL_WINSYS_COUNT; i++)
-            warn_of_hook_above(gl_winsys_traits[i].swap);
+            library_warn_of_hook_above(gl_winsys_traits[i].swap);
     }
 }
 
@@ -118,9 +79,10 @@ static gl_function bind_wrapper(unsigned index, gl_function function)
     gl_function bound = NULL;
     if (atomic_compare_exchange_strong_explicit(&gl_next_functions[index], &bound, function,
                                                 memory_order_acq_rel, memory_order_acquire)) {
-        module_pin((void *)function);
+        library_pin((void *)function);
         warn_of_hooks_above();
-    } else if (bound != function && !(is_system_stub(bound) && is_system_stub(function))) {
+    } else if (bound != function && !(library_is_system_stub((void *)bound) &&
+                                      library_is_system_stub((void *)function))) {
         log_note("The program uses two implementations of GL. Where both have a command, calls to "
                  "the second one are not counted.");
         return function;
@@ -131,17 +93,16 @@ static gl_function bind_wrapper(unsigned index, gl_function function)
 /* The definition that `caller` was linked against, which may be outside the global scope. */
 static gl_function find_below(const char *name, const void *caller)
 {
-    void *found = module_next_symbol(name);
-    struct module module;
-    if (!found && module_find(caller, &module))
-        found = module_symbol(module.path, name);
+    void *found = library_next_symbol(name);
+    if (!found)
+        found = library_symbol(caller, name);
     /* After a tail call, the caller is not the one who was linked. */
-    return (gl_function)(found ? found : module_any_function(name));
+    return (gl_function)(found ? found : library_any_function(name));
 }
 
 gl_function gl_entry_unwrap(const char *name, gl_function function)
 {
-    if (!module_holds(module_own(), (void *)function))
+    if (!library_is_own((void *)function))
         return function;
     gl_function bound = gl_entry_next(gl_entry_find(name));
     return bound ? bound : find_below(name, NULL);
@@ -174,22 +135,19 @@ static uint64_t return_zero(void)
 gl_function gl_entry_bind_export(unsigned index, const void *caller)
 {
     os_error_state saved_error = os_save_error();
-    gl_function target = find_below(gl_commands[index].name, caller);
-    if (target) {
-        module_pin((void *)target);
+    gl_function destination = find_below(gl_commands[index].name, caller);
+    if (destination) {
+        library_pin((void *)destination);
         if (start_shim())
-            target = bind_wrapper(index, target);
-        atomic_store_explicit(&gl_export_destinations[index], target, memory_order_release);
+            destination = bind_wrapper(index, destination);
+        atomic_store_explicit(&gl_export_destinations[index], destination, memory_order_release);
     }
     os_restore_error(saved_error);
-    return target ? target : (gl_function)return_zero;
+    return destination ? destination : (gl_function)return_zero;
 }
 
 gl_function gl_entry_beside(uint32_t command, const char *name)
 {
-    struct module module;
-    void *found = NULL;
-    if (module_find((void *)gl_entry_next(command - COMMAND_FIRST_GL), &module))
-        found = module_symbol(module.path, name);
-    return (gl_function)(found ? found : module_next_symbol(name));
+    void *found = library_symbol((void *)gl_entry_next(command - COMMAND_FIRST_GL), name);
+    return (gl_function)(found ? found : library_next_symbol(name));
 }

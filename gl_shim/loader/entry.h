@@ -2,7 +2,8 @@
  * Binds each wrapper to the function below it, once and for the whole process. Any thread.
  *
  * A wrapper is only reached after it has been bound: through the address that a look-up handed
- * out, or through an export in arch/, which jumps to its entry in gl_export_destinations.
+ * out, or through an export of the system's folder, which jumps to its entry in
+ * gl_export_destinations.
  */
 #pragma once
 
@@ -27,12 +28,10 @@ static inline gl_function gl_entry_next(unsigned index)
 /* The command's index, or -1 if it has no wrapper. */
 int gl_entry_find(const char *name);
 
-bool gl_entry_is_export(const void *address);
-
 /* What to hand to a program that looked `name` up and found `function`, which may be NULL. */
 gl_function gl_entry_offer(const char *name, gl_function function);
 
-/* For arch/: where an export should jump. Never NULL. */
+/* Where an export should jump. Never NULL. */
 gl_function gl_entry_bind_export(unsigned index, const void *caller);
 
 /* A function of the library that provides the command numbered `command`, or NULL. */

@@ -39,6 +39,10 @@ if(DRAWPROF_SANITIZE)
   target_link_options(gl_look_ups PRIVATE LINKER:--disable-new-dtags)
 endif()
 
+add_executable(gl_unloading unloading.c)
+set_target_properties(gl_unloading PROPERTIES ENABLE_EXPORTS ON)
+add_library(gl_expiring_paths MODULE expiring_paths.c)
+
 add_library(gl_plugin MODULE plugin.c)
 target_link_libraries(gl_plugin PRIVATE -Wl,--no-as-needed GLESv2)
 add_library(gl_interposer MODULE interposer.c)

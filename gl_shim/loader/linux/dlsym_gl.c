@@ -6,13 +6,20 @@
 #include "gl_shim/loader/entry.h"
 #include "gl_shim/loader/library.h"
 #include "gl_shim/loader/linux/dlsym.h"
+#include "gl_shim/loader/linux/link_map.h"
 
-/* Whether the address is in a module that was loaded after `position` and before drawprof. */
+static bool is_export(const void *address)
+{
+    extern HIDDEN const char gl_exports_start[], gl_exports_end[];
+    return (uintptr_t)address >= (uintptr_t)gl_exports_start &&
+           (uintptr_t)address < (uintptr_t)gl_exports_end;
+}
+
+/* Whether the address is in a library that was loaded after `position` and before drawprof. */
 static bool lies_above_us(const void *address, unsigned position)
 {
-    struct module module;
-    return module_find(address, &module) && module.position > position &&
-           module.position < module_own()->position;
+    unsigned found = link_map_find(address, NULL).position;
+    return found > position && found < link_map_own()->position;
 }
 
 /* Fails, so that dlerror has its usual message. */
@@ -22,25 +29,26 @@ static void *report_missing(const char *name)
 }
 
 /* Who asks for RTLD_NEXT is on the way down, and may get our export unless it leads nowhere. */
-static bool look_up_next(const char *name, const struct module *caller, void **answer)
+static bool answer_next(const char *name, const void *caller, void **answer)
 {
-    if (caller->position >= module_own()->position || module_next_symbol(name) ||
-        lies_above_us(dlsym_of_libc()(RTLD_DEFAULT, name), caller->position))
+    unsigned position = link_map_find(caller, NULL).position;
+    if (position >= link_map_own()->position || library_next_symbol(name) ||
+        lies_above_us(dlsym_of_libc()(RTLD_DEFAULT, name), position))
         return false;
     *answer = report_missing(name);
     return true;
 }
 
-static bool look_up_in(void *handle, const char *name, const struct module *caller, void **answer)
+static bool answer_in(void *handle, const char *name, const void *caller, void **answer)
 {
     void *found = dlsym_below()(handle, name);
     if (!found || lies_above_us(found, 0))
         return false;
 
-    void *next = module_next_symbol(name);
-    if (gl_entry_is_export(found)) {
+    void *next = library_next_symbol(name);
+    if (is_export(found)) {
         /* For a plug-in, the default scope goes on with its own dependencies. */
-        found = next || handle != RTLD_DEFAULT ? next : module_symbol(caller->path, name);
+        found = next || handle != RTLD_DEFAULT ? next : library_symbol(caller, name);
         if (!found) {
             *answer = report_missing(name);
             return true;
@@ -48,22 +56,20 @@ static bool look_up_in(void *handle, const char *name, const struct module *call
     }
 
     /* An interposer below us that looks for its driver would be called again by a wrapper. */
-    bool from_interposer = module_holds(caller, next);
+    struct library calling = link_map_find(caller, NULL);
+    bool from_interposer = library_holds(&calling, next);
     *answer = from_interposer ? found : (void *)gl_entry_offer(name, (gl_function)found);
     return true;
 }
 
-bool dlsym_answer_gl(void *handle, const char *name, const void *caller_address, void **answer)
+bool dlsym_answer_gl(void *handle, const char *name, const void *caller, void **answer)
 {
     if (gl_entry_find(name) < 0)
         return false;
 
     os_error_state saved_error = os_save_error();
-    struct module caller;
-    if (!module_find(caller_address, &caller))
-        caller = (struct module){.path = ""};
-    bool answered = handle == RTLD_NEXT ? look_up_next(name, &caller, answer)
-                                        : look_up_in(handle, name, &caller, answer);
+    bool answered = handle == RTLD_NEXT ? answer_next(name, caller, answer)
+                                        : answer_in(handle, name, caller, answer);
     os_restore_error(saved_error);
     return answered;
 }

@@ -1,107 +1,126 @@
 #include "gl_shim/loader/library.h"
 
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
+#include <limits.h>
 #include <link.h>
 #include <stdatomic.h>
+#include <string.h>
 
-#include "common/os/lock.h"
-#include "common/util/macros.h"
 #include "gl_shim/loader/linux/dlsym.h"
+#include "gl_shim/loader/linux/link_map.h"
+#include "runtime/process/log.h"
 
-struct search {
-    const void *address;
-    unsigned position; /* 0 when searching by address */
-    struct module *module;
-};
-
-static int check_module(struct dl_phdr_info *info, size_t size, void *argument)
+bool library_is_own(const void *address)
 {
-    (void)size;
-    const struct search *search = argument;
-    struct module *module = search->module;
-    *module = (struct module){info->dlpi_name, UINTPTR_MAX, 0, module->position + 1};
-    for (int i = 0; i < info->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD) {
-            module->start = MIN(module->start, info->dlpi_addr + segment->p_vaddr);
-            module->end = MAX(module->end, info->dlpi_addr + segment->p_vaddr + segment->p_memsz);
-        }
-    }
-    return module->position == search->position || module_holds(module, search->address);
+    return library_holds(link_map_own(), address);
 }
 
-static bool find(const void *address, unsigned position, struct module *module)
+/* A library that comes after libc was not. */
+bool library_was_preloaded(void)
 {
-    *module = (struct module){0};
-    return dl_iterate_phdr(check_module, &(struct search){address, position, module});
+    return link_map_own()->position < link_map_find(gnu_get_libc_version(), NULL).position;
 }
 
-bool module_find(const void *address, struct module *module)
-{
-    return address && find(address, 0, module);
-}
-
-static struct module own;
-
-static void find_own(void)
-{
-    module_find(&own, &own);
-}
-
-const struct module *module_own(void)
-{
-    static os_once once = OS_ONCE_INIT;
-    os_run_once(&once, find_own);
-    return &own;
-}
-
-/* Not dlopen: a tracer's hook on it answers for libGL with the tracer itself. */
+/*
+ * Not dlopen: a tracer's hook on it answers for libGL with the tracer itself. Nor the executable:
+ * its handle stands for the global scope, where our own export comes first.
+ */
 static void *open_loaded(const char *path, int flags)
 {
-    return dlmopen(LM_ID_BASE, path, RTLD_LAZY | RTLD_NOLOAD | flags);
+    return path[0] ? dlmopen(LM_ID_BASE, path, RTLD_LAZY | RTLD_NOLOAD | flags) : NULL;
 }
 
-void *module_symbol(const char *path, const char *name)
+static void *symbol_in(void *handle, const char *name)
 {
-    /* The executable's handle stands for the global scope, where our own export comes first. */
-    void *handle = path[0] ? open_loaded(path, 0) : NULL;
     void *symbol = handle ? dlsym_of_libc()(handle, name) : NULL;
+    return library_is_own(symbol) ? NULL : symbol;
+}
+
+static void close_quietly(void *handle)
+{
     if (handle)
         dlclose(handle);
     dlerror();
-    return module_holds(module_own(), symbol) ? NULL : symbol;
 }
 
-void *module_next_symbol(const char *name)
+void *library_symbol(const void *address, const char *name)
+{
+    char path[PATH_MAX];
+    link_map_find(address, path);
+    void *handle = open_loaded(path, 0);
+    void *symbol = symbol_in(handle, name);
+    close_quietly(handle);
+    return symbol;
+}
+
+void *library_next_symbol(const char *name)
 {
     void *symbol = dlsym_of_libc()(RTLD_NEXT, name);
     dlerror();
     return symbol;
 }
 
-void *module_any_function(const char *name)
+static bool is_function(const void *symbol)
 {
-    struct module module;
-    for (unsigned position = 1; find(NULL, position, &module); position++) {
-        void *symbol = module_symbol(module.path, name);
-        Dl_info info;
-        const ElfW(Sym) *entry = NULL;
-        if (symbol && dladdr1(symbol, &info, (void **)&entry, RTLD_DL_SYMENT) && entry &&
-            ELF32_ST_TYPE(entry->st_info) == STT_FUNC)
-            return symbol;
-    }
-    return NULL;
+    Dl_info info;
+    const ElfW(Sym) *entry = NULL;
+    return symbol && dladdr1(symbol, &info, (void **)&entry, RTLD_DL_SYMENT) && entry &&
+           ELF32_ST_TYPE(entry->st_info) == STT_FUNC;
 }
 
-void module_pin(const void *address)
+void *library_any_function(const char *name)
+{
+    library_paths paths = link_map_paths();
+    void *function = NULL;
+    for (size_t i = 0; i < paths.count && !function; i += strlen(&paths.items[i]) + 1) {
+        /* Only our handle keeps the symbol table mapped, and the function until it is pinned. */
+        void *handle = open_loaded(&paths.items[i], 0);
+        void *symbol = symbol_in(handle, name);
+        function = is_function(symbol) ? symbol : NULL;
+        library_pin(function);
+        close_quietly(handle);
+    }
+    ARRAY_FINISH(&paths);
+    return function;
+}
+
+void library_pin(const void *address)
 {
     /* Loaders ask for thousands of functions in a row, all from one library. */
     static _Atomic uintptr_t last_start;
-    struct module module;
-    if (!module_find(address, &module) || !module.path[0] ||
-        module.start == atomic_load_explicit(&last_start, memory_order_relaxed))
+    char path[PATH_MAX];
+    uintptr_t start = link_map_find(address, path).start;
+    if (!path[0] || start == atomic_load_explicit(&last_start, memory_order_relaxed))
         return;
-    if (open_loaded(module.path, RTLD_NODELETE))
-        atomic_store_explicit(&last_start, module.start, memory_order_relaxed);
+    if (open_loaded(path, RTLD_NODELETE))
+        atomic_store_explicit(&last_start, start, memory_order_relaxed);
     dlerror();
+}
+
+bool library_is_system_stub(const void *function)
+{
+    static const char *const names[] = {"libGL.so",         "libOpenGL.so", "libGLESv2.so",
+                                        "libGLESv1_CM.so",  "libGLX.so",    "libEGL.so",
+                                        "libGLdispatch.so", "libglapi.so"};
+    char path[PATH_MAX];
+    if (!link_map_find(function, path).position)
+        return true;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        /* ANGLE and gl4es have these names, but not the table. */
+        if (strncmp(basename(path), names[i], strlen(names[i])) == 0)
+            return library_symbol(function, "_glapi_get_current") ||
+                   library_symbol(function, "_glapi_get_dispatch");
+    }
+    return false;
+}
+
+void library_warn_of_hook_above(const char *swap)
+{
+    char path[PATH_MAX];
+    struct library first = link_map_find(dlsym_of_libc()(RTLD_DEFAULT, swap), path);
+    if (path[0] && first.position < link_map_own()->position)
+        log_note("%s comes before drawprof in LD_PRELOAD. Its own GL calls count as the program's, "
+                 "and swaps that it does not pass on make no frames. Put drawprof first.",
+                 basename(path));
 }
