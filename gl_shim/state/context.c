@@ -70,6 +70,7 @@ static void release_locked(struct gl_context *context)
     gl_objects_finish(&context->own_objects);
     map_finish(&context->programs.pipelines_by_names);
     map_finish(&context->programs.pipelines_by_hash);
+    map_finish(&context->names_by_key);
     gl_share_group_leave(context->shared);
     free(context);
 }

@@ -21,6 +21,11 @@ enum gl_task {
     GL_TASK_NAMED_CLEAR,
 };
 
+static inline bool gl_task_is_pass(enum gl_task task)
+{
+    return task == GL_TASK_PASS || task == GL_TASK_NAMED_CLEAR;
+}
+
 struct gl_size {
     GLsizei width, height;
 };
@@ -58,6 +63,10 @@ struct gl_context {
     uint64_t call_start_ticks;
     bool has_many_tiles;
     struct gl_stamp step; /* the call in progress */
+
+    /* span_name.c */
+    struct map names_by_key;
+    unsigned name_changes; /* the share group's count, for which those hold */
 
     struct gl_programs programs;
     GLuint draw_framebuffer, read_framebuffer;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/util/hash.h"
 #include "gl_shim/state/pixels.h"
 #include "gl_shim/timing/pass_tracker.h"
 
@@ -85,24 +86,35 @@ bool gl_framebuffer_defeats_timers(const struct gl_context *context)
     return multiview && !context->driver.calls.EXT_multiview_timer_query;
 }
 
-static const struct gl_object *image_in(const struct gl_objects *shared,
-                                        const struct gl_attachment *attachment)
+uint64_t gl_framebuffer_hash(const struct gl_context *context, GLuint framebuffer, uint64_t hash)
 {
-    return attachment->name ? gl_objects_find(shared, attachment->kind, attachment->name) : NULL;
+    if (!framebuffer)
+        return hash_bytes(hash, &context->surface, sizeof context->surface);
+    const struct gl_object *object = find_framebuffer(context, framebuffer);
+    for (int i = 0; i < GL_ATTACHMENT_SLOTS; i++) {
+        const struct gl_attachment *each = &object->attachments[i];
+        if (each->name)
+            hash = hash_bytes(hash, (GLuint[]){i, each->kind, each->name, each->level},
+                              4 * sizeof(GLuint));
+    }
+    return hash_bytes(hash, object->label, strlen(object->label) + 1);
 }
 
-void gl_framebuffer_append_label(const struct gl_context *context, GLuint framebuffer,
-                                 struct text *text)
+static const struct gl_object *image_in(const struct gl_context *context,
+                                        const struct gl_attachment *attachment)
+{
+    return gl_share_group_use_in_name_locked(context->shared, attachment->kind, attachment->name);
+}
+
+const char *gl_framebuffer_label_locked(const struct gl_context *context, GLuint framebuffer)
 {
     const struct gl_object *object = find_framebuffer(context, framebuffer);
-    const struct gl_objects *shared = gl_share_group_lock(context->shared);
     const char *label = object->label;
     for (int i = 0; i < GL_ATTACHMENT_SLOTS && !label[0]; i++) {
-        const struct gl_object *image = image_in(shared, &object->attachments[i]);
+        const struct gl_object *image = image_in(context, &object->attachments[i]);
         label = image ? image->label : "";
     }
-    text_append(text, "%s", label);
-    gl_share_group_unlock(context->shared);
+    return label;
 }
 
 static GLsizei size_at_level(GLsizei size, GLint level)
@@ -110,42 +122,38 @@ static GLsizei size_at_level(GLsizei size, GLint level)
     return MAX(size >> MIN(level, 30), 1);
 }
 
-struct gl_size gl_framebuffer_size(const struct gl_context *context, GLuint framebuffer)
+struct gl_size gl_framebuffer_size_locked(const struct gl_context *context, GLuint framebuffer)
 {
     if (!framebuffer)
         return context->surface;
     struct gl_size size = {0};
     const struct gl_attachment *attachments = find_framebuffer(context, framebuffer)->attachments;
-    const struct gl_objects *shared = gl_share_group_lock(context->shared);
     for (int i = 0; i < GL_ATTACHMENT_SLOTS && !size.width; i++) {
-        const struct gl_object *object = image_in(shared, &attachments[i]);
+        const struct gl_object *object = image_in(context, &attachments[i]);
         if (object && object->image.width)
             size = (struct gl_size){size_at_level(object->image.width, attachments[i].level),
                                     size_at_level(object->image.height, attachments[i].level)};
     }
-    gl_share_group_unlock(context->shared);
     return size;
 }
 
 static void append_formats(const struct gl_context *context, GLuint framebuffer, struct text *text)
 {
     const struct gl_attachment *attachments = find_framebuffer(context, framebuffer)->attachments;
-    const struct gl_objects *shared = gl_share_group_lock(context->shared);
     const struct gl_object *previous = NULL;
     for (int i = 0; i < GL_ATTACHMENT_SLOTS; i++) {
-        const struct gl_object *object = image_in(shared, &attachments[i]);
+        const struct gl_object *object = image_in(context, &attachments[i]);
         if (!object || !object->image.width || (i == STENCIL_SLOT && object == previous))
             continue;
         text_append(text, "%s%s", previous ? "+" : "", gl_format_name(object->image.format));
         previous = object;
     }
-    gl_share_group_unlock(context->shared);
 }
 
-void gl_framebuffer_describe(const struct gl_context *context, GLuint framebuffer,
-                             struct text *text)
+void gl_framebuffer_describe_locked(const struct gl_context *context, GLuint framebuffer,
+                                    struct text *text)
 {
-    struct gl_size size = gl_framebuffer_size(context, framebuffer);
+    struct gl_size size = gl_framebuffer_size_locked(context, framebuffer);
     if (size.width)
         text_append(text, "%dx%d ", size.width, size.height);
     if (!framebuffer)

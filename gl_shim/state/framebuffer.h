@@ -12,16 +12,18 @@ void gl_framebuffer_attach_bound(GLenum target, GLenum point, struct gl_attachme
 /* Whether timestamps are undefined with the framebuffer that is bound for drawing. */
 bool gl_framebuffer_defeats_timers(const struct gl_context *context);
 
-/* Its own label or its first labelled attachment's, if there is one. Takes the share lock. */
-void gl_framebuffer_append_label(const struct gl_context *context, GLuint framebuffer,
-                                 struct text *text);
+/* Of all that the context itself knows of it: that leaves out what its images are like. */
+uint64_t gl_framebuffer_hash(const struct gl_context *context, GLuint framebuffer, uint64_t hash);
 
-/* Zero if it is not known. Takes the share lock. */
-struct gl_size gl_framebuffer_size(const struct gl_context *context, GLuint framebuffer);
+/* Its own label or its first labelled attachment's, or "". These need the share group's lock. */
+const char *gl_framebuffer_label_locked(const struct gl_context *context, GLuint framebuffer);
 
-/* Its size and formats. Takes the share lock. */
-void gl_framebuffer_describe(const struct gl_context *context, GLuint framebuffer,
-                             struct text *text);
+/* Zero if it is not known. */
+struct gl_size gl_framebuffer_size_locked(const struct gl_context *context, GLuint framebuffer);
+
+/* Its size and formats. */
+void gl_framebuffer_describe_locked(const struct gl_context *context, GLuint framebuffer,
+                                    struct text *text);
 
 /*
  * Learns the surface's size from the viewport, which starts at that size and which programs reset

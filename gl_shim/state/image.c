@@ -1,5 +1,7 @@
 #include "gl_shim/state/image.h"
 
+#include <string.h>
+
 #include "gl_shim/state/context.h"
 #include "gl_shim/state/pixels.h"
 
@@ -33,8 +35,11 @@ void gl_image_define(GLenum kind, GLuint name, GLsizei width, GLsizei height, GL
     if (!gl_current || !gl_credible_extent(width) || !gl_credible_extent(height))
         return;
     struct gl_object *object = gl_objects_add(gl_share_group_lock(gl_current->shared), kind, name);
-    if (object)
-        object->image = (struct gl_image){width, height, format};
+    struct gl_image image = {width, height, format};
+    if (object && memcmp(&object->image, &image, sizeof image) != 0) {
+        object->image = image;
+        gl_share_group_note_change_locked(gl_current->shared, object);
+    }
     gl_share_group_unlock(gl_current->shared);
 }
 
@@ -56,6 +61,10 @@ void gl_images_delete(GLenum kind, GLsizei count, const GLuint *names)
 {
     if (!gl_current)
         return;
-    gl_objects_remove(gl_share_group_lock(gl_current->shared), kind, count, names);
+    struct gl_objects *shared = gl_share_group_lock(gl_current->shared);
+    for (GLsizei i = 0; names && i < count; i++)
+        gl_share_group_note_change_locked(gl_current->shared,
+                                          gl_objects_find(shared, kind, names[i]));
+    gl_objects_remove(shared, kind, count, names);
     gl_share_group_unlock(gl_current->shared);
 }

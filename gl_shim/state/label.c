@@ -2,10 +2,8 @@
 
 #include <string.h>
 
-#include "gl_shim/state/framebuffer.h"
 #include "gl_shim/timing/pass_tracker.h"
 #include "runtime/gpu/pipelines.h"
-#include "runtime/process/names.h"
 
 void gl_group_push(GLsizei length, const GLchar *text)
 {
@@ -64,42 +62,9 @@ void gl_object_label(GLenum kind, GLuint name, GLsizei length, const GLchar *tex
     } else if (kind == GL_TEXTURE || kind == GL_RENDERBUFFER || kind == GL_PROGRAM) {
         struct gl_object *object = gl_objects_add(gl_share_group_lock(context->shared), kind, name);
         set_label(object, length, text);
+        gl_share_group_note_change_locked(context->shared, object);
         if (kind == GL_PROGRAM && object && object->program.pipeline)
             pipelines_named(object->program.pipeline, object->label, sizeof object->label);
         gl_share_group_unlock(context->shared);
     }
-}
-
-static void append_program_label(const struct gl_context *context, struct text *text)
-{
-    const struct gl_object *object = gl_objects_find(gl_share_group_lock(context->shared),
-                                                     GL_PROGRAM, context->programs.program);
-    text_append(text, "%s", object ? object->label : "");
-    gl_share_group_unlock(context->shared);
-}
-
-uint32_t gl_label_of_task(const struct gl_context *context)
-{
-    static const char *const task_names[] = {
-        [GL_TASK_DISPATCH] = "dispatch", [GL_TASK_UPLOAD] = "upload",   [GL_TASK_COPY] = "copy",
-        [GL_TASK_BLIT] = "blit",         [GL_TASK_MIPMAPS] = "mipmaps", [GL_TASK_CLEAR] = "clear",
-    };
-    bool is_pass = context->task == GL_TASK_PASS || context->task == GL_TASK_NAMED_CLEAR;
-    char bytes[LABEL_PATH_SIZE];
-    struct text text = TEXT_IN(bytes);
-
-    text_append(&text, "%s", context->groups.path);
-    if (text.length == 0 && is_pass)
-        gl_framebuffer_append_label(context, context->task_framebuffer, &text);
-    if (text.length == 0 && context->task == GL_TASK_DISPATCH)
-        append_program_label(context, &text);
-    uint32_t label = text.length ? names_add_label(bytes) : 0;
-    if (label)
-        return label;
-
-    if (!is_pass)
-        return names_add(task_names[context->task]);
-    text = TEXT_IN(bytes);
-    gl_framebuffer_describe(context, context->task_framebuffer, &text);
-    return names_add(bytes);
 }

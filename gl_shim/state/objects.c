@@ -71,3 +71,23 @@ void gl_share_group_unlock(struct gl_share_group *group)
 {
     os_mutex_unlock(&group->lock);
 }
+
+const struct gl_object *gl_share_group_use_in_name_locked(struct gl_share_group *group, GLenum kind,
+                                                          GLuint name)
+{
+    struct gl_object *object = gl_objects_find(&group->objects, kind, name);
+    if (object)
+        object->is_in_name = true;
+    else if (name)
+        group->name_lacks_object = true;
+    return object;
+}
+
+/* Programs make and delete textures in every frame. Few of those name anything. */
+void gl_share_group_note_change_locked(struct gl_share_group *group, struct gl_object *object)
+{
+    if (!object || (!object->is_in_name && !group->name_lacks_object))
+        return;
+    object->is_in_name = group->name_lacks_object = false;
+    atomic_fetch_add_explicit(&group->name_changes, 1, memory_order_relaxed);
+}

@@ -44,6 +44,7 @@ struct gl_shader {
 
 struct gl_object {
     char label[GL_OBJECT_LABEL_SIZE];
+    bool is_in_name; /* a context may have cached a span's name that depends on it */
     union {
         struct gl_image image;
         struct gl_attachment attachments[GL_ATTACHMENT_SLOTS];
@@ -73,8 +74,10 @@ void gl_objects_finish(struct gl_objects *objects);
 struct gl_share_group {
     atomic_uint references;
     atomic_uint link_count; /* tells contexts when a program's name may have changed its meaning */
+    atomic_uint name_changes; /* tells them when the names that they have cached may be wrong */
     os_mutex lock;
     struct gl_objects objects;
+    bool name_lacks_object; /* such a name depends on an object that was not known */
 };
 
 /* Another reference to `group`, or for NULL a new group. NULL when out of memory. */
@@ -83,3 +86,10 @@ void gl_share_group_leave(struct gl_share_group *group);
 
 struct gl_objects *gl_share_group_lock(struct gl_share_group *group);
 void gl_share_group_unlock(struct gl_share_group *group);
+
+/* As gl_objects_find, and notes that a span's name depends on the answer. */
+const struct gl_object *gl_share_group_use_in_name_locked(struct gl_share_group *group, GLenum kind,
+                                                          GLuint name);
+
+/* For a change of an object's label, size or format, and before its removal. Takes NULL. */
+void gl_share_group_note_change_locked(struct gl_share_group *group, struct gl_object *object);

@@ -150,6 +150,7 @@ void gl_program_forget(GLuint program)
     struct gl_object *object = gl_objects_find(shared, GL_PROGRAM, program);
     if (object)
         gl_shaders_detach_all_locked(shared, &object->program);
+    gl_share_group_note_change_locked(gl_current->shared, object);
     /* A program that is deleted while it is in use goes on working. */
     if (program != gl_current->programs.program)
         gl_objects_remove(shared, GL_PROGRAM, 1, &program);

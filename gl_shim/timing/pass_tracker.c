@@ -3,8 +3,8 @@
 #include "common/capture/format.h"
 #include "common/os/process.h"
 #include "gl_shim/state/framebuffer.h"
-#include "gl_shim/state/label.h"
 #include "gl_shim/state/program.h"
+#include "gl_shim/timing/span_name.h"
 #include "gl_shim/timing/statistics.h"
 #include "runtime/calls/call_timer.h"
 
@@ -20,7 +20,7 @@
 
 static enum gpu_span_kind kind_of(enum gl_task task)
 {
-    if (task == GL_TASK_PASS || task == GL_TASK_NAMED_CLEAR)
+    if (gl_task_is_pass(task))
         return GPU_SPAN_PASS;
     return task == GL_TASK_DISPATCH ? GPU_SPAN_DISPATCH : GPU_SPAN_TRANSFER;
 }
@@ -30,7 +30,7 @@ void gl_pass_tracker_end_span(struct gl_context *context)
     if (context->task == GL_TASK_NONE || gl_context_is_sealed(context))
         return;
     os_error_state saved_error = os_save_error();
-    gl_timeline_end(&context->timeline, kind_of(context->task), gl_label_of_task(context));
+    gl_timeline_end(&context->timeline, kind_of(context->task), gl_span_name(context));
     context->task = GL_TASK_NONE;
     context->short_calls_left = 0;
     context->draws_are_plain = false;
@@ -41,9 +41,12 @@ void gl_pass_tracker_end_span(struct gl_context *context)
 static void prepare_details(struct gl_context *context)
 {
     enum gpu_span_kind kind = kind_of(context->task);
-    struct gl_size size = kind == GPU_SPAN_PASS
-                              ? gl_framebuffer_size(context, context->task_framebuffer)
-                              : (struct gl_size){0};
+    struct gl_size size = {0};
+    if (kind == GPU_SPAN_PASS) {
+        gl_share_group_lock(context->shared);
+        size = gl_framebuffer_size_locked(context, context->task_framebuffer);
+        gl_share_group_unlock(context->shared);
+    }
     bool is_unknown = kind == GPU_SPAN_PASS && !size.width;
     context->has_many_tiles = context->driver.software &&
                               (is_unknown || MAX(size.width, size.height) > SOFTWARE_TILE_SIZE);

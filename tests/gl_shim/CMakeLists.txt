@@ -42,6 +42,7 @@ endif()
 add_executable(gl_unloading unloading.c)
 set_target_properties(gl_unloading PROPERTIES ENABLE_EXPORTS ON)
 add_library(gl_expiring_paths MODULE expiring_paths.c)
+add_library(gl_counted_locks MODULE counted_locks.c)
 
 add_library(gl_plugin MODULE plugin.c)
 target_link_libraries(gl_plugin PRIVATE -Wl,--no-as-needed GLESv2)
