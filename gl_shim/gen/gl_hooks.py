@@ -1,15 +1,13 @@
 """What the shim does around a command, besides timing it."""
 import re
-from dataclasses import dataclass
-from typing import Optional
+from typing import NamedTuple, Optional
 
 from gl_registry import Command
 from gl_stages import CREATE_CONTEXT, LOOK_UPS, MAKE_CURRENT, SWAPS
 from stages import matches
 
 
-@dataclass(frozen=True)
-class Hook:
+class Hook(NamedTuple):
     """C statements around a call, whose value is `result`.
 
     `first` and `last` run inside the timer, and `before` and `after` outside it. Whatever may end a
@@ -51,14 +49,14 @@ GPU_TIMING = [
     watched("stage:upload", "gl_buffer_upload_begin({command}, {size}, {data})"),
     Hook(SWAPS, "struct gl_context *context = gl_present_begin((uintptr_t){drawable|surface});",
          after="gl_present_end(context, (uintptr_t){drawable|surface}, {succeeded});"),
-    Hook("glFinish glXWaitGL eglWaitGL eglWaitClient", "gl_submit_begin();",
-         after="gl_finish_end();"),
+    Hook("glFinish glXWaitGL eglWaitGL eglWaitClient", "gl_submit_begin(gl_current);",
+         after="gl_submit_end(true);"),
     Hook("glFlush glFenceSync* glClientWaitSync* glFinish* eglClientWaitSync*",
-         "gl_submit_begin();", after="gl_submit_end();"),
-    Hook("stage:readback", "gl_submit_begin();", after="gl_finish_end();"),
-    Hook("glGetQueryObject*", "if ({pname} == GL_QUERY_RESULT) gl_submit_begin();"),
-    Hook("glMap*BufferRange*", "if ({access} & GL_MAP_READ_BIT) gl_submit_begin();"),
-    Hook("glMap*Buffer*", "if ({access} != GL_WRITE_ONLY) gl_submit_begin();"),
+         "gl_submit_begin(gl_current);", after="gl_submit_end(false);"),
+    Hook("stage:readback", "gl_submit_begin(gl_current);", after="gl_submit_end(true);"),
+    Hook("glGetQueryObject*", "if ({pname} == GL_QUERY_RESULT) gl_submit_begin(gl_current);"),
+    Hook("glMap*BufferRange*", "if ({access} & GL_MAP_READ_BIT) gl_submit_begin(gl_current);"),
+    Hook("glMap*Buffer*", "if ({access} != GL_WRITE_ONLY) gl_submit_begin(gl_current);"),
 ]
 
 # Of these, all that apply.
@@ -96,7 +94,10 @@ TRACKING = [
 
     Hook("stage:readback", after=f"gl_count_bytes({{command}}, {PIXELS});"),
     Hook("glGet*BufferSubData*", after="gl_count_bytes({command}, {size});"),
+]
 
+# Likewise, but they run only with a current context that drawprof follows.
+CONTEXT_STATE = [
     Hook("glBindFramebuffer*", "gl_framebuffer_bind({target}, {framebuffer});"),
     Hook("glDeleteFramebuffers*", "gl_framebuffers_delete({n}, {framebuffers});"),
     Hook("glFramebufferTexture*", "gl_framebuffer_attach_bound({target}, {attachment}, "
@@ -172,9 +173,11 @@ def hooks_of(command: Command, stage: str, number: str) -> list[Hook]:
     }
 
     def applied(hooks: list[Hook]) -> list[Hook]:
-        filled = [[fill(text, values) for text in (hook.first, hook.last, hook.before, hook.after)]
-                  for hook in hooks
+        filled = [[fill(text, values) for text in hook[1:]] for hook in hooks
                   if matches(command.name, hook.patterns) or hook.patterns == f"stage:{stage}"]
         return [Hook(command.name, *map(str, texts)) for texts in filled if None not in texts]
 
-    return applied(TRACKING) + applied(GPU_TIMING)[:1]
+    with_context = [
+        Hook(hook.patterns, *(text and f"if (gl_current) {{ {text} }}" for text in hook[1:]))
+        for hook in applied(CONTEXT_STATE)]
+    return applied(TRACKING) + with_context + applied(GPU_TIMING)[:1]

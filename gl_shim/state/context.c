@@ -5,8 +5,8 @@
 #include "common/os/lock.h"
 #include "common/os/process.h"
 #include "gl_shim/state/framebuffer.h"
-#include "gl_shim/timing/pass_tracker.h"
 #include "gl_shim/timing/result_reader.h"
+#include "gl_shim/timing/submit_hooks.h"
 #include "runtime/calls/thread.h"
 #include "runtime/process/process.h"
 
@@ -179,8 +179,7 @@ static void settle_current(bool for_good)
     if (!context || context->timeline.state != GL_TIMELINE_ON || !is_really_current(context))
         return;
     os_error_state saved_error = os_save_error();
-    gl_pass_tracker_end_span(context);
-    gl_timeline_submit(&context->timeline);
+    gl_submit_begin(context);
     if (for_good)
         gl_result_reader_drain(&context->timeline);
     else

@@ -14,7 +14,7 @@ enum {
 void gl_framebuffer_bind(GLenum target, GLuint framebuffer)
 {
     struct gl_context *context = gl_current;
-    if (!context || context->in_primitive)
+    if (context->in_primitive)
         return;
     if (target == GL_FRAMEBUFFER || target == GL_READ_FRAMEBUFFER)
         context->read_framebuffer = framebuffer;
@@ -28,7 +28,7 @@ void gl_framebuffer_bind(GLenum target, GLuint framebuffer)
 void gl_framebuffers_delete(GLsizei count, const GLuint *framebuffers)
 {
     struct gl_context *context = gl_current;
-    if (!context || !framebuffers)
+    if (!framebuffers)
         return;
     for (GLsizei i = 0; i < count; i++) {
         if (framebuffers[i] == context->draw_framebuffer)
@@ -50,7 +50,7 @@ static void attach_at(struct gl_context *context, GLuint framebuffer, unsigned s
 void gl_framebuffer_attach(GLuint framebuffer, GLenum point, struct gl_attachment attachment)
 {
     struct gl_context *context = gl_current;
-    if (!context || attachment.level < 0)
+    if (attachment.level < 0)
         return;
     if (framebuffer == context->draw_framebuffer)
         gl_pass_tracker_end_span(context);
@@ -64,10 +64,9 @@ void gl_framebuffer_attach(GLuint framebuffer, GLenum point, struct gl_attachmen
 
 void gl_framebuffer_attach_bound(GLenum target, GLenum point, struct gl_attachment attachment)
 {
-    if (gl_current)
-        gl_framebuffer_attach(target == GL_READ_FRAMEBUFFER ? gl_current->read_framebuffer
-                                                            : gl_current->draw_framebuffer,
-                              point, attachment);
+    gl_framebuffer_attach(target == GL_READ_FRAMEBUFFER ? gl_current->read_framebuffer
+                                                        : gl_current->draw_framebuffer,
+                          point, attachment);
 }
 
 static const struct gl_object *find_framebuffer(const struct gl_context *context, GLuint name)

@@ -4,6 +4,7 @@
 #include "common/util/text.h"
 #include "gl_shim/state/context.h"
 
+/* They need a current context. */
 void gl_framebuffer_bind(GLenum target, GLuint framebuffer);
 void gl_framebuffers_delete(GLsizei count, const GLuint *framebuffers);
 void gl_framebuffer_attach(GLuint framebuffer, GLenum point, struct gl_attachment attachment);

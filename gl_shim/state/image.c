@@ -32,7 +32,7 @@ static const struct binding {
 
 void gl_image_define(GLenum kind, GLuint name, GLsizei width, GLsizei height, GLenum format)
 {
-    if (!gl_current || !gl_credible_extent(width) || !gl_credible_extent(height))
+    if (!gl_credible_extent(width) || !gl_credible_extent(height))
         return;
     struct gl_object *object = gl_objects_add(gl_share_group_lock(gl_current->shared), kind, name);
     struct gl_image image = {width, height, format};
@@ -59,8 +59,6 @@ void gl_image_define_bound(GLenum target, GLsizei width, GLsizei height, GLenum 
 
 void gl_images_delete(GLenum kind, GLsizei count, const GLuint *names)
 {
-    if (!gl_current)
-        return;
     struct gl_objects *shared = gl_share_group_lock(gl_current->shared);
     for (GLsizei i = 0; names && i < count; i++)
         gl_share_group_note_change_locked(gl_current->shared,

@@ -3,7 +3,7 @@
 
 #include <glad/gl.h>
 
-/* `kind` is GL_TEXTURE or GL_RENDERBUFFER. */
+/* They need a current context. `kind` is GL_TEXTURE or GL_RENDERBUFFER. */
 void gl_image_define(GLenum kind, GLuint name, GLsizei width, GLsizei height, GLenum format);
 void gl_image_define_bound(GLenum target, GLsizei width, GLsizei height, GLenum format);
 void gl_images_delete(GLenum kind, GLsizei count, const GLuint *names);

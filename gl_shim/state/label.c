@@ -8,8 +8,6 @@
 void gl_group_push(GLsizei length, const GLchar *text)
 {
     struct gl_context *context = gl_current;
-    if (!context)
-        return;
     gl_pass_tracker_end_span(context);
     label_stack_push(&context->groups, text ? text : "", length < 0 ? SIZE_MAX : (size_t)length);
 }
@@ -23,7 +21,7 @@ void gl_debug_group_push(GLenum source, GLsizei length, const GLchar *text)
 void gl_group_pop(void)
 {
     struct gl_context *context = gl_current;
-    if (!context || context->groups.depth == 0)
+    if (context->groups.depth == 0)
         return;
     gl_pass_tracker_end_span(context);
     label_stack_pop(&context->groups);
@@ -54,8 +52,6 @@ static GLenum plain_kind(GLenum kind)
 void gl_object_label(GLenum kind, GLuint name, GLsizei length, const GLchar *text)
 {
     struct gl_context *context = gl_current;
-    if (!context)
-        return;
     kind = plain_kind(kind);
     if (kind == GL_FRAMEBUFFER || kind == GL_PROGRAM_PIPELINE) {
         set_label(gl_objects_add(&context->own_objects, kind, name), length, text);

@@ -1,4 +1,4 @@
-/* Hooks on debug groups and on the labels of objects. */
+/* Hooks on debug groups and on the labels of objects. They need a current context. */
 #pragma once
 
 #include "gl_shim/state/context.h"

@@ -105,8 +105,6 @@ uint32_t gl_program_resolve(struct gl_context *context, bool *is_first_use)
 static void define(GLuint name, uint64_t hash)
 {
     struct gl_context *context = gl_current;
-    if (!context)
-        return;
     os_error_state saved_error = os_save_error();
     struct gl_objects *shared = gl_share_group_lock(context->shared);
     struct gl_object *object = gl_objects_add(shared, GL_PROGRAM, name);
@@ -144,8 +142,6 @@ void gl_program_made_from_binary(GLuint program, const void *binary, GLsizei siz
 
 void gl_program_forget(GLuint program)
 {
-    if (!gl_current)
-        return;
     struct gl_objects *shared = gl_share_group_lock(gl_current->shared);
     struct gl_object *object = gl_objects_find(shared, GL_PROGRAM, program);
     if (object)
@@ -159,16 +155,12 @@ void gl_program_forget(GLuint program)
 
 void gl_program_pipeline_bind(GLuint pipeline)
 {
-    if (gl_current) {
-        gl_current->programs.pipeline_object = pipeline;
-        gl_current->draws_are_plain = false;
-    }
+    gl_current->programs.pipeline_object = pipeline;
+    gl_current->draws_are_plain = false;
 }
 
 void gl_program_pipeline_use(GLuint pipeline, GLbitfield stages, GLuint program)
 {
-    if (!gl_current)
-        return;
     struct gl_object *object =
         gl_objects_add(&gl_current->own_objects, GL_PROGRAM_PIPELINE, pipeline);
     for (int i = 0; object && i < GL_PIPELINE_STAGES; i++) {
@@ -180,6 +172,5 @@ void gl_program_pipeline_use(GLuint pipeline, GLbitfield stages, GLuint program)
 
 void gl_program_pipelines_delete(GLsizei count, const GLuint *pipelines)
 {
-    if (gl_current)
-        gl_objects_remove(&gl_current->own_objects, GL_PROGRAM_PIPELINE, count, pipelines);
+    gl_objects_remove(&gl_current->own_objects, GL_PROGRAM_PIPELINE, count, pipelines);
 }

@@ -29,14 +29,13 @@ static void set_hashes(GLsizei count, const GLuint *shaders, uint64_t hash)
 void gl_shader_sourced(GLuint shader, GLsizei count, const GLchar *const *strings,
                        const GLint *lengths)
 {
-    if (gl_current)
-        set_hashes(1, &shader, gl_shader_hash_source(count, strings, lengths));
+    set_hashes(1, &shader, gl_shader_hash_source(count, strings, lengths));
 }
 
 void gl_shaders_made_from_binary(GLsizei count, const GLuint *shaders, const void *binary,
                                  GLsizei size)
 {
-    if (gl_current && shaders && binary && size > 0)
+    if (shaders && binary && size > 0)
         set_hashes(count, shaders, hash_bytes(HASH_SEED, binary, (size_t)size));
 }
 
@@ -52,8 +51,6 @@ static GLuint *entry_of(struct gl_program *program, GLuint shader)
 
 void gl_shader_attach(GLuint program, GLuint shader)
 {
-    if (!gl_current)
-        return;
     struct gl_objects *shared = gl_share_group_lock(gl_current->shared);
     struct gl_object *whole = gl_objects_add(shared, GL_PROGRAM, program);
     struct gl_object *part = gl_objects_add(shared, GL_SHADER, shader);
@@ -86,8 +83,6 @@ static void detach_locked(struct gl_objects *shared, GLuint *entry)
 
 void gl_shader_detach(GLuint program, GLuint shader)
 {
-    if (!gl_current)
-        return;
     struct gl_objects *shared = gl_share_group_lock(gl_current->shared);
     struct gl_object *whole = gl_objects_find(shared, GL_PROGRAM, program);
     GLuint *entry = whole ? entry_of(&whole->program, shader) : NULL;
@@ -104,8 +99,6 @@ void gl_shaders_detach_all_locked(struct gl_objects *shared, struct gl_program *
 
 void gl_shader_delete(GLuint shader)
 {
-    if (!gl_current)
-        return;
     struct gl_objects *shared = gl_share_group_lock(gl_current->shared);
     struct gl_object *object = gl_objects_find(shared, GL_SHADER, shader);
     if (object) {
@@ -117,8 +110,6 @@ void gl_shader_delete(GLuint shader)
 
 void gl_shader_created(GLuint shader)
 {
-    if (!gl_current)
-        return;
     gl_objects_remove(gl_share_group_lock(gl_current->shared), GL_SHADER, 1, &shader);
     gl_share_group_unlock(gl_current->shared);
 }

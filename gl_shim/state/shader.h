@@ -1,6 +1,6 @@
 /*
  * Hooks that follow shaders from their source to a link. The driver is asked nothing: one that
- * compiles on other threads may answer only when it has finished.
+ * compiles on other threads may answer only when it has finished. They need a current context.
  */
 #pragma once
 

@@ -53,7 +53,7 @@ static void mark_frame(void)
 {
     if (gl_current) {
         end_span(gl_current);
-        gl_submit_end();
+        gl_submit_end(false);
     }
     public_api_mark_frame();
 }

@@ -6,7 +6,7 @@
 #include "gl_shim/timing/result_reader.h"
 #include "runtime/recorder/frames.h"
 
-static void submit(struct gl_context *context)
+void gl_submit_begin(struct gl_context *context)
 {
     if (context && !gl_context_is_sealed(context)) {
         gl_pass_tracker_end_span(context);
@@ -14,28 +14,17 @@ static void submit(struct gl_context *context)
     }
 }
 
-void gl_submit_begin(void)
-{
-    submit(gl_current);
-}
-
-static void poll_with(void (*poll)(struct gl_timeline *))
+void gl_submit_end(bool has_waited)
 {
     struct gl_context *context = gl_context_unsealed();
+    if (!context)
+        return;
     os_error_state saved_error = os_save_error();
-    if (context)
-        poll(&context->timeline);
+    if (has_waited)
+        gl_result_reader_poll(&context->timeline);
+    else
+        gl_result_reader_poll_sometimes(&context->timeline);
     os_restore_error(saved_error);
-}
-
-void gl_submit_end(void)
-{
-    poll_with(gl_result_reader_poll_sometimes);
-}
-
-void gl_finish_end(void)
-{
-    poll_with(gl_result_reader_poll);
 }
 
 struct gl_context *gl_present_begin(uintptr_t drawable)
@@ -43,7 +32,7 @@ struct gl_context *gl_present_begin(uintptr_t drawable)
     struct gl_context *context = gl_context_hide();
     if (context && context->timeline.state == GL_TIMELINE_ON)
         gl_surface_estimate_size(context);
-    submit(context);
+    gl_submit_begin(context);
     gl_hud_draw(context, drawable);
     return context;
 }
@@ -51,7 +40,7 @@ struct gl_context *gl_present_begin(uintptr_t drawable)
 void gl_present_end(struct gl_context *context, uintptr_t drawable, bool succeeded)
 {
     gl_context_show(context);
-    poll_with(gl_result_reader_poll);
+    gl_submit_end(true);
     if (succeeded && drawable && !gl_entry_is_nested())
         frames_present(&(uint64_t){drawable}, 1);
 }

@@ -9,11 +9,9 @@
 
 struct gl_context;
 
-void gl_submit_begin(void);
-void gl_submit_end(void);
-
-/* In entry of gl_submit_end, after a call that has waited for the GPU. */
-void gl_finish_end(void);
+/* Takes the current context, or NULL. `has_waited` is for a call that has waited for the GPU. */
+void gl_submit_begin(struct gl_context *context);
+void gl_submit_end(bool has_waited);
 
 /* Hides the current context, which may be NULL, until the end of the swap. */
 struct gl_context *gl_present_begin(uintptr_t drawable);

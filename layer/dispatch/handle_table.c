@@ -1,6 +1,7 @@
 #include "layer/dispatch/handle_table.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static struct handle_node *_Atomic no_buckets[1];
 
@@ -67,6 +68,16 @@ void handle_table_change_key(struct handle_table *table, uint64_t from, uint64_t
 bool handle_table_add_object(struct handle_table *table, uint64_t key, void *object)
 {
     return add(table, key, (union handle_value){.object = object});
+}
+
+void *handle_table_add_copy(struct handle_table *table, uint64_t key, const void *object,
+                            size_t size)
+{
+    void *copy = malloc(size);
+    if (copy && handle_table_add_object(table, key, memcpy(copy, object, size)))
+        return copy;
+    free(copy);
+    return NULL;
 }
 
 bool handle_table_add_number(struct handle_table *table, uint64_t key, uint64_t number)

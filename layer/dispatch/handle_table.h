@@ -42,6 +42,10 @@ void handle_table_finish(struct handle_table *table, void (*release)(void *objec
 bool handle_table_add_number(struct handle_table *table, uint64_t key, uint64_t number);
 bool handle_table_add_object(struct handle_table *table, uint64_t key, void *object);
 
+/* Adds a copy from malloc, and returns that or NULL. */
+void *handle_table_add_copy(struct handle_table *table, uint64_t key, const void *object,
+                            size_t size);
+
 /* Only in a table of one bucket. Unlike adding, it cannot fail. */
 void handle_table_change_key(struct handle_table *table, uint64_t from, uint64_t to);
 

@@ -36,14 +36,10 @@ void command_pool_track(struct device *device, const VkCommandPoolCreateInfo *in
 {
     if (info->queueFamilyIndex >= device->family_count)
         return;
-    struct command_pool *pool = malloc(sizeof *pool);
-    if (pool)
-        *pool = (struct command_pool){device, &device->families[info->queueFamilyIndex],
-                                      info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT};
-    if (!pool || !handle_table_add_object(&device->command_pools, HANDLE_KEY(handle), pool)) {
-        free(pool);
+    struct command_pool pool = {device, &device->families[info->queueFamilyIndex],
+                                info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT};
+    if (!handle_table_add_copy(&device->command_pools, HANDLE_KEY(handle), &pool, sizeof pool))
         note_out_of_memory();
-    }
 }
 
 void command_pool_reset(struct device *device, VkCommandPool handle)

@@ -72,12 +72,8 @@ static uint64_t hash_parts(const struct device *device, uint32_t stage_count,
 
 static void track(struct device *device, uint64_t key, uint64_t hash)
 {
-    struct tracked_pipeline *pipeline = malloc(sizeof *pipeline);
-    if (!pipeline)
-        return;
-    *pipeline = (struct tracked_pipeline){pipelines_created(hash), false, hash};
-    if (!handle_table_add_object(&device->pipelines, key, pipeline))
-        free(pipeline);
+    struct tracked_pipeline pipeline = {pipelines_created(hash), false, hash};
+    handle_table_add_copy(&device->pipelines, key, &pipeline, sizeof pipeline);
 }
 
 /* pStages is ignored, and may point anywhere, unless the pipeline itself holds shader state. */

@@ -18,12 +18,8 @@ static void add_format(struct pass_shape *shape, VkFormat format)
 
 static void keep(struct device *device, VkRenderPass handle, const struct render_pass *pass)
 {
-    struct render_pass *kept = device->follows_work ? malloc(sizeof *kept) : NULL;
-    if (!kept)
-        return;
-    *kept = *pass;
-    if (!handle_table_add_object(&device->render_passes, HANDLE_KEY(handle), kept))
-        free(kept);
+    if (device->follows_work)
+        handle_table_add_copy(&device->render_passes, HANDLE_KEY(handle), pass, sizeof *pass);
 }
 
 void render_pass_track(struct device *device, const VkRenderPassCreateInfo *info,

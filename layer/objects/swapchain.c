@@ -30,13 +30,9 @@ void swapchain_track(struct device *device, const VkSwapchainCreateInfoKHR *info
     if (old)
         old->replaced = true;
 
-    struct swapchain *swapchain = malloc(sizeof *swapchain);
-    if (!swapchain)
-        return;
-    *swapchain = (struct swapchain){device, HANDLE_KEY(info->surface), false, info->imageFormat,
-                                    info->imageArrayLayers};
-    if (!handle_table_add_object(&device->swapchains, HANDLE_KEY(handle), swapchain))
-        free(swapchain);
+    struct swapchain swapchain = {device, HANDLE_KEY(info->surface), false, info->imageFormat,
+                                  info->imageArrayLayers};
+    handle_table_add_copy(&device->swapchains, HANDLE_KEY(handle), &swapchain, sizeof swapchain);
 }
 
 void swapchain_track_images(struct device *device, VkSwapchainKHR handle, uint32_t count,
