@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "analysis/diagnosis/hitches.h"
-#include "analysis/diagnosis/verdict.h"
+#include "analysis/hitches.h"
 #include "analysis/model/cpu.h"
 #include "analysis/model/frame_table.h"
 #include "analysis/model/gpu.h"
@@ -15,6 +14,7 @@
 #include "analysis/model/run_info.h"
 #include "analysis/model/samples.h"
 #include "analysis/model/zones.h"
+#include "analysis/verdicts.h"
 
 /* It refers to itself, so it must not be moved. */
 struct profile {

@@ -1,8 +1,8 @@
 /* What the samples of one frame show, beside those of normal frames. Times are ms a frame. */
 #pragma once
 
-#include "analysis/model/activity.h"
 #include "analysis/model/recent_samples.h"
+#include "analysis/model/thread_activity.h"
 
 /* Time in the system's libraries or inside an API call counts for the function that called. */
 struct frame_function {

@@ -1,8 +1,8 @@
 /* Divides what a frame took beyond the normal among causes. docs/report.md gives the rules. */
 #pragma once
 
-#include "analysis/diagnosis/frame_study.h"
-#include "analysis/diagnosis/hitches.h"
+#include "analysis/diagnosis/frame_comparison.h"
+#include "analysis/hitches.h"
 
 struct blame {
     enum cause cause;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/diagnosis/frame_average.h"
-#include "analysis/model/activity.h"
+#include "analysis/model/thread_activity.h"
 
 struct window;
 

@@ -6,7 +6,7 @@
 #include "analysis/profile.h"
 #include "common/util/checked_alloc.h"
 
-#include "analysis/model/stack_memo.h"
+#include "analysis/model/stack_cache.h"
 #include "analysis/wording/sample_warnings.h"
 #include "common/symbols/linux/debug_files.h"
 

@@ -1,11 +1,11 @@
-#include "analysis/diagnosis/hitches.h"
+#include "analysis/hitches.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/diagnosis/neighbours.h"
+#include "analysis/diagnosis/slow_frames.h"
 #include "analysis/profile.h"
-#include "analysis/wording/hitch_words.h"
+#include "analysis/wording/hitch_text.h"
 #include "common/util/checked_alloc.h"
 
 /* A frame does not wait longer for its neighbours, since samples and passes are soon forgotten. */

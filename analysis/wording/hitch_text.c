@@ -1,4 +1,4 @@
-#include "analysis/wording/hitch_words.h"
+#include "analysis/wording/hitch_text.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "analysis/model/activity.h"
+#include "analysis/model/thread_activity.h"
 
 #include <string.h>
 

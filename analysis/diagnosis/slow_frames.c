@@ -1,4 +1,4 @@
-#include "analysis/diagnosis/neighbours.h"
+#include "analysis/diagnosis/slow_frames.h"
 
 #include <math.h>
 

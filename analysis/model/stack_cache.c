@@ -1,4 +1,4 @@
-#include "analysis/model/stack_memo.h"
+#include "analysis/model/stack_cache.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
-#include "analysis/diagnosis/verdict.h"
+#include "analysis/verdicts.h"
 
 #include <math.h>
 
-#include "analysis/diagnosis/verdict_rules.h"
+#include "analysis/diagnosis/bottleneck.h"
+#include "analysis/diagnosis/hotspot.h"
 #include "analysis/profile.h"
-#include "analysis/wording/advice.h"
 #include "common/util/checked_alloc.h"
 
 const char *bound_name(enum bound bound)

@@ -1,7 +1,7 @@
 /* Where to start, given the verdict of a run. */
 #pragma once
 
-#include "analysis/diagnosis/verdict.h"
+#include "analysis/verdicts.h"
 #include "common/util/text.h"
 
 /* Appends a sentence or two, or nothing. */

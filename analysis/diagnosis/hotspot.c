@@ -1,4 +1,4 @@
-#include "analysis/wording/advice.h"
+#include "analysis/diagnosis/hotspot.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
-#include "analysis/diagnosis/frame_study.h"
+#include "analysis/diagnosis/frame_comparison.h"
 
 #include <math.h>
 
-#include "analysis/diagnosis/neighbours.h"
+#include "analysis/diagnosis/slow_frames.h"
 #include "analysis/profile.h"
 #include "common/util/checked_alloc.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/diagnosis/verdict_rules.h"
+#include "analysis/diagnosis/bottleneck.h"
 
 #include <math.h>
 

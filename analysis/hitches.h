@@ -1,7 +1,7 @@
 /* Frames that took much longer than their neighbours, and why. */
 #pragma once
 
-#include "analysis/diagnosis/frame_study.h"
+#include "analysis/diagnosis/frame_comparison.h"
 
 enum cause {
     CAUSE_UNKNOWN,
