@@ -1,34 +1,7 @@
-/* Frames that took much longer than their neighbours, and why. */
+/* The list of frames that took much longer than their neighbours, each with its cause in words. */
 #pragma once
 
-#include "analysis/diagnosis/frame_comparison.h"
-
-enum cause {
-    CAUSE_UNKNOWN,
-    CAUSE_COMPILE,
-    CAUSE_UPLOAD,
-    CAUSE_READBACK,
-    CAUSE_GPU,
-    CAUSE_APP,
-    CAUSE_DRIVER,
-    CAUSE_BLOCKED,
-    CAUSE_PREEMPTED,
-    CAUSE_STOPPED, /* the whole process; blame.h never finds it */
-    CAUSE_COUNT,
-};
-
-enum {
-    HITCH_FUNCTIONS = 4
-};
-
-/* A function that took longer than in a normal frame. */
-struct hitch_function {
-    const char *name;
-    const char *callee; /* what it called in the system or the driver, or NULL */
-    const char *thread;
-    float excess_ms;
-    bool blocked;
-};
+#include "analysis/wording/hitch_text.h"
 
 /* Its strings live until the next record or update, and hold the program's own names. */
 struct hitch {
@@ -46,7 +19,7 @@ struct hitch_group {
     enum cause cause;
     size_t count;
     double excess_ms;
-    size_t worst; /* a place in `all` */
+    size_t worst; /* an index in `all` */
 };
 
 /* A profile's `hitches`, filled by profile_advance. */
@@ -61,21 +34,25 @@ struct hitches {
     /* The frame that the options ask about, if the capture has it. */
     struct frame_study *chosen;
 
-    /* Later frames still lack neighbours, GPU times or samples, and are judged again each time. */
-    size_t settled_frames, settled_hitches;
+    /* Later frames still lack neighbours, GPU times or samples, and are examined again each time.
+     */
+    size_t settled_count;
     struct hitch_group settled_groups[CAUSE_COUNT];
 };
 
-/* Judges the frames that are old enough. It must keep up with the records. */
-void hitches_settle(struct profile *profile);
-void hitches_advance(struct profile *profile);
+/* Whether the frame is a hitch in the range, or the one that the options ask about. */
+bool hitches_should_examine(const struct profile_options *options, const struct frame *frame);
+
+/* Takes such frames in order. `index` is in the frame table's `all`. */
+void hitches_examine(struct hitches *hitches, const struct model *model, size_t index);
+
+/* Those that were examined since the last of these two calls are kept for good, or dropped. */
+void hitches_settle(struct hitches *hitches);
+void hitches_drop_unsettled(struct hitches *hitches);
+
+/* Fills `groups` and `startup_frames`. */
+void hitches_summarise(struct hitches *hitches, const struct frame_table *frames);
 void hitches_finish(struct hitches *hitches);
-
-/* "compile", "upload" and so on. */
-const char *cause_name(enum cause cause);
-
-/* What usually helps, as a sentence. */
-const char *cause_advice(enum cause cause);
 
 /* NULL if that frame is not a hitch. */
 const struct hitch *hitches_find(const struct hitches *hitches, uint64_t frame);

@@ -1,8 +1,8 @@
 /*
- * What each stage, zone, command, pass, pipeline and function gained between two moments of
- * reading. The profile keeps only their totals; whoever wants them by period takes a ledger along.
+ * What each stage, zone, command, pass, pipeline and function grew by between two moments of
+ * reading. The profile keeps only their totals; this follows them from period to period.
  * GPU times count for the period in which they were written, a frame or two late. So do samples,
- * which come in bursts: a rate of theirs must go by the time that they cover.
+ * which come in bursts: a rate of theirs goes by the time that they cover.
  */
 #pragma once
 
@@ -28,7 +28,7 @@ struct series {
 
 /* Floats keep an hour of them small. */
 struct delta {
-    uint32_t account;
+    uint32_t account; /* an index in `series` */
     float count, ms;
 };
 
@@ -39,23 +39,22 @@ struct interval_deltas {
 
     uint64_t sampled_from_ns, sampled_until_ns; /* of all samples so far */
 
-    struct map accounts_by_key;
+    struct map series_by_key;
     uint64_t samples_seen;
 };
 
-/* Appends a gain for each account that has grown since the last call. A profile can have one
- * ledger. */
-void interval_deltas_advance(struct interval_deltas *ledger, struct profile *profile);
+/* Appends a delta for each series that has grown since the last call. Only one per profile. */
+void interval_deltas_advance(struct interval_deltas *intervals, struct profile *profile);
 
-/* NULL for one that has never gained anything. */
-const struct series *interval_deltas_find(const struct interval_deltas *ledger,
+/* NULL for one that has never grown. */
+const struct series *interval_deltas_find(const struct interval_deltas *intervals,
                                           enum series_kind kind, size_t index, size_t thread);
 
-void interval_deltas_finish(struct interval_deltas *ledger);
+void interval_deltas_finish(struct interval_deltas *intervals);
 
 /* Each string is the profile's, or "" where it does not apply. A pipeline's name is its label. */
 struct series_names {
     const char *name, *module, *thread;
 };
 
-struct series_names series_names_of(const struct series *account, const struct profile *profile);
+struct series_names series_names_of(const struct series *series, const struct profile *profile);

@@ -2,38 +2,78 @@
 
 #include <inttypes.h>
 
-#include "analysis/wording/warnings.h"
-#include "common/util/checked_alloc.h"
-#include "common/util/text.h"
+#include "analysis/diagnosis/slow_frames.h"
+#include "analysis/model/frame_statistics.h"
+
+/* A frame does not wait longer for its neighbours, since samples and passes are soon forgotten. */
+#define MAX_SETTLING_NS (20 * NS_PER_S)
 
 void profile_init(struct profile *profile, const struct profile_options *options)
 {
     *profile = (struct profile){.options = *options, .samples = samples_create(options)};
-    gpu_init(profile);
+    profile->uses_api = profile->cpu.uses_api;
+    profile->model = (struct model){
+        &profile->options, &profile->run,   &profile->cpu,    &profile->frames,   &profile->gpu,
+        &profile->detail,  &profile->zones, profile->samples, &profile->activity, &profile->budget};
+    gpu_init(&profile->gpu, &profile->run, &profile->budget);
 }
 
 /* Kinds from later versions are skipped. */
-static bool dispatch(struct profile *profile, const struct record *record)
+static bool collect(struct profile *profile, const struct record *record)
 {
+    struct cpu_profile *cpu = &profile->cpu;
+    struct frame_table *frames = &profile->frames;
+    struct collector_context context = {&profile->options, &profile->budget, &profile->run.strings,
+                                        options_include(&profile->options, cpu->slice_start_ns)};
     uint32_t kind = record->kind;
     if (kind < RECORD_COMMAND)
-        return run_info_add(&profile->run, record, profile_includes_slice(profile));
+        return run_info_add(&profile->run, record, context.includes_slice);
     if (kind >= RECORD_FIRST_OF_ZONES && kind <= RECORD_LAST_OF_ZONES)
-        return zones_add(profile, record);
-
-    if (kind == RECORD_FRAME || kind == RECORD_THREAD_FRAME)
-        return frame_table_add(profile, record);
+        return zones_add(&profile->zones, cpu, &context, record);
+    if (kind == RECORD_FRAME || kind == RECORD_THREAD_FRAME) {
+        bool is_sound = frame_table_add(frames, cpu, &context, record);
+        if (is_sound && kind == RECORD_FRAME)
+            zones_end_frame(&profile->zones, &context, &frames->all.items[frames->all.count - 1]);
+        return is_sound;
+    }
     if (kind < RECORD_GPU_QUEUE)
-        return cpu_add(profile, record);
+        return cpu_add(cpu, &context, record);
     if (kind == RECORD_GPU_QUEUE || kind == RECORD_GPU_SPANS)
-        return gpu_add(profile, record);
+        return gpu_add(&profile->gpu, &context, record);
     if (kind < RECORD_FIRST_OF_SAMPLER)
-        return gpu_detail_add(profile, record);
+        return gpu_detail_add(&profile->detail, cpu, &context, record);
     if (kind > RECORD_LAST_OF_SAMPLER)
         return true;
     bool is_sound = samples_add(profile->samples, record);
-    activity_add(profile, record);
+    thread_activity_add(&profile->activity, samples_recent(profile->samples), &context, record);
     return is_sound;
+}
+
+static void examine_frame(struct profile *profile, size_t index)
+{
+    struct frame *frame = &profile->frames.all.items[index];
+    frame->kind = frame_classify(&profile->frames, index, profile->run.process.stall_ns);
+    if (hitches_should_examine(&profile->options, frame) && !profile->budget.refusal) {
+        gpu_settle(&profile->gpu, frame->end_ns + NS_PER_S);
+        hitches_examine(&profile->hitches, &profile->model, index);
+    }
+}
+
+/* Examines for good the frames that are old enough. It has to keep up with the records. */
+static void settle_frames(struct profile *profile)
+{
+    struct frame_table *frames = &profile->frames;
+    hitches_drop_unsettled(&profile->hitches);
+    for (; frames->settled_frames < frames->all.count; frames->settled_frames++) {
+        size_t index = frames->settled_frames;
+        bool has_neighbours = index + HITCH_NEIGHBOURS + 1 < frames->all.count;
+        uint64_t age_ns =
+            subtract_or_zero(profile->cpu.slice_start_ns, frames->all.items[index].end_ns);
+        if (age_ns < (has_neighbours ? SETTLING_NS : MAX_SETTLING_NS))
+            break;
+        examine_frame(profile, index);
+    }
+    hitches_settle(&profile->hitches);
 }
 
 void profile_add(struct profile *profile, const struct record *record)
@@ -41,10 +81,16 @@ void profile_add(struct profile *profile, const struct record *record)
     if (profile->budget.refusal)
         return;
     profile->budget.file_bytes = record->offset;
-    if (!dispatch(profile, record) && profile->malformed_records++ == 0)
-        profile->first_malformed = (struct record){record->kind, .offset = record->offset};
+    size_t windows = profile->cpu.windows.count;
+    if (!collect(profile, record)) {
+        if (profile->malformed_records == 0)
+            profile->first_malformed = (struct record){record->kind, .offset = record->offset};
+        profile->malformed_records++;
+    }
+    if (profile->cpu.windows.count > windows)
+        budget_take_memory(&profile->budget, sizeof(struct verdict));
     if (record->kind == RECORD_SLICE)
-        hitches_settle(profile);
+        settle_frames(profile);
 }
 
 enum capture_status profile_read(struct profile *profile, struct capture_reader *reader,
@@ -68,18 +114,6 @@ bool profile_tell_refusal(const struct profile *profile, struct text *why)
     return profile->budget.refusal;
 }
 
-void profile_warn(struct profile *profile, const char *format, ...)
-{
-    char bytes[CAPTURE_MAX_STRING_SIZE];
-    struct text text = TEXT_IN(bytes);
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_list(&text, format, arguments);
-    va_end(arguments);
-    text_make_utf8(bytes);
-    CHECK_ALLOC(string_set_add(&profile->warnings, bytes));
-}
-
 void profile_advance(struct profile *profile)
 {
     const struct cpu_profile *cpu = &profile->cpu;
@@ -89,11 +123,14 @@ void profile_advance(struct profile *profile)
     }
     gpu_update(&profile->gpu);
 
-    /* What has not settled is judged again at each call, which is not the capture's fault. */
+    /* What has not settled is examined again at each call, which is not the capture's fault. */
     struct resource_budget before = profile->budget;
-    hitches_advance(profile);
-    frame_table_advance(profile);
-    verdicts_advance(profile);
+    settle_frames(profile);
+    for (size_t i = profile->frames.settled_frames; i < profile->frames.all.count; i++)
+        examine_frame(profile, i);
+    hitches_summarise(&profile->hitches, &profile->frames);
+    frame_statistics_advance(&profile->frames, &profile->cpu, &profile->gpu);
+    verdicts_advance(&profile->verdicts, &profile->model);
     before.refusal = profile->budget.refusal;
     profile->budget = before;
 }
@@ -102,13 +139,15 @@ void profile_update(struct profile *profile)
 {
     profile_advance(profile);
     gpu_detail_update(&profile->detail);
-    frame_table_update(profile);
+    frame_statistics_update(&profile->frames, &profile->cpu, &profile->gpu);
     zones_update(&profile->zones);
-    verdicts_update(profile);
+    verdicts_update(&profile->verdicts, &profile->model);
 
     string_set_finish(&profile->warnings);
-    warnings_gather(profile);
-    samples_warn(profile->samples, profile);
+    warnings_about_file(&profile->warnings, &profile->run, profile->damaged_at,
+                        profile->malformed_records, &profile->first_malformed);
+    warnings_about_run(&profile->warnings, &profile->model);
+    warnings_about_samples(&profile->warnings, profile->samples, profile->options.debug_dir);
 }
 
 void profile_finish(struct profile *profile)
@@ -117,7 +156,7 @@ void profile_finish(struct profile *profile)
     zones_finish(&profile->zones);
     verdicts_finish(&profile->verdicts);
     hitches_finish(&profile->hitches);
-    activity_finish(&profile->activity);
+    thread_activity_finish(&profile->activity);
     gpu_detail_finish(&profile->detail);
     gpu_finish(&profile->gpu);
     frame_table_finish(&profile->frames);

@@ -1,69 +1,74 @@
 #include "analysis/verdicts.h"
 
-#include <math.h>
-
-#include "analysis/diagnosis/bottleneck.h"
-#include "analysis/diagnosis/hotspot.h"
-#include "analysis/profile.h"
 #include "common/util/checked_alloc.h"
 
-const char *bound_name(enum bound bound)
+static struct verdict verdict_of(const struct model *model, const struct window_summary *mean)
 {
-    static const char *const names[BOUND_COUNT] = {"unknown", "gpu", "cpu-app", "cpu-driver",
-                                                   "paced"};
-    return names[bound];
+    struct bottleneck found = bottleneck_find(model, mean);
+    struct verdict verdict = {found.bound, .cpu_headroom = found.cpu_headroom,
+                              .gpu_headroom = found.gpu_headroom,
+                              .software_gpu = found.software_gpu,
+                              .tid = bound_is_cpu(found.bound) ? found.thread.tid : 0};
+    struct text evidence = TEXT_IN(verdict.evidence);
+    verdict_text_evidence(&evidence, &found);
+    text_make_utf8(verdict.evidence);
+    return verdict;
 }
 
-const char *bound_title(enum bound bound)
-{
-    static const char *const titles[BOUND_COUNT] = {"Limit unknown", "GPU-bound",
-                                                    "CPU-bound in the program",
-                                                    "CPU-bound in the driver", "Paced"};
-    return titles[bound];
-}
-
-/* The sum of two loads, either of which may be empty. */
-static struct verdict judge_sum(const struct profile *profile, const struct window_summary *first,
-                                const struct window_summary *second)
+/* The mean frame of two sums, either of which may be empty. The caller finishes it. */
+static struct window_summary mean_of(const struct window_summary *first,
+                                     const struct window_summary *second)
 {
     struct window_summary mean = {0};
     window_summary_add(&mean, first);
     window_summary_add(&mean, second);
     window_summary_divide(&mean);
-    struct verdict verdict = judge(profile, &mean);
-    window_summary_finish(&mean);
-    return verdict;
+    return mean;
 }
 
-void verdicts_advance(struct profile *profile)
+void verdicts_advance(struct verdicts *verdicts, const struct model *model)
 {
-    struct verdicts *verdicts = &profile->verdicts;
     for (int bound = 0; bound < BOUND_COUNT; bound++)
-        window_summary_finish(&verdicts->open_loads[bound]);
+        window_summary_finish(&verdicts->open_sums[bound]);
     verdicts->windows.count = verdicts->settled;
 
-    for (size_t place = verdicts->settled; place < profile->cpu.windows.count; place++) {
-        struct window_summary load;
-        window_summary_init(&load, profile, &profile->cpu.windows.items[place]);
-        struct verdict verdict = judge_sum(profile, &load, &(struct window_summary){0});
+    for (size_t index = verdicts->settled; index < model->cpu->windows.count; index++) {
+        struct window_summary summary;
+        window_summary_init(&summary, model, &model->cpu->windows.items[index]);
+        struct window_summary mean = mean_of(&summary, &(struct window_summary){0});
+        struct verdict verdict = verdict_of(model, &mean);
         CHECK_ALLOC(ARRAY_PUSH(&verdicts->windows, verdict));
 
-        bool settles = place < profile->frames.settled_windows;
-        window_summary_add(
-            &(settles ? verdicts->settled_loads : verdicts->open_loads)[verdict.bound], &load);
+        bool settles = index < model->frames->settled_windows;
+        struct window_summary *sums = settles ? verdicts->settled_sums : verdicts->open_sums;
+        window_summary_add(&sums[verdict.bound], &summary);
         verdicts->settled += settles;
-        window_summary_finish(&load);
+        window_summary_finish(&mean);
+        window_summary_finish(&summary);
     }
 }
 
-void verdicts_update(struct profile *profile)
+static void advise(struct verdicts *verdicts, const struct model *model,
+                   const struct frame_average *frame)
 {
-    struct verdicts *verdicts = &profile->verdicts;
+    const struct verdict *run = &verdicts->run;
+    struct text text = TEXT_IN(verdicts->advice);
+    if (run->bound == BOUND_GPU)
+        verdict_text_advise_on_pass(&text, hotspot_among_passes(model), model->detail->has_draws);
+    else if (run->bound == BOUND_CPU_DRIVER)
+        verdict_text_advise_on_command(&text, hotspot_among_commands(model, frame, run->tid));
+    else if (run->bound == BOUND_CPU_APP)
+        verdict_text_advise_on_function(&text, hotspot_among_functions(model, run->tid));
+    text_make_utf8(verdicts->advice);
+}
+
+void verdicts_update(struct verdicts *verdicts, const struct model *model)
+{
     double total_ms = 0;
     int longest = BOUND_UNKNOWN;
     for (int bound = 0; bound < BOUND_COUNT; bound++) {
         verdicts->shares[bound] =
-            verdicts->settled_loads[bound].mix.ms + verdicts->open_loads[bound].mix.ms;
+            verdicts->settled_sums[bound].frame.ms + verdicts->open_sums[bound].frame.ms;
         total_ms += verdicts->shares[bound];
         if (verdicts->shares[bound] > verdicts->shares[longest])
             longest = bound;
@@ -71,25 +76,25 @@ void verdicts_update(struct profile *profile)
     for (int bound = 0; bound < BOUND_COUNT && total_ms > 0; bound++)
         verdicts->shares[bound] /= total_ms;
 
+    struct window_summary mean =
+        mean_of(&verdicts->settled_sums[longest], &verdicts->open_sums[longest]);
+    verdicts->run = verdict_of(model, &mean);
     /* Windows that are paced at different rates, say, need not look paced when taken together. */
-    verdicts->run =
-        judge_sum(profile, &verdicts->settled_loads[longest], &verdicts->open_loads[longest]);
     for (size_t i = verdicts->windows.count; i-- > 0 && (int)verdicts->run.bound != longest;) {
         if ((int)verdicts->windows.items[i].bound == longest &&
-            profile->cpu.windows.items[i].frame_count > 0)
+            model->cpu->windows.items[i].frame_count > 0)
             verdicts->run = verdicts->windows.items[i];
     }
 
-    struct text advice = TEXT_IN(verdicts->advice);
-    advice_append(&advice, profile, &verdicts->run);
-    text_make_utf8(verdicts->advice);
+    advise(verdicts, model, &mean.frame);
+    window_summary_finish(&mean);
 }
 
 void verdicts_finish(struct verdicts *verdicts)
 {
     ARRAY_FINISH(&verdicts->windows);
     for (int bound = 0; bound < BOUND_COUNT; bound++) {
-        window_summary_finish(&verdicts->settled_loads[bound]);
-        window_summary_finish(&verdicts->open_loads[bound]);
+        window_summary_finish(&verdicts->settled_sums[bound]);
+        window_summary_finish(&verdicts->open_sums[bound]);
     }
 }

@@ -1,16 +1,7 @@
 /* What limits the frame rate, in each window and in the run. Start-up and hitches are left out. */
 #pragma once
 
-#include "analysis/diagnosis/window_summary.h"
-
-enum bound {
-    BOUND_UNKNOWN,
-    BOUND_GPU,
-    BOUND_CPU_APP,
-    BOUND_CPU_DRIVER,
-    BOUND_PACED,
-    BOUND_COUNT,
-};
+#include "analysis/wording/verdict_text.h"
 
 enum {
     VERDICT_EVIDENCE_SIZE = 512
@@ -32,19 +23,13 @@ struct verdicts {
 
     /* Filled by profile_update. */
     struct verdict run;                 /* of the windows with the bound that held longest */
-    double shares[BOUND_COUNT];         /* of the time that was judged */
+    double shares[BOUND_COUNT];         /* of the time in normal frames */
     char advice[VERDICT_EVIDENCE_SIZE]; /* where to start, or "" */
 
     size_t settled; /* windows that no later record can change */
-    struct window_summary settled_loads[BOUND_COUNT], open_loads[BOUND_COUNT];
+    struct window_summary settled_sums[BOUND_COUNT], open_sums[BOUND_COUNT];
 };
 
-void verdicts_advance(struct profile *profile);
-void verdicts_update(struct profile *profile);
+void verdicts_advance(struct verdicts *verdicts, const struct model *model);
+void verdicts_update(struct verdicts *verdicts, const struct model *model);
 void verdicts_finish(struct verdicts *verdicts);
-
-/* "gpu", "cpu-app" and so on. */
-const char *bound_name(enum bound bound);
-
-/* "GPU-bound" and so on. */
-const char *bound_title(enum bound bound);

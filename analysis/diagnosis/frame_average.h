@@ -1,12 +1,11 @@
 /* The mean of some frames: what each thread and the GPU do in one of them. All zero is empty. */
 #pragma once
 
-#include "analysis/model/frame_table.h"
-#include "common/util/map.h"
+#include "analysis/model/model.h"
 
 /* The scheduler's times are NAN if they were not measured. */
 struct thread_average {
-    uint32_t thread; /* a place in cpu_profile's threads */
+    uint32_t thread; /* an index in cpu_profile's threads */
     bool light;
     double running_ms, runnable_ms, working_ms;
     double stage_ms[STAGE_COUNT];
@@ -16,21 +15,21 @@ struct thread_average {
 struct frame_average {
     size_t count, gpu_count;
     double ms;
-    double gpu_ms; /* once averaged, NAN if it was not measured */
+    double gpu_ms; /* once divided, NAN if it was not measured */
     ARRAY(struct thread_average) threads;
-    struct map places_by_thread;
+    struct map threads_by_index;
 };
 
-void frame_average_add_frame(struct frame_average *mix, const struct profile *profile,
+void frame_average_add_frame(struct frame_average *average, const struct model *model,
                              const struct frame *frame);
-void frame_average_add(struct frame_average *mix, const struct frame_average *part);
+void frame_average_add(struct frame_average *average, const struct frame_average *part);
 
 /* Turns the sums into means. Nothing may be added after it. */
-void frame_average_divide(struct frame_average *mix);
-void frame_average_finish(struct frame_average *mix);
+void frame_average_divide(struct frame_average *average);
+void frame_average_finish(struct frame_average *average);
 
-/* Of an averaged mix. A thread without a part in it was blocked in `app` throughout. */
-struct thread_average frame_average_thread(const struct frame_average *mix, uint32_t thread);
+/* Once it is divided. A thread without a part in it was blocked in `app` throughout. */
+struct thread_average frame_average_thread(const struct frame_average *average, uint32_t thread);
 
 /* The draws and bytes of all its threads. */
-struct thread_average frame_average_total(const struct frame_average *mix);
+struct thread_average frame_average_total(const struct frame_average *average);

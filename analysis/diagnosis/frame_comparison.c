@@ -1,9 +1,6 @@
 #include "analysis/diagnosis/frame_comparison.h"
 
-#include <math.h>
-
 #include "analysis/diagnosis/slow_frames.h"
-#include "analysis/profile.h"
 #include "common/util/checked_alloc.h"
 
 enum {
@@ -18,27 +15,27 @@ struct normal_frames {
 };
 
 /* Those on the other side of a change of scene are as far from normal as another hitch is. */
-static struct normal_frames find_normal_frames(const struct frame_table *frames, size_t place,
+static struct normal_frames find_normal_frames(const struct frame_table *frames, size_t index,
                                                double usual_ms, uint64_t awaited)
 {
     struct normal_frames normal = {0};
-    struct neighbours around = neighbours_of(frames, place);
+    struct neighbours around = neighbours_of(frames, index);
     for (size_t i = around.first; i < around.end; i++) {
         double ms = ms_of(frames->all.items[i].duration_ns);
-        if (i != place && frames->all.items[i].index != awaited && ms <= 1.5 * usual_ms &&
+        if (i != index && frames->all.items[i].index != awaited && ms <= 1.5 * usual_ms &&
             1.5 * ms >= usual_ms)
             normal.items[normal.count++] = &frames->all.items[i];
     }
     return normal;
 }
 
-static bool is_normal(const struct normal_frames *normal, uint64_t index)
+static bool is_normal(const struct normal_frames *normal, uint64_t number)
 {
-    if (normal->count == 0 || index < normal->items[0]->index ||
-        index > normal->items[normal->count - 1]->index)
+    if (normal->count == 0 || number < normal->items[0]->index ||
+        number > normal->items[normal->count - 1]->index)
         return false;
     for (size_t i = 0; i < normal->count; i++) {
-        if (normal->items[i]->index == index)
+        if (normal->items[i]->index == number)
             return true;
     }
     return false;
@@ -55,7 +52,7 @@ static void add_passes(struct frame_gpu *work, const struct gpu_profile *gpu,
                        const struct normal_frames *normal)
 {
     uint64_t oldest = MIN(work->frame, normal->count ? normal->items[0]->index : UINT64_MAX);
-    struct map places = {0};
+    struct map passes_by_label = {0};
     const struct recent_span *span;
     for (size_t age = 0; (span = gpu_recent_span(gpu, age)); age++) {
         if (span->frame + DISORDER_FRAMES < oldest)
@@ -64,9 +61,8 @@ static void add_passes(struct frame_gpu *work, const struct gpu_profile *gpu,
         bool is_own = span->frame == work->frame;
         if (!is_own && !is_normal(normal, span->frame))
             continue;
-        size_t place = INDEX_OF(&places, span->label, &work->passes,
-                                (struct frame_pass){span->label, span->kind});
-        struct frame_pass *pass = CHECK_ALLOC(ARRAY_AT(&work->passes, place));
+        struct frame_pass *pass = FIND_OR_ADD(&passes_by_label, span->label, &work->passes,
+                                              (struct frame_pass){span->label, span->kind});
         work->steps += 2 * LOOK_UP_STEPS;
         pass->count += is_own;
         if (is_own)
@@ -74,7 +70,7 @@ static void add_passes(struct frame_gpu *work, const struct gpu_profile *gpu,
         else
             pass->usual_ms += span->ms / (double)normal->count;
     }
-    map_finish(&places);
+    map_finish(&passes_by_label);
 
     size_t kept = 0;
     ARRAY_FOR_EACH (pass, &work->passes) {
@@ -85,17 +81,21 @@ static void add_passes(struct frame_gpu *work, const struct gpu_profile *gpu,
     ARRAY_SORT(&work->passes, compare_passes);
 }
 
-static struct frame_gpu study_gpu(const struct profile *profile, uint64_t index,
-                                  const struct normal_frames *normal)
+static struct frame_gpu compare_gpu(const struct model *model, uint64_t number,
+                                    const struct normal_frames *normal)
 {
-    struct frame_gpu work = {index, ms_of(gpu_frame_busy_ns(&profile->gpu, index))};
-    add_passes(&work, &profile->gpu, normal);
-    for (size_t i = profile->detail.events.count; i-- > 0; work.steps++) {
-        const struct pipeline_event *event = &profile->detail.events.items[i];
-        if (event->frame + DISORDER_FRAMES < index)
+    struct frame_gpu work = {number, ms_of(gpu_frame_busy_ns(model->gpu, number))};
+    add_passes(&work, model->gpu, normal);
+    for (size_t i = model->detail->events.count; i-- > 0; work.steps++) {
+        const struct pipeline_event *event = &model->detail->events.items[i];
+        if (event->frame + DISORDER_FRAMES < number)
             break;
-        if (event->frame == index)
-            ++*(event->first_use ? &work.pipelines_first_used : &work.pipelines_created);
+        if (event->frame != number)
+            continue;
+        if (event->first_use)
+            work.pipelines_first_used++;
+        else
+            work.pipelines_created++;
     }
     return work;
 }
@@ -103,14 +103,14 @@ static struct frame_gpu study_gpu(const struct profile *profile, uint64_t index,
 static uint64_t find_awaited_frame(const struct gpu_profile *gpu, const struct frame *frame)
 {
     uint64_t longest = frame->index, longest_ns = 0;
-    for (uint64_t index = subtract_or_zero(frame->index, FRAMES_IN_FLIGHT); index <= frame->index;
-         index++) {
-        const struct gpu_frame *work = gpu_frame_find(gpu, index);
+    for (uint64_t number = subtract_or_zero(frame->index, FRAMES_IN_FLIGHT); number <= frame->index;
+         number++) {
+        const struct gpu_frame *work = gpu_frame_find(gpu, number);
         uint64_t ns = work ? MIN(work->busy_ns,
                                  subtract_or_zero(work->covered_until_ns, frame_start_ns(frame)))
                            : 0;
         if (ns > longest_ns) {
-            longest = index;
+            longest = number;
             longest_ns = ns;
         }
     }
@@ -118,90 +118,90 @@ static uint64_t find_awaited_frame(const struct gpu_profile *gpu, const struct f
 }
 
 /* This and the next return their steps. */
-static uint64_t find_longest_calls(struct frame_study *study, const struct cpu_profile *cpu)
+static uint64_t find_longest_calls(struct frame_study *comparison, const struct cpu_profile *cpu)
 {
     uint64_t steps = 0;
     for (size_t i = cpu->slow_calls.count; i-- > 0; steps++) {
         const struct slow_call_record *call = &cpu->slow_calls.items[i];
-        if (call->frame + DISORDER_FRAMES < study->frame.index &&
-            call->start_ns + call->duration_ns + NS_PER_S < study->frame.end_ns)
+        if (call->frame + DISORDER_FRAMES < comparison->frame.index &&
+            call->start_ns + call->duration_ns + NS_PER_S < comparison->frame.end_ns)
             break;
         struct slow_call_record *longest =
-            &study->longest_calls[cpu->commands.items[call->command].stage];
-        if (call->frame == study->frame.index && call->duration_ns > longest->duration_ns)
+            &comparison->longest_calls[cpu->commands.items[call->command].stage];
+        if (call->frame == comparison->frame.index && call->duration_ns > longest->duration_ns)
             *longest = *call;
     }
     return steps;
 }
 
-static uint64_t find_long_zones(struct frame_study *study, const struct zone_profile *zones)
+static uint64_t find_long_zones(struct frame_study *comparison, const struct zone_profile *zones)
 {
     size_t first = zones->long_zones.count;
     for (; first > 0; first--) {
         const struct long_zone *zone = &zones->long_zones.items[first - 1];
-        if (zone->start_ns + zone->duration_ns + SETTLING_NS < frame_start_ns(&study->frame))
+        if (zone->start_ns + zone->duration_ns + SETTLING_NS < frame_start_ns(&comparison->frame))
             break;
     }
-    study->first_long_zone = first;
+    comparison->first_long_zone = first;
     return 2 * (zones->long_zones.count - first);
 }
 
 /* The normal samples are those of the longest unbroken run of normal frames in the range. */
-static void study_samples(struct frame_study *study, struct profile *profile,
-                          const struct normal_frames *normal)
+static void compare_samples(struct frame_study *comparison, const struct model *model,
+                            const struct normal_frames *normal)
 {
     struct time_span usual = {0};
     size_t usual_frames = 0, run = 0;
     for (size_t i = 0; i < normal->count; i++) {
         const struct frame *frame = normal->items[i];
-        if (!options_include(&profile->options, frame_start_ns(frame)) ||
-            !options_include(&profile->options, frame->end_ns)) {
+        if (!options_include(model->options, frame_start_ns(frame)) ||
+            !options_include(model->options, frame->end_ns)) {
             run = 0;
             continue;
         }
         run = run && frame == normal->items[i - 1] + 1 ? MIN(run + 1, SAMPLED_NEIGHBOURS) : 1;
-        if (run > usual_frames || (run == usual_frames && frame->index < study->frame.index)) {
+        if (run > usual_frames || (run == usual_frames && frame->index < comparison->frame.index)) {
             usual = (struct time_span){frame_start_ns(frame + 1 - run), frame->end_ns};
             usual_frames = run;
         }
     }
-    frame_samples_init(&study->samples, samples_recent(profile->samples),
-                       (struct time_span){frame_start_ns(&study->frame), study->frame.end_ns},
-                       usual, usual_frames);
+    frame_samples_init(
+        &comparison->samples, samples_recent(model->samples),
+        (struct time_span){frame_start_ns(&comparison->frame), comparison->frame.end_ns}, usual,
+        usual_frames);
 }
 
-void frame_study_init(struct frame_study *study, struct profile *profile, size_t place,
-                      bool with_samples)
+void frame_comparison_init(struct frame_study *comparison, const struct model *model, size_t index,
+                           bool with_samples)
 {
-    const struct frame *frame = &profile->frames.all.items[place];
-    *study = (struct frame_study){*frame, ms_of(frame->duration_ns),
-                                  neighbours_median_ms(&profile->frames, place)};
-    gpu_settle(&profile->gpu, frame->end_ns + NS_PER_S);
-    uint64_t awaited = find_awaited_frame(&profile->gpu, frame);
+    const struct frame *frame = &model->frames->all.items[index];
+    *comparison = (struct frame_study){*frame, ms_of(frame->duration_ns),
+                                       neighbours_median_ms(model->frames, index)};
+    uint64_t awaited = find_awaited_frame(model->gpu, frame);
     struct normal_frames normal =
-        find_normal_frames(&profile->frames, place, study->usual_ms, awaited);
+        find_normal_frames(model->frames, index, comparison->usual_ms, awaited);
 
-    frame_average_add_frame(&study->now, profile, frame);
-    frame_average_divide(&study->now);
+    frame_average_add_frame(&comparison->now, model, frame);
+    frame_average_divide(&comparison->now);
     for (size_t i = 0; i < normal.count; i++)
-        frame_average_add_frame(&study->usual, profile, normal.items[i]);
-    frame_average_divide(&study->usual);
+        frame_average_add_frame(&comparison->usual, model, normal.items[i]);
+    frame_average_divide(&comparison->usual);
 
-    study->gpu = study_gpu(profile, frame->index, &normal);
-    study->awaited = study_gpu(profile, awaited, &normal);
+    comparison->gpu = compare_gpu(model, frame->index, &normal);
+    comparison->awaited = compare_gpu(model, awaited, &normal);
     uint64_t steps =
-        find_longest_calls(study, &profile->cpu) + find_long_zones(study, &profile->zones);
+        find_longest_calls(comparison, model->cpu) + find_long_zones(comparison, model->zones);
     if (with_samples)
-        study_samples(study, profile, &normal);
-    budget_take_steps(&profile->budget,
-                      steps + study->gpu.steps + study->awaited.steps + study->samples.steps);
+        compare_samples(comparison, model, &normal);
+    budget_take_steps(model->budget, steps + comparison->gpu.steps + comparison->awaited.steps +
+                                         comparison->samples.steps);
 }
 
-void frame_study_finish(struct frame_study *study)
+void frame_comparison_finish(struct frame_study *comparison)
 {
-    frame_average_finish(&study->now);
-    frame_average_finish(&study->usual);
-    ARRAY_FINISH(&study->gpu.passes);
-    ARRAY_FINISH(&study->awaited.passes);
-    frame_samples_finish(&study->samples);
+    frame_average_finish(&comparison->now);
+    frame_average_finish(&comparison->usual);
+    ARRAY_FINISH(&comparison->gpu.passes);
+    ARRAY_FINISH(&comparison->awaited.passes);
+    frame_samples_finish(&comparison->samples);
 }

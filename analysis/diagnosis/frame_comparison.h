@@ -1,12 +1,11 @@
 /*
  * One frame beside the normal frames around it. Passes and samples are remembered only for a while,
- * so a study is made as the capture streams by, a few seconds behind.
+ * so this is made as the capture streams by, a few seconds behind.
  */
 #pragma once
 
 #include "analysis/diagnosis/frame_average.h"
 #include "analysis/diagnosis/frame_samples.h"
-#include "common/capture/records_gpu.h"
 
 struct frame_pass {
     uint32_t label;
@@ -28,7 +27,7 @@ struct frame_study {
     struct frame frame;
     double ms;
     double usual_ms;                 /* its neighbours' median, or NAN if it has too few */
-    struct frame_average now, usual; /* averaged */
+    struct frame_average now, usual; /* divided */
     struct frame_gpu gpu;
 
     /* A frame may wait for the work of earlier ones. This is the longest that ran during it. */
@@ -40,7 +39,7 @@ struct frame_study {
     struct frame_samples samples;
 };
 
-/* `place` is in the frame table's `all`. The profile's budget pays for it. */
-void frame_study_init(struct frame_study *study, struct profile *profile, size_t place,
-                      bool with_samples);
-void frame_study_finish(struct frame_study *study);
+/* `index` is in the frame table's `all`. The model's budget pays for it. */
+void frame_comparison_init(struct frame_study *comparison, const struct model *model, size_t index,
+                           bool with_samples);
+void frame_comparison_finish(struct frame_study *comparison);

@@ -1,7 +1,6 @@
 /* What the samples of one frame show, beside those of normal frames. Times are ms a frame. */
 #pragma once
 
-#include "analysis/model/recent_samples.h"
 #include "analysis/model/thread_activity.h"
 
 /* Time in the system's libraries or inside an API call counts for the function that called. */
@@ -33,7 +32,7 @@ struct frame_samples {
     ARRAY(struct frame_function) functions;     /* those that grew most come first */
     ARRAY(struct frame_thread_samples) threads; /* that ran */
     ARRAY(struct frame_rule_stage) rule_stages; /* as in the rules */
-    double compiler_growth_ms;                  /* in the shader compilers that drivers load */
+    double compiler_growth_ms;                  /* in the shader compilers that drivers summary */
     double generated_growth_ms;                 /* in generated code, such as software shaders */
     struct map waits_by_tid; /* the wait_kind of its blocked function that grew most */
     uint64_t steps;          /* see resource_budget.h */
@@ -43,7 +42,8 @@ struct time_span {
     uint64_t start_ns, end_ns;
 };
 
-/* `usual` holds `usual_frames`, which may be 0. Both spans must be recent: see recent_samples.h. */
+/* `usual` holds `usual_frames`, which may be 0. Only recent spans have samples: see
+ * recent_samples.h. */
 void frame_samples_init(struct frame_samples *samples, const struct recent_samples *recent,
                         struct time_span frame, struct time_span usual, size_t usual_frames);
 void frame_samples_finish(struct frame_samples *samples);

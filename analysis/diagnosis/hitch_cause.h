@@ -2,18 +2,52 @@
 #pragma once
 
 #include "analysis/diagnosis/frame_comparison.h"
-#include "analysis/hitches.h"
 
-struct blame {
-    enum cause cause;
-    uint32_t thread;     /* whose time it explains: a place in cpu_profile's threads */
-    bool has_thread;     /* else the cause is unknown */
-    bool waited_for_gpu; /* for a notable part of the excess */
-    const struct frame_thread_samples *outsider; /* a thread without API calls that it waited for */
+enum cause {
+    CAUSE_UNKNOWN,
+    CAUSE_COMPILE,
+    CAUSE_UPLOAD,
+    CAUSE_READBACK,
+    CAUSE_GPU,
+    CAUSE_APP,
+    CAUSE_DRIVER,
+    CAUSE_BLOCKED,
+    CAUSE_PREEMPTED,
+    CAUSE_STOPPED, /* the whole process */
+    CAUSE_COUNT,
 };
 
-struct blame blame_frame(const struct profile *profile, const struct frame_study *study);
+enum {
+    HITCH_FUNCTIONS = 4
+};
+
+/* A function that took longer than in a normal frame. */
+struct hitch_function {
+    const char *name;
+    const char *callee; /* what it called in the system or the driver, or NULL */
+    const char *thread;
+    float excess_ms;
+    bool blocked;
+};
+
+struct hitch_cause {
+    enum cause cause;
+    uint32_t thread;     /* whose time it explains: an index in cpu_profile's threads */
+    bool has_thread;     /* else the cause is unknown */
+    bool waited_for_gpu; /* for a notable part of the excess */
+    const struct frame_thread_samples *non_api_thread; /* that it waited for, or NULL */
+    double stopped_ms;                                 /* for CAUSE_STOPPED */
+};
+
+/* The result points into `comparison`. */
+struct hitch_cause hitch_cause_find(const struct model *model,
+                                    const struct frame_study *comparison);
+
+/* The functions that grew most, those of the thread at fault first. Returns how many. */
+uint32_t hitch_cause_functions(const struct model *model, const struct frame_study *comparison,
+                               const struct hitch_cause *found,
+                               struct hitch_function functions[HITCH_FUNCTIONS]);
 
 /* Whether a frame moved enough more bytes than usual for that to matter. */
-bool blame_upload_grew(const struct frame_study *study);
-bool blame_readback_grew(const struct frame_study *study);
+bool frame_upload_grew(const struct frame_study *comparison);
+bool frame_readback_grew(const struct frame_study *comparison);

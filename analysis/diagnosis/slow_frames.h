@@ -1,17 +1,18 @@
-/* The frames that a frame is compared with. Frame 0 is never one of them. */
+/* Tells start-up and hitches from normal frames, by the frames around them. */
 #pragma once
 
 #include "analysis/model/frame_table.h"
 #include "common/capture/hitch_rule.h"
 
-/* Places in the frame table's `all`. The frame itself may lie among them. */
+/* Indices in the frame table's `all`. The frame itself may lie among them; frame 0 never. */
 struct neighbours {
     size_t first, end;
 };
 
-struct neighbours neighbours_of(const struct frame_table *frames, size_t place);
+struct neighbours neighbours_of(const struct frame_table *frames, size_t index);
 
 /* The upper median, so that a step up or down is no hitch. NAN if there are too few. */
-double neighbours_median_ms(const struct frame_table *frames, size_t place);
+double neighbours_median_ms(const struct frame_table *frames, size_t index);
 
-bool neighbours_find_slow(const struct frame_table *frames, size_t place, uint64_t stall_ns);
+/* The frame before it needs its kind already. */
+enum frame_kind frame_classify(const struct frame_table *frames, size_t index, uint64_t stall_ns);

@@ -6,7 +6,7 @@
 struct thread_breakdown {
     const char *name; /* NULL if there is no such thread */
     uint32_t tid;
-    const struct thread_average *mix; /* NULL for a thread that does not call the API */
+    const struct thread_average *average; /* NULL for a thread that does not call the API */
 
     /* Work includes the wait for a core, which is also given alone. */
     double app_ms, driver_ms, runnable_ms;
@@ -23,15 +23,14 @@ struct time_breakdown {
     struct thread_breakdown fullest; /* by work and gpu_wait_ms */
     struct thread_breakdown waiter;  /* by time blocked inside calls */
     struct thread_breakdown sleeper; /* by asleep_ms, among those that draw or present */
-    struct thread_breakdown
-        outsider;             /* the busiest that does not call the API; its work is app_ms */
-    double app_ms, driver_ms; /* of all that call the API */
-    bool knows_outsiders;
+    struct thread_breakdown non_api; /* the busiest without API calls; its work is app_ms */
+    double app_ms, driver_ms;        /* of all that call the API */
+    bool has_samples;                /* else nothing is known of threads without API calls */
 };
 
-/* `load` is averaged, and must outlive the result. */
-struct time_breakdown time_breakdown_of(const struct profile *profile,
-                                        const struct window_summary *load);
+/* `summary` is divided. The result points into it. */
+struct time_breakdown time_breakdown_of(const struct model *model,
+                                        const struct window_summary *summary);
 
 static inline double thread_breakdown_work_ms(const struct thread_breakdown *thread)
 {

@@ -83,7 +83,7 @@ static double typical_change_ms(const struct change *change)
  * One hitch can scatter the means enough to hide a change in every other frame, so the typical
  * batches get a say too. Not for functions, whose few samples a batch often scatter by nothing.
  */
-static void judge(struct change *change)
+static void rate_significance(struct change *change)
 {
     const struct estimate *before = &change->before, *after = &change->after;
     double least_ms = MAX(DIFF_LEAST_NOISE_SHARE * MAX(before->ms, after->ms), LEAST_NOISE_MS);
@@ -95,9 +95,10 @@ static void judge(struct change *change)
         scatter_ms = MIN(scatter_ms, typical_scatter_ms);
 
     change->noise_ms = isnan(scatter_ms) ? NAN : MAX(scatter_ms, least_ms);
-    change->significance = fabs(change->ms) <= fmax(scatter_ms, least_ms) ? CHANGE_WITHIN_NOISE
-                           : isnan(scatter_ms)                            ? CHANGE_UNJUDGED
-                                                                          : CHANGE_REAL;
+    if (fabs(change->ms) <= fmax(scatter_ms, least_ms))
+        change->significance = CHANGE_WITHIN_NOISE;
+    else
+        change->significance = isnan(scatter_ms) ? CHANGE_UNJUDGED : CHANGE_REAL;
 }
 
 static void add_change(struct diff *diff, const struct run_cost *before,
@@ -114,7 +115,7 @@ static void add_change(struct diff *diff, const struct run_cost *before,
         (either->identity.subject == SUBJECT_FRAME && !(before && after)))
         return;
 
-    judge(&change);
+    rate_significance(&change);
     CHECK_ALLOC(ARRAY_PUSH(&diff->changes, change));
 }
 
@@ -179,7 +180,7 @@ static const char *drawing_thread(const struct profile *profile)
  * When a frame grows, so does the time that every other thread idles in `app` or waits. Of the
  * changes that explain half of it, one that is certainly work therefore goes first.
  */
-static const struct change *find_culprit(const struct diff *diff, const char *drawer)
+static const struct change *find_cause(const struct diff *diff, const char *drawer)
 {
     double cpu_share = share_of_median(diff, find_frame_figure(diff, FRAME_CPU));
     bool gpu_leads =
@@ -194,8 +195,10 @@ static const struct change *find_culprit(const struct diff *diff, const char *dr
         int rank = 0;
         if (subject == SUBJECT_PASS && gpu_leads && share >= 0.5)
             rank = 4;
+        else if (subject == SUBJECT_STAGE && share >= 0.5 && !may_idle)
+            rank = 3;
         else if (subject == SUBJECT_STAGE && share >= 0.5)
-            rank = !may_idle ? 3 : strcmp(change->identity.names.thread, drawer) == 0 ? 2 : 1;
+            rank = strcmp(change->identity.names.thread, drawer) == 0 ? 2 : 1;
         if (rank > best_rank) {
             best = change;
             best_rank = rank;
@@ -217,7 +220,7 @@ void diff_init(struct diff *diff, struct diff_side *before, struct diff_side *af
     }
     diff->median = find_frame_figure(diff, FRAME_MEDIAN);
     if (diff->median && diff->median->significance != CHANGE_WITHIN_NOISE)
-        diff->culprit = find_culprit(diff, drawing_thread(&after->profile));
+        diff->culprit = find_cause(diff, drawing_thread(&after->profile));
 }
 
 void diff_finish(struct diff *diff)

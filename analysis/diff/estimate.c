@@ -1,8 +1,6 @@
 #include "analysis/diff/estimate.h"
 
-#include <math.h>
-
-#include "analysis/model/frame_table.h"
+#include "analysis/model/frame_statistics.h"
 
 enum {
     FEWEST_BATCHES = 3,

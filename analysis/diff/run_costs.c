@@ -1,9 +1,8 @@
 #include "analysis/diff/run_costs.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "analysis/model/frame_statistics.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/hash.h"
 
@@ -35,22 +34,23 @@ static void join_batches(struct run_costs *costs)
     costs->slices_per_batch *= 2;
 }
 
-/* Moves the ledger's gains, which reach up to `read_until_ns`, into the batch in progress. */
-static void take_gains(struct run_costs *costs)
+/* Moves the deltas, which reach up to `read_until_ns`, into the batch in progress. */
+static void take_deltas(struct run_costs *costs)
 {
     if (costs->slices == COST_BATCHES * costs->slices_per_batch)
         join_batches(costs);
     if (costs->slices == 0)
-        costs->edges_ns[0] = costs->gains_start_ns;
-    size_t batch = costs->slices++ / costs->slices_per_batch;
-    ARRAY_FOR_EACH (gain, &costs->ledger.deltas) {
-        struct batch_sums *sums = CHECK_ALLOC(ARRAY_AT(&costs->sums, gain->account));
-        sums->ms[batch] += gain->ms;
-        sums->counts[batch] += gain->count;
+        costs->edges_ns[0] = costs->deltas_start_ns;
+    size_t batch = costs->slices / costs->slices_per_batch;
+    costs->slices++;
+    ARRAY_FOR_EACH (delta, &costs->intervals.deltas) {
+        struct batch_sums *sums = CHECK_ALLOC(ARRAY_AT(&costs->sums, delta->account));
+        sums->ms[batch] += delta->ms;
+        sums->counts[batch] += delta->count;
     }
-    costs->ledger.deltas.count = 0;
-    costs->edges_ns[batch + 1] = costs->gains_start_ns = costs->read_until_ns;
-    costs->sample_edges_ns[batch + 1] = costs->ledger.sampled_until_ns;
+    costs->intervals.deltas.count = 0;
+    costs->edges_ns[batch + 1] = costs->deltas_start_ns = costs->read_until_ns;
+    costs->sample_edges_ns[batch + 1] = costs->intervals.sampled_until_ns;
 }
 
 /* A slice counts once a frame has ended after it, which proves that it was not shut-down. */
@@ -60,17 +60,17 @@ void run_costs_follow(struct run_costs *costs, struct profile *profile)
     size_t frames = profile->frames.all.count;
     if (end_ns == costs->read_until_ns)
         return;
-    if (costs->read_until_ns > costs->gains_start_ns &&
+    if (costs->read_until_ns > costs->deltas_start_ns &&
         (frames == 0 || frames > costs->frames_seen))
-        take_gains(costs);
-    interval_deltas_advance(&costs->ledger, profile);
+        take_deltas(costs);
+    interval_deltas_advance(&costs->intervals, profile);
     costs->read_until_ns = end_ns;
 
     if (frames > 0 && costs->frames_seen == 0) {
-        costs->sums.count = costs->ledger.deltas.count = costs->slices = 0;
+        costs->sums.count = costs->intervals.deltas.count = costs->slices = 0;
         costs->slices_per_batch = 1;
-        costs->gains_start_ns = end_ns;
-        costs->sample_edges_ns[0] = costs->ledger.sampled_until_ns;
+        costs->deltas_start_ns = end_ns;
+        costs->sample_edges_ns[0] = costs->intervals.sampled_until_ns;
     }
     costs->frames_seen = frames;
 }
@@ -87,19 +87,19 @@ static uint64_t key_of(const struct cost_identity *identity)
 const struct run_cost *run_costs_find(const struct run_costs *costs,
                                       const struct cost_identity *identity)
 {
-    const uint64_t *index = map_find(&costs->places_by_key, key_of(identity));
+    const uint64_t *index = map_find(&costs->all_by_key, key_of(identity));
     return index ? &costs->all.items[*index - 1] : NULL;
 }
 
-static size_t place_of(struct run_costs *costs, struct run_cost cost)
+static size_t cost_index(struct run_costs *costs, struct run_cost cost)
 {
-    return INDEX_OF(&costs->places_by_key, key_of(&cost.identity), &costs->all, cost);
+    return INDEX_OF(&costs->all_by_key, key_of(&cost.identity), &costs->all, cost);
 }
 
 static void merge(struct run_costs *costs, struct merged_sums *merged, struct run_cost cost,
                   const struct batch_sums *part)
 {
-    size_t index = place_of(costs, cost);
+    size_t index = cost_index(costs, cost);
     if (index < merged->first)
         return;
     struct batch_sums *sums = CHECK_ALLOC(ARRAY_AT(&merged->sums, index - merged->first));
@@ -153,9 +153,7 @@ struct frame_batches {
 /* None, where there are no others. */
 static size_t count_startup_frames(const struct frame_table *table)
 {
-    size_t count = 0;
-    while (count < table->all.count && table->all.items[count].kind == FRAME_STARTUP)
-        count++;
+    size_t count = frame_table_count_startup(table);
     return count < table->all.count ? count : 0;
 }
 
@@ -178,36 +176,30 @@ static void add_frame_figure(struct run_costs *costs, const char *name, double m
                              const struct batch_sums *sums, const struct batch_sizes *sizes)
 {
     struct estimate estimate = {ms, estimate_of(sums, sizes).margin_ms, ms, NAN, NAN};
-    place_of(costs, (struct run_cost){{SUBJECT_FRAME, {name, "", ""}}, estimate});
+    cost_index(costs, (struct run_cost){{SUBJECT_FRAME, {name, "", ""}}, estimate});
 }
 
 static void add_frame_figures(struct run_costs *costs, const struct profile *profile,
-                              const struct frame_batches *batches, enum measure measure)
+                              const struct frame_batches *batches, enum frame_measure measure)
 {
     static const char *const median_names[] = {FRAME_MEDIAN, FRAME_CPU, FRAME_GPU};
     const struct frame_table *table = &profile->frames;
-    const struct frame_statistics *whole = measure == MEASURE_TIME  ? &table->time
-                                           : measure == MEASURE_CPU ? &table->cpu
-                                                                    : &table->gpu;
+    const struct frame_statistics *wholes[] = {&table->time, &table->cpu, &table->gpu};
+    const struct frame_statistics *whole = wholes[measure];
     if (whole->ms.count == 0)
         return;
-    float *values = CHECK_ALLOC(calloc(table->all.count + 1, sizeof *values));
     struct batch_sums medians = {0}, means = {0}, tails = {0};
     struct batch_sizes sizes = {0};
     for (size_t batch = 0; batch < batches->sizes.end; batch++) {
-        size_t count = 0;
-        for (size_t i = batches->starts[batch]; i < batches->starts[batch + 1]; i++) {
-            values[count] = frame_measure_ms(profile, &batches->frames[i], measure);
-            count += !isnan(values[count]);
-        }
-        struct frame_statistics statistics = frame_statistics_of(values, count);
+        size_t first = batches->starts[batch], count = batches->starts[batch + 1] - first;
+        struct frame_statistics statistics =
+            frame_statistics_measure(table, &profile->gpu, &batches->frames[first], count, measure);
         medians.ms[sizes.end] = statistics.p50_ms;
         means.ms[sizes.end] = spread_mean(&statistics.ms);
         tails.ms[sizes.end] = statistics.p99_ms;
         sizes.units[sizes.end] = 1;
-        sizes.end += count > 0;
+        sizes.end += statistics.ms.count > 0;
     }
-    free(values);
 
     add_frame_figure(costs, median_names[measure], whole->p50_ms, &medians, &sizes);
     if (measure == MEASURE_TIME) {
@@ -219,15 +211,14 @@ static void add_frame_figures(struct run_costs *costs, const struct profile *pro
 /* Only for the stages that a thread has time or draws in. */
 struct stage_sums {
     ARRAY(struct batch_sums) sums;
-    struct map places; /* by a thread's index * STAGE_COUNT + the stage */
+    struct map sums_by_key; /* by a thread's index * STAGE_COUNT + the stage */
 };
 
 static struct batch_sums *stage_sums_of(struct stage_sums *stages, uint32_t thread,
                                         enum stage stage)
 {
-    size_t index = INDEX_OF(&stages->places, (uint64_t)thread * STAGE_COUNT + stage, &stages->sums,
-                            (struct batch_sums){0});
-    return &stages->sums.items[index];
+    return FIND_OR_ADD(&stages->sums_by_key, (uint64_t)thread * STAGE_COUNT + stage, &stages->sums,
+                       (struct batch_sums){0});
 }
 
 static void sum_parts(struct stage_sums *stages, const struct frame_table *table,
@@ -271,7 +262,7 @@ static void add_frame_stages(struct run_costs *costs, const struct profile *prof
 
     struct merged_sums merged = {.first = costs->all.count};
     for (uint64_t key = 0; key < (uint64_t)profile->cpu.threads.count * STAGE_COUNT; key++) {
-        const uint64_t *index = map_find(&stages.places, key);
+        const uint64_t *index = map_find(&stages.sums_by_key, key);
         if (!index)
             continue;
         const struct cpu_thread *thread = &profile->cpu.threads.items[key / STAGE_COUNT];
@@ -286,7 +277,7 @@ static void add_frame_stages(struct run_costs *costs, const struct profile *prof
     }
     estimate_merged(costs, &merged, &batches->sizes, NULL);
     ARRAY_FINISH(&stages.sums);
-    map_finish(&stages.places);
+    map_finish(&stages.sums_by_key);
 }
 
 /* How many frames had passed at that time, with the fraction of the one in progress. */
@@ -300,18 +291,18 @@ static double frames_until(const struct frame_table *table, uint64_t time_ns)
     return (double)table->all.items[table->all.count - 1].index + 1;
 }
 
-/* A run of a few slices has none that is clear of both ends, so all of it must do. */
+/* A run of a few slices has none that is clear of both ends, so all of it is taken. */
 static void take_whole_run(struct run_costs *costs)
 {
-    for (size_t i = 0; i < costs->ledger.series.count; i++) {
-        const struct series *account = &costs->ledger.series.items[i];
+    for (size_t i = 0; i < costs->intervals.series.count; i++) {
+        const struct series *series = &costs->intervals.series.items[i];
         *CHECK_ALLOC(ARRAY_AT(&costs->sums, i)) =
-            (struct batch_sums){{ms_of(account->ns)}, {(double)account->count}};
+            (struct batch_sums){{ms_of(series->ns)}, {(double)series->count}};
     }
     costs->slices = 1;
     costs->edges_ns[0] = costs->sample_edges_ns[0] = 0;
     costs->edges_ns[1] = costs->read_until_ns;
-    costs->sample_edges_ns[1] = costs->ledger.sampled_until_ns;
+    costs->sample_edges_ns[1] = costs->intervals.sampled_until_ns;
 }
 
 /* In frames, or without them in seconds. */
@@ -332,7 +323,7 @@ static struct batch_sizes size_batches(const struct run_costs *costs, const uint
     return sizes;
 }
 
-static void add_accounts(struct run_costs *costs, const struct profile *profile, bool per_frame)
+static void add_series(struct run_costs *costs, const struct profile *profile, bool per_frame)
 {
     static const enum cost_subject subjects[SERIES_KIND_COUNT] = {
         [SERIES_STAGE] = SUBJECT_STAGE,       [SERIES_CALL] = SUBJECT_CALL,
@@ -343,23 +334,23 @@ static void add_accounts(struct run_costs *costs, const struct profile *profile,
         take_whole_run(costs);
     const uint64_t *edges_ns = costs->edges_ns;
     for (int i = 0; i <= COST_BATCHES; i++)
-        costs->sample_edges_ns[i] = MAX(costs->sample_edges_ns[i], costs->ledger.sampled_from_ns);
+        costs->sample_edges_ns[i] =
+            MAX(costs->sample_edges_ns[i], costs->intervals.sampled_from_ns);
     const struct frame_table *frames = per_frame ? &profile->frames : NULL;
     struct batch_sizes sizes = size_batches(costs, edges_ns, frames);
     struct batch_sizes sample_sizes = size_batches(costs, costs->sample_edges_ns, frames);
 
     struct merged_sums merged = {.first = costs->all.count};
     for (size_t i = 0; i < costs->sums.count; i++) {
-        const struct series *account = &costs->ledger.series.items[i];
+        const struct series *series = &costs->intervals.series.items[i];
         struct batch_sums sums = costs->sums.items[i];
-        if (account->kind == SERIES_RUNNING || (account->kind == SERIES_STAGE && per_frame))
+        if (series->kind == SERIES_RUNNING || (series->kind == SERIES_STAGE && per_frame))
             continue;
-        struct cost_identity identity = {subjects[account->kind],
-                                         series_names_of(account, profile)};
-        if (account->kind == SERIES_PIPELINE)
-            identity.hash = profile->detail.pipelines.items[account->index].hash;
-        if (account->kind == SERIES_STAGE && account->index == STAGE_APP)
-            merge_app(costs, &merged, profile, &profile->cpu.threads.items[account->thread], sums,
+        struct cost_identity identity = {subjects[series->kind], series_names_of(series, profile)};
+        if (series->kind == SERIES_PIPELINE)
+            identity.hash = profile->detail.pipelines.items[series->index].hash;
+        if (series->kind == SERIES_STAGE && series->index == STAGE_APP)
+            merge_app(costs, &merged, profile, &profile->cpu.threads.items[series->thread], sums,
                       edges_ns, sizes.end);
         else
             merge(costs, &merged, (struct run_cost){identity}, &sums);
@@ -371,17 +362,17 @@ void run_costs_settle(struct run_costs *costs, const struct profile *profile, bo
 {
     if (per_frame) {
         struct frame_batches batches = cut_frames(&profile->frames);
-        for (enum measure measure = MEASURE_TIME; measure <= MEASURE_GPU; measure++)
+        for (enum frame_measure measure = MEASURE_TIME; measure <= MEASURE_GPU; measure++)
             add_frame_figures(costs, profile, &batches, measure);
         add_frame_stages(costs, profile, &batches);
     }
-    add_accounts(costs, profile, per_frame);
+    add_series(costs, profile, per_frame);
 }
 
 void run_costs_finish(struct run_costs *costs)
 {
     ARRAY_FINISH(&costs->all);
     ARRAY_FINISH(&costs->sums);
-    map_finish(&costs->places_by_key);
-    interval_deltas_finish(&costs->ledger);
+    map_finish(&costs->all_by_key);
+    interval_deltas_finish(&costs->intervals);
 }

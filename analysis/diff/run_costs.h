@@ -34,14 +34,14 @@ struct run_cost {
 
 struct run_costs {
     ARRAY(struct run_cost) all; /* filled by run_costs_settle; the strings are the profile's */
-    struct map places_by_key;
+    struct map all_by_key;
 
-    struct interval_deltas ledger;
-    ARRAY(struct batch_sums) sums;              /* by the ledger's account */
+    struct interval_deltas intervals;
+    ARRAY(struct batch_sums) sums;              /* by series */
     uint64_t edges_ns[COST_BATCHES + 1];        /* of the batches of slices */
     uint64_t sample_edges_ns[COST_BATCHES + 1]; /* of the samples that came with them */
     size_t slices, slices_per_batch;
-    uint64_t read_until_ns, gains_start_ns;
+    uint64_t read_until_ns, deltas_start_ns;
     size_t frames_seen;
 };
 

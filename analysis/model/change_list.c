@@ -2,23 +2,23 @@
 
 #include "common/util/checked_alloc.h"
 
-void change_list_add(struct change_list *list, size_t place)
+void change_list_add(struct change_list *list, size_t index)
 {
-    if (place < list->is_listed.count && list->is_listed.items[place])
+    if (index < list->is_listed.count && list->is_listed.items[index])
         return;
-    *CHECK_ALLOC(ARRAY_AT(&list->is_listed, place)) = true;
-    CHECK_ALLOC(ARRAY_PUSH(&list->places, (uint32_t)place));
+    *CHECK_ALLOC(ARRAY_AT(&list->is_listed, index)) = true;
+    CHECK_ALLOC(ARRAY_PUSH(&list->indices, (uint32_t)index));
 }
 
 void change_list_clear(struct change_list *list)
 {
-    ARRAY_FOR_EACH (place, &list->places)
-        list->is_listed.items[*place] = false;
-    list->places.count = 0;
+    ARRAY_FOR_EACH (index, &list->indices)
+        list->is_listed.items[*index] = false;
+    list->indices.count = 0;
 }
 
 void change_list_finish(struct change_list *list)
 {
-    ARRAY_FINISH(&list->places);
+    ARRAY_FINISH(&list->indices);
     ARRAY_FINISH(&list->is_listed);
 }

@@ -6,10 +6,10 @@
 #include "common/util/array.h"
 
 struct change_list {
-    ARRAY(uint32_t) places; /* each once */
+    ARRAY(uint32_t) indices; /* each once */
     ARRAY(bool) is_listed;
 };
 
-void change_list_add(struct change_list *list, size_t place);
+void change_list_add(struct change_list *list, size_t index);
 void change_list_clear(struct change_list *list);
 void change_list_finish(struct change_list *list);

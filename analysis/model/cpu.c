@@ -1,15 +1,14 @@
 #include "analysis/model/cpu.h"
 
-#include "analysis/profile.h"
 #include "common/util/checked_alloc.h"
 
-uint32_t cpu_thread_index(struct profile *profile, uint32_t id)
+uint32_t cpu_thread_index(struct cpu_profile *cpu, const struct collector_context *context,
+                          uint32_t id)
 {
-    struct cpu_profile *cpu = &profile->cpu;
     const uint64_t *known = map_find(&cpu->threads_by_id, id);
     if (known)
         return (uint32_t)*known - 1;
-    budget_take_memory(&profile->budget, sizeof(struct cpu_thread) + MAP_ENTRY_BYTES);
+    budget_take_memory(context->budget, sizeof(struct cpu_thread) + MAP_ENTRY_BYTES);
     struct cpu_thread unknown = {.name = "(unnamed)", .total.thread = (uint32_t)cpu->threads.count};
     return (uint32_t)INDEX_OF(&cpu->threads_by_id, id, &cpu->threads, unknown);
 }
@@ -23,6 +22,16 @@ const char *cpu_costliest_command(const struct cpu_profile *cpu, enum stage stag
             costliest = command;
     }
     return costliest ? costliest->name : stage_name(stage);
+}
+
+enum stage longest_api_stage(const double stage_ms[STAGE_COUNT], bool with_waits)
+{
+    enum stage longest = STAGE_DRAW;
+    for (int stage = STAGE_DRAW; stage < STAGE_COUNT; stage++) {
+        if (stage_ms[stage] > stage_ms[longest] && (with_waits || !stage_is_waiting(stage)))
+            longest = stage;
+    }
+    return longest;
 }
 
 uint64_t call_sum_lead_in_ns(const struct call_sum *sum)
@@ -54,37 +63,39 @@ struct call_sum thread_sum_api(const struct thread_sum *sum)
     return api;
 }
 
-static bool add_command(struct profile *profile, const struct record *record)
+static bool add_command(struct cpu_profile *cpu, const struct collector_context *context,
+                        const struct record *record)
 {
     struct command_record defined;
     if (!record_decode(record, command_record_code, &defined))
         return false;
-    struct cpu_command *command = CHECK_ALLOC(ARRAY_AT(&profile->cpu.commands, defined.id));
-    command->name = run_info_keep(&profile->run, defined.name);
+    struct cpu_command *command = CHECK_ALLOC(ARRAY_AT(&cpu->commands, defined.id));
+    command->name = keep_string(context->strings, defined.name);
     command->api = defined.api;
     command->stage = defined.stage;
-    profile->uses_api[defined.api] = true;
+    cpu->uses_api[defined.api] = true;
     return true;
 }
 
-static bool add_thread(struct profile *profile, const struct record *record)
+static bool add_thread(struct cpu_profile *cpu, const struct collector_context *context,
+                       const struct record *record)
 {
     struct thread_record defined;
     if (!record_decode(record, thread_record_code, &defined))
         return false;
-    uint32_t place = cpu_thread_index(profile, defined.id);
-    profile->cpu.threads.items[place].tid = defined.tid;
-    profile->cpu.threads.items[place].name = run_info_keep(&profile->run, defined.name);
+    uint32_t index = cpu_thread_index(cpu, context, defined.id);
+    cpu->threads.items[index].tid = defined.tid;
+    cpu->threads.items[index].name = keep_string(context->strings, defined.name);
     return true;
 }
 
-static struct thread_sum *sum_in_open_window(struct profile *profile, uint32_t place)
+static struct thread_sum *
+sum_in_open_window(struct cpu_profile *cpu, const struct collector_context *context, uint32_t index)
 {
-    struct cpu_profile *cpu = &profile->cpu;
-    struct cpu_thread *thread = &cpu->threads.items[place];
+    struct cpu_thread *thread = &cpu->threads.items[index];
     if (thread->open_sum <= cpu->window_first_thread) {
-        budget_take_memory(&profile->budget, sizeof(struct thread_sum));
-        CHECK_ALLOC(ARRAY_PUSH(&cpu->window_threads, (struct thread_sum){place}));
+        budget_take_memory(context->budget, sizeof(struct thread_sum));
+        CHECK_ALLOC(ARRAY_PUSH(&cpu->window_threads, (struct thread_sum){index}));
         thread->open_sum = cpu->window_threads.count;
     }
     return &cpu->window_threads.items[thread->open_sum - 1];
@@ -101,24 +112,29 @@ static void add_time(struct thread_sum *sum, const struct thread_time *time)
     sum->stages[STAGE_APP].sampled = sum->time.light;
 }
 
-static bool add_thread_slice(struct profile *profile, const struct record *record)
+static bool is_defined(const struct cpu_profile *cpu, uint32_t command)
 {
-    struct cpu_profile *cpu = &profile->cpu;
+    return command < cpu->commands.count && cpu->commands.items[command].name;
+}
+
+static bool add_thread_slice(struct cpu_profile *cpu, const struct collector_context *context,
+                             const struct record *record)
+{
     struct thread_slice_record slice;
     if (!record_decode(record, thread_slice_record_code, &slice))
         return false;
-    if (!profile_includes_slice(profile))
+    if (!context->includes_slice)
         return true;
 
-    uint32_t place = cpu_thread_index(profile, slice.thread);
-    struct thread_sum *total = &cpu->threads.items[place].total;
-    struct thread_sum *in_window = sum_in_open_window(profile, place);
-    change_list_add(&cpu->changed_threads, place);
+    uint32_t index = cpu_thread_index(cpu, context, slice.thread);
+    struct thread_sum *total = &cpu->threads.items[index].total;
+    struct thread_sum *in_window = sum_in_open_window(cpu, context, index);
+    change_list_add(&cpu->changed_threads, index);
     for (const struct slice_calls *calls = slice.calls; calls < slice.calls + slice.call_count;
          calls++) {
-        struct cpu_command *command = CHECK_ALLOC(ARRAY_AT(&cpu->commands, calls->command));
-        if (!command->name)
+        if (!is_defined(cpu, calls->command))
             continue;
+        struct cpu_command *command = &cpu->commands.items[calls->command];
         bool has_lead_in = calls->lead_in_ns != NOT_MEASURED;
         struct call_sum part = {calls->count,
                                 calls->self_ns,
@@ -141,16 +157,16 @@ static bool add_thread_slice(struct profile *profile, const struct record *recor
     return true;
 }
 
-static bool add_slice(struct profile *profile, const struct record *record)
+static bool add_slice(struct cpu_profile *cpu, const struct collector_context *context,
+                      const struct record *record)
 {
-    struct cpu_profile *cpu = &profile->cpu;
     struct slice_record slice;
     if (!record_decode(record, slice_record_code, &slice) || slice.end_ns < cpu->slice_start_ns)
         return false;
 
-    if (profile_includes_slice(profile)) {
+    if (context->includes_slice) {
         if (!cpu->window_is_open) {
-            budget_take_memory(&profile->budget, sizeof(struct window) + sizeof(struct verdict));
+            budget_take_memory(context->budget, sizeof(struct window));
             CHECK_ALLOC(ARRAY_PUSH(
                 &cpu->windows,
                 (struct window){cpu->slice_start_ns, .first_thread = cpu->window_first_thread}));
@@ -166,33 +182,34 @@ static bool add_slice(struct profile *profile, const struct record *record)
     return true;
 }
 
-static bool add_slow_call(struct profile *profile, const struct record *record)
+static bool add_slow_call(struct cpu_profile *cpu, const struct collector_context *context,
+                          const struct record *record)
 {
     struct slow_call_record call;
     if (!record_decode(record, slow_call_record_code, &call))
         return false;
-    const struct profile_options *options = &profile->options;
-    if (call.start_ns < options->to_ns && call.start_ns + call.duration_ns >= options->from_ns &&
-        CHECK_ALLOC(ARRAY_AT(&profile->cpu.commands, call.command))->name) {
-        call.thread = cpu_thread_index(profile, call.thread);
-        CHECK_ALLOC(ARRAY_PUSH(&profile->cpu.slow_calls, call));
+    if (options_overlap(context->options, call.start_ns, call.duration_ns) &&
+        is_defined(cpu, call.command)) {
+        call.thread = cpu_thread_index(cpu, context, call.thread);
+        CHECK_ALLOC(ARRAY_PUSH(&cpu->slow_calls, call));
     }
     return true;
 }
 
-bool cpu_add(struct profile *profile, const struct record *record)
+bool cpu_add(struct cpu_profile *cpu, const struct collector_context *context,
+             const struct record *record)
 {
     switch (record->kind) {
     case RECORD_COMMAND:
-        return add_command(profile, record);
+        return add_command(cpu, context, record);
     case RECORD_THREAD:
-        return add_thread(profile, record);
+        return add_thread(cpu, context, record);
     case RECORD_THREAD_SLICE:
-        return add_thread_slice(profile, record);
+        return add_thread_slice(cpu, context, record);
     case RECORD_SLICE:
-        return add_slice(profile, record);
+        return add_slice(cpu, context, record);
     case RECORD_SLOW_CALL:
-        return add_slow_call(profile, record);
+        return add_slow_call(cpu, context, record);
     default:
         return true;
     }

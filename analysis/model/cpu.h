@@ -2,13 +2,12 @@
 #pragma once
 
 #include "analysis/model/change_list.h"
+#include "analysis/model/context.h"
 #include "analysis/model/spread.h"
 #include "common/capture/reader.h"
 #include "common/capture/records_cpu.h"
 #include "common/util/array.h"
 #include "common/util/map.h"
-
-struct profile;
 
 struct call_sum {
     uint64_t count;
@@ -16,7 +15,7 @@ struct call_sum {
     uint64_t bytes;
     uint64_t lead_in_ns;
     uint64_t lead_in_count; /* the calls that lead_in_ns was measured over */
-    bool sampled;           /* self_ns comes from light zones, wholly or in part */
+    bool sampled;           /* self_ns comes from sampled calls, wholly or in part */
 };
 
 struct cpu_command {
@@ -26,9 +25,9 @@ struct cpu_command {
     struct call_sum sum;
 };
 
-/* A thread's time over some stretch. Its stages add up to its wall time. */
+/* A thread's time over a window or the range. Its stages add up to its wall time. */
 struct thread_sum {
-    uint32_t thread; /* its place in `threads` */
+    uint32_t thread; /* its index in `threads` */
     struct thread_time time;
     struct call_sum stages[STAGE_COUNT];
 };
@@ -38,8 +37,8 @@ struct cpu_thread {
     const char *name;
     struct thread_sum total;
     struct spread frame_ms[STAGE_COUNT];
-    size_t awake_until; /* the place after the last frame that it has a part in, or 0 */
-    size_t open_sum;    /* its place in window_threads, plus one, if that is in the open window */
+    size_t awake_until; /* the index after the last frame that it has a part in, or 0 */
+    size_t open_sum;    /* its index in window_threads, plus one, if that is in the open window */
 };
 
 struct window {
@@ -52,26 +51,29 @@ struct window {
 };
 
 struct cpu_profile {
+    bool uses_api[API_COUNT];
     ARRAY(struct cpu_command) commands; /* by their number */
     struct call_sum stages[STAGE_COUNT];
     struct spread frame_ms[STAGE_COUNT];
     ARRAY(struct cpu_thread) threads;
     ARRAY(struct window) windows;
     ARRAY(struct thread_sum) window_threads;
-    ARRAY(struct slow_call_record) slow_calls; /* `thread` is a place in `threads` */
+    ARRAY(struct slow_call_record) slow_calls; /* `thread` is an index in `threads` */
 
     uint64_t slice_start_ns;
     bool window_is_open;
     size_t window_first_thread;
     struct map threads_by_id;
-    struct change_list changed_commands, changed_threads; /* for a ledger */
+    struct change_list changed_commands, changed_threads; /* for interval_deltas */
 };
 
-bool cpu_add(struct profile *profile, const struct record *record);
+bool cpu_add(struct cpu_profile *cpu, const struct collector_context *context,
+             const struct record *record);
 void cpu_finish(struct cpu_profile *cpu);
 
-/* The place in `threads` of the thread that the capture calls `id`. */
-uint32_t cpu_thread_index(struct profile *profile, uint32_t id);
+/* The index in `threads` of the thread that the capture calls `id`. */
+uint32_t cpu_thread_index(struct cpu_profile *cpu, const struct collector_context *context,
+                          uint32_t id);
 
 /* The name of the command that has taken most of a stage's time, or else the stage's own. */
 const char *cpu_costliest_command(const struct cpu_profile *cpu, enum stage stage);
@@ -83,3 +85,12 @@ uint64_t thread_time_blocked_ns(const struct thread_time *time);
 
 /* The time and the number of its calls. */
 struct call_sum thread_sum_api(const struct thread_sum *sum);
+
+/* The API stage with the most time. */
+enum stage longest_api_stage(const double stage_ms[STAGE_COUNT], bool with_waits);
+
+/* The capture has slices, but none in the range. */
+static inline bool cpu_range_is_empty(const struct cpu_profile *cpu)
+{
+    return cpu->windows.count == 0 && cpu->slice_start_ns > 0;
+}

@@ -1,20 +1,15 @@
-/* Every frame of a capture, and statistics over those in the range that was asked for. */
+/* Every frame of a capture, with each thread's part in it. */
 #pragma once
 
-#include "analysis/model/spread.h"
+#include "analysis/model/cpu.h"
 #include "analysis/model/units.h"
-#include "common/capture/reader.h"
-#include "common/capture/records_cpu.h"
-#include "common/util/array.h"
-
-struct profile;
 
 /* By this long after a moment, its GPU times and samples are in the capture. */
 #define SETTLING_NS (2 * NS_PER_S)
 
 /* Floats keep an hour of frames small. NAN is not measured. */
 struct frame_thread {
-    uint32_t thread; /* a place in cpu_profile's threads */
+    uint32_t thread; /* an index in cpu_profile's threads */
     bool light;
     float running_ms, runnable_ms, working_ms;
     float stage_ms[STAGE_COUNT];
@@ -42,11 +37,11 @@ struct frame {
 
 /*
  * Frames that a thread slept through, between two that it has a part in. It has none in them, and
- * spent them in `app`: whoever adds up stages by frame must give it that time.
+ * spent them in `app`: a sum of stages by frame has to add that time.
  */
 struct frame_sleep {
     uint32_t thread;
-    size_t first, end; /* places in `all` */
+    size_t first, end; /* indices in `all` */
 };
 
 struct frame_statistics {
@@ -62,6 +57,7 @@ struct frame_table {
     size_t settled_threads; /* the rest belong to the frame in progress */
 
     size_t first, count;                 /* the range, in `all` */
+    size_t settled_frames;               /* whose kind can no longer change */
     size_t settled_windows;              /* whose frames and GPU times have all come */
     size_t spread_frames, spread_sleeps; /* those that the stages' frame_ms have seen */
 
@@ -69,29 +65,18 @@ struct frame_table {
     struct frame_statistics time, cpu, gpu;
 };
 
-bool frame_table_add(struct profile *profile, const struct record *record);
-void frame_table_advance(struct profile *profile);
-void frame_table_update(struct profile *profile);
+bool frame_table_add(struct frame_table *frames, struct cpu_profile *cpu,
+                     const struct collector_context *context, const struct record *record);
 void frame_table_finish(struct frame_table *frames);
 
 /* NULL if the capture lacks it. */
-const struct frame *frame_table_find(const struct frame_table *frames, uint64_t index);
+const struct frame *frame_table_find(const struct frame_table *frames, uint64_t number);
 
 /* For each frame of `all`, how many of the wanted threads slept through it. The caller frees it. */
 uint32_t *frame_table_count_sleepers(const struct frame_table *frames, const bool *is_wanted);
 
-enum measure {
-    MEASURE_TIME,
-    MEASURE_CPU,
-    MEASURE_GPU
-};
-
-/* NAN if it does not count. Start-up does only where there is nothing else. */
-double frame_measure_ms(const struct profile *profile, const struct frame *frame,
-                        enum measure measure);
-
-/* Reorders `values_ms`. */
-struct frame_statistics frame_statistics_of(float *values_ms, size_t count);
+/* The first frames, until they come at a normal rate. */
+size_t frame_table_count_startup(const struct frame_table *frames);
 
 static inline uint64_t frame_start_ns(const struct frame *frame)
 {

@@ -2,14 +2,13 @@
 #pragma once
 
 #include "analysis/model/change_list.h"
+#include "analysis/model/run_info.h"
 #include "analysis/model/spread.h"
 #include "common/capture/reader.h"
 #include "common/capture/records_gpu.h"
 #include "common/util/array.h"
 #include "common/util/map.h"
 #include "common/util/sweep.h"
-
-struct profile;
 
 struct gpu_pass {
     uint32_t label;          /* for run_info_name */
@@ -27,14 +26,14 @@ struct gpu_queue {
 
 /* What one frame submitted to one queue. */
 struct gpu_frame_queue {
-    uint32_t queue;      /* a place in `queues` */
-    uint32_t next;       /* the frame's next queue: a place in frame_queues plus one, or 0 */
+    uint32_t queue;      /* an index in `queues` */
+    uint32_t next;       /* the frame's next queue: an index in frame_queues plus one, or 0 */
     uint64_t latency_ns; /* of its first submit */
     uint64_t busy_ns;
 };
 
 struct gpu_frame {
-    uint64_t index;
+    uint64_t number;
     uint64_t busy_ns;
     uint64_t covered_until_ns;
     uint32_t first_queue; /* like gpu_frame_queue's `next` */
@@ -56,21 +55,25 @@ struct gpu_profile {
     ARRAY(struct gpu_frame) frames;
     ARRAY(struct gpu_frame_queue) frame_queues;
 
-    /* These lead to a place in their array, plus one. */
+    /* These lead to an index in their array, plus one. */
     struct map passes_by_label, queues_by_id;
-    struct map frames_by_index;  /* only those that are out of step with the first */
+    struct map frames_by_number; /* only those that are out of step with the first */
     struct map busy_by_interval; /* a time divided by the windows' length -> nanoseconds */
     uint64_t *open_busy_ns;      /* the latest of those, which ends at open_end_ns */
     uint64_t open_end_ns;
+    const struct run_info *run; /* for the windows' length */
+    struct resource_budget *budget;
     struct sweep sweep;
     uint64_t covered_until_ns;
     ARRAY(struct recent_span) recent; /* a ring */
     uint64_t recent_count;
-    struct change_list changed_passes; /* for a ledger */
+    struct change_list changed_passes; /* for interval_deltas */
 };
 
-void gpu_init(struct profile *profile);
-bool gpu_add(struct profile *profile, const struct record *record);
+/* It keeps all three pointers. */
+void gpu_init(struct gpu_profile *gpu, const struct run_info *run, struct resource_budget *budget);
+bool gpu_add(struct gpu_profile *gpu, const struct collector_context *context,
+             const struct record *record);
 void gpu_update(struct gpu_profile *gpu);
 void gpu_finish(struct gpu_profile *gpu);
 
@@ -84,12 +87,13 @@ const struct recent_span *gpu_recent_span(const struct gpu_profile *gpu, size_t 
 bool gpu_is_software(const struct gpu_profile *gpu);
 
 /* NULL, or NOT_MEASURED, for a frame none of whose work was timed. */
-const struct gpu_frame *gpu_frame_find(const struct gpu_profile *gpu, uint64_t index);
-uint64_t gpu_frame_busy_ns(const struct gpu_profile *gpu, uint64_t index);
+const struct gpu_frame *gpu_frame_find(const struct gpu_profile *gpu, uint64_t frame_number);
+uint64_t gpu_frame_busy_ns(const struct gpu_profile *gpu, uint64_t frame_number);
 
 /* The frame's queue that follows `after`, or its first for NULL. NULL at the end. */
-const struct gpu_frame_queue *gpu_frame_next_queue(const struct gpu_profile *gpu, uint64_t index,
+const struct gpu_frame_queue *gpu_frame_next_queue(const struct gpu_profile *gpu,
+                                                   uint64_t frame_number,
                                                    const struct gpu_frame_queue *after);
 
 /* In the window that begins at `start_ns`. NOT_MEASURED if the capture has no GPU times. */
-uint64_t gpu_window_busy_ns(const struct profile *profile, uint64_t start_ns);
+uint64_t gpu_busy_in_window_ns(const struct gpu_profile *gpu, uint64_t start_ns);

@@ -1,27 +1,20 @@
 #include "analysis/model/gpu_detail.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "analysis/profile.h"
+#include "common/capture/records_run.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/hash.h"
+#include "common/util/search.h"
 
-static struct pipeline_cost *pipeline_of(struct gpu_detail *detail, uint32_t id)
+static uint32_t pipeline_index(struct gpu_detail *detail, uint32_t id)
 {
     if (detail->pipelines.count == 0)
         (void)INDEX_OF(&detail->pipelines_by_id, 0, &detail->pipelines,
                        (struct pipeline_cost){.label = "(unknown pipeline)"});
-    size_t place = INDEX_OF(&detail->pipelines_by_id, id, &detail->pipelines,
-                            (struct pipeline_cost){.label = ""});
-    return &detail->pipelines.items[place];
-}
-
-static uint32_t place_of(struct gpu_detail *detail, uint32_t id)
-{
-    const struct pipeline_cost *pipeline = pipeline_of(detail, id);
-    return (uint32_t)(pipeline - detail->pipelines.items);
+    return (uint32_t)INDEX_OF(&detail->pipelines_by_id, id, &detail->pipelines,
+                              (struct pipeline_cost){.label = ""});
 }
 
 static bool add_event(struct gpu_detail *detail, const struct record *record)
@@ -30,19 +23,22 @@ static bool add_event(struct gpu_detail *detail, const struct record *record)
     if (!record_decode(record, pipeline_record_code, &event))
         return false;
     bool first_use = record->kind == RECORD_PIPELINE_FIRST_USE;
+    uint32_t index = pipeline_index(detail, event.id);
     if (!first_use)
-        pipeline_of(detail, event.id)->hash = event.hash;
-    return CHECK_ALLOC(
-        ARRAY_PUSH(&detail->events, (struct pipeline_event){place_of(detail, event.id), first_use,
-                                                            event.frame, event.time_ns}));
+        detail->pipelines.items[index].hash = event.hash;
+    CHECK_ALLOC(ARRAY_PUSH(&detail->events,
+                           (struct pipeline_event){index, first_use, event.frame, event.time_ns}));
+    return true;
 }
 
-static bool add_name(struct profile *profile, const struct record *record)
+static bool add_name(struct gpu_detail *detail, const struct collector_context *context,
+                     const struct record *record)
 {
     struct name_record name;
     if (!record_decode(record, name_record_code, &name))
         return false;
-    pipeline_of(&profile->detail, name.id)->label = run_info_keep(&profile->run, name.text);
+    uint32_t index = pipeline_index(detail, name.id);
+    detail->pipelines.items[index].label = keep_string(context->strings, name.text);
     return true;
 }
 
@@ -54,10 +50,10 @@ static bool add_draw_sums(struct gpu_detail *detail, const struct record *record
     detail->draws_are_trusted = draws.trusted && (detail->draws_are_trusted || !detail->has_draws);
     detail->has_draws = true;
     for (uint32_t i = 0; i < draws.count; i++) {
-        struct pipeline_cost *pipeline = pipeline_of(detail, draws.sums[i].pipeline);
-        pipeline->draws += draws.sums[i].draws;
-        pipeline->ns += draws.sums[i].ns;
-        change_list_add(&detail->changed_pipelines, (size_t)(pipeline - detail->pipelines.items));
+        uint32_t index = pipeline_index(detail, draws.sums[i].pipeline);
+        detail->pipelines.items[index].draws += draws.sums[i].draws;
+        detail->pipelines.items[index].ns += draws.sums[i].ns;
+        change_list_add(&detail->changed_pipelines, index);
     }
     return true;
 }
@@ -67,7 +63,7 @@ static bool add_costly_draw(struct gpu_detail *detail, const struct record *reco
     struct gpu_draw draw;
     if (!record_decode(record, gpu_draw_code, &draw))
         return false;
-    draw.pipeline = place_of(detail, draw.pipeline);
+    draw.pipeline = pipeline_index(detail, draw.pipeline);
     CHECK_ALLOC(ARRAY_PUSH(&detail->costly_draws, draw));
 
     struct gpu_draw *draws = detail->costly_draws.items;
@@ -93,19 +89,19 @@ static void counter_sum_add(struct counter_sum *sum, const struct gpu_counters_r
                                                 : subtract_or_zero(in, out));
 }
 
-static bool add_counters(struct profile *profile, const struct record *record)
+static bool add_counters(struct gpu_detail *detail, const struct cpu_profile *cpu,
+                         const struct record *record)
 {
-    struct gpu_detail *detail = &profile->detail;
     struct gpu_counters_record part;
     if (!record_decode(record, gpu_counters_record_code, &part))
         return false;
     counter_sum_add(&detail->counters, &part);
 
-    size_t place = INDEX_OF(&detail->counters_by_label, part.label, &detail->pass_counters,
+    size_t index = INDEX_OF(&detail->counters_by_label, part.label, &detail->pass_counters,
                             (struct counter_sum){0});
-    counter_sum_add(&detail->pass_counters.items[place], &part);
+    counter_sum_add(&detail->pass_counters.items[index], &part);
 
-    size_t window = profile->cpu.windows.count - profile->cpu.window_is_open;
+    size_t window = cpu->windows.count - cpu->window_is_open;
     size_t count = detail->window_counters.count;
     if (count == 0 || detail->window_counters.items[count - 1].window != window)
         CHECK_ALLOC(ARRAY_PUSH(&detail->window_counters, (struct window_counters){window}));
@@ -113,18 +109,17 @@ static bool add_counters(struct profile *profile, const struct record *record)
     return true;
 }
 
-static bool add_drm_usage(struct profile *profile, const struct record *record)
+static bool add_drm_usage(struct gpu_detail *detail, const struct collector_context *context,
+                          const struct record *record)
 {
     struct drm_usage_record part;
     if (!record_decode(record, drm_usage_record_code, &part))
         return false;
-    struct drm_total first = {run_info_keep(&profile->run, part.driver),
-                              run_info_keep(&profile->run, part.name), part.is_memory};
+    struct drm_total first = {keep_string(context->strings, part.driver),
+                              keep_string(context->strings, part.name), part.is_memory};
     uint64_t key = hash_bytes(HASH_SEED + part.is_memory, first.driver, strlen(first.driver) + 1);
     key = hash_bytes(key, first.name, strlen(first.name));
-    size_t place = INDEX_OF(&profile->detail.drm_by_name, key, &profile->detail.drm, first);
-
-    struct drm_total *usage = &profile->detail.drm.items[place];
+    struct drm_total *usage = FIND_OR_ADD(&detail->drm_by_name, key, &detail->drm, first);
     if (part.is_memory) {
         usage->last_bytes = part.amount;
         usage->peak_bytes = MAX(usage->peak_bytes, part.amount);
@@ -135,23 +130,24 @@ static bool add_drm_usage(struct profile *profile, const struct record *record)
     return true;
 }
 
-bool gpu_detail_add(struct profile *profile, const struct record *record)
+bool gpu_detail_add(struct gpu_detail *detail, const struct cpu_profile *cpu,
+                    const struct collector_context *context, const struct record *record)
 {
-    bool skipped = !profile_includes_slice(profile);
+    bool skipped = !context->includes_slice;
     switch (record->kind) {
     case RECORD_PIPELINE:
     case RECORD_PIPELINE_FIRST_USE:
-        return add_event(&profile->detail, record);
+        return add_event(detail, record);
     case RECORD_PIPELINE_NAME:
-        return add_name(profile, record);
+        return add_name(detail, context, record);
     case RECORD_GPU_DRAW_SUMS:
-        return skipped || add_draw_sums(&profile->detail, record);
+        return skipped || add_draw_sums(detail, record);
     case RECORD_GPU_COSTLY_DRAW:
-        return skipped || add_costly_draw(&profile->detail, record);
+        return skipped || add_costly_draw(detail, record);
     case RECORD_GPU_COUNTERS:
-        return skipped || add_counters(profile, record);
+        return skipped || add_counters(detail, cpu, record);
     case RECORD_DRM_USAGE:
-        return skipped || add_drm_usage(profile, record);
+        return skipped || add_drm_usage(detail, context, record);
     default:
         return true;
     }
@@ -166,40 +162,32 @@ static int compare_costliest_first(const void *a, const void *b)
 
 void gpu_detail_update(struct gpu_detail *detail)
 {
-    struct map places = {0};
+    struct map ranks_by_key = {0};
     detail->ranking.count = 0;
     ARRAY_FOR_EACH (pipeline, &detail->pipelines) {
         if (pipeline->draws == 0)
             continue;
         uint64_t key = hash_bytes(pipeline->hash, pipeline->label, strlen(pipeline->label));
-        size_t place = INDEX_OF(&places, key, &detail->ranking,
+        size_t index = INDEX_OF(&ranks_by_key, key, &detail->ranking,
                                 (struct pipeline_cost){pipeline->hash, pipeline->label});
-        detail->ranking.items[place].draws += pipeline->draws;
-        detail->ranking.items[place].ns += pipeline->ns;
+        detail->ranking.items[index].draws += pipeline->draws;
+        detail->ranking.items[index].ns += pipeline->ns;
     }
-    map_finish(&places);
+    map_finish(&ranks_by_key);
     ARRAY_SORT(&detail->ranking, compare_costliest_first);
 }
 
 const struct counter_sum *gpu_detail_pass_counters(const struct gpu_detail *detail, uint32_t label)
 {
-    const uint64_t *place = map_find(&detail->counters_by_label, label);
-    return place ? &detail->pass_counters.items[*place - 1] : NULL;
-}
-
-static int compare_window(const void *window, const void *counters)
-{
-    return COMPARE(*(const size_t *)window, ((const struct window_counters *)counters)->window);
+    const uint64_t *index = map_find(&detail->counters_by_label, label);
+    return index ? &detail->pass_counters.items[*index - 1] : NULL;
 }
 
 const struct counter_sum *gpu_detail_window_counters(const struct gpu_detail *detail, size_t window)
 {
-    if (detail->window_counters.count == 0)
-        return NULL;
-    const struct window_counters *found =
-        bsearch(&window, detail->window_counters.items, detail->window_counters.count,
-                sizeof *found, compare_window);
-    return found ? &found->sum : NULL;
+    size_t count = SEARCH_COUNT_UP_TO(&detail->window_counters, window);
+    const struct window_counters *last = count ? &detail->window_counters.items[count - 1] : NULL;
+    return last && last->window == window ? &last->sum : NULL;
 }
 
 const char *gpu_counter_name(enum gpu_counter counter)

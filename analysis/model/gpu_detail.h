@@ -1,13 +1,8 @@
-/* Pipelines, single draws, pipeline statistics, and the kernel's account of the GPU. */
+/* Pipelines, single draws, pipeline statistics, and the kernel's figures for the GPU. */
 #pragma once
 
-#include "analysis/model/change_list.h"
-#include "common/capture/reader.h"
+#include "analysis/model/cpu.h"
 #include "common/capture/records_gpu.h"
-#include "common/util/array.h"
-#include "common/util/map.h"
-
-struct profile;
 
 enum {
     COSTLY_DRAWS_KEPT = 20
@@ -20,7 +15,7 @@ struct pipeline_cost {
 };
 
 struct pipeline_event {
-    uint32_t pipeline; /* a place in `pipelines` */
+    uint32_t pipeline; /* an index in `pipelines` */
     bool first_use;    /* else its creation */
     uint64_t frame;
     uint64_t time_ns;
@@ -34,7 +29,7 @@ struct counter_sum {
 };
 
 struct window_counters {
-    size_t window; /* a place in cpu_profile's windows */
+    uint64_t window; /* an index in cpu_profile's windows */
     struct counter_sum sum;
 };
 
@@ -46,13 +41,12 @@ struct drm_total {
 };
 
 struct gpu_detail {
-    ARRAY(struct pipeline_cost)
-        pipelines; /* each that was created; place 0 stands for unknown ones */
+    ARRAY(struct pipeline_cost) pipelines; /* all created; the first stands for unknown ones */
     ARRAY(struct pipeline_event) events;
     bool has_draws, draws_are_trusted;
-    ARRAY(struct gpu_draw) costly_draws; /* costliest first; `pipeline` is a place in `pipelines` */
-    ARRAY(struct pipeline_cost)
-    ranking; /* by profile_update: those that drew, joined by hash and label */
+    ARRAY(struct gpu_draw)
+    costly_draws; /* costliest first; `pipeline` is an index in `pipelines` */
+    ARRAY(struct pipeline_cost) ranking; /* by profile_update: those that drew, by hash and label */
 
     struct counter_sum counters; /* `passes` is 0 if there are none */
     ARRAY(struct counter_sum) pass_counters;
@@ -60,10 +54,11 @@ struct gpu_detail {
     ARRAY(struct drm_total) drm;
 
     struct map pipelines_by_id, counters_by_label, drm_by_name;
-    struct change_list changed_pipelines; /* for a ledger */
+    struct change_list changed_pipelines; /* for interval_deltas */
 };
 
-bool gpu_detail_add(struct profile *profile, const struct record *record);
+bool gpu_detail_add(struct gpu_detail *detail, const struct cpu_profile *cpu,
+                    const struct collector_context *context, const struct record *record);
 void gpu_detail_update(struct gpu_detail *detail);
 void gpu_detail_finish(struct gpu_detail *detail);
 
@@ -78,7 +73,7 @@ const char *gpu_counter_name(enum gpu_counter counter);
 struct derived_counters {
     double primitives_per_vertex;
     double culled_share; /* of the primitives that reached clipping */
-    double overdraw;     /* fragments per pixel of the target */
+    double overdraw;     /* fragments per pixel of the attachment */
 };
 
 struct derived_counters counters_derive(const struct counter_sum *counters);

@@ -7,7 +7,7 @@
 struct profile_options {
     uint64_t from_ns;
     uint64_t to_ns;
-    bool has_frame; /* then `frame` is studied, whether it is a hitch or not */
+    bool has_frame; /* then `frame` is compared with its neighbours, hitch or not */
     uint64_t frame;
     const char *debug_dir;                 /* or NULL */
     const struct stage_rules *stage_rules; /* or NULL for those that the capture keeps */
@@ -18,4 +18,10 @@ struct profile_options {
 static inline bool options_include(const struct profile_options *options, uint64_t time_ns)
 {
     return time_ns >= options->from_ns && time_ns < options->to_ns;
+}
+
+static inline bool options_overlap(const struct profile_options *options, uint64_t start_ns,
+                                   uint64_t duration_ns)
+{
+    return start_ns < options->to_ns && start_ns + duration_ns >= options->from_ns;
 }

@@ -25,7 +25,7 @@ struct span_stacks recent_samples_between(const struct recent_samples *recent, u
 {
     uint64_t start_us = start_ns / NS_PER_US, end_us = end_ns / NS_PER_US;
     struct span_stacks span = {0};
-    struct map places = {0};
+    struct map stacks_by_key = {0};
     for (uint64_t i = recent->count; i-- > recent_samples_oldest(recent); span.steps++) {
         const struct recent_sample *sample = recent_samples_get(recent, i);
         if (sample->time_us + SAMPLE_MAX_LATENESS_US < start_us)
@@ -34,12 +34,15 @@ struct span_stacks recent_samples_between(const struct recent_samples *recent, u
                                        MAX(recent_sample_start_us(sample), start_us));
         if (us == 0)
             continue;
-        size_t place = INDEX_OF(&places, (uint64_t)sample->node << 8 | sample->stage, &span.stacks,
-                                (struct span_stack){sample->node, sample->stage});
-        struct sampled_time *time = &CHECK_ALLOC(ARRAY_AT(&span.stacks, place))->time;
-        *(sample->blocked ? &time->blocked_us : &time->running_us) += us;
+        struct span_stack *stack =
+            FIND_OR_ADD(&stacks_by_key, (uint64_t)sample->node << 8 | sample->stage, &span.stacks,
+                        (struct span_stack){sample->node, sample->stage});
+        if (sample->blocked)
+            stack->time.blocked_us += us;
+        else
+            stack->time.running_us += us;
         span.steps += LOOK_UP_STEPS;
     }
-    map_finish(&places);
+    map_finish(&stacks_by_key);
     return span;
 }

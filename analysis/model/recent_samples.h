@@ -27,7 +27,7 @@ struct recent_samples {
     uint64_t latest_us;
 };
 
-/* The time that one stack had within a stretch of time. */
+/* The time that one stack had within an interval. */
 struct span_stack {
     uint32_t node;
     uint8_t stage; /* of the API call that it was in, or `app` */

@@ -24,33 +24,33 @@ static uint64_t key_of(uint32_t tid, uint32_t stage)
     return (uint64_t)tid << 32 | stage;
 }
 
-static uint64_t total_before_us(const rule_series *series, size_t place)
+static uint64_t total_before_us(const rule_series *series, size_t index)
 {
-    return place ? series->items[place - 1].total_us : 0;
+    return index ? series->items[index - 1].total_us : 0;
 }
 
 /* A thread's samples come nearly in order. A very late one counts for a later bucket. */
 static size_t find_or_add_bucket(rule_series *series, uint64_t number)
 {
-    size_t place = series->count;
-    for (; place > 0 && series->items[place - 1].number >= number; place--) {
-        if (series->items[place - 1].number == number ||
-            series->count - place == MAX_LATENESS_BUCKETS)
-            return place - 1;
+    size_t index = series->count;
+    for (; index > 0 && series->items[index - 1].number >= number; index--) {
+        if (series->items[index - 1].number == number ||
+            series->count - index == MAX_LATENESS_BUCKETS)
+            return index - 1;
     }
     CHECK_ALLOC(ARRAY_RESERVE(series, series->count + 1));
-    memmove(series->items + place + 1, series->items + place,
-            (series->count++ - place) * sizeof *series->items);
-    series->items[place] = (struct rule_bucket){number, total_before_us(series, place)};
-    return place;
+    memmove(series->items + index + 1, series->items + index,
+            (series->count - index) * sizeof *series->items);
+    series->count++;
+    series->items[index] = (struct rule_bucket){number, total_before_us(series, index)};
+    return index;
 }
 
 void rule_times_add(struct rule_times *times, uint32_t tid, uint32_t stage,
                     const struct sample *sample)
 {
-    size_t place =
-        INDEX_OF(&times->series_by_key, key_of(tid, stage), &times->series, (rule_series){0});
-    rule_series *series = &times->series.items[place];
+    rule_series *series =
+        FIND_OR_ADD(&times->series_by_key, key_of(tid, stage), &times->series, (rule_series){0});
 
     uint64_t start_us = subtract_or_zero(sample->time_us, sample->weight_us);
     for (int i = 1; start_us < sample->time_us; i++) {
@@ -78,9 +78,9 @@ static uint64_t total_until_ns(const rule_series *series, uint64_t time_ns)
 uint64_t rule_times_ns(const struct rule_times *times, uint32_t tid, uint32_t stage,
                        uint64_t start_ns, uint64_t end_ns)
 {
-    const uint64_t *place = map_find(&times->series_by_key, key_of(tid, stage));
-    if (!place)
+    const uint64_t *index = map_find(&times->series_by_key, key_of(tid, stage));
+    if (!index)
         return 0;
-    const rule_series *series = &times->series.items[*place - 1];
+    const rule_series *series = &times->series.items[*index - 1];
     return subtract_or_zero(total_until_ns(series, end_ns), total_until_ns(series, start_ns));
 }

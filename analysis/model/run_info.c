@@ -1,31 +1,15 @@
 #include "analysis/model/run_info.h"
 
-#include <stdio.h>
-
 #include "common/util/checked_alloc.h"
 #include "common/util/search.h"
-#include "common/util/text.h"
-
-static uint32_t add_text(struct string_set *set, const char *text)
-{
-    char valid[CAPTURE_MAX_STRING_SIZE];
-    snprintf(valid, sizeof valid, "%s", text);
-    text_make_utf8(valid);
-    return CHECK_ALLOC(string_set_add(set, valid));
-}
-
-const char *run_info_keep(struct run_info *run, const char *text)
-{
-    return string_set_get(&run->texts, add_text(&run->texts, text));
-}
 
 const char *run_info_name(const struct run_info *run, uint32_t id)
 {
-    const uint64_t *text = map_find(&run->names, id);
-    return text ? string_set_get(&run->texts, (uint32_t)*text) : "(unnamed)";
+    const uint64_t *number = map_find(&run->names_by_id, id);
+    return number ? run->names.items[*number - 1] : "(unnamed)";
 }
 
-static uint64_t standstill_until_ns(const struct run_info *run, uint64_t time_ns)
+static uint64_t stopped_until_ns(const struct run_info *run, uint64_t time_ns)
 {
     size_t count = SEARCH_COUNT_UP_TO(&run->stops, time_ns);
     const struct process_stop *last = count ? &run->stops.items[count - 1] : NULL;
@@ -34,7 +18,7 @@ static uint64_t standstill_until_ns(const struct run_info *run, uint64_t time_ns
 
 uint64_t run_info_stopped_ns(const struct run_info *run, uint64_t start_ns, uint64_t end_ns)
 {
-    return subtract_or_zero(standstill_until_ns(run, end_ns), standstill_until_ns(run, start_ns));
+    return subtract_or_zero(stopped_until_ns(run, end_ns), stopped_until_ns(run, start_ns));
 }
 
 const char *run_info_program(const struct run_info *run)
@@ -54,9 +38,9 @@ static bool add_process(struct run_info *run, const struct record *record)
     struct process_record process;
     if (!record_decode(record, process_record_code, &process))
         return false;
-    process.program = run_info_keep(run, process.program);
-    process.drawprof_version = run_info_keep(run, process.drawprof_version);
-    process.run_id = run_info_keep(run, process.run_id);
+    process.program = keep_string(&run->strings, process.program);
+    process.drawprof_version = keep_string(&run->strings, process.drawprof_version);
+    process.run_id = keep_string(&run->strings, process.run_id);
     run->process = process;
     return true;
 }
@@ -66,45 +50,49 @@ static bool add_name(struct run_info *run, const struct record *record)
     struct name_record name;
     if (!record_decode(record, name_record_code, &name) || name.id >= CAPTURE_LABEL_LIMIT)
         return false;
-    uint32_t text = add_text(&run->texts, name.text);
-    *CHECK_ALLOC(map_insert(&run->names, name.id)) = text;
+    const char **text = FIND_OR_ADD(&run->names_by_id, name.id, &run->names, NULL);
+    *text = keep_string(&run->strings, name.text);
     return true;
 }
 
-static bool add_note(struct string_set *notes, const struct record *record)
+static bool add_note(struct run_info *run, struct string_set *notes, const struct record *record)
 {
     struct note_record note;
-    return record_decode(record, note_record_code, &note) && add_text(notes, note.text);
-}
-
-/* A tally is written at the end of the slice that it covers. Kinds from later versions are skipped.
- */
-static bool add_tally(uint64_t *sums, uint32_t count, const struct record *record, bool included)
-{
-    struct self_stat_record tally;
-    if (!record_decode(record, self_stat_record_code, &tally))
+    if (!record_decode(record, note_record_code, &note))
         return false;
-    if (included && tally.kind < count)
-        sums[tally.kind] += tally.amount;
+    CHECK_ALLOC(string_set_add(notes, keep_string(&run->strings, note.text)));
     return true;
 }
 
-static bool add_standstill(struct run_info *run, const struct record *record)
+/* Each is written at the end of the slice that it covers. Later versions' kinds are skipped. */
+static bool add_self_stat(uint64_t *sums, uint32_t count, const struct record *record,
+                          bool included)
+{
+    struct self_stat_record self_stat;
+    if (!record_decode(record, self_stat_record_code, &self_stat))
+        return false;
+    if (included && self_stat.kind < count)
+        sums[self_stat.kind] += self_stat.amount;
+    return true;
+}
+
+static bool add_stop(struct run_info *run, const struct record *record)
 {
     struct process_stop_record given;
     if (!record_decode(record, process_stop_record_code, &given))
         return false;
     size_t count = run->stops.count;
     struct process_stop last = count ? run->stops.items[count - 1] : (struct process_stop){0};
-    uint64_t start_ns = MAX(given.start_ns, last.end_ns),
-             end_ns = given.start_ns + given.duration_ns;
-    return start_ns < end_ns &&
-           CHECK_ALLOC(
-               ARRAY_PUSH(&run->stops, (struct process_stop){start_ns, end_ns,
-                                                             last.total_ns + end_ns - start_ns}));
+    uint64_t start_ns = MAX(given.start_ns, last.end_ns);
+    uint64_t end_ns = given.start_ns + given.duration_ns;
+    if (start_ns >= end_ns)
+        return false;
+    struct process_stop stop = {start_ns, end_ns, last.total_ns + end_ns - start_ns};
+    CHECK_ALLOC(ARRAY_PUSH(&run->stops, stop));
+    return true;
 }
 
-bool run_info_add(struct run_info *run, const struct record *record, bool slice_is_included)
+bool run_info_add(struct run_info *run, const struct record *record, bool includes_slice)
 {
     switch (record->kind) {
     case RECORD_PROCESS:
@@ -112,17 +100,18 @@ bool run_info_add(struct run_info *run, const struct record *record, bool slice_
     case RECORD_NAME:
         return add_name(run, record);
     case RECORD_NOTE:
-        return add_note(&run->notes, record);
+        return add_note(run, &run->notes, record);
     case RECORD_UNKNOWN_COMMAND:
-        return add_note(&run->unknown_commands, record);
+        return add_note(run, &run->unknown_commands, record);
     case RECORD_DROP:
-        return add_tally(run->drops, DROP_KIND_COUNT, record, slice_is_included);
+        return add_self_stat(run->drops, DROP_KIND_COUNT, record, includes_slice);
     case RECORD_COST:
-        return add_tally(run->costs_ns, COST_KIND_COUNT, record, slice_is_included);
+        return add_self_stat(run->costs_ns, COST_KIND_COUNT, record, includes_slice);
     case RECORD_PROCESS_STOP:
-        return add_standstill(run, record);
+        return add_stop(run, record);
     case RECORD_END:
-        return run->complete = record_decode(record, end_record_code, &run->end);
+        run->complete = record_decode(record, end_record_code, &run->end);
+        return run->complete;
     default:
         return true;
     }
@@ -133,6 +122,7 @@ void run_info_finish(struct run_info *run)
     ARRAY_FINISH(&run->stops);
     string_set_finish(&run->notes);
     string_set_finish(&run->unknown_commands);
-    string_set_finish(&run->texts);
-    map_finish(&run->names);
+    ARRAY_FINISH(&run->names);
+    map_finish(&run->names_by_id);
+    string_set_finish(&run->strings);
 }

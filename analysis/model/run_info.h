@@ -1,9 +1,9 @@
 /* What a capture says about the run as a whole. */
 #pragma once
 
+#include "analysis/model/context.h"
 #include "common/capture/reader.h"
 #include "common/capture/records_run.h"
-#include "common/util/string_set.h"
 
 struct process_stop {
     uint64_t start_ns, end_ns;
@@ -21,15 +21,13 @@ struct run_info {
     struct string_set notes;
     struct string_set unknown_commands;
 
-    struct string_set texts; /* owns every string that the model points to */
-    struct map names;        /* a name_record's id -> its number in `texts` */
+    struct string_set strings; /* owns every string that the model points to */
+    ARRAY(const char *) names;
+    struct map names_by_id;
 };
 
-bool run_info_add(struct run_info *run, const struct record *record, bool slice_is_included);
+bool run_info_add(struct run_info *run, const struct record *record, bool includes_slice);
 void run_info_finish(struct run_info *run);
-
-/* A copy that lives as long as `run`, as valid UTF-8. Equal texts give the same pointer. */
-const char *run_info_keep(struct run_info *run, const char *text);
 
 /* The text of a name_record. */
 const char *run_info_name(const struct run_info *run, uint32_t id);

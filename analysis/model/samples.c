@@ -3,12 +3,10 @@
 #include <stdlib.h>
 
 #include "analysis/model/rule_times.h"
-#include "analysis/profile.h"
-#include "common/util/checked_alloc.h"
-
 #include "analysis/model/stack_cache.h"
-#include "analysis/wording/sample_warnings.h"
+#include "analysis/model/units.h"
 #include "common/symbols/linux/debug_files.h"
+#include "common/util/checked_alloc.h"
 
 enum {
     MAX_NODES = 1500000,
@@ -21,7 +19,7 @@ struct samples {
     struct stage_rules captured_rules;
     struct call_tree tree;
     struct stack_decoder decoder;
-    struct stack_memo memo;
+    struct stack_cache cache;
     uint32_t next_location, next_call; /* the numbers after those that were last defined */
     struct debug_files debug_files;
     struct recent_samples recent;
@@ -60,7 +58,7 @@ void samples_destroy(struct samples *samples)
     rule_times_finish(&samples->rule_times);
     recent_samples_finish(&samples->recent);
     debug_files_finish(&samples->debug_files);
-    stack_memo_finish(&samples->memo);
+    stack_cache_finish(&samples->cache);
     stack_decoder_finish(&samples->decoder);
     call_tree_finish(&samples->tree);
     stage_rules_finish(&samples->captured_rules);
@@ -72,7 +70,7 @@ static bool is_in_range(const struct samples *samples, uint64_t time_ns)
     return time_ns / NS_PER_US >= samples->from_us && time_ns / NS_PER_US <= samples->to_us;
 }
 
-static void count_stack(struct samples *samples, uint32_t thread, uint32_t place,
+static void count_stack(struct samples *samples, uint32_t thread, uint32_t address,
                         const struct sample *sample)
 {
     struct stack_quality *quality = thread < samples->qualities.count
@@ -82,8 +80,8 @@ static void count_stack(struct samples *samples, uint32_t thread, uint32_t place
         quality->ends[sample->state == SAMPLE_BLOCKED][sample->end]++;
         quality->guessed += sample->guessed;
     }
-    if (place && sample->state == SAMPLE_RUNNING)
-        samples->decoder.places.items[place - 1].running_us += sample->weight_us;
+    if (address && sample->state == SAMPLE_RUNNING)
+        samples->decoder.places.items[address - 1].running_us += sample->weight_us;
 }
 
 static void clip_to_range(const struct samples *samples, struct sample *sample)
@@ -105,7 +103,7 @@ static void count_sample(struct samples *samples, struct decoded_stack stack,
 
     const struct tree_node *node = &samples->tree.nodes.items[index];
     if (sample->leaf)
-        count_stack(samples, node->thread, stack.place, sample);
+        count_stack(samples, node->thread, stack.address, sample);
     if (node->rule_stage && sample->stage == STAGE_APP)
         rule_times_add(&samples->rule_times, samples->tree.threads.items[node->thread].tid,
                        node->rule_stage, sample);
@@ -116,7 +114,7 @@ static bool add_samples(struct samples *samples, struct samples_record *batch)
     struct decoded_stack stacks[SAMPLE_BATCH_SIZE];
     for (uint32_t i = 0; i < batch->count; i++)
         clip_to_range(samples, &batch->samples[i]);
-    stack_memo_decode(&samples->memo, &samples->decoder, batch, stacks);
+    stack_cache_decode(&samples->cache, &samples->decoder, batch, stacks);
 
     bool sound = true;
     for (uint32_t i = 0; i < batch->count; i++) {
@@ -133,9 +131,8 @@ static bool add_unsampled(struct samples *samples, const struct unsampled_thread
     if (!is_in_range(samples, record->time_ns))
         return true;
     const char *name = CHECK_ALLOC(call_tree_keep_string(&samples->tree, record->name));
-    size_t place = INDEX_OF(&samples->unsampled_by_tid, record->tid, &samples->unsampled,
-                            (struct unsampled_thread){0});
-    struct unsampled_thread *thread = &samples->unsampled.items[place];
+    struct unsampled_thread *thread = FIND_OR_ADD(
+        &samples->unsampled_by_tid, record->tid, &samples->unsampled, (struct unsampled_thread){0});
     *thread = (struct unsampled_thread){record->tid, name, record->reason,
                                         thread->running_ns + record->running_ns};
     return true;
@@ -153,7 +150,7 @@ static bool add_rule(struct samples *samples, const struct stage_rule_record *ru
 static bool renumber(struct samples *samples, uint32_t *next_id, uint32_t first_id, uint32_t count)
 {
     if (first_id < *next_id)
-        stack_memo_finish(&samples->memo);
+        stack_cache_finish(&samples->cache);
     *next_id = first_id + count;
     return true;
 }
@@ -175,9 +172,9 @@ bool samples_add(struct samples *samples, const struct record *record)
 
     switch (record->kind) {
     case RECORD_SAMPLER:
-        return samples->summary.has_run =
-                   record_decode(record, sampler_record_code, &samples->sampler) &&
-                   samples->sampler.period_ns;
+        samples->summary.has_run = record_decode(record, sampler_record_code, &samples->sampler) &&
+                                   samples->sampler.period_ns;
+        return samples->summary.has_run;
     case RECORD_MODULE:
         return record_decode(record, module_record_code, &as) &&
                stack_decoder_add_module(decoder, &as.module);
@@ -213,14 +210,6 @@ bool samples_add(struct samples *samples, const struct record *record)
     }
 }
 
-void samples_warn(struct samples *samples, struct profile *profile)
-{
-    struct sample_summary summary = samples_summary(samples);
-    sample_warnings_add(profile, &summary, &samples->tree, samples->rule_times.series.count > 0);
-    if (samples_ignored_debug_dir(samples))
-        profile_warn(profile, IGNORED_DEBUG_DIR_MESSAGE, samples->debug_files.folder);
-}
-
 bool samples_ignored_debug_dir(const struct samples *samples)
 {
     return samples->debug_files.has_listed_folder && !samples->debug_files.has_used_folder;
@@ -245,6 +234,7 @@ static int compare_unsampled(const void *left, const void *right)
 struct sample_summary samples_summary(struct samples *samples)
 {
     struct sample_summary summary = samples->summary;
+    summary.rules_matched = samples->rule_times.series.count > 0;
     if (!summary.has_run)
         return summary;
     summary.source = samples->sampler.source;
@@ -283,12 +273,12 @@ struct hot_addresses samples_hottest_addresses(const struct samples *samples, si
 {
     const uint32_t *functions = samples->decoder.place_functions.items;
     struct hot_addresses hottest = {0};
-    ARRAY_FOR_EACH (place, &samples->decoder.places) {
-        uint32_t innermost = functions[place->first_function + place->function_count - 1];
-        if (place->running_us)
-            CHECK_ALLOC(
-                ARRAY_PUSH(&hottest.addresses, (struct hot_address){place->module, place->offset,
-                                                                    innermost, place->running_us}));
+    ARRAY_FOR_EACH (address, &samples->decoder.places) {
+        uint32_t innermost = functions[address->first_function + address->function_count - 1];
+        if (address->running_us)
+            CHECK_ALLOC(ARRAY_PUSH(&hottest.addresses,
+                                   (struct hot_address){address->module, address->offset, innermost,
+                                                        address->running_us}));
     }
     ARRAY_SORT(&hottest.addresses, compare_addresses);
     hottest.addresses.count = MIN(hottest.addresses.count, limit);
@@ -307,8 +297,10 @@ size_t samples_rule_stages(const struct samples *samples, uint32_t tid, uint64_t
 {
     uint64_t ns[STAGE_RULES_MAX_STAGES] = {0}, claimed_ns = 0;
     uint32_t stage_count = stage_rules_stage_count(samples->tree.rules);
-    for (uint32_t i = 0; i < stage_count; i++)
-        claimed_ns += ns[i] = rule_times_ns(&samples->rule_times, tid, i + 1, start_ns, end_ns);
+    for (uint32_t i = 0; i < stage_count; i++) {
+        ns[i] = rule_times_ns(&samples->rule_times, tid, i + 1, start_ns, end_ns);
+        claimed_ns += ns[i];
+    }
 
     size_t count = 0;
     for (uint32_t i = 0; i < stage_count; i++) {

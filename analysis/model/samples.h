@@ -9,7 +9,6 @@
 #include "common/capture/reader.h"
 #include "common/stacks/call_tree.h"
 
-struct profile;
 struct samples;
 
 struct unsampled_thread {
@@ -28,6 +27,7 @@ struct sample_summary {
     uint64_t counts[SAMPLE_STATE_COUNT];
     uint64_t us[SAMPLE_STATE_COUNT];
     uint64_t stall_us;
+    bool rules_matched;                       /* some stage rule claims a sample */
     const struct unsampled_thread *unsampled; /* busiest first */
     size_t unsampled_count;
 };
@@ -49,15 +49,12 @@ struct hot_addresses {
     ARRAY(struct hot_address) addresses;
 };
 
-/* The options' strings and rules must outlive it. */
+/* It keeps pointers to the options' strings and rules. */
 struct samples *samples_create(const struct profile_options *options);
 void samples_destroy(struct samples *samples);
 
 /* Takes any record of the sampler's kinds. False if it is malformed. */
 bool samples_add(struct samples *samples, const struct record *record);
-
-/* For profile_update: adds the sampler's warnings. */
-void samples_warn(struct samples *samples, struct profile *profile);
 
 /* Time by thread and stack, for flame graphs, function_times.h and tree_text.h. */
 const struct call_tree *samples_tree(const struct samples *samples);
@@ -71,7 +68,7 @@ struct stack_quality samples_stack_quality(const struct samples *samples, uint32
 /* Those with the most running time, hottest first. The caller finishes the array. */
 struct hot_addresses samples_hottest_addresses(const struct samples *samples, size_t limit);
 
-#define IGNORED_DEBUG_DIR_MESSAGE "No file under %s has symbols and the build id of sampled code."
+/* Whether the options name a debug folder that was searched in vain. */
 bool samples_ignored_debug_dir(const struct samples *samples);
 
 struct rule_stage_time {
@@ -88,5 +85,5 @@ size_t samples_rule_stages(const struct samples *samples, uint32_t tid, uint64_t
                            uint64_t end_ns, uint64_t app_ns,
                            struct rule_stage_time stages[STAGE_RULES_MAX_STAGES]);
 
-/* For the stacks of chosen stretches of time, such as slow frames. */
+/* For the stacks of chosen intervals, such as slow frames. */
 const struct recent_samples *samples_recent(const struct samples *samples);

@@ -7,19 +7,19 @@
 #include "common/stacks/stack_decoder.h"
 
 struct decoded_stack {
-    uint32_t node;  /* as from stack_decoder_node */
-    uint32_t place; /* of its leaf, in the decoder's `places`, plus one; or 0 */
+    uint32_t node;    /* as from stack_decoder_node */
+    uint32_t address; /* of its leaf, in the decoder's `places`, plus one; or 0 */
 };
 
 /* All zero is empty. */
-struct stack_memo {
-    struct memo_entry *entries;
+struct stack_cache {
+    struct stack_cache_entry *entries;
     size_t capacity, count;
 };
 
-/* Gives each sample with a weight its stack, and starts to fetch that node and place. */
-void stack_memo_decode(struct stack_memo *memo, struct stack_decoder *decoder,
-                       const struct samples_record *batch, struct decoded_stack *stacks);
+/* Gives each sample with a weight its stack, and starts to fetch that node and address. */
+void stack_cache_decode(struct stack_cache *cache, struct stack_decoder *decoder,
+                        const struct samples_record *batch, struct decoded_stack *stacks);
 
-/* Leaves it empty, as it must be once the capture gives a number a new meaning. */
-void stack_memo_finish(struct stack_memo *memo);
+/* Leaves it empty. Call it when the capture gives a number a new meaning. */
+void stack_cache_finish(struct stack_cache *cache);

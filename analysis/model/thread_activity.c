@@ -1,39 +1,31 @@
 #include "analysis/model/thread_activity.h"
 
-#include <string.h>
-
-#include "analysis/profile.h"
 #include "common/util/checked_alloc.h"
 
 enum {
     BIN_US = 200000,
     UNSAMPLED_REPORT_US = 1000000, /* about how often the sampler reports such a thread */
     MAX_LATENESS_BINS = 64,
-    MAX_STRETCH = 16, /* of running time, by waiting for a core */
+    MAX_SLOWDOWN = 16, /* of running time, by waiting for a core */
 };
 
 enum wait_kind wait_kind_of(const struct call_tree *tree, uint32_t node)
 {
-    static const char *const of_threads[] = {"cond", "futex", "sem_", "mutex", "rwlock", "join"};
     enum wait_kind kind = WAIT_SYSTEM;
     for (; tree->nodes.items[node].parent; node = tree->nodes.items[node].parent) {
         const struct tree_function *function = call_tree_function_of(tree, node);
         if (!function->is_plumbing || function->is_hook)
             break;
-        if (strstr(function->name, "sleep"))
+        enum wait_kind named = system_function_wait_kind(function->name);
+        if (named == WAIT_SLEEP)
             return WAIT_SLEEP;
-        /* Programs reach futexes through syscall(). */
-        if (function->kind == FUNCTION_MARKER || strcmp(function->name, "syscall") == 0)
+        if (named == WAIT_THREAD || function->kind == FUNCTION_MARKER)
             kind = WAIT_THREAD;
-        for (size_t i = 0; i < COUNT_OF(of_threads); i++) {
-            if (strstr(function->name, of_threads[i]))
-                kind = WAIT_THREAD;
-        }
     }
     return kind;
 }
 
-static bool is_asleep(struct activity *activity, const struct call_tree *tree, uint32_t node)
+static bool is_asleep(struct thread_activity *activity, const struct call_tree *tree, uint32_t node)
 {
     uint8_t *kind = CHECK_ALLOC(ARRAY_AT(&activity->wait_kinds, node));
     if (*kind == WAIT_UNKNOWN)
@@ -44,27 +36,28 @@ static bool is_asleep(struct activity *activity, const struct call_tree *tree, u
 _Static_assert(CAPTURE_TIME_LIMIT_NS / NS_PER_US / BIN_US <= UINT32_MAX, "a bin's number fits");
 
 /* Links it in after the thread's bin `later`, or for 0 as its latest. */
-static struct activity_bin *add_bin(struct profile *profile, uint32_t thread, uint32_t number,
-                                    uint32_t later)
+static struct activity_bin *add_bin(struct thread_activity *activity,
+                                    struct resource_budget *budget, uint32_t thread,
+                                    uint32_t number, uint32_t later)
 {
-    struct activity *activity = &profile->activity;
     uint64_t *first = CHECK_ALLOC(map_insert(&activity->bins_by_number, number));
-    budget_take_memory(&profile->budget,
-                       sizeof(struct activity_bin) + (*first ? 0 : MAP_ENTRY_BYTES));
+    budget_take_memory(budget, sizeof(struct activity_bin) + (*first ? 0 : MAP_ENTRY_BYTES));
 
     struct activity_bin *bin = CHECK_ALLOC(ARRAY_AT(&activity->bins, activity->bins.count));
     uint32_t *link = later ? &activity->bins.items[later - 1].earlier
                            : &activity->threads.items[thread].latest_bin;
     *bin = (struct activity_bin){number, thread, *link, (uint32_t)*first};
-    *first = *link = (uint32_t)activity->bins.count;
+    *link = (uint32_t)activity->bins.count;
+    *first = *link;
     return bin;
 }
 
 /* NULL for a time that is long before the thread's latest. */
-static struct activity_bin *bin_at(struct profile *profile, uint32_t thread, uint32_t number)
+static struct activity_bin *bin_at(struct thread_activity *activity, struct resource_budget *budget,
+                                   uint32_t thread, uint32_t number)
 {
-    struct activity_bin *bins = profile->activity.bins.items;
-    uint32_t later = 0, link = profile->activity.threads.items[thread].latest_bin;
+    struct activity_bin *bins = activity->bins.items;
+    uint32_t later = 0, link = activity->threads.items[thread].latest_bin;
     for (int age = 0; link && bins[link - 1].number >= number; age++) {
         if (LIKELY(bins[link - 1].number == number))
             return &bins[link - 1];
@@ -73,20 +66,21 @@ static struct activity_bin *bin_at(struct profile *profile, uint32_t thread, uin
         later = link;
         link = bins[link - 1].earlier;
     }
-    return add_bin(profile, thread, number, later);
+    return add_bin(activity, budget, thread, number, later);
 }
 
 /*
- * Spreads a stretch of time over its bins. `shares` are in thousandths of it. A longer stretch than
+ * Spreads an interval over its bins. `shares` are in thousandths of it. One that is longer than
  * any sample is means that the whole process stood still, and lies in no normal frame.
  */
-static void add_time(struct profile *profile, uint32_t thread, uint64_t start_us, uint64_t end_us,
+static void add_time(struct thread_activity *activity, struct resource_budget *budget,
+                     uint32_t thread, uint64_t start_us, uint64_t end_us,
                      struct activity_shares shares)
 {
     start_us = MAX(start_us, subtract_or_zero(end_us, SAMPLE_MAX_LATENESS_US));
     while (start_us < end_us) {
         uint32_t us = (uint32_t)MIN(end_us - start_us, BIN_US - start_us % BIN_US);
-        struct activity_bin *bin = bin_at(profile, thread, (uint32_t)(start_us / BIN_US));
+        struct activity_bin *bin = bin_at(activity, budget, thread, (uint32_t)(start_us / BIN_US));
         if (bin) {
             bin->time.running_us += us * shares.running_us / 1000;
             bin->time.blocked_us += us * shares.blocked_us / 1000;
@@ -96,36 +90,35 @@ static void add_time(struct profile *profile, uint32_t thread, uint64_t start_us
     }
 }
 
-static void add_sample(struct profile *profile, const struct call_tree *tree,
-                       const struct recent_sample *sample)
+static void add_sample(struct thread_activity *activity, struct resource_budget *budget,
+                       const struct call_tree *tree, const struct recent_sample *sample)
 {
-    struct activity *activity = &profile->activity;
-    uint32_t index = tree->nodes.items[sample->node].thread;
-    uint32_t *place = index < activity->places.count
-                          ? &activity->places.items[index]
-                          : CHECK_ALLOC(ARRAY_AT(&activity->places, index));
-    if (!*place &&
-        CHECK_ALLOC(ARRAY_PUSH(&activity->threads, (struct thread_activity){.is_sampled = true})))
-        *place = (uint32_t)activity->threads.count;
-    struct thread_activity *thread = &activity->threads.items[*place - 1];
-    thread->tid = tree->threads.items[index].tid;
-    thread->name = tree->threads.items[index].name;
+    uint32_t tree_thread = tree->nodes.items[sample->node].thread;
+    uint32_t *link = tree_thread < activity->by_tree_thread.count
+                         ? &activity->by_tree_thread.items[tree_thread]
+                         : CHECK_ALLOC(ARRAY_AT(&activity->by_tree_thread, tree_thread));
+    if (!*link) {
+        CHECK_ALLOC(ARRAY_PUSH(&activity->threads, (struct activity_thread){.is_sampled = true}));
+        *link = (uint32_t)activity->threads.count;
+    }
+    struct activity_thread *thread = &activity->threads.items[*link - 1];
+    thread->tid = tree->threads.items[tree_thread].tid;
+    thread->name = tree->threads.items[tree_thread].name;
 
-    struct activity_shares shares = {.running_us = 1000};
-    if (sample->blocked)
-        shares = (struct activity_shares){
-            0, 1000,
-            sample->stage == STAGE_APP && is_asleep(activity, tree, sample->node) ? 1000 : 0};
-    add_time(profile, *place - 1, recent_sample_start_us(sample), sample->time_us, shares);
+    struct activity_shares shares = {.running_us = sample->blocked ? 0 : 1000,
+                                     .blocked_us = sample->blocked ? 1000 : 0};
+    if (sample->blocked && sample->stage == STAGE_APP && is_asleep(activity, tree, sample->node))
+        shares.asleep_us = 1000;
+    add_time(activity, budget, *link - 1, recent_sample_start_us(sample), sample->time_us, shares);
 }
 
-static void add_unsampled(struct profile *profile, const struct unsampled_thread_record *record)
+static void add_unsampled(struct thread_activity *activity, const struct collector_context *context,
+                          const struct unsampled_thread_record *record)
 {
-    struct activity *activity = &profile->activity;
-    size_t place = INDEX_OF(&activity->unsampled_by_tid, record->tid, &activity->threads,
-                            (struct thread_activity){record->tid});
-    struct thread_activity *thread = &activity->threads.items[place];
-    thread->name = run_info_keep(&profile->run, record->name);
+    size_t index = INDEX_OF(&activity->unsampled_by_tid, record->tid, &activity->threads,
+                            (struct activity_thread){record->tid});
+    struct activity_thread *thread = &activity->threads.items[index];
+    thread->name = keep_string(context->strings, record->name);
 
     uint64_t end_us = record->time_ns / NS_PER_US;
     uint64_t running_us = MIN(record->running_ns / NS_PER_US, UINT32_MAX);
@@ -133,50 +126,50 @@ static void add_unsampled(struct profile *profile, const struct unsampled_thread
         MAX(thread->reported_us, subtract_or_zero(end_us, MAX(running_us, UNSAMPLED_REPORT_US)));
     if (start_us < end_us)
         add_time(
-            profile, (uint32_t)place, start_us, end_us,
+            activity, context->budget, (uint32_t)index, start_us, end_us,
             (struct activity_shares){(uint32_t)MIN(running_us * 1000 / (end_us - start_us), 1000)});
     thread->reported_us = end_us;
 }
 
-void activity_add(struct profile *profile, const struct record *record)
+void thread_activity_add(struct thread_activity *activity, const struct recent_samples *recent,
+                         const struct collector_context *context, const struct record *record)
 {
-    struct activity *activity = &profile->activity;
-    const struct recent_samples *recent = samples_recent(profile->samples);
     for (; activity->samples_seen < recent->count; activity->samples_seen++)
-        add_sample(profile, recent->tree, recent_samples_get(recent, activity->samples_seen));
+        add_sample(activity, context->budget, recent->tree,
+                   recent_samples_get(recent, activity->samples_seen));
 
     struct unsampled_thread_record unsampled;
     if (record->kind == RECORD_UNSAMPLED_THREAD &&
         record_decode(record, unsampled_thread_record_code, &unsampled))
-        add_unsampled(profile, &unsampled);
+        add_unsampled(activity, context, &unsampled);
 }
 
-static struct activity_sum part_of_bin(const struct activity *activity,
+static struct activity_sum part_of_bin(const struct thread_activity *activity,
                                        const struct activity_bin *bin, uint64_t overlap_us)
 {
     double ms_per_us = (double)overlap_us / BIN_US / 1000;
     uint64_t awake_us = activity->threads.items[bin->thread].is_sampled
                             ? MIN(subtract_or_zero(BIN_US, bin->time.blocked_us),
-                                  (uint64_t)bin->time.running_us * MAX_STRETCH)
+                                  (uint64_t)bin->time.running_us * MAX_SLOWDOWN)
                             : bin->time.running_us;
     return (struct activity_sum){ms_per_us * bin->time.running_us, ms_per_us * bin->time.asleep_us,
                                  ms_per_us * (double)awake_us};
 }
 
-void activity_between(struct profile *profile, uint64_t start_ns, uint64_t end_ns,
-                      activity_visitor *visit, void *context)
+void thread_activity_between(const struct thread_activity *activity, struct resource_budget *budget,
+                             uint64_t start_ns, uint64_t end_ns, activity_visitor *visit,
+                             void *context)
 {
-    const struct activity *activity = &profile->activity;
     uint64_t start_us = start_ns / NS_PER_US, end_us = end_ns / NS_PER_US;
     if (activity->bins.count == 0 || start_us >= end_us ||
-        !budget_take_steps(&profile->budget, (end_us - start_us) / BIN_US * LOOK_UP_STEPS))
+        !budget_take_steps(budget, (end_us - start_us) / BIN_US * LOOK_UP_STEPS))
         return;
 
     for (uint64_t number = start_us / BIN_US; number * BIN_US < end_us; number++) {
         uint64_t overlap_us = MIN(end_us, (number + 1) * BIN_US) - MAX(start_us, number * BIN_US);
         const uint64_t *first = map_find(&activity->bins_by_number, number);
         for (uint32_t link = first ? (uint32_t)*first : 0;
-             link && budget_take_steps(&profile->budget, 4 * LOOK_UP_STEPS);) {
+             link && budget_take_steps(budget, 4 * LOOK_UP_STEPS);) {
             const struct activity_bin *bin = &activity->bins.items[link - 1];
             visit(context, bin->thread, part_of_bin(activity, bin, overlap_us));
             link = bin->beside;
@@ -184,12 +177,12 @@ void activity_between(struct profile *profile, uint64_t start_ns, uint64_t end_n
     }
 }
 
-void activity_finish(struct activity *activity)
+void thread_activity_finish(struct thread_activity *activity)
 {
     ARRAY_FINISH(&activity->bins);
     map_finish(&activity->bins_by_number);
     ARRAY_FINISH(&activity->threads);
-    ARRAY_FINISH(&activity->places);
+    ARRAY_FINISH(&activity->by_tree_thread);
     ARRAY_FINISH(&activity->wait_kinds);
     map_finish(&activity->unsampled_by_tid);
 }

@@ -1,27 +1,20 @@
 /*
- * When each thread ran and slept, by the sampler's account, to a fifth of a second. It is all that
+ * When each thread ran and slept, as the sampler saw it, to a fifth of a second. It is all that
  * is known of threads that never call the API, such as the one that emulates a console's CPU.
  */
 #pragma once
 
+#include "analysis/model/context.h"
 #include "analysis/model/recent_samples.h"
+#include "analysis/model/system_names.h"
 #include "common/capture/reader.h"
-
-struct profile;
-
-enum wait_kind {
-    WAIT_UNKNOWN,
-    WAIT_SLEEP,
-    WAIT_THREAD, /* on a lock, a condition or the like */
-    WAIT_SYSTEM, /* a file, a socket or any other system call */
-};
 
 struct activity_shares {
     uint32_t running_us, blocked_us;
     uint32_t asleep_us; /* the part of blocked_us that the program asked to sleep for */
 };
 
-/* One thread's fifth of a second. It is in two lists, whose links are places in `bins` plus one. */
+/* One thread's fifth of a second. It is in two lists, linked by indices in `bins` plus one. */
 struct activity_bin {
     uint32_t number, thread;
     uint32_t earlier; /* of this thread */
@@ -29,7 +22,7 @@ struct activity_bin {
     struct activity_shares time;
 };
 
-struct thread_activity {
+struct activity_thread {
     uint32_t tid;
     const char *name;
     bool is_sampled; /* else only its running time is known */
@@ -38,12 +31,12 @@ struct thread_activity {
 };
 
 /* All zero is empty. */
-struct activity {
-    ARRAY(struct thread_activity) threads;
+struct thread_activity {
+    ARRAY(struct activity_thread) threads;
     ARRAY(struct activity_bin) bins;
     struct map bins_by_number;
-    ARRAY(uint32_t) places;    /* by a thread of the tree: its place in `threads`, plus one */
-    ARRAY(uint8_t) wait_kinds; /* by node */
+    ARRAY(uint32_t) by_tree_thread; /* its index in `threads`, plus one */
+    ARRAY(uint8_t) wait_kinds;      /* by node */
     struct map unsampled_by_tid;
     uint64_t samples_seen;
 };
@@ -54,15 +47,17 @@ struct activity_sum {
 };
 
 /* Takes each of the sampler's records, after samples_add has. */
-void activity_add(struct profile *profile, const struct record *record);
-void activity_finish(struct activity *activity);
+void thread_activity_add(struct thread_activity *activity, const struct recent_samples *recent,
+                         const struct collector_context *context, const struct record *record);
+void thread_activity_finish(struct thread_activity *activity);
 
-/* `thread` is a place in `threads`. */
+/* `thread` is an index in `threads`. */
 typedef void activity_visitor(void *context, uint32_t thread, struct activity_sum sum);
 
 /* Hands out the time of each thread between two moments, in one or more parts. */
-void activity_between(struct profile *profile, uint64_t start_ns, uint64_t end_ns,
-                      activity_visitor *visit, void *context);
+void thread_activity_between(const struct thread_activity *activity, struct resource_budget *budget,
+                             uint64_t start_ns, uint64_t end_ns, activity_visitor *visit,
+                             void *context);
 
 /* What a blocked stack waits for, by the names of the system's functions in it. */
 enum wait_kind wait_kind_of(const struct call_tree *tree, uint32_t node);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/profile.h"
 #include "common/util/checked_alloc.h"
 
 static uint64_t pair_of(uint32_t high, uint32_t low)
@@ -13,8 +12,8 @@ static uint64_t pair_of(uint32_t high, uint32_t low)
 
 static uint32_t find_node(const struct zone_profile *zones, uint32_t thread, uint32_t zone)
 {
-    const uint64_t *place = map_find(&zones->nodes_by_id, pair_of(thread, zone));
-    return place ? (uint32_t)*place : NO_ZONE;
+    const uint64_t *index = map_find(&zones->nodes_by_id, pair_of(thread, zone));
+    return index ? (uint32_t)*index : NO_ZONE;
 }
 
 static size_t path_size(const struct zone_profile *zones, uint32_t node)
@@ -27,9 +26,9 @@ static size_t path_size(const struct zone_profile *zones, uint32_t node)
     return size;
 }
 
-static bool add_definition(struct profile *profile, const struct record *record)
+static bool add_definition(struct zone_profile *zones, struct cpu_profile *cpu,
+                           const struct collector_context *context, const struct record *record)
 {
-    struct zone_profile *zones = &profile->zones;
     struct user_zone_record defined;
     if (!record_decode(record, user_zone_record_code, &defined))
         return false;
@@ -38,40 +37,40 @@ static bool add_definition(struct profile *profile, const struct record *record)
     if ((defined.parent && parent == NO_ZONE) || depth >= USER_ZONE_MAX_DEPTH)
         return false;
 
-    const char *name = run_info_keep(&profile->run, defined.name);
-    uint32_t thread = cpu_thread_index(profile, defined.thread);
+    const char *name = keep_string(context->strings, defined.name);
+    uint32_t thread = cpu_thread_index(cpu, context, defined.thread);
     size_t known = zones->nodes.count;
-    size_t place =
-        INDEX_OF(&zones->nodes_by_name, pair_of(parent, string_set_find(&profile->run.texts, name)),
+    size_t index =
+        INDEX_OF(&zones->nodes_by_name, pair_of(parent, string_set_find(context->strings, name)),
                  &zones->nodes, (struct zone_node){name, parent, depth, thread});
     if (zones->nodes.count > known)
-        budget_take_memory(&profile->budget,
-                           sizeof(struct zone_node) + path_size(zones, (uint32_t)place));
-    if (zones->nodes.items[place].thread != thread)
-        zones->nodes.items[place].thread = SEVERAL_THREADS;
-    *CHECK_ALLOC(map_insert(&zones->nodes_by_id, pair_of(defined.thread, defined.zone))) = place;
+        budget_take_memory(context->budget,
+                           sizeof(struct zone_node) + path_size(zones, (uint32_t)index));
+    if (zones->nodes.items[index].thread != thread)
+        zones->nodes.items[index].thread = SEVERAL_THREADS;
+    *CHECK_ALLOC(map_insert(&zones->nodes_by_id, pair_of(defined.thread, defined.zone))) = index;
     return true;
 }
 
-static bool add_sums(struct profile *profile, const struct record *record)
+static bool add_sums(struct zone_profile *zones, const struct collector_context *context,
+                     const struct record *record)
 {
-    struct zone_profile *zones = &profile->zones;
     struct user_zone_sums_record sums;
     if (!record_decode(record, user_zone_sums_record_code, &sums))
         return false;
 
     for (const struct user_zone_sum *sum = sums.sums; sum < sums.sums + sums.sum_count; sum++) {
-        uint32_t place = find_node(zones, sums.thread, sum->zone);
-        if (place == NO_ZONE)
+        uint32_t index = find_node(zones, sums.thread, sum->zone);
+        if (index == NO_ZONE)
             return false;
-        struct zone_node *node = &zones->nodes.items[place];
+        struct zone_node *node = &zones->nodes.items[index];
         node->open_self_ns =
             (int64_t)((uint64_t)node->open_self_ns + sum->self_ns - sum->sampled_api_ns);
         if (!node->in_open_frame)
-            CHECK_ALLOC(ARRAY_PUSH(&zones->open_nodes, place));
+            CHECK_ALLOC(ARRAY_PUSH(&zones->open_nodes, index));
         node->in_open_frame = true;
-        if (profile_includes_slice(profile)) {
-            change_list_add(&zones->changed_nodes, place);
+        if (context->includes_slice) {
+            change_list_add(&zones->changed_nodes, index);
             node->count += sum->count;
             node->innermost_ns += sum->self_ns + sum->api_ns;
             node->exact_api_ns += sum->api_ns;
@@ -81,43 +80,42 @@ static bool add_sums(struct profile *profile, const struct record *record)
     return true;
 }
 
-static bool add_long_zone(struct profile *profile, const struct record *record)
+static bool add_long_zone(struct zone_profile *zones, struct cpu_profile *cpu,
+                          const struct collector_context *context, const struct record *record)
 {
     struct long_user_zone_record run;
     if (!record_decode(record, long_user_zone_record_code, &run))
         return false;
-    uint32_t node = find_node(&profile->zones, run.thread, run.zone);
-    const struct profile_options *options = &profile->options;
-    if (node != NO_ZONE && run.start_ns < options->to_ns &&
-        run.start_ns + run.duration_ns >= options->from_ns)
-        CHECK_ALLOC(ARRAY_PUSH(&profile->zones.long_zones,
-                               (struct long_zone){cpu_thread_index(profile, run.thread), node,
+    uint32_t node = find_node(zones, run.thread, run.zone);
+    if (node != NO_ZONE && options_overlap(context->options, run.start_ns, run.duration_ns))
+        CHECK_ALLOC(ARRAY_PUSH(&zones->long_zones,
+                               (struct long_zone){cpu_thread_index(cpu, context, run.thread), node,
                                                   run.frame, run.start_ns, run.duration_ns}));
     return node != NO_ZONE;
 }
 
-bool zones_add(struct profile *profile, const struct record *record)
+bool zones_add(struct zone_profile *zones, struct cpu_profile *cpu,
+               const struct collector_context *context, const struct record *record)
 {
     switch (record->kind) {
     case RECORD_USER_ZONE:
-        return add_definition(profile, record);
+        return add_definition(zones, cpu, context, record);
     case RECORD_USER_ZONE_SUMS:
-        return add_sums(profile, record);
+        return add_sums(zones, context, record);
     case RECORD_LONG_USER_ZONE:
-        return add_long_zone(profile, record);
+        return add_long_zone(zones, cpu, context, record);
     default:
         return true;
     }
 }
 
-void zones_end_frame(struct profile *profile, const struct frame_record *frame)
+void zones_end_frame(struct zone_profile *zones, const struct collector_context *context,
+                     const struct frame *frame)
 {
-    struct zone_profile *zones = &profile->zones;
-
-    bool counted = frame->index > 0 && options_include(&profile->options, frame->end_ns);
+    bool counted = frame->index > 0 && options_include(context->options, frame->end_ns);
     zones->frame_count += counted;
-    ARRAY_FOR_EACH (place, &zones->open_nodes) {
-        struct zone_node *node = &zones->nodes.items[*place];
+    ARRAY_FOR_EACH (index, &zones->open_nodes) {
+        struct zone_node *node = &zones->nodes.items[*index];
         if (counted)
             spread_add(&node->active_frame_ms, (double)MAX(node->open_self_ns, 0) / NS_PER_MS);
         /* A sample is longer than many zones. Carrying the excess over keeps the mean right. */
@@ -143,29 +141,29 @@ static void add_up(struct zone_profile *zones)
     }
 }
 
-struct listed {
-    uint32_t parent, place;
+struct sibling {
+    uint32_t parent, index;
     uint64_t total_ns;
 };
 
-static int compare_listed(const void *first, const void *second)
+static int compare_siblings(const void *first, const void *second)
 {
-    const struct listed *a = first, *b = second;
+    const struct sibling *a = first, *b = second;
     if (a->parent != b->parent)
         return COMPARE(a->parent, b->parent);
     return a->total_ns != b->total_ns ? COMPARE(a->total_ns, b->total_ns)
-                                      : COMPARE(b->place, a->place);
+                                      : COMPARE(b->index, a->index);
 }
 
 static void order_tree(struct zone_profile *zones)
 {
-    ARRAY(struct listed) siblings = {0};
+    ARRAY(struct sibling) siblings = {0};
     for (uint32_t i = 0; i < zones->nodes.count; i++) {
         const struct zone_node *node = &zones->nodes.items[i];
         if (node->count || node->total_ns)
-            CHECK_ALLOC(ARRAY_PUSH(&siblings, (struct listed){node->parent, i, node->total_ns}));
+            CHECK_ALLOC(ARRAY_PUSH(&siblings, (struct sibling){node->parent, i, node->total_ns}));
     }
-    ARRAY_SORT(&siblings, compare_listed);
+    ARRAY_SORT(&siblings, compare_siblings);
     struct map first_children = {0};
     for (size_t i = siblings.count; i-- > 0;)
         *CHECK_ALLOC(map_insert(&first_children, siblings.items[i].parent)) = i;
@@ -177,7 +175,7 @@ static void order_tree(struct zone_profile *zones)
         const uint64_t *first = map_find(&first_children, parent);
         for (size_t i = first ? (size_t)*first : siblings.count;
              i < siblings.count && siblings.items[i].parent == parent; i++)
-            CHECK_ALLOC(ARRAY_PUSH(&stack, siblings.items[i].place));
+            CHECK_ALLOC(ARRAY_PUSH(&stack, siblings.items[i].index));
         if (stack.count == 0)
             break;
         parent = stack.items[--stack.count];
@@ -211,11 +209,11 @@ char *zones_path(const struct zone_profile *zones, uint32_t node)
     size_t size = path_size(zones, node);
     char *path = CHECK_ALLOC(malloc(size));
     char *end = path + size;
-    for (uint32_t place = node; place != NO_ZONE; place = nodes[place].parent) {
-        size_t length = strlen(nodes[place].name);
-        *--end = place == node ? '\0' : '/';
-        end -= length;
-        memcpy(end, nodes[place].name, length);
+    for (uint32_t index = node; index != NO_ZONE; index = nodes[index].parent) {
+        size_t length = strlen(nodes[index].name);
+        end -= length + 1;
+        end[length] = index == node ? '\0' : '/';
+        memcpy(end, nodes[index].name, length);
     }
     return path;
 }

@@ -1,28 +1,21 @@
 /* The tree of the zones that a program marked with drawprof.h. Threads share a path's node. */
 #pragma once
 
-#include "analysis/model/change_list.h"
-#include "analysis/model/spread.h"
-#include "common/capture/reader.h"
-#include "common/capture/records_cpu.h"
+#include "analysis/model/frame_table.h"
 #include "common/capture/records_zone.h"
-#include "common/util/array.h"
-#include "common/util/map.h"
-
-struct profile;
 
 #define NO_ZONE UINT32_MAX
 #define SEVERAL_THREADS UINT32_MAX
 
 struct zone_node {
     const char *name;
-    uint32_t parent; /* an earlier place in `nodes`, or NO_ZONE */
+    uint32_t parent; /* an earlier index in `nodes`, or NO_ZONE */
     uint32_t depth;  /* 0 at the top */
-    uint32_t thread; /* a place in cpu_profile's threads, or SEVERAL_THREADS */
+    uint32_t thread; /* an index in cpu_profile's threads, or SEVERAL_THREADS */
     uint64_t count;
     uint64_t innermost_ns;   /* without its children, but with its own API calls */
     uint64_t exact_api_ns;   /* the part of that in exactly timed calls */
-    uint64_t sampled_api_ns; /* and in light ones, which makes self_ns an estimate */
+    uint64_t sampled_api_ns; /* and in sampled ones, which makes self_ns an estimate */
 
     /* The frame in progress. Negative while estimates of API time run ahead of the zone's time. */
     int64_t open_self_ns;
@@ -36,7 +29,7 @@ struct zone_node {
 
 /* A run of over a millisecond. */
 struct long_zone {
-    uint32_t thread; /* a place in cpu_profile's threads */
+    uint32_t thread; /* an index in cpu_profile's threads */
     uint32_t node;
     uint64_t frame; /* in which it ended */
     uint64_t start_ns, duration_ns;
@@ -51,14 +44,16 @@ struct zone_profile {
     ARRAY(uint32_t) open_nodes;
     uint64_t frame_count;
     struct map nodes_by_id, nodes_by_name;
-    struct change_list changed_nodes; /* for a ledger */
+    struct change_list changed_nodes; /* for interval_deltas */
 };
 
 /* Takes the kinds of records_zone.h. */
-bool zones_add(struct profile *profile, const struct record *record);
+bool zones_add(struct zone_profile *zones, struct cpu_profile *cpu,
+               const struct collector_context *context, const struct record *record);
 
 /* Takes each frame that the frame table does. */
-void zones_end_frame(struct profile *profile, const struct frame_record *frame);
+void zones_end_frame(struct zone_profile *zones, const struct collector_context *context,
+                     const struct frame *frame);
 
 void zones_update(struct zone_profile *zones);
 void zones_finish(struct zone_profile *zones);

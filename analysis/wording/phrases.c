@@ -30,13 +30,3 @@ struct words words_function(const char *name)
     function_name_shorten(&brief, name);
     return words;
 }
-
-enum stage longest_api_stage(const double stage_ms[STAGE_COUNT], bool with_waits)
-{
-    enum stage longest = STAGE_DRAW;
-    for (int stage = STAGE_DRAW; stage < STAGE_COUNT; stage++) {
-        if (stage_ms[stage] > stage_ms[longest] && (with_waits || !stage_is_waiting(stage)))
-            longest = stage;
-    }
-    return longest;
-}

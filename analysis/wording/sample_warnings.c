@@ -3,8 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/profile.h"
+#include "analysis/wording/warnings.h"
 #include "common/util/checked_alloc.h"
+#include "common/util/text.h"
 
 enum {
     MAX_LISTED_THREADS = 4,
@@ -35,7 +36,7 @@ const char *unsampled_reason_name(enum unsampled_reason reason)
     return reasons[reason].name;
 }
 
-static void warn_of_unsampled(struct profile *profile, const struct sample_summary *summary,
+static void warn_of_unsampled(struct string_set *warnings, const struct sample_summary *summary,
                               enum unsampled_reason reason)
 {
     char buffer[512];
@@ -50,7 +51,7 @@ static void warn_of_unsampled(struct profile *profile, const struct sample_summa
     if (count > MAX_LISTED_THREADS)
         text_append(&list, " and %zu more", count - MAX_LISTED_THREADS);
     if (count)
-        profile_warn(profile, "Busy threads were not sampled: %s; %s.", buffer,
+        warnings_add(warnings, "Busy threads were not sampled: %s; %s.", buffer,
                      reasons[reason].advice);
 }
 
@@ -94,40 +95,45 @@ static const struct tree_module *find_stripped_module(const struct call_tree *tr
     return stripped;
 }
 
-static void warn_of_rules(struct profile *profile, const struct sample_summary *summary,
-                          const struct call_tree *tree, bool rules_matched)
+static void warn_of_rules(struct string_set *warnings, const struct sample_summary *summary,
+                          const struct call_tree *tree)
 {
     const struct tree_module *stripped = find_stripped_module(tree);
     if (!summary->has_run || tree->functions.count == 1)
-        profile_warn(profile, "Stage rules need stack samples, and there are none.");
+        warnings_add(warnings, "Stage rules need stack samples, and there are none.");
     else if (tree->match_steps_left == 0)
-        profile_warn(profile, "The stage rules take too long to match, so later functions were not "
-                              "matched; give fewer or simpler ones with --stages.");
+        warnings_add(warnings,
+                     "The stage rules take too long to match, so later functions were not "
+                     "matched; give fewer or simpler ones with --stages.");
     else if (stripped)
-        profile_warn(
-            profile,
+        warnings_add(
+            warnings,
             "No stage rule matched in %s, because it is stripped: install its debug symbols, or "
             "give --debug-dir a folder with its unstripped build or debug file (build id %s).",
             stripped->name, *stripped->build_id ? stripped->build_id : "missing");
-    else if (!rules_matched)
-        profile_warn(profile, "No stage rule matched a function outside the API; `drawprof export "
-                              "functions` lists the names that were sampled.");
+    else if (!summary->rules_matched)
+        warnings_add(warnings, "No stage rule matched a function outside the API; `drawprof export "
+                               "functions` lists the names that were sampled.");
 }
 
-void sample_warnings_add(struct profile *profile, const struct sample_summary *summary,
-                         const struct call_tree *tree, bool rules_matched)
+void warnings_about_samples(struct string_set *warnings, struct samples *samples,
+                            const char *debug_dir)
 {
+    struct sample_summary summary = samples_summary(samples);
+    const struct call_tree *tree = samples_tree(samples);
     for (int reason = 0; reason < UNSAMPLED_REASON_COUNT; reason++)
-        warn_of_unsampled(profile, summary, reason);
-    if (summary->unsampled_count == 0 &&
-        summary->lost * 100 > NOTABLE_LOSS_PERCENT * summary->counts[SAMPLE_RUNNING])
-        profile_warn(profile,
+        warn_of_unsampled(warnings, &summary, reason);
+    if (summary.unsampled_count == 0 &&
+        summary.lost * 100 > NOTABLE_LOSS_PERCENT * summary.counts[SAMPLE_RUNNING])
+        warnings_add(warnings,
                      "%" PRIu64 " stack samples were lost because the sampler fell behind; a lower "
                      "--sample-hz or --sample-stack-kb helps.",
-                     summary->lost);
+                     summary.lost);
     if (tree->overflowed)
-        profile_warn(profile, "There are too many different stacks, so some end early; --from and "
-                              "--to choose a shorter part.");
+        warnings_add(warnings, "There are too many different stacks, so some end early; --from and "
+                               "--to choose a shorter part.");
     if (tree->rules->rules.count)
-        warn_of_rules(profile, summary, tree, rules_matched);
+        warn_of_rules(warnings, &summary, tree);
+    if (samples_ignored_debug_dir(samples))
+        warnings_add(warnings, IGNORED_DEBUG_DIR_MESSAGE, debug_dir);
 }

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "analysis/model/samples.h"
+#include "common/util/string_set.h"
 
-void sample_warnings_add(struct profile *profile, const struct sample_summary *summary,
-                         const struct call_tree *tree, bool rules_matched);
+#define IGNORED_DEBUG_DIR_MESSAGE "No file under %s has symbols and the build id of sampled code."
+
+void warnings_about_samples(struct string_set *warnings, struct samples *samples,
+                            const char *debug_dir);
 
 /* A word for scripts. */
 const char *unsampled_reason_name(enum unsampled_reason reason);

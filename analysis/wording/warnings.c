@@ -3,34 +3,47 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
-static void warn_of_the_file(struct profile *profile)
+void warnings_add(struct string_set *warnings, const char *format, ...)
 {
-    if (profile->damaged_at)
-        profile_warn(profile,
+    char bytes[CAPTURE_MAX_STRING_SIZE];
+    struct text text = TEXT_IN(bytes);
+    va_list arguments;
+    va_start(arguments, format);
+    text_append_list(&text, format, arguments);
+    va_end(arguments);
+    text_make_utf8(bytes);
+    CHECK_ALLOC(string_set_add(warnings, bytes));
+}
+
+void warnings_about_file(struct string_set *warnings, const struct run_info *run,
+                         uint64_t damaged_at, uint64_t malformed_records,
+                         const struct record *first_malformed)
+{
+    if (damaged_at)
+        warnings_add(warnings,
                      "The capture is damaged at byte %" PRIu64 ", where " CAPTURE_DAMAGE_TEXT
                      "; this is what comes before.",
-                     profile->damaged_at);
-    else if (!profile->run.complete)
-        profile_warn(profile, "The capture is cut off: the program was killed, crashed or is still "
-                              "running, or the disk was full. This is what is there.");
-    else if (profile->run.end.reason == END_SIZE_LIMIT)
-        profile_warn(profile, "The capture ended at its size limit, before the program did; "
-                              "--max-mb raises the limit.");
-    if (profile->malformed_records)
-        profile_warn(
-            profile,
+                     damaged_at);
+    else if (!run->complete)
+        warnings_add(warnings,
+                     "The capture is cut off: the program was killed, crashed or is still "
+                     "running, or the disk was full. This is what is there.");
+    else if (run->end.reason == END_SIZE_LIMIT)
+        warnings_add(warnings, "The capture ended at its size limit, before the program did; "
+                               "--max-mb raises the limit.");
+    if (malformed_records)
+        warnings_add(
+            warnings,
             "Malformed records were skipped: %" PRIu64 ". The first, of kind %" PRIu32
             " at byte %" PRIu64
             ", lacks a field, refers to something undefined or is past a limit of the format.",
-            profile->malformed_records, profile->first_malformed.kind,
-            profile->first_malformed.offset);
-    if (profile_range_is_empty(profile))
-        profile_warn(profile, EMPTY_RANGE_MESSAGE, (double)profile->cpu.slice_start_ns / NS_PER_S);
+            malformed_records, first_malformed->kind, first_malformed->offset);
 }
 
-static void warn_of_drops(struct profile *profile)
+static void warn_of_drops(struct string_set *warnings, const struct model *model)
 {
     static const char *const what[DROP_KIND_COUNT] = {
         [DROP_RECORDS] = "Records dropped because the disk did not keep up, so totals are too low",
@@ -42,63 +55,66 @@ static void warn_of_drops(struct profile *profile)
         [DROP_GPU_COUNTERS] = "Passes and dispatches missing from the counters",
     };
     for (int kind = 0; kind < DROP_KIND_COUNT; kind++) {
-        if (profile->run.drops[kind])
-            profile_warn(profile, "%s: %" PRIu64 ".", what[kind], profile->run.drops[kind]);
+        if (model->run->drops[kind])
+            warnings_add(warnings, "%s: %" PRIu64 ".", what[kind], model->run->drops[kind]);
     }
 }
 
-static void warn_of_standstills(struct profile *profile)
+static void warn_of_stops(struct string_set *warnings, const struct model *model)
 {
-    const struct profile_options *range = &profile->options;
+    const struct profile_options *range = model->options;
     uint64_t first_ns = 0;
     size_t count = 0;
-    ARRAY_FOR_EACH (standstill, &profile->run.stops) {
-        if (standstill->end_ns > range->from_ns && standstill->start_ns < range->to_ns &&
-            count++ == 0)
-            first_ns = standstill->start_ns;
+    ARRAY_FOR_EACH (stop, &model->run->stops) {
+        if (stop->end_ns <= range->from_ns || stop->start_ns >= range->to_ns)
+            continue;
+        if (count == 0)
+            first_ns = stop->start_ns;
+        count++;
     }
     char times[48] = "";
     if (count > 1)
         snprintf(times, sizeof times, " in %zu stretches, the first", count);
     if (count)
-        profile_warn(
-            profile,
+        warnings_add(
+            warnings,
             "The process stood still for %.1f s%s from %.1f s on: it was stopped by a signal or a "
             "debugger, or got no core at all. That time counts for whatever each thread was doing.",
-            (double)run_info_stopped_ns(&profile->run, range->from_ns, range->to_ns) / NS_PER_S,
-            times, (double)first_ns / NS_PER_S);
+            (double)run_info_stopped_ns(model->run, range->from_ns, range->to_ns) / NS_PER_S, times,
+            (double)first_ns / NS_PER_S);
 }
 
-static void warn_of_unknown_commands(struct profile *profile)
+static void warn_of_unknown_commands(struct string_set *warnings, const struct model *model)
 {
     char bytes[CAPTURE_MAX_STRING_SIZE - 200];
     struct text names = TEXT_IN(bytes);
-    ARRAY_FOR_EACH (name, &profile->run.unknown_commands.strings)
+    ARRAY_FOR_EACH (name, &model->run->unknown_commands.strings)
         text_append(&names, "%s%s", names.length ? ", " : "", *name);
     if (names.length)
-        profile_warn(profile,
+        warnings_add(warnings,
                      "The program obtained commands that this build does not know, whose "
                      "time counts as app: %s. Build drawprof with newer Vulkan headers.",
                      bytes);
 }
 
-static void warn_of_estimates(struct profile *profile)
+static void warn_of_estimates(struct string_set *warnings, const struct model *model)
 {
-    ARRAY_FOR_EACH (queue, &profile->gpu.queues) {
+    ARRAY_FOR_EACH (queue, &model->gpu->queues) {
         if (queue->latency_ms.count && !queue->info.calibrated)
-            profile_warn(profile,
+            warnings_add(warnings,
                          "The GPU's clock cannot be read beside the CPU's here, so when its "
                          "work began, and with it the latency, is an estimate.");
     }
 }
 
-void warnings_gather(struct profile *profile)
+void warnings_about_run(struct string_set *warnings, const struct model *model)
 {
-    warn_of_the_file(profile);
-    ARRAY_FOR_EACH (note, &profile->run.notes.strings)
-        profile_warn(profile, "%s", *note);
-    warn_of_standstills(profile);
-    warn_of_drops(profile);
-    warn_of_unknown_commands(profile);
-    warn_of_estimates(profile);
+    if (cpu_range_is_empty(model->cpu))
+        warnings_add(warnings, EMPTY_RANGE_MESSAGE, (double)model->cpu->slice_start_ns / NS_PER_S);
+    ARRAY_FOR_EACH (note, &model->run->notes.strings)
+        warnings_add(warnings, "%s", *note);
+    warn_of_stops(warnings, model);
+    warn_of_drops(warnings, model);
+    warn_of_unknown_commands(warnings, model);
+    warn_of_estimates(warnings, model);
 }

@@ -1,6 +1,16 @@
-/* Puts into words what a capture lacks, dropped or only estimates. */
+/* Puts into words what a capture lacks, dropped or only estimates. A warning is a whole sentence.
+ */
 #pragma once
 
-#include "analysis/profile.h"
+#include "analysis/model/model.h"
 
-void warnings_gather(struct profile *profile);
+#define EMPTY_RANGE_MESSAGE \
+    "Nothing lies in the range that was asked for; the capture is %.1f s long."
+
+void warnings_add(struct string_set *warnings, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* `damaged_at` is where reading had to stop, or 0. */
+void warnings_about_file(struct string_set *warnings, const struct run_info *run,
+                         uint64_t damaged_at, uint64_t malformed_records,
+                         const struct record *first_malformed);
+void warnings_about_run(struct string_set *warnings, const struct model *model);

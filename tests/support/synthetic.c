@@ -152,14 +152,14 @@ static void add_to_slices(struct synthetic *capture, const struct thread_frame_r
     }
 }
 
-static struct thread_frame_record describe_thread(const struct synthetic *capture, uint32_t place,
+static struct thread_frame_record describe_thread(const struct synthetic *capture, uint32_t index,
                                                   const struct synthetic_frame *frame)
 {
-    const struct synthetic_thread *thread = &frame->threads[place];
+    const struct synthetic_thread *thread = &frame->threads[index];
     uint64_t working_ns =
         ns_of(frame->ms - thread->stage_ms[STAGE_WAIT] - thread->stage_ms[STAGE_PRESENT] -
               thread->blocked_ms - thread->runnable_ms);
-    struct thread_frame_record part = {place + 1,
+    struct thread_frame_record part = {index + 1,
                                        {ns_of(frame->ms), working_ns + ns_of(thread->spinning_ms),
                                         ns_of(thread->runnable_ms), capture->options.light},
                                        working_ns};

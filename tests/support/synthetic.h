@@ -25,7 +25,7 @@ struct synthetic_options {
     bool software, light, sampled;
 };
 
-/* A stretch of a thread's time in one stack. It becomes a sample each millisecond. */
+/* A part of a thread's time in one stack. It becomes a sample each millisecond. */
 struct synthetic_activity {
     uint32_t stack; /* from synthetic_stack */
     double ms;

@@ -10,12 +10,12 @@ enum {
     PERIOD_US = 1000
 };
 
-static void define_thread(struct synthetic *capture, uint32_t place, const char *name)
+static void define_thread(struct synthetic *capture, uint32_t index, const char *name)
 {
     if (name)
         synthetic_record(capture, RECORD_SAMPLED_THREAD, sampled_thread_record_code,
-                         &(struct sampled_thread_record){place + 1, SYNTHETIC_FIRST_TID + place,
-                                                         name, place < SYNTHETIC_THREADS});
+                         &(struct sampled_thread_record){index + 1, SYNTHETIC_FIRST_TID + index,
+                                                         name, index < SYNTHETIC_THREADS});
 }
 
 void synthetic_samples_begin(struct synthetic *capture)
@@ -94,7 +94,7 @@ void synthetic_samples_flush(struct synthetic *capture)
     batch->count = 0;
 }
 
-static void add_activities(struct synthetic *capture, uint32_t place,
+static void add_activities(struct synthetic *capture, uint32_t index,
                            const struct synthetic_activity *activities)
 {
     struct samples_record *batch = &capture->stacks.batch;
@@ -107,7 +107,7 @@ static void add_activities(struct synthetic *capture, uint32_t place,
             left_us -= weight_us;
             time_us += weight_us;
             batch->samples[batch->count++] = (struct sample){
-                place + 1,
+                index + 1,
                 weight_us,
                 time_us,
                 capture->frame,

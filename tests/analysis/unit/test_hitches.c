@@ -11,7 +11,7 @@ enum {
         "world", 5 \
     }
 
-static void calm(size_t count)
+static void normal_frames(size_t count)
 {
     FRAMES(count, 16, {{CALM_THREAD}}, .passes = {CALM_PASS});
 }
@@ -32,9 +32,9 @@ static const char *expect_of(enum cause cause, struct synthetic_options options,
 {
     scene_finish(NULL);
     synthetic_init(&capture, options);
-    calm(AROUND);
+    normal_frames(AROUND);
     synthetic_frames(&capture, 1, slow);
-    calm(AROUND);
+    normal_frames(AROUND);
     const struct hitch *hitch = expect(AROUND, cause);
     assert_near(hitch->excess_ms, slow->ms - 16);
     return hitch->evidence;
@@ -83,9 +83,9 @@ static void the_last_frame_and_each_of_a_burst_can_be_one(void **state)
 {
     (void)state;
     BEGIN();
-    calm(AROUND);
+    normal_frames(AROUND);
     FRAMES(5, 60);
-    calm(AROUND);
+    normal_frames(AROUND);
     FRAMES(1, 60);
     scene_load(WHOLE_CAPTURE);
     assert_int_equal(profile.hitches.all.count, 6);
@@ -137,10 +137,10 @@ static void gpu_work_is_found_in_the_earlier_frame_that_submitted_it(void **stat
 {
     (void)state;
     BEGIN();
-    calm(AROUND - 1);
+    normal_frames(AROUND - 1);
     FRAMES(1, 16, {{CALM_THREAD}}, .passes = {CALM_PASS, {"bloom", 80}});
     FRAMES(1, 76, {{.stage_ms[STAGE_WAIT] = 70}}, .passes = {CALM_PASS});
-    calm(AROUND);
+    normal_frames(AROUND);
     assert_says(expect(AROUND, CAUSE_GPU)->evidence,
                 "GPU +80.0 ms for frame 19, most in \"bloom\"");
 }
@@ -223,12 +223,12 @@ static void groups_come_by_time_lost_and_keep_to_the_range(void **state)
     (void)state;
     BEGIN();
     for (int i = 1; i <= 3; i++) {
-        calm(200);
+        normal_frames(200);
         FRAMES(1, 36 + 10 * i);
     }
-    calm(200);
+    normal_frames(200);
     FRAMES(1, 116, {{.blocked_ms = 110}});
-    calm(200);
+    normal_frames(200);
     scene_load(WHOLE_CAPTURE);
     const struct hitch_group *groups = profile.hitches.groups;
     assert_int_equal(profile.hitches.group_count, 2);
@@ -244,10 +244,10 @@ static void among_thousands_a_long_one_still_gets_its_functions(void **state)
 {
     (void)state;
     BEGIN(.sampled = true);
-    calm(AROUND);
+    normal_frames(AROUND);
     for (int i = 0; i < 1100; i++) {
         FRAMES(1, 33, {{.activities = {{STACK("main;collect"), 20}}}});
-        calm(3);
+        normal_frames(3);
     }
     FRAMES(1, 90, {{.activities = {{STACK("main;save"), 80}}}});
     scene_load(WHOLE_CAPTURE);
@@ -262,28 +262,28 @@ static void the_chosen_frame_keeps_its_passes_in_a_long_capture(void **state)
 {
     (void)state;
     BEGIN();
-    calm(AROUND);
+    normal_frames(AROUND);
     FRAMES(1, 16, {{CALM_THREAD}}, .passes = {CALM_PASS, {"blur", 1}, {"blur", 6}});
-    calm(2000);
+    normal_frames(2000);
     scene_load((struct profile_options){.to_ns = UINT64_MAX, .has_frame = true, .frame = AROUND});
-    const struct frame_study *study = profile.hitches.chosen;
-    assert_near(study->gpu.ms, 12);
-    assert_int_equal(study->gpu.passes.count, 2);
-    const struct frame_pass *passes = study->gpu.passes.items;
+    const struct frame_study *comparison = profile.hitches.chosen;
+    assert_near(comparison->gpu.ms, 12);
+    assert_int_equal(comparison->gpu.passes.count, 2);
+    const struct frame_pass *passes = comparison->gpu.passes.items;
     assert_true(passes[0].count == 2 && passes[0].usual_ms == 0);
     assert_near(passes[0].ms, 7);
     assert_near(passes[1].usual_ms, 5);
 }
 
-static void a_standstill_is_nobodys_fault(void **state)
+static void a_stopped_process_is_no_threads_fault(void **state)
 {
     (void)state;
     BEGIN();
-    calm(AROUND);
+    normal_frames(AROUND);
     synthetic_record(&capture, RECORD_PROCESS_STOP, process_stop_record_code,
                      &(struct process_stop_record){capture.now_ns + NS_PER_MS, 3 * NS_PER_S});
     FRAMES(1, 3016, {{CALM_THREAD, .stage_ms[STAGE_COMPILE] = 3000}});
-    calm(AROUND);
+    normal_frames(AROUND);
     assert_says(expect(AROUND, CAUSE_STOPPED)->evidence, "stood still for 3000 ms");
     assert_says(profile.warnings.strings.items[0], "stood still for 3.0 s from 0.3 s on");
 
@@ -305,7 +305,7 @@ int main(void)
         SCENE_TEST(time_outside_calls_is_work_a_block_or_preemption),
         SCENE_TEST(work_on_a_loaded_machine_is_still_work),
         SCENE_TEST(many_small_parts_have_no_cause),
-        SCENE_TEST(a_standstill_is_nobodys_fault),
+        SCENE_TEST(a_stopped_process_is_no_threads_fault),
         SCENE_TEST(a_thread_that_waits_or_spins_for_the_culprit_is_not_blamed),
         SCENE_TEST(work_on_a_thread_without_calls_is_found),
         SCENE_TEST(a_wait_for_a_file_names_the_caller_that_asked),

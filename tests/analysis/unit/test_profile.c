@@ -282,9 +282,9 @@ static void following_a_capture_ends_like_reading_it_at_once(void **state)
     assert_true(profile.hitches.all.count > 20);
     assert_same(&followed, &profile);
 
-    /* What an update must work through again stays short. */
+    /* What an update works through again stays short. */
     assert_true(followed.verdicts.windows.count - followed.verdicts.settled <= 4);
-    assert_true(followed.frames.all.count - followed.hitches.settled_frames <= 120);
+    assert_true(followed.frames.all.count - followed.frames.settled_frames <= 120);
     profile_finish(&followed);
 }
 

@@ -44,11 +44,11 @@ static void end_frame(void)
 static const struct zone_node *expect_row(size_t row, const char *path, uint64_t self_ms,
                                           uint64_t total_ms)
 {
-    uint32_t place = profile.zones.order.items[row];
-    char *found = zones_path(&profile.zones, place);
+    uint32_t index = profile.zones.order.items[row];
+    char *found = zones_path(&profile.zones, index);
     assert_string_equal(found, path);
     free(found);
-    const struct zone_node *node = &profile.zones.nodes.items[place];
+    const struct zone_node *node = &profile.zones.nodes.items[index];
     assert_int_equal(node->self_ns, self_ms * MS);
     assert_int_equal(node->total_ns, total_ms * MS);
     return node;

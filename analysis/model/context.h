@@ -1,0 +1,16 @@
+/* What each collector of the model is given beside a record. */
+#pragma once
+
+#include "analysis/model/options.h"
+#include "analysis/model/resource_budget.h"
+#include "common/util/string_set.h"
+
+struct collector_context {
+    const struct profile_options *options;
+    struct resource_budget *budget;
+    struct string_set *strings; /* for keep_string */
+    bool includes_slice;        /* the slice in progress is in the options' range */
+};
+
+/* A copy that lives as long as the set, as valid UTF-8. Equal texts give the same pointer. */
+const char *keep_string(struct string_set *strings, const char *text);

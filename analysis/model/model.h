@@ -1,0 +1,22 @@
+/* All that was collected from a capture, as the layers above read it. */
+#pragma once
+
+#include "analysis/model/frame_table.h"
+#include "analysis/model/gpu.h"
+#include "analysis/model/gpu_detail.h"
+#include "analysis/model/samples.h"
+#include "analysis/model/thread_activity.h"
+#include "analysis/model/zones.h"
+
+struct model {
+    const struct profile_options *options;
+    const struct run_info *run;
+    const struct cpu_profile *cpu;
+    const struct frame_table *frames;
+    const struct gpu_profile *gpu;
+    const struct gpu_detail *detail;
+    const struct zone_profile *zones;
+    const struct samples *samples;
+    const struct thread_activity *activity;
+    struct resource_budget *budget; /* pays for long searches */
+};

@@ -1,0 +1,164 @@
+#include "analysis/wording/verdict_text.h"
+
+#include "analysis/wording/phrases.h"
+
+const char *bound_name(enum bound bound)
+{
+    static const char *const names[BOUND_COUNT] = {"unknown", "gpu", "cpu-app", "cpu-driver",
+                                                   "paced"};
+    return names[bound];
+}
+
+const char *bound_title(enum bound bound)
+{
+    static const char *const titles[BOUND_COUNT] = {"Limit unknown", "GPU-bound",
+                                                    "CPU-bound in the program",
+                                                    "CPU-bound in the driver", "Paced"};
+    return titles[bound];
+}
+
+static void say_wait(struct text *text, const struct bottleneck_wait *wait)
+{
+    if (!wait->thread)
+        return;
+    text_append(text, "; %s waits %s ms", wait->thread, words_ms(wait->ms).text);
+    if (wait->command)
+        text_append(text, " in %s", wait->command);
+}
+
+static void say_idle_time(struct text *text, const struct bottleneck *found, const char *ending)
+{
+    const struct bottleneck_wait *wait = &found->wait;
+    text_append(text, "Of a %s ms frame, %s ", words_ms(found->frame_ms).text, wait->thread);
+    if (wait->command)
+        text_append(text, "waits %s ms in %s", words_ms(wait->ms).text, wait->command);
+    else
+        text_append(text, "%s for %s ms", wait->is_sleep ? "sleeps" : "is blocked outside the API",
+                    words_ms(wait->ms).text);
+    text_append(text, "%s", ending);
+}
+
+static void say_busy(struct text *text, const struct bottleneck *found, double busy_ms)
+{
+    text_append(text, "busy %.0f%% of the %s ms frame", 100 * fmin(busy_ms / found->frame_ms, 1),
+                words_ms(found->frame_ms).text);
+}
+
+/* Without its last full stop. */
+static void say_reason(struct text *text, const struct bottleneck *found)
+{
+    const char *thread = found->thread.name;
+    switch (found->reason) {
+    case REASON_NO_FRAMES:
+        text_append(text, "Nothing was presented, so there are no frames");
+        break;
+    case REASON_NO_NORMAL_FRAMES:
+        text_append(text, "There is no frame to judge but start-up and hitches");
+        break;
+    case REASON_NO_THREAD_TIMES:
+        text_append(text, "The running time of the threads was not measured");
+        break;
+    case REASON_LIMITER:
+        text_append(text, "Vsync or a frame limiter holds it at %.1f fps. ",
+                    1000 / found->median_ms);
+        say_idle_time(text, found, "");
+        break;
+    case REASON_SPINNING_LIMITER:
+        text_append(text,
+                    "It holds exactly %.1f fps although %s hardly rests, so that thread probably "
+                    "spins for a limiter or vsync, and has more headroom than it seems",
+                    1000 / found->frame_ms, thread);
+        break;
+    case REASON_GPU_BUSY:
+        text_append(text, "GPU ");
+        say_busy(text, found, found->gpu_ms);
+        say_wait(text, &found->wait);
+        break;
+    case REASON_THREAD_BUSY:
+        text_append(text, "%s is ", thread);
+        say_busy(text, found, found->thread.app_ms + found->thread.driver_ms);
+        text_append(text, ": %s ms in its own code, %s ms in API calls",
+                    words_ms(found->thread.app_ms).text, words_ms(found->thread.driver_ms).text);
+        break;
+    case REASON_THREAD_PREEMPTED:
+        text_append(text,
+                    "%s runs for only %s ms of the %s ms frame, and may not be the limit on a "
+                    "quiet machine",
+                    thread, words_ms(found->thread.running_ms).text,
+                    words_ms(found->frame_ms).text);
+        break;
+    case REASON_NON_API_THREAD_BUSY:
+        text_append(text, "%s, which makes no API calls, is ", thread);
+        say_busy(text, found, found->thread.app_ms);
+        say_wait(text, &found->wait);
+        break;
+    case REASON_NO_GPU_TIMES:
+        say_idle_time(text, found, ", and without GPU times that may be the GPU or the display");
+        break;
+    case REASON_NO_SAMPLES:
+        say_idle_time(text, found, ", and without samples it is not known for what");
+        break;
+    case REASON_UNEXPLAINED:
+        say_idle_time(text, found,
+                      ", and neither the GPU, another thread nor a steady rate explains it");
+        break;
+    }
+}
+
+static void say_headroom(struct text *text, const struct bottleneck *found)
+{
+    bool of_cpu = !bound_is_cpu(found->bound);
+    bool of_gpu = found->bound != BOUND_GPU && !isnan(found->gpu_ms);
+    if (of_cpu)
+        text_append(text, " Headroom: CPU %.0f%%", 100 * found->cpu_headroom);
+    if (of_gpu)
+        text_append(text, "%s GPU %.0f%%", of_cpu ? "," : " Headroom:", 100 * found->gpu_headroom);
+    text_append(text, of_cpu || of_gpu ? "." : " The GPU's time was not measured.");
+}
+
+void verdict_text_evidence(struct text *text, const struct bottleneck *bottleneck)
+{
+    say_reason(text, bottleneck);
+    text_append(text, ".");
+    if (!bottleneck->thread.name)
+        return;
+    if (bottleneck->cpu_and_gpu_take_turns)
+        text_append(text, " The CPU and the GPU take turns, so both count.");
+    if (bottleneck->all_parts_take_turns)
+        text_append(text, " Nothing is busy all the time: the parts wait for each other.");
+    say_headroom(text, bottleneck);
+    if (bottleneck->software_gpu)
+        text_append(text, " The GPU is a software driver.");
+    if (bottleneck->cores_overloaded)
+        text_append(text, " The cores are overloaded: %s waits for one %.0f%% of the time.",
+                    bottleneck->thread.name,
+                    100 * (bottleneck->thread.runnable_ms / bottleneck->frame_ms));
+}
+
+void verdict_text_advise_on_pass(struct text *text, struct hotspot pass, bool has_draw_times)
+{
+    if (!pass.name)
+        return;
+    text_append(text, "Start with the %s \"%.200s\": %.0f%% of the GPU's time.",
+                gpu_span_kind_name(pass.pass_kind), pass.name, pass.percent);
+    if (!has_draw_times && pass.pass_kind == GPU_SPAN_PASS)
+        text_append(text, " --gpu draw times its pipelines.");
+}
+
+void verdict_text_advise_on_command(struct text *text, struct hotspot command)
+{
+    text_append(text, "Start with the stage %s, mostly %s: %s ms a frame",
+                stage_name(command.stage), command.name, words_ms(command.stage_ms).text);
+    if (command.stage == STAGE_DRAW)
+        text_append(text, " for %.0f draws", command.draws);
+    text_append(text, ".");
+}
+
+void verdict_text_advise_on_function(struct text *text, struct hotspot function)
+{
+    if (function.name)
+        text_append(text, "Start with %s: %.0f%% of that thread's own code.",
+                    words_function(function.name).text, function.percent);
+    else
+        text_append(text, "That thread has no samples; --sample all shows its functions.");
+}
