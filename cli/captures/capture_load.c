@@ -16,9 +16,7 @@ bool capture_walk_try_init(struct capture_walk *walk, struct profile *profile, c
         tell("%s: %s", walk->path, capture_status_text(status));
         return false;
     }
-    struct stat file;
-    progress_init(&walk->progress, "reading",
-                  fstat(walk->reader.fd, &file) == 0 ? (uint64_t)file.st_size : 0);
+    progress_init(&walk->progress, "reading", os_input_status(walk->reader.fd).size);
     profile_init(profile, options);
     return true;
 }
@@ -39,9 +37,11 @@ static void end_walk(struct capture_walk *walk, enum capture_status status)
     if (walk->failed)
         tell("%s: %s", walk->path, bytes);
     capture_reader_close(&walk->reader);
+    if (walk->failed && walk->exits_on_failure)
+        exit(EXIT_FAILURE);
 }
 
-bool capture_walk_try_next(struct capture_walk *walk)
+bool capture_walk_next(struct capture_walk *walk)
 {
     enum capture_status status = capture_reader_next(&walk->reader, &walk->record);
     if (status == CAPTURE_OK)
@@ -60,12 +60,24 @@ void capture_walk_init(struct capture_walk *walk, struct profile *profile, const
 {
     if (!capture_walk_try_init(walk, profile, path, options))
         exit(EXIT_FAILURE);
+    walk->exits_on_failure = true;
 }
 
-bool capture_walk_next(struct capture_walk *walk)
+bool capture_try_load(struct profile *profile, const char *path,
+                      const struct profile_options *options)
 {
-    bool more = capture_walk_try_next(walk);
-    if (walk->failed)
+    struct capture_walk walk;
+    if (!capture_walk_try_init(&walk, profile, path, options))
+        return false;
+    while (capture_walk_next(&walk))
+        continue;
+    if (walk.failed)
+        profile_finish(profile);
+    return !walk.failed;
+}
+
+void capture_load(struct profile *profile, const char *path, const struct profile_options *options)
+{
+    if (!capture_try_load(profile, path, options))
         exit(EXIT_FAILURE);
-    return more;
 }

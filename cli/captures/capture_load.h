@@ -1,9 +1,17 @@
-/* Loads a capture as capture_load does, but stops after each record so that the caller sees it. */
+/*
+ * Reading a capture into a profile, which these functions initialize. A NULL path stands for the
+ * newest capture. On failure they say why and exit 1, except those named try_, which return false.
+ */
 #pragma once
 
 #include "analysis/profile.h"
 #include "cli/ui/progress.h"
 
+void capture_load(struct profile *profile, const char *path, const struct profile_options *options);
+bool capture_try_load(struct profile *profile, const char *path,
+                      const struct profile_options *options);
+
+/* A load that stops after each record, so that the caller sees it. */
 struct capture_walk {
     struct profile *profile;
     const char *path;
@@ -11,17 +19,15 @@ struct capture_walk {
     struct progress progress;
     struct record record; /* which the profile has just taken */
     uint64_t count;
-    bool failed;
+    bool exits_on_failure, failed;
 };
 
-/* Initializes the profile. `path` may be NULL for the newest. Exits 1 if it is not a capture. */
 void capture_walk_init(struct capture_walk *walk, struct profile *profile, const char *path,
                        const struct profile_options *options);
 
-/* False at the end, when it has updated the profile and closed the file. */
-bool capture_walk_next(struct capture_walk *walk);
-
-/* Where those exit, these say why and return false. The second also sets `failed`. */
+/* A later failure of this walk only sets `failed`. */
 bool capture_walk_try_init(struct capture_walk *walk, struct profile *profile, const char *path,
                            const struct profile_options *options);
-bool capture_walk_try_next(struct capture_walk *walk);
+
+/* False at the end, when it has updated the profile and closed the file. */
+bool capture_walk_next(struct capture_walk *walk);

@@ -1,13 +1,17 @@
 #include "cli/captures/captures.h"
 
-#include <dirent.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/captures/capture_load.h"
+#include "analysis/profile.h"
 #include "cli/ui/messages.h"
 #include "common/capture/location.h"
 #include "common/util/checked_alloc.h"
+
+struct capture_search {
+    const char *folder, *prefix, *suffix;
+    capture_list found;
+};
 
 static bool has_ends(const char *name, const char *prefix, const char *suffix)
 {
@@ -16,37 +20,37 @@ static bool has_ends(const char *name, const char *prefix, const char *suffix)
            strcmp(name + length - strlen(suffix), suffix) == 0;
 }
 
+static void add_if_it_matches(const char *name, void *context)
+{
+    struct capture_search *search = context;
+    struct found_capture capture;
+    if (!has_ends(name, search->prefix, search->suffix) ||
+        snprintf(capture.path, PATH_MAX, "%s%s", search->folder, name) >= PATH_MAX)
+        return;
+    capture.status = os_file_status_of(capture.path);
+    if (capture.status.kind == OS_FILE_REGULAR)
+        CHECK_ALLOC(ARRAY_PUSH(&search->found, capture));
+}
+
 static int compare_newest_first(const void *a, const void *b)
 {
-    struct timespec first = ((const struct found_capture *)a)->status.st_mtim;
-    struct timespec second = ((const struct found_capture *)b)->status.st_mtim;
-    return first.tv_sec != second.tv_sec ? COMPARE(second.tv_sec, first.tv_sec)
-                                         : COMPARE(second.tv_nsec, first.tv_nsec);
+    const struct found_capture *first = a, *second = b;
+    return COMPARE(second->status.modified_ns, first->status.modified_ns);
 }
 
 capture_list captures_in(const char *folder, const char *prefix, const char *suffix)
 {
-    capture_list found = {0};
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return found;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        struct found_capture capture;
-        if (has_ends(entry->d_name, prefix, suffix) &&
-            snprintf(capture.path, PATH_MAX, "%s%s", folder, entry->d_name) < PATH_MAX &&
-            stat(capture.path, &capture.status) == 0 && S_ISREG(capture.status.st_mode))
-            CHECK_ALLOC(ARRAY_PUSH(&found, capture));
-    }
-    closedir(listing);
-    ARRAY_SORT(&found, compare_newest_first);
-    return found;
+    struct capture_search search = {folder, prefix, suffix};
+    os_list_folder(folder, add_if_it_matches, &search);
+    ARRAY_SORT(&search.found, compare_newest_first);
+    return search.found;
 }
 
 bool is_capture(const char *path)
 {
-    struct stat file;
+    struct os_file_status file = os_file_status_of(path);
     struct capture_reader reader;
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size == 0)
+    if (file.kind != OS_FILE_REGULAR || file.size == 0)
         return false;
     enum capture_status status = capture_reader_open(&reader, path);
     if (status == CAPTURE_OK)
@@ -54,55 +58,44 @@ bool is_capture(const char *path)
     return status != CAPTURE_FOREIGN && status != CAPTURE_UNREADABLE;
 }
 
-bool capture_peek(const char *path, struct run_info *run)
+bool capture_read_origin(const char *path, struct capture_origin *origin)
 {
     struct capture_reader reader;
     struct record record;
-    *run = (struct run_info){0};
+    struct run_info run = {0};
     if (capture_reader_open(&reader, path) != CAPTURE_OK)
         return false;
     bool found = capture_reader_next(&reader, &record) == CAPTURE_OK &&
-                 record.kind == RECORD_PROCESS && run_info_add(run, &record, true);
+                 record.kind == RECORD_PROCESS && run_info_add(&run, &record, true);
+    origin->pid = run.process.pid;
+    snprintf(origin->run_id, sizeof origin->run_id, "%s", found ? run.process.run_id : "");
+    run_info_finish(&run);
     capture_reader_close(&reader);
+    return found;
+}
+
+bool capture_find_newest(const char *folder, uint32_t pid, char path[PATH_MAX])
+{
+    capture_list captures = captures_in(folder, "", CAPTURE_SUFFIX);
+    bool found = false;
+    for (size_t i = 0; i < captures.count && !found; i++) {
+        struct capture_origin origin;
+        memcpy(path, captures.items[i].path, PATH_MAX);
+        found = !pid || (capture_read_origin(path, &origin) && origin.pid == pid);
+    }
+    ARRAY_FINISH(&captures);
     return found;
 }
 
 const char *capture_or_newest(const char *path)
 {
     static char newest[PATH_MAX];
+    char folder[PATH_MAX];
     if (path)
         return path;
-    if (!capture_default_folder(newest))
+    if (!capture_default_folder(folder))
         fail("name a capture: there is no default folder without XDG_STATE_HOME or HOME");
-    capture_list found = captures_in(newest, "", CAPTURE_SUFFIX);
-    if (found.count == 0)
-        fail("there is no capture in %s; make one with: drawprof run PROGRAM", newest);
-    memcpy(newest, found.items[0].path, sizeof newest);
-    ARRAY_FINISH(&found);
+    if (!capture_find_newest(folder, 0, newest))
+        fail(NO_CAPTURE_MESSAGE, folder);
     return newest;
-}
-
-bool capture_try_load(struct profile *profile, const char *path,
-                      const struct profile_options *options)
-{
-    struct capture_walk walk;
-    if (!capture_walk_try_init(&walk, profile, path, options))
-        return false;
-    while (capture_walk_try_next(&walk))
-        ;
-    if (walk.failed)
-        profile_finish(profile);
-    return !walk.failed;
-}
-
-void capture_load(struct profile *profile, const char *path, const struct profile_options *options)
-{
-    if (!capture_try_load(profile, path, options))
-        exit(EXIT_FAILURE);
-}
-
-void check_range(const char *command, const struct profile_options *options)
-{
-    if (options->from_ns >= options->to_ns)
-        usage_error(command, "--from must come before --to");
 }

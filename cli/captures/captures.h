@@ -1,14 +1,12 @@
-/* Finding captures and loading them. */
+/* Finding captures, and telling whose they are. */
 #pragma once
 
-#include <limits.h>
-#include <sys/stat.h>
-
-#include "analysis/profile.h"
+#include "common/os/file.h"
+#include "common/util/array.h"
 
 struct found_capture {
     char path[PATH_MAX];
-    struct stat status;
+    struct os_file_status status;
 };
 
 typedef ARRAY(struct found_capture) capture_list;
@@ -19,19 +17,18 @@ capture_list captures_in(const char *folder, const char *prefix, const char *suf
 /* Whether it is a regular file that begins as a capture of any version does. */
 bool is_capture(const char *path);
 
-/* Reads a capture's first record into `run`, which the caller finishes. False if that fails. */
-bool capture_peek(const char *path, struct run_info *run);
+struct capture_origin {
+    uint32_t pid;
+    char run_id[64];
+};
+
+/* From the capture's first record. False if that cannot be read. */
+bool capture_read_origin(const char *path, struct capture_origin *origin);
+
+/* The newest capture of that process in `folder`, or of any for pid 0. */
+bool capture_find_newest(const char *folder, uint32_t pid, char path[PATH_MAX]);
+
+#define NO_CAPTURE_MESSAGE "there is no capture in %s; make one with: drawprof run PROGRAM"
 
 /* `path`, or for NULL the newest capture in the default folder. Fails if there is none. */
 const char *capture_or_newest(const char *path);
-
-/* Reads capture_or_newest(path) and updates the profile. If it cannot, says why and returns false.
- */
-bool capture_try_load(struct profile *profile, const char *path,
-                      const struct profile_options *options);
-
-/* Likewise, but exits 1 on failure. */
-void capture_load(struct profile *profile, const char *path, const struct profile_options *options);
-
-/* Ends in a usage_error if --from does not come before --to. */
-void check_range(const char *command, const struct profile_options *options);

@@ -1,51 +1,11 @@
-#include <math.h>
-
 #include "cli/captures/capture_load.h"
 #include "cli/commands.h"
 #include "cli/diff/output.h"
 #include "cli/options/options.h"
 #include "cli/ui/messages.h"
 
-static const char help[] =
-    "usage: drawprof diff BEFORE AFTER [OPTIONS]\n\n"
-    "Says what changed per frame between two captures, largest first.\n\n"
-    "  --fail-over P    exit 1 if the median frame is more than P percent slower\n"
-    "  --all            leave no row out\n"
-    "  --json           print JSON, for scripts\n" STAGES_HELP DEBUG_DIR_HELP;
-
-struct request {
-    struct profile_options options;
-    double limit_percent; /* or NAN */
-    bool everything, json, help;
-};
-
-static struct request read_request(int argc, char **argv)
-{
-    static const struct option options[] = {
-        {"fail-over", required_argument, NULL, 'f'},
-        {"all", no_argument, NULL, 'a'},
-        {"json", no_argument, NULL, 'j'},
-        {"stages", required_argument, NULL, 's'},
-        {"debug-dir", required_argument, NULL, 'd'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    struct request request = {WHOLE_CAPTURE, NAN};
-    for (int option; (option = next_option(argc, argv, ":h", options)) != -1;) {
-        request.everything |= option == 'a';
-        request.json |= option == 'j';
-        request.help |= option == 'h';
-        if (option == 'f')
-            request.limit_percent = option_number(argv[0], "--fail-over", 0, 1e6);
-        else if (option == 's')
-            request.options.stage_rules = option_stage_rules(argv[0], optarg);
-        else if (option == 'd')
-            request.options.debug_dir = option_debug_dir(argv[0]);
-    }
-    if (!request.help && argc - optind != 2)
-        usage_error(argv[0], "name two captures: the one before and the one after");
-    return request;
-}
+static const char usage[] = "usage: drawprof diff BEFORE AFTER [OPTIONS]\n\n"
+                            "Says what changed per frame between two captures, largest first.\n\n";
 
 static void side_load(struct diff_side *side, const char *path,
                       const struct profile_options *options)
@@ -85,24 +45,36 @@ static bool is_within_limit(const struct diff *diff, double limit_percent)
 
 int command_diff(int argc, char **argv)
 {
-    struct request request = read_request(argc, argv);
-    if (request.help) {
-        fputs(help, stdout);
-        return EXIT_SUCCESS;
-    }
+    struct profile_options options = WHOLE_CAPTURE;
+    double limit_percent = 0;
+    bool has_limit = false, everything = false, json = false;
+    const struct option_row rows[] = {
+        {"fail-over", "P", "exit 1 if the median frame is more than P percent slower",
+         OPTION_PERCENT, &limit_percent, .given = &has_limit},
+        ALL_OPTION(&everything),
+        JSON_OPTION(&json),
+        STAGES_OPTION(&options.stage_rules),
+        DEBUG_DIR_OPTION(&options.debug_dir),
+    };
+    struct command_syntax syntax = {usage, rows, COUNT_OF(rows), .reads_past_help = true};
+    char **operands = options_parse(&syntax, argc, argv);
+    if (!operands)
+        return options_print_help(&syntax);
+    if (!operands[0] || !operands[1] || operands[2])
+        usage_error(argv[0], "name two captures: the one before and the one after");
 
     struct diff_side before, after;
-    side_load(&before, argv[optind], &request.options);
-    side_load(&after, argv[optind + 1], &request.options);
+    side_load(&before, operands[0], &options);
+    side_load(&after, operands[1], &options);
     struct diff diff;
     diff_init(&diff, &before, &after);
-    struct printer printer = printer_to(stdout, request.everything);
-    if (request.json)
+    struct printer printer = printer_to(stdout, everything);
+    if (json)
         json_print(diff_json(&diff, &before.profile, &after.profile), stdout);
     else
         diff_text(&diff, &before.profile, &after.profile, &printer);
 
-    bool passes = isnan(request.limit_percent) || is_within_limit(&diff, request.limit_percent);
+    bool passes = !has_limit || is_within_limit(&diff, limit_percent);
     diff_finish(&diff);
     side_finish(&after);
     side_finish(&before);

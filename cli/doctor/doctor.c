@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/doctor/checks.h"
+#include "cli/options/options.h"
 #include "cli/ui/messages.h"
 
 void doctor_say(struct doctor *doctor, enum finding finding, const char *format, ...)
@@ -14,7 +15,7 @@ void doctor_say(struct doctor *doctor, enum finding finding, const char *format,
     text_append_list(&words, format, arguments);
     va_end(arguments);
     print_sentence(&doctor->printer, leads[finding], "%s", bytes);
-    /* The next trial may take a while. */
+    /* The next check may take a while. */
     fflush(doctor->printer.out);
     doctor->findings[finding]++;
 }
@@ -32,23 +33,20 @@ static void check_32_bit(struct doctor *doctor)
         check_32_bit_drivers(doctor);
 }
 
-static void print_help(void)
-{
-    puts("usage: drawprof doctor\n\n"
-         "Profiles a small program on each Vulkan device and GL driver, as `run` would, and\n"
-         "says what works, what is missing and what in the environment gets in the way.\n"
-         "Exits 1 if it finds a problem.");
-}
+static const char usage[] =
+    "usage: drawprof doctor\n\n"
+    "Profiles a small program on each Vulkan device and GL driver, as `run` would, and\n"
+    "says what works, what is missing and what in the environment gets in the way.\n"
+    "Exits 1 if it finds a problem.\n";
 
 int command_doctor(int argc, char **argv)
 {
-    static const struct option options[] = {{"help", no_argument, NULL, 'h'}, {0}};
-    if (next_option(argc, argv, ":h", options) == 'h') {
-        print_help();
-        return EXIT_SUCCESS;
-    }
-    if (optind < argc)
-        usage_error("doctor", "unexpected argument \"%s\"", argv[optind]);
+    struct command_syntax syntax = {usage};
+    char **operands = options_parse(&syntax, argc, argv);
+    if (!operands)
+        return options_print_help(&syntax);
+    if (operands[0])
+        usage_error(argv[0], "unexpected argument \"%s\"", operands[0]);
 
     struct doctor doctor = {installation_find(), .printer = printer_to(stdout, true)};
     print_heading(&doctor.printer, "drawprof " DRAWPROF_VERSION, "%s", doctor.installation.libdir);

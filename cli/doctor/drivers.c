@@ -10,15 +10,14 @@ static const struct {
     const char *what, *name;
 } gl_routes[] = {{"glx", "GLX"}, {"egl", "EGL"}, {"egl-es", "GL ES"}};
 
-static bool has_attached(const struct probe_run *trial, enum api api)
+static bool has_attached(const struct probe_run *run, enum api api)
 {
-    return trial->recorded && trial->profile.uses_api[api];
+    return run->recorded && run->profile.uses_api[api];
 }
 
-static void say_gpu_timing(struct doctor *doctor, const struct probe_run *trial,
-                           const char *subject)
+static void say_gpu_timing(struct doctor *doctor, const struct probe_run *run, const char *subject)
 {
-    const struct gpu_profile *gpu = &trial->profile.gpu;
+    const struct gpu_profile *gpu = &run->profile.gpu;
     if (gpu->span_count == 0 || gpu->queues.count == 0)
         doctor_say(doctor, FINDING_NOTE, "%s: attaches, but GPU time is not measured.", subject);
     else if (gpu->queues.items[0].info.calibrated)
@@ -28,7 +27,7 @@ static void say_gpu_timing(struct doctor *doctor, const struct probe_run *trial,
                    "%s: attaches, with GPU timestamps but no calibration. GPU times are exact; "
                    "their place on the CPU's clock is an estimate.",
                    subject);
-    probe_run_say_notes(trial, doctor);
+    probe_run_say_notes(run, doctor);
 }
 
 static void say_not_attached(struct doctor *doctor, const char *subject, enum api api)
@@ -41,24 +40,24 @@ static void say_not_attached(struct doctor *doctor, const char *subject, enum ap
                              : "VK_LOADER_DEBUG=layer makes the loader say why.");
 }
 
-static void say_timestamps(struct doctor *doctor, const struct probe_run *trial)
+static void say_timestamps(struct doctor *doctor, const struct probe_run *run)
 {
     char bytes[1024];
     struct text families = TEXT_IN(bytes);
     const char *family;
-    for (size_t i = 0; (family = probe_run_fact(trial, "timestamp_bits", i)); i++)
+    for (size_t i = 0; (family = probe_run_fact(run, "timestamp_bits", i)); i++)
         text_append(&families, "%s%s", i ? ", " : "", family);
     print_sentence(&doctor->printer, "           ", "Valid bits by queue: %s. A tick is %s ns.",
-                   bytes, probe_run_fact(trial, "period_ns", 0) ?: "?");
+                   bytes, probe_run_fact(run, "period_ns", 0) ?: "?");
 }
 
-static void say_other_layers(struct doctor *doctor, const struct probe_run *trial)
+static void say_other_layers(struct doctor *doctor, const struct probe_run *run)
 {
     /* These only choose a device. */
     static const char *const harmless[] = {LAYER_NAME, "VK_LAYER_MESA_device_select",
                                            "VK_LAYER_NV_optimus", "VK_LAYER_AMD_switchable"};
     const char *layer;
-    for (size_t i = 0; (layer = probe_run_fact(trial, "active_layer", i)); i++) {
+    for (size_t i = 0; (layer = probe_run_fact(run, "active_layer", i)); i++) {
         bool matters = true;
         for (size_t k = 0; k < COUNT_OF(harmless); k++)
             matters &= strncmp(layer, harmless[k], strlen(harmless[k])) != 0;
@@ -70,36 +69,36 @@ static void say_other_layers(struct doctor *doctor, const struct probe_run *tria
     }
 }
 
-static void say_second_copy(struct doctor *doctor, const struct probe_run *trial)
+static void say_second_copy(struct doctor *doctor, const struct probe_run *run)
 {
-    const char *second = probe_run_fact(trial, "library", 1);
+    const char *second = probe_run_fact(run, "library", 1);
     if (second)
         doctor_say(doctor, FINDING_PROBLEM,
                    "Two copies of drawprof are loaded, and each writes its own capture: %s and "
                    "%s. Take one out of LD_PRELOAD and the Vulkan loader's search paths.",
-                   probe_run_fact(trial, "library", 0), second);
+                   probe_run_fact(run, "library", 0), second);
 }
 
 static void check_device(struct doctor *doctor, size_t index, const char *name)
 {
     char argument[24];
     snprintf(argument, sizeof argument, "%zu", index);
-    struct probe_run trial;
+    struct probe_run run;
     struct probe_run_request request = {doctor->installation.libdir, PROBE_RUN_PROFILED, "vulkan",
                                         argument};
-    if (probe_run_init_or_explain(&trial, doctor, request, name)) {
+    if (probe_run_init_or_explain(&run, doctor, request, name)) {
         doctor->drivers++;
-        if (has_attached(&trial, API_VULKAN))
-            say_gpu_timing(doctor, &trial, name);
+        if (has_attached(&run, API_VULKAN))
+            say_gpu_timing(doctor, &run, name);
         else
             say_not_attached(doctor, name, API_VULKAN);
-        say_timestamps(doctor, &trial);
+        say_timestamps(doctor, &run);
         if (index == 0) {
-            say_other_layers(doctor, &trial);
-            say_second_copy(doctor, &trial);
+            say_other_layers(doctor, &run);
+            say_second_copy(doctor, &run);
         }
     }
-    probe_run_finish(&trial);
+    probe_run_finish(&run);
 }
 
 static void say_where_layer_is_found(struct doctor *doctor, const struct probe_run *under_run)
@@ -146,38 +145,37 @@ void check_gl(struct doctor *doctor)
 {
     print_heading(&doctor->printer, "OpenGL", "%s", "");
     for (size_t i = 0; i < COUNT_OF(gl_routes); i++) {
-        struct probe_run trial;
+        struct probe_run run;
         struct probe_run_request request = {doctor->installation.libdir, PROBE_RUN_PROFILED,
                                             gl_routes[i].what};
-        if (probe_run_init_or_explain(&trial, doctor, request, gl_routes[i].name)) {
+        if (probe_run_init_or_explain(&run, doctor, request, gl_routes[i].name)) {
             doctor->drivers++;
             char subject[256];
             snprintf(subject, sizeof subject, "%s on %s", gl_routes[i].name,
-                     probe_run_fact(&trial, "renderer", 0) ?: "?");
-            if (has_attached(&trial, API_GL))
-                say_gpu_timing(doctor, &trial, subject);
+                     probe_run_fact(&run, "renderer", 0) ?: "?");
+            if (has_attached(&run, API_GL))
+                say_gpu_timing(doctor, &run, subject);
             else
                 say_not_attached(doctor, subject, API_GL);
         }
-        probe_run_finish(&trial);
+        probe_run_finish(&run);
     }
 }
 
-/* Few machines have each 32-bit driver, so a missing one gets no line. Returns whether it exists.
- */
+/* Returns whether the driver exists. Few machines have them all, so a missing one gets no line. */
 static bool check_32_bit_driver(struct doctor *doctor, struct probe_run_request request,
                                 const char *subject, enum api api)
 {
-    struct probe_run trial;
-    probe_run_init(&trial, doctor, request);
-    bool exists = !probe_run_fact(&trial, "missing", 0);
-    if (trial.failure[0])
-        doctor_say(doctor, FINDING_PROBLEM, "%s: the test program %s.", subject, trial.failure);
-    else if (exists && !has_attached(&trial, api))
+    struct probe_run run;
+    probe_run_init(&run, doctor, request);
+    bool exists = !probe_run_fact(&run, "missing", 0);
+    if (run.failure[0])
+        doctor_say(doctor, FINDING_PROBLEM, "%s: the test program %s.", subject, run.failure);
+    else if (exists && !has_attached(&run, api))
         say_not_attached(doctor, subject, api);
     else if (exists)
         doctor_say(doctor, FINDING_GOOD, "%s: attaches.", subject);
-    probe_run_finish(&trial);
+    probe_run_finish(&run);
     return exists;
 }
 

@@ -1,7 +1,6 @@
 /*
- * One run of the probe (cli/doctor/probe/probe.h), in a process of its own since drivers can crash.
- * Only its capture proves that drawprof attached: the loader also lists layers that it then leaves
- * out.
+ * One run of the probe (probe/probe.h), in a process of its own since drivers can crash. Only its
+ * capture proves that drawprof attached: the loader also lists layers that it then leaves out.
  */
 #pragma once
 
@@ -30,20 +29,20 @@ struct probe_run {
     struct profile profile;
 };
 
-void probe_run_init(struct probe_run *trial, const struct doctor *doctor,
+void probe_run_init(struct probe_run *run, const struct doctor *doctor,
                     struct probe_run_request request);
-void probe_run_finish(struct probe_run *trial);
+void probe_run_finish(struct probe_run *run);
 
 /* The value of the fact's occurrence `index`, or NULL. */
-const char *probe_run_fact(const struct probe_run *trial, const char *name, size_t index);
-bool probe_run_has_fact(const struct probe_run *trial, const char *name, const char *value);
+const char *probe_run_fact(const struct probe_run *run, const char *name, size_t index);
+bool probe_run_has_fact(const struct probe_run *run, const char *name, const char *value);
 
 /*
- * Runs a profiled trial and returns whether it worked. If it did not, says so under the name
- * `subject`, and whether the fault is drawprof's. The caller finishes the trial either way.
+ * Runs the probe and returns whether it worked. If it did not, says so under the name
+ * `subject`, and whether the fault is drawprof's. The caller finishes the run either way.
  */
-bool probe_run_init_or_explain(struct probe_run *trial, struct doctor *doctor,
+bool probe_run_init_or_explain(struct probe_run *run, struct doctor *doctor,
                                struct probe_run_request request, const char *subject);
 
 /* Passes on what the library had to say, such as a feature that it turned off. */
-void probe_run_say_notes(const struct probe_run *trial, struct doctor *doctor);
+void probe_run_say_notes(const struct probe_run *run, struct doctor *doctor);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/captures/captures.h"
+#include "cli/captures/capture_load.h"
 #include "cli/export/export.h"
 #include "cli/tables/frame_rows.h"
 #include "cli/ui/messages.h"

@@ -2,12 +2,11 @@
 
 #include <string.h>
 
-#include "cli/captures/captures.h"
 #include "cli/commands.h"
 #include "cli/options/options.h"
 #include "cli/ui/messages.h"
 
-static const struct format {
+static const struct export_format {
     const char *name;
     exporter *write;
     const char *summary;
@@ -18,23 +17,17 @@ static const struct format {
     {"csv", export_csv, "a row for each frame, with PresentMon's column names"},
 };
 
-static void print_help(void)
+static void write_usage(struct text usage)
 {
-    fputs("usage: drawprof export FORMAT [FILE] [OPTIONS]\n\n"
-          "Writes a capture for other tools. Without FILE it takes the newest capture.\n\n",
-          stdout);
+    text_append(&usage,
+                "usage: drawprof export FORMAT [FILE] [OPTIONS]\n\n"
+                "Writes a capture for other tools. Without FILE it takes the newest capture.\n\n");
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        printf("  %-17s%s\n", formats[i].name, formats[i].summary);
-    fputs("\n"
-          "  -o, --out OUT    write to this file, not to standard output\n"
-          "  --thread GLOB    only threads with this name or id\n"
-          "  --stalls         only samples taken during stalls; in csv, only frames that stalled\n"
-          "  --from S         leave out what came before second S\n"
-          "  --to S           leave out what came after second S\n" DEBUG_DIR_HELP,
-          stdout);
+        text_append(&usage, "  %-17s%s\n", formats[i].name, formats[i].summary);
+    text_append(&usage, "\n");
 }
 
-static const struct format *find_format(const char *command, const char *name)
+static const struct export_format *find_format(const char *command, const char *name)
 {
     char bytes[128];
     struct text names = TEXT_IN(bytes);
@@ -46,50 +39,6 @@ static const struct format *find_format(const char *command, const char *name)
     if (name)
         usage_error(command, "there is no format \"%s\"; the formats are %s", name, bytes);
     usage_error(command, "name a format: %s", bytes);
-}
-
-/* Returns false if the user asks for help. */
-static bool read_options(int argc, char **argv, struct export_request *request)
-{
-    enum {
-        THREAD = 256,
-        STALLS,
-        FROM,
-        TO,
-        DEBUG_DIR
-    };
-    static const struct option options[] = {
-        {"out", required_argument, NULL, 'o'}, {"thread", required_argument, NULL, THREAD},
-        {"stalls", no_argument, NULL, STALLS}, {"from", required_argument, NULL, FROM},
-        {"to", required_argument, NULL, TO},   {"debug-dir", required_argument, NULL, DEBUG_DIR},
-        {"help", no_argument, NULL, 'h'},      {0},
-    };
-    for (int option; (option = next_option(argc, argv, ":ho:", options)) != -1;) {
-        switch (option) {
-        case 'o':
-            request->output = output_is_standard(optarg) ? NULL : optarg;
-            break;
-        case THREAD:
-            request->filter.thread = optarg;
-            break;
-        case STALLS:
-            request->filter.stalls = true;
-            break;
-        case FROM:
-            request->options.from_ns = option_seconds_as_ns(argv[0], "--from");
-            break;
-        case TO:
-            request->options.to_ns = option_seconds_as_ns(argv[0], "--to");
-            break;
-        case DEBUG_DIR:
-            request->options.debug_dir = option_debug_dir(argv[0]);
-            break;
-        default:
-            return false;
-        }
-    }
-    check_range(argv[0], &request->options);
-    return true;
 }
 
 bool export_takes_thread(const struct export_request *request, const struct cpu_thread *thread)
@@ -121,12 +70,29 @@ void export_tell_warnings(const struct profile *profile)
 int command_export(int argc, char **argv)
 {
     struct export_request request = {.options = WHOLE_CAPTURE};
-    if (!read_options(argc, argv, &request)) {
-        print_help();
-        return EXIT_SUCCESS;
-    }
-    const struct format *format = find_format(argv[0], optind < argc ? argv[optind++] : NULL);
-    request.capture = optional_operand(argc, argv);
+    const struct option_row rows[] = {
+        {"out", "OUT", "write to this file, not to standard output", OPTION_TEXT, &request.output,
+         .letter = 'o'},
+        {"thread", "GLOB", "only threads with this name or id", OPTION_TEXT,
+         &request.filter.thread},
+        {"stalls", NULL, "only samples taken during stalls; in csv, only frames that stalled",
+         OPTION_FLAG, &request.filter.stalls},
+        FROM_OPTION(&request.options.from_ns),
+        TO_OPTION(&request.options.to_ns),
+        DEBUG_DIR_OPTION(&request.options.debug_dir),
+    };
+    char usage[1024];
+    write_usage(TEXT_IN(usage));
+    struct command_syntax syntax = {usage, rows, COUNT_OF(rows)};
+    char **operands = options_parse(&syntax, argc, argv);
+    if (!operands)
+        return options_print_help(&syntax);
+    check_range(argv[0], request.options.from_ns, request.options.to_ns);
+    if (output_is_standard(request.output))
+        request.output = NULL;
+
+    const struct export_format *format = find_format(argv[0], operands[0]);
+    request.capture = optional_operand(argv[0], operands + 1);
     format->write(&request);
     return EXIT_SUCCESS;
 }

@@ -21,5 +21,5 @@ exporter export_folded, export_functions, export_trace, export_csv;
 bool export_takes_thread(const struct export_request *request, const struct cpu_thread *thread);
 void export_check_thread(const struct export_request *request, const struct cpu_profile *cpu);
 
-/* For formats that have no place for what the capture lacks or estimates. */
+/* For formats that have no field for what the capture lacks or estimates. */
 void export_tell_warnings(const struct profile *profile);

@@ -1,5 +1,5 @@
 /* The formats that are made of stack samples. */
-#include "cli/captures/captures.h"
+#include "cli/captures/capture_load.h"
 #include "cli/export/export.h"
 #include "cli/ui/messages.h"
 #include "common/stacks/tree_text.h"

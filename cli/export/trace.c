@@ -1,5 +1,6 @@
 /* Frames, slow calls, zones, GPU work and counters on the capture's clock. */
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "cli/captures/capture_load.h"
 #include "cli/captures/captures.h"

@@ -1,23 +1,23 @@
-/* Sets the variables that bring the layer and the shim into the programs that this one starts. */
+/* Where drawprof's files are, and how they get into the programs that this one starts. */
 #pragma once
 
-#include <limits.h>
-
+#include "cli/ui/printer.h"
 #include "common/settings/settings.h"
-
-#define LIBRARY_NAME "libdrawprof.so"
 
 /* Found from where the command itself lies, so the tree may be moved. */
 struct installation {
     char libdir[PATH_MAX];
     char libdir_32[PATH_MAX]; /* empty if there is no library for 32-bit programs */
     char datadir[PATH_MAX];
+    bool needs_library_path; /* then a launcher that replaces that path loses the shim */
 };
 
 /* Fails with a message if a part is missing. */
 struct installation installation_find(void);
 
-/* If so, a launcher that replaces LD_LIBRARY_PATH loses the shim. */
-bool installation_needs_library_path(const struct installation *installation);
+/* Sets the variables that bring in the layer and the shim. */
+void installation_enable(const struct installation *installation, enum api_setting api);
 
-void injection_enable(const struct installation *installation, enum api_setting api);
+/* Lists the ways in which a program can escape that. */
+void installation_print_limits(const struct installation *installation, enum api_setting api,
+                               struct printer *printer);

@@ -1,9 +1,7 @@
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "cli/captures/captures.h"
+#include "cli/captures/capture_load.h"
 #include "cli/commands.h"
 #include "cli/report/text.h"
 #include "cli/run/child.h"
@@ -34,19 +32,7 @@ static void explain_nothing_attached(const char *program, const struct settings 
         &printer, "  - ",
         "It handed over to a process that was already running, or that went on in the "
         "background. For Steam, set the game's launch options to: drawprof run %%command%%");
-    print_sentence(&printer, "  - ",
-                   "It runs in a sandbox or container (Flatpak, Snap) that hides drawprof's files "
-                   "or the capture's folder: see games.md in the manual.");
-    if (!installation->libdir_32[0])
-        print_sentence(&printer, "  - ",
-                       "It is 32-bit, and this drawprof was built without its 32-bit library.");
-    if (installation_needs_library_path(installation) && settings->api != API_SETTING_VULKAN)
-        print_sentence(&printer, "  - ",
-                       "It uses OpenGL, and its launcher replaces LD_LIBRARY_PATH: move drawprof "
-                       "to a path without a space.");
-    print_sentence(&printer, "  - ",
-                   "It is statically linked or setuid, or its launcher clears the environment or "
-                   "replaces LD_PRELOAD.");
+    installation_print_limits(installation, settings->api, &printer);
     print_sentence(&printer, "  ", "To check drawprof itself, run: drawprof doctor");
 }
 
@@ -74,30 +60,26 @@ static bool names_a_file(const char *out)
 int command_run(int argc, char **argv)
 {
     struct settings settings;
-    char **program = run_options_read(argc, argv, &settings);
+    char **program = settings_options_read(argc, argv, &settings);
     if (!program)
         return EXIT_SUCCESS;
 
     struct installation installation = installation_find();
-    struct destination destination = destination_prepare(&settings);
-    injection_enable(&installation, settings.api);
+    struct run_captures run = run_captures_prepare(&settings);
+    installation_enable(&installation, settings.api);
     struct child_end end = child_run(program);
-    /* The status is the program's, even if nobody reads the report. */
-    signal(SIGPIPE, SIG_IGN);
-    if (end.signal)
-        tell("%s was ended by signal %d (%s)", program[0], end.signal, strsignal(end.signal));
     if (!end.started)
-        destination_restore(&destination);
-    if (!end.started || !destination.readable)
+        run_captures_restore(&run);
+    if (!end.started || !run.readable)
         return end.status;
 
     /* Where the capture could not be written, the library has already said why. */
     bool unwritten = false;
-    capture_list captures = destination_find_captures(&destination, &unwritten);
+    capture_list captures = run_captures_find(&run, &unwritten);
     if (captures.count > 0)
         print_report(&captures);
-    else if (names_a_file(settings.out) && access(destination.folder, W_OK) != 0)
-        tell("there is no capture: cannot write in %s: %s", destination.folder, strerror(errno));
+    else if (names_a_file(settings.out) && !os_file_is_writable(run.folder))
+        tell("there is no capture: cannot write in %s: %s", run.folder, strerror(errno));
     else if (!unwritten)
         explain_nothing_attached(program[0], &settings, &installation, &end);
     ARRAY_FINISH(&captures);

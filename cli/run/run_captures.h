@@ -1,25 +1,23 @@
 /* Where the processes of a run write, and how their captures are told from others there. */
 #pragma once
 
-#include <time.h>
-
 #include "cli/captures/captures.h"
 #include "common/settings/settings.h"
 
-struct destination {
+struct run_captures {
     bool readable; /* false for "off", a pipe or a device */
     char folder[PATH_MAX];
     char prefix[PATH_MAX];
     char set_aside[PATH_MAX]; /* the name that an earlier capture had, or "" */
     char run_id[64];
-    time_t since;
+    int64_t since_ns;
 };
 
 /* Sets the variables for it. Ends in a usage_error if -o names a file of another kind. */
-struct destination destination_prepare(const struct settings *settings);
+struct run_captures run_captures_prepare(const struct settings *settings);
 
 /* For a program that did not start: gives an earlier capture its name back. */
-void destination_restore(const struct destination *destination);
+void run_captures_restore(const struct run_captures *run);
 
 /* Largest first. `unwritten` is set if a file of this run's time could not be filled. */
-capture_list destination_find_captures(const struct destination *destination, bool *unwritten);
+capture_list run_captures_find(const struct run_captures *run, bool *unwritten);

@@ -7,4 +7,4 @@
  * Reads the settings from the environment and then from the options, and exports them for the
  * program. Returns the program's own arguments, or NULL after printing the help.
  */
-char **run_options_read(int argc, char **argv, struct settings *settings);
+char **settings_options_read(int argc, char **argv, struct settings *settings);

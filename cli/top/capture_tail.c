@@ -1,14 +1,12 @@
 #include "cli/top/capture_tail.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
-#include <time.h>
 
 #include "cli/captures/captures.h"
 #include "cli/top/recording_process.h"
 #include "common/capture/location.h"
-#include "common/os/linux/procfs.h"
+#include "common/os/clock.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
@@ -21,20 +19,15 @@ enum {
 #define HANG_S 2.0
 #define LOOK_EVERY_S 2.0
 
-static double seconds_of(struct timespec time)
+static double monotonic_s(void)
 {
-    return (double)time.tv_sec + (double)time.tv_nsec / NS_PER_S;
+    return (double)os_monotonic_ns() / NS_PER_S;
 }
 
-static double clock_s(clockid_t clock)
-{
-    return (double)kernel_clock_ns(clock) / NS_PER_S;
-}
-
-void capture_tail_init(struct capture_tail *tail, struct capture_source target,
+void capture_tail_init(struct capture_tail *tail, struct capture_source source,
                        const struct profile_options *options)
 {
-    *tail = (struct capture_tail){target, *options};
+    *tail = (struct capture_tail){source, *options};
 }
 
 void capture_tail_finish(struct capture_tail *tail)
@@ -47,64 +40,51 @@ void capture_tail_finish(struct capture_tail *tail)
     capture_reader_close(&tail->reader);
 }
 
-/* The newest of that process, or of any for pid 0. */
-static bool find_in_default_folder(pid_t pid, char path[PATH_MAX])
-{
-    if (!capture_default_folder(path))
-        return false;
-    capture_list captures = captures_in(path, "", CAPTURE_SUFFIX);
-    bool found = false;
-    for (size_t i = 0; i < captures.count && !found; i++) {
-        struct run_info run = {0};
-        snprintf(path, PATH_MAX, "%s", captures.items[i].path);
-        found = !pid || (capture_peek(path, &run) && run.process.pid == (uint32_t)pid);
-        run_info_finish(&run);
-    }
-    ARRAY_FINISH(&captures);
-    return found;
-}
-
 static bool locate(struct capture_tail *tail, char path[PATH_MAX])
 {
-    pid_t pid = tail->target.pid;
+    uint32_t pid = tail->source.pid;
     struct text problem = TEXT_IN(tail->problem);
-    if (tail->target.path)
-        return snprintf(path, PATH_MAX, "%s", tail->target.path) >= 0;
-    if (pid && writer_find_capture(pid, path))
+    if (tail->source.path) {
+        snprintf(path, PATH_MAX, "%s", tail->source.path);
         return true;
-    bool is_alive = pid && (kill(pid, 0) == 0 || errno != ESRCH);
-    if (!is_alive && find_in_default_folder(pid, path))
+    }
+    if (pid && recording_process_find_capture(pid, path))
+        return true;
+    char folder[PATH_MAX];
+    bool has_folder = capture_default_folder(folder);
+    bool is_alive = pid && recording_process_exists(pid);
+    if (!is_alive && has_folder && capture_find_newest(folder, pid, path))
         return true;
 
-    tail->is_hopeless = pid ? !is_alive : !capture_default_folder(path);
+    tail->is_hopeless = pid ? !is_alive : !has_folder;
     if (is_alive)
-        text_append(&problem, "process %d writes no capture; it does once it draws under drawprof",
-                    (int)pid);
+        text_append(&problem, "process %u writes no capture; it does once it draws under drawprof",
+                    pid);
     else if (pid)
-        text_append(&problem, "there is no process %d, and no capture of it in the default folder",
-                    (int)pid);
-    else if (tail->is_hopeless)
+        text_append(&problem, "there is no process %u, and no capture of it in the default folder",
+                    pid);
+    else if (!has_folder)
         text_append(&problem, "name a capture: there is no default folder without HOME");
     else
-        text_append(&problem, "there is no capture in %s; make one with: drawprof run PROGRAM",
-                    path);
+        text_append(&problem, NO_CAPTURE_MESSAGE, folder);
     return false;
 }
 
 static void look_for_capture(struct capture_tail *tail)
 {
     char path[PATH_MAX];
-    struct stat file;
     if (!locate(tail, path))
         return;
-    bool exists = stat(path, &file) == 0;
-    if (exists && tail->state != PROGRAM_AWAITED && is_same_file(&file, &tail->file))
+    struct os_file_status file = os_file_status_of(path);
+    bool exists = file.kind != OS_FILE_MISSING;
+    if (exists && tail->state != PROGRAM_AWAITED && os_is_same_file(file, tail->status))
         return;
 
     /* Opening a pipe could block for ever. */
     struct capture_reader reader;
-    enum capture_status status =
-        exists && !S_ISREG(file.st_mode) ? CAPTURE_FOREIGN : capture_reader_open(&reader, path);
+    enum capture_status status = exists && file.kind != OS_FILE_REGULAR
+                                     ? CAPTURE_FOREIGN
+                                     : capture_reader_open(&reader, path);
     if (status != CAPTURE_OK) {
         tail->is_hopeless =
             status != CAPTURE_EMPTY && !(status == CAPTURE_UNREADABLE && errno == ENOENT);
@@ -114,13 +94,13 @@ static void look_for_capture(struct capture_tail *tail)
 
     capture_tail_finish(tail);
     tail->reader = reader;
-    fstat(reader.fd, &tail->file);
+    tail->status = os_input_status(reader.fd);
     profile_init(&tail->profile, &tail->options);
     tail->ledger = (struct interval_deltas){0};
     tail->state = PROGRAM_BEING_READ;
     tail->updated_offset = 0;
-    tail->grew_at_s =
-        clock_s(CLOCK_MONOTONIC) - MAX(clock_s(CLOCK_REALTIME) - seconds_of(tail->file.st_mtim), 0);
+    double age_s = ((double)os_unix_time_ns() - (double)tail->status.modified_ns) / NS_PER_S;
+    tail->grew_at_s = monotonic_s() - MAX(age_s, 0);
     tail->captures_opened++;
 }
 
@@ -146,7 +126,7 @@ static bool read_some(struct capture_tail *tail)
     return false;
 }
 
-static enum program_state judge(struct capture_tail *tail, double now_s)
+static enum program_state current_state(struct capture_tail *tail, double now_s)
 {
     const struct profile *profile = &tail->profile;
     if (profile->run.complete)
@@ -155,8 +135,8 @@ static enum program_state judge(struct capture_tail *tail, double now_s)
         return PROGRAM_CUT_OFF;
     tail->idle_s = now_s - tail->grew_at_s;
     if (tail->idle_s > SILENCE_S)
-        return writer_holds((pid_t)profile->run.process.pid, &tail->file) ? PROGRAM_STOPPED
-                                                                          : PROGRAM_CUT_OFF;
+        return recording_process_writes(profile->run.process.pid, tail->status) ? PROGRAM_STOPPED
+                                                                                : PROGRAM_CUT_OFF;
     if (profile->frames.all.count == 0)
         return PROGRAM_RUNNING;
     uint64_t last_ns = profile->frames.all.items[profile->frames.all.count - 1].end_ns;
@@ -178,8 +158,10 @@ static void give_up_if_refused(struct capture_tail *tail)
 
 static void catch_up(struct capture_tail *tail, double now_s)
 {
-    off_t size = tail->file.st_size;
-    if (fstat(tail->reader.fd, &tail->file) == 0 && tail->file.st_size > size)
+    uint64_t size = tail->status.size;
+    tail->status = os_input_status(tail->reader.fd);
+    tail->file.st_size = tail->status.size;
+    if (tail->status.size > size)
         tail->grew_at_s = now_s;
     uint64_t offset = tail->reader.offset;
     if (!read_some(tail)) {
@@ -189,7 +171,7 @@ static void catch_up(struct capture_tail *tail, double now_s)
 
     bool was_being_read = tail->state == PROGRAM_BEING_READ;
     bool had_ended = capture_tail_has_ended(tail);
-    tail->state = judge(tail, now_s);
+    tail->state = current_state(tail, now_s);
     size_t windows = tail->profile.cpu.windows.count;
     if (capture_tail_has_ended(tail) && !had_ended && windows > 0)
         close_windows(tail, windows);
@@ -201,7 +183,7 @@ static void catch_up(struct capture_tail *tail, double now_s)
 
 void capture_tail_poll(struct capture_tail *tail)
 {
-    double now_s = clock_s(CLOCK_MONOTONIC);
+    double now_s = monotonic_s();
     if (tail->state == PROGRAM_AWAITED ||
         (capture_tail_has_ended(tail) && now_s > tail->looked_at_s + LOOK_EVERY_S)) {
         tail->looked_at_s = now_s;
@@ -216,7 +198,7 @@ void capture_tail_poll(struct capture_tail *tail)
 
 void capture_tail_update_whole(struct capture_tail *tail)
 {
-    double now_s = clock_s(CLOCK_MONOTONIC);
+    double now_s = monotonic_s();
     double rest_s = (double)tail->profile.frames.all.count / FRAMES_UPDATED_PER_S;
     if (tail->state <= PROGRAM_BEING_READ || tail->updated_offset == tail->reader.offset ||
         (!capture_tail_has_ended(tail) && tail->updated_offset &&

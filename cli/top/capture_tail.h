@@ -1,14 +1,11 @@
 /*
- * Finds a capture, waits for it if need be, and reads it as it grows. When a newer run takes its
- * place, it starts again with that. A poll costs only as much as there is new to read.
+ * Finds a capture, waits for it if need be, and reads it as it grows. When a newer run replaces
+ * it, it starts again with that. A poll costs only as much as there is new to read.
  */
 #pragma once
 
-#include <limits.h>
-#include <sys/stat.h>
-#include <sys/types.h>
-
 #include "analysis/interval_deltas.h"
+#include "common/os/file.h"
 
 enum program_state {
     PROGRAM_AWAITED, /* there is no capture yet */
@@ -23,10 +20,10 @@ enum program_state {
 /* With neither a path nor a pid, it is the newest capture in the default folder. */
 struct capture_source {
     const char *path;
-    pid_t pid;
+    uint32_t pid;
 };
 
-/* Where the ledger stood. */
+/* How many deltas there were, and how far the samples reached, when a window ended. */
 struct window_end {
     size_t deltas;
     uint64_t sampled_until_ns;
@@ -34,7 +31,7 @@ struct window_end {
 
 /* It holds a profile, so it must not be moved. */
 struct capture_tail {
-    struct capture_source target;
+    struct capture_source source;
     struct profile_options options;
     enum program_state state;
     char problem[PATH_MAX + 256]; /* why there is no capture */
@@ -42,7 +39,10 @@ struct capture_tail {
 
     /* The rest holds unless the program is awaited. */
     struct capture_reader reader;
-    struct stat file;
+    struct os_file_status status;
+    struct {
+        uint64_t st_size; /* status.size */
+    } file;
     struct profile profile;
     struct interval_deltas ledger;
     ARRAY(struct window_end) window_ends; /* for each window that can be shown */
@@ -52,7 +52,7 @@ struct capture_tail {
     unsigned captures_opened;
 };
 
-void capture_tail_init(struct capture_tail *tail, struct capture_source target,
+void capture_tail_init(struct capture_tail *tail, struct capture_source source,
                        const struct profile_options *options);
 
 /* Reads for a short while. While the state is PROGRAM_BEING_READ, call it again at once. */

@@ -1,32 +1,32 @@
 #include "cli/top/event_loop.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #define NCURSES_WIDECHAR 1
 #define NCURSES_NOMACROS
 #include <curses.h>
 
 #include "cli/top/screen.h"
+#include "cli/ui/terminal.h"
 
 enum {
     POLL_MS = 250
 };
 
 /* What the screen depends on, short of keys. */
-struct news {
+struct shown_state {
     enum program_state state;
     unsigned captures;
     size_t windows;
     long idle_s;
 };
 
-struct pairing {
+struct curses_style {
     attr_t attributes;
     short colour; /* 0 for the terminal's own */
 };
 
-static const struct pairing pairings[STYLE_COUNT] = {
+static const struct curses_style curses_styles[STYLE_COUNT] = {
     [STYLE_BOLD] = {A_BOLD},
     [STYLE_DIM] = {A_DIM},
     [STYLE_CHOSEN] = {A_REVERSE | A_BOLD},
@@ -43,8 +43,8 @@ static bool start_colours(void)
         use_default_colors() == ERR)
         return false;
     for (int style = 0; style < STYLE_COUNT; style++) {
-        if (pairings[style].colour)
-            init_pair((short)style, pairings[style].colour, -1);
+        if (curses_styles[style].colour)
+            init_pair((short)style, curses_styles[style].colour, -1);
     }
     return true;
 }
@@ -58,8 +58,8 @@ static void show(struct screen *screen, struct capture_tail *tail, bool coloured
         struct cell cell = canvas.cells.items[i];
         if (!cell.character || (cell.character == L' ' && cell.style != STYLE_CHOSEN))
             continue;
-        attr_set(pairings[cell.style].attributes,
-                 coloured && pairings[cell.style].colour ? (short)cell.style : 0, NULL);
+        attr_set(curses_styles[cell.style].attributes,
+                 coloured && curses_styles[cell.style].colour ? (short)cell.style : 0, NULL);
         mvaddnwstr((int)i / canvas.width, (int)i % canvas.width, &cell.character, 1);
     }
     refresh();
@@ -80,11 +80,11 @@ static int translate(int key)
     return key;
 }
 
-static bool has_news(const struct capture_tail *tail, struct news *last)
+static bool has_changed(const struct capture_tail *tail, struct shown_state *last)
 {
     bool is_idle = tail->state == PROGRAM_HANGS || tail->state == PROGRAM_STOPPED;
-    struct news now = {tail->state, tail->captures_opened, tail->window_ends.count,
-                       is_idle ? (long)(tail->idle_s + 0.5) : 0};
+    struct shown_state now = {tail->state, tail->captures_opened, tail->window_ends.count,
+                              is_idle ? (long)(tail->idle_s + 0.5) : 0};
     bool differs = now.state != last->state || now.captures != last->captures ||
                    now.windows != last->windows || now.idle_s != last->idle_s;
     *last = now;
@@ -95,20 +95,21 @@ static bool has_news(const struct capture_tail *tail, struct news *last)
 static void run(struct capture_tail *tail, bool coloured)
 {
     struct screen screen = {0};
-    struct news news = {0};
-    for (int key = KEY_RESIZE; key != 'q' && key != 'Q' && isatty(STDIN_FILENO); key = getch()) {
+    struct shown_state shown = {0};
+    for (int key = KEY_RESIZE; key != 'q' && key != 'Q' && terminal_is_interactive(stdin);
+         key = getch()) {
         if (key != ERR)
             screen_press(&screen, tail, translate(key), LINES);
         capture_tail_poll(tail);
         if (tail->state == PROGRAM_AWAITED && tail->is_hopeless)
             return;
-        if (has_news(tail, &news) || key != ERR)
+        if (has_changed(tail, &shown) || key != ERR)
             show(&screen, tail, coloured);
         timeout(tail->state == PROGRAM_BEING_READ ? 0 : POLL_MS);
     }
 }
 
-bool terminal_run(struct capture_tail *tail)
+bool event_loop_run(struct capture_tail *tail)
 {
     SCREEN *terminal = newterm(NULL, stdout, stdin);
     if (!terminal)

@@ -1,8 +1,7 @@
-/* Runs top on the terminal, through ncurses. */
+/* Runs top on the terminal, through ncurses: reads keys, polls the capture and redraws. */
 #pragma once
 
 #include "cli/top/capture_tail.h"
 
-/* Returns when the user quits or waiting is hopeless; at once, with false, on too plain a terminal.
- */
-bool terminal_run(struct capture_tail *tail);
+/* Returns when the user quits or waiting is hopeless. False at once on too plain a terminal. */
+bool event_loop_run(struct capture_tail *tail);

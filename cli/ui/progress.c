@@ -1,8 +1,8 @@
 #include "cli/ui/progress.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
+#include "cli/ui/terminal.h"
 #include "common/os/clock.h"
 #include "common/util/macros.h"
 
@@ -16,7 +16,8 @@ static double now_s(void)
 
 void progress_init(struct progress *progress, const char *activity, uint64_t total)
 {
-    *progress = (struct progress){activity, isatty(STDERR_FILENO) ? total : 0, now_s() + QUIET_S};
+    *progress =
+        (struct progress){activity, terminal_is_interactive(stderr) ? total : 0, now_s() + QUIET_S};
 }
 
 void progress_update(struct progress *progress, uint64_t done)

@@ -1,5 +1,4 @@
-/* A percentage on standard error, if that is a terminal and the job takes long enough to need one.
- */
+/* A percentage on standard error, if that is a terminal and the job takes a while. */
 #pragma once
 
 #include <stdbool.h>

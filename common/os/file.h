@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include OS_TYPES_HEADER
 
@@ -14,7 +15,31 @@ enum os_file_kind {
     OS_FILE_OTHER, /* a pipe or a device */
 };
 
+struct os_file_status {
+    enum os_file_kind kind;
+    uint64_t size;
+    int64_t modified_ns;     /* on os_unix_time_ns */
+    uint64_t device, number; /* together they tell it from every other file */
+};
+
+/* Both follow links. All is zero for a missing file. */
+struct os_file_status os_file_status_of(const char *path);
 enum os_file_kind os_file_kind_of(const char *path);
+
+static inline bool os_is_same_file(struct os_file_status a, struct os_file_status b)
+{
+    return a.device == b.device && a.number == b.number;
+}
+
+bool os_file_is_readable(const char *path);
+bool os_file_is_writable(const char *path);
+
+/* Copies `path`, or if that is a link, the full path of the file that it leads to. */
+bool os_follow_link(const char *path, char resolved[PATH_MAX]);
+
+/* Visits each name in the folder, and none if it cannot be read. */
+void os_list_folder(const char *folder, void (*visit)(const char *name, void *context),
+                    void *context);
 
 /* Puts the current folder before a relative path. Returns whether it changed the path. */
 bool os_make_absolute(char path[PATH_MAX]);
@@ -30,6 +55,7 @@ int os_input_open(const char *path, bool may_wait);
 
 /* Returns the number of bytes, 0 at the end, or -1. */
 ptrdiff_t os_input_read(int input, void *bytes, size_t size);
+struct os_file_status os_input_status(int input);
 void os_input_close(int input);
 
 /*

@@ -6,7 +6,7 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "cli/captures/captures.h"
+#include "cli/captures/capture_load.h"
 #include "cli/report/json.h"
 #include "cli/report/text.h"
 #include "tests/support/unit.h"

@@ -45,7 +45,7 @@ endforeach()
 
 drawprof_fuzz_target(capture LIBRARIES cli no_elf_files SEEDS ${captures})
 target_sources(fuzz_capture PRIVATE capture_mutator.c)
-target_link_options(fuzz_capture PRIVATE LINKER:--wrap=writer_holds,--wrap=clock_gettime)
+target_link_options(fuzz_capture PRIVATE LINKER:--wrap=recording_process_writes,--wrap=clock_gettime)
 if(DRAWPROF_SANITIZE MATCHES fuzzer)
   # Tracing comparisons would take a third of its time, and its mutator knows where numbers are.
   foreach(target common analysis cli fuzz_support fuzz_capture)

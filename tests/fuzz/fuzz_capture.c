@@ -23,8 +23,8 @@ enum {
 /* The linker sends two of top's calls here, so that it looks at no process and no time passes. */
 static time_t now_s;
 
-bool __wrap_writer_holds(pid_t pid, const struct stat *file);
-bool __wrap_writer_holds(pid_t pid, const struct stat *file)
+bool __wrap_recording_process_writes(uint32_t pid, struct os_file_status file);
+bool __wrap_recording_process_writes(uint32_t pid, struct os_file_status file)
 {
     (void)file;
     return pid % 2 == 0;
@@ -39,32 +39,32 @@ int __wrap_clock_gettime(clockid_t clock, struct timespec *time)
 }
 
 /* Stands in for stdout or stderr. */
-struct recording {
+struct stream_copy {
     FILE **stream, *real;
     char *bytes;
     size_t size;
 };
 
-static struct recording output = {&stdout}, messages = {&stderr};
+static struct stream_copy output = {&stdout}, messages = {&stderr};
 
-static void recording_start(struct recording *recording)
+static void copy_start(struct stream_copy *copy)
 {
-    free(recording->bytes);
-    recording->real = *recording->stream;
-    *recording->stream = open_memstream(&recording->bytes, &recording->size);
+    free(copy->bytes);
+    copy->real = *copy->stream;
+    *copy->stream = open_memstream(&copy->bytes, &copy->size);
 }
 
-static const char *recording_stop(struct recording *recording)
+static const char *copy_stop(struct stream_copy *copy)
 {
-    fclose(*recording->stream);
-    *recording->stream = recording->real;
-    return recording->bytes;
+    fclose(*copy->stream);
+    *copy->stream = copy->real;
+    return copy->bytes;
 }
 
-static void check_text(struct recording *recording, const char *allowed)
+static void check_text(struct stream_copy *copy, const char *allowed)
 {
-    recording_stop(recording);
-    REQUIRE(fuzz_is_printable(recording->bytes, recording->size, allowed));
+    copy_stop(copy);
+    REQUIRE(fuzz_is_printable(copy->bytes, copy->size, allowed));
 }
 
 /* Jansson makes nothing of a string that is not UTF-8, so the object that holds it would be lost.
@@ -78,7 +78,7 @@ static void check_document(json_t *document)
 static void try_report(const struct profile *profile, bool everything)
 {
     const struct frame_study *study = profile->hitches.chosen;
-    recording_start(&output);
+    copy_start(&output);
     struct printer printer = {stdout, .everything = everything};
     report_text(profile, &printer);
     report_text_windows(profile, &printer);
@@ -100,8 +100,8 @@ static void try_json(const struct profile *profile)
 static size_t count_of(const char *text, char wanted)
 {
     size_t count = 0;
-    while ((text = strchr(text, wanted)))
-        count++, text++;
+    for (; *text; text++)
+        count += *text == wanted;
     return count;
 }
 
@@ -112,19 +112,19 @@ static void try_html(const struct profile *profile)
     if (!own_tags)
         own_tags =
             count_of(html_page, '<') + count_of(html_style, '<') + count_of(html_script, '<');
-    recording_start(&output);
+    copy_start(&output);
     html_report_write(profile, "-");
-    REQUIRE(count_of(recording_stop(&output), '<') == own_tags);
+    REQUIRE(count_of(copy_stop(&output), '<') == own_tags);
 }
 
 static void try_stacks(const struct profile *profile)
 {
     const struct call_tree *tree = samples_tree(profile->samples);
-    recording_start(&output);
+    copy_start(&output);
     REQUIRE(tree_text_write_folded(stdout, tree, &(struct tree_filter){0}));
     check_text(&output, "\n");
 
-    recording_start(&output);
+    copy_start(&output);
     REQUIRE(tree_text_write_functions(stdout, tree, &(struct tree_filter){0}));
     check_text(&output, "\n\t");
     REQUIRE(count_of(output.bytes, '\t') == 7 * count_of(output.bytes, '\n'));
@@ -133,21 +133,21 @@ static void try_stacks(const struct profile *profile)
 static void try_timelines(const struct profile *profile, const char *path)
 {
     struct export_request request = {path, .options = profile->options};
-    recording_start(&output);
+    copy_start(&output);
     export_csv(&request);
     check_text(&output, "\n");
     REQUIRE(count_of(output.bytes, '\n') == 1 + profile->frames.count);
 
-    recording_start(&output);
+    copy_start(&output);
     export_trace(&request);
-    check_document(json_loads(recording_stop(&output), JSON_DECODE_INT_AS_REAL, NULL));
+    check_document(json_loads(copy_stop(&output), JSON_DECODE_INT_AS_REAL, NULL));
 }
 
 static void try_diff(struct diff_side *before, struct diff_side *after)
 {
     struct diff diff;
     diff_init(&diff, before, after);
-    recording_start(&output);
+    copy_start(&output);
     diff_text(&diff, &before->profile, &after->profile, &(struct printer){stdout});
     check_text(&output, "\n");
     check_document(diff_json(&diff, &before->profile, &after->profile));
@@ -167,7 +167,7 @@ static void try_screen(struct capture_tail *tail, const char *keys, int width, i
         } else {
             screen_draw_all(tail, &canvas);
         }
-        recording_start(&output);
+        copy_start(&output);
         canvas_print(&canvas, stdout);
         check_text(&output, "\n");
         canvas_finish(&canvas);
@@ -188,7 +188,7 @@ static bool side_load(struct diff_side *side, const char *path, struct profile_o
     if (!capture_walk_try_init(&walk, &side->profile, path, &options))
         return false;
     run_costs_init(&side->costs);
-    while (capture_walk_try_next(&walk))
+    while (capture_walk_next(&walk))
         run_costs_follow(&side->costs, &side->profile);
     if (walk.failed) {
         run_costs_finish(&side->costs);
@@ -227,13 +227,15 @@ static void try_views(struct diff_side *side, const char *path, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     static bool has_locale;
-    REQUIRE(has_locale || (has_locale = setlocale(LC_CTYPE, "C.UTF-8")));
+    if (!has_locale)
+        has_locale = setlocale(LC_CTYPE, "C.UTF-8");
+    REQUIRE(has_locale);
     const char *path = fuzz_empty_file();
     size_t first_part = size * 2 / 3;
     struct diff_side before, after;
     struct capture_tail tail;
     capture_tail_init(&tail, (struct capture_source){path}, &WHOLE_CAPTURE);
-    recording_start(&messages);
+    copy_start(&messages);
 
     now_s = 1;
     fuzz_append(path, bytes, first_part);

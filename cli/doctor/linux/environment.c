@@ -3,12 +3,12 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "cli/doctor/checks.h"
 #include "common/capture/location.h"
+#include "common/os/file.h"
 #include "common/stacks/stage_rules.h"
 #include "common/util/checked_alloc.h"
 
@@ -18,7 +18,7 @@ enum {
 
 static const struct {
     const char *variable, *effect;
-} meddlers[] = {
+} driver_variables[] = {
     {"VK_LOADER_LAYERS_DISABLE", "can keep the layer out"},
     {"VK_DRIVER_FILES", "hides all other Vulkan drivers"},
     {"VK_ICD_FILENAMES", "hides all other Vulkan drivers"},
@@ -81,21 +81,21 @@ static void check_other_tools(struct doctor *doctor)
 {
     char *preloads = CHECK_ALLOC(strdup(getenv("LD_PRELOAD") ?: ""));
     for (char *rest = preloads, *library; (library = strsep(&rest, ": "));) {
-        if (library[0] && !strstr(library, LIBRARY_NAME))
+        if (library[0] && !strstr(library, OS_LIBRARY_NAME("drawprof")))
             doctor_say(doctor, FINDING_NOTE,
                        "LD_PRELOAD holds %s. If it wraps GL, its time will count as the driver's.",
                        library);
     }
     free(preloads);
 
-    for (size_t i = 0; i < COUNT_OF(meddlers); i++) {
-        const char *value = getenv(meddlers[i].variable);
+    for (size_t i = 0; i < COUNT_OF(driver_variables); i++) {
+        const char *value = getenv(driver_variables[i].variable);
         if (value && value[0] && strcmp(value, "0") != 0 && strcmp(value, "false") != 0)
-            doctor_say(doctor, FINDING_NOTE, "%s=%s %s.", meddlers[i].variable, value,
-                       meddlers[i].effect);
+            doctor_say(doctor, FINDING_NOTE, "%s=%s %s.", driver_variables[i].variable, value,
+                       driver_variables[i].effect);
     }
 
-    if (installation_needs_library_path(&doctor->installation))
+    if (doctor->installation.needs_library_path)
         doctor_say(doctor, FINDING_NOTE,
                    "drawprof's path holds a space, so a launcher that replaces LD_LIBRARY_PATH "
                    "loses GL profiling. Moving drawprof to a path without one avoids that.");
@@ -109,9 +109,7 @@ static void check_other_tools(struct doctor *doctor)
                    sandbox);
 }
 
-/* Makes nothing: it judges the nearest folder that exists, in which the library would make the
- * rest.
- */
+/* Makes nothing: it judges the nearest folder that exists, where the library would start. */
 static void check_capture_folder(struct doctor *doctor)
 {
     char path[PATH_MAX], nearest[PATH_MAX];
@@ -124,9 +122,9 @@ static void check_capture_folder(struct doctor *doctor)
         return;
     }
 
-    struct stat status;
+    enum os_file_kind kind = os_file_kind_of(path);
     char *folder = memcpy(nearest, path, sizeof nearest);
-    if (stat(folder, &status) == 0 && !S_ISDIR(status.st_mode))
+    if (kind != OS_FILE_MISSING && kind != OS_FILE_FOLDER)
         folder = dirname(folder);
     while (access(folder, F_OK) != 0 && errno == ENOENT && strlen(folder) > 1)
         folder = dirname(folder);

@@ -65,19 +65,19 @@ static void say_source(struct doctor *doctor, struct sample_summary summary)
 void check_sampler(struct doctor *doctor)
 {
     print_heading(&doctor->printer, "Sampler", "%s", "");
-    struct probe_run trial;
+    struct probe_run run;
     struct probe_run_request request = {doctor->installation.libdir, PROBE_RUN_SAMPLED, "sampler"};
-    if (probe_run_init_or_explain(&trial, doctor, request, "The sampler's test")) {
+    if (probe_run_init_or_explain(&run, doctor, request, "The sampler's test")) {
         struct sample_summary summary =
-            trial.recorded ? samples_summary(trial.profile.samples) : (struct sample_summary){0};
+            run.recorded ? samples_summary(run.profile.samples) : (struct sample_summary){0};
         if (summary.has_run)
             say_source(doctor, summary);
         else
             doctor_say(doctor, FINDING_PROBLEM, "%s did not start.",
-                       trial.recorded ? "The sampler" : "The preloaded library");
-        probe_run_say_notes(&trial, doctor);
+                       run.recorded ? "The sampler" : "The preloaded library");
+        probe_run_say_notes(&run, doctor);
     }
-    probe_run_finish(&trial);
+    probe_run_finish(&run);
 
     uint64_t runnable_ns;
     if (!os_thread_runnable_ns(getpid(), &runnable_ns))
@@ -88,24 +88,24 @@ void check_sampler(struct doctor *doctor)
 
 bool check_32_bit_library(struct doctor *doctor)
 {
-    struct probe_run trial;
+    struct probe_run run;
     probe_run_init(
-        &trial, doctor,
+        &run, doctor,
         (struct probe_run_request){doctor->installation.libdir_32, PROBE_RUN_SAMPLED, "sampler"});
-    bool started = trial.started;
+    bool started = run.started;
     if (!started)
         doctor_say(doctor, FINDING_NOTE,
                    "This system cannot start them, so nothing was tried. On Debian they need "
                    "libc6:i386.");
-    else if (trial.failure[0])
-        doctor_say(doctor, FINDING_PROBLEM, "The test program %s.", trial.failure);
-    else if (!trial.recorded)
+    else if (run.failure[0])
+        doctor_say(doctor, FINDING_PROBLEM, "The test program %s.", run.failure);
+    else if (!run.recorded)
         doctor_say(doctor, FINDING_PROBLEM, "The 32-bit library does not attach.");
-    else if (samples_summary(trial.profile.samples).has_run)
+    else if (samples_summary(run.profile.samples).has_run)
         doctor_say(doctor, FINDING_GOOD, "The library attaches, and samples their stacks.");
     else
         doctor_say(doctor, FINDING_GOOD, "The library attaches.");
-    probe_run_say_notes(&trial, doctor);
-    probe_run_finish(&trial);
+    probe_run_say_notes(&run, doctor);
+    probe_run_finish(&run);
     return started;
 }

@@ -1,5 +1,3 @@
-#include <dlfcn.h>
-#include <link.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,30 +31,6 @@ void give_up(const char *format, ...)
     exit(EXIT_SUCCESS);
 }
 
-void *open_library(const char *name)
-{
-    void *library = dlopen(name, RTLD_NOW);
-    if (!library)
-        give_up("%s is not installed", name);
-    return library;
-}
-
-void *find_symbol(void *library, const char *name)
-{
-    void *symbol = dlsym(library, name);
-    if (!symbol)
-        give_up("%s does not exist", name);
-    return symbol;
-}
-
-static int say_if_drawprof(struct dl_phdr_info *module, size_t size, void *unused)
-{
-    (void)size, (void)unused;
-    if (strcmp(basename(module->dlpi_name), "libdrawprof.so") == 0)
-        say("library", "%s", module->dlpi_name);
-    return 0;
-}
-
 int main(int argc, char **argv)
 {
     const char *what = argc > 1 ? argv[1] : "";
@@ -64,18 +38,12 @@ int main(int argc, char **argv)
         probe_vulkan((unsigned)strtoul(argv[2], NULL, 10));
     } else if (strcmp(what, "vulkan") == 0) {
         probe_vulkan_devices();
-    } else if (strcmp(what, "glx") == 0) {
-        probe_glx();
-    } else if (strcmp(what, "egl") == 0) {
-        probe_egl();
-    } else if (strcmp(what, "egl-es") == 0) {
-        probe_egl_es();
     } else if (strcmp(what, "sampler") == 0) {
         probe_sampler();
-    } else {
+    } else if (!probe_gl(what)) {
         fputs("This program is a part of `drawprof doctor`.\n", stderr);
         return 2;
     }
-    dl_iterate_phdr(say_if_drawprof, NULL);
+    say_drawprof_libraries();
     return EXIT_SUCCESS;
 }

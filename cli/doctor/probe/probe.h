@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 #include "common/util/macros.h"
 
 void say(const char *name, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -11,9 +13,14 @@ void say(const char *name, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Says `missing` and exits. */
 _Noreturn void give_up(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* These give up where dlopen and dlsym fail. */
+extern const char vulkan_loader_name[];
+
+/* These give up where they fail. */
 void *open_library(const char *name);
 void *find_symbol(void *library, const char *name);
+
+/* Says each `library` of drawprof's that is loaded. */
+void say_drawprof_libraries(void);
 
 /* Says `loader`, each `layer` that is installed and each `device`. */
 void probe_vulkan_devices(void);
@@ -21,9 +28,7 @@ void probe_vulkan_devices(void);
 /* Says each `active_layer` and each `timestamp_bits` of a queue family, and the `period_ns`. */
 void probe_vulkan(unsigned device_index);
 
-/* These say `renderer` and `version`. */
-void probe_glx(void);
-void probe_egl(void);
-void probe_egl_es(void);
+/* Says `renderer`. False if this system has no such route to GL. */
+bool probe_gl(const char *route);
 
 void probe_sampler(void);

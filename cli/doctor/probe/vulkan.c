@@ -28,7 +28,7 @@ static void check(const char *name, VkResult result)
 
 static uint32_t open_loader(void)
 {
-    look_up = (PFN_vkGetInstanceProcAddr)find_symbol(open_library("libvulkan.so.1"),
+    look_up = (PFN_vkGetInstanceProcAddr)find_symbol(open_library(vulkan_loader_name),
                                                      "vkGetInstanceProcAddr");
     uint32_t version = VK_API_VERSION_1_0;
     if (look_up(NULL, "vkEnumerateInstanceVersion"))

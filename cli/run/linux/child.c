@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/ui/messages.h"
+#include "common/util/checked_alloc.h"
 
 enum {
     EXIT_NOT_EXECUTABLE = 126,
@@ -17,8 +18,12 @@ enum {
 
 static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
 
-/* Returns the child, or -1 with errno. posix_spawn would leave it other signal settings than ours.
- */
+void child_set_variable(const char *name, const char *value)
+{
+    CHECK_ALLOC(setenv(name, value, 1) == 0);
+}
+
+/* Returns the child, or -1 with errno. posix_spawn would not give it our signal settings. */
 static pid_t start(char **argv, const sigset_t *mask, const struct sigaction *child_action)
 {
     int report[2], cause = 0;
@@ -48,8 +53,7 @@ static int wait_passing_signals(pid_t child, const sigset_t *awaited)
     while (waitpid(child, &status, WNOHANG) != child) {
         siginfo_t info;
         int signal = sigwaitinfo(awaited, &info);
-        /* The terminal sends its keys' signals to the program too, and a second often means "now".
-         */
+        /* The program gets the keys' signals itself, and a second one often means "now". */
         bool from_keyboard = (signal == SIGINT || signal == SIGQUIT) && info.si_code == SI_KERNEL;
         if (signal > 0 && signal != SIGCHLD && !from_keyboard && info.si_pid != child)
             kill(child, signal);
@@ -70,18 +74,21 @@ struct child_end child_run(char **argv)
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child_action);
 
     pid_t child = start(argv, &mask, &child_action);
+    int cause = errno;
+    /* The status is the program's, even if nobody reads what is printed from here on. */
+    signal(SIGPIPE, SIG_IGN);
     if (child < 0) {
-        int cause = errno;
         tell("cannot run %s: %s", argv[0], cause == ENOENT ? "not found" : strerror(cause));
-        return (struct child_end){false, 0, cause == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE};
+        return (struct child_end){false, cause == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE};
     }
     int status = wait_passing_signals(child, &awaited);
 
     /* A signal that was meant for the program must not cut the report off. */
     while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0)
-        ;
+        continue;
     sigprocmask(SIG_SETMASK, &mask, NULL);
-    if (WIFSIGNALED(status))
-        return (struct child_end){true, WTERMSIG(status), EXIT_SIGNAL_BASE + WTERMSIG(status)};
-    return (struct child_end){true, 0, WEXITSTATUS(status)};
+    if (!WIFSIGNALED(status))
+        return (struct child_end){true, WEXITSTATUS(status)};
+    tell("%s was ended by signal %d (%s)", argv[0], WTERMSIG(status), strsignal(WTERMSIG(status)));
+    return (struct child_end){true, EXIT_SIGNAL_BASE + WTERMSIG(status)};
 }

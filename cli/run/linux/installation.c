@@ -4,10 +4,13 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "cli/run/child.h"
 #include "cli/ui/messages.h"
+#include "common/os/file.h"
 #include "common/util/checked_alloc.h"
+
+#define LIBRARY_NAME OS_LIBRARY_NAME("drawprof")
 
 static char *join(const char *first, const char *separator, const char *second)
 {
@@ -22,20 +25,12 @@ static void resolve(const char *bindir, const char *relative, const char *needed
 {
     char *path = join(bindir, "/", relative);
     char *needed_path = join(path, "/", needed);
-    if (access(needed_path, R_OK) != 0 || !realpath(path, folder))
+    if (!os_file_is_readable(needed_path) || !realpath(path, folder))
         fail("the installation is incomplete: %s: %s", needed_path, strerror(errno));
     if (strpbrk(folder, ":;"))
         fail("%s cannot stand in a search path: move drawprof to a folder without : or ;", folder);
     free(needed_path);
     free(path);
-}
-
-static void find_libdir_32(struct installation *installation)
-{
-    char *library = join(installation->libdir, "/", FOLDER_32 "/" LIBRARY_NAME);
-    if (access(library, R_OK) == 0)
-        resolve(installation->libdir, FOLDER_32, LIBRARY_NAME, installation->libdir_32);
-    free(library);
 }
 
 struct installation installation_find(void)
@@ -47,14 +42,14 @@ struct installation installation_find(void)
     struct installation installation = {0};
     resolve(bindir, LIBDIR_FROM_BINDIR, LIBRARY_NAME, installation.libdir);
     resolve(bindir, DATADIR_FROM_BINDIR, "vulkan/implicit_layer.d", installation.datadir);
-    find_libdir_32(&installation);
-    return installation;
-}
 
-/* LD_PRELOAD splits at spaces, so such a path cannot stand in it. */
-bool installation_needs_library_path(const struct installation *installation)
-{
-    return strchr(installation->libdir, ' ') != NULL;
+    char *library_32 = join(installation.libdir, "/", FOLDER_32 "/" LIBRARY_NAME);
+    if (os_file_is_readable(library_32))
+        resolve(installation.libdir, FOLDER_32, LIBRARY_NAME, installation.libdir_32);
+    free(library_32);
+    /* LD_PRELOAD splits at spaces, so such a path cannot stand in it. */
+    installation.needs_library_path = strchr(installation.libdir, ' ') != NULL;
+    return installation;
 }
 
 static bool list_has(const char *list, const char *item)
@@ -67,27 +62,27 @@ static bool list_has(const char *list, const char *item)
     return false;
 }
 
-enum position {
+enum list_end {
     AT_FRONT,
     AT_BACK
 };
 
 /* `fallback` is what an unset variable stands for. */
 static void add_to_list(const char *variable, const char *fallback, const char *item,
-                        enum position position)
+                        enum list_end end)
 {
     const char *list = getenv(variable);
     list = list && list[0] ? list : fallback;
     if (list_has(list, item))
         return;
-    char *longer = position == AT_FRONT ? join(item, ":", list) : join(list, ":", item);
-    CHECK_ALLOC(setenv(variable, longer, 1) == 0);
+    char *longer = end == AT_FRONT ? join(item, ":", list) : join(list, ":", item);
+    child_set_variable(variable, longer);
     free(longer);
 }
 
 static void enable_layer(const struct installation *installation)
 {
-    CHECK_ALLOC(setenv("DRAWPROF", "1", 1) == 0);
+    child_set_variable("DRAWPROF", "1");
     add_to_list("XDG_DATA_DIRS", "/usr/local/share:/usr/share", installation->datadir, AT_FRONT);
     /* Newer loaders look nowhere else once this is set. */
     if (getenv("VK_IMPLICIT_LAYER_PATH")) {
@@ -106,7 +101,7 @@ static void enable_layer(const struct installation *installation)
 static void enable_shim(const struct installation *installation)
 {
     bool both_sizes = installation->libdir_32[0];
-    if (installation_needs_library_path(installation)) {
+    if (installation->needs_library_path) {
         add_to_list("LD_LIBRARY_PATH", "", installation->libdir, AT_BACK);
         if (both_sizes)
             add_to_list("LD_LIBRARY_PATH", "", installation->libdir_32, AT_BACK);
@@ -120,10 +115,28 @@ static void enable_shim(const struct installation *installation)
     add_to_list("ASAN_OPTIONS", "", "verify_asan_link_order=0", AT_FRONT);
 }
 
-void injection_enable(const struct installation *installation, enum api_setting api)
+void installation_enable(const struct installation *installation, enum api_setting api)
 {
     if (api != API_SETTING_GL)
         enable_layer(installation);
     if (api != API_SETTING_VULKAN)
         enable_shim(installation);
+}
+
+void installation_print_limits(const struct installation *installation, enum api_setting api,
+                               struct printer *printer)
+{
+    print_sentence(printer, "  - ",
+                   "It runs in a sandbox or container (Flatpak, Snap) that hides drawprof's files "
+                   "or the capture's folder: see games.md in the manual.");
+    if (!installation->libdir_32[0])
+        print_sentence(printer, "  - ",
+                       "It is 32-bit, and this drawprof was built without its 32-bit library.");
+    if (installation->needs_library_path && api != API_SETTING_VULKAN)
+        print_sentence(printer, "  - ",
+                       "It uses OpenGL, and its launcher replaces LD_LIBRARY_PATH: move drawprof "
+                       "to a path without a space.");
+    print_sentence(printer, "  - ",
+                   "It is statically linked or setuid, or its launcher clears the environment or "
+                   "replaces LD_PRELOAD.");
 }

@@ -1,10 +1,12 @@
 #include "cli/top/recording_process.h"
 
+#include <errno.h>
 #include <glob.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "cli/captures/captures.h"
 #include "common/os/linux/procfs.h"
@@ -13,22 +15,22 @@ enum {
     MAX_GENERATIONS = 8
 };
 
-bool is_same_file(const struct stat *a, const struct stat *b)
+bool recording_process_exists(uint32_t pid)
 {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+    return kill((pid_t)pid, 0) == 0 || errno != ESRCH;
 }
 
-static glob_t list_in_proc(pid_t pid, const char *pattern)
+static glob_t list_in_proc(uint32_t pid, const char *pattern)
 {
     char path[64];
-    snprintf(path, sizeof path, "/proc/%d/%s", (int)pid, pattern);
+    snprintf(path, sizeof path, "/proc/%u/%s", pid, pattern);
     glob_t found = {0};
     glob(path, GLOB_NOSORT, NULL, &found);
     return found;
 }
 
 /* The thread that writes has a table of descriptors of its own, where the kernel allows that. */
-static glob_t list_descriptors(pid_t pid)
+static glob_t list_descriptors(uint32_t pid)
 {
     char pattern[32] = "fd/*", name[THREAD_NAME_SIZE + 1];
     glob_t names = list_in_proc(pid, "task/*/comm");
@@ -44,41 +46,38 @@ static glob_t list_descriptors(pid_t pid)
 }
 
 /* A descriptor's link has the permissions that it was opened with. */
-static bool is_written_file(const char *descriptor, struct stat *file)
+static bool is_written_file(const char *descriptor)
 {
-    return lstat(descriptor, file) == 0 && (file->st_mode & S_IWUSR) &&
-           stat(descriptor, file) == 0 && S_ISREG(file->st_mode);
+    struct stat link;
+    return lstat(descriptor, &link) == 0 && (link.st_mode & S_IWUSR) &&
+           os_file_kind_of(descriptor) == OS_FILE_REGULAR;
 }
 
-bool writer_holds(pid_t pid, const struct stat *file)
+bool recording_process_writes(uint32_t pid, struct os_file_status file)
 {
     glob_t descriptors = list_descriptors(pid);
     bool holds = false;
-    struct stat other;
     for (size_t i = 0; i < descriptors.gl_pathc && !holds; i++)
-        holds = is_written_file(descriptors.gl_pathv[i], &other) && is_same_file(file, &other);
+        holds = is_written_file(descriptors.gl_pathv[i]) &&
+                os_is_same_file(file, os_file_status_of(descriptors.gl_pathv[i]));
     globfree(&descriptors);
     return holds;
 }
 
-static bool find_open_capture(pid_t pid, char path[PATH_MAX])
+static bool find_open_capture(uint32_t pid, char path[PATH_MAX])
 {
     glob_t descriptors = list_descriptors(pid);
     bool found = false;
     for (size_t i = 0; i < descriptors.gl_pathc && !found; i++) {
-        struct stat file;
-        struct run_info run = {0};
-        found = is_written_file(descriptors.gl_pathv[i], &file) &&
-                capture_peek(descriptors.gl_pathv[i], &run);
-        run_info_finish(&run);
-        if (found)
-            snprintf(path, PATH_MAX, "%s", descriptors.gl_pathv[i]);
+        struct capture_origin origin;
+        snprintf(path, PATH_MAX, "%s", descriptors.gl_pathv[i]);
+        found = is_written_file(path) && capture_read_origin(path, &origin);
     }
     globfree(&descriptors);
     return found;
 }
 
-static bool find_in_family(pid_t pid, int generations, char path[PATH_MAX])
+static bool find_in_family(uint32_t pid, int generations, char path[PATH_MAX])
 {
     if (find_open_capture(pid, path))
         return true;
@@ -89,13 +88,13 @@ static bool find_in_family(pid_t pid, int generations, char path[PATH_MAX])
         if (procfs_read(lists.gl_pathv[i], children, sizeof children) <= 0)
             continue;
         for (long child; !found && (child = strtol(next, &next, 10)) > 0;)
-            found = find_in_family((pid_t)child, generations - 1, path);
+            found = find_in_family((uint32_t)child, generations - 1, path);
     }
     globfree(&lists);
     return found;
 }
 
-bool writer_find_capture(pid_t pid, char path[PATH_MAX])
+bool recording_process_find_capture(uint32_t pid, char path[PATH_MAX])
 {
     return find_in_family(pid, MAX_GENERATIONS, path);
 }

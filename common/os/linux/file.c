@@ -1,5 +1,6 @@
 #include "common/os/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -8,14 +9,56 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum os_file_kind os_file_kind_of(const char *path)
+#include "common/os/linux/procfs.h"
+
+static struct os_file_status convert_status(const struct stat *status)
+{
+    enum os_file_kind kind = S_ISDIR(status->st_mode)   ? OS_FILE_FOLDER
+                             : S_ISREG(status->st_mode) ? OS_FILE_REGULAR
+                                                        : OS_FILE_OTHER;
+    return (struct os_file_status){kind, (uint64_t)status->st_size,
+                                   (int64_t)timespec_ns(status->st_mtim), status->st_dev,
+                                   status->st_ino};
+}
+
+struct os_file_status os_file_status_of(const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
-        return OS_FILE_MISSING;
-    if (S_ISDIR(status.st_mode))
-        return OS_FILE_FOLDER;
-    return S_ISREG(status.st_mode) ? OS_FILE_REGULAR : OS_FILE_OTHER;
+    return stat(path, &status) == 0 ? convert_status(&status) : (struct os_file_status){0};
+}
+
+enum os_file_kind os_file_kind_of(const char *path)
+{
+    return os_file_status_of(path).kind;
+}
+
+bool os_file_is_readable(const char *path)
+{
+    return access(path, R_OK) == 0;
+}
+
+bool os_file_is_writable(const char *path)
+{
+    return access(path, W_OK) == 0;
+}
+
+bool os_follow_link(const char *path, char resolved[PATH_MAX])
+{
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
+        return realpath(path, resolved) != NULL;
+    return snprintf(resolved, PATH_MAX, "%s", path) < PATH_MAX;
+}
+
+void os_list_folder(const char *folder, void (*visit)(const char *name, void *context),
+                    void *context)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        visit(entry->d_name, context);
+    closedir(listing);
 }
 
 bool os_make_absolute(char path[PATH_MAX])
@@ -64,6 +107,12 @@ int os_input_open(const char *path, bool may_wait)
 ptrdiff_t os_input_read(int input, void *bytes, size_t size)
 {
     return TEMP_FAILURE_RETRY(read(input, bytes, size));
+}
+
+struct os_file_status os_input_status(int input)
+{
+    struct stat status;
+    return fstat(input, &status) == 0 ? convert_status(&status) : (struct os_file_status){0};
 }
 
 void os_input_close(int input)

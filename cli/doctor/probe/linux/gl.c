@@ -1,6 +1,5 @@
-/* Declares the little that it needs of GL, GLX and EGL, whose headers the build does not ask for.
- */
-#include <stddef.h>
+/* Declares the little that it needs of GL, GLX and EGL, so that the build needs no headers. */
+#include <string.h>
 
 #include "cli/doctor/probe/probe.h"
 
@@ -49,7 +48,7 @@ static void clear(look_up_function *look_up)
     ((void (*)(void))look_up("glFinish"))();
 }
 
-void probe_glx(void)
+static void draw_with_glx(void)
 {
     void *gl = open_library("libGL.so.1"), *x11 = open_library("libX11.so.6");
     void *display = FUNCTION(x11, void *, XOpenDisplay, const char *)(NULL);
@@ -123,13 +122,16 @@ static void draw_with_egl(unsigned api, int api_bit, int *context_attributes)
     FUNCTION(egl, int, eglTerminate, void *)(display);
 }
 
-void probe_egl(void)
+bool probe_gl(const char *route)
 {
-    draw_with_egl(EGL_OPENGL_API, EGL_OPENGL_BIT, (int[]){EGL_NONE});
-}
-
-void probe_egl_es(void)
-{
-    draw_with_egl(EGL_OPENGL_ES_API, EGL_OPENGL_ES2_BIT,
-                  (int[]){EGL_CONTEXT_CLIENT_VERSION, 2, EGL_NONE});
+    if (strcmp(route, "glx") == 0)
+        draw_with_glx();
+    else if (strcmp(route, "egl") == 0)
+        draw_with_egl(EGL_OPENGL_API, EGL_OPENGL_BIT, (int[]){EGL_NONE});
+    else if (strcmp(route, "egl-es") == 0)
+        draw_with_egl(EGL_OPENGL_ES_API, EGL_OPENGL_ES2_BIT,
+                      (int[]){EGL_CONTEXT_CLIENT_VERSION, 2, EGL_NONE});
+    else
+        return false;
+    return true;
 }
