@@ -6,16 +6,17 @@ endif()
 
 drawprof_folder_sources(sources)
 list(FILTER sources EXCLUDE REGEX "^sampler\\.c$")
-set(arch_sources arch/${DRAWPROF_ARCH}.c)
-if(NOT DRAWPROF_ARCH STREQUAL aarch64)
-  list(APPEND arch_sources arch/x86_code.c)
+if(DRAWPROF_ARCH STREQUAL aarch64)
+  set(arch_sources unwind/arch/aarch64.c)
+else()
+  set(arch_sources unwind/arch/x86.c unwind/linux/arch/${DRAWPROF_ARCH}.c)
 endif()
 
 add_library(sampler STATIC ${sources} ${arch_sources})
 target_link_libraries(sampler PUBLIC stacks pthread)
 # The signal handler may interrupt code that has moved the thread pointer, as Wine does.
-set_source_files_properties(timer_signal.c memory.c arch/${DRAWPROF_ARCH}.c PROPERTIES
-  COMPILE_OPTIONS -fno-stack-protector)
+set_source_files_properties(collect/linux/timer_signal.c unwind/linux/safe_read.c ${arch_sources}
+  PROPERTIES COMPILE_OPTIONS -fno-stack-protector)
 
 add_library(sampler_library SHARED sampler.c)
 target_link_libraries(sampler_library PRIVATE sampler)

@@ -4,8 +4,8 @@
 #include "common/os/clock.h"
 #include "common/os/lock.h"
 #include "common/os/thread.h"
-#include "sampler/collector.h"
-#include "sampler/scribe.h"
+#include "sampler/collect/sample_collector.h"
+#include "sampler/output/sample_writer.h"
 
 #define SCRIBE_ROUND_NS (25 * NS_PER_MS)
 #define COST_INTERVAL_NS (100 * NS_PER_MS)

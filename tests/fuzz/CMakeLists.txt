@@ -32,7 +32,7 @@ drawprof_fuzz_target(settings LIBRARIES common)
 
 # It takes its parser alone, which spares the fuzzers' build the rest of the sampler.
 drawprof_fuzz_target(perf_map LIBRARIES common)
-target_sources(fuzz_perf_map PRIVATE ${PROJECT_SOURCE_DIR}/sampler/perf_map.c)
+target_sources(fuzz_perf_map PRIVATE ${PROJECT_SOURCE_DIR}/sampler/symbols/linux/perf_map.c)
 
 add_executable(capture-seed capture_seed.c)
 target_link_libraries(capture-seed PRIVATE synthetic)

@@ -1,7 +1,7 @@
 /* Reads the input as a perf map, at once and as a file that grows, and checks the look-ups. */
 #include <string.h>
 
-#include "sampler/perf_map.h"
+#include "sampler/symbols/linux/perf_map.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

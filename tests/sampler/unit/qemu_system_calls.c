@@ -8,7 +8,7 @@
 
 #include "common/os/linux/procfs.h"
 #include "common/util/macros.h"
-#include "sampler/arch.h"
+#include "sampler/unwind/arch.h"
 
 /* The linker's --wrap gives these names. */
 __typeof__(arch_system_call) real_system_call __asm__("__real_arch_system_call");

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "common/util/macros.h"
-#include "sampler/module_map.h"
-#include "sampler/pe_image.h"
+#include "sampler/unwind/module_map.h"
+#include "sampler/unwind/pe_image.h"
 
 enum {
     PART = 0x10000, /* a whole number of pages, of any size */

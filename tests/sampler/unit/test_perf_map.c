@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sampler/perf_map.h"
+#include "sampler/symbols/linux/perf_map.h"
 
 static char path[] = "/tmp/drawprof-test-XXXXXX";
 static FILE *file;

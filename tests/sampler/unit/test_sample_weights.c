@@ -1,7 +1,7 @@
 #include "tests/support/unit.h"
 
-#include "sampler/blocked.h"
-#include "sampler/timeline.h"
+#include "sampler/collect/blocked_time.h"
+#include "sampler/output/frame_starts.h"
 
 /* Frame 0 is slow, which is no stall; frame 2 stalls from 260 to 410. */
 static const uint64_t frame_starts[] = {0, 200, 210, 410, 420, 430};

@@ -10,7 +10,7 @@
 
 #include "common/os/clock.h"
 #include "common/symbols/linux/symbol_table.h"
-#include "sampler/unwind.h"
+#include "sampler/unwind/unwind.h"
 
 enum {
     COPY_SIZE = 60000

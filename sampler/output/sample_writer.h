@@ -1,0 +1,34 @@
+/*
+ * The thread that does what may be slow, so that the collector's rings never wait for it: it names
+ * frames, writes the records, logs stalls and applies stage rules.
+ */
+#pragma once
+
+#include "sampler/output/frame_starts.h"
+#include "sampler/output/stack_encoder.h"
+#include "sampler/output/stall_log.h"
+
+struct scribe {
+    const struct sampler_host *host;
+    struct sample_queue *queue;
+    const struct stage_rules *rules;
+    struct timeline timeline;
+    struct stack_writer writer;
+
+    /* Holds every sample for SAMPLE_OUT; else only those that the log needs, and may be emptied. */
+    struct call_tree tree;
+    struct stack_decoder decoder;
+    struct stall_log stall_log;
+
+    uint64_t window_end_ns;
+    uint64_t next_file_ns;
+    uint64_t forgot_ns;
+};
+
+bool scribe_init(struct scribe *scribe, const struct sampler_host *host, struct sample_queue *queue,
+                 const struct stage_rules *rules);
+
+/* Takes all that is queued. False if the scribe is out of memory and cannot go on. */
+bool scribe_round(struct scribe *scribe, bool is_last);
+
+void scribe_finish(struct scribe *scribe);

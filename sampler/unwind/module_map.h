@@ -1,0 +1,72 @@
+/*
+ * Which code is where. It is read from /proc/self/maps, since asking the dynamic linker takes a
+ * lock that a fork would leave held. The map belongs to one thread. A module lives as long as the
+ * map, and other threads may read all of it but its unwind table.
+ */
+#pragma once
+
+#include <stdatomic.h>
+#include <sys/types.h>
+
+#include "common/symbols/linux/elf_file.h"
+#include "common/util/macros.h"
+#include "sampler/unwind/code_cache.h"
+#include "sampler/unwind/unwind_table.h"
+
+/* What the sampler has learnt about code is dropped this often, so a long run stays small. */
+#define FORGET_INTERVAL_NS (120 * NS_PER_S)
+
+enum module_kind {
+    MODULE_FILE,
+    MODULE_VDSO,
+    MODULE_JIT,
+    MODULE_UNKNOWN,
+};
+
+enum {
+    MODULE_LIMIT = 4096
+};
+
+struct module {
+    uint32_t index; /* below MODULE_LIMIT */
+    enum module_kind kind;
+    bool is_system; /* such as libc, which calls no generated code */
+    const char *path;
+    char build_id[BUILD_ID_TEXT_SIZE];
+    ino_t inode;
+    uint64_t fingerprint;
+    uintptr_t vdso_start, vdso_end;
+    atomic_bool unloaded;
+    struct unwind_table_extent extent;
+    struct unwind_table table;
+};
+
+struct code_range {
+    uintptr_t start, end;
+    uintptr_t bias; /* an address less this is an offset in the module */
+    uintptr_t header;
+    uint64_t checked_ns;
+    struct module *module;
+};
+
+struct module_map {
+    struct module jit, unknown;
+    ARRAY(struct module *) modules;
+    ARRAY(struct code_range) ranges;
+    struct code_cache code; /* cleared with each update */
+    uint64_t now_ns;
+    uint64_t read_ns, read_cost_ns;
+    uint64_t forgot_ns;
+};
+
+void module_map_init(struct module_map *map);
+void module_map_finish(struct module_map *map);
+
+/* Sets the time, on any clock, by which the map rations its work. Not while unwinding. */
+void module_map_set_time(struct module_map *map, uint64_t now_ns);
+
+/* The range that holds the address as far as is known, or NULL. It holds until the next update. */
+struct code_range *module_map_peek(const struct module_map *map, uintptr_t address);
+
+/* Likewise for an address that should be code: updates the map if it seems out of date. */
+struct code_range *module_map_find(struct module_map *map, uintptr_t address);

@@ -1,0 +1,362 @@
+#include "sampler/unwind/unwind.h"
+
+#include <string.h>
+
+#include "sampler/unwind/unwind_step.h"
+
+enum {
+    SEARCH_MAX_WORDS = 2048,
+    SEARCH_MAX_STEPS = 1024, /* in all the trials for one stack */
+    TRIAL_STEPS = 16,
+    TRIAL_MIN_STEPS = 2,
+    EPILOGUE_MAX_TRIES = 3,
+    TRAMPOLINE_MAX_SIZE = 128,
+    PE_PIECE_SIZE = 256, /* stands for a function in Windows code that has no table */
+};
+
+struct unwinder {
+    struct module_map *map;
+    struct stack_memory *memory;
+    int trial_steps_left;
+};
+
+struct cursor {
+    struct registers registers;
+    bool interrupted; /* pc is the next instruction to run, and not a return address */
+};
+
+/* What is known about the code at a cursor. */
+struct site {
+    struct frame frame;
+    const struct unwind_rule *rule; /* holds until the next look-up */
+    bool starts_fiber;
+};
+
+static struct site describe(struct module_map *map, const struct code_range *range,
+                            const struct cursor *cursor)
+{
+    uintptr_t address = cursor->registers.pc - !cursor->interrupted;
+    if (!range)
+        return (struct site){.frame = {&map->unknown, address}};
+
+    struct module *module = range->module;
+    struct site site = {.frame = {module, address - range->bias, .bias = range->bias}};
+    if (!range->header)
+        return site;
+    if (!module->table.opened)
+        unwind_table_open(&module->table, &module->extent, range->bias);
+    site.rule = unwind_table_find(&module->table, site.frame.offset, range->bias);
+    if (site.rule) {
+        site.frame.function_offset = site.rule->function_offset;
+    } else if (module->extent.is_pe) {
+        site.frame.function_offset = site.frame.offset / PE_PIECE_SIZE * PE_PIECE_SIZE;
+    } else if (!cursor->interrupted &&
+               unwind_table_function_size(&module->table, site.frame.offset + 1)) {
+        /* Nothing called from here: makecontext, or the kernel, planted a function's address. */
+        site.frame.function_offset = ++site.frame.offset;
+        site.rule = unwind_table_find(&module->table, site.frame.offset, range->bias);
+        site.starts_fiber = !site.rule || !site.rule->is_signal_frame;
+        if (site.starts_fiber)
+            site.rule = NULL;
+    }
+    return site;
+}
+
+static bool is_root(const struct site *site)
+{
+    return site->starts_fiber || (site->rule && site->rule->is_root);
+}
+
+static enum step_result step(struct unwinder *unwinder, const struct unwind_rule *rule,
+                             struct cursor *cursor)
+{
+    enum step_result result = unwind_step(rule, &cursor->registers, unwinder->memory);
+    if (result == STEP_DONE)
+        cursor->interrupted = rule->is_signal_frame;
+    return result;
+}
+
+static bool follows_call(struct unwinder *unwinder, uintptr_t return_address)
+{
+    uintptr_t target;
+    return code_cache_call_before(&unwinder->map->code, return_address, &target) != CALL_NONE;
+}
+
+/* Whether a cursor that was reached by a step is where a step can lead. */
+static bool is_credible(struct unwinder *unwinder, const struct cursor *cursor,
+                        const struct site *site)
+{
+    return site->frame.module->kind != MODULE_UNKNOWN &&
+           (cursor->interrupted || site->starts_fiber ||
+            (site->rule && site->rule->is_signal_frame) ||
+            follows_call(unwinder, cursor->registers.pc));
+}
+
+/* Whether unwinding from a supposed return address keeps arriving right behind calls. */
+static bool passes_trial(struct unwinder *unwinder, struct cursor cursor)
+{
+    for (int steps = 0; unwinder->trial_steps_left-- > 0; steps++) {
+        const struct code_range *range = module_map_peek(unwinder->map, cursor.registers.pc);
+        struct site site = describe(unwinder->map, range, &cursor);
+        if (!is_credible(unwinder, &cursor, &site))
+            return false;
+        if (!site.rule || site.rule->is_root || steps == TRIAL_STEPS)
+            return steps > 0;
+
+        enum step_result result = step(unwinder, site.rule, &cursor);
+        if (result != STEP_DONE)
+            return result == STEP_NEEDS_REGISTER ||
+                   (result == STEP_NEEDS_MEMORY && steps >= TRIAL_MIN_STEPS);
+    }
+    return false;
+}
+
+/* A function that never returns by itself passes its caller on to another. */
+static bool ends_in_jump(uintptr_t start, size_t size)
+{
+    uint8_t code[TRAMPOLINE_MAX_SIZE];
+    return memory_read_all(start, code, size) && !arch_has_return(code, size);
+}
+
+/*
+ * A stack is littered with the return addresses of calls that are over. So a direct call counts
+ * only if it can have led to the frame being left.
+ */
+static bool could_call(struct unwinder *unwinder, uintptr_t return_address,
+                       const struct frame *callee)
+{
+    const struct code_range *range = module_map_peek(unwinder->map, return_address);
+    if (!range || !range->header ||
+        (callee->module->kind == MODULE_JIT && range->module->is_system))
+        return false;
+    uintptr_t target;
+    enum call_kind kind = code_cache_call_before(&unwinder->map->code, return_address, &target);
+    if (kind != CALL_DIRECT)
+        return kind == CALL_INDIRECT;
+    if (target < range->start || target >= range->end)
+        return false;
+
+    struct module *module = range->module;
+    if (!module->table.opened)
+        unwind_table_open(&module->table, &module->extent, range->bias);
+    size_t size = unwind_table_function_size(&module->table, target - range->bias);
+    if (size == 0) /* a PLT entry, or other code that has no entry of its own */
+        return callee->module->kind != MODULE_JIT;
+    return target == callee->function_offset + callee->bias ||
+           (size <= TRAMPOLINE_MAX_SIZE && ends_in_jump(target, size));
+}
+
+static bool return_to(struct unwinder *unwinder, struct cursor *cursor, uintptr_t return_address,
+                      uintptr_t stack_pointer)
+{
+    struct cursor caller = {.registers.pc = return_address};
+    registers_set(&caller.registers, arch.stack_pointer, stack_pointer);
+    if (!passes_trial(unwinder, caller))
+        return false;
+    *cursor = caller;
+    return true;
+}
+
+static bool read_code_address(struct unwinder *unwinder, uintptr_t slot, uintptr_t *address)
+{
+    if (unwinder->trial_steps_left <= 0 || !stack_memory_read(unwinder->memory, slot, address))
+        return false;
+    *address &= arch.code_address_mask;
+    return true;
+}
+
+/* Generated code has no rules, but the way that a function ends shows the size of its frame. */
+static bool follow_epilogue(struct unwinder *unwinder, struct cursor *cursor)
+{
+    size_t size, offset = 0;
+    const uint8_t *code = code_cache_read(&unwinder->map->code, cursor->registers.pc, &size);
+    for (int i = 0; i < EPILOGUE_MAX_TRIES; i++) {
+        uintptr_t stack_pointer, slot, address;
+        size_t length = arch_find_epilogue(code + offset, size - offset, &cursor->registers,
+                                           &stack_pointer, &slot);
+        if (length == 0)
+            break;
+        offset += length;
+        if (slot >= cursor->registers.values[arch.stack_pointer] &&
+            read_code_address(unwinder, slot, &address) &&
+            return_to(unwinder, cursor, address, stack_pointer))
+            return true;
+    }
+    return false;
+}
+
+/* Leaves a frame that has no usable rule, by searching the stack for its return address. */
+static bool search_caller(struct unwinder *unwinder, struct cursor *cursor,
+                          const struct frame *callee)
+{
+    const struct registers *registers = &cursor->registers;
+    uintptr_t slot = registers->values[arch.stack_pointer], address;
+    if (cursor->interrupted && registers_has(registers, arch.link_register)) {
+        address = registers->values[arch.link_register] & arch.code_address_mask;
+        if (could_call(unwinder, address, callee) && return_to(unwinder, cursor, address, slot))
+            return true;
+    }
+    if (callee->module->kind == MODULE_JIT && follow_epilogue(unwinder, cursor))
+        return true;
+    for (int i = 0; i < SEARCH_MAX_WORDS && read_code_address(unwinder, slot, &address); i++) {
+        slot += sizeof address;
+        if (could_call(unwinder, address, callee) && return_to(unwinder, cursor, address, slot))
+            return true;
+    }
+    return false;
+}
+
+/* Leaves a frame whose frame pointer is lost, by supposing where its return address lies. */
+static bool suppose_frame(struct unwinder *unwinder, const struct unwind_rule *rule,
+                          struct cursor *cursor, uintptr_t cfa)
+{
+    struct cursor caller = *cursor;
+    registers_set(&caller.registers, rule->cfa_register, cfa - (uintptr_t)rule->cfa_offset);
+    if (step(unwinder, rule, &caller) != STEP_DONE || !passes_trial(unwinder, caller))
+        return false;
+    *cursor = caller;
+    return true;
+}
+
+/* The prologue gives the frame's size, unless the function has moved the stack pointer since. */
+static bool recover_frame_pointer(struct unwinder *unwinder, struct unwind_rule rule,
+                                  struct cursor *cursor, const struct frame *callee, bool *guessed)
+{
+    int lowest_save = 0, return_save = 0;
+    for (size_t i = 0; i < rule.save_count; i++) {
+        lowest_save = MIN(lowest_save, rule.saves[i].offset);
+        if (rule.saves[i].number == rule.return_column)
+            return_save = rule.saves[i].offset;
+    }
+    uint8_t prologue[PROLOGUE_SIZE] = {0};
+    memory_read(callee->function_offset + callee->bias, prologue,
+                MIN(sizeof prologue, callee->offset - callee->function_offset));
+    uintptr_t cfa = cursor->registers.values[arch.stack_pointer] + arch_locals_size(prologue) -
+                    (uintptr_t)lowest_save;
+
+    uintptr_t address;
+    for (int i = 0; i < SEARCH_MAX_WORDS &&
+                    read_code_address(unwinder, cfa + (uintptr_t)return_save, &address);
+         i++, cfa += sizeof cfa) {
+        if ((i == 0 || could_call(unwinder, address, callee)) &&
+            suppose_frame(unwinder, &rule, cursor, cfa)) {
+            *guessed |= i > 0;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* On some processors the kernel gives no rule for the code that a signal handler returns to. */
+static bool leave_signal_frame(struct unwinder *unwinder, struct cursor *cursor)
+{
+    uintptr_t address = arch_signal_context(&cursor->registers);
+    ucontext_t context;
+    uintptr_t words[SIGNAL_CONTEXT_SIZE / sizeof(uintptr_t)];
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (!address ||
+            !stack_memory_read(unwinder->memory, address + i * sizeof *words, &words[i]))
+            return false;
+    }
+    memcpy(&context, words, MIN(sizeof context, sizeof words));
+    arch_registers_from_context(&cursor->registers, &context);
+    cursor->interrupted = true;
+    return true;
+}
+
+/* Where Windows code enters Wine's Linux side. All that lies above on this stack is stale. */
+static bool switches_stacks(const struct site *site)
+{
+    return site->rule && site->rule->general &&
+           strcmp(basename(site->frame.module->path), "ntdll.so") == 0;
+}
+
+/* Moves the cursor to the caller, or else sets the stack's end. */
+static bool leave_frame(struct unwinder *unwinder, const struct site *site, struct cursor *cursor,
+                        struct stack *stack)
+{
+    enum stack_end end = site->frame.module->kind == MODULE_JIT ? STACK_END_JIT : STACK_END_NO_RULE;
+    if (site->frame.module->kind == MODULE_UNKNOWN)
+        end = STACK_END_NO_MODULE;
+
+    enum step_result result = site->rule ? step(unwinder, site->rule, cursor) : STEP_BAD_RULE;
+    if (result == STEP_DONE || (!site->rule && leave_signal_frame(unwinder, cursor)))
+        return true;
+
+    /* Asked first, since the trials below look up other rules. */
+    bool may_search = !switches_stacks(site);
+    if (result == STEP_NEEDS_REGISTER) {
+        end = STACK_END_REGISTER;
+        if (!site->rule->general && !registers_has(&cursor->registers, site->rule->cfa_register) &&
+            recover_frame_pointer(unwinder, *site->rule, cursor, &site->frame, &stack->guessed))
+            return true;
+    }
+    if (result == STEP_NEEDS_MEMORY) {
+        end = STACK_END_COPY;
+    } else if (may_search && search_caller(unwinder, cursor, &site->frame)) {
+        stack->guessed = true;
+        return true;
+    }
+    stack->end = end;
+    return false;
+}
+
+/* Adds frames until the stack ends. The cursor is left at the last one. */
+static void walk(struct unwinder *unwinder, struct cursor *cursor, struct stack *stack, bool doubts)
+{
+    stack->end = STACK_END_ROOT;
+    do {
+        if (stack->depth == SAMPLE_MAX_DEPTH) {
+            stack->end = STACK_END_DEPTH;
+            return;
+        }
+        /* A doubtful address is no reason to read the map again. */
+        uintptr_t address = cursor->registers.pc - !cursor->interrupted;
+        struct site site = describe(unwinder->map,
+                                    doubts ? module_map_peek(unwinder->map, address)
+                                           : module_map_find(unwinder->map, address),
+                                    cursor);
+        if (doubts && !is_credible(unwinder, cursor, &site)) {
+            stack->end = STACK_END_NO_MODULE;
+            return;
+        }
+        stack->frames[stack->depth++] = site.frame;
+        if (is_root(&site) || !leave_frame(unwinder, &site, cursor, stack))
+            return;
+    } while (cursor->registers.pc);
+
+    /* Fibers often begin with a return address of 0, but so may a wrong guess end. */
+    if (stack->guessed)
+        stack->end = STACK_END_NO_MODULE;
+}
+
+/*
+ * The frames beyond a copy are the ones that change least, so a moment later they are most likely
+ * still on the thread's stack. They count only if they lead from call to call up to the root.
+ */
+static void walk_beyond_copy(struct unwinder *unwinder, struct cursor *cursor, struct stack *stack)
+{
+    uint16_t sure_depth = stack->depth--;
+    bool guessed = stack->guessed;
+    uint8_t window[STACK_WINDOW_SIZE];
+    struct stack_memory live = {.window = window};
+    stack->guessed = true;
+    walk(&(struct unwinder){unwinder->map, &live, unwinder->trial_steps_left}, cursor, stack, true);
+    if (stack->end != STACK_END_ROOT) {
+        stack->depth = sure_depth;
+        stack->guessed = guessed;
+        stack->end = STACK_END_COPY;
+    }
+}
+
+void unwind(struct module_map *map, const struct registers *registers, struct stack_memory *memory,
+            struct stack *stack)
+{
+    struct unwinder unwinder = {map, memory, SEARCH_MAX_STEPS};
+    struct cursor cursor = {*registers, .interrupted = true};
+    stack->depth = 0;
+    stack->guessed = false;
+    walk(&unwinder, &cursor, stack, false);
+    if (stack->end == STACK_END_COPY && memory->is_fresh)
+        walk_beyond_copy(&unwinder, &cursor, stack);
+}
