@@ -6,16 +6,14 @@ endif()
 
 drawprof_folder_sources(sources)
 list(FILTER sources EXCLUDE REGEX "^sampler\\.c$")
-if(DRAWPROF_ARCH STREQUAL aarch64)
-  set(arch_sources unwind/arch/aarch64.c)
-else()
-  set(arch_sources unwind/arch/x86.c unwind/linux/arch/${DRAWPROF_ARCH}.c)
-endif()
+string(REGEX REPLACE "x86_64|i386" x86 instruction_set ${DRAWPROF_ARCH})
+set(arch_sources unwind/arch/${instruction_set}.c unwind/linux/arch/${DRAWPROF_ARCH}.c)
 
 add_library(sampler STATIC ${sources} ${arch_sources})
 target_link_libraries(sampler PUBLIC stacks pthread)
 # The signal handler may interrupt code that has moved the thread pointer, as Wine does.
-set_source_files_properties(collect/linux/timer_signal.c unwind/linux/safe_read.c ${arch_sources}
+set_source_files_properties(
+  collect/linux/timer_signal.c unwind/linux/safe_read.c unwind/linux/arch/${DRAWPROF_ARCH}.c
   PROPERTIES COMPILE_OPTIONS -fno-stack-protector)
 
 add_library(sampler_library SHARED sampler.c)

@@ -3,11 +3,10 @@
 
 #include "common/os/clock.h"
 #include "common/os/lock.h"
-#include "common/os/thread.h"
 #include "sampler/collect/sample_collector.h"
 #include "sampler/output/sample_writer.h"
 
-#define SCRIBE_ROUND_NS (25 * NS_PER_MS)
+#define WRITER_ROUND_NS (25 * NS_PER_MS)
 #define COST_INTERVAL_NS (100 * NS_PER_MS)
 #define STOP_TIMEOUT_NS (2 * NS_PER_S)
 
@@ -16,9 +15,9 @@ EXPORT sampler_entry drawprof_sampler_start;
 static const struct sampler_host *host;
 static struct sample_queue queue;
 static struct stage_rules rules;
-static struct collector collector;
-static struct scribe scribe;
-static os_semaphore stop_collector, collector_done, scribe_done;
+static struct sample_collector collector;
+static struct sample_writer writer;
+static os_semaphore stop_collector, collector_done, writer_done;
 
 struct cost_meter {
     uint64_t counted_ns;
@@ -46,26 +45,26 @@ static void run_collector(void)
     }
 
     struct cost_meter meter = {0};
-    collector_start(&collector);
+    sample_collector_start(&collector);
     uint64_t end_ns = settings->sample_seconds > 0
                           ? collector.start_ns + (uint64_t)(settings->sample_seconds * NS_PER_S)
                           : UINT64_MAX;
     do {
-        next_ns = collector_round(&collector);
+        next_ns = sample_collector_round(&collector);
         count_cost(&meter, next_ns);
     } while (!os_semaphore_wait_until(&stop_collector, MIN(next_ns, end_ns)) && next_ns < end_ns);
-    collector_stop(&collector);
+    sample_collector_stop(&collector);
     count_cost(&meter, meter.next_ns);
     os_semaphore_post(&collector_done);
 }
 
-static void run_scribe(void)
+static void run_writer(void)
 {
     struct cost_meter meter = {0};
     bool is_last = false, is_able = true;
     while (is_able && !is_last) {
-        is_last = os_semaphore_wait_until(&collector_done, os_monotonic_ns() + SCRIBE_ROUND_NS);
-        is_able = scribe_round(&scribe, is_last);
+        is_last = os_semaphore_wait_until(&collector_done, os_monotonic_ns() + WRITER_ROUND_NS);
+        is_able = sample_writer_round(&writer, is_last);
         count_cost(&meter, is_last ? meter.next_ns : os_monotonic_ns());
     }
     if (!is_last) {
@@ -73,18 +72,18 @@ static void run_scribe(void)
         os_semaphore_post(&stop_collector);
         os_semaphore_wait(&collector_done);
     }
-    os_semaphore_post(&scribe_done);
+    os_semaphore_post(&writer_done);
 
     /* With SAMPLE_SECONDS the program goes on, and gets its memory back. */
-    scribe_finish(&scribe);
-    collector_finish(&collector);
+    sample_writer_finish(&writer);
+    sample_collector_finish(&collector);
     sample_queue_finish(&queue);
 }
 
 static void stop(void)
 {
     os_semaphore_post(&stop_collector);
-    os_semaphore_wait_until(&scribe_done, os_monotonic_ns() + STOP_TIMEOUT_NS);
+    os_semaphore_wait_until(&writer_done, os_monotonic_ns() + STOP_TIMEOUT_NS);
 }
 
 /* Reads the rules that the settings name, if any, and keeps them in the capture. */
@@ -105,18 +104,20 @@ static void load_stage_rules(void)
 
 static const char *start(void)
 {
-    uintptr_t probe;
-    if (!memory_read_all((uintptr_t)&host, &probe, sizeof probe))
-        return "the process may not call process_vm_readv";
+    if (strcmp(host->version, DRAWPROF_VERSION) != 0)
+        return SAMPLER_LIBRARY_NAME " belongs to another version of drawprof";
+    const char *problem = safe_read_problem();
+    if (problem)
+        return problem;
 
     os_semaphore_init(&stop_collector);
     os_semaphore_init(&collector_done);
-    os_semaphore_init(&scribe_done);
+    os_semaphore_init(&writer_done);
     load_stage_rules();
-    if (!sample_queue_init(&queue) || !collector_init(&collector, host, &queue) ||
-        !scribe_init(&scribe, host, &queue, &rules))
+    if (!sample_queue_init(&queue) || !sample_collector_init(&collector, host, &queue) ||
+        !sample_writer_init(&writer, host, &queue, &rules))
         return "out of memory";
-    if (!host->start_thread(SAMPLE_WRITER_THREAD_NAME, run_scribe))
+    if (!host->start_thread(SAMPLE_WRITER_THREAD_NAME, run_writer))
         return "cannot start a thread";
     if (!host->start_thread(COLLECTOR_THREAD_NAME, run_collector)) {
         os_semaphore_post(&collector_done);
@@ -125,13 +126,11 @@ static const char *start(void)
     return NULL;
 }
 
-const struct sampler_calls *drawprof_sampler_start(const struct sampler_host *core,
+const struct sampler_calls *drawprof_sampler_start(const struct sampler_host *runtime,
                                                    const char **problem)
 {
-    static const struct sampler_calls calls = {stop, timer_signal_prepare_thread};
-    host = core;
-    *problem = strcmp(core->version, DRAWPROF_VERSION) == 0 ? start()
-                                                            : SAMPLER_LIBRARY_NAME
-                   " belongs to another version of drawprof";
+    static const struct sampler_calls calls = {stop, thread_sources_set_up_thread};
+    host = runtime;
+    *problem = start();
     return *problem ? NULL : &calls;
 }

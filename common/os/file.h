@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include OS_TYPES_HEADER
 
@@ -49,6 +50,10 @@ bool os_make_folder(const char *folder);
 
 /* Where programs keep what they record for this user. False if the environment names no home. */
 bool os_state_folder(char folder[PATH_MAX]);
+
+/* Writes a file that is private to the user, so that no reader and no crash sees half of it. */
+typedef bool os_file_filler(FILE *out, const void *context);
+bool os_file_replace(const char *path, os_file_filler *fill, const void *context);
 
 /* Returns a descriptor, or -1. Opening a pipe waits for its writer only with `may_wait`. */
 int os_input_open(const char *path, bool may_wait);

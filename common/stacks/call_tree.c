@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/symbols/function_name.h"
+#include "common/symbols/module_names.h"
 #include "common/util/glob.h"
 
 /* A few seconds. The presets take about a thousand for each function. */
@@ -64,7 +64,7 @@ uint32_t call_tree_module(struct call_tree *tree, const char *path, const char *
     if (index && !*index) {
         path = string_set_get(&tree->strings, path_id);
         if (ARRAY_PUSH(&tree->modules,
-                       (struct tree_module){path, basename(path),
+                       (struct tree_module){path, module_name_of(path),
                                             string_set_get(&tree->strings, build_id_id)}))
             *index = tree->modules.count - 1;
     }
@@ -79,9 +79,9 @@ uint32_t call_tree_function(struct call_tree *tree, uint32_t module, const char 
     if (index && !*index) {
         struct tree_function function = {string_set_get(&tree->strings, name_id), module, kind};
         const char *module_name = tree->modules.items[module].name;
-        function.is_hook = strcmp(module_name, "libdrawprof.so") == 0;
+        function.is_hook = module_is_drawprof(module_name);
         function.is_plumbing =
-            kind == FUNCTION_MARKER || function.is_hook || function_is_plumbing(name, module_name);
+            kind == FUNCTION_MARKER || function.is_hook || function_is_system(name, module_name);
         if (kind != FUNCTION_MARKER)
             function.rule_stage =
                 (uint8_t)stage_rules_match(tree->rules, name, &tree->match_steps_left);

@@ -26,8 +26,7 @@ enum function_kind {
 };
 
 struct tree_function {
-    const char
-        *name; /* demangled, and valid UTF-8 as all strings here, but not safe for a terminal */
+    const char *name; /* demangled; valid UTF-8 as all strings here, but not safe for a terminal */
     uint32_t module;
     uint8_t kind;
     uint8_t rule_stage;

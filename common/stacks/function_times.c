@@ -13,7 +13,7 @@ struct function_state {
     uint32_t row;        /* plus one; it may be another thread's */
 };
 
-struct walk {
+struct tree_walk {
     struct function_times *times;
     const struct call_tree *tree;
     const struct tree_filter *filter;
@@ -21,7 +21,7 @@ struct walk {
     struct function_state *functions;
 };
 
-static void link_nodes(struct walk *walk)
+static void link_nodes(struct tree_walk *walk)
 {
     for (uint32_t index = (uint32_t)walk->tree->nodes.count - 1; index > 0; index--) {
         const struct tree_node *node = &walk->tree->nodes.items[index];
@@ -35,7 +35,7 @@ static void link_nodes(struct walk *walk)
     }
 }
 
-static bool enter(struct walk *walk, uint32_t index)
+static bool enter(struct tree_walk *walk, uint32_t index)
 {
     const struct tree_node *node = &walk->tree->nodes.items[index];
     struct function_state *function = &walk->functions[node->function];
@@ -55,7 +55,7 @@ static bool enter(struct walk *walk, uint32_t index)
     return true;
 }
 
-static bool walk_thread(struct walk *walk, uint32_t root)
+static bool walk_thread(struct tree_walk *walk, uint32_t root)
 {
     const struct tree_node *nodes = walk->tree->nodes.items;
     for (uint32_t index = walk->links[root].first_child; index;) {
@@ -86,8 +86,8 @@ bool function_times_init(struct function_times *times, const struct call_tree *t
                          const struct tree_filter *filter)
 {
     *times = (struct function_times){0};
-    struct walk walk = {times, tree, filter, calloc(tree->nodes.count, sizeof *walk.links),
-                        calloc(tree->functions.count, sizeof *walk.functions)};
+    struct tree_walk walk = {times, tree, filter, calloc(tree->nodes.count, sizeof *walk.links),
+                             calloc(tree->functions.count, sizeof *walk.functions)};
     bool complete = walk.links && walk.functions;
     if (complete)
         link_nodes(&walk);

@@ -21,7 +21,7 @@ void stack_decoder_finish(struct stack_decoder *decoder)
     ARRAY_FINISH(&decoder->functions);
     ARRAY_FINISH(&decoder->locations);
     ARRAY_FINISH(&decoder->calls);
-    map_finish(&decoder->places_by_hash);
+    map_finish(&decoder->addresses_by_hash);
     memset(decoder->markers, 0, sizeof decoder->markers);
 }
 
@@ -110,58 +110,60 @@ static uint32_t name_function(struct call_tree *tree, struct decoded_function *f
     return function->tree_function;
 }
 
-static bool add_place(struct stack_decoder *decoder, struct decoded_function *function,
-                      uint64_t offset)
+static bool add_address(struct stack_decoder *decoder, struct decoded_function *function,
+                        uint64_t offset)
 {
-    const char *symbols[PLACE_MAX_FUNCTIONS] = {NULL};
-    size_t count = decoder->find_symbols
-                       ? decoder->find_symbols(decoder->context, function->module, offset, symbols)
-                       : 0;
-    struct place place = {.offset = offset,
-                          .module = function->module,
-                          .first_function = (uint32_t)decoder->place_functions.count,
-                          .function_count = (uint32_t)MAX(count, 1)};
-    if (!ARRAY_RESERVE(&decoder->place_functions, place.first_function + place.function_count) ||
-        !ARRAY_PUSH(&decoder->places, place))
+    const struct tree_module *module = &decoder->tree->modules.items[function->module];
+    struct module_address wanted = {function->module, module->path, module->build_id, offset};
+    const char *symbols[ADDRESS_MAX_FUNCTIONS] = {NULL};
+    size_t count =
+        decoder->find_symbols ? decoder->find_symbols(decoder->context, &wanted, symbols) : 0;
+    struct place address = {.offset = offset,
+                            .module = function->module,
+                            .first_function = (uint32_t)decoder->place_functions.count,
+                            .function_count = (uint32_t)MAX(count, 1)};
+    if (!ARRAY_RESERVE(&decoder->place_functions,
+                       address.first_function + address.function_count) ||
+        !ARRAY_PUSH(&decoder->places, address))
         return false;
 
-    uint32_t *functions = decoder->place_functions.items + place.first_function;
+    uint32_t *functions = decoder->place_functions.items + address.first_function;
     functions[0] = name_function(decoder->tree, function, symbols[0]);
     for (size_t i = 1; i < count; i++)
         functions[i] = add_named(decoder->tree, function->module, symbols[i]);
-    decoder->place_functions.count += place.function_count;
+    decoder->place_functions.count += address.function_count;
     return true;
 }
 
 /* Locations are renumbered now and then, and generated code is replaced, so all three count. */
-static uint64_t hash_place(const struct decoded_function *function, uint64_t offset)
+static uint64_t hash_address(const struct decoded_function *function, uint64_t offset)
 {
     uint64_t hash = hash_bytes(HASH_SEED, &offset, sizeof offset);
     hash = hash_bytes(hash, &function->module, sizeof function->module);
     return function->symbol ? hash_bytes(hash, function->symbol, strlen(function->symbol)) : hash;
 }
 
-static struct place *find_place(struct stack_decoder *decoder, uint32_t location_id)
+static struct place *find_address(struct stack_decoder *decoder, uint32_t location_id)
 {
     struct decoded_location *location = &decoder->locations.items[location_id - 1];
-    if (LIKELY(location->place))
-        return &decoder->places.items[location->place - 1];
+    if (LIKELY(location->address))
+        return &decoder->places.items[location->address - 1];
 
     struct decoded_function *function = &decoder->functions.items[location->function - 1];
     uint64_t offset = function->offset + location->offset;
-    uint64_t hash = hash_place(function, offset);
-    uint64_t *place = map_find(&decoder->places_by_hash, hash);
-    if (!place) {
+    uint64_t hash = hash_address(function, offset);
+    uint64_t *number = map_find(&decoder->addresses_by_hash, hash);
+    if (!number) {
         if (decoder->places.count >= decoder->tree->node_limit ||
-            !add_place(decoder, function, offset) ||
-            !(place = map_insert(&decoder->places_by_hash, hash))) {
+            !add_address(decoder, function, offset) ||
+            !(number = map_insert(&decoder->addresses_by_hash, hash))) {
             decoder->tree->overflowed = true;
             return NULL;
         }
-        *place = decoder->places.count;
+        *number = decoder->places.count;
     }
-    struct place *found = &decoder->places.items[*place - 1];
-    location->place = (uint32_t)*place;
+    struct place *found = &decoder->places.items[*number - 1];
+    location->address = (uint32_t)*number;
     if (found->function_count == 1)
         location->only_function = decoder->place_functions.items[found->first_function];
     return found;
@@ -169,10 +171,10 @@ static struct place *find_place(struct stack_decoder *decoder, uint32_t location
 
 static uint32_t descend(struct stack_decoder *decoder, uint32_t node, uint32_t location)
 {
-    const struct place *place = find_place(decoder, location);
-    for (uint32_t i = 0; place && i < place->function_count; i++)
+    const struct place *address = find_address(decoder, location);
+    for (uint32_t i = 0; address && i < address->function_count; i++)
         node = call_tree_child(decoder->tree, node,
-                               decoder->place_functions.items[place->first_function + i], i > 0);
+                               decoder->place_functions.items[address->first_function + i], i > 0);
     return node;
 }
 
@@ -259,5 +261,5 @@ uint32_t stack_decoder_node(struct stack_decoder *decoder, const struct sample *
 
 struct place *stack_decoder_leaf(struct stack_decoder *decoder, const struct sample *sample)
 {
-    return sample->leaf ? find_place(decoder, sample->leaf) : NULL;
+    return sample->leaf ? find_address(decoder, sample->leaf) : NULL;
 }

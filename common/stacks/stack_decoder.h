@@ -5,17 +5,7 @@
 #pragma once
 
 #include "common/stacks/call_tree.h"
-
-enum {
-    PLACE_MAX_FUNCTIONS = 32
-};
-
-/*
- * Fills `symbols` with the function at an offset in a module, which may be NULL, and then with
- * those inlined there, outermost first. Returns how many there are in all.
- */
-typedef size_t symbol_finder(void *context, uint32_t module, uint64_t offset,
-                             const char *symbols[PLACE_MAX_FUNCTIONS]);
+#include "common/symbols/debug_symbols.h"
 
 /* An address that some sample has used. */
 struct place {
@@ -36,8 +26,8 @@ struct decoded_function {
 struct decoded_location {
     uint64_t offset;
     uint32_t function;
-    uint32_t place;         /* once known */
-    uint32_t only_function; /* of that place, unless others are inlined there */
+    uint32_t address;       /* its index plus one, once known */
+    uint32_t only_function; /* of that address, unless others are inlined there */
 };
 
 struct decoded_call {
@@ -60,7 +50,7 @@ struct stack_decoder {
     ARRAY(struct decoded_function) functions;
     ARRAY(struct decoded_location) locations;
     ARRAY(struct decoded_call) calls;
-    struct map places_by_hash;
+    struct map addresses_by_hash;
     uint32_t markers[SAMPLE_STATE_COUNT];
 };
 
@@ -81,5 +71,5 @@ void stack_decoder_prefetch(const struct stack_decoder *decoder, const struct sa
 /* The node of the sample's stack, or 0 if it refers to something undefined or is too deep. */
 uint32_t stack_decoder_node(struct stack_decoder *decoder, const struct sample *sample);
 
-/* The place of a sample whose node was just found, or NULL. It holds until the next call. */
+/* The address of a sample whose node was just found, or NULL. It holds until the next call. */
 struct place *stack_decoder_leaf(struct stack_decoder *decoder, const struct sample *sample);

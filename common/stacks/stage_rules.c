@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "common/capture/stage.h"
 #include "common/symbols/function_name.h"
 #include "common/util/glob.h"
 

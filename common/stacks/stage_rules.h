@@ -35,8 +35,7 @@ bool stage_rules_add(struct stage_rules *rules, const char *stage, const char *p
 
 bool stage_is_built_in(const char *name);
 
-/* The stage of the first rule that matches a function's readable name, or 0. See glob.h for the
- * steps. */
+/* The stage of the first rule that matches a readable name, or 0. glob.h explains the steps. */
 uint32_t stage_rules_match(const struct stage_rules *rules, const char *name, uint64_t *steps_left);
 
 static inline uint32_t stage_rules_stage_count(const struct stage_rules *rules)

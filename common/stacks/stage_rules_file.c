@@ -7,9 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "common/os/file.h"
-
 #include "common/capture/format.h"
+#include "common/os/file.h"
 
 enum {
     MAX_FILE_SIZE = 1 << 20,
@@ -24,7 +23,7 @@ static const struct {
 #include "common/stacks/stage_presets.inc"
 };
 
-struct parser {
+struct rules_parser {
     struct stage_rules *rules;
     const char *next, *end;
     const char *line_end; /* of the line that inih is parsing */
@@ -34,8 +33,8 @@ struct parser {
     char error[160];
 };
 
-static void fail(struct parser *parser, int line, const char *format, ...) PRINTF_LIKE(3, 4);
-static void fail(struct parser *parser, int line, const char *format, ...)
+static void fail(struct rules_parser *parser, int line, const char *format, ...) PRINTF_LIKE(3, 4);
+static void fail(struct rules_parser *parser, int line, const char *format, ...)
 {
     if (parser->error_line)
         return;
@@ -67,13 +66,13 @@ static void trim(const char **start, const char **end)
     }
 }
 
-static void check_section_is_used(struct parser *parser)
+static void check_section_is_used(struct rules_parser *parser)
 {
     if (parser->empty_section_line)
         fail(parser, parser->empty_section_line, "this stage has no 'match = PATTERN' line");
 }
 
-static void check_section_line(struct parser *parser, const char *line)
+static void check_section_line(struct rules_parser *parser, const char *line)
 {
     check_section_is_used(parser);
     parser->empty_section_line = parser->line_number;
@@ -91,7 +90,7 @@ static void check_section_line(struct parser *parser, const char *line)
 /* Hands inih one trimmed line, so that it never takes an indented line for a continuation. */
 static char *read_line(char *line, int size, void *context)
 {
-    struct parser *parser = context;
+    struct rules_parser *parser = context;
     if (parser->next == parser->end || parser->error_line)
         return NULL;
 
@@ -148,7 +147,7 @@ static void copy_trimmed(char *copy, const char *start, const char *end)
 
 static int take_entry(void *context, const char *section, const char *name, const char *value)
 {
-    struct parser *parser = context;
+    struct rules_parser *parser = context;
     int line = parser->line_number;
     char stage[MAX_LINE_SIZE], key[MAX_LINE_SIZE], pattern[MAX_LINE_SIZE];
     copy_trimmed(stage, section, section + strlen(section));
@@ -190,7 +189,7 @@ static void set_inih_options(void)
 bool stage_rules_parse(struct stage_rules *rules, const char *bytes, size_t size,
                        const char *source, struct text *problem)
 {
-    struct parser parser = {.rules = rules, .next = bytes, .end = bytes + size};
+    struct rules_parser parser = {.rules = rules, .next = bytes, .end = bytes + size};
     set_inih_options();
     int bad_line = ini_parse_stream(read_line, &parser, take_entry, &parser);
     check_section_is_used(&parser);

@@ -6,7 +6,7 @@
 #include "common/stacks/function_times.h"
 #include "common/symbols/function_name.h"
 
-/* Writes a name as one frame of a folded line, or as one column. */
+/* Writes a name as one part of a folded line, or as one column. */
 static void write_name(FILE *out, const char *name, bool folded)
 {
     char copy[FUNCTION_NAME_SIZE];
@@ -68,8 +68,8 @@ bool tree_text_write_functions(FILE *out, const struct call_tree *tree,
     return complete;
 }
 
-/* The innermost node from here up that is not plumbing, or 0. */
-static uint32_t skip_plumbing(const struct call_tree *tree, uint32_t node)
+/* The innermost node from here up that is not system code, or 0. */
+static uint32_t skip_system_code(const struct call_tree *tree, uint32_t node)
 {
     while (tree->nodes.items[node].parent && call_tree_function_of(tree, node)->is_plumbing)
         node = tree->nodes.items[node].parent;
@@ -83,7 +83,7 @@ void tree_text_append_stack(struct text *text, const struct call_tree *tree, uin
         if (i > 0)
             text_append(text, " < ");
         function_name_shorten(text, call_tree_function_of(tree, node)->name);
-        node = skip_plumbing(tree, tree->nodes.items[node].parent);
+        node = skip_system_code(tree, tree->nodes.items[node].parent);
     }
 }
 
@@ -94,7 +94,7 @@ uint32_t tree_text_wait_caller(const struct call_tree *tree, uint32_t node)
         if (call_tree_function_of(tree, above)->is_hook)
             start = above;
     }
-    uint32_t caller = skip_plumbing(tree, start);
+    uint32_t caller = skip_system_code(tree, start);
     return caller ? caller : start;
 }
 

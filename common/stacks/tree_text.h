@@ -14,7 +14,7 @@ tree_writer tree_text_write_folded;
 /* A table with a row for each function of each thread, whose columns are separated by tabs. */
 tree_writer tree_text_write_functions;
 
-/* Appends "leaf < caller < ...", with at most `depth` short names and no plumbing among callers. */
+/* Appends "leaf < caller < ...", with at most `depth` short names and no callers in system code. */
 void tree_text_append_stack(struct text *text, const struct call_tree *tree, uint32_t node,
                             size_t depth);
 

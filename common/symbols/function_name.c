@@ -4,7 +4,6 @@
 
 #include "common/capture/records_sample.h"
 #include "common/symbols/demangle.h"
-#include "common/util/glob.h"
 
 /* The compiler splits and specialises functions. To the reader the parts are one. */
 static size_t length_without_suffix(const char *symbol)
@@ -69,19 +68,4 @@ void function_name_shorten(struct text *brief, const char *name)
             text_append(brief, "%.*s", (int)length, next);
         next += length;
     }
-}
-
-bool function_is_plumbing(const char *name, const char *module)
-{
-    static const char *const modules[] = {
-        "libc.so*",      "libc-2*",   "libpthread*",  "ld-linux*",      "libstdc++*",
-        "libc++*",       "libSDL?-*", "libSDL3.*",    "libasan.*",      "libtsan.*",
-        "libvulkan.so*", "libGL.so*", "libGLX.so*",   "libGLdispatch*", "libEGL.so*",
-        "libxcb*",       "libX11*",   "libwayland-*", VDSO_MODULE_NAME,
-    };
-    for (size_t i = 0; i < COUNT_OF(modules); i++) {
-        if (glob_matches(modules[i], module))
-            return true;
-    }
-    return starts_with(name, "std::") || starts_with(name, "__gthread");
 }

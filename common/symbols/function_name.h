@@ -1,4 +1,4 @@
-/* Symbols as people read them.  */
+/* Symbols as people read them. */
 #pragma once
 
 #include <stdbool.h>
@@ -14,6 +14,3 @@ void function_name_from_symbol(struct text *name, const char *symbol);
 
 /* Appends a readable name without its template arguments and parameters. */
 void function_name_shorten(struct text *brief, const char *name);
-
-/* Whether a function is only the system's way to start a thread, to wait or to reach a driver. */
-bool function_is_plumbing(const char *name, const char *module);

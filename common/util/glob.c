@@ -12,12 +12,12 @@ static const char *next_character(const char *text)
     return text;
 }
 
-/* The first place from `name` on where what follows a star could match, or the name's end. */
+/* The first byte from `name` on where what follows a star could match, or the name's end. */
 static const char *find_start(const char *pattern, const char *name, uint64_t *steps_left)
 {
     if (*pattern == '*' || *pattern == '?' || (*pattern & 0x80))
         return name;
-    const char *start = strchrnul(name, *pattern);
+    const char *start = name + strcspn(name, (char[]){*pattern, '\0'});
     *steps_left = subtract_or_zero(*steps_left, 2 + (uint64_t)(start - name) / 16);
     return start;
 }

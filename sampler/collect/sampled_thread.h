@@ -2,12 +2,13 @@
 #pragma once
 
 #include "sampler/collect/blocked_time.h"
+#include "sampler/collect/collector_context.h"
 #include "sampler/collect/thread_source.h"
 
-enum target_state {
-    TARGET_IGNORED,
-    TARGET_PROBED, /* sampled only to learn its start function */
-    TARGET_SAMPLED,
+enum sampled_thread_state {
+    THREAD_IGNORED,
+    THREAD_PROBED, /* sampled only to learn its start function */
+    THREAD_SAMPLED,
 };
 
 enum start_match {
@@ -16,39 +17,40 @@ enum start_match {
     START_DIFFERS,
 };
 
-struct target {
+struct sampled_thread {
     struct thread_identity identity;
-    enum target_state state;
+    enum sampled_thread_state state;
     enum start_match start;
     uint32_t probe_count;
     bool is_gone;
 
-    /* Kept by the census. */
+    /* Kept by the thread table. */
     bool is_own;
     bool was_busy;
-    uint64_t census_running_ns;
+    uint64_t reviewed_running_ns;
     uint64_t unsampled_ns;
 
     /* Its CPU clock, at the last look. */
     uint64_t running_ns;
     uint64_t looked_ns;
-    uint64_t looked_position; /* in its ring */
     uint64_t last_ran_ns;
     uint64_t explained_running_ns; /* up to here the clock is covered by samples */
-    struct source source;
+    struct thread_source *source;
+    bool was_drained; /* since the last look */
 
     /* The wait that it is in, whose time is sent in pieces. */
     bool is_blocked;
     uint64_t runnable_ns; /* all its time waiting for a core, when last read; or NOT_MEASURED */
     struct raw_sample wait;
-    ARRAY(struct frame) wait_frames;
-    struct blocked_ledger ledger;
+    ARRAY(struct stack_frame) wait_frames;
+    struct blocked_time blocked_time;
 };
 
-void target_set_state(struct target *target, struct sampling *sampling, enum target_state state);
+void sampled_thread_set_state(struct sampled_thread *thread, struct collector_context *context,
+                              enum sampled_thread_state state);
 
 /* Once a round: queues the samples of the time since the last look. */
-void target_poll(struct target *target, struct sampling *sampling);
+void sampled_thread_poll(struct sampled_thread *thread, struct collector_context *context);
 
-/* Queues what is left. Unless the thread is gone, its signal stack stays for ever. */
-void target_finish(struct target *target, struct sampling *sampling);
+/* Only in the state THREAD_IGNORED. */
+void sampled_thread_finish(struct sampled_thread *thread);

@@ -1,36 +1,23 @@
-/*
- * Reads the files of /proc/self/task, and keeps them open where that is safe: opening one costs
- * several times as much as reading it. All zero keeps none. One thread only.
- */
+/* Asks the system about the program's threads, without waking them. For the collector's thread. */
 #pragma once
 
-#include "common/os/linux/procfs.h"
+#include "sampler/interface.h"
+#include "sampler/unwind/arch.h"
 
-enum task_file {
-    TASK_NAME,
-    TASK_SCHEDULING,
-    TASK_SYSTEM_CALL,
-    TASK_FILE_COUNT,
-};
+void thread_reader_init(const struct sampler_host *host);
 
-enum {
-    TASK_FILES_THREADS = 61
-};
+/* Visits every thread. It may visit none if there are as many as `known_count`. */
+void thread_reader_list(size_t known_count, void (*visit)(void *context, os_thread_id tid),
+                        void *context);
 
-struct task_files {
-    bool may_keep;
-    struct task_slot {
-        pid_t tid;
-        int fds[TASK_FILE_COUNT]; /* 0 if closed: that number is never free in our own table */
-    } slots[TASK_FILES_THREADS];
-};
+bool thread_reader_is_main(os_thread_id tid);
 
-/* `has_own_table` says that the thread's descriptors are out of the program's reach. */
-void task_files_init(struct task_files *files, bool has_own_table);
+/* As in common/os/thread.h, but cheaper when they are asked again and again. */
+bool thread_reader_name(os_thread_id tid, char name[THREAD_NAME_SIZE]);
+bool thread_reader_runnable_ns(os_thread_id tid, uint64_t *ns);
 
-/* As procfs_read. */
-ssize_t task_files_read(struct task_files *files, pid_t tid, enum task_file file, char *buffer,
-                        size_t size);
+/* Gives at least the pc and the stack pointer. False if it runs, waits for a core, or is gone. */
+bool thread_reader_blocked_registers(os_thread_id tid, struct registers *registers);
 
-/* Closes what is kept of this thread. */
-void task_files_forget(struct task_files *files, pid_t tid);
+/* Frees what is kept for this thread. */
+void thread_reader_forget(os_thread_id tid);

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "common/os/linux/procfs.h"
 #include "common/symbols/function_name.h"
 #include "common/util/glob.h"
 
@@ -25,16 +24,20 @@ static struct selector parse_selector(char *word)
                              word};
 }
 
-bool selection_init(struct selection *selection, const char *setting)
+bool thread_selection_init(struct thread_selection *selection, const char *setting)
 {
-    *selection = (struct selection){.mode = strcmp(setting, "all") == 0 ? SELECT_ALL : SELECT_AUTO};
+    *selection =
+        (struct thread_selection){.mode = strcmp(setting, "all") == 0 ? SELECT_ALL : SELECT_AUTO};
     if (selection->mode == SELECT_ALL || strcmp(setting, "auto") == 0)
         return true;
 
-    char *rest = selection->text = strdup(setting);
-    if (!rest)
+    selection->text = strdup(setting);
+    if (!selection->text)
         return false;
-    for (char *word; (word = strsep(&rest, ","));) {
+    for (char *word = selection->text, *next; word; word = next) {
+        next = strchr(word, ',');
+        if (next)
+            *next++ = '\0';
         struct selector selector = parse_selector(trim(word));
         if (!*selector.text)
             continue;
@@ -46,7 +49,7 @@ bool selection_init(struct selection *selection, const char *setting)
     return true;
 }
 
-void selection_finish(struct selection *selection)
+void thread_selection_finish(struct thread_selection *selection)
 {
     free(selection->text);
     ARRAY_FINISH(&selection->selectors);
@@ -59,7 +62,7 @@ static bool matches_name(const char *pattern, const char *name)
            (strlen(name) == THREAD_NAME_SIZE - 1 && strncmp(pattern, name, strlen(name)) == 0);
 }
 
-bool selection_takes_name(struct selection *selection, const char *name, bool is_main)
+bool thread_selection_takes_name(struct thread_selection *selection, const char *name, bool is_main)
 {
     bool taken = selection->mode == SELECT_ALL;
     ARRAY_FOR_EACH (selector, &selection->selectors) {
@@ -70,7 +73,7 @@ bool selection_takes_name(struct selection *selection, const char *name, bool is
     return taken;
 }
 
-static bool takes_function(struct selection *selection, const char *name, const char *module)
+static bool takes_function(struct thread_selection *selection, const char *name, const char *module)
 {
     char buffer[FUNCTION_NAME_SIZE];
     struct text brief = TEXT_IN(buffer);
@@ -87,17 +90,18 @@ static bool takes_function(struct selection *selection, const char *name, const 
     return taken;
 }
 
-bool selection_takes_start(struct selection *selection, struct namer *namer,
-                           const struct stack *whole_stack)
+bool thread_selection_takes_start(struct thread_selection *selection, struct symbolizer *symbolizer,
+                                  const struct stack *whole_stack)
 {
-    /* The outermost frame is clone or _start. Then come libc's, and perhaps a thread library's. */
+    /* The outermost frame is the system's entry. Then come libc's, and perhaps a thread library's.
+     */
     for (int i = whole_stack->depth - 2; i >= 0; i--) {
-        const struct frame *frame = &whole_stack->frames[i];
-        const char *module = basename(frame->module->path);
+        const struct stack_frame *frame = &whole_stack->frames[i];
+        const char *module = module_name_of(frame->module->path);
         char buffer[FUNCTION_NAME_SIZE];
         struct text name = TEXT_IN(buffer);
-        function_name_from_symbol(&name, namer_find(namer, frame).symbol);
-        if (!function_is_plumbing(buffer, module))
+        function_name_from_symbol(&name, symbolizer_find(symbolizer, frame).symbol);
+        if (!function_is_system(buffer, module))
             return takes_function(selection, buffer, module);
         if (strncmp(buffer, "std::", strlen("std::")) == 0 && takes_function(selection, buffer, ""))
             return true;

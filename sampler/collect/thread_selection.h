@@ -22,17 +22,18 @@ struct selector {
     bool has_matched;
 };
 
-struct selection {
+struct thread_selection {
     enum selection_mode mode;
     bool needs_stacks;
     char *text;
     ARRAY(struct selector) selectors;
 };
 
-bool selection_init(struct selection *selection, const char *setting);
-void selection_finish(struct selection *selection);
+bool thread_selection_init(struct thread_selection *selection, const char *setting);
+void thread_selection_finish(struct thread_selection *selection);
 
 /* Both remember which selectors have matched. */
-bool selection_takes_name(struct selection *selection, const char *name, bool is_main);
-bool selection_takes_start(struct selection *selection, struct namer *namer,
-                           const struct stack *whole_stack);
+bool thread_selection_takes_name(struct thread_selection *selection, const char *name,
+                                 bool is_main);
+bool thread_selection_takes_start(struct thread_selection *selection, struct symbolizer *symbolizer,
+                                  const struct stack *whole_stack);

@@ -1,36 +1,51 @@
-/* Gets one thread a perf ring, or else a timer, for the time that it runs. All zero has neither. */
+/*
+ * Takes snapshots of one thread while it runs: on Linux with a perf ring, or else with a timer. For
+ * the collector's thread.
+ */
 #pragma once
 
-#include "sampler/collect/collector_context.h"
-#include "sampler/collect/linux/cpu_timer.h"
+#include "sampler/collect/stack_snapshot.h"
+#include "sampler/interface.h"
+#include "sampler/output/sample_queue.h"
 
-struct source {
-    struct perf_ring ring;
-    struct cpu_timer timer;
-    bool has_failed;
-    enum unsampled_reason reason; /* why it has failed */
-    uint64_t retry_ns;
-    uint64_t asked_at_running_ns;
-};
+/*
+ * Chooses the kind of source for the process, and says so if that is not what was asked. Unless
+ * `may_take_risks`, a thread goes unsampled if sampling it could harm it.
+ */
+enum sample_source thread_sources_start(const struct sampler_host *host, uint64_t period_ns,
+                                        bool may_take_risks);
 
-/* Decides between perf and timers for the process, and says so if that is not what was asked. */
-void source_choose(struct sampling *sampling);
+/* Once a round. True if the program has changed so that each source has to start over. */
+bool thread_sources_check(void);
+
+/* The `set_up_thread` of interface.h, so it runs on the program's thread. */
+void thread_sources_set_up_thread(void);
+
+/* NULL when out of memory. The thread may use some memory for as long as it lives, so that stays.
+ */
+struct thread_source *thread_source_create(void);
+void thread_source_destroy(struct thread_source *source, bool thread_is_gone);
 
 /* Call it on each round in which the thread has run and the source is not active. */
-void source_try_to_start(struct source *source, struct sampling *sampling,
-                         const struct thread_identity *thread, uint64_t running_ns);
+void thread_source_try_to_start(struct thread_source *source, const struct thread_identity *thread,
+                                uint64_t now_ns, uint64_t running_ns);
+void thread_source_stop(struct thread_source *source);
+void thread_source_start_over(struct thread_source *source);
+bool thread_source_is_active(const struct thread_source *source);
 
-bool source_is_active(const struct source *source);
-bool source_next(struct source *source, struct sampling *sampling, struct snapshot *snapshot);
+/* Why the last try to start it has failed, or NULL. */
+const enum unsampled_reason *thread_source_failure(const struct thread_source *source);
 
-/* Whether rings are plentiful enough to give one to a thread that is idle. */
-bool source_has_rings_to_spare(const struct sampling *sampling);
+/* Whether it is not worth starting for a thread that hardly runs. */
+bool thread_source_is_scarce(const struct thread_source *source);
 
-/* Whether new rings have had to be made smaller. */
-bool source_is_short_of_rings(const struct sampling *sampling);
+/* For a thread that has been idle for long: stops it if others may need what it holds. */
+void thread_source_stop_if_scarce(struct thread_source *source, bool was_busy);
 
-/* It can be started again. */
-void source_stop(struct source *source, struct sampling *sampling);
+/* Whether it has snapshots that should not wait for the next look at the thread. */
+bool thread_source_needs_draining(const struct thread_source *source);
+bool thread_source_next(struct thread_source *source, struct stack_snapshot *snapshot);
 
-/* Only once the thread is gone. */
-void source_finish(struct source *source, struct sampling *sampling);
+/* Of running time that no snapshot stands for, the part that none will, and why. While active. */
+uint64_t thread_source_explain(struct thread_source *source, uint64_t unexplained_ns,
+                               enum sample_state *state);

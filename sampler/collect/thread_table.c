@@ -1,233 +1,218 @@
 #include "sampler/collect/thread_table.h"
 
-#include <dirent.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "common/os/linux/procfs.h"
-#include "common/os/thread.h"
+#include "sampler/collect/thread_reader.h"
 
 enum {
     INTERVAL_MS = 20,
     INTERVAL_US_PER_THREAD = 500,
-    CENSUSES_PER_NAME_CHECK = 16, /* of a thread that has not run; another may have renamed it */
+    UPDATES_PER_NAME_CHECK = 16, /* of a thread that has not run; another may have renamed it */
     REPORT_INTERVAL_MS = 1000,
-    BUSY_FRACTION = 10, /* of the time between two censuses */
+    BUSY_FRACTION = 10, /* of the time between two updates */
     BUSY_MS = 50,       /* or this much in all */
-    MAX_TARGETS = 4096,
+    MAX_THREADS = 4096,
     MAX_NAMES = 48,
 };
 
-static struct target *find_target(const struct census *census, pid_t tid)
+static struct sampled_thread *find_thread(const struct thread_table *table, os_thread_id tid)
 {
-    const uint64_t *index = map_find(&census->indices_by_tid, (uint64_t)tid);
-    return index ? &census->targets.items[*index] : NULL;
+    const uint64_t *index = map_find(&table->indices_by_tid, (uint64_t)tid);
+    return index ? &table->threads.items[*index] : NULL;
 }
 
-static void add_target(struct census *census, pid_t tid)
+static void add_if_new(void *thread_table, os_thread_id tid)
 {
-    uint64_t *index = census->targets.count < MAX_TARGETS &&
-                              ARRAY_RESERVE(&census->targets, census->targets.count + 1)
-                          ? map_insert(&census->indices_by_tid, (uint64_t)tid)
-                          : NULL;
-    if (!index)
+    struct thread_table *table = thread_table;
+    if (find_thread(table, tid) || table->threads.count == MAX_THREADS ||
+        !ARRAY_RESERVE(&table->threads, table->threads.count + 1))
         return;
-    *index = census->targets.count++;
-    struct target *target = &census->targets.items[*index];
-    *target = (struct target){.identity = {++census->last_id, tid}};
+    struct thread_source *source = thread_source_create();
+    uint64_t *index = source ? map_insert(&table->indices_by_tid, (uint64_t)tid) : NULL;
+    if (!index) {
+        if (source)
+            thread_source_destroy(source, true);
+        return;
+    }
+    *index = table->threads.count++;
+    struct sampled_thread *thread = &table->threads.items[*index];
+    *thread = (struct sampled_thread){.identity = {++table->last_id, tid}, .source = source};
 
     /* What the first threads did before sampling began is not held against them. */
-    if (census->count == 0)
-        os_thread_running_ns(tid, &target->census_running_ns);
+    if (table->update_count == 0)
+        os_thread_running_ns(tid, &thread->reviewed_running_ns);
 }
 
-/* The folder has two links, and one for each thread. Call it once the gone ones are removed. */
-static bool may_have_new_threads(const struct census *census)
+static void mark_api_threads(struct thread_table *table, const struct collector_context *context)
 {
-    struct stat folder;
-    return stat("/proc/self/task", &folder) != 0 || folder.st_nlink != 2 + census->targets.count;
-}
-
-static void add_new_threads(struct census *census)
-{
-    DIR *tasks = opendir("/proc/self/task");
-    if (!tasks)
-        return;
-    for (const struct dirent *entry; (entry = readdir(tasks));) {
-        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (tid > 0 && !find_target(census, tid))
-            add_target(census, tid);
-    }
-    closedir(tasks);
-}
-
-static void mark_api_threads(struct census *census, const struct sampling *sampling)
-{
-    pid_t tids[THREAD_LIMIT];
-    size_t count = sampling->host->list_api_threads(tids, COUNT_OF(tids));
+    os_thread_id tids[THREAD_LIMIT];
+    size_t count = context->host->list_api_threads(tids, COUNT_OF(tids));
     for (size_t i = 0; i < count; i++) {
-        struct target *target = find_target(census, tids[i]);
-        if (target)
-            target->identity.calls_api = true;
+        struct sampled_thread *thread = find_thread(table, tids[i]);
+        if (thread)
+            thread->identity.calls_api = true;
     }
 }
 
-static void read_name(struct census *census, struct target *target, struct sampling *sampling)
+static void read_name(struct thread_table *table, struct sampled_thread *thread)
 {
     static const char *const own_names[] = {LOGGER_THREAD_NAME, TICKER_THREAD_NAME,
                                             WRITER_THREAD_NAME, COLLECTOR_THREAD_NAME,
                                             SAMPLE_WRITER_THREAD_NAME};
-    char line[PROCFS_LINE_SIZE], name[THREAD_NAME_SIZE] = "";
-    ssize_t length =
-        task_files_read(&sampling->files, target->identity.tid, TASK_NAME, line, sizeof line);
-    if (!procfs_parse_name(line, length, name))
+    char name[THREAD_NAME_SIZE] = "";
+    if (!thread_reader_name(thread->identity.tid, name))
         return;
-    memcpy(target->identity.name, name, sizeof name);
+    memcpy(thread->identity.name, name, sizeof name);
     for (size_t i = 0; i < COUNT_OF(own_names); i++)
-        target->is_own |= strcmp(name, own_names[i]) == 0;
-    if (!target->is_own && census->names.strings.count < MAX_NAMES)
-        string_set_add(&census->names, name);
+        thread->is_own |= strcmp(name, own_names[i]) == 0;
+    if (!thread->is_own && table->names.strings.count < MAX_NAMES)
+        string_set_add(&table->names, name);
 }
 
-static enum target_state choose(const struct target *target, struct sampling *sampling)
+static enum sampled_thread_state choose(const struct sampled_thread *thread,
+                                        struct collector_context *context)
 {
-    const struct thread_identity *thread = &target->identity;
-    if (sampling->selection.mode == SELECT_AUTO)
-        return thread->calls_api || (target->was_busy && sampling->source == SOURCE_PERF)
-                   ? TARGET_SAMPLED
-                   : TARGET_IGNORED;
-    if (selection_takes_name(&sampling->selection, thread->name, thread->tid == getpid()) ||
-        target->start == START_MATCHES)
-        return TARGET_SAMPLED;
-    return sampling->selection.needs_stacks && target->start == START_UNKNOWN ? TARGET_PROBED
-                                                                              : TARGET_IGNORED;
+    const struct thread_identity *identity = &thread->identity;
+    struct thread_selection *selection = &context->selection;
+    if (selection->mode == SELECT_AUTO) {
+        bool is_worker = thread->was_busy && context->source == SOURCE_PERF;
+        return identity->calls_api || is_worker ? THREAD_SAMPLED : THREAD_IGNORED;
+    }
+    if (thread_selection_takes_name(selection, identity->name,
+                                    thread_reader_is_main(identity->tid)) ||
+        thread->start == START_MATCHES)
+        return THREAD_SAMPLED;
+    return selection->needs_stacks && thread->start == START_UNKNOWN ? THREAD_PROBED
+                                                                     : THREAD_IGNORED;
 }
 
-static void review(struct census *census, struct target *target, struct sampling *sampling)
+static void review(struct thread_table *table, struct sampled_thread *thread,
+                   struct collector_context *context)
 {
     uint64_t running_ns;
-    if (!os_thread_running_ns(target->identity.tid, &running_ns) ||
-        running_ns < target->census_running_ns) {
-        target->is_gone = true;
+    if (!os_thread_running_ns(thread->identity.tid, &running_ns) ||
+        running_ns < thread->reviewed_running_ns) {
+        thread->is_gone = true;
         return;
     }
-    uint64_t ran_ns = running_ns - target->census_running_ns;
-    target->census_running_ns = running_ns;
-    target->was_busy |=
-        census->count && ran_ns >= (sampling->now_ns - census->taken_ns) / BUSY_FRACTION;
-    target->was_busy |= target->unsampled_ns >= BUSY_MS * NS_PER_MS;
-    if (!target->is_own && (ran_ns || !target->identity.name[0] ||
-                            (census->count + target->identity.id) % CENSUSES_PER_NAME_CHECK == 0))
-        read_name(census, target, sampling);
-    if (target->is_own)
+    uint64_t ran_ns = running_ns - thread->reviewed_running_ns;
+    thread->reviewed_running_ns = running_ns;
+    thread->was_busy |=
+        table->update_count && ran_ns >= (context->now_ns - table->updated_ns) / BUSY_FRACTION;
+    thread->was_busy |= thread->unsampled_ns >= BUSY_MS * NS_PER_MS;
+    if (!thread->is_own &&
+        (ran_ns || !thread->identity.name[0] ||
+         (table->update_count + thread->identity.id) % UPDATES_PER_NAME_CHECK == 0))
+        read_name(table, thread);
+    if (thread->is_own)
         return;
 
-    enum target_state state = choose(target, sampling);
-    if (state == TARGET_IGNORED && target->state == TARGET_IGNORED)
-        target->unsampled_ns += ran_ns;
-    if (state == TARGET_SAMPLED && target->state != TARGET_SAMPLED)
-        target->unsampled_ns = 0;
-    target_set_state(target, sampling, state);
+    enum sampled_thread_state state = choose(thread, context);
+    if (state == THREAD_IGNORED && thread->state == THREAD_IGNORED)
+        thread->unsampled_ns += ran_ns;
+    if (state == THREAD_SAMPLED && thread->state != THREAD_SAMPLED)
+        thread->unsampled_ns = 0;
+    sampled_thread_set_state(thread, context, state);
 }
 
-static void report_unsampled(struct target *target, const struct sampling *sampling)
+static void report_unsampled(struct sampled_thread *thread, const struct collector_context *context)
 {
     enum unsampled_reason reason = UNSAMPLED_NOT_CHOSEN;
-    if (target->source.has_failed)
-        reason = target->source.reason;
-    else if (sampling->selection.mode == SELECT_AUTO && sampling->source == SOURCE_PERF)
+    const enum unsampled_reason *failure = thread_source_failure(thread->source);
+    if (failure)
+        reason = *failure;
+    else if (context->selection.mode == SELECT_AUTO && context->source == SOURCE_PERF)
         return; /* it is about to be chosen */
-    else if (sampling->selection.mode == SELECT_AUTO)
-        reason = sampling->source == SOURCE_TIMER ? UNSAMPLED_NEEDS_SIGNAL : UNSAMPLED_NO_RESOURCES;
+    else if (context->selection.mode == SELECT_AUTO)
+        reason = context->source == SOURCE_TIMER ? UNSAMPLED_NEEDS_SIGNAL : UNSAMPLED_NO_RESOURCES;
 
-    if (target->unsampled_ns && target->was_busy &&
-        sampling->host->send(
-            RECORD_UNSAMPLED_THREAD, unsampled_thread_record_code,
-            &(struct unsampled_thread_record){sampling->now_ns - sampling->host->origin_ns,
-                                              (uint32_t)target->identity.tid, target->identity.name,
-                                              reason, target->unsampled_ns}))
-        target->unsampled_ns = 0;
+    struct unsampled_thread_record record = {context->now_ns - context->host->origin_ns,
+                                             (uint32_t)thread->identity.tid, thread->identity.name,
+                                             reason, thread->unsampled_ns};
+    if (thread->unsampled_ns && thread->was_busy &&
+        context->host->send(RECORD_UNSAMPLED_THREAD, unsampled_thread_record_code, &record))
+        thread->unsampled_ns = 0;
 }
 
-static void remove_target(struct census *census, size_t index, struct sampling *sampling)
+static void remove_thread(struct thread_table *table, size_t index,
+                          struct collector_context *context)
 {
-    struct target *target = &census->targets.items[index];
-    target_set_state(target, sampling, TARGET_IGNORED);
-    report_unsampled(target, sampling);
-    target_finish(target, sampling);
-    map_remove(&census->indices_by_tid, (uint64_t)target->identity.tid);
-    if (index == --census->targets.count)
+    struct sampled_thread *thread = &table->threads.items[index];
+    sampled_thread_set_state(thread, context, THREAD_IGNORED);
+    report_unsampled(thread, context);
+    sampled_thread_finish(thread);
+    map_remove(&table->indices_by_tid, (uint64_t)thread->identity.tid);
+    table->threads.count--;
+    if (index == table->threads.count)
         return;
-    *target = census->targets.items[census->targets.count];
-    *map_find(&census->indices_by_tid, (uint64_t)target->identity.tid) = index;
+    *thread = table->threads.items[table->threads.count];
+    *map_find(&table->indices_by_tid, (uint64_t)thread->identity.tid) = index;
 }
 
-static void review_from(size_t first, struct census *census, struct sampling *sampling,
+static void review_from(size_t first, struct thread_table *table, struct collector_context *context,
                         bool reports)
 {
-    mark_api_threads(census, sampling);
-    for (size_t i = census->targets.count; i-- > first;) {
-        struct target *target = &census->targets.items[i];
-        if (!target->is_gone)
-            review(census, target, sampling);
-        if (target->is_gone)
-            remove_target(census, i, sampling);
+    mark_api_threads(table, context);
+    for (size_t i = table->threads.count; i-- > first;) {
+        struct sampled_thread *thread = &table->threads.items[i];
+        if (!thread->is_gone)
+            review(table, thread, context);
+        if (thread->is_gone)
+            remove_thread(table, i, context);
         else if (reports)
-            report_unsampled(target, sampling);
+            report_unsampled(thread, context);
     }
 }
 
-void census_update(struct census *census, struct sampling *sampling)
+void thread_table_update(struct thread_table *table, struct collector_context *context)
 {
     uint64_t interval_ns =
-        INTERVAL_MS * NS_PER_MS + census->targets.count * INTERVAL_US_PER_THREAD * NS_PER_US;
-    if (census->count && sampling->now_ns - census->taken_ns < interval_ns)
+        INTERVAL_MS * NS_PER_MS + table->threads.count * INTERVAL_US_PER_THREAD * NS_PER_US;
+    if (table->update_count && context->now_ns - table->updated_ns < interval_ns)
         return;
 
-    bool reports = sampling->now_ns - census->reported_ns >= REPORT_INTERVAL_MS * NS_PER_MS;
-    review_from(0, census, sampling, reports);
-    if (may_have_new_threads(census)) {
-        size_t known = census->targets.count;
-        add_new_threads(census);
-        if (census->targets.count == MAX_TARGETS)
-            sampling->host->log_note(
-                "Only %d threads are sampled at once; further ones are left out.", MAX_TARGETS);
-        review_from(known, census, sampling, reports);
-    }
-    census->reported_ns = reports ? sampling->now_ns : census->reported_ns;
-    census->taken_ns = sampling->now_ns;
-    census->count++;
-    namer_refresh(&sampling->namer);
+    bool reports = context->now_ns - table->reported_ns >= REPORT_INTERVAL_MS * NS_PER_MS;
+    review_from(0, table, context, reports);
+    size_t known = table->threads.count;
+    thread_reader_list(known, add_if_new, table);
+    if (table->threads.count == MAX_THREADS)
+        context->host->log_note("Only %d threads are sampled at once; further ones are left out.",
+                                MAX_THREADS);
+    if (table->threads.count > known)
+        review_from(known, table, context, reports);
+    if (reports)
+        table->reported_ns = context->now_ns;
+    table->updated_ns = context->now_ns;
+    table->update_count++;
+    symbolizer_refresh(context->symbolizer);
 }
 
-void census_report_unmatched(const struct census *census, const struct sampling *sampling,
-                             bool is_final)
+void thread_table_report_unmatched(const struct thread_table *table,
+                                   const struct collector_context *context, bool is_final)
 {
     char names[1024];
     struct text list = TEXT_IN(names);
-    ARRAY_FOR_EACH (name, &census->names.strings)
+    ARRAY_FOR_EACH (name, &table->names.strings)
         text_append(&list, "%s'%s'", list.length ? ", " : "", *name);
 
-    ARRAY_FOR_EACH (selector, &sampling->selection.selectors) {
+    ARRAY_FOR_EACH (selector, &context->selection.selectors) {
         if (selector->has_matched)
             continue;
         if (is_final)
-            sampling->host->log_problem("no thread matched '%s', so it was not sampled; the "
-                                        "threads were: %s",
-                                        selector->text, names);
+            context->host->log_problem("no thread matched '%s', so it was not sampled; the "
+                                       "threads were: %s",
+                                       selector->text, names);
         else
-            sampling->host->log_line("no thread matches '%s' yet; the threads so far: %s",
-                                     selector->text, names);
+            context->host->log_line("no thread matches '%s' yet; the threads so far: %s",
+                                    selector->text, names);
     }
 }
 
-void census_finish(struct census *census, struct sampling *sampling)
+void thread_table_finish(struct thread_table *table, struct collector_context *context)
 {
-    while (census->targets.count)
-        remove_target(census, census->targets.count - 1, sampling);
-    ARRAY_FINISH(&census->targets);
-    map_finish(&census->indices_by_tid);
-    string_set_finish(&census->names);
+    while (table->threads.count)
+        remove_thread(table, table->threads.count - 1, context);
+    ARRAY_FINISH(&table->threads);
+    map_finish(&table->indices_by_tid);
+    string_set_finish(&table->names);
 }

@@ -1,30 +1,31 @@
-/* The scribe's copy of when recent frames began, on the capture's clock. */
+/* When recent frames began, on the capture's clock, which tells a stall's samples from others. */
 #pragma once
 
 #include "sampler/interface.h"
 
 enum {
-    TIMELINE_FRAMES = 8192
+    KEPT_FRAME_STARTS = 8192
 };
 
 /* Start from all zero, with `stall_ns` set. */
-struct timeline {
+struct frame_starts {
     uint64_t stall_ns;
     uint64_t oldest, newest;
-    uint64_t starts_ns[TIMELINE_FRAMES]; /* by the frame's number, modulo the size */
+    uint64_t starts_ns[KEPT_FRAME_STARTS]; /* by the frame's number, modulo the size */
 };
 
-/* The end of a stretch of time, as far back as it is all stall or all not. */
-struct timeline_piece {
+/* The end of a sample's time, as far back as it is all stall or all not. */
+struct sample_piece {
     uint64_t start_ns;
     uint64_t frame; /* in which it ends */
     bool stall;
 };
 
-void timeline_update(struct timeline *timeline, const struct sampler_host *host, uint64_t now_ns);
+void frame_starts_update(struct frame_starts *frames, const struct sampler_host *host,
+                         uint64_t now_ns);
 
-/* Unless the stretch is empty, its piece is not. */
-struct timeline_piece timeline_last_piece(const struct timeline *timeline, uint64_t start_ns,
-                                          uint64_t end_ns);
+/* The piece is empty only if the times are equal. */
+struct sample_piece frame_starts_last_piece(const struct frame_starts *frames, uint64_t start_ns,
+                                            uint64_t end_ns);
 
-uint64_t timeline_newest_start_ns(const struct timeline *timeline);
+uint64_t frame_starts_newest_ns(const struct frame_starts *frames);

@@ -1,4 +1,4 @@
-/* The files of the SAMPLE_OUT setting: PREFIX.folded and PREFIX.txt. For the scribe. */
+/* The files of the SAMPLE_OUT setting: PREFIX.folded and PREFIX.txt. */
 #pragma once
 
 #include "common/stacks/call_tree.h"

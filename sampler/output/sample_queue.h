@@ -1,4 +1,4 @@
-/* Carries unwound samples from the collector to the scribe, in bounded memory. */
+/* Carries unwound samples from the collector to the writer, in bounded memory. */
 #pragma once
 
 #include "common/os/lock.h"
@@ -6,7 +6,7 @@
 
 struct thread_identity {
     uint32_t id;
-    pid_t tid;
+    os_thread_id tid;
     char name[THREAD_NAME_SIZE];
     bool calls_api;
 };
@@ -41,9 +41,10 @@ void sample_queue_finish(struct sample_queue *queue);
 
 /* Copies the sample and its `depth` frames, or counts it as dropped. */
 void sample_queue_add(struct sample_queue *queue, const struct raw_sample *sample,
-                      const struct frame *frames);
+                      const struct stack_frame *frames);
 
 struct sample_batch sample_queue_take(struct sample_queue *queue);
 
 /* NULL after the last. */
-const struct raw_sample *sample_batch_next(struct sample_batch *batch, const struct frame **frames);
+const struct raw_sample *sample_batch_next(struct sample_batch *batch,
+                                           const struct stack_frame **frames);

@@ -1,6 +1,6 @@
 /*
  * The thread that does what may be slow, so that the collector's rings never wait for it: it names
- * frames, writes the records, logs stalls and applies stage rules.
+ * stack frames, writes the records, logs stalls and applies stage rules.
  */
 #pragma once
 
@@ -8,12 +8,12 @@
 #include "sampler/output/stack_encoder.h"
 #include "sampler/output/stall_log.h"
 
-struct scribe {
+struct sample_writer {
     const struct sampler_host *host;
     struct sample_queue *queue;
     const struct stage_rules *rules;
-    struct timeline timeline;
-    struct stack_writer writer;
+    struct frame_starts frames;
+    struct stack_encoder encoder;
 
     /* Holds every sample for SAMPLE_OUT; else only those that the log needs, and may be emptied. */
     struct call_tree tree;
@@ -25,10 +25,10 @@ struct scribe {
     uint64_t forgot_ns;
 };
 
-bool scribe_init(struct scribe *scribe, const struct sampler_host *host, struct sample_queue *queue,
-                 const struct stage_rules *rules);
+bool sample_writer_init(struct sample_writer *writer, const struct sampler_host *host,
+                        struct sample_queue *queue, const struct stage_rules *rules);
 
-/* Takes all that is queued. False if the scribe is out of memory and cannot go on. */
-bool scribe_round(struct scribe *scribe, bool is_last);
+/* Takes all that is queued. False if it is out of memory and cannot go on. */
+bool sample_writer_round(struct sample_writer *writer, bool is_last);
 
-void scribe_finish(struct scribe *scribe);
+void sample_writer_finish(struct sample_writer *writer);

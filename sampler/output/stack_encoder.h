@@ -1,6 +1,6 @@
 /*
- * Writes samples to the capture, defining each module, function, location and call once. Its tables
- * are bounded: when they are full it starts again. For the scribe.
+ * Sends samples to the capture, defining each module, function, location and call once. Its tables
+ * are bounded: when they are full it starts again.
  */
 #pragma once
 
@@ -8,9 +8,9 @@
 #include "sampler/output/sample_queue.h"
 #include "sampler/symbols/symbolizer.h"
 
-struct stack_writer {
+struct stack_encoder {
     const struct sampler_host *host;
-    struct namer namer;
+    struct symbolizer *symbolizer;                               /* its own */
     struct stack_decoder *mirror;                                /* gets every definition too */
     void (*observe)(void *context, const struct sample *sample); /* once the mirror can decode it */
     void *context;
@@ -25,16 +25,16 @@ struct stack_writer {
 };
 
 /* Start from all zero, with the members up to `context` set. */
-void stack_writer_finish(struct stack_writer *writer);
+void stack_encoder_finish(struct stack_encoder *encoder);
 
 /* Fills in a sample's thread, stack and stage. False when out of memory. */
-bool stack_writer_describe(struct stack_writer *writer, const struct raw_sample *raw,
-                           const struct frame *frames, struct sample *sample);
+bool stack_encoder_describe(struct stack_encoder *encoder, const struct raw_sample *raw,
+                            const struct stack_frame *frames, struct sample *sample);
 
 /* Takes a sample that was described since the last restart. */
-void stack_writer_add(struct stack_writer *writer, const struct sample *sample);
+void stack_encoder_add(struct stack_encoder *encoder, const struct sample *sample);
 
-void stack_writer_flush(struct stack_writer *writer);
+void stack_encoder_flush(struct stack_encoder *encoder);
 
 /* Flushes, and forgets all definitions. */
-void stack_writer_restart(struct stack_writer *writer);
+void stack_encoder_restart(struct stack_encoder *encoder);

@@ -25,7 +25,7 @@ struct stalled_thread {
     struct sampled_time time;
 };
 
-struct summary {
+struct stall_summary {
     ARRAY(struct stalled_stack) stacks;
     ARRAY(struct stalled_thread) threads;
 };
@@ -53,7 +53,7 @@ static int compare_threads(const void *left, const void *right)
                : COMPARE(b->time.running_us, a->time.running_us);
 }
 
-static void take_stacks(struct summary *summary, struct map *us_by_node, bool blocked,
+static void take_stacks(struct stall_summary *summary, struct map *us_by_node, bool blocked,
                         const struct call_tree *tree)
 {
     MAP_FOR_EACH (entry, us_by_node) {
@@ -65,18 +65,22 @@ static void take_stacks(struct summary *summary, struct map *us_by_node, bool bl
     map_finish(us_by_node);
 }
 
-static void group_by_thread(struct summary *summary, const struct call_tree *tree)
+static void group_by_thread(struct stall_summary *summary, const struct call_tree *tree)
 {
     struct stalled_thread *group = NULL;
     ARRAY_SORT(&summary->stacks, compare_stacks);
     ARRAY_FOR_EACH (stack, &summary->stacks) {
         if (!group || group->stacks->thread != stack->thread) {
-            if (!(group = ARRAY_AT(&summary->threads, summary->threads.count)))
+            group = ARRAY_AT(&summary->threads, summary->threads.count);
+            if (!group)
                 break;
             *group = (struct stalled_thread){&tree->threads.items[stack->thread], stack};
         }
         group->stack_count++;
-        *(stack->blocked ? &group->time.blocked_us : &group->time.running_us) += stack->us;
+        if (stack->blocked)
+            group->time.blocked_us += stack->us;
+        else
+            group->time.running_us += stack->us;
     }
     ARRAY_SORT(&summary->threads, compare_threads);
 }
@@ -108,7 +112,7 @@ static void log_thread(const struct stalled_thread *group, const struct call_tre
 void stall_log_end_window(struct stall_log *log, const struct call_tree *tree,
                           const struct sampler_host *host)
 {
-    struct summary summary = {0};
+    struct stall_summary summary = {0};
     take_stacks(&summary, &log->running_us_by_node, false, tree);
     take_stacks(&summary, &log->blocked_us_by_node, true, tree);
     group_by_thread(&summary, tree);

@@ -1,4 +1,4 @@
-/* Logs what each thread did during the stalls of a window. All zero is empty. For the scribe. */
+/* Logs what each thread did during the stalls of a window. All zero is empty. */
 #pragma once
 
 #include "common/stacks/call_tree.h"

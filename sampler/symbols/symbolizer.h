@@ -1,35 +1,20 @@
-/* Finds the function of a frame. It reads files, so it can be slow. One thread only. */
+/* Finds the function of a stack frame. It reads files, so it can be slow. One thread only. */
 #pragma once
 
-#include "common/symbols/linux/symbol_table.h"
 #include "sampler/interface.h"
-#include "sampler/symbols/linux/perf_map.h"
 #include "sampler/unwind/unwind.h"
-
-struct module_symbols {
-    const struct module *module; /* NULL until they are loaded */
-    struct elf_file file;
-    void *vdso_copy;
-    struct symbol_table table;
-};
-
-struct namer {
-    const struct sampler_host *host;
-    ARRAY(struct module_symbols) modules; /* by index */
-    struct perf_map perf_map;
-    bool perf_map_is_fresh;
-};
 
 struct function_identity {
     uint64_t offset;    /* of its start, or 0 if that is not known */
-    const char *symbol; /* or ""; holds until namer_refresh */
-    enum stage stage;   /* of the command that it wraps, or else `app` */
+    const char *symbol; /* or ""; holds until symbolizer_refresh */
 };
 
-/* Start from all zero, with `host` set. */
-void namer_finish(struct namer *namer);
+/* NULL when out of memory. */
+struct symbolizer *symbolizer_create(const struct sampler_host *host);
+void symbolizer_destroy(struct symbolizer *symbolizer);
 
-/* Lets the next look-up see new lines of the perf map, and drops what was unloaded. */
-void namer_refresh(struct namer *namer);
+/* Lets the next look-up see new names of generated code, and drops what was unloaded. */
+void symbolizer_refresh(struct symbolizer *symbolizer);
 
-struct function_identity namer_find(struct namer *namer, const struct frame *frame);
+struct function_identity symbolizer_find(struct symbolizer *symbolizer,
+                                         const struct stack_frame *frame);

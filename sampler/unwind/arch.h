@@ -1,16 +1,14 @@
-/* What the sampler needs to know about the processor. Registers have their DWARF numbers. */
+/* What the unwinder needs to know about the processor. Registers have their DWARF numbers. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <ucontext.h>
 
 enum {
     REGISTER_LIMIT = 32,
     NO_REGISTER = REGISTER_LIMIT,
     CALL_MAX_SIZE = 8,
-    SIGNAL_CONTEXT_SIZE = 512, /* of the start of a ucontext_t, which holds the registers */
     PROLOGUE_SIZE = 64,
 };
 
@@ -21,24 +19,14 @@ struct registers {
 };
 
 struct arch {
-    uint16_t elf_machine;
+    bool is_x86_64;
     unsigned register_count; /* with the column of the return address */
     unsigned stack_pointer;
     unsigned link_register; /* or NO_REGISTER, where calls push their return address */
     uintptr_t code_address_mask;
-    uint64_t perf_register_mask;
 };
 
 extern const struct arch arch;
-
-/* `values` has one entry for each bit of perf_register_mask. */
-void arch_registers_from_perf(struct registers *registers, const uint64_t *values);
-
-/* Safe in a signal handler. */
-void arch_registers_from_context(struct registers *registers, const ucontext_t *context);
-
-/* Returns -errno on failure, and touches nothing that is thread-local. */
-long arch_system_call(long number, long first, long second, long third, long fourth, long fifth);
 
 enum call_kind {
     CALL_NONE,
@@ -48,9 +36,6 @@ enum call_kind {
 
 /* Whether `code` ends in a call. A direct one goes to `distance` bytes from the end of `code`. */
 enum call_kind arch_call_before(const uint8_t code[CALL_MAX_SIZE], int32_t *distance);
-
-/* Where the interrupted context lies, if pc is at a signal's return that has no rule; else 0. */
-uintptr_t arch_signal_context(const struct registers *registers);
 
 /* May err towards true. */
 bool arch_has_return(const uint8_t *code, size_t size);
@@ -75,4 +60,9 @@ static inline void registers_set(struct registers *registers, unsigned number, u
 {
     registers->values[number] = value;
     registers->known |= UINT32_C(1) << number;
+}
+
+static inline void registers_forget(struct registers *registers, unsigned number)
+{
+    registers->known &= ~(UINT32_C(1) << number);
 }

@@ -9,9 +9,9 @@
 
 enum {
     CODE_CACHE_CALLS = 2048,
-    CODE_CACHE_WINDOWS = 8,
-    CODE_WINDOW_STEP = 4096,
-    CODE_WINDOW_SIZE = 3 * CODE_WINDOW_STEP,
+    CODE_CACHE_CHUNKS = 8,
+    CODE_CHUNK_STEP = 4096,
+    CODE_CHUNK_SIZE = 3 * CODE_CHUNK_STEP,
 };
 
 struct code_cache {
@@ -23,15 +23,15 @@ struct code_cache {
     struct {
         uintptr_t start;
         size_t size;
-        uint8_t bytes[CODE_WINDOW_SIZE];
-    } windows[CODE_CACHE_WINDOWS];
+        uint8_t bytes[CODE_CHUNK_SIZE];
+    } chunks[CODE_CACHE_CHUNKS];
 };
 
 void code_cache_clear(struct code_cache *cache);
 
 /* Whether a call ends at this address, and where a direct one goes. */
 enum call_kind code_cache_call_before(struct code_cache *cache, uintptr_t return_address,
-                                      uintptr_t *target);
+                                      uintptr_t *destination);
 
 /* Some kilobytes of code from this address on. They hold until the next call. */
 const uint8_t *code_cache_read(struct code_cache *cache, uintptr_t address, size_t *size);

@@ -1,41 +1,17 @@
 #include "sampler/unwind/module_map.h"
 
-#include <inttypes.h>
-#include <limits.h>
-#include <link.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "common/capture/records_sample.h"
-#include "common/os/linux/procfs.h"
 #include "common/os/thread.h"
-#include "common/symbols/function_name.h"
 #include "common/util/hash.h"
-#include "sampler/unwind/pe_image.h"
-#include "sampler/unwind/safe_read.h"
+#include "common/util/search.h"
 
 enum {
-    HEADER_SIZE = 1024, /* holds the program headers and, as a rule, the build id */
     LOWEST_CODE = 4096,
-    FIRST_MODULE_INDEX = 2,
     CHECK_INTERVAL_MS = 4,
     MAX_AGE_MS = 1000,
     REST_PER_READ = 50, /* so reading the map takes at most a fiftieth of a core */
-};
-
-struct mapping {
-    uintptr_t start, end;
-    uint64_t file_offset;
-    uint64_t inode;
-    bool executable;
-    char *path;
-};
-
-union header {
-    ElfW(Ehdr) elf;
-    uint8_t bytes[HEADER_SIZE];
 };
 
 void module_map_init(struct module_map *map)
@@ -56,147 +32,11 @@ void module_map_finish(struct module_map *map)
     ARRAY_FINISH(&map->ranges);
 }
 
-static char *after_field(char *text)
+uint64_t module_read_header(uintptr_t address, uint8_t header[MODULE_HEADER_SIZE])
 {
-    text += strcspn(text, " ");
-    return text + strspn(text, " ");
-}
-
-/* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
-static struct mapping parse_mapping(char *line)
-{
-    static const char deleted[] = " (deleted)";
-    struct mapping mapping = {.start = strtoumax(line, &line, 16)};
-    mapping.end = strtoumax(line + (*line == '-'), NULL, 16);
-    line = after_field(line);
-    mapping.executable = strnlen(line, 3) == 3 && line[2] == 'x';
-    line = after_field(line);
-    mapping.file_offset = strtoumax(line, NULL, 16);
-    line = after_field(after_field(line));
-    mapping.inode = strtoumax(line, NULL, 10);
-    mapping.path = after_field(line);
-
-    size_t length = strlen(mapping.path);
-    if (length > strlen(deleted) &&
-        memcmp(mapping.path + length - strlen(deleted), deleted, strlen(deleted)) == 0)
-        length -= strlen(deleted);
-    mapping.path[length] = '\0';
-    return mapping;
-}
-
-/* 0 if the header cannot be read. */
-static uint64_t read_header(uintptr_t address, union header *header)
-{
-    return memory_read_all(address, header, sizeof *header)
-               ? hash_bytes(HASH_SEED, header, sizeof *header)
-               : 0;
-}
-
-/* The number of program headers, which is 0 for anything but a sound ELF file. */
-static size_t list_segments(const union header *header, const ElfW(Phdr) * *segments)
-{
-    const ElfW(Ehdr) *elf = &header->elf;
-    if (memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0 || elf->e_phentsize != sizeof **segments ||
-        elf->e_phoff > HEADER_SIZE || elf->e_phoff % sizeof(void *))
+    if (!safe_read_all(address, header, MODULE_HEADER_SIZE))
         return 0;
-    *segments = (const ElfW(Phdr) *)(header->bytes + elf->e_phoff);
-    return MIN(elf->e_phnum, (HEADER_SIZE - elf->e_phoff) / sizeof **segments);
-}
-
-static bool find_bias(const ElfW(Phdr) * segments, size_t count, const struct mapping *mapping,
-                      uintptr_t *bias)
-{
-    for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
-            mapping->file_offset + (mapping->end - mapping->start) > segment->p_offset &&
-            mapping->file_offset < segment->p_offset + segment->p_filesz) {
-            *bias = mapping->start - mapping->file_offset + segment->p_offset - segment->p_vaddr;
-            return true;
-        }
-    }
-    return false;
-}
-
-static void describe(struct module *module, const ElfW(Phdr) * segments, size_t count,
-                     uintptr_t bias)
-{
-    struct unwind_table_extent *extent = &module->extent;
-    for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
-        uint8_t notes[512];
-        if (segment->p_type == PT_NOTE) {
-            size_t size = MIN(segment->p_filesz, sizeof notes);
-            build_id_from_notes(notes, memory_read(segment->p_vaddr + bias, notes, size),
-                                module->build_id);
-        } else if (segment->p_type == PT_GNU_EH_FRAME) {
-            extent->index_offset = segment->p_vaddr;
-            extent->index_size = segment->p_filesz;
-        }
-    }
-    for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
-        if (segment->p_type == PT_LOAD && extent->index_offset >= segment->p_vaddr &&
-            extent->index_offset - segment->p_vaddr < segment->p_filesz) {
-            extent->segment_start = segment->p_vaddr;
-            extent->segment_end = segment->p_vaddr + segment->p_filesz;
-        }
-    }
-}
-
-static struct module *find_module(const struct module_map *map, const struct mapping *mapping,
-                                  uint64_t fingerprint)
-{
-    ARRAY_FOR_EACH (module, &map->modules) {
-        if ((*module)->inode == (ino_t)mapping->inode && (*module)->fingerprint == fingerprint)
-            return *module;
-    }
-    return NULL;
-}
-
-static struct module *add_module(struct module_map *map, const struct mapping *mapping,
-                                 uint64_t fingerprint)
-{
-    size_t index = FIRST_MODULE_INDEX + map->modules.count, path_size = strlen(mapping->path) + 1;
-    struct module *module = index < MODULE_LIMIT ? calloc(1, sizeof *module + path_size) : NULL;
-    if (!module || !ARRAY_PUSH(&map->modules, module)) {
-        free(module);
-        return NULL;
-    }
-    module->index = (uint32_t)index;
-    module->path = memcpy(module + 1, mapping->path, path_size);
-    module->is_system = function_is_plumbing("", basename(module->path));
-    module->inode = (ino_t)mapping->inode;
-    module->fingerprint = fingerprint;
-    if (strcmp(mapping->path, VDSO_MODULE_NAME) == 0) {
-        module->kind = MODULE_VDSO;
-        module->vdso_start = mapping->start;
-        module->vdso_end = mapping->end;
-    }
-    return module;
-}
-
-/* `header_address` is where the start of the mapping's file lies, or 0. */
-static struct code_range identify(struct module_map *map, const struct mapping *mapping,
-                                  uintptr_t header_address)
-{
-    struct code_range range = {mapping->start, mapping->end, .module = &map->jit};
-    union header header;
-    uint64_t fingerprint = header_address ? read_header(header_address, &header) : 0;
-    if (!fingerprint)
-        return range;
-
-    const ElfW(Phdr) *segments = NULL;
-    size_t count = list_segments(&header, &segments);
-    uintptr_t bias = header_address;
-    if (count ? !find_bias(segments, count, mapping, &bias) : !pe_image_size(header_address))
-        return range;
-
-    struct module *module = find_module(map, mapping, fingerprint);
-    if (!module && (module = add_module(map, mapping, fingerprint))) {
-        module->extent.is_pe = count == 0;
-        describe(module, segments, count, bias);
-    }
-    if (!module)
-        return (struct code_range){range.start, range.end, .module = &map->unknown};
-    return (struct code_range){range.start, range.end, bias, header_address, map->now_ns, module};
+    return hash_bytes(HASH_SEED, header, MODULE_HEADER_SIZE);
 }
 
 static void release_unloaded(struct module_map *map)
@@ -207,56 +47,8 @@ static void release_unloaded(struct module_map *map)
     ARRAY_FOR_EACH (module, &map->modules) {
         atomic_store_explicit(&(*module)->unloaded, !mapped[(*module)->index],
                               memory_order_relaxed);
-        if (!mapped[(*module)->index] && (*module)->table.opened)
+        if (!mapped[(*module)->index])
             unwind_table_close(&(*module)->table);
-    }
-}
-
-/* The latest mapping of a file's first bytes. */
-struct file_start {
-    uintptr_t address;
-    uint64_t inode;
-    bool image_is_measured;
-    size_t image_size;
-    char path[PATH_MAX];
-};
-
-/* Wine reads most Windows code into anonymous memory, behind a mapping of the file's header. */
-static bool adopt_into_image(struct file_start *file, struct mapping *mapping)
-{
-    if (!file->image_is_measured && file->address)
-        file->image_size = pe_image_size(file->address);
-    file->image_is_measured = true;
-    if (mapping->start - file->address >= file->image_size)
-        return false;
-    mapping->inode = file->inode;
-    mapping->path = file->path;
-    return true;
-}
-
-static void read_ranges(struct module_map *map, char *lines)
-{
-    struct file_start file = {0};
-    map->ranges.count = 0;
-    for (char *line; (line = strsep(&lines, "\n")) && *line;) {
-        struct mapping mapping = parse_mapping(line);
-        bool has_file = mapping.inode || strcmp(mapping.path, VDSO_MODULE_NAME) == 0;
-        if (has_file && mapping.file_offset == 0) {
-            file.address = mapping.start;
-            file.inode = mapping.inode;
-            file.image_is_measured = false;
-            snprintf(file.path, sizeof file.path, "%s", mapping.path);
-        }
-
-        /* The list may repeat itself when it changes between two reads. */
-        size_t count = map->ranges.count;
-        if (!mapping.executable || (count && mapping.start < map->ranges.items[count - 1].end))
-            continue;
-        bool is_of_file =
-            has_file ? mapping.inode == file.inode : adopt_into_image(&file, &mapping);
-        uintptr_t header = is_of_file ? file.address : 0;
-        if (!ARRAY_PUSH(&map->ranges, identify(map, &mapping, header)))
-            break;
     }
 }
 
@@ -267,31 +59,23 @@ static bool update(struct module_map *map)
         return false;
     map->read_ns = map->now_ns;
     uint64_t start_ns = os_current_thread_running_ns();
-    char *maps = procfs_read_whole("/proc/thread-self/maps");
-    if (!maps)
+    if (!module_map_read_ranges(map))
         return false;
-    read_ranges(map, maps);
-    free(maps);
     release_unloaded(map);
     code_cache_clear(&map->code);
     map->read_cost_ns = os_current_thread_running_ns() - start_ns;
     return true;
 }
 
-static void forget_tables(struct module_map *map)
-{
-    ARRAY_FOR_EACH (module, &map->modules)
-        unwind_table_close(&(*module)->table);
-}
-
 void module_map_set_time(struct module_map *map, uint64_t now_ns)
 {
     if (!map->forgot_ns || now_ns - map->forgot_ns > FORGET_INTERVAL_NS) {
-        forget_tables(map);
+        ARRAY_FOR_EACH (module, &map->modules)
+            unwind_table_close(&(*module)->table);
         map->forgot_ns = now_ns;
     }
 
-    /* A library may take the place of generated code, which no check of a header would notice. */
+    /* A library may replace generated code, which no check of a header would notice. */
     map->now_ns = now_ns;
     if (!map->read_ns || now_ns - map->read_ns > MAX_AGE_MS * NS_PER_MS)
         update(map);
@@ -300,28 +84,19 @@ void module_map_set_time(struct module_map *map, uint64_t now_ns)
 struct code_range *module_map_peek(const struct module_map *map, uintptr_t address)
 {
     /* Most of the words on a stack that is being searched are small numbers. */
-    size_t low = 0, high = address < LOWEST_CODE ? 0 : map->ranges.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        struct code_range *range = &map->ranges.items[middle];
-        if (address < range->start)
-            high = middle;
-        else if (address >= range->end)
-            low = middle + 1;
-        else
-            return range;
-    }
-    return NULL;
+    size_t count = address < LOWEST_CODE ? 0 : SEARCH_COUNT_UP_TO(&map->ranges, address);
+    struct code_range *range = count ? &map->ranges.items[count - 1] : NULL;
+    return range && address < range->end ? range : NULL;
 }
 
 /* A library that is loaded after another was unloaded usually gets the same addresses. */
 static bool is_still_there(const struct module_map *map, struct code_range *range)
 {
-    union header header;
+    uint8_t header[MODULE_HEADER_SIZE];
     if (!range->header || range->module->is_system ||
         map->now_ns - range->checked_ns < CHECK_INTERVAL_MS * NS_PER_MS)
         return true;
-    if (read_header(range->header, &header) != range->module->fingerprint)
+    if (module_read_header(range->header, header) != range->module->fingerprint)
         return false;
     range->checked_ns = map->now_ns;
     return true;

@@ -1,14 +1,12 @@
 /*
- * Which code is where. It is read from /proc/self/maps, since asking the dynamic linker takes a
- * lock that a fork would leave held. The map belongs to one thread. A module lives as long as the
- * map, and other threads may read all of it but its unwind table.
+ * Which code is where. The map belongs to one thread. A module lives as long as the
+ * map, and other threads may read all of it but the rules in its unwind table.
  */
 #pragma once
 
 #include <stdatomic.h>
-#include <sys/types.h>
 
-#include "common/symbols/linux/elf_file.h"
+#include "common/symbols/module_names.h"
 #include "common/util/macros.h"
 #include "sampler/unwind/code_cache.h"
 #include "sampler/unwind/unwind_table.h"
@@ -18,31 +16,32 @@
 
 enum module_kind {
     MODULE_FILE,
-    MODULE_VDSO,
     MODULE_JIT,
     MODULE_UNKNOWN,
 };
 
 enum {
-    MODULE_LIMIT = 4096
+    MODULE_LIMIT = 4096,
+    FIRST_MODULE_INDEX = 2,    /* after `jit` and `unknown` */
+    MODULE_HEADER_SIZE = 1024, /* holds the program headers and, as a rule, the build id */
 };
 
 struct module {
     uint32_t index; /* below MODULE_LIMIT */
     enum module_kind kind;
-    bool is_system; /* such as libc, which calls no generated code */
+    bool is_system;       /* such as libc, which calls no generated code */
+    bool switches_stacks; /* in its general rules, so what lies above them is stale */
     const char *path;
     char build_id[BUILD_ID_TEXT_SIZE];
-    ino_t inode;
-    uint64_t fingerprint;
-    uintptr_t vdso_start, vdso_end;
+    uint64_t file_id;                 /* such as its inode */
+    uint64_t fingerprint;             /* by module_read_header */
+    uintptr_t image_start, image_end; /* if it exists only in memory, as the vDSO does */
     atomic_bool unloaded;
-    struct unwind_table_extent extent;
     struct unwind_table table;
 };
 
 struct code_range {
-    uintptr_t start, end;
+    uint64_t start, end;
     uintptr_t bias; /* an address less this is an offset in the module */
     uintptr_t header;
     uint64_t checked_ns;
@@ -70,3 +69,9 @@ struct code_range *module_map_peek(const struct module_map *map, uintptr_t addre
 
 /* Likewise for an address that should be code: updates the map if it seems out of date. */
 struct code_range *module_map_find(struct module_map *map, uintptr_t address);
+
+/* Each system's own: replaces `ranges`, in order, and adds to `modules`. For module_map.c. */
+bool module_map_read_ranges(struct module_map *map);
+
+/* Returns a hash of the header, or 0 if it cannot be read. */
+uint64_t module_read_header(uintptr_t address, uint8_t header[MODULE_HEADER_SIZE]);

@@ -1,7 +1,6 @@
 /* Follows Microsoft's "PE Format" and "x64 exception handling". */
 #include "sampler/unwind/pe_image.h"
 
-#include <elf.h>
 #include <string.h>
 
 #include "common/util/macros.h"
@@ -17,7 +16,7 @@ enum {
     FUNCTION_ALIGNMENT = 16,
 };
 
-struct header {
+struct pe_header {
     char signature[4];
     uint16_t machine;
     uint8_t before_size[74];
@@ -26,7 +25,7 @@ struct header {
     uint32_t table_offset, table_size; /* where they are in a 64-bit image */
 };
 
-struct function {
+struct pe_function {
     uint32_t start, end, prologue_offset;
 };
 
@@ -36,7 +35,7 @@ struct prologue {
     uint16_t slots[UINT8_MAX + 1];
 };
 
-enum step {
+enum prologue_step {
     PUSH,
     ALLOCATE_LARGE,
     ALLOCATE_SMALL,
@@ -48,43 +47,43 @@ enum step {
     SAVE_VECTOR_FAR,
 };
 
-/* Places on the stack, from the value of one register. */
-struct layout {
+/* Offsets on the stack, from the value of one register. */
+struct stack_layout {
     uint8_t base_register;
     int64_t top; /* of what has been undone so far */
     uint16_t saved;
-    int64_t places[16];
+    int64_t save_offsets[16];
 };
 
 static const uint8_t dwarf_numbers[16] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
 
-static bool read_header(uintptr_t base, struct header *header)
+static bool read_header(uintptr_t base, struct pe_header *header)
 {
     uint8_t start[HEADER_OFFSET_AT + sizeof(uint32_t)];
     uint32_t offset;
-    if (!memory_read_all(base, start, sizeof start) || memcmp(start, "MZ", 2) != 0)
+    if (!safe_read_all(base, start, sizeof start) || memcmp(start, "MZ", 2) != 0)
         return false;
     memcpy(&offset, start + HEADER_OFFSET_AT, sizeof offset);
-    return memory_read_all(base + offset, header, sizeof *header) &&
+    return safe_read_all(base + offset, header, sizeof *header) &&
            memcmp(header->signature, "PE\0", sizeof header->signature) == 0;
 }
 
 size_t pe_image_size(uintptr_t base)
 {
-    struct header header;
+    struct pe_header header;
     return read_header(base, &header) ? header.image_size : 0;
 }
 
 /* The last function that starts at or before the offset. */
-static bool find_function(uintptr_t base, const struct header *header, uintptr_t offset,
-                          struct function *found)
+static bool find_function(uintptr_t base, const struct pe_header *header, uintptr_t offset,
+                          struct pe_function *found)
 {
     size_t low = 0, high = header->table_size / sizeof *found;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        struct function function;
-        if (!memory_read_all(base + header->table_offset + middle * sizeof function, &function,
-                             sizeof function))
+        struct pe_function function;
+        if (!safe_read_all(base + header->table_offset + middle * sizeof function, &function,
+                           sizeof function))
             return false;
         if (function.start <= offset) {
             *found = function;
@@ -96,38 +95,38 @@ static bool find_function(uintptr_t base, const struct header *header, uintptr_t
     return low > 0;
 }
 
-static void note_save(struct layout *layout, unsigned number, int64_t place)
+static void note_save(struct stack_layout *layout, unsigned number, int64_t offset)
 {
     layout->saved |= 1U << number;
-    layout->places[number] = place;
+    layout->save_offsets[number] = offset;
 }
 
-static size_t count_operands(enum step step, unsigned detail)
+static size_t count_operands(enum prologue_step step, unsigned detail)
 {
     if (step == ALLOCATE_LARGE)
         return detail ? 2 : 1;
-    return step == SAVE || step == SAVE_VECTOR           ? 1
-           : step == SAVE_FAR || step == SAVE_VECTOR_FAR ? 2
-                                                         : 0;
+    if (step == SAVE_FAR || step == SAVE_VECTOR_FAR)
+        return 2;
+    return step == SAVE || step == SAVE_VECTOR ? 1 : 0;
 }
 
 /* Undoes the steps that end within the first `done` bytes of the function. */
-static bool undo_prologue(const struct prologue *prologue, uintptr_t done, struct layout *layout)
+static bool undo_prologue(const struct prologue *prologue, uintptr_t done,
+                          struct stack_layout *layout)
 {
-    int64_t frame_pointer_place = (int64_t)(prologue->frame_pointer >> 4) * -16;
+    int64_t frame_pointer_offset = (int64_t)(prologue->frame_pointer >> 4) * -16;
     int64_t frame =
-        prologue->frame_pointer && done >= prologue->size ? frame_pointer_place : layout->top;
+        prologue->frame_pointer && done >= prologue->size ? frame_pointer_offset : layout->top;
     for (size_t i = 0; i < prologue->slot_count; i++) {
         uint16_t slot = prologue->slots[i];
-        enum step step = slot >> 8 & 0xf;
+        enum prologue_step step = slot >> 8 & 0xf;
         unsigned detail = slot >> 12;
         size_t operands = count_operands(step, detail);
         if (step > SAVE_VECTOR_FAR || i + operands >= prologue->slot_count)
             return false;
-        int64_t operand = operands == 2
-                              ? prologue->slots[i + 1] | (int64_t)prologue->slots[i + 2] << 16
-                          : operands == 1 ? (int64_t)prologue->slots[i + 1] * WORD_SIZE
-                                          : (int64_t)(detail + 1) * WORD_SIZE;
+        int64_t operand = (int64_t)(operands ? prologue->slots[i + 1] : detail + 1) * WORD_SIZE;
+        if (operands == 2)
+            operand = prologue->slots[i + 1] | (int64_t)prologue->slots[i + 2] << 16;
         i += operands;
         if ((slot & 0xffU) > done)
             continue;
@@ -139,7 +138,7 @@ static bool undo_prologue(const struct prologue *prologue, uintptr_t done, struc
             layout->top += operand;
         } else if (step == SET_FRAME_POINTER) {
             layout->base_register = dwarf_numbers[prologue->frame_pointer & 0xf];
-            layout->top = frame_pointer_place;
+            layout->top = frame_pointer_offset;
         } else if (step == SAVE || step == SAVE_FAR) {
             note_save(layout, detail, frame + operand);
         }
@@ -148,32 +147,32 @@ static bool undo_prologue(const struct prologue *prologue, uintptr_t done, struc
 }
 
 /* A function may lie in pieces, which lead to its first one. `function` is left at that. */
-static bool undo_prologues(uintptr_t base, uintptr_t offset, struct function *function,
-                           struct layout *layout)
+static bool undo_prologues(uintptr_t base, uintptr_t offset, struct pe_function *function,
+                           struct stack_layout *layout)
 {
     uintptr_t done = offset - function->start;
     for (int i = 0; i < CHAIN_LIMIT; i++, done = UINTPTR_MAX) {
         struct prologue prologue = {0};
         uintptr_t address = base + function->prologue_offset;
-        size_t size = memory_read(address, &prologue, sizeof prologue);
+        size_t size = safe_read(address, &prologue, sizeof prologue);
         size_t needed = offsetof(struct prologue, slots) +
                         (prologue.slot_count + prologue.slot_count % 2U) * sizeof *prologue.slots;
         if (size < needed || !undo_prologue(&prologue, done, layout))
             return false;
         if (!(prologue.flags & IS_CHAINED))
             return true;
-        if (!memory_read_all(address + needed, function, sizeof *function))
+        if (!safe_read_all(address + needed, function, sizeof *function))
             return false;
     }
     return false;
 }
 
 /* The table does not cover a function's last instructions: pops, and then a return. */
-static void follow_epilogue(uintptr_t address, struct layout *layout)
+static void follow_epilogue(uintptr_t address, struct stack_layout *layout)
 {
     uint8_t code[24] = {0};
-    memory_read(address, code, sizeof code - 2);
-    struct layout rest = {.base_register = arch.stack_pointer};
+    safe_read(address, code, sizeof code - 2);
+    struct stack_layout rest = {.base_register = arch.stack_pointer};
     for (const uint8_t *next = code; *next != 0xc3; next++) {
         bool is_high = *next == 0x41;
         next += is_high;
@@ -185,22 +184,13 @@ static void follow_epilogue(uintptr_t address, struct layout *layout)
     *layout = rest;
 }
 
-static void add_save(struct unwind_rule *rule, uint8_t number, int64_t place)
-{
-    int64_t offset = place - rule->cfa_offset;
-    if (offset == (int16_t)offset && rule->save_count < RULE_MAX_SAVES) {
-        rule->saves[rule->save_count].number = number;
-        rule->saves[rule->save_count++].offset = (int16_t)offset;
-    }
-}
-
 struct unwind_rule pe_image_rule(uintptr_t base, uintptr_t offset)
 {
-    struct header header;
-    struct function function;
-    struct layout layout = {.base_register = arch.stack_pointer};
-    if (arch.elf_machine != EM_X86_64 || !read_header(base, &header) ||
-        header.machine != MACHINE_X86_64 || !find_function(base, &header, offset, &function))
+    struct pe_header header;
+    struct pe_function function;
+    struct stack_layout layout = {.base_register = arch.stack_pointer};
+    if (!arch.is_x86_64 || !read_header(base, &header) || header.machine != MACHINE_X86_64 ||
+        !find_function(base, &header, offset, &function))
         return (struct unwind_rule){0};
 
     if (offset >= function.end) {
@@ -218,10 +208,10 @@ struct unwind_rule pe_image_rule(uintptr_t base, uintptr_t offset)
                                .return_column = RETURN_COLUMN,
                                .cfa_register = layout.base_register,
                                .cfa_offset = (int32_t)layout.top + WORD_SIZE};
-    add_save(&rule, RETURN_COLUMN, layout.top);
-    for (size_t i = 0; i < COUNT_OF(layout.places); i++) {
+    unwind_rule_add_save(&rule, RETURN_COLUMN, -WORD_SIZE);
+    for (size_t i = 0; i < COUNT_OF(layout.save_offsets); i++) {
         if (layout.saved >> i & 1)
-            add_save(&rule, dwarf_numbers[i], layout.places[i]);
+            unwind_rule_add_save(&rule, dwarf_numbers[i], layout.save_offsets[i] - rule.cfa_offset);
     }
     return rule;
 }

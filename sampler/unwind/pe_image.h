@@ -1,7 +1,7 @@
-/* Windows programs and libraries that Wine has loaded. `base` is where the header lies. */
+/* Loaded Windows programs and libraries, as under Wine. `base` is where the header lies. */
 #pragma once
 
-#include "sampler/unwind/unwind_table.h"
+#include "sampler/unwind/unwind_rule.h"
 
 /* 0 unless it is such an image. */
 size_t pe_image_size(uintptr_t base);

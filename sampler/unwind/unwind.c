@@ -1,14 +1,12 @@
 #include "sampler/unwind/unwind.h"
 
-#include <string.h>
-
 #include "sampler/unwind/unwind_step.h"
 
 enum {
     SEARCH_MAX_WORDS = 2048,
-    SEARCH_MAX_STEPS = 1024, /* in all the trials for one stack */
-    TRIAL_STEPS = 16,
-    TRIAL_MIN_STEPS = 2,
+    SEARCH_MAX_STEPS = 1024, /* in all the checks of guesses for one stack */
+    CHECK_STEPS = 16,
+    CHECK_MIN_STEPS = 2,
     EPILOGUE_MAX_TRIES = 3,
     TRAMPOLINE_MAX_SIZE = 128,
     PE_PIECE_SIZE = 256, /* stands for a function in Windows code that has no table */
@@ -17,7 +15,7 @@ enum {
 struct unwinder {
     struct module_map *map;
     struct stack_memory *memory;
-    int trial_steps_left;
+    int check_steps_left;
 };
 
 struct cursor {
@@ -27,7 +25,7 @@ struct cursor {
 
 /* What is known about the code at a cursor. */
 struct site {
-    struct frame frame;
+    struct stack_frame frame;
     const struct unwind_rule *rule; /* holds until the next look-up */
     bool starts_fiber;
 };
@@ -43,17 +41,16 @@ static struct site describe(struct module_map *map, const struct code_range *ran
     struct site site = {.frame = {module, address - range->bias, .bias = range->bias}};
     if (!range->header)
         return site;
-    if (!module->table.opened)
-        unwind_table_open(&module->table, &module->extent, range->bias);
     site.rule = unwind_table_find(&module->table, site.frame.offset, range->bias);
     if (site.rule) {
         site.frame.function_offset = site.rule->function_offset;
-    } else if (module->extent.is_pe) {
+    } else if (module->table.is_pe) {
         site.frame.function_offset = site.frame.offset / PE_PIECE_SIZE * PE_PIECE_SIZE;
     } else if (!cursor->interrupted &&
-               unwind_table_function_size(&module->table, site.frame.offset + 1)) {
+               unwind_table_function_size(&module->table, site.frame.offset + 1, range->bias)) {
         /* Nothing called from here: makecontext, or the kernel, planted a function's address. */
-        site.frame.function_offset = ++site.frame.offset;
+        site.frame.offset++;
+        site.frame.function_offset = site.frame.offset;
         site.rule = unwind_table_find(&module->table, site.frame.offset, range->bias);
         site.starts_fiber = !site.rule || !site.rule->is_signal_frame;
         if (site.starts_fiber)
@@ -78,8 +75,8 @@ static enum step_result step(struct unwinder *unwinder, const struct unwind_rule
 
 static bool follows_call(struct unwinder *unwinder, uintptr_t return_address)
 {
-    uintptr_t target;
-    return code_cache_call_before(&unwinder->map->code, return_address, &target) != CALL_NONE;
+    uintptr_t destination;
+    return code_cache_call_before(&unwinder->map->code, return_address, &destination) != CALL_NONE;
 }
 
 /* Whether a cursor that was reached by a step is where a step can lead. */
@@ -93,20 +90,20 @@ static bool is_credible(struct unwinder *unwinder, const struct cursor *cursor,
 }
 
 /* Whether unwinding from a supposed return address keeps arriving right behind calls. */
-static bool passes_trial(struct unwinder *unwinder, struct cursor cursor)
+static bool leads_from_call_to_call(struct unwinder *unwinder, struct cursor cursor)
 {
-    for (int steps = 0; unwinder->trial_steps_left-- > 0; steps++) {
+    for (int steps = 0; unwinder->check_steps_left-- > 0; steps++) {
         const struct code_range *range = module_map_peek(unwinder->map, cursor.registers.pc);
         struct site site = describe(unwinder->map, range, &cursor);
         if (!is_credible(unwinder, &cursor, &site))
             return false;
-        if (!site.rule || site.rule->is_root || steps == TRIAL_STEPS)
+        if (!site.rule || site.rule->is_root || steps == CHECK_STEPS)
             return steps > 0;
 
         enum step_result result = step(unwinder, site.rule, &cursor);
         if (result != STEP_DONE)
             return result == STEP_NEEDS_REGISTER ||
-                   (result == STEP_NEEDS_MEMORY && steps >= TRIAL_MIN_STEPS);
+                   (result == STEP_NEEDS_MEMORY && steps >= CHECK_MIN_STEPS);
     }
     return false;
 }
@@ -115,7 +112,7 @@ static bool passes_trial(struct unwinder *unwinder, struct cursor cursor)
 static bool ends_in_jump(uintptr_t start, size_t size)
 {
     uint8_t code[TRAMPOLINE_MAX_SIZE];
-    return memory_read_all(start, code, size) && !arch_has_return(code, size);
+    return safe_read_all(start, code, size) && !arch_has_return(code, size);
 }
 
 /*
@@ -123,27 +120,26 @@ static bool ends_in_jump(uintptr_t start, size_t size)
  * only if it can have led to the frame being left.
  */
 static bool could_call(struct unwinder *unwinder, uintptr_t return_address,
-                       const struct frame *callee)
+                       const struct stack_frame *callee)
 {
     const struct code_range *range = module_map_peek(unwinder->map, return_address);
     if (!range || !range->header ||
         (callee->module->kind == MODULE_JIT && range->module->is_system))
         return false;
-    uintptr_t target;
-    enum call_kind kind = code_cache_call_before(&unwinder->map->code, return_address, &target);
+    uintptr_t destination;
+    enum call_kind kind =
+        code_cache_call_before(&unwinder->map->code, return_address, &destination);
     if (kind != CALL_DIRECT)
         return kind == CALL_INDIRECT;
-    if (target < range->start || target >= range->end)
+    if (destination < range->start || destination >= range->end)
         return false;
 
-    struct module *module = range->module;
-    if (!module->table.opened)
-        unwind_table_open(&module->table, &module->extent, range->bias);
-    size_t size = unwind_table_function_size(&module->table, target - range->bias);
+    size_t size =
+        unwind_table_function_size(&range->module->table, destination - range->bias, range->bias);
     if (size == 0) /* a PLT entry, or other code that has no entry of its own */
         return callee->module->kind != MODULE_JIT;
-    return target == callee->function_offset + callee->bias ||
-           (size <= TRAMPOLINE_MAX_SIZE && ends_in_jump(target, size));
+    return destination == callee->function_offset + callee->bias ||
+           (size <= TRAMPOLINE_MAX_SIZE && ends_in_jump(destination, size));
 }
 
 static bool return_to(struct unwinder *unwinder, struct cursor *cursor, uintptr_t return_address,
@@ -151,7 +147,7 @@ static bool return_to(struct unwinder *unwinder, struct cursor *cursor, uintptr_
 {
     struct cursor caller = {.registers.pc = return_address};
     registers_set(&caller.registers, arch.stack_pointer, stack_pointer);
-    if (!passes_trial(unwinder, caller))
+    if (!leads_from_call_to_call(unwinder, caller))
         return false;
     *cursor = caller;
     return true;
@@ -159,7 +155,7 @@ static bool return_to(struct unwinder *unwinder, struct cursor *cursor, uintptr_
 
 static bool read_code_address(struct unwinder *unwinder, uintptr_t slot, uintptr_t *address)
 {
-    if (unwinder->trial_steps_left <= 0 || !stack_memory_read(unwinder->memory, slot, address))
+    if (unwinder->check_steps_left <= 0 || !stack_memory_read(unwinder->memory, slot, address))
         return false;
     *address &= arch.code_address_mask;
     return true;
@@ -187,7 +183,7 @@ static bool follow_epilogue(struct unwinder *unwinder, struct cursor *cursor)
 
 /* Leaves a frame that has no usable rule, by searching the stack for its return address. */
 static bool search_caller(struct unwinder *unwinder, struct cursor *cursor,
-                          const struct frame *callee)
+                          const struct stack_frame *callee)
 {
     const struct registers *registers = &cursor->registers;
     uintptr_t slot = registers->values[arch.stack_pointer], address;
@@ -212,7 +208,7 @@ static bool suppose_frame(struct unwinder *unwinder, const struct unwind_rule *r
 {
     struct cursor caller = *cursor;
     registers_set(&caller.registers, rule->cfa_register, cfa - (uintptr_t)rule->cfa_offset);
-    if (step(unwinder, rule, &caller) != STEP_DONE || !passes_trial(unwinder, caller))
+    if (step(unwinder, rule, &caller) != STEP_DONE || !leads_from_call_to_call(unwinder, caller))
         return false;
     *cursor = caller;
     return true;
@@ -220,7 +216,8 @@ static bool suppose_frame(struct unwinder *unwinder, const struct unwind_rule *r
 
 /* The prologue gives the frame's size, unless the function has moved the stack pointer since. */
 static bool recover_frame_pointer(struct unwinder *unwinder, struct unwind_rule rule,
-                                  struct cursor *cursor, const struct frame *callee, bool *guessed)
+                                  struct cursor *cursor, const struct stack_frame *callee,
+                                  bool *guessed)
 {
     int lowest_save = 0, return_save = 0;
     for (size_t i = 0; i < rule.save_count; i++) {
@@ -229,8 +226,8 @@ static bool recover_frame_pointer(struct unwinder *unwinder, struct unwind_rule 
             return_save = rule.saves[i].offset;
     }
     uint8_t prologue[PROLOGUE_SIZE] = {0};
-    memory_read(callee->function_offset + callee->bias, prologue,
-                MIN(sizeof prologue, callee->offset - callee->function_offset));
+    safe_read(callee->function_offset + callee->bias, prologue,
+              MIN(sizeof prologue, callee->offset - callee->function_offset));
     uintptr_t cfa = cursor->registers.values[arch.stack_pointer] + arch_locals_size(prologue) -
                     (uintptr_t)lowest_save;
 
@@ -247,30 +244,6 @@ static bool recover_frame_pointer(struct unwinder *unwinder, struct unwind_rule 
     return false;
 }
 
-/* On some processors the kernel gives no rule for the code that a signal handler returns to. */
-static bool leave_signal_frame(struct unwinder *unwinder, struct cursor *cursor)
-{
-    uintptr_t address = arch_signal_context(&cursor->registers);
-    ucontext_t context;
-    uintptr_t words[SIGNAL_CONTEXT_SIZE / sizeof(uintptr_t)];
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (!address ||
-            !stack_memory_read(unwinder->memory, address + i * sizeof *words, &words[i]))
-            return false;
-    }
-    memcpy(&context, words, MIN(sizeof context, sizeof words));
-    arch_registers_from_context(&cursor->registers, &context);
-    cursor->interrupted = true;
-    return true;
-}
-
-/* Where Windows code enters Wine's Linux side. All that lies above on this stack is stale. */
-static bool switches_stacks(const struct site *site)
-{
-    return site->rule && site->rule->general &&
-           strcmp(basename(site->frame.module->path), "ntdll.so") == 0;
-}
-
 /* Moves the cursor to the caller, or else sets the stack's end. */
 static bool leave_frame(struct unwinder *unwinder, const struct site *site, struct cursor *cursor,
                         struct stack *stack)
@@ -280,11 +253,15 @@ static bool leave_frame(struct unwinder *unwinder, const struct site *site, stru
         end = STACK_END_NO_MODULE;
 
     enum step_result result = site->rule ? step(unwinder, site->rule, cursor) : STEP_BAD_RULE;
-    if (result == STEP_DONE || (!site->rule && leave_signal_frame(unwinder, cursor)))
+    if (result == STEP_DONE)
         return true;
+    if (!site->rule && eh_frame_leave_signal(&cursor->registers, unwinder->memory)) {
+        cursor->interrupted = true;
+        return true;
+    }
 
-    /* Asked first, since the trials below look up other rules. */
-    bool may_search = !switches_stacks(site);
+    /* Asked first, since the checks below look up other rules. */
+    bool may_search = !(site->rule && site->rule->general && site->frame.module->switches_stacks);
     if (result == STEP_NEEDS_REGISTER) {
         end = STACK_END_REGISTER;
         if (!site->rule->general && !registers_has(&cursor->registers, site->rule->cfa_register) &&
@@ -312,10 +289,9 @@ static void walk(struct unwinder *unwinder, struct cursor *cursor, struct stack 
         }
         /* A doubtful address is no reason to read the map again. */
         uintptr_t address = cursor->registers.pc - !cursor->interrupted;
-        struct site site = describe(unwinder->map,
-                                    doubts ? module_map_peek(unwinder->map, address)
-                                           : module_map_find(unwinder->map, address),
-                                    cursor);
+        const struct code_range *range = doubts ? module_map_peek(unwinder->map, address)
+                                                : module_map_find(unwinder->map, address);
+        struct site site = describe(unwinder->map, range, cursor);
         if (doubts && !is_credible(unwinder, cursor, &site)) {
             stack->end = STACK_END_NO_MODULE;
             return;
@@ -338,10 +314,10 @@ static void walk_beyond_copy(struct unwinder *unwinder, struct cursor *cursor, s
 {
     uint16_t sure_depth = stack->depth--;
     bool guessed = stack->guessed;
-    uint8_t window[STACK_WINDOW_SIZE];
-    struct stack_memory live = {.window = window};
+    uint8_t buffer[STACK_BUFFER_SIZE];
+    struct stack_memory live = {.buffer = buffer};
     stack->guessed = true;
-    walk(&(struct unwinder){unwinder->map, &live, unwinder->trial_steps_left}, cursor, stack, true);
+    walk(&(struct unwinder){unwinder->map, &live, unwinder->check_steps_left}, cursor, stack, true);
     if (stack->end != STACK_END_ROOT) {
         stack->depth = sure_depth;
         stack->guessed = guessed;

@@ -3,9 +3,9 @@
 
 #include "common/capture/records_sample.h"
 #include "sampler/unwind/module_map.h"
-#include "sampler/unwind/safe_read.h"
+#include "sampler/unwind/stack_memory.h"
 
-struct frame {
+struct stack_frame {
     const struct module *module;
     uintptr_t offset;          /* in a caller, within the call instruction */
     uintptr_t function_offset; /* by the unwind table, or 0 */
@@ -16,7 +16,7 @@ struct stack {
     uint16_t depth;
     uint8_t end; /* enum stack_end */
     bool guessed;
-    struct frame frames[SAMPLE_MAX_DEPTH]; /* innermost first */
+    struct stack_frame frames[SAMPLE_MAX_DEPTH]; /* innermost first */
 };
 
 /* Needs the pc and the stack pointer; other registers help. Gives at least one frame. */

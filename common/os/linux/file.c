@@ -96,6 +96,34 @@ bool os_state_folder(char folder[PATH_MAX])
     return home && home[0] && snprintf(folder, PATH_MAX, "%s/.local/state", home) < PATH_MAX;
 }
 
+static bool save(const char *path, const char *bytes, size_t size)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return false;
+    for (ssize_t written; size && (written = write(fd, bytes, size)) > 0; bytes += written)
+        size -= (size_t)written;
+    return close(fd) == 0 && size == 0;
+}
+
+/* Through memory: a child forked meanwhile would, at its exit, write a file's buffer again. */
+bool os_file_replace(const char *path, os_file_filler *fill, const void *context)
+{
+    char unfinished[PATH_MAX + 32], *bytes = NULL;
+    snprintf(unfinished, sizeof unfinished, "%s.%d", path, getpid());
+    size_t size = 0;
+    FILE *memory = open_memstream(&bytes, &size);
+    bool complete = memory && fill(memory, context);
+    complete = memory && fclose(memory) == 0 && complete;
+    complete = complete && save(unfinished, bytes, size) && rename(unfinished, path) == 0;
+    int error = errno;
+    if (!complete)
+        unlink(unfinished);
+    free(bytes);
+    errno = error;
+    return complete;
+}
+
 int os_input_open(const char *path, bool may_wait)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | (may_wait ? 0 : O_NONBLOCK));

@@ -1,37 +1,30 @@
-/* Names functions afterwards, from files on this machine that have a module's build id. */
+/* The old spelling of debug_symbols.h. Delete it once analysis/model/samples.c uses that. */
 #pragma once
 
-#include "common/stacks/stack_decoder.h"
-#include "common/symbols/linux/elf_file.h"
-#include "common/symbols/linux/inline_index.h"
-#include "common/symbols/linux/symbol_table.h"
+#include "common/symbols/debug_symbols.h"
 
-struct debug_file {
-    uint32_t
-        holder; /* once sought: the module whose entry holds the file, this or an earlier one */
-    struct elf_file file, shared_file; /* the second holds what dwz moved out of the first */
-    Dwarf *shared_dwarf;
-    struct symbol_table symbols;
-    struct inline_index inlines;
-};
-
-struct folder_file {
-    char *path;
-    char build_id[BUILD_ID_TEXT_SIZE];
-};
-
-/* Start from all zero, with the first two members set. */
 struct debug_files {
-    const struct call_tree *tree;
-    const char *folder; /* the user's, or NULL */
-    bool has_listed_folder;
-    bool has_used_folder;
-    ARRAY(struct folder_file) folder_files;
-    ARRAY(struct debug_file) files; /* by module */
-    struct map holders_by_build_id; /* by its hash */
+    const void *unused;
+    const char *folder;
+    bool has_listed_folder, has_used_folder;
+    struct debug_symbols *debug;
 };
 
-void debug_files_finish(struct debug_files *files);
+static inline void debug_files_finish(struct debug_files *files)
+{
+    if (files->debug)
+        debug_symbols_destroy(files->debug);
+}
 
-/* Its context is a struct debug_files. */
-symbol_finder debug_files_find_symbols;
+static inline size_t debug_files_find_symbols(void *context, const struct module_address *address,
+                                              const char *symbols[ADDRESS_MAX_FUNCTIONS])
+{
+    struct debug_files *files = context;
+    if (!files->debug)
+        files->debug = debug_symbols_create(files->folder);
+    if (!files->debug)
+        return 0;
+    size_t count = debug_symbols_find(files->debug, address, symbols);
+    files->has_listed_folder = debug_symbols_ignored_folder(files->debug) != NULL;
+    return count;
+}

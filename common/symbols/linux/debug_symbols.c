@@ -1,4 +1,4 @@
-#include "common/symbols/linux/debug_files.h"
+#include "common/symbols/debug_symbols.h"
 
 #include <elfutils/libdwelf.h>
 #include <fts.h>
@@ -8,12 +8,38 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/symbols/linux/elf_file.h"
+#include "common/symbols/linux/inline_index.h"
+#include "common/symbols/linux/symbol_table.h"
 #include "common/util/hash.h"
+#include "common/util/text.h"
 
 #define SYSTEM_FOLDER "/usr/lib/debug"
 
 enum {
     MAX_FOLDER_ENTRIES = 100000
+};
+
+struct debug_file {
+    uint32_t holder; /* once sought: the module whose entry has the file, maybe an earlier one */
+    struct elf_file file, shared_file; /* the second holds what dwz moved out of the first */
+    Dwarf *shared_dwarf;
+    struct symbol_table symbols;
+    struct inline_index inlines;
+};
+
+struct folder_file {
+    char *path;
+    char build_id[BUILD_ID_TEXT_SIZE];
+};
+
+struct debug_symbols {
+    const char *folder; /* the user's, or NULL */
+    bool has_listed_folder;
+    bool has_used_folder;
+    ARRAY(struct folder_file) folder_files;
+    ARRAY(struct debug_file) files; /* by module */
+    struct map holders_by_build_id; /* by its hash */
 };
 
 enum usefulness {
@@ -23,15 +49,28 @@ enum usefulness {
 };
 
 /* The best file so far with one build id. A stripped copy has the same. */
-struct search {
+struct file_search {
     const char *build_id;
     struct elf_file file;
     enum usefulness usefulness;
 };
 
-void debug_files_finish(struct debug_files *files)
+struct debug_symbols *debug_symbols_create(const char *folder)
 {
-    ARRAY_FOR_EACH (file, &files->files) {
+    struct debug_symbols *debug = calloc(1, sizeof *debug);
+    if (debug)
+        debug->folder = folder;
+    return debug;
+}
+
+const char *debug_symbols_ignored_folder(const struct debug_symbols *debug)
+{
+    return debug->has_listed_folder && !debug->has_used_folder ? debug->folder : NULL;
+}
+
+void debug_symbols_destroy(struct debug_symbols *debug)
+{
+    ARRAY_FOR_EACH (file, &debug->files) {
         inline_index_finish(&file->inlines);
         dwarf_end(file->inlines.dwarf);
         dwarf_end(file->shared_dwarf);
@@ -39,11 +78,12 @@ void debug_files_finish(struct debug_files *files)
         elf_file_close(&file->file);
         elf_file_close(&file->shared_file);
     }
-    ARRAY_FOR_EACH (file, &files->folder_files)
+    ARRAY_FOR_EACH (file, &debug->folder_files)
         free(file->path);
-    ARRAY_FINISH(&files->files);
-    ARRAY_FINISH(&files->folder_files);
-    map_finish(&files->holders_by_build_id);
+    ARRAY_FINISH(&debug->files);
+    ARRAY_FINISH(&debug->folder_files);
+    map_finish(&debug->holders_by_build_id);
+    free(debug);
 }
 
 static enum usefulness judge(Elf *elf)
@@ -64,8 +104,8 @@ static enum usefulness judge(Elf *elf)
     return usefulness;
 }
 
-static void consider(struct search *search, const char *format, ...) PRINTF_LIKE(2, 3);
-static void consider(struct search *search, const char *format, ...)
+static void consider(struct file_search *search, const char *format, ...) PRINTF_LIKE(2, 3);
+static void consider(struct file_search *search, const char *format, ...)
 {
     char buffer[PATH_MAX];
     struct text path = TEXT_IN(buffer);
@@ -88,7 +128,7 @@ static void consider(struct search *search, const char *format, ...)
     search->usefulness = usefulness;
 }
 
-static void list_file(struct debug_files *files, const char *path)
+static void list_file(struct debug_symbols *debug, const char *path)
 {
     struct elf_file file;
     struct folder_file listed = {0};
@@ -96,15 +136,16 @@ static void list_file(struct debug_files *files, const char *path)
         return;
     elf_file_build_id(&file, listed.build_id);
     elf_file_close(&file);
-    if (!(listed.path = strdup(path)) || !ARRAY_PUSH(&files->folder_files, listed))
+    listed.path = strdup(path);
+    if (!listed.path || !ARRAY_PUSH(&debug->folder_files, listed))
         free(listed.path);
 }
 
 /* Files are known by their build id alone, so they may have any name and lie at any depth. */
-static void list_folder(struct debug_files *files)
+static void list_folder(struct debug_symbols *debug)
 {
-    files->has_listed_folder = true;
-    char *roots[] = {(char *)files->folder, NULL};
+    debug->has_listed_folder = true;
+    char *roots[] = {(char *)debug->folder, NULL};
     FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
     if (!walk)
         return;
@@ -113,31 +154,32 @@ static void list_folder(struct debug_files *files)
         size_t length = entry->fts_namelen;
         bool is_object = length > 2 && strcmp(entry->fts_name + length - 2, ".o") == 0;
         if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SL) && !is_object)
-            list_file(files, entry->fts_path);
+            list_file(debug, entry->fts_path);
     }
     fts_close(walk);
 }
 
-static void consider_user_folder(struct debug_files *files, struct search *search)
+static void consider_user_folder(struct debug_symbols *debug, struct file_search *search)
 {
-    if (!files->has_listed_folder)
-        list_folder(files);
-    consider(search, "%s/.build-id/%.2s/%s.debug", files->folder, search->build_id,
+    if (!debug->has_listed_folder)
+        list_folder(debug);
+    consider(search, "%s/.build-id/%.2s/%s.debug", debug->folder, search->build_id,
              search->build_id + 2);
-    ARRAY_FOR_EACH (file, &files->folder_files) {
+    ARRAY_FOR_EACH (file, &debug->folder_files) {
         if (strcmp(file->build_id, search->build_id) == 0)
             consider(search, "%s", file->path);
     }
-    files->has_used_folder |= search->usefulness != HAS_NOTHING;
+    debug->has_used_folder |= search->usefulness != HAS_NOTHING;
 }
 
-static struct elf_file find_file(struct debug_files *files, const char *build_id, const char *path)
+static struct elf_file find_file(struct debug_symbols *debug, const char *build_id,
+                                 const char *path)
 {
-    struct search search = {build_id};
+    struct file_search search = {build_id};
     if (strlen(build_id) < 4 || build_id[strspn(build_id, "0123456789abcdef")])
         return search.file;
-    if (files->folder)
-        consider_user_folder(files, &search);
+    if (debug->folder)
+        consider_user_folder(debug, &search);
     consider(&search, "%s", path);
     consider(&search, SYSTEM_FOLDER "/.build-id/%.2s/%s.debug", build_id, build_id + 2);
     consider(&search, "%s.debug", path);
@@ -145,7 +187,7 @@ static struct elf_file find_file(struct debug_files *files, const char *build_id
     return search.file;
 }
 
-static void attach_shared_file(struct debug_files *files, struct debug_file *file)
+static void attach_shared_file(struct debug_symbols *debug, struct debug_file *file)
 {
     const char *path;
     const void *id;
@@ -154,57 +196,55 @@ static void attach_shared_file(struct debug_files *files, struct debug_file *fil
         return;
     char build_id[BUILD_ID_TEXT_SIZE];
     build_id_to_text(id, (size_t)size, build_id);
-    file->shared_file = find_file(files, build_id, path);
+    file->shared_file = find_file(debug, build_id, path);
     file->shared_dwarf = dwarf_begin_elf(file->shared_file.elf, DWARF_C_READ, NULL);
     if (file->shared_dwarf)
         dwarf_setalt(file->inlines.dwarf, file->shared_dwarf);
     elf_file_stop_reading(&file->shared_file);
 }
 
-static void load(struct debug_files *files, struct debug_file *file,
-                 const struct tree_module *module)
+static void load(struct debug_symbols *debug, struct debug_file *file,
+                 const struct module_address *address)
 {
-
-    file->file = find_file(files, module->build_id, module->path);
+    file->file = find_file(debug, address->build_id, address->path);
     if (!file->file.elf)
         return;
     symbol_table_init(&file->symbols, file->file.elf);
     file->inlines.dwarf = dwarf_begin_elf(file->file.elf, DWARF_C_READ, NULL);
     if (file->inlines.dwarf)
-        attach_shared_file(files, file);
+        attach_shared_file(debug, file);
     elf_file_stop_reading(&file->file);
 }
 
 /* Modules with one build id share a file, which may take hundreds of megabytes. */
-static struct debug_file *file_of(struct debug_files *files, uint32_t module)
+static struct debug_file *file_of(struct debug_symbols *debug, const struct module_address *address)
 {
-    struct debug_file *file = ARRAY_AT(&files->files, module);
+    struct debug_file *file = ARRAY_AT(&debug->files, address->module);
     if (file && !file->holder) {
-        const struct tree_module *named = &files->tree->modules.items[module];
-        uint64_t *holder =
-            map_insert(&files->holders_by_build_id,
-                       hash_bytes(HASH_SEED, named->build_id, strlen(named->build_id)));
+        uint64_t key = hash_bytes(HASH_SEED, address->build_id, strlen(address->build_id));
+        uint64_t *holder = map_insert(&debug->holders_by_build_id, key);
         if (!holder)
             return NULL;
-        if (!files->files.items[*holder].file.elf) {
-            load(files, file, named);
-            *holder = module;
+        if (!debug->files.items[*holder].file.elf) {
+            load(debug, file, address);
+            *holder = address->module;
         }
         file->holder = (uint32_t)*holder;
     }
-    return file ? &files->files.items[file->holder] : NULL;
+    return file ? &debug->files.items[file->holder] : NULL;
 }
 
-size_t debug_files_find_symbols(void *context, uint32_t module, uint64_t offset,
-                                const char *symbols[PLACE_MAX_FUNCTIONS])
+size_t debug_symbols_find(void *context, const struct module_address *address,
+                          const char *symbols[ADDRESS_MAX_FUNCTIONS])
 {
-    struct debug_file *file = file_of(context, module);
+    struct debug_file *file = file_of(context, address);
     if (!file)
         return 0;
 
-    const struct symbol *symbol = symbol_table_find(&file->symbols, offset);
+    const struct symbol *symbol = symbol_table_find(&file->symbols, address->offset);
     symbols[0] = symbol ? symbol->name : NULL;
     if (!file->inlines.dwarf)
         return 1;
-    return 1 + inline_index_find(&file->inlines, offset, symbols + 1, PLACE_MAX_FUNCTIONS - 1);
+    return 1 + inline_index_find(&file->inlines, address->offset, symbols + 1,
+                                 ADDRESS_MAX_FUNCTIONS - 1);
 }

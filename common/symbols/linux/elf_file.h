@@ -2,12 +2,9 @@
 #pragma once
 
 #include <libelf.h>
-#include <stdbool.h>
 #include <stddef.h>
 
-enum {
-    BUILD_ID_TEXT_SIZE = 2 * 32 + 1
-};
+#include "common/symbols/module_names.h"
 
 struct elf_file {
     Elf *elf;

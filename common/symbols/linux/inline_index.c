@@ -126,7 +126,7 @@ static void append_scopes(struct text *name, Dwarf_Die *die)
     }
 }
 
-/* A function that is private to its file has no linkage name, only a place among scopes. */
+/* A function that is private to its file has no linkage name, only the scopes around it. */
 static const char *symbol_of(struct inline_index *index, Dwarf_Die *inlined)
 {
     Dwarf_Attribute attribute;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "common/os/linux/procfs.h"
+#include "common/os/memory.h"
 #include "common/util/macros.h"
 
 enum {
@@ -19,8 +20,8 @@ static const int fault_signals[] = {SIGSEGV, SIGBUS};
 static bool give_memory(struct timer_slot *slot, size_t stack_size)
 {
     size_t entries_size = TIMER_SLOT_ENTRIES * sizeof *slot->entries;
-    uint8_t *pages = memory_map(GUARD_SIZE + TIMER_SIGNAL_STACK_SIZE + entries_size +
-                                TIMER_SLOT_ENTRIES * stack_size);
+    uint8_t *pages = os_memory_reserve(GUARD_SIZE + TIMER_SIGNAL_STACK_SIZE + entries_size +
+                                       TIMER_SLOT_ENTRIES * stack_size);
     if (!pages)
         return false;
     mprotect(pages, GUARD_SIZE, PROT_NONE);
@@ -151,9 +152,9 @@ void cpu_timer_start_over(struct cpu_timer *timer)
     set_state(timer, TIMER_UNPREPARED);
 }
 
-bool cpu_timer_next(struct cpu_timer *timer, struct snapshot *snapshot)
+bool cpu_timer_next(struct cpu_timer *timer, struct stack_snapshot *snapshot)
 {
-    /* Only now is the last entry given back, since the unwinder read it in place. */
+    /* Only now is the last entry given back, since the unwinder read it where it lies. */
     struct timer_slot *slot = timer->slot;
     atomic_store_explicit(&slot->read, timer->position, memory_order_release);
     if (timer->position == atomic_load_explicit(&slot->written, memory_order_acquire))
@@ -161,7 +162,7 @@ bool cpu_timer_next(struct cpu_timer *timer, struct snapshot *snapshot)
 
     size_t index = timer->position++ % TIMER_SLOT_ENTRIES;
     const struct timer_entry *entry = &slot->entries[index];
-    *snapshot = (struct snapshot){
+    *snapshot = (struct stack_snapshot){
         .time_ns = entry->time_ns,
         .weight_ns = entry->expirations * timer->period_ns,
         .registers = entry->registers,

@@ -39,7 +39,7 @@ void cpu_timer_disarm(struct cpu_timer *timer);
 void cpu_timer_start_over(struct cpu_timer *timer);
 
 /* False if there is no new sample. */
-bool cpu_timer_next(struct cpu_timer *timer, struct snapshot *snapshot);
+bool cpu_timer_next(struct cpu_timer *timer, struct stack_snapshot *snapshot);
 
 /* The running time whose samples found no room, since the last call. */
 uint64_t cpu_timer_take_dropped_ns(struct cpu_timer *timer);

@@ -8,9 +8,11 @@
 #include <unistd.h>
 
 #include "common/util/macros.h"
+#include "sampler/unwind/linux/kernel_abi.h"
 
 enum {
-    RECORD_OVERHEAD = 512 /* the header, the time and the registers */
+    MAX_RECORD_SIZE = 65536,
+    RECORD_OVERHEAD = 512, /* the header, the time and the registers */
 };
 
 static int open_event(pid_t tid, uint64_t period_ns, size_t stack_size)
@@ -21,7 +23,7 @@ static int open_event(pid_t tid, uint64_t period_ns, size_t stack_size)
         .config = PERF_COUNT_SW_TASK_CLOCK,
         .sample_period = period_ns,
         .sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
-        .sample_regs_user = arch.perf_register_mask,
+        .sample_regs_user = kernel_abi.perf_register_mask,
         .sample_stack_user = (uint32_t)stack_size & ~7u,
         .exclude_kernel = true,
         .exclude_hv = true,
@@ -73,13 +75,13 @@ void perf_ring_close(struct perf_ring *ring)
 }
 
 /* TIME ABI REGISTERS... STACK_SIZE STACK... USED_SIZE, in words of eight bytes. */
-static bool parse_sample(const uint64_t *words, size_t count, struct snapshot *snapshot)
+static bool parse_sample(const uint64_t *words, size_t count, struct stack_snapshot *snapshot)
 {
-    size_t stack_index = 3 + (size_t)__builtin_popcountll(arch.perf_register_mask);
+    size_t stack_index = 3 + (size_t)__builtin_popcountll(kernel_abi.perf_register_mask);
     if (count < stack_index || words[1] == PERF_SAMPLE_REGS_ABI_NONE)
         return false;
     snapshot->time_ns = words[0];
-    arch_registers_from_perf(&snapshot->registers, words + 2);
+    registers_from_perf(&snapshot->registers, words + 2);
 
     uint64_t stack_size = words[stack_index - 1];
     bool has_stack = stack_size && stack_size / 8 < count - stack_index;
@@ -91,11 +93,11 @@ static bool parse_sample(const uint64_t *words, size_t count, struct snapshot *s
     return true;
 }
 
-bool perf_ring_next(struct perf_ring *ring, uint64_t scratch[PERF_MAX_RECORD_SIZE / 8],
-                    struct snapshot *snapshot)
+bool perf_ring_next(struct perf_ring *ring, struct stack_snapshot *snapshot)
 {
+    static uint64_t scratch[MAX_RECORD_SIZE / 8]; /* for a record that wraps around the end */
     for (;;) {
-        /* Only now is the last record given back, since the unwinder read it in place. */
+        /* Only now is the last record given back, since the unwinder read it where it lies. */
         uint64_t head = __atomic_load_n(ring->head, __ATOMIC_ACQUIRE);
         ring->has_gap |= head - *ring->tail + ring->record_size > ring->size;
         if (*ring->tail != ring->position)

@@ -9,10 +9,6 @@
 
 #include "sampler/collect/stack_snapshot.h"
 
-enum {
-    PERF_MAX_RECORD_SIZE = 65536
-};
-
 /* On i386 the kernel's header does not promise the alignment that atomic access needs. */
 typedef uint64_t ring_position __attribute__((aligned(8)));
 
@@ -35,9 +31,8 @@ bool perf_ring_open(struct perf_ring *ring, pid_t tid, uint64_t period_ns, size_
                     size_t stack_size);
 void perf_ring_close(struct perf_ring *ring);
 
-/* False if the ring is empty. `scratch` takes a record that wraps around the ring's end. */
-bool perf_ring_next(struct perf_ring *ring, uint64_t scratch[PERF_MAX_RECORD_SIZE / 8],
-                    struct snapshot *snapshot);
+/* False if the ring is empty. The snapshot holds until any ring is next asked. */
+bool perf_ring_next(struct perf_ring *ring, struct stack_snapshot *snapshot);
 
 static inline bool perf_ring_has_more(const struct perf_ring *ring)
 {

@@ -1,52 +1,122 @@
+/* Keeps the files of /proc/self/task open where that is safe: opening one costs several reads. */
 #include "sampler/collect/thread_reader.h"
 
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/util/macros.h"
+#include "common/os/linux/procfs.h"
 
-void task_files_init(struct task_files *files, bool has_own_table)
+enum task_file {
+    TASK_NAME,
+    TASK_SCHEDULING,
+    TASK_SYSTEM_CALL,
+    TASK_FILE_COUNT,
+};
+
+static const struct sampler_host *host;
+static bool may_keep_files;
+static struct task_files {
+    pid_t tid;
+    int fds[TASK_FILE_COUNT]; /* 0 if closed: that number is never free in our own table */
+} kept_files[61];
+
+void thread_reader_init(const struct sampler_host *sampler_host)
 {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
-    *files = (struct task_files){has_own_table && limit.rlim_cur >= 2 * FIRST_OWN_DESCRIPTOR};
+    host = sampler_host;
+    may_keep_files = host->has_own_descriptors && limit.rlim_cur >= 2 * FIRST_OWN_DESCRIPTOR;
 }
 
-static struct task_slot *slot_of(struct task_files *files, pid_t tid)
+void thread_reader_forget(pid_t tid)
 {
-    return &files->slots[tid % TASK_FILES_THREADS];
-}
-
-static void empty(struct task_slot *slot)
-{
+    struct task_files *files = &kept_files[(size_t)tid % COUNT_OF(kept_files)];
+    if (files->tid != tid)
+        return;
     for (int file = 0; file < TASK_FILE_COUNT; file++) {
-        if (slot->fds[file] > 0)
-            close(slot->fds[file]);
+        if (files->fds[file] > 0)
+            close(files->fds[file]);
     }
-    *slot = (struct task_slot){0};
+    *files = (struct task_files){0};
 }
 
-void task_files_forget(struct task_files *files, pid_t tid)
-{
-    if (slot_of(files, tid)->tid == tid)
-        empty(slot_of(files, tid));
-}
-
-ssize_t task_files_read(struct task_files *files, pid_t tid, enum task_file file, char *buffer,
-                        size_t size)
+/* As procfs_read. */
+static ssize_t read_file(pid_t tid, enum task_file file, char *buffer, size_t size)
 {
     static const char *const names[TASK_FILE_COUNT] = {"comm", "schedstat", "syscall"};
-    struct task_slot *slot = slot_of(files, tid);
-    if (!files->may_keep || (slot->tid && slot->tid != tid))
+    struct task_files *files = &kept_files[(size_t)tid % COUNT_OF(kept_files)];
+    if (!may_keep_files || (files->tid && files->tid != tid))
         return procfs_read_task(tid, names[file], buffer, size);
 
-    slot->tid = tid;
-    if (slot->fds[file] <= 0 && (slot->fds[file] = procfs_open_task(tid, names[file])) < 0)
+    files->tid = tid;
+    if (files->fds[file] <= 0)
+        files->fds[file] = procfs_open_task(tid, names[file]);
+    if (files->fds[file] < 0)
         return -1;
-    ssize_t length = pread(slot->fds[file], buffer, size - 1, 0);
+    ssize_t length = pread(files->fds[file], buffer, size - 1, 0);
     buffer[MAX(length, 0)] = '\0';
     /* The thread is gone, and another may get its id. */
     if (length < 0)
-        empty(slot);
+        thread_reader_forget(tid);
     return length;
+}
+
+void thread_reader_list(size_t known_count, void (*visit)(void *context, pid_t tid), void *context)
+{
+    /* The folder has two links, and one for each thread. */
+    struct stat folder;
+    if (stat("/proc/self/task", &folder) == 0 && folder.st_nlink == 2 + known_count)
+        return;
+    DIR *tasks = opendir("/proc/self/task");
+    if (!tasks)
+        return;
+    for (const struct dirent *entry; (entry = readdir(tasks));) {
+        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (tid > 0)
+            visit(context, tid);
+    }
+    closedir(tasks);
+}
+
+bool thread_reader_is_main(pid_t tid)
+{
+    return tid == getpid();
+}
+
+bool thread_reader_name(pid_t tid, char name[THREAD_NAME_SIZE])
+{
+    char line[PROCFS_LINE_SIZE];
+    return procfs_parse_name(line, read_file(tid, TASK_NAME, line, sizeof line), name);
+}
+
+bool thread_reader_runnable_ns(pid_t tid, uint64_t *ns)
+{
+    char line[PROCFS_LINE_SIZE];
+    return procfs_parse_runnable_ns(line, read_file(tid, TASK_SCHEDULING, line, sizeof line), ns);
+}
+
+/* "NUMBER ARGUMENTS... SP PC" in a system call, "-1 SP PC" in a fault, or else "running". */
+bool thread_reader_blocked_registers(pid_t tid, struct registers *registers)
+{
+    char line[256];
+    if (read_file(tid, TASK_SYSTEM_CALL, line, sizeof line) < 0) {
+        /* The process is not dumpable, or /proc is restricted. */
+        if (errno == EACCES || errno == EPERM)
+            host->log_note("blocked threads are not sampled: the process may not read "
+                           "/proc/self/task/*/syscall");
+        return false;
+    }
+    const char *pc = strrchr(line, ' ');
+    const char *stack_pointer = pc ? memrchr(line, ' ', (size_t)(pc - line)) : NULL;
+    if (!stack_pointer)
+        return false;
+    *registers = (struct registers){.pc = strtoumax(pc, NULL, 16)};
+    registers_set(registers, arch.stack_pointer, strtoumax(stack_pointer, NULL, 16));
+    return registers->pc != 0;
 }

@@ -1,6 +1,11 @@
 #include "sampler/collect/thread_source.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+
+#include "sampler/collect/linux/cpu_timer.h"
+#include "sampler/collect/linux/perf_ring.h"
 
 enum {
     RING_HOLDS_MS = 15,
@@ -13,102 +18,156 @@ enum {
     SPARE_RING_COUNT = 4,
     RETRY_MS = 500,
     PATIENCE_MS = 20, /* of its running time, for a thread to enter a hook */
+    SILENT_TIMER_MS = 100,
 };
 
-static bool take_signal(struct sampling *sampling)
+struct thread_source {
+    struct perf_ring ring;
+    struct cpu_timer timer;
+    bool has_failed;
+    enum unsampled_reason reason; /* why it has failed */
+    uint64_t retry_ns;
+    uint64_t asked_at_running_ns;
+};
+
+static struct {
+    const struct sampler_host *host;
+    enum sample_source source;
+    uint64_t period_ns;
+    size_t stack_size;
+    bool may_take_risks;
+    bool owns_signal;
+    uintptr_t fault_handlers;
+    size_t ring_count, ring_bytes;
+} process;
+
+static bool take_signal(void)
 {
-    if (!sampling->owns_signal && !(sampling->owns_signal = timer_signal_install()))
-        sampling->host->log_problem("the program uses SIGURG itself, so running threads cannot be "
-                                    "sampled with timers");
-    return sampling->owns_signal;
+    if (!process.owns_signal)
+        process.owns_signal = timer_signal_install();
+    if (!process.owns_signal)
+        process.host->log_problem("the program uses SIGURG itself, so running threads cannot be "
+                                  "sampled with timers");
+    return process.owns_signal;
 }
 
-void source_choose(struct sampling *sampling)
+enum sample_source thread_sources_start(const struct sampler_host *host, uint64_t period_ns,
+                                        bool may_take_risks)
 {
-    int wanted = sampling->host->settings->sample_source;
+    /* With slack the kernel would wake us together with the program's sleepers, never between. */
+    prctl(PR_SET_TIMERSLACK, 1);
+
+    process.host = host;
+    process.period_ns = period_ns;
+    process.stack_size = (size_t)host->settings->sample_stack_kb * 1024;
+    process.may_take_risks = may_take_risks;
+    process.fault_handlers = cpu_timer_fault_handlers();
+
+    int wanted = host->settings->sample_source;
     int error = wanted == SAMPLE_SOURCE_TIMER ? 0 : perf_probe();
-    if (wanted != SAMPLE_SOURCE_TIMER && !error) {
-        sampling->source = SOURCE_PERF;
-    } else if (wanted == SAMPLE_SOURCE_PERF) {
-        sampling->source = SOURCE_NONE;
-        sampling->host->log_problem(
+    if (wanted != SAMPLE_SOURCE_TIMER && !error)
+        process.source = SOURCE_PERF;
+    else if (wanted == SAMPLE_SOURCE_PERF)
+        host->log_problem(
             "perf_event_open: %s, so only blocked threads are sampled; use --sample-source auto, "
             "or set kernel.perf_event_paranoid to 2",
             strerror(error));
-    } else {
-        sampling->source = take_signal(sampling) ? SOURCE_TIMER : SOURCE_NONE;
-    }
+    else if (take_signal())
+        process.source = SOURCE_TIMER;
+    return process.source;
 }
 
-bool source_has_rings_to_spare(const struct sampling *sampling)
+/* A new fault handler often comes with a new signal stack, which may be too small for two. */
+bool thread_sources_check(void)
 {
-    return sampling->ring_count < SPARE_RING_COUNT;
+    if (!process.owns_signal)
+        return false;
+    uintptr_t before = process.fault_handlers;
+    process.fault_handlers = cpu_timer_fault_handlers();
+    process.owns_signal = timer_signal_is_installed();
+    if (!process.owns_signal)
+        process.host->log_problem("the program has replaced the handler of SIGURG, so running "
+                                  "threads are no longer sampled with timers");
+    return !process.owns_signal || process.fault_handlers != before;
 }
 
-bool source_is_short_of_rings(const struct sampling *sampling)
+struct thread_source *thread_source_create(void)
 {
-    return sampling->ring_bytes > FULL_SIZE_BUDGET;
+    return calloc(1, sizeof(struct thread_source));
 }
 
-static bool open_ring(struct source *source, struct sampling *sampling, pid_t tid)
+void thread_source_destroy(struct thread_source *source, bool thread_is_gone)
 {
-    uint64_t samples = MAX(RING_HOLDS_MS * NS_PER_MS / sampling->period_ns, MIN_SAMPLES_IN_RING);
+    thread_source_stop(source);
+    if (thread_is_gone)
+        cpu_timer_finish(&source->timer);
+    free(source);
+}
+
+static bool timer_is(const struct thread_source *source, enum timer_state state)
+{
+    return source->timer.slot && cpu_timer_state(&source->timer) == state;
+}
+
+static bool open_ring(struct thread_source *source, pid_t tid)
+{
+    uint64_t samples = MAX(RING_HOLDS_MS * NS_PER_MS / process.period_ns, MIN_SAMPLES_IN_RING);
     size_t size = MIN_RING_SIZE;
-    while (size < samples * sampling->stack_size && size < MAX_RING_SIZE)
+    while (size < samples * process.stack_size && size < MAX_RING_SIZE)
         size *= 2;
-    if (sampling->ring_bytes + size > FULL_SIZE_BUDGET)
+    if (process.ring_bytes + size > FULL_SIZE_BUDGET)
         size = MAX(size / 4, MIN_RING_SIZE);
 
     for (; size >= MIN_RING_SIZE; size /= 2) {
-        size_t stack_size = MIN(sampling->stack_size, size / MIN_SAMPLES_IN_RING);
-        if (sampling->ring_bytes + size <= RING_BUDGET &&
-            perf_ring_open(&source->ring, tid, sampling->period_ns, size, stack_size)) {
-            sampling->ring_count++;
-            sampling->ring_bytes += source->ring.size;
+        size_t stack_size = MIN(process.stack_size, size / MIN_SAMPLES_IN_RING);
+        if (process.ring_bytes + size <= RING_BUDGET &&
+            perf_ring_open(&source->ring, tid, process.period_ns, size, stack_size)) {
+            process.ring_count++;
+            process.ring_bytes += source->ring.size;
             return true;
         }
     }
     return false;
 }
 
-static void fail(struct source *source, enum unsampled_reason reason)
+static void fail(struct thread_source *source, enum unsampled_reason reason)
 {
     source->has_failed = true;
     source->reason = reason;
 }
 
-static void prepare_timer(struct source *source, struct sampling *sampling,
-                          const struct thread_identity *thread, uint64_t running_ns)
+static void prepare_timer(struct thread_source *source, const struct thread_identity *thread,
+                          uint64_t running_ns)
 {
     if (!source->asked_at_running_ns)
         source->asked_at_running_ns = running_ns;
     if (thread->calls_api) {
-        sampling->host->request_thread_setup(thread->tid);
+        process.host->request_thread_setup(thread->tid);
         if (running_ns - source->asked_at_running_ns < PATIENCE_MS * NS_PER_MS)
             return;
     }
-    if (sampling->selection.mode == SELECT_AUTO) {
+    if (!process.may_take_risks) {
         fail(source, UNSAMPLED_NEEDS_SIGNAL);
         return;
     }
     cpu_timer_look_at_thread(&source->timer);
-    if (cpu_timer_state(&source->timer) == TIMER_READY)
-        sampling->host->log_problem(
+    if (timer_is(source, TIMER_READY))
+        process.host->log_problem(
             "a thread that is not calling the API gets its first timer signal on its own stack, "
             "which can crash generated code that repurposes the stack pointer");
 }
 
-static void start_timer(struct source *source, struct sampling *sampling,
-                        const struct thread_identity *thread, uint64_t running_ns)
+static void start_timer(struct thread_source *source, const struct thread_identity *thread,
+                        uint64_t running_ns)
 {
     struct cpu_timer *timer = &source->timer;
     if (!timer->slot &&
-        !cpu_timer_init(timer, thread->tid, sampling->period_ns, sampling->stack_size)) {
+        !cpu_timer_init(timer, thread->tid, process.period_ns, process.stack_size)) {
         fail(source, UNSAMPLED_NO_RESOURCES);
         return;
     }
     if (cpu_timer_state(timer) == TIMER_UNPREPARED)
-        prepare_timer(source, sampling, thread, running_ns);
+        prepare_timer(source, thread, running_ns);
 
     enum timer_state state = cpu_timer_state(timer);
     if (state == TIMER_READY) {
@@ -120,63 +179,97 @@ static void start_timer(struct source *source, struct sampling *sampling,
     }
 }
 
-void source_try_to_start(struct source *source, struct sampling *sampling,
-                         const struct thread_identity *thread, uint64_t running_ns)
+void thread_source_try_to_start(struct thread_source *source, const struct thread_identity *thread,
+                                uint64_t now_ns, uint64_t running_ns)
 {
-    if (sampling->now_ns < source->retry_ns)
+    if (now_ns < source->retry_ns)
         return;
-    source_stop(source, sampling);
+    thread_source_stop(source);
 
     /* A thread may block the signal for a while only, as around pthread_create. */
-    if (source->retry_ns && source->timer.slot &&
-        cpu_timer_state(&source->timer) == TIMER_SIGNAL_BLOCKED)
+    if (source->retry_ns && timer_is(source, TIMER_SIGNAL_BLOCKED))
         cpu_timer_start_over(&source->timer);
     source->retry_ns = 0;
 
-    bool wants_timer = sampling->source == SOURCE_TIMER || source->timer.slot;
-    if (!wants_timer && sampling->source == SOURCE_PERF &&
-        !open_ring(source, sampling, thread->tid))
+    bool wants_timer = process.source == SOURCE_TIMER || source->timer.slot;
+    if (!wants_timer && process.source == SOURCE_PERF && !open_ring(source, thread->tid))
         wants_timer = thread->calls_api &&
-                      sampling->host->settings->sample_source == SAMPLE_SOURCE_AUTO &&
-                      take_signal(sampling);
-    if (wants_timer && sampling->source == SOURCE_PERF)
-        sampling->host->log_note("memory for a perf ring could not be locked, so a timer samples a "
-                                 "thread at a lower rate; raise ulimit -l");
-    if (wants_timer && sampling->owns_signal)
-        start_timer(source, sampling, thread, running_ns);
+                      process.host->settings->sample_source == SAMPLE_SOURCE_AUTO && take_signal();
+    if (wants_timer && process.source == SOURCE_PERF)
+        process.host->log_note("memory for a perf ring could not be locked, so a timer samples a "
+                               "thread at a lower rate; raise ulimit -l");
+    if (wants_timer && process.owns_signal)
+        start_timer(source, thread, running_ns);
     else if (!source->ring.control)
         fail(source, UNSAMPLED_NO_RESOURCES);
 
-    if (source_is_active(source))
+    if (thread_source_is_active(source))
         source->has_failed = false;
-    else if (source->has_failed &&
-             !(source->timer.slot && cpu_timer_state(&source->timer) == TIMER_UNPREPARED))
-        source->retry_ns = sampling->now_ns + RETRY_MS * NS_PER_MS;
+    else if (source->has_failed && !timer_is(source, TIMER_UNPREPARED))
+        source->retry_ns = now_ns + RETRY_MS * NS_PER_MS;
 }
 
-bool source_is_active(const struct source *source)
+bool thread_source_is_active(const struct thread_source *source)
 {
-    return source->ring.control ||
-           (source->timer.armed && cpu_timer_state(&source->timer) == TIMER_READY);
+    return source->ring.control || (source->timer.armed && timer_is(source, TIMER_READY));
 }
 
-bool source_next(struct source *source, struct sampling *sampling, struct snapshot *snapshot)
+bool thread_source_next(struct thread_source *source, struct stack_snapshot *snapshot)
 {
     if (source->ring.control)
-        return perf_ring_next(&source->ring, sampling->scratch, snapshot);
+        return perf_ring_next(&source->ring, snapshot);
     return source->timer.slot && cpu_timer_next(&source->timer, snapshot);
 }
 
-void source_stop(struct source *source, struct sampling *sampling)
+void thread_source_stop(struct thread_source *source)
 {
-    sampling->ring_count -= source->ring.control != NULL;
-    sampling->ring_bytes -= source->ring.size;
+    process.ring_count -= source->ring.control != NULL;
+    process.ring_bytes -= source->ring.size;
     perf_ring_close(&source->ring);
     cpu_timer_disarm(&source->timer);
 }
 
-void source_finish(struct source *source, struct sampling *sampling)
+void thread_source_start_over(struct thread_source *source)
 {
-    source_stop(source, sampling);
-    cpu_timer_finish(&source->timer);
+    if (!timer_is(source, TIMER_READY))
+        return;
+    cpu_timer_start_over(&source->timer);
+    source->asked_at_running_ns = 0;
+}
+
+const enum unsampled_reason *thread_source_failure(const struct thread_source *source)
+{
+    return source->has_failed ? &source->reason : NULL;
+}
+
+bool thread_source_is_scarce(const struct thread_source *source)
+{
+    return process.source == SOURCE_PERF && process.ring_count >= SPARE_RING_COUNT &&
+           !source->has_failed;
+}
+
+/* A thread that works in bursts would be well into the next one before it had a ring again. */
+void thread_source_stop_if_scarce(struct thread_source *source, bool was_busy)
+{
+    if (source->ring.control && process.ring_count >= SPARE_RING_COUNT &&
+        (!was_busy || process.ring_bytes > FULL_SIZE_BUDGET))
+        thread_source_stop(source);
+}
+
+bool thread_source_needs_draining(const struct thread_source *source)
+{
+    return perf_ring_has_more(&source->ring);
+}
+
+uint64_t thread_source_explain(struct thread_source *source, uint64_t unexplained_ns,
+                               enum sample_state *state)
+{
+    *state = source->ring.control && !source->ring.has_gap ? SAMPLE_KERNEL : SAMPLE_MISSED;
+    source->ring.has_gap = false;
+    /* One period is always yet to come. */
+    if (source->ring.control)
+        return unexplained_ns >= 2 * process.period_ns ? unexplained_ns - process.period_ns : 0;
+    if (unexplained_ns > process.period_ns + SILENT_TIMER_MS * NS_PER_MS)
+        cpu_timer_check_mask(&source->timer);
+    return cpu_timer_take_dropped_ns(&source->timer);
 }

@@ -5,6 +5,8 @@
 #include <time.h>
 
 #include "common/util/macros.h"
+#include "sampler/collect/thread_source.h"
+#include "sampler/unwind/linux/kernel_abi.h"
 
 enum {
     OLD_SIGNAL_FRAME_SIZE = 4096, /* for kernels that do not tell */
@@ -34,13 +36,13 @@ static void take_snapshot(struct timer_slot *slot, uint32_t expirations, const u
     size_t index = written % TIMER_SLOT_ENTRIES;
     struct timer_entry *entry = &slot->entries[index];
     struct kernel_time now = {0};
-    arch_system_call(SYS_clock_gettime, CLOCK_MONOTONIC, (long)&now, 0, 0, 0);
+    raw_system_call(SYS_clock_gettime, CLOCK_MONOTONIC, (long)&now, 0, 0, 0);
     entry->time_ns = (uint64_t)now.seconds * NS_PER_S + (uint64_t)now.nanoseconds;
     entry->expirations = expirations;
-    arch_registers_from_context(&entry->registers, context);
+    registers_from_context(&entry->registers, context);
     entry->stack_size =
-        memory_read(entry->registers.values[arch.stack_pointer],
-                    slot->stack_copies + index * slot->stack_copy_size, slot->stack_copy_size);
+        safe_read(entry->registers.values[arch.stack_pointer],
+                  slot->stack_copies + index * slot->stack_copy_size, slot->stack_copy_size);
     atomic_store_explicit(&slot->written, written + 1, memory_order_release);
 }
 
@@ -61,8 +63,8 @@ static void handle_signal(int number, siginfo_t *info, void *context_pointer)
         return;
     }
     static const struct kernel_time never[2];
-    arch_system_call(SYS_timer_settime, atomic_load_explicit(&slot->timer_id, memory_order_relaxed),
-                     0, (long)never, 0, 0);
+    raw_system_call(SYS_timer_settime, atomic_load_explicit(&slot->timer_id, memory_order_relaxed),
+                    0, (long)never, 0, 0);
     atomic_store_explicit(&slot->state, TIMER_STACK_TOO_SMALL, memory_order_release);
 }
 
@@ -92,17 +94,18 @@ static enum timer_state prepare(const struct timer_slot *slot)
         return TIMER_SIGNAL_BLOCKED;
 
     stack_t stack = {0};
-    arch_system_call(SYS_sigaltstack, 0, (long)&stack, 0, 0, 0);
+    raw_system_call(SYS_sigaltstack, 0, (long)&stack, 0, 0, 0);
     void *before = stack.ss_size ? stack.ss_sp : NULL;
     enum timer_state state = judge_stack(slot, &stack);
-    if (stack.ss_sp != before && arch_system_call(SYS_sigaltstack, (long)&stack, 0, 0, 0, 0) != 0)
+    if (stack.ss_sp != before && raw_system_call(SYS_sigaltstack, (long)&stack, 0, 0, 0, 0) != 0)
         return TIMER_STACK_TOO_SMALL;
     return state;
 }
 
-void timer_signal_prepare_thread(void)
+/* Gives the calling thread a signal stack, if it has an unprepared slot, and sets the state. */
+void thread_sources_set_up_thread(void)
 {
-    pid_t tid = (pid_t)arch_system_call(SYS_gettid, 0, 0, 0, 0, 0);
+    pid_t tid = (pid_t)raw_system_call(SYS_gettid, 0, 0, 0, 0, 0);
     for (struct timer_slot *slot = timer_slots; slot < timer_slots + TIMER_SLOT_COUNT; slot++) {
         if (atomic_load_explicit(&slot->tid, memory_order_acquire) == tid &&
             atomic_load_explicit(&slot->state, memory_order_relaxed) == TIMER_UNPREPARED)

@@ -18,12 +18,12 @@ enum {
     MAX_NAME_LENGTH = 255,
 };
 
-/* A block is listed under the one or two stretches it touches, of the smallest size that fits. */
-static const unsigned stretch_bits[] = {10, 14, 20, 32};
+/* A block is listed under the one or two regions it touches, of the smallest size that fits. */
+static const unsigned region_bits[] = {10, 14, 20, 32};
 
-static uint64_t stretch_key(size_t size_class, uint64_t address)
+static uint64_t region_key(size_t size_class, uint64_t address)
 {
-    return (address >> stretch_bits[size_class]) * COUNT_OF(stretch_bits) + size_class;
+    return (address >> region_bits[size_class]) * COUNT_OF(region_bits) + size_class;
 }
 
 static void forget_blocks(struct perf_map *map)
@@ -64,10 +64,10 @@ static void add_block(struct perf_map *map, uint64_t start, uint32_t size, const
     map->names.items[map->names.count++] = '\0';
 
     size_t size_class = 0;
-    while (size > UINT64_C(1) << stretch_bits[size_class])
+    while (size > UINT64_C(1) << region_bits[size_class])
         size_class++;
-    uint64_t first = stretch_key(size_class, start),
-             last = stretch_key(size_class, start + size - 1);
+    uint64_t first = region_key(size_class, start);
+    uint64_t last = region_key(size_class, start + size - 1);
     link_newest_block(map, first);
     if (last != first)
         link_newest_block(map, last);
@@ -181,14 +181,15 @@ void perf_map_update(struct perf_map *map, const char *path)
 const struct perf_map_block *perf_map_find(const struct perf_map *map, uint64_t address)
 {
     const struct perf_map_block *found = NULL;
-    for (size_t size_class = 0; size_class < COUNT_OF(stretch_bits); size_class++) {
-        const uint64_t *newest = map_find(&map->newest_links, stretch_key(size_class, address));
+    for (size_t size_class = 0; size_class < COUNT_OF(region_bits); size_class++) {
+        const uint64_t *newest = map_find(&map->newest_links, region_key(size_class, address));
         for (uint32_t link = newest ? (uint32_t)*newest : 0; link;
              link = map->links.items[link - 1].next) {
             const struct perf_map_block *block =
                 &map->blocks.items[map->links.items[link - 1].block];
             if (address - block->start < block->size) {
-                found = !found || block > found ? block : found;
+                if (!found || block > found)
+                    found = block;
                 break;
             }
         }

@@ -26,7 +26,7 @@ struct perf_map {
     ARRAY(struct perf_map_block) blocks;
     ARRAY(char) names;
     ARRAY(struct perf_map_link) links;
-    struct map newest_links; /* by the size class and the place of a stretch of memory */
+    struct map newest_links; /* by the size class and the address of a region of memory */
     ino_t inode;
     off_t position;
     bool within_line, follows_block;

@@ -18,7 +18,16 @@ enum {
     POP_MASK = 0xf8,
     HIGH_REGISTER = 0x41,
     EPILOGUE_MAX_SIZE = 40,
-    FRAME_POINTER = sizeof(uintptr_t) == 8 ? 6 : 5,
+    IS_64_BIT = sizeof(uintptr_t) == 8,
+    FRAME_POINTER = IS_64_BIT ? 6 : 5,
+};
+
+const struct arch arch = {
+    .is_x86_64 = IS_64_BIT,
+    .register_count = IS_64_BIT ? 17 : 9,
+    .stack_pointer = IS_64_BIT ? 7 : 4,
+    .link_register = NO_REGISTER,
+    .code_address_mask = UINTPTR_MAX,
 };
 
 /* The size of the instruction `call *OPERAND` at `code`, or 0 if it is another. */
@@ -33,8 +42,9 @@ static size_t indirect_call_size(const uint8_t *code, size_t available)
     bool indexed = base == 4;
     if (indexed && available > 2)
         base = code[2] & 7;
-    size_t displacement = mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0;
-    return 2 + indexed + displacement;
+    if (mode == 1)
+        return 2 + indexed + 1;
+    return 2 + indexed + (mode == 2 || base == 5 ? 4 : 0);
 }
 
 enum call_kind arch_call_before(const uint8_t code[CALL_MAX_SIZE], int32_t *distance)
@@ -51,13 +61,6 @@ enum call_kind arch_call_before(const uint8_t code[CALL_MAX_SIZE], int32_t *dist
             return CALL_INDIRECT;
     }
     return direct ? CALL_DIRECT : CALL_NONE;
-}
-
-/* Here libc and the vDSO have rules for it. */
-uintptr_t arch_signal_context(const struct registers *registers)
-{
-    (void)registers;
-    return 0;
 }
 
 bool arch_has_return(const uint8_t *code, size_t size)

@@ -1,19 +1,26 @@
-#include "sampler/unwind/unwind_table.h"
+#include "sampler/unwind/eh_frame.h"
 
 #include <dwarf.h>
+#include <elfutils/libdw.h>
 #include <link.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 
-#include "common/util/macros.h"
-#include "sampler/unwind/pe_image.h"
-#include "sampler/unwind/safe_read.h"
+#include "common/os/memory.h"
+#include "sampler/unwind/linux/kernel_abi.h"
 
 enum {
-    MAX_RULES = 24000,
     MAX_SEGMENT_SIZE = 1 << 30,
     IMAGE_HEADER_SIZE = 256,
+};
+
+struct eh_frame {
+    struct eh_frame_extent extent;
+    uint8_t *image; /* a sparse ELF file of our own making, for libdw */
+    size_t image_size;
+    Elf *elf;
+    Dwarf_CFI *cfi;
+    const uint8_t *entries;
+    size_t entry_count;
 };
 
 /* The only form of .eh_frame_hdr that linkers write. Distances count from its start. */
@@ -28,20 +35,20 @@ struct index_entry {
     int32_t description_distance;
 };
 
-static uint8_t *image_at(const struct unwind_table *table, uintptr_t offset)
+static uint8_t *image_at(const struct eh_frame *table, uintptr_t offset)
 {
     return table->image + IMAGE_HEADER_SIZE + (offset - table->extent.segment_start);
 }
 
-static bool copy_in(struct unwind_table *table, uintptr_t offset, size_t size, uintptr_t bias)
+static bool copy_in(struct eh_frame *table, uintptr_t offset, size_t size, uintptr_t bias)
 {
-    const struct unwind_table_extent *extent = &table->extent;
+    const struct eh_frame_extent *extent = &table->extent;
     return offset >= extent->segment_start && offset <= extent->segment_end &&
            size <= extent->segment_end - offset &&
-           memory_read_all(offset + bias, image_at(table, offset), size);
+           safe_read_all(offset + bias, image_at(table, offset), size);
 }
 
-static void write_elf_header(struct unwind_table *table)
+static void write_elf_header(struct eh_frame *table)
 {
     struct {
         ElfW(Ehdr) file;
@@ -51,7 +58,7 @@ static void write_elf_header(struct unwind_table *table)
                              sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32, ELFDATA2LSB,
                              EV_CURRENT},
                  .e_type = ET_DYN,
-                 .e_machine = arch.elf_machine,
+                 .e_machine = kernel_abi.elf_machine,
                  .e_version = EV_CURRENT,
                  .e_ehsize = sizeof header.file,
                  .e_phoff = sizeof header.file,
@@ -65,68 +72,66 @@ static void write_elf_header(struct unwind_table *table)
     memcpy(table->image, &header, sizeof header);
 }
 
-void unwind_table_open(struct unwind_table *table, const struct unwind_table_extent *extent,
-                       uintptr_t bias)
+static bool read_index(struct eh_frame *table, uintptr_t bias)
 {
     struct index_header header;
-    size_t segment_size = extent->segment_end - extent->segment_start;
-    *table = (struct unwind_table){.opened = true, .extent = *extent};
-    if (extent->index_size < sizeof header || segment_size > MAX_SEGMENT_SIZE)
-        return;
-
-    table->image_size = IMAGE_HEADER_SIZE + segment_size;
-    table->image = memory_map(table->image_size);
+    const struct eh_frame_extent *extent = &table->extent;
     if (!table->image || !copy_in(table, extent->index_offset, extent->index_size, bias))
-        return;
+        return false;
     memcpy(&header, image_at(table, extent->index_offset), sizeof header);
     if (header.version != 1 || header.pointer_encoding != (DW_EH_PE_pcrel | DW_EH_PE_sdata4) ||
         header.count_encoding != DW_EH_PE_udata4 ||
         header.entry_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4) ||
         header.entry_count > (extent->index_size - sizeof header) / sizeof(struct index_entry))
-        return;
+        return false;
+    table->entries = image_at(table, extent->index_offset) + sizeof header;
+    table->entry_count = header.entry_count;
 
     write_elf_header(table);
     elf_version(EV_CURRENT);
     table->elf = elf_memory((char *)table->image, table->image_size);
     table->cfi = table->elf ? dwarf_getcfi_elf(table->elf) : NULL;
-    if (table->cfi) {
-        table->entries = image_at(table, extent->index_offset) + sizeof header;
-        table->entry_count = header.entry_count;
-    }
+    return table->cfi != NULL;
 }
 
-static void forget_rules(struct unwind_table *table)
+struct eh_frame *eh_frame_open(const struct eh_frame_extent *extent, uintptr_t bias)
 {
-    ARRAY_FOR_EACH (rule, &table->rules)
-        free(rule->general);
-    ARRAY_FINISH(&table->rules);
-    map_finish(&table->rules_by_offset);
+    size_t segment_size = extent->segment_end - extent->segment_start;
+    if (extent->index_size < sizeof(struct index_header) || segment_size > MAX_SEGMENT_SIZE)
+        return NULL;
+    struct eh_frame *table = malloc(sizeof *table);
+    if (!table)
+        return NULL;
+    *table = (struct eh_frame){*extent, .image_size = IMAGE_HEADER_SIZE + segment_size};
+    table->image = os_memory_reserve(table->image_size);
+    if (read_index(table, bias))
+        return table;
+    eh_frame_close(table);
+    return NULL;
 }
 
-void unwind_table_close(struct unwind_table *table)
+void eh_frame_close(struct eh_frame *table)
 {
-    forget_rules(table);
     if (table->cfi)
         dwarf_cfi_end(table->cfi);
     elf_end(table->elf);
-    if (table->image)
-        munmap(table->image, table->image_size);
-    *table = (struct unwind_table){0};
+    os_memory_release(table->image, table->image_size);
+    free(table);
 }
 
-static struct index_entry entry_at(const struct unwind_table *table, size_t index)
+static struct index_entry entry_at(const struct eh_frame *table, size_t index)
 {
     struct index_entry entry;
     memcpy(&entry, table->entries + index * sizeof entry, sizeof entry);
     return entry;
 }
 
-static uintptr_t function_at(const struct unwind_table *table, size_t index)
+static uintptr_t function_at(const struct eh_frame *table, size_t index)
 {
     return table->extent.index_offset + (uintptr_t)entry_at(table, index).function_distance;
 }
 
-static size_t count_functions_up_to(const struct unwind_table *table, uintptr_t offset)
+static size_t count_functions_up_to(const struct eh_frame *table, uintptr_t offset)
 {
     size_t low = 0, high = table->entry_count;
     while (low < high) {
@@ -139,7 +144,7 @@ static size_t count_functions_up_to(const struct unwind_table *table, uintptr_t 
     return low;
 }
 
-size_t unwind_table_function_size(const struct unwind_table *table, uintptr_t offset)
+size_t eh_frame_function_size(const struct eh_frame *table, uintptr_t offset)
 {
     size_t count = count_functions_up_to(table, offset);
     if (count == 0 || function_at(table, count - 1) != offset)
@@ -148,28 +153,24 @@ size_t unwind_table_function_size(const struct unwind_table *table, uintptr_t of
 }
 
 /* Copies an FDE or a CIE, each of which starts with its length and the distance to its CIE. */
-static bool copy_in_entry(struct unwind_table *table, uintptr_t offset, uintptr_t bias,
+static bool copy_in_entry(struct eh_frame *table, uintptr_t offset, uintptr_t bias,
                           uintptr_t *cie_offset)
 {
     uint32_t start[2];
-    if (!memory_read_all(offset + bias, start, sizeof start))
+    if (!safe_read_all(offset + bias, start, sizeof start))
         return false;
     *cie_offset = offset + sizeof start[0] - start[1];
     return copy_in(table, offset, sizeof start[0] + (size_t)start[0], bias);
 }
 
-/* Adds the place of a saved register. False if that is no plain offset from the CFA. */
+/* False unless the register is saved at a plain offset from the CFA. */
 static bool add_save(struct unwind_rule *rule, unsigned number, const Dwarf_Op *operations,
                      size_t count)
 {
-    int64_t offset = count == 2 ? (int64_t)operations[1].number : 0;
     if (count > 2 || operations[0].atom != DW_OP_call_frame_cfa ||
-        (count == 2 && operations[1].atom != DW_OP_plus_uconst) || offset != (int16_t)offset ||
-        rule->save_count == RULE_MAX_SAVES)
+        (count == 2 && operations[1].atom != DW_OP_plus_uconst))
         return false;
-    rule->saves[rule->save_count].number = (uint8_t)number;
-    rule->saves[rule->save_count++].offset = (int16_t)offset;
-    return true;
+    return unwind_rule_add_save(rule, number, count == 2 ? (int64_t)operations[1].number : 0);
 }
 
 /* Returns whether the rule's own fields say it all. */
@@ -201,11 +202,8 @@ static bool simplify(struct unwind_rule *rule, Dwarf_Frame *frame)
     return simple;
 }
 
-static struct unwind_rule work_out_rule(struct unwind_table *table, uintptr_t offset,
-                                        uintptr_t bias)
+struct unwind_rule eh_frame_rule(struct eh_frame *table, uintptr_t offset, uintptr_t bias)
 {
-    if (table->extent.is_pe)
-        return pe_image_rule(bias, offset);
     struct unwind_rule rule = {0};
     size_t count = count_functions_up_to(table, offset);
     if (count == 0)
@@ -228,21 +226,4 @@ static struct unwind_rule work_out_rule(struct unwind_table *table, uintptr_t of
     else
         free(frame);
     return rule;
-}
-
-const struct unwind_rule *unwind_table_find(struct unwind_table *table, uintptr_t offset,
-                                            uintptr_t bias)
-{
-    uint64_t *index = map_find(&table->rules_by_offset, offset);
-    if (UNLIKELY(!index)) {
-        if (table->rules.count == MAX_RULES)
-            forget_rules(table);
-        if (!ARRAY_RESERVE(&table->rules, table->rules.count + 1) ||
-            !(index = map_insert(&table->rules_by_offset, offset)))
-            return NULL;
-        *index = table->rules.count;
-        table->rules.items[table->rules.count++] = work_out_rule(table, offset, bias);
-    }
-    const struct unwind_rule *rule = &table->rules.items[*index];
-    return rule->found ? rule : NULL;
 }

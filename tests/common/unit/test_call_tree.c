@@ -7,8 +7,10 @@
 #include "common/stacks/function_times.h"
 #include "common/stacks/stack_decoder.h"
 #include "common/stacks/tree_text.h"
+#include "common/symbols/debug_symbols.h"
 #include "common/symbols/function_name.h"
-#include "common/symbols/linux/debug_files.h"
+#include "common/symbols/linux/elf_file.h"
+#include "common/symbols/linux/symbol_table.h"
 
 static const struct stage_rules no_rules;
 static struct call_tree tree;
@@ -175,19 +177,22 @@ static void modules_with_one_build_id_share_one_debug_file(void **state)
     char build_id[BUILD_ID_TEXT_SIZE];
     assert_true(elf_file_open(&self, program_invocation_name, "", ELF_C_READ));
     elf_file_build_id(&self, build_id);
+    struct symbol_table table;
+    symbol_table_init(&table, self.elf);
+    uint64_t offset = table.symbols.items[0].start;
+    symbol_table_finish(&table);
     elf_file_close(&self);
 
-    struct debug_files files = {&tree};
+    struct debug_symbols *debug = debug_symbols_create(NULL);
     const char *paths[] = {"/nowhere/game", program_invocation_name, "/elsewhere/game"};
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        const char *symbols[PLACE_MAX_FUNCTIONS];
-        uint32_t module = call_tree_module(&tree, paths[i], build_id);
-        debug_files_find_symbols(&files, module, 0, symbols);
-        const struct debug_file *file = &files.files.items[module];
-        assert_int_equal(file->file.elf != NULL, i == 1);
-        assert_int_equal(file->holder, module - (i == 2));
-    }
-    debug_files_finish(&files);
+    const char *symbols[COUNT_OF(paths)][ADDRESS_MAX_FUNCTIONS];
+    for (uint32_t i = 0; i < COUNT_OF(paths); i++)
+        debug_symbols_find(debug, &(struct module_address){1 + i, paths[i], build_id, offset},
+                           symbols[i]);
+    assert_null(symbols[0][0]);
+    assert_non_null(symbols[1][0]);
+    assert_ptr_equal(symbols[2][0], symbols[1][0]);
+    debug_symbols_destroy(debug);
 }
 
 int main(void)

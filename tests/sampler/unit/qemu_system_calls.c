@@ -8,11 +8,11 @@
 
 #include "common/os/linux/procfs.h"
 #include "common/util/macros.h"
-#include "sampler/unwind/arch.h"
+#include "sampler/unwind/linux/kernel_abi.h"
 
 /* The linker's --wrap gives these names. */
-__typeof__(arch_system_call) real_system_call __asm__("__real_arch_system_call");
-__typeof__(arch_system_call) wrapped_system_call __asm__("__wrap_arch_system_call");
+__typeof__(raw_system_call) real_system_call __asm__("__real_raw_system_call");
+__typeof__(raw_system_call) wrapped_system_call __asm__("__wrap_raw_system_call");
 __typeof__(procfs_read_whole) real_read_whole __asm__("__real_procfs_read_whole");
 __typeof__(procfs_read_whole) wrapped_read_whole __asm__("__wrap_procfs_read_whole");
 

@@ -1,6 +1,5 @@
 #include "tests/support/unit.h"
 
-#include <elf.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -84,7 +83,7 @@ static void anonymous_code_inside_an_image_belongs_to_its_file(void **state)
     module_map_finish(&map);
 }
 
-static int place_of(const struct unwind_rule *rule, unsigned number)
+static int save_offset_of(const struct unwind_rule *rule, unsigned number)
 {
     for (size_t i = 0; i < rule->save_count; i++) {
         if (rule->saves[i].number == number)
@@ -108,15 +107,15 @@ static void rules_follow_the_table_on_x86_64_only(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct unwind_rule rule = pe_image_rule((uintptr_t)image, CODE + cases[i].offset);
-        assert_int_equal(rule.found, arch.elf_machine == EM_X86_64);
+        assert_int_equal(rule.found, arch.is_x86_64);
         if (!rule.found)
             continue;
         assert_int_equal(rule.function_offset, CODE + cases[i].function);
         assert_int_equal(rule.cfa_register, cases[i].cfa_register);
         assert_int_equal(rule.cfa_offset, cases[i].cfa_offset);
-        assert_int_equal(place_of(&rule, RETURN_ADDRESS), -8);
-        assert_int_equal(place_of(&rule, RBX), cases[i].rbx);
-        assert_int_equal(place_of(&rule, RBP), cases[i].rbp);
+        assert_int_equal(save_offset_of(&rule, RETURN_ADDRESS), -8);
+        assert_int_equal(save_offset_of(&rule, RBX), cases[i].rbx);
+        assert_int_equal(save_offset_of(&rule, RBP), cases[i].rbp);
     }
 }
 

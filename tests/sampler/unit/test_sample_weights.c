@@ -4,21 +4,21 @@
 #include "sampler/output/frame_starts.h"
 
 /* Frame 0 is slow, which is no stall; frame 2 stalls from 260 to 410. */
-static const uint64_t frame_starts[] = {0, 200, 210, 410, 420, 430};
-static struct timeline timeline;
+static const uint64_t starts_ns[] = {0, 200, 210, 410, 420, 430};
+static struct frame_starts frames;
 
 static uint64_t frames_at(uint64_t time_ns, uint64_t *start_ns)
 {
-    uint64_t frame = COUNT_OF(frame_starts) - 1;
-    while (frame_starts[frame] > time_ns)
+    uint64_t frame = COUNT_OF(starts_ns) - 1;
+    while (starts_ns[frame] > time_ns)
         frame--;
-    *start_ns = frame_starts[frame];
+    *start_ns = starts_ns[frame];
     return frame;
 }
 
 static void assert_piece(uint64_t end_ns, uint64_t start_ns, uint64_t frame, bool stall)
 {
-    struct timeline_piece piece = timeline_last_piece(&timeline, 0, end_ns);
+    struct sample_piece piece = frame_starts_last_piece(&frames, 0, end_ns);
     assert_int_equal(piece.start_ns, start_ns);
     assert_int_equal(piece.frame, frame);
     assert_int_equal(piece.stall, stall);
@@ -27,25 +27,25 @@ static void assert_piece(uint64_t end_ns, uint64_t start_ns, uint64_t frame, boo
 static void a_long_wait_is_cut_where_stalls_begin_and_end(void **state)
 {
     (void)state;
-    timeline.stall_ns = 50;
-    timeline_update(&timeline, &(struct sampler_host){.frames_at = frames_at}, 205);
-    timeline_update(&timeline, &(struct sampler_host){.frames_at = frames_at}, 1000);
+    frames.stall_ns = 50;
+    frame_starts_update(&frames, &(struct sampler_host){.frames_at = frames_at}, 205);
+    frame_starts_update(&frames, &(struct sampler_host){.frames_at = frames_at}, 1000);
     assert_piece(1000, 480, 5, true);
     assert_piece(480, 410, 5, false);
     assert_piece(410, 260, 2, true);
     assert_piece(260, 0, 2, false);
 
-    timeline.stall_ns = 0;
+    frames.stall_ns = 0;
     assert_piece(100, 0, 0, true);
 }
 
 /* Each of 1000 waits of `wait_ns` is seen once, and would be taken for `seen_ns`. */
 static uint64_t sum_of_weights(uint64_t wait_ns, uint64_t seen_ns)
 {
-    struct blocked_ledger ledger = {0};
+    struct blocked_time time = {0};
     uint64_t sum_ns = 0;
     for (uint64_t i = 1; i <= 1000; i++)
-        sum_ns += blocked_ledger_settle(&ledger, NS_PER_S + i * wait_ns, seen_ns, NS_PER_MS);
+        sum_ns += blocked_time_correct(&time, NS_PER_S + i * wait_ns, seen_ns, NS_PER_MS);
     return sum_ns;
 }
 
@@ -59,10 +59,10 @@ static void biased_looks_still_add_up_to_the_blocked_time(void **state)
 static void time_that_was_stolen_long_ago_goes_to_no_wait(void **state)
 {
     (void)state;
-    struct blocked_ledger ledger = {0};
-    uint64_t sum_ns = blocked_ledger_settle(&ledger, 0, NS_PER_MS, NS_PER_MS);
+    struct blocked_time time = {0};
+    uint64_t sum_ns = blocked_time_correct(&time, 0, NS_PER_MS, NS_PER_MS);
     for (uint64_t i = 1; i < 100; i++)
-        sum_ns += blocked_ledger_settle(&ledger, NS_PER_S + i * NS_PER_MS, NS_PER_MS, NS_PER_MS);
+        sum_ns += blocked_time_correct(&time, NS_PER_S + i * NS_PER_MS, NS_PER_MS, NS_PER_MS);
     assert_in_range(sum_ns / NS_PER_MS, 100, 112);
 }
 

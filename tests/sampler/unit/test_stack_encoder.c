@@ -1,4 +1,4 @@
-/* What the writer sends is read back, through the capture's bytes, by a second decoder. */
+/* What the encoder sends is read back, through the capture's bytes, by a second decoder. */
 #include "tests/support/unit.h"
 
 #include <stdio.h>
@@ -10,7 +10,7 @@
 static const struct stage_rules no_rules;
 static struct call_tree mirror_tree, read_tree;
 static struct stack_decoder mirror = {&mirror_tree}, reader = {&read_tree};
-static struct stack_writer writer;
+static struct stack_encoder encoder;
 static uint64_t seed = 5, read_count;
 static unsigned refusals_in_1000;
 
@@ -66,21 +66,22 @@ static size_t write_random_stacks(int count)
     static const struct module module = {.kind = MODULE_UNKNOWN, .path = UNKNOWN_MODULE_NAME};
     size_t most_calls = 0;
     for (int i = 0; i < count; i++) {
-        struct frame frames[12];
+        struct stack_frame frames[12];
         struct raw_sample raw = {{1 + (uint32_t)i % 3}, .depth = 1 + unit_random(&seed) % 12};
         for (size_t depth = 0; depth < raw.depth; depth++) {
             uintptr_t function = 256 * (1 + unit_random(&seed) % 50);
-            frames[depth] = (struct frame){&module, function + unit_random(&seed) % 200, function};
+            frames[depth] =
+                (struct stack_frame){&module, function + unit_random(&seed) % 200, function};
         }
         struct sample sample;
-        assert_true(stack_writer_describe(&writer, &raw, frames, &sample));
+        assert_true(stack_encoder_describe(&encoder, &raw, frames, &sample));
         sample.weight_us = (uint32_t)frames[0].function_offset;
-        stack_writer_add(&writer, &sample);
-        most_calls = MAX(most_calls, writer.calls.count);
+        stack_encoder_add(&encoder, &sample);
+        most_calls = MAX(most_calls, encoder.calls.count);
         if (i % 20 == 0)
-            stack_writer_flush(&writer);
+            stack_encoder_flush(&encoder);
     }
-    stack_writer_flush(&writer);
+    stack_encoder_flush(&encoder);
     return most_calls;
 }
 
@@ -98,8 +99,8 @@ static void a_refused_record_costs_counted_samples_and_no_wrong_name(void **stat
     read_count = 0;
     refusals_in_1000 = 10;
     write_random_stacks(10000);
-    assert_in_range(writer.lost, 1, 9000);
-    assert_int_equal(read_count + writer.lost, 10000);
+    assert_in_range(encoder.lost, 1, 9000);
+    assert_int_equal(read_count + encoder.lost, 10000);
 }
 
 int main(void)
@@ -109,7 +110,7 @@ int main(void)
         cmocka_unit_test(a_refused_record_costs_counted_samples_and_no_wrong_name),
     };
     static const struct sampler_host host = {.send = receive};
-    writer = (struct stack_writer){&host, {&host}, &mirror, ignore_sample};
+    encoder = (struct stack_encoder){&host, symbolizer_create(&host), &mirror, ignore_sample};
     call_tree_init(&mirror_tree, &no_rules, 1000);
     call_tree_init(&read_tree, &no_rules, 1000000);
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,7 +9,10 @@
 #include <unistd.h>
 
 #include "common/os/clock.h"
+#include "common/os/memory.h"
+#include "common/symbols/linux/elf_file.h"
 #include "common/symbols/linux/symbol_table.h"
+#include "sampler/unwind/linux/kernel_abi.h"
 #include "sampler/unwind/unwind.h"
 
 enum {
@@ -30,8 +33,8 @@ __attribute__((noinline)) static void take_snapshot(void)
 {
     static ucontext_t context;
     getcontext(&context);
-    arch_registers_from_context(&registers, &context);
-    copied = memory_read(registers.values[arch.stack_pointer], copy, sizeof copy);
+    registers_from_context(&registers, &context);
+    copied = safe_read(registers.values[arch.stack_pointer], copy, sizeof copy);
     expected_depth = backtrace(expected, COUNT_OF(expected));
 }
 
@@ -48,7 +51,7 @@ static void assert_same_as_libgcc(void)
     assert_int_equal(stack.end, STACK_END_ROOT);
     assert_in_range(expected_depth - stack.depth, 0, 1);
     for (int i = 1; i < stack.depth; i++) {
-        const struct frame *frame = &stack.frames[stack.depth - i];
+        const struct stack_frame *frame = &stack.frames[stack.depth - i];
         assert_in_range((uintptr_t)expected[expected_depth - i] - (frame->offset + frame->bias), 0,
                         1);
     }
@@ -180,10 +183,10 @@ static void reading_stops_at_a_guard_page(void **state)
 {
     (void)state;
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    char *pages = memory_map(2 * page);
+    char *pages = os_memory_reserve(2 * page);
     assert_int_equal(mprotect(pages + page, page, PROT_NONE), 0);
-    assert_int_equal(memory_read((uintptr_t)pages + page - 100, copy, 1000), 100);
-    assert_int_equal(memory_read(8, copy, 1000), 0);
+    assert_int_equal(safe_read((uintptr_t)pages + page - 100, copy, 1000), 100);
+    assert_int_equal(safe_read(8, copy, 1000), 0);
     munmap(pages, 2 * page);
 }
 
@@ -192,7 +195,7 @@ static void a_module_has_the_build_id_and_the_symbols_of_its_file(void **state)
     (void)state;
     with_plain_frames(0, take_snapshot);
     unwind_copy(copied);
-    const struct frame *frame = &stack.frames[0];
+    const struct stack_frame *frame = &stack.frames[0];
     struct elf_file file;
     assert_int_equal(strlen(frame->module->build_id), 40);
     assert_false(elf_file_open(&file, frame->module->path, "0123", ELF_C_READ));

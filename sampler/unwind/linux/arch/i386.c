@@ -1,4 +1,4 @@
-#include "sampler/unwind/arch.h"
+#include "sampler/unwind/linux/kernel_abi.h"
 
 #include <elf.h>
 
@@ -8,16 +8,11 @@ enum {
     RETURN_COLUMN = 8
 };
 
-const struct arch arch = {
-    .elf_machine = EM_386,
-    .register_count = RETURN_COLUMN + 1,
-    .stack_pointer = 4,
-    .link_register = NO_REGISTER,
-    .code_address_mask = UINTPTR_MAX,
-    .perf_register_mask = 0x1ff, /* ax, bx, cx, dx, si, di, bp, sp, ip */
+const struct kernel_abi kernel_abi = {
+    .elf_machine = EM_386, .perf_register_mask = 0x1ff, /* ax, bx, cx, dx, si, di, bp, sp, ip */
 };
 
-void arch_registers_from_perf(struct registers *registers, const uint64_t *values)
+void registers_from_perf(struct registers *registers, const uint64_t *values)
 {
     static const uint8_t numbers[] = {0, 3, 1, 2, 6, 7, 5, 4, RETURN_COLUMN};
     registers->known = 0;
@@ -26,7 +21,7 @@ void arch_registers_from_perf(struct registers *registers, const uint64_t *value
     registers->pc = registers->values[RETURN_COLUMN];
 }
 
-void arch_registers_from_context(struct registers *registers, const ucontext_t *context)
+void registers_from_context(struct registers *registers, const ucontext_t *context)
 {
     static const uint8_t slots[] = {REG_EAX, REG_ECX, REG_EDX, REG_EBX, REG_ESP,
                                     REG_EBP, REG_ESI, REG_EDI, REG_EIP};
@@ -36,7 +31,7 @@ void arch_registers_from_context(struct registers *registers, const ucontext_t *
     registers->pc = registers->values[RETURN_COLUMN];
 }
 
-long arch_system_call(long number, long first, long second, long third, long fourth, long fifth)
+long raw_system_call(long number, long first, long second, long third, long fourth, long fifth)
 {
     __asm__ volatile("push %%ebp; xor %%ebp, %%ebp; int $0x80; pop %%ebp"
                      : "+a"(number)

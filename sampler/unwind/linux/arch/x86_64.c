@@ -1,4 +1,4 @@
-#include "sampler/unwind/arch.h"
+#include "sampler/unwind/linux/kernel_abi.h"
 
 #include <elf.h>
 
@@ -8,16 +8,12 @@ enum {
     RETURN_COLUMN = 16
 };
 
-const struct arch arch = {
+const struct kernel_abi kernel_abi = {
     .elf_machine = EM_X86_64,
-    .register_count = RETURN_COLUMN + 1,
-    .stack_pointer = 7,
-    .link_register = NO_REGISTER,
-    .code_address_mask = UINTPTR_MAX,
     .perf_register_mask = 0xff01ff, /* ax, bx, cx, dx, si, di, bp, sp, ip; r8 to r15 */
 };
 
-void arch_registers_from_perf(struct registers *registers, const uint64_t *values)
+void registers_from_perf(struct registers *registers, const uint64_t *values)
 {
     static const uint8_t numbers[] = {0, 3, 2, 1, 4, 5, 6, 7, 16, 8, 9, 10, 11, 12, 13, 14, 15};
     registers->known = 0;
@@ -26,7 +22,7 @@ void arch_registers_from_perf(struct registers *registers, const uint64_t *value
     registers->pc = registers->values[RETURN_COLUMN];
 }
 
-void arch_registers_from_context(struct registers *registers, const ucontext_t *context)
+void registers_from_context(struct registers *registers, const ucontext_t *context)
 {
     static const uint8_t slots[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
                                     REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
@@ -37,7 +33,7 @@ void arch_registers_from_context(struct registers *registers, const ucontext_t *
     registers->pc = registers->values[RETURN_COLUMN];
 }
 
-long arch_system_call(long number, long first, long second, long third, long fourth, long fifth)
+long raw_system_call(long number, long first, long second, long third, long fourth, long fifth)
 {
     register long r10 __asm__("r10") = fourth;
     register long r8 __asm__("r8") = fifth;
