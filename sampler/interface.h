@@ -16,6 +16,12 @@
 #define COLLECTOR_THREAD_NAME "drawprof-sample"
 #define SAMPLE_WRITER_THREAD_NAME "drawprof-scribe"
 
+/* The API call that a thread is in. */
+struct open_call {
+    uint64_t id;       /* differs from call to call, and is 0 outside the API */
+    uint64_t since_ns; /* it has been open since then at least, on os_monotonic_ns */
+};
+
 /* The runtime's functions, for the sampler's own threads. It lives as long as the process. */
 struct sampler_host {
     const char *version; /* first, so that a sampler from another build can refuse the rest */
@@ -33,10 +39,12 @@ struct sampler_host {
     void (*add_rule_time)(os_thread_id tid, uint32_t stage, const char *name, uint64_t ns);
     uint64_t (*frames_at)(uint64_t time_ns, uint64_t *frame_start_ns);
 
-    /* These three never wait for a lock: they give no threads, `app`, or do nothing instead. */
+    /* These three never wait for a lock: they give no threads, no call, or do nothing instead. */
     size_t (*list_api_threads)(os_thread_id *tids, size_t capacity);
-    enum stage (*thread_stage)(os_thread_id tid);
+    struct open_call (*read_open_call)(os_thread_id tid);
     void (*request_thread_setup)(os_thread_id tid);
+
+    enum stage (*stage_of_call)(uint64_t id);
 
     /* The name of the command whose wrapper begins at this address, or NULL. */
     const char *(*command_of_wrapper)(uintptr_t address, enum stage *stage);
@@ -45,7 +53,8 @@ struct sampler_host {
 /* The sampler's side of the functions in sampler_host.h. */
 struct sampler_calls {
     void (*stop)(void);
-    void (*set_up_thread)(void);
+    /* Gets the address of the id of this thread's open call. It may be freed as the thread ends. */
+    void (*set_up_thread)(uintptr_t open_call_address);
 };
 
 /* Starts sampling. Returns NULL, and says why in `problem`, if it cannot. */

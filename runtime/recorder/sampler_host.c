@@ -46,15 +46,29 @@ static size_t list_api_threads(os_thread_id *tids, size_t capacity)
     return count;
 }
 
-static enum stage thread_stage(os_thread_id tid)
+static struct open_call read_open_call(os_thread_id tid)
 {
+    struct open_call call = {0};
     if (!threads_try_lock())
-        return STAGE_APP;
+        return call;
     struct thread *thread = find_thread_locked(tid);
-    uint32_t id = thread ? thread_open_command(thread) : COMMAND_NONE;
+    uint64_t open_ticks = 0;
+    if (thread)
+        call.id = atomic_load_explicit(&thread->open_call, memory_order_acquire);
+    /* In this order a delay between two reads can only make the call seem younger. */
+    if (call.id && !(call.id & OPEN_CALL_LIGHT)) {
+        uint64_t now_ticks = clock_ticks();
+        uint64_t since_ticks = atomic_load_explicit(&thread->since_ticks, memory_order_acquire);
+        open_ticks = subtract_or_zero(now_ticks, since_ticks);
+    }
     threads_unlock();
+    call.since_ns = subtract_or_zero(os_monotonic_ns(), clock_ticks_to_ns(open_ticks));
+    return call;
+}
 
-    const struct command *command = command_get(id);
+static enum stage stage_of_call(uint64_t id)
+{
+    const struct command *command = command_get(id & OPEN_CALL_COMMAND_MASK);
     return command ? command->stage : STAGE_APP;
 }
 
@@ -114,7 +128,8 @@ void sampler_host_start(void)
         .add_rule_time = live_stats_add_rule_time,
         .frames_at = frames_at,
         .list_api_threads = list_api_threads,
-        .thread_stage = thread_stage,
+        .read_open_call = read_open_call,
+        .stage_of_call = stage_of_call,
         .request_thread_setup = request_thread_setup,
         .command_of_wrapper = command_of_wrapper,
     };
@@ -150,5 +165,5 @@ void sampler_host_set_up_thread(void)
 {
     const struct sampler_calls *sampler = running_sampler();
     if (sampler)
-        sampler->set_up_thread();
+        sampler->set_up_thread((uintptr_t)&thread_current->open_call);
 }

@@ -4,6 +4,8 @@
 
 #include "sampler/collect/thread_reader.h"
 
+#define NOW UINT64_MAX
+
 enum {
     MAX_PROBES = 100,
     API_WAIT_PIECE_MS = 40,
@@ -17,18 +19,33 @@ enum {
     IDLE_MS = 1000,
 };
 
-static struct raw_sample describe(const struct sampled_thread *thread,
-                                  struct collector_context *context, enum sample_state state,
-                                  const struct stack *stack)
+/*
+ * The stage at a moment that is past, or for NOW. The thread may have moved on since, so its open
+ * call counts only if that had begun by then. A call that has ended leaves no trace.
+ */
+static enum stage stage_at(struct sampled_thread *thread, const struct sampler_host *host,
+                           uint64_t time_ns)
 {
-    struct raw_sample sample = {thread->identity, context->now_ns, .state = state};
-    if (stack) {
-        sample.depth = stack->depth;
-        sample.end = stack->end;
-        sample.guessed = stack->guessed;
-    }
-    if (thread->identity.calls_api && (!stack || stack->end != STACK_END_ROOT))
-        sample.stage = context->host->thread_stage(thread->identity.tid);
+    if (!thread->identity.calls_api)
+        return STAGE_APP;
+    struct open_call call = host->read_open_call(thread->identity.tid);
+    if (call.id != thread->last_call.id)
+        thread->last_call = call;
+    return thread->last_call.since_ns <= time_ns ? host->stage_of_call(call.id) : STAGE_APP;
+}
+
+/* For the stack in `context`. One that is whole tells its stage by the wrappers in it. */
+static struct raw_sample describe(struct sampled_thread *thread,
+                                  const struct collector_context *context, enum sample_state state,
+                                  const struct stack_snapshot *snapshot)
+{
+    const struct stack *stack = &context->stack;
+    struct raw_sample sample = {
+        thread->identity,  snapshot->time_ns,         snapshot->weight_ns,  state,
+        .end = stack->end, .guessed = stack->guessed, .depth = stack->depth};
+    if (stack->end != STACK_END_ROOT)
+        sample.stage = snapshot->has_open_call ? context->host->stage_of_call(snapshot->open_call)
+                                               : stage_at(thread, context->host, snapshot->time_ns);
     return sample;
 }
 
@@ -59,8 +76,8 @@ static void send_stackless(struct sampled_thread *thread, struct collector_conte
 {
     if (weight_ns == 0)
         return;
-    struct raw_sample sample = describe(thread, context, state, NULL);
-    sample.weight_ns = weight_ns;
+    struct raw_sample sample = {thread->identity, context->now_ns, weight_ns, state,
+                                stage_at(thread, context->host, NOW)};
     send(thread, context, &sample, NULL);
     thread->explained_running_ns += weight_ns;
 }
@@ -72,9 +89,7 @@ static void drain_source(struct sampled_thread *thread, struct collector_context
         snapshot.stack.is_fresh = snapshot.time_ns + FRESH_MS * NS_PER_MS > context->now_ns;
         unwind(&context->modules, &snapshot.registers, &snapshot.stack, &context->stack);
         probe_start(thread, context);
-        struct raw_sample sample = describe(thread, context, SAMPLE_RUNNING, &context->stack);
-        sample.time_ns = snapshot.time_ns;
-        sample.weight_ns = snapshot.weight_ns;
+        struct raw_sample sample = describe(thread, context, SAMPLE_RUNNING, &snapshot);
         send(thread, context, &sample, context->stack.frames);
         thread->explained_running_ns += snapshot.weight_ns;
     }
@@ -146,8 +161,9 @@ static void continue_wait(struct sampled_thread *thread, struct collector_contex
         thread_source_stop_if_scarce(thread->source, thread->was_busy);
 }
 
-/* Leaves the stack in `context`. False unless the thread stood still while it was read. */
-static bool find_wait(struct sampled_thread *thread, struct collector_context *context)
+/* Leaves the stack in `context`. False unless the thread stood still while all was read. */
+static bool find_wait(struct sampled_thread *thread, struct collector_context *context,
+                      struct raw_sample *wait)
 {
     struct registers registers;
     if (!thread_reader_blocked_registers(thread->identity.tid, &registers))
@@ -155,13 +171,14 @@ static bool find_wait(struct sampled_thread *thread, struct collector_context *c
     uint8_t buffer[STACK_BUFFER_SIZE];
     unwind(&context->modules, &registers, &(struct stack_memory){.buffer = buffer},
            &context->stack);
+    *wait = describe(thread, context, SAMPLE_BLOCKED, &(struct stack_snapshot){NOW});
     uint64_t running_ns;
     return os_thread_running_ns(thread->identity.tid, &running_ns) &&
            running_ns == thread->running_ns;
 }
 
 static void begin_wait(struct sampled_thread *thread, struct collector_context *context,
-                       uint64_t weight_ns)
+                       const struct raw_sample *wait, uint64_t weight_ns)
 {
     const struct stack *stack = &context->stack;
     if (!ARRAY_RESERVE(&thread->wait_frames, stack->depth))
@@ -172,7 +189,8 @@ static void begin_wait(struct sampled_thread *thread, struct collector_context *
                                          context->now_ns - thread->running_ns - thread->runnable_ns,
                                          weight_ns, context->round_ns);
     memcpy(thread->wait_frames.items, stack->frames, stack->depth * sizeof *stack->frames);
-    thread->wait = describe(thread, context, SAMPLE_BLOCKED, stack);
+    thread->wait = *wait;
+    thread->wait.time_ns = context->now_ns;
     thread->wait.weight_ns = weight_ns;
     thread->is_blocked = true;
     context->changed_ns = context->now_ns;
@@ -193,7 +211,8 @@ static void follow_waits(struct sampled_thread *thread, struct collector_context
                          uint64_t elapsed_ns, uint64_t ran_ns)
 {
     bool ran_all_along = ran_ns >= elapsed_ns - elapsed_ns / 8;
-    bool waits = !ran_all_along && find_wait(thread, context);
+    struct raw_sample wait;
+    bool waits = !ran_all_along && find_wait(thread, context, &wait);
     bool is_late = elapsed_ns > context->round_ns * 3 / 2;
     bool waited_long =
         thread->is_blocked && (is_late || thread->wait.weight_ns > 2 * context->round_ns);
@@ -218,7 +237,7 @@ static void follow_waits(struct sampled_thread *thread, struct collector_context
     }
     end_wait(thread, context);
     if (waits)
-        begin_wait(thread, context, new_share_ns);
+        begin_wait(thread, context, &wait, new_share_ns);
 }
 
 static bool is_due(const struct sampled_thread *thread, const struct collector_context *context)

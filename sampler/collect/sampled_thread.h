@@ -38,6 +38,8 @@ struct sampled_thread {
     struct thread_source *source;
     bool was_drained; /* since the last look */
 
+    struct open_call last_call; /* that it was seen in, with the earliest time known for it */
+
     /* The wait that it is in, whose time is sent in pieces. */
     bool is_blocked;
     uint64_t runnable_ns; /* all its time waiting for a core, when last read; or NOT_MEASURED */

@@ -9,4 +9,6 @@ struct stack_snapshot {
     uint64_t weight_ns;
     struct registers registers;
     struct stack_memory stack;
+    bool has_open_call; /* the source could read it at that moment */
+    uint64_t open_call; /* an id as in interface.h */
 };

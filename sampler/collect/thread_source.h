@@ -19,7 +19,7 @@ enum sample_source thread_sources_start(const struct sampler_host *host, uint64_
 bool thread_sources_check(void);
 
 /* The `set_up_thread` of interface.h, so it runs on the program's thread. */
-void thread_sources_set_up_thread(void);
+void thread_sources_set_up_thread(uintptr_t open_call_address);
 
 /* NULL when out of memory. The thread may use some memory for as long as it lives, so that stays.
  */

@@ -17,7 +17,7 @@ struct raw_sample {
     uint64_t time_ns;
     uint64_t weight_ns;
     uint8_t state;
-    uint8_t stage; /* as the thread published it, for when the stack cannot tell */
+    uint8_t stage; /* by the call that was open at that time, for when the stack cannot tell */
     uint8_t end;
     bool guessed;
     uint16_t depth;

@@ -46,6 +46,7 @@ bool cpu_timer_init(struct cpu_timer *timer, pid_t tid, uint64_t period_ns, size
     *timer = (struct cpu_timer){slot, tid, .period_ns = period_ns, .position = position};
     atomic_store_explicit(&slot->read, position, memory_order_relaxed);
     atomic_store_explicit(&slot->dropped_expirations, 0, memory_order_relaxed);
+    atomic_store_explicit(&slot->open_call_address, 0, memory_order_relaxed);
     atomic_store_explicit(&slot->state, TIMER_UNPREPARED, memory_order_relaxed);
     atomic_store_explicit(&slot->tid, tid, memory_order_release);
     return true;
@@ -168,6 +169,8 @@ bool cpu_timer_next(struct cpu_timer *timer, struct stack_snapshot *snapshot)
         .registers = entry->registers,
         .stack = {entry->registers.values[arch.stack_pointer], entry->stack_size,
                   slot->stack_copies + index * slot->stack_copy_size},
+        .has_open_call = entry->has_open_call,
+        .open_call = entry->open_call,
     };
     return true;
 }

@@ -81,6 +81,7 @@ static bool parse_sample(const uint64_t *words, size_t count, struct stack_snaps
     if (count < stack_index || words[1] == PERF_SAMPLE_REGS_ABI_NONE)
         return false;
     snapshot->time_ns = words[0];
+    snapshot->has_open_call = false;
     registers_from_perf(&snapshot->registers, words + 2);
 
     uint64_t stack_size = words[stack_index - 1];

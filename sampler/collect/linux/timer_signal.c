@@ -39,6 +39,9 @@ static void take_snapshot(struct timer_slot *slot, uint32_t expirations, const u
     raw_system_call(SYS_clock_gettime, CLOCK_MONOTONIC, (long)&now, 0, 0, 0);
     entry->time_ns = (uint64_t)now.seconds * NS_PER_S + (uint64_t)now.nanoseconds;
     entry->expirations = expirations;
+    uintptr_t address = atomic_load_explicit(&slot->open_call_address, memory_order_relaxed);
+    entry->has_open_call =
+        address && safe_read_all(address, &entry->open_call, sizeof entry->open_call);
     registers_from_context(&entry->registers, context);
     entry->stack_size =
         safe_read(entry->registers.values[arch.stack_pointer],
@@ -103,12 +106,14 @@ static enum timer_state prepare(const struct timer_slot *slot)
 }
 
 /* Gives the calling thread a signal stack, if it has an unprepared slot, and sets the state. */
-void thread_sources_set_up_thread(void)
+void thread_sources_set_up_thread(uintptr_t open_call_address)
 {
     pid_t tid = (pid_t)raw_system_call(SYS_gettid, 0, 0, 0, 0, 0);
     for (struct timer_slot *slot = timer_slots; slot < timer_slots + TIMER_SLOT_COUNT; slot++) {
-        if (atomic_load_explicit(&slot->tid, memory_order_acquire) == tid &&
-            atomic_load_explicit(&slot->state, memory_order_relaxed) == TIMER_UNPREPARED)
+        if (atomic_load_explicit(&slot->tid, memory_order_acquire) != tid)
+            continue;
+        atomic_store_explicit(&slot->open_call_address, open_call_address, memory_order_relaxed);
+        if (atomic_load_explicit(&slot->state, memory_order_relaxed) == TIMER_UNPREPARED)
             atomic_store_explicit(&slot->state, prepare(slot), memory_order_release);
     }
 }

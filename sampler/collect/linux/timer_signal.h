@@ -37,6 +37,8 @@ struct kernel_time {
 struct timer_entry {
     uint64_t time_ns;
     uint32_t expirations;
+    bool has_open_call;
+    uint64_t open_call;
     size_t stack_size;
     struct registers registers;
 };
@@ -48,6 +50,7 @@ struct timer_slot {
     _Atomic int timer_id;
     _Atomic uint32_t written, read;
     _Atomic uint32_t dropped_expirations;
+    _Atomic uintptr_t open_call_address; /* or 0, until the thread has set itself up */
     uint8_t *signal_stack;
     uint8_t *stack_copies; /* one for each entry */
     size_t stack_copy_size;
