@@ -16,7 +16,7 @@ enum {
 bool sample_collector_init(struct sample_collector *collector, const struct sampler_host *host,
                            struct sample_queue *queue)
 {
-    struct collector_context *context = &collector->context;
+    struct sampling_context *context = &collector->context;
     context->host = host;
     context->symbolizer = symbolizer_create(host);
     context->queue = queue;
@@ -31,7 +31,7 @@ bool sample_collector_init(struct sample_collector *collector, const struct samp
 
 void sample_collector_start(struct sample_collector *collector)
 {
-    struct collector_context *context = &collector->context;
+    struct sampling_context *context = &collector->context;
     context->source = thread_sources_start(context->host, context->period_ns,
                                            context->selection.mode != SELECT_AUTO);
     collector->start_ns = os_monotonic_ns();
@@ -41,7 +41,7 @@ void sample_collector_start(struct sample_collector *collector)
 
 uint64_t sample_collector_round(struct sample_collector *collector)
 {
-    struct collector_context *context = &collector->context;
+    struct sampling_context *context = &collector->context;
     context->now_ns = os_monotonic_ns();
     if (thread_sources_check()) {
         ARRAY_FOR_EACH (thread, &collector->table.threads)
@@ -71,7 +71,7 @@ uint64_t sample_collector_round(struct sample_collector *collector)
 
 void sample_collector_stop(struct sample_collector *collector)
 {
-    struct collector_context *context = &collector->context;
+    struct sampling_context *context = &collector->context;
     context->now_ns = os_monotonic_ns();
     thread_table_report_unmatched(&collector->table, context, true);
     thread_table_finish(&collector->table, context);

@@ -8,7 +8,7 @@
 #include "sampler/collect/thread_table.h"
 
 struct sample_collector {
-    struct collector_context context;
+    struct sampling_context context;
     struct thread_table table;
     uint64_t start_ns;
     uint64_t random;

@@ -36,7 +36,7 @@ static enum stage stage_at(struct sampled_thread *thread, const struct sampler_h
 
 /* For the stack in `context`. One that is whole tells its stage by the wrappers in it. */
 static struct raw_sample describe(struct sampled_thread *thread,
-                                  const struct collector_context *context, enum sample_state state,
+                                  const struct sampling_context *context, enum sample_state state,
                                   const struct stack_snapshot *snapshot)
 {
     const struct stack *stack = &context->stack;
@@ -49,7 +49,7 @@ static struct raw_sample describe(struct sampled_thread *thread,
     return sample;
 }
 
-static void probe_start(struct sampled_thread *thread, struct collector_context *context)
+static void probe_start(struct sampled_thread *thread, struct sampling_context *context)
 {
     if (!context->selection.needs_stacks || thread->start != START_UNKNOWN)
         return;
@@ -64,14 +64,14 @@ static void probe_start(struct sampled_thread *thread, struct collector_context 
         thread->state = THREAD_SAMPLED;
 }
 
-static void send(const struct sampled_thread *thread, struct collector_context *context,
+static void send(const struct sampled_thread *thread, struct sampling_context *context,
                  const struct raw_sample *sample, const struct stack_frame *frames)
 {
     if (thread->state == THREAD_SAMPLED && sample->weight_ns)
         sample_queue_add(context->queue, sample, frames);
 }
 
-static void send_stackless(struct sampled_thread *thread, struct collector_context *context,
+static void send_stackless(struct sampled_thread *thread, struct sampling_context *context,
                            enum sample_state state, uint64_t weight_ns)
 {
     if (weight_ns == 0)
@@ -82,7 +82,7 @@ static void send_stackless(struct sampled_thread *thread, struct collector_conte
     thread->explained_running_ns += weight_ns;
 }
 
-static void drain_source(struct sampled_thread *thread, struct collector_context *context)
+static void drain_source(struct sampled_thread *thread, struct sampling_context *context)
 {
     struct stack_snapshot snapshot;
     while (thread_source_next(thread->source, &snapshot)) {
@@ -96,7 +96,7 @@ static void drain_source(struct sampled_thread *thread, struct collector_context
 }
 
 /* Gives a name to running time that no sample stands for. */
-static void explain_running_time(struct sampled_thread *thread, struct collector_context *context)
+static void explain_running_time(struct sampled_thread *thread, struct sampling_context *context)
 {
     thread->explained_running_ns =
         MIN(thread->explained_running_ns, thread->running_ns + 2 * context->period_ns);
@@ -112,7 +112,7 @@ static void explain_running_time(struct sampled_thread *thread, struct collector
     }
 }
 
-static void start_source(struct sampled_thread *thread, struct collector_context *context)
+static void start_source(struct sampled_thread *thread, struct sampling_context *context)
 {
     uint64_t unexplained_ns = subtract_or_zero(thread->running_ns, thread->explained_running_ns);
     if (!thread->identity.calls_api && unexplained_ns < context->period_ns &&
@@ -128,14 +128,14 @@ static void start_source(struct sampled_thread *thread, struct collector_context
     os_thread_running_ns(thread->identity.tid, &thread->explained_running_ns);
 }
 
-static void send_wait(struct sampled_thread *thread, struct collector_context *context)
+static void send_wait(struct sampled_thread *thread, struct sampling_context *context)
 {
     thread->wait.thread = thread->identity;
     send(thread, context, &thread->wait, thread->wait_frames.items);
     thread->wait.weight_ns = 0;
 }
 
-static void end_wait(struct sampled_thread *thread, struct collector_context *context)
+static void end_wait(struct sampled_thread *thread, struct sampling_context *context)
 {
     if (!thread->is_blocked)
         return;
@@ -144,7 +144,7 @@ static void end_wait(struct sampled_thread *thread, struct collector_context *co
     context->changed_ns = context->now_ns;
 }
 
-static void continue_wait(struct sampled_thread *thread, struct collector_context *context,
+static void continue_wait(struct sampled_thread *thread, struct sampling_context *context,
                           uint64_t elapsed_ns)
 {
     thread->wait.time_ns = context->now_ns;
@@ -162,7 +162,7 @@ static void continue_wait(struct sampled_thread *thread, struct collector_contex
 }
 
 /* Leaves the stack in `context`. False unless the thread stood still while all was read. */
-static bool find_wait(struct sampled_thread *thread, struct collector_context *context,
+static bool find_wait(struct sampled_thread *thread, struct sampling_context *context,
                       struct raw_sample *wait)
 {
     struct registers registers;
@@ -177,7 +177,7 @@ static bool find_wait(struct sampled_thread *thread, struct collector_context *c
            running_ns == thread->running_ns;
 }
 
-static void begin_wait(struct sampled_thread *thread, struct collector_context *context,
+static void begin_wait(struct sampled_thread *thread, struct sampling_context *context,
                        const struct raw_sample *wait, uint64_t weight_ns)
 {
     const struct stack *stack = &context->stack;
@@ -207,7 +207,7 @@ static uint64_t take_runnable_ns(struct sampled_thread *thread)
 }
 
 /* The thread has run since the last look, so an old wait is over and a new one may have begun. */
-static void follow_waits(struct sampled_thread *thread, struct collector_context *context,
+static void follow_waits(struct sampled_thread *thread, struct sampling_context *context,
                          uint64_t elapsed_ns, uint64_t ran_ns)
 {
     bool ran_all_along = ran_ns >= elapsed_ns - elapsed_ns / 8;
@@ -240,7 +240,7 @@ static void follow_waits(struct sampled_thread *thread, struct collector_context
         begin_wait(thread, context, &wait, new_share_ns);
 }
 
-static bool is_due(const struct sampled_thread *thread, const struct collector_context *context)
+static bool is_due(const struct sampled_thread *thread, const struct sampling_context *context)
 {
     if (thread->identity.calls_api)
         return true;
@@ -254,7 +254,7 @@ static bool is_due(const struct sampled_thread *thread, const struct collector_c
            since_ns >= MIN(still_ns / LOOKS_PER_WAIT, MAX_LOOK_INTERVAL_MS * NS_PER_MS);
 }
 
-static void look(struct sampled_thread *thread, struct collector_context *context)
+static void look(struct sampled_thread *thread, struct sampling_context *context)
 {
     uint64_t before_ns = thread->running_ns, elapsed_ns = context->now_ns - thread->looked_ns;
     thread->looked_ns = context->now_ns;
@@ -277,7 +277,7 @@ static void look(struct sampled_thread *thread, struct collector_context *contex
         start_source(thread, context);
 }
 
-void sampled_thread_poll(struct sampled_thread *thread, struct collector_context *context)
+void sampled_thread_poll(struct sampled_thread *thread, struct sampling_context *context)
 {
     if (thread->state == THREAD_IGNORED || thread->is_gone)
         return;
@@ -291,7 +291,7 @@ void sampled_thread_poll(struct sampled_thread *thread, struct collector_context
         sampled_thread_set_state(thread, context, THREAD_IGNORED);
 }
 
-static void stop(struct sampled_thread *thread, struct collector_context *context)
+static void stop(struct sampled_thread *thread, struct sampling_context *context)
 {
     if (!thread->is_gone)
         look(thread, context);
@@ -300,7 +300,7 @@ static void stop(struct sampled_thread *thread, struct collector_context *contex
     thread_source_stop(thread->source);
 }
 
-void sampled_thread_set_state(struct sampled_thread *thread, struct collector_context *context,
+void sampled_thread_set_state(struct sampled_thread *thread, struct sampling_context *context,
                               enum sampled_thread_state state)
 {
     enum sampled_thread_state before = thread->state;

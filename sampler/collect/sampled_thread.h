@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sampler/collect/blocked_time.h"
-#include "sampler/collect/collector_context.h"
+#include "sampler/collect/sampling_context.h"
 #include "sampler/collect/thread_source.h"
 
 enum sampled_thread_state {
@@ -48,11 +48,11 @@ struct sampled_thread {
     struct blocked_time blocked_time;
 };
 
-void sampled_thread_set_state(struct sampled_thread *thread, struct collector_context *context,
+void sampled_thread_set_state(struct sampled_thread *thread, struct sampling_context *context,
                               enum sampled_thread_state state);
 
 /* Once a round: queues the samples of the time since the last look. */
-void sampled_thread_poll(struct sampled_thread *thread, struct collector_context *context);
+void sampled_thread_poll(struct sampled_thread *thread, struct sampling_context *context);
 
 /* Only in the state THREAD_IGNORED. */
 void sampled_thread_finish(struct sampled_thread *thread);

@@ -43,7 +43,7 @@ static void add_if_new(void *thread_table, os_thread_id tid)
         os_thread_running_ns(tid, &thread->reviewed_running_ns);
 }
 
-static void mark_api_threads(struct thread_table *table, const struct collector_context *context)
+static void mark_api_threads(struct thread_table *table, const struct sampling_context *context)
 {
     os_thread_id tids[THREAD_LIMIT];
     size_t count = context->host->list_api_threads(tids, COUNT_OF(tids));
@@ -70,7 +70,7 @@ static void read_name(struct thread_table *table, struct sampled_thread *thread)
 }
 
 static enum sampled_thread_state choose(const struct sampled_thread *thread,
-                                        struct collector_context *context)
+                                        struct sampling_context *context)
 {
     const struct thread_identity *identity = &thread->identity;
     struct thread_selection *selection = &context->selection;
@@ -87,7 +87,7 @@ static enum sampled_thread_state choose(const struct sampled_thread *thread,
 }
 
 static void review(struct thread_table *table, struct sampled_thread *thread,
-                   struct collector_context *context)
+                   struct sampling_context *context)
 {
     uint64_t running_ns;
     if (!os_thread_running_ns(thread->identity.tid, &running_ns) ||
@@ -115,7 +115,7 @@ static void review(struct thread_table *table, struct sampled_thread *thread,
     sampled_thread_set_state(thread, context, state);
 }
 
-static void report_unsampled(struct sampled_thread *thread, const struct collector_context *context)
+static void report_unsampled(struct sampled_thread *thread, const struct sampling_context *context)
 {
     enum unsampled_reason reason = UNSAMPLED_NOT_CHOSEN;
     const enum unsampled_reason *failure = thread_source_failure(thread->source);
@@ -135,7 +135,7 @@ static void report_unsampled(struct sampled_thread *thread, const struct collect
 }
 
 static void remove_thread(struct thread_table *table, size_t index,
-                          struct collector_context *context)
+                          struct sampling_context *context)
 {
     struct sampled_thread *thread = &table->threads.items[index];
     sampled_thread_set_state(thread, context, THREAD_IGNORED);
@@ -149,7 +149,7 @@ static void remove_thread(struct thread_table *table, size_t index,
     *map_find(&table->indices_by_tid, (uint64_t)thread->identity.tid) = index;
 }
 
-static void review_from(size_t first, struct thread_table *table, struct collector_context *context,
+static void review_from(size_t first, struct thread_table *table, struct sampling_context *context,
                         bool reports)
 {
     mark_api_threads(table, context);
@@ -164,7 +164,7 @@ static void review_from(size_t first, struct thread_table *table, struct collect
     }
 }
 
-void thread_table_update(struct thread_table *table, struct collector_context *context)
+void thread_table_update(struct thread_table *table, struct sampling_context *context)
 {
     uint64_t interval_ns =
         INTERVAL_MS * NS_PER_MS + table->threads.count * INTERVAL_US_PER_THREAD * NS_PER_US;
@@ -188,7 +188,7 @@ void thread_table_update(struct thread_table *table, struct collector_context *c
 }
 
 void thread_table_report_unmatched(const struct thread_table *table,
-                                   const struct collector_context *context, bool is_final)
+                                   const struct sampling_context *context, bool is_final)
 {
     char names[1024];
     struct text list = TEXT_IN(names);
@@ -208,7 +208,7 @@ void thread_table_report_unmatched(const struct thread_table *table,
     }
 }
 
-void thread_table_finish(struct thread_table *table, struct collector_context *context)
+void thread_table_finish(struct thread_table *table, struct sampling_context *context)
 {
     while (table->threads.count)
         remove_thread(table, table->threads.count - 1, context);

@@ -16,10 +16,10 @@ struct thread_table {
 };
 
 /* Looks for threads that are new, renamed, busy or gone, if it is time for that. */
-void thread_table_update(struct thread_table *table, struct collector_context *context);
+void thread_table_update(struct thread_table *table, struct sampling_context *context);
 
 /* Tells the user of selectors that have matched no thread. */
 void thread_table_report_unmatched(const struct thread_table *table,
-                                   const struct collector_context *context, bool is_final);
+                                   const struct sampling_context *context, bool is_final);
 
-void thread_table_finish(struct thread_table *table, struct collector_context *context);
+void thread_table_finish(struct thread_table *table, struct sampling_context *context);

@@ -4,7 +4,7 @@
 #include "sampler/collect/thread_selection.h"
 #include "sampler/output/sample_queue.h"
 
-struct collector_context {
+struct sampling_context {
     const struct sampler_host *host;
     struct sample_queue *queue;
     struct thread_selection selection;
