@@ -88,13 +88,12 @@ bool gl_framebuffer_defeats_timers(const struct gl_context *context)
 uint64_t gl_framebuffer_hash(const struct gl_context *context, GLuint framebuffer, uint64_t hash)
 {
     if (!framebuffer)
-        return hash_bytes(hash, &context->surface, sizeof context->surface);
+        return gl_hash_pair(hash, context->surface.width, context->surface.height);
     const struct gl_object *object = find_framebuffer(context, framebuffer);
     for (int i = 0; i < GL_ATTACHMENT_SLOTS; i++) {
         const struct gl_attachment *each = &object->attachments[i];
         if (each->name)
-            hash = hash_bytes(hash, (GLuint[]){i, each->kind, each->name, each->level},
-                              4 * sizeof(GLuint));
+            hash = gl_hash_pair(gl_hash_pair(hash, i, each->level), each->kind, each->name);
     }
     return hash_bytes(hash, object->label, strlen(object->label) + 1);
 }

@@ -54,6 +54,13 @@ struct gl_object {
     };
 };
 
+/* Adds two numbers to a hash, at a fraction of the cost of hash_bytes. */
+static inline uint64_t gl_hash_pair(uint64_t hash, uint32_t first, uint32_t second)
+{
+    hash = (hash ^ ((uint64_t)first << 32 | second)) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
 /* Objects by kind, such as GL_TEXTURE, and name. All zero is empty. Not thread-safe. */
 struct gl_objects {
     struct map by_key;

@@ -44,10 +44,9 @@ static uint32_t make_name_locked(const struct gl_context *context)
 /* Covers all that a name depends on, except the shared objects, whose changes are counted. */
 static uint64_t key_of(const struct gl_context *context)
 {
-    GLuint subject[] = {context->task, context->task == GL_TASK_DISPATCH
-                                           ? context->programs.program
-                                           : context->task_framebuffer};
-    uint64_t key = hash_bytes(HASH_SEED, subject, sizeof subject);
+    GLuint object =
+        context->task == GL_TASK_DISPATCH ? context->programs.program : context->task_framebuffer;
+    uint64_t key = gl_hash_pair(HASH_SEED, context->task, object);
     key = hash_bytes(key, context->groups.path, strlen(context->groups.path) + 1);
     return gl_task_is_pass(context->task)
                ? gl_framebuffer_hash(context, context->task_framebuffer, key)
