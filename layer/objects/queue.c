@@ -11,7 +11,7 @@
 enum {
     /* A fence takes a submit of its own, so one serves several submissions. */
     SUBMISSIONS_PER_FENCE = 8,
-    MAX_UNCOLLECTED = 256,
+    MAX_UNREAD = 256,
     FIRST_CAPACITY = 1024,
     /* Only submits retire labels, and a queue that presents may never see one. */
     MAX_PENDING_FOR_LABELS = 8192,
@@ -39,7 +39,7 @@ static void add_queue_locked(struct device *device, VkQueue handle, uint32_t fam
     queue->index = index;
     queue->needs_host = family_needs_host(&device->families[family]);
     queue->submit_lock = (os_mutex)OS_MUTEX_INIT_WITH_OWNER;
-    queue->collect_lock = (os_mutex)OS_MUTEX_INIT;
+    queue->read_lock = (os_mutex)OS_MUTEX_INIT;
     submission_keep_spare(queue);
     result_poller_add_queue(queue);
 }
@@ -168,17 +168,17 @@ void queue_tidy(struct queue *queue)
         announce(queue);
 
     uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_relaxed);
-    uint64_t collected = atomic_load_explicit(&queue->collected, memory_order_acquire);
+    uint64_t read_count = atomic_load_explicit(&queue->read_count, memory_order_acquire);
     bool filling = result_ring_is_filling(&queue->ring);
     result_poller_fetch(queue->device);
     /* Before the check: a capture layer shows results only from the next submit on. */
     uint64_t overdue = queue->needs_host ? 0 : queue->proven;
     check_fences(queue);
-    if (collected < queue->proven && (filling || queue->proven - collected > MAX_UNCOLLECTED)) {
+    if (read_count < queue->proven && (filling || queue->proven - read_count > MAX_UNREAD)) {
         result_poller_catch_up(queue, overdue);
-        collected = atomic_load_explicit(&queue->collected, memory_order_acquire);
+        read_count = atomic_load_explicit(&queue->read_count, memory_order_acquire);
     }
-    retire_until(queue, MIN(collected, queue->proven));
+    retire_until(queue, MIN(read_count, queue->proven));
 
     if (submitted - queue->unfenced >= (filling ? 1 : SUBMISSIONS_PER_FENCE))
         add_fence(queue, submitted);
@@ -207,11 +207,11 @@ bool queue_make_room(struct queue *queue)
     for (uint64_t i = queue->retired; i < queue->retired + queue->pending_capacity; i++)
         pending[i & (capacity - 1)] = queue_pending_at(queue, i);
 
-    os_mutex_lock(&queue->collect_lock);
+    os_mutex_lock(&queue->read_lock);
     free(queue->pending);
     queue->pending = pending;
     queue->pending_capacity = capacity;
-    os_mutex_unlock(&queue->collect_lock);
+    os_mutex_unlock(&queue->read_lock);
     return true;
 }
 

@@ -1,6 +1,6 @@
 /*
  * A queue's submissions, in order. The program's submits add and retire them, and result_poller.h
- * collects their results in between.
+ * reads their results in between.
  */
 #pragma once
 
@@ -33,11 +33,11 @@ struct queue {
     uint64_t unfenced; /* the first that no fence covers */
     bool is_lost;
 
-    os_mutex collect_lock;
+    os_mutex read_lock;
     struct label_stack labels;
 
     _Atomic uint64_t submitted;
-    _Atomic uint64_t collected;
+    _Atomic uint64_t read_count;
     struct submission **pending; /* a ring, which grows under both locks */
     size_t pending_capacity;     /* a power of two */
 };

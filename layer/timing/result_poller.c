@@ -14,53 +14,52 @@ static struct queue *all_queues;
 static bool process_is_exiting; /* under that lock */
 static atomic_bool any_queue_needs_host;
 
-/* What becomes of submissions that have not been collected. */
-enum collecting {
-    COLLECT_FINISHED,
-    COLLECT_ALL,  /* and count the unfinished as dropped */
-    COLLECT_NONE, /* count all as dropped, without a look at the driver's memory */
+/* What becomes of submissions that have not been read. */
+enum read_mode {
+    READ_FINISHED,
+    READ_ALL,  /* and count the unfinished as dropped */
+    READ_NONE, /* count all as dropped, without a look at the driver's memory */
 };
 
 /* Only the last chance is worth a wait. */
-static bool lock_for_collecting(struct queue *queue, bool last)
+static bool lock_for_reading(struct queue *queue, bool last)
 {
     if (!last)
-        return os_mutex_try_lock(&queue->collect_lock);
-    os_mutex_lock(&queue->collect_lock);
+        return os_mutex_try_lock(&queue->read_lock);
+    os_mutex_lock(&queue->read_lock);
     return true;
 }
 
-static void collect(struct queue *queue, enum collecting what, uint64_t overdue)
+static void read_results(struct queue *queue, enum read_mode what, uint64_t overdue)
 {
-    if (!lock_for_collecting(queue, what != COLLECT_FINISHED))
+    if (!lock_for_reading(queue, what != READ_FINISHED))
         return;
     uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_acquire);
-    uint64_t next = atomic_load_explicit(&queue->collected, memory_order_relaxed);
+    uint64_t next = atomic_load_explicit(&queue->read_count, memory_order_relaxed);
     for (; next < submitted; next++) {
-        bool finished =
-            what != COLLECT_NONE && submission_is_finished(queue_pending_at(queue, next));
-        if (!finished && what == COLLECT_FINISHED && next >= overdue)
+        bool finished = what != READ_NONE && submission_is_finished(queue_pending_at(queue, next));
+        if (!finished && what == READ_FINISHED && next >= overdue)
             break;
         result_reader_read(queue, queue_pending_at(queue, next), finished);
-        atomic_store_explicit(&queue->collected, next + 1, memory_order_release);
+        atomic_store_explicit(&queue->read_count, next + 1, memory_order_release);
     }
-    os_mutex_unlock(&queue->collect_lock);
+    os_mutex_unlock(&queue->read_lock);
 }
 
 void result_poller_catch_up(struct queue *queue, uint64_t overdue)
 {
-    collect(queue, COLLECT_FINISHED, overdue);
+    read_results(queue, READ_FINISHED, overdue);
 }
 
 static void fetch_results(struct queue *queue, bool last)
 {
-    if (!queue->needs_host || !lock_for_collecting(queue, last))
+    if (!queue->needs_host || !lock_for_reading(queue, last))
         return;
     uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_acquire);
-    uint64_t next = atomic_load_explicit(&queue->collected, memory_order_relaxed);
+    uint64_t next = atomic_load_explicit(&queue->read_count, memory_order_relaxed);
     while (next < submitted && submission_fetch(queue_pending_at(queue, next), queue->device))
         next++;
-    os_mutex_unlock(&queue->collect_lock);
+    os_mutex_unlock(&queue->read_lock);
 }
 
 void result_poller_fetch(const struct device *device)
@@ -75,7 +74,7 @@ void result_poller_fetch(const struct device *device)
     os_mutex_unlock(&all_queues_lock);
 }
 
-static void collect_all_queues(bool last)
+static void poll_all_queues(bool last)
 {
     static os_once once = OS_ONCE_INIT;
     /* A capture layer below us watches mapped memory by making its pages fault. */
@@ -83,21 +82,21 @@ static void collect_all_queues(bool last)
     os_mutex_lock(&all_queues_lock);
     for (struct queue *queue = all_queues; queue; queue = queue->next) {
         if (!process_is_exiting)
-            collect(queue, last ? COLLECT_ALL : COLLECT_FINISHED, 0);
+            read_results(queue, last ? READ_ALL : READ_FINISHED, 0);
         else if (last)
-            collect(queue, COLLECT_NONE, 0);
+            read_results(queue, READ_NONE, 0);
     }
     os_mutex_unlock(&all_queues_lock);
 }
 
 /* Registered after the driver's exit handlers, so it runs before they unmap the results. */
-static void collect_before_driver_exits(void)
+static void poll_before_driver_exits(void)
 {
     if (!recording_is_running())
         return;
     os_mutex_lock(&all_queues_lock);
     for (struct queue *queue = all_queues; queue; queue = queue->next)
-        collect(queue, COLLECT_FINISHED, 0);
+        read_results(queue, READ_FINISHED, 0);
     process_is_exiting = true;
     os_mutex_unlock(&all_queues_lock);
 }
@@ -116,8 +115,8 @@ static void start_polling(void)
 {
     /* The ticker takes the layer's other locks only inside this one, so a child finds them free. */
     os_at_fork(lock_all_queues, unlock_all_queues, unlock_all_queues);
-    atexit(collect_before_driver_exits);
-    ticker_set_poller(API_VULKAN, collect_all_queues);
+    atexit(poll_before_driver_exits);
+    ticker_set_poller(API_VULKAN, poll_all_queues);
 }
 
 void result_poller_add_queue(struct queue *queue)
@@ -142,5 +141,5 @@ void result_poller_remove_queue(struct queue *queue)
     os_mutex_unlock(&all_queues_lock);
 
     fetch_results(queue, true);
-    collect(queue, COLLECT_ALL, 0);
+    read_results(queue, READ_ALL, 0);
 }

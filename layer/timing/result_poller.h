@@ -1,5 +1,5 @@
 /*
- * Collects the results of every queue as they arrive. The ticker does most of it, from mapped
+ * Reads the results of every queue as they arrive. The ticker does most of it, from mapped
  * memory and without a call to the driver.
  */
 #pragma once
@@ -8,11 +8,11 @@
 
 void result_poller_add_queue(struct queue *queue);
 
-/* Collects what is left, and counts the unfinished as dropped. */
+/* Reads what is left, and counts the unfinished as dropped. */
 void result_poller_remove_queue(struct queue *queue);
 
 /*
- * Collects now, unless the ticker is at it. The submissions before `overdue` have run, so those
+ * Reads now, unless the ticker is at it. The submissions before `overdue` have run, so those
  * among them that have no results are dropped.
  */
 void result_poller_catch_up(struct queue *queue, uint64_t overdue);

@@ -3,5 +3,5 @@
 
 #include "layer/objects/queue.h"
 
-/* Needs the queue's collect lock. Without `finished`, its work is counted as dropped. */
+/* Needs the queue's read lock. Without `finished`, its work is counted as dropped. */
 void result_reader_read(struct queue *queue, const struct submission *submission, bool finished);

@@ -55,7 +55,7 @@ void submission_record(struct submission *submission, struct queue *queue);
 /* Allocates ahead, so that one failure at the next submit does not leave slots unreset. */
 void submission_keep_spare(struct queue *queue);
 
-/* For a queue that needs the host, under its collect lock. Returns submission_is_finished. */
+/* For a queue that needs the host, under its read lock. Returns submission_is_finished. */
 bool submission_fetch(struct submission *submission, struct device *device);
 
 /* Any thread. */
