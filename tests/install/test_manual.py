@@ -88,3 +88,11 @@ def test_completion(tmp_path, line, expected):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_completion_offers_every_option(tmp_path, command):
     assert completions(tmp_path, f"drawprof {command} --") == {*options_of(command), "--help"}
+
+
+def test_every_path_of_the_source_that_the_docs_name_exists():
+    tops = "|".join(path.name for path in ROOT.iterdir() if path.is_dir() and path.name != "build")
+    paths = {path for page in PAGES
+             for path in re.findall(rf"`((?:{tops})/[\w./*-]*)`", page.read_text())}
+    assert len(paths) > 50
+    assert [path for path in paths if not any(ROOT.glob(path))] == []
