@@ -23,7 +23,7 @@ static size_t size_of(const struct hitch *hitch)
 }
 
 static void add_hitch(struct hitches *hitches, const struct model *model,
-                      const struct frame_study *comparison, bool is_sampled)
+                      const struct frame_comparison *comparison, bool is_sampled)
 {
     struct hitch_cause found = hitch_cause_find(model, comparison);
     char bytes[1024];
@@ -84,7 +84,7 @@ void hitches_examine(struct hitches *hitches, const struct model *model, size_t 
 {
     const struct frame *frame = &model->frames->all.items[index];
     bool is_sampled = is_chosen(model->options, frame) || deserves_samples(hitches, frame);
-    struct frame_study comparison;
+    struct frame_comparison comparison;
     frame_comparison_init(&comparison, model, index, is_sampled);
     if (is_listed(model->options, frame))
         add_hitch(hitches, model, &comparison, is_sampled);

@@ -32,7 +32,7 @@ struct hitches {
     size_t startup_frames;
 
     /* The frame that the options ask about, if the capture has it. */
-    struct frame_study *chosen;
+    struct frame_comparison *chosen;
 
     /* Later frames still lack neighbours, GPU times or samples, and are examined again each time.
      */

@@ -28,7 +28,7 @@ struct series {
 
 /* Floats keep an hour of them small. */
 struct delta {
-    uint32_t account; /* an index in `series` */
+    uint32_t series; /* an index in `series` */
     float count, ms;
 };
 

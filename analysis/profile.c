@@ -11,7 +11,6 @@
 void profile_init(struct profile *profile, const struct profile_options *options)
 {
     *profile = (struct profile){.options = *options, .samples = samples_create(options)};
-    profile->uses_api = profile->cpu.uses_api;
     profile->model = (struct model){
         &profile->options, &profile->run,   &profile->cpu,    &profile->frames,   &profile->gpu,
         &profile->detail,  &profile->zones, profile->samples, &profile->activity, &profile->budget};

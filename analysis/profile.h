@@ -14,7 +14,6 @@
 struct profile {
     struct profile_options options;
     struct run_info run;
-    const bool *uses_api; /* cpu.uses_api */
     struct cpu_profile cpu;
     struct frame_table frames;
     struct gpu_profile gpu;
@@ -62,9 +61,4 @@ static inline bool profile_range_is_empty(const struct profile *profile)
 static inline double profile_seconds(const struct profile *profile)
 {
     return (double)(profile->end_ns - profile->start_ns) / NS_PER_S;
-}
-
-static inline uint64_t gpu_window_busy_ns(const struct profile *profile, uint64_t start_ns)
-{
-    return gpu_busy_in_window_ns(&profile->gpu, start_ns);
 }

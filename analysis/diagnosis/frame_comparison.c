@@ -118,7 +118,8 @@ static uint64_t find_awaited_frame(const struct gpu_profile *gpu, const struct f
 }
 
 /* This and the next return their steps. */
-static uint64_t find_longest_calls(struct frame_study *comparison, const struct cpu_profile *cpu)
+static uint64_t find_longest_calls(struct frame_comparison *comparison,
+                                   const struct cpu_profile *cpu)
 {
     uint64_t steps = 0;
     for (size_t i = cpu->slow_calls.count; i-- > 0; steps++) {
@@ -134,7 +135,8 @@ static uint64_t find_longest_calls(struct frame_study *comparison, const struct 
     return steps;
 }
 
-static uint64_t find_long_zones(struct frame_study *comparison, const struct zone_profile *zones)
+static uint64_t find_long_zones(struct frame_comparison *comparison,
+                                const struct zone_profile *zones)
 {
     size_t first = zones->long_zones.count;
     for (; first > 0; first--) {
@@ -147,7 +149,7 @@ static uint64_t find_long_zones(struct frame_study *comparison, const struct zon
 }
 
 /* The normal samples are those of the longest unbroken run of normal frames in the range. */
-static void compare_samples(struct frame_study *comparison, const struct model *model,
+static void compare_samples(struct frame_comparison *comparison, const struct model *model,
                             const struct normal_frames *normal)
 {
     struct time_span usual = {0};
@@ -171,12 +173,12 @@ static void compare_samples(struct frame_study *comparison, const struct model *
         usual_frames);
 }
 
-void frame_comparison_init(struct frame_study *comparison, const struct model *model, size_t index,
-                           bool with_samples)
+void frame_comparison_init(struct frame_comparison *comparison, const struct model *model,
+                           size_t index, bool with_samples)
 {
     const struct frame *frame = &model->frames->all.items[index];
-    *comparison = (struct frame_study){*frame, ms_of(frame->duration_ns),
-                                       neighbours_median_ms(model->frames, index)};
+    *comparison = (struct frame_comparison){*frame, ms_of(frame->duration_ns),
+                                            neighbours_median_ms(model->frames, index)};
     uint64_t awaited = find_awaited_frame(model->gpu, frame);
     struct normal_frames normal =
         find_normal_frames(model->frames, index, comparison->usual_ms, awaited);
@@ -197,7 +199,7 @@ void frame_comparison_init(struct frame_study *comparison, const struct model *m
                                          comparison->samples.steps);
 }
 
-void frame_comparison_finish(struct frame_study *comparison)
+void frame_comparison_finish(struct frame_comparison *comparison)
 {
     frame_average_finish(&comparison->now);
     frame_average_finish(&comparison->usual);

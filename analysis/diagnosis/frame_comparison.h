@@ -23,7 +23,7 @@ struct frame_gpu {
     uint64_t steps; /* that it took to find this: see resource_budget.h */
 };
 
-struct frame_study {
+struct frame_comparison {
     struct frame frame;
     double ms;
     double usual_ms;                 /* its neighbours' median, or NAN if it has too few */
@@ -40,6 +40,6 @@ struct frame_study {
 };
 
 /* `index` is in the frame table's `all`. The model's budget pays for it. */
-void frame_comparison_init(struct frame_study *comparison, const struct model *model, size_t index,
-                           bool with_samples);
-void frame_comparison_finish(struct frame_study *comparison);
+void frame_comparison_init(struct frame_comparison *comparison, const struct model *model,
+                           size_t index, bool with_samples);
+void frame_comparison_finish(struct frame_comparison *comparison);

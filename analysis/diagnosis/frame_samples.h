@@ -32,7 +32,7 @@ struct frame_samples {
     ARRAY(struct frame_function) functions;     /* those that grew most come first */
     ARRAY(struct frame_thread_samples) threads; /* that ran */
     ARRAY(struct frame_rule_stage) rule_stages; /* as in the rules */
-    double compiler_growth_ms;                  /* in the shader compilers that drivers summary */
+    double compiler_growth_ms;                  /* in the shader compilers that drivers load */
     double generated_growth_ms;                 /* in generated code, such as software shaders */
     struct map waits_by_tid; /* the wait_kind of its blocked function that grew most */
     uint64_t steps;          /* see resource_budget.h */

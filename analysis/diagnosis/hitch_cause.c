@@ -33,14 +33,14 @@ static double increase(double now, double usual)
     return fmax(now - usual, 0);
 }
 
-bool frame_upload_grew(const struct frame_study *comparison)
+bool frame_upload_grew(const struct frame_comparison *comparison)
 {
     double now = frame_average_total(&comparison->now).upload_bytes;
     double usual = frame_average_total(&comparison->usual).upload_bytes;
     return now >= 2 * usual && now - usual >= NOTABLE_UPLOAD_BYTES;
 }
 
-bool frame_readback_grew(const struct frame_study *comparison)
+bool frame_readback_grew(const struct frame_comparison *comparison)
 {
     return frame_average_total(&comparison->now).readback_bytes >
            2 * frame_average_total(&comparison->usual).readback_bytes;
@@ -93,7 +93,7 @@ static struct stage_growth measure_growth(const struct thread_average *now,
     return growth;
 }
 
-static bool has_compiled(const struct frame_study *comparison, const struct frame_gpu *work)
+static bool has_compiled(const struct frame_comparison *comparison, const struct frame_gpu *work)
 {
     const struct frame_samples *samples = &comparison->samples;
     if (samples->compiler_growth_ms >= NOTABLE_WORK_MS ||
@@ -103,7 +103,7 @@ static bool has_compiled(const struct frame_study *comparison, const struct fram
 }
 
 /* What the GPU's extra time stands for. A software driver compiles in it. */
-static enum cause cause_on_gpu(const struct model *model, const struct frame_study *comparison)
+static enum cause cause_on_gpu(const struct model *model, const struct frame_comparison *comparison)
 {
     double transfers_ms = 0, others_ms = 0;
     ARRAY_FOR_EACH (pass, &comparison->awaited.passes) {
@@ -121,7 +121,8 @@ static enum cause cause_on_gpu(const struct model *model, const struct frame_stu
     return compiled ? CAUSE_COMPILE : CAUSE_GPU;
 }
 
-static enum cause cause_of_stage(const struct frame_study *comparison, enum stage stage, bool busy)
+static enum cause cause_of_stage(const struct frame_comparison *comparison, enum stage stage,
+                                 bool busy)
 {
     if (stage == STAGE_APP)
         return busy ? CAUSE_APP : CAUSE_BLOCKED;
@@ -145,7 +146,7 @@ static enum cause cause_of_stage(const struct frame_study *comparison, enum stag
 /* Any call may wait for the GPU, and waits may spin. A new readback is the cause of its own wait.
  */
 static void charge_gpu(struct cause_times *times, struct stage_growth *growth,
-                       const struct model *model, const struct frame_study *comparison)
+                       const struct model *model, const struct frame_comparison *comparison)
 {
     double left_ms = increase(comparison->awaited.ms, comparison->usual.gpu_ms);
     for (int stage = STAGE_COUNT - 1; stage > STAGE_APP; stage--) {
@@ -173,7 +174,7 @@ static void move_time(struct cause_times *times, enum cause from, enum cause to,
 }
 
 static struct cause_times divide_by_cause(const struct model *model,
-                                          const struct frame_study *comparison,
+                                          const struct frame_comparison *comparison,
                                           const struct thread_average *now)
 {
     struct thread_average usual = frame_average_thread(&comparison->usual, now->thread);
@@ -198,13 +199,14 @@ static struct cause_times divide_by_cause(const struct model *model,
 }
 
 /* Unless samples show a sleep or a system call, a blocked thread may be waiting for another. */
-static bool may_wait_for_thread(const struct frame_study *comparison, uint32_t tid)
+static bool may_wait_for_thread(const struct frame_comparison *comparison, uint32_t tid)
 {
     const uint64_t *wait = map_find(&comparison->samples.waits_by_tid, tid);
     return !wait || *wait == WAIT_THREAD;
 }
 
-static const struct frame_thread_samples *find_non_api_thread(const struct frame_study *comparison)
+static const struct frame_thread_samples *
+find_non_api_thread(const struct frame_comparison *comparison)
 {
     const struct frame_thread_samples *busiest = NULL;
     ARRAY_FOR_EACH (thread, &comparison->samples.threads) {
@@ -250,7 +252,7 @@ static void consider(struct cause_candidate *best, const struct cause_times *tim
 }
 
 static void consider_thread(struct cause_candidate *best, const struct model *model,
-                            const struct frame_study *comparison, struct cause_times times,
+                            const struct frame_comparison *comparison, struct cause_times times,
                             double others_ms, const struct frame_thread_samples *non_api_thread)
 {
     double excess_ms = comparison->ms - comparison->usual_ms;
@@ -276,7 +278,8 @@ static void consider_thread(struct cause_candidate *best, const struct model *mo
         consider(best, &times, found, times.ms[found.cause], excess_ms);
 }
 
-struct hitch_cause hitch_cause_find(const struct model *model, const struct frame_study *comparison)
+struct hitch_cause hitch_cause_find(const struct model *model,
+                                    const struct frame_comparison *comparison)
 {
     double stopped_ms = ms_of(run_info_stopped_ns(model->run, frame_start_ns(&comparison->frame),
                                                   comparison->frame.end_ns));
@@ -310,7 +313,7 @@ static bool is_idle(const struct frame_function *function, const struct hitch_ca
            (!function->in_api && found->cause != CAUSE_BLOCKED && !found->non_api_thread);
 }
 
-uint32_t hitch_cause_functions(const struct model *model, const struct frame_study *comparison,
+uint32_t hitch_cause_functions(const struct model *model, const struct frame_comparison *comparison,
                                const struct hitch_cause *found,
                                struct hitch_function functions[HITCH_FUNCTIONS])
 {

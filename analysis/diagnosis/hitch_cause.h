@@ -41,13 +41,13 @@ struct hitch_cause {
 
 /* The result points into `comparison`. */
 struct hitch_cause hitch_cause_find(const struct model *model,
-                                    const struct frame_study *comparison);
+                                    const struct frame_comparison *comparison);
 
 /* The functions that grew most, those of the thread at fault first. Returns how many. */
-uint32_t hitch_cause_functions(const struct model *model, const struct frame_study *comparison,
+uint32_t hitch_cause_functions(const struct model *model, const struct frame_comparison *comparison,
                                const struct hitch_cause *found,
                                struct hitch_function functions[HITCH_FUNCTIONS]);
 
 /* Whether a frame moved enough more bytes than usual for that to matter. */
-bool frame_upload_grew(const struct frame_study *comparison);
-bool frame_readback_grew(const struct frame_study *comparison);
+bool frame_upload_grew(const struct frame_comparison *comparison);
+bool frame_readback_grew(const struct frame_comparison *comparison);

@@ -98,7 +98,7 @@ static void rate_significance(struct change *change)
     if (fabs(change->ms) <= fmax(scatter_ms, least_ms))
         change->significance = CHANGE_WITHIN_NOISE;
     else
-        change->significance = isnan(scatter_ms) ? CHANGE_UNJUDGED : CHANGE_REAL;
+        change->significance = isnan(scatter_ms) ? CHANGE_NOISE_UNKNOWN : CHANGE_REAL;
 }
 
 static void add_change(struct diff *diff, const struct run_cost *before,

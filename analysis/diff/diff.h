@@ -9,7 +9,7 @@
 enum significance {
     CHANGE_REAL,
     CHANGE_WITHIN_NOISE,
-    CHANGE_UNJUDGED, /* a run is too short to tell its noise */
+    CHANGE_NOISE_UNKNOWN, /* a run is too short to tell its noise */
 };
 
 struct change {

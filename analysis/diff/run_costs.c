@@ -44,7 +44,7 @@ static void take_deltas(struct run_costs *costs)
     size_t batch = costs->slices / costs->slices_per_batch;
     costs->slices++;
     ARRAY_FOR_EACH (delta, &costs->intervals.deltas) {
-        struct batch_sums *sums = CHECK_ALLOC(ARRAY_AT(&costs->sums, delta->account));
+        struct batch_sums *sums = CHECK_ALLOC(ARRAY_AT(&costs->sums, delta->series));
         sums->ms[batch] += delta->ms;
         sums->counts[batch] += delta->count;
     }

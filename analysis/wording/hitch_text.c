@@ -39,7 +39,7 @@ const char *cause_advice(enum cause cause)
 struct hitch_writer {
     struct text *text;
     const struct model *model;
-    const struct frame_study *comparison;
+    const struct frame_comparison *comparison;
     double least_ms;
 };
 
@@ -142,7 +142,7 @@ static void say_rule_stage(const struct hitch_writer *writer)
 static void say_zone(const struct hitch_writer *writer, uint32_t thread)
 {
     const struct zone_profile *zones = writer->model->zones;
-    const struct frame_study *comparison = writer->comparison;
+    const struct frame_comparison *comparison = writer->comparison;
     const struct long_zone *innermost = NULL;
     for (size_t i = zones->long_zones.count; i-- > comparison->first_long_zone;) {
         const struct long_zone *zone = &zones->long_zones.items[i];
@@ -182,7 +182,7 @@ static void say_gpu(const struct hitch_writer *writer)
 }
 
 void hitch_text_append(struct text *text, const struct model *model,
-                       const struct frame_study *comparison, const struct hitch_cause *found,
+                       const struct frame_comparison *comparison, const struct hitch_cause *found,
                        bool is_sampled)
 {
     if (found->cause == CAUSE_STOPPED) {

@@ -6,7 +6,7 @@
 
 /* Whole sentences. `is_sampled` says whether `comparison` was made with samples. */
 void hitch_text_append(struct text *text, const struct model *model,
-                       const struct frame_study *comparison, const struct hitch_cause *found,
+                       const struct frame_comparison *comparison, const struct hitch_cause *found,
                        bool is_sampled);
 
 /* "compile", "upload" and so on. */

@@ -30,7 +30,7 @@ static json_t *change_json(const struct change *change)
     json_put(object, "change_percent", json_figure(100 * change_share(change)));
     json_put(object, "noise_ms", json_figure(change->noise_ms));
     json_put(object, "within_noise",
-             change->significance == CHANGE_UNJUDGED
+             change->significance == CHANGE_NOISE_UNKNOWN
                  ? json_null()
                  : json_boolean(change->significance == CHANGE_WITHIN_NOISE));
     if (!isnan(change->before.count + change->after.count)) {

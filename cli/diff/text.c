@@ -25,8 +25,9 @@ static void print_headline(const struct diff *diff, struct printer *printer)
                 format_figure(median->before.ms).text, format_figure(median->after.ms).text,
                 with_sign(median->ms, format_percent(fabs(change_share(median)))).text,
                 median->significance == CHANGE_WITHIN_NOISE ? ", which is within the noise"
-                : median->significance == CHANGE_UNJUDGED   ? "; too few frames to tell the noise"
-                                                            : "");
+                : median->significance == CHANGE_NOISE_UNKNOWN
+                    ? "; too few frames to tell the noise"
+                    : "");
     if (culprit) {
         const struct series_names *names = &culprit->identity.names;
         bool is_pass = culprit->identity.subject == SUBJECT_PASS;
@@ -44,7 +45,7 @@ static void print_headline(const struct diff *diff, struct printer *printer)
 static void add_row(struct text_table *table, const struct change *change)
 {
     static const char *const remarks[] = {
-        [CHANGE_REAL] = "", [CHANGE_WITHIN_NOISE] = "noise", [CHANGE_UNJUDGED] = "unsure"};
+        [CHANGE_REAL] = "", [CHANGE_WITHIN_NOISE] = "noise", [CHANGE_NOISE_UNKNOWN] = "unsure"};
     char bytes[2 * CAPTURE_MAX_STRING_SIZE];
     struct text name = TEXT_IN(bytes);
     if (change->identity.subject == SUBJECT_PIPELINE)

@@ -12,7 +12,7 @@ static const struct {
 
 static bool has_attached(const struct probe_run *run, enum api api)
 {
-    return run->recorded && run->profile.uses_api[api];
+    return run->recorded && run->profile.cpu.uses_api[api];
 }
 
 static void say_gpu_timing(struct doctor *doctor, const struct probe_run *run, const char *subject)

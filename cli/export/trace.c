@@ -1,6 +1,5 @@
 /* Frames, slow calls, zones, GPU work and counters on the capture's clock. */
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "cli/captures/capture_load.h"
 #include "cli/captures/captures.h"
@@ -9,6 +8,7 @@
 #include "cli/tables/period.h"
 #include "cli/ui/format.h"
 #include "cli/ui/messages.h"
+#include "common/os/file.h"
 
 enum {
     EXACT_SLACK_NS = 50000, /* cycle counts become times by a rate that is itself measured */
@@ -166,8 +166,7 @@ static void add_counters(struct trace *trace)
 
 static bool would_replace_a_file(const struct export_request *request)
 {
-    struct stat output;
-    return request->output && stat(request->output, &output) == 0 && output.st_size > 0 &&
+    return request->output && os_file_status_of(request->output).size > 0 &&
            is_capture(capture_or_newest(request->capture));
 }
 

@@ -183,7 +183,7 @@ json_t *report_json(const struct profile *profile, bool with_windows)
     struct period run = period_of_run(profile);
     json_t *apis = json_array();
     for (int api = 0; api < API_COUNT; api++) {
-        if (profile->uses_api[api])
+        if (profile->cpu.uses_api[api])
             json_push(apis, json_string(api_name(api)));
     }
 

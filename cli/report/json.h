@@ -9,7 +9,7 @@ json_t *report_json(const struct profile *profile, bool with_windows);
 /* Its parts. */
 json_t *report_json_verdict(const struct verdict *verdict);
 void report_json_put_answers(json_t *report, const struct profile *profile);
-json_t *report_json_frame(const struct profile *profile, const struct frame_study *study);
+json_t *report_json_frame(const struct profile *profile, const struct frame_comparison *comparison);
 json_t *report_json_slow_call(const struct cpu_profile *cpu, const struct slow_call_record *call);
 json_t *report_json_gpu(const struct period *run);
 json_t *report_json_counters(const struct counter_sum *counters);

@@ -6,9 +6,9 @@
 #include "cli/tables/ranking.h"
 #include "cli/ui/format.h"
 
-static json_t *usual_json(const struct frame_study *study, double value)
+static json_t *usual_json(const struct frame_comparison *comparison, double value)
 {
-    return json_figure(frame_usual(study, value));
+    return json_figure(frame_usual(comparison, value));
 }
 
 /* Takes over the rows. */
@@ -23,11 +23,12 @@ static json_t *stages_json(cost_rows rows)
     return object;
 }
 
-static json_t *threads_json(const struct cpu_profile *cpu, const struct frame_study *study)
+static json_t *threads_json(const struct cpu_profile *cpu,
+                            const struct frame_comparison *comparison)
 {
     json_t *array = json_array();
-    ARRAY_FOR_EACH (now, &study->now.threads) {
-        json_t *stages = stages_json(frame_thread_stages(study, now));
+    ARRAY_FOR_EACH (now, &comparison->now.threads) {
+        json_t *stages = stages_json(frame_thread_stages(comparison, now));
         const struct cpu_thread *thread = &cpu->threads.items[now->thread];
         json_push(array,
                   json_pack("{so ss so so so so so so}", "tid", json_count(thread->tid), "name",
@@ -40,10 +41,10 @@ static json_t *threads_json(const struct cpu_profile *cpu, const struct frame_st
     return array;
 }
 
-static json_t *zones_json(const struct profile *profile, const struct frame_study *study)
+static json_t *zones_json(const struct profile *profile, const struct frame_comparison *comparison)
 {
     json_t *array = json_array();
-    cost_rows rows = frame_long_zones(profile, study);
+    cost_rows rows = frame_long_zones(profile, comparison);
     ARRAY_FOR_EACH (row, &rows) {
         const struct long_zone *zone = &profile->zones.long_zones.items[row->index];
         char *path = zones_path(&profile->zones, zone->node);
@@ -56,14 +57,14 @@ static json_t *zones_json(const struct profile *profile, const struct frame_stud
     return array;
 }
 
-static json_t *functions_json(const struct frame_study *study)
+static json_t *functions_json(const struct frame_comparison *comparison)
 {
     json_t *array = json_array();
-    ARRAY_FOR_EACH (function, &study->samples.functions)
+    ARRAY_FOR_EACH (function, &comparison->samples.functions)
         json_push(array, json_pack("{ss ss? ss sb so so}", "name", function->name, "callee",
                                    function->callee, "thread", function->thread, "blocked",
                                    function->blocked, "ms", json_figure(function->ms), "usual_ms",
-                                   usual_json(study, function->usual_ms)));
+                                   usual_json(comparison, function->usual_ms)));
     return array;
 }
 
@@ -77,27 +78,27 @@ static json_t *slow_calls_json(const struct cpu_profile *cpu, uint64_t frame)
     return array;
 }
 
-static json_t *queues_json(const struct gpu_profile *gpu, const struct frame_study *study)
+static json_t *queues_json(const struct gpu_profile *gpu, const struct frame_comparison *comparison)
 {
     json_t *array = json_array();
     for (const struct gpu_frame_queue *work = NULL;
-         (work = gpu_frame_next_queue(gpu, study->frame.index, work));)
+         (work = gpu_frame_next_queue(gpu, comparison->frame.index, work));)
         json_push(array,
                   json_pack("{ss so so so so}", "name", gpu->queues.items[work->queue].info.name,
-                            "cpu_ms", json_ms(study->frame.cpu_ns), "latency_ms",
+                            "cpu_ms", json_ms(comparison->frame.cpu_ns), "latency_ms",
                             json_ms(work->latency_ns), "busy_ms", json_ms(work->busy_ns), "idle_ms",
-                            json_figure(frame_gpu_idle_ms(study->ms, ms_of(work->busy_ns)))));
+                            json_figure(frame_gpu_idle_ms(comparison->ms, ms_of(work->busy_ns)))));
     return array;
 }
 
-static json_t *passes_json(const struct run_info *run, const struct frame_study *study)
+static json_t *passes_json(const struct run_info *run, const struct frame_comparison *comparison)
 {
     json_t *array = json_array();
-    ARRAY_FOR_EACH (pass, &study->gpu.passes)
-        json_push(array,
-                  json_pack("{ss ss so so so}", "label", run_info_name(run, pass->label), "kind",
-                            gpu_span_kind_name(pass->kind), "count", json_count(pass->count), "ms",
-                            json_figure(pass->ms), "usual_ms", usual_json(study, pass->usual_ms)));
+    ARRAY_FOR_EACH (pass, &comparison->gpu.passes)
+        json_push(array, json_pack("{ss ss so so so}", "label", run_info_name(run, pass->label),
+                                   "kind", gpu_span_kind_name(pass->kind), "count",
+                                   json_count(pass->count), "ms", json_figure(pass->ms), "usual_ms",
+                                   usual_json(comparison, pass->usual_ms)));
     return array;
 }
 
@@ -114,25 +115,25 @@ static json_t *pipelines_json(const struct gpu_detail *detail, uint64_t frame, b
     return array;
 }
 
-json_t *report_json_frame(const struct profile *profile, const struct frame_study *study)
+json_t *report_json_frame(const struct profile *profile, const struct frame_comparison *comparison)
 {
     static const char *const kinds[] = {
         [FRAME_NORMAL] = "normal", [FRAME_STARTUP] = "startup", [FRAME_HITCH] = "hitch"};
-    uint64_t index = study->frame.index;
+    uint64_t index = comparison->frame.index;
     const struct hitch *hitch = hitches_find(&profile->hitches, index);
-    json_t *frame =
-        json_pack("{so ss ss? so so so so so}", "frame", json_count(index), "kind",
-                  kinds[study->frame.kind], "cause", hitch ? cause_name(hitch->cause) : NULL,
-                  "end_s", json_seconds(study->frame.end_ns), "ms", json_figure(study->ms),
-                  "usual_ms", json_figure(study->usual_ms), "cpu_ms", json_ms(study->frame.cpu_ns),
-                  "gpu_ms", json_figure(study->gpu.ms));
-    json_put(frame, "threads", threads_json(&profile->cpu, study));
-    json_put(frame, "rule_stages", stages_json(frame_rule_stages(study)));
-    json_put(frame, "zones", zones_json(profile, study));
-    json_put(frame, "functions", functions_json(study));
+    json_t *frame = json_pack(
+        "{so ss ss? so so so so so}", "frame", json_count(index), "kind",
+        kinds[comparison->frame.kind], "cause", hitch ? cause_name(hitch->cause) : NULL, "end_s",
+        json_seconds(comparison->frame.end_ns), "ms", json_figure(comparison->ms), "usual_ms",
+        json_figure(comparison->usual_ms), "cpu_ms", json_ms(comparison->frame.cpu_ns), "gpu_ms",
+        json_figure(comparison->gpu.ms));
+    json_put(frame, "threads", threads_json(&profile->cpu, comparison));
+    json_put(frame, "rule_stages", stages_json(frame_rule_stages(comparison)));
+    json_put(frame, "zones", zones_json(profile, comparison));
+    json_put(frame, "functions", functions_json(comparison));
     json_put(frame, "slow_calls", slow_calls_json(&profile->cpu, index));
-    json_put(frame, "queues", queues_json(&profile->gpu, study));
-    json_put(frame, "passes", passes_json(&profile->run, study));
+    json_put(frame, "queues", queues_json(&profile->gpu, comparison));
+    json_put(frame, "passes", passes_json(&profile->run, comparison));
     json_put(frame, "pipelines_created", pipelines_json(&profile->detail, index, false));
     json_put(frame, "pipelines_first_used", pipelines_json(&profile->detail, index, true));
     return frame;

@@ -17,7 +17,7 @@ static void print_title(const struct profile *profile, struct printer *printer)
     text_append(&words, "%s s", format_figure(profile_seconds(profile)).text);
     if (profile->start_ns > 0)
         text_append(&words, " from %s s", format_figure((double)profile->start_ns / NS_PER_S).text);
-    const bool *uses = profile->uses_api;
+    const bool *uses = profile->cpu.uses_api;
     if (uses[API_VULKAN] || uses[API_GL])
         text_append(&words, " of %s",
                     !uses[API_GL]      ? "Vulkan"

@@ -10,7 +10,7 @@ void report_text(const struct profile *profile, struct printer *printer);
 void report_text_windows(const struct profile *profile, struct printer *printer);
 
 /* One frame in full. */
-void report_text_frame(const struct profile *profile, const struct frame_study *study,
+void report_text_frame(const struct profile *profile, const struct frame_comparison *comparison,
                        struct printer *printer);
 
 /* The `count` addresses that were sampled most. Nothing if the sampler was off. */

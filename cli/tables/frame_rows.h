@@ -1,12 +1,13 @@
-/* The rows of one frame's details, where the frame's study does not hold them as they are shown. */
+/* The rows of one frame's details, where the frame's comparison does not hold them as they are
+ * shown. */
 #pragma once
 
 #include "cli/tables/cost_rows.h"
 
 /* NAN if the frame had no normal neighbours to take `usual` from. */
-static inline double frame_usual(const struct frame_study *study, double usual)
+static inline double frame_usual(const struct frame_comparison *comparison, double usual)
 {
-    return study->usual.count ? usual : NAN;
+    return comparison->usual.count ? usual : NAN;
 }
 
 /* What is left of a frame beside the GPU's work. NAN if that was not measured. */
@@ -16,9 +17,11 @@ static inline double frame_gpu_idle_ms(double frame_ms, double busy_ms)
 }
 
 /* These have no rates and keep the order of the profile. The caller finishes the array. */
-cost_rows frame_thread_stages(const struct frame_study *study, const struct thread_average *thread);
-cost_rows frame_rule_stages(const struct frame_study *study);
-cost_rows frame_long_zones(const struct profile *profile, const struct frame_study *study);
+cost_rows frame_thread_stages(const struct frame_comparison *comparison,
+                              const struct thread_average *thread);
+cost_rows frame_rule_stages(const struct frame_comparison *comparison);
+cost_rows frame_long_zones(const struct profile *profile,
+                           const struct frame_comparison *comparison);
 
 /* The first of the longest. `count` is at least 1. */
 const struct frame *longest_frame(const struct frame *frames, size_t count);

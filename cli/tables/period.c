@@ -59,7 +59,7 @@ struct period period_of_window(const struct profile *profile, size_t index)
 {
     struct period period = sum_windows(profile, index, 1);
     period.fps = period_per_second(&period, period.frame_count);
-    period.gpu_busy_ns = gpu_window_busy_ns(profile, period.start_ns);
+    period.gpu_busy_ns = gpu_busy_in_window_ns(&profile->gpu, period.start_ns);
     period.counters = gpu_detail_window_counters(&profile->detail, index);
     if (index < profile->verdicts.windows.count)
         period.verdict = &profile->verdicts.windows.items[index];

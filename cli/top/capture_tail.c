@@ -35,7 +35,7 @@ void capture_tail_finish(struct capture_tail *tail)
     if (tail->state == PROGRAM_AWAITED)
         return;
     ARRAY_FINISH(&tail->window_ends);
-    interval_deltas_finish(&tail->ledger);
+    interval_deltas_finish(&tail->deltas);
     profile_finish(&tail->profile);
     capture_reader_close(&tail->reader);
 }
@@ -96,7 +96,7 @@ static void look_for_capture(struct capture_tail *tail)
     tail->reader = reader;
     tail->status = os_input_status(reader.fd);
     profile_init(&tail->profile, &tail->options);
-    tail->ledger = (struct interval_deltas){0};
+    tail->deltas = (struct interval_deltas){0};
     tail->state = PROGRAM_BEING_READ;
     tail->updated_offset = 0;
     double age_s = ((double)os_unix_time_ns() - (double)tail->status.modified_ns) / NS_PER_S;
@@ -107,9 +107,9 @@ static void look_for_capture(struct capture_tail *tail)
 /* Gives the first `count` windows all that has been read. */
 static void close_windows(struct capture_tail *tail, size_t count)
 {
-    interval_deltas_advance(&tail->ledger, &tail->profile);
+    interval_deltas_advance(&tail->deltas, &tail->profile);
     *CHECK_ALLOC(ARRAY_AT(&tail->window_ends, count - 1)) =
-        (struct window_end){tail->ledger.deltas.count, tail->ledger.sampled_until_ns};
+        (struct window_end){tail->deltas.deltas.count, tail->deltas.sampled_until_ns};
 }
 
 /* False if there is more to read. */
@@ -160,7 +160,6 @@ static void catch_up(struct capture_tail *tail, double now_s)
 {
     uint64_t size = tail->status.size;
     tail->status = os_input_status(tail->reader.fd);
-    tail->file.st_size = tail->status.size;
     if (tail->status.size > size)
         tail->grew_at_s = now_s;
     uint64_t offset = tail->reader.offset;

@@ -40,11 +40,8 @@ struct capture_tail {
     /* The rest holds unless the program is awaited. */
     struct capture_reader reader;
     struct os_file_status status;
-    struct {
-        uint64_t st_size; /* status.size */
-    } file;
     struct profile profile;
-    struct interval_deltas ledger;
+    struct interval_deltas deltas;
     ARRAY(struct window_end) window_ends; /* for each window that can be shown */
     double idle_s;                        /* how long it has hung or been stopped */
     double grew_at_s, looked_at_s, updated_at_s;

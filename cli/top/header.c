@@ -4,6 +4,7 @@
 
 #include "cli/tables/frame_rows.h"
 #include "cli/ui/format.h"
+#include "cli/ui/terminal.h"
 
 enum {
     SPARKLINE_ROWS = 2,
@@ -18,7 +19,7 @@ static void put_state(const struct capture_tail *tail, struct canvas_line *line)
     switch (tail->state) {
     case PROGRAM_BEING_READ:
         line_put(line, STYLE_PLAIN, "reading %.0f%%",
-                 fmin(100, 100 * (double)tail->reader.offset / (double)tail->file.st_size));
+                 fmin(100, 100 * (double)tail->reader.offset / (double)tail->status.size));
         break;
     case PROGRAM_HANGS:
         line_put(line, STYLE_ALERT, "hangs: no frame for %.0f s", tail->idle_s);
@@ -99,7 +100,7 @@ static const char *level_block(long eighths)
 {
     static const char *const blocks[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     static const char *const letters[] = {" ", "_", "_", ".", "-", "-", "=", "=", "#"};
-    return (locale_is_utf8() ? blocks : letters)[MIN(MAX(eighths, 0), 8)];
+    return (terminal_is_utf8() ? blocks : letters)[MIN(MAX(eighths, 0), 8)];
 }
 
 /* Each column is the worst of its frames. The scale ignores hitches, which run into the top. */

@@ -21,9 +21,9 @@ static void sum_deltas(struct period *period, const struct capture_tail *tail, s
     double sample_scale = sampled_ns ? period->seconds * NS_PER_S / (double)sampled_ns : 1;
     for (size_t i = start.deltas; i < end->deltas; i++) {
         const struct delta *delta = &deltas->deltas.items[i];
-        bool is_function = deltas->series.items[delta->account].kind == SERIES_FUNCTION;
-        period->amounts[delta->account].count += delta->count;
-        period->amounts[delta->account].ms += delta->ms * (is_function ? sample_scale : 1);
+        bool is_function = deltas->series.items[delta->series].kind == SERIES_FUNCTION;
+        period->amounts[delta->series].count += delta->count;
+        period->amounts[delta->series].ms += delta->ms * (is_function ? sample_scale : 1);
     }
 }
 
@@ -33,7 +33,7 @@ struct period tail_period(const struct capture_tail *tail, size_t window)
     struct period period = window == WHOLE_RUN
                                ? period_of_windows(&tail->profile, tail->window_ends.count)
                                : period_of_window(&tail->profile, window);
-    period.deltas = &tail->ledger;
+    period.deltas = &tail->deltas;
     sum_deltas(&period, tail, window);
     period.is_light = CHECK_ALLOC(calloc(cpu->threads.count + 1, sizeof *period.is_light));
     for (size_t i = period.first_thread; i < period.threads_end; i++) {

@@ -1,5 +1,4 @@
 #include <string.h>
-#include <threads.h>
 
 #include "cli/commands.h"
 #include "cli/options/options.h"
@@ -9,6 +8,7 @@
 #include "cli/ui/printer.h"
 #include "cli/ui/progress.h"
 #include "cli/ui/terminal.h"
+#include "common/os/thread.h"
 
 static const char usage[] =
     "usage: drawprof top [FILE | PID] [OPTIONS]\n\n"
@@ -46,7 +46,7 @@ static void read_until_sure(struct capture_tail *tail)
         if (tail->state == PROGRAM_BEING_READ)
             progress_update(&progress, tail->reader.offset);
         else
-            thrd_sleep(&(struct timespec){.tv_nsec = 100 * NS_PER_MS}, NULL);
+            os_sleep_ms(100);
         capture_tail_poll(tail);
     }
     progress_finish(&progress);

@@ -1,11 +1,11 @@
 #include "cli/ui/format.h"
 
 #include <inttypes.h>
-#include <langinfo.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/ui/terminal.h"
 #include "common/util/text.h"
 
 static const struct formatted missing = {"-"};
@@ -13,11 +13,6 @@ static const struct formatted missing = {"-"};
 double ratio_of(double part, double whole)
 {
     return whole == 0 ? NAN : part / whole;
-}
-
-bool locale_is_utf8(void)
-{
-    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
 }
 
 struct formatted format_text(const char *format, ...)
@@ -91,7 +86,7 @@ struct formatted format_bar(double share, int columns)
     static const char *const eighths[] = {" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
     struct formatted result;
     struct text text = TEXT_IN(result.text);
-    bool utf8 = locale_is_utf8();
+    bool utf8 = terminal_is_utf8();
     long left = share > 0 ? lround(MIN(share, 1) * columns * 8) : 0;
     for (int i = 0; i < columns; i++, left = MAX(left - 8, 0))
         text_append(&text, "%s", utf8 ? eighths[MIN(left, 8)] : left >= 4 ? "#" : " ");

@@ -32,7 +32,5 @@ struct formatted format_hash(uint64_t hash);
 /* A bar of up to 40 columns in eighths of a block, or in '#' where the locale is not UTF-8. */
 struct formatted format_bar(double share, int columns);
 
-bool locale_is_utf8(void);
-
 /* part / whole, or NAN if whole is 0. */
 double ratio_of(double part, double whole);

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/ui/character.h"
+#include "cli/ui/terminal.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
@@ -22,7 +22,7 @@ enum {
 struct printer printer_to(FILE *out, bool everything)
 {
     const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    bool styled = isatty(fileno(out)) && !(no_color && *no_color) && terminal &&
+    bool styled = terminal_is_interactive(out) && !(no_color && *no_color) && terminal &&
                   strcmp(terminal, "dumb") != 0;
     return (struct printer){out, styled, everything};
 }

@@ -21,6 +21,7 @@ bool os_thread_runnable_ns(os_thread_id thread, uint64_t *ns);
 bool os_thread_is_ready(os_thread_id thread);
 
 void os_thread_yield(void);
+void os_sleep_ms(unsigned ms);
 
 /* Each thread that has set a value other than NULL calls `at_exit` with it, as it ends. */
 bool os_exit_hook_create(os_exit_hook *hook, void (*at_exit)(void *value));

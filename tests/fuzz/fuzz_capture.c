@@ -77,14 +77,14 @@ static void check_document(json_t *document)
 
 static void try_report(const struct profile *profile, bool everything)
 {
-    const struct frame_study *study = profile->hitches.chosen;
+    const struct frame_comparison *comparison = profile->hitches.chosen;
     copy_start(&output);
     struct printer printer = {stdout, .everything = everything};
     report_text(profile, &printer);
     report_text_windows(profile, &printer);
     report_text_leaves(profile, LEAVES, &printer);
-    if (study)
-        report_text_frame(profile, study, &printer);
+    if (comparison)
+        report_text_frame(profile, comparison, &printer);
     check_text(&output, "\n");
 }
 

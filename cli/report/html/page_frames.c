@@ -137,9 +137,8 @@ json_t *page_details(const struct profile *profile)
         put_detail(details, profile, &table->all.items[table->first + i]);
     ranking order = rank_hitches(&profile->hitches, HITCHES_IN_DETAIL);
     ARRAY_FOR_EACH (ranked, &order)
-        put_detail(
-            details, profile,
-            CHECK_ALLOC(frame_table_find(table, profile->hitches.all.items[ranked->index].frame)));
+        put_detail(details, profile,
+                   frame_table_find(table, profile->hitches.all.items[ranked->index].frame));
     ARRAY_FINISH(&order);
     put_slow_calls(details, &profile->cpu);
     return details;

@@ -64,6 +64,11 @@ void os_thread_yield(void)
     sched_yield();
 }
 
+void os_sleep_ms(unsigned ms)
+{
+    usleep(ms * 1000);
+}
+
 bool os_exit_hook_create(os_exit_hook *hook, void (*at_exit)(void *value))
 {
     return pthread_key_create(hook, at_exit) == 0;

@@ -266,7 +266,7 @@ static void the_chosen_frame_keeps_its_passes_in_a_long_capture(void **state)
     FRAMES(1, 16, {{CALM_THREAD}}, .passes = {CALM_PASS, {"blur", 1}, {"blur", 6}});
     normal_frames(2000);
     scene_load((struct profile_options){.to_ns = UINT64_MAX, .has_frame = true, .frame = AROUND});
-    const struct frame_study *comparison = profile.hitches.chosen;
+    const struct frame_comparison *comparison = profile.hitches.chosen;
     assert_near(comparison->gpu.ms, 12);
     assert_int_equal(comparison->gpu.passes.count, 2);
     const struct frame_pass *passes = comparison->gpu.passes.items;

@@ -83,7 +83,7 @@ static void gpu_time_is_the_union_over_queues(void **state)
     const struct gpu_profile *gpu = &profile.gpu;
     assert_near(ms_of(gpu->busy_ns), 1000);
     assert_near(ms_of(gpu_frame_busy_ns(gpu, 42)), 10);
-    assert_near(ms_of(gpu_window_busy_ns(&profile, NS_PER_S)), 500);
+    assert_near(ms_of(gpu_busy_in_window_ns(&profile.gpu, NS_PER_S)), 500);
     assert_near(ms_of(gpu->queues.items[0].busy_ns), 800);
     assert_near(ms_of(gpu->queues.items[1].busy_ns), 600);
     assert_near(spread_mean(&gpu->queues.items[1].latency_ms), 5);
@@ -116,7 +116,7 @@ static void random_spans_give_the_union_that_counting_does(void **state)
     for (int i = 0; i < LENGTH_MS; i++)
         busy_ms[i / 1000] += covered[i];
     for (size_t i = 0; i < COUNT_OF(busy_ms); i++)
-        assert_int_equal(gpu_window_busy_ns(&profile, i * NS_PER_S), busy_ms[i] * NS_PER_MS);
+        assert_int_equal(gpu_busy_in_window_ns(&profile.gpu, i * NS_PER_S), busy_ms[i] * NS_PER_MS);
     assert_int_equal(profile.gpu.frames.count, 50);
     assert_null(gpu_frame_find(&profile.gpu, 50));
 }
@@ -128,7 +128,7 @@ static void a_frame_or_a_window_without_gpu_times_is_not_zero(void **state)
     FRAMES(60, 20);
     scene_load(WHOLE_CAPTURE);
     assert_true(gpu_frame_busy_ns(&profile.gpu, 3) == NOT_MEASURED);
-    assert_true(gpu_window_busy_ns(&profile, 0) == NOT_MEASURED);
+    assert_true(gpu_busy_in_window_ns(&profile.gpu, 0) == NOT_MEASURED);
 }
 
 static void windows_and_ranges_hold_their_own_frames(void **state)
