@@ -5,7 +5,7 @@
 #include "analysis/model/rule_times.h"
 #include "analysis/model/stack_cache.h"
 #include "analysis/model/units.h"
-#include "common/symbols/linux/debug_files.h"
+#include "common/symbols/debug_symbols.h"
 #include "common/util/checked_alloc.h"
 
 enum {
@@ -21,7 +21,7 @@ struct samples {
     struct stack_decoder decoder;
     struct stack_cache cache;
     uint32_t next_location, next_call; /* the numbers after those that were last defined */
-    struct debug_files debug_files;
+    struct debug_symbols *debug_symbols;
     struct recent_samples recent;
     struct rule_times rule_times;
 
@@ -39,9 +39,9 @@ struct samples *samples_create(const struct profile_options *options)
     samples->from_us = options->from_ns / NS_PER_US;
     samples->to_us = options->to_ns / NS_PER_US;
     samples->has_own_rules = options->stage_rules != NULL;
-    samples->debug_files = (struct debug_files){&samples->tree, options->debug_dir};
+    samples->debug_symbols = CHECK_ALLOC(debug_symbols_create(options->debug_dir));
     samples->decoder =
-        (struct stack_decoder){&samples->tree, debug_files_find_symbols, &samples->debug_files};
+        (struct stack_decoder){&samples->tree, debug_symbols_find, samples->debug_symbols};
     samples->recent.tree = &samples->tree;
     CHECK_ALLOC(call_tree_init(
         &samples->tree, options->stage_rules ? options->stage_rules : &samples->captured_rules,
@@ -57,7 +57,7 @@ void samples_destroy(struct samples *samples)
     map_finish(&samples->unsampled_by_tid);
     rule_times_finish(&samples->rule_times);
     recent_samples_finish(&samples->recent);
-    debug_files_finish(&samples->debug_files);
+    debug_symbols_destroy(samples->debug_symbols);
     stack_cache_finish(&samples->cache);
     stack_decoder_finish(&samples->decoder);
     call_tree_finish(&samples->tree);
@@ -81,7 +81,7 @@ static void count_stack(struct samples *samples, uint32_t thread, uint32_t addre
         quality->guessed += sample->guessed;
     }
     if (address && sample->state == SAMPLE_RUNNING)
-        samples->decoder.places.items[address - 1].running_us += sample->weight_us;
+        samples->decoder.addresses.items[address - 1].running_us += sample->weight_us;
 }
 
 static void clip_to_range(const struct samples *samples, struct sample *sample)
@@ -212,7 +212,7 @@ bool samples_add(struct samples *samples, const struct record *record)
 
 bool samples_ignored_debug_dir(const struct samples *samples)
 {
-    return samples->debug_files.has_listed_folder && !samples->debug_files.has_used_folder;
+    return debug_symbols_ignored_folder(samples->debug_symbols) != NULL;
 }
 
 const struct call_tree *samples_tree(const struct samples *samples)
@@ -271,9 +271,9 @@ static int compare_addresses(const void *left, const void *right)
 
 struct hot_addresses samples_hottest_addresses(const struct samples *samples, size_t limit)
 {
-    const uint32_t *functions = samples->decoder.place_functions.items;
+    const uint32_t *functions = samples->decoder.address_functions.items;
     struct hot_addresses hottest = {0};
-    ARRAY_FOR_EACH (address, &samples->decoder.places) {
+    ARRAY_FOR_EACH (address, &samples->decoder.addresses) {
         uint32_t innermost = functions[address->first_function + address->function_count - 1];
         if (address->running_us)
             CHECK_ALLOC(ARRAY_PUSH(&hottest.addresses,

@@ -77,9 +77,9 @@ static struct decoded_stack decode(struct stack_cache *cache, struct stack_decod
     uint32_t node = stack_decoder_node(decoder, sample);
     if (!node)
         return (struct decoded_stack){0};
-    const struct place *leaf = stack_decoder_leaf(decoder, sample);
+    const struct code_address *leaf = stack_decoder_leaf(decoder, sample);
     *entry = (struct stack_cache_entry){
-        key_of(sample), {node, leaf ? (uint32_t)(leaf - decoder->places.items) + 1 : 0}};
+        key_of(sample), {node, leaf ? (uint32_t)(leaf - decoder->addresses.items) + 1 : 0}};
     cache->count++;
     return entry->stack;
 }
@@ -106,7 +106,7 @@ void stack_cache_decode(struct stack_cache *cache, struct stack_decoder *decoder
         __builtin_prefetch(&decoder->tree->nodes.items[stacks[i].node].thread);
         __builtin_prefetch(&decoder->tree->nodes.items[stacks[i].node].all);
         if (stacks[i].address)
-            __builtin_prefetch(&decoder->places.items[stacks[i].address - 1].running_us);
+            __builtin_prefetch(&decoder->addresses.items[stacks[i].address - 1].running_us);
     }
 }
 

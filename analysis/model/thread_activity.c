@@ -14,7 +14,7 @@ enum wait_kind wait_kind_of(const struct call_tree *tree, uint32_t node)
     enum wait_kind kind = WAIT_SYSTEM;
     for (; tree->nodes.items[node].parent; node = tree->nodes.items[node].parent) {
         const struct tree_function *function = call_tree_function_of(tree, node);
-        if (!function->is_plumbing || function->is_hook)
+        if (!function->is_system || function->is_hook)
             break;
         enum wait_kind named = system_function_wait_kind(function->name);
         if (named == WAIT_SLEEP)

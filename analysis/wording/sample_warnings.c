@@ -59,8 +59,8 @@ static void warn_of_unsampled(struct string_set *warnings, const struct sample_s
 static bool stays_outer(const struct tree_function *caller, const struct tree_function *function)
 {
     return function->kind != FUNCTION_MARKER && !function->is_hook &&
-           (caller->module == function->module || !caller->module || caller->is_plumbing ||
-            function->is_plumbing);
+           (caller->module == function->module || !caller->module || caller->is_system ||
+            function->is_system);
 }
 
 /*
@@ -78,7 +78,7 @@ static const struct tree_module *find_stripped_module(const struct call_tree *tr
                           ? is_outer[node->parent] &&
                                 stays_outer(call_tree_function_of(tree, node->parent), function)
                           : tree->threads.items[node->thread].calls_api;
-        if (is_outer[i] && node->parent && !function->is_plumbing)
+        if (is_outer[i] && node->parent && !function->is_system)
             unnamed_leads[function->module] += function->kind == FUNCTION_UNNAMED ? 1 : -1;
     }
 

@@ -80,7 +80,7 @@ uint32_t call_tree_function(struct call_tree *tree, uint32_t module, const char 
         struct tree_function function = {string_set_get(&tree->strings, name_id), module, kind};
         const char *module_name = tree->modules.items[module].name;
         function.is_hook = module_is_drawprof(module_name);
-        function.is_plumbing =
+        function.is_system =
             kind == FUNCTION_MARKER || function.is_hook || function_is_system(name, module_name);
         if (kind != FUNCTION_MARKER)
             function.rule_stage =

@@ -30,8 +30,8 @@ struct tree_function {
     uint32_t module;
     uint8_t kind;
     uint8_t rule_stage;
-    bool is_hook;     /* drawprof's own, so what it calls is the driver */
-    bool is_plumbing; /* says nothing about why the program is there */
+    bool is_hook;   /* drawprof's own, so what it calls is the driver */
+    bool is_system; /* says nothing about why the program is there */
 };
 
 struct tree_thread {

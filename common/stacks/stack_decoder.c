@@ -15,8 +15,8 @@ void stack_decoder_finish(struct stack_decoder *decoder)
 {
     ARRAY_FOR_EACH (function, &decoder->functions)
         free(function->symbol);
-    ARRAY_FINISH(&decoder->places);
-    ARRAY_FINISH(&decoder->place_functions);
+    ARRAY_FINISH(&decoder->addresses);
+    ARRAY_FINISH(&decoder->address_functions);
     ARRAY_FINISH(&decoder->modules);
     ARRAY_FINISH(&decoder->functions);
     ARRAY_FINISH(&decoder->locations);
@@ -118,20 +118,20 @@ static bool add_address(struct stack_decoder *decoder, struct decoded_function *
     const char *symbols[ADDRESS_MAX_FUNCTIONS] = {NULL};
     size_t count =
         decoder->find_symbols ? decoder->find_symbols(decoder->context, &wanted, symbols) : 0;
-    struct place address = {.offset = offset,
-                            .module = function->module,
-                            .first_function = (uint32_t)decoder->place_functions.count,
-                            .function_count = (uint32_t)MAX(count, 1)};
-    if (!ARRAY_RESERVE(&decoder->place_functions,
+    struct code_address address = {.offset = offset,
+                                   .module = function->module,
+                                   .first_function = (uint32_t)decoder->address_functions.count,
+                                   .function_count = (uint32_t)MAX(count, 1)};
+    if (!ARRAY_RESERVE(&decoder->address_functions,
                        address.first_function + address.function_count) ||
-        !ARRAY_PUSH(&decoder->places, address))
+        !ARRAY_PUSH(&decoder->addresses, address))
         return false;
 
-    uint32_t *functions = decoder->place_functions.items + address.first_function;
+    uint32_t *functions = decoder->address_functions.items + address.first_function;
     functions[0] = name_function(decoder->tree, function, symbols[0]);
     for (size_t i = 1; i < count; i++)
         functions[i] = add_named(decoder->tree, function->module, symbols[i]);
-    decoder->place_functions.count += address.function_count;
+    decoder->address_functions.count += address.function_count;
     return true;
 }
 
@@ -143,38 +143,39 @@ static uint64_t hash_address(const struct decoded_function *function, uint64_t o
     return function->symbol ? hash_bytes(hash, function->symbol, strlen(function->symbol)) : hash;
 }
 
-static struct place *find_address(struct stack_decoder *decoder, uint32_t location_id)
+static struct code_address *find_address(struct stack_decoder *decoder, uint32_t location_id)
 {
     struct decoded_location *location = &decoder->locations.items[location_id - 1];
     if (LIKELY(location->address))
-        return &decoder->places.items[location->address - 1];
+        return &decoder->addresses.items[location->address - 1];
 
     struct decoded_function *function = &decoder->functions.items[location->function - 1];
     uint64_t offset = function->offset + location->offset;
     uint64_t hash = hash_address(function, offset);
     uint64_t *number = map_find(&decoder->addresses_by_hash, hash);
     if (!number) {
-        if (decoder->places.count >= decoder->tree->node_limit ||
+        if (decoder->addresses.count >= decoder->tree->node_limit ||
             !add_address(decoder, function, offset) ||
             !(number = map_insert(&decoder->addresses_by_hash, hash))) {
             decoder->tree->overflowed = true;
             return NULL;
         }
-        *number = decoder->places.count;
+        *number = decoder->addresses.count;
     }
-    struct place *found = &decoder->places.items[*number - 1];
+    struct code_address *found = &decoder->addresses.items[*number - 1];
     location->address = (uint32_t)*number;
     if (found->function_count == 1)
-        location->only_function = decoder->place_functions.items[found->first_function];
+        location->only_function = decoder->address_functions.items[found->first_function];
     return found;
 }
 
 static uint32_t descend(struct stack_decoder *decoder, uint32_t node, uint32_t location)
 {
-    const struct place *address = find_address(decoder, location);
+    const struct code_address *address = find_address(decoder, location);
     for (uint32_t i = 0; address && i < address->function_count; i++)
-        node = call_tree_child(decoder->tree, node,
-                               decoder->place_functions.items[address->first_function + i], i > 0);
+        node =
+            call_tree_child(decoder->tree, node,
+                            decoder->address_functions.items[address->first_function + i], i > 0);
     return node;
 }
 
@@ -259,7 +260,7 @@ uint32_t stack_decoder_node(struct stack_decoder *decoder, const struct sample *
     return node ? find_leaf_node(decoder, node, sample) : 0;
 }
 
-struct place *stack_decoder_leaf(struct stack_decoder *decoder, const struct sample *sample)
+struct code_address *stack_decoder_leaf(struct stack_decoder *decoder, const struct sample *sample)
 {
     return sample->leaf ? find_address(decoder, sample->leaf) : NULL;
 }

@@ -8,11 +8,11 @@
 #include "common/symbols/debug_symbols.h"
 
 /* An address that some sample has used. */
-struct place {
+struct code_address {
     uint64_t offset;
     uint64_t running_us; /* for the decoder's user to count in */
     uint32_t module;
-    uint32_t first_function; /* in place_functions: the function, then those inlined into it */
+    uint32_t first_function; /* in address_functions: the function, then those inlined into it */
     uint32_t function_count;
 };
 
@@ -42,8 +42,8 @@ struct stack_decoder {
     struct call_tree *tree;
     symbol_finder *find_symbols; /* may be NULL */
     void *context;
-    ARRAY(struct place) places;
-    ARRAY(uint32_t) place_functions;
+    ARRAY(struct code_address) places;
+    ARRAY(uint32_t) address_functions;
 
     /* By the capture's numbers, less one. */
     ARRAY(uint32_t) modules;
@@ -72,4 +72,4 @@ void stack_decoder_prefetch(const struct stack_decoder *decoder, const struct sa
 uint32_t stack_decoder_node(struct stack_decoder *decoder, const struct sample *sample);
 
 /* The address of a sample whose node was just found, or NULL. It holds until the next call. */
-struct place *stack_decoder_leaf(struct stack_decoder *decoder, const struct sample *sample);
+struct code_address *stack_decoder_leaf(struct stack_decoder *decoder, const struct sample *sample);

@@ -71,7 +71,7 @@ bool tree_text_write_functions(FILE *out, const struct call_tree *tree,
 /* The innermost node from here up that is not system code, or 0. */
 static uint32_t skip_system_code(const struct call_tree *tree, uint32_t node)
 {
-    while (tree->nodes.items[node].parent && call_tree_function_of(tree, node)->is_plumbing)
+    while (tree->nodes.items[node].parent && call_tree_function_of(tree, node)->is_system)
         node = tree->nodes.items[node].parent;
     return tree->nodes.items[node].parent ? node : 0;
 }

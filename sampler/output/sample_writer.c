@@ -122,7 +122,7 @@ static bool end_window(struct sample_writer *writer, uint64_t now_ns)
     writer->window_end_ns = (now_ns / interval_ns + 1) * interval_ns;
     stall_log_end_window(&writer->stall_log, &writer->tree, writer->host);
     bool is_full =
-        MAX(writer->tree.nodes.count, writer->decoder.places.count) >= LOG_TREE_NODES / 2;
+        MAX(writer->tree.nodes.count, writer->decoder.addresses.count) >= LOG_TREE_NODES / 2;
     if (writes_files(writer) || (!is_full && now_ns - writer->forgot_ns < FORGET_INTERVAL_NS))
         return true;
 
