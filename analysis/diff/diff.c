@@ -17,10 +17,7 @@ PRINTF_LIKE(2, 3) static void warn(struct diff *diff, const char *format, ...)
 {
     char bytes[3 * CAPTURE_MAX_STRING_SIZE];
     struct text text = TEXT_IN(bytes);
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_list(&text, format, arguments);
-    va_end(arguments);
+    TEXT_APPEND_ARGUMENTS(&text, format);
     CHECK_ALLOC(string_set_add(&diff->warnings, bytes));
 }
 

@@ -8,7 +8,7 @@
 
 struct decoded_stack {
     uint32_t node;    /* as from stack_decoder_node */
-    uint32_t address; /* of its leaf, in the decoder's `places`, plus one; or 0 */
+    uint32_t address; /* of its leaf, in the decoder's `addresses`, plus one; or 0 */
 };
 
 /* All zero is empty. */

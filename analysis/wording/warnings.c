@@ -10,10 +10,7 @@ void warnings_add(struct string_set *warnings, const char *format, ...)
 {
     char bytes[CAPTURE_MAX_STRING_SIZE];
     struct text text = TEXT_IN(bytes);
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_list(&text, format, arguments);
-    va_end(arguments);
+    TEXT_APPEND_ARGUMENTS(&text, format);
     text_make_utf8(bytes);
     CHECK_ALLOC(string_set_add(warnings, bytes));
 }

@@ -10,10 +10,7 @@ void doctor_say(struct doctor *doctor, enum finding finding, const char *format,
     static const char *const leads[FINDING_COUNT] = {"  ok       ", "  note     ", "  PROBLEM  "};
     char bytes[2 * PATH_MAX];
     struct text words = TEXT_IN(bytes);
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_list(&words, format, arguments);
-    va_end(arguments);
+    TEXT_APPEND_ARGUMENTS(&words, format);
     print_sentence(&doctor->printer, leads[finding], "%s", bytes);
     /* The next check may take a while. */
     fflush(doctor->printer.out);

@@ -80,10 +80,7 @@ void line_put(struct canvas_line *line, enum style style, const char *format, ..
 {
     char bytes[TEXT_SIZE];
     struct text text = TEXT_IN(bytes);
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_list(&text, format, arguments);
-    va_end(arguments);
+    TEXT_APPEND_ARGUMENTS(&text, format);
     wchar_t columns[TEXT_SIZE];
     put_columns(line, style, columns, widen(bytes, columns));
 }

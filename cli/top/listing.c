@@ -29,10 +29,7 @@ const char *listing_text(struct listing *listing, const char *format, ...)
 {
     char bytes[4096];
     struct text text = TEXT_IN(bytes);
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_list(&text, format, arguments);
-    va_end(arguments);
+    TEXT_APPEND_ARGUMENTS(&text, format);
     return string_set_get(&listing->texts, CHECK_ALLOC(string_set_add(&listing->texts, bytes)));
 }
 

@@ -89,10 +89,7 @@ void print_heading(struct printer *printer, const char *title, const char *forma
     text_make_printable(safe_title);
 
     struct text words = TEXT_IN(bytes);
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_list(&words, format, arguments);
-    va_end(arguments);
+    TEXT_APPEND_ARGUMENTS(&words, format);
     fprintf(printer->out, "%s%s%s%s%s", printer->started ? "\n" : "", style(printer, BOLD),
             safe_title, style(printer, PLAIN), words.length ? "  " : "");
     wrap(printer, text_columns(safe_title) + 2, INDENT, bytes);
@@ -102,10 +99,7 @@ void print_sentence(struct printer *printer, const char *lead, const char *forma
 {
     char bytes[LINE_SIZE];
     struct text words = TEXT_IN(bytes);
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_list(&words, format, arguments);
-    va_end(arguments);
+    TEXT_APPEND_ARGUMENTS(&words, format);
     fputs(lead, printer->out);
     wrap(printer, strlen(lead), strlen(lead), bytes);
 }

@@ -42,7 +42,7 @@ struct stack_decoder {
     struct call_tree *tree;
     symbol_finder *find_symbols; /* may be NULL */
     void *context;
-    ARRAY(struct code_address) places;
+    ARRAY(struct code_address) addresses;
     ARRAY(uint32_t) address_functions;
 
     /* By the capture's numbers, less one. */

@@ -39,10 +39,7 @@ static void fail(struct rules_parser *parser, int line, const char *format, ...)
     if (parser->error_line)
         return;
     struct text error = TEXT_IN(parser->error);
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_list(&error, format, arguments);
-    va_end(arguments);
+    TEXT_APPEND_ARGUMENTS(&error, format);
     text_make_printable(parser->error);
     parser->error_line = line;
 }

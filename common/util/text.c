@@ -20,10 +20,7 @@ void text_append_list(struct text *text, const char *format, va_list arguments)
 
 void text_append(struct text *text, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_list(text, format, arguments);
-    va_end(arguments);
+    TEXT_APPEND_ARGUMENTS(text, format);
 }
 
 /* The length of the character at `bytes`, or 0 if it is invalid. mbrtowc depends on the locale. */

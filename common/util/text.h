@@ -20,6 +20,15 @@ struct text text_in(char *buffer, size_t size);
 void text_append(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_append_list(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
+/* In a function like printf: appends `format` with the arguments that follow it. */
+#define TEXT_APPEND_ARGUMENTS(text, format)         \
+    do {                                            \
+        va_list arguments_;                         \
+        va_start(arguments_, format);               \
+        text_append_list(text, format, arguments_); \
+        va_end(arguments_);                         \
+    } while (0)
+
 /* Replaces each byte of invalid UTF-8 by '?', in place. */
 void text_make_utf8(char *string);
 

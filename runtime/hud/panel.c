@@ -1,7 +1,6 @@
 #include "runtime/hud/panel.h"
 
 #include "common/os/lock.h"
-#include "common/os/process.h"
 #include "common/os/thread.h"
 #include "runtime/calls/own_time.h"
 #include "runtime/hud/layout.h"

@@ -6,7 +6,7 @@
 #include "common/os/lock.h"
 #include "common/os/process.h"
 
-enum recording_state {
+enum {
     NOT_STARTED,
     RUNNING,
     ENDED

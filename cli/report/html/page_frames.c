@@ -5,7 +5,6 @@
 #include "cli/tables/frame_rows.h"
 #include "cli/tables/ranking.h"
 #include "cli/ui/format.h"
-#include "common/util/checked_alloc.h"
 
 enum {
     MAX_POINTS = 220000, /* an hour at 60 fps has one for each frame */

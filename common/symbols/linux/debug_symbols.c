@@ -109,10 +109,7 @@ static void consider(struct file_search *search, const char *format, ...)
 {
     char buffer[PATH_MAX];
     struct text path = TEXT_IN(buffer);
-    va_list arguments;
-    va_start(arguments, format);
-    text_append_list(&path, format, arguments);
-    va_end(arguments);
+    TEXT_APPEND_ARGUMENTS(&path, format);
 
     struct elf_file file;
     if (search->usefulness == HAS_DWARF ||
