@@ -7,7 +7,7 @@ endif()
 drawprof_folder_sources(sources)
 list(FILTER sources EXCLUDE REGEX "^sampler\\.c$")
 string(REGEX REPLACE "x86_64|i386" x86 instruction_set ${DRAWPROF_ARCH})
-set(arch_sources unwind/arch/${instruction_set}.c unwind/linux/arch/${DRAWPROF_ARCH}.c)
+set(arch_sources unwind/arch/${instruction_set}.c unwind/${DRAWPROF_SYSTEM}/arch/${DRAWPROF_ARCH}.c)
 
 add_library(sampler STATIC ${sources} ${arch_sources})
 target_link_libraries(sampler PUBLIC stacks pthread)

@@ -59,10 +59,10 @@ struct settings {
 };
 
 enum setting_type {
-    SETTING_FLAG,
-    SETTING_NUMBER,
-    SETTING_CHOICE,
-    SETTING_TEXT
+    SETTING_FLAG,   /* its field is a bool */
+    SETTING_NUMBER, /* a double */
+    SETTING_CHOICE, /* an int */
+    SETTING_TEXT,   /* a char[PATH_MAX] */
 };
 
 struct setting {
@@ -73,7 +73,7 @@ struct setting {
     const char *fallback;
     const char *value_name;
     const char *help;
-    const char *words[5]; /* the choices, or the keywords of a text setting */
+    const char *words[5]; /* up to four choices, or keywords of a text setting */
     double minimum, maximum;
     bool is_path; /* relative to the folder that the program starts in */
 };
