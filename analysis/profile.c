@@ -11,9 +11,10 @@
 void profile_init(struct profile *profile, const struct profile_options *options)
 {
     *profile = (struct profile){.options = *options, .samples = samples_create(options)};
-    profile->model = (struct model){
-        &profile->options, &profile->run,   &profile->cpu,    &profile->frames,   &profile->gpu,
-        &profile->detail,  &profile->zones, profile->samples, &profile->activity, &profile->budget};
+    profile->model =
+        (struct model){&profile->options,  &profile->run,     &profile->cpu,   &profile->frames,
+                       &profile->gpu,      &profile->detail,  &profile->zones, profile->samples,
+                       &profile->activity, &profile->outline, &profile->budget};
     gpu_init(&profile->gpu, &profile->run, &profile->budget);
 }
 
@@ -51,7 +52,7 @@ static bool collect(struct profile *profile, const struct record *record)
 static void examine_frame(struct profile *profile, size_t index)
 {
     struct frame *frame = &profile->frames.all.items[index];
-    frame->kind = frame_classify(&profile->frames, index, profile->run.process.stall_ns);
+    frame->kind = profile->outline.frames.items[index].kind;
     if (hitches_should_examine(&profile->options, frame) && !profile->budget.refusal) {
         gpu_settle(&profile->gpu, frame->end_ns + NS_PER_S);
         hitches_examine(&profile->hitches, &profile->model, index);
@@ -75,7 +76,7 @@ static void settle_frames(struct profile *profile)
     hitches_settle(&profile->hitches);
 }
 
-void profile_add(struct profile *profile, const struct record *record)
+static void add_record(struct profile *profile, const struct record *record)
 {
     if (profile->budget.refusal)
         return;
@@ -92,15 +93,37 @@ void profile_add(struct profile *profile, const struct record *record)
         settle_frames(profile);
 }
 
+static void add_to_outline(void *outline, const struct record *record)
+{
+    outline_add(outline, record);
+}
+
+enum capture_status profile_read_record(struct profile *profile, struct capture_reader *reader,
+                                        struct record *record)
+{
+    enum capture_status status = capture_reader_next(reader, record);
+    if (status == CAPTURE_DAMAGED)
+        profile->damaged_at = reader->offset;
+    if (status != CAPTURE_OK)
+        return status;
+
+    if (record->offset >= profile->outlined_until) {
+        profile->outlined_until = record->offset;
+        CHECK_ALLOC(capture_reader_scan(reader, &profile->outlined_until, add_to_outline,
+                                        &profile->outline));
+        outline_update(&profile->outline);
+    }
+    add_record(profile, record);
+    return CAPTURE_OK;
+}
+
 enum capture_status profile_read(struct profile *profile, struct capture_reader *reader,
                                  size_t limit)
 {
     enum capture_status status = CAPTURE_OK;
     struct record record;
-    while (limit-- > 0 && (status = capture_reader_next(reader, &record)) == CAPTURE_OK)
-        profile_add(profile, &record);
-    if (status == CAPTURE_DAMAGED)
-        profile->damaged_at = reader->offset;
+    while (limit-- > 0 && status == CAPTURE_OK)
+        status = profile_read_record(profile, reader, &record);
     return status;
 }
 
@@ -151,6 +174,7 @@ void profile_update(struct profile *profile)
 
 void profile_finish(struct profile *profile)
 {
+    outline_finish(&profile->outline);
     samples_destroy(profile->samples);
     zones_finish(&profile->zones);
     verdicts_finish(&profile->verdicts);

@@ -13,6 +13,8 @@
 /* It refers to itself, so it cannot be moved. */
 struct profile {
     struct profile_options options;
+    struct outline outline;
+    uint64_t outlined_until; /* an offset in the file */
     struct run_info run;
     struct cpu_profile cpu;
     struct frame_table frames;
@@ -37,7 +39,10 @@ struct profile {
 };
 
 void profile_init(struct profile *profile, const struct profile_options *options);
-void profile_add(struct profile *profile, const struct record *record);
+
+/* Adds the reader's next record, and hands it out. It first outlines all that the file holds. */
+enum capture_status profile_read_record(struct profile *profile, struct capture_reader *reader,
+                                        struct record *record);
 
 /* Adds at most `limit` records. Returns CAPTURE_OK if there may be more, else why it stopped. */
 enum capture_status profile_read(struct profile *profile, struct capture_reader *reader,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/model/thread_activity.h"
+#include "analysis/outline/outline.h"
 
 /* Time in the system's libraries or inside an API call counts for the function that called. */
 struct frame_function {
@@ -36,10 +37,6 @@ struct frame_samples {
     double generated_growth_ms;                 /* in generated code, such as software shaders */
     struct map waits_by_tid; /* the wait_kind of its blocked function that grew most */
     uint64_t steps;          /* see resource_budget.h */
-};
-
-struct time_span {
-    uint64_t start_ns, end_ns;
 };
 
 /* `usual` holds `usual_frames`, which may be 0. Only recent spans have samples: see

@@ -13,6 +13,3 @@ struct neighbours neighbours_of(const struct frame_table *frames, size_t index);
 
 /* The upper median, so that a step up or down is no hitch. NAN if there are too few. */
 double neighbours_median_ms(const struct frame_table *frames, size_t index);
-
-/* The frame before it needs its kind already. */
-enum frame_kind frame_classify(const struct frame_table *frames, size_t index, uint64_t stall_ns);

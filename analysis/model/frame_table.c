@@ -17,7 +17,7 @@ static bool add_thread_frame(struct frame_table *frames, struct cpu_profile *cpu
         .running_ms = ms_of(part.time.running_ns),
         .runnable_ms = ms_of(part.time.runnable_ns),
         .working_ms = ms_of(part.working_ns),
-        .draws = (uint32_t)part.stages[STAGE_DRAW].count,
+        .draws = (uint32_t)draws_of(part.stages[STAGE_DRAW].count, part.stages[STAGE_DRAW].bytes),
         .upload_bytes = part.stages[STAGE_UPLOAD].bytes,
         .readback_bytes = part.stages[STAGE_READBACK].bytes,
     };
@@ -61,14 +61,12 @@ static void wake_threads(struct frame_table *frames, struct cpu_profile *cpu,
 static bool add_frame(struct frame_table *frames, struct cpu_profile *cpu,
                       const struct collector_context *context, const struct record *record)
 {
-    struct frame_record frame;
-    if (!record_decode(record, frame_record_code, &frame) || frame.duration_ns > frame.end_ns)
-        return false;
     size_t count = frames->all.count;
     struct frame last = count ? frames->all.items[count - 1] : (struct frame){0};
-    if (count && (frame.index <= last.index || frame.end_ns - frame.duration_ns < last.end_ns))
+    struct frame_record frame;
+    if (!frame_record_follows(
+            record, count ? &(struct outline_frame){last.index, last.end_ns} : NULL, &frame))
         return false;
-
     if (frame.index != (count ? last.index + 1 : 0))
         drop_earlier_parts(frames);
     wake_threads(frames, cpu, context->budget);

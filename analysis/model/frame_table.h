@@ -3,6 +3,7 @@
 
 #include "analysis/model/cpu.h"
 #include "analysis/model/units.h"
+#include "analysis/outline/outline.h"
 
 /* By this long after a moment, its GPU times and samples are in the capture. */
 #define SETTLING_NS (2 * NS_PER_S)
@@ -15,13 +16,6 @@ struct frame_thread {
     float stage_ms[STAGE_COUNT];
     uint32_t draws;
     uint64_t upload_bytes, readback_bytes;
-};
-
-/* Set by profile_advance. */
-enum frame_kind {
-    FRAME_NORMAL,
-    FRAME_STARTUP,
-    FRAME_HITCH,
 };
 
 struct frame {

@@ -18,5 +18,6 @@ struct model {
     const struct zone_profile *zones;
     const struct samples *samples;
     const struct thread_activity *activity;
+    const struct outline *outline;
     struct resource_budget *budget; /* pays for long searches */
 };

@@ -25,9 +25,8 @@ static void end_walk(struct capture_walk *walk, enum capture_status status)
 {
     char bytes[256];
     struct text why = TEXT_IN(bytes);
-    if (status == CAPTURE_DAMAGED && walk->profile->run.process.program)
-        walk->profile->damaged_at = walk->reader.offset;
-    else if (status != CAPTURE_OK && status != CAPTURE_NO_MORE)
+    bool has_a_start = status == CAPTURE_DAMAGED && walk->profile->run.process.program;
+    if (status != CAPTURE_OK && status != CAPTURE_NO_MORE && !has_a_start)
         text_append(&why, "%s", capture_status_text(status));
     if (why.length == 0 && !walk->profile->budget.refusal)
         profile_update(walk->profile);
@@ -43,9 +42,7 @@ static void end_walk(struct capture_walk *walk, enum capture_status status)
 
 bool capture_walk_next(struct capture_walk *walk)
 {
-    enum capture_status status = capture_reader_next(&walk->reader, &walk->record);
-    if (status == CAPTURE_OK)
-        profile_add(walk->profile, &walk->record);
+    enum capture_status status = profile_read_record(walk->profile, &walk->reader, &walk->record);
     if (status != CAPTURE_OK || walk->profile->budget.refusal) {
         end_walk(walk, status);
         return false;

@@ -48,6 +48,8 @@ enum record_kind {
     RECORD_THREAD_FRAME = 20,
     RECORD_FRAME = 21,
     RECORD_SLOW_CALL = 22,
+    RECORD_FRAME_WORK = 23,
+    RECORD_SURFACE = 24,
 
     /* records_gpu.h */
     RECORD_GPU_QUEUE = 32,

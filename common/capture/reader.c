@@ -18,8 +18,8 @@ static enum capture_status read_more(struct capture_reader *reader)
     memmove(reader->buffer, reader->buffer + reader->start, reader->end);
     reader->start = 0;
 
-    ptrdiff_t count =
-        os_input_read(reader->fd, reader->buffer + reader->end, BUFFER_SIZE - reader->end);
+    ptrdiff_t count = os_input_read_at(reader->fd, reader->buffer + reader->end,
+                                       BUFFER_SIZE - reader->end, reader->offset + reader->end);
     if (count <= 0)
         return count < 0 ? CAPTURE_UNREADABLE : CAPTURE_NO_MORE;
     reader->end += (size_t)count;
@@ -28,11 +28,13 @@ static enum capture_status read_more(struct capture_reader *reader)
 
 static enum capture_status read_header(struct capture_reader *reader)
 {
-    enum capture_status status = CAPTURE_OK;
-    while (reader->end < CAPTURE_HEADER_SIZE && status == CAPTURE_OK)
-        status = read_more(reader);
-    if (status == CAPTURE_UNREADABLE)
-        return status;
+    for (ptrdiff_t count = 1; count > 0 && reader->end < CAPTURE_HEADER_SIZE;) {
+        count = os_input_read(reader->fd, reader->buffer + reader->end,
+                              CAPTURE_HEADER_SIZE - reader->end);
+        if (count < 0)
+            return CAPTURE_UNREADABLE;
+        reader->end += (size_t)count;
+    }
     if (memcmp(reader->buffer, CAPTURE_MAGIC, MIN(reader->end, CAPTURE_MAGIC_SIZE)) != 0)
         return CAPTURE_FOREIGN;
     if (reader->end < CAPTURE_HEADER_SIZE)
@@ -46,6 +48,17 @@ static enum capture_status read_header(struct capture_reader *reader)
     return reader->version > CAPTURE_VERSION ? CAPTURE_NEWER : CAPTURE_OK;
 }
 
+/* A capture is read twice, which a pipe does not allow. */
+static enum capture_status spool(struct capture_reader *reader)
+{
+    int copy = os_input_spool(reader->fd, CAPTURE_HEADER_SIZE);
+    if (copy < 0)
+        return CAPTURE_UNREADABLE;
+    os_input_close(reader->fd);
+    reader->fd = copy;
+    return CAPTURE_OK;
+}
+
 enum capture_status capture_reader_open(struct capture_reader *reader, const char *path)
 {
     *reader = (struct capture_reader){.fd = os_input_open(path, true)};
@@ -54,6 +67,8 @@ enum capture_status capture_reader_open(struct capture_reader *reader, const cha
 
     reader->buffer = calloc(1, BUFFER_SIZE);
     enum capture_status status = reader->buffer ? read_header(reader) : CAPTURE_UNREADABLE;
+    if (status == CAPTURE_OK && os_input_status(reader->fd).kind != OS_FILE_REGULAR)
+        status = spool(reader);
     if (status != CAPTURE_OK) {
         int cause = errno;
         capture_reader_close(reader);
@@ -88,6 +103,20 @@ enum capture_status capture_reader_next(struct capture_reader *reader, struct re
         if (status != CAPTURE_OK)
             return status;
     }
+}
+
+bool capture_reader_scan(const struct capture_reader *reader, uint64_t *offset,
+                         void (*visit)(void *context, const struct record *record), void *context)
+{
+    struct capture_reader scanner = {reader->fd, reader->version, *offset, malloc(BUFFER_SIZE)};
+    if (!scanner.buffer)
+        return false;
+    struct record record;
+    while (capture_reader_next(&scanner, &record) == CAPTURE_OK)
+        visit(context, &record);
+    *offset = scanner.offset;
+    free(scanner.buffer);
+    return true;
 }
 
 void capture_reader_close(struct capture_reader *reader)

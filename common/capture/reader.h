@@ -34,6 +34,11 @@ enum capture_status capture_reader_open(struct capture_reader *reader, const cha
 enum capture_status capture_reader_next(struct capture_reader *reader, struct record *record);
 void capture_reader_close(struct capture_reader *reader);
 
+/* Visits all records from `*offset`, which it moves, without disturbing the reader. False when out
+ * of memory. */
+bool capture_reader_scan(const struct capture_reader *reader, uint64_t *offset,
+                         void (*visit)(void *context, const struct record *record), void *context);
+
 /* Fills `out`, of the type that `coder` lists. False if the record is malformed. */
 bool record_decode(const struct record *record, record_coder *coder, void *out);
 

@@ -81,6 +81,24 @@ void frame_record_code(struct codec *codec, void *record)
     codec_u32(codec, &frame->thread);
 }
 
+void frame_work_record_code(struct codec *codec, void *record)
+{
+    struct frame_work_record *work = record;
+    codec_u64(codec, &work->draws);
+    codec_u64(codec, &work->upload_bytes);
+    codec_u64(codec, &work->readback_bytes);
+}
+
+void surface_record_code(struct codec *codec, void *record)
+{
+    struct surface_record *surface = record;
+    codec_u32(codec, &surface->id);
+    codec_optional(codec, &surface->width);
+    codec_optional(codec, &surface->height);
+    codec_u64(codec, &surface->presents);
+    codec_u64(codec, &surface->frames);
+}
+
 void slow_call_record_code(struct codec *codec, void *record)
 {
     struct slow_call_record *call = record;

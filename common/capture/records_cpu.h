@@ -33,6 +33,12 @@ struct thread_time {
     bool light;           /* times of stages that are not slow are sampled, wholly or in part */
 };
 
+/* In the stage `draw`, the `bytes` of calls count the draws of multi-draws beyond one each. */
+static inline uint64_t draws_of(uint64_t count, uint64_t bytes)
+{
+    return count + bytes;
+}
+
 struct slice_calls {
     uint32_t command;
     uint64_t count;
@@ -79,6 +85,23 @@ struct frame_record {
     uint32_t thread; /* that presented */
 };
 
+/*
+ * What the next frame_record shows, where that is not what its threads called: in Vulkan, the
+ * contents of the command buffers that were submitted.
+ */
+struct frame_work_record {
+    uint64_t draws;
+    uint64_t upload_bytes, readback_bytes;
+};
+
+/* A surface's presents since its last such record. It is part of the next slice. */
+struct surface_record {
+    uint32_t id;
+    uint64_t width, height; /* or NOT_MEASURED */
+    uint64_t presents;
+    uint64_t frames; /* those of them that ended one */
+};
+
 /* A call of over a millisecond. */
 struct slow_call_record {
     uint32_t thread;
@@ -90,4 +113,5 @@ struct slow_call_record {
 };
 
 record_coder command_record_code, thread_record_code, thread_slice_record_code, slice_record_code,
-    thread_frame_record_code, frame_record_code, slow_call_record_code;
+    thread_frame_record_code, frame_record_code, frame_work_record_code, surface_record_code,
+    slow_call_record_code;

@@ -63,6 +63,12 @@ ptrdiff_t os_input_read(int input, void *bytes, size_t size);
 struct os_file_status os_input_status(int input);
 void os_input_close(int input);
 
+/* Likewise from an offset in a regular file. */
+ptrdiff_t os_input_read_at(int input, void *bytes, size_t size, uint64_t offset);
+
+/* Puts all that is left in a pipe into a temporary file, from `offset` on. Returns that, or -1. */
+int os_input_spool(int input, uint64_t offset);
+
 /*
  * An os_output is a file that is appended to from inside the program, which may close it and get
  * its number for a file of its own. Nothing is ever written to such a file. All zero is closed.

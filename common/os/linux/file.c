@@ -143,6 +143,28 @@ struct os_file_status os_input_status(int input)
     return fstat(input, &status) == 0 ? convert_status(&status) : (struct os_file_status){0};
 }
 
+ptrdiff_t os_input_read_at(int input, void *bytes, size_t size, uint64_t offset)
+{
+    return TEMP_FAILURE_RETRY(pread(input, bytes, size, (off_t)offset));
+}
+
+int os_input_spool(int input, uint64_t offset)
+{
+    FILE *file = tmpfile();
+    if (!file)
+        return -1;
+    char bytes[65536];
+    ptrdiff_t count = fseeko(file, (off_t)offset, SEEK_SET);
+    while (count >= 0 && !ferror(file) && (count = os_input_read(input, bytes, sizeof bytes)) > 0)
+        fwrite(bytes, 1, (size_t)count, file);
+    bool is_whole = count == 0 && fflush(file) == 0 && !ferror(file);
+    int copy = is_whole ? fcntl(fileno(file), F_DUPFD_CLOEXEC, 0) : -1;
+    int cause = errno;
+    fclose(file);
+    errno = cause;
+    return copy;
+}
+
 void os_input_close(int input)
 {
     close(input);
