@@ -4,6 +4,7 @@
 
 #include "analysis/diagnosis/slow_frames.h"
 #include "analysis/model/frame_statistics.h"
+#include "common/util/checked_alloc.h"
 
 /* A frame does not wait longer for its neighbours, since samples and passes are soon forgotten. */
 #define MAX_SETTLING_NS (20 * NS_PER_S)
