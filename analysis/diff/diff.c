@@ -1,17 +1,13 @@
 #include "analysis/diff/diff.h"
 
-#include <math.h>
 #include <string.h>
 
+#include "analysis/diff/headline.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
-#define LEAST_NOISE_MS 0.001
-
-double change_share(const struct change *change)
-{
-    return change->before.ms > 0 ? change->ms / change->before.ms : NAN;
-}
+/* Of the busiest thread's work. A small thread's own varies by a third from run to run. */
+#define LESSER_THREAD_NOISE_SHARE 0.05
 
 PRINTF_LIKE(2, 3) static void warn(struct diff *diff, const char *format, ...)
 {
@@ -21,24 +17,49 @@ PRINTF_LIKE(2, 3) static void warn(struct diff *diff, const char *format, ...)
     CHECK_ALLOC(string_set_add(&diff->warnings, bytes));
 }
 
-static bool measures(const struct profile *profile, enum cost_subject subject)
+const char *work_kind_text(enum work_kind kind)
 {
-    switch (subject) {
-    case SUBJECT_ZONE:
-        return profile->zones.nodes.count > 0;
-    case SUBJECT_PASS:
-        return profile->gpu.span_count > 0;
-    case SUBJECT_PIPELINE:
-        return profile->detail.has_draws;
-    case SUBJECT_FUNCTION:
-        return samples_summary(profile->samples).counts[SAMPLE_RUNNING] > 0;
-    default:
-        return true;
-    }
+    static const char *const texts[WORK_KIND_COUNT] = {
+        [WORK_ON_CALLERS] = "running times of the threads that call the API",
+        [WORK_ON_OTHER_THREADS] = "times of the threads without API calls (--sample)",
+        [WORK_ON_GPU] = "GPU times (--gpu)",
+    };
+    return texts[kind];
 }
 
-static void warn_of_mismatches(struct diff *diff, const struct profile *before,
-                               const struct profile *after)
+static enum work_kind work_kind_of(const struct cost_identity *identity)
+{
+    if (!identity->thread)
+        return WORK_ON_GPU;
+    return identity->thread->calls_api ? WORK_ON_CALLERS : WORK_ON_OTHER_THREADS;
+}
+
+static struct diff_basis basis_of(const struct diff_side *side)
+{
+    const struct batches *batches = &side->costs.sums.batches;
+    struct diff_basis basis = {
+        .frames = batches->numbers.count,
+        .seconds = (double)batches_counted_ns(batches, 0, UINT64_MAX) / NS_PER_S,
+        .is_paced = side->profile.verdicts.run.bound == BOUND_PACED,
+        .has_work[WORK_ON_OTHER_THREADS] = samples_summary(side->profile.samples).has_run,
+    };
+    ARRAY_FOR_EACH (cost, &side->costs.all) {
+        if (cost->identity.subject == SUBJECT_WORK)
+            basis.has_work[work_kind_of(&cost->identity)] = true;
+    }
+    return basis;
+}
+
+static bool has_whole_slice(const struct diff_side *side)
+{
+    double seconds = 0;
+    for (size_t i = 0; i < COST_BATCHES; i++)
+        seconds += side->costs.sums.slice_coverage.seconds[i];
+    return seconds > 0;
+}
+
+static void warn_of_missing_subjects(struct diff *diff, const struct diff_side *before,
+                                     const struct diff_side *after)
 {
     static const char *const what[SUBJECT_COUNT] = {
         [SUBJECT_ZONE] = "zones",
@@ -46,22 +67,36 @@ static void warn_of_mismatches(struct diff *diff, const struct profile *before,
         [SUBJECT_PIPELINE] = "times of pipelines (--gpu draw)",
         [SUBJECT_FUNCTION] = "stack samples",
     };
+    bool has_slices = has_whole_slice(before) && has_whole_slice(after);
+    if (!has_slices)
+        warn(diff, "A run is too short to compare its calls, zones and pipelines.");
+    for (int subject = 0; subject < SUBJECT_COUNT; subject++) {
+        bool is_explained = !has_slices && (subject == SUBJECT_ZONE || subject == SUBJECT_PIPELINE);
+        if (what[subject] && !is_explained &&
+            before->costs.has[subject] != after->costs.has[subject])
+            warn(diff, "Only the %s capture has %s, so they are not compared.",
+                 before->costs.has[subject] ? "first" : "second", what[subject]);
+    }
+}
+
+static void warn_of_mismatches(struct diff *diff, const struct profile *before,
+                               const struct profile *after)
+{
     const char *programs[] = {run_info_program(&before->run), run_info_program(&after->run)};
     if (strcmp(programs[0], programs[1]) != 0)
         warn(diff, "These are different programs: %s and %s.", programs[0], programs[1]);
     if (!diff->per_frame)
-        warn(diff, "A capture has no frames, so the figures are per second.");
-    for (int subject = 0; subject < SUBJECT_COUNT; subject++) {
-        if (measures(before, subject) != measures(after, subject))
-            warn(diff, "Only the %s capture has %s, so they are not compared.",
-                 measures(before, subject) ? "first" : "second", what[subject]);
-    }
+        warn(diff, "A capture has no frames after start-up, so the figures are per second.");
     if (before->cpu.stages[STAGE_APP].sampled != after->cpu.stages[STAGE_APP].sampled)
         warn(diff, "Only one capture has light zones, whose times are sampled and cost less.");
     if (before->detail.has_draws && after->detail.has_draws &&
         !(before->detail.draws_are_trusted && after->detail.draws_are_trusted))
         warn(diff, "The times of pipelines cannot be trusted on this driver.");
+}
 
+static void repeat_warnings(struct diff *diff, const struct profile *before,
+                            const struct profile *after)
+{
     ARRAY_FOR_EACH (warning, &before->warnings.strings)
         warn(diff, "%s: %s", string_set_find(&after->warnings, *warning) ? "Both" : "Before",
              *warning);
@@ -71,49 +106,53 @@ static void warn_of_mismatches(struct diff *diff, const struct profile *before,
     }
 }
 
-static double typical_change_ms(const struct change *change)
+static bool is_compared(const struct diff *diff, const struct run_cost *cost)
 {
-    return change->after.typical_ms - change->before.typical_ms;
+    enum work_kind kind = work_kind_of(&cost->identity);
+    return cost->identity.subject != SUBJECT_WORK ||
+           (diff->before.has_work[kind] && diff->after.has_work[kind]);
 }
 
-/*
- * One hitch can scatter the means enough to hide a change in every other frame, so the typical
- * batches get a say too. Not for functions, whose few samples a batch often scatter by nothing.
- */
-static void rate_significance(struct change *change)
+static const struct run_cost *find_busiest(const struct diff *diff, const struct run_costs *costs)
 {
-    const struct estimate *before = &change->before, *after = &change->after;
-    double least_ms = MAX(DIFF_LEAST_NOISE_SHARE * MAX(before->ms, after->ms), LEAST_NOISE_MS);
-    double scatter_ms = hypot(before->margin_ms, after->margin_ms);
-    double typical_scatter_ms = hypot(before->typical_margin_ms, after->typical_margin_ms);
-    if (change->identity.subject != SUBJECT_FUNCTION &&
-        typical_change_ms(change) * change->ms > 0 && fabs(typical_change_ms(change)) > least_ms &&
-        fabs(typical_change_ms(change)) > typical_scatter_ms)
-        scatter_ms = MIN(scatter_ms, typical_scatter_ms);
+    const struct run_cost *busiest = NULL;
+    ARRAY_FOR_EACH (cost, &costs->all) {
+        if (cost->identity.subject == SUBJECT_WORK && cost->identity.thread &&
+            is_compared(diff, cost) && (!busiest || cost->estimate.ms > busiest->estimate.ms))
+            busiest = cost;
+    }
+    return busiest;
+}
 
-    change->noise_ms = isnan(scatter_ms) ? NAN : MAX(scatter_ms, least_ms);
-    if (fabs(change->ms) <= fmax(scatter_ms, least_ms))
-        change->significance = CHANGE_WITHIN_NOISE;
-    else
-        change->significance = isnan(scatter_ms) ? CHANGE_NOISE_UNKNOWN : CHANGE_REAL;
+static void compare_busiest(struct diff *diff, const struct run_costs *before,
+                            const struct run_costs *after)
+{
+    const struct run_cost *first = find_busiest(diff, before), *second = find_busiest(diff, after);
+    if (!first || !second)
+        return;
+    diff->busiest_storage = change_of(first, second, 0);
+    diff->busiest = &diff->busiest_storage;
+}
+
+static double least_noise_ms(const struct diff *diff, const struct cost_identity *identity)
+{
+    const struct change *busiest = diff->busiest;
+    if (identity->subject != SUBJECT_WORK || !identity->thread || !busiest ||
+        identity->thread->pair == busiest->after_thread->pair)
+        return 0;
+    return LESSER_THREAD_NOISE_SHARE * fmax(busiest->before.ms, busiest->after.ms);
 }
 
 static void add_change(struct diff *diff, const struct run_cost *before,
                        const struct run_cost *after)
 {
     const struct run_cost *either = after ? after : before;
-    struct estimate absent = {.count = isnan(either->estimate.count) ? NAN : 0};
-    struct change change = {either->identity, either->is_rule_stage,
-                            before ? before->estimate : absent, after ? after->estimate : absent};
-    change.ms = change.after.ms - change.before.ms;
+    struct change change = change_of(before, after, least_noise_ms(diff, &either->identity));
     bool is_empty = change.before.ms == 0 && change.after.ms == 0 &&
                     !(change.before.count > 0 || change.after.count > 0);
-    if (is_empty || isnan(change.ms) ||
-        (either->identity.subject == SUBJECT_FRAME && !(before && after)))
-        return;
-
-    rate_significance(&change);
-    CHECK_ALLOC(ARRAY_PUSH(&diff->changes, change));
+    if (!is_empty && !isnan(change.ms) && is_compared(diff, either) &&
+        (either->identity.subject != SUBJECT_FRAME || (before && after)))
+        CHECK_ALLOC(ARRAY_PUSH(&diff->changes, change));
 }
 
 static int compare_largest_first(const void *a, const void *b)
@@ -123,7 +162,7 @@ static int compare_largest_first(const void *a, const void *b)
         return COMPARE(fabs(second->ms), fabs(first->ms));
     return first->after.ms != second->after.ms
                ? COMPARE(second->after.ms, first->after.ms)
-               : strcmp(first->identity.names.name, second->identity.names.name);
+               : strcmp(first->identity.name, second->identity.name);
 }
 
 static void add_changes(struct diff *diff, enum cost_subject subject,
@@ -143,81 +182,41 @@ static void add_changes(struct diff *diff, enum cost_subject subject,
                    compare_largest_first);
 }
 
-static const struct change *find_frame_figure(const struct diff *diff, const char *name)
+static const struct change *find_change(const struct diff *diff, enum cost_subject subject,
+                                        const char *name)
 {
     ARRAY_FOR_EACH (change, &diff->changes) {
-        if (change->identity.subject == SUBJECT_FRAME &&
-            strcmp(change->identity.names.name, name) == 0)
+        if (change->identity.subject == subject && strcmp(change->identity.name, name) == 0)
             return change;
     }
     return NULL;
 }
 
-static bool is_stage(const struct change *change, enum stage stage)
-{
-    return strcmp(change->identity.names.name, stage_name(stage)) == 0;
-}
-
-static double share_of_median(const struct diff *diff, const struct change *change)
-{
-    return change ? typical_change_ms(change) / diff->median->ms : 0;
-}
-
-static const char *drawing_thread(const struct profile *profile)
-{
-    const struct cpu_thread *most = NULL;
-    ARRAY_FOR_EACH (thread, &profile->cpu.threads) {
-        if (!most || thread->total.stages[STAGE_DRAW].count > most->total.stages[STAGE_DRAW].count)
-            most = thread;
-    }
-    return most ? most->name : "";
-}
-
-/*
- * When a frame grows, so does the time that every other thread idles in `app` or waits. Of the
- * changes that explain half of it, one that is certainly work therefore goes first.
- */
-static const struct change *find_cause(const struct diff *diff, const char *drawer)
-{
-    double cpu_share = share_of_median(diff, find_frame_figure(diff, FRAME_CPU));
-    bool gpu_leads =
-        cpu_share < 0.5 && share_of_median(diff, find_frame_figure(diff, FRAME_GPU)) >= 0.5;
-    const struct change *best = NULL;
-    int best_rank = 0;
-    ARRAY_FOR_EACH (change, &diff->changes) {
-        enum cost_subject subject = change->identity.subject;
-        double share = share_of_median(diff, change);
-        bool may_idle = is_stage(change, STAGE_APP) || is_stage(change, STAGE_WAIT) ||
-                        is_stage(change, STAGE_PRESENT);
-        int rank = 0;
-        if (subject == SUBJECT_PASS && gpu_leads && share >= 0.5)
-            rank = 4;
-        else if (subject == SUBJECT_STAGE && share >= 0.5 && !may_idle)
-            rank = 3;
-        else if (subject == SUBJECT_STAGE && share >= 0.5)
-            rank = strcmp(change->identity.names.thread, drawer) == 0 ? 2 : 1;
-        if (rank > best_rank) {
-            best = change;
-            best_rank = rank;
-        }
-    }
-    return best;
-}
-
 void diff_init(struct diff *diff, struct diff_side *before, struct diff_side *after)
 {
-    *diff = (struct diff){.per_frame = before->profile.frames.time.ms.count > 0 &&
-                                       after->profile.frames.time.ms.count > 0};
+    *diff = (struct diff){.per_frame = before->costs.sums.batches.has_frames &&
+                                       after->costs.sums.batches.has_frames};
     run_costs_settle(&before->costs, &before->profile, diff->per_frame);
     run_costs_settle(&after->costs, &after->profile, diff->per_frame);
+    run_threads_match(&before->costs.threads, &after->costs.threads);
+    run_costs_estimate(&before->costs, &before->profile, diff->per_frame);
+    run_costs_estimate(&after->costs, &after->profile, diff->per_frame);
+    diff->before = basis_of(before);
+    diff->after = basis_of(after);
+
     warn_of_mismatches(diff, &before->profile, &after->profile);
+    warn_of_missing_subjects(diff, before, after);
+    repeat_warnings(diff, &before->profile, &after->profile);
+
+    compare_busiest(diff, &before->costs, &after->costs);
     for (int subject = 0; subject < SUBJECT_COUNT; subject++) {
-        if (measures(&before->profile, subject) && measures(&after->profile, subject))
+        if (before->costs.has[subject] && after->costs.has[subject])
             add_changes(diff, subject, &before->costs, &after->costs);
     }
-    diff->median = find_frame_figure(diff, FRAME_MEDIAN);
-    if (diff->median && diff->median->significance != CHANGE_WITHIN_NOISE)
-        diff->culprit = find_cause(diff, drawing_thread(&after->profile));
+    diff->median = find_change(diff, SUBJECT_FRAME, FRAME_MEDIAN);
+    diff->mean = find_change(diff, SUBJECT_FRAME, FRAME_MEAN);
+    diff->gpu_work = find_change(diff, SUBJECT_WORK, WORK_GPU);
+    headline_choose(diff);
 }
 
 void diff_finish(struct diff *diff)

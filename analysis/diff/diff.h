@@ -1,25 +1,7 @@
-/* What changed between two captures, and whether it stands out from their noise. */
+/* What changed between two captures. */
 #pragma once
 
-#include "analysis/diff/run_costs.h"
-
-/* Two runs of one program differ by more than either scatters within itself. */
-#define DIFF_LEAST_NOISE_SHARE 0.02
-
-enum significance {
-    CHANGE_REAL,
-    CHANGE_WITHIN_NOISE,
-    CHANGE_NOISE_UNKNOWN, /* a run is too short to tell its noise */
-};
-
-struct change {
-    struct cost_identity identity;
-    bool is_rule_stage;
-    struct estimate before, after; /* 0 in the run that lacks the thing */
-    double ms;                     /* after minus before */
-    double noise_ms;               /* or NAN */
-    enum significance significance;
-};
+#include "analysis/diff/change.h"
 
 /* One of the two captures. Its costs have followed its profile, which has been updated. */
 struct diff_side {
@@ -27,20 +9,47 @@ struct diff_side {
     struct run_costs costs;
 };
 
-/* Its strings are those of the two profiles. */
+enum work_kind {
+    WORK_ON_CALLERS, /* threads that call the API */
+    WORK_ON_OTHER_THREADS,
+    WORK_ON_GPU,
+    WORK_KIND_COUNT,
+};
+
+/* What the figures of one run rest on. */
+struct diff_basis {
+    size_t frames; /* without start-up and pauses */
+    double seconds;
+    bool is_paced;
+    bool has_work[WORK_KIND_COUNT];
+};
+
+/* Its strings and threads are those of the two sides. It refers to itself, so it cannot be moved.
+ */
 struct diff {
     bool per_frame; /* else per second, since a capture has no frames */
+    struct diff_basis before, after;
 
     /* By subject; frame figures in a fixed order, and the others largest first. */
     ARRAY(struct change) changes;
-    const struct change *median;  /* of the frame time, or NULL */
-    const struct change *culprit; /* the stage or pass that best explains it, or NULL */
     struct string_set warnings;
+
+    /* Each of these is NULL if there is none. */
+    const struct change *median, *mean; /* of the frame time */
+    const struct change *gpu_work;
+    const struct change *busiest; /* from the thread with most work before to that after */
+
+    /* Likewise, and none of these is within the noise. */
+    const struct change *thread_work; /* the largest change of a thread's work */
+    const struct change *headline;    /* what to say first: a frame time, or work */
+    const struct change *culprit;     /* the stage, pass or function that best explains that */
+
+    struct change busiest_storage;
 };
 
 /* Settles the costs of both sides. */
 void diff_init(struct diff *diff, struct diff_side *before, struct diff_side *after);
 void diff_finish(struct diff *diff);
 
-/* The change as a share of what was before, or NAN if that was nothing. */
-double change_share(const struct change *change);
+/* Such as "GPU times", with the option that gives them. */
+const char *work_kind_text(enum work_kind kind);

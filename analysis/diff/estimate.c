@@ -26,27 +26,64 @@ static void estimate_typical(struct estimate *estimate, float *rates, size_t cou
             margin_of(MEDIAN_ERROR_FACTOR * frame_statistics_of(rates, count).p50_ms, count);
 }
 
-struct estimate estimate_of(const struct batch_sums *sums, const struct batch_sizes *sizes)
+/* Returns how many batches count. */
+static size_t list_rates(const struct batch_sums *sums, const double *units, float *rates)
 {
-    double ms = 0, count = 0, units = 0, squares = 0;
-    float rates[COST_BATCHES];
-    size_t batches = 0;
-    for (size_t i = sizes->first; i < sizes->end; i++) {
-        ms += sums->ms[i];
-        count += sums->counts[i];
-        units += sizes->units[i];
-        if (sizes->units[i] > 0)
-            rates[batches++] = sums->ms[i] / sizes->units[i];
+    size_t count = 0;
+    for (size_t i = 0; i < COST_BATCHES; i++) {
+        if (units[i] > 0)
+            rates[count++] = sums->ms[i] / units[i];
     }
-    if (batches == 0)
-        return (struct estimate){NAN, NAN, NAN, NAN, NAN};
+    return count;
+}
 
-    struct estimate estimate = {ms / units, NAN, NAN, NAN, count > 0 ? count / units : NAN};
-    for (size_t i = sizes->first; i < sizes->end; i++)
-        squares += pow(sums->ms[i] - estimate.ms * sizes->units[i], 2);
+struct estimate estimate_of(const struct batch_sums *sums, const double units[COST_BATCHES])
+{
+    float rates[COST_BATCHES];
+    size_t batches = list_rates(sums, units, rates);
+    if (batches == 0)
+        return NO_ESTIMATE;
+
+    double ms = 0, count = 0, total = 0, squares = 0;
+    for (size_t i = 0; i < COST_BATCHES; i++) {
+        if (units[i] > 0) {
+            ms += sums->ms[i];
+            count += sums->counts[i];
+            total += units[i];
+        }
+    }
+    struct estimate estimate = {ms / total, NAN, NAN, NAN, count > 0 ? count / total : NAN};
+    for (size_t i = 0; i < COST_BATCHES; i++) {
+        if (units[i] > 0)
+            squares += pow(sums->ms[i] - estimate.ms * units[i], 2);
+    }
     if (batches >= FEWEST_BATCHES)
         estimate.margin_ms =
-            margin_of(sqrt(squares / ((double)batches - 1)) * (double)batches / units, batches);
+            margin_of(sqrt(squares / ((double)batches - 1)) * (double)batches / total, batches);
     estimate_typical(&estimate, rates, batches);
     return estimate;
+}
+
+static int compare_floats(const void *a, const void *b)
+{
+    return COMPARE(*(const float *)a, *(const float *)b);
+}
+
+double stable_median(float *values, size_t count)
+{
+    if (count == 0)
+        return NAN;
+    array_sort(values, count, sizeof *values, compare_floats);
+    double from = 0.4 * (double)count, to = 0.6 * (double)count, sum = 0;
+    for (size_t i = (size_t)from; (double)i < to; i++)
+        sum += values[i] * (fmin((double)i + 1, to) - fmax((double)i, from));
+    return sum / (to - from);
+}
+
+struct estimate estimate_of_median(const struct batch_sums *sums, const double units[COST_BATCHES])
+{
+    float rates[COST_BATCHES];
+    double ms = stable_median(rates, list_rates(sums, units, rates));
+    struct estimate mean = estimate_of(sums, units);
+    return (struct estimate){ms, fmin(mean.margin_ms, mean.typical_margin_ms), ms, NAN, NAN};
 }

@@ -1,15 +1,14 @@
 /*
- * What each thing in a capture costs per frame, and how sure that figure is. The run is cut into
- * batches, long enough to be nearly independent, and the margin comes from how their means scatter.
- * The frames of start-up stay out, and so does shut-down, after the last frame.
+ * What each thing in a capture costs per frame, and how sure that figure is: the margin comes from
+ * how its batches scatter.
  */
 #pragma once
 
-#include "analysis/diff/estimate.h"
-#include "analysis/interval_deltas.h"
+#include "analysis/diff/run_threads.h"
 
 enum cost_subject {
     SUBJECT_FRAME,
+    SUBJECT_WORK, /* of the median frame, on a thread or the GPU */
     SUBJECT_STAGE,
     SUBJECT_ZONE, /* by name, wherever it is entered from */
     SUBJECT_CALL,
@@ -22,27 +21,25 @@ enum cost_subject {
 /* What makes a thing the same in two captures. A pipeline is known by its hash alone. */
 struct cost_identity {
     enum cost_subject subject;
-    struct series_names names;
+    const char *name, *module;       /* "" where one does not apply */
+    const struct run_thread *thread; /* or NULL */
     uint64_t hash;
 };
 
 struct run_cost {
     struct cost_identity identity;
     struct estimate estimate;
-    bool is_rule_stage;
+    bool is_sampled; /* unlike others of its subject */
 };
 
 struct run_costs {
-    ARRAY(struct run_cost) all; /* filled by run_costs_settle; the strings are the profile's */
-    struct map all_by_key;
+    struct run_sums sums;
+    struct unsampled_work unsampled;
+    struct run_threads threads;
 
-    struct interval_deltas intervals;
-    ARRAY(struct batch_sums) sums;              /* by series */
-    uint64_t edges_ns[COST_BATCHES + 1];        /* of the batches of slices */
-    uint64_t sample_edges_ns[COST_BATCHES + 1]; /* of the samples that came with them */
-    size_t slices, slices_per_batch;
-    uint64_t read_until_ns, deltas_start_ns;
-    size_t frames_seen;
+    ARRAY(struct run_cost) all; /* filled by run_costs_estimate; the strings are the profile's */
+    struct map all_by_key;
+    bool has[SUBJECT_COUNT]; /* it was measured in the time that counts */
 };
 
 #define FRAME_MEDIAN "median frame"
@@ -50,14 +47,20 @@ struct run_costs {
 #define FRAME_P99 "p99 frame"
 #define FRAME_CPU "median cpu"
 #define FRAME_GPU "median gpu"
+#define WORK_CPU "cpu"
+#define WORK_GPU "gpu"
 
 void run_costs_init(struct run_costs *costs);
 
-/* Call it after each record that the profile takes. */
+/* Call both for each record, after the profile has taken it. */
 void run_costs_follow(struct run_costs *costs, struct profile *profile);
+void run_costs_add_record(struct run_costs *costs, const struct record *record);
 
 /* Call it once, after profile_update. Without `per_frame` the figures are per second. */
 void run_costs_settle(struct run_costs *costs, const struct profile *profile, bool per_frame);
+
+/* Then this, once the threads have been matched. */
+void run_costs_estimate(struct run_costs *costs, const struct profile *profile, bool per_frame);
 void run_costs_finish(struct run_costs *costs);
 
 /* NULL if the run has no such thing. */

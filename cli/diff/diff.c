@@ -1,5 +1,6 @@
 #include "cli/captures/capture_load.h"
 #include "cli/commands.h"
+#include "cli/diff/fail_limits.h"
 #include "cli/diff/output.h"
 #include "cli/options/options.h"
 #include "cli/ui/messages.h"
@@ -13,8 +14,10 @@ static void side_load(struct diff_side *side, const char *path,
     struct capture_walk walk;
     capture_walk_init(&walk, &side->profile, path, options);
     run_costs_init(&side->costs);
-    while (capture_walk_next(&walk))
+    while (capture_walk_next(&walk)) {
         run_costs_follow(&side->costs, &side->profile);
+        run_costs_add_record(&side->costs, &walk.record);
+    }
 }
 
 static void side_finish(struct diff_side *side)
@@ -23,34 +26,18 @@ static void side_finish(struct diff_side *side)
     profile_finish(&side->profile);
 }
 
-/* A run without frames must not pass for one that got no slower. */
-static bool is_within_limit(const struct diff *diff, double limit_percent)
-{
-    fflush(stdout);
-    if (!diff->median) {
-        tell("--fail-over cannot compare frame times: a capture has no frames");
-        return false;
-    }
-    /* Frame times are floats: exactly the limit must not come out a hair above it. */
-    double percent = 100 * change_share(diff->median);
-    if (percent <= limit_percent + 1e-4)
-        return true;
-    tell("the median frame is %.1f%% slower, which is over the limit of %g%%%s", percent,
-         limit_percent,
-         diff->median->significance == CHANGE_WITHIN_NOISE
-             ? "; that is within the noise, so longer or steadier runs may pass"
-             : "");
-    return false;
-}
-
 int command_diff(int argc, char **argv)
 {
     struct profile_options options = WHOLE_CAPTURE;
-    double limit_percent = 0;
-    bool has_limit = false, everything = false, json = false;
+    double limit_percent = 0, work_limit_percent = 0;
+    bool has_limit = false, has_work_limit = false, everything = false, json = false;
     const struct option_row rows[] = {
         {"fail-over", "P", "exit 1 if the median frame is more than P percent slower",
          OPTION_PERCENT, &limit_percent, .given = &has_limit},
+        {"fail-work-over", "P",
+         "exit 1 if a frame's median time on the GPU or the busiest thread grew by more than P "
+         "percent",
+         OPTION_PERCENT, &work_limit_percent, .given = &has_work_limit},
         ALL_OPTION(&everything),
         JSON_OPTION(&json),
         STAGES_OPTION(&options.stage_rules),
@@ -74,7 +61,9 @@ int command_diff(int argc, char **argv)
     else
         diff_text(&diff, &before.profile, &after.profile, &printer);
 
-    bool passes = !has_limit || is_within_limit(&diff, limit_percent);
+    fflush(stdout);
+    bool passes = !has_limit || diff_frame_time_passes(&diff, limit_percent);
+    passes &= !has_work_limit || diff_work_passes(&diff, work_limit_percent);
     diff_finish(&diff);
     side_finish(&after);
     side_finish(&before);

@@ -6,7 +6,7 @@ import pytest
 from harness import drawprof
 from views_support import HOSTILE, assert_harmless, make_capture
 
-SUBJECTS = ["frames", "stages", "zones", "calls", "passes", "pipelines", "functions"]
+SUBJECTS = ["frames", "work", "stages", "zones", "calls", "passes", "pipelines", "functions"]
 
 
 @pytest.fixture
