@@ -10,6 +10,9 @@ enum {
 /* From a median deviation to the median's standard error, doubled since it is itself rough. */
 #define MEDIAN_ERROR_FACTOR (2 * 1.4826 * 1.2533)
 
+/* A median scatters more than a mean: 1.25 times for a bell curve, and 1.7 for an even spread. */
+#define MEDIAN_OVER_MEAN 1.5
+
 /* Near Student's t for 99.8%, since a capture has hundreds of rows. */
 static double margin_of(double deviation, size_t batches)
 {
@@ -85,5 +88,6 @@ struct estimate estimate_of_median(const struct batch_sums *sums, const double u
     float rates[COST_BATCHES];
     double ms = stable_median(rates, list_rates(sums, units, rates));
     struct estimate mean = estimate_of(sums, units);
-    return (struct estimate){ms, fmin(mean.margin_ms, mean.typical_margin_ms), ms, NAN, NAN};
+    double margin_ms = fmin(MEDIAN_OVER_MEAN * mean.margin_ms, mean.typical_margin_ms);
+    return (struct estimate){ms, margin_ms, ms, NAN, NAN};
 }

@@ -9,7 +9,7 @@
 
 #define REPORT_NS NS_PER_S
 #define LATEST_REPORT_NS (3 * REPORT_NS / 2) /* after this, one was left out for lack of work */
-#define MOSTLY_COUNTED 0.9
+#define SHORTEST_USEFUL_NS (REPORT_NS / 10)
 
 void unsampled_work_add(struct unsampled_work *work, const struct record *record)
 {
@@ -54,13 +54,16 @@ static double counted_share(const struct batches *batches, uint64_t start_ns, ui
            (double)MAX(end_ns - start_ns, 1);
 }
 
-/* A report that reaches far into start-up or a pause is used only if there is no better one. */
+/* A report that reaches into start-up or a pause is used only if there is no better one. */
 static double least_share(const struct reported_thread *thread, const struct batches *batches)
 {
     double best = 0;
-    ARRAY_FOR_EACH (report, &thread->reports)
-        best = fmax(best, counted_share(batches, start_of(thread, report), report->end_ns));
-    return fmin(best, MOSTLY_COUNTED);
+    ARRAY_FOR_EACH (report, &thread->reports) {
+        uint64_t start_ns = start_of(thread, report);
+        if (report->end_ns - start_ns >= SHORTEST_USEFUL_NS)
+            best = fmax(best, counted_share(batches, start_ns, report->end_ns));
+    }
+    return best;
 }
 
 static void cover_idle_time(const struct batches *batches, uint64_t start_ns, uint64_t end_ns,

@@ -84,7 +84,8 @@ static void print_headline(const struct diff *diff, struct printer *printer)
         if (others[i] != headline && change_stands_out(others[i]))
             append_change(&words, others[i]);
     }
-    if (diff->before.is_paced && diff->after.is_paced && !change_stands_out(diff->median))
+    if (headline->identity.subject == SUBJECT_WORK && diff->before.is_paced &&
+        diff->after.is_paced && !change_stands_out(diff->median))
         text_append(&words, " Both runs are paced, so the median frame does not show it.");
     print_heading(printer, headline->ms > 0 ? "Slower" : "Faster", "%s", bytes);
 }

@@ -91,6 +91,12 @@ static struct synthetic_activity sleeping(double ms)
     return activity;
 }
 
+static void run_and_sleep(struct synthetic_activity *activities, const char *stack, double ms)
+{
+    activities[0] = running(stack, ms);
+    activities[1] = sleeping(FRAME_MS - ms);
+}
+
 /* The sampler tells of "Core" at each full second and at the end. It runs for `share` of `ms`. */
 static void run_unsampled(double ms, double share, bool is_last)
 {
@@ -135,8 +141,9 @@ static void write_frame(void)
         .activities = {running("main;hash_textures", hash_ms), sleeping(idle_ms)}};
     frame.threads[1] = (struct synthetic_thread){.stage_ms[STAGE_SUBMIT] = helper_ms,
                                                  .blocked_ms = FRAME_MS - helper_ms};
-    frame.others[knobs.audio_first != 0][0] = running("run_guest;interpret", vary(knobs.guest_ms));
-    frame.others[knobs.audio_first == 0][0] = running("run_audio;mix", vary(knobs.audio_ms));
+    run_and_sleep(frame.others[knobs.audio_first != 0], "run_guest;interpret",
+                  vary(knobs.guest_ms));
+    run_and_sleep(frame.others[knobs.audio_first == 0], "run_audio;mix", vary(knobs.audio_ms));
     if (knobs.gpu_ms)
         frame.passes[0] = (struct synthetic_pass){"scene", vary(knobs.gpu_ms)};
 

@@ -158,7 +158,7 @@ def test_time_outside_the_frames_is_in_no_figure(pair, outside):
 
 
 def test_a_run_without_a_whole_slice_after_start_up_says_what_it_leaves_out(pair):
-    diff = compare(*pair({"frames": 8}, hash_ms=5))
+    diff = compare(*pair({"frames": 5}, hash_ms=5))
     assert diff["calls"] == [] and any("too short" in line for line in diff["warnings"])
     assert [4, 6] == times(diff["headline"])
 
