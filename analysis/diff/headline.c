@@ -14,7 +14,8 @@ static const struct change *find_thread_work(const struct diff *diff)
             change->after_thread && change_stands_out(change))
             best = change;
     }
-    if (change_stands_out(diff->busiest) && (!best || fabs(diff->busiest->ms) > fabs(best->ms)))
+    if (change_stands_out(diff->busiest) &&
+        (!best || fabs(best->ms) < MAINLY * fabs(diff->busiest->ms)))
         return diff->busiest;
     return best;
 }

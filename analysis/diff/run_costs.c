@@ -37,10 +37,10 @@ void run_costs_settle(struct run_costs *costs, const struct profile *profile, bo
 
 static uint64_t key_of(const struct cost_identity *identity)
 {
-    const uint64_t numbers[] = {identity->subject, identity->hash,
-                                identity->thread ? identity->thread->pair : 0};
+    uint64_t pair = identity->thread ? identity->thread->pair : 0;
     const char *names[] = {identity->name, identity->module};
-    uint64_t key = hash_bytes(HASH_SEED, numbers, sizeof numbers);
+    uint64_t key =
+        hash_bytes(HASH_SEED + (pair << 32) + identity->subject, &identity->hash, sizeof(uint64_t));
     for (size_t i = 0; i < COUNT_OF(names) && identity->subject != SUBJECT_PIPELINE; i++)
         key = hash_bytes(key, names[i], strlen(names[i]) + 1);
     return key;

@@ -155,11 +155,11 @@ enum likeness {
 /* Two builds of a program often differ in their names, which unnamed threads inherit. */
 static uint64_t key_of(const struct run_thread *thread, enum likeness likeness)
 {
-    const uint64_t traits[] = {thread->has_program_name,
-                               likeness <= SAME_USE_OF_API && thread->calls_api,
-                               likeness == SAME_ROLE ? thread->role : 0};
-    return hash_text(hash_bytes(HASH_SEED, traits, sizeof traits),
-                     thread->has_program_name ? "" : thread->name);
+    uint64_t key = hash_text(HASH_SEED + thread->has_program_name,
+                             thread->has_program_name ? "" : thread->name);
+    if (likeness <= SAME_USE_OF_API)
+        key = hash_text(key, thread->calls_api ? "calls" : "");
+    return likeness == SAME_ROLE ? hash_bytes(key, &thread->role, sizeof thread->role) : key;
 }
 
 /* A key for the first, second and so on of the threads that are alike. */

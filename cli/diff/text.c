@@ -162,7 +162,8 @@ static void print_subject(const struct diff *diff, enum cost_subject subject,
             continue;
         if (count++ == 0)
             print_title(diff, subject, titles[subject][0], &table, printer);
-        size_t room = change->significance == CHANGE_WITHIN_NOISE ? NOISY_SHOWN : CHANGES_SHOWN;
+        size_t room =
+            change_stands_out(change) || subject == SUBJECT_WORK ? CHANGES_SHOWN : NOISY_SHOWN;
         if (printer->everything || subject == SUBJECT_FRAME || is_main_work(diff, change) ||
             shown < room) {
             add_row(&table, change);

@@ -177,5 +177,6 @@ def test_threads_of_one_name_keep_their_own_figures(pair, differs):
                for change in diff["work"] if change["name"] == "cpu"}
     assert threads == {1: [4, 4], 2: [2, 2], 3: [5, 5], 4: [3, 7]}
     assert [5, 7] == times(diff["busiest_thread"])
-    assert sorted(stage["after_ms"] for stage in diff["stages"] if stage["name"] == "app") == [18, 19]
+    assert {stage["thread_number"]: stage["after_ms"]
+            for stage in diff["stages"] if stage["name"] == "app"} == {1: 19, 2: 18}
     assert " #4 went from ~3.00 to ~7.00 ms" in headline(captures)
