@@ -22,6 +22,12 @@ enum gpu_setting {
     GPU_DRAW,
     GPU_OFF
 };
+enum frame_end_setting {
+    FRAME_END_AUTO,
+    FRAME_END_PRESENT,
+    FRAME_END_FLUSH,
+    FRAME_END_SUBMIT
+};
 enum sample_source_setting {
     SAMPLE_SOURCE_AUTO,
     SAMPLE_SOURCE_PERF,
@@ -40,9 +46,10 @@ struct settings {
     double max_mb;
     char log[PATH_MAX]; /* "stderr", "off" or a file */
     double interval_s;
-    int api;   /* enum api_setting */
-    int zones; /* enum zones_setting */
-    int gpu;   /* enum gpu_setting */
+    int api;       /* enum api_setting */
+    int frame_end; /* enum frame_end_setting */
+    int zones;     /* enum zones_setting */
+    int gpu;       /* enum gpu_setting */
     bool counters;
     char sample[PATH_MAX]; /* "auto", "all", "off" or a list */
     double sample_hz;

@@ -22,6 +22,7 @@ class Hook(NamedTuple):
     last: str = ""
     before: str = ""
     after: str = ""
+    unless: str = ""  # patterns of names to leave out
 
 
 def watched(patterns: str, begin: str) -> Hook:
@@ -44,11 +45,11 @@ GPU_TIMING = [
     watched("glBlit* glResolveMultisample*", "gl_task_begin(GL_TASK_BLIT)"),
     watched("glGenerate*Mipmap*", "gl_task_begin(GL_TASK_MIPMAPS)"),
     watched("stage:copy", "gl_task_begin(GL_TASK_COPY)"),
-    watched("glCompressed*", "gl_image_upload_begin({command}, {imageSize}, {data|bits})"),
+    watched("stage:upload", "gl_image_upload_begin({command}, {imageSize}, {data|bits})"),
     watched("stage:upload", f"gl_image_upload_begin({{command}}, {PIXELS}, {{pixels}})"),
     watched("stage:upload", "gl_buffer_upload_begin({command}, {size}, {data})"),
-    Hook(SWAPS, "struct gl_context *context = gl_present_begin((uintptr_t){drawable|surface});",
-         after="gl_present_end(context, (uintptr_t){drawable|surface}, {succeeded});"),
+    Hook(SWAPS, "struct gl_present present = gl_present_begin((uintptr_t){drawable|surface});",
+         after="gl_present_end(&present, {succeeded});"),
     Hook("glFinish glXWaitGL eglWaitGL eglWaitClient", "gl_submit_begin(gl_current);",
          after="gl_submit_end(true);"),
     Hook("glFlush glFenceSync* glClientWaitSync* glFinish* eglClientWaitSync*",
@@ -74,7 +75,17 @@ TRACKING = [
          before="gl_context_destroying({winsys}, {dpy}, {ctx});"),
     Hook("eglTerminate", before="gl_context_destroying_all({winsys}, {dpy});"),
     Hook("glXDestroyWindow glXDestroyPbuffer eglDestroySurface",
-         after="frames_forget_surface((uintptr_t){win|pbuf|surface});"),
+         after="frame_ends_close_surface((uintptr_t){win|pbuf|surface});"),
+
+    Hook("glFlush glFinish glXWaitGL eglWaitGL eglWaitClient",
+         after="gl_surface_handed_over(true);"),
+    Hook("glFenceSync* glClientWaitSync* eglClientWaitSync*",
+         after="gl_surface_handed_over(false);"),
+    Hook("stage:readback", after="gl_surface_handed_over(false);"),
+
+    # In the *Count commands, `drawcount` is the place of the count in a buffer.
+    Hook("glMulti*Draw*",
+         after="call_timer_add_draws({command}, {drawcount|drawCount|primcount});", unless="*Count*"),
 
     # The panel lies outside what the program has damaged.
     Hook("eglSwapBuffersWithDamage*",
@@ -151,6 +162,13 @@ CONTEXT_STATE = [
 ]
 
 
+# Without data these only allocate, and are then a command of their own in the stage `resources`.
+ALLOCATIONS = [
+    ("gl*BufferData* gl*BufferStorage*", "!{data}"),
+    ("gl*TexImage?D* gl*TextureImage?D*", "!{pixels|data|bits} && !gl_has_unpack_buffer()"),
+]
+
+
 def fill(text: str, values: dict[str, str]) -> Optional[str]:
     """The text with its placeholders replaced, or None if one has no value."""
     placeholder = r"\{([\w|]+)\}"
@@ -164,6 +182,14 @@ def fill(text: str, values: dict[str, str]) -> Optional[str]:
     return re.sub(placeholder, lambda match: chosen[match[1]], text)
 
 
+def only_allocates(command: Command, stage: str) -> Optional[str]:
+    """The condition under which an upload moves no data, if there is one."""
+    for patterns, condition in ALLOCATIONS:
+        if stage == "upload" and matches(command.name, patterns):
+            return fill(condition, {name: name for name in command.parameters})
+    return None
+
+
 def hooks_of(command: Command, stage: str, number: str) -> list[Hook]:
     """The hooks of a command with their placeholders filled, outermost first."""
     values = {name: name for name in command.parameters} | {
@@ -174,10 +200,11 @@ def hooks_of(command: Command, stage: str, number: str) -> list[Hook]:
 
     def applied(hooks: list[Hook]) -> list[Hook]:
         filled = [[fill(text, values) for text in hook[1:]] for hook in hooks
-                  if matches(command.name, hook.patterns) or hook.patterns == f"stage:{stage}"]
+                  if (matches(command.name, hook.patterns) or hook.patterns == f"stage:{stage}")
+                  and not matches(command.name, hook.unless)]
         return [Hook(command.name, *map(str, texts)) for texts in filled if None not in texts]
 
     with_context = [
-        Hook(hook.patterns, *(text and f"if (gl_current) {{ {text} }}" for text in hook[1:]))
+        Hook(hook.patterns, *(text and f"if (gl_current) {{ {text} }}" for text in hook[1:5]))
         for hook in applied(CONTEXT_STATE)]
     return applied(TRACKING) + with_context + applied(GPU_TIMING)[:1]

@@ -5,7 +5,7 @@ usage: gl_wrappers.py REGISTRY_FOLDER OUTPUT_FOLDER
 import sys
 from pathlib import Path
 
-from gl_hooks import hooks_of
+from gl_hooks import hooks_of, only_allocates
 from gl_registry import Command, read_commands, read_formats
 from gl_stages import GL_STAGES, HOT_STAGES, LOOK_UPS, POLLS, WINDOW_SYSTEM_STAGES
 from stages import SLOW_STAGES, command_entry, matches, stage_of, timed_call
@@ -31,30 +31,38 @@ def timer_around(statement: str, command: Command, stage: str, number: str) -> l
             f"gl_call_timer_stop(timer, {number});"]
 
 
-def wrapper(index: int, command: Command, stage: str) -> list[str]:
-    number = f"COMMAND_FIRST_GL + {index}"
-    name = f"wrap_{command.name}"
+def wrapper(name: str, index: int, command: Command, stage: str, number: str,
+            opening: str = "") -> list[str]:
     returns = command.result_type != "void"
     call = f"((__typeof__(&{name}))gl_entry_next({index}))({', '.join(command.parameters)});"
     statement = f"{command.result_type} result = {call}" if returns else call
 
     hooks = hooks_of(command, stage, number)
     timed = [*(hook.first for hook in hooks), statement, *(hook.last for hook in reversed(hooks))]
-    body = [*(hook.before for hook in hooks),
+    body = [opening, *(hook.before for hook in hooks),
             *timer_around("\n    ".join(filter(None, timed)), command, stage, number),
             *(hook.after for hook in reversed(hooks)), "return result;" if returns else ""]
     parameters = ", ".join(command.parameters.values()) or "void"
-    return [f"static {command.result_type} {name}({parameters})", "{",
+    return [f"static __attribute__((noinline)) {command.result_type} {name}({parameters})", "{",
             *(f"    {line}" for line in body if line), "}", ""]
 
 
 def wrappers_source(staged: list[tuple[Command, str]]) -> list[str]:
     lines = ['#include "gl_shim/gen/hooks.h"', ""]
+    entries: list[str] = []
+    allocations: list[str] = []
     for index, (command, stage) in enumerate(staged):
-        lines += wrapper(index, command, stage)
-    entries = [command_entry(command.name, f"wrap_{command.name}", stage,
-                             matches(command.name, POLLS)) for command, stage in staged]
-    return [*lines, "const struct command gl_commands[GL_COMMAND_COUNT] = {", *entries, "};"]
+        opening = ""
+        if condition := only_allocates(command, stage):
+            name = f"allocate_{command.name}"
+            number = f"COMMAND_FIRST_GL + {len(staged) + len(allocations)}"
+            lines += wrapper(name, index, command, "resources", number)
+            allocations.append(command_entry(f"{command.name} (no data)", name, "resources", False))
+            opening = f"if ({condition}) {{ {name}({', '.join(command.parameters)}); return; }}"
+        name = f"wrap_{command.name}"
+        lines += wrapper(name, index, command, stage, f"COMMAND_FIRST_GL + {index}", opening)
+        entries.append(command_entry(command.name, name, stage, matches(command.name, POLLS)))
+    return [*lines, "const struct command gl_commands[] = {", *entries, *allocations, "};"]
 
 
 def formats_source(formats: dict[int, str]) -> list[str]:
@@ -65,10 +73,12 @@ def formats_source(formats: dict[int, str]) -> list[str]:
 
 def main(registries: Path, output: Path) -> None:
     staged = staged_commands(registries)
+    allocations = sum(bool(only_allocates(*entry)) for entry in staged)
     files = {
         "wrappers.c": wrappers_source(staged),
         "format_names.c": formats_source(read_formats(registries / "gl.xml")),
-        "command_count.h": ["#pragma once", f"#define GL_COMMAND_COUNT {len(staged)}"],
+        "command_count.h": ["#pragma once", f"#define GL_COMMAND_COUNT {len(staged)}",
+                            f"#define GL_ALLOCATION_COUNT {allocations}"],
         "exports.inc": [f"export_command {command.name}, {index}"
                         for index, (command, _) in enumerate(staged)],
     }

@@ -15,7 +15,7 @@
 #include "gl_shim/timing/submit_hooks.h"
 #include "runtime/calls/call_timer.h"
 #include "runtime/hud/panel.h"
-#include "runtime/recorder/frames.h"
+#include "runtime/recorder/frame_ends.h"
 
 /* A timer that is not inlined, for the thousands of commands that few programs call often. */
 struct call_timer gl_call_timer_start(uint32_t command);

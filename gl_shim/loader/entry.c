@@ -11,7 +11,7 @@
 #include "runtime/process/process.h"
 
 _Static_assert(
-    COMMAND_FIRST_GL + GL_COMMAND_COUNT <= COMMAND_LIMIT,
+    COMMAND_FIRST_GL + COUNT_OF(gl_commands) <= COMMAND_LIMIT,
     "the registry has outgrown the command numbers: wrap less in gl_shim/gen/gl_stages.py");
 
 _Atomic gl_function gl_next_functions[GL_COMMAND_COUNT];
@@ -21,7 +21,7 @@ static bool start_shim(void)
 {
     if (!process_profiles(API_GL))
         return false;
-    command_register(API_GL, gl_commands, GL_COMMAND_COUNT);
+    command_register(API_GL, gl_commands, COUNT_OF(gl_commands));
     return true;
 }
 
@@ -50,7 +50,7 @@ int gl_entry_find(const char *name)
 static const struct command *open_command(void)
 {
     uint32_t index = (thread_current ? thread_open_command(thread_current) : 0) - COMMAND_FIRST_GL;
-    return index < GL_COMMAND_COUNT ? &gl_commands[index] : NULL;
+    return index < COUNT_OF(gl_commands) ? &gl_commands[index] : NULL;
 }
 
 bool gl_entry_is_nested(void)

@@ -15,8 +15,11 @@
 
 typedef void (*gl_function)(void);
 
-/* Sorted by name. A command's index is the same in all three. */
-extern HIDDEN const struct command gl_commands[GL_COMMAND_COUNT];
+/*
+ * Sorted by name. A command's index is the same in all three. The first goes on with the commands
+ * that stand for uploads without data.
+ */
+extern HIDDEN const struct command gl_commands[GL_COMMAND_COUNT + GL_ALLOCATION_COUNT];
 extern HIDDEN _Atomic gl_function gl_next_functions[GL_COMMAND_COUNT];
 extern HIDDEN _Atomic gl_function gl_export_destinations[GL_COMMAND_COUNT];
 

@@ -65,6 +65,7 @@ static void release_locked(struct gl_context *context)
 {
     if (--context->references > 0)
         return;
+    gl_surfaces_close(context);
     gl_timeline_finish(&context->timeline);
     gl_hud_finish(&context->hud);
     gl_objects_finish(&context->own_objects);
@@ -222,6 +223,7 @@ void gl_context_entered(enum gl_winsys winsys, uint32_t command, void *display, 
     }
     if (context) {
         context->drawable = drawable;
+        frame_ends_draw_to(drawable);
         if (!context->surface.width)
             gl_surface_estimate_size(context);
     }

@@ -6,6 +6,7 @@
 
 #include "gl_shim/hud/hud.h"
 #include "gl_shim/state/objects.h"
+#include "gl_shim/state/surfaces.h"
 #include "gl_shim/timing/timeline.h"
 #include "runtime/gpu/label_stack.h"
 
@@ -72,6 +73,7 @@ struct gl_context {
     GLuint draw_framebuffer, read_framebuffer;
     uintptr_t drawable;
     struct gl_size surface, last_viewport;
+    struct gl_surfaces surfaces;
     struct label_stack groups;
     struct gl_objects own_objects;
     struct gl_share_group *shared;

@@ -152,17 +152,16 @@ void gl_count_bytes(uint32_t command, int64_t bytes)
         call_timer_add_bytes(command, (uint64_t)bytes);
 }
 
-static bool has_unpack_buffer(const struct gl_context *context)
+bool gl_has_unpack_buffer(void)
 {
-    return context->driver.has_unpack_buffers && !gl_context_refuses_calls(context) &&
+    const struct gl_context *context = gl_current;
+    return context && context->driver.has_unpack_buffers && !gl_context_refuses_calls(context) &&
            gl_driver_integer(&context->driver, GL_PIXEL_UNPACK_BUFFER_BINDING);
 }
 
 bool gl_image_upload_begin(uint32_t command, int64_t bytes, const void *pixels)
 {
-    const struct gl_context *context = gl_current;
-    /* Without an unpack buffer to be an offset into, a null pointer only allocates. */
-    if (!context || !is_credible(bytes) || (!pixels && !has_unpack_buffer(context)))
+    if (!gl_current || !is_credible(bytes) || (!pixels && !gl_has_unpack_buffer()))
         return false;
     gl_count_bytes(command, bytes);
     return gl_task_begin(GL_TASK_UPLOAD);

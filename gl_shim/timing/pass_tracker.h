@@ -22,6 +22,9 @@ bool gl_image_upload_begin(uint32_t command, int64_t bytes, const void *pixels);
 bool gl_buffer_upload_begin(uint32_t command, int64_t bytes, const void *data);
 void gl_call_end(void);
 
+/* With one, a null pointer to pixels is an offset into it. */
+bool gl_has_unpack_buffer(void);
+
 /* Counts a size that the program gave, unless the call cannot have been valid. */
 void gl_count_bytes(uint32_t command, int64_t bytes);
 

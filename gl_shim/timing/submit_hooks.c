@@ -4,7 +4,6 @@
 #include "gl_shim/state/framebuffer.h"
 #include "gl_shim/timing/pass_tracker.h"
 #include "gl_shim/timing/result_reader.h"
-#include "runtime/recorder/frames.h"
 
 void gl_submit_begin(struct gl_context *context)
 {
@@ -27,20 +26,24 @@ void gl_submit_end(bool has_waited)
     os_restore_error(saved_error);
 }
 
-struct gl_context *gl_present_begin(uintptr_t drawable)
+struct gl_present gl_present_begin(uintptr_t drawable)
 {
     struct gl_context *context = gl_context_hide();
     if (context && context->timeline.state == GL_TIMELINE_ON)
         gl_surface_estimate_size(context);
     gl_submit_begin(context);
     gl_hud_draw(context, drawable);
-    return context;
+    return (struct gl_present){context, gl_surface_describe(context, drawable)};
 }
 
-void gl_present_end(struct gl_context *context, uintptr_t drawable, bool succeeded)
+void gl_present_end(const struct gl_present *present, bool succeeded)
 {
-    gl_context_show(context);
+    gl_context_show(present->context);
     gl_submit_end(true);
-    if (succeeded && drawable && !gl_entry_is_nested())
-        frames_present(&(uint64_t){drawable}, 1);
+    if (!succeeded || !present->surface.surface || gl_entry_is_nested())
+        return;
+    frame_ends_present(&present->surface, 1);
+    gl_surface_handed_over(false);
+    if (present->context)
+        frame_ends_draw_to(present->context->drawable);
 }

@@ -26,7 +26,7 @@ static inline bool family_needs_host(const struct family *family)
 }
 
 struct device {
-    bool follows_work; /* else the GPU is not timed, and command buffers have no state */
+    bool follows_work; /* else the GPU is not timed, and command buffers have no log */
     bool times_draws;
     bool counts;
     bool follows_binds;
@@ -52,6 +52,7 @@ struct device {
 
     atomic_bool program_has_statistics;
     atomic_bool stamps_are_off;
+    atomic_bool has_unfinished_work; /* only with --frame-end flush */
 
     struct handle_table queues;
     struct handle_table command_pools;

@@ -45,7 +45,8 @@ class Hook(NamedTuple):
     C statements around the commands whose canonical names match. They see `device`, the
     parameters, COMMAND and, after the call, `result`; {info} is the second parameter. They stand
     outside the timer, so that it times the driver alone, except `inside`, which precedes the call.
-    With `when`, a condition that is rarely true, they run only if it is.
+    With `when`, a condition that is rarely true, they run only if it is. {buffer} is the command
+    buffer or NULL.
     """
     patterns: str
     before: str = ""
@@ -63,8 +64,12 @@ def _prepare_submit(second_form: str) -> str:
             f"submit_prepare(device, queue, submitCount, pSubmits, {second_form}, &held);")
 
 
+def _count_submit(function: str) -> str:
+    return f"struct submitted_work work = {function}(device, submitCount, pSubmits);"
+
+
 def _bytes(expression: str) -> str:
-    return f"call_timer_add_bytes(COMMAND, {expression});"
+    return f"buffer_work_add_bytes(device, {{buffer}}, COMMAND, {expression});"
 
 
 def _tracked(function: str, *arguments: str) -> str:
@@ -75,12 +80,21 @@ def _tracked(function: str, *arguments: str) -> str:
 
 _BUFFER = "device, commandBuffer"
 
+# A draw's shortcut need not check for this one: buffer_work.c keeps such draws from it.
+TIME_DRAW = Hook("vkCmdDraw*", _tracked("pass_tracker_begin_draw"),
+                 _tracked("pass_tracker_end_draw"), when="device->times_draws")
+
 HOOKS = [
     Hook("vkGetDeviceQueue", after="queue_track(device, *pQueue, queueFamilyIndex, queueIndex);"),
     Hook("vkGetDeviceQueue2", after="queue_track(device, *pQueue, pQueueInfo->queueFamilyIndex, "
                                     "pQueueInfo->queueIndex);"),
+    Hook("vkQueueSubmit", _count_submit("buffer_work_of_batches")),
+    Hook("vkQueueSubmit2", _count_submit("buffer_work_of_batches2")),
     Hook("vkQueueSubmit", _prepare_submit("false"), "submit_finish(held, result);"),
     Hook("vkQueueSubmit2", _prepare_submit("true"), "submit_finish(held, result);"),
+    Hook("vkQueueSubmit vkQueueSubmit2",
+         after=_created("buffer_work_submitted(device, queue, &work);")),
+    Hook("vk*WaitIdle", after="buffer_work_finished(device);"),
     Hook("vkQueueBeginDebugUtilsLabelEXT", "queue_label(device, queue, pLabelInfo);"),
     Hook("vkQueueEndDebugUtilsLabelEXT", "queue_label(device, queue, NULL);"),
 
@@ -90,6 +104,8 @@ HOOKS = [
          after="if (result >= 0 && pSwapchainImages) swapchain_track_images(device, swapchain, "
                "*pSwapchainImageCount, pSwapchainImages);"),
     Hook("vkDestroySwapchainKHR", "swapchain_forget(device, swapchain);"),
+    Hook("vkAcquireNextImageKHR", after="swapchain_acquired(device, swapchain);"),
+    Hook("vkAcquireNextImage2KHR", after="swapchain_acquired(device, pAcquireInfo->swapchain);"),
     Hook("vkQueuePresentKHR", after="swapchain_presented(device, pPresentInfo);"),
 
     Hook("vkGetDeviceQueue", after="hud_queue_track(device, *pQueue, queueFamilyIndex);"),
@@ -123,6 +139,9 @@ HOOKS = [
     Hook("vkResetCommandBuffer", f"command_buffer_reset({_BUFFER});"),
     Hook("vkBeginCommandBuffer",
          after=_created(f"pass_tracker_begin_buffer({_BUFFER}, pBeginInfo);")),
+    Hook("vkBeginCommandBuffer", f"buffer_work_begin({_BUFFER});"),
+    Hook("vkCmdExecuteCommands",
+         f"buffer_work_add_secondaries({_BUFFER}, commandBufferCount, pCommandBuffers);"),
     Hook("vkEndCommandBuffer", _tracked("pass_tracker_end_buffer")),
     Hook("vkCmdExecuteCommands",
          _tracked("secondaries_execute", "&commandBufferCount, &pCommandBuffers"),
@@ -148,8 +167,7 @@ HOOKS = [
          _tracked("pass_tracker_stop_counting"), when="device->counts"),
     Hook("vkCmdBeginQuery*", _tracked("pass_tracker_stop_counting"),
          when="device_gives_way(device)"),
-    Hook("vkCmdDraw*", _tracked("pass_tracker_begin_draw"), _tracked("pass_tracker_end_draw"),
-         when="device->times_draws"),
+    TIME_DRAW,
     Hook("vkCmdDispatch*", _tracked("pass_tracker_begin_dispatch", "true"),
          _tracked("pass_tracker_end_dispatch", "BIND_POINT_COMPUTE")),
     Hook("vkCmdTraceRays*", _tracked("pass_tracker_begin_dispatch", "false"),

@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import Iterable, Iterator
 
 from stages import command_entry, matches, stage_of, timed_call
-from vulkan_commands import HOOKS, POLLS, STAGES, Hook
+from vulkan_commands import HOOKS, POLLS, STAGES, TIME_DRAW, Hook
 from vulkan_registry import Command, Registry
 
 DEVICE_DISPATCHERS = {"VkDevice", "VkQueue", "VkCommandBuffer"}
 # Those that come thousands of times a frame.
 HOT_STAGES = {"draw", "descriptors", "constants", "buffers", "pipeline", "state"}
 HEADERS = """runtime/calls/call_timer layer/dispatch/generated layer/dispatch/unknown_commands
-             layer/hud/hud layer/objects/image layer/objects/pipeline layer/objects/queue
-             layer/objects/swapchain layer/timing/pass_tracker layer/timing/secondaries
-             layer/timing/submit_hooks""".split()
+             layer/hud/hud layer/objects/buffer_work layer/objects/image layer/objects/pipeline
+             layer/objects/queue layer/objects/swapchain layer/timing/pass_tracker
+             layer/timing/secondaries layer/timing/submit_hooks""".split()
 
 
 def hooks_of(command: Command) -> list[Hook]:
@@ -39,6 +39,11 @@ def guarded(hook: Hook, statement: str) -> str:
     return f"if (UNLIKELY({hook.when})) {statement}" if hook.when else statement
 
 
+def draws_of(command: Command) -> str:
+    """A count that the GPU reads from a buffer is not known here, and is taken as one."""
+    return "drawCount" if "drawCount" in command.parameters else "1"
+
+
 def wrapper(command: Command, number: int) -> Iterator[str]:
     # The hooks call the layer's own state `device`.
     declarations = [re.sub(r"\bdevice$", "handle", each) for each in command.declarations]
@@ -54,8 +59,11 @@ def wrapper(command: Command, number: int) -> Iterator[str]:
     body += [f"{command.result} result;"] * returns
     body += [guarded(hook, hook.before) for hook in hooks if hook.before]
     body += timed_call("COMMAND", stage, call) if stage else [call]
-    body += [guarded(hook, hook.after.replace("{info}", parameters[:2][-1]))
-             for hook in hooks if hook.after]
+    buffer = "commandBuffer" if command.dispatcher == "VkCommandBuffer" else "NULL"
+    body += [guarded(hook, hook.after.replace("{info}", parameters[:2][-1])
+                     .replace("{buffer}", buffer)) for hook in hooks if hook.after]
+    if stage == "draw":
+        body += [f"buffer_work_add_draws(device, commandBuffer, COMMAND, {draws_of(command)});"]
     body += ["return result;"] * returns
     yield from function(command, f"wrap_{command.name}", declarations, body)
 
@@ -69,12 +77,18 @@ def has_shortcut(command: Command) -> bool:
 def shortcut(command: Command, number: int) -> Iterator[str]:
     """Serves the usual call without saving its arguments, and jumps to the wrapper for others."""
     arguments = ", ".join(command.parameters)
-    unusual = [*(hook.when for hook in hooks_of(command)), "!call_timer_try_start(&timer, COMMAND)"]
+    is_draw = TIME_DRAW in hooks_of(command)
+    unusual = [*(hook.when for hook in hooks_of(command) if hook != TIME_DRAW),
+               *["!buffer_work"] * is_draw, "!call_timer_try_start(&timer, COMMAND)"]
+    count_draws = [f"buffer_work->work.draws += MAX({draws_of(command)}, 1);",
+                   f"call_timer_add_draws(COMMAND, {draws_of(command)});"]
     yield from function(command, f"shortcut_{command.name}", command.declarations, [
         f"struct device *device = device_of({command.parameters[0]});",
         f"enum {{ COMMAND = COMMAND_FIRST_VULKAN + {number} }};",
         "struct call_timer timer;",
+        *["struct buffer_work *buffer_work = buffer_work_of_last_draw(commandBuffer);"] * is_draw,
         f"if (UNLIKELY({' || '.join(unusual)})) {{ wrap_{command.name}({arguments}); return; }}",
+        *count_draws * is_draw,
         f"device->next.{command.name}({arguments});",
         "call_timer_stop(timer, COMMAND);"])
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "layer/objects/buffer_work.h"
 #include "layer/timing/gpu_zones.h"
 #include "runtime/process/log.h"
 
@@ -12,7 +13,7 @@ static struct command_pool *pool_of(const struct device *device, VkCommandPool h
 
 static void note_out_of_memory(void)
 {
-    log_problem("Out of memory: the GPU time of some command buffers is missing, and not counted.");
+    log_problem("Out of memory: the GPU time and the draws of some command buffers are missing.");
 }
 
 static void clear(struct command_buffer *buffer)
@@ -28,15 +29,16 @@ static void buffer_free(struct command_buffer *buffer)
 {
     clear(buffer);
     handle_table_remove(&buffer->pool->device->command_buffers, HANDLE_KEY(buffer->handle));
+    buffer_work_release(buffer->work);
     free(buffer);
 }
 
 void command_pool_track(struct device *device, const VkCommandPoolCreateInfo *info,
                         VkCommandPool handle)
 {
-    if (info->queueFamilyIndex >= device->family_count)
-        return;
-    struct command_pool pool = {device, &device->families[info->queueFamilyIndex],
+    uint32_t family = info->queueFamilyIndex;
+    struct command_pool pool = {device,
+                                family < device->family_count ? &device->families[family] : NULL,
                                 info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT};
     if (!handle_table_add_copy(&device->command_pools, HANDLE_KEY(handle), &pool, sizeof pool))
         note_out_of_memory();
@@ -71,14 +73,17 @@ void command_buffers_track(struct device *device, const VkCommandBufferAllocateI
     struct command_pool *pool = pool_of(device, info->commandPool);
     for (uint32_t i = 0; pool && i < info->commandBufferCount; i++) {
         struct command_buffer *buffer = malloc(sizeof *buffer);
-        if (!buffer ||
+        struct buffer_work *work = buffer_work_create(handles[i]);
+        if (!buffer || !work ||
             !handle_table_add_object(&device->command_buffers, HANDLE_KEY(handles[i]), buffer)) {
             free(buffer);
+            buffer_work_release(work);
             note_out_of_memory();
             continue;
         }
-        *buffer = (struct command_buffer){handles[i], pool, NULL, pool->buffers,
-                                          info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY};
+        *buffer = (struct command_buffer){
+            handles[i], pool, NULL, pool->buffers, info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY,
+            work};
         if (pool->buffers)
             pool->buffers->previous = buffer;
         pool->buffers = buffer;

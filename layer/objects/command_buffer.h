@@ -14,7 +14,7 @@ enum bind_point {
 
 struct command_pool {
     struct device *device;
-    struct family *family;
+    struct family *family; /* NULL if the device's work is not followed */
     bool is_protected;
     struct command_buffer *buffers;
 };
@@ -49,17 +49,18 @@ struct command_buffer {
     struct command_pool *pool;
     struct command_buffer *previous, *next;
     bool secondary;
+    struct buffer_work *work;
     struct recording_state state;
 };
 
-/* NULL if the device's work is not followed. */
+/* NULL if there was no memory for it. */
 static inline struct command_buffer *command_buffer_of(const struct device *device,
                                                        VkCommandBuffer handle)
 {
     return handle_table_find(&device->command_buffers, HANDLE_KEY(handle)).object;
 }
 
-/* NULL unless it has also been begun. */
+/* NULL unless it has also been begun, and the device's work is followed. */
 static inline struct command_buffer *command_buffer_tracked(const struct device *device,
                                                             VkCommandBuffer handle)
 {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "layer/objects/image.h"
-#include "runtime/recorder/frames.h"
+#include "runtime/recorder/frame_ends.h"
 
 enum {
     MAX_SURFACES_AT_ONCE = 16
@@ -15,6 +15,7 @@ struct swapchain {
     bool replaced;
     VkFormat format;
     uint32_t layers;
+    VkExtent2D size;
     ARRAY(VkImage) images;
 };
 
@@ -30,8 +31,12 @@ void swapchain_track(struct device *device, const VkSwapchainCreateInfoKHR *info
     if (old)
         old->replaced = true;
 
-    struct swapchain swapchain = {device, HANDLE_KEY(info->surface), false, info->imageFormat,
-                                  info->imageArrayLayers};
+    struct swapchain swapchain = {device,
+                                  HANDLE_KEY(info->surface),
+                                  false,
+                                  info->imageFormat,
+                                  info->imageArrayLayers,
+                                  info->imageExtent};
     handle_table_add_copy(&device->swapchains, HANDLE_KEY(handle), &swapchain, sizeof swapchain);
 }
 
@@ -53,7 +58,7 @@ void swapchain_release(void *object)
     if (!swapchain)
         return;
     if (!swapchain->replaced)
-        frames_forget_surface(swapchain->surface);
+        frame_ends_close_surface(swapchain->surface);
     ARRAY_FOR_EACH (image, &swapchain->images)
         image_forget(swapchain->device, *image);
     ARRAY_FINISH(&swapchain->images);
@@ -65,13 +70,25 @@ void swapchain_forget(struct device *device, VkSwapchainKHR handle)
     swapchain_release(handle_table_remove(&device->swapchains, HANDLE_KEY(handle)).object);
 }
 
+static struct surface_present present_of(const struct device *device, VkSwapchainKHR handle)
+{
+    const struct swapchain *swapchain = swapchain_of(device, handle);
+    if (!swapchain)
+        return (struct surface_present){HANDLE_KEY(handle)};
+    return (struct surface_present){swapchain->surface, swapchain->size.width,
+                                    swapchain->size.height};
+}
+
+void swapchain_acquired(struct device *device, VkSwapchainKHR handle)
+{
+    frame_ends_draw_to(present_of(device, handle).surface);
+}
+
 void swapchain_presented(struct device *device, const VkPresentInfoKHR *info)
 {
-    uint64_t surfaces[MAX_SURFACES_AT_ONCE];
+    struct surface_present presents[MAX_SURFACES_AT_ONCE];
     uint32_t count = MIN(info->swapchainCount, MAX_SURFACES_AT_ONCE);
-    for (uint32_t i = 0; i < count; i++) {
-        const struct swapchain *swapchain = swapchain_of(device, info->pSwapchains[i]);
-        surfaces[i] = swapchain ? swapchain->surface : HANDLE_KEY(info->pSwapchains[i]);
-    }
-    frames_present(surfaces, count);
+    for (uint32_t i = 0; i < count; i++)
+        presents[i] = present_of(device, info->pSwapchains[i]);
+    frame_ends_present(presents, count);
 }

@@ -1,4 +1,4 @@
-/* Swapchains: the surface of each, and the format of its images. */
+/* Swapchains: the surface and size of each, and the format of its images. */
 #pragma once
 
 #include "layer/dispatch/device.h"
@@ -10,4 +10,5 @@ void swapchain_track_images(struct device *device, VkSwapchainKHR handle, uint32
 void swapchain_forget(struct device *device, VkSwapchainKHR handle);
 void swapchain_release(void *object);
 
+void swapchain_acquired(struct device *device, VkSwapchainKHR handle);
 void swapchain_presented(struct device *device, const VkPresentInfoKHR *info);

@@ -59,7 +59,7 @@ void pass_tracker_begin_buffer(struct device *device, VkCommandBuffer handle,
                                const VkCommandBufferBeginInfo *info)
 {
     struct command_buffer *buffer = command_buffer_of(device, handle);
-    if (!buffer)
+    if (!buffer || !buffer->pool->family)
         return;
     command_buffer_reset(device, handle);
     struct recording_state *state = &buffer->state;

@@ -108,3 +108,10 @@ ALWAYS_INLINE void call_timer_add_bytes(uint32_t command, uint64_t bytes)
     if (LIKELY(thread_current))
         counter_add(&thread_current->calls[command].bytes, bytes);
 }
+
+/* Counts the draws of a call that may make several; see draws_of. */
+ALWAYS_INLINE void call_timer_add_draws(uint32_t command, int64_t draws)
+{
+    if (draws > 1)
+        call_timer_add_bytes(command, (uint64_t)draws - 1);
+}

@@ -51,6 +51,7 @@ struct slow_call {
     uint32_t command;
 };
 
+struct buffer_work;
 struct thread_recorded;
 struct zone_tree;
 
@@ -62,6 +63,7 @@ struct thread {
     _Atomic uint32_t user_zone; /* the innermost; beside `open_call`, so that one look sees both */
     _Atomic uint64_t api_ticks; /* in exact calls; it grows before `open_call` is cleared */
     struct zone_tree *_Atomic zone_tree;
+    struct buffer_work *last_buffer_work; /* the Vulkan layer's */
 
     /* Set with thread_request, and served on the thread's next way into the API. */
     alignas(CACHE_LINE_SIZE) atomic_bool wants_light;
@@ -76,6 +78,14 @@ struct thread {
     struct nested_call nested_calls[THREAD_MAX_NESTING];
     _Atomic uint32_t slow_calls_written;
     _Atomic uint32_t used_count;
+    struct {
+        _Atomic uint64_t draws, upload_bytes, readback_bytes;
+    } submitted; /* in Vulkan */
+
+    /* The thread's alone: what it draws to, and the part of its work that surfaces have got. */
+    uint64_t surface;
+    struct frame_work_record credited;
+    uint64_t flushed_renders; /* thread_work_gl_renders at its last flush */
 
     /* Fixed, or written once before `ended`. */
     uint32_t id;

@@ -42,6 +42,7 @@ struct thread_recorded {
     uint64_t frame_waiting_running_ns;
     bool frames_have_its_end;
     struct call_totals frame_stages[STAGE_COUNT];
+    struct frame_work_record frame_work;
 
     /* The ticker's. */
     struct time_baseline slice_time;

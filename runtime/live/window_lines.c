@@ -24,9 +24,11 @@ static void append_api_stages(struct text *line, const struct frame_stage *stage
         shown[longest] = true;
 
         const struct frame_stage *stage = &stages[longest];
+        bool draws = longest == STAGE_DRAW;
+        uint64_t count = draws ? draws_of(stage->count, stage->bytes) : stage->count;
         text_append(line, " | %s %.1f ms (%.0f/s)", stage_name(longest),
-                    mean_ms(stage->self_ns, seconds), (double)stage->count / seconds);
-        if (stage->bytes)
+                    mean_ms(stage->self_ns, seconds), (double)count / seconds);
+        if (stage->bytes && !draws)
             text_append(line, " %.1f MB", (double)stage->bytes / 1e6 / seconds);
     }
 }

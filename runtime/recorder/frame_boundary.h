@@ -1,7 +1,7 @@
 /*
- * Decides which presents end a frame when a program has several surfaces. A present ends one unless
- * another surface has ended one since this surface's last, so the count follows the busiest
- * surface. All zero is the start. Not thread-safe.
+ * Decides which presents end a frame when a program has several surfaces: those of the main one,
+ * which has the most work and size. A lesser surface does not fill the main one's silences, or
+ * they would hide its freezes. All zero is the start. Not thread-safe.
  */
 #pragma once
 
@@ -13,17 +13,45 @@ enum {
     FRAME_BOUNDARY_SURFACES = 32
 };
 
-struct frame_boundary {
-    uint64_t frames;
-    uint64_t leader; /* the surface that ended the last frame, or 0 if it is gone */
-    struct known_surface {
-        uint64_t surface;
-        uint64_t frames_then; /* after its last present */
-    } surfaces[FRAME_BOUNDARY_SURFACES];
+/* The surface of drawprof_frame_mark. It has neither size nor work, and is any other's equal. */
+#define SURFACE_OF_MARKS UINT64_MAX
+
+struct surface_present {
+    uint64_t surface;       /* any non-zero number that outlives the re-creation of a swapchain */
+    uint32_t width, height; /* 0 if not known */
 };
 
-/* Returns whether this present ends a frame. */
-bool frame_boundary_present(struct frame_boundary *boundary, const uint64_t *surfaces,
-                            size_t surface_count);
+struct surface {
+    uint64_t key; /* 0 if the entry is free */
+    uint32_t id;  /* in the capture; 0 until it has presented */
+    uint32_t width, height;
+    uint32_t thread; /* that presented it last */
+    uint64_t presents, frames;
+    uint64_t recorded_presents, recorded_frames; /* for the caller */
 
-void frame_boundary_forget(struct frame_boundary *boundary, uint64_t surface);
+    uint64_t presented_ns;
+    uint64_t closed_ns;     /* 0 while it is open */
+    uint64_t frames_then;   /* of all surfaces, after its last present */
+    bool is_beside_main;    /* the main surface has presented since this one began to */
+    double open_work;       /* since its last present */
+    double work, period_ns; /* of its usual present */
+};
+
+struct frame_boundary {
+    uint64_t frames;
+    uint32_t last_id;
+    struct surface *main;
+    struct surface *replaced; /* the main one before, while it is only a guess that it has gone */
+    struct surface surfaces[FRAME_BOUNDARY_SURFACES];
+};
+
+/* Adds to what the surface's next present shows. */
+void frame_boundary_add_work(struct frame_boundary *boundary, uint64_t surface, uint64_t draws,
+                             uint64_t upload_bytes);
+
+/* Returns whether this present, which may show several surfaces, ends a frame. */
+bool frame_boundary_present(struct frame_boundary *boundary, const struct surface_present *presents,
+                            size_t count, uint32_t thread, uint64_t now_ns);
+
+/* The surface has gone, or what drew to it has. A further present opens it again. */
+void frame_boundary_close(struct frame_boundary *boundary, uint64_t surface, uint64_t now_ns);

@@ -1,25 +1,22 @@
 #include "runtime/recorder/frames.h"
 
-#include "common/os/process.h"
 #include "runtime/calls/command.h"
 #include "runtime/calls/thread_list.h"
 #include "runtime/calls/thread_snapshot.h"
+#include "runtime/calls/thread_work.h"
 #include "runtime/live/live_stats.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/frame_counter.h"
-#include "runtime/process/process.h"
 #include "runtime/process/record_queue.h"
 #include "runtime/process/self_stats.h"
-#include "runtime/recorder/frame_boundary.h"
 #include "runtime/zones/zone_records.h"
-#include "runtime/zones/zone_timer.h"
 
 enum {
     REMEMBERED_FRAMES = 1024
 };
 
 /* Under the threads' lock. */
-static struct frame_boundary boundary;
+static struct frame_work_record open_work;
 static uint64_t ends_ns[REMEMBERED_FRAMES];
 static uint64_t longest_working_ns = NOT_MEASURED;
 
@@ -65,6 +62,8 @@ static void record_thread_locked(struct thread *thread, uint64_t frame, uint64_t
         return;
     thread->recorded->frames_have_its_end = thread_has_ended(thread) && thread->end_ns <= now_ns;
     zone_records_send_sums_locked(thread);
+    frame_work_add(&open_work,
+                   thread_work_take(&thread->recorded->frame_work, thread_work_total(thread)));
     struct thread_frame_record record = {.thread = thread->id, .working_ns = NOT_MEASURED};
     struct thread_snapshot snapshot = thread_snapshot_take(thread);
     bool called = advance_stages(thread, &snapshot, record.stages);
@@ -95,7 +94,7 @@ void frames_record_ended_thread_locked(struct thread *thread)
     record_thread_locked(thread, frame_counter_current(), clock_now_ns());
 }
 
-static void end_frame_locked(void)
+void frames_end_locked(void)
 {
     uint64_t now_ns = clock_now_ns();
     struct frame_record frame = {
@@ -111,32 +110,12 @@ static void end_frame_locked(void)
         record_thread_locked(thread, frame.index, now_ns);
     frame.cpu_ns = longest_working_ns;
     longest_working_ns = NOT_MEASURED;
+    if (thread_work_was_submitted())
+        record_queue_send(RECORD_FRAME_WORK, frame_work_record_code, &open_work);
+    open_work = (struct frame_work_record){0};
     record_queue_send(RECORD_FRAME, frame_record_code, &frame);
     live_stats_add_frame(&frame);
     self_stats_add_cost(COST_HOOKS, clock_now_ns() - now_ns);
-}
-
-void frames_present(const uint64_t *surfaces, size_t surface_count)
-{
-    if (!recording_is_running())
-        return;
-    os_error_state saved_error = os_save_error();
-    zone_timer_pause();
-    threads_lock();
-    if (frame_boundary_present(&boundary, surfaces, surface_count))
-        end_frame_locked();
-    threads_unlock();
-    zone_timer_resume();
-    os_restore_error(saved_error);
-}
-
-void frames_forget_surface(uint64_t surface)
-{
-    if (!recording_is_running())
-        return;
-    threads_lock();
-    frame_boundary_forget(&boundary, surface);
-    threads_unlock();
 }
 
 uint64_t frames_at(uint64_t time_ns, uint64_t *frame_start_ns)

@@ -1,17 +1,10 @@
-/* Divides the run into frames. With several surfaces, frames follow the one that presents most. */
+/* The records of a frame. frame_ends.h says when one ends. */
 #pragma once
 
-#include <stddef.h>
 #include <stdint.h>
 
-/*
- * Call it after the present's call timer has stopped. A surface is any non-zero number that
- * outlives the re-creation of its swapchain; one present may show several.
- */
-void frames_present(const uint64_t *surfaces, size_t surface_count);
-
-/* The surface is gone, so another may take over at once. */
-void frames_forget_surface(uint64_t surface);
+/* With the threads' lock, on the thread that ends the frame. */
+void frames_end_locked(void);
 
 struct thread;
 

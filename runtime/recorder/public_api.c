@@ -2,7 +2,7 @@
 
 #include "common/os/process.h"
 #include "runtime/calls/call_timer.h"
-#include "runtime/recorder/frames.h"
+#include "runtime/recorder/frame_ends.h"
 #include "runtime/zones/zone_timer.h"
 
 static drawprof_zone begin_no_gl_zone(const char *name)
@@ -19,14 +19,12 @@ static drawprof_zone begin_no_vulkan_zone(struct VkCommandBuffer_T *buffer, cons
 
 void public_api_mark_frame(void)
 {
-    /* No surface has this number, and marks compete with presents as one more surface. */
-    static const uint64_t mark = UINT64_MAX;
     os_error_state saved_error = os_save_error();
     struct thread *thread = zone_timer_attach();
     if (thread)
         call_timer_serve_requests(thread);
     os_restore_error(saved_error);
-    frames_present(&mark, 1);
+    frame_ends_present(&(struct surface_present){SURFACE_OF_MARKS}, 1);
 }
 
 struct drawprof_table public_api = {

@@ -14,6 +14,7 @@
 #include "runtime/process/process.h"
 #include "runtime/process/record_queue.h"
 #include "runtime/process/self_stats.h"
+#include "runtime/recorder/frame_ends.h"
 #include "runtime/recorder/frames.h"
 #include "runtime/recorder/sampled_calls.h"
 #include "runtime/recorder/slices.h"
@@ -153,6 +154,7 @@ static void end_slice(struct ticker *ticker, uint64_t now_ns, bool last)
     clock_refine();
     THREAD_FOR_EACH (thread)
         slices_record_thread(thread);
+    frame_ends_record_surfaces();
     gpu_sums_send();
 
     uint64_t running_ns = os_current_thread_running_ns();

@@ -37,6 +37,9 @@ static void write_details(struct synthetic *capture)
     uint32_t label = synthetic_label(capture, ODD_NAME);
     WRITE(RECORD_DROP, self_stat_record, now_ns, DROP_GPU_DRAWS, 2);
     WRITE(RECORD_COST, self_stat_record, now_ns, COST_HOOKS, ms);
+    WRITE(RECORD_FRAME_WORK, frame_work_record, 70, 4096, 16);
+    WRITE(RECORD_SURFACE, surface_record, 1, 640, 480, 5, 5);
+    WRITE(RECORD_SURFACE, surface_record, 2, NOT_MEASURED, NOT_MEASURED, 9, 0);
     WRITE(RECORD_GPU_DRAW_SUMS, gpu_draw_sums_record, true, 1, {{PIPELINE, 40, 3 * ms}});
     WRITE(RECORD_GPU_COSTLY_DRAW, gpu_draw, PIPELINE, label, 3, capture->frame, ms);
     WRITE(RECORD_GPU_COUNTERS, gpu_counters_record, label, 1, 100, {30, 10, 30, 10, 9, 250});

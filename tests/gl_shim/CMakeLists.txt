@@ -31,6 +31,9 @@ file(GLOB cases CONFIGURE_DEPENDS cases*.c)
 add_executable(gl_cases ${cases})
 link_gl(gl_cases NO NO volk pthread)
 
+add_executable(gl_frames frames.c)
+target_link_libraries(gl_frames PRIVATE GL PkgConfig::WINDOW_SYSTEMS pthread)
+
 add_executable(gl_plugin_host plugin_host.c)
 add_executable(gl_look_ups look_ups.c)
 set_target_properties(gl_look_ups PROPERTIES ENABLE_EXPORTS ON BUILD_RPATH "$ORIGIN")

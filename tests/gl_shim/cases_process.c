@@ -48,10 +48,25 @@ static void with_vulkan(void)
                                       .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue_info};
     CHECK(vkCreateDevice(physical_device, &device_info, NULL, &device) == VK_SUCCESS);
     vkGetDeviceQueue(device, 0, 0, &queue);
+
+    VkCommandPool pool;
+    VkCommandBuffer commands;
+    VkCommandPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO};
+    CHECK(vkCreateCommandPool(device, &pool_info, NULL, &pool) == VK_SUCCESS);
+    VkCommandBufferAllocateInfo buffer_info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                               .commandPool = pool, .commandBufferCount = 1};
+    VkCommandBufferBeginInfo begin_info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+    CHECK(vkAllocateCommandBuffers(device, &buffer_info, &commands) == VK_SUCCESS &&
+          vkBeginCommandBuffer(commands, &begin_info) == VK_SUCCESS &&
+          vkEndCommandBuffer(commands) == VK_SUCCESS);
+    VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
+                          .pCommandBuffers = &commands};
     for (int i = 0; i < 3; i++) {
-        CHECK(vkQueueSubmit(queue, 0, NULL, VK_NULL_HANDLE) == VK_SUCCESS);
+        CHECK(vkQueueSubmit(queue, 1, &batch, VK_NULL_HANDLE) == VK_SUCCESS &&
+              vkQueueWaitIdle(queue) == VK_SUCCESS);
         draw_frames(1);
     }
+    vkDestroyCommandPool(device, pool, NULL);
     vkDestroyDevice(device, NULL);
     vkDestroyInstance(instance, NULL);
 }

@@ -1,4 +1,4 @@
-/* Prints the single frames, slow calls and GPU spans of a capture, as tab-separated lines. */
+/* Prints the single frames, surfaces, slow calls and GPU spans of a capture, with tabs between. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -25,6 +25,9 @@ static bool print_record(const struct record *record)
     struct name_record name;
     struct command_record command;
     struct frame_record frame;
+    struct thread_frame_record part;
+    struct frame_work_record work;
+    struct surface_record surface;
     struct slow_call_record call;
     struct gpu_queue_record queue;
 
@@ -41,6 +44,19 @@ static bool print_record(const struct record *record)
     case RECORD_FRAME:
         return record_decode(record, frame_record_code, &frame) &&
                printf("frame\t%" PRIu64 "\t%" PRIu64 "\n", frame.index, frame.end_ns) > 0;
+    case RECORD_THREAD_FRAME:
+        return record_decode(record, thread_frame_record_code, &part) &&
+               printf("called\t%" PRIu64 "\n",
+                      draws_of(part.stages[STAGE_DRAW].count, part.stages[STAGE_DRAW].bytes)) > 0;
+    case RECORD_FRAME_WORK:
+        return record_decode(record, frame_work_record_code, &work) &&
+               printf("work\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\n", work.draws,
+                      work.upload_bytes, work.readback_bytes) > 0;
+    case RECORD_SURFACE:
+        return record_decode(record, surface_record_code, &surface) &&
+               printf("surface\t%u\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\n",
+                      surface.id, surface.width, surface.height, surface.presents,
+                      surface.frames) > 0;
     case RECORD_SLOW_CALL:
         return record_decode(record, slow_call_record_code, &call) &&
                printf("call\t%u\t%" PRIu64 "\n", call.command, call.duration_ns) > 0;

@@ -17,7 +17,7 @@
 #include "runtime/calls/command.h"
 #include "runtime/calls/thread_list.h"
 #include "runtime/process/own_threads.h"
-#include "runtime/recorder/frames.h"
+#include "runtime/recorder/frame_ends.h"
 #include "runtime/recorder/public_api.h"
 #include "runtime/recorder/ticker.h"
 #include "runtime/zones/zone_timer.h"
@@ -63,7 +63,7 @@ static void frames(unsigned count)
     for (unsigned i = 0; i < count; i++) {
         call(DRAW);
         call_timer_stop_general(call_timer_start_general(PRESENT), PRESENT);
-        frames_present((uint64_t[]){1}, 1);
+        frame_ends_present(&(struct surface_present){1}, 1);
     }
 }
 

@@ -128,6 +128,8 @@ class Facts:
 
 Span = namedtuple("Span", "label queue frame submit_ms start_ms ms")
 Queue = namedtuple("Queue", "timed calibrated")
+Surface = namedtuple("Surface", "width height presents frames")
+Work = namedtuple("Work", "draws upload_bytes readback_bytes")
 
 
 class Dump:
@@ -145,6 +147,13 @@ class Dump:
             return (int(start) + int(ns)) / 1e6
 
         self.frame_ends = [moment(end) for _, end in rows["frame"]]
+        self.called_draws = [int(draws) for [draws] in rows["called"]]
+        self.work = [Work(*map(int, fields)) for fields in rows["work"]]
+        surfaces = defaultdict(lambda: Surface(0, 0, 0, 0))
+        for id, width, height, presents, frames in (map(int, row) for row in rows["surface"]):
+            before = surfaces[id]
+            surfaces[id] = Surface(width, height, before.presents + presents, before.frames + frames)
+        self.surfaces = [surfaces[id] for id in sorted(surfaces)]
         self.slow_calls = [(commands[command], int(ns) / 1e6) for command, ns in rows["call"]]
         self.queues = {queue: Queue(timed == "1", calibrated == "1")
                        for queue, timed, calibrated in rows["queue"]}

@@ -1,0 +1,126 @@
+#include "gl_shim/state/surfaces.h"
+
+#include "common/os/process.h"
+#include "gl_shim/state/context.h"
+#include "gl_shim/winsys/surface_size.h"
+#include "runtime/calls/thread_work.h"
+#include "runtime/process/clock.h"
+#include "runtime/process/process.h"
+
+/* Asking may be a round trip, and some programs swap with another viewport each time. */
+#define TIMES_TO_ASK_AT_ONCE 4
+#define ASK_INTERVAL_NS NS_PER_S
+
+/* NULL if all entries are in use for others. */
+static struct gl_surface *find_or_add(struct gl_context *context, uint64_t now_ns)
+{
+    struct gl_surface *oldest = context->surfaces.items;
+    for (size_t i = 0; i < GL_SURFACES_OF_CONTEXT; i++) {
+        struct gl_surface *each = &context->surfaces.items[i];
+        if (each->drawable == context->drawable)
+            return each;
+        if (each->used_ns < oldest->used_ns)
+            oldest = each;
+    }
+    if (oldest->drawable && now_ns - oldest->used_ns < ASK_INTERVAL_NS)
+        return NULL;
+    *oldest = (struct gl_surface){context->drawable};
+    return oldest;
+}
+
+static void update_size(struct gl_context *context, struct gl_surface *surface, uint64_t now_ns)
+{
+    if (surface->times_asked >= TIMES_TO_ASK_AT_ONCE &&
+        now_ns - surface->asked_ns < ASK_INTERVAL_NS)
+        return;
+    GLint viewport[4] = {0};
+    context->driver.calls.GetIntegerv(GL_VIEWPORT, viewport);
+    if (surface->times_asked && viewport[2] == surface->viewport_width &&
+        viewport[3] == surface->viewport_height)
+        return;
+
+    os_error_state saved_error = os_save_error();
+    if (gl_surface_query_size(context, &surface->width, &surface->height)) {
+        surface->viewport_width = viewport[2];
+        surface->viewport_height = viewport[3];
+        surface->asked_ns = now_ns;
+        surface->times_asked++;
+    }
+    os_restore_error(saved_error);
+}
+
+static struct surface_present estimate(const struct gl_context *context)
+{
+    return (struct surface_present){context->drawable, (uint32_t)context->surface.width,
+                                    (uint32_t)context->surface.height};
+}
+
+struct surface_present gl_surface_describe(struct gl_context *context, uintptr_t drawable)
+{
+    if (!context || !drawable || context->drawable != drawable || !context->driver.version ||
+        gl_context_refuses_calls(context))
+        return (struct surface_present){drawable};
+    uint64_t now_ns = clock_now_ns();
+    struct gl_surface *surface = find_or_add(context, now_ns);
+    if (!surface)
+        return estimate(context);
+    surface->used_ns = now_ns;
+    update_size(context, surface, now_ns);
+    if (surface->width <= 0 || surface->height <= 0)
+        return estimate(context);
+    return (struct surface_present){drawable, (uint32_t)surface->width, (uint32_t)surface->height};
+}
+
+void gl_surfaces_close(const struct gl_context *context)
+{
+    frame_ends_close_surface((uintptr_t)context);
+    for (size_t i = 0; i < GL_SURFACES_OF_CONTEXT; i++) {
+        if (context->surfaces.items[i].drawable)
+            frame_ends_close_surface(context->surfaces.items[i].drawable);
+    }
+}
+
+/* So that a glFinish after a glFlush ends no second frame. */
+static bool take_renders(struct thread *thread)
+{
+    uint64_t before = thread->flushed_renders;
+    thread->flushed_renders = thread_work_gl_renders(thread);
+    return thread->flushed_renders != before;
+}
+
+static bool draws_to_front(const struct gl_context *context)
+{
+    const struct gl_driver *driver = &context->driver;
+    GLint buffer = gl_driver_integer(driver, GL_DRAW_BUFFER);
+    if (buffer != GL_FRONT && buffer != GL_FRONT_LEFT && buffer != GL_FRONT_AND_BACK)
+        return false;
+    /* In EGL a surface with one buffer is a pbuffer or a pixmap, which nobody sees. */
+    return context->winsys == GL_WINSYS_GLX || gl_driver_integer(driver, GL_DOUBLEBUFFER);
+}
+
+static void take_front_flush(struct gl_context *context, struct thread *thread)
+{
+    if (!context->drawable || context->draw_framebuffer || context->driver.es ||
+        !context->driver.version || !frame_ends_take_front_flushes() || !take_renders(thread) ||
+        !draws_to_front(context))
+        return;
+    /* Asking EGL would clear an error that the program has yet to read. */
+    frame_ends_front_flush(context->winsys == GL_WINSYS_GLX
+                               ? gl_surface_describe(context, context->drawable)
+                               : estimate(context));
+    frame_ends_draw_to(context->drawable);
+}
+
+void gl_surface_handed_over(bool flushes)
+{
+    struct thread *thread = thread_current;
+    if (!thread || gl_entry_is_nested())
+        return;
+    if (frame_ends_are_at(FRAME_END_SUBMIT) || (flushes && frame_ends_are_at(FRAME_END_FLUSH))) {
+        /* A context that drawprof does not follow, as of OSMesa, is known by its thread. */
+        if (take_renders(thread))
+            frame_ends_hand_over(gl_current ? (uintptr_t)gl_current : (uintptr_t)thread);
+    } else if (flushes && gl_context_unsealed()) {
+        take_front_flush(gl_current, thread);
+    }
+}

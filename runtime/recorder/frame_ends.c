@@ -1,0 +1,176 @@
+#include "runtime/recorder/frame_ends.h"
+
+#include "common/os/process.h"
+#include "runtime/calls/thread_list.h"
+#include "runtime/calls/thread_work.h"
+#include "runtime/process/clock.h"
+#include "runtime/process/log.h"
+#include "runtime/process/process.h"
+#include "runtime/process/record_queue.h"
+#include "runtime/recorder/frames.h"
+#include "runtime/zones/zone_timer.h"
+
+/* A program that has not swapped for this long has turned to its front buffer. */
+#define WITHOUT_PRESENTS_NS NS_PER_S
+
+enum event {
+    EVENT_PRESENT,
+    EVENT_FRONT_FLUSH,
+    EVENT_HAND_OVER,
+};
+
+/* Written under the threads' lock. */
+static struct frame_boundary windows, sources;
+static _Atomic uint64_t presented_ns;
+static uint64_t frames_without_present;
+
+bool frame_ends_are_at(int how)
+{
+    return process_settings()->frame_end == how;
+}
+
+static bool presents_end_frames(void)
+{
+    return frame_ends_are_at(FRAME_END_AUTO) || frame_ends_are_at(FRAME_END_PRESENT);
+}
+
+static void credit_work_locked(struct frame_boundary *boundary, uint64_t surface)
+{
+    struct thread *thread = thread_current;
+    if (!thread || surface == SURFACE_OF_MARKS)
+        return;
+    struct frame_work_record work = thread_work_take(&thread->credited, thread_work_total(thread));
+    frame_boundary_add_work(boundary, surface, work.draws, work.upload_bytes);
+}
+
+void frame_ends_draw_to(uint64_t surface)
+{
+    struct thread *thread = thread_current;
+    if (!thread || !surface || thread->surface == surface)
+        return;
+    if (thread->surface && recording_is_running() && presents_end_frames()) {
+        threads_lock();
+        credit_work_locked(&windows, thread->surface);
+        threads_unlock();
+    }
+    thread->surface = surface;
+}
+
+/* Returns whether the event ends a frame. */
+static bool take_event_locked(enum event event, const struct surface_present *presents,
+                              size_t count)
+{
+    struct thread *thread = thread_current;
+    uint32_t thread_id = thread ? thread->id : 0;
+    uint64_t now_ns = clock_now_ns();
+    if (event == EVENT_HAND_OVER) {
+        credit_work_locked(&sources, presents->surface);
+        return frame_boundary_present(&sources, presents, count, thread_id, now_ns);
+    }
+
+    bool has_presented = atomic_load_explicit(&presented_ns, memory_order_relaxed);
+    if (event == EVENT_FRONT_FLUSH && has_presented &&
+        (!windows.main || windows.main->key != presents->surface))
+        return false;
+    if (event == EVENT_PRESENT) {
+        /* The first present takes over from any front buffer. */
+        if (!has_presented)
+            windows.main = windows.replaced = NULL;
+        atomic_store_explicit(&presented_ns, MAX(now_ns, 1), memory_order_relaxed);
+    }
+    if (thread && presents->surface != SURFACE_OF_MARKS && presents_end_frames()) {
+        credit_work_locked(&windows, thread->surface ? thread->surface : presents->surface);
+        thread->surface = 0;
+    }
+    return frame_boundary_present(&windows, presents, count, thread_id, now_ns) &&
+           presents_end_frames();
+}
+
+static void note_how_frames_end(void)
+{
+    if (frame_ends_are_at(FRAME_END_AUTO))
+        log_note("Frames end at flushes of the front buffer while the program does not swap. If it "
+                 "flushes several times for one picture, each counts as a frame.");
+    else if (frame_ends_are_at(FRAME_END_FLUSH))
+        log_note("Frames end at flushes (--frame-end flush), not at presents.");
+    else
+        log_note("Frames end at submits (--frame-end submit), not at presents.");
+}
+
+static void take_event(enum event event, const struct surface_present *presents, size_t count)
+{
+    if (!recording_is_running() || count == 0)
+        return;
+    os_error_state saved_error = os_save_error();
+    zone_timer_pause();
+    threads_lock();
+    bool ends_frame = take_event_locked(event, presents, count);
+    if (ends_frame)
+        frames_end_locked();
+    /* Frame 0 is start-up, whatever ends it. */
+    bool needs_note = ends_frame && event != EVENT_PRESENT && ++frames_without_present == 2;
+    threads_unlock();
+    if (needs_note)
+        note_how_frames_end();
+    zone_timer_resume();
+    os_restore_error(saved_error);
+}
+
+void frame_ends_present(const struct surface_present *presents, size_t count)
+{
+    take_event(EVENT_PRESENT, presents, count);
+}
+
+bool frame_ends_take_front_flushes(void)
+{
+    uint64_t last_ns = atomic_load_explicit(&presented_ns, memory_order_relaxed);
+    return frame_ends_are_at(FRAME_END_AUTO) && recording_is_running() &&
+           (!last_ns || clock_now_ns() >= last_ns + WITHOUT_PRESENTS_NS);
+}
+
+void frame_ends_front_flush(struct surface_present present)
+{
+    take_event(EVENT_FRONT_FLUSH, &present, 1);
+}
+
+void frame_ends_hand_over(uint64_t source)
+{
+    take_event(EVENT_HAND_OVER, &(struct surface_present){source}, 1);
+}
+
+void frame_ends_close_surface(uint64_t surface)
+{
+    if (!recording_is_running())
+        return;
+    if (thread_current && thread_current->surface == surface)
+        thread_current->surface = 0;
+    threads_lock();
+    frame_boundary_close(&windows, surface, clock_now_ns());
+    frame_boundary_close(&sources, surface, clock_now_ns());
+    threads_unlock();
+}
+
+static void record_surface_locked(struct surface *surface)
+{
+    struct surface_record record = {
+        .id = surface->id,
+        .width = surface->width ? surface->width : NOT_MEASURED,
+        .height = surface->width ? surface->height : NOT_MEASURED,
+        .presents = surface->presents - surface->recorded_presents,
+        .frames = presents_end_frames() ? surface->frames - surface->recorded_frames : 0,
+    };
+    if (record.presents && record_queue_send(RECORD_SURFACE, surface_record_code, &record)) {
+        surface->recorded_presents = surface->presents;
+        surface->recorded_frames = surface->frames;
+    }
+}
+
+void frame_ends_record_surfaces(void)
+{
+    threads_lock();
+    for (size_t i = 0; i < FRAME_BOUNDARY_SURFACES; i++) {
+        if (windows.surfaces[i].key != SURFACE_OF_MARKS)
+            record_surface_locked(&windows.surfaces[i]);
+    }
+    threads_unlock();
+}
