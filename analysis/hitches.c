@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/diagnosis/usual_frames.h"
+#include "common/stacks/tree_text.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/search.h"
 
@@ -13,13 +15,26 @@ enum {
 };
 
 /* Views repeat the names for each hitch. */
-static size_t size_of(const struct hitch *hitch)
+static size_t size_of(const struct hitch *hitch, const struct call_tree *tree)
 {
     size_t size = sizeof *hitch + strlen(hitch->evidence);
+    for (uint32_t node = hitch->node; node && tree->nodes.items[node].parent;
+         node = tree->nodes.items[node].parent)
+        size += strlen(call_tree_function_of(tree, node)->name);
     for (const struct hitch_function *function = hitch->functions;
          function < hitch->functions + hitch->function_count; function++)
         size += strlen(function->name) + (function->callee ? strlen(function->callee) : 0);
     return size;
+}
+
+static void keep_hitch(struct hitches *hitches, const struct model *model, struct hitch *hitch,
+                       char *evidence)
+{
+    text_make_utf8(evidence);
+    hitch->evidence = CHECK_ALLOC(strdup(evidence));
+    hitch->node = hitch->function_count ? hitch->functions[0].node : 0;
+    budget_take_memory(model->budget, size_of(hitch, samples_tree(model->samples)));
+    CHECK_ALLOC(ARRAY_PUSH(&hitches->all, *hitch));
 }
 
 static void add_hitch(struct hitches *hitches, const struct model *model,
@@ -29,7 +44,6 @@ static void add_hitch(struct hitches *hitches, const struct model *model,
     char bytes[1024];
     struct text evidence = TEXT_IN(bytes);
     hitch_text_append(&evidence, model, comparison, &found, is_sampled);
-    text_make_utf8(bytes);
 
     struct hitch hitch = {comparison->frame.index,
                           comparison->frame.end_ns,
@@ -38,10 +52,55 @@ static void add_hitch(struct hitches *hitches, const struct model *model,
                           comparison->ms - comparison->usual_ms,
                           found.cause,
                           .is_sampled = is_sampled};
-    hitch.evidence = CHECK_ALLOC(strdup(bytes));
     hitch.function_count = hitch_cause_functions(model, comparison, &found, hitch.functions);
-    budget_take_memory(model->budget, size_of(&hitch));
-    CHECK_ALLOC(ARRAY_PUSH(&hitches->all, hitch));
+    keep_hitch(hitches, model, &hitch, bytes);
+}
+
+static void add_stuck_function(struct hitch *hitch, const struct call_tree *tree,
+                               const struct stuck_thread *thread)
+{
+    if (!thread->node)
+        return;
+    uint32_t caller = tree_text_wait_caller(tree, thread->node);
+    uint32_t entry = tree_text_wait_entry(tree, thread->node);
+    hitch->functions[hitch->function_count++] =
+        (struct hitch_function){call_tree_function_of(tree, caller)->name,
+                                entry == caller ? NULL : call_tree_function_of(tree, entry)->name,
+                                thread->name,
+                                (float)hitch->excess_ms,
+                                thread->blocked,
+                                thread->node};
+}
+
+void hitches_examine_end(struct hitches *hitches, const struct model *model)
+{
+    const struct outline *outline = model->outline;
+    size_t count = model->frames->all.count;
+    if (!outline->ends_frozen || count != outline->frames.count || model->budget->refusal ||
+        model->options->to_ns <= outline->tail.start_ns ||
+        model->options->from_ns >= outline->tail.end_ns)
+        return;
+    struct freeze freeze = freeze_find(model);
+    double ms = ms_of(freeze.span.end_ns - freeze.span.start_ns);
+    double usual_ms = usual_frames_around(model, count - 1, UINT64_MAX).ms;
+    /* A range may end just after the last frame. */
+    if (ms < 2 * usual_ms)
+        return;
+
+    struct hitch hitch = {model->frames->all.items[count - 1].index + 1,
+                          freeze.span.end_ns,
+                          ms,
+                          usual_ms,
+                          ms - fmax(usual_ms, 0),
+                          freeze.cause,
+                          .is_sampled = true,
+                          .is_unfinished = true};
+    add_stuck_function(&hitch, samples_tree(model->samples), &freeze.stuck);
+    add_stuck_function(&hitch, samples_tree(model->samples), &freeze.other);
+    char bytes[2048];
+    struct text evidence = TEXT_IN(bytes);
+    freeze_text_append(&evidence, model, &freeze);
+    keep_hitch(hitches, model, &hitch, bytes);
 }
 
 static void forget_chosen(struct hitches *hitches)

@@ -1,6 +1,7 @@
 /* The list of frames that took much longer than their neighbours, each with its cause in words. */
 #pragma once
 
+#include "analysis/wording/freeze_text.h"
 #include "analysis/wording/hitch_text.h"
 
 /* Its strings live until the next record or update, and hold the program's own names. */
@@ -9,8 +10,10 @@ struct hitch {
     uint64_t end_ns;
     double ms, usual_ms, excess_ms;
     enum cause cause;
-    char *evidence;  /* whole sentences */
-    bool is_sampled; /* false for one of very many that is like a recent one */
+    char *evidence;     /* whole sentences */
+    bool is_sampled;    /* false for one of very many that is like a recent one */
+    bool is_unfinished; /* the run ends in it, so the frame table lacks it */
+    uint32_t node;      /* the stack to look at, in the call tree, or 0 */
     uint32_t function_count;
     struct hitch_function functions[HITCH_FUNCTIONS];
 };
@@ -46,6 +49,9 @@ bool hitches_should_examine(const struct profile_options *options, const struct 
 /* Takes such frames in order. `index` is in the frame table's `all`. */
 void hitches_examine(struct hitches *hitches, const struct model *model, size_t index);
 
+/* Adds the freeze that the capture ends in, if it does. It never settles. */
+void hitches_examine_end(struct hitches *hitches, const struct model *model);
+
 /* Those that were examined since the last of these two calls are kept for good, or dropped. */
 void hitches_settle(struct hitches *hitches);
 void hitches_drop_unsettled(struct hitches *hitches);
@@ -53,6 +59,14 @@ void hitches_drop_unsettled(struct hitches *hitches);
 /* Fills `groups` and `startup_frames`. */
 void hitches_summarise(struct hitches *hitches, const struct frame_table *frames);
 void hitches_finish(struct hitches *hitches);
+
+/* The freeze that the capture ends in, which is the last of `all`, or NULL. */
+static inline const struct hitch *hitches_freeze(const struct hitches *hitches)
+{
+    const struct hitch *last =
+        hitches->all.count ? &hitches->all.items[hitches->all.count - 1] : NULL;
+    return last && last->is_unfinished ? last : NULL;
+}
 
 /* NULL if that frame is not a hitch. */
 const struct hitch *hitches_find(const struct hitches *hitches, uint64_t frame);

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "analysis/diagnosis/slow_frames.h"
 #include "analysis/model/frame_statistics.h"
 #include "common/util/checked_alloc.h"
 
@@ -151,6 +150,7 @@ void profile_advance(struct profile *profile)
     settle_frames(profile);
     for (size_t i = profile->frames.settled_frames; i < profile->frames.all.count; i++)
         examine_frame(profile, i);
+    hitches_examine_end(&profile->hitches, &profile->model);
     hitches_summarise(&profile->hitches, &profile->frames);
     frame_statistics_advance(&profile->frames, &profile->cpu, &profile->gpu);
     verdicts_advance(&profile->verdicts, &profile->model);

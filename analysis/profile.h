@@ -63,6 +63,13 @@ static inline bool profile_range_is_empty(const struct profile *profile)
     return cpu_range_is_empty(&profile->cpu);
 }
 
+/* The part of a span that lies in the range. It may be empty, with its end before its start. */
+static inline struct time_span profile_clip(const struct profile *profile, struct time_span span)
+{
+    return (struct time_span){MAX(span.start_ns, profile->options.from_ns),
+                              MIN(span.end_ns, profile->options.to_ns)};
+}
+
 static inline double profile_seconds(const struct profile *profile)
 {
     return (double)(profile->end_ns - profile->start_ns) / NS_PER_S;

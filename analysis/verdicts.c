@@ -5,10 +5,12 @@
 static struct verdict verdict_of(const struct model *model, const struct window_summary *mean)
 {
     struct bottleneck found = bottleneck_find(model, mean);
-    struct verdict verdict = {found.bound, .cpu_headroom = found.cpu_headroom,
+    struct verdict verdict = {found.bound,
+                              .cpu_headroom = found.cpu_headroom,
                               .gpu_headroom = found.gpu_headroom,
                               .software_gpu = found.software_gpu,
-                              .tid = bound_is_cpu(found.bound) ? found.thread.tid : 0};
+                              .tid = bound_is_cpu(found.bound) ? found.thread.tid : 0,
+                              .rhythm = found.rhythm};
     struct text evidence = TEXT_IN(verdict.evidence);
     verdict_text_evidence(&evidence, &found);
     text_make_utf8(verdict.evidence);
@@ -62,19 +64,26 @@ static void advise(struct verdicts *verdicts, const struct model *model,
     text_make_utf8(verdicts->advice);
 }
 
+static double judged_ms(const struct window_summary *sum)
+{
+    return sum->frame.ms + sum->idle_end_ms;
+}
+
 void verdicts_update(struct verdicts *verdicts, const struct model *model)
 {
     double total_ms = 0;
     int longest = BOUND_UNKNOWN;
     for (int bound = 0; bound < BOUND_COUNT; bound++) {
         verdicts->shares[bound] =
-            verdicts->settled_sums[bound].frame.ms + verdicts->open_sums[bound].frame.ms;
+            judged_ms(&verdicts->settled_sums[bound]) + judged_ms(&verdicts->open_sums[bound]);
         total_ms += verdicts->shares[bound];
         if (verdicts->shares[bound] > verdicts->shares[longest])
             longest = bound;
     }
     for (int bound = 0; bound < BOUND_COUNT && total_ms > 0; bound++)
         verdicts->shares[bound] /= total_ms;
+    if (total_ms == 0) /* then it may have been paused throughout */
+        longest = BOUND_IDLE;
 
     struct window_summary mean =
         mean_of(&verdicts->settled_sums[longest], &verdicts->open_sums[longest]);

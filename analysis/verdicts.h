@@ -1,10 +1,10 @@
-/* What limits the frame rate, in each window and in the run. Start-up and hitches are left out. */
+/* What limits the frame rate, in each window and in the run. Only normal frames count. */
 #pragma once
 
 #include "analysis/wording/verdict_text.h"
 
 enum {
-    VERDICT_EVIDENCE_SIZE = 512
+    VERDICT_EVIDENCE_SIZE = 640
 };
 
 struct verdict {
@@ -15,6 +15,7 @@ struct verdict {
     double cpu_headroom, gpu_headroom;
     bool software_gpu;
     uint32_t tid; /* of the thread that is the limit, or 0 */
+    struct rhythm rhythm;
 };
 
 /* A profile's `verdicts`. */

@@ -27,7 +27,7 @@ USES = {
     "runtime/recorder": ["runtime/gpu", "runtime/zones", "include", "sampler/interface.h"],
     "layer": ["runtime/recorder", "runtime/hud"],
     "gl_shim": ["runtime/recorder", "runtime/hud"],
-    "analysis/outline": ["common/capture"],
+    "analysis/outline": ["common/symbols"],
     "analysis/model": ["analysis/outline", "common/stacks"],
     "analysis/diagnosis": ["analysis/model"],
     "analysis/wording": ["analysis/diagnosis"],

@@ -157,6 +157,15 @@ static bool try_non_api_thread(struct bottleneck_search *search)
     return true;
 }
 
+static bool try_idle(struct bottleneck_search *search)
+{
+    const struct window_summary *summary = search->summary;
+    bool holds = 2 * summary->gaps_ms + summary->idle_end_ms >= summary->frame.ms;
+    if (holds)
+        decide(search, BOUND_IDLE, REASON_DRAWS_ON_CHANGE, &search->breakdown.busiest);
+    return holds;
+}
+
 /* A limiter that sleeps, or a display's rate with time to spare. */
 static bool try_plainly_paced(struct bottleneck_search *search)
 {
@@ -277,13 +286,10 @@ static void decide_unknown(struct bottleneck_search *search)
 static void apply_rules(struct bottleneck_search *search)
 {
     static bool (*const rules[])(struct bottleneck_search *) = {
-        try_plainly_paced,
-        try_saturated_gpu,
-        try_saturated_thread,
-        try_cpu_then_gpu,
-        try_saturated_non_api_thread,
-        try_steadily_idle,
-        try_turns,
+        try_idle,          try_plainly_paced,
+        try_saturated_gpu, try_saturated_thread,
+        try_cpu_then_gpu,  try_saturated_non_api_thread,
+        try_steadily_idle, try_turns,
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         if (rules[i](search))
@@ -301,11 +307,20 @@ struct bottleneck bottleneck_find(const struct model *model, const struct window
                                 .software_gpu = gpu_is_software(model->gpu),
                                 .cpu_headroom = NAN,
                                 .gpu_headroom = NAN};
-    if (!(breakdown.frame_ms > 0))
+    if (summary->rhythm_share >= NOTABLE) {
+        result.rhythm = summary->rhythm;
+        result.rhythm_share = summary->rhythm_share;
+    }
+    if (!(breakdown.frame_ms > 0) && summary->rest_ms + summary->idle_end_ms > 0) {
+        result.bound = BOUND_IDLE;
+        result.reason =
+            2 * summary->paused_ms > summary->rest_ms ? REASON_PAUSED : REASON_NOTHING_TO_DRAW;
+    } else if (!(breakdown.frame_ms > 0)) {
         result.reason = model->frames->all.count ? REASON_NO_NORMAL_FRAMES : REASON_NO_FRAMES;
-    else if (!breakdown.busiest.name)
+    } else if (!breakdown.busiest.name) {
         result.reason = REASON_NO_THREAD_TIMES;
-    else
+    } else {
         apply_rules(&(struct bottleneck_search){model, summary, breakdown, &result});
+    }
     return result;
 }

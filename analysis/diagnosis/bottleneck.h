@@ -9,13 +9,17 @@ enum bound {
     BOUND_CPU_APP,
     BOUND_CPU_DRIVER,
     BOUND_PACED,
+    BOUND_IDLE,
     BOUND_COUNT,
 };
 
 enum bottleneck_reason {
-    REASON_NO_FRAMES, /* these three come without figures */
+    REASON_NO_FRAMES, /* these five come without a thread */
     REASON_NO_NORMAL_FRAMES,
     REASON_NO_THREAD_TIMES,
+    REASON_PAUSED,
+    REASON_NOTHING_TO_DRAW,
+    REASON_DRAWS_ON_CHANGE,
     REASON_LIMITER,
     REASON_SPINNING_LIMITER,
     REASON_GPU_BUSY,
@@ -49,6 +53,8 @@ struct bottleneck {
     bool cpu_and_gpu_take_turns, all_parts_take_turns;
     bool software_gpu, cores_overloaded;
     double cpu_headroom, gpu_headroom; /* shares of a frame, or NAN */
+    struct rhythm rhythm;              /* of a good part of the frames */
+    double rhythm_share;
 };
 
 /* `summary` is divided. */

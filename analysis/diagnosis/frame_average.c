@@ -35,6 +35,12 @@ void frame_average_add_frame(struct frame_average *average, const struct model *
 {
     average->count++;
     average->ms += ms_of(frame->duration_ns);
+    const struct outline_frame *shown =
+        &model->outline->frames.items[frame - model->frames->all.items];
+    average->draws += shown->draws;
+    average->upload_bytes += (double)shown->upload_bytes;
+    average->readback_bytes += (double)shown->readback_bytes;
+    average->work_is_estimated |= shown->work_is_estimated;
     uint64_t busy_ns = gpu_busy_ns(model, frame);
     if (busy_ns != NOT_MEASURED) {
         average->gpu_count++;
@@ -62,6 +68,10 @@ void frame_average_add(struct frame_average *average, const struct frame_average
     average->gpu_count += part->gpu_count;
     average->ms += part->ms;
     average->gpu_ms += part->gpu_ms;
+    average->draws += part->draws;
+    average->upload_bytes += part->upload_bytes;
+    average->readback_bytes += part->readback_bytes;
+    average->work_is_estimated |= part->work_is_estimated;
     ARRAY_FOR_EACH (thread, &part->threads)
         add_thread(find_or_add_thread(average, thread->thread), thread, 1);
 }
@@ -70,6 +80,9 @@ void frame_average_divide(struct frame_average *average)
 {
     double weight = 1 / (double)MAX(average->count, 1);
     average->ms *= weight;
+    average->draws *= weight;
+    average->upload_bytes *= weight;
+    average->readback_bytes *= weight;
     average->gpu_ms = average->gpu_count ? average->gpu_ms / (double)average->gpu_count : NAN;
     ARRAY_FOR_EACH (thread, &average->threads) {
         struct thread_average mean = {thread->thread};

@@ -15,11 +15,14 @@ struct thread_average {
 struct frame_average {
     size_t count, gpu_count;
     double ms;
-    double gpu_ms; /* once divided, NAN if it was not measured */
+    double gpu_ms;                              /* once divided, NAN if it was not measured */
+    double draws, upload_bytes, readback_bytes; /* that it shows, whenever they were recorded */
+    bool work_is_estimated;
     ARRAY(struct thread_average) threads;
     struct map threads_by_index;
 };
 
+/* `frame` points into the frame table. */
 void frame_average_add_frame(struct frame_average *average, const struct model *model,
                              const struct frame *frame);
 void frame_average_add(struct frame_average *average, const struct frame_average *part);
@@ -31,5 +34,5 @@ void frame_average_finish(struct frame_average *average);
 /* Once it is divided. A thread without a part in it was blocked in `app` throughout. */
 struct thread_average frame_average_thread(const struct frame_average *average, uint32_t thread);
 
-/* The draws and bytes of all its threads. */
+/* The sum of all its threads. */
 struct thread_average frame_average_total(const struct frame_average *average);

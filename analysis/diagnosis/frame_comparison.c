@@ -1,6 +1,6 @@
 #include "analysis/diagnosis/frame_comparison.h"
 
-#include "analysis/diagnosis/slow_frames.h"
+#include "analysis/diagnosis/usual_frames.h"
 #include "common/util/checked_alloc.h"
 
 enum {
@@ -9,27 +9,7 @@ enum {
     DISORDER_FRAMES = 64, /* how far records of different threads and queues may be out of order */
 };
 
-struct normal_frames {
-    const struct frame *items[2 * HITCH_NEIGHBOURS];
-    size_t count;
-};
-
-/* Those on the other side of a change of scene are as far from normal as another hitch is. */
-static struct normal_frames find_normal_frames(const struct frame_table *frames, size_t index,
-                                               double usual_ms, uint64_t awaited)
-{
-    struct normal_frames normal = {0};
-    struct neighbours around = neighbours_of(frames, index);
-    for (size_t i = around.first; i < around.end; i++) {
-        double ms = ms_of(frames->all.items[i].duration_ns);
-        if (i != index && frames->all.items[i].index != awaited && ms <= 1.5 * usual_ms &&
-            1.5 * ms >= usual_ms)
-            normal.items[normal.count++] = &frames->all.items[i];
-    }
-    return normal;
-}
-
-static bool is_normal(const struct normal_frames *normal, uint64_t number)
+static bool is_normal(const struct usual_frames *normal, uint64_t number)
 {
     if (normal->count == 0 || number < normal->items[0]->index ||
         number > normal->items[normal->count - 1]->index)
@@ -49,7 +29,7 @@ static int compare_passes(const void *a, const void *b)
 }
 
 static void add_passes(struct frame_gpu *work, const struct gpu_profile *gpu,
-                       const struct normal_frames *normal)
+                       const struct usual_frames *normal)
 {
     uint64_t oldest = MIN(work->frame, normal->count ? normal->items[0]->index : UINT64_MAX);
     struct map passes_by_label = {0};
@@ -82,7 +62,7 @@ static void add_passes(struct frame_gpu *work, const struct gpu_profile *gpu,
 }
 
 static struct frame_gpu compare_gpu(const struct model *model, uint64_t number,
-                                    const struct normal_frames *normal)
+                                    const struct usual_frames *normal)
 {
     struct frame_gpu work = {number, ms_of(gpu_frame_busy_ns(model->gpu, number))};
     add_passes(&work, model->gpu, normal);
@@ -150,7 +130,7 @@ static uint64_t find_long_zones(struct frame_comparison *comparison,
 
 /* The normal samples are those of the longest unbroken run of normal frames in the range. */
 static void compare_samples(struct frame_comparison *comparison, const struct model *model,
-                            const struct normal_frames *normal)
+                            const struct usual_frames *normal)
 {
     struct time_span usual = {0};
     size_t usual_frames = 0, run = 0;
@@ -177,11 +157,9 @@ void frame_comparison_init(struct frame_comparison *comparison, const struct mod
                            size_t index, bool with_samples)
 {
     const struct frame *frame = &model->frames->all.items[index];
-    *comparison = (struct frame_comparison){*frame, ms_of(frame->duration_ns),
-                                            neighbours_median_ms(model->frames, index)};
     uint64_t awaited = find_awaited_frame(model->gpu, frame);
-    struct normal_frames normal =
-        find_normal_frames(model->frames, index, comparison->usual_ms, awaited);
+    struct usual_frames normal = usual_frames_around(model, index, awaited);
+    *comparison = (struct frame_comparison){*frame, ms_of(frame->duration_ns), normal.ms};
 
     frame_average_add_frame(&comparison->now, model, frame);
     frame_average_divide(&comparison->now);

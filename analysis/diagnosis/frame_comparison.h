@@ -26,7 +26,7 @@ struct frame_gpu {
 struct frame_comparison {
     struct frame frame;
     double ms;
-    double usual_ms;                 /* its neighbours' median, or NAN if it has too few */
+    double usual_ms;                 /* see usual_frames.h */
     struct frame_average now, usual; /* divided */
     struct frame_gpu gpu;
 

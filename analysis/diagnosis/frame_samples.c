@@ -41,6 +41,7 @@ static void add_to_function(struct sample_adder *adder, const struct span_stack 
     if (us > function->heaviest_us) {
         uint32_t entry = tree_text_wait_entry(tree, node);
         function->heaviest_us = us;
+        function->node = node;
         function->callee = entry == caller ? NULL : call_tree_function_of(tree, entry)->name;
         function->in_api = call_tree_function_of(tree, entry)->is_hook || stack->stage != STAGE_APP;
         function->wait = blocked ? wait_kind_of(tree, node) : WAIT_UNKNOWN;

@@ -13,6 +13,7 @@ struct frame_function {
     bool in_api; /* the callee is an API call */
     enum wait_kind wait;
     double ms, usual_ms;
+    uint32_t node; /* its heaviest stack */
     uint64_t heaviest_us;
 };
 

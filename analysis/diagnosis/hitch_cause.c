@@ -3,6 +3,7 @@
 #define NOTABLE_WORK_MS 4.0
 #define LEAST_SLOWDOWN 4.0
 #define FUNCTION_WORTH_NAMING 0.1 /* of the growth of the first */
+#define NOTABLE_DRAWS 10
 #define NOTABLE_UPLOAD_BYTES 1e6
 #define SLOWEST_UPLOAD_BYTES_PER_MS 2e5 /* decoding and copying on the way */
 
@@ -33,17 +34,29 @@ static double increase(double now, double usual)
     return fmax(now - usual, 0);
 }
 
+/* An estimated amount may hold that of the frames which were recorded ahead. */
+static double telling_growth(const struct frame_comparison *comparison)
+{
+    return comparison->now.work_is_estimated ? SHOWN_WORK_MOST_AHEAD + 1.5 : 2;
+}
+
+bool frame_draws_grew(const struct frame_comparison *comparison)
+{
+    return comparison->usual.count > 0 &&
+           comparison->now.draws >=
+               telling_growth(comparison) * comparison->usual.draws + NOTABLE_DRAWS;
+}
+
 bool frame_upload_grew(const struct frame_comparison *comparison)
 {
-    double now = frame_average_total(&comparison->now).upload_bytes;
-    double usual = frame_average_total(&comparison->usual).upload_bytes;
-    return now >= 2 * usual && now - usual >= NOTABLE_UPLOAD_BYTES;
+    double now = comparison->now.upload_bytes, usual = comparison->usual.upload_bytes;
+    return now >= telling_growth(comparison) * usual && now - usual >= NOTABLE_UPLOAD_BYTES;
 }
 
 bool frame_readback_grew(const struct frame_comparison *comparison)
 {
-    return frame_average_total(&comparison->now).readback_bytes >
-           2 * frame_average_total(&comparison->usual).readback_bytes;
+    return comparison->now.readback_bytes >
+           telling_growth(comparison) * comparison->usual.readback_bytes;
 }
 
 /* The scheduler does not say in which stage a thread ran. Those that grew most come first. */
@@ -202,7 +215,7 @@ static struct cause_times divide_by_cause(const struct model *model,
 static bool may_wait_for_thread(const struct frame_comparison *comparison, uint32_t tid)
 {
     const uint64_t *wait = map_find(&comparison->samples.waits_by_tid, tid);
-    return !wait || *wait == WAIT_THREAD;
+    return !wait || *wait == WAIT_THREAD || *wait == WAIT_LOCK;
 }
 
 static const struct frame_thread_samples *
@@ -331,8 +344,8 @@ uint32_t hitch_cause_functions(const struct model *model, const struct frame_com
             if ((function->tid != first_tid) != others || is_idle(function, found, tid))
                 continue;
             functions[count++] =
-                (struct hitch_function){function->name, function->callee, function->thread,
-                                        (float)growth_ms, function->blocked};
+                (struct hitch_function){function->name,   function->callee,  function->thread,
+                                        (float)growth_ms, function->blocked, function->node};
             least_ms = MAX(least_ms, FUNCTION_WORTH_NAMING * growth_ms);
         }
     }

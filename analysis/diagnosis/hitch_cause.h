@@ -1,4 +1,4 @@
-/* Divides what a frame took beyond the normal among causes. docs/report.md gives the rules. */
+/* Divides what a frame took beyond the normal among causes. docs/frames.md gives the rules. */
 #pragma once
 
 #include "analysis/diagnosis/frame_comparison.h"
@@ -28,6 +28,7 @@ struct hitch_function {
     const char *thread;
     float excess_ms;
     bool blocked;
+    uint32_t node; /* its heaviest stack in the call tree */
 };
 
 struct hitch_cause {
@@ -48,6 +49,7 @@ uint32_t hitch_cause_functions(const struct model *model, const struct frame_com
                                const struct hitch_cause *found,
                                struct hitch_function functions[HITCH_FUNCTIONS]);
 
-/* Whether a frame moved enough more bytes than usual for that to matter. */
+/* Whether a frame shows enough more than usual for that to matter. */
+bool frame_draws_grew(const struct frame_comparison *comparison);
 bool frame_upload_grew(const struct frame_comparison *comparison);
 bool frame_readback_grew(const struct frame_comparison *comparison);

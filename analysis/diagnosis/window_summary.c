@@ -20,6 +20,49 @@ static void add_sampled(void *context, uint32_t thread, struct activity_sum part
     sampled->sum.awake_ms += part.awake_ms;
 }
 
+static double overlap_ms(const struct window *window, uint64_t start_ns, uint64_t end_ns)
+{
+    return ms_of(subtract_or_zero(MIN(window->end_ns, end_ns), MAX(window->start_ns, start_ns)));
+}
+
+/* The frame that is in progress at the window's end counts too. */
+static void add_rests(struct window_summary *summary, const struct outline *outline,
+                      const struct window *window)
+{
+    double tail_ms =
+        outline->ends_idle ? overlap_ms(window, outline->tail.start_ns, outline->tail.end_ns) : 0;
+    summary->idle_end_ms = outline->rests.draws_on_change ? tail_ms : 0;
+    if (summary->frame.count > 0)
+        return;
+    summary->rest_ms = tail_ms;
+    size_t end = MIN(window->first_frame + window->frame_count + 1, outline->frames.count);
+    for (size_t i = window->first_frame; i < end; i++) {
+        const struct outline_frame *frame = &outline->frames.items[i];
+        double ms = overlap_ms(window, frame->end_ns - frame->duration_ns, frame->end_ns);
+        summary->rest_ms += frame->kind == FRAME_PAUSE || frame->awaits_change ? ms : 0;
+        summary->paused_ms += frame->kind == FRAME_PAUSE ? ms : 0;
+    }
+}
+
+static bool is_near(double ms, double usual_ms, double scale_ms)
+{
+    return fabs(ms - usual_ms) <= STEADY_DEVIATION * scale_ms;
+}
+
+/* Reorders `times_ms`. In a rhythm, the mean of a period stands for the median. */
+static void measure_steadiness(struct window_summary *summary, float *times_ms, size_t count)
+{
+    const struct rhythm *rhythm = &summary->rhythm;
+    double median_ms = count ? percentile_select(times_ms, count, count / 2) : 0;
+    double long_ms = rhythm->period ? ms_of(rhythm->long_ns) : median_ms;
+    double short_ms = rhythm->period ? ms_of(rhythm->short_ns) : median_ms;
+    summary->median_ms = (rhythm->period ? ms_of(rhythm->mean_ns) : median_ms) * (double)count;
+    summary->rhythm_share = rhythm->period ? (double)count : 0;
+    for (size_t i = 0; i < count; i++)
+        summary->steady_share +=
+            is_near(times_ms[i], long_ms, long_ms) || is_near(times_ms[i], short_ms, long_ms);
+}
+
 void window_summary_init(struct window_summary *summary, const struct model *model,
                          const struct window *window)
 {
@@ -32,6 +75,8 @@ void window_summary_init(struct window_summary *summary, const struct model *mod
             continue;
         times_ms[summary->frame.count] = (float)ms_of(frame->duration_ns);
         frame_average_add_frame(&summary->frame, model, frame);
+        if (model->outline->frames.items[window->first_frame + i].awaits_change)
+            summary->gaps_ms += ms_of(frame->duration_ns);
         if (frame_start_ns(frame) != end_ns) {
             thread_activity_between(model->activity, model->budget, start_ns, end_ns, add_sampled,
                                     summary);
@@ -41,12 +86,33 @@ void window_summary_init(struct window_summary *summary, const struct model *mod
     }
     thread_activity_between(model->activity, model->budget, start_ns, end_ns, add_sampled, summary);
 
-    size_t count = summary->frame.count;
-    double median_ms = count ? percentile_select(times_ms, count, count / 2) : 0;
-    summary->median_ms = median_ms * (double)count;
-    for (size_t i = 0; i < count; i++)
-        summary->steady_share += fabs(times_ms[i] - median_ms) <= STEADY_DEVIATION * median_ms;
+    if (summary->frame.count > 0 && summary->gaps_ms == 0)
+        summary->rhythm =
+            outline_rhythm_at(model->outline, window->first_frame + window->frame_count / 2);
+    measure_steadiness(summary, times_ms, summary->frame.count);
+    add_rests(summary, model->outline, window);
     free(times_ms);
+}
+
+static uint64_t weighted_ns(uint64_t ns, uint64_t other_ns, double others_weight)
+{
+    return whole_number_of((double)ns + ((double)other_ns - (double)ns) * others_weight);
+}
+
+/* Of two with different periods, the one with more frames is kept. */
+static void add_rhythm(struct window_summary *summary, const struct window_summary *part)
+{
+    struct rhythm *rhythm = &summary->rhythm;
+    if (rhythm->period && rhythm->period == part->rhythm.period) {
+        summary->rhythm_share += part->rhythm_share;
+        double weight = part->rhythm_share / summary->rhythm_share;
+        rhythm->long_ns = weighted_ns(rhythm->long_ns, part->rhythm.long_ns, weight);
+        rhythm->short_ns = weighted_ns(rhythm->short_ns, part->rhythm.short_ns, weight);
+        rhythm->mean_ns = weighted_ns(rhythm->mean_ns, part->rhythm.mean_ns, weight);
+    } else if (part->rhythm_share > summary->rhythm_share) {
+        *rhythm = part->rhythm;
+        summary->rhythm_share = part->rhythm_share;
+    }
 }
 
 void window_summary_add(struct window_summary *summary, const struct window_summary *part)
@@ -54,6 +120,11 @@ void window_summary_add(struct window_summary *summary, const struct window_summ
     frame_average_add(&summary->frame, &part->frame);
     summary->median_ms += part->median_ms;
     summary->steady_share += part->steady_share;
+    summary->gaps_ms += part->gaps_ms;
+    summary->idle_end_ms += part->idle_end_ms;
+    summary->rest_ms += part->rest_ms;
+    summary->paused_ms += part->paused_ms;
+    add_rhythm(summary, part);
     ARRAY_FOR_EACH (sampled, &part->sampled)
         add_sampled(summary, sampled->thread, sampled->sum);
 }
@@ -64,6 +135,9 @@ void window_summary_divide(struct window_summary *summary)
     frame_average_divide(&summary->frame);
     summary->median_ms /= count;
     summary->steady_share /= count;
+    summary->gaps_ms /= count;
+    summary->idle_end_ms /= count;
+    summary->rhythm_share /= count;
     ARRAY_FOR_EACH (sampled, &summary->sampled) {
         sampled->sum.running_ms /= count;
         sampled->sum.asleep_ms /= count;

@@ -12,6 +12,12 @@ struct window_summary {
     struct frame_average frame;
     double median_ms;    /* of each window, weighted by its frames */
     double steady_share; /* of the frames, those close to their window's median */
+    double gaps_ms;      /* of the frames that waited for a change to draw */
+    double idle_end_ms;  /* such a wait after the last frame */
+    double rest_ms;      /* of windows without a normal frame, their time in gaps and pauses */
+    double paused_ms;    /* the part of that in pauses */
+    struct rhythm rhythm;
+    double rhythm_share; /* of the frames, those in windows with its period */
     ARRAY(struct thread_activity_sum) sampled;
     struct map sampled_by_thread;
 };

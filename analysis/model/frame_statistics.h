@@ -13,7 +13,8 @@ enum frame_measure {
 /* Reorders `values_ms`. */
 struct frame_statistics frame_statistics_of(float *values_ms, size_t count);
 
-/* Of `count` frames of the table from `first` on. Start-up counts only if it is the one frame. */
+/* Of `count` frames of the table from `first` on. Pauses and start-up are left out,
+ * unless that is the one frame. */
 struct frame_statistics frame_statistics_measure(const struct frame_table *frames,
                                                  const struct gpu_profile *gpu,
                                                  const struct frame *first, size_t count,

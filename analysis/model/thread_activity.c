@@ -16,11 +16,10 @@ enum wait_kind wait_kind_of(const struct call_tree *tree, uint32_t node)
         const struct tree_function *function = call_tree_function_of(tree, node);
         if (!function->is_system || function->is_hook)
             break;
-        enum wait_kind named = system_function_wait_kind(function->name);
-        if (named == WAIT_SLEEP)
-            return WAIT_SLEEP;
-        if (named == WAIT_THREAD || function->kind == FUNCTION_MARKER)
-            kind = WAIT_THREAD;
+        enum wait_kind named = function->kind == FUNCTION_MARKER
+                                   ? WAIT_THREAD
+                                   : system_function_wait_kind(function->name);
+        kind = MAX(kind, named);
     }
     return kind;
 }

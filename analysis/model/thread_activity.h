@@ -7,6 +7,7 @@
 #include "analysis/model/context.h"
 #include "analysis/model/recent_samples.h"
 #include "analysis/model/system_names.h"
+#include "analysis/outline/wait_names.h"
 #include "common/capture/reader.h"
 
 struct activity_shares {

@@ -1,11 +1,17 @@
 #include "analysis/outline/outline.h"
 
-#include "common/capture/hitch_rule.h"
+#include "analysis/outline/startup.h"
 #include "common/capture/records_run.h"
 #include "common/util/checked_alloc.h"
 
+/* A program that exits by itself may take a while to tidy up. */
+#define SHORTEST_FREEZE_NS NS_PER_S
+#define SHORTEST_FREEZE_BEFORE_EXIT_NS (2 * NS_PER_S)
+
 enum {
-    FEWEST_NEIGHBOURS = 3
+    FREEZE_FRAMES = 3, /* it lasts as long as this many of the slower ones before it */
+    LAST_FRAMES = 8,
+    MOST_SKIPPED = 4 * HITCH_REACH,
 };
 
 bool frame_record_follows(const struct record *record, const struct outline_frame *last,
@@ -24,27 +30,9 @@ static void add_frame(struct outline *outline, const struct record *record)
     if (!frame_record_follows(record, count ? &outline->frames.items[count - 1] : NULL, &frame))
         return;
     CHECK_ALLOC(ARRAY_PUSH(&outline->frames,
-                           (struct outline_frame){frame.index, frame.end_ns, frame.duration_ns,
-                                                  (uint32_t)outline->open_draws}));
-    outline->open_draws = 0;
-    outline->has_frame_work = false;
-}
-
-static void add_thread_frame(struct outline *outline, const struct record *record)
-{
-    struct thread_frame_record part;
-    if (!outline->has_frame_work && record_decode(record, thread_frame_record_code, &part))
-        outline->open_draws +=
-            draws_of(part.stages[STAGE_DRAW].count, part.stages[STAGE_DRAW].bytes);
-}
-
-static void add_frame_work(struct outline *outline, const struct record *record)
-{
-    struct frame_work_record work;
-    if (!record_decode(record, frame_work_record_code, &work))
-        return;
-    outline->open_draws = work.draws;
-    outline->has_frame_work = true;
+                           (struct outline_frame){frame.index, frame.end_ns, frame.duration_ns}));
+    long_frames_end_frame(&outline->long_frames, &frame);
+    shown_work_end_frame(&outline->work, &outline->frames, frame.thread);
 }
 
 static void add_slice(struct outline *outline, const struct record *record)
@@ -58,60 +46,178 @@ static void add_slice(struct outline *outline, const struct record *record)
 
 void outline_add(struct outline *outline, const struct record *record)
 {
-    struct process_record process;
-    if (record->kind == RECORD_FRAME)
+    union {
+        struct thread_frame_record part;
+        struct frame_work_record work;
+        struct command_record command;
+        struct process_record process;
+    } as;
+
+    if (record->kind == RECORD_FRAME) {
         add_frame(outline, record);
-    else if (record->kind == RECORD_THREAD_FRAME)
-        add_thread_frame(outline, record);
-    else if (record->kind == RECORD_FRAME_WORK)
-        add_frame_work(outline, record);
-    else if (record->kind == RECORD_SLICE)
+    } else if (record->kind == RECORD_SLICE) {
         add_slice(outline, record);
-    else if (record->kind == RECORD_PROCESS && record_decode(record, process_record_code, &process))
-        outline->stall_ns = process.stall_ns;
+    } else if (record->kind == RECORD_THREAD_FRAME &&
+               record_decode(record, thread_frame_record_code, &as)) {
+        long_frames_add_thread(&outline->long_frames, &as.part);
+        shown_work_add_thread(&outline->work, &as.part);
+    } else if (record->kind == RECORD_FRAME_WORK &&
+               record_decode(record, frame_work_record_code, &as)) {
+        shown_work_add_record(&outline->work, &as.work);
+    } else if (record->kind == RECORD_COMMAND && record_decode(record, command_record_code, &as)) {
+        outline->work.uses_vulkan |= as.command.api == API_VULKAN;
+    } else if (record->kind == RECORD_PROCESS && record_decode(record, process_record_code, &as)) {
+        outline->stall_ns = as.process.stall_ns;
+    } else if (record->kind == RECORD_END) {
+        outline->has_exited = true;
+    } else {
+        long_frames_add(&outline->long_frames, record);
+    }
 }
 
-/* It is slow beside the median if it is beside more than half, which is quicker to find out. */
-static bool is_slow(const struct outline *outline, size_t index)
+/* The lengths of the frames around one, which is at HITCH_REACH in `ns`. */
+struct neighbourhood {
+    uint64_t ns[2 * HITCH_REACH + 1];
+    size_t first, end;
+};
+
+static bool is_neighbour(const struct outline_frame *frame)
+{
+    return frame->kind != FRAME_PAUSE && !frame->awaits_change;
+}
+
+static void gather(struct neighbourhood *around, const struct outline *outline, size_t index)
 {
     const struct outline_frame *frames = outline->frames.items;
-    if (frames[index].duration_ns < HITCH_MIN_EXCESS_NS)
-        return false;
-    size_t count = 0, faster = 0;
-    size_t end = MIN(index + HITCH_NEIGHBOURS + 1, outline->frames.count);
-    for (size_t i = subtract_or_zero(index, HITCH_NEIGHBOURS); i < end; i++) {
-        if (frames[i].number == 0)
-            continue;
-        count += i != index;
-        faster +=
-            frame_is_hitch(frames[index].duration_ns, frames[i].duration_ns, outline->stall_ns);
+    size_t oldest = MAX(outline->startup_frames, (size_t)subtract_or_zero(index, MOST_SKIPPED));
+    size_t end = MIN(index + MOST_SKIPPED, outline->frames.count);
+    around->ns[HITCH_REACH] = frames[index].duration_ns;
+    around->first = HITCH_REACH;
+    around->end = HITCH_REACH + 1;
+    for (size_t i = index; i > oldest && around->first > 0; i--) {
+        if (is_neighbour(&frames[i - 1]))
+            around->ns[--around->first] = frames[i - 1].duration_ns;
     }
-    return count >= FEWEST_NEIGHBOURS && faster > count / 2;
+    for (size_t i = index + 1; i < end && around->end < COUNT_OF(around->ns); i++) {
+        if (is_neighbour(&frames[i]))
+            around->ns[around->end++] = frames[i].duration_ns;
+    }
 }
 
-/* Start-up goes on while every frame is slow, or the next one is. */
-static enum frame_kind classify(const struct outline *outline, size_t index)
+struct rhythm outline_rhythm_at(const struct outline *outline, size_t index)
 {
-    if (outline->frames.items[index].number == 0)
-        return FRAME_STARTUP;
-    bool follows_startup = index > 0 && index < HITCH_NEIGHBOURS &&
-                           outline->frames.items[index - 1].kind == FRAME_STARTUP;
-    if (is_slow(outline, index))
-        return follows_startup ? FRAME_STARTUP : FRAME_HITCH;
-    if (follows_startup && index + 1 < outline->frames.count && is_slow(outline, index + 1))
-        return FRAME_STARTUP;
-    return FRAME_NORMAL;
+    struct neighbourhood around;
+    gather(&around, outline, index);
+    return hitch_rule_rhythm(around.ns + around.first, around.end - around.first,
+                             HITCH_REACH - around.first, outline->stall_ns);
+}
+
+static bool is_hitch(const struct outline *outline, size_t index)
+{
+    const struct outline_frame *frame = &outline->frames.items[index];
+    if (frame->duration_ns < HITCH_MIN_EXCESS_NS || frame->awaits_change)
+        return false;
+    /* Where the program draws only on change, a frame is late only if something held it up. */
+    if (rests_is_in_stretch(&outline->rests, index)) {
+        const struct long_frame *evidence = long_frames_find(&outline->long_frames, index);
+        if (!evidence || long_frame_is_restful(evidence))
+            return false;
+    }
+    struct neighbourhood around;
+    gather(&around, outline, index);
+    return hitch_rule_is_hitch(around.ns + around.first, around.end - around.first,
+                               HITCH_REACH - around.first, outline->stall_ns);
+}
+
+/* The gaps of a program that draws only on change look like loading, but are its steady state. */
+static size_t find_startup_and_rests(struct outline *outline)
+{
+    const struct long_frames *long_frames = &outline->long_frames;
+    size_t startup = startup_count_frames(&outline->frames, long_frames, outline->stall_ns);
+    rests_find(&outline->rests, &outline->frames, long_frames, startup);
+    for (size_t i = 1; i < startup && outline->rests.draws_on_change; i++) {
+        const struct long_frame *frame = long_frames_find(long_frames, i);
+        if (frame && long_frame_is_restful(frame)) {
+            rests_find(&outline->rests, &outline->frames, long_frames, i);
+            return i;
+        }
+    }
+    return startup;
+}
+
+/* Returns the first frame that changed, or `unchanged`. */
+static size_t mark_rests(struct outline *outline, size_t unchanged)
+{
+    outline->pauses.count = 0;
+    for (size_t i = 0; i < outline->long_frames.all.count; i++) {
+        const struct long_frame *evidence = &outline->long_frames.all.items[i];
+        struct outline_frame *frame = &outline->frames.items[evidence->index];
+        enum rest rest = outline->rests.of_long_frames.items[i];
+        if ((frame->kind == FRAME_PAUSE) != (rest == REST_PAUSE) ||
+            frame->awaits_change != (rest == REST_AWAITS_CHANGE)) {
+            frame->kind = rest == REST_PAUSE ? FRAME_PAUSE : FRAME_NORMAL;
+            frame->awaits_change = rest == REST_AWAITS_CHANGE;
+            unchanged = MIN(unchanged, (size_t)evidence->index);
+        }
+        if (rest != REST_PAUSE)
+            continue;
+        size_t count = outline->pauses.count;
+        if (count > 0 && outline->pauses.items[count - 1].end_ns == evidence->start_ns)
+            outline->pauses.items[count - 1].end_ns = evidence->end_ns;
+        else
+            CHECK_ALLOC(ARRAY_PUSH(&outline->pauses,
+                                   (struct time_span){evidence->start_ns, evidence->end_ns}));
+    }
+    return unchanged;
+}
+
+static void set_tail(struct outline *outline)
+{
+    struct long_frame *open = &outline->long_frames.open;
+    size_t slices = outline->slice_ends_ns.count;
+    if (slices > 0)
+        open->end_ns = MAX(open->start_ns, outline->slice_ends_ns.items[slices - 1]);
+    outline->tail = (struct time_span){open->start_ns, open->end_ns};
+}
+
+static bool is_frozen(const struct outline *outline)
+{
+    uint64_t ns = outline->tail.end_ns - outline->tail.start_ns;
+    if (outline->frames.count == 0 || outline->ends_idle ||
+        ns < (outline->has_exited ? SHORTEST_FREEZE_BEFORE_EXIT_NS : SHORTEST_FREEZE_NS))
+        return false;
+    size_t count = outline->frames.count - outline->startup_frames, as_slow = 0;
+    for (size_t age = 0; age < MIN(count, LAST_FRAMES); age++) {
+        const struct outline_frame *frame = &outline->frames.items[outline->frames.count - 1 - age];
+        as_slow += !frame->awaits_change && FREEZE_FRAMES * frame->duration_ns > ns;
+    }
+    /* One may have been a hitch. */
+    return as_slow < (count == 1 ? 1 : 2);
 }
 
 void outline_update(struct outline *outline)
 {
-    for (size_t i = outline->settled_frames; i < outline->frames.count; i++)
-        outline->frames.items[i].kind = classify(outline, i);
-    outline->settled_frames = subtract_or_zero(outline->frames.count, HITCH_NEIGHBOURS + 1);
-    outline->startup_frames = 0;
-    while (outline->startup_frames < outline->frames.count &&
-           outline->frames.items[outline->startup_frames].kind == FRAME_STARTUP)
-        outline->startup_frames++;
+    set_tail(outline);
+    size_t startup = find_startup_and_rests(outline);
+    size_t unchanged = startup == outline->startup_frames ? outline->judged_frames : 0;
+    outline->startup_frames = startup;
+    unchanged = mark_rests(outline, unchanged);
+
+    for (size_t i = (size_t)subtract_or_zero(unchanged, MOST_SKIPPED); i < outline->frames.count;
+         i++) {
+        struct outline_frame *frame = &outline->frames.items[i];
+        if (i < startup)
+            frame->kind = FRAME_STARTUP;
+        else if (frame->kind != FRAME_PAUSE)
+            frame->kind = is_hitch(outline, i) ? FRAME_HITCH : FRAME_NORMAL;
+    }
+    shown_work_estimate(&outline->work, &outline->frames,
+                        (size_t)subtract_or_zero(outline->judged_frames, SHOWN_WORK_REACH));
+    outline->judged_frames = outline->frames.count;
+
+    outline->ends_idle =
+        outline->rests.of_long_frames.items[outline->long_frames.all.count] == REST_AWAITS_CHANGE;
+    outline->ends_frozen = is_frozen(outline);
 }
 
 void outline_finish(struct outline *outline)
@@ -119,4 +225,7 @@ void outline_finish(struct outline *outline)
     ARRAY_FINISH(&outline->frames);
     ARRAY_FINISH(&outline->slice_ends_ns);
     ARRAY_FINISH(&outline->pauses);
+    long_frames_finish(&outline->long_frames);
+    shown_work_finish(&outline->work);
+    rests_finish(&outline->rests);
 }

@@ -4,23 +4,9 @@
  */
 #pragma once
 
-#include "common/capture/reader.h"
-#include "common/capture/records_cpu.h"
-#include "common/util/array.h"
-
-enum frame_kind {
-    FRAME_NORMAL,
-    FRAME_STARTUP,
-    FRAME_HITCH,
-    FRAME_PAUSE,
-};
-
-struct outline_frame {
-    uint64_t number;
-    uint64_t end_ns, duration_ns;
-    uint32_t draws; /* that it shows */
-    enum frame_kind kind;
-};
+#include "analysis/outline/rests.h"
+#include "analysis/outline/shown_work.h"
+#include "common/capture/hitch_rule.h"
 
 struct time_span {
     uint64_t start_ns, end_ns;
@@ -28,22 +14,29 @@ struct time_span {
 
 /* All zero is empty. */
 struct outline {
-    ARRAY(struct outline_frame) frames; /* the frame table's `all` has the same, once it is read */
+    outline_frames frames; /* the frame table's `all` has the same, once it is read */
     ARRAY(uint64_t) slice_ends_ns;
     uint64_t stall_ns;
-    uint64_t open_draws; /* in the frame in progress */
-    bool has_frame_work; /* that frame has had its frame_work_record */
+    bool has_exited;
+    struct long_frames long_frames;
+    struct shown_work work;
 
-    /* Filled by outline_update, as are the frames' kinds. */
-    size_t settled_frames;          /* whose kind later records are not expected to change */
-    size_t startup_frames;          /* the first ones */
+    /* Filled by outline_update, as are the frames' kinds. Later records may change any of them. */
+    size_t judged_frames;
+    size_t startup_frames; /* the first ones */
+    struct rests rests;
     ARRAY(struct time_span) pauses; /* in order; each is made of whole frames of FRAME_PAUSE */
+    struct time_span tail;          /* from the last frame to the end of the capture */
+    bool ends_frozen, ends_idle;    /* in that time */
 };
 
 /* Takes any record. */
 void outline_add(struct outline *outline, const struct record *record);
 void outline_update(struct outline *outline);
 void outline_finish(struct outline *outline);
+
+/* The rhythm around a frame that counts. `index` is in `frames`. */
+struct rhythm outline_rhythm_at(const struct outline *outline, size_t index);
 
 /* Decodes a frame's record. False unless it can follow `last`, which is NULL for the first. */
 bool frame_record_follows(const struct record *record, const struct outline_frame *last,

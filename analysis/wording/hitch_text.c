@@ -192,8 +192,7 @@ void hitch_text_append(struct text *text, const struct model *model,
 
     struct hitch_writer writer = {text, model, comparison,
                                   WORTH_A_WORD * (comparison->ms - comparison->usual_ms)};
-    struct thread_average now = frame_average_total(&comparison->now),
-                          usual = frame_average_total(&comparison->usual);
+    const struct frame_average *now = &comparison->now, *usual = &comparison->usual;
     bool compiled_earlier = found->cause == CAUSE_COMPILE && !comparison->gpu.pipelines_created &&
                             !comparison->gpu.pipelines_first_used;
     say_pipelines(text, compiled_earlier ? &comparison->awaited : &comparison->gpu);
@@ -202,12 +201,12 @@ void hitch_text_append(struct text *text, const struct model *model,
         text_append(text, "The driver's shader compiler ran +%s ms",
                     words_ms(comparison->samples.compiler_growth_ms).text);
     if (frame_upload_grew(comparison))
-        say_bytes(text, "uploaded", now.upload_bytes, usual.upload_bytes);
+        say_bytes(text, "uploaded", now->upload_bytes, usual->upload_bytes);
     if (frame_readback_grew(comparison))
-        say_bytes(text, "read back", now.readback_bytes, usual.readback_bytes);
-    if (now.draws >= 2 * usual.draws + 10) {
+        say_bytes(text, "read back", now->readback_bytes, usual->readback_bytes);
+    if (frame_draws_grew(comparison)) {
         begin_clause(text);
-        text_append(text, "%.0f draws (usually %.0f)", now.draws, usual.draws);
+        text_append(text, "%.0f draws (usually %.0f)", now->draws, usual->draws);
     }
     if (found->non_api_thread) {
         begin_clause(text);

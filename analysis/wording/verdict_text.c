@@ -2,18 +2,20 @@
 
 #include "analysis/wording/phrases.h"
 
+#define MOST_FRAMES 0.6
+
 const char *bound_name(enum bound bound)
 {
-    static const char *const names[BOUND_COUNT] = {"unknown", "gpu", "cpu-app", "cpu-driver",
-                                                   "paced"};
+    static const char *const names[BOUND_COUNT] = {"unknown",    "gpu",   "cpu-app",
+                                                   "cpu-driver", "paced", "idle"};
     return names[bound];
 }
 
 const char *bound_title(enum bound bound)
 {
-    static const char *const titles[BOUND_COUNT] = {"Limit unknown", "GPU-bound",
-                                                    "CPU-bound in the program",
-                                                    "CPU-bound in the driver", "Paced"};
+    static const char *const titles[BOUND_COUNT] = {
+        "Limit unknown",           "GPU-bound", "CPU-bound in the program",
+        "CPU-bound in the driver", "Paced",     "Idle"};
     return titles[bound];
 }
 
@@ -58,6 +60,16 @@ static void say_reason(struct text *text, const struct bottleneck *found)
     case REASON_NO_THREAD_TIMES:
         text_append(text, "The running time of the threads was not measured");
         break;
+    case REASON_PAUSED:
+        text_append(text, "It is paused: its window is hidden, or its threads idle");
+        break;
+    case REASON_NOTHING_TO_DRAW:
+        text_append(text, "It draws only on change, and has nothing to draw");
+        break;
+    case REASON_DRAWS_ON_CHANGE:
+        text_append(text, "It draws only on change and rests in between, so nothing limits its "
+                          "frame rate");
+        break;
     case REASON_LIMITER:
         text_append(text, "Vsync or a frame limiter holds it at %.1f fps. ",
                     1000 / found->median_ms);
@@ -70,8 +82,8 @@ static void say_reason(struct text *text, const struct bottleneck *found)
                     1000 / found->frame_ms, thread);
         break;
     case REASON_GPU_BUSY:
-        text_append(text, "GPU ");
-        say_busy(text, found, found->gpu_ms);
+        text_append(text, "The GPU takes %s ms of the %s ms frame", words_ms(found->gpu_ms).text,
+                    words_ms(found->frame_ms).text);
         say_wait(text, &found->wait);
         break;
     case REASON_THREAD_BUSY:
@@ -105,21 +117,44 @@ static void say_reason(struct text *text, const struct bottleneck *found)
     }
 }
 
+/* The GPU's is in ms, since the report has one figure for its busy share, over all frames. */
 static void say_headroom(struct text *text, const struct bottleneck *found)
 {
-    bool of_cpu = !bound_is_cpu(found->bound);
-    bool of_gpu = found->bound != BOUND_GPU && !isnan(found->gpu_ms);
-    if (of_cpu)
-        text_append(text, " Headroom: CPU %.0f%%", 100 * found->cpu_headroom);
-    if (of_gpu)
-        text_append(text, "%s GPU %.0f%%", of_cpu ? "," : " Headroom:", 100 * found->gpu_headroom);
-    text_append(text, of_cpu || of_gpu ? "." : " The GPU's time was not measured.");
+    if (!bound_is_cpu(found->bound))
+        text_append(text, " Headroom: CPU %.0f%%.", 100 * found->cpu_headroom);
+    if (found->bound != BOUND_GPU && !isnan(found->gpu_ms))
+        text_append(text, " The GPU takes %s ms a frame.", words_ms(found->gpu_ms).text);
+    else if (bound_is_cpu(found->bound))
+        text_append(text, " The GPU's time was not measured.");
+}
+
+static void say_rhythm(struct text *text, const struct bottleneck *found)
+{
+    const struct rhythm *rhythm = &found->rhythm;
+    double long_ms = ms_of(rhythm->long_ns), short_ms = ms_of(rhythm->short_ns);
+    text_append(text, " %s come in a rhythm, which is no stutter: one of %s ms, then %u of %s ms",
+                found->rhythm_share < MOST_FRAMES ? "Some frames" : "Frames",
+                words_ms(long_ms).text, rhythm->period - 1, words_ms(short_ms).text);
+
+    /* On a display, a long frame stays for one refresh more than a short one. */
+    double refresh_ms = long_ms - short_ms, refreshes = short_ms / refresh_ms;
+    if (long_ms >= 3 * short_ms)
+        text_append(text,
+                    ", as when %.1f pictures a second are each presented %u times, or have "
+                    "frames generated between them",
+                    1000 / (ms_of(rhythm->mean_ns) * rhythm->period), rhythm->period);
+    else if (fabs(refreshes - round(refreshes)) < 0.1)
+        text_append(text, ", as when %.0f fps are shown at %.0f Hz", 1000 / ms_of(rhythm->mean_ns),
+                    1000 * round(refreshes) / short_ms);
+    text_append(text, ".");
 }
 
 void verdict_text_evidence(struct text *text, const struct bottleneck *bottleneck)
 {
     say_reason(text, bottleneck);
     text_append(text, ".");
+    if (bottleneck->rhythm.period)
+        say_rhythm(text, bottleneck);
     if (!bottleneck->thread.name)
         return;
     if (bottleneck->cpu_and_gpu_take_turns)

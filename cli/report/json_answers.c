@@ -1,12 +1,20 @@
-/* The JSON report's verdict, start-up and hitches. */
+/* The JSON report's verdict, start-up, pauses and hitches. */
 #include "cli/report/json.h"
+
+static json_t *rhythm_json(const struct rhythm *rhythm)
+{
+    if (!rhythm->period)
+        return json_null();
+    return json_pack("{so so so}", "frames", json_count(rhythm->period), "long_ms",
+                     json_ms(rhythm->long_ns), "short_ms", json_ms(rhythm->short_ns));
+}
 
 json_t *report_json_verdict(const struct verdict *verdict)
 {
-    return json_pack("{ss ss so so sb}", "bound", bound_name(verdict->bound), "evidence",
+    return json_pack("{ss ss so so sb so}", "bound", bound_name(verdict->bound), "evidence",
                      verdict->evidence, "cpu_headroom", json_figure(verdict->cpu_headroom),
                      "gpu_headroom", json_figure(verdict->gpu_headroom), "software_gpu",
-                     verdict->software_gpu);
+                     verdict->software_gpu, "rhythm", rhythm_json(&verdict->rhythm));
 }
 
 static json_t *run_verdict_json(const struct verdicts *verdicts)
@@ -20,7 +28,15 @@ static json_t *run_verdict_json(const struct verdicts *verdicts)
     return object;
 }
 
-static json_t *hitch_json(const struct hitch *hitch)
+static json_t *path_json(const struct call_tree *tree, uint32_t node)
+{
+    json_t *path = json_array();
+    for (; node && tree->nodes.items[node].parent; node = tree->nodes.items[node].parent)
+        json_array_insert_new(path, 0, json_string(call_tree_function_of(tree, node)->name));
+    return path;
+}
+
+static json_t *hitch_json(const struct hitch *hitch, const struct call_tree *tree)
 {
     json_t *names = json_array(), *growth = json_array();
     for (uint32_t i = 0; i < hitch->function_count; i++) {
@@ -35,11 +51,12 @@ static json_t *hitch_json(const struct hitch *hitch)
                             "thread", function->thread, "blocked", function->blocked, "excess_ms",
                             json_figure(function->excess_ms)));
     }
-    return json_pack("{so so so so so ss ss so so}", "frame", json_count(hitch->frame), "end_s",
-                     json_seconds(hitch->end_ns), "ms", json_figure(hitch->ms), "usual_ms",
+    return json_pack("{so so so so so ss ss so so so sb}", "frame", json_count(hitch->frame),
+                     "end_s", json_seconds(hitch->end_ns), "ms", json_figure(hitch->ms), "usual_ms",
                      json_figure(hitch->usual_ms), "excess_ms", json_figure(hitch->excess_ms),
                      "cause", cause_name(hitch->cause), "evidence", hitch->evidence, "functions",
-                     names, "function_growth", growth);
+                     names, "function_growth", growth, "path", path_json(tree, hitch->node),
+                     "unfinished", hitch->is_unfinished);
 }
 
 static json_t *causes_json(const struct hitches *hitches)
@@ -64,13 +81,26 @@ static json_t *startup_json(const struct profile *profile)
                  : json_null();
 }
 
+static json_t *pauses_json(const struct profile *profile)
+{
+    json_t *array = json_array();
+    ARRAY_FOR_EACH (whole, &profile->outline.pauses) {
+        struct time_span pause = profile_clip(profile, *whole);
+        if (pause.start_ns < pause.end_ns)
+            json_push(array, json_pack("{so so}", "start_s", json_seconds(pause.start_ns), "ms",
+                                       json_ms(pause.end_ns - pause.start_ns)));
+    }
+    return array;
+}
+
 void report_json_put_answers(json_t *report, const struct profile *profile)
 {
     json_t *hitches = json_array();
     ARRAY_FOR_EACH (hitch, &profile->hitches.all)
-        json_push(hitches, hitch_json(hitch));
+        json_push(hitches, hitch_json(hitch, samples_tree(profile->samples)));
     json_put(report, "verdict", run_verdict_json(&profile->verdicts));
     json_put(report, "startup", startup_json(profile));
+    json_put(report, "pauses", pauses_json(profile));
     json_put(report, "hitch_causes", causes_json(&profile->hitches));
     json_put(report, "hitches", hitches);
 }

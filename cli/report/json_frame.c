@@ -117,8 +117,10 @@ static json_t *pipelines_json(const struct gpu_detail *detail, uint64_t frame, b
 
 json_t *report_json_frame(const struct profile *profile, const struct frame_comparison *comparison)
 {
-    static const char *const kinds[] = {
-        [FRAME_NORMAL] = "normal", [FRAME_STARTUP] = "startup", [FRAME_HITCH] = "hitch"};
+    static const char *const kinds[] = {[FRAME_NORMAL] = "normal",
+                                        [FRAME_STARTUP] = "startup",
+                                        [FRAME_HITCH] = "hitch",
+                                        [FRAME_PAUSE] = "pause"};
     uint64_t index = comparison->frame.index;
     const struct hitch *hitch = hitches_find(&profile->hitches, index);
     json_t *frame = json_pack(
@@ -127,6 +129,11 @@ json_t *report_json_frame(const struct profile *profile, const struct frame_comp
         json_seconds(comparison->frame.end_ns), "ms", json_figure(comparison->ms), "usual_ms",
         json_figure(comparison->usual_ms), "cpu_ms", json_ms(comparison->frame.cpu_ns), "gpu_ms",
         json_figure(comparison->gpu.ms));
+    const struct frame_average *shown = &comparison->now;
+    json_put(frame, "draws", json_count(whole_number_of(shown->draws)));
+    json_put(frame, "upload_bytes", json_count(whole_number_of(shown->upload_bytes)));
+    json_put(frame, "readback_bytes", json_count(whole_number_of(shown->readback_bytes)));
+    json_put(frame, "work_estimated", json_boolean(shown->work_is_estimated));
     json_put(frame, "threads", threads_json(&profile->cpu, comparison));
     json_put(frame, "rule_stages", stages_json(frame_rule_stages(comparison)));
     json_put(frame, "zones", zones_json(profile, comparison));

@@ -103,8 +103,10 @@ void report_text(const struct profile *profile, struct printer *printer)
 {
     struct period run = period_of_run(profile);
     print_title(profile, printer);
+    report_text_freeze(profile, printer);
     report_text_verdict(profile, printer);
     report_text_hitches(profile, printer);
+    report_text_pauses(profile, printer);
     print_warnings(profile, printer);
     print_frames(&run, printer);
     report_text_threads(&run, printer);

@@ -17,8 +17,10 @@ void report_text_frame(const struct profile *profile, const struct frame_compari
 void report_text_leaves(const struct profile *profile, size_t count, struct printer *printer);
 
 /* Its parts. */
+void report_text_freeze(const struct profile *profile, struct printer *printer);
 void report_text_verdict(const struct profile *profile, struct printer *printer);
 void report_text_hitches(const struct profile *profile, struct printer *printer);
+void report_text_pauses(const struct profile *profile, struct printer *printer);
 void report_text_threads(const struct period *run, struct printer *printer);
 void report_text_calls(const struct period *run, struct printer *printer);
 void report_text_gpu(const struct period *run, struct printer *printer);

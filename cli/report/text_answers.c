@@ -1,4 +1,4 @@
-/* The text report's verdict and hitches. */
+/* The text report's freeze, verdict, hitches and pauses. */
 #include <inttypes.h>
 
 #include "analysis/wording/phrases.h"
@@ -9,9 +9,23 @@ enum {
     GROUPS_SHOWN = 2,
     FUNCTIONS_SHOWN = 1,
     FRAMES_LISTED = 5,
+    PAUSES_LISTED = 3,
+    PAUSES_LISTED_IN_ALL = 100,
 };
 
 #define SHARE_WORTH_A_WORD 0.05
+
+void report_text_freeze(const struct profile *profile, struct printer *printer)
+{
+    const struct hitch *freeze = hitches_freeze(&profile->hitches);
+    if (!freeze)
+        return;
+    print_heading(printer, "Frozen",
+                  "for the last %s s: no frame followed frame %" PRIu64 ", at %s s",
+                  format_figure(freeze->ms / 1000).text, freeze->frame - 1,
+                  format_figure((double)profile->outline.tail.start_ns / NS_PER_S).text);
+    print_sentence(printer, "  ", "%s", freeze->evidence);
+}
 
 static void print_other_bounds(const struct verdicts *verdicts, struct printer *printer)
 {
@@ -30,7 +44,9 @@ static void print_other_bounds(const struct verdicts *verdicts, struct printer *
 void report_text_verdict(const struct profile *profile, struct printer *printer)
 {
     const struct verdicts *verdicts = &profile->verdicts;
-    print_heading(printer, bound_title(verdicts->run.bound), "%s", verdicts->run.evidence);
+    bool is_past = hitches_freeze(&profile->hitches) && verdicts->shares[verdicts->run.bound] > 0;
+    print_heading(printer, bound_title(verdicts->run.bound), "%s%s", is_past ? "until then. " : "",
+                  verdicts->run.evidence);
     print_other_bounds(verdicts, printer);
     if (verdicts->advice[0])
         print_sentence(printer, "  > ", "%s", verdicts->advice);
@@ -38,6 +54,10 @@ void report_text_verdict(const struct profile *profile, struct printer *printer)
 
 static void print_hitch(const struct hitch *hitch, struct printer *printer)
 {
+    if (hitch->is_unfinished) {
+        print_sentence(printer, "    ", "Frame %" PRIu64 " is the freeze above.", hitch->frame);
+        return;
+    }
     char bytes[2048];
     struct text functions = TEXT_IN(bytes);
     size_t shown =
@@ -87,15 +107,17 @@ static void print_group(const struct hitches *hitches, const struct hitch_group 
         if (hitches->all.items[i].cause == group->cause && i != group->worst)
             print_hitch(&hitches->all.items[i], printer);
     }
-    print_sentence(printer, "    > ", "%s", cause_advice(group->cause));
+    if (group->count > 1 || !hitches->all.items[group->worst].is_unfinished)
+        print_sentence(printer, "    > ", "%s", cause_advice(group->cause));
 }
 
 void report_text_hitches(const struct profile *profile, struct printer *printer)
 {
     const struct hitches *hitches = &profile->hitches;
-    if (hitches->all.count == 0) {
+    bool is_frozen = hitches_freeze(hitches);
+    if (hitches->all.count == (is_frozen ? 1 : 0)) {
         if (profile->frames.all.count > hitches->startup_frames && profile->frames.count)
-            print_heading(printer, "Hitches", "none");
+            print_heading(printer, "Hitches", "none%s", is_frozen ? " before the freeze" : "");
         return;
     }
     double lost_ms = 0;
@@ -108,4 +130,35 @@ void report_text_hitches(const struct profile *profile, struct printer *printer)
         if (i < GROUPS_SHOWN || printer->everything)
             print_group(hitches, &hitches->groups[i], printer);
     }
+}
+
+void report_text_pauses(const struct profile *profile, struct printer *printer)
+{
+    char bytes[4096];
+    struct text list = TEXT_IN(bytes);
+    size_t count = 0, listed = printer->everything ? PAUSES_LISTED_IN_ALL : PAUSES_LISTED;
+    uint64_t total_ns = 0;
+    ARRAY_FOR_EACH (whole, &profile->outline.pauses) {
+        struct time_span pause = profile_clip(profile, *whole);
+        if (pause.start_ns >= pause.end_ns)
+            continue;
+        total_ns += pause.end_ns - pause.start_ns;
+        if (count++ < listed)
+            text_append(&list, "%s%s s from %s s", list.length ? ", " : "",
+                        format_figure((double)(pause.end_ns - pause.start_ns) / NS_PER_S).text,
+                        format_figure((double)pause.start_ns / NS_PER_S).text);
+    }
+    if (count == 0)
+        return;
+    if (count > listed)
+        text_append(&list, " and %zu more, %s s in all", count - listed,
+                    format_figure((double)total_ns / NS_PER_S).text);
+    bool has_samples = samples_tree(profile->samples)->nodes.count > 1;
+    print_heading(printer, "Pauses",
+                  "%s. The window was hidden or the threads idled, so that time "
+                  "is in no rate.%s",
+                  bytes,
+                  has_samples ? ""
+                              : " Without samples, a wait for a lock, a file or a thread "
+                                "that makes no API calls looks the same.");
 }

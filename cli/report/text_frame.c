@@ -22,13 +22,16 @@ static struct formatted format_usual(const struct frame_comparison *comparison, 
 static void print_summary(const struct profile *profile, const struct frame_comparison *comparison,
                           struct printer *printer)
 {
+    static const char *const remarks[] = {[FRAME_NORMAL] = "",
+                                          [FRAME_STARTUP] = "; part of start-up",
+                                          [FRAME_HITCH] = "",
+                                          [FRAME_PAUSE] = "; part of a pause"};
     print_heading(printer, format_text("Frame %" PRIu64, comparison->frame.index).text,
                   "%s ms, usually %s; cpu %s ms, gpu %s ms; ends at %.3f s%s",
                   format_figure(comparison->ms).text, format_figure(comparison->usual_ms).text,
                   format_figure(ms_of(comparison->frame.cpu_ns)).text,
                   format_figure(comparison->gpu.ms).text,
-                  (double)comparison->frame.end_ns / NS_PER_S,
-                  comparison->frame.kind == FRAME_STARTUP ? "; part of start-up" : "");
+                  (double)comparison->frame.end_ns / NS_PER_S, remarks[comparison->frame.kind]);
     const struct hitch *hitch = hitches_find(&profile->hitches, comparison->frame.index);
     if (hitch) {
         print_sentence(printer, "  ", "A hitch, caused by %s: %s", cause_name(hitch->cause),
@@ -36,15 +39,17 @@ static void print_summary(const struct profile *profile, const struct frame_comp
         print_sentence(printer, "  > ", "%s", cause_advice(hitch->cause));
     }
 
-    struct thread_average now = frame_average_total(&comparison->now),
-                          usual = frame_average_total(&comparison->usual);
-    print_sentence(printer, "  ", "Draws %s (usually %s), upload %s (%s), readback %s (%s).",
-                   format_count(now.draws).text,
-                   format_count(frame_usual(comparison, usual.draws)).text,
-                   format_bytes(now.upload_bytes).text,
-                   format_bytes(frame_usual(comparison, usual.upload_bytes)).text,
-                   format_bytes(now.readback_bytes).text,
-                   format_bytes(frame_usual(comparison, usual.readback_bytes)).text);
+    const struct frame_average *now = &comparison->now, *usual = &comparison->usual;
+    print_sentence(printer, "  ", "Draws %s (usually %s), upload %s (%s), readback %s (%s).%s",
+                   format_count(now->draws).text,
+                   format_count(frame_usual(comparison, usual->draws)).text,
+                   format_bytes(now->upload_bytes).text,
+                   format_bytes(frame_usual(comparison, usual->upload_bytes)).text,
+                   format_bytes(now->readback_bytes).text,
+                   format_bytes(frame_usual(comparison, usual->readback_bytes)).text,
+                   now->work_is_estimated
+                       ? " These are estimates: one thread records ahead of another that presents."
+                       : "");
 }
 
 /* Takes over the rows. */

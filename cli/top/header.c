@@ -22,7 +22,12 @@ static void put_state(const struct capture_tail *tail, struct canvas_line *line)
                  fmin(100, 100 * (double)tail->reader.offset / (double)tail->status.size));
         break;
     case PROGRAM_HANGS:
-        line_put(line, STYLE_ALERT, "hangs: no frame for %.0f s", tail->idle_s);
+        line_put(line, tail->profile.outline.ends_frozen ? STYLE_ALERT : STYLE_PLAIN,
+                 "%s: no frame for %.0f s",
+                 tail->profile.outline.ends_frozen ? "hangs"
+                 : tail->profile.outline.ends_idle ? "idle"
+                                                   : "slow",
+                 tail->idle_s);
         break;
     case PROGRAM_STOPPED:
         line_put(line, STYLE_ALERT, "stopped or hangs: silent for %.0f s", tail->idle_s);
@@ -70,6 +75,15 @@ void header_draw_title(const struct capture_tail *tail, const struct period *per
     put_state(tail, &line);
 }
 
+/* The freeze that the capture ends in, if the period reaches into it. */
+static const struct hitch *freeze_in(const struct period *period)
+{
+    const struct profile *profile = period->profile;
+    return period->is_whole || period->end_ns > profile->outline.tail.start_ns
+               ? hitches_freeze(&profile->hitches)
+               : NULL;
+}
+
 static void draw_rates(const struct period *period, struct canvas *canvas)
 {
     const struct profile *profile = period->profile;
@@ -91,9 +105,18 @@ static void draw_rates(const struct period *period, struct canvas *canvas)
              format_figure(period->frame_ms.count ? period->frame_ms.max : NAN).text);
     size_t hitches = 0;
     ARRAY_FOR_EACH (hitch, &profile->hitches.all)
-        hitches += hitch->end_ns <= period->end_ns;
+        hitches += hitch->end_ns <= period->end_ns || hitch == freeze_in(period);
     line_put(&line, STYLE_DIM, "   hitches ");
     line_put(&line, hitches ? STYLE_ALERT : STYLE_DIM, "%s", format_count((double)hitches).text);
+
+    uint64_t paused_ns = 0;
+    ARRAY_FOR_EACH (pause, &profile->outline.pauses)
+        paused_ns += subtract_or_zero(MIN(pause->end_ns, period->end_ns),
+                                      MAX(pause->start_ns, period->start_ns));
+    if (paused_ns) {
+        line_put(&line, STYLE_DIM, "   pauses ");
+        line_put(&line, STYLE_PLAIN, "%s s", format_figure((double)paused_ns / NS_PER_S).text);
+    }
 }
 
 static const char *level_block(long eighths)
@@ -106,8 +129,10 @@ static const char *level_block(long eighths)
 /* Each column is the worst of its frames. The scale ignores hitches, which run into the top. */
 static void draw_sparkline(const struct period *period, struct canvas *canvas)
 {
-    static const enum style styles[] = {
-        [FRAME_NORMAL] = STYLE_GOOD, [FRAME_STARTUP] = STYLE_DIM, [FRAME_HITCH] = STYLE_ALERT};
+    static const enum style styles[] = {[FRAME_NORMAL] = STYLE_GOOD,
+                                        [FRAME_STARTUP] = STYLE_DIM,
+                                        [FRAME_HITCH] = STYLE_ALERT,
+                                        [FRAME_PAUSE] = STYLE_DIM};
     const struct profile *profile = period->profile;
     const struct frame *frames = profile->frames.all.items;
     size_t window = subtract_or_zero(period->first_window, SPARKLINE_WINDOWS - 1);
@@ -171,7 +196,12 @@ static void draw_verdict(const struct period *period, int lines, struct canvas *
 {
     struct canvas_line line = canvas_new_line(canvas);
     const struct verdict *verdict = period->verdict;
-    if (!verdict)
+    const struct hitch *freeze = freeze_in(period);
+    if (freeze) {
+        line_put(&line, STYLE_ALERT, "Frozen for %s s  ", format_figure(freeze->ms / 1000).text);
+        line_wrap(&line, 2, lines - 1, STYLE_PLAIN, freeze->evidence);
+    }
+    if (freeze || !verdict)
         return;
     line_put(&line, STYLE_BOLD, "%s  ", bound_title(verdict->bound));
     line_wrap(&line, 2, lines - 1, STYLE_PLAIN, verdict->evidence);

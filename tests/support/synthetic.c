@@ -254,6 +254,17 @@ void synthetic_frames(struct synthetic *capture, size_t count, const struct synt
         write_frame(capture, frame);
 }
 
+void synthetic_unfinished_frame(struct synthetic *capture, const struct synthetic_frame *frame)
+{
+    struct thread_frame_record parts[SYNTHETIC_THREADS] = {0};
+    for (uint32_t i = 0; i < capture->thread_count; i++)
+        parts[i] = describe_thread(capture, i, frame);
+    if (capture->options.sampled)
+        synthetic_samples_add(capture, frame);
+    add_to_slices(capture, parts, capture->now_ns + ns_of(frame->ms));
+    capture->now_ns += ns_of(frame->ms);
+}
+
 void synthetic_end(struct synthetic *capture)
 {
     if (capture->has_ended)

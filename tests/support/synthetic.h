@@ -90,6 +90,9 @@ void synthetic_finish(struct synthetic *capture);
 
 void synthetic_frames(struct synthetic *capture, size_t count, const struct synthetic_frame *frame);
 
+/* Time passes as in such a frame, but no present ends it. */
+void synthetic_unfinished_frame(struct synthetic *capture, const struct synthetic_frame *frame);
+
 /* Any other record, at the present moment. */
 void synthetic_record(struct synthetic *capture, uint32_t kind, record_coder *coder,
                       const void *record);

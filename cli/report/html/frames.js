@@ -20,7 +20,17 @@ const hitchesByFrame = new Map(data.hitches.rows.map(hitch => [hitch.frame, hitc
 const pointAt = seconds => Math.min(firstAbove(points.end, seconds), points.length - 1);
 const pointStart = point => points.end[point] - points.ms[point] / 1000;
 const isStartUp = frame => frame < data.startup_frames;
+const pauseStarts = data.pauses.map(pause => pause.start_s);
 let chosenFrame = null;
+
+function isPaused(point) {
+  const middle = points.end[point] - points.ms[point] / 2000;
+  const pause = data.pauses[firstAbove(pauseStarts, middle) - 1];
+  return middle < pause?.start_s + pause?.ms / 1000;
+}
+
+// Why a frame is in no rate, if it is not.
+const leftOutAs = point => (isStartUp(points.frame[point]) ? 'start-up' : isPaused(point) && 'pause');
 
 // A point where it is wider than a pixel, and else the mean and the peak of those in a pixel.
 function visibleColumns(plot) {
@@ -45,7 +55,7 @@ function visibleColumns(plot) {
 
 // Hitches would flatten all else, so by default they run into the top.
 function scaleTop(columns) {
-  const steady = columns.filter(column => !isStartUp(points.frame[column.first]));
+  const steady = columns.filter(column => !leftOutAs(column.first));
   const sorted = (steady.length ? steady : columns).map(column => column.ms).sort((a, b) => a - b);
   const peak = Math.max(...(steady.length ? steady : columns).map(column => column.peak));
   const usual = sorted[Math.floor(0.9 * (sorted.length - 1))];
@@ -83,7 +93,7 @@ function paintFrames(plot) {
     const width = Math.max(Math.floor(right) - from - (right - left > 5 ? 1 : 0), 1);
     context.fillStyle = peakColour;
     context.fillRect(from, y(peak), width, plot.bottom - y(peak));
-    context.fillStyle = isStartUp(points.frame[first]) ? peakColour : frameColour;
+    context.fillStyle = leftOutAs(first) ? peakColour : frameColour;
     context.fillRect(from, y(ms), width, plot.bottom - y(ms));
   }
 
@@ -140,9 +150,12 @@ function hitchButton(hitch, ...children) {
 
 function describeFrame(seconds) {
   const point = pointAt(seconds);
+  if (freeze && seconds > points.end[point]) {
+    return [line(element('b', {}, 'Frozen'), span('', `${figure(freeze.ms)} ms`))];
+  }
   const cause = hitchesByFrame.get(points.frame[point])?.cause;
   const verdict = data.verdict.stretches.find(([, to]) => seconds <= to);
-  const remark = cause ? `hitch: ${cause}` : isStartUp(points.frame[point]) ? 'start-up' : verdict?.[3];
+  const remark = cause ? `hitch: ${cause}` : leftOutAs(point) || verdict?.[3];
   return [line(element('b', {}, `Frame ${count(points.frame[point])}`), span('quiet', remark ?? '')),
     ...[['frame', 'frame', 'ms'], ['cpu', 'CPU', 'cpu'], ['gpu', 'GPU', 'gpu']].map(
       ([colour, name, series]) => line(keyed(`var(--${colour})`, name),
@@ -152,7 +165,6 @@ function describeFrame(seconds) {
 function threadPart(part, frameMs) {
   const stages = Object.entries(part.stages).sort((a, b) => b[1] - a[1]);
   const facts = [`running ${figure(part.running_ms)} ms`,
-    part.draws && counted(part.draws, 'draw', 'draws'),
     part.upload_bytes >= 1e4 && `${figure(part.upload_bytes / 1e6)} MB uploaded`];
   return element('div', { className: 'part' },
     line(span('', shown(part.name)), span('quiet', facts.filter(Boolean).join(' · '))),
@@ -180,8 +192,10 @@ function chooseFrame(frame) {
   const ms = hitch?.ms ?? points.ms[point];
   const facts = [`${figure(ms)} ms${hitch ? `, usually ${figure(hitch.usual_ms)}` : ''}`,
     `CPU ${figure(points.cpu[point])}`, `GPU ${figure(points.gpu[point])}`,
-    `at ${(hitch?.end_s ?? points.end[point]).toFixed(2)} s`, isStartUp(frame) && 'start-up'];
-  const advice = data.hitch_causes.find(group => group.cause === hitch?.cause)?.advice;
+    detail && `${detail.estimated ? 'about ' : ''}${counted(detail.draws, 'draw', 'draws')}`,
+    `at ${(hitch?.end_s ?? points.end[point]).toFixed(2)} s`, leftOutAs(point)];
+  const advice = hitch?.unfinished ? 'No frame followed.'
+    : data.hitch_causes.find(group => group.cause === hitch?.cause)?.advice;
   byId('frame').replaceChildren(
     element('h3', {}, `Frame ${count(frame)}`, hitch ? span('chip', hitch.cause) : null,
       span('quiet', facts.filter(Boolean).join(' · '))),
@@ -191,7 +205,7 @@ function chooseFrame(frame) {
     ...titled('Functions that grew', hitch?.functions?.map(grownFunction)),
     ...titled('Slowest calls', detail?.calls.map(([name, thread, callMs]) => line(
       span('code', shown(name)), span('', span('quiet', `${shown(thread)} `), `${figure(callMs)} ms`)))),
-    ...detail ? [] : [paragraph('hint', 'The page of a long capture has the stages of its worst '
+    ...detail || hitch?.unfinished ? [] : [paragraph('hint', 'The page of a long capture has the stages of its worst '
       + `hitches only. For this frame: drawprof report --frame ${frame}`)]);
   for (const button of byId('hitch-list').querySelectorAll('button')) {
     button.setAttribute('aria-current', Number(button.dataset.frame) === frame);

@@ -45,11 +45,14 @@ json_t *page_points(const struct profile *profile)
                      "gap_us", gaps, "us", lengths, "cpu_us", cpu, "gpu_us", gpu);
 }
 
+/* A freeze at the end comes first. */
 static ranking rank_hitches(const struct hitches *hitches, size_t limit)
 {
     ranking order = {0};
     for (size_t i = 0; i < hitches->all.count; i++)
-        ranking_add(&order, i, hitches->all.items[i].excess_ms);
+        ranking_add(&order, i,
+                    hitches->all.items[i].is_unfinished ? INFINITY
+                                                        : hitches->all.items[i].excess_ms);
     ranking_sort(&order);
     order.count = MIN(order.count, limit);
     return order;
@@ -77,6 +80,8 @@ json_t *page_hitches(const struct profile *profile)
                                   json_seconds(hitch->end_ns), "ms", page_figure(hitch->ms),
                                   "usual_ms", page_figure(hitch->usual_ms), "cause",
                                   cause_name(hitch->cause), "evidence", hitch->evidence);
+        if (entry && hitch->is_unfinished)
+            json_put(entry, "unfinished", json_true());
         if (entry && i < HITCHES_IN_DETAIL)
             json_put(entry, "functions", functions_json(hitch));
         json_push(array, entry);
@@ -92,10 +97,10 @@ static json_t *part_json(const struct profile *profile, const struct frame_threa
         if (part->stage_ms[stage] >= 0.01)
             json_put(stages, stage_name(stage), page_figure(part->stage_ms[stage]));
     }
-    return json_pack(
-        "{so so so so sb so}", "name", page_name(profile->cpu.threads.items[part->thread].name),
-        "running_ms", page_figure(part->running_ms), "draws", json_count(part->draws),
-        "upload_bytes", json_count(part->upload_bytes), "sampled", part->light, "stages", stages);
+    return json_pack("{so so so sb so}", "name",
+                     page_name(profile->cpu.threads.items[part->thread].name), "running_ms",
+                     page_figure(part->running_ms), "upload_bytes", json_count(part->upload_bytes),
+                     "sampled", part->light, "stages", stages);
 }
 
 static void put_detail(json_t *details, const struct profile *profile, const struct frame *frame)
@@ -109,8 +114,11 @@ static void put_detail(json_t *details, const struct profile *profile, const str
     for (size_t i = 0; i < MIN(order.count, THREADS_IN_DETAIL); i++)
         json_push(threads, part_json(profile, &parts[order.items[i].index]));
     ARRAY_FINISH(&order);
+    const struct outline_frame *shown =
+        &profile->outline.frames.items[frame - profile->frames.all.items];
     json_put(details, format_text("%" PRIu64, frame->index).text,
-             json_pack("{so s[]}", "threads", threads, "calls"));
+             json_pack("{so s[] so sb}", "threads", threads, "calls", "draws",
+                       json_count(shown->draws), "estimated", shown->work_is_estimated));
 }
 
 static void put_slow_calls(json_t *details, const struct cpu_profile *cpu)
@@ -135,9 +143,11 @@ json_t *page_details(const struct profile *profile)
     for (size_t i = 0; table->count <= FRAMES_IN_DETAIL && i < table->count; i++)
         put_detail(details, profile, &table->all.items[table->first + i]);
     ranking order = rank_hitches(&profile->hitches, HITCHES_IN_DETAIL);
-    ARRAY_FOR_EACH (ranked, &order)
-        put_detail(details, profile,
-                   frame_table_find(table, profile->hitches.all.items[ranked->index].frame));
+    ARRAY_FOR_EACH (ranked, &order) {
+        const struct hitch *hitch = &profile->hitches.all.items[ranked->index];
+        if (!hitch->is_unfinished)
+            put_detail(details, profile, frame_table_find(table, hitch->frame));
+    }
     ARRAY_FINISH(&order);
     put_slow_calls(details, &profile->cpu);
     return details;

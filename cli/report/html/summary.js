@@ -1,7 +1,8 @@
-// The title, the verdict and the headline figures.
+// The title, a freeze, the verdict and the headline figures.
 
 const BOUND_COLOURS = { gpu: 'gpu', 'cpu-app': 'cpu', 'cpu-driver': 'cpu', paced: 'good' };
 const boundColour = bound => BOUND_COLOURS[bound] ?? 'quiet';
+const freeze = data.hitches.rows.find(hitch => hitch.unfinished);
 
 function showTitle() {
   const apis = data.apis.map(api => (api === 'gl' ? 'OpenGL' : 'Vulkan')).join(' and ');
@@ -27,12 +28,22 @@ function loadMeter(name, times) {
   const bar = element('div', {
     style: { width: `${100 * clamp(share || 0, 0, 1)}%`, background: `var(--${name})` },
   });
+  // The GPU's busy share is given once, with its queues.
+  const ofFrame = name === 'cpu' ? `, ${percent(share)} of a frame` : ' a frame';
   return [element('b', {}, name.toUpperCase()), element('div', { className: 'meter' }, bar),
-    span('quiet', times ? `${figure(times.mean)} ms, ${percent(share)} of a frame` : 'not measured')];
+    span('quiet', times ? `${figure(times.mean)} ms${ofFrame}` : 'not measured')];
+}
+
+function showFreeze() {
+  byId('summary').before(element('section', { id: 'freeze', className: 'card' },
+    element('h2', { style: { color: 'var(--hitch)' } },
+      `Frozen for the last ${figure(freeze.ms / 1000)} s`),
+    paragraph('', `No frame followed frame ${count(freeze.frame - 1)}. `, shown(freeze.evidence))));
 }
 
 function showSummary() {
-  const { verdict, frames } = data;
+  const { verdict, frames, pauses } = data;
+  if (freeze) showFreeze();
   byId('summary').style.setProperty('--bound', `var(--${boundColour(verdict.bound)})`);
   byId('verdict-title').textContent = verdict.title;
   byId('verdict-evidence').append(...prose(verdict.evidence));
@@ -47,5 +58,10 @@ function showSummary() {
     ['p99', figure(frames.ms?.p99), 'ms'], ['Hitches', count(data.hitches.count), '']];
   byId('figures').append(...figures.map(([name, value, unit]) => element('div', {},
     element('dt', {}, name), element('dd', {}, value, ' ', element('small', {}, unit)))));
+  if (pauses.length) {
+    const seconds = figure(sum(pauses.map(pause => pause.ms)) / 1000);
+    byId('notes').append(element('li', {}, `${counted(pauses.length, 'pause', 'pauses')} of `
+      + `${seconds} s in all: the window was hidden or the threads idled, so that time is in no rate.`));
+  }
   byId('notes').append(...data.warnings.map(warning => element('li', {}, ...prose(warning))));
 }

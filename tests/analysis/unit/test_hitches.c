@@ -247,7 +247,7 @@ static void among_thousands_a_long_one_still_gets_its_functions(void **state)
     normal_frames(AROUND);
     for (int i = 0; i < 1100; i++) {
         FRAMES(1, 33, {{.activities = {{STACK("main;collect"), 20}}}});
-        normal_frames(3);
+        normal_frames(7);
     }
     FRAMES(1, 90, {{.activities = {{STACK("main;save"), 80}}}});
     scene_load(WHOLE_CAPTURE);

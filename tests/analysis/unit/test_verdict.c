@@ -17,8 +17,9 @@ static void a_busy_gpu_is_the_limit(void **state)
     BEGIN();
     FRAMES(100, 23, {{.stage_ms[STAGE_WAIT] = 17.25}}, .passes = {{"sky", 4}, {"world", 18}});
     const char *evidence = expect(BOUND_GPU);
-    assert_says(evidence,
-                "GPU busy 96% of the 23.0 ms frame; main waits 17.2 ms in vkWaitForFences");
+    assert_says(
+        evidence,
+        "The GPU takes 22.0 ms of the 23.0 ms frame; main waits 17.2 ms in vkWaitForFences");
     assert_null(strstr(evidence, "software"));
     assert_near(profile.verdicts.run.cpu_headroom, 0.75);
     assert_says(profile.verdicts.advice, "\"world\": 82%");
@@ -198,7 +199,7 @@ static void each_second_has_its_own_and_the_run_has_the_longest(void **state)
     BEGIN();
     FRAMES(80, 25, .passes = {{"menu", 2}});
     FRAMES(240, 25, {{.stage_ms[STAGE_WAIT] = 20}}, .passes = {{"world", 24}});
-    assert_says(expect(BOUND_GPU), "GPU busy 96%");
+    assert_says(expect(BOUND_GPU), "of the 25.0 ms frame; main waits 19.9 ms");
     assert_int_equal(profile.verdicts.windows.count, 8);
     for (size_t i = 0; i < 8; i++)
         assert_int_equal(profile.verdicts.windows.items[i].bound,

@@ -1,0 +1,31 @@
+#include "analysis/outline/wait_names.h"
+
+#include <stddef.h>
+
+#include "common/util/glob.h"
+#include "common/util/macros.h"
+
+/* The first that fits holds. Programs reach futexes through syscall(). */
+static const struct {
+    const char *pattern;
+    enum wait_kind kind;
+} names[] = {
+    {"*sleep*", WAIT_SLEEP}, {"*cond*", WAIT_THREAD},    {"*mutex*", WAIT_LOCK},
+    {"*rwlock*", WAIT_LOCK}, {"*lock_wait*", WAIT_LOCK}, {"*futex*", WAIT_THREAD},
+    {"*sem_*", WAIT_THREAD}, {"*join*", WAIT_THREAD},    {"syscall", WAIT_THREAD},
+    {"*poll*", WAIT_EVENT},  {"*select*", WAIT_EVENT},   {"read*", WAIT_FILE},
+    {"*_read*", WAIT_FILE},  {"*pread*", WAIT_FILE},     {"fread*", WAIT_FILE},
+    {"*write*", WAIT_FILE},  {"open*", WAIT_FILE},       {"*_open*", WAIT_FILE},
+    {"fopen*", WAIT_FILE},   {"*sync", WAIT_FILE},       {"*flock*", WAIT_FILE},
+    {"*fcntl*", WAIT_FILE},  {"*lockf*", WAIT_FILE},     {"*stat", WAIT_FILE},
+    {"*stat64", WAIT_FILE},  {"*recv*", WAIT_FILE},
+};
+
+enum wait_kind system_function_wait_kind(const char *function)
+{
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (glob_matches(names[i].pattern, function))
+            return names[i].kind;
+    }
+    return WAIT_SYSTEM;
+}

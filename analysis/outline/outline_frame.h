@@ -1,0 +1,25 @@
+/* A frame as the first pass knows it. */
+#pragma once
+
+#include <stdint.h>
+
+#include "common/util/array.h"
+
+enum frame_kind {
+    FRAME_NORMAL,
+    FRAME_STARTUP,
+    FRAME_HITCH,
+    FRAME_PAUSE,
+};
+
+struct outline_frame {
+    uint64_t number;
+    uint64_t end_ns, duration_ns;
+    uint32_t draws; /* that it shows, as are the bytes */
+    enum frame_kind kind;
+    uint64_t upload_bytes, readback_bytes;
+    bool work_is_estimated; /* its work may have been recorded during the frames before it */
+    bool awaits_change;     /* a normal frame that is long because there was nothing to draw */
+};
+
+typedef ARRAY(struct outline_frame) outline_frames;
