@@ -43,6 +43,22 @@ static void credit_work_locked(struct frame_boundary *boundary, uint64_t surface
     frame_boundary_add_work(boundary, surface, work.draws, work.upload_bytes);
 }
 
+static void record_surface_locked(struct surface *surface)
+{
+    struct surface_record record = {
+        .id = surface->id,
+        .width = surface->width ? surface->width : NOT_MEASURED,
+        .height = surface->width ? surface->height : NOT_MEASURED,
+        .presents = surface->presents - surface->recorded_presents,
+        .frames = presents_end_frames() ? surface->frames - surface->recorded_frames : 0,
+    };
+    if (record.presents && surface->key != SURFACE_OF_MARKS &&
+        record_queue_send(RECORD_SURFACE, surface_record_code, &record)) {
+        surface->recorded_presents = surface->presents;
+        surface->recorded_frames = surface->frames;
+    }
+}
+
 void frame_ends_draw_to(uint64_t surface)
 {
     struct thread *thread = thread_current;
@@ -82,8 +98,13 @@ static bool take_event_locked(enum event event, const struct surface_present *pr
         credit_work_locked(&windows, thread->surface ? thread->surface : presents->surface);
         thread->surface = 0;
     }
-    return frame_boundary_present(&windows, presents, count, thread_id, now_ns) &&
-           presents_end_frames();
+    if (!frame_boundary_present(&windows, presents, count, thread_id, now_ns) ||
+        !presents_end_frames())
+        return false;
+    /* Its place in the capture tells which frame is the surface's first. */
+    if (windows.main->frames == 1)
+        record_surface_locked(windows.main);
+    return true;
 }
 
 static void note_how_frames_end(void)
@@ -150,27 +171,10 @@ void frame_ends_close_surface(uint64_t surface)
     threads_unlock();
 }
 
-static void record_surface_locked(struct surface *surface)
-{
-    struct surface_record record = {
-        .id = surface->id,
-        .width = surface->width ? surface->width : NOT_MEASURED,
-        .height = surface->width ? surface->height : NOT_MEASURED,
-        .presents = surface->presents - surface->recorded_presents,
-        .frames = presents_end_frames() ? surface->frames - surface->recorded_frames : 0,
-    };
-    if (record.presents && record_queue_send(RECORD_SURFACE, surface_record_code, &record)) {
-        surface->recorded_presents = surface->presents;
-        surface->recorded_frames = surface->frames;
-    }
-}
-
 void frame_ends_record_surfaces(void)
 {
     threads_lock();
-    for (size_t i = 0; i < FRAME_BOUNDARY_SURFACES; i++) {
-        if (windows.surfaces[i].key != SURFACE_OF_MARKS)
-            record_surface_locked(&windows.surfaces[i]);
-    }
+    for (size_t i = 0; i < FRAME_BOUNDARY_SURFACES; i++)
+        record_surface_locked(&windows.surfaces[i]);
     threads_unlock();
 }
