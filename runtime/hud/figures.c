@@ -2,10 +2,6 @@
 
 #include "common/capture/hitch_rule.h"
 
-enum {
-    FEWEST_NEIGHBOURS = 4
-};
-
 struct frames {
     const struct recent_frame *items;
     size_t count;
@@ -74,18 +70,15 @@ static void compute_means(struct figures *figures, struct frames frames)
     figures->gpu_ns = gpu.count ? mean_of(gpu) : newest_gpu_ns;
 }
 
-/* A frame is a hitch beside its neighbours' median if it is one beside most of them. */
-static bool is_hitch(struct frames frames, size_t index, uint64_t stall_ns)
+static void compute_bars(struct figures *figures, struct frames frames, uint64_t stall_ns)
 {
-    uint64_t ns = frames.items[index].duration_ns;
-    if (ns < HITCH_MIN_EXCESS_NS)
-        return false;
-    size_t first = subtract_or_zero(index, HITCH_NEIGHBOURS);
-    size_t end = MIN(index + HITCH_NEIGHBOURS + 1, frames.count);
-    size_t neighbours = end - first - 1, outdone = 0;
-    for (size_t i = first; i < end; i++)
-        outdone += frame_is_hitch(ns, frames.items[i].duration_ns, stall_ns);
-    return neighbours >= FEWEST_NEIGHBOURS && outdone * 2 > neighbours;
+    uint64_t ns[FIGURES_GRAPH_FRAMES + HITCH_REACH];
+    size_t count = MIN(frames.count, COUNT_OF(ns));
+    for (size_t i = 0; i < count; i++)
+        ns[i] = frames.items[frames.count - count + i].duration_ns;
+    figures->bar_count = MIN(count, FIGURES_GRAPH_FRAMES);
+    for (size_t bar = 0, i = count - figures->bar_count; i < count; bar++, i++)
+        figures->bars[bar] = (struct frame_bar){ns[i], hitch_rule_is_hitch(ns, count, i, stall_ns)};
 }
 
 static void rank_stage(struct figures *figures, struct stage_figures stage)
@@ -135,14 +128,9 @@ void figures_compute(struct figures *figures, const struct recent *recent, uint6
     struct frames all = {recent->frames + skipped, recent->count - skipped};
     struct frames latest = newest(all, FIGURES_MEAN_NS);
 
-    *figures = (struct figures){
-        .slowest_ns = slowest_percent(newest(all, FIGURES_LOW_NS)),
-        .bar_count = MIN(all.count, FIGURES_GRAPH_FRAMES),
-    };
+    *figures = (struct figures){.slowest_ns = slowest_percent(newest(all, FIGURES_LOW_NS))};
     compute_means(figures, latest);
-    for (size_t bar = 0, index = all.count - figures->bar_count; index < all.count; bar++, index++)
-        figures->bars[bar] =
-            (struct frame_bar){all.items[index].duration_ns, is_hitch(all, index, stall_ns)};
+    compute_bars(figures, all, stall_ns);
     if (latest.count > 0)
         compute_stages(figures, latest, &recent->rule_stages);
 }

@@ -102,12 +102,15 @@ static void draw_rates(struct picture *picture, const struct figures *figures)
 /* Ordinary frames stay in the lower two thirds, and a hitch does not flatten them. */
 static uint64_t graph_ceiling_ms(const struct figures *figures)
 {
-    uint64_t sum_ns = 0, count = 0, ceiling_ms = 1;
+    /* Each frame weighs as much as it lasts, so that the long ones of a rhythm fit. */
+    double sum_ms = 0, sum_of_squares = 0;
     for (size_t i = 0; i < figures->bar_count; i++) {
-        sum_ns += figures->bars[i].is_hitch ? 0 : figures->bars[i].ns;
-        count += !figures->bars[i].is_hitch;
+        double ms = figures->bars[i].is_hitch ? 0 : (double)figures->bars[i].ns / NS_PER_MS;
+        sum_ms += ms;
+        sum_of_squares += ms * ms;
     }
-    while (ceiling_ms * NS_PER_MS * 2 < sum_ns / MAX(count, 1) * 3)
+    uint64_t ceiling_ms = 1;
+    while ((double)ceiling_ms * sum_ms * 2 < sum_of_squares * 3)
         ceiling_ms = ceiling_ms == 2 ? 5 : ceiling_ms * 2;
     return ceiling_ms;
 }

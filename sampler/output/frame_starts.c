@@ -69,3 +69,23 @@ struct sample_piece frame_starts_last_piece(const struct frame_starts *frames, u
     }
     return piece;
 }
+
+bool frame_starts_is_in_rhythm(struct frame_starts *frames, uint64_t frame, uint64_t time_ns)
+{
+    if (frame <= frames->oldest || frame > frames->newest || frames->stall_ns == 0)
+        return false;
+    uint64_t end_ns = frame < frames->newest ? start_of(frames, frame + 1) : time_ns;
+    uint64_t length_ns = subtract_or_zero(end_ns, start_of(frames, frame));
+    if (frames->judged_frame != frame) {
+        uint64_t ns[HITCH_REACH + 1];
+        size_t count = 0;
+        for (uint64_t i = MAX(frames->oldest + 1, subtract_or_zero(frame, HITCH_REACH)); i < frame;
+             i++)
+            ns[count++] = start_of(frames, i + 1) - start_of(frames, i);
+        ns[count] = length_ns;
+        frames->rhythm = hitch_rule_rhythm(ns, count + 1, count, frames->stall_ns);
+        frames->judged_frame = frame;
+    }
+    return frames->rhythm.is_long_frame &&
+           !frame_is_hitch(length_ns, frames->rhythm.long_ns, frames->stall_ns);
+}

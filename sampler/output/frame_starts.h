@@ -1,6 +1,7 @@
 /* When recent frames began, on the capture's clock, which tells a stall's samples from others. */
 #pragma once
 
+#include "common/capture/hitch_rule.h"
 #include "sampler/interface.h"
 
 enum {
@@ -12,6 +13,8 @@ struct frame_starts {
     uint64_t stall_ns;
     uint64_t oldest, newest;
     uint64_t starts_ns[KEPT_FRAME_STARTS]; /* by the frame's number, modulo the size */
+    uint64_t judged_frame;
+    struct rhythm rhythm; /* up to that frame */
 };
 
 /* The end of a sample's time, as far back as it is all stall or all not. */
@@ -27,5 +30,8 @@ void frame_starts_update(struct frame_starts *frames, const struct sampler_host 
 /* The piece is empty only if the times are equal. */
 struct sample_piece frame_starts_last_piece(const struct frame_starts *frames, uint64_t start_ns,
                                             uint64_t end_ns);
+
+/* Whether the frame, as far as it has come by this time, is one of a rhythm's usual long ones. */
+bool frame_starts_is_in_rhythm(struct frame_starts *frames, uint64_t frame, uint64_t time_ns);
 
 uint64_t frame_starts_newest_ns(const struct frame_starts *frames);

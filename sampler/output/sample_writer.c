@@ -41,7 +41,8 @@ static void observe(void *context, const struct sample *sample)
     call_tree_add_time(&writer->tree, index, sample);
     const struct tree_node *node = &writer->tree.nodes.items[index];
     const struct tree_thread *thread = &writer->tree.threads.items[node->thread];
-    if (sample->stall && (thread->calls_api || !is_idling(writer, sample)))
+    if (sample->stall && (thread->calls_api || !is_idling(writer, sample)) &&
+        !frame_starts_is_in_rhythm(&writer->frames, sample->frame, sample->time_us * NS_PER_US))
         stall_log_add(&writer->stall_log, index, sample);
     if (may_have_stage && node->rule_stage && thread->calls_api)
         writer->host->add_rule_time((os_thread_id)thread->tid, node->rule_stage,

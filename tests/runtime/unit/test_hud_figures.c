@@ -94,6 +94,17 @@ static void lasting_slowdown_is_no_hitch(void **state)
     assert_int_equal(count_hitches(), 0);
 }
 
+static void rhythm_is_no_hitch_but_a_freeze_in_it_is(void **state)
+{
+    (void)state;
+    for (int picture = 0; picture < 150; picture++) {
+        add_frames(1, (picture == 100 ? 90 : 32) * MS);
+        add_frames(2, 1 * MS);
+    }
+    assert_int_equal(count_hitches(), 1);
+    assert_true(figures.bars[FIGURES_GRAPH_FRAMES - 50 * 3].is_hitch);
+}
+
 static void longest_stages_come_first(void **state)
 {
     (void)state;
@@ -189,6 +200,7 @@ int main(void)
         cmocka_unit_test_setup(gpu_mean_leaves_out_frames_whose_results_are_due, reset),
         cmocka_unit_test(hitch_must_stand_out_from_its_neighbours),
         cmocka_unit_test_setup(lasting_slowdown_is_no_hitch, reset),
+        cmocka_unit_test_setup(rhythm_is_no_hitch_but_a_freeze_in_it_is, reset),
         cmocka_unit_test_setup(longest_stages_come_first, reset),
         cmocka_unit_test_setup(stages_from_rules_replace_app, reset),
         cmocka_unit_test(no_name_reaches_beyond_its_cell),

@@ -39,6 +39,22 @@ static void a_long_wait_is_cut_where_stalls_begin_and_end(void **state)
     assert_piece(100, 0, 0, true);
 }
 
+static void the_long_frames_of_a_rhythm_are_no_stall_but_a_freeze_in_it_is(void **state)
+{
+    (void)state;
+    /* Odd frames take 70 ms and even ones 1 ms, but frame 31 takes 300. Frame 41 goes on. */
+    static struct frame_starts paired = {50 * NS_PER_MS, .newest = 41};
+    for (size_t i = 0; i < paired.newest; i++)
+        paired.starts_ns[i + 1] = paired.starts_ns[i] + (i == 31 ? 300
+                                                         : i % 2 ? 70
+                                                                 : 1) *
+                                                            NS_PER_MS;
+    assert_true(frame_starts_is_in_rhythm(&paired, 29, paired.starts_ns[29] + 60 * NS_PER_MS));
+    assert_false(frame_starts_is_in_rhythm(&paired, 31, paired.starts_ns[31] + 60 * NS_PER_MS));
+    assert_true(frame_starts_is_in_rhythm(&paired, 41, paired.starts_ns[41] + 60 * NS_PER_MS));
+    assert_false(frame_starts_is_in_rhythm(&paired, 41, paired.starts_ns[41] + 200 * NS_PER_MS));
+}
+
 /* Each of 1000 waits of `wait_ns` is seen once, and would be taken for `seen_ns`. */
 static uint64_t sum_of_weights(uint64_t wait_ns, uint64_t seen_ns)
 {
@@ -70,6 +86,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_long_wait_is_cut_where_stalls_begin_and_end),
+        cmocka_unit_test(the_long_frames_of_a_rhythm_are_no_stall_but_a_freeze_in_it_is),
         cmocka_unit_test(biased_looks_still_add_up_to_the_blocked_time),
         cmocka_unit_test(time_that_was_stolen_long_ago_goes_to_no_wait),
     };
