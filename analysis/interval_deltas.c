@@ -7,13 +7,6 @@ static uint64_t key_of(enum series_kind kind, size_t index, size_t thread)
     return ((uint64_t)thread * SERIES_KIND_COUNT + kind) << 32 | index;
 }
 
-const struct series *interval_deltas_find(const struct interval_deltas *intervals,
-                                          enum series_kind kind, size_t index, size_t thread)
-{
-    const uint64_t *found = map_find(&intervals->series_by_key, key_of(kind, index, thread));
-    return found ? &intervals->series.items[*found - 1] : NULL;
-}
-
 static uint32_t series_index(struct interval_deltas *intervals, enum series_kind kind, size_t index,
                              size_t thread)
 {
@@ -46,7 +39,6 @@ static void advance_cpu(struct interval_deltas *intervals, struct cpu_profile *c
 {
     ARRAY_FOR_EACH (thread, &cpu->changed_threads.indices) {
         const struct thread_sum *total = &cpu->threads.items[*thread].total;
-        set_total(intervals, SERIES_RUNNING, 0, *thread, 0, total->time.running_ns);
         for (int stage = 0; stage < STAGE_COUNT; stage++)
             set_total(intervals, SERIES_STAGE, stage, *thread, total->stages[stage].count,
                       total->stages[stage].self_ns);
@@ -54,7 +46,7 @@ static void advance_cpu(struct interval_deltas *intervals, struct cpu_profile *c
     change_list_clear(&cpu->changed_threads);
 
     ARRAY_FOR_EACH (index, &cpu->changed_commands.indices) {
-        const struct call_sum *sum = &cpu->commands.items[*index].sum;
+        const struct call_sum *sum = &cpu->commands.items[*index].sums[SCOPE_ALL];
         set_total(intervals, SERIES_CALL, *index, 0, sum->count, sum->self_ns);
     }
     change_list_clear(&cpu->changed_commands);
@@ -63,9 +55,8 @@ static void advance_cpu(struct interval_deltas *intervals, struct cpu_profile *c
 static void advance_zones(struct interval_deltas *intervals, struct zone_profile *zones)
 {
     ARRAY_FOR_EACH (index, &zones->changed_nodes.indices) {
-        const struct zone_node *node = &zones->nodes.items[*index];
-        set_total(intervals, SERIES_ZONE, *index, 0, node->count,
-                  subtract_or_zero(node->innermost_ns, node->exact_api_ns + node->sampled_api_ns));
+        const struct zone_sum *sum = &zones->nodes.items[*index].sums[SCOPE_ALL];
+        set_total(intervals, SERIES_ZONE, *index, 0, sum->count, zone_sum_self_ns(sum));
     }
     change_list_clear(&zones->changed_nodes);
 }
@@ -74,15 +65,15 @@ static void advance_gpu(struct interval_deltas *intervals, struct gpu_profile *g
                         struct gpu_detail *detail)
 {
     ARRAY_FOR_EACH (index, &gpu->changed_passes.indices) {
-        const struct spread *ms = &gpu->passes.items[*index].ms;
+        const struct spread *ms = &gpu->passes.items[*index].sums[SCOPE_ALL].ms;
         set_total(intervals, SERIES_PASS, *index, 0, ms->count,
                   whole_number_of(ms->sum * NS_PER_MS));
     }
     change_list_clear(&gpu->changed_passes);
 
     ARRAY_FOR_EACH (index, &detail->changed_pipelines.indices) {
-        const struct pipeline_cost *pipeline = &detail->pipelines.items[*index];
-        set_total(intervals, SERIES_PIPELINE, *index, 0, pipeline->draws, pipeline->ns);
+        const struct draw_sum *sum = &detail->pipelines.items[*index].sums[SCOPE_ALL];
+        set_total(intervals, SERIES_PIPELINE, *index, 0, sum->draws, sum->ns);
     }
     change_list_clear(&detail->changed_pipelines);
 }
@@ -134,8 +125,7 @@ struct series_names series_names_of(const struct series *series, const struct pr
     uint32_t index = series->index;
     switch (series->kind) {
     case SERIES_STAGE:
-    case SERIES_RUNNING:
-        names.name = series->kind == SERIES_STAGE ? stage_name(index) : "running";
+        names.name = stage_name(index);
         names.thread = profile->cpu.threads.items[series->thread].name;
         break;
     case SERIES_ZONE:

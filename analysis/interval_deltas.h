@@ -10,8 +10,7 @@
 
 enum series_kind {
     SERIES_STAGE,
-    SERIES_RUNNING, /* a thread's time on a core */
-    SERIES_ZONE,    /* its own time */
+    SERIES_ZONE, /* its own time */
     SERIES_CALL,
     SERIES_PASS,
     SERIES_PIPELINE,
@@ -45,10 +44,6 @@ struct interval_deltas {
 
 /* Appends a delta for each series that has grown since the last call. Only one per profile. */
 void interval_deltas_advance(struct interval_deltas *intervals, struct profile *profile);
-
-/* NULL for one that has never grown. */
-const struct series *interval_deltas_find(const struct interval_deltas *intervals,
-                                          enum series_kind kind, size_t index, size_t thread);
 
 void interval_deltas_finish(struct interval_deltas *intervals);
 

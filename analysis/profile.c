@@ -10,12 +10,39 @@
 
 void profile_init(struct profile *profile, const struct profile_options *options)
 {
-    *profile = (struct profile){.options = *options, .samples = samples_create(options)};
-    profile->model =
-        (struct model){&profile->options,  &profile->run,     &profile->cpu,   &profile->frames,
-                       &profile->gpu,      &profile->detail,  &profile->zones, profile->samples,
-                       &profile->activity, &profile->outline, &profile->budget};
-    gpu_init(&profile->gpu, &profile->run, &profile->budget);
+    *profile = (struct profile){.options = *options,
+                                .asked = {options->from_ns, options->to_ns},
+                                .samples = samples_create(options)};
+    profile->model = (struct model){.options = &profile->options,
+                                    .run = &profile->run,
+                                    .cpu = &profile->cpu,
+                                    .frames = &profile->frames,
+                                    .gpu = &profile->gpu,
+                                    .detail = &profile->detail,
+                                    .zones = &profile->zones,
+                                    .samples = profile->samples,
+                                    .activity = &profile->activity,
+                                    .outline = &profile->outline,
+                                    .scopes = &profile->scopes,
+                                    .labels = &profile->labels,
+                                    .budget = &profile->budget};
+    profile->context =
+        (struct collector_context){&profile->options, &profile->budget, &profile->run.strings,
+                                   &profile->outline, &profile->scopes};
+    gpu_init(&profile->gpu, &profile->outline, &profile->scopes, &profile->budget);
+}
+
+/* For the slice and the frame that the next records are part of. */
+static void find_scopes(struct profile *profile)
+{
+    struct collector_context *context = &profile->context;
+    uint64_t slice_start_ns = profile->cpu.slice_start_ns;
+    size_t frame = profile->frames.all.count;
+    context->includes_slice = options_include(&profile->options, slice_start_ns);
+    context->is_steady_slice = time_range_has(&profile->scopes.steady_slices, slice_start_ns);
+    context->is_steady_frame =
+        frame < profile->outline.frames.count &&
+        scopes_is_steady(&profile->scopes, &profile->outline.frames.items[frame]);
 }
 
 /* Kinds from later versions are skipped. */
@@ -23,29 +50,30 @@ static bool collect(struct profile *profile, const struct record *record)
 {
     struct cpu_profile *cpu = &profile->cpu;
     struct frame_table *frames = &profile->frames;
-    struct collector_context context = {&profile->options, &profile->budget, &profile->run.strings,
-                                        options_include(&profile->options, cpu->slice_start_ns)};
+    const struct collector_context *context = &profile->context;
     uint32_t kind = record->kind;
     if (kind < RECORD_COMMAND)
-        return run_info_add(&profile->run, record, context.includes_slice);
+        return run_info_add(&profile->run, record, context->includes_slice);
     if (kind >= RECORD_FIRST_OF_ZONES && kind <= RECORD_LAST_OF_ZONES)
-        return zones_add(&profile->zones, cpu, &context, record);
+        return zones_add(&profile->zones, cpu, context, record);
     if (kind == RECORD_FRAME || kind == RECORD_THREAD_FRAME) {
-        bool is_sound = frame_table_add(frames, cpu, &context, record);
+        bool is_sound = frame_table_add(frames, cpu, context, record);
         if (is_sound && kind == RECORD_FRAME)
-            zones_end_frame(&profile->zones, &context, &frames->all.items[frames->all.count - 1]);
+            zones_end_frame(&profile->zones, context);
         return is_sound;
     }
+    if (kind == RECORD_SURFACE)
+        return surfaces_add(&profile->surfaces, context, record);
     if (kind < RECORD_GPU_QUEUE)
-        return cpu_add(cpu, &context, record);
+        return cpu_add(cpu, context, record);
     if (kind == RECORD_GPU_QUEUE || kind == RECORD_GPU_SPANS)
-        return gpu_add(&profile->gpu, &context, record);
+        return gpu_add(&profile->gpu, context, record);
     if (kind < RECORD_FIRST_OF_SAMPLER)
-        return gpu_detail_add(&profile->detail, cpu, &context, record);
+        return gpu_detail_add(&profile->detail, cpu, context, record);
     if (kind > RECORD_LAST_OF_SAMPLER)
         return true;
     bool is_sound = samples_add(profile->samples, record);
-    thread_activity_add(&profile->activity, samples_recent(profile->samples), &context, record);
+    thread_activity_add(&profile->activity, samples_recent(profile->samples), context, record);
     return is_sound;
 }
 
@@ -87,6 +115,9 @@ static void add_record(struct profile *profile, const struct record *record)
             profile->first_malformed = (struct record){record->kind, .offset = record->offset};
         profile->malformed_records++;
     }
+    thread_labels_add(&profile->labels, profile->samples, record);
+    if (record->kind == RECORD_SLICE || record->kind == RECORD_FRAME)
+        find_scopes(profile);
     if (profile->cpu.windows.count > windows)
         budget_take_memory(&profile->budget, sizeof(struct verdict));
     if (record->kind == RECORD_SLICE)
@@ -96,6 +127,18 @@ static void add_record(struct profile *profile, const struct record *record)
 static void add_to_outline(void *outline, const struct record *record)
 {
     outline_add(outline, record);
+}
+
+static void set_ranges(struct profile *profile)
+{
+    struct profile_options *options = &profile->options;
+    struct time_span span =
+        options->cuts_slices ? profile->asked : scopes_snap(&profile->outline, profile->asked);
+    options->from_ns = span.start_ns;
+    options->to_ns = span.end_ns;
+    samples_set_span(profile->samples, span);
+    scopes_extend(&profile->scopes, &profile->outline, span);
+    find_scopes(profile);
 }
 
 enum capture_status profile_read_record(struct profile *profile, struct capture_reader *reader,
@@ -112,6 +155,7 @@ enum capture_status profile_read_record(struct profile *profile, struct capture_
         CHECK_ALLOC(capture_reader_scan(reader, &profile->outlined_until, add_to_outline,
                                         &profile->outline));
         outline_update(&profile->outline);
+        set_ranges(profile);
     }
     add_record(profile, record);
     return CAPTURE_OK;
@@ -176,6 +220,9 @@ void profile_update(struct profile *profile)
 void profile_finish(struct profile *profile)
 {
     outline_finish(&profile->outline);
+    scopes_finish(&profile->scopes);
+    surfaces_finish(&profile->surfaces);
+    thread_labels_finish(&profile->labels);
     samples_destroy(profile->samples);
     zones_finish(&profile->zones);
     verdicts_finish(&profile->verdicts);

@@ -6,15 +6,19 @@
 #pragma once
 
 #include "analysis/hitches.h"
+#include "analysis/model/surfaces.h"
 #include "analysis/verdicts.h"
 #include "analysis/wording/sample_warnings.h"
 #include "analysis/wording/warnings.h"
 
 /* It refers to itself, so it cannot be moved. */
 struct profile {
-    struct profile_options options;
+    struct profile_options options; /* its range is moved to the edges of slices */
+    struct time_span asked;
     struct outline outline;
     uint64_t outlined_until; /* an offset in the file */
+    struct scopes scopes;
+    struct collector_context context;
     struct run_info run;
     struct cpu_profile cpu;
     struct frame_table frames;
@@ -23,6 +27,8 @@ struct profile {
     struct zone_profile zones;
     struct samples *samples;
     struct thread_activity activity;
+    struct thread_labels labels;
+    struct surfaces surfaces;
     struct model model; /* points to the parts above */
 
     struct hitches hitches;
@@ -57,6 +63,20 @@ void profile_finish(struct profile *profile);
 
 /* Appends why the capture is refused, or returns false if it is not. */
 bool profile_tell_refusal(const struct profile *profile, struct text *why);
+
+/* For an index in cpu_profile's threads. */
+static inline const char *profile_thread_label(const struct profile *profile, size_t index)
+{
+    const struct cpu_thread *thread = &profile->cpu.threads.items[index];
+    return thread_label(profile->model.labels, thread->tid, thread->name);
+}
+
+/* For an index in the call tree's threads. */
+static inline const char *profile_sampled_thread_label(const struct profile *profile, size_t index)
+{
+    const struct tree_thread *thread = &samples_tree(profile->samples)->threads.items[index];
+    return thread_label(profile->model.labels, thread->tid, thread->name);
+}
 
 static inline bool profile_range_is_empty(const struct profile *profile)
 {

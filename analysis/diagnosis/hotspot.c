@@ -8,16 +8,17 @@
 struct hotspot hotspot_among_passes(const struct model *model)
 {
     const struct gpu_pass *costliest = NULL;
+    enum scope scope = model->gpu->busy_ns[SCOPE_STEADY] ? SCOPE_STEADY : SCOPE_ALL;
     double total_ms = 0;
     ARRAY_FOR_EACH (pass, &model->gpu->passes) {
-        total_ms += pass->ms.sum;
-        if (!costliest || pass->ms.sum > costliest->ms.sum)
+        total_ms += pass->sums[scope].ms.sum;
+        if (!costliest || pass->sums[scope].ms.sum > costliest->sums[scope].ms.sum)
             costliest = pass;
     }
     if (!costliest || total_ms == 0)
         return (struct hotspot){0};
     return (struct hotspot){run_info_name(model->run, costliest->label),
-                            100 * costliest->ms.sum / total_ms, costliest->kind};
+                            100 * costliest->sums[scope].ms.sum / total_ms, costliest->kind};
 }
 
 struct hotspot hotspot_among_commands(const struct model *model, const struct frame_average *frame,

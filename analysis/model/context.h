@@ -3,13 +3,17 @@
 
 #include "analysis/model/options.h"
 #include "analysis/model/resource_budget.h"
+#include "analysis/outline/scopes.h"
 #include "common/util/string_set.h"
 
 struct collector_context {
     const struct profile_options *options;
     struct resource_budget *budget;
     struct string_set *strings; /* for keep_string */
-    bool includes_slice;        /* the slice in progress is in the options' range */
+    const struct outline *outline;
+    const struct scopes *scopes;
+    bool includes_slice;                   /* the slice in progress is in the options' range */
+    bool is_steady_slice, is_steady_frame; /* of those in progress */
 };
 
 /* A copy that lives as long as the set, as valid UTF-8. Equal texts give the same pointer. */

@@ -9,16 +9,18 @@ uint32_t cpu_thread_index(struct cpu_profile *cpu, const struct collector_contex
     if (known)
         return (uint32_t)*known - 1;
     budget_take_memory(context->budget, sizeof(struct cpu_thread) + MAP_ENTRY_BYTES);
-    struct cpu_thread unknown = {.name = "(unnamed)", .total.thread = (uint32_t)cpu->threads.count};
+    struct cpu_thread unknown = {.name = "(unnamed)"};
+    unknown.total.thread = unknown.steady.thread = (uint32_t)cpu->threads.count;
     return (uint32_t)INDEX_OF(&cpu->threads_by_id, id, &cpu->threads, unknown);
 }
 
 const char *cpu_costliest_command(const struct cpu_profile *cpu, enum stage stage)
 {
+    enum scope scope = cpu->has_steady_calls ? SCOPE_STEADY : SCOPE_ALL;
     const struct cpu_command *costliest = NULL;
     ARRAY_FOR_EACH (command, &cpu->commands) {
         if (command->stage == stage &&
-            command->sum.self_ns > (costliest ? costliest->sum.self_ns : 0))
+            command->sums[scope].self_ns > (costliest ? costliest->sums[scope].self_ns : 0))
             costliest = command;
     }
     return costliest ? costliest->name : stage_name(stage);
@@ -45,7 +47,7 @@ uint64_t thread_time_blocked_ns(const struct thread_time *time)
     return awake_ns == NOT_MEASURED ? NOT_MEASURED : subtract_or_zero(time->wall_ns, awake_ns);
 }
 
-static void call_sum_add(struct call_sum *sum, const struct call_sum *part)
+void call_sum_add(struct call_sum *sum, const struct call_sum *part)
 {
     sum->count += part->count;
     sum->self_ns += part->self_ns;
@@ -53,6 +55,7 @@ static void call_sum_add(struct call_sum *sum, const struct call_sum *part)
     sum->lead_in_ns += part->lead_in_ns;
     sum->lead_in_count += part->lead_in_count;
     sum->sampled |= part->sampled;
+    sum->slept |= part->slept;
 }
 
 struct call_sum thread_sum_api(const struct thread_sum *sum)
@@ -112,6 +115,23 @@ static void add_time(struct thread_sum *sum, const struct thread_time *time)
     sum->stages[STAGE_APP].sampled = sum->time.light;
 }
 
+void thread_sum_add(struct thread_sum *sum, const struct thread_sum *part)
+{
+    for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++)
+        call_sum_add(&sum->stages[stage], &part->stages[stage]);
+    add_time(sum, &part->time);
+    sum->spinning_ns += part->spinning_ns;
+}
+
+void cpu_add_frame_part(struct cpu_profile *cpu, const struct collector_context *context,
+                        const struct thread_sum *part)
+{
+    struct cpu_thread *thread = &cpu->threads.items[part->thread];
+    if (context->is_steady_frame)
+        thread_sum_add(&thread->steady, part);
+    thread->open_spinning_ns += part->spinning_ns;
+}
+
 static bool is_defined(const struct cpu_profile *cpu, uint32_t command)
 {
     return command < cpu->commands.count && cpu->commands.items[command].name;
@@ -123,12 +143,17 @@ static bool add_thread_slice(struct cpu_profile *cpu, const struct collector_con
     struct thread_slice_record slice;
     if (!record_decode(record, thread_slice_record_code, &slice))
         return false;
+    uint32_t index = cpu_thread_index(cpu, context, slice.thread);
+    struct cpu_thread *thread = &cpu->threads.items[index];
+    uint64_t spinning_ns = thread->open_spinning_ns;
+    thread->open_spinning_ns = 0;
     if (!context->includes_slice)
         return true;
 
-    uint32_t index = cpu_thread_index(cpu, context, slice.thread);
-    struct thread_sum *total = &cpu->threads.items[index].total;
+    struct thread_sum *total = &thread->total;
     struct thread_sum *in_window = sum_in_open_window(cpu, context, index);
+    total->spinning_ns += spinning_ns;
+    in_window->spinning_ns += spinning_ns;
     change_list_add(&cpu->changed_threads, index);
     for (const struct slice_calls *calls = slice.calls; calls < slice.calls + slice.call_count;
          calls++) {
@@ -143,17 +168,20 @@ static bool add_thread_slice(struct cpu_profile *cpu, const struct collector_con
                                 has_lead_in ? calls->count : 0,
                                 slice.time.light && !stage_is_slow(command->stage)};
         change_list_add(&cpu->changed_commands, calls->command);
-        call_sum_add(&command->sum, &part);
+        call_sum_add(&command->sums[SCOPE_ALL], &part);
         call_sum_add(&cpu->stages[command->stage], &part);
         call_sum_add(&total->stages[command->stage], &part);
         call_sum_add(&in_window->stages[command->stage], &part);
+        if (context->is_steady_slice) {
+            cpu->has_steady_calls = true;
+            call_sum_add(&command->sums[SCOPE_STEADY], &part);
+            thread->steady.stages[command->stage].lead_in_ns += part.lead_in_ns;
+            thread->steady.stages[command->stage].lead_in_count += part.lead_in_count;
+        }
     }
 
-    cpu->stages[STAGE_APP].self_ns -= total->stages[STAGE_APP].self_ns;
     add_time(total, &slice.time);
     add_time(in_window, &slice.time);
-    cpu->stages[STAGE_APP].self_ns += total->stages[STAGE_APP].self_ns;
-    cpu->stages[STAGE_APP].sampled |= slice.time.light;
     return true;
 }
 

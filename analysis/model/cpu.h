@@ -16,19 +16,21 @@ struct call_sum {
     uint64_t lead_in_ns;
     uint64_t lead_in_count; /* the calls that lead_in_ns was measured over */
     bool sampled;           /* self_ns comes from sampled calls, wholly or in part */
+    bool slept;             /* sleep was taken off lead_in_ns, by estimate */
 };
 
 struct cpu_command {
     const char *name; /* NULL if the capture does not define it */
     enum api api;
     enum stage stage;
-    struct call_sum sum;
+    struct call_sum sums[SCOPE_COUNT];
 };
 
 /* A thread's time over a window or the range. Its stages add up to its wall time. */
 struct thread_sum {
     uint32_t thread; /* its index in `threads` */
     struct thread_time time;
+    uint64_t spinning_ns; /* running inside `wait` and `present`, as far as frames tell */
     struct call_sum stages[STAGE_COUNT];
 };
 
@@ -36,9 +38,11 @@ struct cpu_thread {
     uint32_t tid;
     const char *name;
     struct thread_sum total;
+    struct thread_sum steady; /* of the steady frames, which lack lead-ins: those are of slices */
     struct spread frame_ms[STAGE_COUNT];
-    size_t awake_until; /* the index after the last frame that it has a part in, or 0 */
-    size_t open_sum;    /* its index in window_threads, plus one, if that is in the open window */
+    size_t awake_until;        /* the index after the last frame that it has a part in, or 0 */
+    uint64_t open_spinning_ns; /* of the frames that have ended in the slice in progress */
+    size_t open_sum; /* its index in window_threads, plus one, if that is in the open window */
 };
 
 struct window {
@@ -52,8 +56,9 @@ struct window {
 
 struct cpu_profile {
     bool uses_api[API_COUNT];
-    ARRAY(struct cpu_command) commands; /* by their number */
-    struct call_sum stages[STAGE_COUNT];
+    ARRAY(struct cpu_command) commands; /* by their number; steady in the steady slices */
+    bool has_steady_calls;
+    struct call_sum stages[STAGE_COUNT]; /* over all threads, without `app` */
     struct spread frame_ms[STAGE_COUNT];
     ARRAY(struct cpu_thread) threads;
     ARRAY(struct window) windows;
@@ -75,6 +80,13 @@ void cpu_finish(struct cpu_profile *cpu);
 uint32_t cpu_thread_index(struct cpu_profile *cpu, const struct collector_context *context,
                           uint32_t id);
 
+/* Takes a thread's part in a frame that has ended. */
+void cpu_add_frame_part(struct cpu_profile *cpu, const struct collector_context *context,
+                        const struct thread_sum *part);
+
+void call_sum_add(struct call_sum *sum, const struct call_sum *part);
+void thread_sum_add(struct thread_sum *sum, const struct thread_sum *part);
+
 /* The name of the command that has taken most of a stage's time, or else the stage's own. */
 const char *cpu_costliest_command(const struct cpu_profile *cpu, enum stage stage);
 
@@ -88,6 +100,11 @@ struct call_sum thread_sum_api(const struct thread_sum *sum);
 
 /* The API stage with the most time. */
 enum stage longest_api_stage(const double stage_ms[STAGE_COUNT], bool with_waits);
+
+static inline uint64_t stages_draws(const struct call_sum stages[STAGE_COUNT])
+{
+    return draws_of(stages[STAGE_DRAW].count, stages[STAGE_DRAW].bytes);
+}
 
 /* The capture has slices, but none in the range. */
 static inline bool cpu_range_is_empty(const struct cpu_profile *cpu)

@@ -21,9 +21,19 @@ static bool add_thread_frame(struct frame_table *frames, struct cpu_profile *cpu
         .upload_bytes = part.stages[STAGE_UPLOAD].bytes,
         .readback_bytes = part.stages[STAGE_READBACK].bytes,
     };
-    for (int stage = 0; stage < STAGE_COUNT; stage++)
-        thread.stage_ms[stage] = (double)part.stages[stage].self_ns / NS_PER_MS;
+    struct thread_sum sum = {thread.thread, part.time};
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        const struct frame_stage *calls = &part.stages[stage];
+        thread.stage_ms[stage] = (double)calls->self_ns / NS_PER_MS;
+        sum.stages[stage] = (struct call_sum){calls->count, calls->self_ns, calls->bytes,
+                                              .sampled = thread.light && !stage_is_slow(stage)};
+    }
+    if (part.time.running_ns != NOT_MEASURED)
+        sum.spinning_ns = subtract_or_zero(part.time.running_ns, part.working_ns);
     CHECK_ALLOC(ARRAY_PUSH(&frames->threads, thread));
+    if (frames->open_parts.count == frames->open_parts.capacity)
+        budget_take_memory(context->budget, (frames->open_parts.count + 1) * sizeof sum);
+    CHECK_ALLOC(ARRAY_PUSH(&frames->open_parts, sum));
     return true;
 }
 
@@ -32,28 +42,38 @@ static void drop_earlier_parts(struct frame_table *frames)
 {
     struct map last_parts = {0};
     struct frame_thread *parts = frames->threads.items;
+    struct thread_sum *sums = frames->open_parts.items;
     size_t kept = frames->settled_threads;
     for (size_t i = kept; i < frames->threads.count; i++)
         *CHECK_ALLOC(map_insert(&last_parts, parts[i].thread)) = i;
     for (size_t i = kept; i < frames->threads.count; i++) {
-        if (*map_find(&last_parts, parts[i].thread) == i)
-            parts[kept++] = parts[i];
+        if (*map_find(&last_parts, parts[i].thread) != i)
+            continue;
+        sums[kept - frames->settled_threads] = sums[i - frames->settled_threads];
+        parts[kept++] = parts[i];
     }
     frames->threads.count = kept;
+    frames->open_parts.count = kept - frames->settled_threads;
     map_finish(&last_parts);
 }
 
 /* Views go through a sleep frame by frame. */
 static void wake_threads(struct frame_table *frames, struct cpu_profile *cpu,
-                         struct resource_budget *budget)
+                         const struct collector_context *context)
 {
     for (size_t i = frames->settled_threads; i < frames->threads.count; i++) {
         uint32_t index = frames->threads.items[i].thread;
         struct cpu_thread *thread = &cpu->threads.items[index];
         struct frame_sleep sleep = {index, thread->awake_until, frames->all.count};
         if (sleep.first > 0 && sleep.first < sleep.end &&
-            budget_take_steps(budget, 4 * (uint64_t)(sleep.end - sleep.first)))
+            budget_take_steps(context->budget, 4 * (uint64_t)(sleep.end - sleep.first))) {
             CHECK_ALLOC(ARRAY_PUSH(&frames->sleeps, sleep));
+            struct thread_sum asleep = {
+                .time.wall_ns = time_range_overlap_ns(&context->scopes->ranges[SCOPE_STEADY],
+                                                      frames->all.items[sleep.first - 1].end_ns,
+                                                      frames->all.items[sleep.end - 1].end_ns)};
+            thread_sum_add(&thread->steady, &asleep);
+        }
         thread->awake_until = sleep.end + 1;
     }
 }
@@ -69,7 +89,10 @@ static bool add_frame(struct frame_table *frames, struct cpu_profile *cpu,
         return false;
     if (frame.index != (count ? last.index + 1 : 0))
         drop_earlier_parts(frames);
-    wake_threads(frames, cpu, context->budget);
+    wake_threads(frames, cpu, context);
+    ARRAY_FOR_EACH (part, &frames->open_parts)
+        cpu_add_frame_part(cpu, context, part);
+    frames->open_parts.count = 0;
     uint32_t presenter = cpu_thread_index(cpu, context, frame.thread);
     uint32_t thread_count = (uint32_t)(frames->threads.count - frames->settled_threads);
     CHECK_ALLOC(ARRAY_PUSH(&frames->all, (struct frame){frame.index, frame.end_ns,
@@ -118,4 +141,5 @@ void frame_table_finish(struct frame_table *frames)
     ARRAY_FINISH(&frames->all);
     ARRAY_FINISH(&frames->threads);
     ARRAY_FINISH(&frames->sleeps);
+    ARRAY_FINISH(&frames->open_parts);
 }

@@ -4,61 +4,67 @@
 #include <string.h>
 
 #include "common/util/checked_alloc.h"
-
-/* How far out of order the queues' spans may arrive, and how many windows one may cross. */
-enum {
-    PENDING_SPANS = 16384,
-    MAX_WINDOWS_OF_SPAN = 64
-};
+#include "common/util/search.h"
 
 enum {
-    RECENT_SPANS = 1 << 18
+    PENDING_SPANS = 16384, /* how far out of order the queues' spans may arrive */
+    RECENT_SPANS = 1 << 18,
 };
 
-static uint64_t interval_ns(const struct gpu_profile *gpu)
+/* Returns how far the slices reach into the span. Busy times come in order, and do not overlap. */
+static uint64_t add_to_slices(struct gpu_profile *gpu, struct time_span busy)
 {
-    return MAX(gpu->run->process.interval_ns, NS_PER_MS);
+    const struct outline *outline = gpu->outline;
+    for (size_t i = SEARCH_COUNT_UP_TO(&outline->slice_ends_ns, busy.start_ns);
+         i < outline->slice_ends_ns.count && busy.start_ns < busy.end_ns; i++) {
+        uint64_t end_ns = MIN(busy.end_ns, outline->slice_ends_ns.items[i]);
+        *CHECK_ALLOC(ARRAY_AT(&gpu->busy_by_slice, i)) += end_ns - busy.start_ns;
+        busy.start_ns = end_ns;
+    }
+    return busy.start_ns;
 }
 
-/* The intervals come in order, and do not overlap. */
-static void add_to_windows(struct gpu_profile *gpu, uint64_t start_ns, uint64_t end_ns)
+static void add_to_new_slices(struct gpu_profile *gpu)
 {
-    if (end_ns <= gpu->open_end_ns && gpu->open_busy_ns) {
-        *gpu->open_busy_ns += end_ns - start_ns;
-        return;
+    size_t kept = 0;
+    ARRAY_FOR_EACH (busy, &gpu->busy_after_slices) {
+        busy->start_ns = add_to_slices(gpu, *busy);
+        if (busy->start_ns < busy->end_ns)
+            gpu->busy_after_slices.items[kept++] = *busy;
     }
-    uint64_t length_ns = interval_ns(gpu);
-    for (int i = 1; start_ns < end_ns && !gpu->budget->refusal; i++) {
-        uint64_t part_ns = end_ns - start_ns;
-        if (i < MAX_WINDOWS_OF_SPAN)
-            part_ns = MIN(part_ns, length_ns - start_ns % length_ns);
-        gpu->open_busy_ns = CHECK_ALLOC(map_insert(&gpu->busy_by_interval, start_ns / length_ns));
-        if (*gpu->open_busy_ns == 0)
-            budget_take_memory(gpu->budget, MAP_ENTRY_BYTES);
-        gpu->open_end_ns = start_ns - start_ns % length_ns + length_ns;
-        *gpu->open_busy_ns += part_ns;
-        start_ns += part_ns;
-    }
+    gpu->busy_after_slices.count = kept;
 }
 
-/* The tag is the frame's index, doubled, plus one if the span is in the range. */
+static void add_to_scopes(const struct gpu_profile *gpu, uint64_t busy_ns[SCOPE_COUNT],
+                          struct time_span busy)
+{
+    for (int scope = 0; scope < SCOPE_COUNT; scope++)
+        busy_ns[scope] +=
+            time_range_overlap_ns(&gpu->scopes->ranges[scope], busy.start_ns, busy.end_ns);
+}
+
+/* The tag is the frame's index. */
 static void visit_span(void *context, const struct interval *span)
 {
     struct gpu_profile *gpu = context;
-    struct gpu_frame *frame = &gpu->frames.items[span->tag / 2];
+    struct gpu_frame *frame = &gpu->frames.items[span->tag];
     frame->busy_ns += sweep_cover(&frame->covered_until_ns, span);
 
-    uint64_t fresh_ns = sweep_cover(&gpu->covered_until_ns, span);
-    add_to_windows(gpu, span->end - fresh_ns, span->end);
-    if (span->tag % 2)
-        gpu->busy_ns += fresh_ns;
+    struct time_span fresh = {span->end - sweep_cover(&gpu->covered_until_ns, span), span->end};
+    add_to_scopes(gpu, gpu->busy_ns, fresh);
+    fresh.start_ns = add_to_slices(gpu, fresh);
+    if (fresh.start_ns < fresh.end_ns)
+        CHECK_ALLOC(ARRAY_PUSH(&gpu->busy_after_slices, fresh));
 }
 
-void gpu_init(struct gpu_profile *gpu, const struct run_info *run, struct resource_budget *budget)
+void gpu_init(struct gpu_profile *gpu, const struct outline *outline, const struct scopes *scopes,
+              struct resource_budget *budget)
 {
     struct interval *pending = CHECK_ALLOC(malloc(PENDING_SPANS * sizeof *pending));
-    *gpu = (struct gpu_profile){
-        .run = run, .budget = budget, .sweep = {pending, PENDING_SPANS, 0, visit_span, gpu}};
+    *gpu = (struct gpu_profile){.outline = outline,
+                                .scopes = scopes,
+                                .budget = budget,
+                                .sweep = {pending, PENDING_SPANS, 0, visit_span, gpu}};
 }
 
 static uint32_t queue_index(struct gpu_profile *gpu, uint32_t id)
@@ -94,14 +100,24 @@ static struct gpu_frame_queue *frame_queue(struct gpu_profile *gpu, struct gpu_f
     return &gpu->frame_queues.items[frame->first_queue - 1];
 }
 
-static void add_to_pass(struct gpu_profile *gpu, const struct gpu_span *span)
+static void add_to_pass(struct gpu_profile *gpu, const struct gpu_span *span,
+                        const bool is_submitted_in[SCOPE_COUNT])
 {
+    uint64_t busy_ns[SCOPE_COUNT] = {0};
+    add_to_scopes(gpu, busy_ns,
+                  (struct time_span){span->start_ns, span->start_ns + span->duration_ns});
+    if (!is_submitted_in[SCOPE_ALL] && !busy_ns[SCOPE_ALL] && !busy_ns[SCOPE_STEADY])
+        return;
     size_t index = INDEX_OF(&gpu->passes_by_label, span->label, &gpu->passes,
                             (struct gpu_pass){span->label, span->kind});
     struct gpu_pass *pass = &gpu->passes.items[index];
     if (span->kind == GPU_SPAN_PASS)
         pass->kind = GPU_SPAN_PASS;
-    spread_add(&pass->ms, (double)span->duration_ns / NS_PER_MS);
+    for (int scope = 0; scope < SCOPE_COUNT; scope++) {
+        pass->sums[scope].busy_ns += busy_ns[scope];
+        if (is_submitted_in[scope])
+            spread_add(&pass->sums[scope].ms, (double)span->duration_ns / NS_PER_MS);
+    }
     change_list_add(&gpu->changed_passes, index);
     gpu->span_count++;
 }
@@ -134,12 +150,16 @@ static bool add_spans(struct gpu_profile *gpu, const struct collector_context *c
     if (!record_decode(record, gpu_spans_record_code, &work) || work.span_count == 0)
         return false;
 
-    bool included = options_include(context->options, work.submit_ns);
+    bool is_submitted_in[SCOPE_COUNT] = {
+        options_include(context->options, work.submit_ns),
+        time_range_has(&gpu->scopes->ranges[SCOPE_STEADY], work.submit_ns)};
     uint32_t index = queue_index(gpu, work.queue);
     struct gpu_queue *queue = &gpu->queues.items[index];
     uint64_t latency_ns = subtract_or_zero(work.spans[0].start_ns, work.submit_ns);
-    if (included && work.submit_ns != queue->last_submit_ns)
-        spread_add(&queue->latency_ms, (double)latency_ns / NS_PER_MS);
+    for (int scope = 0; scope < SCOPE_COUNT; scope++) {
+        if (is_submitted_in[scope] && work.submit_ns != queue->last_submit_ns)
+            spread_add(&queue->latency_ms[scope], (double)latency_ns / NS_PER_MS);
+    }
     queue->last_submit_ns = work.submit_ns;
     gpu->latest_frame = MAX(gpu->latest_frame, work.frame);
 
@@ -147,17 +167,15 @@ static bool add_spans(struct gpu_profile *gpu, const struct collector_context *c
     struct gpu_frame_queue *in_frame =
         frame_queue(gpu, &gpu->frames.items[frame], index, latency_ns);
     for (const struct gpu_span *span = work.spans; span < work.spans + work.span_count; span++) {
-        struct interval interval = {span->start_ns, span->start_ns + span->duration_ns,
-                                    frame * 2 + included};
+        struct interval interval = {span->start_ns, span->start_ns + span->duration_ns, frame};
         uint64_t fresh_ns = sweep_cover(&queue->covered_until_ns, &interval);
         in_frame->busy_ns += fresh_ns;
         sweep_add(&gpu->sweep, interval);
         remember(gpu, (struct recent_span){work.frame, span->label, span->kind,
                                            (float)span->duration_ns / NS_PER_MS});
-        if (included) {
-            queue->busy_ns += fresh_ns;
-            add_to_pass(gpu, span);
-        }
+        add_to_scopes(gpu, queue->busy_ns,
+                      (struct time_span){interval.end - fresh_ns, interval.end});
+        add_to_pass(gpu, span, is_submitted_in);
     }
     return true;
 }
@@ -172,6 +190,7 @@ bool gpu_add(struct gpu_profile *gpu, const struct collector_context *context,
 void gpu_update(struct gpu_profile *gpu)
 {
     sweep_flush(&gpu->sweep);
+    add_to_new_slices(gpu);
 }
 
 void gpu_settle(struct gpu_profile *gpu, uint64_t time_ns)
@@ -194,13 +213,30 @@ const struct recent_span *gpu_recent_span(const struct gpu_profile *gpu, size_t 
                : NULL;
 }
 
-bool gpu_is_software(const struct gpu_profile *gpu)
+const struct gpu_queue *gpu_busiest_queue(const struct gpu_profile *gpu)
 {
     const struct gpu_queue *busiest = NULL;
+    enum scope scope = gpu->busy_ns[SCOPE_STEADY] ? SCOPE_STEADY : SCOPE_ALL;
     ARRAY_FOR_EACH (queue, &gpu->queues) {
-        if (!busiest || queue->busy_ns > busiest->busy_ns)
+        if (!busiest || queue->busy_ns[scope] > busiest->busy_ns[scope])
             busiest = queue;
     }
+    return busiest;
+}
+
+const char *gpu_main_device(const struct gpu_profile *gpu)
+{
+    const struct gpu_queue *busiest = gpu_busiest_queue(gpu);
+    ARRAY_FOR_EACH (queue, &gpu->queues) {
+        if (gpu->span_count == 0 && strcmp(queue->info.device, busiest->info.device) != 0)
+            return NULL;
+    }
+    return busiest ? busiest->info.device : NULL;
+}
+
+bool gpu_is_software(const struct gpu_profile *gpu)
+{
+    const struct gpu_queue *busiest = gpu_busiest_queue(gpu);
     return busiest && busiest->info.software;
 }
 
@@ -229,12 +265,14 @@ const struct gpu_frame_queue *gpu_frame_next_queue(const struct gpu_profile *gpu
     return next ? &gpu->frame_queues.items[next - 1] : NULL;
 }
 
-uint64_t gpu_busy_in_window_ns(const struct gpu_profile *gpu, uint64_t start_ns)
+uint64_t gpu_busy_between_ns(const struct gpu_profile *gpu, uint64_t start_ns, uint64_t end_ns)
 {
-    const uint64_t *busy_ns = map_find(&gpu->busy_by_interval, start_ns / interval_ns(gpu));
-    if (busy_ns)
-        return *busy_ns;
-    return gpu->frames.count ? 0 : NOT_MEASURED;
+    size_t end = SEARCH_COUNT_UP_TO(&gpu->outline->slice_ends_ns, end_ns);
+    uint64_t busy_ns = 0;
+    for (size_t i = SEARCH_COUNT_UP_TO(&gpu->outline->slice_ends_ns, start_ns);
+         i < MIN(end, gpu->busy_by_slice.count); i++)
+        busy_ns += gpu->busy_by_slice.items[i];
+    return gpu->frames.count ? busy_ns : NOT_MEASURED;
 }
 
 void gpu_finish(struct gpu_profile *gpu)
@@ -246,7 +284,8 @@ void gpu_finish(struct gpu_profile *gpu)
     map_finish(&gpu->passes_by_label);
     map_finish(&gpu->queues_by_id);
     map_finish(&gpu->frames_by_number);
-    map_finish(&gpu->busy_by_interval);
+    ARRAY_FINISH(&gpu->busy_by_slice);
+    ARRAY_FINISH(&gpu->busy_after_slices);
     free(gpu->sweep.pending);
     ARRAY_FINISH(&gpu->recent);
     change_list_finish(&gpu->changed_passes);

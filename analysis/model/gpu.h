@@ -10,16 +10,21 @@
 #include "common/util/map.h"
 #include "common/util/sweep.h"
 
+struct gpu_pass_sum {
+    struct spread ms; /* of the spans that were submitted in the scope */
+    uint64_t busy_ns; /* of any spans, as far as they lie in it */
+};
+
 struct gpu_pass {
     uint32_t label;          /* for run_info_name */
     enum gpu_span_kind kind; /* of its first span, or a pass if any is */
-    struct spread ms;
+    struct gpu_pass_sum sums[SCOPE_COUNT];
 };
 
 struct gpu_queue {
     struct gpu_queue_record info;
-    uint64_t busy_ns;
-    struct spread latency_ms; /* from a submit to the start of its first span */
+    uint64_t busy_ns[SCOPE_COUNT];
+    struct spread latency_ms[SCOPE_COUNT]; /* from a submit to the start of its first span */
     uint64_t covered_until_ns;
     uint64_t last_submit_ns;
 };
@@ -47,8 +52,8 @@ struct recent_span {
 };
 
 struct gpu_profile {
-    uint64_t busy_ns;
-    uint64_t span_count;
+    uint64_t busy_ns[SCOPE_COUNT];
+    uint64_t span_count;           /* in the range */
     uint64_t latest_frame;         /* that has spans */
     ARRAY(struct gpu_pass) passes; /* in order of appearance */
     ARRAY(struct gpu_queue) queues;
@@ -58,10 +63,10 @@ struct gpu_profile {
     /* These lead to an index in their array, plus one. */
     struct map passes_by_label, queues_by_id;
     struct map frames_by_number; /* only those that are out of step with the first */
-    struct map busy_by_interval; /* a time divided by the windows' length -> nanoseconds */
-    uint64_t *open_busy_ns;      /* the latest of those, which ends at open_end_ns */
-    uint64_t open_end_ns;
-    const struct run_info *run; /* for the windows' length */
+    ARRAY(uint64_t) busy_by_slice;
+    ARRAY(struct time_span) busy_after_slices; /* it waits for the outline to get that far */
+    const struct outline *outline;
+    const struct scopes *scopes;
     struct resource_budget *budget;
     struct sweep sweep;
     uint64_t covered_until_ns;
@@ -70,8 +75,9 @@ struct gpu_profile {
     struct change_list changed_passes; /* for interval_deltas */
 };
 
-/* It keeps all three pointers. */
-void gpu_init(struct gpu_profile *gpu, const struct run_info *run, struct resource_budget *budget);
+/* It keeps all four pointers. */
+void gpu_init(struct gpu_profile *gpu, const struct outline *outline, const struct scopes *scopes,
+              struct resource_budget *budget);
 bool gpu_add(struct gpu_profile *gpu, const struct collector_context *context,
              const struct record *record);
 void gpu_update(struct gpu_profile *gpu);
@@ -82,6 +88,12 @@ void gpu_settle(struct gpu_profile *gpu, uint64_t time_ns);
 
 /* The spans that came last, from an `age` of 0. NULL beyond what is remembered. */
 const struct recent_span *gpu_recent_span(const struct gpu_profile *gpu, size_t age);
+
+/* NULL if there is no queue. Of equally busy ones, the first. */
+const struct gpu_queue *gpu_busiest_queue(const struct gpu_profile *gpu);
+
+/* The device that did the work. NULL if there is none, or if there are several and no times. */
+const char *gpu_main_device(const struct gpu_profile *gpu);
 
 /* Whether the busiest queue is a software driver's. */
 bool gpu_is_software(const struct gpu_profile *gpu);
@@ -95,5 +107,5 @@ const struct gpu_frame_queue *gpu_frame_next_queue(const struct gpu_profile *gpu
                                                    uint64_t frame_number,
                                                    const struct gpu_frame_queue *after);
 
-/* In the window that begins at `start_ns`. NOT_MEASURED if the capture has no GPU times. */
-uint64_t gpu_busy_in_window_ns(const struct gpu_profile *gpu, uint64_t start_ns);
+/* Between two edges of slices. NOT_MEASURED if the capture has no GPU times. */
+uint64_t gpu_busy_between_ns(const struct gpu_profile *gpu, uint64_t start_ns, uint64_t end_ns);

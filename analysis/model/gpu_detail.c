@@ -42,7 +42,14 @@ static bool add_name(struct gpu_detail *detail, const struct collector_context *
     return true;
 }
 
-static bool add_draw_sums(struct gpu_detail *detail, const struct record *record)
+static void draw_sum_add(struct draw_sum *sum, struct draw_sum part)
+{
+    sum->draws += part.draws;
+    sum->ns += part.ns;
+}
+
+static bool add_draw_sums(struct gpu_detail *detail, const struct collector_context *context,
+                          const struct record *record)
 {
     struct gpu_draw_sums_record draws;
     if (!record_decode(record, gpu_draw_sums_record_code, &draws))
@@ -51,18 +58,25 @@ static bool add_draw_sums(struct gpu_detail *detail, const struct record *record
     detail->has_draws = true;
     for (uint32_t i = 0; i < draws.count; i++) {
         uint32_t index = pipeline_index(detail, draws.sums[i].pipeline);
-        detail->pipelines.items[index].draws += draws.sums[i].draws;
-        detail->pipelines.items[index].ns += draws.sums[i].ns;
+        struct draw_sum part = {draws.sums[i].draws, draws.sums[i].ns};
+        draw_sum_add(&detail->pipelines.items[index].sums[SCOPE_ALL], part);
+        if (context->is_steady_slice)
+            draw_sum_add(&detail->pipelines.items[index].sums[SCOPE_STEADY], part);
         change_list_add(&detail->changed_pipelines, index);
     }
     return true;
 }
 
-static bool add_costly_draw(struct gpu_detail *detail, const struct record *record)
+static bool add_costly_draw(struct gpu_detail *detail, const struct collector_context *context,
+                            const struct record *record)
 {
     struct gpu_draw draw;
     if (!record_decode(record, gpu_draw_code, &draw))
         return false;
+    if (context->scopes->steady_frames
+            ? !scopes_frame_is_steady(context->scopes, context->outline, draw.frame)
+            : !context->includes_slice)
+        return true;
     draw.pipeline = pipeline_index(detail, draw.pipeline);
     CHECK_ALLOC(ARRAY_PUSH(&detail->costly_draws, draw));
 
@@ -75,37 +89,52 @@ static bool add_costly_draw(struct gpu_detail *detail, const struct record *reco
     return true;
 }
 
-static void counter_sum_add(struct counter_sum *sum, const struct gpu_counters_record *part)
+void counter_sum_join(struct counter_sum *sum, const struct counter_sum *part)
 {
     sum->passes += part->passes;
     sum->pixels = add_measured(sum->pixels, part->pixels);
     for (int i = 0; i < COUNTER_COUNT; i++)
         sum->values[i] = add_measured(sum->values[i], part->values[i]);
+    sum->culled = add_measured(sum->culled, part->culled);
+}
+
+static struct counter_sum counter_sum_of(const struct gpu_counters_record *record)
+{
+    struct counter_sum sum = {record->passes, record->pixels, .culled = NOT_MEASURED};
+    memcpy(sum.values, record->values, sizeof sum.values);
 
     /* Clipping can split a primitive, so more may leave than came. */
-    uint64_t in = part->values[COUNTER_CLIPPING_IN], out = part->values[COUNTER_CLIPPING_OUT];
-    sum->culled = add_measured(sum->culled, in == NOT_MEASURED || out == NOT_MEASURED
-                                                ? NOT_MEASURED
-                                                : subtract_or_zero(in, out));
+    uint64_t in = sum.values[COUNTER_CLIPPING_IN], out = sum.values[COUNTER_CLIPPING_OUT];
+    if (in != NOT_MEASURED && out != NOT_MEASURED)
+        sum.culled = subtract_or_zero(in, out);
+    return sum;
+}
+
+static void add_to_scopes(struct scoped_counters *counters, const struct collector_context *context,
+                          const struct counter_sum *part)
+{
+    counter_sum_join(&counters->sums[SCOPE_ALL], part);
+    if (context->is_steady_slice)
+        counter_sum_join(&counters->sums[SCOPE_STEADY], part);
 }
 
 static bool add_counters(struct gpu_detail *detail, const struct cpu_profile *cpu,
-                         const struct record *record)
+                         const struct collector_context *context, const struct record *record)
 {
-    struct gpu_counters_record part;
-    if (!record_decode(record, gpu_counters_record_code, &part))
+    struct gpu_counters_record counted;
+    if (!record_decode(record, gpu_counters_record_code, &counted))
         return false;
-    counter_sum_add(&detail->counters, &part);
-
-    size_t index = INDEX_OF(&detail->counters_by_label, part.label, &detail->pass_counters,
-                            (struct counter_sum){0});
-    counter_sum_add(&detail->pass_counters.items[index], &part);
+    struct counter_sum part = counter_sum_of(&counted);
+    add_to_scopes(&detail->counters, context, &part);
+    add_to_scopes(FIND_OR_ADD(&detail->counters_by_label, counted.label, &detail->pass_counters,
+                              (struct scoped_counters){0}),
+                  context, &part);
 
     size_t window = cpu->windows.count - cpu->window_is_open;
     size_t count = detail->window_counters.count;
     if (count == 0 || detail->window_counters.items[count - 1].window != window)
         CHECK_ALLOC(ARRAY_PUSH(&detail->window_counters, (struct window_counters){window}));
-    counter_sum_add(&detail->window_counters.items[detail->window_counters.count - 1].sum, &part);
+    counter_sum_join(&detail->window_counters.items[detail->window_counters.count - 1].sum, &part);
     return true;
 }
 
@@ -141,11 +170,11 @@ bool gpu_detail_add(struct gpu_detail *detail, const struct cpu_profile *cpu,
     case RECORD_PIPELINE_NAME:
         return add_name(detail, context, record);
     case RECORD_GPU_DRAW_SUMS:
-        return skipped || add_draw_sums(detail, record);
+        return skipped || add_draw_sums(detail, context, record);
     case RECORD_GPU_COSTLY_DRAW:
-        return skipped || add_costly_draw(detail, record);
+        return add_costly_draw(detail, context, record);
     case RECORD_GPU_COUNTERS:
-        return skipped || add_counters(detail, cpu, record);
+        return skipped || add_counters(detail, cpu, context, record);
     case RECORD_DRM_USAGE:
         return skipped || add_drm_usage(detail, context, record);
     default:
@@ -156,8 +185,8 @@ bool gpu_detail_add(struct gpu_detail *detail, const struct cpu_profile *cpu,
 static int compare_costliest_first(const void *a, const void *b)
 {
     const struct pipeline_cost *first = a, *second = b;
-    return first->ns != second->ns ? COMPARE(second->ns, first->ns)
-                                   : COMPARE(first->hash, second->hash);
+    int order = COMPARE(second->sums[SCOPE_ALL].ns, first->sums[SCOPE_ALL].ns);
+    return order ? order : COMPARE(first->hash, second->hash);
 }
 
 void gpu_detail_update(struct gpu_detail *detail)
@@ -165,22 +194,25 @@ void gpu_detail_update(struct gpu_detail *detail)
     struct map ranks_by_key = {0};
     detail->ranking.count = 0;
     ARRAY_FOR_EACH (pipeline, &detail->pipelines) {
-        if (pipeline->draws == 0)
+        if (pipeline->sums[SCOPE_ALL].draws == 0)
             continue;
         uint64_t key = hash_bytes(pipeline->hash, pipeline->label, strlen(pipeline->label));
         size_t index = INDEX_OF(&ranks_by_key, key, &detail->ranking,
                                 (struct pipeline_cost){pipeline->hash, pipeline->label});
-        detail->ranking.items[index].draws += pipeline->draws;
-        detail->ranking.items[index].ns += pipeline->ns;
+        for (int scope = 0; scope < SCOPE_COUNT; scope++)
+            draw_sum_add(&detail->ranking.items[index].sums[scope], pipeline->sums[scope]);
     }
     map_finish(&ranks_by_key);
     ARRAY_SORT(&detail->ranking, compare_costliest_first);
 }
 
-const struct counter_sum *gpu_detail_pass_counters(const struct gpu_detail *detail, uint32_t label)
+const struct counter_sum *gpu_detail_pass_counters(const struct gpu_detail *detail, uint32_t label,
+                                                   enum scope scope)
 {
     const uint64_t *index = map_find(&detail->counters_by_label, label);
-    return index ? &detail->pass_counters.items[*index - 1] : NULL;
+    const struct counter_sum *sum =
+        index ? &detail->pass_counters.items[*index - 1].sums[scope] : NULL;
+    return sum && sum->passes ? sum : NULL;
 }
 
 const struct counter_sum *gpu_detail_window_counters(const struct gpu_detail *detail, size_t window)

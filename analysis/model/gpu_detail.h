@@ -8,10 +8,14 @@ enum {
     COSTLY_DRAWS_KEPT = 20
 };
 
+struct draw_sum {
+    uint64_t draws, ns;
+};
+
 struct pipeline_cost {
     uint64_t hash;
     const char *label; /* "" without a debug name */
-    uint64_t draws, ns;
+    struct draw_sum sums[SCOPE_COUNT];
 };
 
 struct pipeline_event {
@@ -28,6 +32,10 @@ struct counter_sum {
     uint64_t culled;                /* summed by record, so that splitting elsewhere hides none */
 };
 
+struct scoped_counters {
+    struct counter_sum sums[SCOPE_COUNT];
+};
+
 struct window_counters {
     uint64_t window; /* an index in cpu_profile's windows */
     struct counter_sum sum;
@@ -40,16 +48,17 @@ struct drm_total {
     uint64_t peak_bytes, last_bytes;
 };
 
+/* Sums by pipeline and counters are steady in the steady slices. */
 struct gpu_detail {
     ARRAY(struct pipeline_cost) pipelines; /* all created; the first stands for unknown ones */
     ARRAY(struct pipeline_event) events;
     bool has_draws, draws_are_trusted;
-    ARRAY(struct gpu_draw)
-    costly_draws; /* costliest first; `pipeline` is an index in `pipelines` */
+    /* Costliest first, in the steady frames if there are any. `pipeline` is in `pipelines`. */
+    ARRAY(struct gpu_draw) costly_draws;
     ARRAY(struct pipeline_cost) ranking; /* by profile_update: those that drew, by hash and label */
 
-    struct counter_sum counters; /* `passes` is 0 if there are none */
-    ARRAY(struct counter_sum) pass_counters;
+    struct scoped_counters counters; /* `passes` is 0 if there are none */
+    ARRAY(struct scoped_counters) pass_counters;
     ARRAY(struct window_counters) window_counters;
     ARRAY(struct drm_total) drm;
 
@@ -63,10 +72,12 @@ void gpu_detail_update(struct gpu_detail *detail);
 void gpu_detail_finish(struct gpu_detail *detail);
 
 /* NULL if there are none. */
-const struct counter_sum *gpu_detail_pass_counters(const struct gpu_detail *detail, uint32_t label);
+const struct counter_sum *gpu_detail_pass_counters(const struct gpu_detail *detail, uint32_t label,
+                                                   enum scope scope);
 const struct counter_sum *gpu_detail_window_counters(const struct gpu_detail *detail,
                                                      size_t window);
 
+void counter_sum_join(struct counter_sum *sum, const struct counter_sum *part);
 const char *gpu_counter_name(enum gpu_counter counter);
 
 /* Each is NAN where it cannot be worked out. */

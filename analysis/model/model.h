@@ -6,6 +6,7 @@
 #include "analysis/model/gpu_detail.h"
 #include "analysis/model/samples.h"
 #include "analysis/model/thread_activity.h"
+#include "analysis/model/thread_labels.h"
 #include "analysis/model/zones.h"
 
 struct model {
@@ -19,5 +20,7 @@ struct model {
     const struct samples *samples;
     const struct thread_activity *activity;
     const struct outline *outline;
+    const struct scopes *scopes;
+    struct thread_labels *labels;   /* asking for a label may add it */
     struct resource_budget *budget; /* pays for long searches */
 };

@@ -11,6 +11,7 @@ struct profile_options {
     uint64_t frame;
     const char *debug_dir;                 /* or NULL */
     const struct stage_rules *stage_rules; /* or NULL for those that the capture keeps */
+    bool cuts_slices; /* for lists of events; sums need from_ns and to_ns moved to slices' edges */
 };
 
 #define WHOLE_CAPTURE ((struct profile_options){.to_ns = UINT64_MAX})

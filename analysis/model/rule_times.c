@@ -11,6 +11,8 @@ enum {
     MAX_LATENESS_BUCKETS = 64,
 };
 
+#define BUCKET_NS ((uint64_t)BUCKET_US * NS_PER_US)
+
 void rule_times_finish(struct rule_times *times)
 {
     ARRAY_FOR_EACH (series, &times->series)
@@ -22,11 +24,6 @@ void rule_times_finish(struct rule_times *times)
 static uint64_t key_of(uint32_t tid, uint32_t stage)
 {
     return (uint64_t)tid << 32 | stage;
-}
-
-static uint64_t total_before_us(const rule_series *series, size_t index)
-{
-    return index ? series->items[index - 1].total_us : 0;
 }
 
 /* A thread's samples come nearly in order. A very late one counts for a later bucket. */
@@ -42,7 +39,7 @@ static size_t find_or_add_bucket(rule_series *series, uint64_t number)
     memmove(series->items + index + 1, series->items + index,
             (series->count - index) * sizeof *series->items);
     series->count++;
-    series->items[index] = (struct rule_bucket){number, total_before_us(series, index)};
+    series->items[index] = (struct rule_bucket){number};
     return index;
 }
 
@@ -57,30 +54,27 @@ void rule_times_add(struct rule_times *times, uint32_t tid, uint32_t stage,
         uint64_t us = sample->time_us - start_us;
         if (i < MAX_BUCKETS_PER_SAMPLE)
             us = MIN(us, BUCKET_US - start_us % BUCKET_US);
-        for (size_t k = find_or_add_bucket(series, start_us / BUCKET_US); k < series->count; k++)
-            series->items[k].total_us += us;
+        size_t index = find_or_add_bucket(series, start_us / BUCKET_US);
+        series->items[index].us += us;
         start_us += us;
     }
 }
 
 /* A bucket's time is taken to be spread evenly over it. */
-static uint64_t total_until_ns(const rule_series *series, uint64_t time_ns)
-{
-    uint64_t time_us = time_ns / NS_PER_US;
-    size_t count = SEARCH_COUNT_UP_TO(series, time_us / BUCKET_US);
-    uint64_t total_ns = total_before_us(series, count) * NS_PER_US;
-    if (count == 0 || series->items[count - 1].number < time_us / BUCKET_US)
-        return total_ns;
-    uint64_t own_ns = total_ns - total_before_us(series, count - 1) * NS_PER_US;
-    return total_ns - own_ns * (BUCKET_US - time_us % BUCKET_US) / BUCKET_US;
-}
-
 uint64_t rule_times_ns(const struct rule_times *times, uint32_t tid, uint32_t stage,
-                       uint64_t start_ns, uint64_t end_ns)
+                       const struct time_range *range)
 {
     const uint64_t *index = map_find(&times->series_by_key, key_of(tid, stage));
     if (!index)
         return 0;
     const rule_series *series = &times->series.items[*index - 1];
-    return subtract_or_zero(total_until_ns(series, end_ns), total_until_ns(series, start_ns));
+    struct time_span extent = time_range_extent(range);
+    size_t first = subtract_or_zero(SEARCH_COUNT_UP_TO(series, extent.start_ns / BUCKET_NS), 1);
+    size_t end = SEARCH_COUNT_UP_TO(series, extent.end_ns / BUCKET_NS);
+    uint64_t ns = 0;
+    for (const struct rule_bucket *bucket = series->items + first; first < end; first++, bucket++) {
+        uint64_t start_ns = bucket->number * BUCKET_NS;
+        ns += bucket->us * time_range_overlap_ns(range, start_ns, start_ns + BUCKET_NS) / BUCKET_US;
+    }
+    return ns;
 }

@@ -1,11 +1,12 @@
-/* The time that stage rules claim, by thread and tenth of a second. All zero is empty. */
+/* Sampled time by thread, stage and tenth of a second. All zero is empty. */
 #pragma once
 
+#include "analysis/outline/time_range.h"
 #include "common/stacks/call_tree.h"
 
 struct rule_bucket {
     uint64_t number;
-    uint64_t total_us; /* with all buckets before it */
+    uint64_t us;
 };
 
 /* One stage of one thread: the buckets that have any time, in order. */
@@ -22,4 +23,4 @@ void rule_times_add(struct rule_times *times, uint32_t tid, uint32_t stage,
                     const struct sample *sample);
 
 uint64_t rule_times_ns(const struct rule_times *times, uint32_t tid, uint32_t stage,
-                       uint64_t start_ns, uint64_t end_ns);
+                       const struct time_range *range);

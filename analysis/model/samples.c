@@ -4,6 +4,7 @@
 
 #include "analysis/model/rule_times.h"
 #include "analysis/model/stack_cache.h"
+#include "analysis/model/system_names.h"
 #include "analysis/model/units.h"
 #include "common/symbols/debug_symbols.h"
 #include "common/util/checked_alloc.h"
@@ -11,6 +12,12 @@
 enum {
     MAX_NODES = 1500000,
     BUSY_MS = 50, /* a thread that ran for less is not worth a mention */
+};
+
+enum blocked_in {
+    BLOCKED_IN_APP,
+    BLOCKED_IN_RULES,
+    BLOCKED_IN_CALLS,
 };
 
 struct samples {
@@ -24,6 +31,8 @@ struct samples {
     struct debug_symbols *debug_symbols;
     struct recent_samples recent;
     struct rule_times rule_times;
+    struct rule_times blocked_times; /* its stages are the values of enum blocked_in */
+    ARRAY(uint32_t) drivers_tids;
 
     struct sampler_record sampler;
     struct sample_summary summary;
@@ -36,8 +45,6 @@ struct samples {
 struct samples *samples_create(const struct profile_options *options)
 {
     struct samples *samples = CHECK_ALLOC(calloc(1, sizeof *samples));
-    samples->from_us = options->from_ns / NS_PER_US;
-    samples->to_us = options->to_ns / NS_PER_US;
     samples->has_own_rules = options->stage_rules != NULL;
     samples->debug_symbols = CHECK_ALLOC(debug_symbols_create(options->debug_dir));
     samples->decoder =
@@ -49,8 +56,16 @@ struct samples *samples_create(const struct profile_options *options)
     return samples;
 }
 
+void samples_set_span(struct samples *samples, struct time_span span)
+{
+    samples->from_us = span.start_ns / NS_PER_US;
+    samples->to_us = span.end_ns / NS_PER_US;
+}
+
 void samples_destroy(struct samples *samples)
 {
+    ARRAY_FINISH(&samples->drivers_tids);
+    rule_times_finish(&samples->blocked_times);
     ARRAY_FINISH(&samples->qualities);
     ARRAY_FINISH(&samples->unsampled);
     ARRAY_FINISH(&samples->busy_unsampled);
@@ -67,16 +82,33 @@ void samples_destroy(struct samples *samples)
 
 static bool is_in_range(const struct samples *samples, uint64_t time_ns)
 {
-    return time_ns / NS_PER_US >= samples->from_us && time_ns / NS_PER_US <= samples->to_us;
+    return time_ns / NS_PER_US >= samples->from_us && time_ns / NS_PER_US < samples->to_us;
 }
 
-static void count_stack(struct samples *samples, uint32_t thread, uint32_t address,
+/* Of a whole stack: whether its outermost function that is not the system's is a driver's. */
+static bool begins_in_driver(const struct call_tree *tree, uint32_t node)
+{
+    uint32_t module = 0;
+    for (; tree->nodes.items[node].parent; node = tree->nodes.items[node].parent) {
+        const struct tree_function *function = call_tree_function_of(tree, node);
+        module = function->is_system ? module : function->module;
+    }
+    return module && system_module_is_driver(tree->modules.items[module].name);
+}
+
+static void count_stack(struct samples *samples, struct decoded_stack stack,
                         const struct sample *sample)
 {
+    uint32_t thread = samples->tree.nodes.items[stack.node].thread, address = stack.address;
     struct stack_quality *quality = thread < samples->qualities.count
                                         ? &samples->qualities.items[thread]
                                         : ARRAY_AT(&samples->qualities, thread);
     if (quality) {
+        uint64_t whole_stacks = quality->ends[0][STACK_END_ROOT] + quality->ends[1][STACK_END_ROOT];
+        if (sample->end == STACK_END_ROOT && whole_stacks == 0 &&
+            begins_in_driver(&samples->tree, stack.node))
+            CHECK_ALLOC(
+                ARRAY_PUSH(&samples->drivers_tids, samples->tree.threads.items[thread].tid));
         quality->ends[sample->state == SAMPLE_BLOCKED][sample->end]++;
         quality->guessed += sample->guessed;
     }
@@ -102,11 +134,16 @@ static void count_sample(struct samples *samples, struct decoded_stack stack,
     samples->summary.stall_us += sample->stall ? sample->weight_us : 0;
 
     const struct tree_node *node = &samples->tree.nodes.items[index];
+    const struct tree_thread *thread = &samples->tree.threads.items[node->thread];
     if (sample->leaf)
-        count_stack(samples, node->thread, stack.address, sample);
+        count_stack(samples, stack, sample);
     if (node->rule_stage && sample->stage == STAGE_APP)
-        rule_times_add(&samples->rule_times, samples->tree.threads.items[node->thread].tid,
-                       node->rule_stage, sample);
+        rule_times_add(&samples->rule_times, thread->tid, node->rule_stage, sample);
+    if (sample->state == SAMPLE_BLOCKED && thread->calls_api && !stage_is_waiting(sample->stage)) {
+        enum blocked_in in_app = node->rule_stage ? BLOCKED_IN_RULES : BLOCKED_IN_APP;
+        rule_times_add(&samples->blocked_times, thread->tid,
+                       sample->stage == STAGE_APP ? in_app : BLOCKED_IN_CALLS, sample);
+    }
 }
 
 static bool add_samples(struct samples *samples, struct samples_record *batch)
@@ -291,14 +328,31 @@ static int compare_stages(const void *left, const void *right)
     return COMPARE(b->ns, a->ns);
 }
 
-size_t samples_rule_stages(const struct samples *samples, uint32_t tid, uint64_t start_ns,
-                           uint64_t end_ns, uint64_t app_ns,
+bool samples_drivers_thread(const struct samples *samples, size_t index, uint32_t *tid)
+{
+    if (index >= samples->drivers_tids.count)
+        return false;
+    *tid = samples->drivers_tids.items[index];
+    return true;
+}
+
+struct sampled_blocks samples_blocks(const struct samples *samples, uint32_t tid,
+                                     const struct time_range *range)
+{
+    const struct rule_times *times = &samples->blocked_times;
+    uint64_t in_rules_ns = rule_times_ns(times, tid, BLOCKED_IN_RULES, range);
+    return (struct sampled_blocks){in_rules_ns + rule_times_ns(times, tid, BLOCKED_IN_APP, range),
+                                   in_rules_ns, rule_times_ns(times, tid, BLOCKED_IN_CALLS, range)};
+}
+
+size_t samples_rule_stages(const struct samples *samples, uint32_t tid,
+                           const struct time_range *range, uint64_t app_ns,
                            struct rule_stage_time stages[STAGE_RULES_MAX_STAGES])
 {
     uint64_t ns[STAGE_RULES_MAX_STAGES] = {0}, claimed_ns = 0;
     uint32_t stage_count = stage_rules_stage_count(samples->tree.rules);
     for (uint32_t i = 0; i < stage_count; i++) {
-        ns[i] = rule_times_ns(&samples->rule_times, tid, i + 1, start_ns, end_ns);
+        ns[i] = rule_times_ns(&samples->rule_times, tid, i + 1, range);
         claimed_ns += ns[i];
     }
 

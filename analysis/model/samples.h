@@ -1,11 +1,12 @@
 /*
  * What the stack samples of a capture say. Records stream in, and every question may be asked at
- * any time between them, again and again. Only samples within the options' range count.
+ * any time between them, again and again. Only samples within its span count.
  */
 #pragma once
 
 #include "analysis/model/options.h"
 #include "analysis/model/recent_samples.h"
+#include "analysis/outline/time_range.h"
 #include "common/capture/reader.h"
 #include "common/stacks/call_tree.h"
 
@@ -51,6 +52,7 @@ struct hot_addresses {
 
 /* It keeps pointers to the options' strings and rules. */
 struct samples *samples_create(const struct profile_options *options);
+void samples_set_span(struct samples *samples, struct time_span span);
 void samples_destroy(struct samples *samples);
 
 /* Takes any record of the sampler's kinds. False if it is malformed. */
@@ -71,18 +73,31 @@ struct hot_addresses samples_hottest_addresses(const struct samples *samples, si
 /* Whether the options name a debug folder that was searched in vain. */
 bool samples_ignored_debug_dir(const struct samples *samples);
 
+/* The threads that drivers started, as far as stacks show it. False past the last. */
+bool samples_drivers_thread(const struct samples *samples, size_t index, uint32_t *tid);
+
+/* Where a thread that calls the API was seen blocked, outside `wait` and `present`. */
+struct sampled_blocks {
+    uint64_t app_ns;
+    uint64_t rules_ns; /* the part of that which stage rules claim */
+    uint64_t calls_ns;
+};
+
+/* Here and below, the range's edges are good to a tenth of a second. */
+struct sampled_blocks samples_blocks(const struct samples *samples, uint32_t tid,
+                                     const struct time_range *range);
+
 struct rule_stage_time {
     const char *name;
     uint64_t ns;
 };
 
 /*
- * The parts of a thread's `app` time between two moments that stage rules claim, longest first.
- * They are scaled down if together they exceed `app_ns`. The moments are good to a tenth of a
- * second.
+ * The parts of a thread's `app` time that stage rules claim, longest first. They are scaled down if
+ * together they exceed `app_ns`.
  */
-size_t samples_rule_stages(const struct samples *samples, uint32_t tid, uint64_t start_ns,
-                           uint64_t end_ns, uint64_t app_ns,
+size_t samples_rule_stages(const struct samples *samples, uint32_t tid,
+                           const struct time_range *range, uint64_t app_ns,
                            struct rule_stage_time stages[STAGE_RULES_MAX_STAGES]);
 
 /* For the stacks of chosen intervals, such as slow frames. */

@@ -19,6 +19,16 @@ static inline void spread_add(struct spread *spread, double value)
     spread->count++;
 }
 
+static inline void spread_join(struct spread *sum, const struct spread *part)
+{
+    if (part->count == 0)
+        return;
+    sum->min = sum->count ? fmin(sum->min, part->min) : part->min;
+    sum->max = fmax(sum->max, part->max);
+    sum->sum += part->sum;
+    sum->count += part->count;
+}
+
 /* Adds zeros until there are `count` values. */
 static inline void spread_pad(struct spread *spread, uint64_t count)
 {

@@ -52,6 +52,14 @@ static bool add_definition(struct zone_profile *zones, struct cpu_profile *cpu,
     return true;
 }
 
+static void add_sum(struct zone_sum *sum, const struct user_zone_sum *part)
+{
+    sum->count += part->count;
+    sum->innermost_ns += part->self_ns + part->api_ns;
+    sum->exact_api_ns += part->api_ns;
+    sum->sampled_api_ns += part->sampled_api_ns;
+}
+
 static bool add_sums(struct zone_profile *zones, const struct collector_context *context,
                      const struct record *record)
 {
@@ -71,11 +79,10 @@ static bool add_sums(struct zone_profile *zones, const struct collector_context 
         node->in_open_frame = true;
         if (context->includes_slice) {
             change_list_add(&zones->changed_nodes, index);
-            node->count += sum->count;
-            node->innermost_ns += sum->self_ns + sum->api_ns;
-            node->exact_api_ns += sum->api_ns;
-            node->sampled_api_ns += sum->sampled_api_ns;
+            add_sum(&node->sums[SCOPE_ALL], sum);
         }
+        if (context->is_steady_frame)
+            add_sum(&node->sums[SCOPE_STEADY], sum);
     }
     return true;
 }
@@ -109,10 +116,9 @@ bool zones_add(struct zone_profile *zones, struct cpu_profile *cpu,
     }
 }
 
-void zones_end_frame(struct zone_profile *zones, const struct collector_context *context,
-                     const struct frame *frame)
+void zones_end_frame(struct zone_profile *zones, const struct collector_context *context)
 {
-    bool counted = frame->index > 0 && options_include(context->options, frame->end_ns);
+    bool counted = context->is_steady_frame;
     zones->frame_count += counted;
     ARRAY_FOR_EACH (index, &zones->open_nodes) {
         struct zone_node *node = &zones->nodes.items[*index];
@@ -128,16 +134,15 @@ void zones_end_frame(struct zone_profile *zones, const struct collector_context 
 static void add_up(struct zone_profile *zones)
 {
     ARRAY_FOR_EACH (node, &zones->nodes) {
-        node->self_ns =
-            subtract_or_zero(node->innermost_ns, node->exact_api_ns + node->sampled_api_ns);
-        node->total_ns = node->innermost_ns;
+        for (int scope = 0; scope < SCOPE_COUNT; scope++)
+            node->sums[scope].total_ns = node->sums[scope].innermost_ns;
         node->frame_self_ms = node->active_frame_ms;
         spread_pad(&node->frame_self_ms, zones->frame_count);
     }
     for (size_t i = zones->nodes.count; i-- > 0;) {
         const struct zone_node *node = &zones->nodes.items[i];
-        if (node->parent != NO_ZONE)
-            zones->nodes.items[node->parent].total_ns += node->total_ns;
+        for (int scope = 0; scope < SCOPE_COUNT && node->parent != NO_ZONE; scope++)
+            zones->nodes.items[node->parent].sums[scope].total_ns += node->sums[scope].total_ns;
     }
 }
 
@@ -160,8 +165,9 @@ static void order_tree(struct zone_profile *zones)
     ARRAY(struct sibling) siblings = {0};
     for (uint32_t i = 0; i < zones->nodes.count; i++) {
         const struct zone_node *node = &zones->nodes.items[i];
-        if (node->count || node->total_ns)
-            CHECK_ALLOC(ARRAY_PUSH(&siblings, (struct sibling){node->parent, i, node->total_ns}));
+        const struct zone_sum *all = &node->sums[SCOPE_ALL];
+        if (all->count || all->total_ns)
+            CHECK_ALLOC(ARRAY_PUSH(&siblings, (struct sibling){node->parent, i, all->total_ns}));
     }
     ARRAY_SORT(&siblings, compare_siblings);
     struct map first_children = {0};

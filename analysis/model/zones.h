@@ -7,24 +7,26 @@
 #define NO_ZONE UINT32_MAX
 #define SEVERAL_THREADS UINT32_MAX
 
+struct zone_sum {
+    uint64_t count;
+    uint64_t innermost_ns;   /* without its children, but with its own API calls */
+    uint64_t exact_api_ns;   /* the part of that in exactly timed calls */
+    uint64_t sampled_api_ns; /* and in sampled ones, which makes its own time an estimate */
+    uint64_t total_ns;       /* with its children; filled by profile_update */
+};
+
 struct zone_node {
     const char *name;
     uint32_t parent; /* an earlier index in `nodes`, or NO_ZONE */
     uint32_t depth;  /* 0 at the top */
     uint32_t thread; /* an index in cpu_profile's threads, or SEVERAL_THREADS */
-    uint64_t count;
-    uint64_t innermost_ns;   /* without its children, but with its own API calls */
-    uint64_t exact_api_ns;   /* the part of that in exactly timed calls */
-    uint64_t sampled_api_ns; /* and in sampled ones, which makes self_ns an estimate */
+    struct zone_sum sums[SCOPE_COUNT];
 
     /* The frame in progress. Negative while estimates of API time run ahead of the zone's time. */
     int64_t open_self_ns;
     bool in_open_frame;
-    struct spread active_frame_ms; /* over the frames in which it ran */
-
-    /* Filled by profile_update. */
-    uint64_t self_ns, total_ns;
-    struct spread frame_self_ms; /* over the frames of the frame statistics */
+    struct spread active_frame_ms; /* over the steady frames in which it ran */
+    struct spread frame_self_ms;   /* over all steady frames; filled by profile_update */
 };
 
 /* A run of over a millisecond. */
@@ -52,11 +54,15 @@ bool zones_add(struct zone_profile *zones, struct cpu_profile *cpu,
                const struct collector_context *context, const struct record *record);
 
 /* Takes each frame that the frame table does. */
-void zones_end_frame(struct zone_profile *zones, const struct collector_context *context,
-                     const struct frame *frame);
+void zones_end_frame(struct zone_profile *zones, const struct collector_context *context);
 
 void zones_update(struct zone_profile *zones);
 void zones_finish(struct zone_profile *zones);
+
+static inline uint64_t zone_sum_self_ns(const struct zone_sum *sum)
+{
+    return subtract_or_zero(sum->innermost_ns, sum->exact_api_ns + sum->sampled_api_ns);
+}
 
 /* "outer/inner". The caller frees it. */
 char *zones_path(const struct zone_profile *zones, uint32_t node);

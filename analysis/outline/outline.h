@@ -6,11 +6,8 @@
 
 #include "analysis/outline/rests.h"
 #include "analysis/outline/shown_work.h"
+#include "analysis/outline/time_range.h"
 #include "common/capture/hitch_rule.h"
-
-struct time_span {
-    uint64_t start_ns, end_ns;
-};
 
 /* All zero is empty. */
 struct outline {

@@ -97,7 +97,7 @@ static void warn_of_unknown_commands(struct string_set *warnings, const struct m
 static void warn_of_estimates(struct string_set *warnings, const struct model *model)
 {
     ARRAY_FOR_EACH (queue, &model->gpu->queues) {
-        if (queue->latency_ms.count && !queue->info.calibrated)
+        if (queue->latency_ms[SCOPE_ALL].count && !queue->info.calibrated)
             warnings_add(warnings,
                          "The GPU's clock cannot be read beside the CPU's here, so when its "
                          "work began, and with it the latency, is an estimate.");

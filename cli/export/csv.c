@@ -7,6 +7,7 @@
 #include "cli/captures/capture_load.h"
 #include "cli/export/export.h"
 #include "cli/tables/frame_rows.h"
+#include "cli/tables/thread_times.h"
 #include "cli/ui/messages.h"
 #include "cli/ui/progress.h"
 #include "common/util/checked_alloc.h"
@@ -20,7 +21,7 @@ static void write_heading(FILE *out)
           out);
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         fprintf(out, ",%s_ms", stage_name(stage));
-    fputc('\n', out);
+    fputs(",MsAppRunning,MsAppWaiting\n", out);
 }
 
 /* A spreadsheet would run a cell that begins like a formula, even in quotes. */
@@ -63,7 +64,7 @@ static void write_frame(FILE *out, const struct export_request *request,
 {
     const struct frame *frame = &profile->frames.all.items[index];
     struct frame_thread sum = {.stage_ms[STAGE_APP] = sleepers * ms_of(frame->duration_ns)};
-    double present_ms = 0;
+    double present_ms = 0, waiting_ms = sum.stage_ms[STAGE_APP];
     for (size_t i = 0; i < frame->thread_count; i++) {
         const struct frame_thread *part = &profile->frames.threads.items[frame->first_thread + i];
         if (part->thread == frame->presenter)
@@ -72,10 +73,19 @@ static void write_frame(FILE *out, const struct export_request *request,
             continue;
         for (int stage = 0; stage < STAGE_COUNT; stage++)
             sum.stage_ms[stage] += part->stage_ms[stage];
+        waiting_ms += frame_app_waiting_ms(profile, frame, part);
         sum.draws += part->draws;
         sum.upload_bytes += part->upload_bytes;
         sum.readback_bytes += part->readback_bytes;
         sum.light |= part->light;
+    }
+
+    /* One thread often records the draws that a later frame shows. */
+    const struct outline_frame *shown = &profile->outline.frames.items[index];
+    if (!request->filter.thread) {
+        sum.draws = shown->draws;
+        sum.upload_bytes = shown->upload_bytes;
+        sum.readback_bytes = shown->readback_bytes;
     }
 
     double ms = ms_of(frame->duration_ns);
@@ -92,6 +102,9 @@ static void write_frame(FILE *out, const struct export_request *request,
             sum.readback_bytes, sum.light, hitch ? cause_name(hitch->cause) : "");
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         write_ms(out, sum.stage_ms[stage]);
+    waiting_ms = MIN(sum.stage_ms[STAGE_APP], waiting_ms);
+    write_ms(out, sum.stage_ms[STAGE_APP] - waiting_ms);
+    write_ms(out, waiting_ms);
     fputc('\n', out);
 }
 

@@ -70,6 +70,7 @@ void export_tell_warnings(const struct profile *profile)
 int command_export(int argc, char **argv)
 {
     struct export_request request = {.options = WHOLE_CAPTURE};
+    request.options.cuts_slices = true;
     const struct option_row rows[] = {
         {"out", "OUT", "write to this file, not to standard output", OPTION_TEXT, &request.output,
          .letter = 'o'},

@@ -117,9 +117,7 @@ static void add_frame_counters(struct trace *trace, const struct frame *frame)
     const struct profile *profile = &trace->profile;
     struct trace_writer *writer = &trace->writer;
     uint64_t start_ns = MAX(frame_start_ns(frame), profile->options.from_ns);
-    double draws = 0;
-    for (size_t i = 0; i < frame->thread_count; i++)
-        draws += profile->frames.threads.items[frame->first_thread + i].draws;
+    double draws = profile->outline.frames.items[frame - profile->frames.all.items].draws;
     trace_writer_counter(writer, "frame ms", start_ns, ms_of(frame->duration_ns));
     trace_writer_counter(writer, "cpu ms", start_ns, ms_of(frame->cpu_ns));
     trace_writer_counter(writer, "gpu ms", start_ns,
@@ -142,11 +140,11 @@ static void add_rate(struct trace *trace, const struct period *window, const cha
 static void add_window_counters(struct trace *trace, size_t index)
 {
     struct period window = period_of_window(&trace->profile, index);
-    add_rate(trace, &window, "frames", window.frame_count);
+    add_rate(trace, &window, "frames", (uint64_t)window.frame_count);
     add_rate(trace, &window, "bytes uploaded", window.stages[STAGE_UPLOAD].bytes);
     add_rate(trace, &window, "bytes read back", window.stages[STAGE_READBACK].bytes);
-    for (int i = 0; window.counters && i < COUNTER_COUNT; i++)
-        add_rate(trace, &window, gpu_counter_name(i), window.counters->values[i]);
+    for (int i = 0; window.counters.passes && i < COUNTER_COUNT; i++)
+        add_rate(trace, &window, gpu_counter_name(i), window.counters.values[i]);
 }
 
 /* These wait for the end, since a frame's GPU time comes after the frame. */

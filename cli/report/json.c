@@ -2,9 +2,12 @@
 
 #include <stdlib.h>
 
+#include "analysis/model/app_time.h"
+#include "cli/tables/draw_rows.h"
 #include "cli/tables/ranking.h"
 #include "cli/tables/stage_rows.h"
 #include "cli/ui/format.h"
+#include "common/util/checked_alloc.h"
 
 enum {
     JSON_FORMAT = 1,
@@ -37,8 +40,14 @@ static json_t *sum_json(const struct cost_row *row, const struct call_sum *sum, 
     if (stage != STAGE_APP)
         json_put(object, "count", json_count(sum->count));
     json_put(object, "ms", json_figure(row->ms));
-    if (stage != STAGE_APP)
+    if (stage == STAGE_APP) {
+        json_put(object, "running_ms", json_figure(row->ms - row->waiting_ms));
+        json_put(object, "blocked_ms", json_figure(row->waiting_ms));
+    } else {
         json_put(object, "lead_in_ms", json_ms(call_sum_lead_in_ns(sum)));
+    }
+    if (stage == STAGE_DRAW)
+        json_put(object, "draws", json_count(draws_of(sum->count, sum->bytes)));
     if (stage == STAGE_UPLOAD || stage == STAGE_READBACK)
         json_put(object, "bytes", json_count(sum->bytes));
     /* Here `app` is not marked for being what stage rules leave. */
@@ -47,39 +56,87 @@ static json_t *sum_json(const struct cost_row *row, const struct call_sum *sum, 
     return object;
 }
 
-static json_t *per_draw_json(struct per_draw figures)
+static json_t *per_draw_json(struct draw_cost cost)
 {
-    return json_pack("{so so so}", "calls", json_figure(figures.calls), "us",
-                     json_figure(figures.us), "lead_in_us", json_figure(figures.exact_lead_in_us));
+    return json_pack("{so so so}", "calls", json_figure(cost.calls), "us", json_figure(cost.us),
+                     "lead_in_us", json_figure(cost.all_were_timed ? cost.lead_in_us : NAN));
 }
 
-/* A window's rows have only the sums. */
-static json_t *stages_json(const struct stage_rows *rows, const struct call_sum stages[STAGE_COUNT])
+/* A window's rows have only the sums, and no `drawing`: the stages in the period of draws. */
+static json_t *stages_json(const struct stage_rows *rows, const struct call_sum stages[STAGE_COUNT],
+                           const struct call_sum *drawing)
 {
     json_t *object = json_object();
     ARRAY_FOR_EACH (row, rows) {
         json_t *entry = sum_json(row, &stages[row->index], row->index);
         if (row->frame_ms)
             json_put(entry, "frame_ms", json_spread(row->frame_ms));
-        if (row->frame_ms && row->index != STAGE_APP && stages[STAGE_DRAW].count)
-            json_put(entry, "per_draw", per_draw_json(per_draw_of(stages, row->index)));
+        if (drawing && row->index != STAGE_APP && stages[STAGE_DRAW].count)
+            json_put(entry, "per_draw", per_draw_json(draw_cost_of(drawing, row->index)));
         json_put(object, row->name, entry);
     }
     return object;
 }
 
-static json_t *calls_json(const struct period *run)
+/* The sleep that was taken off a stage's lead-in is taken off those of its commands. */
+static void put_calls_of_stage(json_t *calls, const struct profile *profile, const cost_rows *rows,
+                               enum stage stage, const struct call_sum *awake)
 {
-    json_t *object = json_object();
-    cost_rows rows = cost_rows_of(run, SERIES_CALL);
-    ARRAY_FOR_EACH (row, &rows) {
-        const struct cpu_command *command = &run->profile->cpu.commands.items[row->index];
-        json_t *entry = sum_json(row, &command->sum, command->stage);
-        json_put(entry, "stage", json_string(stage_name(command->stage)));
-        json_put(object, row->name, entry);
+    ARRAY(struct call_sum) sums = {0};
+    ARRAY_FOR_EACH (row, rows) {
+        const struct cpu_command *command = &profile->cpu.commands.items[row->index];
+        if (command->stage == stage)
+            CHECK_ALLOC(ARRAY_PUSH(&sums, command->sums[SCOPE_ALL]));
     }
+    take_sleep_off_lead_ins(
+        sums.items, sums.count,
+        (double)subtract_or_zero(profile->cpu.stages[stage].lead_in_ns, awake->lead_in_ns));
+    const struct call_sum *sum = sums.items;
+    ARRAY_FOR_EACH (row, rows) {
+        if (profile->cpu.commands.items[row->index].stage != stage)
+            continue;
+        json_t *entry = sum_json(row, sum++, stage);
+        json_put(entry, "stage", json_string(stage_name(stage)));
+        json_put(calls, row->name, entry);
+    }
+    ARRAY_FINISH(&sums);
+}
+
+static json_t *calls_json(const struct period *run, const struct thread_times *all)
+{
+    json_t *calls = json_object();
+    cost_rows rows = cost_rows_of(run, SERIES_CALL);
+    ARRAY_FOR_EACH (row, &rows) /* an object keeps the order of its keys */
+        json_put(calls, row->name, json_null());
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        put_calls_of_stage(calls, run->profile, &rows, stage, &all->sum.stages[stage]);
     ARRAY_FINISH(&rows);
-    return object;
+    return calls;
+}
+
+static void put_calls_and_stages(json_t *report, const struct period *run,
+                                 const struct period *drawing)
+{
+    struct thread_times all = thread_times_of_all(run), in_draws = thread_times_of_all(drawing);
+    json_put(report, "calls", calls_json(run, &all));
+    struct stage_rows rows = stage_rows_of(run, all.sum.stages, run->profile->cpu.frame_ms);
+    ARRAY_FOR_EACH (row, &rows)
+        row->waiting_ms = ms_of(all.app_waiting_ns);
+    json_put(report, "stages", stages_json(&rows, all.sum.stages, in_draws.sum.stages));
+    struct draw_rows draws = draw_rows_of(drawing);
+    json_put(report, "per_draw", draws.count ? per_draw_json(draws.whole) : json_null());
+}
+
+static json_t *surfaces_json(const struct surfaces *surfaces)
+{
+    json_t *array = json_array();
+    const struct surface *game = surfaces_main(surfaces);
+    ARRAY_FOR_EACH (surface, &surfaces->all)
+        json_push(array,
+                  json_pack("{so so so so sb}", "presents", json_count(surface->presents), "frames",
+                            json_count(surface->frames), "width", json_count(surface->width),
+                            "height", json_count(surface->height), "main", surface == game));
+    return array;
 }
 
 static json_t *zones_json(const struct period *run)
@@ -89,14 +146,15 @@ static json_t *zones_json(const struct period *run)
     cost_rows rows = cost_rows_of(run, SERIES_ZONE);
     ARRAY_FOR_EACH (row, &rows) {
         const struct zone_node *node = &profile->zones.nodes.items[row->index];
+        const struct zone_sum *sum = &node->sums[SCOPE_ALL];
         const char *thread =
             node->thread == SEVERAL_THREADS ? NULL : profile->cpu.threads.items[node->thread].name;
         char *path = zones_path(&profile->zones, (uint32_t)row->index);
         json_push(array, json_pack("{ss ss si ss? so so so so sb so}", "path", path, "name",
                                    row->name, "depth", (int)node->depth, "thread", thread, "count",
-                                   json_count(node->count), "self_ms", json_figure(row->ms),
-                                   "total_ms", json_ms(node->total_ns), "api_ms",
-                                   json_ms(node->innermost_ns - node->self_ns), "sampled",
+                                   json_count(sum->count), "self_ms", json_figure(row->ms),
+                                   "total_ms", json_ms(sum->total_ns), "api_ms",
+                                   json_ms(sum->innermost_ns - zone_sum_self_ns(sum)), "sampled",
                                    row->sampled, "frame_self_ms", json_spread(row->frame_ms)));
         free(path);
     }
@@ -104,27 +162,33 @@ static json_t *zones_json(const struct period *run)
     return array;
 }
 
-static json_t *thread_json(const struct period *period, const struct thread_sum *sum)
+static json_t *thread_json(const struct period *period, const struct thread_sum *sum,
+                           const struct call_sum *drawing)
 {
     const struct cpu_thread *thread = &period->profile->cpu.threads.items[sum->thread];
-    struct thread_stages rows = thread_stages_of(period, sum);
-    json_t *stages = stages_json(&rows.stages, sum->stages);
+    struct thread_times times = thread_times_of_sum(period, sum);
+    struct thread_stages rows = thread_stages_of(period, &times);
+    json_t *stages = stages_json(&rows.stages, times.sum.stages, drawing);
     ARRAY_FOR_EACH (row, &rows.rules)
         json_put(stages, row->name,
                  json_pack("{so sb}", "ms", json_figure(row->ms), "sampled", row->sampled));
-    return json_pack("{so ss so so so so so}", "tid", json_count(thread->tid), "name", thread->name,
+    return json_pack("{so ss ss so so so so so}", "tid", json_count(thread->tid), "name",
+                     thread->name, "label", profile_thread_label(period->profile, sum->thread),
                      "ms", json_ms(sum->time.wall_ns), "running_ms", json_ms(sum->time.running_ns),
                      "runnable_ms", json_ms(sum->time.runnable_ns), "blocked_ms",
                      json_ms(thread_time_blocked_ns(&sum->time)), "stages", stages);
 }
 
-static json_t *threads_json(const struct period *run)
+static json_t *threads_json(const struct period *run, const struct period *drawing)
 {
     const struct cpu_profile *cpu = &run->profile->cpu;
     json_t *array = json_array();
-    ranking order = rank_threads(cpu);
-    ARRAY_FOR_EACH (ranked, &order)
-        json_push(array, thread_json(run, &cpu->threads.items[ranked->index].total));
+    ranking order = rank_threads(cpu, SCOPE_ALL);
+    ARRAY_FOR_EACH (ranked, &order) {
+        struct thread_times in_draws = thread_times_of(drawing, ranked->index);
+        json_push(array,
+                  thread_json(run, &cpu->threads.items[ranked->index].total, in_draws.sum.stages));
+    }
     ARRAY_FINISH(&order);
     return array;
 }
@@ -134,17 +198,17 @@ static json_t *window_json(const struct profile *profile, size_t index)
     struct period window = period_of_window(profile, index);
     json_t *threads = json_array();
     for (size_t i = window.first_thread; i < window.threads_end; i++)
-        json_push(threads, thread_json(&window, &profile->cpu.window_threads.items[i]));
+        json_push(threads, thread_json(&window, &profile->cpu.window_threads.items[i], NULL));
 
     json_t *object = json_pack(
         "{so so so so so so so so so so}", "start_s", json_seconds(window.start_ns), "seconds",
-        json_figure(window.seconds), "frames", json_count(window.frame_count), "fps",
+        json_figure(window.seconds), "frames", json_count((uint64_t)window.frame_count), "fps",
         json_figure(window.fps), "frame_ms", json_spread(&window.frame_ms), "cpu_ms",
         json_figure(spread_mean(&window.cpu_ms)), "gpu_ms",
         json_figure(spread_mean(&window.gpu_ms)), "gpu_busy_ms", json_ms(window.gpu_busy_ns),
         "threads", threads, "verdict", report_json_verdict(window.verdict));
-    if (window.counters)
-        json_put(object, "counters", report_json_counters(window.counters));
+    if (window.counters.passes)
+        json_put(object, "counters", report_json_counters(&window.counters));
     return object;
 }
 
@@ -180,7 +244,7 @@ static json_t *overhead_json(const struct run_info *run)
 
 json_t *report_json(const struct profile *profile, bool with_windows)
 {
-    struct period run = period_of_run(profile);
+    struct period run = period_of_run(profile), drawing = period_of_draws(profile);
     json_t *apis = json_array();
     for (int api = 0; api < API_COUNT; api++) {
         if (profile->cpu.uses_api[api])
@@ -190,20 +254,22 @@ json_t *report_json(const struct profile *profile, bool with_windows)
     json_t *report =
         json_pack("{si ss so so so sb so}", "format", JSON_FORMAT, "program",
                   run_info_program(&profile->run), "pid", json_count(profile->run.process.pid),
-                  "apis", apis, "seconds", json_figure(run.seconds), "complete",
+                  "apis", apis, "seconds", json_figure(profile_seconds(profile)), "complete",
                   profile->run.complete, "warnings", json_strings(&profile->warnings));
+    json_put(report, "recorded_s", json_figure(run.seconds));
+    json_put(report, "steady_s",
+             json_seconds(time_range_length_ns(&profile->scopes.ranges[SCOPE_STEADY])));
     report_json_put_answers(report, profile);
     json_put(report, "frames", frames_json(&run));
+    json_put(report, "surfaces", surfaces_json(&profile->surfaces));
     if (with_windows) {
         json_t *windows = json_array();
         for (size_t i = 0; i < profile->cpu.windows.count; i++)
             json_push(windows, window_json(profile, i));
         json_put(report, "windows", windows);
     }
-    json_put(report, "calls", calls_json(&run));
-    struct stage_rows stages = stage_rows_of(&run, profile->cpu.stages, profile->cpu.frame_ms);
-    json_put(report, "stages", stages_json(&stages, profile->cpu.stages));
-    json_put(report, "threads", threads_json(&run));
+    put_calls_and_stages(report, &run, &drawing);
+    json_put(report, "threads", threads_json(&run, &drawing));
     json_put(report, "slow_calls", slow_calls_json(&profile->cpu));
     json_put(report, "gpu", report_json_gpu(&run));
     report_json_add_samples(report, profile);

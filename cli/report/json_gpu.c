@@ -22,12 +22,14 @@ static json_t *passes_json(const struct period *run)
     cost_rows rows = cost_rows_of(run, SERIES_PASS);
     ARRAY_FOR_EACH (row, &rows) {
         const struct gpu_pass *pass = &profile->gpu.passes.items[row->index];
-        json_t *entry = json_pack("{ss ss so so so so}", "label", row->name, "kind",
-                                  gpu_span_kind_name(pass->kind), "count",
-                                  json_count(pass->ms.count), "ms", json_figure(row->ms), "min_ms",
-                                  json_figure(pass->ms.min), "max_ms", json_figure(pass->ms.max));
+        const struct spread *ms = &pass->sums[SCOPE_ALL].ms;
+        json_t *entry =
+            json_pack("{ss ss so so so so}", "label", row->name, "kind",
+                      gpu_span_kind_name(pass->kind), "count", json_count(ms->count), "ms",
+                      json_figure(row->ms), "min_ms", json_figure(ms->count ? ms->min : NAN),
+                      "max_ms", json_figure(ms->count ? ms->max : NAN));
         const struct counter_sum *counters =
-            gpu_detail_pass_counters(&profile->detail, pass->label);
+            gpu_detail_pass_counters(&profile->detail, pass->label, SCOPE_ALL);
         if (counters)
             json_put(entry, "counters", report_json_counters(counters));
         json_push(array, entry);
@@ -41,13 +43,14 @@ static json_t *queues_json(const struct profile *profile)
     json_t *array = json_array();
     ARRAY_FOR_EACH (queue, &profile->gpu.queues) {
         const struct gpu_queue_record *info = &queue->info;
-        uint64_t idle_ns = subtract_or_zero(profile->end_ns - profile->start_ns, queue->busy_ns);
+        uint64_t busy_ns = queue->busy_ns[SCOPE_ALL];
+        uint64_t idle_ns = time_range_length_ns(&profile->scopes.ranges[SCOPE_ALL]) - busy_ns;
         json_push(array, json_pack("{ss ss ss sb sb so so so}", "name", info->name, "api",
                                    api_name(info->api), "device", info->device, "software",
                                    info->software, "calibrated", info->calibrated, "busy_ms",
-                                   json_ms(info->timed ? queue->busy_ns : NOT_MEASURED), "idle_ms",
+                                   json_ms(info->timed ? busy_ns : NOT_MEASURED), "idle_ms",
                                    json_ms(info->timed ? idle_ns : NOT_MEASURED), "latency_ms",
-                                   json_spread(&queue->latency_ms)));
+                                   json_spread(&queue->latency_ms[SCOPE_ALL])));
     }
     return array;
 }
@@ -58,10 +61,11 @@ static void put_draws(json_t *gpu, const struct period *run)
     json_t *pipelines = json_array(), *draws = json_array();
     cost_rows rows = cost_rows_of(run, SERIES_PIPELINE);
     ARRAY_FOR_EACH (row, &rows)
-        json_push(pipelines, json_pack("{ss ss so so}", "label", row->name, "hash",
-                                       format_hash(row->hash).text, "draws",
-                                       json_count(detail->ranking.items[row->index].draws), "ms",
-                                       json_figure(row->ms)));
+        json_push(pipelines,
+                  json_pack("{ss ss so so}", "label", row->name, "hash",
+                            format_hash(row->hash).text, "draws",
+                            json_count(detail->ranking.items[row->index].sums[SCOPE_ALL].draws),
+                            "ms", json_figure(row->ms)));
     ARRAY_FINISH(&rows);
     ARRAY_FOR_EACH (draw, &detail->costly_draws) {
         const struct pipeline_cost *pipeline = &detail->pipelines.items[draw->pipeline];
@@ -101,16 +105,19 @@ json_t *report_json_gpu(const struct period *run)
     json_t *gpu = json_pack("{so so so so}", "busy_ms", json_ms(run->gpu_busy_ns), "dropped",
                             json_count(drops[DROP_GPU_SPANS] + drops[DROP_GPU_DRAWS]), "passes",
                             passes_json(run), "queues", queues_json(profile));
+    struct period steady = period_of_steady_frames(profile);
+    json_put(gpu, "busy_share", json_figure(period_share(&steady, steady.gpu_busy_ns)));
+    json_put(gpu, "device", json_pack("s?", gpu_main_device(&profile->gpu)));
     json_put(gpu, "dropped_passes", json_count(drops[DROP_GPU_SPANS]));
     json_put(gpu, "dropped_draws", json_count(drops[DROP_GPU_DRAWS]));
     struct pipeline_counts pipelines =
-        count_pipelines(profile, profile->options.from_ns, profile->options.to_ns);
+        count_pipelines(profile, &TIME_RANGE(profile->options.from_ns, profile->options.to_ns));
     json_put(gpu, "pipelines_created", json_count(pipelines.created));
     json_put(gpu, "pipelines_first_used", json_count(pipelines.first_used));
     if (detail->has_draws)
         put_draws(gpu, run);
-    if (detail->counters.passes)
-        json_put(gpu, "counters", report_json_counters(&detail->counters));
+    if (detail->counters.sums[SCOPE_ALL].passes)
+        json_put(gpu, "counters", report_json_counters(&detail->counters.sums[SCOPE_ALL]));
     if (detail->drm.count)
         json_put(gpu, "drm", drm_json(detail));
     return gpu;

@@ -2,12 +2,14 @@
 
 #include <inttypes.h>
 
+#include "cli/tables/ranking.h"
 #include "cli/tables/stage_rows.h"
 #include "cli/ui/format.h"
 #include "common/util/text.h"
 
 enum {
-    STAGES_OF_WINDOW = 2
+    STAGES_OF_WINDOW = 2,
+    SURFACES_SHOWN = 3,
 };
 
 static void print_title(const struct profile *profile, struct printer *printer)
@@ -23,8 +25,8 @@ static void print_title(const struct profile *profile, struct printer *printer)
                     !uses[API_GL]      ? "Vulkan"
                     : uses[API_VULKAN] ? "Vulkan and OpenGL"
                                        : "OpenGL");
-    if (profile->gpu.queues.count > 0)
-        text_append(&words, " on %s", profile->gpu.queues.items[0].info.device);
+    if (gpu_main_device(&profile->gpu))
+        text_append(&words, " on %s", gpu_main_device(&profile->gpu));
     print_heading(printer, run_info_program(&profile->run), "%s", bytes);
 }
 
@@ -54,7 +56,7 @@ static void print_frames(const struct period *run, struct printer *printer)
     print_heading(printer, "Frames", "%s at %s fps, 1%% low %s fps; %s draws",
                   format_count((double)frames->count).text, format_figure(run->fps).text,
                   format_figure(fps_of(frames->time.slowest_percent_ms)).text,
-                  format_count((double)profile->cpu.stages[STAGE_DRAW].count).text);
+                  format_count((double)stages_draws(profile->cpu.stages)).text);
     struct text_table table = table_with("lRRRRR");
     TABLE_HEADING(&table, "ms", "min", "mean", "p50", "p99", "max");
     add_statistics(&table, "frame", &frames->time);
@@ -68,6 +70,44 @@ static void print_frames(const struct period *run, struct printer *printer)
                        "Start-up is left out: %s ms, to the end of frame %" PRIu64 ".",
                        format_figure(ms_of(frames->all.items[startup - 1].end_ns)).text,
                        frames->all.items[startup - 1].index);
+}
+
+static struct formatted format_size(const struct surface *surface)
+{
+    if (surface->width == NOT_MEASURED)
+        return (struct formatted){"unknown size"};
+    return format_text("%" PRIu64 "x%" PRIu64, surface->width, surface->height);
+}
+
+static void print_surfaces(const struct period *run, struct printer *printer)
+{
+    const struct surfaces *surfaces = &run->profile->surfaces;
+    const struct surface *game = surfaces_main(surfaces);
+    if (!game || surfaces->all.count < 2)
+        return;
+    ranking others = {0};
+    ARRAY_FOR_EACH (surface, &surfaces->all) {
+        if (surface != game)
+            ranking_add(&others, (size_t)(surface - surfaces->all.items),
+                        (double)surface->presents);
+    }
+    ranking_sort(&others);
+    char bytes[2048];
+    struct text list = TEXT_IN(bytes);
+    size_t shown = printer_rows(printer, others.count, SURFACES_SHOWN);
+    for (size_t i = 0; i < shown; i++) {
+        const struct surface *surface = &surfaces->all.items[others.items[i].index];
+        text_append(&list, "%s%s (%s presents", i ? ", " : "", format_size(surface).text,
+                    format_count((double)surface->presents).text);
+        if (surface->frames)
+            text_append(&list, ", %s of them frames", format_count((double)surface->frames).text);
+        text_append(&list, ")");
+    }
+    if (shown < others.count)
+        text_append(&list, ", and %zu more", others.count - shown);
+    print_sentence(printer, "  ", "Frames follow the window of %s. Other windows: %s.",
+                   format_size(game).text, bytes);
+    ARRAY_FINISH(&others);
 }
 
 static void print_own_cost(const struct period *run, struct printer *printer)
@@ -109,10 +149,12 @@ void report_text(const struct profile *profile, struct printer *printer)
     report_text_pauses(profile, printer);
     print_warnings(profile, printer);
     print_frames(&run, printer);
-    report_text_threads(&run, printer);
-    report_text_zones(&run, printer);
-    report_text_calls(&run, printer);
-    report_text_gpu(&run, printer);
+    print_surfaces(&run, printer);
+    report_text_draws(profile, printer);
+    report_text_threads(profile, printer);
+    report_text_zones(profile, printer);
+    report_text_calls(profile, printer);
+    report_text_gpu(profile, printer);
     report_text_samples(profile, printer);
     print_own_cost(&run, printer);
 }

@@ -21,8 +21,15 @@ void report_text_freeze(const struct profile *profile, struct printer *printer);
 void report_text_verdict(const struct profile *profile, struct printer *printer);
 void report_text_hitches(const struct profile *profile, struct printer *printer);
 void report_text_pauses(const struct profile *profile, struct printer *printer);
-void report_text_threads(const struct period *run, struct printer *printer);
-void report_text_calls(const struct period *run, struct printer *printer);
-void report_text_gpu(const struct period *run, struct printer *printer);
-void report_text_zones(const struct period *run, struct printer *printer);
+void report_text_draws(const struct profile *profile, struct printer *printer);
+void report_text_threads(const struct profile *profile, struct printer *printer);
+void report_text_calls(const struct profile *profile, struct printer *printer);
+void report_text_gpu(const struct profile *profile, struct printer *printer);
+void report_text_zones(const struct profile *profile, struct printer *printer);
 void report_text_samples(const struct profile *profile, struct printer *printer);
+
+/* What a heading adds where the run is too short to leave start-up out. */
+static inline const char *report_text_scope(const struct period *period)
+{
+    return period_includes_startup(period) ? "; with start-up" : "";
+}

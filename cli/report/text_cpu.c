@@ -1,6 +1,7 @@
-/* The text report's threads, stages and calls. */
+/* The text report's draws, threads, stages and calls. */
 
 #include "cli/report/text.h"
+#include "cli/tables/draw_rows.h"
 #include "cli/tables/ranking.h"
 #include "cli/tables/stage_rows.h"
 #include "cli/ui/format.h"
@@ -8,7 +9,8 @@
 
 enum {
     THREADS_SHOWN = 3,
-    STAGES_SHOWN = 6,
+    DRAW_STAGES_SHOWN = 5,
+    STAGES_SHOWN = 4,
     STAGES_IN_A_LINE = 3,
     CALLS_SHOWN = 3
 };
@@ -18,50 +20,78 @@ static struct formatted format_if(bool wanted, double value)
     return wanted ? format_figure(value) : (struct formatted){""};
 }
 
-static void add_stage(struct text_table *table, const struct cpu_thread *thread,
-                      const struct cost_row *row, bool has_frames)
+void report_text_draws(const struct profile *profile, struct printer *printer)
 {
-    const struct spread *frame_ms = has_frames ? row->frame_ms : NULL;
-    bool is_timed = frame_ms && frame_ms->count > 0, is_api = row->index != STAGE_APP;
-    bool has_draws = is_api && thread->total.stages[STAGE_DRAW].count > 0;
-    struct per_draw per_draw = per_draw_of(thread->total.stages, row->index);
-    TABLE_ROW(table, row->name, format_marked(row->ms_per_second, row->sampled).text,
-              format_bar(row->ms_per_second / 1000, 4).text,
-              format_if(is_api, row->count_per_second).text,
-              format_if(frame_ms, is_timed ? frame_ms->min : NAN).text,
-              format_if(frame_ms, is_timed ? spread_mean(frame_ms) : NAN).text,
-              format_if(frame_ms, is_timed ? frame_ms->max : NAN).text,
-              format_if(has_draws, per_draw.calls).text, format_if(has_draws, per_draw.us).text,
-              has_draws ? format_marked(per_draw.lead_in_us, per_draw.lead_in_is_estimate).text
-                        : "");
+    struct period period = period_of_draws(profile);
+    struct draw_rows rows = draw_rows_of(&period);
+    if (rows.count == 0)
+        return;
+    const struct draw_cost *whole = &rows.whole;
+    char bytes[256];
+    struct text words = TEXT_IN(bytes);
+    text_append(&words, "%s us in calls", format_marked(whole->us, whole->sampled).text);
+    if (!isnan(whole->lead_in_us))
+        text_append(&words, ", %s us of lead-in",
+                    format_marked(whole->lead_in_us, whole->lead_in_is_estimate).text);
+    if (period.frame_count > 0)
+        text_append(&words, "; %s a frame", format_figure(rows.draws / period.frame_count).text);
+    print_heading(printer, "Per draw", "%s%s", bytes, report_text_scope(&period));
+
+    struct text_table table = table_with("nrlrr");
+    TABLE_HEADING(&table, "stage", "us", "", "calls", "lead-in us");
+    ARRAY_FOR_EACH (row, &rows)
+        TABLE_ROW(&table, stage_name(row->stage), format_marked(row->us, row->sampled).text,
+                  format_bar(ratio_of(row->us, whole->us), 8).text, format_figure(row->calls).text,
+                  format_marked(row->lead_in_us, row->lead_in_is_estimate).text);
+    table_print_first(&table, printer, DRAW_STAGES_SHOWN, "stages");
 }
 
-static void print_thread(const struct period *run, const struct cpu_thread *thread,
+/* Of a part of `app`, only the mean by frame is known. */
+static void add_stage(struct text_table *table, const struct cost_row *row, bool has_frames,
+                      bool has_bar)
+{
+    const struct spread *frame_ms = has_frames ? row->frame_ms : NULL;
+    bool is_timed = frame_ms && frame_ms->count > 0;
+    TABLE_ROW(table, row->name, format_marked(row->ms_per_second, row->sampled).text,
+              format_bar(has_bar ? row->ms_per_second / 1000 : 0, 4).text,
+              format_if(row->index != STAGE_APP, row->count_per_second).text,
+              format_if(frame_ms, is_timed ? frame_ms->min : NAN).text,
+              format_if(has_frames, is_timed ? spread_mean(frame_ms) : row->ms_per_frame).text,
+              format_if(frame_ms, is_timed ? frame_ms->max : NAN).text);
+}
+
+static void add_app(struct text_table *table, const struct thread_stages *rows,
+                    const struct cost_row *app, bool has_frames)
+{
+    ARRAY_FOR_EACH (rule, &rows->rules)
+        add_stage(table, rule, has_frames, true);
+    struct app_rows parts = app_rows_of(app);
+    for (size_t i = 0; i < parts.count; i++)
+        add_stage(table, &parts.items[i], has_frames, i == 0);
+}
+
+static void print_thread(const struct period *period, const struct thread_times *times,
                          struct printer *printer)
 {
-    bool has_frames = run->profile->frames.time.ms.count > 0;
-    struct thread_stages rows = thread_stages_of(run, &thread->total);
+    const struct profile *profile = period->profile;
+    const struct cpu_thread *thread = &profile->cpu.threads.items[times->sum.thread];
+    bool has_frames = profile->frames.time.ms.count > 0;
+    struct thread_stages rows = thread_stages_of(period, times);
     print_heading(printer, thread->name, "thread %u: running %s, waiting for a core %s, blocked %s",
                   thread->tid, format_percent(rows.running_share).text,
                   format_percent(rows.runnable_share).text,
                   format_percent(rows.blocked_share).text);
 
-    bool draws = thread->total.stages[STAGE_DRAW].count > 0;
-    struct text_table table = table_with("nrlrRrrRrr");
-    if (has_frames || draws)
-        TABLE_HEADING(&table, "", "", "", "", has_frames ? "ms" : "", has_frames ? "per" : "",
-                      has_frames ? "frame" : "", draws ? "per" : "", draws ? "draw," : "",
-                      draws ? "in us" : "");
-    TABLE_HEADING(&table, "stage", "ms/s", "", "calls/s", has_frames ? "min" : "",
-                  has_frames ? "mean" : "", has_frames ? "max" : "", draws ? "calls" : "",
-                  draws ? "own" : "", draws ? "lead-in" : "");
+    struct text_table table = table_with("nrlrRrr");
+    TABLE_HEADING(&table, "stage", "ms/s", "", "calls/s", has_frames ? "ms/frame: min" : "",
+                  has_frames ? "mean" : "", has_frames ? "max" : "");
     size_t shown = printer_rows(printer, rows.stages.count, STAGES_SHOWN), left_out = 0;
     for (size_t i = 0; i < rows.stages.count; i++) {
         const struct cost_row *row = &rows.stages.items[i];
-        for (size_t k = 0; row->index == STAGE_APP && k < rows.rules.count; k++)
-            add_stage(&table, thread, &rows.rules.items[k], has_frames);
-        if (i < shown || row->index == STAGE_APP || row->index == STAGE_DRAW)
-            add_stage(&table, thread, row, has_frames);
+        if (row->index == STAGE_APP)
+            add_app(&table, &rows, row, has_frames);
+        else if (i < shown || row->index == STAGE_DRAW)
+            add_stage(&table, row, has_frames, true);
         else
             left_out++;
     }
@@ -71,47 +101,58 @@ static void print_thread(const struct period *run, const struct cpu_thread *thre
         print_sentence(printer, "  ",
                        "~ sampled: stage rules split `app`, which keeps time in the kernel and "
                        "time waiting for a core.");
-    if (thread->total.time.light)
+    if (times->sum.time.light)
         print_sentence(printer, "  ",
                        "~ sampled: light zones count every call but time none "
                        "(--zones exact does).");
 }
 
-static void print_thread_briefly(const struct period *run, const struct cpu_thread *thread,
+static void print_thread_briefly(const struct period *period, const struct thread_times *times,
                                  struct printer *printer)
 {
-    struct period life = period_of_thread(run, &thread->total);
-    struct stage_rows rows = stage_rows_of(&life, thread->total.stages, NULL);
+    struct period life = period_of_thread(period, &times->sum);
+    struct stage_rows rows = stage_rows_of(&life, times->sum.stages, NULL);
+    ARRAY_FOR_EACH (row, &rows) {
+        row->waiting_ms = ms_of(times->app_waiting_ns);
+        if (row->index == STAGE_APP)
+            *row = app_rows_of(row).items[0];
+    }
+    cost_rows_sort(rows.items, rows.count);
     char bytes[256];
     struct text stages = TEXT_IN(bytes);
     for (size_t i = 0; i < MIN(rows.count, STAGES_IN_A_LINE); i++)
         text_append(&stages, "%s %s %s", i ? "," : "", rows.items[i].name,
                     format_marked(rows.items[i].ms_per_second, rows.items[i].sampled).text);
-    print_sentence(printer, "  ", "Also %s, running %s:%s ms/s.", thread->name,
-                   format_percent(period_share(&life, thread->total.time.running_ns)).text, bytes);
+    print_sentence(printer, "  ", "Also %s, running %s:%s ms/s.",
+                   profile_thread_label(period->profile, times->sum.thread),
+                   format_percent(period_share(&life, times->sum.time.running_ns)).text, bytes);
 }
 
-void report_text_threads(const struct period *run, struct printer *printer)
+void report_text_threads(const struct profile *profile, struct printer *printer)
 {
-    const struct profile *profile = run->profile;
-    ranking order = rank_threads(&profile->cpu);
+    struct period period = period_of_steady_frames(profile);
+    ranking order = rank_threads(&profile->cpu, period.scope);
     size_t shown = printer_rows(printer, order.count, THREADS_SHOWN);
     for (size_t i = 0; i < shown; i++) {
-        const struct cpu_thread *thread = &profile->cpu.threads.items[order.items[i].index];
-        if (i == 0 || printer->everything || thread->tid == profile->verdicts.run.tid)
-            print_thread(run, thread, printer);
+        size_t index = order.items[i].index;
+        struct thread_times times = thread_times_of(&period, index);
+        if (i == 0 || printer->everything ||
+            profile->cpu.threads.items[index].tid == profile->verdicts.run.tid)
+            print_thread(&period, &times, printer);
         else
-            print_thread_briefly(run, thread, printer);
+            print_thread_briefly(&period, &times, printer);
     }
     print_left_out(printer, order.count - shown, "threads");
     ARRAY_FINISH(&order);
 }
 
-static struct formatted format_longest_call(const struct cpu_profile *cpu, size_t command)
+static struct formatted format_longest_call(const struct period *period, size_t command)
 {
     const struct slow_call_record *longest = NULL;
-    ARRAY_FOR_EACH (call, &cpu->slow_calls) {
-        if (call->command == command && (!longest || call->duration_ns > longest->duration_ns))
+    ARRAY_FOR_EACH (call, &period->profile->cpu.slow_calls) {
+        if (call->command == command && (!longest || call->duration_ns > longest->duration_ns) &&
+            time_range_overlap_ns(period->range, call->start_ns,
+                                  call->start_ns + call->duration_ns))
             longest = call;
     }
     if (!longest)
@@ -121,25 +162,26 @@ static struct formatted format_longest_call(const struct cpu_profile *cpu, size_
                        format_count((double)longest->frame).text);
 }
 
-void report_text_calls(const struct period *run, struct printer *printer)
+void report_text_calls(const struct profile *profile, struct printer *printer)
 {
-    const struct cpu_profile *cpu = &run->profile->cpu;
-    cost_rows rows = cost_rows_of(run, SERIES_CALL);
+    const struct cpu_profile *cpu = &profile->cpu;
+    struct period period = period_of_steady_slices(profile);
+    cost_rows rows = cost_rows_of(&period, SERIES_CALL);
     if (rows.count == 0)
         return;
-    print_heading(printer, "Calls", "by time, over all threads");
+    print_heading(printer, "Calls", "by time, over all threads%s", report_text_scope(&period));
     struct text_table table = table_with("nrrrR");
-    TABLE_HEADING(&table, "command", "ms/s", "calls", "us each", "longest");
+    TABLE_HEADING(&table, "command", "ms/s", "calls/s", "us each", "longest");
     size_t shown = printer_rows(printer, rows.count, CALLS_SHOWN);
     for (const struct cost_row *row = rows.items; row < rows.items + shown; row++)
         TABLE_ROW(&table, row->name, format_marked(row->ms_per_second, row->sampled).text,
-                  format_count(row->count).text, format_figure(row->us_each).text,
-                  format_longest_call(cpu, row->index).text);
+                  format_figure(row->count_per_second).text, format_figure(row->us_each).text,
+                  format_longest_call(&period, row->index).text);
     table_print(&table, printer);
     print_left_out(printer, rows.count - shown, "commands");
     ARRAY_FINISH(&rows);
     print_sentence(printer, "  ",
-                   "Uploaded %s, read back %s; writes to mapped memory are not seen.",
+                   "Uploaded %s, read back %s in all; writes to mapped memory are not seen.",
                    format_bytes((double)cpu->stages[STAGE_UPLOAD].bytes).text,
                    format_bytes((double)cpu->stages[STAGE_READBACK].bytes).text);
 }

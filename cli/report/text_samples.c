@@ -36,8 +36,9 @@ static const char *shown_module(const struct call_tree *tree, const struct tree_
     return function->kind == FUNCTION_NAMED ? tree->modules.items[function->module].name : "";
 }
 
-static void print_functions(const struct call_tree *tree, struct printer *printer)
+static void print_functions(const struct profile *profile, struct printer *printer)
 {
+    const struct call_tree *tree = samples_tree(profile->samples);
     struct function_times times;
     CHECK_ALLOC(function_times_init(&times, tree, &(struct tree_filter){0}));
     size_t count = 0;
@@ -53,8 +54,8 @@ static void print_functions(const struct call_tree *tree, struct printer *printe
         const struct tree_function *function = &tree->functions.items[row->function];
         char buffer[FUNCTION_NAME_SIZE];
         TABLE_ROW(&table, shown_name(function, printer, buffer), shown_module(tree, function),
-                  tree->threads.items[row->thread].name, format_ms(row->self.running_us).text,
-                  format_ms(row->total.running_us).text);
+                  profile_sampled_thread_label(profile, row->thread),
+                  format_ms(row->self.running_us).text, format_ms(row->total.running_us).text);
     }
     table_print(&table, printer);
     print_left_out(printer, count - shown, "functions");
@@ -98,7 +99,8 @@ static void print_waits(const struct profile *profile, struct printer *printer)
         char buffer[FUNCTION_NAME_SIZE];
         struct text stack = TEXT_IN(buffer);
         tree_text_append_stack(&stack, tree, node, WAIT_DEPTH);
-        TABLE_ROW(&table, buffer, tree->threads.items[tree->nodes.items[node].thread].name,
+        TABLE_ROW(&table, buffer,
+                  profile_sampled_thread_label(profile, tree->nodes.items[node].thread),
                   format_figure(order.items[i].figure / 1000).text);
     }
     table_print(&table, printer);
@@ -109,8 +111,9 @@ static void print_waits(const struct profile *profile, struct printer *printer)
 }
 
 static void append_shares(struct text *text, ranking *order, const struct printer *printer,
-                          const struct call_tree *tree, bool of_threads)
+                          const struct profile *profile, bool of_threads)
 {
+    const struct call_tree *tree = samples_tree(profile->samples);
     double total = 0;
     ARRAY_FOR_EACH (ranked, order)
         total += ranked->figure;
@@ -118,7 +121,7 @@ static void append_shares(struct text *text, ranking *order, const struct printe
         size_t index = order->items[i].index;
         if (order->items[i].figure > 0)
             text_append(text, "%s%s %s", i ? ", " : "",
-                        of_threads ? tree->threads.items[index].name
+                        of_threads ? profile_sampled_thread_label(profile, index)
                         : index    ? tree->modules.items[index].name
                                    : "kernel or not sampled",
                         format_percent(order->items[i].figure / total).text);
@@ -126,8 +129,9 @@ static void append_shares(struct text *text, ranking *order, const struct printe
     ARRAY_FINISH(order);
 }
 
-static void print_shares(const struct call_tree *tree, struct printer *printer)
+static void print_shares(const struct profile *profile, struct printer *printer)
 {
+    const struct call_tree *tree = samples_tree(profile->samples);
     struct sample_sums sums;
     sample_sums_init(&sums, tree);
     ranking modules = rank_running(sums.modules, 0, tree->modules.count);
@@ -139,8 +143,8 @@ static void print_shares(const struct call_tree *tree, struct printer *printer)
 
     char module_bytes[2048], thread_bytes[2048];
     struct text by_module = TEXT_IN(module_bytes), by_thread = TEXT_IN(thread_bytes);
-    append_shares(&by_module, &modules, printer, tree, false);
-    append_shares(&by_thread, &threads, printer, tree, true);
+    append_shares(&by_module, &modules, printer, profile, false);
+    append_shares(&by_thread, &threads, printer, profile, true);
     if (by_module.length && busy_count > 1)
         print_sentence(printer, "  ", "By thread: %s. By module: %s.", thread_bytes, module_bytes);
     else if (by_module.length)
@@ -187,12 +191,12 @@ void report_text_samples(const struct profile *profile, struct printer *printer)
         text_append(&words, "no running thread was sampled");
     if (summary.lost)
         text_append(&words, "; %s samples lost", format_count((double)summary.lost).text);
-    print_heading(printer, "Functions", "%s", bytes);
+    struct period run = period_of_run(profile);
+    print_heading(printer, "Functions", "%s%s", bytes, report_text_scope(&run));
 
-    const struct call_tree *tree = samples_tree(profile->samples);
-    print_functions(tree, printer);
+    print_functions(profile, printer);
     print_waits(profile, printer);
-    print_shares(tree, printer);
+    print_shares(profile, printer);
     print_incomplete_stacks(profile->samples, printer);
 }
 

@@ -12,6 +12,7 @@ struct cost_row {
     double ms_per_second, ms_per_frame, count_per_second, us_each;
     const struct spread *frame_ms; /* a stage's or a zone's time by frame, or NULL */
     double usual_ms;               /* in one frame's details: what its neighbours spent */
+    double waiting_ms;             /* the part of `app` that its thread did not run for */
     uint64_t hash;                 /* a pipeline's */
 };
 

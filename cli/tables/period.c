@@ -1,80 +1,93 @@
 #include "cli/tables/period.h"
 
-struct period period_of_run(const struct profile *profile)
+static struct period period_of_scope(const struct profile *profile, enum scope scope,
+                                     const struct time_range *range, double frame_count)
 {
-    const struct frame_table *frames = &profile->frames;
+    struct time_span extent = time_range_extent(range);
     return (struct period){
         .profile = profile,
         .is_whole = true,
-        .start_ns = profile->start_ns,
-        .end_ns = profile->end_ns,
-        .seconds = profile_seconds(profile),
-        .fps = fps_of(spread_mean(&frames->time.ms)),
-        .frame_count = frames->count,
-        .gpu_busy_ns = profile->gpu.span_count ? profile->gpu.busy_ns : NOT_MEASURED,
+        .scope = scope,
+        .start_ns = extent.start_ns,
+        .end_ns = extent.end_ns,
+        .range = range,
+        .seconds = (double)time_range_length_ns(range) / NS_PER_S,
+        .fps = fps_of(spread_mean(&profile->frames.time.ms)),
+        .frame_count = frame_count,
+        .gpu_busy_ns = profile->gpu.span_count ? profile->gpu.busy_ns[scope] : NOT_MEASURED,
     };
 }
 
-static void spread_join(struct spread *sum, const struct spread *part)
+struct period period_of_run(const struct profile *profile)
 {
-    if (part->count == 0)
-        return;
-    sum->min = sum->count ? MIN(sum->min, part->min) : part->min;
-    sum->max = MAX(sum->max, part->max);
-    sum->sum += part->sum;
-    sum->count += part->count;
+    return period_of_scope(profile, SCOPE_ALL, &profile->scopes.ranges[SCOPE_ALL], NAN);
 }
 
-static struct period sum_windows(const struct profile *profile, size_t first, size_t count)
+struct period period_of_steady_frames(const struct profile *profile)
 {
-    const struct window *windows = &profile->cpu.windows.items[first], *last = &windows[count - 1];
-    struct period period = {
-        .profile = profile,
-        .start_ns = windows->start_ns,
-        .end_ns = last->end_ns,
-        .seconds = (double)(last->end_ns - windows->start_ns) / NS_PER_S,
-        .first_window = first,
-        .frames_end = last->first_frame + last->frame_count,
-        .first_thread = windows->first_thread,
-        .threads_end = last->first_thread + last->thread_count,
-    };
-    for (const struct window *window = windows; window <= last; window++) {
-        period.frame_count += window->frame_count;
-        spread_join(&period.frame_ms, &window->frame_ms);
-        spread_join(&period.cpu_ms, &window->cpu_ms);
-        spread_join(&period.gpu_ms, &window->gpu_ms);
-    }
-    for (size_t i = period.first_thread; i < period.threads_end; i++) {
-        const struct call_sum *parts = profile->cpu.window_threads.items[i].stages;
-        for (int stage = 0; stage < STAGE_COUNT; stage++) {
-            period.stages[stage].count += parts[stage].count;
-            period.stages[stage].self_ns += parts[stage].self_ns;
-            period.stages[stage].bytes += parts[stage].bytes;
-        }
-    }
+    const struct scopes *scopes = &profile->scopes;
+    if (scopes->steady_frames == 0)
+        return period_of_run(profile);
+    return period_of_scope(profile, SCOPE_STEADY, &scopes->ranges[SCOPE_STEADY],
+                           (double)scopes->steady_frames);
+}
+
+struct period period_of_steady_slices(const struct profile *profile)
+{
+    const struct scopes *scopes = &profile->scopes;
+    if (scopes->steady_slices.parts.count == 0)
+        return period_of_run(profile);
+    struct period period = period_of_scope(profile, SCOPE_STEADY, &scopes->steady_slices,
+                                           scopes->frames_in_steady_slices);
+    period.gpu_busy_ns = NOT_MEASURED;
     return period;
+}
+
+bool period_includes_startup(const struct period *period)
+{
+    const struct outline *outline = &period->profile->outline;
+    return period->scope == SCOPE_ALL && outline->startup_frames > 0 &&
+           period->start_ns < outline->frames.items[outline->startup_frames - 1].end_ns;
+}
+
+void period_add_window(struct period *period, size_t index)
+{
+    const struct profile *profile = period->profile;
+    const struct window *window = &profile->cpu.windows.items[index];
+    period->seconds += (double)(window->end_ns - window->start_ns) / NS_PER_S;
+    period->frame_count += (double)window->frame_count;
+    const struct counter_sum *counters = gpu_detail_window_counters(&profile->detail, index);
+    if (counters)
+        counter_sum_join(&period->counters, counters);
+    for (size_t i = window->first_thread; i < window->first_thread + window->thread_count; i++) {
+        const struct thread_sum *sum = &profile->cpu.window_threads.items[i];
+        for (int stage = 0; stage < STAGE_COUNT; stage++)
+            call_sum_add(&period->stages[stage], &sum->stages[stage]);
+        if (period->threads)
+            thread_sum_add(&period->threads[sum->thread], sum);
+    }
 }
 
 struct period period_of_window(const struct profile *profile, size_t index)
 {
-    struct period period = sum_windows(profile, index, 1);
-    period.fps = period_per_second(&period, period.frame_count);
-    period.gpu_busy_ns = gpu_busy_in_window_ns(&profile->gpu, period.start_ns);
-    period.counters = gpu_detail_window_counters(&profile->detail, index);
+    const struct window *window = &profile->cpu.windows.items[index];
+    struct period period = {
+        .profile = profile,
+        .start_ns = window->start_ns,
+        .end_ns = window->end_ns,
+        .gpu_busy_ns = gpu_busy_between_ns(&profile->gpu, window->start_ns, window->end_ns),
+        .frame_ms = window->frame_ms,
+        .cpu_ms = window->cpu_ms,
+        .gpu_ms = window->gpu_ms,
+        .first_window = index,
+        .frames_end = window->first_frame + window->frame_count,
+        .first_thread = window->first_thread,
+        .threads_end = window->first_thread + window->thread_count,
+    };
+    period_add_window(&period, index);
+    period.fps = ratio_of(period.frame_count, period.seconds);
     if (index < profile->verdicts.windows.count)
         period.verdict = &profile->verdicts.windows.items[index];
-    return period;
-}
-
-struct period period_of_windows(const struct profile *profile, size_t count)
-{
-    struct period period = sum_windows(profile, 0, count);
-    period.is_whole = true;
-    /* Start-up is in no frame time, and would only pull the rate down. */
-    period.fps = fps_of(spread_mean(&period.frame_ms));
-    period.gpu_busy_ns = NOT_MEASURED;
-    period.counters = &profile->detail.counters;
-    period.verdict = &profile->verdicts.run;
     return period;
 }
 
@@ -82,10 +95,6 @@ struct period period_of_thread(const struct period *period, const struct thread_
 {
     struct period life = *period;
     life.seconds = (double)sum->time.wall_ns / NS_PER_S;
-    if (period->is_whole) { /* the samples are already cut to the range */
-        life.start_ns = 0;
-        life.end_ns = UINT64_MAX;
-    }
     return life;
 }
 
@@ -96,7 +105,7 @@ double period_per_second(const struct period *period, uint64_t count)
 
 double period_per_frame(const struct period *period, uint64_t count)
 {
-    return count == NOT_MEASURED ? NAN : ratio_of((double)count, (double)period->frame_count);
+    return count == NOT_MEASURED ? NAN : ratio_of((double)count, period->frame_count);
 }
 
 double period_share(const struct period *period, uint64_t ns)
@@ -104,12 +113,12 @@ double period_share(const struct period *period, uint64_t ns)
     return ratio_of(ms_of(ns), period->seconds * 1000);
 }
 
-struct pipeline_counts count_pipelines(const struct profile *profile, uint64_t start_ns,
-                                       uint64_t end_ns)
+struct pipeline_counts count_pipelines(const struct profile *profile,
+                                       const struct time_range *range)
 {
     struct pipeline_counts counts = {0};
     ARRAY_FOR_EACH (event, &profile->detail.events) {
-        if (event->time_ns < start_ns || event->time_ns >= end_ns)
+        if (!time_range_has(range, event->time_ns))
             continue;
         counts.created += !event->first_use;
         counts.first_used += event->first_use;

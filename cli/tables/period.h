@@ -10,33 +10,47 @@ struct amount {
 
 struct period {
     const struct profile *profile;
-    bool is_whole; /* else it is one window */
+    bool is_whole;    /* else it is one window */
+    enum scope scope; /* of the profile's sums that belong to it */
     uint64_t start_ns, end_ns;
+    const struct time_range *range; /* NULL for all between those two */
     double seconds, fps;
-    size_t frame_count;
+    double frame_count;   /* what a figure per frame is divided by, or NAN if that would mislead */
     uint64_t gpu_busy_ns; /* or NOT_MEASURED */
 
     /* Only in a period that is made of windows. */
     struct spread frame_ms, cpu_ms, gpu_ms;
-    const struct verdict *verdict;      /* NULL until the window has one */
-    const struct counter_sum *counters; /* or NULL */
+    const struct verdict *verdict; /* NULL until the window has one */
+    struct counter_sum counters;   /* `passes` is 0 if there are none */
     size_t first_window;
     size_t frames_end;                   /* the index after its last frame */
     size_t first_thread, threads_end;    /* in the profile's window_threads */
-    struct call_sum stages[STAGE_COUNT]; /* count, self_ns and bytes, over all threads */
+    struct call_sum stages[STAGE_COUNT]; /* over all threads */
 
     /* Only in top. Its rows come from these, since the profile has only totals. */
     const struct interval_deltas *deltas;
-    struct amount *amounts; /* by series */
-    bool *is_light;         /* by thread: its calls were sampled, not timed */
+    struct amount *amounts;     /* by series */
+    struct thread_sum *threads; /* by their index in the profile */
 };
 
 /* The range that the profile was asked for. */
 struct period period_of_run(const struct profile *profile);
+
+/* That without start-up and pauses, by whole frames or whole slices. With none it is the run. */
+struct period period_of_steady_frames(const struct profile *profile);
+struct period period_of_steady_slices(const struct profile *profile);
+
 struct period period_of_window(const struct profile *profile, size_t index);
 
-/* The run so far, as its first `count` windows. There must be one. */
-struct period period_of_windows(const struct profile *profile, size_t count);
+/* Adds to the sums of a period that is made of windows. */
+void period_add_window(struct period *period, size_t index);
+
+/* A table should say so. */
+bool period_includes_startup(const struct period *period);
+
+/* It lives to the end of the block. */
+#define PERIOD_RANGE(period) \
+    ((period)->range ? (period)->range : &TIME_RANGE((period)->start_ns, (period)->end_ns))
 
 /* The run or a window as one thread saw it: only the time that it lived counts. */
 struct period period_of_thread(const struct period *period, const struct thread_sum *sum);
@@ -50,8 +64,8 @@ struct pipeline_counts {
     uint64_t created, first_used;
 };
 
-struct pipeline_counts count_pipelines(const struct profile *profile, uint64_t start_ns,
-                                       uint64_t end_ns);
+struct pipeline_counts count_pipelines(const struct profile *profile,
+                                       const struct time_range *range);
 
 static inline double fps_of(double frame_ms)
 {

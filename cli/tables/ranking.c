@@ -20,14 +20,15 @@ void ranking_sort(ranking *list)
 }
 
 /* The thread that draws most comes first, since its stages are what a reader looks for. */
-ranking rank_threads(const struct cpu_profile *cpu)
+ranking rank_threads(const struct cpu_profile *cpu, enum scope scope)
 {
     ranking list = {0};
     for (size_t i = 0; i < cpu->threads.count; i++) {
-        const struct thread_sum *total = &cpu->threads.items[i].total;
+        const struct cpu_thread *thread = &cpu->threads.items[i];
+        const struct thread_sum *total = scope == SCOPE_STEADY ? &thread->steady : &thread->total;
         double api_ms = ms_of(thread_sum_api(total).self_ns);
         if (total->time.wall_ns > 0)
-            ranking_add(&list, i, (double)total->stages[STAGE_DRAW].count + api_ms / (api_ms + 1));
+            ranking_add(&list, i, (double)stages_draws(total->stages) + api_ms / (api_ms + 1));
     }
     ranking_sort(&list);
     return list;

@@ -18,7 +18,7 @@ void ranking_sort(ranking *list);
 #define ANY_FRAME UINT64_MAX
 
 /* These come sorted by time, and leave out what was not used. The caller finishes the array. */
-ranking rank_threads(const struct cpu_profile *cpu); /* by draws first */
+ranking rank_threads(const struct cpu_profile *cpu, enum scope scope); /* by draws first */
 ranking rank_slow_calls(const struct cpu_profile *cpu, uint64_t frame);
 
 /* Sampled threads or modules by their running time. */

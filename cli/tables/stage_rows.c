@@ -33,7 +33,7 @@ struct stage_rows stage_rows_split_app(const struct period *period, uint32_t thr
     struct rule_stage_time claims[STAGE_RULES_MAX_STAGES];
     struct stage_rows rules = {0};
     rules.count = samples_rule_stages(profile->samples, profile->cpu.threads.items[thread].tid,
-                                      period->start_ns, period->end_ns, limit_ns, claims);
+                                      PERIOD_RANGE(period), limit_ns, claims);
     uint64_t claimed_ns = 0;
     for (size_t i = 0; i < rules.count; i++) {
         rules.items[i] = part_of_app(period, claims[i].name, ms_of(claims[i].ns));
@@ -44,8 +44,9 @@ struct stage_rows stage_rows_split_app(const struct period *period, uint32_t thr
     return rules;
 }
 
-struct thread_stages thread_stages_of(const struct period *period, const struct thread_sum *sum)
+struct thread_stages thread_stages_of(const struct period *period, const struct thread_times *times)
 {
+    const struct thread_sum *sum = &times->sum;
     const struct cpu_thread *thread = &period->profile->cpu.threads.items[sum->thread];
     struct period life = period_of_thread(period, sum);
     double wall_ms = ms_of(sum->time.wall_ns);
@@ -56,57 +57,36 @@ struct thread_stages thread_stages_of(const struct period *period, const struct 
         .blocked_share = ms_of(thread_time_blocked_ns(&sum->time)) / wall_ms,
     };
     ARRAY_FOR_EACH (row, &table.stages) {
-        if (row->index == STAGE_APP)
-            table.rules =
-                stage_rows_split_app(&life, sum->thread, sum->stages[STAGE_APP].self_ns, row);
+        if (row->index != STAGE_APP)
+            continue;
+        table.rules = stage_rows_split_app(&life, sum->thread, sum->stages[STAGE_APP].self_ns, row);
+        double waiting_ms = ms_of(times->app_waiting_ns) - ms_of(times->rules_blocked_ns);
+        row->waiting_ms = isnan(waiting_ms) ? NAN : fmin(fmax(waiting_ms, 0), row->ms);
     }
     struct cost_row unlimited = {0};
     table.has_rules = stage_rows_split_app(&life, sum->thread, UINT64_MAX, &unlimited).count > 0;
     return table;
 }
 
-static struct amount find_amount(const struct period *period, enum series_kind kind, size_t index,
-                                 uint32_t thread, struct amount if_missing)
+static struct cost_row share_of(const struct cost_row *app, const char *name, double ms)
 {
-    const struct series *series = interval_deltas_find(period->deltas, kind, index, thread);
-    return series ? period->amounts[series - period->deltas->series.items] : if_missing;
+    double share = app->ms > 0 ? ms / app->ms : 0;
+    return (struct cost_row){name,
+                             STAGE_APP,
+                             NAN,
+                             ms,
+                             app->sampled,
+                             app->ms_per_second * share,
+                             app->ms_per_frame * share,
+                             NAN,
+                             NAN};
 }
 
-struct thread_stages thread_stages_of_deltas(const struct period *period, uint32_t thread)
+struct app_rows app_rows_of(const struct cost_row *app)
 {
-    const struct call_sum *totals = period->profile->cpu.threads.items[thread].total.stages;
-    struct thread_stages table = {.runnable_share = NAN, .blocked_share = NAN};
-    double wall_ms = 0;
-    for (int stage = 0; stage < STAGE_COUNT; stage++) {
-        struct amount amount = find_amount(period, SERIES_STAGE, stage, thread, (struct amount){0});
-        if (stage == STAGE_APP)
-            amount.count = NAN;
-        struct cost_row row = cost_row_of(period, stage_name(stage), stage, amount);
-        row.sampled = stage_is_sampled(stage, period->is_light[thread]);
-        if (stage == STAGE_APP || totals[stage].count || amount.ms > 0)
-            table.stages.items[table.stages.count++] = row;
-        wall_ms += amount.ms;
-    }
-    if (wall_ms == 0)
-        return (struct thread_stages){0};
-    struct amount running = find_amount(period, SERIES_RUNNING, 0, thread, (struct amount){0, NAN});
-    table.running_share = running.ms / wall_ms;
-    struct cost_row *app = &table.stages.items[0];
-    table.rules = stage_rows_split_app(period, thread, whole_number_of(app->ms * NS_PER_MS), app);
-    return table;
-}
-
-/* Sampled calls have no lead-in. If most calls were exact, theirs stands for all. */
-struct per_draw per_draw_of(const struct call_sum *stages, enum stage stage)
-{
-    const struct call_sum *sum = &stages[stage];
-    double draws = (double)stages[STAGE_DRAW].count;
-    struct per_draw figures = {(double)sum->count / draws, ms_of(sum->self_ns) * 1000 / draws, NAN};
-    figures.exact_lead_in_us = ms_of(call_sum_lead_in_ns(sum)) * 1000 / draws;
-    if (sum->lead_in_count * 2 >= sum->count) {
-        double scale = ratio_of((double)sum->count, (double)sum->lead_in_count);
-        figures.lead_in_us = ms_of(sum->lead_in_ns) * scale * 1000 / draws;
-        figures.lead_in_is_estimate = sum->lead_in_count < sum->count;
-    }
-    return figures;
+    if (app->index != STAGE_APP || isnan(app->waiting_ms))
+        return (struct app_rows){{*app}, 1};
+    return (struct app_rows){{share_of(app, "app running", app->ms - app->waiting_ms),
+                              share_of(app, "app waiting", app->waiting_ms)},
+                             2};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/tables/cost_rows.h"
+#include "cli/tables/thread_times.h"
 
 /* A row's index is its stage, and STAGE_APP for the stage of a rule. */
 struct stage_rows {
@@ -20,11 +21,17 @@ struct thread_stages {
 struct stage_rows stage_rows_of(const struct period *period, const struct call_sum *stages,
                                 const struct spread *frame_ms);
 
-/* In the run or in a window. Rates are per second of the thread's own life. */
-struct thread_stages thread_stages_of(const struct period *period, const struct thread_sum *sum);
+/* Rates are per second of the thread's own life. */
+struct thread_stages thread_stages_of(const struct period *period,
+                                      const struct thread_times *times);
 
-/* In a period of top's, in the order of the stages. It has no rows if the thread had no time. */
-struct thread_stages thread_stages_of_deltas(const struct period *period, uint32_t thread);
+/* The row of `app` as two: running, and waiting, which includes waiting for a core. */
+struct app_rows {
+    struct cost_row items[2];
+    size_t count; /* 1, the row itself, for another stage or if that was not measured */
+};
+
+struct app_rows app_rows_of(const struct cost_row *app);
 
 /* The rules' rows, which are at most `limit_ns` together. Their time is taken off `app`. */
 struct stage_rows stage_rows_split_app(const struct period *period, uint32_t thread,
@@ -35,12 +42,3 @@ static inline bool stage_is_sampled(enum stage stage, bool is_light)
 {
     return is_light && !stage_is_slow(stage);
 }
-
-struct per_draw {
-    double calls, us;
-    double lead_in_us; /* NAN unless most calls were timed exactly */
-    bool lead_in_is_estimate;
-    double exact_lead_in_us; /* NAN unless all were */
-};
-
-struct per_draw per_draw_of(const struct call_sum *stages, enum stage stage);

@@ -59,7 +59,9 @@ void header_draw_title(const struct capture_tail *tail, const struct period *per
 
     struct formatted time = {""};
     if (period && period->is_whole)
-        time = format_text(" whole run, %s s", format_figure(period->seconds).text);
+        time =
+            format_text(" whole run, %s s",
+                        format_figure((double)(period->end_ns - period->start_ns) / NS_PER_S).text);
     else if (period)
         time = format_text(" %.1f to %.1f s", (double)period->start_ns / NS_PER_S,
                            (double)period->end_ns / NS_PER_S);

@@ -192,19 +192,20 @@ void screen_draw(struct screen *screen, struct capture_tail *tail, int height,
         size_t window = window_shown(screen, tail);
         if (window == WHOLE_RUN || screen->view == VIEW_NOTES)
             capture_tail_update_whole(tail);
-        struct period period = tail_period(tail, window);
-        header_draw_title(tail, &period,
+        struct tail_period shown;
+        tail_period_init(&shown, tail, window);
+        header_draw_title(tail, &shown.period,
                           screen->choice == PERIOD_WINDOW && !capture_tail_has_ended(tail), canvas);
 
         /* The verdict keeps its lines, or the rows below would jump with its length. */
         int verdict_lines = height >= TALL_SCREEN ? 3 : 2;
-        header_draw_figures(&period, verdict_lines, canvas);
+        header_draw_figures(&shown.period, verdict_lines, canvas);
         if (tail->profile.frames.all.count > 0)
             canvas_line_at(canvas, HEADER_LINES_ABOVE_VERDICT + verdict_lines - 1);
         draw_tabs(screen, canvas);
-        hidden_lines =
-            draw_scrolled(screen, &period, MAX(height - canvas_height(canvas) - 1, 0), canvas);
-        tail_period_finish(&period);
+        hidden_lines = draw_scrolled(screen, &shown.period,
+                                     MAX(height - canvas_height(canvas) - 1, 0), canvas);
+        tail_period_finish(&shown);
     } else {
         draw_without_figures(tail, canvas);
     }
@@ -221,16 +222,17 @@ void screen_draw_all(struct capture_tail *tail, struct canvas *canvas)
     }
     capture_tail_update_whole(tail);
     struct screen screen = {0};
-    struct period period = tail_period(tail, window_shown(&screen, tail));
-    header_draw_title(tail, &period, false, canvas);
-    header_draw_figures(&period, ROWS_IN_TEXT, canvas);
+    struct tail_period shown;
+    tail_period_init(&shown, tail, window_shown(&screen, tail));
+    header_draw_title(tail, &shown.period, false, canvas);
+    header_draw_figures(&shown.period, ROWS_IN_TEXT, canvas);
     for (; screen.view < VIEW_COUNT; screen.view++) {
         canvas_new_line(canvas);
-        draw_body(&screen, &period,
+        draw_body(&screen, &shown.period,
                   screen.view == VIEW_FUNCTIONS ? FUNCTIONS_OF_THREAD
                   : screen.view == VIEW_STAGES  ? ROWS_ON_SCREEN
                                                 : ROWS_IN_TEXT,
                   canvas);
     }
-    tail_period_finish(&period);
+    tail_period_finish(&shown);
 }

@@ -4,21 +4,20 @@
 
 #include "common/util/checked_alloc.h"
 
-static void sum_deltas(struct period *period, const struct capture_tail *tail, size_t window)
+/* Of a window, for it to count in the tables of the whole run. */
+#define STEADY_SHARE 0.98
+
+static void add_deltas(struct period *period, const struct capture_tail *tail, size_t index)
 {
     const struct interval_deltas *deltas = period->deltas;
-    period->amounts = CHECK_ALLOC(calloc(deltas->series.count + 1, sizeof *period->amounts));
-    if (window == WHOLE_RUN) {
-        for (size_t i = 0; i < deltas->series.count; i++)
-            period->amounts[i] = (struct amount){(double)deltas->series.items[i].count,
-                                                 ms_of(deltas->series.items[i].ns)};
-        return;
-    }
-    const struct window_end *end = &tail->window_ends.items[window];
-    struct window_end start = window ? end[-1] : (struct window_end){0};
+    const struct window *window = &tail->profile.cpu.windows.items[index];
+    const struct window_end *end = &tail->window_ends.items[index];
+    struct window_end start = index ? end[-1] : (struct window_end){0};
     uint64_t sampled_ns = subtract_or_zero(end->sampled_until_ns,
                                            MAX(start.sampled_until_ns, deltas->sampled_from_ns));
-    double sample_scale = sampled_ns ? period->seconds * NS_PER_S / (double)sampled_ns : 1;
+    double sample_scale = sampled_ns && !period->is_whole
+                              ? (double)(window->end_ns - window->start_ns) / (double)sampled_ns
+                              : 1;
     for (size_t i = start.deltas; i < end->deltas; i++) {
         const struct delta *delta = &deltas->deltas.items[i];
         bool is_function = deltas->series.items[delta->series].kind == SERIES_FUNCTION;
@@ -27,24 +26,76 @@ static void sum_deltas(struct period *period, const struct capture_tail *tail, s
     }
 }
 
-struct period tail_period(const struct capture_tail *tail, size_t window)
+/* The profile's own steady range stays as it was first seen; this one has all the hindsight. */
+static struct time_range find_steady_time(const struct outline *outline)
 {
-    const struct cpu_profile *cpu = &tail->profile.cpu;
-    struct period period = window == WHOLE_RUN
-                               ? period_of_windows(&tail->profile, tail->window_ends.count)
-                               : period_of_window(&tail->profile, window);
-    period.deltas = &tail->deltas;
-    sum_deltas(&period, tail, window);
-    period.is_light = CHECK_ALLOC(calloc(cpu->threads.count + 1, sizeof *period.is_light));
-    for (size_t i = period.first_thread; i < period.threads_end; i++) {
-        const struct thread_sum *sum = &cpu->window_threads.items[i];
-        period.is_light[sum->thread] |= sum->time.light;
+    struct time_range steady = {0};
+    size_t first = outline->startup_frames;
+    uint64_t start_ns = first ? outline->frames.items[first - 1].end_ns : 0;
+    ARRAY_FOR_EACH (pause, &outline->pauses) {
+        time_range_add(&steady, start_ns, pause->start_ns);
+        start_ns = pause->end_ns;
     }
+    if (outline->frames.count > 0)
+        time_range_add(&steady, start_ns, outline->frames.items[outline->frames.count - 1].end_ns);
+    return steady;
+}
+
+/* Its frames are those of all windows so far, and its tables those of the steady ones, if any. */
+static struct period begin_whole_run(const struct capture_tail *tail, struct time_range *range)
+{
+    const struct profile *profile = &tail->profile;
+    const struct window *windows = profile->cpu.windows.items;
+    const struct window *last = &windows[tail->window_ends.count - 1];
+    struct period period = {profile,
+                            .is_whole = true,
+                            .start_ns = windows->start_ns,
+                            .end_ns = last->end_ns,
+                            .gpu_busy_ns = NOT_MEASURED,
+                            .verdict = &profile->verdicts.run,
+                            .frames_end = last->first_frame + last->frame_count};
+    struct time_range steady = find_steady_time(&profile->outline);
+    for (const struct window *window = windows; window <= last; window++) {
+        spread_join(&period.frame_ms, &window->frame_ms);
+        spread_join(&period.cpu_ms, &window->cpu_ms);
+        spread_join(&period.gpu_ms, &window->gpu_ms);
+        if ((double)time_range_overlap_ns(&steady, window->start_ns, window->end_ns) >=
+            STEADY_SHARE * (double)(window->end_ns - window->start_ns))
+            time_range_add(range, window->start_ns, window->end_ns);
+    }
+    time_range_finish(&steady);
+    period.fps = fps_of(spread_mean(&period.frame_ms));
+    period.range = range->parts.count ? range : NULL;
     return period;
 }
 
-void tail_period_finish(struct period *period)
+void tail_period_init(struct tail_period *shown, const struct capture_tail *tail, size_t window)
 {
-    free(period->amounts);
-    free(period->is_light);
+    const struct cpu_profile *cpu = &tail->profile.cpu;
+    struct period *period = &shown->period;
+    shown->range = (struct time_range){0};
+    *period = window == WHOLE_RUN ? begin_whole_run(tail, &shown->range)
+                                  : period_of_window(&tail->profile, window);
+    period->deltas = &tail->deltas;
+    period->amounts = CHECK_ALLOC(calloc(tail->deltas.series.count + 1, sizeof *period->amounts));
+    period->threads = CHECK_ALLOC(calloc(cpu->threads.count + 1, sizeof *period->threads));
+    if (window != WHOLE_RUN) {
+        add_deltas(period, tail, window);
+        for (size_t i = period->first_thread; i < period->threads_end; i++)
+            period->threads[cpu->window_threads.items[i].thread] = cpu->window_threads.items[i];
+        return;
+    }
+    for (size_t i = 0; i < tail->window_ends.count; i++) {
+        if (period->range && !time_range_has(period->range, cpu->windows.items[i].start_ns))
+            continue;
+        period_add_window(period, i);
+        add_deltas(period, tail, i);
+    }
+}
+
+void tail_period_finish(struct tail_period *shown)
+{
+    free(shown->period.amounts);
+    free(shown->period.threads);
+    time_range_finish(&shown->range);
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/tables/draw_rows.h"
 #include "cli/tables/ranking.h"
 #include "cli/tables/stage_rows.h"
 #include "cli/ui/format.h"
@@ -30,20 +31,67 @@ static struct row timed_row(const struct cost_row *cost)
         .sampled = cost->sampled};
 }
 
+static int compare_stages(const void *a, const void *b)
+{
+    return COMPARE(((const struct cost_row *)a)->index, ((const struct cost_row *)b)->index);
+}
+
+static void add_app(const struct thread_stages *rows, const struct cost_row *app,
+                    struct listing *listing)
+{
+    struct app_rows parts = app_rows_of(app);
+    for (size_t i = 0; i < parts.count; i++) {
+        struct row row = timed_row(&parts.items[i]);
+        row.share = i ? 0 : row.share;
+        listing_add_row(listing, row);
+    }
+    ARRAY_FOR_EACH (rule, &rows->rules)
+        listing_add_row(listing, timed_row(rule));
+}
+
+/* A stage that was ever used keeps its row, so that the others stay in their places. */
 static void add_thread(const struct period *period, uint32_t thread, struct listing *listing)
 {
-    struct thread_stages rows = thread_stages_of_deltas(period, thread);
-    if (rows.stages.count == 0)
+    struct thread_times times = thread_times_of(period, thread);
+    if (times.sum.time.wall_ns == 0)
         return;
+    struct thread_stages rows = thread_stages_of(period, &times);
+    const struct call_sum *totals = period->profile->cpu.threads.items[thread].total.stages;
+    for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++) {
+        const struct call_sum *sum = &times.sum.stages[stage];
+        if (totals[stage].count && sum->count == 0 && sum->self_ns == 0)
+            rows.stages.items[rows.stages.count++] =
+                cost_row_of(period, stage_name(stage), stage, (struct amount){0});
+    }
+    ARRAY_SORT(&rows.stages, compare_stages);
+
     struct section section =
-        timed_section(period->profile->cpu.threads.items[thread].name, "calls/s", STYLE_CPU);
+        timed_section(profile_thread_label(period->profile, thread), "calls/s", STYLE_CPU);
     section.remark = listing_text(listing, "running %s", format_percent(rows.running_share).text);
     listing_add_section(listing, section);
     ARRAY_FOR_EACH (stage, &rows.stages) {
-        listing_add_row(listing, timed_row(stage));
-        for (size_t i = 0; stage->index == STAGE_APP && i < rows.rules.count; i++)
-            listing_add_row(listing, timed_row(&rows.rules.items[i]));
+        if (stage->index == STAGE_APP)
+            add_app(&rows, stage, listing);
+        else
+            listing_add_row(listing, timed_row(stage));
     }
+}
+
+static void add_draws(const struct period *period, struct listing *listing)
+{
+    struct draw_rows rows = draw_rows_of(period);
+    if (rows.count == 0)
+        return;
+    const char *whole = listing_text(listing, "%s us in calls",
+                                     format_marked(rows.whole.us, rows.whole.sampled).text);
+    listing_add_section(
+        listing,
+        (struct section){"Per draw", whole, {"us", "calls", "lead-in"}, FIGURE_WIDTH, STYLE_CPU});
+    ARRAY_FOR_EACH (row, &rows)
+        listing_add_row(listing,
+                        (struct row){stage_name(row->stage),
+                                     .figures = {row->us, row->calls, row->lead_in_us},
+                                     .share = row->us / rows.whole.us, .sampled = row->sampled});
 }
 
 static int compare_names(const void *a, const void *b)
@@ -72,7 +120,7 @@ static void add_costs(const struct period *period, enum series_kind kind, struct
 
 static void fill_stages(const struct period *period, struct listing *listing)
 {
-    ranking order = rank_threads(&period->profile->cpu);
+    ranking order = rank_threads(&period->profile->cpu, SCOPE_ALL);
     size_t sections = listing->sections.count;
     ARRAY_FOR_EACH (ranked, &order)
         add_thread(period, (uint32_t)ranked->index, listing);
@@ -80,6 +128,7 @@ static void fill_stages(const struct period *period, struct listing *listing)
     if (listing->sections.count == sections)
         listing_add_section(listing,
                             (struct section){"Stages", .empty = "No thread called the API."});
+    add_draws(period, listing);
     if (period->profile->zones.nodes.count > 0)
         add_costs(period, SERIES_ZONE, timed_section("Zones, own time", "count/s", STYLE_CPU),
                   listing);
@@ -124,12 +173,11 @@ static void add_work_counters(const struct period *period, struct listing *listi
     uint64_t calls = 0;
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         calls += stages[stage].count;
-    struct pipeline_counts pipelines =
-        count_pipelines(period->profile, period->start_ns, period->end_ns);
+    struct pipeline_counts pipelines = count_pipelines(period->profile, PERIOD_RANGE(period));
 
     listing_add_section(listing, counter_section("Work"));
     add_counter(period, "API calls", calls, listing);
-    add_counter(period, "draws", stages[STAGE_DRAW].count, listing);
+    add_counter(period, "draws", stages_draws(stages), listing);
     add_counter(period, "dispatches", stages[STAGE_DISPATCH].count, listing);
     add_counter(period, "submits", stages[STAGE_SUBMIT].count, listing);
     add_counter(period, "bytes uploaded", stages[STAGE_UPLOAD].bytes, listing);
@@ -140,12 +188,13 @@ static void add_work_counters(const struct period *period, struct listing *listi
 
 static void add_gpu_counters(const struct period *period, struct listing *listing)
 {
-    const struct counter_sum *counters = period->counters;
+    const struct counter_sum *counters = &period->counters;
     struct section section = counter_section("Pipeline statistics");
-    section.empty = period->profile->detail.counters.passes ? "No pass was counted in this time."
-                                                            : "Not measured: run with --counters.";
+    section.empty = period->profile->detail.counters.sums[SCOPE_ALL].passes
+                        ? "No pass was counted in this time."
+                        : "Not measured: run with --counters.";
     listing_add_section(listing, section);
-    for (int i = 0; counters && counters->passes && i < COUNTER_COUNT; i++)
+    for (int i = 0; counters->passes && i < COUNTER_COUNT; i++)
         add_counter(period, gpu_counter_name(i), counters->values[i], listing);
 }
 
@@ -158,9 +207,8 @@ static void fill_counters(const struct period *period, struct listing *listing)
 static void add_functions(const struct period *period, const struct ranked *thread,
                           cost_rows *functions, struct listing *listing)
 {
-    const struct call_tree *tree = samples_tree(period->profile->samples);
-    struct section section =
-        timed_section(tree->threads.items[thread->index].name, NULL, STYLE_CPU);
+    struct section section = timed_section(
+        profile_sampled_thread_label(period->profile, thread->index), NULL, STYLE_CPU);
     section.remark = listing_text(listing, "own running time, of %s ms/s",
                                   format_figure(ratio_of(thread->figure, period->seconds)).text);
     listing_add_section(listing, section);

@@ -100,8 +100,6 @@ def tripling_types(template, first):
 REFUSED = {
     "threads": ("memory", lambda: (record(17, i, 0, "") for i in range(40000))),
     "windows": ("memory", lambda: [window(1)] * 200000),
-    "long spans": ("memory", lambda: (spans(128, start_ns=i * 10**13, length_ns=64 * S)
-                                      for i in range(150))),
     "zone paths": ("memory", lambda: [zone_chain(63, "x" * 511),
                                       *(record(48, 1, 64, 63, str(i)) for i in range(2000))]),
     "hitches among spans": ("work", lambda: [*[spans(128, frame=2**40)] * 400, *stutter(4000)]),
@@ -117,6 +115,8 @@ AFFORDED = {
           for i in range(1, n)), window(S * n)],
     "pipelines and windows": lambda n: (record(37, 1, 1, i, 1, 1) + window(i * S)
                                         for i in range(1, 2 * n)),
+    "long spans": lambda n: [*(spans(128, start_ns=i * 10**13, length_ns=64 * S)
+                               for i in range(n // 100)), window(n * 10**11)],
     "symbols of terabytes": lambda n: [
         function(2, "_Z1f1xIS_S_E" + tripling_types("S_", 0)), sample(leaf=2),
         function(3, "_Z1fDp1xI1yIS0_S0_E" + tripling_types("S0_", 1) + "E"), sample(leaf=3)],

@@ -10,10 +10,6 @@
 #include "cli/report/json.h"
 #include "common/util/checked_alloc.h"
 
-enum {
-    TABLE_ROWS = 1000,
-};
-
 json_t *page_name(const char *name)
 {
     size_t length = strnlen(name, PAGE_LONGEST_NAME);
@@ -29,29 +25,16 @@ json_t *page_figure(double value)
     return value == 0 ? json_integer(0) : json_figure(round(value * 1000) / 1000);
 }
 
-/* The report's tables come largest first. */
-static json_t *table_of(json_t *rows)
-{
-    size_t count = json_array_size(rows);
-    json_t *kept = json_array();
-    for (size_t i = 0; i < MIN(count, TABLE_ROWS); i++)
-        json_push(kept, json_incref(json_array_get(rows, i)));
-    return json_pack("{so so}", "rows", kept, "count", json_count(count));
-}
-
 /* The list of modules and their paths stays out, since the page is meant to be passed on. */
 static void put_report(json_t *page, const struct profile *profile)
 {
-    static const char *const keys[] = {"program", "apis",     "seconds",      "warnings", "frames",
-                                       "calls",   "overhead", "hitch_causes", "pauses"};
+    static const char *const keys[] = {"program",  "apis",     "seconds",      "warnings", "frames",
+                                       "surfaces", "overhead", "hitch_causes", "pauses"};
     json_t *report = report_json(profile, false), *gpu = json_object_get(report, "gpu");
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         json_put(page, keys[i], json_incref(json_object_get(report, keys[i])));
-    json_put(page, "passes", table_of(json_object_get(gpu, "passes")));
-    json_put(page, "pipelines", table_of(json_object_get(gpu, "pipelines")));
-    json_put(page, "queues", table_of(json_object_get(gpu, "queues")));
-    json_put(page, "threads", table_of(json_object_get(report, "threads")));
-    json_put(page, "zones", table_of(json_object_get(report, "zones")));
+    json_put(page, "device", json_incref(json_object_get(gpu, "device")));
+    json_put(page, "gpu_busy_share", json_incref(json_object_get(gpu, "busy_share")));
     json_put(page, "draws_trusted", json_boolean(profile->detail.draws_are_trusted));
     json_decref(report);
 }
@@ -89,6 +72,7 @@ static json_t *page_json(const struct profile *profile)
     json_put(page, "hitches", page_hitches(profile));
     json_put(page, "details", page_details(profile));
     json_put(page, "stages", page_stages(profile));
+    json_put(page, "tables", page_tables(profile));
     json_put(page, "flame", page_flame(profile));
     json_put(page, "points", page_points(profile));
     return page;

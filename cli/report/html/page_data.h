@@ -16,6 +16,9 @@ json_t *page_details(const struct profile *profile);
 /* For each thread, its stages over time. */
 json_t *page_stages(const struct profile *profile);
 
+/* The sortable tables, by name. */
+json_t *page_tables(const struct profile *profile);
+
 /* The call tree, without its thinnest branches. */
 json_t *page_flame(const struct profile *profile);
 

@@ -13,20 +13,23 @@ enum {
 
 struct bin {
     uint64_t start_ns, end_ns;
-    double stage_ms[STAGE_COUNT];
+    struct thread_sum sum;
 };
 
 static struct bin bin_of_frames(const struct frame_table *table, uint32_t thread,
                                 const uint32_t *is_asleep, size_t first, size_t end)
 {
     const struct frame *frames = table->all.items + table->first, *last = &frames[end - 1];
-    struct bin bin = {frame_start_ns(&frames[first]), last->end_ns};
+    struct bin bin = {frame_start_ns(&frames[first]), last->end_ns, {thread}};
+    struct thread_sum asleep = {0};
     for (size_t i = first; i < end; i++)
-        bin.stage_ms[STAGE_APP] += is_asleep[table->first + i] * ms_of(frames[i].duration_ns);
+        asleep.time.wall_ns += is_asleep[table->first + i] * frames[i].duration_ns;
+    thread_sum_add(&bin.sum, &asleep);
     for (size_t i = frames[first].first_thread; i < last->first_thread + last->thread_count; i++) {
-        const struct frame_thread *part = &table->threads.items[i];
-        for (int stage = 0; part->thread == thread && stage < STAGE_COUNT; stage++)
-            bin.stage_ms[stage] += part->stage_ms[stage];
+        if (table->threads.items[i].thread != thread)
+            continue;
+        struct thread_sum part = thread_sum_of_frame(&table->threads.items[i]);
+        thread_sum_add(&bin.sum, &part);
     }
     return bin;
 }
@@ -35,11 +38,11 @@ static struct bin bin_of_windows(const struct cpu_profile *cpu, uint32_t thread,
                                  size_t end)
 {
     const struct window *windows = cpu->windows.items, *last = &windows[end - 1];
-    struct bin bin = {windows[first].start_ns, last->end_ns};
+    struct bin bin = {windows[first].start_ns, last->end_ns, {thread}};
     for (size_t i = windows[first].first_thread; i < last->first_thread + last->thread_count; i++) {
         const struct thread_sum *sum = &cpu->window_threads.items[i];
-        for (int stage = 0; sum->thread == thread && stage < STAGE_COUNT; stage++)
-            bin.stage_ms[stage] += ms_of(sum->stages[stage].self_ns);
+        if (sum->thread == thread)
+            thread_sum_add(&bin.sum, sum);
     }
     return bin;
 }
@@ -83,26 +86,27 @@ static json_t *thread_json(const struct profile *profile, uint32_t index)
         json_push(edges, json_seconds(bin.end_ns));
 
         double bin_ms = ms_of(bin.end_ns - bin.start_ns);
-        struct cost_row app = {.ms = bin.stage_ms[STAGE_APP]};
         struct period period = {profile, .start_ns = bin.start_ns, .end_ns = bin.end_ns};
-        uint64_t limit_ns = whole_number_of(MIN(app.ms, bin_ms) * NS_PER_MS);
-        struct stage_rows rules = stage_rows_split_app(&period, index, limit_ns, &app);
-        bin.stage_ms[STAGE_APP] = app.ms;
-        ARRAY_FOR_EACH (rule, &rules)
+        struct thread_times times = thread_times_of_sum(&period, &bin.sum);
+        struct thread_stages rows = thread_stages_of(&period, &times);
+        ARRAY_FOR_EACH (rule, &rows.rules)
             put_share(rule_columns, rule->name, i, rule->ms, bin_ms);
-        for (int stage = 0; stage < STAGE_COUNT; stage++)
-            put_share(columns, stage_name(stage), i, bin.stage_ms[stage], bin_ms);
+        ARRAY_FOR_EACH (row, &rows.stages) {
+            struct app_rows parts = app_rows_of(row);
+            ARRAY_FOR_EACH (part, &parts)
+                put_share(columns, part->name, i, part->ms, bin_ms);
+        }
     }
     free(is_asleep);
-    return json_pack("{so so sb so so so}", "name", page_name(thread->name), "tid",
-                     json_count(thread->tid), "sampled", thread->total.time.light, "edges_s", edges,
-                     "per_10000", columns, "rules_per_10000", rule_columns);
+    return json_pack("{so so sb so so so}", "name", page_name(profile_thread_label(profile, index)),
+                     "tid", json_count(thread->tid), "sampled", thread->total.time.light, "edges_s",
+                     edges, "per_10000", columns, "rules_per_10000", rule_columns);
 }
 
 json_t *page_stages(const struct profile *profile)
 {
     json_t *threads = json_array();
-    ranking order = rank_threads(&profile->cpu);
+    ranking order = rank_threads(&profile->cpu, SCOPE_ALL);
     for (size_t i = 0; i < MIN(order.count, THREADS_SHOWN); i++)
         json_push(threads, thread_json(profile, (uint32_t)order.items[i].index));
     ARRAY_FINISH(&order);

@@ -6,7 +6,8 @@ const STAGE_COLOURS = new Map(Object.entries({
   constants: '#8ad6c2', buffers: '#4c9a3f', pipeline: '#a9c94a', state: '#7a8c2e',
   targets: '#41b9dd', upload: '#f09a2e', readback: '#b5651d', copy: '#f0cc5a', compile: '#e0504a',
   barrier: '#a67c6b', query: '#d9a9a0', commands: '#b8508f', resources: '#ec8fbf',
-  submit: '#8a56c9', wait: '#7e8aa3', present: '#b7a6e0', app: '#98a0ad66',
+  submit: '#8a56c9', wait: '#7e8aa3', present: '#b7a6e0',
+  app: '#98a0ad99', 'app running': '#98a0ad99', 'app waiting': '#98a0ad33',
 }));
 
 const stageColour = name => STAGE_COLOURS.get(name) ?? `hsl(${hashOf(name) * 47 % 360} 42% 60%)`;
@@ -17,7 +18,7 @@ function layersOf(thread) {
     .map(name => layer(name, name, thread.per_10000[name]));
   const byRules = Object.entries(thread.rules_per_10000)
     .map(([name, shares]) => layer(name, `~${shown(name)}`, shares));
-  layers.splice(thread.per_10000.app ? layers.length - 1 : layers.length, 0, ...byRules);
+  layers.splice(layers.filter(({ label }) => !label.startsWith('app')).length, 0, ...byRules);
   return layers;
 }
 

@@ -9,7 +9,7 @@ function showTitle() {
   const started = new Date(1000 * data.started_unix_s).toISOString().slice(0, 16).replace('T', ' ');
   const about = [
     `${figure(data.seconds)} s${data.start_s > 0 ? ` from ${figure(data.start_s)} s` : ''}`,
-    apis, data.queues.rows[0]?.device, data.started_unix_s > 0 && `${started} UTC`];
+    apis, data.device, data.started_unix_s > 0 && `${started} UTC`];
   document.title = `${shown(data.program)} – drawprof report`;
   byId('program').textContent = shown(data.program);
   byId('about').textContent = shown(about.filter(Boolean).join(' · '));

@@ -1,45 +1,47 @@
 // Sortable tables. A column is its heading, its kind and a function from a row to its value.
 
-const perSecond = value => ratio(value, data.seconds);
-const perFrame = value => ratio(value, data.frames.count);
+const timeColumns = counts => [
+  ['ms/s', 'bar', row => row.ms_per_second],
+  ['ms/frame', 'figure', row => row.ms_per_frame],
+  [`${counts}/s`, 'figure', row => row.per_second],
+  ['µs each', 'figure', row => row.us_each],
+];
 
-function timeColumns(ms, number, counts) {
-  return [
-    ['ms/s', 'bar', row => perSecond(ms(row))],
-    ['ms/frame', 'figure', row => perFrame(ms(row))],
-    [counts, 'count', number],
-    ['µs each', 'figure', row => 1000 * ratio(ms(row), number(row))],
-  ];
+function describeDraw({ us, sampled, lead_in_us: leadIn }) {
+  return `A draw costs ${sampled ? '~' : ''}${figure(us)} µs in calls`
+    + `${leadIn === null ? '' : `, and ${figure(leadIn)} µs of lead-in before them`}.`;
 }
 
 const TABLES = [{
-  title: 'Passes', ...data.passes, colour: 'gpu', empty: 'Not measured: no GPU work was timed.',
-  columns: [['Label', 'text', row => row.label], ['Kind', 'text', row => row.kind],
-    ...timeColumns(row => row.ms, row => row.count, 'Count'),
-    ['Longest ms', 'figure', row => row.max_ms],
-    ['Fragments/s', 'count', row => perSecond(row.counters?.fragment_invocations)],
-    ['Overdraw', 'figure', row => row.counters?.overdraw]],
+  title: 'Per draw', ...data.tables.draws, colour: 'cpu', empty: 'Nothing was drawn.',
+  note: describeDraw(data.tables.draws.whole),
+  columns: [['Stage', 'text', row => row.stage], ['µs', 'bar', row => row.us],
+    ['Calls', 'figure', row => row.calls], ['Lead-in µs', 'figure', row => row.lead_in_us]],
 }, {
-  title: 'Pipelines', ...data.pipelines, colour: 'gpu', empty: 'Not measured: run with --gpu draw.',
+  title: 'Passes', ...data.tables.passes, colour: 'gpu', empty: 'Not measured: no GPU work was timed.',
+  columns: [['Label', 'text', row => row.name], ['Kind', 'text', row => row.kind],
+    ...timeColumns('Count'), ['Longest ms', 'figure', row => row.max_ms],
+    ['Fragments/s', 'count', row => row.fragments_per_second],
+    ['Overdraw', 'figure', row => row.overdraw]],
+}, {
+  title: 'Pipelines', ...data.tables.pipelines, colour: 'gpu', empty: 'Not measured: run with --gpu draw.',
   note: !data.draws_trusted && 'These times and their order cannot be trusted on this driver.',
-  columns: [['Shaders', 'text', row => row.hash], ['Label', 'text', row => row.label],
-    ...timeColumns(row => row.ms, row => row.draws, 'Draws')],
+  columns: [['Shaders', 'text', row => row.hash], ['Label', 'text', row => row.name],
+    ...timeColumns('Draws')],
 }, {
-  title: 'Calls', colour: 'cpu', empty: 'No thread called the API.',
-  rows: Object.entries(data.calls).map(([name, call]) => ({ name, ...call })),
+  title: 'Calls', ...data.tables.calls, colour: 'cpu', empty: 'No thread called the API.',
   columns: [['Command', 'text', row => row.name], ['Stage', 'text', row => row.stage],
-    ...timeColumns(row => row.ms, row => row.count, 'Calls')],
+    ...timeColumns('Calls')],
 }, {
-  title: 'Threads', ...data.threads, colour: 'cpu', empty: 'No thread called the API.',
+  title: 'Threads', ...data.tables.threads, colour: 'cpu', empty: 'No thread called the API.',
   columns: [['Thread', 'text', row => row.name], ['Id', 'text', row => String(row.tid)],
-    ['Running ms/s', 'bar', row => 1000 * ratio(row.running_ms, row.ms)],
-    ['Waiting for a core ms/s', 'figure', row => 1000 * ratio(row.runnable_ms, row.ms)],
-    ['Blocked ms/s', 'figure', row => 1000 * ratio(row.blocked_ms, row.ms)]],
+    ['Running ms/s', 'bar', row => row.running],
+    ['Waiting for a core ms/s', 'figure', row => row.runnable],
+    ['Blocked ms/s', 'figure', row => row.blocked]],
 }, {
-  title: 'Zones', ...data.zones, colour: 'cpu', empty: 'The program marks no zones with drawprof.h.',
-  columns: [['Path', 'text', row => row.path],
-    ...timeColumns(row => row.self_ms, row => row.count, 'Count'),
-    ['With inner zones ms/s', 'figure', row => perSecond(row.total_ms)]],
+  title: 'Zones', ...data.tables.zones, colour: 'cpu', empty: 'The program marks no zones with drawprof.h.',
+  columns: [['Path', 'text', row => row.name], ...timeColumns('Count'),
+    ['With inner zones ms/s', 'figure', row => row.total_ms_per_second]],
 }];
 
 function tableCell(table, [, kind, valueOf], row, largest) {
@@ -80,6 +82,7 @@ function showTable(table, sortBy = table.columns.find(([, kind]) => kind === 'ba
     },
   }, column[0])));
   const notes = [table.note,
+    table.with_startup && 'The run is too short to leave start-up out.',
     table.count > rows.length && `These are the largest ${count(rows.length)} of ${count(table.count)}.`];
   byId('table').replaceChildren(
     ...notes.filter(Boolean).map(note => paragraph('notes', note)),

@@ -12,9 +12,10 @@ static void rule_times_add_up_in_any_order_and_split_within_a_bucket(void **stat
         rule_times_add(&times, 5, 1 + tenth % 2,
                        &(struct sample){.weight_us = 1000 * (tenth + 1), (tenth + 1) * 100000});
     }
-    assert_int_equal(rule_times_ns(&times, 5, 1, 0, UINT64_MAX), 225 * NS_PER_MS);
-    assert_int_equal(rule_times_ns(&times, 5, 2, 150 * NS_PER_MS, 400 * NS_PER_MS), 5 * NS_PER_MS);
-    assert_int_equal(rule_times_ns(&times, 6, 1, 0, UINT64_MAX), 0);
+    assert_int_equal(rule_times_ns(&times, 5, 1, &TIME_RANGE(0, UINT64_MAX)), 225 * NS_PER_MS);
+    assert_int_equal(rule_times_ns(&times, 5, 2, &TIME_RANGE(150 * NS_PER_MS, 400 * NS_PER_MS)),
+                     5 * NS_PER_MS);
+    assert_int_equal(rule_times_ns(&times, 6, 1, &TIME_RANGE(0, UINT64_MAX)), 0);
     rule_times_finish(&times);
 }
 

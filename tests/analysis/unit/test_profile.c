@@ -81,13 +81,13 @@ static void gpu_time_is_the_union_over_queues(void **state)
            .passes = {{"world", 8, 1}, {"particles", 6, 5, .queue = 1, .kind = GPU_SPAN_DISPATCH}});
     scene_load(WHOLE_CAPTURE);
     const struct gpu_profile *gpu = &profile.gpu;
-    assert_near(ms_of(gpu->busy_ns), 1000);
+    assert_near(ms_of(gpu->busy_ns[SCOPE_ALL]), 1000);
     assert_near(ms_of(gpu_frame_busy_ns(gpu, 42)), 10);
-    assert_near(ms_of(gpu_busy_in_window_ns(&profile.gpu, NS_PER_S)), 500);
-    assert_near(ms_of(gpu->queues.items[0].busy_ns), 800);
-    assert_near(ms_of(gpu->queues.items[1].busy_ns), 600);
-    assert_near(spread_mean(&gpu->queues.items[1].latency_ms), 5);
-    assert_near(gpu->passes.items[1].ms.sum, 600);
+    assert_near(ms_of(gpu_busy_between_ns(&profile.gpu, NS_PER_S, 2 * NS_PER_S)), 500);
+    assert_near(ms_of(gpu->queues.items[0].busy_ns[SCOPE_ALL]), 800);
+    assert_near(ms_of(gpu->queues.items[1].busy_ns[SCOPE_ALL]), 600);
+    assert_near(spread_mean(&gpu->queues.items[1].latency_ms[SCOPE_ALL]), 5);
+    assert_near(gpu->passes.items[1].sums[SCOPE_ALL].ms.sum, 600);
     assert_int_equal(gpu->passes.items[1].kind, GPU_SPAN_DISPATCH);
 }
 
@@ -116,7 +116,8 @@ static void random_spans_give_the_union_that_counting_does(void **state)
     for (int i = 0; i < LENGTH_MS; i++)
         busy_ms[i / 1000] += covered[i];
     for (size_t i = 0; i < COUNT_OF(busy_ms); i++)
-        assert_int_equal(gpu_busy_in_window_ns(&profile.gpu, i * NS_PER_S), busy_ms[i] * NS_PER_MS);
+        assert_int_equal(gpu_busy_between_ns(&profile.gpu, i * NS_PER_S, (i + 1) * NS_PER_S),
+                         busy_ms[i] * NS_PER_MS);
     assert_int_equal(profile.gpu.frames.count, 50);
     assert_null(gpu_frame_find(&profile.gpu, 50));
 }
@@ -128,7 +129,7 @@ static void a_frame_or_a_window_without_gpu_times_is_not_zero(void **state)
     FRAMES(60, 20);
     scene_load(WHOLE_CAPTURE);
     assert_true(gpu_frame_busy_ns(&profile.gpu, 3) == NOT_MEASURED);
-    assert_true(gpu_busy_in_window_ns(&profile.gpu, 0) == NOT_MEASURED);
+    assert_true(gpu_busy_between_ns(&profile.gpu, 0, NS_PER_S) == NOT_MEASURED);
 }
 
 static void windows_and_ranges_hold_their_own_frames(void **state)
@@ -151,7 +152,7 @@ static void windows_and_ranges_hold_their_own_frames(void **state)
     assert_near(profile.frames.time.ms.min, 25);
     assert_int_equal(profile.cpu.stages[STAGE_DRAW].count, 400);
     assert_int_equal(profile.gpu.passes.count, 1);
-    assert_near(ms_of(profile.gpu.busy_ns), 400);
+    assert_near(ms_of(profile.gpu.busy_ns[SCOPE_ALL]), 400);
 
     scene_load((struct profile_options){60 * NS_PER_S, UINT64_MAX});
     assert_says(profile.warnings.strings.items[0], "Nothing lies in the range");
@@ -177,13 +178,15 @@ static void counters_are_summed_by_label_and_window(void **state)
     FRAMES(10, 20);
     scene_load(WHOLE_CAPTURE);
     const struct gpu_detail *detail = &profile.detail;
-    struct derived_counters all = counters_derive(&detail->counters);
+    struct derived_counters all = counters_derive(&detail->counters.sums[SCOPE_ALL]);
     assert_near(all.culled_share, 0.25);
     assert_near(all.overdraw, 2.5);
     assert_near(all.primitives_per_vertex, 1.0 / 3);
-    assert_true(detail->counters.values[COUNTER_COMPUTE_INVOCATIONS] == NOT_MEASURED);
-    assert_int_equal(gpu_detail_pass_counters(detail, synthetic_label(&capture, "culls"))->culled,
-                     50);
+    assert_true(detail->counters.sums[SCOPE_ALL].values[COUNTER_COMPUTE_INVOCATIONS] ==
+                NOT_MEASURED);
+    assert_int_equal(
+        gpu_detail_pass_counters(detail, synthetic_label(&capture, "culls"), SCOPE_ALL)->culled,
+        50);
     assert_null(gpu_detail_window_counters(detail, 1));
     assert_int_equal(gpu_detail_window_counters(detail, 2)->values[COUNTER_CLIPPING_OUT], 200);
 }

@@ -49,8 +49,8 @@ static const struct zone_node *expect_row(size_t row, const char *path, uint64_t
     assert_string_equal(found, path);
     free(found);
     const struct zone_node *node = &profile.zones.nodes.items[index];
-    assert_int_equal(node->self_ns, self_ms * MS);
-    assert_int_equal(node->total_ns, total_ms * MS);
+    assert_int_equal(zone_sum_self_ns(&node->sums[SCOPE_ALL]), self_ms * MS);
+    assert_int_equal(node->sums[SCOPE_ALL].total_ns, total_ms * MS);
     return node;
 }
 
@@ -72,7 +72,7 @@ static void threads_share_paths_and_the_longest_come_first(void **state)
 
     assert_int_equal(profile.zones.order.count, 4);
     const struct zone_node *job = expect_row(0, "job", 2, 11);
-    assert_int_equal(job->count, 3);
+    assert_int_equal(job->sums[SCOPE_ALL].count, 3);
     assert_int_equal(job->thread, SEVERAL_THREADS);
     expect_row(1, "job/b", 3, 3);
     expect_row(2, "job/a", 2, 2);

@@ -1,0 +1,130 @@
+/* The page's tables: the same rows, over the same time, as those of the text report. */
+#include <stdlib.h>
+
+#include "cli/report/html/page_data.h"
+#include "cli/tables/draw_rows.h"
+#include "cli/tables/ranking.h"
+#include "cli/tables/stage_rows.h"
+
+enum {
+    TABLE_ROWS = 1000,
+};
+
+typedef void row_filler(json_t *row, const struct period *period, const struct cost_row *cost);
+
+static json_t *table_json(const struct period *period, json_t *rows, size_t count)
+{
+    return json_pack("{so so sb}", "rows", rows, "count", json_count(count), "with_startup",
+                     period_includes_startup(period));
+}
+
+static json_t *costs_json(const struct period *period, enum series_kind kind, row_filler *fill)
+{
+    cost_rows costs = cost_rows_of(period, kind);
+    cost_rows_sort(costs.items, costs.count);
+    json_t *rows = json_array();
+    for (size_t i = 0; i < MIN(costs.count, TABLE_ROWS); i++) {
+        const struct cost_row *cost = &costs.items[i];
+        json_t *row =
+            json_pack("{so sb so so so so}", "name", page_name(cost->name), "sampled",
+                      cost->sampled, "ms_per_second", json_figure(cost->ms_per_second),
+                      "ms_per_frame", json_figure(cost->ms_per_frame), "per_second",
+                      json_figure(cost->count_per_second), "us_each", json_figure(cost->us_each));
+        fill(row, period, cost);
+        json_push(rows, row);
+    }
+    json_t *table = table_json(period, rows, costs.count);
+    ARRAY_FINISH(&costs);
+    return table;
+}
+
+static void fill_pass(json_t *row, const struct period *period, const struct cost_row *cost)
+{
+    const struct profile *profile = period->profile;
+    const struct gpu_pass *pass = &profile->gpu.passes.items[cost->index];
+    const struct spread *ms = &pass->sums[period->scope].ms;
+    json_put(row, "kind", json_string(gpu_span_kind_name(pass->kind)));
+    json_put(row, "max_ms", json_figure(ms->count ? ms->max : NAN));
+
+    /* Counters are recorded by slice, so they are brought to this period by the pass's count. */
+    const struct counter_sum *counters = gpu_detail_pass_counters(
+        &profile->detail, pass->label, period_of_steady_slices(profile).scope);
+    if (!counters || counters->values[COUNTER_FRAGMENT_INVOCATIONS] == NOT_MEASURED)
+        return;
+    double each = (double)counters->values[COUNTER_FRAGMENT_INVOCATIONS] / (double)counters->passes;
+    json_put(row, "fragments_per_second", json_figure(each * cost->count_per_second));
+    json_put(row, "overdraw", json_figure(counters_derive(counters).overdraw));
+}
+
+static void fill_pipeline(json_t *row, const struct period *period, const struct cost_row *cost)
+{
+    (void)period;
+    json_put(row, "hash", json_string(format_hash(cost->hash).text));
+}
+
+static void fill_call(json_t *row, const struct period *period, const struct cost_row *cost)
+{
+    enum stage stage = period->profile->cpu.commands.items[cost->index].stage;
+    json_put(row, "stage", json_string(stage_name(stage)));
+}
+
+static void fill_zone(json_t *row, const struct period *period, const struct cost_row *cost)
+{
+    const struct zone_profile *zones = &period->profile->zones;
+    char *path = zones_path(zones, (uint32_t)cost->index);
+    json_put(row, "name", json_string(path));
+    free(path);
+    uint64_t total_ns = zones->nodes.items[cost->index].sums[period->scope].total_ns;
+    json_put(row, "total_ms_per_second", json_figure(1000 * period_share(period, total_ns)));
+}
+
+static json_t *threads_json(const struct period *period)
+{
+    const struct profile *profile = period->profile;
+    ranking order = rank_threads(&profile->cpu, period->scope);
+    json_t *rows = json_array();
+    for (size_t i = 0; i < MIN(order.count, TABLE_ROWS); i++) {
+        size_t index = order.items[i].index;
+        struct thread_times times = thread_times_of(period, index);
+        struct thread_stages stages = thread_stages_of(period, &times);
+        json_push(rows, json_pack("{so so so so so}", "name",
+                                  page_name(profile_thread_label(profile, index)), "tid",
+                                  json_count(profile->cpu.threads.items[index].tid), "running",
+                                  json_figure(1000 * stages.running_share), "runnable",
+                                  json_figure(1000 * stages.runnable_share), "blocked",
+                                  json_figure(1000 * stages.blocked_share)));
+    }
+    json_t *table = table_json(period, rows, order.count);
+    ARRAY_FINISH(&order);
+    return table;
+}
+
+static json_t *draw_cost_json(const struct draw_cost *cost)
+{
+    return json_pack("{ss sb so so so}", "stage", stage_name(cost->stage), "sampled", cost->sampled,
+                     "us", json_figure(cost->us), "calls", json_figure(cost->calls), "lead_in_us",
+                     json_figure(cost->lead_in_us));
+}
+
+static json_t *draws_json(const struct profile *profile)
+{
+    struct period period = period_of_draws(profile);
+    struct draw_rows costs = draw_rows_of(&period);
+    json_t *rows = json_array();
+    ARRAY_FOR_EACH (cost, &costs)
+        json_push(rows, draw_cost_json(cost));
+    json_t *table = table_json(&period, rows, costs.count);
+    json_put(table, "whole", draw_cost_json(&costs.whole));
+    return table;
+}
+
+json_t *page_tables(const struct profile *profile)
+{
+    struct period frames = period_of_steady_frames(profile);
+    struct period slices = period_of_steady_slices(profile);
+    return json_pack("{so so so so so so}", "draws", draws_json(profile), "passes",
+                     costs_json(&frames, SERIES_PASS, fill_pass), "pipelines",
+                     costs_json(&slices, SERIES_PIPELINE, fill_pipeline), "calls",
+                     costs_json(&slices, SERIES_CALL, fill_call), "threads", threads_json(&frames),
+                     "zones", costs_json(&frames, SERIES_ZONE, fill_zone));
+}

@@ -1,0 +1,56 @@
+#include "cli/tables/draw_rows.h"
+
+#include "analysis/model/app_time.h"
+
+struct period period_of_draws(const struct profile *profile)
+{
+    ARRAY_FOR_EACH (thread, &profile->cpu.threads) {
+        if (thread->steady.stages[STAGE_DRAW].count)
+            return period_of_steady_frames(profile);
+    }
+    return period_of_run(profile);
+}
+
+/* Sampled calls have no lead-in. If most calls were exact, theirs stands for all. */
+static struct draw_cost divide(const struct call_sum *sum, enum stage stage, double draws)
+{
+    bool is_known = sum->lead_in_count >= sum->count - sum->lead_in_count;
+    return (struct draw_cost){
+        .stage = stage,
+        .calls = ratio_of((double)sum->count, draws),
+        .us = ratio_of(ms_of(sum->self_ns) * 1000, draws),
+        .sampled = sum->sampled,
+        .lead_in_us = is_known ? ratio_of(call_sum_whole_lead_in_ns(sum) / NS_PER_US, draws) : NAN,
+        .lead_in_is_estimate = sum->slept || sum->lead_in_count < sum->count,
+        .all_were_timed = sum->lead_in_count == sum->count,
+    };
+}
+
+struct draw_cost draw_cost_of(const struct call_sum stages[STAGE_COUNT], enum stage stage)
+{
+    return divide(&stages[stage], stage, (double)stages_draws(stages));
+}
+
+static int compare_costliest_first(const void *a, const void *b)
+{
+    const struct draw_cost *first = a, *second = b;
+    return first->us != second->us ? COMPARE(second->us, first->us)
+                                   : COMPARE(first->stage, second->stage);
+}
+
+struct draw_rows draw_rows_of(const struct period *period)
+{
+    struct thread_times all = thread_times_of_all(period);
+    struct draw_rows rows = {(double)stages_draws(all.sum.stages)};
+    struct call_sum whole = {0};
+    for (int stage = STAGE_APP + 1; stage < STAGE_COUNT && rows.draws > 0; stage++) {
+        const struct call_sum *sum = &all.sum.stages[stage];
+        if (stage_is_waiting(stage) || (sum->count == 0 && sum->self_ns == 0))
+            continue;
+        rows.items[rows.count++] = divide(sum, stage, rows.draws);
+        call_sum_add(&whole, sum);
+    }
+    rows.whole = divide(&whole, STAGE_DRAW, rows.draws);
+    array_sort(rows.items, rows.count, sizeof *rows.items, compare_costliest_first);
+    return rows;
+}

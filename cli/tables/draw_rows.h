@@ -1,0 +1,28 @@
+/* What a draw costs: the calls of every stage, divided by the draws. */
+#pragma once
+
+#include "cli/tables/thread_times.h"
+
+struct draw_cost {
+    enum stage stage;
+    double calls, us;
+    bool sampled;
+    double lead_in_us; /* NAN unless most calls were timed exactly */
+    bool lead_in_is_estimate;
+    bool all_were_timed;
+};
+
+struct draw_rows {
+    double draws;
+    struct draw_cost whole;              /* without `wait` and `present`, which are not work */
+    struct draw_cost items[STAGE_COUNT]; /* its stages, costliest first */
+    size_t count;                        /* 0 if there was no draw */
+};
+
+/* The steady frames, unless the program drew only outside them. */
+struct period period_of_draws(const struct profile *profile);
+
+struct draw_cost draw_cost_of(const struct call_sum stages[STAGE_COUNT], enum stage stage);
+
+/* Over all threads, since one often records what another submits. */
+struct draw_rows draw_rows_of(const struct period *period);
