@@ -53,11 +53,16 @@ bool long_frame_is_pause(const struct long_frame *frame)
            long_frame_is_quiet(frame);
 }
 
-/* Even frames at a low rate are the work of a limiter. */
+static bool awaits_input(const struct long_frame *frame)
+{
+    return long_frame_activity(frame) == ACTIVITY_INPUT;
+}
+
+/* Even frames are a limiter's, unless the program waits for input, as behind a blinking cursor. */
 static bool is_limited(const outline_frames *frames, const struct long_frame *frame)
 {
     uint64_t ns = long_frame_ns(frame);
-    if (ns > LONGEST_LIMITED_NS)
+    if (ns > LONGEST_LIMITED_NS || awaits_input(frame))
         return false;
     size_t alike = 0, end = MIN((size_t)frame->index + LIMITER_REACH + 1, frames->count);
     for (size_t i = (size_t)subtract_or_zero(frame->index, LIMITER_REACH); i < end; i++) {
@@ -87,11 +92,6 @@ static bool is_gap(const struct rest_search *search, const struct long_frame *fr
     enum frame_activity activity = long_frame_activity(frame);
     return (activity == ACTIVITY_INPUT || activity == ACTIVITY_IDLE) &&
            !is_limited(search->frames, frame) && !is_throttled(search, frame->index);
-}
-
-static bool awaits_input(const struct long_frame *frame)
-{
-    return long_frame_activity(frame) == ACTIVITY_INPUT;
 }
 
 static bool continues(const struct rest_search *search, const struct gap_chain *chain,

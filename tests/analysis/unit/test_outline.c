@@ -271,6 +271,17 @@ static void a_program_that_draws_on_change_is_idle(void **state)
     assert_null(strstr(profile.verdicts.run.evidence, "fps"));
 }
 
+static void so_is_one_that_polls_behind_a_blinking_cursor(void **state)
+{
+    (void)state;
+    begin();
+    struct synthetic_frame frame = {114, {{.blocked_ms = 96}}};
+    for (int i = 0; i < 12; i++)
+        frame.threads[0].activities[i] = (struct synthetic_activity){STACK(SLEEP), 8, true};
+    synthetic_frames(&capture, 60, &frame);
+    expect(1, 0, 0, BOUND_IDLE);
+}
+
 static void its_work_can_still_be_a_hitch(void **state)
 {
     (void)state;
@@ -518,6 +529,7 @@ int main(void)
         SCENE_TEST(a_thread_that_always_reads_does_not_end_a_pause),
         SCENE_TEST(a_short_sleep_a_hold_up_and_work_are_hitches),
         SCENE_TEST(a_program_that_draws_on_change_is_idle),
+        SCENE_TEST(so_is_one_that_polls_behind_a_blinking_cursor),
         SCENE_TEST(its_work_can_still_be_a_hitch),
         SCENE_TEST(a_slow_limiter_and_repeated_freezes_are_not_idle),
         SCENE_TEST(the_gaps_of_a_games_menu_are_pauses),
