@@ -5,6 +5,7 @@
 #define LOOKED_AT_NS (5 * NS_PER_S) /* of its end */
 #define COMPARED_NS NS_PER_S        /* before it */
 #define NEW_SHARE 0.3               /* of a thread's time, that a stack has gained */
+#define NEW_RUNNING_SHARE 0.15
 
 struct thread_stacks {
     uint32_t thread; /* an index in the tree */
@@ -167,6 +168,45 @@ static void find_in_samples(struct freeze *freeze, const struct model *model, ui
     }
 }
 
+struct unsampled_search {
+    const struct thread_activity *activity;
+    ARRAY(double) shares; /* by thread: of the time, what it has gained in running */
+    double share_per_ms;
+};
+
+static void add_unsampled(void *context, uint32_t thread, struct activity_sum sum)
+{
+    struct unsampled_search *search = context;
+    if (!search->activity->threads.items[thread].is_sampled)
+        *CHECK_ALLOC(ARRAY_AT(&search->shares, thread)) += search->share_per_ms * sum.running_ms;
+}
+
+/* Of a thread without samples it is still known that it has begun to run. */
+static struct stuck_thread find_unsampled(const struct model *model, struct time_span span)
+{
+    struct unsampled_search search = {model->activity};
+    uint64_t start_ns = MAX(span.start_ns, subtract_or_zero(span.end_ns, LOOKED_AT_NS));
+    search.share_per_ms = 1 / ms_of(span.end_ns - start_ns);
+    thread_activity_between(model->activity, model->budget, start_ns, span.end_ns, add_unsampled,
+                            &search);
+    search.share_per_ms = -1 / ms_of(COMPARED_NS);
+    thread_activity_between(model->activity, model->budget,
+                            subtract_or_zero(span.start_ns, COMPARED_NS), span.start_ns,
+                            add_unsampled, &search);
+
+    struct stuck_thread busiest = {0};
+    double most = NEW_RUNNING_SHARE;
+    for (size_t i = 0; i < search.shares.count; i++) {
+        const struct activity_thread *thread = &model->activity->threads.items[i];
+        if (search.shares.items[i] > most) {
+            most = search.shares.items[i];
+            busiest = (struct stuck_thread){thread->name, thread->tid};
+        }
+    }
+    ARRAY_FINISH(&search.shares);
+    return busiest;
+}
+
 /* Without samples, the windows that lie in the freeze still tell a thread's stage. */
 static struct stuck_thread find_in_windows(const struct model *model, uint32_t presenter)
 {
@@ -228,6 +268,8 @@ struct freeze freeze_find(const struct model *model)
     find_in_samples(&freeze, model, model->cpu->threads.items[presenter].tid);
     if (!freeze.stuck.name)
         freeze.stuck = find_in_windows(model, presenter);
+    if (!freeze.other.name && freeze.stuck.blocked)
+        freeze.other = find_unsampled(model, freeze.span);
     freeze.cause = cause_of(&freeze.stuck);
     return freeze;
 }

@@ -129,19 +129,36 @@ static bool is_hitch(const struct outline *outline, size_t index)
                                HITCH_REACH - around.first, outline->stall_ns);
 }
 
+/* Whether steady play follows the start-up from which the rests were found. */
+static bool gets_going(const struct outline *outline, size_t startup)
+{
+    const struct rests *rests = &outline->rests;
+    size_t steady_end = startup + HITCH_NEIGHBOURS;
+    return !rests->draws_on_change && steady_end <= outline->frames.count &&
+           (rests->stretches.count == 0 || rests->stretches.items[0].first >= steady_end);
+}
+
 /* The gaps of a program that draws only on change look like loading, but are its steady state. */
 static size_t find_startup_and_rests(struct outline *outline)
 {
+    struct rests *rests = &outline->rests;
     const struct long_frames *long_frames = &outline->long_frames;
     size_t startup = startup_count_frames(&outline->frames, long_frames, outline->stall_ns);
-    rests_find(&outline->rests, &outline->frames, long_frames, startup);
-    for (size_t i = 1; i < startup && outline->rests.draws_on_change; i++) {
-        const struct long_frame *frame = long_frames_find(long_frames, i);
-        if (frame && long_frame_is_restful(frame)) {
-            rests_find(&outline->rests, &outline->frames, long_frames, i);
-            return i;
-        }
+    size_t first_rest = startup;
+    ARRAY_FOR_EACH (frame, &long_frames->all) {
+        if (frame->index >= first_rest)
+            break;
+        if (frame->index > 0 && long_frame_is_restful(frame))
+            first_rest = (size_t)frame->index;
     }
+
+    rests_find(rests, &outline->frames, long_frames, startup);
+    if (first_rest == startup || gets_going(outline, startup))
+        return startup;
+    rests_find(rests, &outline->frames, long_frames, first_rest);
+    if (rests->draws_on_change)
+        return first_rest;
+    rests_find(rests, &outline->frames, long_frames, startup);
     return startup;
 }
 

@@ -55,6 +55,6 @@ void freeze_text_append(struct text *text, const struct model *model, const stru
     }
     if (freeze->stuck.stage == STAGE_PRESENT && freeze->stuck.blocked)
         text_append(text, " A hidden window can do that.");
-    if (freeze->stuck.name && !freeze->stuck.node)
+    if ((freeze->stuck.name && !freeze->stuck.node) || (freeze->other.name && !freeze->other.node))
         text_append(text, " Without samples its stack is not known.");
 }

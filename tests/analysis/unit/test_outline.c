@@ -260,6 +260,11 @@ static void a_program_that_draws_on_change_is_idle(void **state)
         draw_on_change(SLEEP, 20, burst);
         expect(1, 0, 0, BOUND_IDLE);
     }
+    for (size_t changes = 4; changes < 12; changes++) {
+        begin();
+        draw_on_change(SLEEP, changes, 2);
+        expect(1, 0, 0, BOUND_IDLE);
+    }
     begin();
     draw_on_change(EVENTS, 20, 30);
     expect(1, 0, 0, BOUND_IDLE);
@@ -368,6 +373,18 @@ static void it_may_be_that_of_a_thread_without_calls(void **state)
     frame = waiting(CONDITION, 3000);
     frame.others[0][0] = (struct synthetic_activity){STACK("guest;step"), 3000};
     assert_string_equal(end_with(frame, false)->functions[0].name, "await");
+}
+
+static void a_busy_thread_without_samples_is_named(void **state)
+{
+    (void)state;
+    begin();
+    play(120);
+    synthetic_record(
+        &capture, RECORD_UNSAMPLED_THREAD, unsampled_thread_record_code,
+        &(struct unsampled_thread_record){5 * NS_PER_S, 7, "jit", .running_ns = 2 * NS_PER_S});
+    assert_says(end_with(waiting(CONDITION, 3000), false)->evidence,
+                "jit keeps running outside the API. Without samples");
 }
 
 static void without_samples_a_freeze_has_its_stage(void **state)
@@ -535,6 +552,7 @@ int main(void)
         SCENE_TEST(the_gaps_of_a_games_menu_are_pauses),
         SCENE_TEST(a_freeze_at_the_end_has_the_stack_that_is_stuck),
         SCENE_TEST(it_may_be_that_of_a_thread_without_calls),
+        SCENE_TEST(a_busy_thread_without_samples_is_named),
         SCENE_TEST(without_samples_a_freeze_has_its_stage),
         SCENE_TEST(teardown_a_slow_frame_and_idleness_are_no_freeze),
         SCENE_TEST(a_rhythm_is_said_and_gives_the_usual),
