@@ -84,8 +84,8 @@ TRACKING = [
     Hook("stage:readback", after="gl_surface_handed_over(false);"),
 
     # In the *Count commands, `drawcount` is the place of the count in a buffer.
-    Hook("glMulti*Draw*",
-         after="call_timer_add_draws({command}, {drawcount|drawCount|primcount});", unless="*Count*"),
+    Hook("glMulti*Draw*", unless="*Count*",
+         after="call_timer_add_draws({command}, {drawcount|drawCount|primcount});"),
 
     # The panel lies outside what the program has damaged.
     Hook("eglSwapBuffersWithDamage*",

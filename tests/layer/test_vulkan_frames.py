@@ -40,7 +40,8 @@ def test_frames_follow_the_window_with_the_work(tmp_path, display):
 
 
 def test_a_swapchain_or_window_that_is_made_again_is_the_same_surface(tmp_path, display):
-    assert run_profiled(tmp_path, "swapchain_recreated").dump.surfaces == [Surface(208, 208, 40, 40)]
+    run = run_profiled(tmp_path, "swapchain_recreated")
+    assert run.dump.surfaces == [Surface(208, 208, 40, 40)]
 
 
 @pytest.mark.parametrize("frame_end, expected", [

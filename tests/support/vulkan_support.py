@@ -151,8 +151,8 @@ class Dump:
         self.work = [Work(*map(int, fields)) for fields in rows["work"]]
         surfaces = defaultdict(lambda: Surface(0, 0, 0, 0))
         for id, width, height, presents, frames in (map(int, row) for row in rows["surface"]):
-            before = surfaces[id]
-            surfaces[id] = Surface(width, height, before.presents + presents, before.frames + frames)
+            old = surfaces[id]
+            surfaces[id] = Surface(width, height, old.presents + presents, old.frames + frames)
         self.surfaces = [surfaces[id] for id in sorted(surfaces)]
         self.slow_calls = [(commands[command], int(ns) / 1e6) for command, ns in rows["call"]]
         self.queues = {queue: Queue(timed == "1", calibrated == "1")
