@@ -70,22 +70,46 @@ struct sample_piece frame_starts_last_piece(const struct frame_starts *frames, u
     return piece;
 }
 
+static uint64_t length_of(const struct frame_starts *frames, uint64_t frame, uint64_t time_ns)
+{
+    uint64_t end_ns = frame < frames->newest ? start_of(frames, frame + 1) : time_ns;
+    return subtract_or_zero(end_ns, start_of(frames, frame));
+}
+
+static struct rhythm find_rhythm(const struct frame_starts *frames, uint64_t frame,
+                                 uint64_t time_ns)
+{
+    uint64_t ns[2 * HITCH_REACH + 1];
+    uint64_t first = MAX(frames->oldest + 1, subtract_or_zero(frame, HITCH_REACH));
+    uint64_t last = MAX(frame, MIN(frame + HITCH_REACH, frames->newest - 1));
+    for (uint64_t i = first; i <= last; i++)
+        ns[i - first] = length_of(frames, i, time_ns);
+    return hitch_rule_rhythm(ns, (size_t)(last - first + 1), (size_t)(frame - first),
+                             frames->stall_ns);
+}
+
 bool frame_starts_is_in_rhythm(struct frame_starts *frames, uint64_t frame, uint64_t time_ns)
 {
     if (frame <= frames->oldest || frame > frames->newest || frames->stall_ns == 0)
         return false;
-    uint64_t end_ns = frame < frames->newest ? start_of(frames, frame + 1) : time_ns;
-    uint64_t length_ns = subtract_or_zero(end_ns, start_of(frames, frame));
-    if (frames->judged_frame != frame) {
-        uint64_t ns[HITCH_REACH + 1];
-        size_t count = 0;
-        for (uint64_t i = MAX(frames->oldest + 1, subtract_or_zero(frame, HITCH_REACH)); i < frame;
-             i++)
-            ns[count++] = start_of(frames, i + 1) - start_of(frames, i);
-        ns[count] = length_ns;
-        frames->rhythm = hitch_rule_rhythm(ns, count + 1, count, frames->stall_ns);
+    if (frames->judged_frame != frame || frames->judged_newest != frames->newest) {
+        frames->rhythm = find_rhythm(frames, frame, time_ns);
         frames->judged_frame = frame;
+        frames->judged_newest = frames->newest;
     }
     return frames->rhythm.is_long_frame &&
-           !frame_is_hitch(length_ns, frames->rhythm.long_ns, frames->stall_ns);
+           !frame_is_hitch(length_of(frames, frame, time_ns), frames->rhythm.long_ns,
+                           frames->stall_ns);
+}
+
+bool frame_starts_stalls_are_rhythm(struct frame_starts *frames, uint64_t first, uint64_t now_ns)
+{
+    if (first <= frames->oldest)
+        return false;
+    for (uint64_t frame = first; frame <= frames->newest; frame++) {
+        if (length_of(frames, frame, now_ns) > frames->stall_ns &&
+            !frame_starts_is_in_rhythm(frames, frame, now_ns))
+            return false;
+    }
+    return true;
 }

@@ -121,6 +121,8 @@ static bool end_window(struct sample_writer *writer, uint64_t now_ns)
 {
     uint64_t interval_ns = (uint64_t)(writer->host->settings->interval_s * NS_PER_S);
     writer->window_end_ns = (now_ns / interval_ns + 1) * interval_ns;
+    if (frame_starts_stalls_are_rhythm(&writer->frames, writer->stall_log.first_frame, now_ns))
+        stall_log_discard(&writer->stall_log);
     stall_log_end_window(&writer->stall_log, &writer->tree, writer->host);
     bool is_full =
         MAX(writer->tree.nodes.count, writer->decoder.addresses.count) >= LOG_TREE_NODES / 2;

@@ -35,8 +35,16 @@ void stall_log_add(struct stall_log *log, uint32_t node, const struct sample *sa
     uint64_t *us = map_insert(sample->state == SAMPLE_BLOCKED ? &log->blocked_us_by_node
                                                               : &log->running_us_by_node,
                               node);
+    if (!log->first_frame || sample->frame < log->first_frame)
+        log->first_frame = sample->frame;
     if (us)
         *us += sample->weight_us;
+}
+
+void stall_log_discard(struct stall_log *log)
+{
+    map_finish(&log->running_us_by_node);
+    map_finish(&log->blocked_us_by_node);
 }
 
 static int compare_stacks(const void *left, const void *right)
@@ -115,6 +123,7 @@ void stall_log_end_window(struct stall_log *log, const struct call_tree *tree,
     struct stall_summary summary = {0};
     take_stacks(&summary, &log->running_us_by_node, false, tree);
     take_stacks(&summary, &log->blocked_us_by_node, true, tree);
+    log->first_frame = 0;
     group_by_thread(&summary, tree);
 
     for (size_t i = 0; i < MIN(summary.threads.count, MAX_THREADS); i++) {

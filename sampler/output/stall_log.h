@@ -6,9 +6,11 @@
 
 struct stall_log {
     struct map running_us_by_node, blocked_us_by_node;
+    uint64_t first_frame; /* of its samples, or 0 */
 };
 
 void stall_log_add(struct stall_log *log, uint32_t node, const struct sample *sample);
+void stall_log_discard(struct stall_log *log);
 
 /* Logs what was added since the last call, and forgets it. */
 void stall_log_end_window(struct stall_log *log, const struct call_tree *tree,

@@ -53,6 +53,10 @@ static void the_long_frames_of_a_rhythm_are_no_stall_but_a_freeze_in_it_is(void 
     assert_false(frame_starts_is_in_rhythm(&paired, 31, paired.starts_ns[31] + 60 * NS_PER_MS));
     assert_true(frame_starts_is_in_rhythm(&paired, 41, paired.starts_ns[41] + 60 * NS_PER_MS));
     assert_false(frame_starts_is_in_rhythm(&paired, 41, paired.starts_ns[41] + 200 * NS_PER_MS));
+
+    assert_true(frame_starts_is_in_rhythm(&paired, 1, paired.starts_ns[1] + 60 * NS_PER_MS));
+    assert_false(frame_starts_stalls_are_rhythm(&paired, 1, paired.starts_ns[41]));
+    assert_true(frame_starts_stalls_are_rhythm(&paired, 32, paired.starts_ns[41]));
 }
 
 /* Each of 1000 waits of `wait_ns` is seen once, and would be taken for `seen_ns`. */
