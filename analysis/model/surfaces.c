@@ -21,11 +21,17 @@ bool surfaces_add(struct surfaces *surfaces, const struct collector_context *con
     return true;
 }
 
+static double area_of(const struct surface *surface)
+{
+    return surface->width == NOT_MEASURED ? 0 : (double)surface->width * (double)surface->height;
+}
+
 const struct surface *surfaces_main(const struct surfaces *surfaces)
 {
     const struct surface *most = NULL;
     ARRAY_FOR_EACH (surface, &surfaces->all) {
-        if (surface->frames > (most ? most->frames : 0))
+        if (!most || surface->frames > most->frames ||
+            (surface->frames == most->frames && area_of(surface) > area_of(most)))
             most = surface;
     }
     return most;

@@ -62,17 +62,17 @@ static json_t *per_draw_json(struct draw_cost cost)
                      "lead_in_us", json_figure(cost.all_were_timed ? cost.lead_in_us : NAN));
 }
 
-/* A window's rows have only the sums, and no `drawing`: the stages in the period of draws. */
+/* A window's rows have only the sums. `drawing` has the stages that `draws` are set against. */
 static json_t *stages_json(const struct stage_rows *rows, const struct call_sum stages[STAGE_COUNT],
-                           const struct call_sum *drawing)
+                           const struct call_sum *drawing, double draws)
 {
     json_t *object = json_object();
     ARRAY_FOR_EACH (row, rows) {
         json_t *entry = sum_json(row, &stages[row->index], row->index);
         if (row->frame_ms)
             json_put(entry, "frame_ms", json_spread(row->frame_ms));
-        if (drawing && row->index != STAGE_APP && stages[STAGE_DRAW].count)
-            json_put(entry, "per_draw", per_draw_json(draw_cost_of(drawing, row->index)));
+        if (draws > 0 && row->index != STAGE_APP)
+            json_put(entry, "per_draw", per_draw_json(draw_cost_of(drawing, row->index, draws)));
         json_put(object, row->name, entry);
     }
     return object;
@@ -122,8 +122,8 @@ static void put_calls_and_stages(json_t *report, const struct period *run,
     struct stage_rows rows = stage_rows_of(run, all.sum.stages, run->profile->cpu.frame_ms);
     ARRAY_FOR_EACH (row, &rows)
         row->waiting_ms = ms_of(all.app_waiting_ns);
-    json_put(report, "stages", stages_json(&rows, all.sum.stages, in_draws.sum.stages));
     struct draw_rows draws = draw_rows_of(drawing);
+    json_put(report, "stages", stages_json(&rows, all.sum.stages, in_draws.sum.stages, draws.draws));
     json_put(report, "per_draw", draws.count ? per_draw_json(draws.whole) : json_null());
 }
 
@@ -168,7 +168,10 @@ static json_t *thread_json(const struct period *period, const struct thread_sum 
     const struct cpu_thread *thread = &period->profile->cpu.threads.items[sum->thread];
     struct thread_times times = thread_times_of_sum(period, sum);
     struct thread_stages rows = thread_stages_of(period, &times);
-    json_t *stages = stages_json(&rows.stages, times.sum.stages, drawing);
+    if (drawing && stages_draws(drawing) == 0)
+        drawing = times.sum.stages;
+    json_t *stages = stages_json(&rows.stages, times.sum.stages, drawing,
+                                 drawing ? (double)stages_draws(drawing) : 0);
     ARRAY_FOR_EACH (row, &rows.rules)
         json_put(stages, row->name,
                  json_pack("{so sb}", "ms", json_figure(row->ms), "sampled", row->sampled));

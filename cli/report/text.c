@@ -56,7 +56,7 @@ static void print_frames(const struct period *run, struct printer *printer)
     print_heading(printer, "Frames", "%s at %s fps, 1%% low %s fps; %s draws",
                   format_count((double)frames->count).text, format_figure(run->fps).text,
                   format_figure(fps_of(frames->time.slowest_percent_ms)).text,
-                  format_count((double)stages_draws(profile->cpu.stages)).text);
+                  format_count(period_shown_draws(run)).text);
     struct text_table table = table_with("lRRRRR");
     TABLE_HEADING(&table, "ms", "min", "mean", "p50", "p99", "max");
     add_statistics(&table, "frame", &frames->time);
@@ -83,7 +83,7 @@ static void print_surfaces(const struct period *run, struct printer *printer)
 {
     const struct surfaces *surfaces = &run->profile->surfaces;
     const struct surface *game = surfaces_main(surfaces);
-    if (!game || surfaces->all.count < 2)
+    if (surfaces->all.count < 2 || game->frames == 0)
         return;
     ranking others = {0};
     ARRAY_FOR_EACH (surface, &surfaces->all) {

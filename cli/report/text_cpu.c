@@ -9,7 +9,7 @@
 
 enum {
     THREADS_SHOWN = 3,
-    DRAW_STAGES_SHOWN = 5,
+    DRAW_STAGES_SHOWN = 4,
     STAGES_SHOWN = 4,
     STAGES_IN_A_LINE = 3,
     CALLS_SHOWN = 3

@@ -4,11 +4,12 @@
 
 struct period period_of_draws(const struct profile *profile)
 {
+    struct period steady = period_of_steady_frames(profile);
     ARRAY_FOR_EACH (thread, &profile->cpu.threads) {
         if (thread->steady.stages[STAGE_DRAW].count)
-            return period_of_steady_frames(profile);
+            return steady;
     }
-    return period_of_run(profile);
+    return period_shown_draws(&steady) > 0 ? steady : period_of_run(profile);
 }
 
 /* Sampled calls have no lead-in. If most calls were exact, theirs stands for all. */
@@ -26,9 +27,9 @@ static struct draw_cost divide(const struct call_sum *sum, enum stage stage, dou
     };
 }
 
-struct draw_cost draw_cost_of(const struct call_sum stages[STAGE_COUNT], enum stage stage)
+struct draw_cost draw_cost_of(const struct call_sum stages[STAGE_COUNT], enum stage stage, double draws)
 {
-    return divide(&stages[stage], stage, (double)stages_draws(stages));
+    return divide(&stages[stage], stage, draws);
 }
 
 static int compare_costliest_first(const void *a, const void *b)
@@ -41,7 +42,8 @@ static int compare_costliest_first(const void *a, const void *b)
 struct draw_rows draw_rows_of(const struct period *period)
 {
     struct thread_times all = thread_times_of_all(period);
-    struct draw_rows rows = {(double)stages_draws(all.sum.stages)};
+    double recorded = (double)stages_draws(all.sum.stages), shown = period_shown_draws(period);
+    struct draw_rows rows = {shown > 2 * recorded ? shown : recorded};
     struct call_sum whole = {0};
     for (int stage = STAGE_APP + 1; stage < STAGE_COUNT && rows.draws > 0; stage++) {
         const struct call_sum *sum = &all.sum.stages[stage];

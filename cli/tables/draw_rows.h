@@ -13,7 +13,7 @@ struct draw_cost {
 };
 
 struct draw_rows {
-    double draws;
+    double draws; /* as recorded; or as submitted, where most are submitted again */
     struct draw_cost whole;              /* without `wait` and `present`, which are not work */
     struct draw_cost items[STAGE_COUNT]; /* its stages, costliest first */
     size_t count;                        /* 0 if there was no draw */
@@ -22,7 +22,8 @@ struct draw_rows {
 /* The steady frames, unless the program drew only outside them. */
 struct period period_of_draws(const struct profile *profile);
 
-struct draw_cost draw_cost_of(const struct call_sum stages[STAGE_COUNT], enum stage stage);
+struct draw_cost draw_cost_of(const struct call_sum stages[STAGE_COUNT], enum stage stage,
+ double draws);
 
 /* Over all threads, since one often records what another submits. */
 struct draw_rows draw_rows_of(const struct period *period);

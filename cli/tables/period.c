@@ -43,6 +43,20 @@ struct period period_of_steady_slices(const struct profile *profile)
     return period;
 }
 
+double period_shown_draws(const struct period *period)
+{
+    const struct frame_table *frames = &period->profile->frames;
+    const struct outline_frame *outlined = period->profile->outline.frames.items;
+    size_t first = period->is_whole ? frames->first : period->frames_end - (size_t)period->frame_count;
+    size_t end = period->is_whole ? frames->first + frames->count : period->frames_end;
+    double draws = 0;
+    for (size_t i = first; i < end; i++) {
+        if (time_range_has(PERIOD_RANGE(period), outlined[i].end_ns - 1))
+            draws += outlined[i].draws;
+    }
+    return draws;
+}
+
 bool period_includes_startup(const struct period *period)
 {
     const struct outline *outline = &period->profile->outline;

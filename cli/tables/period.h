@@ -45,6 +45,9 @@ struct period period_of_window(const struct profile *profile, size_t index);
 /* Adds to the sums of a period that is made of windows. */
 void period_add_window(struct period *period, size_t index);
 
+/* The draws that the frames show which end in it. */
+double period_shown_draws(const struct period *period);
+
 /* A table should say so. */
 bool period_includes_startup(const struct period *period);
 

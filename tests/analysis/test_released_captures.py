@@ -31,3 +31,12 @@ def test_version_1():
     assert (zone["path"], zone["count"]) == ("video/command parsing", 12)
     assert result["threads"][0]["stages"]["pipeline lookup"]["sampled"]
     assert ";vulkan_end_frame;" in drawprof("export", "folded", CAPTURES / "version-1.dprof").stdout
+
+
+@pytest.mark.parametrize("start", [0, 0.5, 1.6, 2.9, 7])
+def test_version_1_has_no_gpu_that_is_more_than_busy(start):
+    result = report(CAPTURES / "version-1.dprof", "--from", start, "--seconds")
+    assert 0.5 < result["gpu"]["busy_share"] <= 1
+    assert result["gpu"]["busy_ms"] <= 1000 * result["recorded_s"]
+    assert all(window["gpu_busy_ms"] <= 1000 * window["seconds"] + 0.001
+               for window in result["windows"])

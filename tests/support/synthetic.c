@@ -117,7 +117,9 @@ static void end_slice(struct synthetic *capture, uint64_t end_ns, bool ends_wind
             if (sums->calls[stage].count || sums->stage_ns[stage] > 0)
                 slice.calls[slice.call_count++] = (struct slice_calls){
                     stage, sums->calls[stage].count, (uint64_t)llround(sums->stage_ns[stage]),
-                    capture->options.light ? NOT_MEASURED : 0, sums->calls[stage].bytes};
+                    capture->options.light ? NOT_MEASURED
+                                           : (uint64_t)llround(sums->lead_in_ns[stage]),
+                    sums->calls[stage].bytes};
         }
         synthetic_record(capture, RECORD_THREAD_SLICE, thread_slice_record_code, &slice);
         capture->slice[i] = (struct synthetic_sums){0};
@@ -171,6 +173,7 @@ static struct thread_frame_record describe_thread(const struct synthetic *captur
     }
     part.stages[STAGE_APP].self_ns = ns_of(app_ms);
     part.stages[STAGE_DRAW].count = MAX(thread->draws, part.stages[STAGE_DRAW].count);
+    part.stages[STAGE_DRAW].bytes = thread->further_draws;
     part.stages[STAGE_UPLOAD].count |= thread->upload_bytes > 0;
     part.stages[STAGE_UPLOAD].bytes = thread->upload_bytes;
     part.stages[STAGE_READBACK].count |= thread->readback_bytes > 0;
@@ -237,6 +240,10 @@ static void write_frame(struct synthetic *capture, const struct synthetic_frame 
         write_passes(capture, frame, queue);
     if (capture->options.sampled)
         synthetic_samples_add(capture, frame);
+    for (uint32_t i = 0; i < capture->thread_count; i++) {
+        for (int stage = 0; stage < STAGE_COUNT; stage++)
+            capture->slice[i].lead_in_ns[stage] += frame->threads[i].lead_in_ms[stage] * NS_PER_MS;
+    }
     add_to_slices(capture, parts, whole.end_ns);
 
     for (uint32_t i = 0; i < capture->thread_count; i++) {

@@ -40,6 +40,8 @@ struct synthetic_thread {
     double spinning_ms;             /* running inside them */
     uint64_t draws, upload_bytes, readback_bytes;
     struct synthetic_activity activities[SYNTHETIC_ACTIVITIES];
+    double lead_in_ms[STAGE_COUNT];
+    uint64_t further_draws; /* of multi-draws */
 };
 
 /* A pass is submitted when the frame begins, and starts once its queue is free. */
@@ -61,7 +63,7 @@ struct synthetic_frame {
 
 struct synthetic_sums {
     double running_ns, runnable_ns;
-    double stage_ns[STAGE_COUNT];
+    double stage_ns[STAGE_COUNT], lead_in_ns[STAGE_COUNT];
     struct frame_stage calls[STAGE_COUNT];
 };
 

@@ -13,11 +13,6 @@ function describeDraw({ us, sampled, lead_in_us: leadIn }) {
 }
 
 const TABLES = [{
-  title: 'Per draw', ...data.tables.draws, colour: 'cpu', empty: 'Nothing was drawn.',
-  note: describeDraw(data.tables.draws.whole),
-  columns: [['Stage', 'text', row => row.stage], ['µs', 'bar', row => row.us],
-    ['Calls', 'figure', row => row.calls], ['Lead-in µs', 'figure', row => row.lead_in_us]],
-}, {
   title: 'Passes', ...data.tables.passes, colour: 'gpu', empty: 'Not measured: no GPU work was timed.',
   columns: [['Label', 'text', row => row.name], ['Kind', 'text', row => row.kind],
     ...timeColumns('Count'), ['Longest ms', 'figure', row => row.max_ms],
@@ -28,6 +23,11 @@ const TABLES = [{
   note: !data.draws_trusted && 'These times and their order cannot be trusted on this driver.',
   columns: [['Shaders', 'text', row => row.hash], ['Label', 'text', row => row.name],
     ...timeColumns('Draws')],
+}, {
+  title: 'Per draw', ...data.tables.draws, colour: 'cpu', empty: 'Nothing was drawn.',
+  note: describeDraw(data.tables.draws.whole),
+  columns: [['Stage', 'text', row => row.stage], ['µs', 'bar', row => row.us],
+    ['Calls', 'figure', row => row.calls], ['Lead-in µs', 'figure', row => row.lead_in_us]],
 }, {
   title: 'Calls', ...data.tables.calls, colour: 'cpu', empty: 'No thread called the API.',
   columns: [['Command', 'text', row => row.name], ['Stage', 'text', row => row.stage],

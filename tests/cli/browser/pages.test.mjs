@@ -74,7 +74,7 @@ test('a drag zooms both plots', async () => {
   await page.mouse.up();
   assert.match(await textOf('#range'), /^2\.\d\d to 3\.\d\d s/);
   assert.equal(await page.locator('#markers button').count(), 0);
-  assert.match(await textOf('#stage-legend'), /^app 70%\s+draw 30%$/);
+  assert.match(await textOf('#stage-legend'), /^app running 70%\s+draw 30%$/);
   await click('#zoom-all');
   assert.equal(await textOf('#range'), '0.00 to 4.08 s');
 });
@@ -100,7 +100,9 @@ test('the tables sort by any column', async () => {
   await click('th button:text-is("Label")');
   assert.deepEqual(await names(), ['bloom', 'scene']);
   await click('#table-tabs button:text-is("Pipelines")');
-  assert.match(await textOf('#table tbody tr'), /abc000\s+terrain\s+294\s+3\.00\s+160,000/);
+  assert.match(await textOf('#table tbody tr'), /abc000\s+terrain\s+294\s+3\.00\s+39,\d{3}/);
+  await click('#table-tabs button:text-is("Per draw")');
+  assert.match(await textOf('#table'), /A draw costs 6\.90 µs in calls.*draw\s+6\.00\s+1\.00/s);
   await click('#table-tabs button:text-is("Calls")');
   await click('th button:text-is("µs each")');
   assert.equal((await names())[0], 'vkCreateGraphicsPipelines');

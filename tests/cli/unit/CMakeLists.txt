@@ -1,1 +1,1 @@
-drawprof_unit_tests(cli)
+drawprof_unit_tests(cli synthetic)
