@@ -69,6 +69,7 @@ static void add_stuck_function(struct hitch *hitch, const struct call_tree *tree
                                 thread->name,
                                 (float)hitch->excess_ms,
                                 thread->blocked,
+                                thread->tid,
                                 thread->node};
 }
 

@@ -34,6 +34,12 @@ static double work_share(const struct bottleneck_search *search,
     return share(search, thread_breakdown_work_ms(thread));
 }
 
+static const char *label_of(const struct bottleneck_search *search,
+                            const struct thread_breakdown *thread)
+{
+    return thread_label(search->model->labels, thread->tid, thread->name);
+}
+
 static bool is_steady(const struct window_summary *summary)
 {
     return summary->frame.count >= FRAMES_FOR_A_RATE && summary->steady_share >= STEADY_FRAMES &&
@@ -71,7 +77,7 @@ static void decide(struct bottleneck_search *search, enum bound bound,
     struct bottleneck *result = search->result;
     result->bound = bound;
     result->reason = reason;
-    result->thread.name = thread->name;
+    result->thread.name = label_of(search, thread);
     result->thread.tid = thread->tid;
     result->thread.app_ms = thread->app_ms;
     result->thread.driver_ms = thread->driver_ms;
@@ -97,12 +103,13 @@ static struct bottleneck_wait wait_in_call(const struct bottleneck_search *searc
     if (2 * stage_ms[stage] < ms)
         stage = longest_api_stage(stage_ms, true);
     const char *command = cpu_costliest_command(search->model->cpu, stage);
-    return (struct bottleneck_wait){thread->name, command, .ms = ms};
+    return (struct bottleneck_wait){label_of(search, thread), command, .ms = ms};
 }
 
-static struct bottleneck_wait wait_outside_api(const struct thread_breakdown *thread)
+static struct bottleneck_wait wait_outside_api(const struct bottleneck_search *search,
+                                               const struct thread_breakdown *thread)
 {
-    return (struct bottleneck_wait){thread->name, .ms = thread->app_idle_ms};
+    return (struct bottleneck_wait){label_of(search, thread), .ms = thread->app_idle_ms};
 }
 
 /* Where the time that is not work goes. */
@@ -115,8 +122,9 @@ static struct bottleneck_wait find_idle_time(const struct bottleneck_search *sea
         breakdown->waiter.api_idle_ms > breakdown->sleeper.asleep_ms)
         return wait_in_call(search, &breakdown->waiter);
     if (share(search, sleeper->asleep_ms) >= SPARE)
-        return (struct bottleneck_wait){sleeper->name, .is_sleep = true, .ms = sleeper->asleep_ms};
-    return wait_outside_api(&breakdown->busiest);
+        return (struct bottleneck_wait){label_of(search, sleeper), .is_sleep = true,
+                                        .ms = sleeper->asleep_ms};
+    return wait_outside_api(search, &breakdown->busiest);
 }
 
 static void decide_paced(struct bottleneck_search *search)
@@ -151,7 +159,8 @@ static bool try_non_api_thread(struct bottleneck_search *search)
     bool in_driver = caller->gpu_wait_ms + caller->api_idle_ms > caller->app_idle_ms;
     if (in_driver && isnan(search->breakdown.gpu_ms) && search->result->software_gpu)
         return false;
-    search->result->wait = in_driver ? wait_in_call(search, caller) : wait_outside_api(caller);
+    search->result->wait =
+        in_driver ? wait_in_call(search, caller) : wait_outside_api(search, caller);
     decide(search, in_driver ? BOUND_CPU_DRIVER : BOUND_CPU_APP, REASON_NON_API_THREAD_BUSY,
            &search->breakdown.non_api);
     return true;

@@ -343,9 +343,9 @@ uint32_t hitch_cause_functions(const struct model *model, const struct frame_com
                 break;
             if ((function->tid != first_tid) != others || is_idle(function, found, tid))
                 continue;
-            functions[count++] =
-                (struct hitch_function){function->name,   function->callee,  function->thread,
-                                        (float)growth_ms, function->blocked, function->node};
+            functions[count++] = (struct hitch_function){
+                function->name,    function->callee, function->thread, (float)growth_ms,
+                function->blocked, function->tid,    function->node};
             least_ms = MAX(least_ms, FUNCTION_WORTH_NAMING * growth_ms);
         }
     }

@@ -28,6 +28,7 @@ struct hitch_function {
     const char *thread;
     float excess_ms;
     bool blocked;
+    uint32_t tid;
     uint32_t node; /* its heaviest stack in the call tree */
 };
 

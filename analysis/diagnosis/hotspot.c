@@ -51,16 +51,16 @@ struct hotspot hotspot_among_functions(const struct model *model, uint32_t tid)
     uint64_t *us = CHECK_ALLOC(calloc(tree->functions.count + 1, sizeof *us));
     uint64_t total_us = 0;
     uint32_t hottest = 0;
-    for (uint32_t i = 1; i < tree->nodes.count; i++) {
+    for (uint32_t i = 1; i < model->activity->steady_running_us.count; i++) {
         const struct tree_node *node = &tree->nodes.items[i];
-        if (!node->all.running_us || tree->threads.items[node->thread].tid != tid ||
-            is_inside_api(tree, i))
+        uint64_t running_us = model->activity->steady_running_us.items[i];
+        if (!running_us || tree->threads.items[node->thread].tid != tid || is_inside_api(tree, i))
             continue;
         uint32_t function = tree->nodes.items[tree_text_wait_caller(tree, i)].function;
-        total_us += node->all.running_us;
+        total_us += running_us;
         if (tree->functions.items[function].kind == FUNCTION_MARKER)
             continue;
-        us[function] += node->all.running_us;
+        us[function] += running_us;
         hottest = us[function] > us[hottest] ? function : hottest;
     }
     struct hotspot hotspot = {0};

@@ -17,5 +17,5 @@ struct hotspot hotspot_among_passes(const struct model *model);
 struct hotspot hotspot_among_commands(const struct model *model, const struct frame_average *frame,
                                       uint32_t tid);
 
-/* Time in the system's libraries counts for the function of the program that called them. */
+/* Without start-up and pauses. Time in the system's libraries counts for their caller. */
 struct hotspot hotspot_among_functions(const struct model *model, uint32_t tid);

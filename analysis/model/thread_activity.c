@@ -133,9 +133,13 @@ static void add_unsampled(struct thread_activity *activity, const struct collect
 void thread_activity_add(struct thread_activity *activity, const struct recent_samples *recent,
                          const struct collector_context *context, const struct record *record)
 {
-    for (; activity->samples_seen < recent->count; activity->samples_seen++)
-        add_sample(activity, context->budget, recent->tree,
-                   recent_samples_get(recent, activity->samples_seen));
+    for (; activity->samples_seen < recent->count; activity->samples_seen++) {
+        const struct recent_sample *sample = recent_samples_get(recent, activity->samples_seen);
+        add_sample(activity, context->budget, recent->tree, sample);
+        if (!sample->blocked && time_range_has(&context->scopes->ranges[SCOPE_STEADY],
+                                               recent_sample_start_us(sample) * NS_PER_US))
+            *CHECK_ALLOC(ARRAY_AT(&activity->steady_running_us, sample->node)) += sample->weight_us;
+    }
 
     struct unsampled_thread_record unsampled;
     if (record->kind == RECORD_UNSAMPLED_THREAD &&
@@ -183,5 +187,6 @@ void thread_activity_finish(struct thread_activity *activity)
     ARRAY_FINISH(&activity->threads);
     ARRAY_FINISH(&activity->by_tree_thread);
     ARRAY_FINISH(&activity->wait_kinds);
+    ARRAY_FINISH(&activity->steady_running_us);
     map_finish(&activity->unsampled_by_tid);
 }

@@ -36,8 +36,9 @@ struct thread_activity {
     ARRAY(struct activity_thread) threads;
     ARRAY(struct activity_bin) bins;
     struct map bins_by_number;
-    ARRAY(uint32_t) by_tree_thread; /* its index in `threads`, plus one */
-    ARRAY(uint8_t) wait_kinds;      /* by node */
+    ARRAY(uint32_t) by_tree_thread;    /* its index in `threads`, plus one */
+    ARRAY(uint8_t) wait_kinds;         /* by node */
+    ARRAY(uint64_t) steady_running_us; /* by node: without start-up and pauses */
     struct map unsampled_by_tid;
     uint64_t samples_seen;
 };

@@ -215,7 +215,11 @@ static bool is_frozen(const struct outline *outline)
 void outline_update(struct outline *outline)
 {
     set_tail(outline);
+    bool drew_on_change = outline->rests.draws_on_change;
     size_t startup = find_startup_and_rests(outline);
+    outline->is_revised |=
+        outline->judged_frames > 0 &&
+        (startup != outline->startup_frames || drew_on_change != outline->rests.draws_on_change);
     size_t unchanged = startup == outline->startup_frames ? outline->judged_frames : 0;
     outline->startup_frames = startup;
     unchanged = mark_rests(outline, unchanged);

@@ -24,7 +24,8 @@ struct outline {
     struct rests rests;
     ARRAY(struct time_span) pauses; /* in order; each is made of whole frames of FRAME_PAUSE */
     struct time_span tail;          /* from the last frame to the end of the capture */
-    bool ends_frozen, ends_idle;    /* in that time */
+    bool is_revised; /* an update has moved the end of start-up, or changed `draws_on_change` */
+    bool ends_frozen, ends_idle; /* in that time */
 };
 
 /* Takes any record. */

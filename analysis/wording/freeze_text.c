@@ -23,10 +23,17 @@ static const char *doing(const struct stuck_thread *thread)
     return waits[thread->stage == STAGE_APP ? thread->wait : WAIT_UNKNOWN];
 }
 
-static void say_thread(struct text *text, const struct call_tree *tree,
+static bool is_rest(enum wait_kind wait)
+{
+    return wait == WAIT_SLEEP || wait == WAIT_EVENT || wait == WAIT_THREAD;
+}
+
+static void say_thread(struct text *text, const struct model *model,
                        const struct stuck_thread *thread, size_t depth)
 {
-    text_append(text, "%s %s", thread->name, doing(thread));
+    const struct call_tree *tree = samples_tree(model->samples);
+    text_append(text, "%s %s", thread_label(model->labels, thread->tid, thread->name),
+                doing(thread));
     if (thread->node) {
         text_append(text, " in ");
         tree_text_append_stack(text, tree, tree_text_wait_entry(tree, thread->node), depth);
@@ -35,26 +42,25 @@ static void say_thread(struct text *text, const struct call_tree *tree,
     } else {
         text_append(text, " outside the API");
     }
-    text_append(text, ".");
+    text_append(text, thread->node ? "." : "; without samples its stack is not known.");
 }
 
 void freeze_text_append(struct text *text, const struct model *model, const struct freeze *freeze)
 {
-    const struct call_tree *tree = samples_tree(model->samples);
     if (freeze->cause == CAUSE_STOPPED) {
         text_append(text, "The whole process stood still.");
         return;
     }
     if (freeze->stuck.name)
-        say_thread(text, tree, &freeze->stuck, STUCK_DEPTH);
+        say_thread(text, model, &freeze->stuck, STUCK_DEPTH);
     else
         text_append(text, "The thread that presented has ended, or was not measured.");
     if (freeze->other.name) {
         text_append(text, " ");
-        say_thread(text, tree, &freeze->other, OTHER_DEPTH);
+        say_thread(text, model, &freeze->other, OTHER_DEPTH);
     }
     if (freeze->stuck.stage == STAGE_PRESENT && freeze->stuck.blocked)
         text_append(text, " A hidden window can do that.");
-    if ((freeze->stuck.name && !freeze->stuck.node) || (freeze->other.name && !freeze->other.node))
-        text_append(text, " Without samples its stack is not known.");
+    else if (!freeze->other.name && freeze->stuck.stage == STAGE_APP && is_rest(freeze->stuck.wait))
+        text_append(text, " A program that was left paused looks the same.");
 }

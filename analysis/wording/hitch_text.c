@@ -88,7 +88,9 @@ static void say_thread(const struct hitch_writer *writer, uint32_t thread, bool 
         growth_ms[stage] = now.stage_ms[stage] - usual.stage_ms[stage];
 
     begin_clause(writer->text);
-    text_append(writer->text, "%s:", writer->model->cpu->threads.items[thread].name);
+    const struct cpu_thread *named_thread = &writer->model->cpu->threads.items[thread];
+    text_append(writer->text,
+                "%s:", thread_label(writer->model->labels, named_thread->tid, named_thread->name));
     for (int named = 0; named < STAGES_NAMED; named++) {
         enum stage stage = longest_api_stage(growth_ms, true);
         stage = growth_ms[STAGE_APP] > growth_ms[stage] ? STAGE_APP : stage;
@@ -210,9 +212,10 @@ void hitch_text_append(struct text *text, const struct model *model,
     }
     if (found->non_api_thread) {
         begin_clause(text);
-        text_append(text, "%s, which makes no API calls: running +%s ms",
-                    found->non_api_thread->name,
-                    words_ms(found->non_api_thread->running_growth_ms).text);
+        text_append(
+            text, "%s, which makes no API calls: running +%s ms",
+            thread_label(model->labels, found->non_api_thread->tid, found->non_api_thread->name),
+            words_ms(found->non_api_thread->running_growth_ms).text);
     }
     if (found->has_thread) {
         say_thread(&writer, found->thread, found->cause == CAUSE_BLOCKED || found->non_api_thread);

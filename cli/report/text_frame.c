@@ -69,7 +69,7 @@ static void print_thread(const struct profile *profile, const struct frame_compa
 {
     struct thread_average usual = frame_average_thread(&comparison->usual, now->thread);
     print_heading(
-        printer, profile->cpu.threads.items[now->thread].name,
+        printer, profile_thread_label(profile, now->thread),
         "running %s ms (usually %s), waiting for a core %s (%s)",
         format_figure(now->running_ms).text, format_usual(comparison, usual.running_ms).text,
         format_figure(now->runnable_ms).text, format_usual(comparison, usual.runnable_ms).text);
@@ -117,7 +117,7 @@ static void print_zones(const struct profile *profile, const struct frame_compar
     ARRAY_FOR_EACH (row, &rows) {
         const struct long_zone *zone = &zones->long_zones.items[row->index];
         char *path = zones_path(zones, zone->node);
-        TABLE_ROW(&table, path, profile->cpu.threads.items[zone->thread].name,
+        TABLE_ROW(&table, path, profile_thread_label(profile, zone->thread),
                   format_figure(row->ms).text);
         free(path);
     }
@@ -125,9 +125,10 @@ static void print_zones(const struct profile *profile, const struct frame_compar
     ARRAY_FINISH(&rows);
 }
 
-static void print_slow_calls(const struct cpu_profile *cpu,
+static void print_slow_calls(const struct profile *profile,
                              const struct frame_comparison *comparison, struct printer *printer)
 {
+    const struct cpu_profile *cpu = &profile->cpu;
     ranking order = rank_slow_calls(cpu, comparison->frame.index);
     if (order.count == 0)
         return;
@@ -138,7 +139,8 @@ static void print_slow_calls(const struct cpu_profile *cpu,
     ARRAY_FOR_EACH (ranked, &order) {
         const struct slow_call_record *call = &cpu->slow_calls.items[ranked->index];
         TABLE_ROW(
-            &table, cpu->commands.items[call->command].name, cpu->threads.items[call->thread].name,
+            &table, cpu->commands.items[call->command].name,
+            profile_thread_label(profile, call->thread),
             format_marked(ms_of(call->duration_ns), call->sampled).text,
             format_figure(ms_of(call->start_ns) - ms_of(frame_start_ns(&comparison->frame))).text);
     }
@@ -215,7 +217,7 @@ static struct map tids_of(const struct cpu_profile *cpu, const struct frame_aver
     return tids;
 }
 
-static void print_functions(const struct cpu_profile *cpu,
+static void print_functions(const struct profile *profile,
                             const struct frame_comparison *comparison, struct printer *printer)
 {
     size_t count = comparison->samples.functions.count, shown = 0;
@@ -224,7 +226,7 @@ static void print_functions(const struct cpu_profile *cpu,
     print_heading(printer, "Functions", "sampled, those that grew most first; * is blocked");
     struct text_table table = table_with("nnnrr");
     TABLE_HEADING(&table, "function", "mostly in", "thread", "ms", "usually");
-    struct map awake = tids_of(cpu, &comparison->now);
+    struct map awake = tids_of(&profile->cpu, &comparison->now);
     ARRAY_FOR_EACH (function, &comparison->samples.functions) {
         /* A thread that slept through the frame grows as much as the frame does. */
         bool slept_through = function->blocked && !map_find(&awake, function->tid);
@@ -234,10 +236,10 @@ static void print_functions(const struct cpu_profile *cpu,
         char callee[sizeof(struct words) + 1];
         snprintf(callee, sizeof callee, "%s%s", function->blocked ? "*" : "",
                  words_function(function->callee ? function->callee : "").text);
-        TABLE_ROW(&table,
-                  printer->everything ? function->name : words_function(function->name).text,
-                  callee, function->thread, format_figure(function->ms).text,
-                  format_usual(comparison, function->usual_ms).text);
+        TABLE_ROW(
+            &table, printer->everything ? function->name : words_function(function->name).text,
+            callee, thread_label(profile->model.labels, function->tid, function->thread),
+            format_figure(function->ms).text, format_usual(comparison, function->usual_ms).text);
     }
     table_print(&table, printer);
     print_left_out(printer, count - shown, "functions");
@@ -251,8 +253,8 @@ void report_text_frame(const struct profile *profile, const struct frame_compari
     print_threads(profile, comparison, printer);
     print_rule_stages(comparison, printer);
     print_zones(profile, comparison, printer);
-    print_functions(&profile->cpu, comparison, printer);
-    print_slow_calls(&profile->cpu, comparison, printer);
+    print_functions(profile, comparison, printer);
+    print_slow_calls(profile, comparison, printer);
     print_gpu(profile, comparison, printer);
     print_pipelines(&profile->detail, comparison, printer);
 }

@@ -70,6 +70,13 @@ static bool locate(struct capture_tail *tail, char path[PATH_MAX])
     return false;
 }
 
+/* Sums cannot be taken back. Waiting for the file to grow keeps all readings together cheap. */
+static bool needs_second_reading(const struct capture_tail *tail)
+{
+    return tail->state > PROGRAM_BEING_READ && tail->profile.outline.is_revised &&
+           (capture_tail_has_ended(tail) || tail->status.size >= tail->opened_size / 4 * 5);
+}
+
 static void look_for_capture(struct capture_tail *tail)
 {
     char path[PATH_MAX];
@@ -77,7 +84,10 @@ static void look_for_capture(struct capture_tail *tail)
         return;
     struct os_file_status file = os_file_status_of(path);
     bool exists = file.kind != OS_FILE_MISSING;
-    if (exists && tail->state != PROGRAM_AWAITED && os_is_same_file(file, tail->status))
+    bool is_same = exists && tail->state != PROGRAM_AWAITED && os_is_same_file(file, tail->status);
+    if (is_same && !needs_second_reading(tail))
+        return;
+    if (!is_same && tail->state != PROGRAM_AWAITED && !capture_tail_has_ended(tail))
         return;
 
     /* Opening a pipe could block for ever. */
@@ -101,7 +111,8 @@ static void look_for_capture(struct capture_tail *tail)
     tail->updated_offset = 0;
     double age_s = ((double)os_unix_time_ns() - (double)tail->status.modified_ns) / NS_PER_S;
     tail->grew_at_s = monotonic_s() - MAX(age_s, 0);
-    tail->captures_opened++;
+    tail->opened_size = tail->status.size;
+    tail->captures_opened += !is_same;
 }
 
 /* Gives the first `count` windows all that has been read. */
@@ -184,7 +195,8 @@ void capture_tail_poll(struct capture_tail *tail)
 {
     double now_s = monotonic_s();
     if (tail->state == PROGRAM_AWAITED ||
-        (capture_tail_has_ended(tail) && now_s > tail->looked_at_s + LOOK_EVERY_S)) {
+        ((capture_tail_has_ended(tail) || needs_second_reading(tail)) &&
+         now_s > tail->looked_at_s + LOOK_EVERY_S)) {
         tail->looked_at_s = now_s;
         look_for_capture(tail);
     }

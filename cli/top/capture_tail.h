@@ -1,6 +1,7 @@
 /*
  * Finds a capture, waits for it if need be, and reads it as it grows. When a newer run replaces
- * it, it starts again with that. A poll costs only as much as there is new to read.
+ * it, it starts again with that. A poll costs only as much as there is new to read, unless later
+ * frames show that earlier ones were start-up or idleness.
  */
 #pragma once
 
@@ -45,7 +46,7 @@ struct capture_tail {
     ARRAY(struct window_end) window_ends; /* for each window that can be shown */
     double idle_s;                        /* how long it has hung or been stopped */
     double grew_at_s, looked_at_s, updated_at_s;
-    uint64_t updated_offset;
+    uint64_t updated_offset, opened_size;
     unsigned captures_opened;
 };
 

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from harness import BUILD, DRAWPROF, drawprof, environment, execute
+from harness import BUILD, DRAWPROF, drawprof, environment, execute, profile, report
 from views_support import assert_harmless, make_capture
 
 PATIENCE_S = 60
@@ -153,6 +153,23 @@ def test_it_finds_a_real_program_by_its_launchers_pid(terminal, tmp_path):
             terminal.expect("ended: killed or crashed")
         finally:
             launcher.terminate()
+
+
+def test_it_takes_a_loading_screen_back_and_shows_a_freeze(terminal, tmp_path, display):
+    program = BUILD / "tests/analysis/planted/phases-gl"
+    run = profile(tmp_path, program, "load", "load", "load", "play", "deadlock", status=None)
+    whole, path = run.capture.read_bytes(), tmp_path / "growing"
+    # It begins with a part that ends within the loading screen.
+    for size in range(len(whole), 0, -len(whole) // 50):
+        path.write_bytes(whole[:size])
+        if report(path)["frames"]["count"] < 25:
+            break
+    terminal.start(path)
+    terminal.expect("fps")
+    with open(path, "ab") as growing:
+        growing.write(whole[size:])
+    terminal.expect("killed or crashed", "whole run", r"Frozen for 2\.\d+ s", "take_lock",
+                    rf"^{run.report['frames']['fps']:.1f} fps")
 
 
 def test_a_pipe_gets_every_view_as_plain_text(capture, terminal):

@@ -58,15 +58,17 @@ static ranking rank_hitches(const struct hitches *hitches, size_t limit)
     return order;
 }
 
-static json_t *functions_json(const struct hitch *hitch)
+static json_t *functions_json(const struct profile *profile, const struct hitch *hitch)
 {
     json_t *array = json_array();
     for (const struct hitch_function *function = hitch->functions;
          function < hitch->functions + hitch->function_count; function++)
         json_push(array, json_pack("{so so so so sb}", "name", page_name(function->name), "callee",
                                    page_name(function->callee ? function->callee : ""), "thread",
-                                   page_name(function->thread), "excess_ms",
-                                   page_figure(function->excess_ms), "blocked", function->blocked));
+                                   page_name(thread_label(profile->model.labels, function->tid,
+                                                          function->thread)),
+                                   "excess_ms", page_figure(function->excess_ms), "blocked",
+                                   function->blocked));
     return array;
 }
 
@@ -83,7 +85,7 @@ json_t *page_hitches(const struct profile *profile)
         if (entry && hitch->is_unfinished)
             json_put(entry, "unfinished", json_true());
         if (entry && i < HITCHES_IN_DETAIL)
-            json_put(entry, "functions", functions_json(hitch));
+            json_put(entry, "functions", functions_json(profile, hitch));
         json_push(array, entry);
     }
     ARRAY_FINISH(&order);
@@ -98,7 +100,7 @@ static json_t *part_json(const struct profile *profile, const struct frame_threa
             json_put(stages, stage_name(stage), page_figure(part->stage_ms[stage]));
     }
     return json_pack("{so so so sb so}", "name",
-                     page_name(profile->cpu.threads.items[part->thread].name), "running_ms",
+                     page_name(profile_thread_label(profile, part->thread)), "running_ms",
                      page_figure(part->running_ms), "upload_bytes", json_count(part->upload_bytes),
                      "sampled", part->light, "stages", stages);
 }
@@ -121,8 +123,9 @@ static void put_detail(json_t *details, const struct profile *profile, const str
                        json_count(shown->draws), "estimated", shown->work_is_estimated));
 }
 
-static void put_slow_calls(json_t *details, const struct cpu_profile *cpu)
+static void put_slow_calls(json_t *details, const struct profile *profile)
 {
+    const struct cpu_profile *cpu = &profile->cpu;
     ranking order = rank_slow_calls(cpu, ANY_FRAME);
     ARRAY_FOR_EACH (ranked, &order) {
         const struct slow_call_record *call = &cpu->slow_calls.items[ranked->index];
@@ -130,7 +133,7 @@ static void put_slow_calls(json_t *details, const struct cpu_profile *cpu)
         json_t *calls = json_object_get(detail, "calls");
         if (calls && json_array_size(calls) < CALLS_IN_DETAIL)
             json_push(calls, json_pack("[ooo]", page_name(cpu->commands.items[call->command].name),
-                                       page_name(cpu->threads.items[call->thread].name),
+                                       page_name(profile_thread_label(profile, call->thread)),
                                        page_figure(ms_of(call->duration_ns))));
     }
     ARRAY_FINISH(&order);
@@ -149,6 +152,6 @@ json_t *page_details(const struct profile *profile)
             put_detail(details, profile, frame_table_find(table, hitch->frame));
     }
     ARRAY_FINISH(&order);
-    put_slow_calls(details, &profile->cpu);
+    put_slow_calls(details, profile);
     return details;
 }

@@ -159,6 +159,16 @@ static void nor_is_a_program_that_is_slow(void **state)
     expect(1, 0, 0, BOUND_GPU);
 }
 
+static void the_advice_is_not_about_loading(void **state)
+{
+    (void)state;
+    begin();
+    work(30, 200, 1);
+    FRAMES(100, 23, {{.draws = 100, .activities = {{STACK("main;simulate"), 23}}}});
+    expect(31, 0, 0, BOUND_CPU_APP);
+    assert_says(profile.verdicts.advice, "simulate: 100%");
+}
+
 static void play_around(struct synthetic_frame frame, size_t count)
 {
     play(120);
@@ -384,7 +394,7 @@ static void a_busy_thread_without_samples_is_named(void **state)
         &capture, RECORD_UNSAMPLED_THREAD, unsampled_thread_record_code,
         &(struct unsampled_thread_record){5 * NS_PER_S, 7, "jit", .running_ns = 2 * NS_PER_S});
     assert_says(end_with(waiting(CONDITION, 3000), false)->evidence,
-                "jit keeps running outside the API. Without samples");
+                "jit keeps running outside the API; without samples");
 }
 
 static void without_samples_a_freeze_has_its_stage(void **state)
@@ -395,7 +405,7 @@ static void without_samples_a_freeze_has_its_stage(void **state)
     const struct hitch *freeze =
         end_with((struct synthetic_frame){4000, {{.stage_ms[STAGE_WAIT] = 3999}}}, false);
     assert_int_equal(freeze->cause, CAUSE_GPU);
-    assert_says(freeze->evidence, "main is blocked in the stage wait. Without samples");
+    assert_says(freeze->evidence, "main is blocked in the stage wait; without samples");
 }
 
 static void teardown_a_slow_frame_and_idleness_are_no_freeze(void **state)
@@ -542,6 +552,7 @@ int main(void)
         SCENE_TEST(and_one_after_a_splash),
         SCENE_TEST(an_early_hitch_is_not),
         SCENE_TEST(nor_is_a_program_that_is_slow),
+        SCENE_TEST(the_advice_is_not_about_loading),
         SCENE_TEST(idle_threads_and_a_hidden_window_are_pauses),
         SCENE_TEST(a_thread_that_always_reads_does_not_end_a_pause),
         SCENE_TEST(a_short_sleep_a_hold_up_and_work_are_hitches),
