@@ -87,7 +87,7 @@ def with_rules(rules, records):
 
 
 def stutter(n):
-    return frames([1, 1, 9 * MS] * n)
+    return frames(([1] * 7 + [9 * MS]) * n)
 
 
 def tripling_types(template, first):

@@ -64,6 +64,12 @@ test('the page gives the verdict, and a click shows a frame or a hitch', async (
   assert.match(await textOf('#frame'), /^Frame 151/);
 });
 
+test('a freeze at the end comes before the verdict', async () => {
+  await openReport(makeCapture('idle_s=4'));
+  assert.match(await textOf('main section'), /^Frozen for the last 4\.0\d s\s+No frame followed/);
+  assert.match(await textOf('#frame'), /^Frame 400\s+gpu.*No frame followed/s);
+});
+
 test('a drag zooms both plots', async () => {
   await openReport(makeCapture());
   assert.match(await textOf('#stage-legend'), /compile 2\.0%/);
