@@ -60,8 +60,8 @@ function showSummary() {
     element('dt', {}, name), element('dd', {}, value, ' ', element('small', {}, unit)))));
   if (pauses.length) {
     const seconds = figure(sum(pauses.map(pause => pause.ms)) / 1000);
-    byId('notes').append(element('li', {}, `${counted(pauses.length, 'pause', 'pauses')} of `
-      + `${seconds} s in all: the window was hidden or the threads idled, so that time is in no rate.`));
+    byId('notes').append(element('li', {}, `It was paused for ${seconds} s: the window was hidden `
+      + 'or the threads idled, so that time is in no rate.'));
   }
   byId('notes').append(...data.warnings.map(warning => element('li', {}, ...prose(warning))));
 }
