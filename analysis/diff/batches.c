@@ -6,9 +6,8 @@
 
 static void add_frame(struct batches *batches, uint64_t start_ns, uint64_t end_ns, size_t index)
 {
-    struct counted_frame frame = {start_ns, end_ns, batches_counted_ns(batches, 0, start_ns),
-                                  index};
-    CHECK_ALLOC(ARRAY_PUSH(&batches->frames, frame));
+    CHECK_ALLOC(ARRAY_PUSH(&batches->frames, (struct counted_frame){start_ns, end_ns, index}));
+    time_range_add(&batches->range, start_ns, end_ns);
 }
 
 static void add_slices(struct batches *batches, const struct outline *outline)
@@ -31,12 +30,13 @@ static void cut(struct batches *batches)
     batches->starts[batches->count] = total;
 }
 
-void batches_init(struct batches *batches, const struct outline *outline)
+void batches_init(struct batches *batches, const struct outline *outline,
+                  const struct scopes *scopes)
 {
     *batches = (struct batches){0};
     for (size_t i = 0; i < outline->frames.count; i++) {
         const struct outline_frame *frame = &outline->frames.items[i];
-        if (frame->kind != FRAME_NORMAL && frame->kind != FRAME_HITCH)
+        if (!scopes_is_steady(scopes, frame))
             continue;
         add_frame(batches, frame->end_ns - frame->duration_ns, frame->end_ns, i);
         CHECK_ALLOC(ARRAY_PUSH(&batches->numbers, frame->number));
@@ -49,6 +49,7 @@ void batches_init(struct batches *batches, const struct outline *outline)
 
 void batches_finish(struct batches *batches)
 {
+    time_range_finish(&batches->range);
     ARRAY_FINISH(&batches->frames);
     ARRAY_FINISH(&batches->numbers);
 }
@@ -82,15 +83,6 @@ size_t batch_of_frame(const struct batches *batches, uint64_t number)
     return batch;
 }
 
-static uint64_t ns_until(const struct batches *batches, uint64_t time_ns)
-{
-    size_t count = SEARCH_COUNT_UP_TO(&batches->frames, time_ns);
-    if (count == 0)
-        return 0;
-    const struct counted_frame *frame = &batches->frames.items[count - 1];
-    return frame->counted_before_ns + MIN(time_ns, frame->end_ns) - frame->start_ns;
-}
-
 static double frames_until(const struct batches *batches, uint64_t time_ns)
 {
     size_t count = SEARCH_COUNT_UP_TO(&batches->frames, time_ns);
@@ -101,28 +93,9 @@ static double frames_until(const struct batches *batches, uint64_t time_ns)
                                (double)MAX(frame->end_ns - frame->start_ns, 1);
 }
 
-uint64_t batches_counted_ns(const struct batches *batches, uint64_t start_ns, uint64_t end_ns)
-{
-    return subtract_or_zero(ns_until(batches, end_ns), ns_until(batches, start_ns));
-}
-
 double batches_counted_frames(const struct batches *batches, uint64_t start_ns, uint64_t end_ns)
 {
     return fmax(frames_until(batches, end_ns) - frames_until(batches, start_ns), 0);
-}
-
-static uint64_t counted_in_batch_ns(const struct batches *batches, size_t batch, uint64_t start_ns,
-                                    uint64_t end_ns)
-{
-    const struct counted_frame *first = &batches->frames.items[batches->starts[batch]];
-    const struct counted_frame *last = &batches->frames.items[batches->starts[batch + 1] - 1];
-    start_ns = MAX(start_ns, first->start_ns);
-    end_ns = MIN(end_ns, last->end_ns);
-
-    /* This runs for every sample, and few batches have a gap that takes a search. */
-    if (last->counted_before_ns - first->counted_before_ns == last->start_ns - first->start_ns)
-        return subtract_or_zero(end_ns, start_ns);
-    return batches_counted_ns(batches, start_ns, end_ns);
 }
 
 void batches_spread(const struct batches *batches, uint64_t start_ns, uint64_t end_ns,
@@ -130,7 +103,9 @@ void batches_spread(const struct batches *batches, uint64_t start_ns, uint64_t e
 {
     for (size_t batch = batch_at(batches, start_ns);
          batch < batches->count && start_of(batches, batch) < end_ns; batch++)
-        ms[batch] += weight * ms_of(counted_in_batch_ns(batches, batch, start_ns, end_ns));
+        ms[batch] += weight * ms_of(time_range_overlap_ns(&batches->range,
+                                                          MAX(start_ns, start_of(batches, batch)),
+                                                          MIN(end_ns, end_of(batches, batch))));
 }
 
 void batches_cover(const struct batches *batches, uint64_t start_ns, uint64_t end_ns,
@@ -141,9 +116,4 @@ void batches_cover(const struct batches *batches, uint64_t start_ns, uint64_t en
          batch < batches->count && start_of(batches, batch) < end_ns; batch++)
         coverage->frames[batch] += batches_counted_frames(
             batches, MAX(start_ns, start_of(batches, batch)), MIN(end_ns, end_of(batches, batch)));
-}
-
-uint64_t batches_end_ns(const struct batches *batches)
-{
-    return batches->count ? end_of(batches, batches->count - 1) : 0;
 }

@@ -1,10 +1,10 @@
 /*
  * The time that a diff counts, cut into batches that are long enough to be nearly independent. It
- * is the frames, without start-up and pauses. In a run that has none, the slices stand in for them.
+ * is the steady frames. In a run that has none, the slices stand in for them.
  */
 #pragma once
 
-#include "analysis/outline/outline.h"
+#include "analysis/outline/scopes.h"
 
 enum {
     COST_BATCHES = 16
@@ -12,12 +12,12 @@ enum {
 
 struct counted_frame {
     uint64_t start_ns, end_ns;
-    uint64_t counted_before_ns; /* the length of all earlier ones */
-    size_t index;               /* in the outline and the frame table */
+    size_t index; /* in the outline and the frame table */
 };
 
 struct batches {
     bool has_frames;
+    struct time_range range;
     ARRAY(struct counted_frame) frames;
     ARRAY(uint64_t) numbers; /* of the same frames */
     size_t count;
@@ -30,7 +30,8 @@ struct batch_coverage {
     double seconds[COST_BATCHES];
 };
 
-void batches_init(struct batches *batches, const struct outline *outline);
+void batches_init(struct batches *batches, const struct outline *outline,
+                  const struct scopes *scopes);
 void batches_finish(struct batches *batches);
 
 /* The batch that a moment lies in or follows; before all, the first. */
@@ -39,10 +40,7 @@ size_t batch_at(const struct batches *batches, uint64_t time_ns);
 /* The batch of the frame with this number, or COST_BATCHES if that does not count. */
 size_t batch_of_frame(const struct batches *batches, uint64_t number);
 
-/* The time that counts between two moments. */
-uint64_t batches_counted_ns(const struct batches *batches, uint64_t start_ns, uint64_t end_ns);
-
-/* Likewise in frames, with fractions. */
+/* The frames that count between two moments, with fractions. */
 double batches_counted_frames(const struct batches *batches, uint64_t start_ns, uint64_t end_ns);
 
 /* Adds to each batch its milliseconds between two moments, times `weight`. */
@@ -52,6 +50,3 @@ void batches_spread(const struct batches *batches, uint64_t start_ns, uint64_t e
 /* Adds what lies between two moments. */
 void batches_cover(const struct batches *batches, uint64_t start_ns, uint64_t end_ns,
                    struct batch_coverage *coverage);
-
-/* Where the last counted frame ends, or 0. */
-uint64_t batches_end_ns(const struct batches *batches);

@@ -39,7 +39,7 @@ static struct diff_basis basis_of(const struct diff_side *side)
     const struct batches *batches = &side->costs.sums.batches;
     struct diff_basis basis = {
         .frames = batches->numbers.count,
-        .seconds = (double)batches_counted_ns(batches, 0, UINT64_MAX) / NS_PER_S,
+        .seconds = (double)time_range_length_ns(&batches->range) / NS_PER_S,
         .is_paced = side->profile.verdicts.run.bound == BOUND_PACED,
         .has_work[WORK_ON_OTHER_THREADS] = samples_summary(side->profile.samples).has_run,
     };
@@ -94,6 +94,14 @@ static void warn_of_mismatches(struct diff *diff, const struct profile *before,
         warn(diff, "The times of pipelines cannot be trusted on this driver.");
 }
 
+/* No figure would show it. */
+static void warn_of_freeze(struct diff *diff, const char *which, const struct outline *outline)
+{
+    if (outline->ends_frozen)
+        warn(diff, "The %s run ends in a freeze of %.1f s, which its report explains.", which,
+             (double)(outline->tail.end_ns - outline->tail.start_ns) / NS_PER_S);
+}
+
 static void repeat_warnings(struct diff *diff, const struct profile *before,
                             const struct profile *after)
 {
@@ -113,19 +121,24 @@ static bool is_compared(const struct diff *diff, const struct run_cost *cost)
            (diff->before.has_work[kind] && diff->after.has_work[kind]);
 }
 
-static const struct run_cost *find_busiest(const struct diff *diff, const struct run_costs *costs)
+/* A software driver's threads are the GPU, and would hide those of the program. */
+static const struct run_cost *find_busiest(const struct diff *diff, const struct diff_side *side)
 {
+    bool skips_drivers = gpu_is_software(&side->profile.gpu) &&
+                         diff->before.has_work[WORK_ON_GPU] && diff->after.has_work[WORK_ON_GPU];
     const struct run_cost *busiest = NULL;
-    ARRAY_FOR_EACH (cost, &costs->all) {
-        if (cost->identity.subject == SUBJECT_WORK && cost->identity.thread &&
-            is_compared(diff, cost) && (!busiest || cost->estimate.ms > busiest->estimate.ms))
+    ARRAY_FOR_EACH (cost, &side->costs.all) {
+        const struct run_thread *thread = cost->identity.thread;
+        if (cost->identity.subject == SUBJECT_WORK && thread &&
+            !(thread->is_drivers && skips_drivers) && is_compared(diff, cost) &&
+            (!busiest || cost->estimate.ms > busiest->estimate.ms))
             busiest = cost;
     }
     return busiest;
 }
 
-static void compare_busiest(struct diff *diff, const struct run_costs *before,
-                            const struct run_costs *after)
+static void compare_busiest(struct diff *diff, const struct diff_side *before,
+                            const struct diff_side *after)
 {
     const struct run_cost *first = find_busiest(diff, before), *second = find_busiest(diff, after);
     if (!first || !second)
@@ -192,10 +205,17 @@ static const struct change *find_change(const struct diff *diff, enum cost_subje
     return NULL;
 }
 
+/* The table lacks frames of the outline if the file was cut while it was read. */
+static bool has_frames(const struct diff_side *side)
+{
+    const struct batches *batches = &side->costs.sums.batches;
+    return batches->has_frames &&
+           batches->frames.items[batches->frames.count - 1].index < side->profile.frames.all.count;
+}
+
 void diff_init(struct diff *diff, struct diff_side *before, struct diff_side *after)
 {
-    *diff = (struct diff){.per_frame = before->costs.sums.batches.has_frames &&
-                                       after->costs.sums.batches.has_frames};
+    *diff = (struct diff){.per_frame = has_frames(before) && has_frames(after)};
     run_costs_settle(&before->costs, &before->profile, diff->per_frame);
     run_costs_settle(&after->costs, &after->profile, diff->per_frame);
     run_threads_match(&before->costs.threads, &after->costs.threads);
@@ -204,11 +224,13 @@ void diff_init(struct diff *diff, struct diff_side *before, struct diff_side *af
     diff->before = basis_of(before);
     diff->after = basis_of(after);
 
+    warn_of_freeze(diff, "first", &before->profile.outline);
+    warn_of_freeze(diff, "second", &after->profile.outline);
     warn_of_mismatches(diff, &before->profile, &after->profile);
     warn_of_missing_subjects(diff, before, after);
     repeat_warnings(diff, &before->profile, &after->profile);
 
-    compare_busiest(diff, &before->costs, &after->costs);
+    compare_busiest(diff, before, after);
     for (int subject = 0; subject < SUBJECT_COUNT; subject++) {
         if (before->costs.has[subject] && after->costs.has[subject])
             add_changes(diff, subject, &before->costs, &after->costs);

@@ -59,7 +59,7 @@ static void follow_slices(struct run_sums *sums, struct profile *profile)
     if (end_ns == start_ns)
         return;
     interval_deltas_advance(&sums->intervals, profile);
-    if (batches_counted_ns(&sums->batches, start_ns, end_ns) == end_ns - start_ns)
+    if (time_range_covers(&sums->batches.range, start_ns, end_ns))
         add_slice(sums, start_ns, end_ns);
     sums->intervals.deltas.count = 0;
     sums->slice_start_ns = end_ns;
@@ -103,7 +103,7 @@ void run_sums_follow(struct run_sums *sums, struct profile *profile)
 {
     /* With its first record the profile has outlined the whole file. */
     if (!sums->has_begun)
-        batches_init(&sums->batches, &profile->outline);
+        batches_init(&sums->batches, &profile->outline, &profile->scopes);
     sums->has_begun = true;
     follow_slices(sums, profile);
     follow_spans(sums, &profile->gpu);
@@ -158,7 +158,7 @@ static void take_stages_from_slices(struct run_sums *sums, const struct cpu_prof
 static uint64_t timed_until_ns(const struct batches *batches, const struct gpu_profile *gpu)
 {
     if (!batches->has_frames)
-        return batches_end_ns(batches);
+        return UINT64_MAX;
     size_t count = SEARCH_COUNT_UP_TO(&batches->numbers, gpu->latest_frame);
     return count ? batches->frames.items[count - 1].end_ns : 0;
 }

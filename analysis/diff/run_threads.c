@@ -7,7 +7,8 @@
 #include "common/util/hash.h"
 
 enum {
-    LONGEST_THREAD_NAME = 15 /* that every system keeps whole */
+    RUN_COUNT = 2,
+    LONGEST_THREAD_NAME = 15, /* that every system keeps whole */
 };
 
 /* A thread as the capture has it. */
@@ -103,6 +104,22 @@ static void add_others(struct run_threads *threads, source_list *sources,
     find_start_functions(threads, sources, tree);
 }
 
+static void mark_drivers_threads(const struct run_threads *threads, source_list *sources,
+                                 const struct profile *profile)
+{
+    uint32_t tid;
+    for (size_t i = 0; samples_drivers_thread(profile->samples, i, &tid); i++) {
+        const uint64_t *index = map_find(&threads->sources_by_tid, tid);
+        struct source *source = index ? CHECK_ALLOC(ARRAY_AT(sources, *index - 1)) : NULL;
+        if (!source || source->thread.calls_api)
+            continue;
+        const char *name = source->thread.name;
+        source->thread.is_drivers = true;
+        source->thread.has_inherited_name =
+            strcmp(thread_label(profile->model.labels, tid, name), name) != 0;
+    }
+}
+
 static int compare_tids(const void *a, const void *b)
 {
     const struct source *first = a, *second = b;
@@ -124,6 +141,7 @@ void run_threads_init(struct run_threads *threads, const struct profile *profile
     source_list sources = {0};
     add_callers(threads, &sources, &profile->cpu, sums);
     add_others(threads, &sources, samples_tree(profile->samples), sums, unsampled);
+    mark_drivers_threads(threads, &sources, profile);
     ARRAY_SORT(&sources, compare_tids); /* the order in which they were made */
 
     struct map by_key = {0};
@@ -135,7 +153,7 @@ void run_threads_init(struct run_threads *threads, const struct profile *profile
         thread.has_program_name = is_name_of_program(thread.name, run_info_program(&profile->run));
         uint64_t key = source->index;
         if (2 * (source->end_batch - source->first_batch) < sums->batches.count) {
-            key = hash_text(HASH_SEED + thread.calls_api, thread.name);
+            key = hash_text(HASH_SEED + (thread.is_drivers ? 2 : thread.calls_api), thread.name);
             thread.tid = 0;
             thread.role = UINT64_MAX;
         }
@@ -194,11 +212,34 @@ static void match_alike(struct run_threads *before, struct run_threads *after,
     map_finish(&pairs_by_key);
 }
 
-static void number_namesakes(struct run_threads *before, struct run_threads *after)
+/* The stacks of only one run may show that a thread is the driver's. */
+static void name_drivers_threads(struct run_threads *const runs[RUN_COUNT])
 {
-    struct run_threads *runs[] = {before, after};
+    struct map inherited_by_pair = {0};
+    for (size_t i = 0; i < RUN_COUNT; i++) {
+        ARRAY_FOR_EACH (thread, &runs[i]->all) {
+            if (thread->is_drivers)
+                *CHECK_ALLOC(map_insert(&inherited_by_pair, thread->pair)) |=
+                    thread->has_inherited_name;
+        }
+    }
+    for (size_t i = 0; i < RUN_COUNT; i++) {
+        ARRAY_FOR_EACH (thread, &runs[i]->all) {
+            const uint64_t *inherited = map_find(&inherited_by_pair, thread->pair);
+            thread->is_drivers = inherited != NULL;
+            if (inherited && *inherited) {
+                thread->name = "driver";
+                thread->has_program_name = false;
+            }
+        }
+    }
+    map_finish(&inherited_by_pair);
+}
+
+static void number_namesakes(struct run_threads *const runs[RUN_COUNT])
+{
     struct map counts = {0}, numbers = {0};
-    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+    for (size_t i = 0; i < RUN_COUNT; i++) {
         ARRAY_FOR_EACH (thread, &runs[i]->all) {
             uint64_t *number = CHECK_ALLOC(map_insert(&numbers, thread->pair));
             if (!*number)
@@ -206,7 +247,7 @@ static void number_namesakes(struct run_threads *before, struct run_threads *aft
             thread->number = (uint32_t)*number;
         }
     }
-    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+    for (size_t i = 0; i < RUN_COUNT; i++) {
         ARRAY_FOR_EACH (thread, &runs[i]->all) {
             if (*CHECK_ALLOC(map_insert(&counts, key_of(thread, SAME_NAME))) == 1)
                 thread->number = 0;
@@ -229,7 +270,9 @@ void run_threads_match(struct run_threads *before, struct run_threads *after)
         if (!thread->pair)
             thread->pair = ++pairs;
     }
-    number_namesakes(before, after);
+    struct run_threads *const runs[RUN_COUNT] = {before, after};
+    name_drivers_threads(runs);
+    number_namesakes(runs);
 }
 
 void run_threads_finish(struct run_threads *threads)

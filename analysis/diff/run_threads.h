@@ -12,6 +12,8 @@ struct run_thread {
     const char *name;
     uint32_t tid;
     bool calls_api;
+    bool is_drivers;         /* a driver started it */
+    bool has_inherited_name; /* and it bears the name of another thread */
     bool has_program_name;
     uint64_t role; /* a hash of what it does */
 

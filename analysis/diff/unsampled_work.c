@@ -50,7 +50,7 @@ static uint64_t start_of(const struct reported_thread *thread, const struct runn
 
 static double counted_share(const struct batches *batches, uint64_t start_ns, uint64_t end_ns)
 {
-    return (double)batches_counted_ns(batches, start_ns, end_ns) /
+    return (double)time_range_overlap_ns(&batches->range, start_ns, end_ns) /
            (double)MAX(end_ns - start_ns, 1);
 }
 
@@ -95,7 +95,8 @@ struct estimate unsampled_work_estimate(const struct reported_thread *thread,
         used++;
     }
     /* A run that was killed lacks its last report. */
-    cover_idle_time(batches, last_ns, batches_end_ns(batches), LATEST_REPORT_NS, &coverage);
+    cover_idle_time(batches, last_ns, time_range_extent(&batches->range).end_ns, LATEST_REPORT_NS,
+                    &coverage);
 
     /* The batches of one report are not independent, and its uncounted part may be anything. */
     struct estimate estimate = estimate_of_median(&sums, coverage.frames);

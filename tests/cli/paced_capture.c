@@ -26,16 +26,17 @@ static struct {
     double alternates; /* every other frame has a tenth of the work */
     double spike_ms;   /* more hashing in every tenth frame */
 
-    double helper_ms;                /* of a second "emu" that calls the API */
-    double guest_ms, audio_ms;       /* of two more that do not */
-    double audio_first;              /* it has the lower tid */
-    double unsampled_ms;             /* of "Core", which has no samples */
-    double brief_ms;                 /* of "job", which is a new thread in each frame */
-    double multi_draws;              /* in one call of "Batcher" */
-    double renamed;                  /* the program and its threads are "emu-new" */
-    double load_frames, load_ms;     /* after frame 0, in which everything is busy throughout */
-    double pause_ms, exit_s;         /* idle in the middle of the run; busy after the last frame */
-    double no_samples, software_gpu; /* flags */
+    double helper_ms;            /* of a second "emu" that calls the API */
+    double guest_ms, audio_ms;   /* of two more that do not */
+    double audio_first;          /* it has the lower tid */
+    double driver_ms;            /* of one that the driver started */
+    double unsampled_ms;         /* of "Core", which has no samples */
+    double brief_ms;             /* of "job", which is a new thread in each frame */
+    double multi_draws;          /* in one call of "Batcher" */
+    double renamed;              /* the program and its threads are "emu-new" */
+    double load_frames, load_ms; /* after frame 0, in which everything is busy throughout */
+    double pause_ms, exit_s;     /* idle in the middle of the run; busy after the last frame */
+    double no_samples, software_gpu, killed; /* flags */
     double runnable_ms;
 } knobs = {.frames = 100, .draw_ms = 1, .hash_ms = 3, .gpu_ms = 2, .load_ms = 100};
 
@@ -57,7 +58,8 @@ static void read_knob(const char *argument)
         KNOB(helper_ms),    KNOB(guest_ms),     KNOB(audio_ms),    KNOB(audio_first),
         KNOB(unsampled_ms), KNOB(brief_ms),     KNOB(multi_draws), KNOB(renamed),
         KNOB(load_frames),  KNOB(load_ms),      KNOB(pause_ms),    KNOB(exit_s),
-        KNOB(no_samples),   KNOB(software_gpu), KNOB(runnable_ms),
+        KNOB(no_samples),   KNOB(software_gpu), KNOB(runnable_ms), KNOB(driver_ms),
+        KNOB(killed),
     };
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         if (strncmp(argument, table[i].prefix, strlen(table[i].prefix)) == 0) {
@@ -93,6 +95,8 @@ static struct synthetic_activity sleeping(double ms)
 
 static void run_and_sleep(struct synthetic_activity *activities, const char *stack, double ms)
 {
+    if (ms == 0)
+        return;
     activities[0] = running(stack, ms);
     activities[1] = sleeping(FRAME_MS - ms);
 }
@@ -144,6 +148,7 @@ static void write_frame(void)
     run_and_sleep(frame.others[knobs.audio_first != 0], "run_guest;interpret",
                   vary(knobs.guest_ms));
     run_and_sleep(frame.others[knobs.audio_first == 0], "run_audio;mix", vary(knobs.audio_ms));
+    run_and_sleep(frame.others[2], "work@libvulkan_lvp.so", vary(knobs.driver_ms));
     if (knobs.gpu_ms)
         frame.passes[0] = (struct synthetic_pass){"scene", vary(knobs.gpu_ms)};
 
@@ -204,7 +209,7 @@ int main(int argc, char **argv)
     synthetic_init(&capture, (struct synthetic_options){argv[1],
                                                         name,
                                                         {name, knobs.helper_ms ? name : NULL},
-                                                        {name, name},
+                                                        {name, name, name},
                                                         .software = knobs.software_gpu,
                                                         .sampled = !knobs.no_samples});
     for (int i = 0; i <= (int)knobs.load_frames; i++)
@@ -217,7 +222,9 @@ int main(int argc, char **argv)
     for (int i = 0; i < (int)knobs.exit_s; i++)
         write_second_of_exit();
     run_unsampled(0, 0, true);
-    synthetic_end(&capture);
+    synthetic_samples_flush(&capture);
+    if (!knobs.killed)
+        synthetic_end(&capture);
     synthetic_finish(&capture);
     return 0;
 }

@@ -146,7 +146,8 @@ def test_nothing_that_is_marked_as_noise_is_headlined(pair, seed):
         not change["within_noise"] for change in diff["work"] + [diff["busiest_thread"]])
 
 
-@pytest.mark.parametrize("outside", [{"load_ms": 3000}, {"load_frames": 8}, {"exit_s": 3}])
+@pytest.mark.parametrize("outside", [
+    {"load_ms": 3000}, {"load_frames": 8}, {"load_frames": 40}, {"pause_ms": 5000}, {"exit_s": 3}])
 def test_time_outside_the_frames_is_in_no_figure(pair, outside):
     diff = compare(*pair({"frames": 200, "guest_ms": 5, "unsampled_ms": 6}, **outside))
     assert (diff["after"]["compared_frames"], diff["after"]["compared_seconds"]) == (200, 4)
@@ -155,6 +156,20 @@ def test_time_outside_the_frames_is_in_no_figure(pair, outside):
     assert (names["passes"], names["functions"]) == (["scene"], ["hash_textures", "interpret"])
     for change in sum((diff[subject] for subject in SUBJECTS), []):
         assert change["after_ms"] == pytest.approx(change["before_ms"], rel=0.001), change
+
+
+def test_a_freeze_at_the_end_is_told_of(pair):
+    diff = compare(*pair(exit_s=6, killed=1))
+    assert [line for line in diff["warnings"] if "freeze" in line] == [
+        "The second run ends in a freeze of 6.0 s, which its report explains."]
+
+
+@pytest.mark.parametrize("software, busiest", [(True, "emu"), (False, "driver")])
+def test_a_drivers_thread_is_named_and_on_a_software_gpu_hides_no_other(pair, software, busiest):
+    diff = compare(*pair({"driver_ms": 12, "software_gpu": software}, hash_ms=5))
+    assert {change.get("thread"): change["after_ms"] for change in diff["work"]} == {
+        "emu": 6, "driver": 12, None: 2}
+    assert diff["busiest_thread"]["thread"] == busiest
 
 
 def test_a_run_without_a_whole_slice_after_start_up_says_what_it_leaves_out(pair):
