@@ -9,6 +9,7 @@
 
 #define REPORT_NS NS_PER_S
 #define LATEST_REPORT_NS (3 * REPORT_NS / 2) /* after this, one was left out for lack of work */
+#define EDGE_FRAMES 2 /* a report may begin and end anywhere in a frame's work */
 #define SHORTEST_USEFUL_NS (REPORT_NS / 10)
 
 void unsampled_work_add(struct unsampled_work *work, const struct record *record)
@@ -78,7 +79,7 @@ struct estimate unsampled_work_estimate(const struct reported_thread *thread,
 {
     struct batch_sums sums = {0};
     struct batch_coverage coverage = {0};
-    double least = least_share(thread, batches), shares = 0, used = 0;
+    double least = least_share(thread, batches), frames = 0, unsure_frames = EDGE_FRAMES;
     uint64_t last_ns = 0;
     ARRAY_FOR_EACH (report, &thread->reports) {
         uint64_t start_ns = start_of(thread, report), end_ns = report->end_ns;
@@ -89,19 +90,20 @@ struct estimate unsampled_work_estimate(const struct reported_thread *thread,
         batches_spread(batches, start_ns, end_ns, busy, running->ms);
         if (share < least || share == 0)
             continue;
-        batches_spread(batches, start_ns, end_ns, busy, sums.ms);
-        batches_cover(batches, start_ns, end_ns, &coverage);
-        shares += share;
-        used++;
+        size_t batch = batch_at(batches, start_ns + (end_ns - start_ns) / 2);
+        double its_frames = batches_counted_frames(batches, start_ns, end_ns);
+        sums.ms[batch] += busy * share * ms_of(end_ns - start_ns);
+        coverage.frames[batch] += its_frames;
+        frames += its_frames;
+        unsure_frames += (1 - share) * its_frames;
     }
     /* A run that was killed lacks its last report. */
     cover_idle_time(batches, last_ns, time_range_extent(&batches->range).end_ns, LATEST_REPORT_NS,
                     &coverage);
 
-    /* The batches of one report are not independent, and its uncounted part may be anything. */
+    /* A short run has too few reports to scatter, which leaves what their edges may be off by. */
     struct estimate estimate = estimate_of_median(&sums, coverage.frames);
-    if (used > 0)
-        estimate.margin_ms = hypot(estimate.margin_ms * sqrt(fmax(COST_BATCHES / used, 1)),
-                                   estimate.ms * (1 - shares / used));
+    if (frames > 0)
+        estimate.margin_ms = fmax(estimate.margin_ms, estimate.ms * unsure_frames / frames);
     return estimate;
 }

@@ -34,9 +34,7 @@ int command_diff(int argc, char **argv)
     const struct option_row rows[] = {
         {"fail-over", "P", "exit 1 if the median frame is more than P percent slower",
          OPTION_PERCENT, &limit_percent, .given = &has_limit},
-        {"fail-work-over", "P",
-         "exit 1 if a frame's median time on the GPU or the busiest thread grew by more than P "
-         "percent",
+        {"fail-work-over", "P", "exit 1 if a frame's CPU or GPU work grew by over P percent",
          OPTION_PERCENT, &work_limit_percent, .given = &has_work_limit},
         ALL_OPTION(&everything),
         JSON_OPTION(&json),
