@@ -123,7 +123,8 @@ static void put_calls_and_stages(json_t *report, const struct period *run,
     ARRAY_FOR_EACH (row, &rows)
         row->waiting_ms = ms_of(all.app_waiting_ns);
     struct draw_rows draws = draw_rows_of(drawing);
-    json_put(report, "stages", stages_json(&rows, all.sum.stages, in_draws.sum.stages, draws.draws));
+    json_put(report, "stages",
+             stages_json(&rows, all.sum.stages, in_draws.sum.stages, draws.draws));
     json_put(report, "per_draw", draws.count ? per_draw_json(draws.whole) : json_null());
 }
 

@@ -27,7 +27,8 @@ static struct draw_cost divide(const struct call_sum *sum, enum stage stage, dou
     };
 }
 
-struct draw_cost draw_cost_of(const struct call_sum stages[STAGE_COUNT], enum stage stage, double draws)
+struct draw_cost draw_cost_of(const struct call_sum stages[STAGE_COUNT], enum stage stage,
+                              double draws)
 {
     return divide(&stages[stage], stage, draws);
 }

@@ -13,8 +13,8 @@ struct draw_cost {
 };
 
 struct draw_rows {
-    double draws; /* as recorded; or as submitted, where most are submitted again */
-    struct draw_cost whole;              /* without `wait` and `present`, which are not work */
+    double draws;           /* as recorded; or as submitted, where most are submitted again */
+    struct draw_cost whole; /* without `wait` and `present`, which are not work */
     struct draw_cost items[STAGE_COUNT]; /* its stages, costliest first */
     size_t count;                        /* 0 if there was no draw */
 };
@@ -23,7 +23,7 @@ struct draw_rows {
 struct period period_of_draws(const struct profile *profile);
 
 struct draw_cost draw_cost_of(const struct call_sum stages[STAGE_COUNT], enum stage stage,
- double draws);
+                              double draws);
 
 /* Over all threads, since one often records what another submits. */
 struct draw_rows draw_rows_of(const struct period *period);

@@ -47,7 +47,8 @@ double period_shown_draws(const struct period *period)
 {
     const struct frame_table *frames = &period->profile->frames;
     const struct outline_frame *outlined = period->profile->outline.frames.items;
-    size_t first = period->is_whole ? frames->first : period->frames_end - (size_t)period->frame_count;
+    size_t first =
+        period->is_whole ? frames->first : period->frames_end - (size_t)period->frame_count;
     size_t end = period->is_whole ? frames->first + frames->count : period->frames_end;
     double draws = 0;
     for (size_t i = first; i < end; i++) {
