@@ -72,7 +72,8 @@ uint64_t rule_times_ns(const struct rule_times *times, uint32_t tid, uint32_t st
     size_t first = subtract_or_zero(SEARCH_COUNT_UP_TO(series, extent.start_ns / BUCKET_NS), 1);
     size_t end = SEARCH_COUNT_UP_TO(series, extent.end_ns / BUCKET_NS);
     uint64_t ns = 0;
-    for (const struct rule_bucket *bucket = series->items + first; first < end; first++, bucket++) {
+    for (size_t i = first; i < end; i++) {
+        const struct rule_bucket *bucket = &series->items[i];
         uint64_t start_ns = bucket->number * BUCKET_NS;
         ns += bucket->us * time_range_overlap_ns(range, start_ns, start_ns + BUCKET_NS) / BUCKET_US;
     }

@@ -49,8 +49,8 @@ static void print_functions(const struct profile *profile, struct printer *print
     if (count)
         TABLE_HEADING(&table, "running in", "module", "thread", "self ms", "total");
     size_t shown = printer_rows(printer, count, FUNCTIONS_SHOWN);
-    for (const struct function_time *row = times.rows.items; row < times.rows.items + shown;
-         row++) {
+    for (size_t i = 0; i < shown; i++) {
+        const struct function_time *row = &times.rows.items[i];
         const struct tree_function *function = &tree->functions.items[row->function];
         char buffer[FUNCTION_NAME_SIZE];
         TABLE_ROW(&table, shown_name(function, printer, buffer), shown_module(tree, function),

@@ -188,8 +188,10 @@ static bool side_load(struct diff_side *side, const char *path, struct profile_o
     if (!capture_walk_try_init(&walk, &side->profile, path, &options))
         return false;
     run_costs_init(&side->costs);
-    while (capture_walk_next(&walk))
+    while (capture_walk_next(&walk)) {
         run_costs_follow(&side->costs, &side->profile);
+        run_costs_add_record(&side->costs, &walk.record);
+    }
     if (walk.failed) {
         run_costs_finish(&side->costs);
         profile_finish(&side->profile);
