@@ -50,6 +50,7 @@ enum record_kind {
     RECORD_SLOW_CALL = 22,
     RECORD_FRAME_WORK = 23,
     RECORD_SURFACE = 24,
+    RECORD_DISPLAY = 25,
 
     /* records_gpu.h */
     RECORD_GPU_QUEUE = 32,

@@ -99,6 +99,15 @@ void surface_record_code(struct codec *codec, void *record)
     codec_u64(codec, &surface->frames);
 }
 
+void display_record_code(struct codec *codec, void *record)
+{
+    struct display_record *display = record;
+    codec_u32(codec, &display->surface);
+    codec_below(codec, &display->mode, PRESENT_MODE_COUNT);
+    codec_u32(codec, &display->interval);
+    codec_optional(codec, &display->refresh_ns);
+}
+
 void slow_call_record_code(struct codec *codec, void *record)
 {
     struct slow_call_record *call = record;

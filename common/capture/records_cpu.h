@@ -102,6 +102,22 @@ struct surface_record {
     uint64_t frames; /* those of them that ended one */
 };
 
+enum present_mode {
+    PRESENT_MODE_UNKNOWN,
+    PRESENT_MODE_IMMEDIATE, /* also a swap interval of 0 */
+    PRESENT_MODE_MAILBOX,
+    PRESENT_MODE_FIFO, /* also relaxed, and any other swap interval */
+    PRESENT_MODE_COUNT,
+};
+
+/* How a surface's presents reach the display from now on. Sent again when that changes. */
+struct display_record {
+    uint32_t surface;
+    uint32_t mode;
+    uint32_t interval;   /* refreshes for each present, with PRESENT_MODE_FIFO */
+    uint64_t refresh_ns; /* or NOT_MEASURED */
+};
+
 /* A call of over a millisecond. */
 struct slow_call_record {
     uint32_t thread;
@@ -114,4 +130,4 @@ struct slow_call_record {
 
 record_coder command_record_code, thread_record_code, thread_slice_record_code, slice_record_code,
     thread_frame_record_code, frame_record_code, frame_work_record_code, surface_record_code,
-    slow_call_record_code;
+    display_record_code, slow_call_record_code;
