@@ -23,7 +23,7 @@ enum {
     PRESENTS_IN_MEANS = 32,
 };
 
-static struct surface *find(struct frame_boundary *boundary, uint64_t key)
+struct surface *frame_boundary_find(struct frame_boundary *boundary, uint64_t key)
 {
     for (size_t i = 0; i < FRAME_BOUNDARY_SURFACES; i++) {
         if (boundary->surfaces[i].key == key)
@@ -35,10 +35,10 @@ static struct surface *find(struct frame_boundary *boundary, uint64_t key)
 /* A new surface takes a free entry, or else the one that has been silent longest. */
 static struct surface *find_or_add(struct frame_boundary *boundary, uint64_t key)
 {
-    struct surface *surface = find(boundary, key);
+    struct surface *surface = frame_boundary_find(boundary, key);
     if (surface)
         return surface;
-    surface = find(boundary, 0);
+    surface = frame_boundary_find(boundary, 0);
     bool is_full = !surface;
     for (size_t i = 0; i < FRAME_BOUNDARY_SURFACES && is_full; i++) {
         struct surface *each = &boundary->surfaces[i];
@@ -212,7 +212,7 @@ bool frame_boundary_present(struct frame_boundary *boundary, const struct surfac
 
 void frame_boundary_close(struct frame_boundary *boundary, uint64_t surface, uint64_t now_ns)
 {
-    struct surface *known = surface ? find(boundary, surface) : NULL;
+    struct surface *known = surface ? frame_boundary_find(boundary, surface) : NULL;
     if (known && !known->presents)
         *known = (struct surface){0};
     else if (known && !known->closed_ns)

@@ -16,9 +16,17 @@ enum {
 /* The surface of drawprof_frame_mark. It has neither size nor work, and is any other's equal. */
 #define SURFACE_OF_MARKS UINT64_MAX
 
+/* How a present reaches the display. All zero is unknown. */
+struct surface_display {
+    uint32_t mode;       /* an enum present_mode */
+    uint32_t interval;   /* refreshes for each present, with PRESENT_MODE_FIFO */
+    uint64_t refresh_ns; /* 0 if not known */
+};
+
 struct surface_present {
     uint64_t surface;       /* any non-zero number that outlives the re-creation of a swapchain */
     uint32_t width, height; /* 0 if not known */
+    struct surface_display display;
 };
 
 struct surface {
@@ -28,6 +36,7 @@ struct surface {
     uint32_t thread; /* that presented it last */
     uint64_t presents, frames;
     uint64_t recorded_presents, recorded_frames; /* for the caller */
+    struct surface_display recorded_display;     /* likewise */
 
     uint64_t presented_ns;
     uint64_t closed_ns;     /* 0 while it is open */
@@ -44,6 +53,9 @@ struct frame_boundary {
     struct surface *replaced; /* the main one before, while it is only a guess that it has gone */
     struct surface surfaces[FRAME_BOUNDARY_SURFACES];
 };
+
+/* NULL if it is not known. */
+struct surface *frame_boundary_find(struct frame_boundary *boundary, uint64_t key);
 
 /* Adds to what the surface's next present shows. */
 void frame_boundary_add_work(struct frame_boundary *boundary, uint64_t surface, uint64_t draws,

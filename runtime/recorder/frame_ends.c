@@ -59,6 +59,25 @@ static void record_surface_locked(struct surface *surface)
     }
 }
 
+static void record_display_locked(const struct surface_present *present)
+{
+    struct surface *surface = frame_boundary_find(&windows, present->surface);
+    if (!surface)
+        return;
+    const struct surface_display *now = &present->display, *before = &surface->recorded_display;
+    if (now->mode == before->mode && now->interval == before->interval &&
+        now->refresh_ns == before->refresh_ns)
+        return;
+    struct display_record record = {
+        .surface = surface->id,
+        .mode = now->mode,
+        .interval = now->interval,
+        .refresh_ns = now->refresh_ns ? now->refresh_ns : NOT_MEASURED,
+    };
+    if (record_queue_send(RECORD_DISPLAY, display_record_code, &record))
+        surface->recorded_display = *now;
+}
+
 void frame_ends_draw_to(uint64_t surface)
 {
     struct thread *thread = thread_current;
@@ -98,8 +117,10 @@ static bool take_event_locked(enum event event, const struct surface_present *pr
         credit_work_locked(&windows, thread->surface ? thread->surface : presents->surface);
         thread->surface = 0;
     }
-    if (!frame_boundary_present(&windows, presents, count, thread_id, now_ns) ||
-        !presents_end_frames())
+    bool ends_frame = frame_boundary_present(&windows, presents, count, thread_id, now_ns);
+    for (size_t i = 0; i < count; i++)
+        record_display_locked(&presents[i]);
+    if (!ends_frame || !presents_end_frames())
         return false;
     /* Its place in the capture tells which frame is the surface's first. */
     if (windows.main->frames == 1)

@@ -9,7 +9,7 @@
 /* The calling thread's work is for this surface from now on, until it presents or names another. */
 void frame_ends_draw_to(uint64_t surface);
 
-/* One present may show several surfaces. */
+/* One present may show several surfaces. The `display` of each is recorded when it changes. */
 void frame_ends_present(const struct surface_present *presents, size_t count);
 
 /* The surface has gone, or the swapchain or context that drew to it has. */
