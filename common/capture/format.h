@@ -70,4 +70,9 @@ enum record_kind {
     /* records_sample.h numbers its kinds within this range. */
     RECORD_FIRST_OF_SAMPLER = 64,
     RECORD_LAST_OF_SAMPLER = 95,
+
+    /* records_wait.h */
+    RECORD_SHORT_CALLS = 96,
+    RECORD_SWITCHES = 97,
+    RECORD_MUTEX_WAIT = 98,
 };
