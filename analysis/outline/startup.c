@@ -4,6 +4,8 @@
 #include "common/capture/hitch_rule.h"
 
 #define SHORTEST_LOADING_NS (800 * NS_PER_MS)
+#define LONG_LOADING_NS (2 * NS_PER_S)
+#define BRIEF_SPLASH_NS (600 * NS_PER_MS)
 #define LONGEST_SPLASH_NS NS_PER_S
 
 enum {
@@ -112,7 +114,8 @@ static bool is_loading(const struct startup_search *search, const struct frame_s
         block->slow.ns < MAX(SHORTEST_LOADING_NS, lead->ns + block->quick.ns))
         return false;
     bool is_screen = block->slow.count - block->pauses >= SCREEN_FRAMES;
-    if (lead->count >= STEADY_FRAMES && !is_screen && !draws_little(search, lead))
+    bool dwarfs_lead = lead->ns <= BRIEF_SPLASH_NS && block->slow.ns >= LONG_LOADING_NS;
+    if (lead->count >= STEADY_FRAMES && !is_screen && !dwarfs_lead && !draws_little(search, lead))
         return false;
     if (!is_screen || draws_little(search, &block->slow))
         return true;

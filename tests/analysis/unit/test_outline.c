@@ -108,9 +108,15 @@ static void and_one_after_a_splash(void **state)
 
     begin();
     play(30);
+    work(1, 3000, 100);
+    play(200);
+    expect_only_play_after(32);
+
+    begin();
+    play(50);
     work(20, 150, 100);
     play(200);
-    expect_only_play_after(51);
+    expect_only_play_after(71);
 
     begin();
     play_with(90, 1);
@@ -130,7 +136,7 @@ static void an_early_hitch_is_not(void **state)
 
     begin();
     work(30, 100, 100);
-    play(30);
+    play(45);
     work(1, 2000, 100);
     play(200);
     expect(31, 1, 0, BOUND_PACED);
