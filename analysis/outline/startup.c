@@ -107,14 +107,14 @@ static bool may_be_splash(const struct startup_search *search, const struct fram
 
 /* `lead` has the frames between the start-up so far and the block. */
 static bool is_loading(const struct startup_search *search, const struct frame_sum *lead,
-                       const struct slow_block *block)
+                       const struct slow_block *block, bool is_first)
 {
     size_t frames_after = search->frames->count - block->end;
     if (frames_after < STEADY_FRAMES ||
         block->slow.ns < MAX(SHORTEST_LOADING_NS, lead->ns + block->quick.ns))
         return false;
     bool is_screen = block->slow.count - block->pauses >= SCREEN_FRAMES;
-    bool dwarfs_lead = lead->ns <= BRIEF_SPLASH_NS && block->slow.ns >= LONG_LOADING_NS;
+    bool dwarfs_lead = is_first && lead->ns <= BRIEF_SPLASH_NS && block->slow.ns >= LONG_LOADING_NS;
     if (lead->count >= STEADY_FRAMES && !is_screen && !dwarfs_lead && !draws_little(search, lead))
         return false;
     if (!is_screen || draws_little(search, &block->slow))
@@ -135,7 +135,7 @@ static size_t find_end_of_loading(const struct startup_search *search, size_t fi
             continue;
         }
         struct slow_block block = block_from(search, i);
-        if (is_loading(search, &lead, &block)) {
+        if (is_loading(search, &lead, &block, end == first)) {
             end = i = block.end;
             lead = (struct frame_sum){0};
         }

@@ -136,7 +136,7 @@ static void an_early_hitch_is_not(void **state)
 
     begin();
     work(30, 100, 100);
-    play(45);
+    play(30);
     work(1, 2000, 100);
     play(200);
     expect(31, 1, 0, BOUND_PACED);
