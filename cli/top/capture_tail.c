@@ -113,6 +113,7 @@ static void look_for_capture(struct capture_tail *tail)
     tail->grew_at_s = monotonic_s() - MAX(age_s, 0);
     tail->opened_size = tail->status.size;
     tail->captures_opened += !is_same;
+    tail->readings++;
 }
 
 /* Gives the first `count` windows all that has been read. */

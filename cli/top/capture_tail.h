@@ -47,7 +47,7 @@ struct capture_tail {
     double idle_s;                        /* how long it has hung or been stopped */
     double grew_at_s, looked_at_s, updated_at_s;
     uint64_t updated_offset, opened_size;
-    unsigned captures_opened;
+    unsigned captures_opened, readings;
 };
 
 void capture_tail_init(struct capture_tail *tail, struct capture_source source,

@@ -16,7 +16,7 @@ enum {
 /* What the screen depends on, short of keys. */
 struct shown_state {
     enum program_state state;
-    unsigned captures;
+    unsigned readings;
     size_t windows;
     long idle_s;
 };
@@ -83,9 +83,9 @@ static int translate(int key)
 static bool has_changed(const struct capture_tail *tail, struct shown_state *last)
 {
     bool is_idle = tail->state == PROGRAM_HANGS || tail->state == PROGRAM_STOPPED;
-    struct shown_state now = {tail->state, tail->captures_opened, tail->window_ends.count,
+    struct shown_state now = {tail->state, tail->readings, tail->window_ends.count,
                               is_idle ? (long)(tail->idle_s + 0.5) : 0};
-    bool differs = now.state != last->state || now.captures != last->captures ||
+    bool differs = now.state != last->state || now.readings != last->readings ||
                    now.windows != last->windows || now.idle_s != last->idle_s;
     *last = now;
     return differs || now.state == PROGRAM_BEING_READ;
