@@ -131,7 +131,10 @@ void frame_statistics_advance(struct frame_table *frames, struct cpu_profile *cp
             next++;
         window->first_frame = next;
         window->frame_ms = window->cpu_ms = window->gpu_ms = (struct spread){0};
-        for (; next < frames->all.count && frames->all.items[next].end_ns < window->end_ns;
+        /* A frame that ends with the capture has no later window. */
+        bool is_last = window->end_ns == cpu->slice_start_ns;
+        for (; next < frames->first + frames->count &&
+               frames->all.items[next].end_ns < window->end_ns + is_last;
              next++) {
             const struct frame *frame = &frames->all.items[next];
             if (!is_counted(frames, frame))

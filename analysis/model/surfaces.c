@@ -21,20 +21,11 @@ bool surfaces_add(struct surfaces *surfaces, const struct collector_context *con
     return true;
 }
 
-static double area_of(const struct surface *surface)
+const struct surface *surfaces_main(const struct surfaces *surfaces, const struct outline *outline)
 {
-    return surface->width == NOT_MEASURED ? 0 : (double)surface->width * (double)surface->height;
-}
-
-const struct surface *surfaces_main(const struct surfaces *surfaces)
-{
-    const struct surface *most = NULL;
-    ARRAY_FOR_EACH (surface, &surfaces->all) {
-        if (!most || surface->frames > most->frames ||
-            (surface->frames == most->frames && area_of(surface) > area_of(most)))
-            most = surface;
-    }
-    return most;
+    const struct surface_history *game = main_surface_find(&outline->surfaces);
+    const uint64_t *index = game ? map_find(&surfaces->by_id, game->id) : NULL;
+    return index ? &surfaces->all.items[*index - 1] : NULL;
 }
 
 void surfaces_finish(struct surfaces *surfaces)

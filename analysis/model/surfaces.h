@@ -20,5 +20,5 @@ bool surfaces_add(struct surfaces *surfaces, const struct collector_context *con
                   const struct record *record);
 void surfaces_finish(struct surfaces *surfaces);
 
-/* The one that ended most frames, or else the largest. NULL if there is none. */
-const struct surface *surfaces_main(const struct surfaces *surfaces);
+/* NULL if the game's window did not present in the range. */
+const struct surface *surfaces_main(const struct surfaces *surfaces, const struct outline *outline);

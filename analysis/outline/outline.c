@@ -49,6 +49,7 @@ void outline_add(struct outline *outline, const struct record *record)
     union {
         struct thread_frame_record part;
         struct frame_work_record work;
+        struct surface_record surface;
         struct command_record command;
         struct process_record process;
     } as;
@@ -64,6 +65,8 @@ void outline_add(struct outline *outline, const struct record *record)
     } else if (record->kind == RECORD_FRAME_WORK &&
                record_decode(record, frame_work_record_code, &as)) {
         shown_work_add_record(&outline->work, &as.work);
+    } else if (record->kind == RECORD_SURFACE && record_decode(record, surface_record_code, &as)) {
+        surface_histories_add(&outline->surfaces, &as.surface, outline->frames.count);
     } else if (record->kind == RECORD_COMMAND && record_decode(record, command_record_code, &as)) {
         outline->work.uses_vulkan |= as.command.api == API_VULKAN;
     } else if (record->kind == RECORD_PROCESS && record_decode(record, process_record_code, &as)) {
@@ -144,6 +147,12 @@ static size_t find_startup_and_rests(struct outline *outline)
     struct rests *rests = &outline->rests;
     const struct long_frames *long_frames = &outline->long_frames;
     size_t startup = startup_count_frames(&outline->frames, long_frames, outline->stall_ns);
+    size_t of_others = main_surface_frames_before(&outline->surfaces);
+    if (of_others > 0 && of_others >= startup) {
+        startup = MIN(of_others + 1, outline->frames.count);
+        rests_find(rests, &outline->frames, long_frames, startup);
+        return startup;
+    }
     size_t first_rest = startup;
     ARRAY_FOR_EACH (frame, &long_frames->all) {
         if (frame->index >= first_rest)
@@ -248,5 +257,6 @@ void outline_finish(struct outline *outline)
     ARRAY_FINISH(&outline->pauses);
     long_frames_finish(&outline->long_frames);
     shown_work_finish(&outline->work);
+    surface_histories_finish(&outline->surfaces);
     rests_finish(&outline->rests);
 }

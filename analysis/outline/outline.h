@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analysis/outline/main_surface.h"
 #include "analysis/outline/rests.h"
 #include "analysis/outline/shown_work.h"
 #include "analysis/outline/time_range.h"
@@ -17,6 +18,7 @@ struct outline {
     bool has_exited;
     struct long_frames long_frames;
     struct shown_work work;
+    struct surface_histories surfaces;
 
     /* Filled by outline_update, as are the frames' kinds. Later records may change any of them. */
     size_t judged_frames;

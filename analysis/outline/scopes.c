@@ -7,7 +7,8 @@ static uint64_t next_slice_start_ns(const struct outline *outline, uint64_t time
     if (time_ns == 0)
         return 0;
     size_t earlier = SEARCH_COUNT_UP_TO(&outline->slice_ends_ns, time_ns - 1);
-    return earlier < outline->slice_ends_ns.count ? outline->slice_ends_ns.items[earlier] : time_ns;
+    return earlier + 1 < outline->slice_ends_ns.count ? outline->slice_ends_ns.items[earlier]
+                                                      : UINT64_MAX;
 }
 
 struct time_span scopes_snap(const struct outline *outline, struct time_span asked)

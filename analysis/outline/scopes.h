@@ -21,7 +21,7 @@ struct scopes {
     size_t frames_seen, slices_seen;
 };
 
-/* Moves both ends on to the start of a slice, where the outline has one. */
+/* Moves both ends on to the start of a slice. What follows the last slice belongs to it. */
 struct time_span scopes_snap(const struct outline *outline, struct time_span asked);
 
 /* Adds what is new in the outline. While a capture grows, a frame keeps its first scope. */

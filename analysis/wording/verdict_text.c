@@ -52,7 +52,8 @@ static void say_reason(struct text *text, const struct bottleneck *found)
     const char *thread = found->thread.name;
     switch (found->reason) {
     case REASON_NO_FRAMES:
-        text_append(text, "Nothing was presented, so there are no frames");
+        text_append(text, "Nothing was presented, so there are no frames. If the program renders "
+                          "offscreen, run it with --frame-end flush or submit");
         break;
     case REASON_NO_NORMAL_FRAMES:
         text_append(text, "There is no frame to judge but start-up and hitches");

@@ -133,7 +133,7 @@ char **options_parse(const struct command_syntax *syntax, int argc, char **argv)
     return wants_help ? NULL : argv + optind;
 }
 
-static void print_row(const struct option_row *row, struct printer *printer)
+static void print_row(const struct option_row *row, int width, struct printer *printer)
 {
     char bytes[128];
     struct text synopsis = TEXT_IN(bytes);
@@ -144,7 +144,7 @@ static void print_row(const struct option_row *row, struct printer *printer)
         printf("  %-55s %s\n", bytes, row->variable);
         print_sentence(printer, "      ", "%s", row->help);
     } else {
-        printf("  %-16s %s\n", bytes, row->help);
+        printf("  %-*s %s\n", width, bytes, row->help);
     }
 }
 
@@ -152,8 +152,11 @@ int options_print_help(const struct command_syntax *syntax)
 {
     struct printer printer = printer_to(stdout, true);
     fputs(syntax->usage, stdout);
+    size_t width = 16;
+    for (const struct option_row *row = syntax->rows; row < syntax->rows + syntax->row_count; row++)
+        width = MAX(width, strlen("--  ") + strlen(row->name) + 1);
     for (size_t i = 0; i < syntax->row_count; i++)
-        print_row(&syntax->rows[i], &printer);
+        print_row(&syntax->rows[i], (int)width, &printer);
     if (syntax->epilogue)
         printf("\n%s", syntax->epilogue);
     return EXIT_SUCCESS;

@@ -128,10 +128,11 @@ static void put_calls_and_stages(json_t *report, const struct period *run,
     json_put(report, "per_draw", draws.count ? per_draw_json(draws.whole) : json_null());
 }
 
-static json_t *surfaces_json(const struct surfaces *surfaces)
+static json_t *surfaces_json(const struct profile *profile)
 {
+    const struct surfaces *surfaces = &profile->surfaces;
     json_t *array = json_array();
-    const struct surface *game = surfaces_main(surfaces);
+    const struct surface *game = surfaces_main(surfaces, &profile->outline);
     ARRAY_FOR_EACH (surface, &surfaces->all)
         json_push(array,
                   json_pack("{so so so so sb}", "presents", json_count(surface->presents), "frames",
@@ -265,7 +266,7 @@ json_t *report_json(const struct profile *profile, bool with_windows)
              json_seconds(time_range_length_ns(&profile->scopes.ranges[SCOPE_STEADY])));
     report_json_put_answers(report, profile);
     json_put(report, "frames", frames_json(&run));
-    json_put(report, "surfaces", surfaces_json(&profile->surfaces));
+    json_put(report, "surfaces", surfaces_json(profile));
     if (with_windows) {
         json_t *windows = json_array();
         for (size_t i = 0; i < profile->cpu.windows.count; i++)

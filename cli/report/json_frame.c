@@ -23,13 +23,21 @@ static json_t *stages_json(cost_rows rows)
     return object;
 }
 
-static json_t *threads_json(const struct cpu_profile *cpu,
+static json_t *threads_json(const struct profile *profile,
                             const struct frame_comparison *comparison)
 {
     json_t *array = json_array();
     ARRAY_FOR_EACH (now, &comparison->now.threads) {
         json_t *stages = stages_json(frame_thread_stages(comparison, now));
-        const struct cpu_thread *thread = &cpu->threads.items[now->thread];
+        json_t *app = json_object_get(stages, stage_name(STAGE_APP));
+        if (app) {
+            double ms = now->stage_ms[STAGE_APP];
+            double waiting_ms =
+                MIN(ms, frame_thread_waiting_ms(profile, &comparison->frame, now->thread));
+            json_put(app, "running_ms", json_figure(ms - waiting_ms));
+            json_put(app, "blocked_ms", json_figure(waiting_ms));
+        }
+        const struct cpu_thread *thread = &profile->cpu.threads.items[now->thread];
         json_push(array,
                   json_pack("{so ss so so so so so so}", "tid", json_count(thread->tid), "name",
                             thread->name, "running_ms", json_figure(now->running_ms), "runnable_ms",
@@ -134,7 +142,7 @@ json_t *report_json_frame(const struct profile *profile, const struct frame_comp
     json_put(frame, "upload_bytes", json_count(whole_number_of(shown->upload_bytes)));
     json_put(frame, "readback_bytes", json_count(whole_number_of(shown->readback_bytes)));
     json_put(frame, "work_estimated", json_boolean(shown->work_is_estimated));
-    json_put(frame, "threads", threads_json(&profile->cpu, comparison));
+    json_put(frame, "threads", threads_json(profile, comparison));
     json_put(frame, "rule_stages", stages_json(frame_rule_stages(comparison)));
     json_put(frame, "zones", zones_json(profile, comparison));
     json_put(frame, "functions", functions_json(comparison));

@@ -82,8 +82,8 @@ static struct formatted format_size(const struct surface *surface)
 static void print_surfaces(const struct period *run, struct printer *printer)
 {
     const struct surfaces *surfaces = &run->profile->surfaces;
-    const struct surface *game = surfaces_main(surfaces);
-    if (surfaces->all.count < 2 || game->frames == 0)
+    const struct surface *game = surfaces_main(surfaces, &run->profile->outline);
+    if (!game || game->frames == 0 || surfaces->all.count < 2)
         return;
     ranking others = {0};
     ARRAY_FOR_EACH (surface, &surfaces->all) {

@@ -77,6 +77,11 @@ static void print_thread(const struct profile *profile, const struct frame_compa
     cost_rows_sort(rows.items, rows.count);
     struct text_table table = stage_table(comparison, rows);
     table_print_first(&table, printer, STAGES_SHOWN, "stages");
+    double waiting_ms = frame_thread_waiting_ms(profile, &comparison->frame, now->thread);
+    if (!isnan(waiting_ms))
+        print_sentence(printer, "  ", "Of app, %s ms is running and %s waiting.",
+                       format_figure(fmax(now->stage_ms[STAGE_APP] - waiting_ms, 0)).text,
+                       format_figure(waiting_ms).text);
 }
 
 static void print_threads(const struct profile *profile, const struct frame_comparison *comparison,

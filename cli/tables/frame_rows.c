@@ -42,6 +42,16 @@ cost_rows frame_long_zones(const struct profile *profile, const struct frame_com
     return rows;
 }
 
+double frame_thread_waiting_ms(const struct profile *profile, const struct frame *frame,
+                               uint32_t thread)
+{
+    for (size_t i = frame->first_thread; i < frame->first_thread + frame->thread_count; i++) {
+        if (profile->frames.threads.items[i].thread == thread)
+            return frame_app_waiting_ms(profile, frame, &profile->frames.threads.items[i]);
+    }
+    return ms_of(frame->duration_ns);
+}
+
 const struct frame *longest_frame(const struct frame *frames, size_t count)
 {
     const struct frame *longest = frames;

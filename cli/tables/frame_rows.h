@@ -23,5 +23,9 @@ cost_rows frame_rule_stages(const struct frame_comparison *comparison);
 cost_rows frame_long_zones(const struct profile *profile,
                            const struct frame_comparison *comparison);
 
+/* The part of `app` that the thread did not run for, or NAN. */
+double frame_thread_waiting_ms(const struct profile *profile, const struct frame *frame,
+                               uint32_t thread);
+
 /* The first of the longest. `count` is at least 1. */
 const struct frame *longest_frame(const struct frame *frames, size_t count);

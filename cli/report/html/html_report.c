@@ -28,8 +28,8 @@ json_t *page_figure(double value)
 /* The list of modules and their paths stays out, since the page is meant to be passed on. */
 static void put_report(json_t *page, const struct profile *profile)
 {
-    static const char *const keys[] = {"program",  "apis",     "seconds",      "warnings", "frames",
-                                       "surfaces", "overhead", "hitch_causes", "pauses"};
+    static const char *const keys[] = {"program", "apis",     "seconds",      "warnings",
+                                       "frames",  "overhead", "hitch_causes", "pauses"};
     json_t *report = report_json(profile, false), *gpu = json_object_get(report, "gpu");
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         json_put(page, keys[i], json_incref(json_object_get(report, keys[i])));

@@ -4,6 +4,7 @@
 #include "cli/report/html/page_data.h"
 #include "cli/tables/frame_rows.h"
 #include "cli/tables/ranking.h"
+#include "cli/tables/stage_rows.h"
 #include "cli/ui/format.h"
 
 enum {
@@ -92,12 +93,19 @@ json_t *page_hitches(const struct profile *profile)
     return json_pack("{so so}", "rows", array, "count", json_count(profile->hitches.all.count));
 }
 
-static json_t *part_json(const struct profile *profile, const struct frame_thread *part)
+static json_t *part_json(const struct profile *profile, const struct frame *frame,
+                         const struct frame_thread *part)
 {
     json_t *stages = json_object();
     for (int stage = 0; stage < STAGE_COUNT; stage++) {
-        if (part->stage_ms[stage] >= 0.01)
-            json_put(stages, stage_name(stage), page_figure(part->stage_ms[stage]));
+        struct cost_row row = {stage_name(stage), stage, .ms = part->stage_ms[stage]};
+        if (stage == STAGE_APP)
+            row.waiting_ms = frame_app_waiting_ms(profile, frame, part);
+        struct app_rows rows = app_rows_of(&row);
+        ARRAY_FOR_EACH (each, &rows) {
+            if (each->ms >= 0.01)
+                json_put(stages, each->name, page_figure(each->ms));
+        }
     }
     return json_pack("{so so so sb so}", "name",
                      page_name(profile_thread_label(profile, part->thread)), "running_ms",
@@ -114,7 +122,7 @@ static void put_detail(json_t *details, const struct profile *profile, const str
     ranking_sort(&order);
     json_t *threads = json_array();
     for (size_t i = 0; i < MIN(order.count, THREADS_IN_DETAIL); i++)
-        json_push(threads, part_json(profile, &parts[order.items[i].index]));
+        json_push(threads, part_json(profile, frame, &parts[order.items[i].index]));
     ARRAY_FINISH(&order);
     const struct outline_frame *shown =
         &profile->outline.frames.items[frame - profile->frames.all.items];

@@ -251,6 +251,25 @@ static void other_windows_are_named(void **state)
     assert_says(text, "window of 640x480. Other windows: 200x100 (120 presents).");
 }
 
+static void frames_before_the_games_window_opened_are_start_up(void **state)
+{
+    (void)state;
+    BEGIN();
+    for (int i = 0; i < 30; i++) {
+        bool is_open = i >= 20;
+        synthetic_record(&capture, RECORD_SURFACE, surface_record_code,
+                         &(struct surface_record){1, 48, 48, 10, is_open ? 0 : 10});
+        if (is_open)
+            synthetic_record(&capture, RECORD_SURFACE, surface_record_code,
+                             &(struct surface_record){2, 640, 480, 5, 5});
+        FRAMES(is_open ? 5 : 10, is_open ? 40 : 20);
+    }
+    load_from(0);
+    assert_figure("frames.fps", 25);
+    assert_figure("startup.frames", 201);
+    assert_true(json_is_true(member(report, "surfaces.1.main")));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -266,6 +285,7 @@ int main(void)
         TEST(the_title_names_the_gpu_that_did_the_work),
         TEST(threads_that_share_a_name_are_told_apart),
         TEST(other_windows_are_named),
+        TEST(frames_before_the_games_window_opened_are_start_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
