@@ -9,8 +9,8 @@
 
 enum {
     THREADS_SHOWN = 3,
-    DRAW_STAGES_SHOWN = 4,
-    STAGES_SHOWN = 4,
+    DRAW_STAGES_SHOWN = 5,
+    STAGES_SHOWN = 3,
     STAGES_IN_A_LINE = 3,
     CALLS_SHOWN = 3
 };

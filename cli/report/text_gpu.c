@@ -32,7 +32,10 @@ static void print_passes(const struct period *period, struct printer *printer)
 static void print_queues(const struct period *period, struct printer *printer)
 {
     const struct gpu_profile *gpu = &period->profile->gpu;
-    if (gpu->queues.count < 2 && !printer->everything)
+    size_t used = 0;
+    ARRAY_FOR_EACH (queue, &gpu->queues)
+        used += queue->busy_ns[period->scope] > 0 || !queue->info.timed;
+    if (used < 2 && !printer->everything)
         return;
     struct text_table table = table_with("nrrr");
     TABLE_HEADING(&table, "queue", "busy", "idle", "ms from submit to start");
