@@ -54,7 +54,7 @@ add_library(gl_dlsym_hook MODULE dlsym_hook.c)
 # A sanitizer calls dlsym before it is ready, and with RTLD_NEXT, which needs a tail call.
 target_compile_options(gl_dlsym_hook PRIVATE -fno-sanitize=all -O2)
 
-add_library(fake_gles MODULE fake_gles.c)
-target_link_libraries(fake_gles PRIVATE common)
+add_library(fake_gles MODULE fake_gles.c fake_gles_queue.c)
+target_link_libraries(fake_gles PRIVATE common pthread)
 target_compile_options(fake_gles PRIVATE -Wno-unused-parameter)
 set_target_properties(fake_gles PROPERTIES C_VISIBILITY_PRESET default)

@@ -4,33 +4,33 @@
 #define EGL_EGLEXT_PROTOTYPES
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
-#include <GLES3/gl3.h>
+#include <GLES3/gl31.h>
 
 #include <GLES2/gl2ext.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdbool.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "common/util/array.h"
 #include "common/util/macros.h"
 #include "tests/gl_shim/check.h"
+#include "tests/gl_shim/fake_gles_queue.h"
 
 /* The build exports every function. Most of them ignore most of their arguments. */
 // NOLINTBEGIN(misc-unused-parameters)
 
 struct query {
     bool exists;
-    uint64_t work_ns; /* of the draws since the last flush, until this query is flushed too */
-    uint64_t done_ns; /* 0 until then */
-    uint64_t value;
+    uint64_t marker;
+    uint64_t jumps_ns; /* of the counter, before the query was made */
 };
 
 static ARRAY(struct query) queries;
-static ARRAY(GLuint) unflushed;
-static uint64_t unflushed_work_ns, idle_at_ns, counter_offset;
+static uint64_t wrap_offset, jumps_ns;
+static unsigned stamps, forced_flushes, blocked_polls;
+static int swap_interval = 1;
 static bool has_drawn, disjoint, stalled, lost, signal_in_swap;
 static GLuint last_name;
 static EGLContext current;
@@ -62,19 +62,16 @@ static void use_timers(void)
     errno = EIO;
 }
 
-static uint64_t now_ns(void)
+__attribute__((destructor)) static void print_counts(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * NS_PER_S + now.tv_nsec;
+    if (getenv("FAKE_GLES_COUNTS"))
+        printf("stamps %u forced_flushes %u blocked_polls %u\n", stamps, forced_flushes,
+               blocked_polls);
 }
 
 static uint64_t counter_at(uint64_t ns)
 {
-    if (!has_drawn && getenv("FAKE_GLES_WRAP_MS"))
-        counter_offset = -(ns + number("FAKE_GLES_WRAP_MS", "0") * NS_PER_MS);
-    has_drawn = true;
-    return (ns + counter_offset) & UINT64_MAX >> (64 - number("FAKE_GLES_BITS", "64"));
+    return (ns + wrap_offset) & UINT64_MAX >> (64 - number("FAKE_GLES_BITS", "64"));
 }
 
 static struct query *query_named(GLuint name)
@@ -83,34 +80,64 @@ static struct query *query_named(GLuint name)
     return &queries.items[name];
 }
 
-static void flush(void)
-{
-    uint64_t start_ns = now_ns();
-    start_ns = MAX(start_ns, idle_at_ns);
-    ARRAY_FOR_EACH (name, &unflushed) {
-        struct query *query = &queries.items[*name];
-        query->done_ns = start_ns + query->work_ns;
-        query->value = counter_at(query->done_ns);
-    }
-    idle_at_ns = start_ns + unflushed_work_ns;
-    unflushed.count = unflushed_work_ns = 0;
-}
-
 void glFlush(void)
 {
-    flush();
+    fake_queue_flush();
 }
 
 void glFinish(void)
 {
-    flush();
-    struct timespec until = {(time_t)(idle_at_ns / NS_PER_S), (long)(idle_at_ns % NS_PER_S)};
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+    fake_sleep_until(fake_queue_submit());
+}
+
+void glReadPixels(GLint x, GLint y, GLsizei width, GLsizei height, GLenum format, GLenum type,
+                  void *pixels)
+{
+    fake_sleep_until(fake_queue_submit());
 }
 
 void glDrawArrays(GLenum mode, GLint first, GLsizei count)
 {
-    unflushed_work_ns += count * NS_PER_US;
+    if (!has_drawn && getenv("FAKE_GLES_WRAP_MS"))
+        wrap_offset = -(fake_now_ns() + number("FAKE_GLES_WRAP_MS", "0") * NS_PER_MS);
+    has_drawn = true;
+    fake_queue_draw(count * NS_PER_US);
+}
+
+void glClear(GLbitfield mask)
+{
+    fake_queue_clear();
+}
+
+void glMemoryBarrier(GLbitfield barriers)
+{
+    fake_queue_barrier(barriers * NS_PER_US);
+}
+
+GLsync glFenceSync(GLenum condition, GLbitfield flags)
+{
+    uintptr_t marker = (uintptr_t)fake_queue_mark();
+    if (fake_profile()->fences_flush)
+        fake_queue_flush();
+    fake_queue_sync();
+    return (GLsync)marker;
+}
+
+GLenum glClientWaitSync(GLsync sync, GLbitfield flags, GLuint64 timeout)
+{
+    if (!fake_queue_reached_ns((uintptr_t)sync))
+        fake_queue_flush();
+    uint64_t reached_ns = fake_queue_reached_ns((uintptr_t)sync), now_ns = fake_now_ns();
+    if (reached_ns <= now_ns)
+        return GL_ALREADY_SIGNALED;
+    fake_sleep_until(now_ns + MIN(reached_ns - now_ns, timeout));
+    return reached_ns - now_ns <= timeout ? GL_CONDITION_SATISFIED : GL_TIMEOUT_EXPIRED;
+}
+
+/* The GPU waits for `timeout` nanoseconds. */
+void glWaitSync(GLsync sync, GLbitfield flags, GLuint64 timeout)
+{
+    fake_queue_barrier(timeout == GL_TIMEOUT_IGNORED ? 0 : timeout);
 }
 
 void glHint(GLenum target, GLenum mode)
@@ -120,8 +147,10 @@ void glHint(GLenum target, GLenum mode)
     signal_in_swap = target == FAKE_GLES_SIGNAL_IN_SWAP;
     if (target == FAKE_GLES_DISJOINT) {
         disjoint = true;
-        counter_offset += 7 * NS_PER_S;
+        jumps_ns += 7 * NS_PER_S;
     }
+    if (target == FAKE_GLES_SUSPEND)
+        jumps_ns = -fake_now_ns();
 }
 
 void glGenQueriesEXT(GLsizei n, GLuint *ids)
@@ -144,8 +173,8 @@ void glQueryCounterEXT(GLuint id, GLenum target)
 {
     use_timers();
     CHECK(target == GL_TIMESTAMP_EXT && number("FAKE_GLES_BITS", "64") > 0);
-    *query_named(id) = (struct query){.exists = true, .work_ns = unflushed_work_ns};
-    CHECK(ARRAY_PUSH(&unflushed, id));
+    *query_named(id) = (struct query){true, fake_queue_mark(), jumps_ns};
+    stamps++;
 }
 
 void glGetQueryivEXT(GLenum target, GLenum pname, GLint *params)
@@ -157,16 +186,23 @@ void glGetQueryivEXT(GLenum target, GLenum pname, GLint *params)
 
 static bool is_available(GLuint id)
 {
-    const struct query *query = query_named(id);
-    return lost || (!stalled && query->done_ns && query->done_ns <= now_ns());
+    uint64_t reached_ns = fake_queue_reached_ns(query_named(id)->marker);
+    return lost || (!stalled && reached_ns && reached_ns <= fake_now_ns());
 }
 
 void glGetQueryObjectuivEXT(GLuint id, GLenum pname, GLuint *params)
 {
     use_timers();
     CHECK(pname == GL_QUERY_RESULT_AVAILABLE_EXT);
-    if (!query_named(id)->done_ns)
-        flush();
+    uint64_t marker = query_named(id)->marker;
+    if (!fake_queue_reached_ns(marker)) {
+        forced_flushes++;
+        fake_queue_flush();
+    }
+    if (fake_profile()->polls_block && !is_available(id)) {
+        blocked_polls++;
+        fake_sleep_until(fake_queue_reached_ns(marker));
+    }
     *params = is_available(id);
 }
 
@@ -174,16 +210,18 @@ void glGetQueryObjectui64vEXT(GLuint id, GLenum pname, GLuint64 *params)
 {
     use_timers();
     CHECK(pname == GL_QUERY_RESULT_EXT && is_available(id));
+    const struct query *query = query_named(id);
     if (!lost)
-        *params = query_named(id)->value;
+        *params = counter_at(fake_queue_reached_ns(query->marker) + query->jumps_ns);
 }
 
 void glGetInteger64v(GLenum pname, GLint64 *data)
 {
     CHECK(number("FAKE_GLES_VERSION", "3") >= 3);
+    fake_queue_sync();
     if (pname == GL_TIMESTAMP_EXT) {
         use_timers();
-        *data = (GLint64)counter_at(now_ns());
+        *data = (GLint64)counter_at(fake_now_ns() + jumps_ns);
         return;
     }
     CHECK(pname == GL_GPU_DISJOINT_EXT && strstr(extensions(), "GL_EXT_disjoint_timer_query"));
@@ -193,6 +231,7 @@ void glGetInteger64v(GLenum pname, GLint64 *data)
 
 static void get_integer(GLenum pname, GLint *data)
 {
+    fake_queue_sync();
     if (pname == GL_GPU_DISJOINT_EXT) {
         CHECK(strstr(extensions(), "GL_EXT_disjoint_timer_query"));
         *data = disjoint;
@@ -204,7 +243,8 @@ static void get_integer(GLenum pname, GLint *data)
         *data = 1;
     } else {
         CHECK(pname == GL_TEXTURE_BINDING_2D ||
-              (pname == GL_PIXEL_UNPACK_BUFFER_BINDING && number("FAKE_GLES_VERSION", "3") >= 3));
+              ((pname == GL_PIXEL_UNPACK_BUFFER_BINDING || pname == GL_PIXEL_PACK_BUFFER_BINDING) &&
+               number("FAKE_GLES_VERSION", "3") >= 3));
         *data = 0;
     }
 }
@@ -236,7 +276,7 @@ const GLubyte *glGetStringi(GLenum name, GLuint index)
 const GLubyte *glGetString(GLenum name)
 {
     const char *version = number("FAKE_GLES_VERSION", "3") >= 3 ? "OpenGL ES 3.0" : "OpenGL ES 2.0";
-    const char *renderer = setting("FAKE_GLES_RENDERER", "Fake GPU");
+    const char *renderer = setting("FAKE_GLES_RENDERER", fake_profile()->renderer);
     return (const GLubyte *)(name == GL_VERSION    ? version
                              : name == GL_RENDERER ? renderer
                                                    : extensions());
@@ -282,7 +322,7 @@ EGLBoolean eglChooseConfig(EGLDisplay dpy, const EGLint *attrib_list, EGLConfig 
 
 EGLBoolean eglMakeCurrent(EGLDisplay dpy, EGLSurface draw, EGLSurface read, EGLContext ctx)
 {
-    flush();
+    fake_queue_submit();
     current = ctx;
     return EGL_TRUE;
 }
@@ -292,13 +332,34 @@ EGLContext eglGetCurrentContext(void)
     return current;
 }
 
+const char *eglQueryString(EGLDisplay dpy, EGLint name)
+{
+    return name == EGL_EXTENSIONS && fake_profile()->tells_refresh ? "EGL_ANGLE_sync_control_rate"
+                                                                   : "";
+}
+
+EGLBoolean eglGetMscRateANGLE(EGLDisplay dpy, EGLSurface surface, EGLint *numerator,
+                              EGLint *denominator)
+{
+    CHECK(fake_profile()->tells_refresh);
+    *numerator = (EGLint)(1000 * fake_setting("FAKE_REFRESH_HZ", 60));
+    *denominator = 1000;
+    return EGL_TRUE;
+}
+
+EGLBoolean eglSwapInterval(EGLDisplay dpy, EGLint interval)
+{
+    swap_interval = MAX(interval, 0);
+    return EGL_TRUE;
+}
+
 EGLBoolean eglSwapBuffers(EGLDisplay dpy, EGLSurface surface)
 {
     if (signal_in_swap) {
         signal_in_swap = false;
         return raise(SIGUSR1) == 0;
     }
-    flush();
+    fake_queue_swap(swap_interval);
     return EGL_TRUE;
 }
 
@@ -306,21 +367,21 @@ EGLBoolean eglSwapBuffers(EGLDisplay dpy, EGLSurface surface)
 EGLBoolean eglSwapBuffersRegionNOK(EGLDisplay dpy, EGLSurface surface, EGLint numRects,
                                    const EGLint *rects)
 {
-    flush();
+    fake_queue_swap(swap_interval);
     return rects[3] == FAKE_GLES_SHOWN;
 }
 
 EGLBoolean eglSwapBuffersRegion2NOK(EGLDisplay dpy, EGLSurface surface, EGLint numRects,
                                     const EGLint *rects)
 {
-    flush();
+    fake_queue_swap(swap_interval);
     return rects[3] == FAKE_GLES_SHOWN;
 }
 
 EGLBoolean eglPostSubBufferNV(EGLDisplay dpy, EGLSurface surface, EGLint x, EGLint y, EGLint width,
                               EGLint height)
 {
-    flush();
+    fake_queue_swap(swap_interval);
     return height == FAKE_GLES_SHOWN;
 }
 
@@ -329,7 +390,7 @@ int64_t glXSwapBuffersMscOML(void *display, unsigned long drawable, int64_t targ
                              int64_t divisor, int64_t remainder)
 {
     static int64_t swaps;
-    flush();
+    fake_queue_swap(swap_interval);
     return remainder == FAKE_GLES_SHOWN ? swaps++ : -1;
 }
 

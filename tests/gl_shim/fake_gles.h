@@ -4,6 +4,26 @@
  * process if it is asked for something that its version lacks, or for a result that is not ready,
  * or about a shader, which it compiles in the background.
  *
+ * So glDrawArrays(GL_POINTS, 0, N) is N microseconds of GPU work, which uses no core, and so is
+ * glMemoryBarrier(N). Asking for a query that has not been flushed flushes. One thread at a time
+ * may call the driver.
+ *
+ * Without a profile a swap never waits. With one, eglSwapInterval picks FIFO (1 or more; 1 is the
+ * default) or immediate presents (0), and the program waits for a back buffer. GL has no mailbox.
+ *
+ * FAKE_PROFILE  waits for a back buffer     tells the refresh rate  also
+ * radeonsi      in the next clear or draw   yes                     runs commands on a thread, for
+ *                                                                   which swaps and glGet* wait
+ * iris          in the next clear or draw   yes
+ * nvidia        in the swap, spinning       no                      a fence flushes
+ * panfrost      in the swap, asleep         no                      a tiler; a poll waits
+ *
+ * FAKE_REFRESH_HZ             60 unless set
+ * FAKE_GLES_FRAMES_IN_FLIGHT  a frame is begun once the one this many before it is shown; 2
+ * FAKE_GLES_DRAW_CPU_US       the driver's CPU time for each draw, on its thread if it has one
+ * FAKE_GLES_BATCH_DRAWS       it flushes by itself after this many draws
+ * FAKE_GLES_COUNTS            at exit it prints its stamps, and the polls that flushed or waited
+ *
  * FAKE_GLES_VERSION     the major version, 3 unless set
  * FAKE_GLES_EXTENSIONS  the extension string, EXT_disjoint_timer_query unless set
  * FAKE_GLES_BITS        the width of its counter, 64 unless set
@@ -28,4 +48,5 @@ enum {
     FAKE_GLES_RESUME,
     FAKE_GLES_LOSE_CONTEXT,
     FAKE_GLES_SIGNAL_IN_SWAP, /* the next swap raises SIGUSR1, and does nothing else */
+    FAKE_GLES_SUSPEND,        /* the counter restarts at 0, with no disjoint event */
 };
