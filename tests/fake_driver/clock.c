@@ -25,6 +25,10 @@ uint64_t clock_ticks(VkDevice device, uint64_t time_ns)
     const double period = (float)config.period_ns;
     double since_zero = (double)(time_ns - device->created_ns) * (1 + config.drift_ppm / 1e6);
     since_zero += config.wrap_after_ms ? -config.wrap_after_ms * NS_PER_MS : 12.5 * NS_PER_S;
+    double since_restart =
+        (double)(time_ns - device->created_ns) - config.restart_after_ms * NS_PER_MS;
+    if (config.restart_after_ms && since_restart >= 0)
+        since_zero = since_restart;
     uint64_t mask =
         config.valid_bits < 64 ? (UINT64_C(1) << (int)config.valid_bits) - 1 : UINT64_MAX;
     return (uint64_t)(int64_t)(since_zero / period) & mask;

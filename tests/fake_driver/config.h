@@ -1,4 +1,14 @@
-/* The variable FAKE_DRIVER configures the driver: "NAME=NUMBER", separated by spaces. */
+/*
+ * FAKE_PROFILE=NAME makes the driver behave like a real one; config.c has the settings of each.
+ *
+ *   radv    Barriers and query copies take GPU time. An acquire sleeps until its image is free.
+ *   anv     The same, with a narrow clock, and a GPU that slows down to stay 90% busy.
+ *   nvidia  An acquire returns early, so the GPU waits for the display. A FIFO present spins.
+ *   tiler   Each timestamp takes GPU time, and a semaphore holds up only the work that needs it.
+ *
+ * FAKE_REFRESH_HZ=N is the display's rate: 60 in a profile, and otherwise there is no display.
+ * FAKE_DRIVER changes single settings, also of a profile: "NAME=NUMBER", separated by spaces.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -29,10 +39,19 @@ struct config {
     double draw_ns;          /* CPU time that these commands spend */
     double descriptors_ns;   /* vkCmdBindDescriptorSets */
     double constants_ns;
-    double pipeline_ns; /* vkCmdBindPipeline */
+    double pipeline_ns;      /* vkCmdBindPipeline */
+    double barrier_us;       /* GPU time of a barrier, unless it is one for the host */
+    double stamp_us;         /* GPU time of a timestamp */
+    double query_copy_us;    /* GPU time of a command that copies results */
+    double target_busy;      /* work takes up to twice as long, to keep the GPU this busy; 0 to 1 */
+    double late_waits;       /* a batch waits for semaphores only at its first barrier or work */
+    double early_acquire;    /* the semaphore of an acquire waits for the display, not the call */
+    double spin_in_present;  /* a FIFO present spins until the one before it is on the display */
+    double refresh_hz;       /* with 0, neither an acquire nor a present ever waits */
+    double restart_after_ms; /* the counter starts again from 0 then, as after a suspend */
 };
 
 extern struct config config;
 
-/* Ends the program if the variable names something unknown. */
+/* Ends the program if a variable names something unknown. */
 void config_read(void);

@@ -1,4 +1,5 @@
 /* The device, the features that it was created with, and its queues. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,7 +42,12 @@ COMMAND(VkResult, vkCreateDevice, VkPhysicalDevice physical, const VkDeviceCreat
     VkDevice device = *out = zeroed(sizeof *device);
     set_loader_magic_value(device);
     pthread_mutex_init(&device->lock, NULL);
-    device->created_ns = now_ns();
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&device->changed, &monotonic);
+    device->created_ns = device->governed_ns = now_ns();
+    device->slowdown = 1;
     read_features(device, info);
 
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++) {
@@ -59,6 +65,10 @@ COMMAND(VkResult, vkCreateDevice, VkPhysicalDevice physical, const VkDeviceCreat
 COMMAND(void, vkDestroyDevice, VkDevice device, const VkAllocationCallbacks *allocator)
 {
     record_print_spent_time();
+    if (config.refresh_hz)
+        printf("= gpu_work_ms %f\n= gpu_barriers_ms %f\n= gpu_queries_ms %f\n",
+               (double)device->work_ns / NS_PER_MS, (double)device->barriers_ns / NS_PER_MS,
+               (double)device->queries_ns / NS_PER_MS);
     for (VkQueue queue = device->queues; queue < device->queues + device->queue_count; queue++) {
         RULE(queue->done == queue->operations.count, "a queue is still busy");
         ARRAY_FINISH(&queue->operations);

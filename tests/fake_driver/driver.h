@@ -5,7 +5,14 @@
  *
  * The GPU runs in real time, but is simulated only when the host asks about it. A draw or a
  * dispatch takes as many microseconds as the fourth word of the push constants says, and at least
- * one.
+ * one. A wait for the GPU sleeps, so any number of frames can be in flight without using a core.
+ *
+ * A surface needs no X server: give vkCreateXlibSurfaceKHR no display, or make a headless one. The
+ * swapchain's `presentMode` picks FIFO, mailbox or immediate presents, and its `minImageCount` the
+ * number of images, from 2 to 8. Only FIFO waits for the display, and only if there is one.
+ *
+ * With a profile, the facts "gpu_work_ms" and "gpu_barriers_ms" give the true GPU time of the
+ * program's commands when the device is destroyed, and "gpu_queries_ms" that of all queries.
  */
 #pragma once
 
@@ -130,6 +137,7 @@ enum operation_kind {
     OPERATION_WAIT,    /* this and the rest come from submits */
     OPERATION_START,   /* value: the time of the submit */
     OPERATION_RELEASE, /* the command buffer has run */
+    OPERATION_PRESENT, /* first: the image */
 };
 
 struct operation {
@@ -201,6 +209,10 @@ struct VkDevice_T {
     bool host_query_reset, synchronization2, statistics, nesting;
     enum calibration calibration;
     bool lost;
+    pthread_cond_t changed; /* a wait may end sooner than it had worked out */
+    double slowdown;        /* of work and barriers, from 1 */
+    uint64_t work_ns, barriers_ns, queries_ns;
+    uint64_t governed_ns, governed_busy_ns; /* at the last change of `slowdown` */
 };
 
 /* entry.c */
@@ -239,8 +251,19 @@ void query_run_locked(VkQueue queue, const struct operation *operation);
 /* sync.c */
 void signal_set(VkDevice device, struct signal *signal, uint64_t value);
 
-/* gpu.c: runs all that is due. Returns when more will be, or UINT64_MAX. */
+/* Sleeps until `holds`, which is called under the device's lock. */
+typedef bool condition(const void *subject);
+VkResult wait_until(VkDevice device, condition *holds, const void *subject, uint64_t timeout_ns);
+
+/* swapchain.c */
+void swapchain_run_present_locked(VkQueue queue, const struct operation *present);
+void swapchain_finish_present(VkDevice device, VkSwapchainKHR handle);
+
+/* gpu.c: runs all that is due. Returns when a wait may next end, or UINT64_MAX. */
 uint64_t gpu_advance_locked(VkDevice device);
+
+/* Sets the GPU's speed by how busy it has been. Once a frame. */
+void gpu_govern_locked(VkDevice device, uint64_t time_ns);
 
 /* Counts a use, by work in flight, of all that the operation refers to. */
 void operation_count_uses_locked(const struct operation *operation, int change);

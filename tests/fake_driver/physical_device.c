@@ -23,7 +23,8 @@ COMMAND(VkResult, vkEnumerateInstanceExtensionProperties, const char *layer, uin
         VkExtensionProperties *out)
 {
     static const VkExtensionProperties offered[] = {{VK_KHR_SURFACE_EXTENSION_NAME, 25},
-                                                    {VK_KHR_XLIB_SURFACE_EXTENSION_NAME, 6}};
+                                                    {VK_KHR_XLIB_SURFACE_EXTENSION_NAME, 6},
+                                                    {VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME, 1}};
     return enumerate(count, out, offered, COUNT_OF(offered), sizeof *out);
 }
 

@@ -156,6 +156,16 @@ COMMAND(void, vkCmdSetEvent, VkCommandBuffer commands, VkEvent event, VkPipeline
                                                      .target = OBJECT(signal, event), .value = 1});
 }
 
+COMMAND(void, vkCmdWaitEvents, VkCommandBuffer commands, uint32_t count, const VkEvent *events,
+        VkPipelineStageFlags before, VkPipelineStageFlags after, uint32_t memory_count,
+        const VkMemoryBarrier *memory, uint32_t buffer_count, const VkBufferMemoryBarrier *buffers,
+        uint32_t image_count, const VkImageMemoryBarrier *images)
+{
+    for (uint32_t i = 0; i < count; i++)
+        record(commands,
+               (struct operation){OPERATION_WAIT, .target = OBJECT(signal, events[i]), .value = 1});
+}
+
 static void begin_pass(VkCommandBuffer commands, VkRenderingFlags flags, uint32_t view_mask)
 {
     record_outside_pass(commands, (struct operation){OPERATION_BEGIN_PASS, flags});

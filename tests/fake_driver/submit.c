@@ -6,8 +6,9 @@
 struct batch {
     VkQueue queue;
     bool is_protected;
-    bool suspends; /* the pass in progress will be suspended */
-    bool in_gap;   /* between a suspended pass and its resumption */
+    bool suspends;        /* the pass in progress will be suspended */
+    bool in_gap;          /* between a suspended pass and its resumption */
+    operation_list waits; /* for semaphores, not yet in the queue */
 };
 
 static void enqueue(VkQueue queue, struct operation operation)
@@ -22,6 +23,24 @@ static void enqueue_semaphore(VkQueue queue, enum operation_kind kind, VkSemapho
     struct signal *semaphore = OBJECT(signal, handle);
     enqueue(queue, (struct operation){kind, .target = semaphore,
                                       .value = semaphore->is_timeline ? value : 1});
+}
+
+static void add_wait(struct batch *batch, VkSemaphore handle, uint64_t value)
+{
+    struct signal *semaphore = OBJECT(signal, handle);
+    struct operation wait = {OPERATION_WAIT, .target = semaphore,
+                             .value = semaphore->is_timeline ? value : 1};
+    if (config.late_waits)
+        operation_append(&batch->waits, wait);
+    else
+        enqueue(batch->queue, wait);
+}
+
+static void enqueue_late_waits(struct batch *batch)
+{
+    ARRAY_FOR_EACH (wait, &batch->waits)
+        enqueue(batch->queue, *wait);
+    ARRAY_FINISH(&batch->waits);
 }
 
 static void follow_suspension(struct batch *batch, const struct operation *operation)
@@ -54,6 +73,8 @@ static void enqueue_buffer(struct batch *batch, VkCommandBuffer commands)
             enqueue_buffer(batch, operation->target);
         } else {
             follow_suspension(batch, operation);
+            if (operation->kind == OPERATION_BARRIER || operation->kind == OPERATION_WORK)
+                enqueue_late_waits(batch);
             enqueue(batch->queue, *operation);
         }
     }
@@ -65,6 +86,8 @@ static void begin_submit(VkQueue queue)
     RULE(!atomic_exchange_explicit(&queue->in_use, true, memory_order_acquire),
          "two threads use the queue at once");
     pthread_mutex_lock(&queue->device->lock);
+    if (queue->operations.count == 0)
+        pthread_cond_broadcast(&queue->device->changed);
     enqueue(queue, (struct operation){OPERATION_START, .value = now_ns()});
 }
 
@@ -95,12 +118,11 @@ static void enqueue_batch(VkQueue queue, const VkSubmitInfo *info)
          "the device masks do not match the command buffers");
 
     struct batch batch = {queue, protection && protection->protectedSubmit};
-    for (uint32_t i = 0; i < info->waitSemaphoreCount; i++) {
-        enqueue_semaphore(queue, OPERATION_WAIT, info->pWaitSemaphores[i],
-                          values ? values->pWaitSemaphoreValues[i] : 1);
-    }
+    for (uint32_t i = 0; i < info->waitSemaphoreCount; i++)
+        add_wait(&batch, info->pWaitSemaphores[i], values ? values->pWaitSemaphoreValues[i] : 1);
     for (uint32_t i = 0; i < info->commandBufferCount; i++)
         enqueue_buffer(&batch, info->pCommandBuffers[i]);
+    enqueue_late_waits(&batch);
     RULE(!batch.in_gap, "a suspended pass is not resumed in its batch");
     for (uint32_t i = 0; i < info->signalSemaphoreCount; i++) {
         enqueue_semaphore(queue, OPERATION_SIGNAL, info->pSignalSemaphores[i],
@@ -137,10 +159,12 @@ COMMAND(VkResult, vkQueueSubmit2, VkQueue queue, uint32_t count, const VkSubmitI
     begin_submit(queue);
     for (const VkSubmitInfo2 *info = infos; info < infos + count; info++) {
         struct batch batch = {queue, info->flags & VK_SUBMIT_PROTECTED_BIT};
-        enqueue_semaphores(queue, OPERATION_WAIT, info->pWaitSemaphoreInfos,
-                           info->waitSemaphoreInfoCount);
+        for (uint32_t i = 0; i < info->waitSemaphoreInfoCount; i++)
+            add_wait(&batch, info->pWaitSemaphoreInfos[i].semaphore,
+                     info->pWaitSemaphoreInfos[i].value);
         for (uint32_t i = 0; i < info->commandBufferInfoCount; i++)
             enqueue_buffer(&batch, info->pCommandBufferInfos[i].commandBuffer);
+        enqueue_late_waits(&batch);
         RULE(!batch.in_gap, "a suspended pass is not resumed in its batch");
         enqueue_semaphores(queue, OPERATION_SIGNAL, info->pSignalSemaphoreInfos,
                            info->signalSemaphoreInfoCount);
@@ -153,5 +177,12 @@ COMMAND(VkResult, vkQueuePresentKHR, VkQueue queue, const VkPresentInfoKHR *info
     begin_submit(queue);
     for (uint32_t i = 0; i < info->waitSemaphoreCount; i++)
         enqueue_semaphore(queue, OPERATION_WAIT, info->pWaitSemaphores[i], 1);
-    return end_submit(queue, VK_NULL_HANDLE);
+    for (uint32_t i = 0; i < info->swapchainCount; i++)
+        enqueue(queue, (struct operation){OPERATION_PRESENT,
+                                          .target = OBJECT(object, info->pSwapchains[i]),
+                                          info->pImageIndices[i]});
+    VkResult result = end_submit(queue, VK_NULL_HANDLE);
+    for (uint32_t i = 0; i < info->swapchainCount; i++)
+        swapchain_finish_present(queue->device, info->pSwapchains[i]);
+    return result;
 }

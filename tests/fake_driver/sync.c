@@ -3,28 +3,28 @@
 
 #include "tests/fake_driver/driver.h"
 
-/* A wait looks again this often, because another thread may submit or signal. */
-#define POLL_NS (200 * NS_PER_US)
+/* What a wait for a lost device or a changed GPU speed takes at most to notice. */
+#define LONGEST_SLEEP_NS (100 * NS_PER_MS)
 
-typedef bool condition(const void *subject);
-
-static VkResult wait_until(VkDevice device, condition *holds, const void *subject,
-                           uint64_t timeout_ns)
+VkResult wait_until(VkDevice device, condition *holds, const void *subject, uint64_t timeout_ns)
 {
-    for (uint64_t start = now_ns();;) {
-        pthread_mutex_lock(&device->lock);
+    uint64_t start = now_ns();
+    uint64_t deadline = start + MIN(timeout_ns, UINT64_MAX - start);
+    VkResult result;
+    pthread_mutex_lock(&device->lock);
+    for (;;) {
         uint64_t next = gpu_advance_locked(device);
-        VkResult result = holds(subject) ? VK_SUCCESS : VK_TIMEOUT;
+        result = holds(subject) ? VK_SUCCESS : VK_TIMEOUT;
         if (device->lost)
             result = VK_ERROR_DEVICE_LOST;
-        pthread_mutex_unlock(&device->lock);
-
-        uint64_t now = now_ns();
-        if (result != VK_TIMEOUT || now - start >= timeout_ns)
-            return result;
-        if (next > now + POLL_NS / 4)
-            nanosleep(&(struct timespec){.tv_nsec = MIN(next - now, POLL_NS)}, NULL);
+        if (result != VK_TIMEOUT || now_ns() >= deadline)
+            break;
+        next = MIN(MIN(next, deadline), now_ns() + LONGEST_SLEEP_NS);
+        pthread_cond_timedwait(&device->changed, &device->lock,
+                               &(struct timespec){next / NS_PER_S, next % NS_PER_S});
     }
+    pthread_mutex_unlock(&device->lock);
+    return result;
 }
 
 static struct signal *signal_create(VkDevice device, uint64_t value, const char *made_by)
@@ -39,6 +39,8 @@ void signal_set(VkDevice device, struct signal *signal, uint64_t value)
     pthread_mutex_lock(&device->lock);
     signal->value = value;
     signal->time_ns = now_ns();
+    if (value)
+        pthread_cond_broadcast(&device->changed);
     pthread_mutex_unlock(&device->lock);
 }
 
@@ -103,7 +105,15 @@ COMMAND(VkResult, vkCreateEvent, VkDevice device, const VkEventCreateInfo *info,
         const VkAllocationCallbacks *allocator, VkEvent *out)
 {
     MAY_FAIL();
-    *out = HANDLE(VkEvent, signal_create(device, 0, __func__));
+    struct signal *event = signal_create(device, 0, __func__);
+    event->is_timeline = true; /* a wait leaves it set */
+    *out = HANDLE(VkEvent, event);
+    return VK_SUCCESS;
+}
+
+COMMAND(VkResult, vkSetEvent, VkDevice device, VkEvent event)
+{
+    signal_set(device, OBJECT(signal, event), 1);
     return VK_SUCCESS;
 }
 

@@ -20,7 +20,7 @@ static void create_swapchain(struct window *window)
         .imageUsage = VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
         .preTransform = limits.currentTransform,
         .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
-        .presentMode = VK_PRESENT_MODE_FIFO_KHR,
+        .presentMode = window->present_mode,
         .oldSwapchain = window->swapchain,
     };
     VK_OK(vkCreateSwapchainKHR, gpu->device, &info, NULL, &window->swapchain);
@@ -40,15 +40,9 @@ static Display *shared_display(void)
     return display;
 }
 
-void window_init(struct window *window, const struct gpu *gpu)
+static void create_objects(struct window *window)
 {
-    *window = (struct window){gpu, shared_display()};
-    REQUIRE(window->display);
-    window->id = XCreateSimpleWindow(window->display, DefaultRootWindow(window->display), 0, 0,
-                                     WINDOW_SIZE, WINDOW_SIZE, 0, 0, 0);
-    XMapWindow(window->display, window->id);
-    XSync(window->display, False);
-
+    const struct gpu *gpu = window->gpu;
     VkXlibSurfaceCreateInfoKHR info = {VK_STRUCTURE_TYPE_XLIB_SURFACE_CREATE_INFO_KHR,
                                        .dpy = window->display, .window = window->id};
     VK_OK(vkCreateXlibSurfaceKHR, gpu->instance, &info, NULL, &window->surface);
@@ -65,6 +59,23 @@ void window_init(struct window *window, const struct gpu *gpu)
     }
 }
 
+void window_init(struct window *window, const struct gpu *gpu)
+{
+    *window = (struct window){gpu, shared_display(), .present_mode = VK_PRESENT_MODE_FIFO_KHR};
+    REQUIRE(window->display);
+    window->id = XCreateSimpleWindow(window->display, DefaultRootWindow(window->display), 0, 0,
+                                     WINDOW_SIZE, WINDOW_SIZE, 0, 0, 0);
+    XMapWindow(window->display, window->id);
+    XSync(window->display, False);
+    create_objects(window);
+}
+
+void window_init_fake(struct window *window, const struct gpu *gpu, VkPresentModeKHR mode)
+{
+    *window = (struct window){gpu, .present_mode = mode};
+    create_objects(window);
+}
+
 void window_finish(struct window *window)
 {
     VkDevice device = window->gpu->device;
@@ -77,8 +88,10 @@ void window_finish(struct window *window)
         VK(vkDestroyFence, device, window->frames[i].done, NULL);
     }
     VK(vkDestroySurfaceKHR, window->gpu->instance, window->surface, NULL);
-    XDestroyWindow(window->display, window->id);
-    XSync(window->display, False);
+    if (window->display) {
+        XDestroyWindow(window->display, window->id);
+        XSync(window->display, False);
+    }
 }
 
 void window_recreate(struct window *window, bool retire)

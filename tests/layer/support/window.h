@@ -14,6 +14,7 @@ struct window {
     Window id;
     VkSurfaceKHR surface;
     VkSwapchainKHR swapchain;
+    VkPresentModeKHR present_mode; /* of the next swapchain */
     VkImage images[WINDOW_MAX_IMAGES];
     VkSemaphore rendered[WINDOW_MAX_IMAGES];
     struct window_frame {
@@ -27,6 +28,9 @@ struct window {
 
 void window_init(struct window *window, const struct gpu *gpu);
 void window_finish(struct window *window);
+
+/* For the fake driver, whose surfaces need no X server. */
+void window_init_fake(struct window *window, const struct gpu *gpu, VkPresentModeKHR mode);
 
 /* Makes a new swapchain, which either retires the old one or follows its destruction. */
 void window_recreate(struct window *window, bool retire);
