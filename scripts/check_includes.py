@@ -8,7 +8,7 @@ from pathlib import Path
 
 # What a folder may include besides itself, and what those may in turn. A file belongs to the
 # longest entry that its path begins with.
-USES = {
+USES: dict[str, list[str]] = {
     "common/util": [],
     "common/os": ["common/util"],
     "common/capture": ["common/os"],

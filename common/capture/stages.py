@@ -6,7 +6,7 @@ from typing import Optional, Sequence
 # without a stage leaves its commands unwrapped.
 StageTable = Sequence[tuple[Optional[str], str]]
 
-# Timed on the general path of a call timer. Must agree with stage_is_slow in common/capture/stage.h.
+# Timed on the general path of a call timer. Must agree with stage_is_slow in stage.h.
 SLOW_STAGES = frozenset({"submit", "wait", "present", "compile"})
 
 
@@ -23,7 +23,8 @@ def timed_call(command: str, stage: str, statement: str) -> list[str]:
     if stage in SLOW_STAGES:
         return [f"struct thread *timer = call_timer_start_general({command});", statement,
                 f"call_timer_stop_general(timer, {command});"]
-    return [f"struct call_timer timer = call_timer_start({command});", statement, f"call_timer_stop(timer, {command});"]
+    return [f"struct call_timer timer = call_timer_start({command});", statement,
+            f"call_timer_stop(timer, {command});"]
 
 
 def command_entry(name: str, wrapper: str, stage: str, polls: bool, shortcut: str = "0") -> str:
