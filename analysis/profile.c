@@ -4,6 +4,7 @@
 
 #include "analysis/model/frame_statistics.h"
 #include "common/util/checked_alloc.h"
+#include "common/util/search.h"
 
 /* A frame does not wait longer for its neighbours, since samples and passes are soon forgotten. */
 #define MAX_SETTLING_NS (20 * NS_PER_S)
@@ -37,12 +38,20 @@ static void find_scopes(struct profile *profile)
 {
     struct collector_context *context = &profile->context;
     uint64_t slice_start_ns = profile->cpu.slice_start_ns;
-    size_t frame = profile->frames.all.count;
+    const struct outline *outline = &profile->outline;
+    const struct scopes *scopes = &profile->scopes;
     context->includes_slice = options_include(&profile->options, slice_start_ns);
-    context->is_steady_slice = time_range_has(&profile->scopes.steady_slices, slice_start_ns);
-    context->is_steady_frame =
-        frame < profile->outline.frames.count &&
-        scopes_is_steady(&profile->scopes, &profile->outline.frames.items[frame]);
+    context->is_steady_slice = time_range_has(&scopes->steady_slices, slice_start_ns);
+    size_t slice = SEARCH_COUNT_UP_TO(&outline->slice_ends_ns, slice_start_ns);
+    context->is_ordinary_slice =
+        context->is_steady_slice &&
+        time_range_covers(&scopes->ordinary, slice_start_ns, outline->slice_ends_ns.items[slice]);
+
+    size_t index = profile->frames.all.count;
+    const struct outline_frame *frame =
+        index < outline->frames.count ? &outline->frames.items[index] : NULL;
+    context->is_steady_frame = frame && scopes_is_steady(scopes, frame);
+    context->is_ordinary_frame = frame && time_range_has(&scopes->ordinary, frame->end_ns - 1);
 }
 
 /* Kinds from later versions are skipped. */

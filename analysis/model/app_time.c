@@ -38,19 +38,19 @@ struct app_time app_time_of(const struct thread_sum *sum, struct sampled_blocks 
                              whole_number_of(in_app)};
 }
 
-struct thread_sum steady_sum_of(const struct cpu_thread *thread)
+struct thread_sum ordinary_sum_of(const struct cpu_thread *thread)
 {
-    struct thread_sum steady = thread->steady;
+    struct thread_sum ordinary = thread->ordinary;
     for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++) {
-        struct call_sum *sum = &steady.stages[stage];
+        struct call_sum *sum = &ordinary.stages[stage];
         const struct call_sum *timed = sum->lead_in_count ? sum : &thread->total.stages[stage];
         if (timed->lead_in_count == 0)
             continue;
         double each_ns = (double)timed->lead_in_ns / (double)timed->lead_in_count;
-        sum->lead_in_count = steady.time.light ? MIN(sum->lead_in_count, sum->count) : sum->count;
+        sum->lead_in_count = ordinary.time.light ? MIN(sum->lead_in_count, sum->count) : sum->count;
         sum->lead_in_ns = whole_number_of(each_ns * (double)sum->lead_in_count);
     }
-    return steady;
+    return ordinary;
 }
 
 double call_sum_whole_lead_in_ns(const struct call_sum *sum)

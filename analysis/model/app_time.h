@@ -20,8 +20,8 @@ struct app_time {
 
 struct app_time app_time_of(const struct thread_sum *sum, struct sampled_blocks sampled);
 
-/* A thread's steady sum, with lead-ins for as many calls as its frames have. */
-struct thread_sum steady_sum_of(const struct cpu_thread *thread);
+/* A thread's ordinary sum, with lead-ins for as many calls as its frames have. */
+struct thread_sum ordinary_sum_of(const struct cpu_thread *thread);
 
 /* Leaves the stages' lead-ins no longer, together, than the thread was awake in `app`. */
 void take_sleep_off_stages(struct thread_sum *sum, struct app_time app);

@@ -14,6 +14,7 @@ struct collector_context {
     const struct scopes *scopes;
     bool includes_slice;                   /* the slice in progress is in the options' range */
     bool is_steady_slice, is_steady_frame; /* of those in progress */
+    bool is_ordinary_slice, is_ordinary_frame;
 };
 
 /* A copy that lives as long as the set, as valid UTF-8. Equal texts give the same pointer. */

@@ -10,7 +10,8 @@ uint32_t cpu_thread_index(struct cpu_profile *cpu, const struct collector_contex
         return (uint32_t)*known - 1;
     budget_take_memory(context->budget, sizeof(struct cpu_thread) + MAP_ENTRY_BYTES);
     struct cpu_thread unknown = {.name = "(unnamed)"};
-    unknown.total.thread = unknown.steady.thread = (uint32_t)cpu->threads.count;
+    unknown.total.thread = unknown.steady.thread = unknown.ordinary.thread =
+        (uint32_t)cpu->threads.count;
     return (uint32_t)INDEX_OF(&cpu->threads_by_id, id, &cpu->threads, unknown);
 }
 
@@ -129,6 +130,8 @@ void cpu_add_frame_part(struct cpu_profile *cpu, const struct collector_context 
     struct cpu_thread *thread = &cpu->threads.items[part->thread];
     if (context->is_steady_frame)
         thread_sum_add(&thread->steady, part);
+    if (context->is_ordinary_frame)
+        thread_sum_add(&thread->ordinary, part);
     thread->open_spinning_ns += part->spinning_ns;
 }
 
@@ -175,8 +178,10 @@ static bool add_thread_slice(struct cpu_profile *cpu, const struct collector_con
         if (context->is_steady_slice) {
             cpu->has_steady_calls = true;
             call_sum_add(&command->sums[SCOPE_STEADY], &part);
-            thread->steady.stages[command->stage].lead_in_ns += part.lead_in_ns;
-            thread->steady.stages[command->stage].lead_in_count += part.lead_in_count;
+        }
+        if (context->is_ordinary_slice) {
+            thread->ordinary.stages[command->stage].lead_in_ns += part.lead_in_ns;
+            thread->ordinary.stages[command->stage].lead_in_count += part.lead_in_count;
         }
     }
 

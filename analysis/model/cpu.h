@@ -38,7 +38,8 @@ struct cpu_thread {
     uint32_t tid;
     const char *name;
     struct thread_sum total;
-    struct thread_sum steady; /* of the steady frames, which lack lead-ins: those are of slices */
+    struct thread_sum steady;   /* of the steady frames, without lead-ins */
+    struct thread_sum ordinary; /* likewise, but with the lead-ins of the slices within them */
     struct spread frame_ms[STAGE_COUNT];
     size_t awake_until;        /* the index after the last frame that it has a part in, or 0 */
     uint64_t open_spinning_ns; /* of the frames that have ended in the slice in progress */

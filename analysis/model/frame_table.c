@@ -57,6 +57,12 @@ static void drop_earlier_parts(struct frame_table *frames)
     map_finish(&last_parts);
 }
 
+static void add_sleep(struct thread_sum *sum, const struct time_range *range, struct time_span span)
+{
+    uint64_t ns = time_range_overlap_ns(range, span.start_ns, span.end_ns);
+    thread_sum_add(sum, &(struct thread_sum){.time.wall_ns = ns});
+}
+
 /* Views go through a sleep frame by frame. */
 static void wake_threads(struct frame_table *frames, struct cpu_profile *cpu,
                          const struct collector_context *context)
@@ -68,11 +74,10 @@ static void wake_threads(struct frame_table *frames, struct cpu_profile *cpu,
         if (sleep.first > 0 && sleep.first < sleep.end &&
             budget_take_steps(context->budget, 4 * (uint64_t)(sleep.end - sleep.first))) {
             CHECK_ALLOC(ARRAY_PUSH(&frames->sleeps, sleep));
-            struct thread_sum asleep = {
-                .time.wall_ns = time_range_overlap_ns(&context->scopes->ranges[SCOPE_STEADY],
-                                                      frames->all.items[sleep.first - 1].end_ns,
-                                                      frames->all.items[sleep.end - 1].end_ns)};
-            thread_sum_add(&thread->steady, &asleep);
+            struct time_span span = {frames->all.items[sleep.first - 1].end_ns,
+                                     frames->all.items[sleep.end - 1].end_ns};
+            add_sleep(&thread->steady, &context->scopes->ranges[SCOPE_STEADY], span);
+            add_sleep(&thread->ordinary, &context->scopes->ordinary, span);
         }
         thread->awake_until = sleep.end + 1;
     }

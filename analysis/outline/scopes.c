@@ -46,6 +46,10 @@ void scopes_extend(struct scopes *scopes, const struct outline *outline, struct 
         time_range_add(&scopes->ranges[SCOPE_STEADY], frame->end_ns - frame->duration_ns,
                        frame->end_ns);
         scopes->steady_frames++;
+        if (frame->kind == FRAME_NORMAL) {
+            time_range_add(&scopes->ordinary, frame->end_ns - frame->duration_ns, frame->end_ns);
+            scopes->ordinary_frames++;
+        }
     }
 
     /* A slice that began before the new frames is left out, so that no frame is counted twice. */
@@ -76,5 +80,6 @@ void scopes_finish(struct scopes *scopes)
 {
     for (int scope = 0; scope < SCOPE_COUNT; scope++)
         time_range_finish(&scopes->ranges[scope]);
+    time_range_finish(&scopes->ordinary);
     time_range_finish(&scopes->steady_slices);
 }

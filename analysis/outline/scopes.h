@@ -14,6 +14,10 @@ struct scopes {
     struct time_range ranges[SCOPE_COUNT];
     size_t steady_frames;
 
+    /* The steady frames that are no hitches, for the cost of a draw. */
+    struct time_range ordinary;
+    size_t ordinary_frames;
+
     /* What is recorded only by slice is steady in the slices that lie wholly in steady frames. */
     struct time_range steady_slices;
     double frames_in_steady_slices; /* a frame counts by its share */

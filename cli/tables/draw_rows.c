@@ -4,12 +4,12 @@
 
 struct period period_of_draws(const struct profile *profile)
 {
-    struct period steady = period_of_steady_frames(profile);
+    struct period ordinary = period_of_ordinary_frames(profile);
     ARRAY_FOR_EACH (thread, &profile->cpu.threads) {
-        if (thread->steady.stages[STAGE_DRAW].count)
-            return steady;
+        if (thread->ordinary.stages[STAGE_DRAW].count)
+            return ordinary;
     }
-    return period_shown_draws(&steady) > 0 ? steady : period_of_run(profile);
+    return period_shown_draws(&ordinary) > 0 ? ordinary : period_of_run(profile);
 }
 
 /* Sampled calls have no lead-in. If most calls were exact, theirs stands for all. */

@@ -19,7 +19,8 @@ struct draw_rows {
     size_t count;                        /* 0 if there was no draw */
 };
 
-/* The steady frames, unless the program drew only outside them. */
+/* The ordinary frames, since one compile outweighs a thousand draws; or the run if they have none.
+ */
 struct period period_of_draws(const struct profile *profile);
 
 struct draw_cost draw_cost_of(const struct call_sum stages[STAGE_COUNT], enum stage stage,

@@ -43,6 +43,18 @@ struct period period_of_steady_slices(const struct profile *profile)
     return period;
 }
 
+struct period period_of_ordinary_frames(const struct profile *profile)
+{
+    const struct scopes *scopes = &profile->scopes;
+    if (scopes->ordinary_frames == 0)
+        return period_of_run(profile);
+    struct period period =
+        period_of_scope(profile, SCOPE_STEADY, &scopes->ordinary, (double)scopes->ordinary_frames);
+    period.is_ordinary = true;
+    period.gpu_busy_ns = NOT_MEASURED;
+    return period;
+}
+
 double period_shown_draws(const struct period *period)
 {
     const struct frame_table *frames = &period->profile->frames;

@@ -12,6 +12,7 @@ struct period {
     const struct profile *profile;
     bool is_whole;    /* else it is one window */
     enum scope scope; /* of the profile's sums that belong to it */
+    bool is_ordinary; /* it also leaves out hitches, and has only the threads' sums */
     uint64_t start_ns, end_ns;
     const struct time_range *range; /* NULL for all between those two */
     double seconds, fps;
@@ -39,6 +40,7 @@ struct period period_of_run(const struct profile *profile);
 /* That without start-up and pauses, by whole frames or whole slices. With none it is the run. */
 struct period period_of_steady_frames(const struct profile *profile);
 struct period period_of_steady_slices(const struct profile *profile);
+struct period period_of_ordinary_frames(const struct profile *profile);
 
 struct period period_of_window(const struct profile *profile, size_t index);
 

@@ -44,7 +44,8 @@ struct thread_times thread_times_of(const struct period *period, size_t thread)
 {
     const struct cpu_thread *own = &period->profile->cpu.threads.items[thread];
     struct thread_sum sum = period->threads                 ? period->threads[thread]
-                            : period->scope == SCOPE_STEADY ? steady_sum_of(own)
+                            : period->is_ordinary           ? ordinary_sum_of(own)
+                            : period->scope == SCOPE_STEADY ? own->steady
                                                             : own->total;
     sum.thread = (uint32_t)thread;
     return thread_times_of_sum(period, &sum);

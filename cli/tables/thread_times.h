@@ -19,6 +19,6 @@ struct thread_sum thread_sum_of_frame(const struct frame_thread *part);
 double frame_app_waiting_ms(const struct profile *profile, const struct frame *frame,
                             const struct frame_thread *part);
 
-/* These two take the run, its steady frames, or a period of top's. */
+/* These two take the run, its steady or ordinary frames, or a period of top's. */
 struct thread_times thread_times_of(const struct period *period, size_t thread);
 struct thread_times thread_times_of_all(const struct period *period);

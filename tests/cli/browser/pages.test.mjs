@@ -108,7 +108,7 @@ test('the tables sort by any column', async () => {
   await click('#table-tabs button:text-is("Pipelines")');
   assert.match(await textOf('#table tbody tr'), /abc000\s+terrain\s+294\s+3\.00\s+39,\d{3}/);
   await click('#table-tabs button:text-is("Per draw")');
-  assert.match(await textOf('#table'), /A draw costs 6\.90 µs in calls.*draw\s+6\.00\s+1\.00/s);
+  assert.match(await textOf('#table'), /A draw costs 6\.50 µs in calls.*draw\s+6\.00\s+1\.00/s);
   await click('#table-tabs button:text-is("Calls")');
   await click('th button:text-is("µs each")');
   assert.equal((await names())[0], 'vkCreateGraphicsPipelines');

@@ -53,11 +53,14 @@ static void play(size_t frames)
            .passes = {{"world", 5}});
 }
 
-static void a_draw_costs_the_same_with_start_up_or_without(void **state)
+static void a_draw_costs_the_same_with_start_up_and_a_hitch_or_without(void **state)
 {
     (void)state;
     BEGIN();
     load_for_3_s();
+    play(4);
+    FRAMES(1, 120, {{.stage_ms[STAGE_DRAW] = 100, .lead_in_ms[STAGE_DRAW] = 20, .draws = 100}},
+           .passes = {{"world", 30}});
     play(200);
     for (uint64_t from_s = 0; from_s <= 4; from_s += 4) {
         load_from(from_s * NS_PER_S);
@@ -273,7 +276,7 @@ static void frames_before_the_games_window_opened_are_start_up(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(a_draw_costs_the_same_with_start_up_or_without),
+        TEST(a_draw_costs_the_same_with_start_up_and_a_hitch_or_without),
         TEST(totals_keep_start_up),
         TEST(frames_within_one_slice_still_give_the_cost_of_a_draw),
         TEST(a_multi_draw_counts_its_draws),
