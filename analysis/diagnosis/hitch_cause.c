@@ -291,6 +291,16 @@ static void consider_thread(struct cause_candidate *best, const struct model *mo
         consider(best, &times, found, times.ms[found.cause], excess_ms);
 }
 
+/* As a toolbar's does: it draws and presents all through the frame, so nothing held it up. */
+static bool keeps_its_own_pace(const struct frame_comparison *comparison,
+                               const struct thread_average *now)
+{
+    struct thread_average usual = frame_average_thread(&comparison->usual, now->thread);
+    return now->thread != comparison->frame.presenter && usual.stage_ms[STAGE_PRESENT] > 0 &&
+           usual.draws > 0 &&
+           now->draws * comparison->usual_ms > 0.75 * usual.draws * comparison->ms;
+}
+
 struct hitch_cause hitch_cause_find(const struct model *model,
                                     const struct frame_comparison *comparison)
 {
@@ -309,6 +319,8 @@ struct hitch_cause hitch_cause_find(const struct model *model,
     struct cause_candidate best = {0};
     const struct frame_thread_samples *non_api_thread = find_non_api_thread(comparison);
     ARRAY_FOR_EACH (thread, &comparison->now.threads) {
+        if (keeps_its_own_pace(comparison, thread))
+            continue;
         struct cause_times times = divide_by_cause(model, comparison, thread);
         consider_thread(&best, model, comparison, times,
                         active_ms(&times) >= most_ms ? second_ms : most_ms, non_api_thread);

@@ -6,7 +6,8 @@
 #define NOTABLE_EXCESS 0.05
 #define HOLDS_SLEEP 0.9
 
-double guess_blocked_in_calls(double blocked, double app, double calls, double readback)
+/* Where no sample tells, time blocked outside waits goes to readbacks, then to the longer side. */
+static double guess_blocked_in_calls(double blocked, double app, double calls, double readback)
 {
     return calls > app ? fmin(blocked, calls) : fmax(fmin(blocked, readback), blocked - app);
 }
@@ -78,7 +79,7 @@ static struct call_sum *find_sleeper(struct call_sum *sums, size_t count, double
     return likeliest ? likeliest : longest;
 }
 
-void take_sleep_off_lead_ins(struct call_sum *sums, size_t count, double sleep_ns)
+static void take_off(struct call_sum *sums, size_t count, double sleep_ns)
 {
     for (size_t i = 0; i < count && sleep_ns >= 1; i++) {
         struct call_sum *sum = find_sleeper(sums, count, sleep_ns);
@@ -91,7 +92,7 @@ void take_sleep_off_lead_ins(struct call_sum *sums, size_t count, double sleep_n
     }
 }
 
-void take_sleep_off_stages(struct thread_sum *sum, struct app_time app)
+void take_sleep_off_lead_ins(struct thread_sum *sum, struct app_time app)
 {
     double awake_ns = (double)subtract_or_zero(sum->stages[STAGE_APP].self_ns,
                                                app.blocked_ns == NOT_MEASURED ? 0 : app.blocked_ns);
@@ -99,5 +100,5 @@ void take_sleep_off_stages(struct thread_sum *sum, struct app_time app)
     for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++)
         excess_ns += call_sum_whole_lead_in_ns(&sum->stages[stage]);
     if (excess_ns > NOTABLE_EXCESS * awake_ns)
-        take_sleep_off_lead_ins(sum->stages, STAGE_COUNT, excess_ns);
+        take_off(sum->stages, STAGE_COUNT, excess_ns);
 }

@@ -7,12 +7,6 @@
 #include "analysis/model/cpu.h"
 #include "analysis/model/samples.h"
 
-/*
- * Of the time blocked outside `wait` and `present`, the part that fell into other calls, where no
- * sample tells: that goes to readbacks, and then to the longer side.
- */
-double guess_blocked_in_calls(double blocked, double app, double calls, double readback);
-
 /* Parts of `app`, or NOT_MEASURED. For the rest of it the thread waited for a core. */
 struct app_time {
     uint64_t running_ns, blocked_ns;
@@ -24,10 +18,7 @@ struct app_time app_time_of(const struct thread_sum *sum, struct sampled_blocks 
 struct thread_sum ordinary_sum_of(const struct cpu_thread *thread);
 
 /* Leaves the stages' lead-ins no longer, together, than the thread was awake in `app`. */
-void take_sleep_off_stages(struct thread_sum *sum, struct app_time app);
-
-/* Takes it off those of `count` sums that it most likely lies in. */
-void take_sleep_off_lead_ins(struct call_sum *sums, size_t count, double sleep_ns);
+void take_sleep_off_lead_ins(struct thread_sum *sum, struct app_time app);
 
 /* As if every call had been timed like those that were. */
 double call_sum_whole_lead_in_ns(const struct call_sum *sum);

@@ -215,7 +215,8 @@ static bool is_frozen(const struct outline *outline)
     size_t count = outline->frames.count - outline->startup_frames, as_slow = 0;
     for (size_t age = 0; age < MIN(count, LAST_FRAMES); age++) {
         const struct outline_frame *frame = &outline->frames.items[outline->frames.count - 1 - age];
-        as_slow += !frame->awaits_change && FREEZE_FRAMES * frame->duration_ns > ns;
+        as_slow += frame->kind == FRAME_NORMAL && !frame->awaits_change &&
+                   FREEZE_FRAMES * frame->duration_ns > ns;
     }
     /* One may have been a hitch. */
     return as_slow < (count == 1 ? 1 : 2);

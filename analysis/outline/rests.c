@@ -1,5 +1,7 @@
 #include "analysis/outline/rests.h"
 
+#include <string.h>
+
 #include "common/util/checked_alloc.h"
 #include "common/util/search.h"
 
@@ -31,6 +33,7 @@ struct rest_search {
     const outline_frames *frames;
     const struct long_frames *long_frames;
     bool has_steady_play;
+    bool needs_input; /* gaps count only if they are seen to wait for it */
     uint64_t stretches_ns;
 };
 
@@ -116,7 +119,8 @@ static void end_chain(struct rest_search *search, const struct gap_chain *chain)
     bool is_for_input = 2 * chain->input_count > chain->count;
     size_t ended = chain->count - (last == &search->long_frames->open);
     uint64_t span_ns = last->end_ns - first->start_ns;
-    if ((ended < FEWEST_GAPS && (search->has_steady_play || !is_for_input)) ||
+    if ((search->needs_input && !is_for_input) ||
+        (ended < FEWEST_GAPS && (search->has_steady_play || !is_for_input)) ||
         chain->gaps_ns < (is_for_input ? span_ns / 2 : span_ns / 3 * 2))
         return;
 
@@ -192,6 +196,13 @@ void rests_find(struct rests *rests, const outline_frames *frames,
     find_stretches(&search, first_long);
     uint64_t start_ns = first ? frames->items[first - 1].end_ns : 0;
     rests->draws_on_change = 2 * search.stretches_ns > long_frames->open.end_ns - start_ns;
+    if (!rests->draws_on_change) {
+        /* In a game, a few sleeps in a row are a stutter. */
+        memset(rests->of_long_frames.items, REST_NONE, rests->of_long_frames.count);
+        rests->stretches.count = 0;
+        search.needs_input = true;
+        find_stretches(&search, first_long);
+    }
     find_pauses(&search, first_long);
 }
 

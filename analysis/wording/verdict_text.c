@@ -133,7 +133,7 @@ static void say_rhythm(struct text *text, const struct bottleneck *found)
 {
     const struct rhythm *rhythm = &found->rhythm;
     double long_ms = ms_of(rhythm->long_ns), short_ms = ms_of(rhythm->short_ns);
-    text_append(text, " %s come in a rhythm, which is no stutter: one of %s ms, then %u of %s ms",
+    text_append(text, " %s come in a rhythm, which is no stutter: 1 of %s ms, then %u of %s ms",
                 found->rhythm_share < MOST_FRAMES ? "Some frames" : "Frames",
                 words_ms(long_ms).text, rhythm->period - 1, words_ms(short_ms).text);
 

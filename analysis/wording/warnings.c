@@ -2,9 +2,14 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
+
+enum {
+    FEW_PRESENTS = 10
+};
 
 void warnings_add(struct string_set *warnings, const char *format, ...)
 {
@@ -104,12 +109,31 @@ static void warn_of_estimates(struct string_set *warnings, const struct model *m
     }
 }
 
+/* Without records of surfaces, frames followed whichever window presented while others did not. */
+static void warn_of_windows(struct string_set *warnings, const struct model *model)
+{
+    uint64_t presents = 0;
+    ARRAY_FOR_EACH (command, &model->cpu->commands) {
+        if (command->name && (strstr(command->name, "SwapBuffers") ||
+                              strcmp(command->name, "vkQueuePresentKHR") == 0))
+            presents += command->sums[SCOPE_ALL].count;
+    }
+    size_t frames = model->frames->count;
+    if (model->outline->surfaces.all.count == 0 && frames > 0 &&
+        presents > frames + frames / 10 + FEW_PRESENTS)
+        warnings_add(warnings,
+                     "There are %" PRIu64 " presents for %zu frames, so several windows presented. "
+                     "This capture does not say which one the frames follow: record it again.",
+                     presents, frames);
+}
+
 void warnings_about_run(struct string_set *warnings, const struct model *model)
 {
     if (cpu_range_is_empty(model->cpu))
         warnings_add(warnings, EMPTY_RANGE_MESSAGE, (double)model->cpu->slice_start_ns / NS_PER_S);
     ARRAY_FOR_EACH (note, &model->run->notes.strings)
         warnings_add(warnings, "%s", *note);
+    warn_of_windows(warnings, model);
     warn_of_stops(warnings, model);
     warn_of_drops(warnings, model);
     warn_of_unknown_commands(warnings, model);

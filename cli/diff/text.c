@@ -70,7 +70,7 @@ static void print_headline(const struct diff *diff, struct printer *printer)
     const struct change *headline = diff->headline;
     if (!headline) {
         if (diff->median)
-            print_heading(printer, "No change", "The frame time%s the same, within the noise.",
+            print_heading(printer, "No change", "The median frame%s the same, within the noise.",
                           diff->busiest || diff->gpu_work ? " and the work per frame are" : " is");
         return;
     }

@@ -2,12 +2,10 @@
 
 #include <stdlib.h>
 
-#include "analysis/model/app_time.h"
 #include "cli/tables/draw_rows.h"
 #include "cli/tables/ranking.h"
 #include "cli/tables/stage_rows.h"
 #include "cli/ui/format.h"
-#include "common/util/checked_alloc.h"
 
 enum {
     JSON_FORMAT = 1,
@@ -78,47 +76,28 @@ static json_t *stages_json(const struct stage_rows *rows, const struct call_sum 
     return object;
 }
 
-/* The sleep that was taken off a stage's lead-in is taken off those of its commands. */
-static void put_calls_of_stage(json_t *calls, const struct profile *profile, const cost_rows *rows,
-                               enum stage stage, const struct call_sum *awake)
+static json_t *calls_json(const struct period *run)
 {
-    ARRAY(struct call_sum) sums = {0};
-    ARRAY_FOR_EACH (row, rows) {
-        const struct cpu_command *command = &profile->cpu.commands.items[row->index];
-        if (command->stage == stage)
-            CHECK_ALLOC(ARRAY_PUSH(&sums, command->sums[SCOPE_ALL]));
-    }
-    take_sleep_off_lead_ins(
-        sums.items, sums.count,
-        (double)subtract_or_zero(profile->cpu.stages[stage].lead_in_ns, awake->lead_in_ns));
-    const struct call_sum *sum = sums.items;
-    ARRAY_FOR_EACH (row, rows) {
-        if (profile->cpu.commands.items[row->index].stage != stage)
-            continue;
-        json_t *entry = sum_json(row, sum++, stage);
-        json_put(entry, "stage", json_string(stage_name(stage)));
-        json_put(calls, row->name, entry);
-    }
-    ARRAY_FINISH(&sums);
-}
-
-static json_t *calls_json(const struct period *run, const struct thread_times *all)
-{
-    json_t *calls = json_object();
+    json_t *object = json_object();
     cost_rows rows = cost_rows_of(run, SERIES_CALL);
-    ARRAY_FOR_EACH (row, &rows) /* an object keeps the order of its keys */
-        json_put(calls, row->name, json_null());
-    for (int stage = 0; stage < STAGE_COUNT; stage++)
-        put_calls_of_stage(calls, run->profile, &rows, stage, &all->sum.stages[stage]);
+    ARRAY_FOR_EACH (row, &rows) {
+        const struct cpu_command *command = &run->profile->cpu.commands.items[row->index];
+        json_t *entry = sum_json(row, &command->sums[SCOPE_ALL], command->stage);
+        json_put(entry, "stage", json_string(stage_name(command->stage)));
+        json_put(object, row->name, entry);
+    }
     ARRAY_FINISH(&rows);
-    return calls;
+    return object;
 }
 
 static void put_calls_and_stages(json_t *report, const struct period *run,
                                  const struct period *drawing)
 {
     struct thread_times all = thread_times_of_all(run), in_draws = thread_times_of_all(drawing);
-    json_put(report, "calls", calls_json(run, &all));
+    json_put(report, "calls", calls_json(run));
+    /* Totals have lead-ins as they were timed. */
+    for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++)
+        all.sum.stages[stage] = run->profile->cpu.stages[stage];
     struct stage_rows rows = stage_rows_of(run, all.sum.stages, run->profile->cpu.frame_ms);
     ARRAY_FOR_EACH (row, &rows)
         row->waiting_ms = ms_of(all.app_waiting_ns);

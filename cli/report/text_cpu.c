@@ -34,7 +34,8 @@ void report_text_draws(const struct profile *profile, struct printer *printer)
         text_append(&words, ", %s us of lead-in",
                     format_marked(whole->lead_in_us, whole->lead_in_is_estimate).text);
     if (period.frame_count > 0)
-        text_append(&words, "; %s a frame", format_figure(rows.draws / period.frame_count).text);
+        text_append(&words, "; %s a frame",
+                    format_figure(period_shown_draws(&period) / period.frame_count).text);
     print_heading(printer, "Per draw", "%s%s", bytes, report_text_scope(&period));
 
     struct text_table table = table_with("nrlrr");

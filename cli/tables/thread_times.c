@@ -1,17 +1,14 @@
 #include "cli/tables/thread_times.h"
 
-#include "analysis/model/app_time.h"
-
 struct thread_times thread_times_of_sum(const struct period *period, const struct thread_sum *sum)
 {
     const struct profile *profile = period->profile;
     struct sampled_blocks sampled = samples_blocks(
         profile->samples, profile->cpu.threads.items[sum->thread].tid, PERIOD_RANGE(period));
     struct app_time app = app_time_of(sum, sampled);
-    struct thread_times times = {*sum, NOT_MEASURED, sampled.rules_ns};
+    struct thread_times times = {*sum, app, NOT_MEASURED, sampled.rules_ns};
     if (app.running_ns != NOT_MEASURED)
         times.app_waiting_ns = subtract_or_zero(sum->stages[STAGE_APP].self_ns, app.running_ns);
-    take_sleep_off_stages(&times.sum, app);
     return times;
 }
 
@@ -48,7 +45,9 @@ struct thread_times thread_times_of(const struct period *period, size_t thread)
                             : period->scope == SCOPE_STEADY ? own->steady
                                                             : own->total;
     sum.thread = (uint32_t)thread;
-    return thread_times_of_sum(period, &sum);
+    struct thread_times times = thread_times_of_sum(period, &sum);
+    take_sleep_off_lead_ins(&times.sum, times.app);
+    return times;
 }
 
 struct thread_times thread_times_of_all(const struct period *period)

@@ -1,10 +1,12 @@
-/* The sums of one thread, or of all, in a period: with `app` split and sleep out of lead-ins. */
+/* The sums of one thread, or of all, in a period, with `app` split. */
 #pragma once
 
+#include "analysis/model/app_time.h"
 #include "cli/tables/period.h"
 
 struct thread_times {
     struct thread_sum sum;
+    struct app_time app;
     uint64_t app_waiting_ns;   /* blocked or without a core; or NOT_MEASURED */
     uint64_t rules_blocked_ns; /* the part of that which stage rules claim */
 };
@@ -19,6 +21,7 @@ struct thread_sum thread_sum_of_frame(const struct frame_thread *part);
 double frame_app_waiting_ms(const struct profile *profile, const struct frame *frame,
                             const struct frame_thread *part);
 
-/* These two take the run, its steady or ordinary frames, or a period of top's. */
+/* These two leave sleep out of lead-ins. They take the run, its steady or ordinary frames, or a
+ * period of top's. */
 struct thread_times thread_times_of(const struct period *period, size_t thread);
 struct thread_times thread_times_of_all(const struct period *period);

@@ -328,6 +328,14 @@ static void a_slow_limiter_and_repeated_freezes_are_not_idle(void **state)
         wait_in(SLEEP, 700);
     }
     expect(1, 6, 0, BOUND_PACED);
+
+    begin();
+    play(120);
+    for (int i = 0; i < 3; i++) {
+        wait_in(SLEEP, 300);
+        play(8);
+    }
+    expect(1, 3, 0, BOUND_PACED);
 }
 
 static void the_gaps_of_a_games_menu_are_pauses(void **state)
@@ -424,6 +432,10 @@ static void teardown_a_slow_frame_and_idleness_are_no_freeze(void **state)
     begin();
     work(10, 2000, 100);
     assert_null(end_with((struct synthetic_frame){1900}, false));
+    begin();
+    play(120);
+    work(2, 1200, 100);
+    assert_non_null(end_with((struct synthetic_frame){3000}, false));
 
     begin();
     play(3);
@@ -450,7 +462,7 @@ static void a_rhythm_is_said_and_gives_the_usual(void **state)
     expect(1, 1, 0, BOUND_PACED);
     assert_near(profile.hitches.all.items[0].usual_ms, 2 * VSYNC_MS - 1);
     assert_says(profile.verdicts.run.evidence, "at 60.0 fps");
-    assert_says(profile.verdicts.run.evidence, "one of 32.3 ms, then 1 of 1.0 ms, as when 30.0");
+    assert_says(profile.verdicts.run.evidence, "1 of 32.3 ms, then 1 of 1.0 ms, as when 30.0");
 
     begin();
     for (int i = 0; i < 50; i++) {

@@ -178,8 +178,8 @@ static void app_is_split_and_a_limiter_is_in_no_lead_in(void **state)
     assert_figure("windows.1.threads.0.stages.app.blocked_ms", 700);
     assert_figure("per_draw.lead_in_us", 25);
     assert_figure("stages.draw.per_draw.lead_in_us", 20);
-    assert_figure("stages.clear.lead_in_ms", 102);
-    assert_figure("calls.vkCmdClearAttachments.lead_in_ms", 102);
+    assert_figure("stages.clear.per_draw.lead_in_us", 5);
+    assert_figure("stages.clear.lead_in_ms", 2958);
     assert_says(text, "app running   125");
     assert_says(text, "app waiting   700");
 }
@@ -273,6 +273,31 @@ static void frames_before_the_games_window_opened_are_start_up(void **state)
     assert_true(json_is_true(member(report, "surfaces.1.main")));
 }
 
+static void a_toolbar_that_keeps_drawing_is_not_blamed(void **state)
+{
+    (void)state;
+    BEGIN(.threads = {"game", "toolbar"});
+    for (int i = 0; i < 61; i++) {
+        double scale = i == 30 ? 10 : 1;
+        FRAMES(1, 30 * scale,
+               {{.stage_ms[STAGE_PRESENT] = 0.5, .blocked_ms = 30 * scale - 0.6, .draws = 20},
+                {.stage_ms[STAGE_PRESENT] = 0.1 * scale,
+                 .blocked_ms = 29 * scale,
+                 .draws = 2 * scale}});
+    }
+    load_from(0);
+    assert_says(json_string_value(member(report, "hitches.0.evidence")), "game: app +270");
+}
+
+static void windows_that_a_capture_does_not_tell_apart_get_a_warning(void **state)
+{
+    (void)state;
+    BEGIN(.threads = {"game", "toolbar"});
+    FRAMES(50, 20, {{.stage_ms[STAGE_PRESENT] = 1}, {.stage_ms[STAGE_PRESENT] = 1}});
+    load_from(0);
+    assert_says(text, "100 presents for 50 frames");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -288,6 +313,8 @@ int main(void)
         TEST(the_title_names_the_gpu_that_did_the_work),
         TEST(threads_that_share_a_name_are_told_apart),
         TEST(other_windows_are_named),
+        TEST(a_toolbar_that_keeps_drawing_is_not_blamed),
+        TEST(windows_that_a_capture_does_not_tell_apart_get_a_warning),
         TEST(frames_before_the_games_window_opened_are_start_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

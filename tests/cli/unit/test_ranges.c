@@ -115,8 +115,9 @@ static void check_shares_and_parts(json_t *report)
 static void check_halves(json_t *whole, json_t *first, json_t *second)
 {
     static const char *const totals[] = {
-        "recorded_s",    "steady_s",          "frames.count",       "gpu.busy_ms",
-        "stages.app.ms", "stages.draw.count", "calls.vkCmdDraw.ms", "gpu.queues.1.busy_ms"};
+        "recorded_s",        "steady_s",           "stages.draw.lead_in_ms",
+        "frames.count",      "gpu.busy_ms",        "stages.app.ms",
+        "stages.draw.count", "calls.vkCmdDraw.ms", "gpu.queues.1.busy_ms"};
     for (size_t i = 0; i < COUNT_OF(totals); i++)
         assert_same(total(first, totals[i]) + total(second, totals[i]), total(whole, totals[i]));
 
