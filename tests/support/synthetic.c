@@ -70,7 +70,8 @@ static void define_run(struct synthetic *capture)
 void synthetic_init(struct synthetic *capture, struct synthetic_options options)
 {
     options.program = options.program ? options.program : "synthetic";
-    options.threads[0] = options.threads[0] ? options.threads[0] : "main";
+    if (!options.threads[0] && !options.defines_threads)
+        options.threads[0] = "main";
     *capture = (struct synthetic){options, options.path ? fopen(options.path, "w") : tmpfile()};
 
     uint8_t header[CAPTURE_HEADER_SIZE];

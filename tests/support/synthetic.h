@@ -23,6 +23,7 @@ struct synthetic_options {
     const char *others[SYNTHETIC_THREADS];  /* that do not, and show only in samples */
     enum api api;
     bool software, light, sampled;
+    bool defines_threads; /* the caller writes their records, so there is no "main" */
 };
 
 /* A part of a thread's time in one stack. It becomes a sample each millisecond. */

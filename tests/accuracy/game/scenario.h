@@ -1,0 +1,75 @@
+/* A scenario, as tests/accuracy/scenarios.py passes it in arguments of the form NAME=NUMBER. */
+#pragma once
+
+#include <stdint.h>
+
+enum pacing {
+    PACING_NONE, /* also vsync, which is the driver's business */
+    PACING_SLEEP,
+    PACING_SPIN,
+    PACING_AUDIO_DEVICE, /* the thread itself waits for room in the sound buffer */
+    PACING_AUDIO_THREAD, /* it waits for a mixer, which waits for the device */
+};
+
+enum planted_hitch {
+    PLANTED_NONE,
+    PLANTED_PROGRAM,
+    PLANTED_GUEST,
+    PLANTED_GPU,
+    PLANTED_FILE,
+    PLANTED_COMPILE,
+    PLANTED_DRIVER,
+};
+
+/* How the driver holds back a program that is ahead of the GPU or the display. */
+enum throttle {
+    THROTTLE_BEFORE_DRAWING, /* it sleeps in the acquire, or in GL's first clear */
+    THROTTLE_ON_ITS_THREAD,  /* the same on a thread of the driver, for which a swap waits */
+    THROTTLE_IN_PRESENT,
+    THROTTLE_BY_SPINNING, /* in the present; in Vulkan the GPU also waits for its image */
+};
+
+/* The times of work are a frame's mean. */
+#define SCENARIO_FIELDS(FIELD)                                                           \
+    FIELD(seed)                                                                          \
+    FIELD(frames)                                                                        \
+    FIELD(api)       /* enum api */                                                      \
+    FIELD(in_flight) /* frames; with 1, the CPU and the GPU take turns */                \
+    FIELD(passes)                                                                        \
+    FIELD(between)    /* the percentage of the GPU's time that is in barriers */         \
+    FIELD(split)      /* another thread submits and presents */                          \
+    FIELD(bystander)  /* the percentage of its time that an unrelated thread works */    \
+    FIELD(on_change)  /* it draws only after input */                                    \
+    FIELD(jitter)     /* the percentage by which a frame's work may differ */            \
+    FIELD(guest_lead) /* frames; with 1 it takes turns with `game`, and 0 is no guest */ \
+    FIELD(guest_ns)                                                                      \
+    FIELD(program_ns)                                                                    \
+    FIELD(driver_ns) /* for draws */                                                     \
+    FIELD(draw_ns)   /* for one of them */                                               \
+    FIELD(gpu_ns)                                                                        \
+    FIELD(pacing) /* enum pacing */                                                      \
+    FIELD(period_ns)                                                                     \
+    FIELD(present_mode) /* enum present_mode */                                          \
+    FIELD(hitch)        /* enum planted_hitch */                                         \
+    FIELD(hitch_frame)                                                                   \
+    FIELD(hitch_ns)                                                                      \
+    /* Only the simulation reads the rest. */                                            \
+    FIELD(source) /* enum sample_source; SOURCE_NONE is `--sample off` */                \
+    FIELD(refresh_ns)                                                                    \
+    FIELD(tells_refresh)                                                                 \
+    FIELD(throttle)  /* enum throttle */                                                 \
+    FIELD(slows_gpu) /* to as little as half its speed, to keep it 90% busy */
+
+struct scenario {
+#define DECLARE(name) uint64_t name;
+    SCENARIO_FIELDS(DECLARE)
+#undef DECLARE
+};
+
+extern struct scenario scenario;
+
+/* Ends the program at an argument that it does not know. */
+void scenario_read(int count, char **arguments);
+
+/* From 0 to 1, and the same for the same seed and numbers. */
+double scenario_random(uint64_t stream, uint64_t index);

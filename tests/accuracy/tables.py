@@ -1,0 +1,70 @@
+"""The results as Markdown."""
+from collections.abc import Callable, Iterable
+
+from accuracy.marking import MARKS, MAX_HEADROOM_POINTS, Answer, Result
+from accuracy.scenarios import CAUSES, Scenario
+
+KINDS: dict[str, Callable[[Scenario], str]] = {
+    "Limit": lambda scenario: scenario.limit,
+    "Pacing": lambda scenario: scenario.pacing,
+    "Driver": lambda scenario: f"{scenario.profile.api} {scenario.profile.name}",
+    "Threads": lambda scenario: scenario.threads,
+    "Samples": lambda scenario: scenario.source,
+}
+
+
+def print_table(heading: list[str], rows: Iterable[list[str]]) -> None:
+    for row in (heading, ["---"] * len(heading), *rows):
+        print(f"| {' | '.join(row)} |")
+    print()
+
+
+def count_marks(answers: list[Answer], with_shares: bool = False) -> list[str]:
+    counts = [sum(answer.mark == mark for answer in answers) for mark in MARKS]
+    return [str(len(answers)), *(f"{count} ({count / len(answers):.1%})" if with_shares
+                                 else str(count) for count in counts)]
+
+
+def verdict_row(name: str, results: list[Result], with_shares: bool = False) -> list[str]:
+    errors = [abs(each.headroom_points) for each in results if each.headroom_points is not None]
+    return [name, *count_marks([result.verdict for result in results], with_shares),
+            f"{sum(errors) / len(errors):.1f}, {max(errors):.1f}" if errors else "-"]
+
+
+def print_verdicts(results: list[Result]) -> None:
+    rows = [verdict_row("**All**", results, with_shares=True)]
+    for title, kind_of in KINDS.items():
+        for kind in sorted({kind_of(result.scenario) for result in results}):
+            rows.append(verdict_row(f"{title}: {kind}",
+                                    [each for each in results if kind_of(each.scenario) == kind]))
+    print_table(["Verdicts", "Scenarios", "Right", "Unknown", "Wrong",
+                 "Error of GPU headroom in points: mean, worst"], rows)
+
+
+def print_hitches(results: list[Result]) -> None:
+    answers = {planted: [each.hitch for each in results
+                         if each.hitch and each.scenario.hitch == planted] for planted in CAUSES}
+    rows = [[planted, *count_marks(found)] for planted, found in answers.items() if found]
+    if rows:
+        print_table(["Hitch planted in", "Scenarios", "Right", "Unknown or not found", "Wrong"],
+                    rows)
+
+
+def describe_misses(result: Result) -> list[str]:
+    misses = []
+    if result.verdict.mark != "right":
+        misses.append(f"{result.verdict.mark} verdict: {result.verdict.said}")
+    if result.headroom_points is None:
+        misses.append("no GPU headroom")
+    elif abs(result.headroom_points) > MAX_HEADROOM_POINTS:
+        misses.append(f"GPU headroom {result.headroom_points:+.0f} points")
+    if result.hitch and result.hitch.mark != "right":
+        misses.append(f"hitch planted in {result.scenario.hitch}: {result.hitch.said}")
+    return misses
+
+
+def print_misses(results: list[Result]) -> None:
+    rows = [[str(result.scenario.seed), "; ".join(misses), result.scenario.describe()]
+            for result in results if (misses := describe_misses(result))]
+    if rows:
+        print_table(["Seed", "Miss", "Scenario"], rows)
