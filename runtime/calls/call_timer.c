@@ -188,10 +188,22 @@ struct thread *call_timer_start_general(uint32_t command)
     return thread;
 }
 
-static void keep_if_slow(struct thread *thread, uint32_t command, uint64_t start, uint64_t now)
+/* A loop of waits that return at once gets half the ring, which leaves room for any that block. */
+static void keep_short_call(struct thread *thread, uint32_t command, uint64_t start, uint64_t ticks)
 {
-    if (subtract_or_zero(now, start) < thread->slow_call_ticks)
+    uint32_t room = THREAD_SHORT_CALL_SLOTS / (ticks < thread->short_call_ticks ? 2 : 1);
+    uint32_t written = atomic_load_explicit(&thread->short_calls_written, memory_order_relaxed);
+    if (written - atomic_load_explicit(&thread->short_calls_read, memory_order_acquire) >= room) {
+        counter_add(&thread->short_calls_dropped, 1);
         return;
+    }
+    thread->short_calls[written % THREAD_SHORT_CALL_SLOTS] =
+        (struct finished_call){start, (uint32_t)ticks, command};
+    atomic_store_explicit(&thread->short_calls_written, written + 1, memory_order_release);
+}
+
+static void keep_slow_call(struct thread *thread, uint32_t command, uint64_t start, uint64_t ticks)
+{
     uint32_t written = atomic_load_explicit(&thread->slow_calls_written, memory_order_relaxed);
     if (written - atomic_load_explicit(&thread->slow_calls_read, memory_order_acquire) ==
         THREAD_SLOW_CALL_SLOTS) {
@@ -199,15 +211,24 @@ static void keep_if_slow(struct thread *thread, uint32_t command, uint64_t start
         return;
     }
     thread->slow_calls[written % THREAD_SLOW_CALL_SLOTS] =
-        (struct slow_call){start, now - start, frame_counter_current(), command};
+        (struct slow_call){start, ticks, frame_counter_current(), command};
     atomic_store_explicit(&thread->slow_calls_written, written + 1, memory_order_release);
+}
+
+static void keep_call(struct thread *thread, uint32_t command, uint64_t start, uint64_t now)
+{
+    uint64_t ticks = subtract_or_zero(now, start);
+    if (ticks >= thread->slow_call_ticks)
+        keep_slow_call(thread, command, start, ticks);
+    else if (ticks >= thread->short_call_ticks || command_synchronizes(command_get(command)))
+        keep_short_call(thread, command, start, ticks);
 }
 
 void call_timer_stop_long(struct thread *thread, uint32_t command, uint64_t now_ticks)
 {
     uint64_t start = atomic_load_explicit(&thread->since_ticks, memory_order_relaxed);
     charge(thread, &thread->calls[command].self_ticks, now_ticks);
-    keep_if_slow(thread, command, start, now_ticks);
+    keep_call(thread, command, start, now_ticks);
 }
 
 /* Time on a core inside a wait is spinning or the driver's own rendering, and not the frame's work.
@@ -246,7 +267,7 @@ void call_timer_stop_general(struct thread *thread, uint32_t command)
     leave_call(thread, now);
     charge(thread, &thread->calls[command].self_ticks, now);
     atomic_store_explicit(&thread->open_call, call.outer_call, memory_order_release);
-    keep_if_slow(thread, command, call.start_ticks, now);
+    keep_call(thread, command, call.start_ticks, now);
 
     const struct command *called = command_get(command);
     if (!call.outer_call && stage_is_waiting(called->stage))

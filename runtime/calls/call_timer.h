@@ -91,7 +91,7 @@ ALWAYS_INLINE void call_timer_stop(struct call_timer timer, uint32_t command)
         counter_add(&thread->api_ticks, ticks);
         /* Cleared first, so that a reader never takes the call for both open and finished. */
         atomic_store_explicit(&thread->open_call, 0, memory_order_release);
-        if (UNLIKELY(ticks >= thread->slow_call_ticks)) {
+        if (UNLIKELY(ticks >= thread->short_call_ticks)) {
             call_timer_stop_long(thread, command, now);
             return;
         }

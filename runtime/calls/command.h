@@ -20,6 +20,12 @@ struct command {
     void (*shortcut)(void); /* or NULL; serves the usual call itself, in place of `wrapper` */
 };
 
+/* Whether it hands work over or may wait for some, so that its moment matters however brief. */
+static inline bool command_synchronizes(const struct command *command)
+{
+    return command->stage == STAGE_SUBMIT || (stage_is_waiting(command->stage) && !command->polls);
+}
+
 /* Entry i of `table` is the API's first number plus i. Call it before that API's first call. */
 void command_register(enum api api, const struct command *table, size_t count);
 

@@ -15,6 +15,7 @@ enum {
     CACHE_LINE_SIZE = 64,
     THREAD_MAX_NESTING = 8,
     THREAD_SLOW_CALL_SLOTS = 256,
+    THREAD_SHORT_CALL_SLOTS = 512,
 };
 
 /* `open_call` is 0 outside the API. Else it holds the command, this flag and a call count.
@@ -51,6 +52,12 @@ struct slow_call {
     uint32_t command;
 };
 
+struct finished_call {
+    uint64_t start_ticks;
+    uint32_t ticks;
+    uint32_t command;
+};
+
 struct buffer_work;
 struct thread_recorded;
 struct zone_tree;
@@ -59,6 +66,7 @@ struct thread {
     _Atomic uint64_t open_call;
     _Atomic uint64_t since_ticks; /* the last start or end of an exact call */
     uint64_t slow_call_ticks;
+    uint64_t short_call_ticks;  /* SHORT_CALL_MIN_US */
     _Atomic uint32_t path;      /* others may set CALL_PATH_GENERAL, to have their requests seen */
     _Atomic uint32_t user_zone; /* the innermost; beside `open_call`, so that one look sees both */
     _Atomic uint64_t api_ticks; /* in exact calls; it grows before `open_call` is cleared */
@@ -77,6 +85,8 @@ struct thread {
     uint32_t depth;
     struct nested_call nested_calls[THREAD_MAX_NESTING];
     _Atomic uint32_t slow_calls_written;
+    _Atomic uint32_t short_calls_written;
+    _Atomic uint64_t short_calls_dropped;
     _Atomic uint32_t used_count;
     struct {
         _Atomic uint64_t draws, upload_bytes, readback_bytes;
@@ -99,9 +109,11 @@ struct thread {
 
     /* Written by the ticker. */
     alignas(CACHE_LINE_SIZE) _Atomic uint32_t slow_calls_read;
+    _Atomic uint32_t short_calls_read;
     struct thread *_Atomic next;
 
     alignas(CACHE_LINE_SIZE) struct slow_call slow_calls[THREAD_SLOW_CALL_SLOTS];
+    struct finished_call short_calls[THREAD_SHORT_CALL_SLOTS];
     uint16_t used[COMMAND_LIMIT]; /* the commands that it has called, so readers skip the rest */
     struct call_counter calls[COMMAND_LIMIT];
 };

@@ -1,5 +1,6 @@
 #include "runtime/calls/thread_list.h"
 
+#include "common/capture/records_wait.h"
 #include "common/os/lock.h"
 #include "common/os/memory.h"
 #include "common/os/process.h"
@@ -82,6 +83,7 @@ struct thread *thread_attach(void)
     thread->tid = os_current_thread();
     thread->recorded = &memory->recorded;
     thread->slow_call_ticks = clock_ns_to_ticks(NS_PER_MS);
+    thread->short_call_ticks = clock_ns_to_ticks(SHORT_CALL_MIN_US * NS_PER_US);
     atomic_init(&thread->wants_light, light);
     atomic_init(&thread->light, light);
     thread_recorded_init(thread);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/capture/records_wait.h"
 #include "runtime/calls/thread.h"
 #include "runtime/live/live_stats.h"
 
@@ -36,6 +37,27 @@ struct sampled_call {
     uint64_t busy_at_ns;
 };
 
+/* In a fifth of a second. The first is five a frame at 500 fps. */
+enum {
+    BATCH_SYNCHRONIZING_CALLS = 512,
+    BATCH_OTHER_CALLS = 64,
+};
+
+struct short_call_group {
+    uint32_t count;
+    uint32_t shortest_us; /* that is kept */
+};
+
+/* The short calls that are yet to be sent. */
+struct short_call_batch {
+    uint64_t sent_ns;
+    uint64_t left_out;
+    uint64_t dropped; /* the baseline of the thread's short_calls_dropped */
+    struct short_call_group synchronizing, others;
+    uint32_t count;
+    struct short_call calls[BATCH_SYNCHRONIZING_CALLS + BATCH_OTHER_CALLS];
+};
+
 struct thread_recorded {
     /* Under the threads' lock. */
     struct time_baseline frame_time;
@@ -50,6 +72,7 @@ struct thread_recorded {
     char announced_name[THREAD_NAME_SIZE];
     bool announced;
     struct thread_window window;
+    struct short_call_batch short_calls;
     struct call_totals slice_calls[COMMAND_LIMIT]; /* in the order of the thread's `used` */
     _Atomic uint64_t sampled_ticks[COMMAND_LIMIT];
 };

@@ -9,20 +9,15 @@
 /* A longer one gains nothing, and could span a suspend, which the two clocks count differently. */
 #define LAST_MEASUREMENT_NS (2 * NS_PER_S)
 
-struct moment {
-    uint64_t ticks;
-    uint64_t ns;
-};
-
 bool clock_counts_cycles;
-static struct moment origin;
+static struct clock_moment origin;
 static _Atomic double ns_per_tick = 1;
 static double read_cost_ns;
 
 /* The tightest of a few tries, since an interrupt may fall between the two clocks. */
-static struct moment read_both_clocks(void)
+struct clock_moment clock_moment_now(void)
 {
-    struct moment best = {0};
+    struct clock_moment best = {0};
     uint64_t best_spread = UINT64_MAX;
     for (int i = 0; i < 4; i++) {
         uint64_t before = clock_ticks();
@@ -30,7 +25,7 @@ static struct moment read_both_clocks(void)
         uint64_t spread = clock_ticks() - before;
         if (spread < best_spread) {
             best_spread = spread;
-            best = (struct moment){before + spread / 2, ns};
+            best = (struct clock_moment){before + spread / 2, ns};
         }
     }
     return best;
@@ -38,7 +33,7 @@ static struct moment read_both_clocks(void)
 
 static void measure_tick(void)
 {
-    struct moment now = read_both_clocks();
+    struct clock_moment now = clock_moment_now();
     if (clock_counts_cycles && now.ticks > origin.ticks)
         atomic_store_explicit(&ns_per_tick,
                               (double)(now.ns - origin.ns) / (double)(now.ticks - origin.ticks),
@@ -51,7 +46,7 @@ static void init_once(void)
         READS = 64
     };
     clock_counts_cycles = os_trusts_cycle_counter();
-    origin = read_both_clocks();
+    origin = clock_moment_now();
 
     uint64_t fastest = UINT64_MAX;
     do {
@@ -91,6 +86,12 @@ uint64_t clock_ticks_to_ns(uint64_t ticks)
 {
     double ns = (double)ticks * atomic_load_explicit(&ns_per_tick, memory_order_relaxed);
     return (uint64_t)MIN(ns, (double)INT64_MAX);
+}
+
+uint64_t clock_time_of_ticks(struct clock_moment later, uint64_t ticks)
+{
+    uint64_t age_ns = clock_ticks_to_ns(subtract_or_zero(later.ticks, ticks));
+    return subtract_or_zero(later.ns - origin.ns, age_ns);
 }
 
 uint64_t clock_ns_to_ticks(uint64_t ns)

@@ -29,6 +29,17 @@ static inline uint64_t clock_ticks(void)
 uint64_t clock_ticks_to_ns(uint64_t ticks);
 uint64_t clock_ns_to_ticks(uint64_t ns);
 
+/* Both clocks, read together. */
+struct clock_moment {
+    uint64_t ticks;
+    uint64_t ns; /* os_monotonic_ns */
+};
+
+struct clock_moment clock_moment_now(void);
+
+/* The time since time 0 at which clock_ticks gave `ticks`, shortly before `later`. */
+uint64_t clock_time_of_ticks(struct clock_moment later, uint64_t ticks);
+
 /* What one clock_ticks call costs. */
 double clock_read_cost_ns(void);
 

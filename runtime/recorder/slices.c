@@ -97,12 +97,11 @@ void slices_record_thread(struct thread *thread)
 void slices_record_slow_call(const struct thread *thread, const struct slow_call *call,
                              bool sampled)
 {
-    uint64_t age_ns = clock_ticks_to_ns(subtract_or_zero(clock_ticks(), call->start_ticks));
     struct slow_call_record record = {
         .thread = thread->id,
         .command = call->command,
         .frame = call->frame,
-        .start_ns = subtract_or_zero(clock_now_ns(), age_ns),
+        .start_ns = clock_time_of_ticks(clock_moment_now(), call->start_ticks),
         .duration_ns = clock_ticks_to_ns(call->ticks),
         .sampled = sampled,
     };

@@ -17,6 +17,7 @@
 #include "runtime/recorder/frame_ends.h"
 #include "runtime/recorder/frames.h"
 #include "runtime/recorder/sampled_calls.h"
+#include "runtime/recorder/short_calls.h"
 #include "runtime/recorder/slices.h"
 #include "runtime/zones/zone_tree.h"
 
@@ -70,6 +71,7 @@ static void release_ended_threads(void)
             continue;
         slices_record_slow_calls(thread);
         slices_record_thread(thread);
+        short_calls_flush(thread);
         threads_lock();
         frames_record_ended_thread_locked(thread);
         zone_tree_destroy(zone_tree_of(thread));
@@ -85,6 +87,10 @@ static void do_round(uint64_t now_ns, bool last)
         if (!thread->recorded->announced)
             slices_announce_thread(thread);
         slices_record_slow_calls(thread);
+        if (last)
+            short_calls_flush(thread);
+        else
+            short_calls_collect(thread, now_ns);
         if (process_settings()->zones == ZONES_AUTO)
             sampled_calls_review(thread, now_ns);
         ended += thread_has_ended(thread);
