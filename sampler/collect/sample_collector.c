@@ -47,6 +47,7 @@ uint64_t sample_collector_round(struct sample_collector *collector)
         ARRAY_FOR_EACH (thread, &collector->table.threads)
             thread_source_start_over(thread->source);
     }
+    switch_budget_begin_round(&context->switch_budget, context->now_ns);
     module_map_set_time(&context->modules, context->now_ns);
     ARRAY_FOR_EACH (thread, &collector->table.threads)
         sampled_thread_poll(thread, context);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/os/clock.h"
+#include "sampler/collect/mutex_owner.h"
 #include "sampler/collect/thread_reader.h"
 
 #define NOW UINT64_MAX
@@ -128,6 +130,25 @@ static void start_source(struct sampled_thread *thread, struct sampling_context 
     os_thread_running_ns(thread->identity.tid, &thread->explained_running_ns);
 }
 
+static bool has_stood_still(const struct sampled_thread *thread)
+{
+    uint64_t running_ns;
+    return os_thread_running_ns(thread->identity.tid, &running_ns) &&
+           running_ns == thread->running_ns;
+}
+
+static void send_mutex_owner(const struct sampled_thread *thread, const struct sampler_host *host)
+{
+    os_thread_id owner;
+    if (!thread->wait_mutex || thread->state != THREAD_SAMPLED ||
+        !mutex_owner_read(thread->wait_mutex, &owner) || owner == thread->identity.tid)
+        return;
+    struct mutex_wait_record record = {(os_monotonic_ns() - host->origin_ns) / NS_PER_US,
+                                       (uint32_t)thread->identity.tid, (uint32_t)owner};
+    if (has_stood_still(thread))
+        host->send(RECORD_MUTEX_WAIT, mutex_wait_record_code, &record);
+}
+
 static void send_wait(struct sampled_thread *thread, struct sampling_context *context)
 {
     thread->wait.thread = thread->identity;
@@ -155,8 +176,11 @@ static void continue_wait(struct sampled_thread *thread, struct sampling_context
     uint64_t piece_ms = still_ms < LONG_WAIT_MS ? OTHER_WAIT_PIECE_MS : LONG_WAIT_PIECE_MS;
     if (thread->identity.calls_api)
         piece_ms = API_WAIT_PIECE_MS;
-    if (thread->wait.weight_ns >= piece_ms * NS_PER_MS)
+    if (thread->wait.weight_ns >= piece_ms * NS_PER_MS) {
         send_wait(thread, context);
+        /* A mutex may change hands while this thread sleeps on. */
+        send_mutex_owner(thread, context->host);
+    }
     if (still_ms > IDLE_MS && !thread->identity.calls_api)
         thread_source_stop_if_scarce(thread->source, thread->was_busy);
 }
@@ -166,15 +190,13 @@ static bool find_wait(struct sampled_thread *thread, struct sampling_context *co
                       struct raw_sample *wait)
 {
     struct registers registers;
-    if (!thread_reader_blocked_registers(thread->identity.tid, &registers))
+    if (!thread_reader_blocked_state(thread->identity.tid, &registers, &thread->wait_mutex))
         return false;
     uint8_t buffer[STACK_BUFFER_SIZE];
     unwind(&context->modules, &registers, &(struct stack_memory){.buffer = buffer},
            &context->stack);
     *wait = describe(thread, context, SAMPLE_BLOCKED, &(struct stack_snapshot){NOW});
-    uint64_t running_ns;
-    return os_thread_running_ns(thread->identity.tid, &running_ns) &&
-           running_ns == thread->running_ns;
+    return has_stood_still(thread);
 }
 
 static void begin_wait(struct sampled_thread *thread, struct sampling_context *context,
@@ -194,6 +216,7 @@ static void begin_wait(struct sampled_thread *thread, struct sampling_context *c
     thread->wait.weight_ns = weight_ns;
     thread->is_blocked = true;
     context->changed_ns = context->now_ns;
+    send_mutex_owner(thread, context->host);
 }
 
 /* The time that the thread has waited for a core since the last call. */
@@ -287,6 +310,11 @@ void sampled_thread_poll(struct sampled_thread *thread, struct sampling_context 
     }
     if (is_due(thread, context))
         look(thread, context);
+    if (thread->state == THREAD_SAMPLED) {
+        thread_source_follow_switches(thread->source, &thread->identity, context->now_ns);
+        thread_switches_poll(&thread->switches, thread->source, thread->identity.calls_api,
+                             &context->switch_budget, context->now_ns);
+    }
     if (thread->state == THREAD_PROBED && thread->start == START_DIFFERS)
         sampled_thread_set_state(thread, context, THREAD_IGNORED);
 }
@@ -297,6 +325,8 @@ static void stop(struct sampled_thread *thread, struct sampling_context *context
         look(thread, context);
     drain_source(thread, context);
     end_wait(thread, context);
+    thread_switches_send(&thread->switches, thread->source, context->now_ns);
+    thread_switches_finish(&thread->switches);
     thread_source_stop(thread->source);
 }
 
@@ -314,6 +344,7 @@ void sampled_thread_set_state(struct sampled_thread *thread, struct sampling_con
     thread->explained_running_ns = thread->running_ns;
     thread->looked_ns = thread->last_ran_ns = context->now_ns;
     thread->blocked_time = (struct blocked_time){0};
+    thread_switches_init(&thread->switches, context->host, thread->identity.tid);
     if (thread->identity.calls_api || thread->was_busy)
         start_source(thread, context);
 }

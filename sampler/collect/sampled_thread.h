@@ -46,6 +46,9 @@ struct sampled_thread {
     struct raw_sample wait;
     ARRAY(struct stack_frame) wait_frames;
     struct blocked_time blocked_time;
+    uintptr_t wait_mutex; /* the address of what may be a mutex, or 0 */
+
+    struct thread_switches switches;
 };
 
 void sampled_thread_set_state(struct sampled_thread *thread, struct sampling_context *context,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sampler/collect/thread_selection.h"
+#include "sampler/collect/thread_switches.h"
 #include "sampler/output/sample_queue.h"
 
 struct sampling_context {
@@ -16,5 +17,6 @@ struct sampling_context {
 
     uint64_t now_ns;     /* when this round began */
     uint64_t changed_ns; /* when a wait last began or ended */
+    struct switch_budget switch_budget;
     struct stack stack;
 };

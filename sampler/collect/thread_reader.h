@@ -16,8 +16,11 @@ bool thread_reader_is_main(os_thread_id tid);
 bool thread_reader_name(os_thread_id tid, char name[THREAD_NAME_SIZE]);
 bool thread_reader_runnable_ns(os_thread_id tid, uint64_t *ns);
 
-/* Gives at least the pc and the stack pointer. False if it runs, waits for a core, or is gone. */
-bool thread_reader_blocked_registers(os_thread_id tid, struct registers *registers);
+/*
+ * Gives at least the pc and the stack pointer, and in `mutex` the address that the thread waits on
+ * if it does so as for a mutex, or else 0. False if it runs, waits for a core, or is gone.
+ */
+bool thread_reader_blocked_state(os_thread_id tid, struct registers *registers, uintptr_t *mutex);
 
 /* Frees what is kept for this thread. */
 void thread_reader_forget(os_thread_id tid);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "sampler/collect/context_switch.h"
 #include "sampler/collect/stack_snapshot.h"
 #include "sampler/interface.h"
 #include "sampler/output/sample_queue.h"
@@ -45,6 +46,14 @@ void thread_source_stop_if_scarce(struct thread_source *source, bool was_busy);
 /* Whether it has snapshots that should not wait for the next look at the thread. */
 bool thread_source_needs_draining(const struct thread_source *source);
 bool thread_source_next(struct thread_source *source, struct stack_snapshot *snapshot);
+
+/* Once a round: starts to follow context switches, if the source can and does not yet. */
+void thread_source_follow_switches(struct thread_source *source,
+                                   const struct thread_identity *thread, uint64_t now_ns);
+
+/* It may cease to at any time. After each start, the first switch is a SWITCH_GAP. */
+bool thread_source_has_switches(const struct thread_source *source);
+bool thread_source_next_switch(struct thread_source *source, struct context_switch *change);
 
 /* Of running time that no snapshot stands for, the part that none will, and why. While active. */
 uint64_t thread_source_explain(struct thread_source *source, uint64_t unexplained_ns,

@@ -6,6 +6,7 @@
 #include <err.h>
 #include <string.h>
 
+#include "common/capture/records_wait.h"
 #include "common/capture/records_zone.h"
 #include "tests/support/synthetic.h"
 
@@ -13,6 +14,8 @@
 
 enum {
     THREAD = 1,
+    VIDEO_TID = SYNTHETIC_FIRST_TID,
+    GUEST_TID = SYNTHETIC_FIRST_TID + SYNTHETIC_THREADS,
     PIPELINE = 1,
     FRAMES = 14,
 };
@@ -52,6 +55,22 @@ static void write_details(struct synthetic *capture)
     WRITE(RECORD_UNSAMPLED_THREAD, unsampled_thread_record, now_ns, 7, "worker", 0, 60 * ms);
 }
 
+/* For the frame that is about to be written. */
+static void write_waits(struct synthetic *capture)
+{
+    uint64_t now_us = capture->now_ns / NS_PER_US;
+    WRITE(RECORD_SHORT_CALLS, short_calls_record, THREAD, 3, 2,
+          {{STAGE_DRAW, 70, now_us + 100}, {STAGE_PRESENT, 500, now_us + 99500}});
+    WRITE(RECORD_SWITCHES, switches_record, VIDEO_TID, now_us, 4,
+          {{CORE_RUNNING, 20000},
+           {CORE_BLOCKED, 40000},
+           {CORE_PREEMPTED, 900},
+           {CORE_MIXED, 39100, 2000, 300}});
+    WRITE(RECORD_SWITCHES, switches_record, GUEST_TID, now_us + 5000, 2,
+          {{CORE_RUNNING, 54990}, {CORE_BLOCKED, 30000}});
+    WRITE(RECORD_MUTEX_WAIT, mutex_wait_record, now_us + 30000, VIDEO_TID, GUEST_TID);
+}
+
 static void write_frame(struct synthetic *capture)
 {
     uint32_t decode = synthetic_stack(capture, "main;_ZN5Video6DecodeIiEEvPT_.cold");
@@ -87,6 +106,8 @@ static void write_frame(struct synthetic *capture)
         video->blocked_ms += 2000;
         video->activities[2] = (struct synthetic_activity){load, 2000, true};
     }
+    if (capture->frame >= 3)
+        write_waits(capture);
     synthetic_frames(capture, 1, &frame);
     synthetic_samples_flush(capture);
 }

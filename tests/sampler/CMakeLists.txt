@@ -8,7 +8,7 @@ add_compile_options(-fno-sanitize=all)
 add_library(stub_driver SHARED stub_driver.c)
 
 add_executable(sampled-program
-  main.c work.c known.c hostile.c runtimes.c threads.c exceptions.cpp generated.c
+  main.c work.c known.c hostile.c runtimes.c threads.c waits.c exceptions.cpp generated.c
   machine_code_${DRAWPROF_ARCH}.S)
 target_link_libraries(sampled-program PRIVATE stub_driver ${CMAKE_DL_LIBS} pthread)
 
@@ -26,3 +26,6 @@ add_dependencies(sampled-program tls_plugin malloc_guard)
 
 add_executable(unprivileged unprivileged.c)
 add_executable(trace-signals trace_signals.c)
+
+add_executable(wait-dump wait_dump.c)
+target_link_libraries(wait-dump PRIVATE common)

@@ -38,6 +38,10 @@ static const struct {
     {"new-tls", scenario_new_tls},
     {"shares", scenario_shares},
     {"bursts", scenario_bursts},
+    {"naps", scenario_naps},
+    {"one-core", scenario_one_core},
+    {"ping-pong", scenario_ping_pong},
+    {"mutex", scenario_mutex},
 };
 
 static bool has_thread(const char *wanted)

@@ -2,9 +2,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "common/util/macros.h"
@@ -15,30 +12,20 @@ enum {
     RECORD_OVERHEAD = 512, /* the header, the time and the registers */
 };
 
-static int open_event(pid_t tid, uint64_t period_ns, size_t stack_size)
+static struct perf_event_attr sampling_event(uint64_t period_ns, size_t stack_size)
 {
-    struct perf_event_attr attributes = {
-        .size = sizeof attributes,
-        .type = PERF_TYPE_SOFTWARE,
+    return (struct perf_event_attr){
         .config = PERF_COUNT_SW_TASK_CLOCK,
         .sample_period = period_ns,
         .sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
         .sample_regs_user = kernel_abi.perf_register_mask,
         .sample_stack_user = (uint32_t)stack_size & ~7u,
-        .exclude_kernel = true,
-        .exclude_hv = true,
-        .use_clockid = true,
-        .clockid = CLOCK_MONOTONIC,
-        /* Nobody waits on the ring, and each wake-up would cost the thread another interrupt. */
-        .watermark = true,
-        .wakeup_watermark = UINT32_MAX,
     };
-    return (int)syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
 int perf_probe(void)
 {
-    int fd = open_event(0, NS_PER_S, 1024);
+    int fd = perf_event_open_for(0, sampling_event(NS_PER_S, 1024));
     if (fd < 0)
         return errno;
     close(fd);
@@ -48,29 +35,13 @@ int perf_probe(void)
 bool perf_ring_open(struct perf_ring *ring, pid_t tid, uint64_t period_ns, size_t size,
                     size_t stack_size)
 {
-    size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
-    size = MAX(size, page_size);
-    int fd = open_event(tid, period_ns, stack_size);
-    if (fd < 0)
-        return false;
-    uint8_t *pages = mmap(NULL, page_size + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    close(fd);
-    if (pages == MAP_FAILED)
-        return false;
-    *ring = (struct perf_ring){.control = (struct perf_event_mmap_page *)pages,
-                               .data = pages + page_size,
-                               .size = size,
-                               .record_size = stack_size + RECORD_OVERHEAD,
-                               .period_ns = period_ns};
-    ring->head = (ring_position *)&ring->control->data_head;
-    ring->tail = (ring_position *)&ring->control->data_tail;
-    return true;
+    *ring = (struct perf_ring){.record_size = stack_size + RECORD_OVERHEAD, .period_ns = period_ns};
+    return perf_buffer_open(&ring->buffer, tid, sampling_event(period_ns, stack_size), size);
 }
 
 void perf_ring_close(struct perf_ring *ring)
 {
-    if (ring->control)
-        munmap(ring->control, (size_t)(ring->data - (uint8_t *)ring->control) + ring->size);
+    perf_buffer_close(&ring->buffer);
     *ring = (struct perf_ring){0};
 }
 
@@ -97,27 +68,28 @@ static bool parse_sample(const uint64_t *words, size_t count, struct stack_snaps
 bool perf_ring_next(struct perf_ring *ring, struct stack_snapshot *snapshot)
 {
     static uint64_t scratch[MAX_RECORD_SIZE / 8]; /* for a record that wraps around the end */
+    struct perf_buffer *buffer = &ring->buffer;
     for (;;) {
         /* Only now is the last record given back, since the unwinder read it where it lies. */
-        uint64_t head = __atomic_load_n(ring->head, __ATOMIC_ACQUIRE);
-        ring->has_gap |= head - *ring->tail + ring->record_size > ring->size;
-        if (*ring->tail != ring->position)
-            __atomic_store_n(ring->tail, ring->position, __ATOMIC_RELEASE);
-        if (ring->position == head)
+        uint64_t head = __atomic_load_n(buffer->head, __ATOMIC_ACQUIRE);
+        ring->has_gap |= head - *buffer->tail + ring->record_size > buffer->size;
+        if (*buffer->tail != buffer->position)
+            __atomic_store_n(buffer->tail, buffer->position, __ATOMIC_RELEASE);
+        if (buffer->position == head)
             return false;
 
-        size_t start = (size_t)ring->position & (ring->size - 1);
-        const uint64_t *words = (const uint64_t *)(ring->data + start);
+        size_t start = (size_t)buffer->position & (buffer->size - 1);
+        const uint64_t *words = (const uint64_t *)(buffer->data + start);
         struct perf_event_header header;
         memcpy(&header, words, sizeof header);
-        ring->position = header.size >= sizeof header ? ring->position + header.size : head;
+        buffer->position = header.size >= sizeof header ? buffer->position + header.size : head;
         ring->has_gap |= header.type == PERF_RECORD_THROTTLE || header.type == PERF_RECORD_LOST;
         if (header.type != PERF_RECORD_SAMPLE || header.size < sizeof header)
             continue;
 
-        if (start + header.size > ring->size) {
-            size_t first = ring->size - start;
-            memcpy((uint8_t *)scratch + first, ring->data, header.size - first);
+        if (start + header.size > buffer->size) {
+            size_t first = buffer->size - start;
+            memcpy((uint8_t *)scratch + first, buffer->data, header.size - first);
             words = memcpy(scratch, words, first);
         }
         snapshot->weight_ns = ring->period_ns;

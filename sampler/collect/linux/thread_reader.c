@@ -4,13 +4,19 @@
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <linux/futex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "common/os/linux/procfs.h"
+
+enum {
+    LOCKED_WITH_WAITERS = 2
+};
 
 enum task_file {
     TASK_NAME,
@@ -101,8 +107,22 @@ bool thread_reader_runnable_ns(pid_t tid, uint64_t *ns)
     return procfs_parse_runnable_ns(line, read_file(tid, TASK_SCHEDULING, line, sizeof line), ns);
 }
 
+/* Timed locks are left out: they make the same call as condition variables and semaphores. */
+static uintptr_t parse_mutex(const char *line)
+{
+    char *rest;
+    if (strtol(line, &rest, 10) != SYS_futex)
+        return 0;
+    uintptr_t address = strtoumax(rest, &rest, 16);
+    uint32_t operation = (uint32_t)strtoumax(rest, &rest, 16);
+    uint32_t expected = (uint32_t)strtoumax(rest, &rest, 16);
+    bool locks = (operation == FUTEX_WAIT_PRIVATE && expected == LOCKED_WITH_WAITERS) ||
+                 operation == FUTEX_LOCK_PI_PRIVATE;
+    return locks ? address : 0;
+}
+
 /* "NUMBER ARGUMENTS... SP PC" in a system call, "-1 SP PC" in a fault, or else "running". */
-bool thread_reader_blocked_registers(pid_t tid, struct registers *registers)
+bool thread_reader_blocked_state(pid_t tid, struct registers *registers, uintptr_t *mutex)
 {
     char line[256];
     if (read_file(tid, TASK_SYSTEM_CALL, line, sizeof line) < 0) {
@@ -118,5 +138,6 @@ bool thread_reader_blocked_registers(pid_t tid, struct registers *registers)
         return false;
     *registers = (struct registers){.pc = strtoumax(pc, NULL, 16)};
     registers_set(registers, arch.stack_pointer, strtoumax(stack_pointer, NULL, 16));
+    *mutex = parse_mutex(line);
     return registers->pc != 0;
 }

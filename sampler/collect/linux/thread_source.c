@@ -1,11 +1,14 @@
 #include "sampler/collect/thread_source.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/queue.h>
 
 #include "sampler/collect/linux/cpu_timer.h"
 #include "sampler/collect/linux/perf_ring.h"
+#include "sampler/collect/linux/switch_ring.h"
 
 enum {
     RING_HOLDS_MS = 15,
@@ -17,16 +20,20 @@ enum {
     RING_BUDGET = 16 << 20,
     SPARE_RING_COUNT = 4,
     RETRY_MS = 500,
+    SWITCHES_RETRY_MS = 2000,
     PATIENCE_MS = 20, /* of its running time, for a thread to enter a hook */
     SILENT_TIMER_MS = 100,
 };
 
 struct thread_source {
     struct perf_ring ring;
+    struct switch_ring switches;
+    LIST_ENTRY(thread_source) link; /* while that is open */
     struct cpu_timer timer;
     bool has_failed;
     enum unsampled_reason reason; /* why it has failed */
     uint64_t retry_ns;
+    uint64_t switches_retry_ns;
     uint64_t asked_at_running_ns;
 };
 
@@ -39,6 +46,7 @@ static struct {
     bool owns_signal;
     uintptr_t fault_handlers;
     size_t ring_count, ring_bytes;
+    LIST_HEAD(, thread_source) with_switches; /* the threads that call the API last */
 } process;
 
 static bool take_signal(void)
@@ -109,6 +117,46 @@ static bool timer_is(const struct thread_source *source, enum timer_state state)
     return source->timer.slot && cpu_timer_state(&source->timer) == state;
 }
 
+void thread_source_follow_switches(struct thread_source *source,
+                                   const struct thread_identity *thread, uint64_t now_ns)
+{
+    if (!source->ring.buffer.control || thread_source_has_switches(source) ||
+        now_ns < source->switches_retry_ns)
+        return;
+    if (!switch_ring_open(&source->switches, thread->tid)) {
+        if (errno == EPERM && thread->calls_api)
+            process.host->log_note("memory to follow a thread's context switches could not be "
+                                   "had, so its waits are timed by samples; raise ulimit -l");
+        source->switches_retry_ns = now_ns + SWITCHES_RETRY_MS * NS_PER_MS;
+        return;
+    }
+    struct thread_source *last = LIST_FIRST(&process.with_switches);
+    while (last && LIST_NEXT(last, link))
+        last = LIST_NEXT(last, link);
+    if (last && thread->calls_api)
+        LIST_INSERT_AFTER(last, source, link);
+    else
+        LIST_INSERT_HEAD(&process.with_switches, source, link);
+}
+
+static void close_switches(struct thread_source *source)
+{
+    if (thread_source_has_switches(source))
+        LIST_REMOVE(source, link);
+    switch_ring_close(&source->switches);
+}
+
+/* Stacks come first: rings of switches give up their locked memory before one of stacks shrinks. */
+static bool lock_ring(struct thread_source *source, pid_t tid, size_t size, size_t stack_size)
+{
+    while (!perf_ring_open(&source->ring, tid, process.period_ns, size, stack_size)) {
+        if (errno != EPERM || LIST_EMPTY(&process.with_switches))
+            return false;
+        close_switches(LIST_FIRST(&process.with_switches));
+    }
+    return true;
+}
+
 static bool open_ring(struct thread_source *source, pid_t tid)
 {
     uint64_t samples = MAX(RING_HOLDS_MS * NS_PER_MS / process.period_ns, MIN_SAMPLES_IN_RING);
@@ -120,10 +168,9 @@ static bool open_ring(struct thread_source *source, pid_t tid)
 
     for (; size >= MIN_RING_SIZE; size /= 2) {
         size_t stack_size = MIN(process.stack_size, size / MIN_SAMPLES_IN_RING);
-        if (process.ring_bytes + size <= RING_BUDGET &&
-            perf_ring_open(&source->ring, tid, process.period_ns, size, stack_size)) {
+        if (process.ring_bytes + size <= RING_BUDGET && lock_ring(source, tid, size, stack_size)) {
             process.ring_count++;
-            process.ring_bytes += source->ring.size;
+            process.ring_bytes += source->ring.buffer.size;
             return true;
         }
     }
@@ -200,7 +247,7 @@ void thread_source_try_to_start(struct thread_source *source, const struct threa
                                "thread at a lower rate; raise ulimit -l");
     if (wants_timer && process.owns_signal)
         start_timer(source, thread, running_ns);
-    else if (!source->ring.control)
+    else if (!source->ring.buffer.control)
         fail(source, UNSAMPLED_NO_RESOURCES);
 
     if (thread_source_is_active(source))
@@ -211,21 +258,32 @@ void thread_source_try_to_start(struct thread_source *source, const struct threa
 
 bool thread_source_is_active(const struct thread_source *source)
 {
-    return source->ring.control || (source->timer.armed && timer_is(source, TIMER_READY));
+    return source->ring.buffer.control || (source->timer.armed && timer_is(source, TIMER_READY));
 }
 
 bool thread_source_next(struct thread_source *source, struct stack_snapshot *snapshot)
 {
-    if (source->ring.control)
+    if (source->ring.buffer.control)
         return perf_ring_next(&source->ring, snapshot);
     return source->timer.slot && cpu_timer_next(&source->timer, snapshot);
 }
 
+bool thread_source_has_switches(const struct thread_source *source)
+{
+    return source->switches.buffer.control;
+}
+
+bool thread_source_next_switch(struct thread_source *source, struct context_switch *change)
+{
+    return switch_ring_next(&source->switches, change);
+}
+
 void thread_source_stop(struct thread_source *source)
 {
-    process.ring_count -= source->ring.control != NULL;
-    process.ring_bytes -= source->ring.size;
+    process.ring_count -= source->ring.buffer.control != NULL;
+    process.ring_bytes -= source->ring.buffer.size;
     perf_ring_close(&source->ring);
+    close_switches(source);
     cpu_timer_disarm(&source->timer);
 }
 
@@ -251,23 +309,23 @@ bool thread_source_is_scarce(const struct thread_source *source)
 /* A thread that works in bursts would be well into the next one before it had a ring again. */
 void thread_source_stop_if_scarce(struct thread_source *source, bool was_busy)
 {
-    if (source->ring.control && process.ring_count >= SPARE_RING_COUNT &&
+    if (source->ring.buffer.control && process.ring_count >= SPARE_RING_COUNT &&
         (!was_busy || process.ring_bytes > FULL_SIZE_BUDGET))
         thread_source_stop(source);
 }
 
 bool thread_source_needs_draining(const struct thread_source *source)
 {
-    return perf_ring_has_more(&source->ring);
+    return perf_buffer_has_more(&source->ring.buffer);
 }
 
 uint64_t thread_source_explain(struct thread_source *source, uint64_t unexplained_ns,
                                enum sample_state *state)
 {
-    *state = source->ring.control && !source->ring.has_gap ? SAMPLE_KERNEL : SAMPLE_MISSED;
+    *state = source->ring.buffer.control && !source->ring.has_gap ? SAMPLE_KERNEL : SAMPLE_MISSED;
     source->ring.has_gap = false;
     /* One period is always yet to come. */
-    if (source->ring.control)
+    if (source->ring.buffer.control)
         return unexplained_ns >= 2 * process.period_ns ? unexplained_ns - process.period_ns : 0;
     if (unexplained_ns > process.period_ns + SILENT_TIMER_MS * NS_PER_MS)
         cpu_timer_check_mask(&source->timer);

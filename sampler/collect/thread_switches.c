@@ -1,0 +1,79 @@
+#include "sampler/collect/thread_switches.h"
+
+#define BATCH_INTERVAL_NS (200 * NS_PER_MS)
+
+/* Breaks in a batch. Each takes 4 to 7 bytes, which makes about 1 MB a minute for the process. */
+enum {
+    PROCESS_BREAKS = 600,
+    MAX_THREAD_BREAKS = 300, /* three a frame at 500 fps */
+    MIN_THREAD_BREAKS = 12,  /* one a frame at 60 fps */
+    API_THREAD_SHARES = 4,
+};
+
+void switch_budget_begin_round(struct switch_budget *budget, uint64_t now_ns)
+{
+    if (budget->batch_ends) {
+        budget->shares = budget->next_shares;
+        budget->next_shares = 0;
+    }
+    budget->batch_ends = now_ns - budget->batch_start_ns >= BATCH_INTERVAL_NS;
+    if (budget->batch_ends)
+        budget->batch_start_ns = now_ns;
+}
+
+void thread_switches_init(struct thread_switches *switches, const struct sampler_host *host,
+                          os_thread_id tid)
+{
+    *switches = (struct thread_switches){{host, tid, MAX_THREAD_BREAKS}, UINT64_MAX};
+}
+
+static void drain(struct thread_switches *switches, struct thread_source *source)
+{
+    struct context_switch change;
+    while (thread_source_next_switch(source, &change)) {
+        switch_log_add(&switches->log, change);
+        if (change.kind != SWITCH_GAP ||
+            !os_thread_running_ns(switches->log.tid, &switches->running_at_gap_ns))
+            switches->running_at_gap_ns = UINT64_MAX;
+    }
+}
+
+void thread_switches_send(struct thread_switches *switches, struct thread_source *source,
+                          uint64_t now_ns)
+{
+    struct switch_log *log = &switches->log;
+    if (!thread_source_has_switches(source)) {
+        switch_log_add(log, (struct context_switch){SWITCH_GAP, now_ns});
+        switches->running_at_gap_ns = UINT64_MAX;
+    }
+
+    /* A thread with a core to itself may never switch. Its clock is read before the ring. */
+    uint64_t running_ns = 0;
+    if (switches->running_at_gap_ns != UINT64_MAX && !os_thread_running_ns(log->tid, &running_ns))
+        running_ns = 0;
+    drain(switches, source);
+    if (running_ns > switches->running_at_gap_ns) {
+        switch_log_set_running(log);
+        switches->running_at_gap_ns = UINT64_MAX;
+    }
+    switch_log_send(log, now_ns);
+}
+
+void thread_switches_poll(struct thread_switches *switches, struct thread_source *source,
+                          bool calls_api, struct switch_budget *budget, uint64_t now_ns)
+{
+    uint32_t shares = calls_api ? API_THREAD_SHARES : 1;
+    uint32_t breaks = PROCESS_BREAKS * shares / MAX(budget->shares, shares);
+    switches->log.max_breaks = MIN(MAX(breaks, MIN_THREAD_BREAKS), MAX_THREAD_BREAKS);
+    drain(switches, source);
+    if (!budget->batch_ends)
+        return;
+    if (switches->log.breaks > MIN_THREAD_BREAKS)
+        budget->next_shares += shares;
+    thread_switches_send(switches, source, now_ns);
+}
+
+void thread_switches_finish(struct thread_switches *switches)
+{
+    switch_log_finish(&switches->log);
+}
