@@ -7,3 +7,9 @@ target_link_libraries(accuracy_game PUBLIC common)
 add_executable(accuracy-simulated simulated/capture.c simulated/driver.c simulated/machine.c
   simulated/main.c simulated/samples.c)
 target_link_libraries(accuracy-simulated PRIVATE accuracy_game synthetic)
+
+add_executable(accuracy-vulkan real/machine.c real/main.c real/vulkan.c)
+target_link_libraries(accuracy-vulkan PRIVATE accuracy_game vulkan_test_support)
+
+add_executable(accuracy-gl real/machine.c real/main.c real/gl.c)
+target_link_libraries(accuracy-gl PRIVATE accuracy_game Threads::Threads ${CMAKE_DL_LIBS})

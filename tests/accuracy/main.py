@@ -10,10 +10,12 @@ from pathlib import Path
 
 from accuracy import tables
 from accuracy.marking import mark_run, meets_target
-from accuracy.runs import run_simulated, why_spoiled
+from accuracy.runs import Run, run_real, run_simulated
 from accuracy.scenarios import make_scenario
 
 ROOT = Path(__file__).resolve().parents[2]
+TRIES = 3
+MAX_UNJUDGED = 0.05
 SEEDS_IN_A_SET = 1_000_000
 FIRST_SEEDS = {"tuning": 0, "reporting": SEEDS_IN_A_SET}
 
@@ -38,28 +40,44 @@ def parse_arguments() -> argparse.Namespace:
 
 def choose_seeds(arguments: argparse.Namespace) -> list[int]:
     if arguments.seed:
-        return list(arguments.seed)
+        return list(dict.fromkeys(arguments.seed))
     first = FIRST_SEEDS.get(arguments.seeds, (2 + secrets.randbelow(10**6)) * SEEDS_IN_A_SET)
     return list(range(first, first + arguments.count))
+
+
+def run_all(arguments: argparse.Namespace, seeds: list[int], folder: Path) -> list[Run]:
+    """Spoiled runs are repeated after all the others, when the load may have passed."""
+    run_one = run_simulated if arguments.simulated else run_real
+    runs: list[Run] = []
+    for _ in range(1 if arguments.simulated else TRIES):
+        latest = [run_one(arguments.build.resolve(), make_scenario(seed), folder / f"{seed}.dprof")
+                  for seed in seeds]
+        runs += latest
+        seeds = [run.scenario.seed for run in latest if run.why_spoiled]
+    return runs
 
 
 def main() -> int:
     arguments = parse_arguments()
     seeds = choose_seeds(arguments)
-    results = []
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        for seed in seeds:
-            run = run_simulated(arguments.build, make_scenario(seed), folder / f"{seed}.dprof")
-            if why := why_spoiled(run.scenario, run.measured):
-                print("SPOILED", seed, why, run.scenario.describe())
-            results.append(mark_run(run))
-    tables.print_verdicts(results)
-    tables.print_hitches(results)
-    tables.print_misses(results)
-    print("To repeat one: scripts/accuracy --simulated --seed SEED --keep FOLDER")
-    return 0 if meets_target(results) else 1
+        runs = run_all(arguments, seeds, folder)
+    results = [mark_run(run) for run in runs if not run.why_spoiled]
+    last_runs = {run.scenario.seed: run for run in runs}
+    unjudged = [run for run in last_runs.values() if run.why_spoiled]
+
+    print(f"{len(seeds)} scenarios from seed {seeds[0]}, "
+          f"{'simulated' if arguments.simulated else 'run on the fake drivers'}. "
+          f"Spoiled runs: {len(runs) - len(results)}. Scenarios left unjudged: {len(unjudged)}.\n")
+    if results:
+        tables.print_verdicts(results)
+        tables.print_hitches(results)
+    if tables.print_misses(results, unjudged):
+        print(f"To repeat one: scripts/accuracy{' --simulated' * arguments.simulated} "
+              "--seed SEED --keep FOLDER")
+    return 0 if meets_target(results) and len(unjudged) <= MAX_UNJUDGED * len(seeds) else 1
 
 
 if __name__ == "__main__":

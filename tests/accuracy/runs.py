@@ -1,15 +1,17 @@
 """Runs a scenario, and reads what the program measured and what drawprof says."""
 import json
 import os
+import re
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from accuracy.scenarios import Scenario
+from accuracy.scenarios import DRAW_MS, Scenario
 
 TIMEOUT_S = 60
 MAX_RATE_ERROR = 0.06
+MAX_CORE_WAIT = 0.1
 
 
 @dataclass
@@ -26,13 +28,16 @@ class Run:
             busy_ms -= self.scenario.hitch_ms
         return max(1 - busy_ms / self.scenario.frames / self.measured["frame_ms"], 0)
 
-
-def why_spoiled(scenario: Scenario, measured: dict[str, float]) -> str | None:
-    """How a run was not the scenario that was planned. drawprof's answer has no say in this."""
-    if scenario.limit != "idle":
-        if abs(measured["frame_ms"] / scenario.frame_ms - 1) > MAX_RATE_ERROR:
-            return f"its frames took {measured['frame_ms']:.1f} ms"
-    return None
+    @property
+    def why_spoiled(self) -> str | None:
+        """How the run was not the scenario that was planned. The report has no say in this."""
+        core_wait, frame_ms = self.measured.get("core_wait", 0), self.measured["frame_ms"]
+        if core_wait > MAX_CORE_WAIT:
+            return f"a thread waited for a core {core_wait:.0%} of the time"
+        rate_error = abs(frame_ms / self.scenario.frame_ms - 1)
+        if self.scenario.limit != "idle" and rate_error > MAX_RATE_ERROR:
+            return f"its frames took {frame_ms:.1f} ms"
+        return None
 
 
 def execute(*command: object, env: dict[str, str] | None = None) -> str:
@@ -47,11 +52,34 @@ def execute(*command: object, env: dict[str, str] | None = None) -> str:
 
 
 def read_run(build: Path, scenario: Scenario, capture: Path, output: str) -> Run:
-    lines = [line.split() for line in output.splitlines() if line.startswith("= ")]
-    return Run(scenario, {name: float(number) for _, name, number in lines},
+    facts = re.findall(r"^= (\w+) ([\d.]+)$", output, re.MULTILINE)
+    return Run(scenario, {name: float(number) for name, number in facts},
                json.loads(execute(build / "bin/drawprof", "report", capture, "--json")))
 
 
 def run_simulated(build: Path, scenario: Scenario, capture: Path) -> Run:
     output = execute(build / "tests/accuracy/accuracy-simulated", capture, *scenario.arguments())
+    return read_run(build, scenario, capture, output)
+
+
+def driver_variables(build: Path, scenario: Scenario) -> dict[str, str]:
+    return {
+        "FAKE_PROFILE": scenario.profile.name,
+        "FAKE_REFRESH_HZ": str(1000 / scenario.refresh_ms),
+        "VK_ICD_FILENAMES": str(build / "tests/fake_driver/fake_driver.json"),
+        "FAKE_DRIVER": f"draw_ns={DRAW_MS * 1e6} barrier_us={scenario.barrier_ms * 1000}",
+        "FAKE_GLES": str(build / "tests/gl_shim/libfake_gles.so"),
+        "FAKE_GLES_DRAW_CPU_US": str(DRAW_MS * 1000),
+        "FAKE_GLES_FRAMES_IN_FLIGHT": str(max(scenario.in_flight, 2)),
+    }
+
+
+def run_real(build: Path, scenario: Scenario, capture: Path) -> Run:
+    # The fake drivers compile in no time.
+    if scenario.hitch == "compile":
+        scenario = replace(scenario, hitch="driver")
+    sampling = "--sample=off" if scenario.source == "off" else f"--sample-source={scenario.source}"
+    output = execute(build / "bin/drawprof", "run", "-o", capture, sampling, "--",
+                     build / f"tests/accuracy/accuracy-{scenario.profile.api}",
+                     *scenario.arguments(), env=driver_variables(build, scenario))
     return read_run(build, scenario, capture, output)

@@ -65,7 +65,7 @@ class Scenario:
     driver_ms: float = 0
     gpu_ms: float = 0
     passes: int = 1
-    between: int = 0
+    between: int = 0  # the percentage of the GPU's time that barriers take
     bystander: int = 0
     jitter: int = 0
     hitch: str = "none"
@@ -79,6 +79,10 @@ class Scenario:
     def hitch_ms(self) -> float:
         """More than the frames in flight and the sound buffer can hide."""
         return 0 if self.hitch == "none" else 4 * self.frame_ms + 40
+
+    @property
+    def barrier_ms(self) -> float:
+        return self.gpu_ms * self.between / 100 / self.passes
 
     @property
     def draws_apart(self) -> bool:
@@ -104,7 +108,7 @@ class Scenario:
         pacing = {"vsync": "none", "audio": "mixer" if self.has_mixer else "audio"}
         numbers = {
             "seed": self.seed, "frames": self.frames, "in_flight": self.in_flight,
-            "passes": self.passes, "between": self.between, "bystander": self.bystander,
+            "passes": self.passes, "bystander": self.bystander,
             "jitter": self.jitter, "guest_lead": self.guest_lead, "hitch_frame": self.hitch_frame,
             "split": self.threads == "split", "on_change": self.limit == "idle",
             "tells_refresh": self.profile.tells_refresh, "slows_gpu": self.profile.slows_gpu,
@@ -118,7 +122,8 @@ class Scenario:
                 self.profile.throttle),
         }
         times = {"guest": self.guest_ms, "program": self.program_ms, "driver": self.driver_ms,
-                 "draw": DRAW_MS, "gpu": self.gpu_ms, "period": self.period_ms,
+                 "draw": DRAW_MS, "barrier": self.barrier_ms,
+                 "gpu": self.gpu_ms, "period": self.period_ms,
                  "refresh": self.refresh_ms, "hitch": self.hitch_ms}
         numbers |= {f"{name}_ns": round(ms * 1e6) for name, ms in times.items()}
         return [f"{name}={int(number)}" for name, number in numbers.items()]

@@ -2,6 +2,7 @@
 from collections.abc import Callable, Iterable
 
 from accuracy.marking import MARKS, MAX_HEADROOM_POINTS, Answer, Result
+from accuracy.runs import Run
 from accuracy.scenarios import CAUSES, Scenario
 
 KINDS: dict[str, Callable[[Scenario], str]] = {
@@ -63,8 +64,12 @@ def describe_misses(result: Result) -> list[str]:
     return misses
 
 
-def print_misses(results: list[Result]) -> None:
+def print_misses(results: list[Result], unjudged: list[Run]) -> bool:
+    """Whether there are any."""
     rows = [[str(result.scenario.seed), "; ".join(misses), result.scenario.describe()]
             for result in results if (misses := describe_misses(result))]
+    rows += [[str(run.scenario.seed), f"unjudged: {run.why_spoiled}", run.scenario.describe()]
+             for run in unjudged]
     if rows:
         print_table(["Seed", "Miss", "Scenario"], rows)
+    return bool(rows)

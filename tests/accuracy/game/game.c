@@ -26,7 +26,7 @@ enum {
 };
 
 static struct {
-    uint64_t frames, total_ns, longest_ns, last_end_ns;
+    uint64_t frames, total_ns, last_end_ns;
 } measured;
 
 static uint64_t planted_ns(enum planted_hitch hitch, uint64_t frame)
@@ -136,7 +136,6 @@ static void show(uint64_t frame)
     if (is_ordinary(frame)) {
         measured.frames++;
         measured.total_ns += now_ns - measured.last_end_ns;
-        measured.longest_ns = MAX(measured.longest_ns, now_ns - measured.last_end_ns);
     }
     measured.last_end_ns = now_ns;
 }
@@ -219,5 +218,4 @@ void game_play(void)
 void game_print_measurements(void)
 {
     printf("= frame_ms %f\n", (double)measured.total_ns / (double)measured.frames / NS_PER_MS);
-    printf("= longest_ms %f\n", (double)measured.longest_ns / NS_PER_MS);
 }

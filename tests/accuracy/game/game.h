@@ -7,5 +7,5 @@
 /* Call it on a thread named "game". */
 void game_play(void);
 
-/* Prints lines "= NAME NUMBER" about the ordinary frames. */
+/* Prints "= frame_ms NUMBER", the mean of the ordinary frames. */
 void game_print_measurements(void);

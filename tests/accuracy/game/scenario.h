@@ -36,7 +36,7 @@ enum throttle {
     FIELD(api)       /* enum api */                                                      \
     FIELD(in_flight) /* frames; with 1, the CPU and the GPU take turns */                \
     FIELD(passes)                                                                        \
-    FIELD(between)    /* the percentage of the GPU's time that is in barriers */         \
+    FIELD(barrier_ns) /* of the GPU's time, after each pass */                           \
     FIELD(split)      /* another thread submits and presents */                          \
     FIELD(bystander)  /* the percentage of its time that an unrelated thread works */    \
     FIELD(on_change)  /* it draws only after input */                                    \

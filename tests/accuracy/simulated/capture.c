@@ -57,6 +57,8 @@ static struct thread_sums sum_thread(const struct thread_history *thread, struct
 {
     struct thread_sums sums = {{period.to_ns - period.from_ns}};
     ARRAY_FOR_EACH (segment, &thread->segments) {
+        if (segment->end_ns <= period.from_ns)
+            continue;
         if (segment->start_ns >= period.to_ns)
             break;
         uint64_t ns = segment_overlap_ns(segment, period);
@@ -143,7 +145,7 @@ static void write_spans(struct synthetic *capture, const struct submission *subm
 {
     struct gpu_spans_record work = {0, submission->frame, submission->submit_ns};
     uint64_t each_ns = (submission->end_ns - submission->start_ns) / scenario.passes;
-    uint64_t between_ns = each_ns * scenario.between / 100;
+    uint64_t between_ns = scenario.barrier_ns;
     for (uint64_t i = 0; i < scenario.passes; i++) {
         uint64_t start_ns = submission->start_ns + i * each_ns;
         work.spans[work.span_count++] = (struct gpu_span){
