@@ -12,4 +12,4 @@ add_executable(accuracy-vulkan real/machine.c real/main.c real/vulkan.c)
 target_link_libraries(accuracy-vulkan PRIVATE accuracy_game vulkan_test_support)
 
 add_executable(accuracy-gl real/machine.c real/main.c real/gl.c)
-target_link_libraries(accuracy-gl PRIVATE accuracy_game Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(accuracy-gl PRIVATE accuracy_game pthread ${CMAKE_DL_LIBS})

@@ -29,6 +29,11 @@ static struct {
     uint64_t frames, total_ns, last_end_ns;
 } measured;
 
+static unsigned slot_of(uint64_t frame)
+{
+    return (unsigned)(frame % MAX(scenario.in_flight, 1));
+}
+
 static uint64_t planted_ns(enum planted_hitch hitch, uint64_t frame)
 {
     return scenario.hitch == hitch && scenario.hitch_frame == frame ? scenario.hitch_ns : 0;
@@ -131,7 +136,7 @@ static bool is_ordinary(uint64_t frame)
 
 static void show(uint64_t frame)
 {
-    renderer_show((unsigned)(frame % scenario.in_flight));
+    renderer_show(slot_of(frame));
     uint64_t now_ns = machine_now_ns();
     if (is_ordinary(frame)) {
         measured.frames++;
@@ -153,7 +158,7 @@ static void run_submitter(void)
     for (uint64_t frame = 0; frame < scenario.frames; frame++) {
         machine_take(SEMAPHORE_RECORDED);
         if (!game_thread_records())
-            renderer_record((unsigned)(frame % scenario.in_flight), costs_of(frame));
+            renderer_record(slot_of(frame), costs_of(frame));
         show(frame);
         machine_post(SEMAPHORE_SLOT_FREE);
     }
@@ -163,7 +168,7 @@ static void run_submitter(void)
 
 static void play_frame(uint64_t frame)
 {
-    unsigned slot = (unsigned)(frame % scenario.in_flight);
+    unsigned slot = slot_of(frame);
     if (scenario.on_change && frame > 0)
         wait_for_input(frame);
     if (scenario.guest_lead)
