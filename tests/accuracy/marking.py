@@ -1,5 +1,6 @@
 """Compares drawprof's answers with those that a scenario was built to have."""
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from accuracy.runs import Run
@@ -17,6 +18,7 @@ HITCH_REACH = 4
 class Answer:
     mark: str
     said: str
+    lacks_thread: bool = False
 
 
 @dataclass
@@ -32,10 +34,10 @@ class Result:
 
 
 def blamed_thread(verdict: dict[str, Any]) -> str | None:
-    """The thread of the path's largest part, or the first that the evidence names."""
-    if verdict.get("path"):
-        name: str | None = max(verdict["path"], key=lambda part: part["share"]).get("thread")
-        return name
+    """That with most of the bound's work on the path. Older releases name it only in words."""
+    if "path" in verdict:
+        parts = [part for part in verdict["path"] if f"cpu-{part['what']}" == verdict["bound"]]
+        return max(parts, key=itemgetter("share"))["thread"] if parts else None
     words = [word.strip(",.;") for word in verdict["evidence"].split()]
     return next((word for word in words if word in THREAD_NAMES), None)
 
@@ -46,7 +48,9 @@ def mark_verdict(scenario: Scenario, verdict: dict[str, Any]) -> Answer:
     if bound == "unknown":
         return Answer("unknown", said)
     blames_another = scenario.limiting_thread and thread not in (None, scenario.limiting_thread)
-    return Answer("wrong" if bound != BOUNDS[scenario.limit] or blames_another else "right", said)
+    if bound != BOUNDS[scenario.limit] or blames_another:
+        return Answer("wrong", said)
+    return Answer("right", said, lacks_thread=thread is None and bound.startswith("cpu"))
 
 
 def mark_hitch(scenario: Scenario, hitches: list[dict[str, Any]]) -> Answer | None:
@@ -55,7 +59,7 @@ def mark_hitch(scenario: Scenario, hitches: list[dict[str, Any]]) -> Answer | No
     near = [hitch for hitch in hitches if abs(hitch["frame"] - scenario.hitch_frame) <= HITCH_REACH]
     if not near:
         return Answer("unknown", "no hitch")
-    cause = max(near, key=lambda hitch: hitch["excess_ms"])["cause"]
+    cause = max(near, key=itemgetter("excess_ms"))["cause"]
     if cause == "unknown":
         return Answer("unknown", cause)
     return Answer("right" if cause == CAUSES[scenario.hitch] else "wrong", cause)

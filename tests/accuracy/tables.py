@@ -40,6 +40,8 @@ def print_verdicts(results: list[Result]) -> None:
                                     [each for each in results if kind_of(each.scenario) == kind]))
     print_table(["Verdicts", "Scenarios", "Right", "Unknown", "Wrong",
                  "Error of GPU headroom in points: mean, worst"], rows)
+    unnamed = sum(result.verdict.lacks_thread for result in results)
+    print(f"Right verdicts that name no thread, although one is the limit: {unnamed}.\n")
 
 
 def print_hitches(results: list[Result]) -> None:

@@ -57,7 +57,8 @@ def test_the_program_plays_on_each_fake_driver(tmp_path, profile):
     ("unknown", None, "unknown"),
 ])
 def test_a_verdict_needs_the_right_bound_and_thread(bound, thread, mark):
-    path = [{"thread": "game", "share": 0.3}, {"thread": thread, "share": 0.7}]
+    path = [{"what": "app", "thread": "game", "share": 0.3},
+            {"what": bound.removeprefix("cpu-"), "thread": thread, "share": 0.7}]
     assert mark_verdict(GUEST_BOUND, {"bound": bound, "path": path}).mark == mark
 
 
