@@ -31,3 +31,6 @@ void check_sampler(struct doctor *doctor);
 /* These add to the section on 32-bit programs. The first returns whether such programs start. */
 bool check_32_bit_library(struct doctor *doctor);
 void check_32_bit_drivers(struct doctor *doctor);
+
+/* `doctor --verify`, in place of all the above. Returns the exit status. */
+int doctor_verify(struct doctor *doctor);

@@ -31,14 +31,19 @@ static void check_32_bit(struct doctor *doctor)
 }
 
 static const char usage[] =
-    "usage: drawprof doctor\n\n"
+    "usage: drawprof doctor [--verify]\n\n"
     "Profiles a small program on each Vulkan device and GL driver, as `run` would, and\n"
     "says what works, what is missing and what in the environment gets in the way.\n"
     "Exits 1 if it finds a problem.\n";
 
 int command_doctor(int argc, char **argv)
 {
-    struct command_syntax syntax = {usage};
+    bool verify = false;
+    const struct option_row rows[] = {
+        {"verify", NULL, "measure planted costs on this machine's GPU instead", OPTION_FLAG,
+         &verify},
+    };
+    struct command_syntax syntax = {usage, rows, COUNT_OF(rows)};
     char **operands = options_parse(&syntax, argc, argv);
     if (!operands)
         return options_print_help(&syntax);
@@ -46,6 +51,8 @@ int command_doctor(int argc, char **argv)
         usage_error(argv[0], "unexpected argument \"%s\"", operands[0]);
 
     struct doctor doctor = {installation_find(), .printer = printer_to(stdout, true)};
+    if (verify)
+        return doctor_verify(&doctor);
     print_heading(&doctor.printer, "drawprof " DRAWPROF_VERSION, "%s", doctor.installation.libdir);
     check_environment(&doctor);
     check_vulkan(&doctor);

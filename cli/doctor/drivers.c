@@ -6,10 +6,6 @@
 
 #define LAYER_NAME "VK_LAYER_DRAWPROF_profiler"
 
-static const struct {
-    const char *what, *name;
-} gl_routes[] = {{"glx", "GLX"}, {"egl", "EGL"}, {"egl-es", "GL ES"}};
-
 static bool has_attached(const struct probe_run *run, enum api api)
 {
     return run->recorded && run->profile.cpu.uses_api[api];
@@ -144,7 +140,7 @@ void check_vulkan(struct doctor *doctor)
 void check_gl(struct doctor *doctor)
 {
     print_heading(&doctor->printer, "OpenGL", "%s", "");
-    for (size_t i = 0; i < COUNT_OF(gl_routes); i++) {
+    for (size_t i = 0; i < gl_route_count; i++) {
         struct probe_run run;
         struct probe_run_request request = {doctor->installation.libdir, PROBE_RUN_PROFILED,
                                             gl_routes[i].what};
@@ -184,7 +180,7 @@ void check_32_bit_drivers(struct doctor *doctor)
     const char *folder = doctor->installation.libdir_32;
     struct probe_run_request vulkan = {folder, PROBE_RUN_PROFILED, "vulkan", "0"};
     bool has_driver = check_32_bit_driver(doctor, vulkan, "Vulkan", API_VULKAN);
-    for (size_t i = 0; i < COUNT_OF(gl_routes); i++) {
+    for (size_t i = 0; i < gl_route_count; i++) {
         struct probe_run_request gl = {folder, PROBE_RUN_PROFILED, gl_routes[i].what};
         has_driver |= check_32_bit_driver(doctor, gl, gl_routes[i].name, API_GL);
     }

@@ -1,7 +1,11 @@
 #include "cli/doctor/probe_run.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+const struct probe_gl_route gl_routes[] = {{"glx", "GLX"}, {"egl", "EGL"}, {"egl-es", "GL ES"}};
+const size_t gl_route_count = COUNT_OF(gl_routes);
 
 void probe_run_finish(struct probe_run *run)
 {
@@ -20,6 +24,12 @@ const char *probe_run_fact(const struct probe_run *run, const char *name, size_t
             return *fact + length + 1;
     }
     return NULL;
+}
+
+double probe_run_number(const struct probe_run *run, const char *name)
+{
+    const char *fact = probe_run_fact(run, name, 0);
+    return fact ? strtod(fact, NULL) : NAN;
 }
 
 bool probe_run_has_fact(const struct probe_run *run, const char *name, const char *value)

@@ -18,11 +18,20 @@ struct probe_run_request {
     enum probe_run_mode mode;
     const char *what;
     const char *argument; /* or NULL */
+    const char *scene;    /* or NULL; it needs the argument and the rounds */
+    const char *rounds;
+    unsigned timeout_s; /* or 0 for long enough */
 };
+
+/* The probe's ways to a GL context. */
+extern const struct probe_gl_route {
+    const char *what, *name;
+} gl_routes[];
+extern const size_t gl_route_count;
 
 /* It must not be moved. */
 struct probe_run {
-    bool started;
+    bool started, timed_out;
     char failure[512]; /* how it ended, with its last words; "" if it ended well */
     ARRAY(char *) facts;
     bool recorded; /* else `profile` is not there */
@@ -35,6 +44,8 @@ void probe_run_finish(struct probe_run *run);
 
 /* The value of the fact's occurrence `index`, or NULL. */
 const char *probe_run_fact(const struct probe_run *run, const char *name, size_t index);
+/* Its first occurrence, or NAN. */
+double probe_run_number(const struct probe_run *run, const char *name);
 bool probe_run_has_fact(const struct probe_run *run, const char *name, const char *value);
 
 /*

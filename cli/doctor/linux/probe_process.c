@@ -54,8 +54,9 @@ static int run_probe(const struct doctor *doctor, struct probe_run_request reque
         dup2(fileno(output), STDERR_FILENO);
         setrlimit(RLIMIT_CORE, &(struct rlimit){0});
         signal(SIGALRM, SIG_DFL);
-        alarm(TIMEOUT_S);
-        execl(probe, probe, request.what, request.argument, (char *)NULL);
+        alarm(request.timeout_s);
+        execl(probe, probe, request.what, request.argument, request.scene, request.rounds,
+              (char *)NULL);
         fprintf(stderr, "%s: %s\n", probe, strerror(errno));
         _exit(EXIT_NOT_STARTED);
     }
@@ -65,7 +66,7 @@ static int run_probe(const struct doctor *doctor, struct probe_run_request reque
     return status;
 }
 
-static void read_outcome(struct probe_run *run, FILE *output, int status)
+static void read_outcome(struct probe_run *run, FILE *output, int status, unsigned timeout_s)
 {
     char line[PATH_MAX + 64], last_words[256] = "";
     rewind(output);
@@ -79,8 +80,9 @@ static void read_outcome(struct probe_run *run, FILE *output, int status)
 
     run->started = !WIFEXITED(status) || WEXITSTATUS(status) != EXIT_NOT_STARTED;
     struct text failure = TEXT_IN(run->failure);
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-        text_append(&failure, "hung for %d s%s", TIMEOUT_S, last_words);
+    run->timed_out = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
+    if (run->timed_out)
+        text_append(&failure, "hung for %u s%s", timeout_s, last_words);
     else if (WIFSIGNALED(status))
         text_append(&failure, "crashed: %s%s", strsignal(WTERMSIG(status)), last_words);
     else if (status != 0)
@@ -91,6 +93,7 @@ void probe_run_init(struct probe_run *run, const struct doctor *doctor,
                     struct probe_run_request request)
 {
     *run = (struct probe_run){0};
+    request.timeout_s = request.timeout_s ?: TIMEOUT_S;
     const char *parent = getenv("TMPDIR");
     if (!parent || parent[0] != '/')
         parent = P_tmpdir;
@@ -101,7 +104,7 @@ void probe_run_init(struct probe_run *run, const struct doctor *doctor,
         fail("cannot make a file in %s: %s", output ? parent : P_tmpdir, strerror(errno));
     CHECK_ALLOC(asprintf(&capture, "%s/probe" CAPTURE_SUFFIX, folder) >= 0);
 
-    read_outcome(run, output, run_probe(doctor, request, capture, output));
+    read_outcome(run, output, run_probe(doctor, request, capture, output), request.timeout_s);
     run->recorded =
         access(capture, F_OK) == 0 && capture_try_load(&run->profile, capture, &WHOLE_CAPTURE);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/doctor/probe/probe.h"
+#include "cli/doctor/probe/scenes.h"
 
 PRINTF_LIKE(2, 0) static void say_list(const char *name, const char *format, va_list arguments)
 {
@@ -34,7 +35,10 @@ void give_up(const char *format, ...)
 int main(int argc, char **argv)
 {
     const char *what = argc > 1 ? argv[1] : "";
-    if (strcmp(what, "vulkan") == 0 && argc == 3) {
+    if (argc == 5) {
+        probe_scene(strcmp(what, "vulkan") == 0 ? &vulkan_renderer : &gl_renderer, argv[2], argv[3],
+                    (uint32_t)strtoul(argv[4], NULL, 10));
+    } else if (strcmp(what, "vulkan") == 0 && argc == 3) {
         probe_vulkan((unsigned)strtoul(argv[2], NULL, 10));
     } else if (strcmp(what, "vulkan") == 0) {
         probe_vulkan_devices();

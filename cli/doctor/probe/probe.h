@@ -22,7 +22,7 @@ void *find_symbol(void *library, const char *name);
 /* Says each `library` of drawprof's that is loaded. */
 void say_drawprof_libraries(void);
 
-/* Says `loader`, each `layer` that is installed and each `device`. */
+/* Says `loader`, each `layer` that is installed, each `device`, and the indices of `hardware`. */
 void probe_vulkan_devices(void);
 
 /* Says each `active_layer` and each `timestamp_bits` of a queue family, and the `period_ns`. */

@@ -1,60 +1,12 @@
-#define VK_NO_PROTOTYPES
-#include <stdlib.h>
-#include <vulkan/vulkan_core.h>
-
-#include "cli/doctor/probe/probe.h"
+#include "cli/doctor/probe/vulkan_loader.h"
 
 enum {
-    MAX_DEVICES = 16,
-    MAX_FAMILIES = 32,
     MAX_LAYERS = 128
 };
 
-static PFN_vkGetInstanceProcAddr look_up;
-static VkInstance instance;
-
-#define CALL(name, ...) ((PFN_##name)look_up(instance, #name))(__VA_ARGS__)
-#define TRY(name, ...) check(#name, CALL(name, __VA_ARGS__))
-
-static void check(const char *name, VkResult result)
-{
-    if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
-        give_up("no Vulkan driver works");
-    if (result == VK_ERROR_LAYER_NOT_PRESENT)
-        give_up("a layer that is asked for is not installed");
-    if (result < 0)
-        give_up("%s returned %d", name, result);
-}
-
-static uint32_t open_loader(void)
-{
-    look_up = (PFN_vkGetInstanceProcAddr)find_symbol(open_library(vulkan_loader_name),
-                                                     "vkGetInstanceProcAddr");
-    uint32_t version = VK_API_VERSION_1_0;
-    if (look_up(NULL, "vkEnumerateInstanceVersion"))
-        TRY(vkEnumerateInstanceVersion, &version);
-    return version;
-}
-
-static uint32_t find_devices(uint32_t loader_version, VkPhysicalDevice devices[MAX_DEVICES])
-{
-    VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO,
-                                     .apiVersion = MIN(loader_version, VK_API_VERSION_1_1)};
-    VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                 .pApplicationInfo = &application};
-    VkInstance created = NULL;
-    TRY(vkCreateInstance, &info, NULL, &created);
-    instance = created;
-
-    uint32_t count = MAX_DEVICES;
-    if (CALL(vkEnumeratePhysicalDevices, instance, &count, devices) < 0 || count == 0)
-        give_up("no Vulkan driver has a device");
-    return count;
-}
-
 void probe_vulkan_devices(void)
 {
-    uint32_t version = open_loader();
+    uint32_t version = vulkan_open_loader();
     say("loader", "%u.%u.%u", VK_API_VERSION_MAJOR(version), VK_API_VERSION_MINOR(version),
         VK_API_VERSION_PATCH(version));
 
@@ -65,12 +17,14 @@ void probe_vulkan_devices(void)
         say("layer", "%s", layers[i].layerName);
 
     VkPhysicalDevice devices[MAX_DEVICES];
-    for (uint32_t i = 0, count = find_devices(version, devices); i < count; i++) {
+    for (uint32_t i = 0, count = vulkan_find_devices(version, devices); i < count; i++) {
         VkPhysicalDeviceProperties properties;
         CALL(vkGetPhysicalDeviceProperties, devices[i], &properties);
         say("device", "%s", properties.deviceName);
+        if (properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
+            say("hardware", "%u", i);
     }
-    CALL(vkDestroyInstance, instance, NULL);
+    CALL(vkDestroyInstance, vulkan_instance, NULL);
 }
 
 static void say_active_layers(VkPhysicalDevice physical)
@@ -154,20 +108,12 @@ static void fill_a_buffer(VkDevice device, uint32_t family)
 
 void probe_vulkan(unsigned device_index)
 {
-    VkPhysicalDevice devices[MAX_DEVICES];
-    if (device_index >= find_devices(open_loader(), devices))
-        give_up("it has gone");
-    VkPhysicalDevice physical = devices[device_index];
+    VkPhysicalDevice physical = vulkan_find_device(device_index);
     say_active_layers(physical);
 
-    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                     .queueFamilyIndex = say_families(physical), .queueCount = 1,
-                                     .pQueuePriorities = &(float){1}};
-    VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1,
-                               .pQueueCreateInfos = &queue};
-    VkDevice device;
-    TRY(vkCreateDevice, physical, &info, NULL, &device);
-    fill_a_buffer(device, queue.queueFamilyIndex);
+    uint32_t family = say_families(physical);
+    VkDevice device = vulkan_create_device(physical, family);
+    fill_a_buffer(device, family);
     CALL(vkDestroyDevice, device, NULL);
-    CALL(vkDestroyInstance, instance, NULL);
+    CALL(vkDestroyInstance, vulkan_instance, NULL);
 }
