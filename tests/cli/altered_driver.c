@@ -70,7 +70,7 @@ static VKAPI_ATTR void VKAPI_CALL draw(VkCommandBuffer commands, uint32_t vertic
                                        uint32_t first_instance)
 {
     static unsigned count;
-    if (++count % 64 != 0 || !when_profiled("pixels"))
+    if (++count % 16 != 0 || !when_profiled("pixels"))
         real_vkCmdDraw(commands, vertices, instances, first_vertex, first_instance);
 }
 
@@ -93,9 +93,9 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL device_lookup(VkDevice device, c
 
 static PFN_vkVoidFunction alter(const char *name, PFN_vkVoidFunction real)
 {
-#define REPLACE(command, replacement)            \
-    if (real && strcmp(name, #command) == 0) {   \
-        real_##command = (PFN_##command)real;    \
+#define REPLACE(command, replacement)             \
+    if (real && strcmp(name, #command) == 0) {    \
+        real_##command = (PFN_##command)real;     \
         return (PFN_vkVoidFunction)(replacement); \
     }
     REPLACE(vkGetDeviceProcAddr, device_lookup)

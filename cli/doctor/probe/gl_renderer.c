@@ -7,10 +7,10 @@
 #include "cli/doctor/probe/renderer.h"
 
 /* spirv.c has the same two for Vulkan. */
-static const char vertex_shader[] =
-    "void main() {\n"
-    "    gl_Position = vec4((gl_VertexID & 1) * 4 - 1, (gl_VertexID & 2) * 2 - 1, 0, 1);\n"
-    "}\n";
+static const char vertex_shader[] = "void main() {\n"
+                                    "    gl_Position = vec4((gl_VertexID & 1) * 2 - 1, "
+                                    "float(gl_VertexID >> 1) / 8.0 - 1.0, 0, 1);\n"
+                                    "}\n";
 static const char fragment_shader[] =
     "uniform int rounds;\n"
     "out vec4 color;\n"
@@ -94,21 +94,17 @@ static void open_renderer(const char *route_name)
     GLuint vertex_array;
     gl.GenVertexArrays(1, &vertex_array);
     gl.BindVertexArray(vertex_array);
-    gl.Enable(GL_SCISSOR_TEST);
 }
 
 static void submit(unsigned slot, const char *label, uint32_t rounds)
 {
     drawprof_zone zone = drawprof_gl_zone_begin(label);
     gl.Uniform1i(rounds_location, (GLint)rounds);
-    for (int i = 0; i < DRAWS_IN_PASS; i++) {
-        gl.Scissor(i % TILES_IN_ROW * TILE_SIZE, i / TILES_IN_ROW * TILE_SIZE, TILE_SIZE,
-                   TILE_SIZE);
-        gl.DrawArrays(GL_TRIANGLES, 0, 3);
-    }
-    drawprof_gl_zone_end(zone);
+    for (int i = 0; i < DRAWS_IN_PASS; i++)
+        gl.DrawArrays(GL_TRIANGLE_STRIP, 2 * i, 4);
     fences[slot] = gl.FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     gl.Flush();
+    drawprof_gl_zone_end(zone);
 }
 
 static void wait_for(unsigned slot)

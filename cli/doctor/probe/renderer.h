@@ -1,5 +1,5 @@
 /*
- * One pass of adjustable cost, off the screen, in each API. It draws the picture tile by tile, and
+ * One pass of adjustable cost, off the screen, in each API. It draws the picture in strips, and
  * hashes each pixel's position `rounds` times. No pixel covers another, so a tiler can skip none.
  * The functions give up where they fail.
  */
@@ -10,9 +10,7 @@
 enum {
     PICTURE_SIZE = 256,
     PICTURE_BYTES = PICTURE_SIZE * PICTURE_SIZE * 4,
-    TILE_SIZE = 32,
-    TILES_IN_ROW = PICTURE_SIZE / TILE_SIZE,
-    DRAWS_IN_PASS = TILES_IN_ROW * TILES_IN_ROW,
+    DRAWS_IN_PASS = 16, /* the vertex shaders know this too */
     PASSES_IN_FLIGHT = 3,
 };
 

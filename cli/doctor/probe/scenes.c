@@ -145,7 +145,7 @@ static void say_pass(const char *label, struct series *times)
     char name[32];
     snprintf(name, sizeof name, "%s_count", label);
     say(name, "%u", times->count);
-    snprintf(name, sizeof name, "%s_least_ms", label);
+    snprintf(name, sizeof name, "%s_quickest_ms", label);
     say(name, "%f", series_at_rank(times, 0));
     snprintf(name, sizeof name, "%s_mean_ms", label);
     say(name, "%f", times->sum_ms / times->count);

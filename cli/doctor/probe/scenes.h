@@ -5,8 +5,8 @@
  * calibrate        Says the `rounds` of a heavy pass, whether its cost `grows` with them, and
  *                  the `pixels`, unless they are blank.
  * passes           Waits for each pass. Says `empty_ms`, and for `light` and `heavy` the `_count`,
- *                  `_least_ms` and `_mean_ms` from before its commands to after its fence. Says
- *                  the `pixels`.
+ *                  `_quickest_ms` and `_mean_ms` from before its commands to after its fence.
+ *                  Says the `pixels`.
  * gpu, cpu, paced  Keep passes in flight. Say the median `frame_ms`, `work_ms` and `submit_ms`,
  *                  and the `planted_share` of the time, which the scene's limit took.
  *

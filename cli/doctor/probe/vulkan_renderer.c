@@ -177,10 +177,11 @@ static void create_pipeline(void)
         VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
     VkPipelineInputAssemblyStateCreateInfo assembly = {
         VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-        .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+        .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP};
     VkPipelineViewportStateCreateInfo viewport = {
         VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, .viewportCount = 1,
-        .pViewports = &(VkViewport){0, 0, PICTURE_SIZE, PICTURE_SIZE, 0, 1}, .scissorCount = 1};
+        .pViewports = &(VkViewport){0, 0, PICTURE_SIZE, PICTURE_SIZE, 0, 1}, .scissorCount = 1,
+        .pScissors = &(VkRect2D){{0, 0}, {PICTURE_SIZE, PICTURE_SIZE}}};
     VkPipelineRasterizationStateCreateInfo rasterization = {
         VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
     VkPipelineMultisampleStateCreateInfo multisample = {
@@ -189,9 +190,6 @@ static void create_pipeline(void)
     VkPipelineColorBlendStateCreateInfo blend = {
         VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1,
         .pAttachments = &(VkPipelineColorBlendAttachmentState){.colorWriteMask = 0xf}};
-    VkPipelineDynamicStateCreateInfo dynamic = {
-        VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, .dynamicStateCount = 1,
-        .pDynamicStates = &(VkDynamicState){VK_DYNAMIC_STATE_SCISSOR}};
     VkGraphicsPipelineCreateInfo info = {
         VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
         .stageCount = COUNT_OF(stages),
@@ -202,7 +200,6 @@ static void create_pipeline(void)
         .pRasterizationState = &rasterization,
         .pMultisampleState = &multisample,
         .pColorBlendState = &blend,
-        .pDynamicState = &dynamic,
         .layout = layout,
         .renderPass = render_pass,
     };
@@ -271,12 +268,8 @@ static void submit(unsigned slot, const char *label, uint32_t rounds)
     CALL(vkCmdBindPipeline, commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
     CALL(vkCmdPushConstants, commands, layout, VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof rounds,
          &rounds);
-    for (int i = 0; i < DRAWS_IN_PASS; i++) {
-        VkRect2D tile = {{i % TILES_IN_ROW * TILE_SIZE, i / TILES_IN_ROW * TILE_SIZE},
-                         {TILE_SIZE, TILE_SIZE}};
-        CALL(vkCmdSetScissor, commands, 0, 1, &tile);
-        CALL(vkCmdDraw, commands, 3, 1, 0, 0);
-    }
+    for (uint32_t i = 0; i < DRAWS_IN_PASS; i++)
+        CALL(vkCmdDraw, commands, 4, 1, 2 * i, 0);
     CALL(vkCmdEndRenderPass, commands);
     drawprof_vulkan_zone_end(commands, zone);
     submit_commands(slot);

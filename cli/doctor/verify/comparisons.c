@@ -115,15 +115,16 @@ void compare_pixels(struct results *results, const struct probe_run *run,
 }
 
 /*
- * The truth is a range. No pass outlasts the wait for its fence, however busy the machine is. The
- * quickest wait, less that for an empty pass, is what the GPU took at least.
+ * The truth is a range: the mean wait for the fence, with and without that for an empty pass.
+ * Delays only raise it, so a figure is too low only if it is also below the quickest wait.
  */
 static void compare_pass_time(struct results *results, const struct probe_run *run,
                               const char *label)
 {
     double most_ms = pass_fact(run, label, "mean_ms");
-    double least_ms =
-        fmax(0, pass_fact(run, label, "least_ms") - probe_run_number(run, "empty_ms"));
+    double empty_ms = probe_run_number(run, "empty_ms");
+    double least_ms = fmax(0, most_ms - empty_ms);
+    double quickest_ms = pass_fact(run, label, "quickest_ms") - empty_ms;
     struct spread spans = pass_ms(&run->profile, label);
     double found_ms = spread_mean(&spans);
 
@@ -132,9 +133,9 @@ static void compare_pass_time(struct results *results, const struct probe_run *r
         result = RESULT_NOT_MEASURED; /* the row of the count says why */
     else if (found_ms > most_ms * (1 + TIME_TOLERANCE))
         result = RESULT_WRONG;
-    else if (found_ms < least_ms * (1 - TIME_TOLERANCE))
-        result = scene_was_calm(run) ? RESULT_WRONG : too_busy(results);
-    else if (most_ms - least_ms > most_ms * WIDEST_RANGE)
+    else if (found_ms < quickest_ms * (1 - TIME_TOLERANCE) && scene_was_calm(run))
+        result = RESULT_WRONG;
+    else if (found_ms < least_ms * (1 - TIME_TOLERANCE) || empty_ms > most_ms * WIDEST_RANGE)
         result = too_busy(results);
     results_add(
         results, format_text("%s pass, ms", label).text,
