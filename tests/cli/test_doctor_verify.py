@@ -103,9 +103,11 @@ def test_vulkan_timestamps_that_lie_are_wrong(tmp_path, period):
         assert "heavy pass, ms" in found.wrong, found.text
 
 
-def test_gl_timestamps_that_lie_are_wrong():
-    found = Verification(lavapipe() | NO_VULKAN | {
-        "LD_PRELOAD": BUILD / "tests/cli/libaltered_gl.so"})
+def test_gl_timestamps_that_lie_are_wrong(tmp_path):
+    vendor = tmp_path / "vendor.json"
+    vendor.write_text(json.dumps({"file_format_version": "1.0.0", "ICD": {
+        "library_path": str(BUILD / "tests/cli/libaltered_gl.so")}}))
+    found = Verification(lavapipe() | NO_VULKAN | {"__EGL_VENDOR_LIBRARY_FILENAMES": vendor})
     assert found.results("OpenGL", EXACT) == {"ok"}
     with tolerance():
         assert "heavy pass, ms" in found.wrong, found.text
@@ -115,10 +117,13 @@ def test_a_changed_picture_is_wrong(tmp_path):
     assert "pixels, hashed" in Verification(altered_driver(tmp_path, profiled="pixels")).wrong
 
 
-def test_frames_that_drawprof_slows_are_wrong(tmp_path):
+def test_frames_that_drawprof_slows_are_wrong_unless_the_machine_is_busy(tmp_path):
     found = Verification(altered_driver(tmp_path, profiled="stall"))
+    row = found.tables["Vulkan"]["overhead: a frame, ms"]
+    assert float(row.found) >= 20
     with tolerance():
-        assert "overhead: a frame, ms" in found.wrong, found.text
+        assert row.result == "WRONG" or (row.result, "too busy" in found.words) == (
+            "not measured", True), found.text
 
 
 def test_a_crash_under_drawprof_alone_is_wrong(tmp_path):

@@ -118,14 +118,13 @@ void compare_pixels(struct results *results, const struct probe_run *run,
  * The truth is a range: the mean wait for the fence, with and without that for an empty pass.
  * Delays only raise it, so a figure is too low only if it is also below the quickest wait.
  */
-static void compare_pass_time(struct results *results, const struct probe_run *run,
-                              const char *label)
+void compare_pass_time(struct results *results, const struct probe_run *run,
+                              const char *label, struct spread spans)
 {
     double most_ms = pass_fact(run, label, "mean_ms");
     double empty_ms = probe_run_number(run, "empty_ms");
     double least_ms = fmax(0, most_ms - empty_ms);
     double quickest_ms = pass_fact(run, label, "quickest_ms") - empty_ms;
-    struct spread spans = pass_ms(&run->profile, label);
     double found_ms = spread_mean(&spans);
 
     enum result result = RESULT_RIGHT;
@@ -145,8 +144,8 @@ static void compare_pass_time(struct results *results, const struct probe_run *r
 
 void compare_pass_times(struct results *results, const struct probe_run *run)
 {
-    compare_pass_time(results, run, "light");
-    compare_pass_time(results, run, "heavy");
+    compare_pass_time(results, run, "light", pass_ms(&run->profile, "light"));
+    compare_pass_time(results, run, "heavy", pass_ms(&run->profile, "heavy"));
 }
 
 void compare_gpu_busy(struct results *results, const struct probe_run *run)

@@ -16,6 +16,10 @@ void compare_pixels(struct results *results, const struct probe_run *run,
                     const struct probe_run *plain);
 void compare_pass_times(struct results *results, const struct probe_run *run);
 
+/* One row of the last, for drawprof's `spans` of the pass. */
+void compare_pass_time(struct results *results, const struct probe_run *run, const char *label,
+                       struct spread spans);
+
 /* For the scene `gpu`. */
 void compare_gpu_busy(struct results *results, const struct probe_run *run);
 
