@@ -6,7 +6,7 @@
  * ALTER_NO_TIMESTAMPS   Claims to have none.
  * ALTER_LOG=FILE        Appends each push constant.
  * ALTER_PROFILED=WHAT   Only under drawprof: `pixels` skips a draw, `stall` makes a submit take
- *                       8 ms, and `crash` aborts in it.
+ *                       8 ms, `crash` aborts in it, and `hang` never returns.
  */
 #include <dlfcn.h>
 #include <stdbool.h>
@@ -79,6 +79,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue queue, uint32_t count,
 {
     if (when_profiled("crash"))
         abort();
+    while (when_profiled("hang"))
+        pause();
     if (when_profiled("stall"))
         usleep(8000);
     return real_vkQueueSubmit(queue, count, submits, fence);

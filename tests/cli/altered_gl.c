@@ -1,4 +1,4 @@
-/* Mesa's EGL as a vendor library for libglvnd, with timestamps that count a quarter as fast. */
+/* Mesa's EGL as a vendor library for libglvnd, with timestamps that count twice as fast. */
 #include <dlfcn.h>
 #include <stdint.h>
 #include <string.h>
@@ -24,7 +24,7 @@ static void get_result(unsigned query, unsigned what, uint64_t *value)
 {
     real_get_result(query, what, value);
     if (*value > 1) /* a time, and not whether there is one */
-        *value /= 4;
+        *value *= 2;
 }
 
 static void *look_up(const char *name)

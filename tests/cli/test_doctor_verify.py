@@ -132,6 +132,12 @@ def test_a_crash_under_drawprof_alone_is_wrong(tmp_path):
     assert "Under drawprof the test program crashed" in found.words
 
 
+def test_a_hang_under_drawprof_ends_and_is_said(tmp_path):
+    found = Verification(altered_driver(tmp_path, profiled="hang"))
+    assert found.tables["Vulkan"]['scene "passes"'].found == "fails"
+    assert "Under drawprof the test program hung for 8 s" in found.words
+
+
 def test_a_driver_without_timestamps_is_not_wrong(tmp_path):
     found = Verification(altered_driver(tmp_path, no_timestamps=1))
     assert not found.wrong, found.text

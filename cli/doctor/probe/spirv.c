@@ -38,7 +38,7 @@ enum id {
 
 #define OP(name, ...) \
     (sizeof((uint32_t[]){0, __VA_ARGS__}) / sizeof(uint32_t)) << 16 | OP_##name, __VA_ARGS__
-#define BARE_OP(name) 1 << 16 | OP_##name
+#define BARE_OP(name) (1 << 16 | OP_##name)
 
 #define HEAD(model) \
     0x07230203, 0x00010000, 0, ID_BOUND, 0, \

@@ -118,21 +118,21 @@ void compare_pixels(struct results *results, const struct probe_run *run,
  * The truth is a range: the mean wait for the fence, with and without that for an empty pass.
  * Delays only raise it, so a figure is too low only if it is also below the quickest wait.
  */
-void compare_pass_time(struct results *results, const struct probe_run *run,
-                              const char *label, struct spread spans)
+void compare_pass_time(struct results *results, const struct probe_run *run, const char *label,
+                       struct spread spans)
 {
     double most_ms = pass_fact(run, label, "mean_ms");
     double empty_ms = probe_run_number(run, "empty_ms");
     double least_ms = fmax(0, most_ms - empty_ms);
     double quickest_ms = pass_fact(run, label, "quickest_ms") - empty_ms;
     double found_ms = spread_mean(&spans);
+    bool is_too_high = found_ms > most_ms * (1 + TIME_TOLERANCE);
+    bool is_too_low = found_ms < quickest_ms * (1 - TIME_TOLERANCE) && scene_was_calm(run);
 
     enum result result = RESULT_RIGHT;
     if ((double)spans.count != pass_fact(run, label, "count"))
         result = RESULT_NOT_MEASURED; /* the row of the count says why */
-    else if (found_ms > most_ms * (1 + TIME_TOLERANCE))
-        result = RESULT_WRONG;
-    else if (found_ms < quickest_ms * (1 - TIME_TOLERANCE) && scene_was_calm(run))
+    else if (is_too_high || is_too_low)
         result = RESULT_WRONG;
     else if (found_ms < least_ms * (1 - TIME_TOLERANCE) || empty_ms > most_ms * WIDEST_RANGE)
         result = too_busy(results);

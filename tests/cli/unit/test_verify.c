@@ -12,7 +12,7 @@ static unsigned counts[RESULT_COUNT];
 static struct results results;
 
 /* It borrows the facts, so it is not finished. */
-#define RUN_WITH(...)                                                  \
+#define RUN_WITH(...)                                                \
     (&(struct probe_run){.facts = {.items = (char *[]){__VA_ARGS__}, \
                                    .count = COUNT_OF(((char *[]){__VA_ARGS__}))}})
 
