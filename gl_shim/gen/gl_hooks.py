@@ -50,11 +50,20 @@ GPU_TIMING = [
     watched("stage:upload", "gl_buffer_upload_begin({command}, {size}, {data})"),
     Hook(SWAPS, "struct gl_present present = gl_present_begin((uintptr_t){drawable|surface});",
          after="gl_present_end(&present, {succeeded});"),
-    Hook("glFinish glXWaitGL eglWaitGL eglWaitClient", "gl_submit_begin(gl_current);",
-         after="gl_submit_end(true);"),
-    Hook("glFlush glFenceSync* glClientWaitSync* glFinish* eglClientWaitSync*",
-         "gl_submit_begin(gl_current);", after="gl_submit_end(false);"),
-    Hook("stage:readback", "gl_submit_begin(gl_current);", after="gl_submit_end(true);"),
+    Hook("glFinish glXWaitGL eglWaitGL eglWaitClient", "gl_flush_begin(gl_current);",
+         after="gl_finish_end();"),
+    Hook("glFlush", "gl_flush_begin(gl_current);", after="gl_submit_end();"),
+    Hook("glFenceSync*", "gl_fence_begin(gl_current);", after="gl_fence_made(result);"),
+    Hook("glClientWaitSync*", "gl_fence_begin(gl_current);",
+         after="gl_fence_wait_end({sync}, result == GL_ALREADY_SIGNALED || "
+               "result == GL_CONDITION_SATISFIED);"),
+    Hook("glFinish* eglClientWaitSync*", "gl_fence_begin(gl_current);", after="gl_submit_end();"),
+    Hook("glWaitSync* glWaitSemaphore*", "gl_server_wait_begin(gl_current);"),
+    Hook("glSignalSemaphore* glXWaitFor* glXWaitVideoSync* glXDelayBeforeSwapNV",
+         "gl_submit_begin(gl_current);"),
+    Hook("glRead*Pixels* glGet*Image*", "gl_submit_begin(gl_current);",
+         after="gl_read_pixels_end();", unless="*Handle* *Parameter*"),
+    Hook("stage:readback", "gl_submit_begin(gl_current);", after="gl_submit_end();"),
     Hook("glGetQueryObject*", "if ({pname} == GL_QUERY_RESULT) gl_submit_begin(gl_current);"),
     Hook("glMap*BufferRange*", "if ({access} & GL_MAP_READ_BIT) gl_submit_begin(gl_current);"),
     Hook("glMap*Buffer*", "if ({access} != GL_WRITE_ONLY) gl_submit_begin(gl_current);"),
@@ -75,7 +84,15 @@ TRACKING = [
          before="gl_context_destroying({winsys}, {dpy}, {ctx});"),
     Hook("eglTerminate", before="gl_context_destroying_all({winsys}, {dpy});"),
     Hook("glXDestroyWindow glXDestroyPbuffer eglDestroySurface",
-         after="frame_ends_close_surface((uintptr_t){win|pbuf|surface});"),
+         after="gl_surface_destroyed((uintptr_t){win|pbuf|surface});"),
+
+    # A negative interval lets late swaps tear in GLX, and is raised to 0 in EGL.
+    Hook("glXSwapIntervalEXT", after="gl_swap_interval_set({drawable}, llabs({interval}));"),
+    Hook("glXSwapIntervalMESA glXSwapIntervalSGI",
+         after="if (result == 0 && gl_current) "
+               "gl_swap_interval_set(gl_current->drawable, {interval});"),
+    Hook("eglSwapInterval", after="if (result && gl_current) "
+                                  "gl_swap_interval_set(gl_current->drawable, {interval});"),
 
     Hook("glFlush glFinish glXWaitGL eglWaitGL eglWaitClient",
          after="gl_surface_handed_over(true);"),

@@ -11,7 +11,7 @@ WINDOW_SYSTEM_STAGES: StageTable = [
     ("wait", "glXWait* glXDelayBeforeSwapNV eglWait[CGN]* eglClientWaitSync eglClientWaitSyncKHR"),
     ("resources", f"""{LOOK_UPS} {MAKE_CURRENT} {CREATE_CONTEXT} glXDestroyContext glXDestroyWindow
         glXDestroyPbuffer eglInitialize eglTerminate eglReleaseThread eglDestroyContext
-        eglDestroySurface"""),
+        eglDestroySurface glXSwapInterval* eglSwapInterval"""),
 ]
 
 GL_STAGES: StageTable = [

@@ -1,6 +1,8 @@
 /* All that the generated wrappers call. gl_shim/gen/gl_hooks.py says which calls what. */
 #pragma once
 
+#include <stdlib.h>
+
 #include "gl_shim/loader/entry.h"
 #include "gl_shim/state/context.h"
 #include "gl_shim/state/display_list.h"
@@ -10,6 +12,7 @@
 #include "gl_shim/state/pixels.h"
 #include "gl_shim/state/program.h"
 #include "gl_shim/state/shader.h"
+#include "gl_shim/state/swap_interval.h"
 #include "gl_shim/timing/pass_tracker.h"
 #include "gl_shim/timing/query_guard.h"
 #include "gl_shim/timing/submit_hooks.h"

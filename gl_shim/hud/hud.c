@@ -5,7 +5,7 @@
 #include "common/os/lock.h"
 #include "gl_shim/hud/shader_draw.h"
 #include "gl_shim/state/context.h"
-#include "gl_shim/winsys/surface_size.h"
+#include "gl_shim/winsys/surface_query.h"
 #include "runtime/calls/thread.h"
 #include "runtime/hud/panel.h"
 

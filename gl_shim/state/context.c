@@ -180,7 +180,7 @@ static void settle_current(bool for_good)
     if (!context || context->timeline.state != GL_TIMELINE_ON || !is_really_current(context))
         return;
     os_error_state saved_error = os_save_error();
-    gl_submit_begin(context);
+    gl_flush_begin(context);
     if (for_good)
         gl_result_reader_drain(&context->timeline);
     else

@@ -63,7 +63,11 @@ struct gl_context {
     unsigned short_calls_left;
     uint64_t call_start_ticks;
     bool has_many_tiles;
-    struct gl_stamp step; /* the call in progress */
+    bool has_back_buffer;  /* the window has been drawn to since the last swap */
+    bool gets_back_buffer; /* in the call in progress */
+    uint32_t group_name;   /* tilers only: of the open span, once its debug group has changed */
+    bool has_many_groups;  /* and it has gone on since */
+    struct gl_stamp step;  /* the call in progress */
 
     /* span_name.c */
     struct map names_by_key;

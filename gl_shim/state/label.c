@@ -8,7 +8,7 @@
 void gl_group_push(GLsizei length, const GLchar *text)
 {
     struct gl_context *context = gl_current;
-    gl_pass_tracker_end_span(context);
+    gl_pass_tracker_change_group(context);
     label_stack_push(&context->groups, text ? text : "", length < 0 ? SIZE_MAX : (size_t)length);
 }
 
@@ -23,7 +23,7 @@ void gl_group_pop(void)
     struct gl_context *context = gl_current;
     if (context->groups.depth == 0)
         return;
-    gl_pass_tracker_end_span(context);
+    gl_pass_tracker_change_group(context);
     label_stack_pop(&context->groups);
 }
 

@@ -1,8 +1,9 @@
 #include "gl_shim/state/surfaces.h"
 
+#include "common/capture/records_cpu.h"
 #include "common/os/process.h"
 #include "gl_shim/state/context.h"
-#include "gl_shim/winsys/surface_size.h"
+#include "gl_shim/state/swap_interval.h"
 #include "runtime/calls/thread_work.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/process.h"
@@ -28,25 +29,40 @@ static struct gl_surface *find_or_add(struct gl_context *context, uint64_t now_n
     return oldest;
 }
 
-static void update_size(struct gl_context *context, struct gl_surface *surface, uint64_t now_ns)
+static void update_facts(struct gl_context *context, struct gl_surface *surface, int interval,
+                         uint64_t now_ns)
 {
     if (surface->times_asked >= TIMES_TO_ASK_AT_ONCE &&
         now_ns - surface->asked_ns < ASK_INTERVAL_NS)
         return;
     GLint viewport[4] = {0};
     context->driver.calls.GetIntegerv(GL_VIEWPORT, viewport);
-    if (surface->times_asked && viewport[2] == surface->viewport_width &&
-        viewport[3] == surface->viewport_height)
+    if (surface->times_asked && interval == surface->set_interval &&
+        viewport[2] == surface->viewport_width && viewport[3] == surface->viewport_height)
         return;
 
     os_error_state saved_error = os_save_error();
-    if (gl_surface_query_size(context, &surface->width, &surface->height)) {
+    if (gl_surface_query(context, interval, &surface->facts)) {
+        surface->set_interval = interval;
         surface->viewport_width = viewport[2];
         surface->viewport_height = viewport[3];
         surface->asked_ns = now_ns;
         surface->times_asked++;
     }
     os_restore_error(saved_error);
+}
+
+/* Until the window system may be asked again, the program's word stands. */
+static struct surface_display display_of(const struct gl_surface *surface, int set_interval)
+{
+    bool is_newer = set_interval != surface->set_interval && set_interval != GL_SWAP_INTERVAL_UNSET;
+    int interval = is_newer ? set_interval : surface->facts.interval;
+    if (!surface->facts.has_interval)
+        return (struct surface_display){PRESENT_MODE_UNKNOWN};
+    if (interval == 0)
+        return (struct surface_display){PRESENT_MODE_IMMEDIATE};
+    return (struct surface_display){PRESENT_MODE_FIFO, (uint32_t)interval,
+                                    surface->facts.refresh_ns};
 }
 
 static struct surface_present estimate(const struct gl_context *context)
@@ -65,10 +81,21 @@ struct surface_present gl_surface_describe(struct gl_context *context, uintptr_t
     if (!surface)
         return estimate(context);
     surface->used_ns = now_ns;
-    update_size(context, surface, now_ns);
-    if (surface->width <= 0 || surface->height <= 0)
-        return estimate(context);
-    return (struct surface_present){drawable, (uint32_t)surface->width, (uint32_t)surface->height};
+    int interval = gl_swap_interval_get(drawable);
+    update_facts(context, surface, interval, now_ns);
+    struct surface_present present = estimate(context);
+    if (surface->facts.width > 0 && surface->facts.height > 0) {
+        present.width = (uint32_t)surface->facts.width;
+        present.height = (uint32_t)surface->facts.height;
+    }
+    present.display = display_of(surface, interval);
+    return present;
+}
+
+void gl_surface_destroyed(uintptr_t drawable)
+{
+    gl_swap_interval_forget(drawable);
+    frame_ends_close_surface(drawable);
 }
 
 void gl_surfaces_close(const struct gl_context *context)

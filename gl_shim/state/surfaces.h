@@ -3,6 +3,7 @@
 
 #include <glad/gl.h>
 
+#include "gl_shim/winsys/surface_query.h"
 #include "runtime/recorder/frame_ends.h"
 
 struct gl_context;
@@ -15,8 +16,9 @@ enum {
 struct gl_surfaces {
     struct gl_surface {
         uintptr_t drawable;
-        int width, height;
-        GLint viewport_width, viewport_height; /* when the size was asked for */
+        struct gl_surface_facts facts;
+        GLint viewport_width, viewport_height; /* when those were asked for */
+        int set_interval;                      /* likewise */
         unsigned times_asked;
         uint64_t asked_ns, used_ns;
     } items[GL_SURFACES_OF_CONTEXT];
@@ -24,9 +26,11 @@ struct gl_surfaces {
 
 /*
  * Before a swap of `drawable`. `context` is the current one, or NULL. The window system is asked
- * for the size only at first and after the viewport has changed.
+ * only at first, and after the viewport or the swap interval has changed.
  */
 struct surface_present gl_surface_describe(struct gl_context *context, uintptr_t drawable);
+
+void gl_surface_destroyed(uintptr_t drawable);
 
 /* When a context ends: GLX has no call that tells of the end of a plain window. */
 void gl_surfaces_close(const struct gl_context *context);

@@ -4,8 +4,6 @@
 #include "runtime/process/log.h"
 #include "runtime/process/self_stats.h"
 
-/* More than the mapping of the clocks can be off by. */
-#define EARLY_START_NS (200 * NS_PER_US)
 /* Less noise than this in all may be a few unlucky steps. */
 #define JUDGED_NOISE_NS (200 * NS_PER_MS)
 
@@ -31,7 +29,7 @@ static bool next_step(struct step_cursor *cursor)
     cursor->ns = gpu_clock_elapsed_ns(clock, from_ticks, cursor->ticks);
     uint64_t flush_ns = cursor->stamp->flush_ns ? cursor->stamp->flush_ns : cursor->last->flush_ns;
     uint64_t end_ns = flush_ns ? gpu_clock_time_ns(clock, cursor->ticks) : 0;
-    if (end_ns + EARLY_START_NS < flush_ns)
+    if (end_ns + GL_CLOCK_ERROR_NS < flush_ns)
         cursor->ran_early = true;
     else if (flush_ns)
         cursor->ns = MIN(cursor->ns, subtract_or_zero(end_ns, flush_ns));

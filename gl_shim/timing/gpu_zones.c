@@ -14,12 +14,12 @@ static drawprof_zone token_of(const struct gl_context *context, uint32_t depth)
 }
 
 /* A stamp can make a software driver render, which is not the CPU zone's own work. */
-static void end_span(struct gl_context *context)
+static void without_zone_time(struct gl_context *context, void (*end_span)(struct gl_context *))
 {
     if (context->task == GL_TASK_NONE)
         return;
     zone_timer_pause();
-    gl_pass_tracker_end_span(context);
+    end_span(context);
     zone_timer_resume();
 }
 
@@ -28,7 +28,7 @@ static drawprof_zone begin_zone(const char *name)
     struct gl_context *context = gl_current;
     if (!context)
         return 0;
-    end_span(context);
+    without_zone_time(context, gl_pass_tracker_change_group);
     gl_group_push(-1, name);
     return token_of(context, context->groups.depth);
 }
@@ -43,7 +43,7 @@ static void end_zone(drawprof_zone zone)
     }
     if (depth < context->groups.depth)
         zone_warn_unbalanced(context->groups.path, "was still open when an outer one ended");
-    end_span(context);
+    without_zone_time(context, gl_pass_tracker_change_group);
     for (uint32_t open = context->groups.depth - depth + 1; open > 0; open--)
         gl_group_pop();
 }
@@ -52,8 +52,8 @@ static void end_zone(drawprof_zone zone)
 static void mark_frame(void)
 {
     if (gl_current) {
-        end_span(gl_current);
-        gl_submit_end(false);
+        without_zone_time(gl_current, gl_pass_tracker_end_span);
+        gl_submit_end();
     }
     public_api_mark_frame();
 }

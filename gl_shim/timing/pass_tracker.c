@@ -7,6 +7,7 @@
 #include "gl_shim/timing/span_name.h"
 #include "gl_shim/timing/statistics.h"
 #include "runtime/calls/call_timer.h"
+#include "runtime/process/clock.h"
 
 /* Smaller buffer updates come between draws by the thousand, and count as part of their pass. */
 #define SMALLEST_TIMED_BUFFER_UPLOAD (INT64_C(64) << 10)
@@ -30,11 +31,27 @@ void gl_pass_tracker_end_span(struct gl_context *context)
     if (context->task == GL_TASK_NONE || gl_context_is_sealed(context))
         return;
     os_error_state saved_error = os_save_error();
-    gl_timeline_end(&context->timeline, kind_of(context->task), gl_span_name(context));
+    bool is_named = context->group_name && !context->has_many_groups;
+    gl_timeline_end(&context->timeline, kind_of(context->task),
+                    is_named ? context->group_name : gl_span_name(context));
+    context->group_name = 0;
+    context->has_many_groups = false;
     context->task = GL_TASK_NONE;
     context->short_calls_left = 0;
     context->draws_are_plain = false;
     os_restore_error(saved_error);
+}
+
+void gl_pass_tracker_change_group(struct gl_context *context)
+{
+    if (!context->driver.tiled || context->task != GL_TASK_PASS) {
+        gl_pass_tracker_end_span(context);
+    } else if (!context->group_name) {
+        os_error_state saved_error = os_save_error();
+        context->group_name = gl_span_name(context);
+        context->draws_are_plain = false;
+        os_restore_error(saved_error);
+    }
 }
 
 /* For the details that take a lock to find, and that are off by default. */
@@ -55,6 +72,13 @@ static void prepare_details(struct gl_context *context)
                             is_unknown ? NOT_MEASURED : (uint64_t)size.width * size.height);
 }
 
+static bool draws_to_window(const struct gl_context *context)
+{
+    return gl_task_is_pass(context->task)
+               ? !context->task_framebuffer
+               : context->task == GL_TASK_BLIT && !context->draw_framebuffer;
+}
+
 static void open_span(struct gl_context *context, enum gl_task task, GLuint framebuffer)
 {
     gl_pass_tracker_end_span(context);
@@ -63,10 +87,28 @@ static void open_span(struct gl_context *context, enum gl_task task, GLuint fram
     context->task = task;
     context->task_framebuffer = framebuffer;
     context->short_calls_left = context->driver.software ? SHORT_CALLS_TO_WATCH : 0;
+    if (!context->has_back_buffer && !context->driver.software && draws_to_window(context)) {
+        context->has_back_buffer = context->gets_back_buffer = true;
+        context->timeline.open.follows_wait = true;
+    }
     if (gl_framebuffer_defeats_timers(context))
         context->timeline.open.spoiled = true;
     if (context->timeline.per_draw || context->timeline.counter_mask)
         prepare_details(context);
+}
+
+/* Whether the open span goes on after a call. A dispatch is named by its program, so it does not.
+ */
+static bool stays_open(const struct gl_context *context)
+{
+    return context->task == GL_TASK_PASS ||
+           (context->driver.tiled && kind_of(context->task) == GPU_SPAN_TRANSFER);
+}
+
+static bool joins_open_span(const struct gl_context *context, enum gl_task task)
+{
+    return stays_open(context) &&
+           (task == context->task || (context->driver.tiled && context->task == GL_TASK_PASS));
 }
 
 /* Puts the next call into a span. Returns whether anything is left to do after the call. */
@@ -74,8 +116,10 @@ static bool begin_call(struct gl_context *context, enum gl_task task, GLuint fra
                        bool uses_program)
 {
     os_error_state saved_error = os_save_error();
-    if (task != GL_TASK_PASS || context->task != GL_TASK_PASS)
+    if (!joins_open_span(context, task))
         open_span(context, task, framebuffer);
+    else if (context->group_name && task == GL_TASK_PASS)
+        context->has_many_groups = true;
     struct gl_stamp *step = &context->step;
     *step = (struct gl_stamp){.is_draw = uses_program};
     if (uses_program)
@@ -85,7 +129,8 @@ static bool begin_call(struct gl_context *context, enum gl_task task, GLuint fra
     if (context->short_calls_left)
         context->call_start_ticks = clock_ticks();
     return context->task != GL_TASK_NONE &&
-           (task != GL_TASK_PASS || context->short_calls_left || context->timeline.per_draw);
+           (!stays_open(context) || context->gets_back_buffer || context->short_calls_left ||
+            context->timeline.per_draw);
 }
 
 static void count_call_time(struct gl_context *context)
@@ -103,12 +148,15 @@ void gl_call_end(void)
         return;
     if (context->short_calls_left)
         count_call_time(context);
+    if (context->gets_back_buffer)
+        context->timeline.open.back_buffer_ns = clock_now_ns();
+    context->gets_back_buffer = false;
     if (context->timeline.per_draw && (context->step.is_draw || context->task == GL_TASK_PASS)) {
         os_error_state saved_error = os_save_error();
         gl_timeline_step(&context->timeline, context->step, context->has_many_tiles);
         os_restore_error(saved_error);
     }
-    if (context->task != GL_TASK_PASS)
+    if (!stays_open(context))
         gl_pass_tracker_end_span(context);
 }
 

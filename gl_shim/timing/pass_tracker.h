@@ -2,6 +2,9 @@
  * Divides a context's commands into GPU spans. A pass stays open over a run of draws and clears on
  * one framebuffer; any other task is one call. The *_begin hooks say whether gl_call_end must
  * follow the call.
+ *
+ * A stamp inside a pass makes a tiler store and load its tiles, so there a pass takes in the other
+ * tasks and groups that come before its end, and a run of one task is one span.
  */
 #pragma once
 
@@ -30,3 +33,6 @@ void gl_count_bytes(uint32_t command, int64_t bytes);
 
 /* Ends the open span, before the state that names it changes. Does nothing while sealed. */
 void gl_pass_tracker_end_span(struct gl_context *context);
+
+/* Before a debug group begins or ends. */
+void gl_pass_tracker_change_group(struct gl_context *context);

@@ -6,9 +6,12 @@
 #include "runtime/gpu/gpu_spans.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/log.h"
+#include "runtime/process/names.h"
 #include "runtime/process/self_stats.h"
 
 #define POLL_INTERVAL_NS (4 * NS_PER_MS)
+/* Less is the stamps themselves. */
+#define SHORTEST_BETWEEN_NS NS_PER_US
 #define DRAIN_TIMEOUT_NS (50 * NS_PER_MS)
 
 bool gl_result_reader_read_disjoint(struct gl_timeline *timeline)
@@ -22,16 +25,16 @@ bool gl_result_reader_read_disjoint(struct gl_timeline *timeline)
 }
 
 /* Timestamps become available in order, so a span's last one speaks for the others. */
-static size_t count_finished(struct gl_timeline *timeline)
+static size_t count_finished(struct gl_timeline *timeline, size_t most)
 {
     size_t count = 0;
     const struct gl_stamp *stamps = timeline->stamps.items;
-    ARRAY_FOR_EACH (span, &timeline->spans) {
+    for (; count < most; count++) {
+        const struct gl_span *span = &timeline->spans.items[count];
         stamps += span->stamp_count;
         if (!span->spoiled && (!gl_query_is_available(timeline->driver, stamps[-1].query) ||
                                !gl_statistics_are_available(timeline, span)))
             break;
-        count++;
     }
     return count;
 }
@@ -77,6 +80,13 @@ static bool read_span(struct gl_timeline *timeline, const struct gl_span *span,
     return true;
 }
 
+static struct gpu_span span_between(struct gl_timeline *timeline, uint64_t end_ns, uint64_t ns)
+{
+    if (!timeline->between_label)
+        timeline->between_label = names_add("between passes");
+    return (struct gpu_span){timeline->between_label, GPU_SPAN_TRANSFER, end_ns - ns, ns};
+}
+
 static void send_spans(struct gl_timeline *timeline, size_t count)
 {
     uint64_t now_ns = clock_now_ns();
@@ -88,7 +98,13 @@ static void send_spans(struct gl_timeline *timeline, size_t count)
         const struct gl_span *span = &timeline->spans.items[i];
         struct gpu_span result;
         gl_statistics_send(timeline, span);
-        if (!read_span(timeline, span, stamps, now_ns, &result)) {
+        bool is_read = read_span(timeline, span, stamps, now_ns, &result);
+        uint64_t between_ns = 0;
+        if (is_read && !span->is_own && timeline->clock.calibrated && !timeline->driver->software)
+            between_ns = gl_busy_time_take(&timeline->busy_time, span, &result);
+        else
+            gl_busy_time_skip(&timeline->busy_time);
+        if (!is_read) {
             gl_span_drop(span);
             continue;
         }
@@ -101,16 +117,19 @@ static void send_spans(struct gl_timeline *timeline, size_t count)
             first = span;
             work.frame = span->frame;
             /* A driver may submit before the program flushes. */
-            work.submit_ns = MIN(span->submit_ns ? span->submit_ns : now_ns, result.start_ns);
+            work.submit_ns =
+                MIN(span->submit_ns ? span->submit_ns : now_ns, result.start_ns - between_ns);
         }
+        if (between_ns >= SHORTEST_BETWEEN_NS)
+            gpu_spans_add(&work, span_between(timeline, result.start_ns, between_ns));
         gpu_spans_add(&work, result);
     }
     gpu_spans_send(&work);
 }
 
-static void read_finished(struct gl_timeline *timeline)
+static void read_finished(struct gl_timeline *timeline, size_t most)
 {
-    size_t count = count_finished(timeline);
+    size_t count = count_finished(timeline, most);
     if (count == 0)
         return;
     if (gl_result_reader_read_disjoint(timeline))
@@ -121,16 +140,16 @@ static void read_finished(struct gl_timeline *timeline)
 }
 
 /* While a query buffer is bound, a result's address would be taken for an offset into it. */
-static void read_without_query_buffer(struct gl_timeline *timeline)
+static void read_without_query_buffer(struct gl_timeline *timeline, size_t most)
 {
     const struct gl_driver *driver = timeline->driver;
     GLuint bound =
         driver->has_query_buffers ? (GLuint)gl_driver_integer(driver, GL_QUERY_BUFFER_BINDING) : 0;
     if (!bound) {
-        read_finished(timeline);
+        read_finished(timeline, most);
     } else if (driver->calls.IsBuffer(bound)) { /* else another context has deleted its name */
         driver->calls.BindBuffer(GL_QUERY_BUFFER, 0);
-        read_finished(timeline);
+        read_finished(timeline, most);
         driver->calls.BindBuffer(GL_QUERY_BUFFER, bound);
     }
 }
@@ -140,7 +159,9 @@ void gl_result_reader_poll(struct gl_timeline *timeline)
     if (timeline->spans.count == 0)
         return;
     uint64_t start_ns = clock_now_ns();
-    read_without_query_buffer(timeline);
+    size_t most = gl_poll_rule_count(timeline, start_ns);
+    if (most)
+        read_without_query_buffer(timeline, most);
     timeline->polled_ns = clock_now_ns();
     self_stats_add_cost(COST_HOOKS, timeline->cost_ns + timeline->polled_ns - start_ns);
     timeline->cost_ns = 0;
@@ -157,6 +178,7 @@ void gl_result_reader_drain(struct gl_timeline *timeline)
     if (timeline->spans.count == 0)
         return;
     timeline->driver->calls.Flush();
+    timeline->poll_rule.finished_ns = clock_now_ns();
     uint64_t deadline_ns = clock_now_ns() + DRAIN_TIMEOUT_NS;
     do {
         gl_result_reader_poll(timeline);

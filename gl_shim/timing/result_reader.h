@@ -3,7 +3,7 @@
 
 #include "gl_shim/timing/timeline.h"
 
-/* Takes what has finished, without waiting. */
+/* Takes what has finished, of what poll_rule.h lets it ask about. */
 void gl_result_reader_poll(struct gl_timeline *timeline);
 
 /* Likewise, unless that was done a moment ago: asking makes a threaded driver catch up. */

@@ -9,10 +9,15 @@
 /* A program's labels, and a driver's names for objects, may be endless. */
 #define MAX_CACHED_NAMES 4096
 
+static const char *group_path(const struct gl_context *context)
+{
+    return context->has_many_groups ? "" : context->groups.path;
+}
+
 static const char *find_label_locked(const struct gl_context *context)
 {
-    if (context->groups.path[0])
-        return context->groups.path;
+    if (group_path(context)[0])
+        return group_path(context);
     if (gl_task_is_pass(context->task))
         return gl_framebuffer_label_locked(context, context->task_framebuffer);
     if (context->task != GL_TASK_DISPATCH)
@@ -47,7 +52,7 @@ static uint64_t key_of(const struct gl_context *context)
     GLuint object =
         context->task == GL_TASK_DISPATCH ? context->programs.program : context->task_framebuffer;
     uint64_t key = gl_hash_pair(HASH_SEED, context->task, object);
-    key = hash_bytes(key, context->groups.path, strlen(context->groups.path) + 1);
+    key = hash_bytes(key, group_path(context), strlen(group_path(context)) + 1);
     return gl_task_is_pass(context->task)
                ? gl_framebuffer_hash(context, context->task_framebuffer, key)
                : key;

@@ -16,9 +16,23 @@ struct gl_present {
     struct surface_present surface;
 };
 
-/* Takes the current context, or NULL. `has_waited` is for a call that has waited for the GPU. */
+/* These take the current context, or NULL. Before a call that flushes, and one that may. */
+void gl_flush_begin(struct gl_context *context);
 void gl_submit_begin(struct gl_context *context);
-void gl_submit_end(bool has_waited);
+
+/* Before a fence is made or waited for, which drivers try to do without a flush. */
+void gl_fence_begin(struct gl_context *context);
+
+/* Before a call that makes the GPU wait for another context, API or process. */
+void gl_server_wait_begin(struct gl_context *context);
+
+/* After any such call; after one that has waited for all work; after a read of pixels. */
+void gl_submit_end(void);
+void gl_finish_end(void);
+void gl_read_pixels_end(void);
+
+void gl_fence_made(const void *fence);
+void gl_fence_wait_end(const void *fence, bool is_signalled);
 
 /* Hides the current context, which may be NULL, until the end of the swap. */
 struct gl_present gl_present_begin(uintptr_t drawable);

@@ -15,7 +15,7 @@
 #include "runtime/recorder/recorder.h"
 
 enum {
-    SPAN_STAMP_LIMIT = 8192,
+    SPAN_STAMP_LIMIT = 16384,
     /* Three frames of 50,000 draws. Spans may go beyond it by their own limit. */
     DRAW_STAMP_LIMIT = 155000,
     /* Flushing more draws than this, one by one, would slow a software renderer beyond use. */
@@ -53,6 +53,12 @@ static void start_timing(struct gl_timeline *timeline)
     /* What happened before the first stamp spoils nothing. */
     gl_result_reader_read_disjoint(timeline);
     timeline->per_draw = process_settings()->gpu == GPU_DRAW;
+    if (timeline->driver->tiled)
+        log_note(
+            "This GPU works tile by tile, and a timestamp can make it store its tiles or wait. "
+            "So GL passes end only where the framebuffer changes or the program flushes, and "
+            "hold the uploads, copies and debug groups within them. Compare the frame rate "
+            "with --gpu off to see what the remaining timestamps cost.");
     if (timeline->per_draw && timeline->driver->tiled)
         gpu_sums_distrust_draws("this GPU runs all draws of a pass together, tile by tile");
     if (process_settings()->counters)
@@ -104,10 +110,15 @@ static bool add_stamp(struct gl_timeline *timeline, struct gl_stamp stamp, size_
     return true;
 }
 
+size_t gl_timeline_stamp_limit(const struct gl_timeline *timeline)
+{
+    return SPAN_STAMP_LIMIT + (timeline->per_draw ? DRAW_STAMP_LIMIT : 0);
+}
+
 static void add_span_stamp(struct gl_timeline *timeline, uint64_t now_ns)
 {
     struct gl_stamp stamp = {.flush_ns = timeline->driver->software ? now_ns : 0};
-    if (!add_stamp(timeline, stamp, SPAN_STAMP_LIMIT + (timeline->per_draw ? DRAW_STAMP_LIMIT : 0)))
+    if (!add_stamp(timeline, stamp, gl_timeline_stamp_limit(timeline)))
         timeline->open.spoiled = true;
     /* The flush is not our cost: it does work that the driver would do later. */
     timeline->cost_ns += clock_now_ns() - now_ns;
@@ -156,7 +167,9 @@ bool gl_timeline_begin(struct gl_timeline *timeline)
     timeline->open = (struct gl_span){
         .begin_ns = now_ns,
         .spoiled = !ARRAY_RESERVE(&timeline->spans, timeline->spans.count + 1),
+        .follows_wait = timeline->has_wait,
     };
+    timeline->has_wait = false;
     timeline->call_ns = 0;
     add_span_stamp(timeline, now_ns);
     return true;
@@ -178,12 +191,15 @@ void gl_timeline_end(struct gl_timeline *timeline, enum gpu_span_kind kind, uint
     span->kind = kind;
     span->label = label;
     span->frame = frame_counter_current();
+    span->end_ns = now_ns;
     span->submit_ns = timeline->driver->software ? now_ns : 0;
     if (span->stamp_count) {
         timeline->spans.items[timeline->spans.count++] = *span;
         atomic_fetch_add_explicit(&spans_in_flight, !span->is_own, memory_order_relaxed);
         atomic_fetch_add_explicit(&draws_in_flight, span->draw_count, memory_order_relaxed);
     } else {
+        /* Its time must not pass for what lies between its neighbours. */
+        timeline->has_wait = true;
         gl_span_drop(span);
     }
     self_stats_add_drops(DROP_GPU_DRAWS, span->missed_draws);
@@ -193,14 +209,16 @@ void gl_timeline_end(struct gl_timeline *timeline, enum gpu_span_kind kind, uint
         gl_result_reader_poll_sometimes(timeline);
 }
 
-void gl_timeline_submit(struct gl_timeline *timeline)
+void gl_timeline_submit(struct gl_timeline *timeline, bool must_flush)
 {
     if (timeline->draw_flushes < DRAW_FLUSH_LIMIT)
         timeline->draw_flushes = 0;
-    size_t index = timeline->spans.count;
-    uint64_t now_ns = index ? clock_now_ns() : 0;
-    while (index > 0 && !timeline->spans.items[index - 1].submit_ns)
-        timeline->spans.items[--index].submit_ns = now_ns;
+    struct gl_span *spans = timeline->spans.items;
+    uint64_t now_ns = timeline->spans.count ? clock_now_ns() : 0;
+    for (size_t i = timeline->spans.count; i > 0 && !spans[i - 1].submit_ns; i--)
+        spans[i - 1].submit_ns = now_ns;
+    for (size_t i = timeline->spans.count; must_flush && i > 0 && !spans[i - 1].flush_ns; i--)
+        spans[i - 1].flush_ns = now_ns;
 }
 
 static void forget_query(struct gl_span *span, struct gl_stamp *stamps, GLuint query)

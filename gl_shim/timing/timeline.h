@@ -9,8 +9,13 @@
 #pragma once
 
 #include "common/capture/records_gpu.h"
+#include "gl_shim/timing/busy_time.h"
+#include "gl_shim/timing/poll_rule.h"
 #include "gl_shim/timing/query_pool.h"
 #include "runtime/gpu/gpu_clock.h"
+
+/* More than the mapping of the clocks can be off by. */
+#define GL_CLOCK_ERROR_NS (200 * NS_PER_US)
 
 /* A timestamp, and what is known of the work between it and the one before. */
 struct gl_stamp {
@@ -33,11 +38,14 @@ struct gl_span {
     bool spoiled; /* it will be counted as dropped */
     bool out_of_draw_stamps;
     bool has_counters;
+    bool follows_wait; /* before it, the GPU may wait for the display or for another context */
     GLuint counters[COUNTER_COUNT];
     uint64_t pixels;
     uint64_t frame;
-    uint64_t begin_ns;
-    uint64_t submit_ns; /* 0 until a flush */
+    uint64_t begin_ns, end_ns; /* when its stamps were made */
+    uint64_t back_buffer_ns;   /* when its first call returned, if that had to get a back buffer */
+    uint64_t submit_ns;        /* of the first call after it that may flush, or 0 */
+    uint64_t flush_ns;         /* of the first that must, or 0 */
 };
 
 struct gl_timeline {
@@ -52,12 +60,16 @@ struct gl_timeline {
     bool program_counts;   /* it has begun a statistics query of its own */
     bool gave_way;
     uint32_t queue;
+    uint32_t between_label; /* 0 until it is needed */
     struct gpu_clock clock;
     struct gl_query_pool pool;
+    struct gl_poll_rule poll_rule;
+    struct gl_busy_time busy_time;
 
     ARRAY(struct gl_span) spans;   /* ended, oldest first */
     ARRAY(struct gl_stamp) stamps; /* theirs, and then the open span's */
     struct gl_span open;
+    bool has_wait;         /* for the next span */
     uint64_t call_ns;      /* for the next stamp */
     unsigned draw_flushes; /* since the program's last flush */
 
@@ -87,8 +99,11 @@ void gl_timeline_end(struct gl_timeline *timeline, enum gpu_span_kind kind, uint
  */
 void gl_timeline_step(struct gl_timeline *timeline, struct gl_stamp step, bool many_tiles);
 
-/* The program is about to flush all that has ended. */
-void gl_timeline_submit(struct gl_timeline *timeline);
+/* The program is about to make a call that may flush all that has ended, or that must. */
+void gl_timeline_submit(struct gl_timeline *timeline, bool must_flush);
+
+/* How many stamps may be unread. */
+size_t gl_timeline_stamp_limit(const struct gl_timeline *timeline);
 
 /* Gives up a query name if it is ours, and with it what depends on it. It must not be active. */
 void gl_timeline_give_up(struct gl_timeline *timeline, GLuint query);

@@ -38,7 +38,7 @@ void draw_frames(int count)
 static const struct test_case *find_case(const char *name)
 {
     const struct test_case *lists[] = {context_cases, process_cases, state_cases, timing_cases,
-                                       draw_cases,    fake_cases,    name_cases};
+                                       draw_cases,    fake_cases,    name_cases,  profile_cases};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         for (const struct test_case *each = lists[i]; each->name; each++) {
             if (is(each->name, name))

@@ -11,7 +11,7 @@ struct test_case {
 
 /* Each list ends with a NULL name. */
 extern const struct test_case context_cases[], process_cases[], state_cases[], timing_cases[],
-    draw_cases[], fake_cases[], name_cases[];
+    draw_cases[], fake_cases[], name_cases[], profile_cases[];
 
 extern void *first_context;
 

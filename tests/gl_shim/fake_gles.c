@@ -332,21 +332,6 @@ EGLContext eglGetCurrentContext(void)
     return current;
 }
 
-const char *eglQueryString(EGLDisplay dpy, EGLint name)
-{
-    return name == EGL_EXTENSIONS && fake_profile()->tells_refresh ? "EGL_ANGLE_sync_control_rate"
-                                                                   : "";
-}
-
-EGLBoolean eglGetMscRateANGLE(EGLDisplay dpy, EGLSurface surface, EGLint *numerator,
-                              EGLint *denominator)
-{
-    CHECK(fake_profile()->tells_refresh);
-    *numerator = (EGLint)(1000 * fake_setting("FAKE_REFRESH_HZ", 60));
-    *denominator = 1000;
-    return EGL_TRUE;
-}
-
 EGLBoolean eglSwapInterval(EGLDisplay dpy, EGLint interval)
 {
     swap_interval = MAX(interval, 0);

@@ -11,17 +11,16 @@
  * Without a profile a swap never waits. With one, eglSwapInterval picks FIFO (1 or more; 1 is the
  * default) or immediate presents (0), and the program waits for a back buffer. GL has no mailbox.
  *
- * FAKE_PROFILE  waits for a back buffer     tells the refresh rate  also
- * radeonsi      in the next clear or draw   yes                     runs commands on a thread, for
- *                                                                   which swaps and glGet* wait
- * iris          in the next clear or draw   yes
- * nvidia        in the swap, spinning       no                      a fence flushes
- * panfrost      in the swap, asleep         no                      a tiler; a poll waits
+ * FAKE_PROFILE  waits for a back buffer     also
+ * radeonsi      in the next clear or draw   runs commands on a thread; swaps and glGet* wait for it
+ * iris          in the next clear or draw
+ * nvidia        in the swap, spinning       a fence flushes
+ * panfrost      in the swap, asleep         a tiler; asking for a query waits for it
  *
  * FAKE_REFRESH_HZ             60 unless set
  * FAKE_GLES_FRAMES_IN_FLIGHT  a frame is begun once the one this many before it is shown; 2
  * FAKE_GLES_DRAW_CPU_US       the driver's CPU time for each draw, on its thread if it has one
- * FAKE_GLES_BATCH_DRAWS       it flushes by itself after this many draws
+ * FAKE_GLES_BATCH_DRAWS       it flushes by itself after this many draws, and before it waits
  * FAKE_GLES_COUNTS            at exit it prints its stamps, and the polls that flushed or waited
  *
  * FAKE_GLES_VERSION     the major version, 3 unless set

@@ -9,10 +9,9 @@
 
 static const struct fake_profile profiles[] = {
     {"", "Fake GPU"},
-    {"radeonsi", "Fake AMD Radeon (radeonsi)", .has_thread = true, .tells_refresh = true,
+    {"radeonsi", "Fake AMD Radeon (radeonsi)", .has_thread = true,
      .back_buffer = FAKE_WAITS_IN_NEXT_DRAW},
-    {"iris", "Fake Mesa Intel(R) Graphics", .tells_refresh = true,
-     .back_buffer = FAKE_WAITS_IN_NEXT_DRAW},
+    {"iris", "Fake Mesa Intel(R) Graphics", .back_buffer = FAKE_WAITS_IN_NEXT_DRAW},
     {"nvidia", "Fake NVIDIA GeForce", .fences_flush = true, .back_buffer = FAKE_SPINS_IN_SWAP},
     {"panfrost", "Fake Mali-G52 (Panfrost)", .polls_block = true,
      .back_buffer = FAKE_WAITS_IN_SWAP},
@@ -101,6 +100,8 @@ static void flush(void)
 
 static void take_back_buffer(void)
 {
+    if (back_buffer_free_ns && getenv("FAKE_GLES_BATCH_DRAWS"))
+        flush();
     if (back_buffer_free_ns)
         fake_sleep_until(back_buffer_free_ns);
     back_buffer_free_ns = 0;

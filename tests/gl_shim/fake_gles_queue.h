@@ -11,7 +11,6 @@ struct fake_profile {
     bool has_thread;
     bool polls_block;
     bool fences_flush;
-    bool tells_refresh;
     enum {
         FAKE_WAITS_NEVER,
         FAKE_WAITS_IN_SWAP,

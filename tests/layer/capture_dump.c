@@ -28,6 +28,7 @@ static bool print_record(const struct record *record)
     struct thread_frame_record part;
     struct frame_work_record work;
     struct surface_record surface;
+    struct display_record display;
     struct slow_call_record call;
     struct gpu_queue_record queue;
 
@@ -57,6 +58,10 @@ static bool print_record(const struct record *record)
                printf("surface\t%u\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\n",
                       surface.id, surface.width, surface.height, surface.presents,
                       surface.frames) > 0;
+    case RECORD_DISPLAY:
+        return record_decode(record, display_record_code, &display) &&
+               printf("display\t%u\t%u\t%" PRIu64 "\n", display.mode, display.interval,
+                      display.refresh_ns) > 0;
     case RECORD_SLOW_CALL:
         return record_decode(record, slow_call_record_code, &call) &&
                printf("call\t%u\t%" PRIu64 "\n", call.command, call.duration_ns) > 0;

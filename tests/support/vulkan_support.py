@@ -126,6 +126,9 @@ class Facts:
         return {name: int(self[name]) for name in self.lists if name.startswith("vk")}
 
 
+NOT_MEASURED = 2 ** 64 - 1
+PRESENT_MODES = ["unknown", "immediate", "mailbox", "fifo"]
+
 Span = namedtuple("Span", "label queue frame submit_ms start_ms ms")
 Queue = namedtuple("Queue", "timed calibrated")
 Surface = namedtuple("Surface", "width height presents frames")
@@ -154,6 +157,9 @@ class Dump:
             old = surfaces[id]
             surfaces[id] = Surface(width, height, old.presents + presents, old.frames + frames)
         self.surfaces = [surfaces[id] for id in sorted(surfaces)]
+        self.displays = [
+            (PRESENT_MODES[mode], interval, None if ns == NOT_MEASURED else ns / 1e6)
+            for mode, interval, ns in (map(int, row) for row in rows["display"])]
         self.slow_calls = [(commands[command], int(ns) / 1e6) for command, ns in rows["call"]]
         self.queues = {queue: Queue(timed == "1", calibrated == "1")
                        for queue, timed, calibrated in rows["queue"]}
