@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -80,6 +81,9 @@ static void hog_locked_memory(void)
                                       .type = PERF_TYPE_SOFTWARE,
                                       .config = PERF_COUNT_SW_DUMMY,
                                       .exclude_kernel = true};
+    struct rlimit limit;
+    CHECK(getrlimit(RLIMIT_MEMLOCK, &limit) == 0);
+    CHECK(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){0, limit.rlim_max}) == 0);
     for (size_t pages = 128; pages > 0;) {
         int fd = (int)syscall(SYS_perf_event_open, &nothing, 0, -1, -1, 0);
         CHECK(fd >= 0);
@@ -88,6 +92,7 @@ static void hog_locked_memory(void)
             pages /= 2;
         close(fd);
     }
+    CHECK(setrlimit(RLIMIT_MEMLOCK, &limit) == 0);
 }
 
 int main(int argc, char **argv)

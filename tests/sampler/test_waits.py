@@ -84,6 +84,14 @@ def test_a_flood_of_switches_takes_little_room_and_no_sleep_passes_for_running(t
             assert hz == 20 or waits.time_in(video, [BLOCKED], start, end) > 98_000
 
 
+def test_switches_give_up_their_locked_memory_to_another_threads_stacks(tmp_path):
+    """There is room for one full ring of 516 KB, and one of 36 KB."""
+    run = sample(tmp_path, "--hog", "one-core", limits=["--lock-kb", 516 + 36])
+    assert not run.warnings("a timer samples")
+    with tolerance():
+        assert run.warnings("context switches"), "another test has freed memory for a ring"
+
+
 @both_sources
 def test_a_mutex_names_its_owner_and_other_waits_name_nobody(tmp_path, source):
     run = sample(tmp_path, "mutex", source=source)
