@@ -11,7 +11,10 @@ from accuracy.scenarios import DRAW_MS, Scenario
 
 TIMEOUT_S = 60
 MAX_RATE_ERROR = 0.06
-MAX_CORE_WAIT = 0.1
+MAX_CORE_WAIT = 0.15
+
+# Calls and wake-ups add to the planned work of a thread. One that is the limit only stays it.
+MAX_THREAD_SLOWDOWN = 0.15
 
 
 @dataclass
@@ -34,8 +37,9 @@ class Run:
         core_wait, frame_ms = self.measured.get("core_wait", 0), self.measured["frame_ms"]
         if core_wait > MAX_CORE_WAIT:
             return f"a thread waited for a core {core_wait:.0%} of the time"
-        rate_error = abs(frame_ms / self.scenario.frame_ms - 1)
-        if self.scenario.limit != "idle" and rate_error > MAX_RATE_ERROR:
+        slowdown = frame_ms / self.scenario.frame_ms - 1
+        most = MAX_THREAD_SLOWDOWN if self.scenario.limiting_thread else MAX_RATE_ERROR
+        if self.scenario.limit != "idle" and not -MAX_RATE_ERROR <= slowdown <= most:
             return f"its frames took {frame_ms:.1f} ms"
         return None
 

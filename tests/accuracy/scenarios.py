@@ -17,6 +17,7 @@ CAUSES = {"program": "app", "guest thread": "app", "gpu": "gpu", "file": "blocke
 DRIVER_THREAD = "fake:gl0"
 
 RUN_MS = 1400
+MAX_FRAME_MS = 34
 IDLE_FRAMES = 10
 DRAW_MS = 0.04
 MAX_SLOWDOWN, SLOWED_BUSY = 2, 0.9
@@ -184,7 +185,7 @@ def choose_work(scenario: Scenario, random: Random) -> None:
     limit = scenario.limit.removesuffix(" thread")
     for group in parts_that_take_turns(scenario):
         most = 0.9 if group == ["gpu"] and limit == "paced" else 0.8
-        left_ms = scenario.frame_ms * (1 if limit in group else random.uniform(0.1, most))
+        left_ms = scenario.frame_ms * (1 if limit in group else random.uniform(0.04, most))
         if limit in group:
             limit_ms = left_ms * (1 if len(group) == 1 else random.uniform(0.65, 0.92))
             setattr(scenario, f"{limit}_ms", limit_ms)
@@ -194,13 +195,33 @@ def choose_work(scenario: Scenario, random: Random) -> None:
             setattr(scenario, f"{part}_ms", left_ms * weight / sum(weights.values()))
 
 
-def has_one_limit(scenario: Scenario) -> bool:
-    """False where the display, or a machine with two cores, would hold the frames up as well."""
+def fits_two_cores(scenario: Scenario) -> bool:
+    """With room for drawprof. A bystander takes only what is left."""
+    groups = [[part for part in group if part != "gpu"] for group in parts_that_take_turns(scenario)]
+    loads = [sum(getattr(scenario, f"{part}_ms") for part in group) / scenario.frame_ms
+             for group in groups]
+    if (scenario.limit, scenario.pacing) == ("paced", "spin"):
+        loads[groups.index(["guest"]) if scenario.guest_lead > 1 else 0] = 1
+
+    waits_for_image = scenario.limit == "gpu" or (scenario.limit, scenario.pacing) == ("paced",
+                                                                                       "vsync")
+    if scenario.profile.throttle == "by spinning" and waits_for_image:
+        if scenario.draws_apart:
+            loads[groups.index(["driver"])] = 1
+        elif scenario.threads == "split":
+            loads.append(1)
+        else:
+            loads[0] = 1
+    return sum(loads) <= 1.55 and sum(sorted(loads)[:-2]) <= 0.08
+
+
+def display_keeps_up(scenario: Scenario) -> bool:
+    """False where the display, or the frames in flight, would hold the frames up as well."""
     frame_ms, gpu_ms = scenario.frame_ms, scenario.gpu_ms
     if scenario.profile.slows_gpu:
         gpu_ms = max(gpu_ms, min(MAX_SLOWDOWN * gpu_ms, SLOWED_BUSY * frame_ms))
-    render_ms = scenario.program_ms + scenario.driver_ms
-    latency_ms = render_ms + gpu_ms + scenario.guest_ms * (scenario.guest_lead == 1)
+    latency_ms = (scenario.program_ms + scenario.driver_ms + gpu_ms
+                  + scenario.guest_ms * (scenario.guest_lead == 1))
 
     # Some drivers let a frame begin only when the one two before it is on the display.
     if scenario.present_mode == "fifo" and (scenario.limit, scenario.pacing) not in (
@@ -208,8 +229,12 @@ def has_one_limit(scenario: Scenario) -> bool:
         latency_ms += scenario.refresh_ms
         if scenario.refresh_ms > 0.85 * frame_ms:
             return False
-    return (latency_ms <= 1.85 * frame_ms and render_ms + scenario.guest_ms <= 1.4 * frame_ms
-            and scenario.driver_ms >= scenario.passes * DRAW_MS and frame_ms <= 34)
+    return latency_ms <= 1.85 * frame_ms
+
+
+def is_sound(scenario: Scenario) -> bool:
+    return (0 < scenario.frame_ms <= MAX_FRAME_MS and display_keeps_up(scenario)
+            and fits_two_cores(scenario) and scenario.driver_ms >= scenario.passes * DRAW_MS)
 
 
 def choose_hitch(scenario: Scenario, random: Random) -> None:
@@ -224,7 +249,7 @@ def choose_hitch(scenario: Scenario, random: Random) -> None:
 def make_scenario(seed: int) -> Scenario:
     random = Random(seed)
     scenario = choose_kind(seed, random)
-    while not scenario.frame_ms or not has_one_limit(scenario):
+    while not is_sound(scenario):
         choose_rates(scenario, random)
         choose_work(scenario, random)
     choose_hitch(scenario, random)

@@ -81,7 +81,7 @@ def test_the_target(unknown, wrong, points, is_met):
 
 
 @pytest.mark.parametrize("slowdown, core_wait, is_spoiled", [
-    (1.02, 0.02, False), (1.1, 0.02, True), (1, 0.2, True)])
+    (1.02, 0.02, False), (1.2, 0.02, True), (0.9, 0.02, True), (1, 0.2, True)])
 def test_a_spoiled_run_is_known_without_a_report(slowdown, core_wait, is_spoiled):
     measured = {"frame_ms": slowdown * GUEST_BOUND.frame_ms, "core_wait": core_wait}
     assert bool(Run(GUEST_BOUND, measured, {}).why_spoiled) == is_spoiled
