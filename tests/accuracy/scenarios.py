@@ -29,7 +29,7 @@ class Profile:
     api: str
     name: str
     throttle: str
-    tells_refresh: bool = False
+    tells_refresh: bool = False  # as under GLX; the real program uses EGL
     costly_barriers: bool = False
     slows_gpu: bool = False
 
@@ -197,15 +197,14 @@ def choose_work(scenario: Scenario, random: Random) -> None:
 
 def fits_two_cores(scenario: Scenario) -> bool:
     """With room for drawprof. A bystander takes only what is left."""
-    groups = [[part for part in group if part != "gpu"] for group in parts_that_take_turns(scenario)]
-    loads = [sum(getattr(scenario, f"{part}_ms") for part in group) / scenario.frame_ms
-             for group in groups]
-    if (scenario.limit, scenario.pacing) == ("paced", "spin"):
+    groups = parts_that_take_turns(scenario)
+    loads: list[float] = [sum(getattr(scenario, f"{part}_ms") for part in group if part != "gpu")
+                          / scenario.frame_ms for group in groups]
+    held_by = scenario.pacing if scenario.limit == "paced" else scenario.limit
+    if held_by == "spin":
         loads[groups.index(["guest"]) if scenario.guest_lead > 1 else 0] = 1
 
-    waits_for_image = scenario.limit == "gpu" or (scenario.limit, scenario.pacing) == ("paced",
-                                                                                       "vsync")
-    if scenario.profile.throttle == "by spinning" and waits_for_image:
+    if scenario.profile.throttle == "by spinning" and held_by in ("gpu", "vsync"):
         if scenario.draws_apart:
             loads[groups.index(["driver"])] = 1
         elif scenario.threads == "split":
