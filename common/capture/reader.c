@@ -111,7 +111,7 @@ bool capture_reader_scan(const struct capture_reader *reader, uint64_t *offset,
     struct capture_reader scanner = {reader->fd, reader->version, *offset, malloc(BUFFER_SIZE)};
     if (!scanner.buffer)
         return false;
-    struct record record;
+    struct record record = {0};
     while (capture_reader_next(&scanner, &record) == CAPTURE_OK)
         visit(context, &record);
     *offset = scanner.offset;

@@ -24,12 +24,11 @@ function showTitle() {
 }
 
 function loadMeter(name, times) {
-  const share = ratio(times?.mean, data.frames.ms.mean);
+  const share = name === 'gpu' ? data.gpu_busy_share : ratio(times?.mean, data.frames.ms.mean);
   const bar = element('div', {
     style: { width: `${100 * clamp(share || 0, 0, 1)}%`, background: `var(--${name})` },
   });
-  // The GPU's busy share is given once, with its queues.
-  const ofFrame = name === 'cpu' ? `, ${percent(share)} of a frame` : ' a frame';
+  const ofFrame = name === 'cpu' ? `, ${percent(share)} of a frame` : ` a frame, busy ${percent(share)}`;
   return [element('b', {}, name.toUpperCase()), element('div', { className: 'meter' }, bar),
     span('quiet', times ? `${figure(times.mean)} ms${ofFrame}` : 'not measured')];
 }
