@@ -11,7 +11,7 @@
 #define SHORTEST_DRIFT_BASE_NS (200.0 * NS_PER_MS)
 #define LONGEST_DRIFT_BASE_NS (30.0 * NS_PER_S)
 #define MAX_DRIFT 0.01
-/* A calibration that is off by more than this counts from another epoch than the timestamps. */
+/* A calibration that is off by more than this is out of date, or has another epoch. */
 #define MAX_CALIBRATION_ERROR_NS (20.0 * NS_PER_MS)
 
 void gpu_clock_init(struct gpu_clock *clock, double period_ns, unsigned valid_bits)
@@ -95,6 +95,19 @@ void gpu_clock_calibrate(struct gpu_clock *clock, uint64_t ticks, uint64_t befor
     clock->calibrated = true;
 }
 
+/* One that used to fit is only out of date: a counter may restart or run on in a suspend. */
+static void drop_calibration(struct gpu_clock *clock, uint64_t now_ns)
+{
+    clock->distrusted = !clock->confirmed;
+    clock->calibrated = clock->confirmed = false;
+    /* Work from before the jump would contradict a new one, and must be read first. */
+    clock->next_calibration_ns = now_ns + CALIBRATION_INTERVAL_NS;
+    if (clock->distrusted)
+        log_note(
+            "The driver's calibration contradicts its timestamps, so when GPU work began is an "
+            "estimate. Its length is not affected.");
+}
+
 void gpu_clock_bound(struct gpu_clock *clock, uint64_t first_ticks, uint64_t last_ticks,
                      uint64_t submit_ns, uint64_t finished_ns)
 {
@@ -105,13 +118,10 @@ void gpu_clock_bound(struct gpu_clock *clock, uint64_t first_ticks, uint64_t las
 
     double error_ns = MAX(start_ns - clock->anchor_ns, clock->anchor_ns - start_ns);
     if (clock->calibrated && error_ns > MAX_CALIBRATION_ERROR_NS) {
-        clock->calibrated = false;
-        clock->distrusted = true;
+        drop_calibration(clock, finished_ns);
         start_ns = (double)submit_ns;
-        log_note(
-            "The driver's calibration contradicts its timestamps, so when GPU work began is an "
-            "estimate. Its length is not affected.");
     }
+    clock->confirmed |= clock->calibrated;
     clock->anchor_ns = start_ns;
 }
 

@@ -12,6 +12,7 @@ struct gpu_clock {
     uint64_t mask;
     bool anchored;
     bool calibrated;
+    bool confirmed;        /* work has fitted the calibration since it last failed */
     bool distrusted;       /* the driver's calibration contradicted what is known to be true */
     uint64_t anchor_ticks; /* one moment on both clocks; these ticks do not wrap */
     double anchor_ns;

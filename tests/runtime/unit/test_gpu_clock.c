@@ -79,6 +79,24 @@ static void a_calibration_from_another_epoch_is_given_up(void **state)
     assert_false(gpu_clock_wants_calibration(&clock, 100 * NS_PER_S));
 }
 
+static void calibration_recovers_each_time_the_counter_jumps(void **state)
+{
+    (void)state;
+    struct gpu_clock clock;
+    gpu_clock_init(&clock, PERIOD_NS, 36);
+    for (uint64_t now = 1400 * NS_PER_MS; now < 10 * NS_PER_S; now += 10 * NS_PER_MS) {
+        /* Each second the counter jumps, by turns 50 s ahead and back. */
+        uint64_t counter_ns = now + now / NS_PER_S % 2 * 50 * NS_PER_S;
+        if (gpu_clock_wants_calibration(&clock, now))
+            gpu_clock_calibrate(&clock, ticks_at(counter_ns, 1), now, now);
+        uint64_t first = ticks_at(counter_ns + 3 * NS_PER_MS, 1);
+        gpu_clock_bound(&clock, first, first, now, now + 9 * NS_PER_MS);
+        double error =
+            fabs((double)gpu_clock_time_ns(&clock, first) - (double)(now + 3 * NS_PER_MS));
+        assert_true(error <= (now % NS_PER_S < 300 * NS_PER_MS ? 4 * NS_PER_MS : NS_PER_US));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -87,6 +105,7 @@ int main(void)
         cmocka_unit_test(a_pause_of_several_wraps_does_not_lose_the_place),
         cmocka_unit_test(without_calibration_work_lies_between_submit_and_finish),
         cmocka_unit_test(a_calibration_from_another_epoch_is_given_up),
+        cmocka_unit_test(calibration_recovers_each_time_the_counter_jumps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
