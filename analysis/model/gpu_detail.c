@@ -138,14 +138,25 @@ static bool add_counters(struct gpu_detail *detail, const struct cpu_profile *cp
     return true;
 }
 
-static bool add_drm_usage(struct gpu_detail *detail, const struct collector_context *context,
-                          const struct record *record)
+/* A reading is taken at the end of the slice in progress. */
+static uint64_t reading_start_ns(const struct cpu_profile *cpu, const struct outline *outline,
+                                 const struct drm_usage_record *reading)
+{
+    size_t slice = SEARCH_COUNT_UP_TO(&outline->slice_ends_ns, cpu->slice_start_ns);
+    uint64_t end_ns = slice < outline->slice_ends_ns.count ? outline->slice_ends_ns.items[slice]
+                                                           : cpu->slice_start_ns;
+    return subtract_or_zero(end_ns, reading->elapsed_ns);
+}
+
+static bool add_drm_usage(struct gpu_detail *detail, const struct cpu_profile *cpu,
+                          const struct collector_context *context, const struct record *record)
 {
     struct drm_usage_record part;
     if (!record_decode(record, drm_usage_record_code, &part))
         return false;
     struct drm_total first = {keep_string(context->strings, part.driver),
-                              keep_string(context->strings, part.name), part.is_memory};
+                              keep_string(context->strings, part.name), part.is_memory,
+                              reading_start_ns(cpu, context->outline, &part)};
     uint64_t key = hash_bytes(HASH_SEED + part.is_memory, first.driver, strlen(first.driver) + 1);
     key = hash_bytes(key, first.name, strlen(first.name));
     struct drm_total *usage = FIND_OR_ADD(&detail->drm_by_name, key, &detail->drm, first);
@@ -176,7 +187,7 @@ bool gpu_detail_add(struct gpu_detail *detail, const struct cpu_profile *cpu,
     case RECORD_GPU_COUNTERS:
         return skipped || add_counters(detail, cpu, context, record);
     case RECORD_DRM_USAGE:
-        return skipped || add_drm_usage(detail, context, record);
+        return skipped || add_drm_usage(detail, cpu, context, record);
     default:
         return true;
     }

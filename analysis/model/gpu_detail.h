@@ -44,6 +44,7 @@ struct window_counters {
 struct drm_total {
     const char *driver, *name;
     bool is_memory;
+    uint64_t start_ns; /* of the time that the readings cover */
     uint64_t busy_ns, elapsed_ns;
     uint64_t peak_bytes, last_bytes;
 };

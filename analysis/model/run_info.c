@@ -28,8 +28,8 @@ const char *run_info_program(const struct run_info *run)
 
 const char *cost_kind_name(enum cost_kind kind)
 {
-    static const char *const names[COST_KIND_COUNT] = {"hooks", "recorder", "sampler", "hud",
-                                                       "hud_gpu"};
+    static const char *const names[COST_KIND_COUNT] = {"hooks", "recorder", "sampler",
+                                                       "hud",   "hud_gpu",  "queries_gpu"};
     return names[kind];
 }
 

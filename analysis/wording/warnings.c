@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analysis/model/gpu_kernel.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
@@ -94,8 +95,8 @@ static void warn_of_unknown_commands(struct string_set *warnings, const struct m
         text_append(&names, "%s%s", names.length ? ", " : "", *name);
     if (names.length)
         warnings_add(warnings,
-                     "The program obtained commands that this build does not know, whose "
-                     "time counts as app: %s. Build drawprof with newer Vulkan headers.",
+                     "The time of commands that this build does not know counts as app: "
+                     "%s. Build drawprof with newer Vulkan headers.",
                      bytes);
 }
 
@@ -127,6 +128,19 @@ static void warn_of_windows(struct string_set *warnings, const struct model *mod
                      presents, frames);
 }
 
+static void warn_of_kernel_figure(struct string_set *warnings, const struct model *model)
+{
+    struct gpu_kernel_check check = gpu_kernel_check(model->gpu, model->detail);
+    if (check.result != KERNEL_COUNTS_MORE && check.result != KERNEL_COUNTS_LESS)
+        return;
+    warnings_add(
+        warnings, "Timestamps show the GPU %.0f%% busy, but the kernel counts %.0f%% (%.100s). %s",
+        100 * check.timed_share, 100 * check.kernel_share, check.engine,
+        check.result == KERNEL_COUNTS_MORE
+            ? "Some of the program's work is not timed, so the GPU has less headroom than shown."
+            : "Passes include time in which the GPU waited or served other programs.");
+}
+
 void warnings_about_run(struct string_set *warnings, const struct model *model)
 {
     if (cpu_range_is_empty(model->cpu))
@@ -138,4 +152,5 @@ void warnings_about_run(struct string_set *warnings, const struct model *model)
     warn_of_drops(warnings, model);
     warn_of_unknown_commands(warnings, model);
     warn_of_estimates(warnings, model);
+    warn_of_kernel_figure(warnings, model);
 }

@@ -1,4 +1,5 @@
 /* The `gpu` member of the JSON report. */
+#include "analysis/model/gpu_kernel.h"
 #include "cli/report/json.h"
 #include "cli/tables/cost_rows.h"
 #include "cli/ui/format.h"
@@ -80,8 +81,9 @@ static void put_draws(json_t *gpu, const struct period *run)
     json_put(gpu, "costliest_draws", draws);
 }
 
-static json_t *drm_json(const struct gpu_detail *detail)
+static json_t *drm_json(const struct profile *profile)
 {
+    const struct gpu_detail *detail = &profile->detail;
     json_t *engines = json_array(), *memory = json_array();
     ARRAY_FOR_EACH (usage, &detail->drm) {
         json_t *entry = json_pack("{ss ss}", "driver", usage->driver, "name", usage->name);
@@ -94,7 +96,10 @@ static json_t *drm_json(const struct gpu_detail *detail)
         }
         json_push(usage->is_memory ? memory : engines, entry);
     }
-    return json_pack("{so so}", "engines", engines, "memory", memory);
+    enum kernel_result result = gpu_kernel_check(&profile->gpu, detail).result;
+    return json_pack("{so so so}", "engines", engines, "memory", memory, "agrees",
+                     result == KERNEL_NOT_COMPARED ? json_null()
+                                                   : json_boolean(result == KERNEL_AGREES));
 }
 
 json_t *report_json_gpu(const struct period *run)
@@ -119,6 +124,6 @@ json_t *report_json_gpu(const struct period *run)
     if (detail->counters.sums[SCOPE_ALL].passes)
         json_put(gpu, "counters", report_json_counters(&detail->counters.sums[SCOPE_ALL]));
     if (detail->drm.count)
-        json_put(gpu, "drm", drm_json(detail));
+        json_put(gpu, "drm", drm_json(profile));
     return gpu;
 }

@@ -118,7 +118,7 @@ static void print_own_cost(const struct period *run, struct printer *printer)
     struct text costs = TEXT_IN(bytes);
     for (int kind = 0; kind < COST_KIND_COUNT; kind++) {
         double share = period_share(run, costs_ns[kind]);
-        if (kind != COST_HUD_GPU && share > 0)
+        if (names[kind] && share > 0)
             text_append(&costs, "%s%s %s", costs.length ? ", " : "", names[kind],
                         format_percent(share).text);
     }
@@ -128,6 +128,9 @@ static void print_own_cost(const struct period *run, struct printer *printer)
     double gpu_share = period_share(run, costs_ns[COST_HUD_GPU]);
     if (gpu_share > 0)
         text_append(&costs, "; panel %s of the GPU", format_percent(gpu_share).text);
+    double queries_share = period_share(run, costs_ns[COST_QUERIES_GPU]);
+    if (queries_share > 0)
+        text_append(&costs, "; queries %s of the GPU", format_percent(queries_share).text);
     print_heading(printer, "drawprof's own cost", "%s", bytes);
 }
 

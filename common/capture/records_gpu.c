@@ -10,7 +10,8 @@ void gpu_counters_add(struct gpu_counters_record *sum, const struct gpu_counters
 
 const char *gpu_span_kind_name(enum gpu_span_kind kind)
 {
-    static const char *const names[GPU_SPAN_KIND_COUNT] = {"pass", "dispatch", "transfer"};
+    static const char *const names[GPU_SPAN_KIND_COUNT] = {"pass", "dispatch", "transfer",
+                                                           "barriers"};
     return names[kind];
 }
 
@@ -26,6 +27,28 @@ void gpu_queue_record_code(struct codec *codec, void *record)
     codec_bool(codec, &queue->calibrated);
 }
 
+/*
+ * The first release rejects a fourth kind. So such a span is stored as a transfer, with a bit in
+ * a mask at the record's end, which that release neither writes nor reads.
+ */
+static void code_between_masks(struct codec *codec, struct gpu_spans_record *work)
+{
+    if (!codec->writing && codec->position == codec->end)
+        return;
+    for (uint32_t first = 0; first < work->span_count && !codec->failed; first += 64) {
+        struct gpu_span *spans = work->spans + first;
+        uint32_t count = MIN(work->span_count - first, 64);
+        uint64_t mask = 0;
+        for (uint32_t i = 0; codec->writing && i < count; i++)
+            mask |= (uint64_t)(spans[i].kind == GPU_SPAN_BETWEEN) << i;
+        codec_u64(codec, &mask);
+        for (uint32_t i = 0; !codec->writing && i < count; i++) {
+            if (mask >> i & 1)
+                spans[i].kind = GPU_SPAN_BETWEEN;
+        }
+    }
+}
+
 void gpu_spans_record_code(struct codec *codec, void *record)
 {
     struct gpu_spans_record *work = record;
@@ -39,12 +62,16 @@ void gpu_spans_record_code(struct codec *codec, void *record)
         struct gpu_span *span = &work->spans[i];
         codec_u32(codec, &span->label);
         codec_check(codec, span->label, CAPTURE_LABEL_LIMIT);
-        codec_below(codec, &span->kind, GPU_SPAN_KIND_COUNT);
+        uint32_t kind = codec->writing ? MIN(span->kind, GPU_SPAN_TRANSFER) : 0;
+        codec_below(codec, &kind, GPU_SPAN_TRANSFER + 1);
+        if (!codec->writing)
+            span->kind = kind;
         codec_near(codec, &span->start_ns, previous_end_ns);
         codec_check(codec, span->start_ns, CAPTURE_TIME_LIMIT_NS);
         codec_time(codec, &span->duration_ns);
         previous_end_ns = span->start_ns + span->duration_ns;
     }
+    code_between_masks(codec, work);
 }
 
 void pipeline_record_code(struct codec *codec, void *record)

@@ -24,8 +24,11 @@ enum gpu_span_kind {
     GPU_SPAN_PASS,
     GPU_SPAN_DISPATCH,
     GPU_SPAN_TRANSFER,
+    GPU_SPAN_BETWEEN, /* barriers, layout changes and whatever else lies between two others */
     GPU_SPAN_KIND_COUNT,
 };
+
+#define GPU_BETWEEN_LABEL "between passes"
 
 struct gpu_span {
     uint32_t label; /* a name_record */

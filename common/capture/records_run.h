@@ -43,6 +43,7 @@ enum cost_kind {
     COST_SAMPLER,
     COST_HUD_CPU,
     COST_HUD_GPU,
+    COST_QUERIES_GPU,
     COST_KIND_COUNT,
 };
 

@@ -158,6 +158,9 @@ VKAPI_ATTR VkResult VKAPI_CALL device_create(VkPhysicalDevice physical,
     const VkDeviceGroupDeviceCreateInfo *group =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
     device->is_group = group && group->physicalDeviceCount > 1;
+    device->has_display_timing =
+        extension_is_listed(VK_GOOGLE_DISPLAY_TIMING_EXTENSION_NAME, info->enabledExtensionCount,
+                            info->ppEnabledExtensionNames);
     device->instance = instance;
     device->physical = physical;
     device->set_loader_data = callback->u.pfnSetDeviceLoaderData;

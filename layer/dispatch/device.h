@@ -44,7 +44,9 @@ struct device {
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
     bool is_group; /* of several physical devices */
+    bool has_display_timing;
     bool may_add_inside_passes;
+    bool is_tiler;   /* a stamp drains it, and a semaphore may hold up only some stages */
     bool stamps_lag; /* lavapipe takes a timestamp only when the next one flushes its tiles */
 
     uint32_t family_count;

@@ -11,15 +11,15 @@ static int compare_name(const void *name, const void *function)
 }
 
 /* A command that does not exist below must not exist here, so `below` is asked first. */
-static PFN_vkVoidFunction wrap(const char *name, PFN_vkVoidFunction below, bool for_device)
+static PFN_vkVoidFunction wrap(const char *name, PFN_vkVoidFunction below, struct device *device)
 {
     if (!below)
         return NULL;
     const struct device_function *known =
         bsearch(name, device_functions, device_function_count, sizeof *known, compare_name);
-    /* An instance hands out every command that the loader knows, enabled or not. */
-    if (!known && for_device)
-        unknown_commands_note(name);
+    /* What an instance hands out for a device leads through that device's table in the loader. */
+    if (!known && device)
+        return unknown_command_wrap(device, name, below);
     return known && known->wrapper ? known->wrapper : below;
 }
 
@@ -31,12 +31,12 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice ha
     if (strcmp(name, "vkDestroyDevice") == 0)
         return (PFN_vkVoidFunction)device_destroy;
 
-    const struct device *device = handle ? device_of(handle) : NULL;
+    struct device *device = handle ? device_of(handle) : NULL;
     if (!device ||
         (device->request.hidden_command && !strcmp(name, device->request.hidden_command)))
         return NULL;
     PFN_vkVoidFunction below = device->next.vkGetDeviceProcAddr(handle, name);
-    return device->instance->profiled ? wrap(name, below, true) : below;
+    return device->instance->profiled ? wrap(name, below, device) : below;
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstance handle,
@@ -62,7 +62,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstanc
     if (!instance)
         return NULL;
     PFN_vkVoidFunction below = instance->get_proc_addr(handle, name);
-    return instance->profiled ? wrap(name, below, false) : below;
+    return instance->profiled ? wrap(name, below, NULL) : below;
 }
 
 EXPORT VKAPI_ATTR VkResult VKAPI_CALL

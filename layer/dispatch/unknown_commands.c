@@ -5,39 +5,88 @@
 
 #include "common/capture/records_run.h"
 #include "common/os/lock.h"
-#include "common/util/string_set.h"
+#include "layer/dispatch/arch/unknown_entries.h"
+#include "layer/timing/pass_tracker.h"
+#include "runtime/process/log.h"
 #include "runtime/process/record_queue.h"
 
-enum {
-    MAX_NAMES = 512
+typedef void buffer_hook(struct command_buffer *buffer);
+
+/* One for each name and function below. It is fixed once its entry has been handed out. */
+struct unknown_command {
+    char name[96];
+    PFN_vkVoidFunction below;
+    buffer_hook *before;
+    atomic_bool was_called;
 };
 
-static atomic_bool shape_passes;
+static struct unknown_command commands[UNKNOWN_ENTRY_COUNT];
 
-static bool starts_with(const char *name, const char *prefix)
+/* A name tells enough to keep the layer's queries valid, and waits out of the GPU's time. */
+static buffer_hook *hook_of(const char *name)
 {
-    return strncmp(name, prefix, strlen(prefix)) == 0;
+    static const struct {
+        const char *prefix;
+        buffer_hook *hook;
+    } hooks[] = {
+        {"vkCmdEndRender", pass_tracker_end_unknown_pass},
+        {"vkCmdBegin", pass_tracker_lose_track},
+        {"vkCmdNext", pass_tracker_lose_track},
+        {"vkCmdEnd", pass_tracker_lose_track},
+        {"vkCmdWait", pass_tracker_begin_wait},
+    };
+    for (size_t i = 0; i < COUNT_OF(hooks); i++) {
+        if (strncmp(name, hooks[i].prefix, strlen(hooks[i].prefix)) == 0)
+            return hooks[i].hook;
+    }
+    return NULL;
 }
 
-void unknown_commands_note(const char *name)
+/* UNKNOWN_ENTRY_COUNT if there is no room. */
+static size_t find_or_add_locked(const char *name, PFN_vkVoidFunction below)
+{
+    size_t length = strnlen(name, sizeof commands->name - 1);
+    for (size_t number = 0; number < UNKNOWN_ENTRY_COUNT; number++) {
+        struct unknown_command *command = &commands[number];
+        if (!command->below) {
+            memcpy(command->name, name, length);
+            command->below = below;
+            command->before = hook_of(name);
+        }
+        if (command->below == below && strncmp(command->name, name, sizeof command->name - 1) == 0)
+            return number;
+    }
+    return UNKNOWN_ENTRY_COUNT;
+}
+
+PFN_vkVoidFunction unknown_command_wrap(struct device *device, const char *name,
+                                        PFN_vkVoidFunction below)
 {
     static os_mutex lock = OS_MUTEX_INIT;
-    static struct string_set names;
-    if (!starts_with(name, "vkCmd"))
-        return;
-    if (starts_with(name, "vkCmdBegin") || starts_with(name, "vkCmdEnd") ||
-        starts_with(name, "vkCmdNext"))
-        atomic_store_explicit(&shape_passes, true, memory_order_relaxed);
-
     os_mutex_lock(&lock);
-    if (names.strings.count < MAX_NAMES && !string_set_find(&names, name) &&
-        string_set_add(&names, name))
-        record_queue_send_once(RECORD_UNKNOWN_COMMAND, note_record_code,
-                               &(struct note_record){name});
+    size_t number = find_or_add_locked(name, below);
     os_mutex_unlock(&lock);
+    if (number < UNKNOWN_ENTRY_COUNT)
+        return (PFN_vkVoidFunction)(uintptr_t)unknown_entries[number];
+
+    atomic_store_explicit(&device->stamps_are_off, true, memory_order_relaxed);
+    log_problem("GPU timing stops here: the driver has too many commands that are newer than this "
+                "build. Build drawprof with newer Vulkan headers.");
+    return below;
 }
 
-bool unknown_commands_shape_passes(void)
+PFN_vkVoidFunction unknown_command_enter(unsigned number, void *first_argument)
 {
-    return atomic_load_explicit(&shape_passes, memory_order_relaxed);
+    struct unknown_command *command = &commands[number];
+    if (!atomic_load_explicit(&command->was_called, memory_order_relaxed) &&
+        !atomic_exchange_explicit(&command->was_called, true, memory_order_relaxed))
+        record_queue_send_once(RECORD_UNKNOWN_COMMAND, note_record_code,
+                               &(struct note_record){command->name});
+    if (command->before) {
+        struct command_buffer *buffer =
+            command_buffer_tracked(device_of(first_argument), first_argument);
+        if (buffer)
+            command->before(buffer);
+    }
+    return command->below;
 }

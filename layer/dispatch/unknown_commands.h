@@ -1,9 +1,8 @@
-/* Commands newer than this build. They pass straight through, and the report names them. */
+/* Commands newer than this build. They pass through, and the report names those that are called. */
 #pragma once
 
-#include <stdbool.h>
+#include "layer/dispatch/device.h"
 
-void unknown_commands_note(const char *name);
-
-/* Whether one of them may begin or end a render pass behind the layer's back. */
-bool unknown_commands_shape_passes(void);
+/* What to hand out in place of `below`. */
+PFN_vkVoidFunction unknown_command_wrap(struct device *device, const char *name,
+                                        PFN_vkVoidFunction below);

@@ -30,7 +30,8 @@ STAGES: StageTable = [
                    vkCreatePipelineBinaries*"""),
     ("commands", "vkCmd* vk*CommandBuffer* vk*CommandPool vkTrimCommandPool*"),
     ("submit", "vkQueueSubmit* vkQueueBindSparse vkSignalSemaphore*"),
-    ("wait", "vkWait* vk*WaitIdle vkGetFenceStatus vkGetSemaphoreCounterValue* vkLatencySleep*"),
+    ("wait", "vkWait* vk*WaitIdle vkGetFenceStatus vkGetSemaphoreCounterValue* vkLatencySleep* "
+             "vkAntiLagUpdate*"),
     ("present", "vkAcquireNextImage* vkQueuePresent*"),
     ("resources", """vkCreate* vkDestroy* vkAllocate* vkFree* vkMapMemory* vkUnmapMemory* vkBind*
                      vk*MappedMemoryRanges vkResetFences vkBuild*"""),
@@ -176,9 +177,11 @@ HOOKS = [
          _tracked("pass_tracker_end_dispatch", "BIND_POINT_NONE")),
     Hook("""vkCmdCopyBuffer* vkCmdCopyImage* vkCmdCopyMemory* vkCmdCopyAcceleration* vkCmdBlit*
             vkCmdResolve* vkCmdUpdateBuffer vkCmdFillBuffer vkCmdClear*Image vkCmdDecompress*""",
-         _tracked("pass_tracker_begin_transfer"),
-         "if (unknown_commands_shape_passes()) " + _tracked("pass_tracker_end_transfers")),
-    Hook("vkCmdWaitEvents* vkCmdBeginVideoCoding*", _tracked("pass_tracker_end_transfers")),
+         _tracked("pass_tracker_begin_transfer")),
+    Hook("vkCmdPipelineBarrier*", _tracked("pass_tracker_begin_barrier")),
+    # A copy of results may wait for the queries of another queue.
+    Hook("vkCmdWaitEvents* vkCmdCopyQueryPoolResults*", _tracked("pass_tracker_begin_wait")),
+    Hook("vkCmdBeginVideoCoding*", _tracked("pass_tracker_lose_track")),
     Hook("vkCmdBeginDebugUtilsLabelEXT",
          _tracked("pass_tracker_push_label", "pLabelInfo->pLabelName")),
     Hook("vkCmdDebugMarkerBeginEXT",

@@ -11,7 +11,7 @@ from vulkan_registry import Command, Registry
 DEVICE_DISPATCHERS = {"VkDevice", "VkQueue", "VkCommandBuffer"}
 # Those that come thousands of times a frame.
 HOT_STAGES = {"draw", "descriptors", "constants", "buffers", "pipeline", "state"}
-HEADERS = """runtime/calls/call_timer layer/dispatch/generated layer/dispatch/unknown_commands
+HEADERS = """runtime/calls/call_timer layer/dispatch/generated
              layer/hud/hud layer/objects/buffer_work layer/objects/image layer/objects/pipeline
              layer/objects/queue layer/objects/swapchain layer/timing/pass_tracker
              layer/timing/secondaries layer/timing/submit_hooks""".split()

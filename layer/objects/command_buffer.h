@@ -28,9 +28,15 @@ struct recording_state {
     bool continues_pass;
 
     bool in_pass;
+    bool pass_has_ended; /* by an unknown command, so its stamp is still to be written */
     bool suspends;
     bool in_transfers;
     bool in_dispatch;
+    bool may_be_in_pass;    /* an unknown command may have begun or ended one, so nobody knows */
+    bool has_stamp;         /* outside a pass, with no wait since */
+    bool has_open_barriers; /* no stamp has followed them yet */
+    bool can_share_stamp;   /* `last_stamp` ended a span, and the GPU has had nothing to do since */
+    uint32_t last_stamp;
     struct render_pass pass;
     uint32_t subpass;
     uint32_t views;       /* of the open subpass; 0 where nothing may be added */
@@ -50,6 +56,7 @@ struct command_buffer {
     struct command_buffer *previous, *next;
     bool secondary;
     struct buffer_work *work;
+    uint32_t last_slot_counts[QUERY_KIND_COUNT]; /* the next recording is likely to be alike */
     struct recording_state state;
 };
 

@@ -37,6 +37,7 @@ static void add_queue_locked(struct device *device, VkQueue handle, uint32_t fam
     queue->handle = handle;
     queue->family = family;
     queue->index = index;
+    queue->stamp_ns = NOT_MEASURED;
     queue->needs_host = family_needs_host(&device->families[family]);
     queue->submit_lock = (os_mutex)OS_MUTEX_INIT_WITH_OWNER;
     queue->read_lock = (os_mutex)OS_MUTEX_INIT;

@@ -29,12 +29,15 @@ struct queue {
     struct arena scratch; /* for the submit in progress, */
     uint64_t prepared;    /* and how many submissions it has put behind the submitted ones */
     uint64_t retired;
-    uint64_t proven;   /* the submissions before this one are known to be done */
-    uint64_t unfenced; /* the first that no fence covers */
+    uint64_t proven;           /* the submissions before this one are known to be done */
+    uint64_t unfenced;         /* the first that no fence covers */
+    uint32_t since_own_stamps; /* submissions with a head */
+    bool has_timed_itself;
     bool is_lost;
 
     os_mutex read_lock;
     struct label_stack labels;
+    uint64_t stamp_ns; /* the least that one was seen to take, or NOT_MEASURED */
 
     _Atomic uint64_t submitted;
     _Atomic uint64_t read_count;

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "common/capture/records_cpu.h"
+#include "layer/dispatch/chain.h"
 #include "layer/objects/image.h"
 #include "runtime/recorder/frame_ends.h"
 
@@ -16,12 +18,39 @@ struct swapchain {
     VkFormat format;
     uint32_t layers;
     VkExtent2D size;
+    struct surface_display display;
     ARRAY(VkImage) images;
 };
 
 static struct swapchain *swapchain_of(const struct device *device, VkSwapchainKHR handle)
 {
     return handle_table_find(&device->swapchains, HANDLE_KEY(handle)).object;
+}
+
+static void set_present_mode(struct surface_display *display, VkPresentModeKHR mode)
+{
+    enum {
+        FIFO_LATEST_READY = 1000361000 /* newer than the oldest headers we build with */
+    };
+    if (mode == VK_PRESENT_MODE_FIFO_KHR || mode == VK_PRESENT_MODE_FIFO_RELAXED_KHR)
+        display->mode = PRESENT_MODE_FIFO;
+    else if (mode == VK_PRESENT_MODE_MAILBOX_KHR || (int)mode == FIFO_LATEST_READY)
+        display->mode = PRESENT_MODE_MAILBOX;
+    else if (mode == VK_PRESENT_MODE_IMMEDIATE_KHR)
+        display->mode = PRESENT_MODE_IMMEDIATE;
+    else
+        display->mode = PRESENT_MODE_UNKNOWN;
+    display->interval = display->mode == PRESENT_MODE_FIFO;
+}
+
+/* 0 unless the program has enabled VK_GOOGLE_display_timing. */
+static uint64_t ask_refresh_ns(const struct device *device, VkSwapchainKHR handle)
+{
+    VkRefreshCycleDurationGOOGLE cycle;
+    if (!device->has_display_timing || !device->next.vkGetRefreshCycleDurationGOOGLE ||
+        device->next.vkGetRefreshCycleDurationGOOGLE(device->handle, handle, &cycle) != VK_SUCCESS)
+        return 0;
+    return cycle.refreshDuration;
 }
 
 void swapchain_track(struct device *device, const VkSwapchainCreateInfoKHR *info,
@@ -37,6 +66,8 @@ void swapchain_track(struct device *device, const VkSwapchainCreateInfoKHR *info
                                   info->imageFormat,
                                   info->imageArrayLayers,
                                   info->imageExtent};
+    set_present_mode(&swapchain.display, info->presentMode);
+    swapchain.display.refresh_ns = ask_refresh_ns(device, handle);
     handle_table_add_copy(&device->swapchains, HANDLE_KEY(handle), &swapchain, sizeof swapchain);
 }
 
@@ -76,7 +107,7 @@ static struct surface_present present_of(const struct device *device, VkSwapchai
     if (!swapchain)
         return (struct surface_present){HANDLE_KEY(handle)};
     return (struct surface_present){swapchain->surface, swapchain->size.width,
-                                    swapchain->size.height};
+                                    swapchain->size.height, swapchain->display};
 }
 
 void swapchain_acquired(struct device *device, VkSwapchainKHR handle)
@@ -84,9 +115,27 @@ void swapchain_acquired(struct device *device, VkSwapchainKHR handle)
     frame_ends_draw_to(present_of(device, handle).surface);
 }
 
+/* A present may change a swapchain's mode, as DXVK's do when the swap interval changes. */
+static void follow_present_modes(const struct device *device, const VkPresentInfoKHR *info)
+{
+#ifdef VK_EXT_swapchain_maintenance1
+    const VkSwapchainPresentModeInfoEXT *modes =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_MODE_INFO_EXT);
+    for (uint32_t i = 0; modes && i < MIN(modes->swapchainCount, info->swapchainCount); i++) {
+        struct swapchain *swapchain = swapchain_of(device, info->pSwapchains[i]);
+        if (swapchain)
+            set_present_mode(&swapchain->display, modes->pPresentModes[i]);
+    }
+#else
+    (void)device;
+    (void)info;
+#endif
+}
+
 void swapchain_presented(struct device *device, const VkPresentInfoKHR *info)
 {
     struct surface_present presents[MAX_SURFACES_AT_ONCE];
+    follow_present_modes(device, info);
     uint32_t count = MIN(info->swapchainCount, MAX_SURFACES_AT_ONCE);
     for (uint32_t i = 0; i < count; i++)
         presents[i] = present_of(device, info->pSwapchains[i]);

@@ -18,7 +18,9 @@ enum logged_kind {
     LOGGED_BEGIN_DISPATCH,
     LOGGED_BEGIN_TRANSFERS,
     LOGGED_END_SPAN,
-    LOGGED_END_DISPATCH, /* detail: the pipeline */
+    LOGGED_END_DISPATCH,    /* detail: the pipeline */
+    LOGGED_AROUND_BARRIERS, /* bounds those that have no span on that side */
+    LOGGED_WAIT,            /* for an event: the GPU may be idle until the next stamp */
     LOGGED_BEFORE_DRAWS,
     LOGGED_DRAW,       /* detail: the pipeline */
     LOGGED_IDLE_FLUSH, /* nothing but a flush lies between the last stamp and this one */

@@ -75,6 +75,22 @@ static unsigned init_families(struct device *device, const VkDeviceCreateInfo *i
     return valid_bits;
 }
 
+static bool renders_in_tiles(const VkPhysicalDeviceProperties *properties)
+{
+    enum {
+        IMAGINATION = 0x1010,
+        APPLE = 0x106b,
+        ARM = 0x13b5,
+        BROADCOM = 0x14e4,
+        QUALCOMM = 0x5143
+    };
+    uint32_t vendor = properties->vendorID;
+    /* Mesa's own vendor number covers lavapipe and its driver for Apple's GPUs. */
+    return vendor == IMAGINATION || vendor == APPLE || vendor == ARM || vendor == BROADCOM ||
+           vendor == QUALCOMM || vendor == VK_VENDOR_ID_MESA ||
+           properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+}
+
 void device_timing_init(struct device *device, const VkDeviceCreateInfo *info)
 {
     const struct settings *settings = process_settings();
@@ -91,6 +107,7 @@ void device_timing_init(struct device *device, const VkDeviceCreateInfo *info)
     device->times_draws = device->follows_work && settings->gpu == GPU_DRAW;
     device->counts = device->follows_work && device->request.has_statistics;
     device->stamps_lag = strncmp(device->properties.deviceName, "llvmpipe", 8) == 0;
+    device->is_tiler = renders_in_tiles(&device->properties) && !device->stamps_lag;
     device->queries_need_pipelines =
         device->counts && device->stamps_lag &&
         device->properties.apiVersion < VK_API_VERSION_1_3 + FIXED_LAVAPIPE_PATCH;
@@ -111,19 +128,11 @@ void device_timing_finish(struct device *device)
 
 void device_timing_warn_of_tiles(const struct device *device)
 {
-    enum {
-        IMAGINATION = 0x1010,
-        APPLE = 0x106b,
-        ARM = 0x13b5,
-        BROADCOM = 0x14e4,
-        QUALCOMM = 0x5143
-    };
-    uint32_t vendor = device->properties.vendorID;
-    /* Mesa's own vendor number covers lavapipe and its driver for Apple's GPUs. */
-    bool tiled = vendor == IMAGINATION || vendor == APPLE || vendor == ARM || vendor == BROADCOM ||
-                 vendor == QUALCOMM || vendor == VK_VENDOR_ID_MESA ||
-                 device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    if (device->times_draws && tiled && !device->stamps_lag)
+    bool is_software = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    if (device->is_tiler && !is_software)
+        log_note("This GPU renders tile by tile, and a timestamp keeps a pass from overlapping the "
+                 "next. That cost is not measured: compare the frame rate with --gpu off.");
+    if (device->times_draws && device->is_tiler)
         gpu_sums_distrust_draws("this GPU renders a pass tile by tile, not draw by draw");
     if (device->times_draws && device->stamps_lag)
         log_note("--gpu draw has this software driver finish each draw by itself, so passes and "

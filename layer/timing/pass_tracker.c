@@ -1,6 +1,5 @@
 #include "layer/timing/pass_tracker.h"
 
-#include "layer/dispatch/unknown_commands.h"
 #include "layer/timing/gpu_zones.h"
 #include "layer/timing/query_writer.h"
 #include "runtime/process/clock.h"
@@ -41,8 +40,7 @@ static bool can_be_timed(const struct command_buffer *buffer, VkCommandBufferUsa
 /* `views` is 0 if the subpass is unknown. */
 static void enter_inline_contents(struct command_buffer *buffer, uint32_t views)
 {
-    bool allowed = buffer->pool->device->may_add_inside_passes && !buffer->state.resets_inline &&
-                   !unknown_commands_shape_passes();
+    bool allowed = buffer->pool->device->may_add_inside_passes && !buffer->state.resets_inline;
     buffer->state.views = allowed ? views : 0;
     query_writer_begin_counting(buffer, buffer->state.views);
 }
@@ -72,6 +70,8 @@ void pass_tracker_begin_buffer(struct device *device, VkCommandBuffer handle,
         buffer->secondary ? info->pInheritanceInfo : NULL;
     bool simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
     state->command_log->simultaneous = simultaneous;
+    for (int kind = 0; kind < QUERY_KIND_COUNT; kind++)
+        state->command_log->slots[kind].expected = buffer->last_slot_counts[kind];
     state->resets_inline = simultaneous && buffer->secondary;
     state->continues_pass =
         inheritance && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
@@ -87,7 +87,7 @@ void pass_tracker_end_pass(struct command_buffer *buffer)
     /* VUID-VkSubmitInfo-pCommandBuffers-06015: nothing between a suspend and its resume. */
     if (buffer->state.in_pass && !buffer->state.suspends)
         query_writer_stamp(buffer, LOGGED_END_SPAN, 0);
-    buffer->state.in_pass = false;
+    buffer->state.in_pass = buffer->state.pass_has_ended = false;
 }
 
 void pass_tracker_end_transfers(struct command_buffer *buffer)
@@ -104,10 +104,63 @@ static void end_open_span(struct command_buffer *buffer)
     pass_tracker_end_transfers(buffer);
 }
 
+/* On a tiler, a stamp costs more than the barriers at either end of a buffer do. */
+static bool may_stamp_barriers(const struct command_buffer *buffer)
+{
+    return !buffer->pool->device->is_tiler && !buffer->state.may_be_in_pass &&
+           !command_buffer_is_inside_pass(buffer) && !buffer->state.in_transfers;
+}
+
+void pass_tracker_begin_barrier(struct command_buffer *buffer)
+{
+    struct recording_state *state = &buffer->state;
+    if (state->pass_has_ended)
+        pass_tracker_end_pass(buffer);
+    state->can_share_stamp = false;
+    if (!may_stamp_barriers(buffer))
+        return;
+    if (!state->has_stamp)
+        query_writer_stamp(buffer, LOGGED_AROUND_BARRIERS, 0);
+    state->has_open_barriers = true;
+}
+
+void pass_tracker_interrupt(struct command_buffer *buffer)
+{
+    if (buffer->state.pass_has_ended)
+        pass_tracker_end_pass(buffer);
+    pass_tracker_end_transfers(buffer);
+    if (buffer->state.has_open_barriers)
+        query_writer_stamp(buffer, LOGGED_AROUND_BARRIERS, 0);
+    buffer->state.has_stamp = buffer->state.can_share_stamp = false;
+}
+
+void pass_tracker_begin_wait(struct command_buffer *buffer)
+{
+    pass_tracker_interrupt(buffer);
+    query_writer_log(buffer, LOGGED_WAIT, 0);
+}
+
+void pass_tracker_end_unknown_pass(struct command_buffer *buffer)
+{
+    pass_tracker_leave_subpass(buffer);
+    buffer->state.pass_has_ended = buffer->state.in_pass;
+}
+
+void pass_tracker_lose_track(struct command_buffer *buffer)
+{
+    pass_tracker_interrupt(buffer);
+    pass_tracker_stop_counting(buffer);
+    pass_tracker_leave_subpass(buffer);
+    buffer->state.may_be_in_pass = true;
+}
+
 void pass_tracker_end_buffer(struct command_buffer *buffer)
 {
     pass_tracker_leave_subpass(buffer);
-    end_open_span(buffer);
+    pass_tracker_end_pass(buffer);
+    pass_tracker_interrupt(buffer);
+    for (int kind = 0; kind < QUERY_KIND_COUNT; kind++)
+        buffer->last_slot_counts[kind] = buffer->state.command_log->slots[kind].count;
     gpu_zones_end_in_buffer(buffer);
     if (buffer->state.own_ticks)
         self_stats_add_cost(COST_HOOKS, clock_ticks_to_ns(buffer->state.own_ticks));
@@ -136,6 +189,7 @@ static void begin_pass(struct command_buffer *buffer, struct render_pass pass,
                            command_log_keep(state->command_log, &pass.shape, sizeof pass.shape));
     }
     state->in_pass = true;
+    state->may_be_in_pass = state->pass_has_ended = false;
     state->subpass = 0;
     state->suspends = flags & VK_RENDERING_SUSPENDING_BIT;
     pass_tracker_cross_gap(buffer, resumes, state->suspends ? GAP_OPEN : GAP_CLOSED);
@@ -201,8 +255,10 @@ void pass_tracker_push_constants(struct command_buffer *buffer, VkShaderStageFla
 
 void pass_tracker_begin_dispatch(struct command_buffer *buffer, bool counted)
 {
-    bool pass_may_have_ended = counted && buffer->pool->device->may_add_inside_passes &&
-                               !buffer->state.continues_pass && unknown_commands_shape_passes();
+    const struct recording_state *state = &buffer->state;
+    bool pass_may_have_ended =
+        state->pass_has_ended || (state->may_be_in_pass && counted && !state->continues_pass &&
+                                  buffer->pool->device->may_add_inside_passes);
     /* Some extensions allow dispatches inside a pass, whose time then covers them. */
     if (command_buffer_is_inside_pass(buffer) && !pass_may_have_ended)
         return;

@@ -33,6 +33,17 @@ void pass_tracker_end_dispatch(struct command_buffer *buffer, enum bind_point po
 void pass_tracker_begin_transfer(struct command_buffer *buffer);
 void pass_tracker_end_transfers(struct command_buffer *buffer);
 
+/* The time between two spans is the GPU's too, unless a wait for an event lies in it. */
+void pass_tracker_begin_barrier(struct command_buffer *buffer);
+void pass_tracker_begin_wait(struct command_buffer *buffer);
+
+/* Ends runs of transfers and of barriers, before commands that this buffer's log will not show. */
+void pass_tracker_interrupt(struct command_buffer *buffer);
+
+/* Before a command newer than this build that ends a pass, or that may begin, divide or end one. */
+void pass_tracker_end_unknown_pass(struct command_buffer *buffer);
+void pass_tracker_lose_track(struct command_buffer *buffer);
+
 void pass_tracker_push_label(struct command_buffer *buffer, const char *label);
 void pass_tracker_pop_label(struct command_buffer *buffer);
 

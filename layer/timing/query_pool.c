@@ -1,7 +1,5 @@
 #include "layer/timing/query_pool.h"
 
-#include <stdlib.h>
-
 #include "layer/dispatch/device.h"
 
 /* A chunk holds the stamps of a pass with the most views that a mask can name. */
@@ -34,62 +32,81 @@ void query_pool_init(struct query_pool *pool, enum query_kind kind, VkQueueFlags
 
 void query_pool_finish(struct query_pool *pool, struct device *device)
 {
-    ARRAY_FOR_EACH (block, &pool->blocks) {
-        device->next.vkDestroyQueryPool(device->handle, (*block)->pool, NULL);
-        free(*block);
-    }
+    ARRAY_FOR_EACH (block, &pool->blocks)
+        device->next.vkDestroyQueryPool(device->handle, block->pool, NULL);
     ARRAY_FINISH(&pool->blocks);
 }
 
-static void add_block_locked(struct query_pool *pool, struct device *device)
+static bool add_block_locked(struct query_pool *pool, struct device *device)
 {
     if (pool->blocks.count == MAX_BLOCKS || !ARRAY_RESERVE(&pool->blocks, pool->blocks.count + 1))
-        return;
+        return false;
     VkQueryPoolCreateInfo info = {
         VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = pool->query_type,
         .queryCount = BLOCK_CHUNKS * CHUNK_SLOTS, .pipelineStatistics = pool->statistics};
     VkQueryPool queries;
-    struct query_chunk *block = calloc(BLOCK_CHUNKS, sizeof *block);
-    if (!block ||
-        device->next.vkCreateQueryPool(device->handle, &info, NULL, &queries) != VK_SUCCESS) {
-        free(block);
-        return;
-    }
-    for (uint32_t i = BLOCK_CHUNKS; i-- > 0;) {
-        block[i] = (struct query_chunk){queries, i * CHUNK_SLOTS, pool->free_chunks};
-        pool->free_chunks = &block[i];
-    }
-    pool->blocks.items[pool->blocks.count++] = block;
+    if (device->next.vkCreateQueryPool(device->handle, &info, NULL, &queries) != VK_SUCCESS)
+        return false;
+    pool->blocks.items[pool->blocks.count++] = (struct query_block){queries, UINT64_MAX};
+    return true;
 }
 
+static uint64_t chunks_of(const struct query_range *range)
+{
+    return UINT64_MAX >> (BLOCK_CHUNKS - range->size / CHUNK_SLOTS) << range->first / CHUNK_SLOTS;
+}
+
+/* Takes the first `chunks` that are free in a row. */
+static bool take_range_locked(struct query_pool *pool, uint32_t chunks, struct query_range *range)
+{
+    for (uint32_t index = 0; index < pool->blocks.count; index++) {
+        struct query_block *block = &pool->blocks.items[index];
+        uint64_t starts = block->free_chunks;
+        for (uint32_t length = 1; length < chunks && starts; length++)
+            starts &= starts >> 1;
+        if (starts) {
+            *range = (struct query_range){block->pool, index,
+                                          (uint32_t)__builtin_ctzll(starts) * CHUNK_SLOTS,
+                                          chunks * CHUNK_SLOTS};
+            block->free_chunks &= ~chunks_of(range);
+            return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * A driver turns each copy of results into a dispatch or a stall, so a list should be one range.
+ * The first has room for what is expected and some more, and each later one doubles the list.
+ */
 static struct query_range *add_range(struct query_list *list, struct device *device)
 {
     if (!ARRAY_RESERVE(&list->ranges, list->ranges.count + 1) || !list->ranges.items)
         return NULL;
+    uint32_t slots =
+        MAX(subtract_or_zero(list->expected + list->expected / 4, list->count), list->count);
+    uint32_t chunks = MIN(slots / CHUNK_SLOTS + 1, BLOCK_CHUNKS);
+
     struct query_pool *pool = list->pool;
+    struct query_range *range = &list->ranges.items[list->ranges.count];
     os_mutex_lock(&pool->lock);
-    if (!pool->free_chunks)
-        add_block_locked(pool, device);
-    struct query_chunk *chunk = pool->free_chunks;
-    if (chunk)
-        pool->free_chunks = chunk->next_free;
+    bool found = take_range_locked(pool, chunks, range) ||
+                 take_range_locked(pool, add_block_locked(pool, device) ? chunks : 1, range);
     os_mutex_unlock(&pool->lock);
-    if (!chunk)
-        return NULL;
-    list->ranges.items[list->ranges.count] = (struct query_range){chunk, 0};
-    return &list->ranges.items[list->ranges.count++];
+    list->ranges.count += found;
+    return found ? range : NULL;
 }
 
 struct query_slot query_list_take(struct query_list *list, struct device *device, uint32_t count)
 {
     struct query_range *range =
         list->ranges.count ? &list->ranges.items[list->ranges.count - 1] : NULL;
-    if (!range || range->used + count > CHUNK_SLOTS)
+    if (!range || range->used + count > range->size)
         range = add_range(list, device);
     if (!range)
         return (struct query_slot){NO_SLOT};
 
-    struct query_slot slot = {list->count, range->chunk->pool, range->chunk->first + range->used};
+    struct query_slot slot = {list->count, range->pool, range->first + range->used};
     if (list->pool->reset_on_host)
         list->pool->reset_on_host(device->handle, slot.pool, slot.query, count);
     range->used += count;
@@ -101,25 +118,21 @@ void query_list_clear(struct query_list *list)
 {
     if (list->ranges.count == 0)
         return;
-    /* Last first, so that the next log gets neighbours again, and few commands cover them. */
     os_mutex_lock(&list->pool->lock);
-    while (list->ranges.count > 0) {
-        struct query_chunk *chunk = list->ranges.items[--list->ranges.count].chunk;
-        chunk->next_free = list->pool->free_chunks;
-        list->pool->free_chunks = chunk;
-    }
+    ARRAY_FOR_EACH (range, &list->ranges)
+        list->pool->blocks.items[range->block].free_chunks |= chunks_of(range);
     os_mutex_unlock(&list->pool->lock);
-    list->count = 0;
+    list->ranges.count = list->count = 0;
 }
 
 /* Joins the ranges from `*index` on that follow each other in one pool, and returns their slots. */
 static uint32_t join_ranges(const struct query_list *list, size_t *index)
 {
-    const struct query_chunk *first = list->ranges.items[*index].chunk;
+    const struct query_range *first = &list->ranges.items[*index];
     uint32_t count = 0;
     for (; *index < list->ranges.count; ++*index) {
         const struct query_range *range = &list->ranges.items[*index];
-        if (range->chunk->pool != first->pool || range->chunk->first != first->first + count)
+        if (range->pool != first->pool || range->first != first->first + count)
             break;
         count += range->used;
     }
@@ -130,9 +143,9 @@ bool query_list_fetch(const struct query_list *list, struct device *device, uint
 {
     size_t stride = list->pool->words_per_slot * sizeof *results;
     ARRAY_FOR_EACH (range, &list->ranges) {
-        if (device->next.vkGetQueryPoolResults(
-                device->handle, range->chunk->pool, range->chunk->first, range->used,
-                range->used * stride, results, stride, VK_QUERY_RESULT_64_BIT) != VK_SUCCESS)
+        if (device->next.vkGetQueryPoolResults(device->handle, range->pool, range->first,
+                                               range->used, range->used * stride, results, stride,
+                                               VK_QUERY_RESULT_64_BIT) != VK_SUCCESS)
             return false;
         results += range->used * list->pool->words_per_slot;
     }
@@ -143,7 +156,7 @@ void query_list_record_reset(const struct query_list *list, struct device *devic
                              VkCommandBuffer buffer)
 {
     for (size_t i = 0; i < list->ranges.count;) {
-        const struct query_chunk *first = list->ranges.items[i].chunk;
+        const struct query_range *first = &list->ranges.items[i];
         device->next.vkCmdResetQueryPool(buffer, first->pool, first->first, join_ranges(list, &i));
     }
 }
@@ -152,7 +165,7 @@ void query_list_record_copy(const struct query_list *list, struct device *device
                             VkCommandBuffer buffer, VkBuffer destination, VkDeviceSize offset)
 {
     for (size_t i = 0; i < list->ranges.count;) {
-        const struct query_chunk *first = list->ranges.items[i].chunk;
+        const struct query_range *first = &list->ranges.items[i];
         uint32_t count = join_ranges(list, &i);
         VkDeviceSize stride = list->pool->words_per_slot * sizeof(uint64_t);
         /* The GPU does this waiting. Without it the copy is not ordered after the timestamps. */

@@ -20,10 +20,10 @@ enum query_kind {
 
 #define NO_SLOT UINT32_MAX
 
-struct query_chunk {
+/* One VkQueryPool, in 64 chunks. */
+struct query_block {
     VkQueryPool pool;
-    uint32_t first;
-    struct query_chunk *next_free;
+    uint64_t free_chunks; /* a bit for each */
 };
 
 /* The slots of one kind for one queue family. Any thread. */
@@ -34,15 +34,17 @@ struct query_pool {
     /* Set where the family cannot reset or copy queries. Each slot then serves one execution. */
     PFN_vkResetQueryPool reset_on_host;
     os_mutex lock;
-    struct query_chunk *free_chunks;
-    ARRAY(struct query_chunk *) blocks; /* each has the chunks of one VkQueryPool */
+    ARRAY(struct query_block) blocks;
 };
 
 void query_pool_init(struct query_pool *pool, enum query_kind kind, VkQueueFlags family_flags);
 void query_pool_finish(struct query_pool *pool, struct device *device);
 
+/* Slots in a row, so that one command resets them and one copies them. */
 struct query_range {
-    struct query_chunk *chunk;
+    VkQueryPool pool;
+    uint32_t block;
+    uint32_t first, size; /* whole chunks */
     uint32_t used;
 };
 
@@ -51,6 +53,7 @@ struct query_list {
     struct query_pool *pool;
     ARRAY(struct query_range) ranges;
     uint32_t count;
+    uint32_t expected; /* a guess at the final count, or 0 */
 };
 
 struct query_slot {

@@ -57,7 +57,14 @@ static bool stamp_needs_flush(const struct command_buffer *buffer)
 
 void query_writer_stamp(struct command_buffer *buffer, enum logged_kind kind, uint32_t detail)
 {
-    append_to_log(buffer, (struct logged_command){kind, write_timestamp(buffer, 1), detail});
+    struct recording_state *state = &buffer->state;
+    bool ends_span = kind == LOGGED_END_SPAN || kind == LOGGED_END_DISPATCH;
+    if (ends_span || !state->can_share_stamp)
+        state->last_stamp = write_timestamp(buffer, 1);
+    append_to_log(buffer, (struct logged_command){kind, state->last_stamp, detail});
+    state->has_stamp = true;
+    state->has_open_barriers = false;
+    state->can_share_stamp = ends_span && buffer->pool->device->is_tiler;
     if (kind == LOGGED_BEGIN_PASS && stamp_needs_flush(buffer))
         write_timestamp(buffer, 1);
 }

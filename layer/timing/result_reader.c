@@ -7,7 +7,14 @@
 #include "runtime/gpu/gpu_spans.h"
 #include "runtime/gpu/gpu_sums.h"
 #include "runtime/process/clock.h"
+#include "runtime/process/names.h"
 #include "runtime/process/self_stats.h"
+
+/*
+ * Most drivers wait for semaphores before a batch begins. A tiler may begin, and stop where a stage
+ * needs one. Its barriers are short, so in a batch with waits, more than this is taken for a wait.
+ */
+#define LONGEST_TILER_BARRIER_NS (250 * NS_PER_US)
 
 struct stamp {
     bool taken;
@@ -34,6 +41,8 @@ struct result_reader {
     size_t next_execution;
     struct gpu_clock clock;
     struct open_span span;
+    struct stamp busy_until; /* the last stamp outside a span, unless a wait has followed it */
+    uint32_t between_label;
     struct gpu_spans_record work;
     struct gpu_draw_batch draws;
 };
@@ -58,6 +67,28 @@ static void drop_open_span(struct result_reader *reader)
     reader->span.open = false;
 }
 
+static uint64_t busy_ns_between(const struct result_reader *reader, uint64_t from_ticks,
+                                uint64_t to_ticks)
+{
+    uint64_t ns = gpu_clock_elapsed_ns(&reader->clock, from_ticks, to_ticks);
+    bool may_wait = reader->queue->device->is_tiler && reader->submission->has_waits;
+    return may_wait && ns > LONGEST_TILER_BARRIER_NS ? 0 : ns;
+}
+
+static void add_time_between(struct result_reader *reader, struct stamp end)
+{
+    struct stamp start = reader->busy_until;
+    reader->busy_until = end;
+    uint64_t ns = start.taken && end.taken ? busy_ns_between(reader, start.ticks, end.ticks) : 0;
+    if (ns == 0)
+        return;
+    if (!reader->between_label)
+        reader->between_label = names_add(GPU_BETWEEN_LABEL);
+    gpu_spans_add(&reader->work,
+                  (struct gpu_span){reader->between_label, GPU_SPAN_BETWEEN,
+                                    gpu_clock_time_ns(&reader->clock, start.ticks), ns});
+}
+
 static void begin_span(struct result_reader *reader, enum gpu_span_kind kind, struct stamp start,
                        const char *shape_bytes)
 {
@@ -70,6 +101,8 @@ static void begin_span(struct result_reader *reader, enum gpu_span_kind kind, st
     }
 
     drop_open_span(reader);
+    add_time_between(reader, start);
+    reader->busy_until.taken = false;
     uint32_t label = label_stack_name(&reader->queue->labels,
                                       shape_bytes ? description : gpu_span_kind_name(kind));
     reader->span = (struct open_span){
@@ -108,6 +141,7 @@ static void add_idle_flush(struct result_reader *reader, struct stamp end)
 static void end_span(struct result_reader *reader, struct stamp end)
 {
     struct open_span *span = &reader->span;
+    reader->busy_until = end;
     if (!span->open)
         return;
     if (span->lost_counters)
@@ -181,6 +215,12 @@ static void read_command(struct result_reader *reader, const struct command_log 
     case LOGGED_END_SPAN:
         end_span(reader, stamp_of(results, logged));
         break;
+    case LOGGED_AROUND_BARRIERS:
+        add_time_between(reader, stamp_of(results, logged));
+        break;
+    case LOGGED_WAIT:
+        reader->busy_until.taken = false;
+        break;
     case LOGGED_DRAW:
         add_draw(reader, logged->detail, span->last_draw, stamp_of(results, logged));
         span->last_draw = stamp_of(results, logged);
@@ -211,7 +251,7 @@ static void read_execution(struct result_reader *reader)
 static bool bounds_span(const struct logged_command *logged)
 {
     return logged->slot != NO_SLOT && logged->kind >= LOGGED_BEGIN_PASS &&
-           logged->kind <= LOGGED_END_DISPATCH;
+           logged->kind <= LOGGED_AROUND_BARRIERS;
 }
 
 /* Takes a copy of the device's clock, after it has been made to fit this work. */
@@ -239,6 +279,25 @@ static void fit_clock(struct result_reader *reader)
     os_mutex_unlock(&device->clock_lock);
 }
 
+/* An estimate for all the submissions that this one stands for. */
+static void add_own_cost(struct result_reader *reader)
+{
+    const struct submission *submission = reader->submission;
+    struct queue *queue = reader->queue;
+    const uint64_t *own = reader->results + submission->own_first_word;
+    /* The least, because one interruption would count for every stamp. */
+    queue->stamp_ns = MIN(queue->stamp_ns, gpu_clock_elapsed_ns(&reader->clock, own[OWN_AFTER_WORK],
+                                                                own[OWN_BEFORE_COPIES]));
+    uint64_t ns = 0;
+    ARRAY_FOR_EACH (execution, &submission->executions)
+        ns += execution->command_log->slots[QUERY_KIND_TIMESTAMP].count * queue->stamp_ns;
+    ns += subtract_or_zero(busy_ns_between(reader, own[OWN_BEFORE_RESETS], own[OWN_AFTER_RESETS]),
+                           queue->stamp_ns);
+    ns += subtract_or_zero(busy_ns_between(reader, own[OWN_BEFORE_COPIES], own[OWN_AFTER_COPIES]),
+                           queue->stamp_ns);
+    self_stats_add_cost(COST_QUERIES_GPU, ns * submission->stands_for);
+}
+
 void result_reader_read(struct queue *queue, const struct submission *submission, bool finished)
 {
     struct result_reader reader = {
@@ -251,6 +310,8 @@ void result_reader_read(struct queue *queue, const struct submission *submission
         reader.work.frame = submission->frame;
         reader.work.submit_ns = submission->submit_ns;
         fit_clock(&reader);
+        if (submission->own_slots.count)
+            add_own_cost(&reader);
     }
     while (reader.next_execution < submission->executions.count)
         read_execution(&reader);

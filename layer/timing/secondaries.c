@@ -43,7 +43,7 @@ void secondaries_execute(struct command_buffer *buffer, uint32_t *count,
     const struct device *device = buffer->pool->device;
     struct recording_state *state = &buffer->state;
     struct command_log *parent = state->command_log;
-    pass_tracker_end_transfers(buffer);
+    pass_tracker_interrupt(buffer);
     /* VUID-vkCmdExecuteCommands-commandBuffer-00101: the secondaries count for themselves. */
     state->resumes_counting = state->counting;
     query_writer_end_counting(buffer);

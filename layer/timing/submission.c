@@ -6,7 +6,10 @@
 #include "runtime/process/log.h"
 
 enum {
-    USUAL_EXECUTIONS = 16
+    USUAL_EXECUTIONS = 16,
+    /* Timing our own commands takes another copy. A prime, so that no submit of a frame is
+     * favoured. */
+    SUBMISSIONS_PER_OWN_TIMING = 13,
 };
 
 void submission_keep_spare(struct queue *queue)
@@ -34,7 +37,8 @@ void submission_recycle(struct submission *submission, struct queue *queue)
     }
     submission->executions.count = 0;
     submission->results = NULL;
-    submission->uses_head = false;
+    submission->uses_head = submission->has_waits = false;
+    query_list_clear(&submission->own_slots);
     submission->next = queue->spare_submissions;
     queue->spare_submissions = submission;
 }
@@ -43,6 +47,7 @@ void submission_free(struct submission *submission, struct queue *queue)
 {
     ARRAY_FINISH(&submission->executions);
     ARRAY_FINISH(&submission->fetched);
+    ARRAY_FINISH(&submission->own_slots.ranges);
     if (submission->fence)
         queue->device->next.vkDestroyFence(queue->device->handle, submission->fence, NULL);
     free(submission);
@@ -145,15 +150,39 @@ static void record_copies(const struct submission *submission, struct queue *que
     }
 }
 
+static void take_own_slots_if_due(struct submission *submission, struct queue *queue)
+{
+    struct device *device = queue->device;
+    submission->stands_for = ++queue->since_own_stamps;
+    if (queue->has_timed_itself && queue->since_own_stamps < SUBMISSIONS_PER_OWN_TIMING)
+        return;
+    queue->has_timed_itself = true;
+    queue->since_own_stamps = 0;
+    submission->own_slots.pool = &device->families[queue->family].slots[QUERY_KIND_TIMESTAMP];
+    submission->first_own_slot = query_list_take(&submission->own_slots, device, OWN_STAMP_COUNT);
+}
+
+static void record_own_stamp(const struct submission *submission, struct device *device,
+                             VkCommandBuffer buffer, enum own_stamp stamp)
+{
+    const struct query_slot *first = &submission->first_own_slot;
+    if (submission->own_slots.count)
+        device->next.vkCmdWriteTimestamp(buffer, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, first->pool,
+                                         first->query + stamp);
+}
+
 static bool record_head(struct submission *submission, struct queue *queue)
 {
     if (!queue_begin_own_buffer(queue, &submission->head))
         return false;
+    query_list_record_reset(&submission->own_slots, queue->device, submission->head);
+    record_own_stamp(submission, queue->device, submission->head, OWN_BEFORE_RESETS);
     ARRAY_FOR_EACH (execution, &submission->executions) {
         for (int kind = 0; kind < QUERY_KIND_COUNT; kind++)
             query_list_record_reset(&execution->command_log->slots[kind], queue->device,
                                     submission->head);
     }
+    record_own_stamp(submission, queue->device, submission->head, OWN_AFTER_RESETS);
     return queue->device->next.vkEndCommandBuffer(submission->head) == VK_SUCCESS;
 }
 
@@ -165,8 +194,17 @@ static bool record_tail(struct submission *submission, struct queue *queue, uint
         return false;
 
     VkCommandBuffer tail = submission->tail;
-    record_copies(submission, queue, (index + 1) * sizeof(uint64_t));
+    VkDeviceSize base = (index + 1) * sizeof(uint64_t);
+    record_own_stamp(submission, device, tail, OWN_AFTER_WORK);
+    record_own_stamp(submission, device, tail, OWN_BEFORE_COPIES);
+    record_copies(submission, queue, base);
     record_barrier(device, tail);
+    if (submission->own_slots.count) {
+        record_own_stamp(submission, device, tail, OWN_AFTER_COPIES);
+        query_list_record_copy(&submission->own_slots, device, tail, queue->ring.buffer.handle,
+                               base + submission->own_first_word * sizeof(uint64_t));
+        record_barrier(device, tail);
+    }
     device->next.vkCmdFillBuffer(tail, queue->ring.buffer.handle, index * sizeof(uint64_t),
                                  sizeof(uint64_t), (uint32_t)submission->finished_mark);
     record_barrier(device, tail);
@@ -190,6 +228,11 @@ void submission_record(struct submission *submission, struct queue *queue)
         prepare_to_fetch(submission, words);
         return;
     }
+
+    if (words > 0)
+        take_own_slots_if_due(submission, queue);
+    submission->own_first_word = words;
+    words += submission->own_slots.count;
 
     /* The stamps are recorded and must not meet unreset slots, so a failure gets a second try. */
     for (int try = 0; try < 2 && words > 0 && !submission->uses_head; try++)

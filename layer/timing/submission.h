@@ -21,13 +21,28 @@ struct execution {
     uint32_t first_word; /* in the results, or NO_RESULTS */
 };
 
+/* Now and then the head and the tail time themselves. These are their stamps. */
+enum own_stamp {
+    OWN_BEFORE_RESETS,
+    OWN_AFTER_RESETS,
+    OWN_AFTER_WORK,
+    OWN_BEFORE_COPIES, /* nothing lies between it and the last, which gives the cost of a stamp */
+    OWN_AFTER_COPIES,
+    OWN_STAMP_COUNT
+};
+
 struct submission {
     ARRAY(struct execution) executions;
     uint64_t frame;
     uint64_t submit_ns;
     const uint64_t *results; /* NULL if there are none to wait for */
     const _Atomic uint64_t *mark;
-    uint64_t finished_mark; /* what the mark becomes */
+    uint64_t finished_mark;      /* what the mark becomes */
+    bool has_waits;              /* its batch waits for a semaphore */
+    struct query_list own_slots; /* empty, or one for each own_stamp */
+    struct query_slot first_own_slot;
+    uint32_t own_first_word; /* in the results */
+    uint32_t stands_for;     /* the submissions since the last that had own stamps */
     uint64_t ring_end;
     ARRAY(uint64_t) fetched;
     _Atomic uint64_t fetched_mark;

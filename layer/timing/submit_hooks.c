@@ -16,17 +16,19 @@ struct buffer_list {
     char *entries;
     uint32_t count;
     bool has_infos;
+    bool has_waits;
 };
 
 static struct buffer_list list_of(const VkSubmitInfo *batch)
 {
-    return (struct buffer_list){(char *)batch->pCommandBuffers, batch->commandBufferCount, false};
+    return (struct buffer_list){(char *)batch->pCommandBuffers, batch->commandBufferCount, false,
+                                batch->waitSemaphoreCount > 0};
 }
 
 static struct buffer_list list_of2(const VkSubmitInfo2 *batch)
 {
     return (struct buffer_list){(char *)batch->pCommandBufferInfos, batch->commandBufferInfoCount,
-                                true};
+                                true, batch->waitSemaphoreInfoCount > 0};
 }
 
 static size_t entry_size(const struct buffer_list *list)
@@ -116,6 +118,7 @@ static struct buffer_list extend(struct queue *queue, struct buffer_list list, b
             break;
         }
 
+        submission->has_waits = list.has_waits;
         end = fill(submission, queue, &list, first);
         if (extended.entries) {
             submission_record(submission, queue);

@@ -31,6 +31,7 @@ static void read_features(VkDevice device, const VkDeviceCreateInfo *info)
         RULE(extension_is_offered(name), "the extension is not offered");
         if (strstr(name, "calibrated_timestamps"))
             device->calibration = config.calibration;
+        device->display_timing |= strstr(name, "display_timing") != NULL;
         device->nesting |= strstr(name, "nested_command_buffer") != NULL;
     }
 }

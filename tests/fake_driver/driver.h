@@ -206,7 +206,7 @@ struct VkDevice_T {
     uint32_t queue_count;
     uint32_t group_size;
     uint64_t created_ns;
-    bool host_query_reset, synchronization2, statistics, nesting;
+    bool host_query_reset, synchronization2, statistics, nesting, display_timing;
     enum calibration calibration;
     bool lost;
     pthread_cond_t changed; /* a wait may end sooner than it had worked out */

@@ -65,11 +65,13 @@ static const VkExtensionProperties *device_extensions(uint32_t *count)
     static const VkExtensionProperties with_ext[] = {
         {VK_KHR_SWAPCHAIN_EXTENSION_NAME, 70},
         {"VK_EXT_nested_command_buffer", 1},
+        {VK_GOOGLE_DISPLAY_TIMING_EXTENSION_NAME, 1},
         {VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, 2},
     };
     static const VkExtensionProperties with_khr[] = {
         {VK_KHR_SWAPCHAIN_EXTENSION_NAME, 70},
         {"VK_EXT_nested_command_buffer", 1},
+        {VK_GOOGLE_DISPLAY_TIMING_EXTENSION_NAME, 1},
         {"VK_KHR_calibrated_timestamps", 1},
     };
     *count = COUNT_OF(with_ext) - (config.calibration == CALIBRATION_NONE);

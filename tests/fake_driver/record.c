@@ -217,11 +217,39 @@ COMMAND(void, vkCmdExecuteCommands, VkCommandBuffer commands, uint32_t count,
     }
 }
 
-/* A draw from an extension that is newer than any registry. */
+/* Commands from an extension that is newer than any registry. */
 typedef PFN_vkCmdDraw PFN_vkCmdDrawFutureEXT;
 
 COMMAND(void, vkCmdDrawFutureEXT, VkCommandBuffer commands, uint32_t vertices, uint32_t instances,
         uint32_t first_vertex, uint32_t first_instance)
 {
     vkCmdDraw(commands, vertices, instances, first_vertex, first_instance);
+}
+
+typedef PFN_vkCmdBeginRendering PFN_vkCmdBeginRenderingFutureEXT;
+
+COMMAND(void, vkCmdBeginRenderingFutureEXT, VkCommandBuffer commands, const VkRenderingInfo *info)
+{
+    vkCmdBeginRendering(commands, info);
+}
+
+typedef PFN_vkCmdEndRendering PFN_vkCmdEndRenderingFutureEXT;
+
+COMMAND(void, vkCmdEndRenderingFutureEXT, VkCommandBuffer commands)
+{
+    vkCmdEndRendering(commands);
+}
+
+/* It has more arguments than fit in registers, and gives each one a decimal place. */
+typedef uint64_t(VKAPI_PTR *PFN_vkGetDigitsFutureEXT)(VkDevice, uint32_t, float, uint64_t, uint32_t,
+                                                      float, uint32_t, uint32_t, uint32_t, uint32_t,
+                                                      uint64_t);
+
+COMMAND(uint64_t, vkGetDigitsFutureEXT, VkDevice device, uint32_t a, float b, uint64_t c,
+        uint32_t d, float e, uint32_t f, uint32_t g, uint32_t h, uint32_t i, uint64_t j)
+{
+    uint64_t digits[] = {a, (uint64_t)b, c, d, (uint64_t)e, f, g, h, i, j}, number = 0;
+    for (size_t place = 0; place < COUNT_OF(digits); place++)
+        number = 10 * number + digits[place];
+    return number;
 }

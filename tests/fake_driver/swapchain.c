@@ -93,6 +93,14 @@ static uint64_t refresh_ns(void)
     return (uint64_t)(NS_PER_S / config.refresh_hz);
 }
 
+COMMAND(VkResult, vkGetRefreshCycleDurationGOOGLE, VkDevice device, VkSwapchainKHR handle,
+        VkRefreshCycleDurationGOOGLE *cycle)
+{
+    RULE(device->display_timing, "display timing is not enabled");
+    cycle->refreshDuration = config.refresh_hz ? refresh_ns() : 0;
+    return VK_SUCCESS;
+}
+
 void swapchain_run_present_locked(VkQueue queue, const struct operation *present)
 {
     struct swapchain *swapchain = present->target;

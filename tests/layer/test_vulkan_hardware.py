@@ -60,6 +60,22 @@ def test_an_unknown_command_passes_through_and_is_named(tmp_path):
     assert run.warns("vkCmdDrawFutureEXT") and not run.warns("vkCmdAbsentEXT")
 
 
+@pytest.mark.parametrize("word", ["looked_up", "called"])
+def test_unknown_commands_around_passes_cost_no_draw_time_or_counter(tmp_path, word):
+    run = run_on_fake(tmp_path, f"unknown_pass_commands {word}", "--gpu", "draw", "--counters",
+                      barrier_us=30)
+    assert [span.ms for span in run.dump.spans("scene")] == pytest.approx([0.002] * 3, abs=1e-5)
+    assert run.pipelines()["light"]["draws"] == 6
+    assert run.report["gpu"]["counters"]["vertices"] == 18
+    assert run.report["gpu"]["dropped"] == 0
+    for command in ["vkCmdBeginRenderingFutureEXT", "vkCmdEndRenderingFutureEXT"]:
+        assert run.warns(command) == (word == "called")
+
+
+def test_an_unknown_command_of_a_device_gets_its_arguments_and_is_named(tmp_path):
+    assert run_on_fake(tmp_path, "unknown_device_command").warns("vkGetDigitsFutureEXT")
+
+
 def union_ms(spans):
     total = covered_until = 0
     for span in sorted(spans, key=lambda span: span.start_ms):
@@ -112,6 +128,15 @@ def test_spans_stay_on_the_cpus_clock_through_drift_and_noise(tmp_path):
     with tolerance():
         assert max(errors) < 0.6
         assert median(errors[-100:]) < 0.15
+
+
+def test_calibration_recovers_after_the_counter_restarts(tmp_path):
+    run = run_on_fake(tmp_path, "deep_queue", restart_after_ms=1000, trace=1)
+    errors = [abs(span.start_ms - truth)
+              for span, truth in zip(run.dump.spans("work"), run.facts.numbers("started_ms"))]
+    assert len(errors) == 300 and not run.warns("calibration")
+    with tolerance():
+        assert median(errors[-50:]) < 0.15
 
 
 def test_latency_and_idle_time_of_a_queue(tmp_path, display):

@@ -30,7 +30,8 @@ def test_several_instances_and_devices(tmp_path):
 
 
 def work_by_kind(run):
-    return sorted((entry["kind"], entry["count"]) for entry in run.report["gpu"]["passes"])
+    return sorted((entry["kind"], entry["count"]) for entry in run.report["gpu"]["passes"]
+                  if entry["kind"] != "barriers")
 
 
 def test_without_any_feature_work_is_named_for_what_it_is(tmp_path):

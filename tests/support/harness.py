@@ -79,7 +79,8 @@ class Run:
         return self.report["calls"].get(name, {"count": 0})["count"]
 
     def passes(self):
-        return {entry["label"]: entry["count"] for entry in self.report["gpu"]["passes"]}
+        return {entry["label"]: entry["count"] for entry in self.report["gpu"]["passes"]
+                if entry["kind"] != "barriers"}
 
     def thread(self, name):
         [found] = [thread for thread in self.report["threads"] if thread["name"] == name]

@@ -331,3 +331,54 @@ SCENARIO(unknown_command)
     commands_run(&scene.gpu, commands);
     scene_finish(&scene);
 }
+
+/* Three passes of two draws. The word "called" has unknown commands end them, and begin a fourth.
+ */
+SCENARIO(unknown_pass_commands)
+{
+    struct scene scene;
+    scene_init(&scene, (struct gpu_options){0}, (struct canvas_options){.dynamic = true});
+    VkDevice device = scene.gpu.device;
+    PFN_vkCmdBeginRendering begin =
+        (PFN_vkCmdBeginRendering)vkGetDeviceProcAddr(device, "vkCmdBeginRenderingFutureEXT");
+    PFN_vkCmdEndRendering end =
+        (PFN_vkCmdEndRendering)vkGetDeviceProcAddr(device, "vkCmdEndRenderingFutureEXT");
+    REQUIRE(begin && end);
+    bool called = scenario_has("called");
+    VkCommandBuffer commands = primary_begin(&scene.gpu, 0);
+    label_begin(&scene.gpu, commands, "scene");
+    for (int pass = 0; pass < 3; pass++) {
+        canvas_begin(&scene.canvas, commands, 0);
+        canvas_draw(&scene.canvas, commands, 2);
+        if (called)
+            end(commands);
+        else
+            canvas_end(&scene.canvas, commands);
+    }
+    if (called) {
+        buffer_barrier(commands, &scene.kernel.words);
+        begin(commands,
+              &(VkRenderingInfo){VK_STRUCTURE_TYPE_RENDERING_INFO,
+                                 .flags = VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT});
+        VkCommandBuffer inner = canvas_secondary_begin(&scene.canvas, 0, 0);
+        commands_end(inner);
+        VK(vkCmdExecuteCommands, commands, 1, &inner);
+        end(commands);
+    }
+    label_end(&scene.gpu, commands);
+    commands_run(&scene.gpu, commands);
+    scene_finish(&scene);
+}
+
+SCENARIO(unknown_device_command)
+{
+    typedef uint64_t(VKAPI_PTR * get_digits)(VkDevice, uint32_t, float, uint64_t, uint32_t, float,
+                                             uint32_t, uint32_t, uint32_t, uint32_t, uint64_t);
+    struct gpu gpu;
+    gpu_init(&gpu, (struct gpu_options){0});
+    get_digits get = (get_digits)vkGetDeviceProcAddr(gpu.device, "vkGetDigitsFutureEXT");
+    REQUIRE(get);
+    for (int i = 0; i < 2; i++)
+        REQUIRE(get(gpu.device, 9, 8, 7, 6, 5, 4, 3, 2, 1, 9) == UINT64_C(9876543219));
+    gpu_finish(&gpu);
+}
