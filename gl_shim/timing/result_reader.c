@@ -83,8 +83,8 @@ static bool read_span(struct gl_timeline *timeline, const struct gl_span *span,
 static struct gpu_span span_between(struct gl_timeline *timeline, uint64_t end_ns, uint64_t ns)
 {
     if (!timeline->between_label)
-        timeline->between_label = names_add("between passes");
-    return (struct gpu_span){timeline->between_label, GPU_SPAN_TRANSFER, end_ns - ns, ns};
+        timeline->between_label = names_add(GPU_BETWEEN_LABEL);
+    return (struct gpu_span){timeline->between_label, GPU_SPAN_BETWEEN, end_ns - ns, ns};
 }
 
 static void send_spans(struct gl_timeline *timeline, size_t count)

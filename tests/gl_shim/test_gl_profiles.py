@@ -91,6 +91,14 @@ def test_gpu_times_are_called_upper_bounds_where_the_driver_flushes_inside_a_pas
     assert "upper bounds" in warnings(run)
 
 
+def test_calibration_recovers_after_a_suspend(tmp_path):
+    dump = Dump(record(tmp_path, "suspend", "iris").capture)
+    last = dump.spans("framebuffer 2")[-FRAMES:]
+    with tolerance():
+        assert {span.frame for span in last} <= {span.frame for span in dump.spans(BETWEEN)}
+        assert all(0 < span.start_ms - span.submit_ms < 5 for span in last)
+
+
 def displays(folder, words, **variables):
     run = profile(folder, PROGRAMS / "gl_swap_intervals", *words.split(), settings=NO_SAMPLES, env={
         "FAKE_GLES": PROGRAMS / "libfake_glx.so", "FAKE_REFRESH_HZ": 125,
