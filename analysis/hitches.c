@@ -18,6 +18,7 @@ enum {
 static size_t size_of(const struct hitch *hitch, const struct call_tree *tree)
 {
     size_t size = sizeof *hitch + strlen(hitch->evidence);
+    size += hitch->waited_for ? strlen(hitch->waited_for) : 0;
     for (uint32_t node = hitch->node; node && tree->nodes.items[node].parent;
          node = tree->nodes.items[node].parent)
         size += strlen(call_tree_function_of(tree, node)->name);
@@ -52,6 +53,10 @@ static void add_hitch(struct hitches *hitches, const struct model *model,
                           comparison->ms - comparison->usual_ms,
                           found.cause,
                           .is_sampled = is_sampled};
+    if (found.waited_for.waker)
+        hitch.waited_for =
+            thread_label(model->labels, found.waited_for.waker_tid, found.waited_for.waker);
+    hitch.is_inferred = found.waited_for.is_inferred;
     hitch.function_count = hitch_cause_functions(model, comparison, &found, hitch.functions);
     keep_hitch(hitches, model, &hitch, bytes);
 }

@@ -10,10 +10,12 @@ struct hitch {
     uint64_t end_ns;
     double ms, usual_ms, excess_ms;
     enum cause cause;
-    char *evidence;     /* whole sentences */
-    bool is_sampled;    /* false for one of very many that is like a recent one */
-    bool is_unfinished; /* the run ends in it, so the frame table lacks it */
-    uint32_t node;      /* the stack to look at, in the call tree, or 0 */
+    char *evidence;         /* whole sentences */
+    bool is_sampled;        /* false for one of very many that is like a recent one */
+    bool is_unfinished;     /* the run ends in it, so the frame table lacks it */
+    uint32_t node;          /* the stack to look at, in the call tree, or 0 */
+    const char *waited_for; /* the label of the thread that ended its longest wait, or NULL */
+    bool is_inferred;       /* that thread is */
     uint32_t function_count;
     struct hitch_function functions[HITCH_FUNCTIONS];
 };

@@ -23,6 +23,7 @@ void profile_init(struct profile *profile, const struct profile_options *options
                                     .zones = &profile->zones,
                                     .samples = profile->samples,
                                     .activity = &profile->activity,
+                                    .waits = &profile->waits,
                                     .outline = &profile->outline,
                                     .scopes = &profile->scopes,
                                     .labels = &profile->labels,
@@ -71,6 +72,8 @@ static bool collect(struct profile *profile, const struct record *record)
             zones_end_frame(&profile->zones, context);
         return is_sound;
     }
+    if (!recent_waits_add(&profile->waits, cpu, context, record))
+        return false;
     if (kind == RECORD_SURFACE)
         return surfaces_add(&profile->surfaces, context, record);
     if (kind < RECORD_GPU_QUEUE)
@@ -111,6 +114,7 @@ static void settle_frames(struct profile *profile)
         examine_frame(profile, index);
     }
     hitches_settle(&profile->hitches);
+    verdicts_walk_settled(&profile->verdicts, &profile->model);
 }
 
 static void add_record(struct profile *profile, const struct record *record)
@@ -237,6 +241,7 @@ void profile_finish(struct profile *profile)
     verdicts_finish(&profile->verdicts);
     hitches_finish(&profile->hitches);
     thread_activity_finish(&profile->activity);
+    recent_waits_finish(&profile->waits);
     gpu_detail_finish(&profile->detail);
     gpu_finish(&profile->gpu);
     frame_table_finish(&profile->frames);

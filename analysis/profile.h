@@ -27,6 +27,7 @@ struct profile {
     struct zone_profile zones;
     struct samples *samples;
     struct thread_activity activity;
+    struct recent_waits waits;
     struct thread_labels labels;
     struct surfaces surfaces;
     struct model model; /* points to the parts above */

@@ -5,15 +5,19 @@
 static struct verdict verdict_of(const struct model *model, const struct window_summary *mean)
 {
     struct bottleneck found = bottleneck_find(model, mean);
-    struct verdict verdict = {found.bound,
-                              .cpu_headroom = found.cpu_headroom,
-                              .gpu_headroom = found.gpu_headroom,
-                              .software_gpu = found.software_gpu,
-                              .tid = bound_is_cpu(found.bound) ? found.thread.tid : 0,
-                              .rhythm = found.rhythm};
+    struct verdict verdict = {
+        found.bound,
+        .cpu_headroom = found.cpu_headroom,
+        .gpu_headroom = found.gpu_headroom,
+        .software_gpu = found.software_gpu,
+        .tid = found.reason == REASON_THREAD_BUSY && !found.thread.rival ? found.thread.tid : 0,
+        .rhythm = found.rhythm};
+    if (found.bound != BOUND_IDLE)
+        verdict.path = shown_path_of(model, &found.path, found.has_vsync);
     struct text evidence = TEXT_IN(verdict.evidence);
     verdict_text_evidence(&evidence, &found);
     text_make_utf8(verdict.evidence);
+    path_finish(&found.path);
     return verdict;
 }
 
@@ -28,6 +32,33 @@ static struct window_summary mean_of(const struct window_summary *first,
     return mean;
 }
 
+void verdicts_walk_settled(struct verdicts *verdicts, const struct model *model)
+{
+    while (verdicts->paths.count < model->cpu->windows.count) {
+        const struct window *window = &model->cpu->windows.items[verdicts->paths.count];
+        if (window->end_ns + SETTLING_NS > model->cpu->slice_start_ns ||
+            frame_table_count_before(model->frames, window->end_ns) > model->frames->settled_frames)
+            break;
+        struct window_path walked = window_path_of(model, window);
+        budget_take_memory(model->budget,
+                           sizeof walked + walked.path.parts.capacity * sizeof(struct path_part));
+        CHECK_ALLOC(ARRAY_PUSH(&verdicts->paths, walked));
+    }
+}
+
+static void summarise(struct window_summary *summary, const struct verdicts *verdicts,
+                      const struct model *model, size_t index)
+{
+    const struct window *window = &model->cpu->windows.items[index];
+    if (index < verdicts->paths.count) {
+        window_summary_init(summary, model, window, &verdicts->paths.items[index]);
+        return;
+    }
+    struct window_path walked = window_path_of(model, window);
+    window_summary_init(summary, model, window, &walked);
+    path_finish(&walked.path);
+}
+
 void verdicts_advance(struct verdicts *verdicts, const struct model *model)
 {
     for (int bound = 0; bound < BOUND_COUNT; bound++)
@@ -36,7 +67,7 @@ void verdicts_advance(struct verdicts *verdicts, const struct model *model)
 
     for (size_t index = verdicts->settled; index < model->cpu->windows.count; index++) {
         struct window_summary summary;
-        window_summary_init(&summary, model, &model->cpu->windows.items[index]);
+        summarise(&summary, verdicts, model, index);
         struct window_summary mean = mean_of(&summary, &(struct window_summary){0});
         struct verdict verdict = verdict_of(model, &mean);
         CHECK_ALLOC(ARRAY_PUSH(&verdicts->windows, verdict));
@@ -45,6 +76,8 @@ void verdicts_advance(struct verdicts *verdicts, const struct model *model)
         struct window_summary *sums = settles ? verdicts->settled_sums : verdicts->open_sums;
         window_summary_add(&sums[verdict.bound], &summary);
         verdicts->settled += settles;
+        if (settles && index < verdicts->paths.count)
+            path_finish(&verdicts->paths.items[index].path);
         window_summary_finish(&mean);
         window_summary_finish(&summary);
     }
@@ -57,9 +90,9 @@ static void advise(struct verdicts *verdicts, const struct model *model,
     struct text text = TEXT_IN(verdicts->advice);
     if (run->bound == BOUND_GPU)
         verdict_text_advise_on_pass(&text, hotspot_among_passes(model), model->detail->has_draws);
-    else if (run->bound == BOUND_CPU_DRIVER)
+    else if (run->bound == BOUND_CPU_DRIVER && run->tid)
         verdict_text_advise_on_command(&text, hotspot_among_commands(model, frame, run->tid));
-    else if (run->bound == BOUND_CPU_APP)
+    else if (run->bound == BOUND_CPU_APP && run->tid)
         verdict_text_advise_on_function(&text, hotspot_among_functions(model, run->tid));
     text_make_utf8(verdicts->advice);
 }
@@ -101,6 +134,9 @@ void verdicts_update(struct verdicts *verdicts, const struct model *model)
 
 void verdicts_finish(struct verdicts *verdicts)
 {
+    ARRAY_FOR_EACH (walked, &verdicts->paths)
+        path_finish(&walked->path);
+    ARRAY_FINISH(&verdicts->paths);
     ARRAY_FINISH(&verdicts->windows);
     for (int bound = 0; bound < BOUND_COUNT; bound++) {
         window_summary_finish(&verdicts->settled_sums[bound]);

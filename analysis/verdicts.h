@@ -1,6 +1,7 @@
 /* What limits the frame rate, in each window and in the run. Only normal frames count. */
 #pragma once
 
+#include "analysis/wording/path_text.h"
 #include "analysis/wording/verdict_text.h"
 
 enum {
@@ -16,6 +17,7 @@ struct verdict {
     bool software_gpu;
     uint32_t tid; /* of the thread that is the limit, or 0 */
     struct rhythm rhythm;
+    struct shown_path path;
 };
 
 /* A profile's `verdicts`. */
@@ -27,9 +29,13 @@ struct verdicts {
     double shares[BOUND_COUNT];         /* of the time in normal frames */
     char advice[VERDICT_EVIDENCE_SIZE]; /* where to start, or "" */
 
-    size_t settled; /* windows that no later record can change */
+    ARRAY(struct window_path) paths; /* of the first windows; finished once they have settled */
+    size_t settled;                  /* windows that no later record can change */
     struct window_summary settled_sums[BOUND_COUNT], open_sums[BOUND_COUNT];
 };
+
+/* Walks the windows whose frames have settled. It has to keep up with the records. */
+void verdicts_walk_settled(struct verdicts *verdicts, const struct model *model);
 
 void verdicts_advance(struct verdicts *verdicts, const struct model *model);
 void verdicts_update(struct verdicts *verdicts, const struct model *model);

@@ -1,4 +1,4 @@
-/* What limits a mean frame, and the figures that show it. docs/report.md gives the rules. */
+/* What limits a mean frame, as its path shows it. docs/report.md describes the choice. */
 #pragma once
 
 #include "analysis/diagnosis/window_summary.h"
@@ -14,7 +14,7 @@ enum bound {
 };
 
 enum bottleneck_reason {
-    REASON_NO_FRAMES, /* these five come without a thread */
+    REASON_NO_FRAMES, /* these five come without a path */
     REASON_NO_NORMAL_FRAMES,
     REASON_NO_THREAD_TIMES,
     REASON_PAUSED,
@@ -25,7 +25,8 @@ enum bottleneck_reason {
     REASON_GPU_BUSY,
     REASON_THREAD_BUSY,
     REASON_THREAD_PREEMPTED,
-    REASON_NON_API_THREAD_BUSY,
+    REASON_BLOCKED,
+    REASON_BLOCKED_IN_DRIVER,
     REASON_NO_GPU_TIMES, /* the last three leave the wait unexplained */
     REASON_NO_SAMPLES,
     REASON_UNEXPLAINED,
@@ -35,7 +36,8 @@ enum bottleneck_reason {
 struct bottleneck_wait {
     const char *thread;  /* NULL if there is none */
     const char *command; /* NULL outside the API */
-    bool is_sleep;
+    enum wait_kind kind;
+    bool spins;
     double ms;
 };
 
@@ -45,19 +47,24 @@ struct bottleneck {
     enum bottleneck_reason reason;
     double frame_ms, median_ms, gpu_ms; /* the last may be NAN */
     struct {
-        const char *name;
+        const char *name;  /* NULL if there is none */
+        const char *rival; /* that it may as well be, or NULL */
         uint32_t tid;
+        bool calls_api;
         double app_ms, driver_ms, running_ms, runnable_ms;
-    } thread; /* that is the limit, or else the busiest that calls the API */
+    } thread; /* with most work on the path */
     struct bottleneck_wait wait;
-    bool cpu_and_gpu_take_turns, all_parts_take_turns;
+    struct path path;  /* summarised */
+    double refresh_ms; /* with the swap interval; or 0 */
+    bool has_vsync, misses_refresh;
+    bool cpu_and_gpu_take_turns;
     bool software_gpu, cores_overloaded;
     double cpu_headroom, gpu_headroom; /* shares of a frame, or NAN */
     struct rhythm rhythm;              /* of a good part of the frames */
     double rhythm_share;
 };
 
-/* `summary` is divided. */
+/* `summary` is divided. The caller finishes the result's path. */
 struct bottleneck bottleneck_find(const struct model *model, const struct window_summary *summary);
 
 static inline bool bound_is_cpu(enum bound bound)

@@ -3,6 +3,10 @@
 
 #include "analysis/model/model.h"
 
+enum {
+    FRAMES_IN_FLIGHT = 4 /* how many frames later one may wait for a frame's GPU work */
+};
+
 /* The scheduler's times are NAN if they were not measured. */
 struct thread_average {
     uint32_t thread; /* an index in cpu_profile's threads */

@@ -1,10 +1,11 @@
 #include "analysis/diagnosis/frame_comparison.h"
 
+#include "analysis/diagnosis/cadence.h"
+#include "analysis/diagnosis/path_walk.h"
 #include "analysis/diagnosis/usual_frames.h"
 #include "common/util/checked_alloc.h"
 
 enum {
-    FRAMES_IN_FLIGHT = 3,
     SAMPLED_NEIGHBOURS = 8,
     DISORDER_FRAMES = 64, /* how far records of different threads and queues may be out of order */
 };
@@ -128,12 +129,17 @@ static uint64_t find_long_zones(struct frame_comparison *comparison,
     return 2 * (zones->long_zones.count - first);
 }
 
-/* The normal samples are those of the longest unbroken run of normal frames in the range. */
-static void compare_samples(struct frame_comparison *comparison, const struct model *model,
-                            const struct usual_frames *normal)
+struct usual_run {
+    const struct frame *first;
+    size_t count;
+};
+
+/* The longest unbroken run of normal frames in the range, outside which there are no samples. */
+static struct usual_run find_usual_run(const struct model *model, const struct frame *own,
+                                       const struct usual_frames *normal)
 {
-    struct time_span usual = {0};
-    size_t usual_frames = 0, run = 0;
+    struct usual_run longest = {0};
+    size_t run = 0;
     for (size_t i = 0; i < normal->count; i++) {
         const struct frame *frame = normal->items[i];
         if (!options_include(model->options, frame_start_ns(frame)) ||
@@ -142,15 +148,44 @@ static void compare_samples(struct frame_comparison *comparison, const struct mo
             continue;
         }
         run = run && frame == normal->items[i - 1] + 1 ? MIN(run + 1, SAMPLED_NEIGHBOURS) : 1;
-        if (run > usual_frames || (run == usual_frames && frame->index < comparison->frame.index)) {
-            usual = (struct time_span){frame_start_ns(frame + 1 - run), frame->end_ns};
-            usual_frames = run;
-        }
+        if (run > longest.count || (run == longest.count && frame < own))
+            longest = (struct usual_run){frame + 1 - run, run};
     }
+    return longest;
+}
+
+static void compare_samples(struct frame_comparison *comparison, const struct model *model,
+                            struct usual_run run)
+{
+    struct time_span usual = {0};
+    if (run.count)
+        usual = (struct time_span){frame_start_ns(run.first), run.first[run.count - 1].end_ns};
     frame_samples_init(
         &comparison->samples, samples_recent(model->samples),
         (struct time_span){frame_start_ns(&comparison->frame), comparison->frame.end_ns}, usual,
-        usual_frames);
+        run.count);
+}
+
+static void compare_paths(struct frame_comparison *comparison, const struct model *model,
+                          const struct frame *frame, struct usual_run run, bool with_samples)
+{
+    struct timelines usual = {0}, own;
+    if (run.count) {
+        struct cadence cadence =
+            cadence_of(model, (struct time_span){frame->end_ns, frame->end_ns});
+        timelines_init(&usual, model, run.first, run.count, with_samples);
+        struct path_walk walk = {model, &usual, .is_clocked = cadence.is_clocked};
+        path_walk_frames(&walk, run.first, run.count, 0);
+        path_add_all(&comparison->usual_path, &walk.path, 1 / (double)run.count);
+        path_finish(&walk.path);
+    }
+    timelines_init(&own, model, frame, 1, with_samples);
+    struct path_walk walk = {model, &own, &usual};
+    path_walk_frames(&walk, frame, 1, 0);
+    comparison->path = walk.path;
+    comparison->handover = walk.longest_handover;
+    timelines_finish(&own);
+    timelines_finish(&usual);
 }
 
 void frame_comparison_init(struct frame_comparison *comparison, const struct model *model,
@@ -171,8 +206,10 @@ void frame_comparison_init(struct frame_comparison *comparison, const struct mod
     comparison->awaited = compare_gpu(model, awaited, &normal);
     uint64_t steps =
         find_longest_calls(comparison, model->cpu) + find_long_zones(comparison, model->zones);
+    struct usual_run run = find_usual_run(model, frame, &normal);
     if (with_samples)
-        compare_samples(comparison, model, &normal);
+        compare_samples(comparison, model, run);
+    compare_paths(comparison, model, frame, run, with_samples);
     budget_take_steps(model->budget, steps + comparison->gpu.steps + comparison->awaited.steps +
                                          comparison->samples.steps);
 }
@@ -184,4 +221,6 @@ void frame_comparison_finish(struct frame_comparison *comparison)
     ARRAY_FINISH(&comparison->gpu.passes);
     ARRAY_FINISH(&comparison->awaited.passes);
     frame_samples_finish(&comparison->samples);
+    path_finish(&comparison->path);
+    path_finish(&comparison->usual_path);
 }

@@ -6,6 +6,7 @@
 
 #include "analysis/diagnosis/frame_average.h"
 #include "analysis/diagnosis/frame_samples.h"
+#include "analysis/diagnosis/path.h"
 
 struct frame_pass {
     uint32_t label;
@@ -37,6 +38,9 @@ struct frame_comparison {
     struct slow_call_record longest_calls[STAGE_COUNT];
     size_t first_long_zone; /* those before it ended long before the frame */
     struct frame_samples samples;
+
+    struct path path, usual_path;
+    struct path_handover handover; /* the longest on its path */
 };
 
 /* `index` is in the frame table's `all`. The model's budget pays for it. */

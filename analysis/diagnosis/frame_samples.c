@@ -8,7 +8,7 @@
 struct sample_adder {
     struct frame_samples *samples;
     const struct call_tree *tree;
-    struct map functions_by_key, threads_by_index;
+    struct map functions_by_key;
     bool is_usual;
     double ms_per_us;
 };
@@ -44,7 +44,6 @@ static void add_to_function(struct sample_adder *adder, const struct span_stack 
         function->node = node;
         function->callee = entry == caller ? NULL : call_tree_function_of(tree, entry)->name;
         function->in_api = call_tree_function_of(tree, entry)->is_hook || stack->stage != STAGE_APP;
-        function->wait = blocked ? wait_kind_of(tree, node) : WAIT_UNKNOWN;
     }
 }
 
@@ -52,13 +51,6 @@ static void add_running(struct sample_adder *adder, uint32_t node, uint64_t us)
 {
     const struct call_tree *tree = adder->tree;
     double growth_ms = (adder->is_usual ? -1 : 1) * (double)us * adder->ms_per_us;
-    uint32_t index = tree->nodes.items[node].thread;
-    const struct tree_thread *thread = &tree->threads.items[index];
-    struct frame_thread_samples *running =
-        FIND_OR_ADD(&adder->threads_by_index, index, &adder->samples->threads,
-                    (struct frame_thread_samples){thread->tid, thread->name, thread->calls_api});
-    running->running_growth_ms += growth_ms;
-
     uint32_t module = call_tree_function_of(tree, node)->module;
     if (module && system_module_is_shader_compiler(tree->modules.items[module].name))
         adder->samples->compiler_growth_ms += growth_ms;
@@ -115,20 +107,12 @@ void frame_samples_init(struct frame_samples *samples, const struct recent_sampl
         add_span(&adder, recent, usual);
     }
     map_finish(&adder.functions_by_key);
-    map_finish(&adder.threads_by_index);
 
     ARRAY_SORT(&samples->functions, compare_growth);
-    for (size_t i = samples->functions.count; i-- > 0;) {
-        const struct frame_function *function = &samples->functions.items[i];
-        if (function->blocked)
-            *CHECK_ALLOC(map_insert(&samples->waits_by_tid, function->tid)) = function->wait;
-    }
 }
 
 void frame_samples_finish(struct frame_samples *samples)
 {
     ARRAY_FINISH(&samples->functions);
-    ARRAY_FINISH(&samples->threads);
     ARRAY_FINISH(&samples->rule_stages);
-    map_finish(&samples->waits_by_tid);
 }

@@ -11,17 +11,9 @@ struct frame_function {
     uint32_t tid;
     bool blocked;
     bool in_api; /* the callee is an API call */
-    enum wait_kind wait;
     double ms, usual_ms;
     uint32_t node; /* its heaviest stack */
     uint64_t heaviest_us;
-};
-
-struct frame_thread_samples {
-    uint32_t tid;
-    const char *name;
-    bool calls_api;
-    double running_growth_ms;
 };
 
 struct frame_rule_stage {
@@ -32,12 +24,10 @@ struct frame_rule_stage {
 /* All zero is empty. The strings are the call tree's. */
 struct frame_samples {
     ARRAY(struct frame_function) functions;     /* those that grew most come first */
-    ARRAY(struct frame_thread_samples) threads; /* that ran */
     ARRAY(struct frame_rule_stage) rule_stages; /* as in the rules */
     double compiler_growth_ms;                  /* in the shader compilers that drivers load */
     double generated_growth_ms;                 /* in generated code, such as software shaders */
-    struct map waits_by_tid; /* the wait_kind of its blocked function that grew most */
-    uint64_t steps;          /* see resource_budget.h */
+    uint64_t steps;                             /* see resource_budget.h */
 };
 
 /* `usual` holds `usual_frames`, which may be 0. Only recent spans have samples: see

@@ -169,22 +169,20 @@ static void find_in_samples(struct freeze *freeze, const struct model *model, ui
 }
 
 struct unsampled_search {
-    const struct thread_activity *activity;
     ARRAY(double) shares; /* by thread: of the time, what it has gained in running */
     double share_per_ms;
 };
 
-static void add_unsampled(void *context, uint32_t thread, struct activity_sum sum)
+static void add_unsampled(void *context, uint32_t thread, double running_ms)
 {
     struct unsampled_search *search = context;
-    if (!search->activity->threads.items[thread].is_sampled)
-        *CHECK_ALLOC(ARRAY_AT(&search->shares, thread)) += search->share_per_ms * sum.running_ms;
+    *CHECK_ALLOC(ARRAY_AT(&search->shares, thread)) += search->share_per_ms * running_ms;
 }
 
 /* Of a thread without samples it is still known that it has begun to run. */
 static struct stuck_thread find_unsampled(const struct model *model, struct time_span span)
 {
-    struct unsampled_search search = {model->activity};
+    struct unsampled_search search = {0};
     uint64_t start_ns = MAX(span.start_ns, subtract_or_zero(span.end_ns, LOOKED_AT_NS));
     search.share_per_ms = 1 / ms_of(span.end_ns - start_ns);
     thread_activity_between(model->activity, model->budget, start_ns, span.end_ns, add_unsampled,

@@ -1,4 +1,4 @@
-/* Divides what a frame took beyond the normal among causes. docs/frames.md gives the rules. */
+/* The part of a frame's path that grew beyond the normal, by the names of docs/frames.md. */
 #pragma once
 
 #include "analysis/diagnosis/frame_comparison.h"
@@ -34,14 +34,14 @@ struct hitch_function {
 
 struct hitch_cause {
     enum cause cause;
-    uint32_t thread;     /* whose time it explains: an index in cpu_profile's threads */
-    bool has_thread;     /* else the cause is unknown */
-    bool waited_for_gpu; /* for a notable part of the excess */
-    const struct frame_thread_samples *non_api_thread; /* that it waited for, or NULL */
-    double stopped_ms;                                 /* for CAUSE_STOPPED */
+    uint32_t thread;                 /* whose time it explains: an index in cpu_profile's threads */
+    bool has_thread;                 /* else the cause is unknown */
+    bool waited_for_gpu;             /* for a notable part of the excess */
+    struct path_handover waited_for; /* if that took a notable part of the excess */
+    double waker_work_ms;            /* the growth on that thread, if it makes no API calls */
+    double stopped_ms;               /* for CAUSE_STOPPED */
 };
 
-/* The result points into `comparison`. */
 struct hitch_cause hitch_cause_find(const struct model *model,
                                     const struct frame_comparison *comparison);
 

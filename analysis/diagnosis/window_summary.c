@@ -5,21 +5,6 @@
 #include "analysis/model/percentile.h"
 #include "common/util/checked_alloc.h"
 
-#define STEADY_DEVIATION 0.08
-
-static void add_sampled(void *context, uint32_t thread, struct activity_sum part)
-{
-    struct window_summary *summary = context;
-    if (part.running_ms == 0 && part.asleep_ms == 0)
-        return;
-    struct thread_activity_sum *sampled =
-        FIND_OR_ADD(&summary->sampled_by_thread, thread, &summary->sampled,
-                    (struct thread_activity_sum){thread});
-    sampled->sum.running_ms += part.running_ms;
-    sampled->sum.asleep_ms += part.asleep_ms;
-    sampled->sum.awake_ms += part.awake_ms;
-}
-
 static double overlap_ms(const struct window *window, uint64_t start_ns, uint64_t end_ns)
 {
     return ms_of(subtract_or_zero(MIN(window->end_ns, end_ns), MAX(window->start_ns, start_ns)));
@@ -44,52 +29,60 @@ static void add_rests(struct window_summary *summary, const struct outline *outl
     }
 }
 
-static bool is_near(double ms, double usual_ms, double scale_ms)
-{
-    return fabs(ms - usual_ms) <= STEADY_DEVIATION * scale_ms;
-}
-
 /* Reorders `times_ms`. In a rhythm, the mean of a period stands for the median. */
-static void measure_steadiness(struct window_summary *summary, float *times_ms, size_t count)
+static void measure_median(struct window_summary *summary, float *times_ms, size_t count)
 {
     const struct rhythm *rhythm = &summary->rhythm;
     double median_ms = count ? percentile_select(times_ms, count, count / 2) : 0;
-    double long_ms = rhythm->period ? ms_of(rhythm->long_ns) : median_ms;
-    double short_ms = rhythm->period ? ms_of(rhythm->short_ns) : median_ms;
     summary->median_ms = (rhythm->period ? ms_of(rhythm->mean_ns) : median_ms) * (double)count;
     summary->rhythm_share = rhythm->period ? (double)count : 0;
-    for (size_t i = 0; i < count; i++)
-        summary->steady_share +=
-            is_near(times_ms[i], long_ms, long_ms) || is_near(times_ms[i], short_ms, long_ms);
+}
+
+/* Its GPU work belongs to the hitch that waits for it. */
+static bool holds_up_a_later_frame(const struct model *model, const struct frame *frame)
+{
+    const struct frame *end = model->frames->all.items + model->frames->all.count;
+    for (const struct frame *later = frame + 1; later < end && later - frame <= FRAMES_IN_FLIGHT;
+         later++) {
+        if (later->kind == FRAME_HITCH)
+            return ms_of(gpu_frame_busy_ns(model->gpu, frame->index)) >
+                       ms_of(later->duration_ns) / 2 &&
+                   gpu_frame_busy_ns(model->gpu, frame->index) > 2 * frame->duration_ns;
+    }
+    return false;
+}
+
+/* The frames that were walked stand for all. */
+static void add_path(struct window_summary *summary, const struct window_path *walked)
+{
+    if (!(walked->path.ms > 0))
+        return;
+    path_add_all(&summary->path, &walked->path, summary->frame.ms / walked->path.ms);
+    summary->clocked_share = walked->cadence.is_clocked ? (double)summary->frame.count : 0;
+    summary->missing_share = walked->cadence.misses_refresh ? (double)summary->frame.count : 0;
+    summary->display = walked->cadence.display;
 }
 
 void window_summary_init(struct window_summary *summary, const struct model *model,
-                         const struct window *window)
+                         const struct window *window, const struct window_path *walked)
 {
     *summary = (struct window_summary){0};
     float *times_ms = CHECK_ALLOC(calloc(window->frame_count + 1, sizeof *times_ms));
-    uint64_t start_ns = 0, end_ns = 0;
     for (size_t i = 0; i < window->frame_count; i++) {
         const struct frame *frame = &model->frames->all.items[window->first_frame + i];
-        if (frame->kind != FRAME_NORMAL)
+        if (frame->kind != FRAME_NORMAL || holds_up_a_later_frame(model, frame))
             continue;
         times_ms[summary->frame.count] = (float)ms_of(frame->duration_ns);
         frame_average_add_frame(&summary->frame, model, frame);
         if (model->outline->frames.items[window->first_frame + i].awaits_change)
             summary->gaps_ms += ms_of(frame->duration_ns);
-        if (frame_start_ns(frame) != end_ns) {
-            thread_activity_between(model->activity, model->budget, start_ns, end_ns, add_sampled,
-                                    summary);
-            start_ns = frame_start_ns(frame);
-        }
-        end_ns = frame->end_ns;
     }
-    thread_activity_between(model->activity, model->budget, start_ns, end_ns, add_sampled, summary);
+    add_path(summary, walked);
 
     if (summary->frame.count > 0 && summary->gaps_ms == 0)
         summary->rhythm =
             outline_rhythm_at(model->outline, window->first_frame + window->frame_count / 2);
-    measure_steadiness(summary, times_ms, summary->frame.count);
+    measure_median(summary, times_ms, summary->frame.count);
     add_rests(summary, model->outline, window);
     free(times_ms);
 }
@@ -119,14 +112,15 @@ void window_summary_add(struct window_summary *summary, const struct window_summ
 {
     frame_average_add(&summary->frame, &part->frame);
     summary->median_ms += part->median_ms;
-    summary->steady_share += part->steady_share;
+    summary->clocked_share += part->clocked_share;
+    summary->missing_share += part->missing_share;
+    summary->display = part->path.ms > 0 ? part->display : summary->display;
     summary->gaps_ms += part->gaps_ms;
     summary->idle_end_ms += part->idle_end_ms;
     summary->rest_ms += part->rest_ms;
     summary->paused_ms += part->paused_ms;
     add_rhythm(summary, part);
-    ARRAY_FOR_EACH (sampled, &part->sampled)
-        add_sampled(summary, sampled->thread, sampled->sum);
+    path_add_all(&summary->path, &part->path, 1);
 }
 
 void window_summary_divide(struct window_summary *summary)
@@ -134,21 +128,20 @@ void window_summary_divide(struct window_summary *summary)
     double count = (double)MAX(summary->frame.count, 1);
     frame_average_divide(&summary->frame);
     summary->median_ms /= count;
-    summary->steady_share /= count;
+    summary->clocked_share /= count;
+    summary->missing_share /= count;
     summary->gaps_ms /= count;
     summary->idle_end_ms /= count;
     summary->rhythm_share /= count;
-    ARRAY_FOR_EACH (sampled, &summary->sampled) {
-        sampled->sum.running_ms /= count;
-        sampled->sum.asleep_ms /= count;
-        sampled->sum.awake_ms /= count;
-    }
+    struct path sum = summary->path;
+    summary->path = (struct path){0};
+    path_add_all(&summary->path, &sum, 1 / count);
+    path_finish(&sum);
 }
 
 void window_summary_finish(struct window_summary *summary)
 {
     frame_average_finish(&summary->frame);
-    ARRAY_FINISH(&summary->sampled);
-    map_finish(&summary->sampled_by_thread);
+    path_finish(&summary->path);
     *summary = (struct window_summary){0};
 }

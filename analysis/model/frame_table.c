@@ -123,6 +123,14 @@ const struct frame *frame_table_find(const struct frame_table *frames, uint64_t 
     return last && last->index == number ? last : NULL;
 }
 
+size_t frame_table_count_before(const struct frame_table *frames, uint64_t time_ns)
+{
+    return frames->all.count && time_ns
+               ? search_count_up_to(&frames->all.items->end_ns, frames->all.count,
+                                    sizeof *frames->all.items, time_ns - 1)
+               : 0;
+}
+
 uint32_t *frame_table_count_sleepers(const struct frame_table *frames, const bool *is_wanted)
 {
     uint32_t *counts = CHECK_ALLOC(calloc(frames->all.count + 1, sizeof *counts));

@@ -67,6 +67,9 @@ void frame_table_finish(struct frame_table *frames);
 /* NULL if the capture lacks it. */
 const struct frame *frame_table_find(const struct frame_table *frames, uint64_t number);
 
+/* How many frames of `all` end before this moment. */
+size_t frame_table_count_before(const struct frame_table *frames, uint64_t time_ns);
+
 /* For each frame of `all`, how many of the wanted threads slept through it. The caller frees it. */
 uint32_t *frame_table_count_sleepers(const struct frame_table *frames, const bool *is_wanted);
 

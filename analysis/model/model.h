@@ -4,6 +4,7 @@
 #include "analysis/model/frame_table.h"
 #include "analysis/model/gpu.h"
 #include "analysis/model/gpu_detail.h"
+#include "analysis/model/recent_waits.h"
 #include "analysis/model/samples.h"
 #include "analysis/model/thread_activity.h"
 #include "analysis/model/thread_labels.h"
@@ -19,6 +20,7 @@ struct model {
     const struct zone_profile *zones;
     const struct samples *samples;
     const struct thread_activity *activity;
+    const struct recent_waits *waits;
     const struct outline *outline;
     const struct scopes *scopes;
     struct thread_labels *labels;   /* asking for a label may add it */

@@ -1,12 +1,13 @@
 #include "analysis/model/thread_activity.h"
 
+#include <string.h>
+
 #include "common/util/checked_alloc.h"
 
 enum {
     BIN_US = 200000,
     UNSAMPLED_REPORT_US = 1000000, /* about how often the sampler reports such a thread */
     MAX_LATENESS_BINS = 64,
-    MAX_SLOWDOWN = 16, /* of running time, by waiting for a core */
 };
 
 enum wait_kind wait_kind_of(const struct call_tree *tree, uint32_t node)
@@ -24,12 +25,18 @@ enum wait_kind wait_kind_of(const struct call_tree *tree, uint32_t node)
     return kind;
 }
 
-static bool is_asleep(struct thread_activity *activity, const struct call_tree *tree, uint32_t node)
+enum wait_kind thread_activity_wait_kind(const struct thread_activity *activity, uint32_t node)
 {
-    uint8_t *kind = CHECK_ALLOC(ARRAY_AT(&activity->wait_kinds, node));
-    if (*kind == WAIT_UNKNOWN)
-        *kind = wait_kind_of(tree, node);
-    return *kind == WAIT_SLEEP;
+    return node < activity->wait_kinds.count ? activity->wait_kinds.items[node] : WAIT_UNKNOWN;
+}
+
+bool stack_is_polling(const struct call_tree *tree, uint32_t node)
+{
+    const struct tree_function *function = call_tree_function_of(tree, node);
+    if (!function->module)
+        return false;
+    return strcmp(tree->modules.items[function->module].path, VDSO_MODULE_NAME) == 0 ||
+           (function->is_system && system_function_polls(function->name));
 }
 
 _Static_assert(CAPTURE_TIME_LIMIT_NS / NS_PER_US / BIN_US <= UINT32_MAX, "a bin's number fits");
@@ -69,46 +76,28 @@ static struct activity_bin *bin_at(struct thread_activity *activity, struct reso
 }
 
 /*
- * Spreads an interval over its bins. `shares` are in thousandths of it. One that is longer than
+ * Spreads an interval over its bins. The thread ran for `thousandths` of it. One longer than
  * any sample is means that the whole process stood still, and lies in no normal frame.
  */
 static void add_time(struct thread_activity *activity, struct resource_budget *budget,
-                     uint32_t thread, uint64_t start_us, uint64_t end_us,
-                     struct activity_shares shares)
+                     uint32_t thread, uint64_t start_us, uint64_t end_us, uint32_t thousandths)
 {
     start_us = MAX(start_us, subtract_or_zero(end_us, SAMPLE_MAX_LATENESS_US));
     while (start_us < end_us) {
         uint32_t us = (uint32_t)MIN(end_us - start_us, BIN_US - start_us % BIN_US);
         struct activity_bin *bin = bin_at(activity, budget, thread, (uint32_t)(start_us / BIN_US));
-        if (bin) {
-            bin->time.running_us += us * shares.running_us / 1000;
-            bin->time.blocked_us += us * shares.blocked_us / 1000;
-            bin->time.asleep_us += us * shares.asleep_us / 1000;
-        }
+        if (bin)
+            bin->running_us += us * thousandths / 1000;
         start_us += us;
     }
 }
 
-static void add_sample(struct thread_activity *activity, struct resource_budget *budget,
-                       const struct call_tree *tree, const struct recent_sample *sample)
+static void add_wait_kind(struct thread_activity *activity, const struct call_tree *tree,
+                          uint32_t node)
 {
-    uint32_t tree_thread = tree->nodes.items[sample->node].thread;
-    uint32_t *link = tree_thread < activity->by_tree_thread.count
-                         ? &activity->by_tree_thread.items[tree_thread]
-                         : CHECK_ALLOC(ARRAY_AT(&activity->by_tree_thread, tree_thread));
-    if (!*link) {
-        CHECK_ALLOC(ARRAY_PUSH(&activity->threads, (struct activity_thread){.is_sampled = true}));
-        *link = (uint32_t)activity->threads.count;
-    }
-    struct activity_thread *thread = &activity->threads.items[*link - 1];
-    thread->tid = tree->threads.items[tree_thread].tid;
-    thread->name = tree->threads.items[tree_thread].name;
-
-    struct activity_shares shares = {.running_us = sample->blocked ? 0 : 1000,
-                                     .blocked_us = sample->blocked ? 1000 : 0};
-    if (sample->blocked && sample->stage == STAGE_APP && is_asleep(activity, tree, sample->node))
-        shares.asleep_us = 1000;
-    add_time(activity, budget, *link - 1, recent_sample_start_us(sample), sample->time_us, shares);
+    uint8_t *kind = CHECK_ALLOC(ARRAY_AT(&activity->wait_kinds, node));
+    if (*kind == WAIT_UNKNOWN)
+        *kind = wait_kind_of(tree, node);
 }
 
 static void add_unsampled(struct thread_activity *activity, const struct collector_context *context,
@@ -124,9 +113,8 @@ static void add_unsampled(struct thread_activity *activity, const struct collect
     uint64_t start_us =
         MAX(thread->reported_us, subtract_or_zero(end_us, MAX(running_us, UNSAMPLED_REPORT_US)));
     if (start_us < end_us)
-        add_time(
-            activity, context->budget, (uint32_t)index, start_us, end_us,
-            (struct activity_shares){(uint32_t)MIN(running_us * 1000 / (end_us - start_us), 1000)});
+        add_time(activity, context->budget, (uint32_t)index, start_us, end_us,
+                 (uint32_t)MIN(running_us * 1000 / (end_us - start_us), 1000));
     thread->reported_us = end_us;
 }
 
@@ -135,7 +123,8 @@ void thread_activity_add(struct thread_activity *activity, const struct recent_s
 {
     for (; activity->samples_seen < recent->count; activity->samples_seen++) {
         const struct recent_sample *sample = recent_samples_get(recent, activity->samples_seen);
-        add_sample(activity, context->budget, recent->tree, sample);
+        if (sample->blocked && sample->stage == STAGE_APP)
+            add_wait_kind(activity, recent->tree, sample->node);
         if (!sample->blocked && time_range_has(&context->scopes->ranges[SCOPE_STEADY],
                                                recent_sample_start_us(sample) * NS_PER_US))
             *CHECK_ALLOC(ARRAY_AT(&activity->steady_running_us, sample->node)) += sample->weight_us;
@@ -145,18 +134,6 @@ void thread_activity_add(struct thread_activity *activity, const struct recent_s
     if (record->kind == RECORD_UNSAMPLED_THREAD &&
         record_decode(record, unsampled_thread_record_code, &unsampled))
         add_unsampled(activity, context, &unsampled);
-}
-
-static struct activity_sum part_of_bin(const struct thread_activity *activity,
-                                       const struct activity_bin *bin, uint64_t overlap_us)
-{
-    double ms_per_us = (double)overlap_us / BIN_US / 1000;
-    uint64_t awake_us = activity->threads.items[bin->thread].is_sampled
-                            ? MIN(subtract_or_zero(BIN_US, bin->time.blocked_us),
-                                  (uint64_t)bin->time.running_us * MAX_SLOWDOWN)
-                            : bin->time.running_us;
-    return (struct activity_sum){ms_per_us * bin->time.running_us, ms_per_us * bin->time.asleep_us,
-                                 ms_per_us * (double)awake_us};
 }
 
 void thread_activity_between(const struct thread_activity *activity, struct resource_budget *budget,
@@ -174,7 +151,7 @@ void thread_activity_between(const struct thread_activity *activity, struct reso
         for (uint32_t link = first ? (uint32_t)*first : 0;
              link && budget_take_steps(budget, 4 * LOOK_UP_STEPS);) {
             const struct activity_bin *bin = &activity->bins.items[link - 1];
-            visit(context, bin->thread, part_of_bin(activity, bin, overlap_us));
+            visit(context, bin->thread, (double)overlap_us / BIN_US / 1000 * bin->running_us);
             link = bin->beside;
         }
     }
@@ -185,7 +162,6 @@ void thread_activity_finish(struct thread_activity *activity)
     ARRAY_FINISH(&activity->bins);
     map_finish(&activity->bins_by_number);
     ARRAY_FINISH(&activity->threads);
-    ARRAY_FINISH(&activity->by_tree_thread);
     ARRAY_FINISH(&activity->wait_kinds);
     ARRAY_FINISH(&activity->steady_running_us);
     map_finish(&activity->unsampled_by_tid);

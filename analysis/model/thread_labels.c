@@ -64,6 +64,12 @@ const char *thread_label(struct thread_labels *labels, uint32_t tid, const char 
     return keep_string(&labels->texts, label);
 }
 
+bool thread_is_drivers(const struct thread_labels *labels, uint32_t tid)
+{
+    const uint64_t *index = map_find(&labels->threads_by_tid, tid);
+    return index && labels->threads.items[*index - 1].is_drivers;
+}
+
 void thread_labels_finish(struct thread_labels *labels)
 {
     string_set_finish(&labels->texts);

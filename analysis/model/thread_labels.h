@@ -32,3 +32,6 @@ void thread_labels_finish(struct thread_labels *labels);
 
 /* `name` itself, unless it is shared. The text lives as long as the labels. */
 const char *thread_label(struct thread_labels *labels, uint32_t tid, const char *name);
+
+/* Whether a sampled stack has shown that a driver started it. */
+bool thread_is_drivers(const struct thread_labels *labels, uint32_t tid);

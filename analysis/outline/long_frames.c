@@ -76,7 +76,7 @@ static void add_sample(struct long_frames *frames, const struct sample *sample)
     } else if (thread->calls_api &&
                (wait == WAIT_EVENT ||
                 (wait == WAIT_SLEEP && sample->weight_us < POLLING_SLEEP_US))) {
-        part.time = TIME_FOR_INPUT;
+        part.time = wait == WAIT_EVENT ? TIME_FOR_EVENTS : TIME_IN_SHORT_SLEEPS;
     } else if (thread->calls_api && sample->stage != STAGE_APP) {
         part.time = TIME_BLOCKED_IN_CALLS;
     }
@@ -204,6 +204,12 @@ bool long_frame_is_quiet(const struct long_frame *frame)
            share_of(frame, TIME_FOR_A_CORE) < MOST;
 }
 
+bool long_frame_awaits_events(const struct long_frame *frame)
+{
+    return share_of(frame, TIME_FOR_EVENTS) >= MOST && api_threads_share(frame) < QUIET &&
+           share_of(frame, TIME_IN_OTHER_CALLS) < MOST && share_of(frame, TIME_IN_PRESENT) < MOST;
+}
+
 enum frame_activity long_frame_activity(const struct long_frame *frame)
 {
     if (share_of(frame, TIME_STOPPED) >= MOST)
@@ -216,8 +222,8 @@ enum frame_activity long_frame_activity(const struct long_frame *frame)
     if (share_of(frame, TIME_HELD_UP) >= MOST || share_of(frame, TIME_IN_OTHER_CALLS) >= MOST ||
         share_of(frame, TIME_BLOCKED_IN_CALLS) >= MOST)
         return is_quiet ? ACTIVITY_HELD_UP : ACTIVITY_WORK;
-    if (share_of(frame, TIME_FOR_INPUT) >= MOST && api_threads_share(frame) < MOST &&
-        others_share(frame) < MOST)
+    if (share_of(frame, TIME_FOR_EVENTS) + share_of(frame, TIME_IN_SHORT_SLEEPS) >= MOST &&
+        api_threads_share(frame) < MOST && others_share(frame) < MOST)
         return ACTIVITY_INPUT;
     return is_quiet ? ACTIVITY_IDLE : ACTIVITY_WORK;
 }

@@ -30,7 +30,8 @@ enum long_frame_time {
     TIME_OTHERS_RUNNING,
     TIME_BLOCKED_IN_CALLS,
     TIME_HELD_UP,
-    TIME_FOR_INPUT,
+    TIME_FOR_EVENTS,
+    TIME_IN_SHORT_SLEEPS,
     TIME_GPU_BUSY,
     TIME_STOPPED,
     TIME_COUNT,
@@ -73,6 +74,9 @@ void long_frames_finish(struct long_frames *frames);
 const struct long_frame *long_frames_find(const struct long_frames *frames, size_t index);
 
 enum frame_activity long_frame_activity(const struct long_frame *frame);
+
+/* Whether the threads that call the API wait for events, whatever the others do. */
+bool long_frame_awaits_events(const struct long_frame *frame);
 
 /* Whether no thread did any work to speak of. One that asks for input may do some. */
 bool long_frame_is_quiet(const struct long_frame *frame);

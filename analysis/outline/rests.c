@@ -93,7 +93,9 @@ static bool is_gap(const struct rest_search *search, const struct long_frame *fr
     if (long_frame_ns(frame) < SHORTEST_GAP_NS)
         return false;
     enum frame_activity activity = long_frame_activity(frame);
-    return (activity == ACTIVITY_INPUT || activity == ACTIVITY_IDLE) &&
+    /* Where the whole run is like that, a busy thread has nothing to do with the frames. */
+    bool has_bystander = !search->needs_input && long_frame_awaits_events(frame);
+    return (activity == ACTIVITY_INPUT || activity == ACTIVITY_IDLE || has_bystander) &&
            !is_limited(search->frames, frame) && !is_throttled(search, frame->index);
 }
 

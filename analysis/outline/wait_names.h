@@ -1,6 +1,8 @@
 /* What a blocked thread waits for, by the system's functions in its stack. */
 #pragma once
 
+#include <stdbool.h>
+
 /* Of two in one stack, the later one here says more. */
 enum wait_kind {
     WAIT_UNKNOWN,
@@ -14,3 +16,6 @@ enum wait_kind {
 
 /* For a function of the system's libraries. Each system has a back end. */
 enum wait_kind system_function_wait_kind(const char *function);
+
+/* Likewise: whether it reads the clock or yields. */
+bool system_function_polls(const char *function);

@@ -110,6 +110,12 @@ static void say_thread(const struct hitch_writer *writer, uint32_t thread, bool 
         text_append(writer->text, ", waiting for a core +%s ms", words_ms(runnable_ms).text);
 }
 
+static bool is_on_path(const struct hitch_writer *writer, uint32_t thread)
+{
+    return path_has_thread(&writer->comparison->path,
+                           writer->model->cpu->threads.items[thread].tid);
+}
+
 /* Another thread that did more work, as when one records and the first one presents. */
 static void say_second_thread(const struct hitch_writer *writer, uint32_t first)
 {
@@ -117,7 +123,8 @@ static void say_second_thread(const struct hitch_writer *writer, uint32_t first)
     double most_ms = writer->least_ms;
     ARRAY_FOR_EACH (now, &writer->comparison->now.threads) {
         struct thread_average usual = frame_average_thread(&writer->comparison->usual, now->thread);
-        if (now->thread != first && now->working_ms - usual.working_ms > most_ms) {
+        if (now->thread != first && is_on_path(writer, now->thread) &&
+            now->working_ms - usual.working_ms > most_ms) {
             second = now;
             most_ms = now->working_ms - usual.working_ms;
         }
@@ -183,6 +190,21 @@ static void say_gpu(const struct hitch_writer *writer)
                     run_info_name(writer->model->run, most->label));
 }
 
+static void say_waker(const struct hitch_writer *writer, const struct hitch_cause *found)
+{
+    const struct path_handover *wait = &found->waited_for;
+    if (!wait->waker || (wait->wait != WAIT_LOCK && found->waker_work_ms == 0))
+        return;
+    const char *waker = thread_label(writer->model->labels, wait->waker_tid, wait->waker);
+    begin_clause(writer->text);
+    if (wait->wait == WAIT_LOCK)
+        text_append(writer->text, "%s %s a lock for %s ms", waker,
+                    wait->is_inferred ? "seems to have held" : "held", words_ms(wait->ms).text);
+    else
+        text_append(writer->text, "%s, which makes no API calls: running +%s ms", waker,
+                    words_ms(found->waker_work_ms).text);
+}
+
 void hitch_text_append(struct text *text, const struct model *model,
                        const struct frame_comparison *comparison, const struct hitch_cause *found,
                        bool is_sampled)
@@ -210,15 +232,10 @@ void hitch_text_append(struct text *text, const struct model *model,
         begin_clause(text);
         text_append(text, "%.0f draws (usually %.0f)", now->draws, usual->draws);
     }
-    if (found->non_api_thread) {
-        begin_clause(text);
-        text_append(
-            text, "%s, which makes no API calls: running +%s ms",
-            thread_label(model->labels, found->non_api_thread->tid, found->non_api_thread->name),
-            words_ms(found->non_api_thread->running_growth_ms).text);
-    }
+    say_waker(&writer, found);
     if (found->has_thread) {
-        say_thread(&writer, found->thread, found->cause == CAUSE_BLOCKED || found->non_api_thread);
+        say_thread(&writer, found->thread,
+                   found->cause == CAUSE_BLOCKED || found->waker_work_ms > 0);
         say_zone(&writer, found->thread);
         say_second_thread(&writer, found->thread);
     }

@@ -21,29 +21,54 @@ const char *bound_title(enum bound bound)
 
 static void say_wait(struct text *text, const struct bottleneck_wait *wait)
 {
-    if (!wait->thread)
-        return;
-    text_append(text, "; %s waits %s ms", wait->thread, words_ms(wait->ms).text);
+    const char *verb = wait->kind == WAIT_SLEEP ? "sleeps for" : "waits";
+    text_append(text, "%s %s %s ms", wait->thread, wait->spins ? "spins for" : verb,
+                words_ms(wait->ms).text);
     if (wait->command)
         text_append(text, " in %s", wait->command);
+    else if (wait->kind == WAIT_FILE)
+        text_append(text, " for a file or a device");
+    else if (!wait->spins && wait->kind != WAIT_SLEEP)
+        text_append(text, " outside the API");
 }
 
 static void say_idle_time(struct text *text, const struct bottleneck *found, const char *ending)
 {
-    const struct bottleneck_wait *wait = &found->wait;
-    text_append(text, "Of a %s ms frame, %s ", words_ms(found->frame_ms).text, wait->thread);
-    if (wait->command)
-        text_append(text, "waits %s ms in %s", words_ms(wait->ms).text, wait->command);
-    else
-        text_append(text, "%s for %s ms", wait->is_sleep ? "sleeps" : "is blocked outside the API",
-                    words_ms(wait->ms).text);
+    text_append(text, "Of a %s ms frame, ", words_ms(found->frame_ms).text);
+    say_wait(text, &found->wait);
     text_append(text, "%s", ending);
 }
 
-static void say_busy(struct text *text, const struct bottleneck *found, double busy_ms)
+static void say_pacing(struct text *text, const struct bottleneck *found)
 {
-    text_append(text, "busy %.0f%% of the %s ms frame", 100 * fmin(busy_ms / found->frame_ms, 1),
+    const char *pacer = found->has_vsync ? "Vsync" : "Vsync or a frame limiter";
+    if (found->wait.thread && !found->wait.command)
+        pacer = found->wait.kind == WAIT_SLEEP || found->wait.spins ? "A frame limiter"
+                                                                    : "A limiter, audio or vsync";
+    text_append(text, "%s holds it at %.1f fps", pacer, 1000 / found->median_ms);
+    if (found->wait.thread) {
+        text_append(text, "; ");
+        say_wait(text, &found->wait);
+    }
+}
+
+static void say_busy_thread(struct text *text, const struct bottleneck *found)
+{
+    double app_ms = found->thread.app_ms, driver_ms = found->thread.driver_ms;
+    text_append(text, "%s", found->thread.name);
+    if (found->thread.rival)
+        text_append(text, " or %s", found->thread.rival);
+    text_append(text, "%s is busy %.0f%% of the %s ms frame",
+                found->thread.calls_api || found->thread.rival ? "" : ", which makes no API calls,",
+                100 * fmin((app_ms + driver_ms) / found->frame_ms, 1),
                 words_ms(found->frame_ms).text);
+    if (found->thread.calls_api)
+        text_append(text, ": %s ms in its own code, %s ms in API calls", words_ms(app_ms).text,
+                    words_ms(driver_ms).text);
+    else if (found->bound == BOUND_CPU_DRIVER)
+        text_append(text, ", while API calls wait for it");
+    if (found->thread.rival)
+        text_append(text, ". The capture does not show which of the two the frames wait for");
 }
 
 /* Without its last full stop. */
@@ -72,26 +97,23 @@ static void say_reason(struct text *text, const struct bottleneck *found)
                           "frame rate");
         break;
     case REASON_LIMITER:
-        text_append(text, "Vsync or a frame limiter holds it at %.1f fps. ",
-                    1000 / found->median_ms);
-        say_idle_time(text, found, "");
+        say_pacing(text, found);
         break;
     case REASON_SPINNING_LIMITER:
-        text_append(text,
-                    "It holds exactly %.1f fps although %s hardly rests, so that thread probably "
-                    "spins for a limiter or vsync, and has more headroom than it seems",
-                    1000 / found->frame_ms, thread);
+        text_append(
+            text,
+            "It keeps to %.1f fps as by a clock although %s hardly rests, so that thread probably "
+            "spins for a limiter or vsync, and has more headroom than it seems",
+            1000 / found->frame_ms, thread);
         break;
     case REASON_GPU_BUSY:
         text_append(text, "The GPU takes %s ms of the %s ms frame", words_ms(found->gpu_ms).text,
                     words_ms(found->frame_ms).text);
+        text_append(text, "; ");
         say_wait(text, &found->wait);
         break;
     case REASON_THREAD_BUSY:
-        text_append(text, "%s is ", thread);
-        say_busy(text, found, found->thread.app_ms + found->thread.driver_ms);
-        text_append(text, ": %s ms in its own code, %s ms in API calls",
-                    words_ms(found->thread.app_ms).text, words_ms(found->thread.driver_ms).text);
+        say_busy_thread(text, found);
         break;
     case REASON_THREAD_PREEMPTED:
         text_append(text,
@@ -100,10 +122,13 @@ static void say_reason(struct text *text, const struct bottleneck *found)
                     thread, words_ms(found->thread.running_ms).text,
                     words_ms(found->frame_ms).text);
         break;
-    case REASON_NON_API_THREAD_BUSY:
-        text_append(text, "%s, which makes no API calls, is ", thread);
-        say_busy(text, found, found->thread.app_ms);
-        say_wait(text, &found->wait);
+    case REASON_BLOCKED:
+        say_idle_time(text, found, ", which is neither work nor pacing");
+        break;
+    case REASON_BLOCKED_IN_DRIVER:
+        say_idle_time(text, found,
+                      ", and for neither the GPU nor a clock. That is probably the driver's own "
+                      "thread, which samples would show");
         break;
     case REASON_NO_GPU_TIMES:
         say_idle_time(text, found, ", and without GPU times that may be the GPU or the display");
@@ -121,7 +146,7 @@ static void say_reason(struct text *text, const struct bottleneck *found)
 /* The GPU's is in ms, since the report has one figure for its busy share, over all frames. */
 static void say_headroom(struct text *text, const struct bottleneck *found)
 {
-    if (!bound_is_cpu(found->bound))
+    if (!bound_is_cpu(found->bound) && !isnan(found->cpu_headroom))
         text_append(text, " Headroom: CPU %.0f%%.", 100 * found->cpu_headroom);
     if (found->bound != BOUND_GPU && !isnan(found->gpu_ms))
         text_append(text, " The GPU takes %s ms a frame.", words_ms(found->gpu_ms).text);
@@ -156,12 +181,13 @@ void verdict_text_evidence(struct text *text, const struct bottleneck *bottlenec
     text_append(text, ".");
     if (bottleneck->rhythm.period)
         say_rhythm(text, bottleneck);
-    if (!bottleneck->thread.name)
+    if (!bottleneck->path.parts.count)
         return;
+    if (bottleneck->misses_refresh)
+        text_append(text, " That is too slow for vsync at %.0f fps.",
+                    1000 / bottleneck->refresh_ms);
     if (bottleneck->cpu_and_gpu_take_turns)
         text_append(text, " The CPU and the GPU take turns, so both count.");
-    if (bottleneck->all_parts_take_turns)
-        text_append(text, " Nothing is busy all the time: the parts wait for each other.");
     say_headroom(text, bottleneck);
     if (bottleneck->software_gpu)
         text_append(text, " The GPU is a software driver.");

@@ -9,12 +9,24 @@ static json_t *rhythm_json(const struct rhythm *rhythm)
                      json_ms(rhythm->long_ns), "short_ms", json_ms(rhythm->short_ns));
 }
 
+static json_t *shown_path_json(const struct shown_path *path)
+{
+    json_t *array = json_array();
+    for (const struct shown_part *part = path->parts; part < path->parts + path->count; part++)
+        json_push(array,
+                  json_pack("{ss ss? so so sb}", "what", path_kind_name(part->kind), "thread",
+                            part->thread, "share", json_figure(part->ms / path->frame_ms), "ms",
+                            json_figure(part->ms), "inferred", part->is_inferred));
+    return array;
+}
+
 json_t *report_json_verdict(const struct verdict *verdict)
 {
-    return json_pack("{ss ss so so sb so}", "bound", bound_name(verdict->bound), "evidence",
+    return json_pack("{ss ss so so sb so so}", "bound", bound_name(verdict->bound), "evidence",
                      verdict->evidence, "cpu_headroom", json_figure(verdict->cpu_headroom),
                      "gpu_headroom", json_figure(verdict->gpu_headroom), "software_gpu",
-                     verdict->software_gpu, "rhythm", rhythm_json(&verdict->rhythm));
+                     verdict->software_gpu, "rhythm", rhythm_json(&verdict->rhythm), "path",
+                     shown_path_json(&verdict->path));
 }
 
 static json_t *run_verdict_json(const struct verdicts *verdicts)
@@ -51,12 +63,15 @@ static json_t *hitch_json(const struct hitch *hitch, const struct call_tree *tre
                             "thread", function->thread, "blocked", function->blocked, "excess_ms",
                             json_figure(function->excess_ms)));
     }
-    return json_pack("{so so so so so ss ss so so so sb}", "frame", json_count(hitch->frame),
+    json_t *waited_for = hitch->waited_for ? json_pack("{ss sb}", "thread", hitch->waited_for,
+                                                       "inferred", hitch->is_inferred)
+                                           : json_null();
+    return json_pack("{so so so so so ss ss so so so so sb}", "frame", json_count(hitch->frame),
                      "end_s", json_seconds(hitch->end_ns), "ms", json_figure(hitch->ms), "usual_ms",
                      json_figure(hitch->usual_ms), "excess_ms", json_figure(hitch->excess_ms),
                      "cause", cause_name(hitch->cause), "evidence", hitch->evidence, "functions",
                      names, "function_growth", growth, "path", path_json(tree, hitch->node),
-                     "unfinished", hitch->is_unfinished);
+                     "waited_for", waited_for, "unfinished", hitch->is_unfinished);
 }
 
 static json_t *causes_json(const struct hitches *hitches)

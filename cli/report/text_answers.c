@@ -47,6 +47,8 @@ void report_text_verdict(const struct profile *profile, struct printer *printer)
     bool is_past = hitches_freeze(&profile->hitches) && verdicts->shares[verdicts->run.bound] > 0;
     print_heading(printer, bound_title(verdicts->run.bound), "%s%s", is_past ? "until then. " : "",
                   verdicts->run.evidence);
+    if (verdicts->run.path.count)
+        print_sentence(printer, "  ", "%s", path_line_of(&verdicts->run.path).text);
     print_other_bounds(verdicts, printer);
     if (verdicts->advice[0])
         print_sentence(printer, "  > ", "%s", verdicts->advice);

@@ -206,7 +206,12 @@ static void draw_verdict(const struct period *period, int lines, struct canvas *
     if (freeze || !verdict)
         return;
     line_put(&line, STYLE_BOLD, "%s  ", bound_title(verdict->bound));
-    line_wrap(&line, 2, lines - 1, STYLE_PLAIN, verdict->evidence);
+    /* The path comes first, since the lines may not hold all. */
+    struct path_line path = path_line_of(&verdict->path);
+    char bytes[sizeof path.text + sizeof verdict->evidence];
+    struct text both = TEXT_IN(bytes);
+    text_append(&both, "%s%s%s", path.text, path.text[0] ? " " : "", verdict->evidence);
+    line_wrap(&line, 2, lines - 1, STYLE_PLAIN, bytes);
 }
 
 void header_draw_figures(const struct period *period, int verdict_lines, struct canvas *canvas)

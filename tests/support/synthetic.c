@@ -108,6 +108,8 @@ uint32_t synthetic_label(struct synthetic *capture, const char *label)
 
 static void end_slice(struct synthetic *capture, uint64_t end_ns, bool ends_window)
 {
+    if (ends_window)
+        synthetic_samples_flush(capture);
     for (uint32_t i = 0; i < capture->thread_count; i++) {
         const struct synthetic_sums *sums = &capture->slice[i];
         struct thread_slice_record slice = {

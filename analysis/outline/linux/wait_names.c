@@ -1,6 +1,6 @@
 #include "analysis/outline/wait_names.h"
 
-#include <stddef.h>
+#include <string.h>
 
 #include "common/util/glob.h"
 #include "common/util/macros.h"
@@ -28,4 +28,10 @@ enum wait_kind system_function_wait_kind(const char *function)
             return names[i].kind;
     }
     return WAIT_SYSTEM;
+}
+
+bool system_function_polls(const char *function)
+{
+    return strstr(function, "clock_gettime") || strstr(function, "gettimeofday") ||
+           strstr(function, "sched_yield") || strstr(function, "_clock::now");
 }

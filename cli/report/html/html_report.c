@@ -53,7 +53,8 @@ static json_t *verdict_json(const struct profile *profile)
                             bound_title(bound)));
         first = i + 1;
     }
-    return json_pack("{ss ss ss so so}", "advice", verdicts->advice, "bound",
+    return json_pack("{ss ss ss ss so so}", "advice", verdicts->advice, "path",
+                     path_line_of(&verdicts->run.path).text, "bound",
                      bound_name(verdicts->run.bound), "title", bound_title(verdicts->run.bound),
                      "evidence", json_string(verdicts->run.evidence), "stretches", ranges);
 }

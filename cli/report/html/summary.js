@@ -46,6 +46,7 @@ function showSummary() {
   byId('summary').style.setProperty('--bound', `var(--${boundColour(verdict.bound)})`);
   byId('verdict-title').textContent = verdict.title;
   byId('verdict-evidence').append(...prose(verdict.evidence));
+  byId('verdict-path').append(...prose(verdict.path));
   byId('verdict-advice').append(...prose(verdict.advice));
   if (frames.ms) {
     byId('loads').append(...loadMeter('cpu', frames.cpu_ms), ...loadMeter('gpu', frames.gpu_ms));

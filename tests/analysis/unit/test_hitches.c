@@ -180,7 +180,8 @@ static void a_thread_that_waits_or_spins_for_the_culprit_is_not_blamed(void **st
         scene_finish(NULL);
         BEGIN(.threads = {"submit", "record"});
         FRAMES(AROUND, 16, {{.blocked_ms = 14}, {.blocked_ms = 8}});
-        FRAMES(1, 116, {{.blocked_ms = spins ? 0 : 114}, {.stage_ms[STAGE_COMPILE] = 90}});
+        FRAMES(1, 116,
+               {{.blocked_ms = spins ? 0 : 114}, {.stage_ms[STAGE_COMPILE] = 90, .draws = 1}});
         FRAMES(AROUND, 16, {{.blocked_ms = 14}, {.blocked_ms = 8}});
         assert_says(expect(AROUND, CAUSE_COMPILE)->evidence, "record: compile");
     }

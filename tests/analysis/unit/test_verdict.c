@@ -11,6 +11,17 @@ static const char *expect(enum bound bound)
     return run->evidence;
 }
 
+/* Presents come on a grid of `period_ms`, each up to 0.1 ms late. */
+static void frames_on_a_clock(double period_ms, struct synthetic_frame frame)
+{
+    uint64_t seed = 1;
+    for (int i = 1; i <= 200; i++) {
+        double late_ms = (double)(unit_random(&seed) % 100) / 1000;
+        frame.ms = i * period_ms + late_ms - ms_of(capture.now_ns);
+        synthetic_frames(&capture, 1, &frame);
+    }
+}
+
 static void a_busy_gpu_is_the_limit(void **state)
 {
     (void)state;
@@ -69,7 +80,7 @@ static void a_limiter_that_spins_is_pacing(void **state)
 {
     (void)state;
     BEGIN();
-    FRAMES(200, VSYNC_MS, .passes = {{"world", 3}});
+    frames_on_a_clock(13.3, (struct synthetic_frame){.passes = {{"world", 3}}});
     assert_says(expect(BOUND_PACED), "spins");
 }
 
@@ -89,7 +100,8 @@ static void a_gl_pass_that_stays_open_while_the_program_rests_is_not_the_limit(v
 {
     (void)state;
     BEGIN(.api = API_GL);
-    FRAMES(200, VSYNC_MS, {{.blocked_ms = 12}}, .passes = {{"window", 16.5}});
+    frames_on_a_clock(
+        VSYNC_MS, (struct synthetic_frame){0, {{.blocked_ms = 12}}, .passes = {{"window", 16.5}}});
     expect(BOUND_PACED);
 }
 
@@ -143,11 +155,23 @@ static void a_busy_thread_that_calls_wait_for_is_the_drivers(void **state)
     expect(BOUND_CPU_DRIVER);
 }
 
+static void work_then_wait_for_the_gpu(double gpu_ms, double runnable_ms)
+{
+    for (int i = 0; i < 100; i++) {
+        uint64_t ns = (uint64_t)(gpu_ms * NS_PER_MS),
+                 submit_ns = capture.now_ns + 23 * NS_PER_MS - ns;
+        struct gpu_span span = {synthetic_label(&capture, "world"), GPU_SPAN_PASS, submit_ns, ns};
+        synthetic_record(&capture, RECORD_GPU_SPANS, gpu_spans_record_code,
+                         &(struct gpu_spans_record){0, capture.frame, submit_ns, 1, {span}});
+        FRAMES(1, 23, {{.stage_ms[STAGE_WAIT] = gpu_ms, .runnable_ms = runnable_ms}});
+    }
+}
+
 static void when_cpu_and_gpu_take_turns_the_longer_is_the_limit(void **state)
 {
     (void)state;
     BEGIN();
-    FRAMES(100, 23, {{.stage_ms[STAGE_WAIT] = 14}}, .passes = {{"world", 14}});
+    work_then_wait_for_the_gpu(14, 0);
     assert_says(expect(BOUND_GPU), "take turns");
 }
 
@@ -174,7 +198,7 @@ static void waiting_for_a_core_is_said(void **state)
     scene_finish(NULL);
 
     BEGIN();
-    FRAMES(100, 23, {{.stage_ms[STAGE_WAIT] = 9, .runnable_ms = 12}}, .passes = {{"world", 9}});
+    work_then_wait_for_the_gpu(9, 12);
     assert_says(expect(BOUND_UNKNOWN), "overloaded");
 }
 

@@ -1,0 +1,194 @@
+#include "analysis/diagnosis/cadence.h"
+
+#include "analysis/model/percentile.h"
+
+/* Shares of a frame. */
+#define EVEN 0.01
+#define STEADY 0.06
+#define ON_REFRESH 0.01
+#define MISSES_REFRESH 0.15
+
+#define SHORTEST_PACED_MS 1.9
+#define RHYTHM_GAIN 3.0 /* times by which whole periods are more even than single frames */
+#define OUTLIER 5.0     /* times the usual deviation */
+#define MOST_OUTLIERS 0.25
+#define ABSORBS 4.0 /* times by which the calls vary more than the frames */
+
+/*
+ * The drift of frames' ends from a straight line, over the variance of their lengths, is a half
+ * under a clock. Work reaches what is expected of it by these only about once in a thousand times.
+ */
+#define CLOCK_DRIFT 0.75
+#define SHARE_OF_WORKS_DRIFT 0.15
+#define LEAST_WORKS_DRIFT 1.8
+
+enum {
+    FRAMES_FOR_A_RATE = 8,
+    MOST_FRAMES = 192,
+    LONGEST_RHYTHM = 6,
+    PERIODS_FOR_A_CLOCK = 48, /* with fewer, a rhythm has to be judged frame by frame */
+};
+
+struct frame_series {
+    const struct frame *frames;
+    size_t count;
+    size_t stride;                  /* the period of their rhythm, or 1 */
+    double median_ms, deviation_ms; /* of `stride` frames together */
+};
+
+/* Leaves the distances from the median in `ms`, and the median of those in `deviation_ms`. */
+static double find_median(float *ms, size_t count, double *deviation_ms)
+{
+    float median_ms = percentile_select(ms, count, count / 2);
+    for (size_t i = 0; i < count; i++)
+        ms[i] = fabsf(ms[i] - median_ms);
+    *deviation_ms = percentile_select(ms, count, count * 3 / 4) * 2 / 3;
+    return median_ms;
+}
+
+static double length_ms(const struct frame_series *series, size_t last)
+{
+    return ms_of(series->frames[last].end_ns - series->frames[last - series->stride].end_ns);
+}
+
+static struct frame_series measure(const struct frame *frames, size_t count, size_t stride)
+{
+    struct frame_series series = {frames, count, stride};
+    float ms[MOST_FRAMES];
+    for (size_t i = stride; i < count; i++)
+        ms[i - stride] = (float)length_ms(&series, i);
+    series.median_ms = find_median(ms, count - stride, &series.deviation_ms);
+    return series;
+}
+
+static struct frame_series find_series(const struct frame *frames, size_t count)
+{
+    struct frame_series best = measure(frames, count, 1);
+    for (size_t stride = 2; stride <= MIN(LONGEST_RHYTHM, count / 4); stride++) {
+        if (best.deviation_ms <= EVEN * best.median_ms / (double)best.stride)
+            break;
+        struct frame_series series = measure(frames, count, stride);
+        if (RHYTHM_GAIN * series.deviation_ms < best.deviation_ms)
+            best = series;
+    }
+    return best;
+}
+
+/* Sums for lines of one slope through the ends of several runs of frames. */
+struct line_fit {
+    double xx, xy, yy;             /* about each run's mean */
+    double steps, step, step_step; /* of the frames' lengths */
+    double points, points_points;  /* of the runs' sizes */
+};
+
+/* Returns where the next run begins. */
+static size_t add_run(struct line_fit *fit, const struct frame_series *series, size_t first,
+                      double furthest_ms)
+{
+    double count = 1, y = 0, sum_y = 0, sum_xy = 0, sum_yy = 0;
+    size_t next = first + series->stride;
+    for (; next < series->count; next += series->stride) {
+        double step = length_ms(series, next) - series->median_ms;
+        if (fabs(step) > furthest_ms)
+            break;
+        y += step;
+        sum_y += y;
+        sum_xy += count * y;
+        sum_yy += y * y;
+        count++;
+        fit->step += step;
+        fit->step_step += step * step;
+    }
+    fit->xx += count * (count * count - 1) / 12;
+    fit->xy += sum_xy - (count - 1) / 2 * sum_y;
+    fit->yy += sum_yy - sum_y * sum_y / count;
+    fit->steps += count - 1;
+    fit->points += count;
+    fit->points_points += count * count;
+    return next;
+}
+
+/* The errors of work add up, while a clock makes up for them. An outlier begins a new run. */
+static bool drifts_as_a_clock(const struct frame_series *series, double furthest_ms)
+{
+    struct line_fit fit = {0};
+    for (size_t phase = 0; phase < series->stride; phase++) {
+        for (size_t first = phase; first < series->count;)
+            first = add_run(&fit, series, first, furthest_ms);
+    }
+    double variation = fit.step_step - fit.step * fit.step / fit.steps;
+    if (fit.steps < (1 - MOST_OUTLIERS) * fit.points || !(variation > 1e-9))
+        return false;
+
+    /* A random walk of n points strays by n / 6 from its mean, and by n / 15 from its own line. */
+    double drift = (fit.yy - fit.xy * fit.xy / fit.xx) / variation;
+    double run_points = fit.points_points / fit.points;
+    double works_drift = run_points * (1 / 6.0 - 1 / 10.0 * run_points / fit.points);
+    return works_drift >= LEAST_WORKS_DRIFT &&
+           drift <= fmax(CLOCK_DRIFT, SHARE_OF_WORKS_DRIFT * works_drift);
+}
+
+/* A limiter starts anew after a late frame. Audio comes in chunks, so its outliers are no delay. */
+static bool keeps_time(const struct frame_series *series, bool has_vsync)
+{
+    double half_ms = series->median_ms / (double)series->stride / 2;
+    if (drifts_as_a_clock(series, fmin(OUTLIER * series->deviation_ms, half_ms)) ||
+        drifts_as_a_clock(series, half_ms))
+        return true;
+    if (has_vsync || series->stride == 1 || series->count >= series->stride * PERIODS_FOR_A_CLOCK)
+        return false;
+    struct frame_series single = measure(series->frames, series->count, 1);
+    return drifts_as_a_clock(&single, half_ms);
+}
+
+/* A limiter that counts from each frame's start drifts, but hides what the calls take. */
+static bool absorbs_calls(const struct model *model, const struct frame_series *series)
+{
+    float ms[MOST_FRAMES] = {0};
+    for (size_t i = 0; i < series->count; i++) {
+        const struct frame *frame = &series->frames[i];
+        budget_take_steps(model->budget, frame->thread_count + STAGE_COUNT);
+        for (size_t k = frame->first_thread; k < frame->first_thread + frame->thread_count; k++) {
+            const struct frame_thread *part = &model->frames->threads.items[k];
+            if (part->thread == frame->presenter && !part->light)
+                ms[i] = (float)ms_of(frame->duration_ns) - part->stage_ms[STAGE_APP] -
+                        part->stage_ms[STAGE_WAIT] - part->stage_ms[STAGE_PRESENT];
+        }
+    }
+    double deviation_ms;
+    find_median(ms, series->count, &deviation_ms);
+    return deviation_ms > ABSORBS * fmax(series->deviation_ms, 1e-3);
+}
+
+struct cadence cadence_of(const struct model *model, struct time_span window)
+{
+    struct cadence cadence = {.display = recent_waits_display(model->waits, window.end_ns - 1)};
+    size_t first =
+        MAX(frame_table_count_before(model->frames, subtract_or_zero(window.start_ns, NS_PER_S)),
+            model->outline->startup_frames);
+    size_t count =
+        subtract_or_zero(frame_table_count_before(model->frames, window.end_ns + NS_PER_S), first);
+    if (count < FRAMES_FOR_A_RATE)
+        return cadence;
+    first += subtract_or_zero(count, MOST_FRAMES) / 2;
+    count = MIN(count, MOST_FRAMES);
+    budget_take_steps(model->budget, LOOK_UP_STEPS * LONGEST_RHYTHM * count);
+
+    struct frame_series series = find_series(&model->frames->all.items[first], count);
+    double frame_ms = series.median_ms / (double)series.stride;
+    if (frame_ms < SHORTEST_PACED_MS)
+        return cadence;
+    cadence.is_even = series.deviation_ms <= EVEN * frame_ms;
+    cadence.is_steady = series.deviation_ms <= STEADY * frame_ms;
+
+    /* Vsync moves each end to a refresh, and uneven frames then hide the drift of their work. */
+    bool has_vsync = cadence.display.mode == PRESENT_MODE_FIFO;
+    cadence.is_clocked = ((cadence.is_steady || !has_vsync) && keeps_time(&series, has_vsync)) ||
+                         (cadence.is_even && absorbs_calls(model, &series));
+    if (cadence.display.period_ns) {
+        double periods = frame_ms / ms_of(cadence.display.period_ns);
+        cadence.is_clocked |= fabs(periods - 1) <= ON_REFRESH && cadence.is_steady;
+        cadence.misses_refresh = periods > 1 + MISSES_REFRESH;
+    }
+    return cadence;
+}

@@ -1,0 +1,417 @@
+#include "analysis/diagnosis/path_walk.h"
+
+#include "analysis/diagnosis/waker.h"
+#include "common/util/search.h"
+
+/* Shares of a frame. */
+#define SHORTEST_WAIT 0.02
+#define LATENCY 0.05
+
+#define LEAST_LATENCY_NS (NS_PER_MS / 4)
+#define MOST_LATENCY_NS (2 * NS_PER_MS)
+#define GPU_FULL 0.95
+
+enum {
+    /* A wrong turn onto something that never rests would hold the walk for good. */
+    FRAMES_PER_WALK = 6,
+    BATCHES_SEARCHED = 64,
+};
+
+struct walker {
+    struct path_walk *walk;
+    struct waker_search search;
+    struct time_span counted;
+    uint64_t frame_ns;
+    bool gpu_is_full, gpu_is_software;
+
+    /* Where it stands. */
+    uint64_t time_ns;
+    struct timeline *thread;
+    uint64_t entered_ns;   /* when it came to that thread from another */
+    enum stage entered_in; /* the stage in which that one waited */
+    const struct timeline *rival;
+    bool is_inferred;
+};
+
+static struct path_part part_of(const struct walker *walker, enum path_kind kind, enum stage stage)
+{
+    const struct timeline *thread = walker->thread;
+    return (struct path_part){kind,
+                              stage,
+                              .tid = thread->tid,
+                              .thread = thread->name,
+                              .rival = walker->rival ? walker->rival->name : NULL,
+                              .calls_api = thread->calls_api,
+                              .is_inferred = walker->is_inferred};
+}
+
+/* Returns how much of the way counts. */
+static double step_back(struct walker *walker, uint64_t to_ns)
+{
+    to_ns = MIN(to_ns, walker->time_ns);
+    uint64_t ns = subtract_or_zero(MIN(walker->time_ns, walker->counted.end_ns),
+                                   MAX(to_ns, walker->counted.start_ns));
+    walker->time_ns = to_ns;
+    budget_take_steps(walker->walk->model->budget, 8 * LOOK_UP_STEPS);
+    return ms_of(ns);
+}
+
+static void charge(struct walker *walker, struct path_part part, double ms)
+{
+    if (!(ms > 0))
+        return;
+    part.ms = ms;
+    path_add(&walker->walk->path, part);
+    budget_take_steps(walker->walk->model->budget, walker->walk->path.parts.count);
+    walker->thread->is_on_path = true;
+}
+
+static void charge_mix(struct walker *walker, const struct work_mix *mix, double ms)
+{
+    const struct timeline *thread = walker->thread;
+    charge(walker, part_of(walker, PATH_PREEMPTED, STAGE_APP), ms * mix->preempted_share);
+    ms *= 1 - mix->preempted_share;
+    /* A thread that calls wait for is the driver's. */
+    if (!thread->calls_api && walker->entered_in != STAGE_APP) {
+        charge(walker, part_of(walker, PATH_DRIVER, walker->entered_in), ms);
+        return;
+    }
+    struct path_part polling = part_of(walker, PATH_APP, STAGE_APP);
+    polling.spins = true;
+    double polling_share = fmin(thread->polling / thread->running, mix->stage_shares[STAGE_APP]);
+    polling_share = thread->polling > 0 ? polling_share : 0;
+    charge(walker, polling, ms * polling_share);
+    charge(walker, part_of(walker, PATH_APP, STAGE_APP),
+           ms * (mix->stage_shares[STAGE_APP] - polling_share));
+    for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++) {
+        if (mix->stage_shares[stage] > 0)
+            charge(walker, part_of(walker, PATH_DRIVER, stage), ms * mix->stage_shares[stage]);
+    }
+}
+
+static void pass_work(struct walker *walker, uint64_t to_ns)
+{
+    const struct timeline *thread = walker->thread;
+    to_ns = MAX(to_ns, walker->counted.start_ns);
+    while (walker->time_ns > to_ns && thread->mixes.count) {
+        size_t index =
+            MIN(SEARCH_COUNT_UP_TO(&thread->mixes, walker->time_ns - 1), thread->mixes.count - 1);
+        uint64_t start_ns = index ? thread->mixes.items[index - 1].end_ns : 0;
+        double ms = step_back(walker, MAX(start_ns, to_ns));
+        if (ms > 0)
+            charge_mix(walker, &thread->mixes.items[index], ms);
+    }
+    walker->time_ns = MIN(walker->time_ns, to_ns);
+}
+
+/* For a wait that nothing else ended. */
+static void pass_wait(struct walker *walker, const struct thread_wait *wait, uint64_t to_ns)
+{
+    double ms = step_back(walker, to_ns);
+    struct path_part running = part_of(walker, PATH_DRIVER, wait->stage);
+    running.spins = true;
+    charge(walker, running, ms * wait->running_share);
+    charge(walker, part_of(walker, PATH_PREEMPTED, STAGE_APP), ms * wait->preempted_share);
+
+    bool is_known = wait->kind == WAIT_SLEEP || wait->kind == WAIT_FILE;
+    struct path_part idle = part_of(walker, is_known ? PATH_BLOCKED : PATH_UNKNOWN, wait->stage);
+    idle.wait = wait->kind;
+    charge(walker, idle, ms * (1 - wait->running_share - wait->preempted_share));
+}
+
+/* The batch that ended last up to a moment, or NULL. */
+static const struct gpu_batch *batch_ended_by(const struct walker *walker, uint64_t time_ns)
+{
+    const struct recent_waits *waits = walker->walk->model->waits;
+    size_t count = SEARCH_COUNT_UP_TO(&waits->batches, time_ns);
+    return count ? &waits->batches.items[count - 1] : NULL;
+}
+
+/* One that began before a moment and had not ended by then, or NULL. */
+static const struct gpu_batch *batch_running_at(const struct walker *walker, uint64_t time_ns)
+{
+    const struct recent_waits *waits = walker->walk->model->waits;
+    size_t first = SEARCH_COUNT_UP_TO(&waits->batches, time_ns);
+    budget_take_steps(walker->walk->model->budget, BATCHES_SEARCHED);
+    for (size_t i = first; i < MIN(first + BATCHES_SEARCHED, waits->batches.count); i++) {
+        if (waits->batches.items[i].start_ns < time_ns)
+            return &waits->batches.items[i];
+    }
+    return NULL;
+}
+
+/* What a batch had to wait for: the one before it in its queue, or a later one in another. */
+static const struct gpu_batch *batch_before(const struct walker *walker,
+                                            const struct gpu_batch *batch)
+{
+    const struct gpu_batch *first = walker->walk->model->waits->batches.items;
+    for (const struct gpu_batch *other = batch; other-- > first &&
+                                                batch - other <= BATCHES_SEARCHED &&
+                                                other->end_ns >= batch->start_ns;) {
+        if (other->queue == batch->queue && other->start_ns < batch->start_ns)
+            return other;
+        if (other == first)
+            break;
+    }
+    budget_take_steps(walker->walk->model->budget, BATCHES_SEARCHED);
+    const struct gpu_batch *ended = batch_ended_by(walker, batch->start_ns);
+    return ended && ended->start_ns < batch->start_ns ? ended : NULL;
+}
+
+static struct timeline *find_submitter(const struct walker *walker)
+{
+    struct timeline *most = walker->thread;
+    ARRAY_FOR_EACH (thread, &walker->walk->timelines->threads) {
+        if (thread->submit_ms > (most->calls_api ? 2 * most->submit_ms : 0))
+            most = thread;
+    }
+    budget_take_steps(walker->walk->model->budget, walker->walk->timelines->threads.count);
+    return most;
+}
+
+/* Goes along the queues until one was idle for lack of work, and then to the thread that submits.
+ */
+static void pass_gpu(struct walker *walker, const struct thread_wait *wait,
+                     const struct gpu_batch *batch)
+{
+    struct path_part busy = part_of(walker, PATH_GPU, wait->stage);
+    struct path_part held = part_of(walker, PATH_UNKNOWN, wait->stage);
+    while (walker->time_ns > walker->counted.start_ns && !walker->walk->model->budget->refusal) {
+        charge(walker, busy, step_back(walker, batch->start_ns));
+        const struct gpu_batch *before = batch_before(walker, batch);
+        uint64_t free_ns = before ? before->end_ns : 0;
+        uint64_t ready_ns = MAX(free_ns, batch->submit_ns);
+
+        /* Work that is submitted and does not start waits for a semaphore, such as the display's.
+         */
+        bool is_held = ready_ns + GPU_BATCH_GAP_NS < walker->time_ns && !walker->gpu_is_software;
+        charge(walker, is_held ? held : busy, step_back(walker, ready_ns));
+        if (!before || batch->submit_ns > free_ns + LEAST_LATENCY_NS / 4)
+            break;
+        batch = before;
+    }
+    walker->thread = find_submitter(walker);
+    walker->rival = NULL;
+}
+
+static uint64_t frame_at(const struct walker *walker, uint64_t time_ns)
+{
+    const struct frame_table *frames = walker->walk->model->frames;
+    return frames->all.items[MIN(frame_table_count_before(frames, time_ns), frames->all.count - 1)]
+        .index;
+}
+
+/* A GL pass of the frame in progress may hold the time in which the program was still making it. */
+static void enter_gpu(struct walker *walker, const struct thread_wait *wait,
+                      const struct gpu_batch *batch)
+{
+    const struct model *model = walker->walk->model;
+    if (!model->cpu->uses_api[API_VULKAN] && batch->start_ns < wait->start_ns &&
+        (walker->gpu_is_software || batch->frame >= frame_at(walker, walker->time_ns)))
+        charge(walker, part_of(walker, PATH_GPU, wait->stage), step_back(walker, wait->start_ns));
+    else
+        pass_gpu(walker, wait, batch);
+}
+
+/* The batch whose end woke the thread, or NULL. */
+static const struct gpu_batch *find_waking_batch(const struct walker *walker,
+                                                 const struct thread_wait *wait)
+{
+    uint64_t end_ns = walker->time_ns, length_ns = end_ns - wait->start_ns;
+    uint64_t slack_ns = walker->search.latency_ns + wait->blur_ns +
+                        whole_number_of(wait->preempted_share * (double)length_ns);
+    const struct gpu_batch *batch = batch_ended_by(walker, end_ns + LEAST_LATENCY_NS / 4);
+    if (batch && batch->end_ns > wait->start_ns && batch->end_ns + slack_ns >= end_ns &&
+        batch->start_ns < end_ns)
+        return batch;
+
+    /* Clocks may be off, and a software driver's calls wait for a part of a batch. */
+    bool waits = wait->running_share < 0.5 || length_ns >= PATH_NOTABLE * (double)walker->frame_ns;
+    if (waits && (walker->gpu_is_full || walker->gpu_is_software))
+        return batch_running_at(walker, end_ns);
+    return NULL;
+}
+
+static void enter_thread(struct walker *walker, const struct thread_wait *wait, struct waker waker)
+{
+    struct path_walk *walk = walker->walk;
+    struct timeline *waiter = walker->thread;
+    double ms = ms_of(walker->time_ns - wait->start_ns);
+    bool is_inferred = waker.evidence != WAKER_OWNS;
+    walker->is_inferred |= is_inferred;
+    if (ms > walk->longest_handover.ms && !waker.rival)
+        walk->longest_handover = (struct path_handover){waiter->tid,
+                                                        is_inferred ? wait->kind : WAIT_LOCK,
+                                                        waker.thread->tid,
+                                                        waker.thread->name,
+                                                        ms,
+                                                        is_inferred};
+    waiter->is_on_path = true;
+    walker->thread = waker.thread;
+    walker->rival = waker.rival;
+    walker->entered_in = waiter->calls_api ? wait->stage : walker->entered_in;
+    walker->entered_ns = walker->time_ns;
+
+    /* Nothing says when such a thread waits, so unless it never does, the walk returns. */
+    if (waker.thread->is_unsampled && waker.thread->busy < PATH_SATURATED) {
+        pass_work(walker, wait->start_ns);
+        walker->thread = waiter;
+        walker->rival = NULL;
+    }
+}
+
+static struct waker find_waker(const struct walker *walker, const struct thread_wait *wait)
+{
+    bool in_api = wait->stage != STAGE_APP;
+    /* Two that wait for each other would never let it move. A software driver's threads are its
+     * GPU. */
+    if (walker->entered_ns == walker->time_ns || wait->kind == WAIT_SLEEP ||
+        wait->kind == WAIT_FILE || (in_api && walker->gpu_is_software && !wait->owner_tid))
+        return (struct waker){0};
+    struct waker waker = waker_find(&walker->search, walker->thread, wait);
+    if (waker.evidence != WAKER_BUSY)
+        return in_api && wait->running_share > 0.5 ? (struct waker){0} : waker;
+
+    /* That a thread is busy says nothing where a clock or an event may end the wait. */
+    bool has_time = walker->walk->is_clocked || walker->thread->asleep >= PATH_SPARE;
+    bool is_main_wait = in_api == (walker->thread->in_calls > walker->thread->outside_calls);
+    if (!is_main_wait || wait->kind == WAIT_EVENT || wait->running_share > 0.5 ||
+        (has_time && !walker->walk->usual && waker.thread->polling < PATH_SPARE))
+        return (struct waker){0};
+    return waker;
+}
+
+/* Whether a call that went on long after a batch had ended had to wait for that all the same. */
+static bool is_first_cause(const struct walker *walker, const struct thread_wait *wait,
+                           const struct gpu_batch *batch)
+{
+    return batch->end_ns > wait->start_ns &&
+           (walker->walk->is_clocked || walker->gpu_is_software ||
+            (double)(walker->time_ns - batch->end_ns) <=
+                PATH_NOTABLE * (double)(walker->time_ns - wait->start_ns));
+}
+
+static void follow_wait(struct walker *walker, const struct thread_wait *wait)
+{
+    uint64_t before_ns = walker->time_ns;
+    if ((double)thread_wait_ns(wait) < SHORTEST_WAIT * (double)walker->frame_ns) {
+        pass_wait(walker, wait, wait->start_ns);
+        return;
+    }
+    bool in_api = wait->stage != STAGE_APP;
+    const struct gpu_batch *batch = in_api ? find_waking_batch(walker, wait) : NULL;
+    struct waker waker = batch ? (struct waker){0} : find_waker(walker, wait);
+    if (waker.thread) {
+        enter_thread(walker, wait, waker);
+        return;
+    }
+
+    /* A queue that is never idle holds up whatever nothing else explains. */
+    if (!in_api && wait->kind != WAIT_SLEEP && wait->kind != WAIT_FILE && walker->gpu_is_full &&
+        walker->walk->model->cpu->uses_api[API_VULKAN])
+        batch = batch_running_at(walker, walker->time_ns);
+
+    /* What is left of a call once the GPU has nothing to do is not the GPU's. */
+    if (in_api && !batch && !batch_running_at(walker, walker->time_ns)) {
+        batch = batch_ended_by(walker, walker->time_ns);
+        batch = batch && is_first_cause(walker, wait, batch) ? batch : NULL;
+        if (batch)
+            pass_wait(walker, wait, batch->end_ns);
+    }
+    if (batch)
+        enter_gpu(walker, wait, batch);
+    if (walker->time_ns == before_ns)
+        pass_wait(walker, wait, wait->start_ns);
+}
+
+static void take_step(struct walker *walker)
+{
+    const struct thread_wait *wait = timeline_wait_before(walker->thread, walker->time_ns);
+    if (!wait || wait->end_ns < walker->time_ns) {
+        pass_work(walker, wait ? wait->end_ns : 0);
+        return;
+    }
+    /* A thread that has just begun to wait was still at work when it woke the other. */
+    uint64_t near_ns = walker->search.latency_ns + wait->blur_ns;
+    if (wait->end_ns > walker->time_ns + near_ns && wait->start_ns + near_ns >= walker->time_ns)
+        pass_work(walker, wait->start_ns);
+    else
+        follow_wait(walker, wait);
+}
+
+/* One that only presents what a saturated thread draws, and never rests either, spins for it. */
+static void pass_spinning_presenter(struct walker *walker)
+{
+    if (walker->thread->draws || walker->thread->busy < PATH_SATURATED)
+        return;
+    struct thread_wait wait = {walker->time_ns, walker->counted.start_ns};
+    ARRAY_FOR_EACH (thread, &walker->walk->timelines->threads) {
+        if (thread->draws && thread->busy >= PATH_SATURATED) {
+            enter_thread(walker, &wait, (struct waker){thread, WAKER_RECORDS});
+            return;
+        }
+    }
+}
+
+static bool is_gpu_full(const struct model *model, struct time_span span)
+{
+    const struct recent_waits *waits = model->waits;
+    uint64_t busy_ns = 0, covered_ns = span.start_ns;
+    size_t first = SEARCH_COUNT_UP_TO(&waits->batches, span.start_ns), i = first;
+    for (; i < waits->batches.count && covered_ns < span.end_ns; i++) {
+        const struct gpu_batch *batch = &waits->batches.items[i];
+        busy_ns +=
+            subtract_or_zero(MIN(batch->end_ns, span.end_ns), MAX(batch->start_ns, covered_ns));
+        covered_ns = batch->end_ns;
+    }
+    budget_take_steps(model->budget, i - first);
+    return (double)busy_ns >= GPU_FULL * (double)(span.end_ns - span.start_ns);
+}
+
+static void walk_back(struct path_walk *walk, const struct frame *last, struct time_span counted)
+{
+    const struct model *model = walk->model;
+    uint64_t latency_ns =
+        walk->is_clocked ? 0 : whole_number_of(LATENCY * (double)last->duration_ns);
+    struct walker walker = {
+        walk,
+        {walk->timelines, walk->usual, MIN(MAX(latency_ns, LEAST_LATENCY_NS), MOST_LATENCY_NS),
+         model->budget},
+        counted,
+        last->duration_ns,
+        is_gpu_full(model, (struct time_span){counted.start_ns, last->end_ns}),
+        gpu_is_software(model->gpu),
+        last->end_ns,
+        timelines_find(walk->timelines, model->cpu->threads.items[last->presenter].tid)};
+    if (walker.thread)
+        pass_spinning_presenter(&walker);
+    budget_take_steps(model->budget, model->gpu->queues.count);
+    while (walker.thread && walker.time_ns > counted.start_ns && !model->budget->refusal)
+        take_step(&walker);
+}
+
+static double find_busiest_share(const struct path_walk *walk)
+{
+    /* A wait that nothing explains may be for a thread of which only the load is known. */
+    double unexplained_ms = 0, busiest = 0;
+    ARRAY_FOR_EACH (part, &walk->path.parts)
+        unexplained_ms += part->kind == PATH_UNKNOWN && part->stage == STAGE_APP ? part->ms : 0;
+    bool may_hide_thread = unexplained_ms >= PATH_NOTABLE * walk->path.ms;
+    ARRAY_FOR_EACH (thread, &walk->timelines->threads) {
+        if (thread->is_on_path || thread->draws ||
+            (may_hide_thread && thread->is_unsampled && thread->busy < PATH_SATURATED))
+            busiest = fmax(busiest, thread->busy - thread->polling);
+    }
+    return busiest;
+}
+
+void path_walk_frames(struct path_walk *walk, const struct frame *first, size_t count,
+                      size_t frames_after)
+{
+    for (size_t start = 0; start < count; start += FRAMES_PER_WALK) {
+        size_t last = MIN(start + FRAMES_PER_WALK, count) - 1;
+        walk_back(walk, &first[MIN(last + PATH_LEAD_FRAMES, count + frames_after - 1)],
+                  (struct time_span){frame_start_ns(&first[start]), first[last].end_ns});
+    }
+    walk->path.busiest_ms = find_busiest_share(walk) * walk->path.ms;
+}
