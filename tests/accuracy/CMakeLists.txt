@@ -13,3 +13,9 @@ target_link_libraries(accuracy-vulkan PRIVATE accuracy_game vulkan_test_support)
 
 add_executable(accuracy-gl real/machine.c real/main.c real/gl.c)
 target_link_libraries(accuracy-gl PRIVATE accuracy_game pthread ${CMAKE_DL_LIBS})
+
+# drawprof knows a driver's thread by the name of its library.
+add_custom_command(OUTPUT libgallium-fake.so DEPENDS fake_gles VERBATIM
+  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:fake_gles> libgallium-fake.so)
+add_custom_target(accuracy_gl_driver DEPENDS libgallium-fake.so)
+add_dependencies(accuracy-gl accuracy_gl_driver)

@@ -13,8 +13,8 @@ TIMEOUT_S = 60
 MAX_RATE_ERROR = 0.06
 MAX_CORE_WAIT = 0.15
 
-# Calls and wake-ups add to the planned work of a thread. One that is the limit only stays it.
-MAX_THREAD_SLOWDOWN = 0.15
+# Calls and wake-ups add to a thread's work, and a low clock to a GPU's. The limit stays the limit.
+MAX_LIMIT_SLOWDOWN = 0.15
 
 
 @dataclass
@@ -38,7 +38,9 @@ class Run:
         if core_wait > MAX_CORE_WAIT:
             return f"a thread waited for a core {core_wait:.0%} of the time"
         slowdown = frame_ms / self.scenario.frame_ms - 1
-        most = MAX_THREAD_SLOWDOWN if self.scenario.limiting_thread else MAX_RATE_ERROR
+        has_slow_gpu = self.scenario.limit == "gpu" and self.scenario.profile.slows_gpu
+        may_be_slower = self.scenario.limiting_thread or has_slow_gpu
+        most = MAX_LIMIT_SLOWDOWN if may_be_slower else MAX_RATE_ERROR
         if self.scenario.limit != "idle" and not -MAX_RATE_ERROR <= slowdown <= most:
             return f"its frames took {frame_ms:.1f} ms"
         return None
@@ -72,7 +74,7 @@ def driver_variables(build: Path, scenario: Scenario) -> dict[str, str]:
         "FAKE_REFRESH_HZ": str(1000 / scenario.refresh_ms),
         "VK_ICD_FILENAMES": str(build / "tests/fake_driver/fake_driver.json"),
         "FAKE_DRIVER": f"draw_ns={DRAW_MS * 1e6} barrier_us={scenario.barrier_ms * 1000}",
-        "FAKE_GLES": str(build / "tests/gl_shim/libfake_gles.so"),
+        "FAKE_GLES": str(build / "tests/accuracy/libgallium-fake.so"),
         "FAKE_GLES_DRAW_CPU_US": str(DRAW_MS * 1000),
         "FAKE_GLES_FRAMES_IN_FLIGHT": str(max(scenario.in_flight, 2)),
     }

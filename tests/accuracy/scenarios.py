@@ -94,6 +94,10 @@ class Scenario:
         return {"program": "game", "guest thread": "guest", "driver thread": DRIVER_THREAD,
                 "driver": "submit" if self.draws_apart else "game"}.get(self.limit)
 
+    @property
+    def limit_is_outside_api(self) -> bool:
+        return self.limit.endswith("thread") or (self.limit == "program" and self.draws_apart)
+
     def describe(self) -> str:
         work = {"guest": self.guest_ms, "program": self.program_ms, "driver": self.driver_ms,
                 "GPU": self.gpu_ms}
@@ -185,7 +189,11 @@ def choose_work(scenario: Scenario, random: Random) -> None:
     limit = scenario.limit.removesuffix(" thread")
     for group in parts_that_take_turns(scenario):
         most = 0.9 if group == ["gpu"] and limit == "paced" else 0.8
-        left_ms = scenario.frame_ms * (1 if limit in group else random.uniform(0.04, most))
+        share = 1 if limit in group else random.uniform(0.04, most)
+        if group == ["gpu"] and limit != "gpu" and scenario.profile.slows_gpu:
+            # A GPU that could slow down to more than a frame would at times be the limit.
+            share = random.choice((share, random.uniform(0.8, SLOWED_BUSY))) / MAX_SLOWDOWN
+        left_ms = scenario.frame_ms * share
         if limit in group:
             limit_ms = left_ms * (1 if len(group) == 1 else random.uniform(0.65, 0.92))
             setattr(scenario, f"{limit}_ms", limit_ms)
@@ -217,8 +225,8 @@ def fits_two_cores(scenario: Scenario) -> bool:
 def display_keeps_up(scenario: Scenario) -> bool:
     """False where the display, or the frames in flight, would hold the frames up as well."""
     frame_ms, gpu_ms = scenario.frame_ms, scenario.gpu_ms
-    if scenario.profile.slows_gpu:
-        gpu_ms = max(gpu_ms, min(MAX_SLOWDOWN * gpu_ms, SLOWED_BUSY * frame_ms))
+    if scenario.profile.slows_gpu and scenario.limit != "gpu":
+        gpu_ms *= MAX_SLOWDOWN
     latency_ms = (scenario.program_ms + scenario.driver_ms + gpu_ms
                   + scenario.guest_ms * (scenario.guest_lead == 1))
 
@@ -248,8 +256,10 @@ def choose_hitch(scenario: Scenario, random: Random) -> None:
 def make_scenario(seed: int) -> Scenario:
     random = Random(seed)
     scenario = choose_kind(seed, random)
-    while not is_sound(scenario):
+    for _ in range(100_000):
         choose_rates(scenario, random)
         choose_work(scenario, random)
-    choose_hitch(scenario, random)
-    return scenario
+        if is_sound(scenario):
+            choose_hitch(scenario, random)
+            return scenario
+    raise ValueError(f"no times fit seed {seed}: {scenario.describe()}")

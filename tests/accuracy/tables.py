@@ -10,7 +10,9 @@ KINDS: dict[str, Callable[[Scenario], str]] = {
     "Pacing": lambda scenario: scenario.pacing,
     "Driver": lambda scenario: f"{scenario.profile.api} {scenario.profile.name}",
     "Threads": lambda scenario: scenario.threads,
-    "Samples": lambda scenario: scenario.source,
+    "Samples": lambda scenario: scenario.source + (
+        ", and the limit makes no API calls"
+        if scenario.source == "off" and scenario.limit_is_outside_api else ""),
 }
 
 

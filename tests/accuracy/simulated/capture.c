@@ -152,7 +152,7 @@ static void write_spans(struct synthetic *capture, const struct submission *subm
             synthetic_label(capture, "scene"), GPU_SPAN_PASS, start_ns, each_ns - between_ns};
         if (between_ns)
             work.spans[work.span_count++] =
-                (struct gpu_span){synthetic_label(capture, "between passes"), GPU_SPAN_TRANSFER,
+                (struct gpu_span){synthetic_label(capture, GPU_BETWEEN_LABEL), GPU_SPAN_BETWEEN,
                                   start_ns + each_ns - between_ns, between_ns};
     }
     synthetic_record(capture, RECORD_GPU_SPANS, gpu_spans_record_code, &work);

@@ -46,7 +46,7 @@ static void run_driver_thread(void)
         machine_take_in("pthread_cond_wait@libc.so.6", SEMAPHORE_DRIVER_WORK);
         sleep_until(image_free_ns());
         machine_run_in(IN_DRIVER("glthread_unmarshal_batch"), queued_draws * scenario.draw_ns);
-        machine_post(SEMAPHORE_DRIVER_DONE);
+        machine_post_in("pthread_cond_signal@libc.so.6", SEMAPHORE_DRIVER_DONE);
     }
 }
 
@@ -94,11 +94,13 @@ void renderer_record(unsigned slot, struct frame_costs costs)
 {
     if (costs.compile_ns)
         make_call(CALL_COMPILE, costs.compile_ns);
-    if (scenario.api == API_GL)
-        take_image(CALL_CLEAR);
     if (has_thread()) {
         queued_draws = costs.draws;
-        machine_post(SEMAPHORE_DRIVER_WORK);
+        begin_call(CALL_CLEAR, CALL_US * NS_PER_US);
+        machine_post_in("pthread_cond_signal@libc.so.6", SEMAPHORE_DRIVER_WORK);
+        machine_end_call();
+    } else if (scenario.api == API_GL) {
+        take_image(CALL_CLEAR);
     }
     for (uint64_t i = 0; i < costs.draws; i++)
         make_call(CALL_DRAW, has_thread() ? QUEUED_DRAW_US * NS_PER_US : scenario.draw_ns);

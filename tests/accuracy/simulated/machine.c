@@ -173,13 +173,18 @@ void machine_spin_until(uint64_t time_ns)
             MIN(time_ns, now_ns + NS_PER_MS / 2));
 }
 
-void machine_post(enum semaphore semaphore)
+void machine_post_in(const char *stack, enum semaphore semaphore)
 {
     semaphores[semaphore].count++;
     if (semaphores[semaphore].waiter)
         semaphores[semaphore].waiter->resume_ns = now_ns;
     semaphores[semaphore].waiter = NULL;
-    stay(STATE_RUNNING, "machine_post;pthread_cond_signal@libc.so.6", now_ns + random_ns(2, 8));
+    stay(STATE_RUNNING, stack, now_ns + random_ns(2, 8));
+}
+
+void machine_post(enum semaphore semaphore)
+{
+    machine_post_in("machine_post;pthread_cond_signal@libc.so.6", semaphore);
 }
 
 void machine_take(enum semaphore semaphore)

@@ -14,4 +14,5 @@ void machine_end_call(void);
 void machine_run_in(const char *stack, uint64_t ns);
 void machine_spin_in(const char *stack, uint64_t until_ns);
 void machine_block_in(const char *stack, uint64_t until_ns);
+void machine_post_in(const char *stack, enum semaphore semaphore);
 void machine_take_in(const char *stack, enum semaphore semaphore);
