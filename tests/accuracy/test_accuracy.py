@@ -1,4 +1,4 @@
-"""scripts/accuracy sets fair questions and marks them rightly."""
+"""scripts/accuracy sets fair questions and marks them rightly, and the analysis passes."""
 from dataclasses import replace
 
 import pytest
@@ -91,3 +91,7 @@ def test_fresh_seeds_are_new_each_time():
     first, second = (execute(*SCRIPT, "--simulated", "--seeds", "fresh", "--count", 1,
                              status=None).stdout.split()[4] for _ in range(2))
     assert first != second and int(first.rstrip(",")) >= 2_000_000
+
+
+def test_the_analysis_meets_the_target_on_simulated_captures():
+    execute(*SCRIPT, "--simulated", "--seeds", "reporting")
