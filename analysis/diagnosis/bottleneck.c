@@ -124,6 +124,13 @@ static void decide_wait(struct bottleneck *result, const struct model *model,
     }
 }
 
+/* A thread that waits this long for something unseen may have all the time it needs. */
+static bool may_hide_limit(const struct bottleneck *result)
+{
+    const struct path_part *wait = path_longest(&result->path, PATH_UNKNOWN);
+    return wait && wait->stage == STAGE_APP && wait->ms >= PATH_NOTABLE * result->frame_ms;
+}
+
 /* A wait until a time makes up for any work that is saved, so it decides even if it is short. */
 static void judge_path(struct bottleneck *result, const struct model *model,
                        const struct window_summary *summary, const struct thread_work *work)
@@ -140,7 +147,8 @@ static void judge_path(struct bottleneck *result, const struct model *model,
     if (display_ms + limiter_ms >= PATH_SPARE * frame_ms && !result->misses_refresh) {
         result->wait = describe_wait(model, longer_of(path, PATH_DISPLAY, PATH_LIMITER));
         decide(result, BOUND_PACED, REASON_LIMITER);
-    } else if (waiting_ms > fmax(gpu_ms, work_ms(work))) {
+    } else if (waiting_ms > fmax(gpu_ms, work_ms(work)) ||
+               (gpu_ms <= work_ms(work) && may_hide_limit(result))) {
         decide_wait(result, model, longer_of(path, PATH_BLOCKED, PATH_UNKNOWN));
     } else if (gpu_ms <= work_ms(work)) {
         decide_thread(result, summary, work);

@@ -105,6 +105,13 @@ static size_t add_run(struct line_fit *fit, const struct frame_series *series, s
     fit->steps += count - 1;
     fit->points += count;
     fit->points_points += count * count;
+
+    /* After a late frame, the next ones make up for it as fast as their work allows. */
+    if (next < series->count && length_ms(series, next) > 2 * series->median_ms) {
+        while (next + series->stride < series->count &&
+               length_ms(series, next + series->stride) < (1 - STEADY) * series->median_ms)
+            next += series->stride;
+    }
     return next;
 }
 
@@ -183,7 +190,10 @@ struct cadence cadence_of(const struct model *model, struct time_span window)
 
     /* Vsync moves each end to a refresh, and uneven frames then hide the drift of their work. */
     bool has_vsync = cadence.display.mode == PRESENT_MODE_FIFO;
-    cadence.is_clocked = ((cadence.is_steady || !has_vsync) && keeps_time(&series, has_vsync)) ||
+    double mean_ms =
+        ms_of(series.frames[count - 1].end_ns - series.frames->end_ns) / (double)(count - 1);
+    bool shows_drift = !has_vsync || (cadence.is_steady && mean_ms >= (1 - STEADY / 2) * frame_ms);
+    cadence.is_clocked = (shows_drift && keeps_time(&series, has_vsync)) ||
                          (cadence.is_even && absorbs_calls(model, &series));
     if (cadence.display.period_ns) {
         double periods = frame_ms / ms_of(cadence.display.period_ns);

@@ -27,8 +27,10 @@ struct walker {
     /* Where it stands. */
     uint64_t time_ns;
     struct timeline *thread;
-    uint64_t entered_ns;   /* when it came to that thread from another */
-    enum stage entered_in; /* the stage in which that one waited */
+    uint64_t entered_ns;     /* when it came to that thread from another */
+    enum stage entered_in;   /* the stage in which that one waited */
+    struct timeline *waiter; /* that other, and when its wait began */
+    uint64_t waiter_since_ns;
     const struct timeline *rival;
     bool is_inferred;
 };
@@ -251,6 +253,8 @@ static void enter_thread(struct walker *walker, const struct thread_wait *wait, 
     walker->rival = waker.rival;
     walker->entered_in = waiter->calls_api ? wait->stage : walker->entered_in;
     walker->entered_ns = walker->time_ns;
+    walker->waiter = waiter;
+    walker->waiter_since_ns = wait->start_ns;
 
     /* Nothing says when such a thread waits, so unless it never does, the walk returns. */
     if (waker.thread->is_unsampled && waker.thread->busy < PATH_SATURATED) {
@@ -320,8 +324,16 @@ static void follow_wait(struct walker *walker, const struct thread_wait *wait)
     }
     if (batch)
         enter_gpu(walker, wait, batch);
-    if (walker->time_ns == before_ns)
+    if (walker->time_ns != before_ns)
+        return;
+
+    /* A thread that was itself waiting all along accounts only for the other one's wait. */
+    if (walker->entered_ns == before_ns && walker->waiter_since_ns > wait->start_ns) {
+        pass_wait(walker, wait, walker->waiter_since_ns);
+        walker->thread = walker->waiter;
+    } else {
         pass_wait(walker, wait, wait->start_ns);
+    }
 }
 
 static void take_step(struct walker *walker)

@@ -59,6 +59,7 @@ static void add_fit(struct fit *fit, const struct waker_search *search,
     uint64_t waiting_ns = 0, steps = 4 * LOOK_UP_STEPS;
     uint64_t slack_ns = search->latency_ns + wait->blur_ns;
     slack_ns += whole_number_of(wait->preempted_share * (double)thread_wait_ns(wait));
+    uint64_t count = 0, blurred_ns = 0;
     double nearness = 0;
     bool rests = false, is_awake = true;
     for (size_t i = SEARCH_COUNT_UP_TO(&thread->waits, wait->start_ns); i < thread->waits.count;
@@ -69,6 +70,8 @@ static void add_fit(struct fit *fit, const struct waker_search *search,
             break;
         waiting_ns +=
             subtract_or_zero(MIN(own->end_ns, wait->end_ns), MAX(own->start_ns, wait->start_ns));
+        count++;
+        blurred_ns += near_ns;
         bool begins = own->start_ns + near_ns >= wait->end_ns && own->start_ns > wait->start_ns;
         /* A thread that the waiter then wakes runs just after it, unless a call or a time woke it.
          */
@@ -83,7 +86,8 @@ static void add_fit(struct fit *fit, const struct waker_search *search,
         rests |= begins || ends;
         is_awake &= own->start_ns >= wait->end_ns || own->end_ns < wait->end_ns;
     }
-    fit->rests += rests;
+    /* One that wakes all the time does so near any moment. */
+    fit->rests += rests && (count <= 2 || 4 * blurred_ns < thread_wait_ns(wait));
     fit->nearness += nearness;
     fit->is_awake += is_awake;
     fit->works += 1 - (double)waiting_ns / (double)thread_wait_ns(wait);
