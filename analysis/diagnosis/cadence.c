@@ -197,7 +197,7 @@ struct cadence cadence_of(const struct model *model, struct time_span window)
                          (cadence.is_even && absorbs_calls(model, &series));
     if (cadence.display.period_ns) {
         double periods = frame_ms / ms_of(cadence.display.period_ns);
-        cadence.is_clocked |= fabs(periods - 1) <= ON_REFRESH && cadence.is_steady;
+        cadence.is_clocked |= fabs(periods - round(periods)) <= ON_REFRESH && shows_drift;
         cadence.misses_refresh = periods > 1 + MISSES_REFRESH;
     }
     return cadence;

@@ -113,7 +113,12 @@ static void pass_wait(struct walker *walker, const struct thread_wait *wait, uin
     struct path_part running = part_of(walker, PATH_DRIVER, wait->stage);
     running.spins = true;
     charge(walker, running, ms * wait->running_share);
-    charge(walker, part_of(walker, PATH_PREEMPTED, STAGE_APP), ms * wait->preempted_share);
+
+    /* Where it spins, the wait for a core is part of that. */
+    bool spins = 2 * wait->running_share + wait->preempted_share > 1;
+    struct path_part preempted = part_of(walker, PATH_PREEMPTED, spins ? wait->stage : STAGE_APP);
+    preempted.spins = spins;
+    charge(walker, preempted, ms * wait->preempted_share);
 
     bool is_known = wait->kind == WAIT_SLEEP || wait->kind == WAIT_FILE;
     struct path_part idle = part_of(walker, is_known ? PATH_BLOCKED : PATH_UNKNOWN, wait->stage);

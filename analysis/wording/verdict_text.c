@@ -107,7 +107,8 @@ static void say_reason(struct text *text, const struct bottleneck *found)
             1000 / found->frame_ms, thread);
         break;
     case REASON_GPU_BUSY:
-        text_append(text, "The GPU takes %s ms of the %s ms frame", words_ms(found->gpu_ms).text,
+        text_append(text, "The GPU takes %s ms of the %s ms frame",
+                    words_ms(fmin(found->gpu_ms, found->frame_ms)).text,
                     words_ms(found->frame_ms).text);
         text_append(text, "; ");
         say_wait(text, &found->wait);
