@@ -93,7 +93,7 @@ static void decide_thread(struct bottleneck *result, const struct window_summary
     bool is_clocked = summary->clocked_share > 0.5 && !result->misses_refresh;
     if (is_clocked && work_ms(work) < PATH_SATURATED * result->frame_ms)
         decide(result, BOUND_PACED, REASON_LIMITER);
-    else if (is_clocked && work->part->calls_api)
+    else if (is_clocked && result->thread.calls_api)
         decide(result, BOUND_PACED, REASON_SPINNING_LIMITER);
     else if (work_ms(work) < MOSTLY * result->frame_ms && 2 * runnable_ms > work_ms(work))
         decide(result, BOUND_UNKNOWN, REASON_THREAD_PREEMPTED);

@@ -151,14 +151,11 @@ static const struct gpu_batch *batch_running_at(const struct walker *walker, uin
 static const struct gpu_batch *batch_before(const struct walker *walker,
                                             const struct gpu_batch *batch)
 {
-    const struct gpu_batch *first = walker->walk->model->waits->batches.items;
-    for (const struct gpu_batch *other = batch; other-- > first &&
-                                                batch - other <= BATCHES_SEARCHED &&
-                                                other->end_ns >= batch->start_ns;) {
-        if (other->queue == batch->queue && other->start_ns < batch->start_ns)
-            return other;
-        if (other == first)
-            break;
+    const struct gpu_batch *batches = walker->walk->model->waits->batches.items;
+    size_t index = (size_t)(batch - batches), oldest = subtract_or_zero(index, BATCHES_SEARCHED);
+    while (index-- > oldest && batches[index].end_ns >= batch->start_ns) {
+        if (batches[index].queue == batch->queue && batches[index].start_ns < batch->start_ns)
+            return &batches[index];
     }
     budget_take_steps(walker->walk->model->budget, BATCHES_SEARCHED);
     const struct gpu_batch *ended = batch_ended_by(walker, batch->start_ns);

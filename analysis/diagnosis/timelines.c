@@ -30,8 +30,8 @@ static size_t thread_index(struct builder *builder, uint32_t tid, const char *na
     struct timelines *timelines = builder->timelines;
     size_t index = INDEX_OF(&timelines->threads_by_tid, tid, &timelines->threads,
                             (struct timeline){tid, name});
-    if (index == builder->evidence.count)
-        CHECK_ALLOC(ARRAY_PUSH(&builder->evidence, (struct evidence){0}));
+    if (index >= builder->evidence.count || !builder->evidence.items)
+        CHECK_ALLOC(ARRAY_AT(&builder->evidence, index));
     builder->steps += LOOK_UP_STEPS;
     return index;
 }
@@ -90,15 +90,11 @@ static void gather_samples(struct builder *builder)
     const struct recent_samples *recent = samples_recent(builder->model->samples);
     struct time_span span = builder->timelines->span;
     uint64_t start_us = span.start_ns / NS_PER_US, end_us = span.end_ns / NS_PER_US;
-    for (uint64_t i = recent->count; i-- > recent_samples_oldest(recent); builder->steps++) {
-        const struct recent_sample *sample = recent_samples_get(recent, i);
-        if (sample->time_us + SAMPLE_MAX_LATENESS_US < start_us)
-            break;
-        uint64_t us = subtract_or_zero(MIN(sample->time_us, end_us),
-                                       MAX(recent_sample_start_us(sample), start_us));
-        if (us)
-            gather_sample(builder, recent->tree, sample, us * NS_PER_US);
-    }
+    const struct recent_sample *sample;
+    uint64_t number = recent->count;
+    while ((sample = recent_samples_previous(recent, start_us, end_us, &number, &builder->steps)))
+        gather_sample(builder, recent->tree, sample,
+                      recent_sample_overlap_us(sample, start_us, end_us) * NS_PER_US);
 }
 
 static void gather_unsampled(void *context, uint32_t thread, double running_ms)

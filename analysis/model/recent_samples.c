@@ -3,6 +3,11 @@
 #include "analysis/model/resource_budget.h"
 #include "common/util/checked_alloc.h"
 
+static size_t block_of(uint64_t number)
+{
+    return (size_t)(number / SAMPLES_PER_BLOCK % (2 * RECENT_SAMPLES / SAMPLES_PER_BLOCK));
+}
+
 void recent_samples_add(struct recent_samples *recent, uint32_t node, const struct sample *sample)
 {
     struct recent_sample kept = {sample->time_us, sample->weight_us, node, sample->stage,
@@ -11,6 +16,13 @@ void recent_samples_add(struct recent_samples *recent, uint32_t node, const stru
         CHECK_ALLOC(ARRAY_PUSH(&recent->ring, kept));
     else
         recent->ring.items[recent->count % RECENT_SAMPLES] = kept;
+
+    size_t index = block_of(recent->count);
+    if (recent->count % SAMPLES_PER_BLOCK == 0)
+        *CHECK_ALLOC(ARRAY_AT(&recent->blocks, index)) = (struct sample_block){UINT64_MAX, 0};
+    struct sample_block *block = &recent->blocks.items[index];
+    block->start_us = MIN(block->start_us, recent_sample_start_us(&kept));
+    block->end_us = MAX(block->end_us, kept.time_us);
     recent->count++;
     recent->latest_us = MAX(recent->latest_us, sample->time_us);
 }
@@ -18,6 +30,24 @@ void recent_samples_add(struct recent_samples *recent, uint32_t node, const stru
 void recent_samples_finish(struct recent_samples *recent)
 {
     ARRAY_FINISH(&recent->ring);
+    ARRAY_FINISH(&recent->blocks);
+}
+
+const struct recent_sample *recent_samples_previous(const struct recent_samples *recent,
+                                                    uint64_t start_us, uint64_t end_us,
+                                                    uint64_t *number, uint64_t *steps)
+{
+    for (; *number > recent_samples_oldest(recent); ++*steps) {
+        const struct sample_block *block = &recent->blocks.items[block_of(--*number)];
+        if (block->end_us + SAMPLE_MAX_LATENESS_US < start_us)
+            break;
+        const struct recent_sample *sample = recent_samples_get(recent, *number);
+        if (block->end_us <= start_us || block->start_us >= end_us)
+            *number -= *number % SAMPLES_PER_BLOCK;
+        else if (recent_sample_overlap_us(sample, start_us, end_us))
+            return sample;
+    }
+    return NULL;
 }
 
 struct span_stacks recent_samples_between(const struct recent_samples *recent, uint64_t start_ns,
@@ -26,14 +56,10 @@ struct span_stacks recent_samples_between(const struct recent_samples *recent, u
     uint64_t start_us = start_ns / NS_PER_US, end_us = end_ns / NS_PER_US;
     struct span_stacks span = {0};
     struct map stacks_by_key = {0};
-    for (uint64_t i = recent->count; i-- > recent_samples_oldest(recent); span.steps++) {
-        const struct recent_sample *sample = recent_samples_get(recent, i);
-        if (sample->time_us + SAMPLE_MAX_LATENESS_US < start_us)
-            break;
-        uint64_t us = subtract_or_zero(MIN(sample->time_us, end_us),
-                                       MAX(recent_sample_start_us(sample), start_us));
-        if (us == 0)
-            continue;
+    const struct recent_sample *sample;
+    uint64_t number = recent->count;
+    while ((sample = recent_samples_previous(recent, start_us, end_us, &number, &span.steps))) {
+        uint64_t us = recent_sample_overlap_us(sample, start_us, end_us);
         struct span_stack *stack =
             FIND_OR_ADD(&stacks_by_key, (uint64_t)sample->node << 8 | sample->stage, &span.stacks,
                         (struct span_stack){sample->node, sample->stage});

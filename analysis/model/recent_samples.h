@@ -8,6 +8,7 @@
 
 enum {
     RECENT_SAMPLES = 1 << 19,
+    SAMPLES_PER_BLOCK = 64,
     SAMPLE_MAX_LATENESS_US = 3000000, /* behind the latest one, with its own length */
 };
 
@@ -19,11 +20,17 @@ struct recent_sample {
     uint32_t blocked : 1;
 };
 
+/* The time that some samples in a row cover, so that a search can pass over them. */
+struct sample_block {
+    uint64_t start_us, end_us;
+};
+
 /* Start from all zero, with `tree` set. */
 struct recent_samples {
     const struct call_tree *tree;
     ARRAY(struct recent_sample) ring;
-    uint64_t count; /* of all so far */
+    ARRAY(struct sample_block) blocks; /* a ring of twice that reach */
+    uint64_t count;                    /* of all so far */
     uint64_t latest_us;
 };
 
@@ -41,6 +48,14 @@ struct span_stacks {
 
 void recent_samples_add(struct recent_samples *recent, uint32_t node, const struct sample *sample);
 void recent_samples_finish(struct recent_samples *recent);
+
+/*
+ * The latest sample before `*number` that shares time with the interval, whose number it leaves
+ * there; or NULL. Begin with `count`. It adds to `steps`: see resource_budget.h.
+ */
+const struct recent_sample *recent_samples_previous(const struct recent_samples *recent,
+                                                    uint64_t start_us, uint64_t end_us,
+                                                    uint64_t *number, uint64_t *steps);
 
 /* The caller finishes the array. */
 struct span_stacks recent_samples_between(const struct recent_samples *recent, uint64_t start_ns,
@@ -61,4 +76,11 @@ static inline const struct recent_sample *recent_samples_get(const struct recent
 static inline uint64_t recent_sample_start_us(const struct recent_sample *sample)
 {
     return subtract_or_zero(sample->time_us, sample->weight_us);
+}
+
+static inline uint64_t recent_sample_overlap_us(const struct recent_sample *sample,
+                                                uint64_t start_us, uint64_t end_us)
+{
+    return subtract_or_zero(MIN(sample->time_us, end_us),
+                            MAX(recent_sample_start_us(sample), start_us));
 }
