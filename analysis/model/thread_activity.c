@@ -121,6 +121,12 @@ static void add_unsampled(struct thread_activity *activity, const struct collect
 void thread_activity_add(struct thread_activity *activity, const struct recent_samples *recent,
                          const struct collector_context *context, const struct record *record)
 {
+    /* So that the cache misses of a batch overlap. */
+    for (uint64_t i = activity->samples_seen; i < recent->count; i++) {
+        uint32_t node = recent_samples_get(recent, i)->node;
+        if (node < activity->steady_running_us.count)
+            __builtin_prefetch(&activity->steady_running_us.items[node]);
+    }
     for (; activity->samples_seen < recent->count; activity->samples_seen++) {
         const struct recent_sample *sample = recent_samples_get(recent, activity->samples_seen);
         if (sample->blocked && sample->stage == STAGE_APP)

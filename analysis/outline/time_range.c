@@ -37,6 +37,11 @@ uint64_t time_range_length_ns(const struct time_range *range)
 
 uint64_t time_range_overlap_ns(const struct time_range *range, uint64_t start_ns, uint64_t end_ns)
 {
+    /* Most intervals end before the next part begins, and need only one search. */
+    size_t count = SEARCH_COUNT_UP_TO(&range->parts, start_ns);
+    if (count == range->parts.count || end_ns <= range->parts.items[count].start_ns)
+        return count ? subtract_or_zero(MIN(end_ns, range->parts.items[count - 1].end_ns), start_ns)
+                     : 0;
     return subtract_or_zero(length_until_ns(range, end_ns), length_until_ns(range, start_ns));
 }
 

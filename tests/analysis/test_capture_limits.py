@@ -103,7 +103,8 @@ REFUSED = {
     "zone paths": ("memory", lambda: [zone_chain(63, "x" * 511),
                                       *(record(48, 1, 64, 63, str(i)) for i in range(2000))]),
     "hitches among spans": ("work", lambda: [*[spans(128, frame=2**40)] * 400, *stutter(4000)]),
-    "frames of years": ("work", lambda: [sample(), *frames([2**55] * 4), window(2**57 + 1)]),
+    "frames of years": ("work", lambda: [record(72, S, 7, "guest", 0, MS),
+                                         *frames([2**55] * 4), window(2**57 + 1)]),
 }
 
 AFFORDED = {
