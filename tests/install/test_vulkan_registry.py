@@ -1,4 +1,4 @@
-"""The layer against the Vulkan 1.4 headers that scripts/package builds with."""
+"""The layer against the Vulkan headers that scripts/package builds with: 1.4, if it can."""
 import json
 import re
 import shlex
@@ -14,17 +14,14 @@ STAGES = {
     "vkCmdBindIndexBuffer2KHR": "buffers", "vkCmdPushDescriptorSet": "descriptors",
     "vkCreateShadersEXT": "compile", "vkCopyMemoryToImageEXT": "upload",
     "vkLatencySleepNV": "wait", "vkAntiLagUpdateAMD": "wait",
+    "vkWaitForPresent2KHR": "wait", "vkCmdEndRendering2KHR": "targets", "vkCmdDraw": "draw",
 }
-# Not yet in the first registries of 1.4.
-LATER_STAGES = {"vkWaitForPresent2KHR": "wait", "vkCmdEndRendering2KHR": "targets"}
 
 
 @pytest.fixture(scope="module")
 def prefix():
     result = execute(ROOT / "scripts/vulkan-headers", status=None)
-    if result.returncode:
-        pytest.skip(result.stderr)
-    return Path(result.stdout.strip())
+    return Path("/usr" if result.returncode else result.stdout.strip())
 
 
 @pytest.fixture(scope="module")
@@ -36,10 +33,19 @@ def generated(prefix, tmp_path_factory):
     return folder
 
 
-def test_current_commands_have_their_stages(generated):
+def test_current_commands_have_their_stages():
+    script = ("import sys, stages, vulkan_commands\n"
+              "for name in sys.argv[1:]: print(stages.stage_of(name, vulkan_commands.STAGES))")
+    found = execute(sys.executable, "-B", "-c", script, *STAGES,
+                    env={"PYTHONPATH": f"{ROOT}/common/capture:{ROOT}/layer/gen"}).stdout
+    assert dict(zip(STAGES, found.split())) == STAGES
+
+
+def test_those_that_the_registry_has_are_wrapped(generated):
     known = (generated / "dispatch.h").read_text()
     stages = dict(re.findall(r'"(vk\w+)".*\bSTAGE_(\w+)', (generated / "wrappers.c").read_text()))
-    expected = STAGES | {name: stage for name, stage in LATER_STAGES.items() if name in known}
+    expected = {name: stage for name, stage in STAGES.items() if re.search(rf"{name}\b", known)}
+    assert "vkCmdDraw" in expected
     assert {name: stages.get(name, "none").lower() for name in expected} == expected
 
 
