@@ -108,8 +108,7 @@ static enum waker_evidence weigh_by_load(const struct timeline *thread,
     bool takes_turns = fabs(thread->busy - like->share) <= (1 - THROUGHOUT) * like->share;
     bool is_saturated = thread->busy >= PATH_SATURATED;
     *score = takes_turns && !is_saturated ? 1 - fabs(thread->busy - like->share) : thread->busy / 2;
-    return thread->busy >= THROUGHOUT * like->share && (takes_turns || is_saturated) ? WAKER_BUSY
-                                                                                     : WAKER_NONE;
+    return thread->busy >= THROUGHOUT * like->share ? WAKER_BUSY : WAKER_NONE;
 }
 
 /* `score` ranks threads with the same evidence. */
