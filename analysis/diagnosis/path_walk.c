@@ -15,6 +15,7 @@ enum {
     /* A wrong turn onto something that never rests would hold the walk for good. */
     FRAMES_PER_WALK = 6,
     BATCHES_SEARCHED = 64,
+    MOST_HANDOVERS = 2, /* at one moment */
 };
 
 struct walker {
@@ -31,6 +32,7 @@ struct walker {
     enum stage entered_in;   /* the stage in which that one waited */
     struct timeline *waiter; /* that other, and when its wait began */
     uint64_t waiter_since_ns;
+    unsigned handovers; /* at that moment */
     const struct timeline *rival;
     bool is_inferred;
 };
@@ -254,6 +256,7 @@ static void enter_thread(struct walker *walker, const struct thread_wait *wait, 
     walker->thread = waker.thread;
     walker->rival = waker.rival;
     walker->entered_in = waiter->calls_api ? wait->stage : walker->entered_in;
+    walker->handovers = walker->entered_ns == walker->time_ns ? walker->handovers + 1 : 1;
     walker->entered_ns = walker->time_ns;
     walker->waiter = waiter;
     walker->waiter_since_ns = wait->start_ns;
@@ -269,12 +272,15 @@ static void enter_thread(struct walker *walker, const struct thread_wait *wait, 
 static struct waker find_waker(const struct walker *walker, const struct thread_wait *wait)
 {
     bool in_api = wait->stage != STAGE_APP;
+    bool is_chained = walker->entered_ns == walker->time_ns;
     /* Two that wait for each other would never let it move. A software driver's threads are its
      * GPU. */
-    if (walker->entered_ns == walker->time_ns || wait->kind == WAIT_SLEEP ||
+    if ((is_chained && walker->handovers >= MOST_HANDOVERS) || wait->kind == WAIT_SLEEP ||
         wait->kind == WAIT_FILE || (in_api && walker->gpu_is_software && !wait->owner_tid))
         return (struct waker){0};
     struct waker waker = waker_find(&walker->search, walker->thread, wait);
+    if (is_chained && waker.thread == walker->waiter)
+        return (struct waker){0};
     if (waker.evidence != WAKER_BUSY)
         return in_api && wait->running_share > 0.5 ? (struct waker){0} : waker;
 
