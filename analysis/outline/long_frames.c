@@ -103,6 +103,7 @@ void long_frames_add(struct long_frames *frames, const struct record *record)
     } as;
 
     if (record->kind == RECORD_SAMPLES && record_decode(record, samples_record_code, &as)) {
+        frames->has_samples = true;
         for (uint32_t i = 0; i < as.batch.count; i++)
             add_sample(frames, &as.batch.samples[i]);
     } else if (record->kind == RECORD_GPU_SPANS &&
@@ -204,10 +205,15 @@ bool long_frame_is_quiet(const struct long_frame *frame)
            share_of(frame, TIME_FOR_A_CORE) < MOST;
 }
 
+bool long_frame_waits_in_app(const struct long_frame *frame)
+{
+    return api_threads_share(frame) < QUIET && share_of(frame, TIME_IN_OTHER_CALLS) < MOST &&
+           share_of(frame, TIME_IN_PRESENT) < MOST;
+}
+
 bool long_frame_awaits_events(const struct long_frame *frame)
 {
-    return share_of(frame, TIME_FOR_EVENTS) >= MOST && api_threads_share(frame) < QUIET &&
-           share_of(frame, TIME_IN_OTHER_CALLS) < MOST && share_of(frame, TIME_IN_PRESENT) < MOST;
+    return share_of(frame, TIME_FOR_EVENTS) >= MOST && long_frame_waits_in_app(frame);
 }
 
 enum frame_activity long_frame_activity(const struct long_frame *frame)

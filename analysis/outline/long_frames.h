@@ -61,6 +61,7 @@ struct long_frames {
     struct long_frame open; /* the frame in progress, however long it is */
     struct stack_waits waits;
     struct watched_thread threads[WATCHED_THREADS]; /* by a sampled thread's id, modulo */
+    bool has_samples;
     float recent_running_ms, recent_runnable_ms;
 };
 
@@ -77,6 +78,9 @@ enum frame_activity long_frame_activity(const struct long_frame *frame);
 
 /* Whether the threads that call the API wait for events, whatever the others do. */
 bool long_frame_awaits_events(const struct long_frame *frame);
+
+/* Whether the threads that call the API are blocked outside it, whatever the others do. */
+bool long_frame_waits_in_app(const struct long_frame *frame);
 
 /* Whether no thread did any work to speak of. One that asks for input may do some. */
 bool long_frame_is_quiet(const struct long_frame *frame);

@@ -61,18 +61,30 @@ static bool awaits_input(const struct long_frame *frame)
     return long_frame_activity(frame) == ACTIVITY_INPUT;
 }
 
-/* Even frames are a limiter's, unless the program waits for input, as behind a blinking cursor. */
-static bool is_limited(const outline_frames *frames, const struct long_frame *frame)
+static bool is_even(const outline_frames *frames, const struct long_frame *frame)
 {
     uint64_t ns = long_frame_ns(frame);
-    if (ns > LONGEST_LIMITED_NS || awaits_input(frame))
-        return false;
     size_t alike = 0, end = MIN((size_t)frame->index + LIMITER_REACH + 1, frames->count);
     for (size_t i = (size_t)subtract_or_zero(frame->index, LIMITER_REACH); i < end; i++) {
         uint64_t other_ns = frames->items[i].duration_ns;
         alike += i != frame->index && MAX(ns, other_ns) - MIN(ns, other_ns) <= ns / 16;
     }
     return alike >= LIMITER_REPEATS;
+}
+
+/* Even frames are a limiter's, unless the program waits for input, as behind a blinking cursor. */
+static bool is_limited(const outline_frames *frames, const struct long_frame *frame)
+{
+    return long_frame_ns(frame) <= LONGEST_LIMITED_NS && !awaits_input(frame) &&
+           is_even(frames, frame);
+}
+
+/* Without samples, only their unevenness tells waits for input from those for a slow thread. */
+static bool seems_to_await_events(const struct rest_search *search, const struct long_frame *frame)
+{
+    if (search->long_frames->has_samples)
+        return long_frame_awaits_events(frame);
+    return long_frame_waits_in_app(frame) && !is_even(search->frames, frame);
 }
 
 static bool lasts_a_second(const outline_frames *frames, uint64_t index)
@@ -94,7 +106,7 @@ static bool is_gap(const struct rest_search *search, const struct long_frame *fr
         return false;
     enum frame_activity activity = long_frame_activity(frame);
     /* Where the whole run is like that, a busy thread has nothing to do with the frames. */
-    bool has_bystander = !search->needs_input && long_frame_awaits_events(frame);
+    bool has_bystander = !search->needs_input && seems_to_await_events(search, frame);
     return (activity == ACTIVITY_INPUT || activity == ACTIVITY_IDLE || has_bystander) &&
            !is_limited(search->frames, frame) && !is_throttled(search, frame->index);
 }

@@ -10,6 +10,9 @@ os_thread_id os_current_thread(void);
 bool os_thread_name(os_thread_id thread, char name[THREAD_NAME_SIZE]);
 void os_current_thread_name(char name[THREAD_NAME_SIZE]);
 
+/* Visits every thread. It may allocate, so it is not for hooks. */
+void os_list_threads(void (*visit)(void *context, os_thread_id thread), void *context);
+
 /* Time spent on a core. Both are system calls. */
 bool os_thread_running_ns(os_thread_id thread, uint64_t *ns);
 uint64_t os_current_thread_running_ns(void);

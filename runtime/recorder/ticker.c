@@ -16,6 +16,7 @@
 #include "runtime/process/self_stats.h"
 #include "runtime/recorder/frame_ends.h"
 #include "runtime/recorder/frames.h"
+#include "runtime/recorder/other_threads.h"
 #include "runtime/recorder/sampled_calls.h"
 #include "runtime/recorder/short_calls.h"
 #include "runtime/recorder/slices.h"
@@ -161,6 +162,7 @@ static void end_slice(struct ticker *ticker, uint64_t now_ns, bool last)
     THREAD_FOR_EACH (thread)
         slices_record_thread(thread);
     frame_ends_record_surfaces();
+    other_threads_record(now_ns, last);
     gpu_sums_send();
 
     uint64_t running_ns = os_current_thread_running_ns();
@@ -201,6 +203,7 @@ void ticker_run(void)
     ticker.slices_per_window = (ticker.interval_ns + LONGEST_SLICE_NS - 1) / LONGEST_SLICE_NS;
     schedule_slice(&ticker, clock_now_ns());
     system_usage_record(clock_now_ns());
+    other_threads_record(clock_now_ns(), false);
 
     for (bool last = false;;) {
         bool sampling = false;

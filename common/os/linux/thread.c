@@ -1,10 +1,12 @@
 #include "common/os/thread.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -157,4 +159,17 @@ void os_thread_separate_files(void)
 bool os_files_are_separate(void)
 {
     return files_are_separate;
+}
+
+void os_list_threads(void (*visit)(void *context, os_thread_id thread), void *context)
+{
+    DIR *tasks = opendir("/proc/self/task");
+    if (!tasks)
+        return;
+    for (const struct dirent *entry; (entry = readdir(tasks));) {
+        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (tid > 0)
+            visit(context, tid);
+    }
+    closedir(tasks);
 }

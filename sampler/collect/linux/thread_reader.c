@@ -1,7 +1,6 @@
 /* Keeps the files of /proc/self/task open where that is safe: opening one costs several reads. */
 #include "sampler/collect/thread_reader.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/futex.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 
 #include "common/os/linux/procfs.h"
+#include "common/os/thread.h"
 
 enum {
     LOCKED_WITH_WAITERS = 2
@@ -79,15 +79,7 @@ void thread_reader_list(size_t known_count, void (*visit)(void *context, pid_t t
     struct stat folder;
     if (stat("/proc/self/task", &folder) == 0 && folder.st_nlink == 2 + known_count)
         return;
-    DIR *tasks = opendir("/proc/self/task");
-    if (!tasks)
-        return;
-    for (const struct dirent *entry; (entry = readdir(tasks));) {
-        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (tid > 0)
-            visit(context, tid);
-    }
-    closedir(tasks);
+    os_list_threads(visit, context);
 }
 
 bool thread_reader_is_main(pid_t tid)

@@ -217,8 +217,7 @@ void history_write_capture(const char *path)
     for (uint64_t from_ns = 0; from_ns < history.end_ns; from_ns += SLICE_NS) {
         struct period period = {from_ns, MIN(from_ns + SLICE_NS, history.end_ns)};
         write_slice(&capture, period);
-        if (scenario.source != SOURCE_NONE)
-            capture_write_samples(&capture, period);
+        capture_write_samples(&capture, period);
     }
     synthetic_record(&capture, RECORD_END, end_record_code, &(struct end_record){history.end_ns});
     synthetic_finish(&capture);

@@ -173,6 +173,10 @@ static void report_unsampled(struct synthetic *capture, uint32_t thread, struct 
     bool is_due = period.to_ns % NS_PER_S == 0 || period.to_ns == history.end_ns;
     if (!is_due || period.to_ns <= threads[thread].busy_ns)
         return;
+    if (scenario.source == SOURCE_NONE && threads[thread].unreported_ns < 50 * NS_PER_MS) {
+        threads[thread].unreported_ns = 0;
+        return;
+    }
     synthetic_record(capture, RECORD_UNSAMPLED_THREAD, unsampled_thread_record_code,
                      &(struct unsampled_thread_record){
                          period.to_ns, capture_tid(thread), history.threads[thread].name,
@@ -183,9 +187,9 @@ static void report_unsampled(struct synthetic *capture, uint32_t thread, struct 
 void capture_write_samples(struct synthetic *capture, struct period period)
 {
     for (uint32_t i = 0; i < history.thread_count; i++) {
-        if (scenario.source == SOURCE_TIMER && !capture_calls_api(i))
+        if (scenario.source != SOURCE_PERF && !capture_calls_api(i))
             report_unsampled(capture, i, period);
-        else if (period.to_ns > threads[i].busy_ns)
+        else if (scenario.source != SOURCE_NONE && period.to_ns > threads[i].busy_ns)
             sample_thread(capture, i,
                           (struct period){MAX(period.from_ns, threads[i].busy_ns), period.to_ns});
     }
