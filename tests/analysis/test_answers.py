@@ -40,8 +40,9 @@ def test_a_planted_limit_is_the_verdict(tmp_path, display, api, limit):
             assert verdict["cpu_headroom"] > 0.5
 
 
-def test_a_thread_that_never_calls_the_api_can_be_the_limit(tmp_path, display):
-    verdict = planted(tmp_path, "vulkan", "guest-thread", "--sample", "all").report["verdict"]
+@pytest.mark.parametrize("sample", ["all", "off"])
+def test_a_thread_that_never_calls_the_api_can_be_the_limit(tmp_path, display, sample):
+    verdict = planted(tmp_path, "vulkan", "guest-thread", "--sample", sample).report["verdict"]
     with tolerance():
         assert verdict["bound"] == "cpu-app", verdict["evidence"]
         assert verdict["evidence"].startswith("guest, which makes no API calls")
