@@ -61,11 +61,11 @@ double call_sum_whole_lead_in_ns(const struct call_sum *sum)
 }
 
 /* A limiter sleeps at one place, once a frame: before few calls, whose lead-in is little else. */
-static struct call_sum *find_sleeper(struct call_sum *sums, size_t count, double sleep_ns)
+static struct call_sum *find_sleeper(struct call_sum stages[STAGE_COUNT], double sleep_ns)
 {
     struct call_sum *likeliest = NULL, *longest = NULL;
     double least = INFINITY, most_ns = 0;
-    for (struct call_sum *sum = sums; sum < sums + count; sum++) {
+    for (struct call_sum *sum = stages; sum < stages + STAGE_COUNT; sum++) {
         double ns = call_sum_whole_lead_in_ns(sum);
         if (ns >= HOLDS_SLEEP * sleep_ns && ns * (double)sum->count < least) {
             least = ns * (double)sum->count;
@@ -79,10 +79,10 @@ static struct call_sum *find_sleeper(struct call_sum *sums, size_t count, double
     return likeliest ? likeliest : longest;
 }
 
-static void take_off(struct call_sum *sums, size_t count, double sleep_ns)
+static void take_off(struct call_sum stages[STAGE_COUNT], double sleep_ns)
 {
-    for (size_t i = 0; i < count && sleep_ns >= 1; i++) {
-        struct call_sum *sum = find_sleeper(sums, count, sleep_ns);
+    for (int i = 0; i < STAGE_COUNT && sleep_ns >= 1; i++) {
+        struct call_sum *sum = find_sleeper(stages, sleep_ns);
         if (!sum)
             return;
         double ns = call_sum_whole_lead_in_ns(sum), taken_ns = fmin(ns, sleep_ns);
@@ -100,5 +100,5 @@ void take_sleep_off_lead_ins(struct thread_sum *sum, struct app_time app)
     for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++)
         excess_ns += call_sum_whole_lead_in_ns(&sum->stages[stage]);
     if (excess_ns > NOTABLE_EXCESS * awake_ns)
-        take_off(sum->stages, STAGE_COUNT, excess_ns);
+        take_off(sum->stages, excess_ns);
 }

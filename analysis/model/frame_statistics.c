@@ -31,7 +31,7 @@ struct frame_statistics frame_statistics_of(float *values_ms, size_t count)
 
 static bool is_counted(const struct frame_table *frames, const struct frame *frame)
 {
-    return frame->kind == FRAME_NORMAL || frame->kind == FRAME_HITCH || frames->all.count == 1;
+    return frame_kind_is_steady(frame->kind) || frames->all.count == 1;
 }
 
 static double measure_ms(const struct gpu_profile *gpu, const struct frame *frame,

@@ -6,7 +6,6 @@
 
 enum {
     BIN_US = 200000,
-    UNSAMPLED_REPORT_US = 1000000, /* about how often the sampler reports such a thread */
     MAX_LATENESS_BINS = 64,
 };
 
@@ -111,7 +110,8 @@ static void add_unsampled(struct thread_activity *activity, const struct collect
     uint64_t end_us = record->time_ns / NS_PER_US;
     uint64_t running_us = MIN(record->running_ns / NS_PER_US, UINT32_MAX);
     uint64_t start_us =
-        MAX(thread->reported_us, subtract_or_zero(end_us, MAX(running_us, UNSAMPLED_REPORT_US)));
+        MAX(thread->reported_us,
+            subtract_or_zero(end_us, MAX(running_us, UNSAMPLED_REPORT_NS / NS_PER_US)));
     if (start_us < end_us)
         add_time(activity, context->budget, (uint32_t)index, start_us, end_us,
                  (uint32_t)MIN(running_us * 1000 / (end_us - start_us), 1000));

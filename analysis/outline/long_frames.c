@@ -11,7 +11,6 @@
 
 #define MAX_SLOWDOWN 4.0f
 #define RECENT_MS 500.0f
-#define UNSAMPLED_REPORT_NS NS_PER_S /* about how often the sampler reports such a thread */
 
 /* The sampler cuts a longer wait of a thread that calls the API into pieces of 40 ms. */
 #define POLLING_SLEEP_US 30000

@@ -12,6 +12,12 @@ enum frame_kind {
     FRAME_PAUSE,
 };
 
+/* Such frames count in rates and lows. */
+static inline bool frame_kind_is_steady(enum frame_kind kind)
+{
+    return kind == FRAME_NORMAL || kind == FRAME_HITCH;
+}
+
 struct outline_frame {
     uint64_t number;
     uint64_t end_ns, duration_ns;

@@ -40,8 +40,8 @@ void scopes_extend(struct scopes *scopes, const struct outline *outline, struct 
     size_t first_frame = scopes->frames_seen;
     for (; scopes->frames_seen < outline->frames.count; scopes->frames_seen++) {
         const struct outline_frame *frame = &outline->frames.items[scopes->frames_seen];
-        if ((frame->kind != FRAME_NORMAL && frame->kind != FRAME_HITCH) ||
-            !is_within(asked, frame->end_ns) || frame->duration_ns == 0)
+        if (!frame_kind_is_steady(frame->kind) || !is_within(asked, frame->end_ns) ||
+            frame->duration_ns == 0)
             continue;
         time_range_add(&scopes->ranges[SCOPE_STEADY], frame->end_ns - frame->duration_ns,
                        frame->end_ns);

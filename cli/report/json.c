@@ -70,7 +70,8 @@ static json_t *stages_json(const struct stage_rows *rows, const struct call_sum 
         if (row->frame_ms)
             json_put(entry, "frame_ms", json_spread(row->frame_ms));
         if (draws > 0 && row->index != STAGE_APP)
-            json_put(entry, "per_draw", per_draw_json(draw_cost_of(drawing, row->index, draws)));
+            json_put(entry, "per_draw",
+                     per_draw_json(draw_cost_of(&drawing[row->index], row->index, draws)));
         json_put(object, row->name, entry);
     }
     return object;

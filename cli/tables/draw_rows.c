@@ -13,7 +13,7 @@ struct period period_of_draws(const struct profile *profile)
 }
 
 /* Sampled calls have no lead-in. If most calls were exact, theirs stands for all. */
-static struct draw_cost divide(const struct call_sum *sum, enum stage stage, double draws)
+struct draw_cost draw_cost_of(const struct call_sum *sum, enum stage stage, double draws)
 {
     bool is_known = sum->lead_in_count >= sum->count - sum->lead_in_count;
     return (struct draw_cost){
@@ -25,12 +25,6 @@ static struct draw_cost divide(const struct call_sum *sum, enum stage stage, dou
         .lead_in_is_estimate = sum->slept || sum->lead_in_count < sum->count,
         .all_were_timed = sum->lead_in_count == sum->count,
     };
-}
-
-struct draw_cost draw_cost_of(const struct call_sum stages[STAGE_COUNT], enum stage stage,
-                              double draws)
-{
-    return divide(&stages[stage], stage, draws);
 }
 
 static int compare_costliest_first(const void *a, const void *b)
@@ -50,10 +44,10 @@ struct draw_rows draw_rows_of(const struct period *period)
         const struct call_sum *sum = &all.sum.stages[stage];
         if (stage_is_waiting(stage) || (sum->count == 0 && sum->self_ns == 0))
             continue;
-        rows.items[rows.count++] = divide(sum, stage, rows.draws);
+        rows.items[rows.count++] = draw_cost_of(sum, stage, rows.draws);
         call_sum_add(&whole, sum);
     }
-    rows.whole = divide(&whole, STAGE_DRAW, rows.draws);
+    rows.whole = draw_cost_of(&whole, STAGE_DRAW, rows.draws);
     array_sort(rows.items, rows.count, sizeof *rows.items, compare_costliest_first);
     return rows;
 }

@@ -23,8 +23,7 @@ struct draw_rows {
  */
 struct period period_of_draws(const struct profile *profile);
 
-struct draw_cost draw_cost_of(const struct call_sum stages[STAGE_COUNT], enum stage stage,
-                              double draws);
+struct draw_cost draw_cost_of(const struct call_sum *sum, enum stage stage, double draws);
 
 /* Over all threads, since one often records what another submits. */
 struct draw_rows draw_rows_of(const struct period *period);

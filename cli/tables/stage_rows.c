@@ -25,9 +25,12 @@ static struct cost_row part_of_app(const struct period *period, const char *name
     return row;
 }
 
-/* A split `app` loses its time by frame, which would still include the rules' stages. */
-struct stage_rows stage_rows_split_app(const struct period *period, uint32_t thread,
-                                       uint64_t limit_ns, struct cost_row *app)
+/*
+ * The rules' rows, which are at most `limit_ns` together. Their time is taken off `app`, which
+ * loses its time by frame, since that would still include theirs.
+ */
+static struct stage_rows split_off_rules(const struct period *period, uint32_t thread,
+                                         uint64_t limit_ns, struct cost_row *app)
 {
     const struct profile *profile = period->profile;
     struct rule_stage_time claims[STAGE_RULES_MAX_STAGES];
@@ -59,12 +62,12 @@ struct thread_stages thread_stages_of(const struct period *period, const struct 
     ARRAY_FOR_EACH (row, &table.stages) {
         if (row->index != STAGE_APP)
             continue;
-        table.rules = stage_rows_split_app(&life, sum->thread, sum->stages[STAGE_APP].self_ns, row);
+        table.rules = split_off_rules(&life, sum->thread, sum->stages[STAGE_APP].self_ns, row);
         double waiting_ms = ms_of(times->app_waiting_ns) - ms_of(times->rules_blocked_ns);
         row->waiting_ms = isnan(waiting_ms) ? NAN : fmin(fmax(waiting_ms, 0), row->ms);
     }
     struct cost_row unlimited = {0};
-    table.has_rules = stage_rows_split_app(&life, sum->thread, UINT64_MAX, &unlimited).count > 0;
+    table.has_rules = split_off_rules(&life, sum->thread, UINT64_MAX, &unlimited).count > 0;
     return table;
 }
 

@@ -33,10 +33,6 @@ struct app_rows {
 
 struct app_rows app_rows_of(const struct cost_row *app);
 
-/* The rules' rows, which are at most `limit_ns` together. Their time is taken off `app`. */
-struct stage_rows stage_rows_split_app(const struct period *period, uint32_t thread,
-                                       uint64_t limit_ns, struct cost_row *app);
-
 /* Sampled calls leave only the slow stages timed exactly. */
 static inline bool stage_is_sampled(enum stage stage, bool is_light)
 {

@@ -144,6 +144,9 @@ enum unsampled_reason {
     UNSAMPLED_REASON_COUNT,
 };
 
+/* About how often a thread without samples is reported. */
+#define UNSAMPLED_REPORT_NS NS_PER_S
+
 /* A thread ran for this long without being sampled, since its last record of this kind. */
 struct unsampled_thread_record {
     uint64_t time_ns;

@@ -77,7 +77,7 @@ void other_threads_record(uint64_t now_ns, bool last)
     others.has_begun = true;
     map_finish(&callers);
 
-    bool is_due = last || now_ns / NS_PER_S > others.reported_ns / NS_PER_S;
+    bool is_due = last || now_ns / UNSAMPLED_REPORT_NS > others.reported_ns / UNSAMPLED_REPORT_NS;
     if (is_due)
         others.reported_ns = now_ns;
     for (size_t i = others.all.count; i-- > 0;) {
