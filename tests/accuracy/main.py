@@ -10,7 +10,7 @@ from pathlib import Path
 
 from accuracy import tables
 from accuracy.marking import mark_run, meets_target
-from accuracy.runs import Run, run_real, run_simulated
+from accuracy.runs import Run, on_fake_drivers, read_run, run_real, run_simulated
 from accuracy.scenarios import make_scenario
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -29,10 +29,14 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--count", type=int, default=200, help="of scenarios (default: 200)")
     parser.add_argument("--seed", type=int, nargs="+", help="run only these")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave SEED.dprof there")
+    parser.add_argument("--reuse", action="store_true",
+                        help="judge the captures that --keep left, and run nothing")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     arguments = parser.parse_args()
     if not 0 < arguments.count <= SEEDS_IN_A_SET:
         parser.error(f"--count must be from 1 to {SEEDS_IN_A_SET}")
+    if arguments.reuse and not arguments.keep:
+        parser.error("--reuse needs --keep")
     if not (arguments.build / "tests/accuracy/accuracy-simulated").exists():
         parser.error(f"{arguments.build} holds no finished build")
     return arguments
@@ -45,13 +49,22 @@ def choose_seeds(arguments: argparse.Namespace) -> list[int]:
     return list(range(first, first + arguments.count))
 
 
+def run_one(arguments: argparse.Namespace, seed: int, capture: Path) -> Run:
+    build, scenario = arguments.build.resolve(), make_scenario(seed)
+    if not arguments.simulated:
+        scenario = on_fake_drivers(scenario)
+    if not arguments.reuse:
+        (run_simulated if arguments.simulated else run_real)(build, scenario, capture)
+    elif not capture.exists():
+        raise SystemExit(f"{capture} was not kept")
+    return read_run(build, scenario, capture)
+
+
 def run_all(arguments: argparse.Namespace, seeds: list[int], folder: Path) -> list[Run]:
     """Spoiled runs are repeated after all the others, when the load may have passed."""
-    run_one = run_simulated if arguments.simulated else run_real
     runs: list[Run] = []
-    for _ in range(1 if arguments.simulated else TRIES):
-        latest = [run_one(arguments.build.resolve(), make_scenario(seed), folder / f"{seed}.dprof")
-                  for seed in seeds]
+    for _ in range(1 if arguments.simulated or arguments.reuse else TRIES):
+        latest = [run_one(arguments, seed, folder / f"{seed}.dprof") for seed in seeds]
         runs += latest
         seeds = [run.scenario.seed for run in latest if run.why_spoiled]
     return runs

@@ -57,15 +57,17 @@ def execute(*command: object, env: dict[str, str] | None = None) -> str:
     return result.stdout
 
 
-def read_run(build: Path, scenario: Scenario, capture: Path, output: str) -> Run:
-    facts = re.findall(r"^= (\w+) ([\d.]+)$", output, re.MULTILINE)
+def read_run(build: Path, scenario: Scenario, capture: Path) -> Run:
+    """The program's own measurements lie beside the capture."""
+    facts = re.findall(r"^= (\w+) ([\d.]+)$", capture.with_suffix(".txt").read_text(),
+                       re.MULTILINE)
     return Run(scenario, {name: float(number) for name, number in facts},
                json.loads(execute(build / "bin/drawprof", "report", capture, "--json")))
 
 
-def run_simulated(build: Path, scenario: Scenario, capture: Path) -> Run:
+def run_simulated(build: Path, scenario: Scenario, capture: Path) -> None:
     output = execute(build / "tests/accuracy/accuracy-simulated", capture, *scenario.arguments())
-    return read_run(build, scenario, capture, output)
+    capture.with_suffix(".txt").write_text(output)
 
 
 def driver_variables(build: Path, scenario: Scenario) -> dict[str, str]:
@@ -80,12 +82,14 @@ def driver_variables(build: Path, scenario: Scenario) -> dict[str, str]:
     }
 
 
-def run_real(build: Path, scenario: Scenario, capture: Path) -> Run:
-    # The fake drivers compile in no time.
-    if scenario.hitch == "compile":
-        scenario = replace(scenario, hitch="driver")
+def on_fake_drivers(scenario: Scenario) -> Scenario:
+    """They compile in no time."""
+    return replace(scenario, hitch="driver") if scenario.hitch == "compile" else scenario
+
+
+def run_real(build: Path, scenario: Scenario, capture: Path) -> None:
     sampling = "--sample=off" if scenario.source == "off" else f"--sample-source={scenario.source}"
     output = execute(build / "bin/drawprof", "run", "-o", capture, sampling, "--",
                      build / f"tests/accuracy/accuracy-{scenario.profile.api}",
                      *scenario.arguments(), env=driver_variables(build, scenario))
-    return read_run(build, scenario, capture, output)
+    capture.with_suffix(".txt").write_text(output)

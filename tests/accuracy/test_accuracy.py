@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from accuracy.marking import Answer, Result, mark_hitch, mark_verdict, meets_target
-from accuracy.runs import Run, run_real, run_simulated
+from accuracy.runs import Run, read_run, run_real, run_simulated
 from accuracy.scenarios import LIMITS, PROFILES, make_scenario
 from harness import BUILD, ROOT, execute
 
@@ -31,7 +31,8 @@ def test_no_second_limit_is_near_the_first():
 @pytest.mark.parametrize("seed", range(len(LIMITS)))
 def test_a_simulated_capture_holds_its_scenario(tmp_path, seed):
     scenario = make_scenario(seed)
-    run = run_simulated(BUILD, scenario, tmp_path / "first.dprof")
+    run_simulated(BUILD, scenario, tmp_path / "first.dprof")
+    run = read_run(BUILD, scenario, tmp_path / "first.dprof")
     run_simulated(BUILD, scenario, tmp_path / "second.dprof")
     assert (tmp_path / "first.dprof").read_bytes() == (tmp_path / "second.dprof").read_bytes()
     assert run.why_spoiled is None
@@ -43,7 +44,8 @@ def test_a_simulated_capture_holds_its_scenario(tmp_path, seed):
 def test_the_program_plays_on_each_fake_driver(tmp_path, profile):
     scenario = next(each for each in map(make_scenario, range(1000))
                     if (each.profile, each.limit, each.hitch) == (profile, "gpu", "none"))
-    run = run_real(BUILD, scenario, tmp_path / "run.dprof")
+    run_real(BUILD, scenario, tmp_path / "run.dprof")
+    run = read_run(BUILD, scenario, tmp_path / "run.dprof")
     present = "vkQueuePresentKHR" if profile.api == "vulkan" else "eglSwapBuffers"
     assert run.report["calls"][present]["count"] == scenario.frames
     assert run.measured["gpu_work_ms"] >= 0.6 * scenario.frames * scenario.gpu_ms
@@ -91,6 +93,16 @@ def test_fresh_seeds_are_new_each_time():
     first, second = (execute(*SCRIPT, "--simulated", "--seeds", "fresh", "--count", 1,
                              status=None).stdout.split()[4] for _ in range(2))
     assert first != second and int(first.rstrip(",")) >= 2_000_000
+
+
+def test_kept_captures_are_judged_again_without_a_run(tmp_path):
+    command = [*SCRIPT, "--simulated", "--count", 2, "--keep", tmp_path]
+    first = execute(*command).stdout
+    written_ns = (tmp_path / "0.dprof").stat().st_mtime_ns
+    assert execute(*command, "--reuse").stdout == first
+    assert (tmp_path / "0.dprof").stat().st_mtime_ns == written_ns
+    (tmp_path / "1.dprof").unlink()
+    assert "1.dprof was not kept" in execute(*command, "--reuse", status=1).stderr
 
 
 def test_the_analysis_meets_the_target_on_simulated_captures():
