@@ -128,6 +128,8 @@ static void add_record(struct profile *profile, const struct record *record)
             profile->first_malformed = (struct record){record->kind, .offset = record->offset};
         profile->malformed_records++;
     }
+    if (record->kind == RECORD_PROCESS)
+        samples_set_start(profile->samples, profile->run.process.start_unix_ns);
     thread_labels_add(&profile->labels, profile->samples, record);
     if (record->kind == RECORD_SLICE || record->kind == RECORD_FRAME)
         find_scopes(profile);

@@ -9,6 +9,9 @@ from harness import MissedTolerance
 
 TRIES = 4
 
+# Distributions set it for every shell. Only a test with a server of its own may have it.
+os.environ.pop("DEBUGINFOD_URLS", None)
+
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(call):

@@ -4,12 +4,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "common/symbols/debug_symbols.h"
+
 struct profile_options {
     uint64_t from_ns;
     uint64_t to_ns;
     bool has_frame; /* then `frame` is compared with its neighbours, hitch or not */
     uint64_t frame;
     const char *debug_dir;                 /* or NULL */
+    debug_downloader *download;            /* or NULL, to ask no server */
     const struct stage_rules *stage_rules; /* or NULL for those that the capture keeps */
     bool cuts_slices; /* for lists of events; sums need from_ns and to_ns moved to slices' edges */
 };

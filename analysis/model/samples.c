@@ -47,6 +47,7 @@ struct samples *samples_create(const struct profile_options *options)
     struct samples *samples = CHECK_ALLOC(calloc(1, sizeof *samples));
     samples->has_own_rules = options->stage_rules != NULL;
     samples->debug_symbols = CHECK_ALLOC(debug_symbols_create(options->debug_dir));
+    debug_symbols_set_downloader(samples->debug_symbols, options->download);
     samples->decoder =
         (struct stack_decoder){&samples->tree, debug_symbols_find, samples->debug_symbols};
     samples->recent.tree = &samples->tree;
@@ -60,6 +61,11 @@ void samples_set_span(struct samples *samples, struct time_span span)
 {
     samples->from_us = span.start_ns / NS_PER_US;
     samples->to_us = span.end_ns / NS_PER_US;
+}
+
+void samples_set_start(struct samples *samples, uint64_t start_unix_ns)
+{
+    debug_symbols_set_start(samples->debug_symbols, start_unix_ns);
 }
 
 void samples_destroy(struct samples *samples)

@@ -53,6 +53,7 @@ struct hot_addresses {
 /* It keeps pointers to the options' strings and rules. */
 struct samples *samples_create(const struct profile_options *options);
 void samples_set_span(struct samples *samples, struct time_span span);
+void samples_set_start(struct samples *samples, uint64_t start_unix_ns);
 void samples_destroy(struct samples *samples);
 
 /* Takes any record of the sampler's kinds. False if it is malformed. */

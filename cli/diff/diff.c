@@ -1,4 +1,5 @@
 #include "cli/captures/capture_load.h"
+#include "cli/captures/debug_download.h"
 #include "cli/commands.h"
 #include "cli/diff/fail_limits.h"
 #include "cli/diff/output.h"
@@ -29,6 +30,7 @@ static void side_finish(struct diff_side *side)
 int command_diff(int argc, char **argv)
 {
     struct profile_options options = WHOLE_CAPTURE;
+    options.download = debug_download;
     double limit_percent = 0, work_limit_percent = 0;
     bool has_limit = false, has_work_limit = false, everything = false, json = false;
     const struct option_row rows[] = {

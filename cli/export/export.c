@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/captures/debug_download.h"
 #include "cli/commands.h"
 #include "cli/options/options.h"
 #include "cli/ui/messages.h"
@@ -70,6 +71,7 @@ void export_tell_warnings(const struct profile *profile)
 int command_export(int argc, char **argv)
 {
     struct export_request request = {.options = WHOLE_CAPTURE};
+    request.options.download = debug_download;
     request.options.cuts_slices = true;
     const struct option_row rows[] = {
         {"out", "OUT", "write to this file, not to standard output", OPTION_TEXT, &request.output,

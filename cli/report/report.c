@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "cli/captures/capture_load.h"
+#include "cli/captures/debug_download.h"
 #include "cli/captures/output.h"
 #include "cli/commands.h"
 #include "cli/options/options.h"
@@ -69,6 +70,7 @@ static void print_text(const struct profile *profile, const struct report_reques
 int command_report(int argc, char **argv)
 {
     struct report_request request = {WHOLE_CAPTURE};
+    request.options.download = debug_download;
     const struct option_row rows[] = {
         ALL_OPTION(&request.everything),
         JSON_OPTION(&request.json),

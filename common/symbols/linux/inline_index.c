@@ -5,6 +5,7 @@
 #include "common/symbols/linux/inline_index.h"
 
 #include <dwarf.h>
+#include <string.h>
 
 #include "common/symbols/function_name.h"
 #include "common/util/search.h"
@@ -77,11 +78,28 @@ static void list_functions(struct die_ranges *list, Dwarf_Die *parent, int nesti
     } while (dwarf_siblingof(&child, &child) == 0);
 }
 
-static Dwarf_Die *find_function(struct inline_index *index, uint64_t address)
+static Dwarf_Die *find_unit(struct inline_index *index, uint64_t address)
 {
     if (!index->has_units)
         list_units(index);
-    Dwarf_Die *unit = find_range(&index->units, address);
+    return find_range(&index->units, address);
+}
+
+/* With -gsplit-dwarf a unit's entries are in a .dwo file, which libdw looks for. */
+static Dwarf_Die entries_of(const Dwarf_Die *unit)
+{
+    uint8_t type;
+    Dwarf_Die split;
+    bool is_split = dwarf_cu_info(unit->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) == 0 &&
+                    type == DW_UT_skeleton &&
+                    dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 &&
+                    split.addr;
+    return is_split ? split : *unit;
+}
+
+static Dwarf_Die *find_function(struct inline_index *index, uint64_t address)
+{
+    Dwarf_Die *unit = find_unit(index, address);
     uint64_t *number = unit ? map_insert(&index->functions_by_unit, dwarf_dieoffset(unit)) : NULL;
     if (!number)
         return NULL;
@@ -89,7 +107,8 @@ static Dwarf_Die *find_function(struct inline_index *index, uint64_t address)
         struct die_ranges *functions = ARRAY_AT(&index->functions, index->functions.count);
         if (!functions)
             return NULL;
-        list_functions(functions, unit, 0);
+        Dwarf_Die entries = entries_of(unit);
+        list_functions(functions, &entries, 0);
         ARRAY_SORT(&functions->ranges, compare_ranges);
         *number = index->functions.count;
     }
@@ -156,6 +175,17 @@ static bool enter_child_at(Dwarf_Die *scope, uint64_t address)
     return false;
 }
 
+/* Moves `scope` to the next inlined call at the address, and gives that one's symbol; or NULL. */
+static const char *enter_call_at(struct inline_index *index, Dwarf_Die *scope, uint64_t address)
+{
+    const char *symbol = NULL;
+    while (!symbol && enter_child_at(scope, address)) {
+        if (dwarf_tag(scope) == DW_TAG_inlined_subroutine)
+            symbol = symbol_of(index, scope);
+    }
+    return symbol;
+}
+
 size_t inline_index_find(struct inline_index *index, uint64_t address, const char **symbols,
                          size_t capacity)
 {
@@ -164,10 +194,59 @@ size_t inline_index_find(struct inline_index *index, uint64_t address, const cha
         return 0;
 
     size_t count = 0;
-    for (Dwarf_Die scope = *function; count < capacity && enter_child_at(&scope, address);) {
-        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine &&
-            (symbols[count] = symbol_of(index, &scope)))
-            count++;
-    }
+    Dwarf_Die scope = *function;
+    while (count < capacity && (symbols[count] = enter_call_at(index, &scope, address)))
+        count++;
     return count;
+}
+
+static struct source_line line_in(struct inline_index *index, Dwarf_Die *unit, const char *file,
+                                  uint64_t line)
+{
+    if (!file || line == 0 || line > UINT32_MAX)
+        return (struct source_line){0};
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    char buffer[PATH_MAX];
+    struct text path = TEXT_IN(buffer);
+    /* libdw has already put the folder before some names, and it may itself be relative. */
+    if (file[0] != '/' && folder && strncmp(file, folder, strlen(folder)) != 0)
+        text_append(&path, "%s/", folder);
+    text_append(&path, "%s", file);
+    return (struct source_line){
+        string_set_get(&index->names, string_set_add(&index->names, buffer)), (uint32_t)line};
+}
+
+static struct source_line line_of_call(struct inline_index *index, Dwarf_Die *unit, Dwarf_Die *call)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word file, line;
+    Dwarf_Files *files;
+    Dwarf_Die own_unit;
+    if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) != 0 ||
+        dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) != 0 ||
+        !dwarf_diecu(call, &own_unit, NULL, NULL) ||
+        (dwarf_getsrcfiles(&own_unit, &files, NULL) != 0 &&
+         dwarf_getsrcfiles(unit, &files, NULL) != 0))
+        return (struct source_line){0};
+    return line_in(index, unit, dwarf_filesrc(files, (size_t)file, NULL, NULL), line);
+}
+
+struct source_line inline_index_line(struct inline_index *index, uint64_t address, size_t depth)
+{
+    Dwarf_Die *unit = find_unit(index, address);
+    if (!unit)
+        return (struct source_line){0};
+    const Dwarf_Die *function = find_function(index, address);
+    Dwarf_Die scope = function ? *function : *unit;
+    for (size_t i = 0; function && enter_call_at(index, &scope, address); i++) {
+        if (i == depth)
+            return line_of_call(index, unit, &scope);
+    }
+
+    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
+    int line;
+    if (!row || dwarf_lineno(row, &line) != 0)
+        return (struct source_line){0};
+    return line_in(index, unit, dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
 }

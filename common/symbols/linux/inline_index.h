@@ -1,8 +1,9 @@
-/* Finds the functions that were inlined at an address, in one file's DWARF. */
+/* Finds the functions that were inlined at an address, and their lines, in one file's DWARF. */
 #pragma once
 
 #include <elfutils/libdw.h>
 
+#include "common/symbols/debug_symbols.h"
 #include "common/util/string_set.h"
 
 struct die_range {
@@ -29,3 +30,6 @@ void inline_index_finish(struct inline_index *index);
 /* Gives their symbols, outermost first. They live as long as the index. */
 size_t inline_index_find(struct inline_index *index, uint64_t address, const char **symbols,
                          size_t capacity);
+
+/* The line of the function at an address, or at a `depth` above 0, of one of those inlined there. */
+struct source_line inline_index_line(struct inline_index *index, uint64_t address, size_t depth);
