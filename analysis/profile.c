@@ -144,6 +144,16 @@ static void add_to_outline(void *outline, const struct record *record)
     outline_add(outline, record);
 }
 
+static struct time_span span_of_frame(const struct outline *outline, uint64_t number)
+{
+    ARRAY_FOR_EACH (frame, &outline->frames) {
+        if (frame->number == number)
+            return (struct time_span){subtract_or_zero(frame->end_ns, frame->duration_ns),
+                                      frame->end_ns};
+    }
+    return (struct time_span){0};
+}
+
 static void set_ranges(struct profile *profile)
 {
     struct profile_options *options = &profile->options;
@@ -152,6 +162,10 @@ static void set_ranges(struct profile *profile)
     options->from_ns = span.start_ns;
     options->to_ns = span.end_ns;
     samples_set_span(profile->samples, span);
+    if (options->keeps_addresses)
+        samples_keep_addresses(profile->samples,
+                               options->has_frame ? span_of_frame(&profile->outline, options->frame)
+                                                  : span);
     scopes_extend(&profile->scopes, &profile->outline, span);
     find_scopes(profile);
 }

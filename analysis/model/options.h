@@ -14,6 +14,7 @@ struct profile_options {
     const char *debug_dir;                 /* or NULL */
     debug_downloader *download;            /* or NULL, to ask no server */
     const struct stage_rules *stage_rules; /* or NULL for those that the capture keeps */
+    bool keeps_addresses; /* of every stack in the range, or in `frame`: see address_stacks.h */
     bool cuts_slices; /* for lists of events; sums need from_ns and to_ns moved to slices' edges */
 };
 

@@ -27,6 +27,7 @@ struct samples {
     struct call_tree tree;
     struct stack_decoder decoder;
     struct stack_cache cache;
+    struct address_stacks address_stacks;
     uint32_t next_location, next_call; /* the numbers after those that were last defined */
     struct debug_symbols *debug_symbols;
     struct recent_samples recent;
@@ -63,6 +64,12 @@ void samples_set_span(struct samples *samples, struct time_span span)
     samples->to_us = span.end_ns / NS_PER_US;
 }
 
+void samples_keep_addresses(struct samples *samples, struct time_span span)
+{
+    samples->address_stacks.from_us = span.start_ns / NS_PER_US;
+    samples->address_stacks.to_us = span.end_ns / NS_PER_US;
+}
+
 void samples_set_start(struct samples *samples, uint64_t start_unix_ns)
 {
     debug_symbols_set_start(samples->debug_symbols, start_unix_ns);
@@ -79,6 +86,7 @@ void samples_destroy(struct samples *samples)
     rule_times_finish(&samples->rule_times);
     recent_samples_finish(&samples->recent);
     debug_symbols_destroy(samples->debug_symbols);
+    address_stacks_finish(&samples->address_stacks);
     stack_cache_finish(&samples->cache);
     stack_decoder_finish(&samples->decoder);
     call_tree_finish(&samples->tree);
@@ -135,6 +143,8 @@ static void count_sample(struct samples *samples, struct decoded_stack stack,
     uint32_t index = stack.node;
     call_tree_add_time(&samples->tree, index, sample);
     recent_samples_add(&samples->recent, index, sample);
+    if (samples->address_stacks.to_us)
+        address_stacks_add(&samples->address_stacks, &samples->decoder, index, sample);
     samples->summary.counts[sample->state]++;
     samples->summary.us[sample->state] += sample->weight_us;
     samples->summary.stall_us += sample->stall ? sample->weight_us : 0;
@@ -192,8 +202,10 @@ static bool add_rule(struct samples *samples, const struct stage_rule_record *ru
 
 static bool renumber(struct samples *samples, uint32_t *next_id, uint32_t first_id, uint32_t count)
 {
-    if (first_id < *next_id)
+    if (first_id < *next_id) {
         stack_cache_finish(&samples->cache);
+        address_stacks_forget_numbers(&samples->address_stacks);
+    }
     *next_id = first_id + count;
     return true;
 }
@@ -263,6 +275,28 @@ const struct call_tree *samples_tree(const struct samples *samples)
     return &samples->tree;
 }
 
+const struct address_stacks *samples_address_stacks(const struct samples *samples)
+{
+    return &samples->address_stacks;
+}
+
+const struct stack_decoder *samples_decoder(const struct samples *samples)
+{
+    return &samples->decoder;
+}
+
+struct debug_symbols *samples_debug_symbols(const struct samples *samples)
+{
+    return samples->debug_symbols;
+}
+
+struct module_address samples_module_address(const struct samples *samples, uint32_t module,
+                                             uint64_t offset)
+{
+    const struct tree_module *known = &samples->tree.modules.items[module];
+    return (struct module_address){module, known->path, known->build_id, offset};
+}
+
 const struct recent_samples *samples_recent(const struct samples *samples)
 {
     return &samples->recent;
@@ -319,12 +353,17 @@ struct hot_addresses samples_hottest_addresses(const struct samples *samples, si
     ARRAY_FOR_EACH (address, &samples->decoder.addresses) {
         uint32_t innermost = functions[address->first_function + address->function_count - 1];
         if (address->running_us)
-            CHECK_ALLOC(ARRAY_PUSH(&hottest.addresses,
-                                   (struct hot_address){address->module, address->offset, innermost,
-                                                        address->running_us}));
+            CHECK_ALLOC(
+                ARRAY_PUSH(&hottest.addresses,
+                           (struct hot_address){address->module, address->offset, innermost,
+                                                address->function_count - 1, address->running_us}));
     }
     ARRAY_SORT(&hottest.addresses, compare_addresses);
     hottest.addresses.count = MIN(hottest.addresses.count, limit);
+    ARRAY_FOR_EACH (hot, &hottest.addresses) {
+        struct module_address address = samples_module_address(samples, hot->module, hot->offset);
+        hot->at = debug_symbols_line(samples->debug_symbols, &address, hot->depth);
+    }
     return hottest;
 }
 

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analysis/model/address_stacks.h"
 #include "analysis/model/options.h"
 #include "analysis/model/recent_samples.h"
 #include "analysis/outline/time_range.h"
@@ -43,7 +44,9 @@ struct hot_address {
     uint32_t module;
     uint64_t offset;
     uint32_t function; /* the innermost, which may be inlined */
+    uint32_t depth;    /* of that inlining */
     uint64_t running_us;
+    struct source_line at; /* in that function */
 };
 
 struct hot_addresses {
@@ -53,6 +56,7 @@ struct hot_addresses {
 /* It keeps pointers to the options' strings and rules. */
 struct samples *samples_create(const struct profile_options *options);
 void samples_set_span(struct samples *samples, struct time_span span);
+void samples_keep_addresses(struct samples *samples, struct time_span span);
 void samples_set_start(struct samples *samples, uint64_t start_unix_ns);
 void samples_destroy(struct samples *samples);
 
@@ -70,6 +74,15 @@ struct stack_quality samples_stack_quality(const struct samples *samples, uint32
 
 /* Those with the most running time, hottest first. The caller finishes the array. */
 struct hot_addresses samples_hottest_addresses(const struct samples *samples, size_t limit);
+
+/* For the lines of a function. The stacks are empty without samples_keep_addresses. */
+const struct address_stacks *samples_address_stacks(const struct samples *samples);
+const struct stack_decoder *samples_decoder(const struct samples *samples);
+struct debug_symbols *samples_debug_symbols(const struct samples *samples);
+
+/* `module` is an index in the tree. */
+struct module_address samples_module_address(const struct samples *samples, uint32_t module,
+                                             uint64_t offset);
 
 /* Whether the options name a debug folder that was searched in vain. */
 bool samples_ignored_debug_dir(const struct samples *samples);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/wording/missing_names.h"
 #include "analysis/wording/warnings.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
@@ -116,6 +117,15 @@ static void warn_of_rules(struct string_set *warnings, const struct sample_summa
                                "functions` lists the names that were sampled.");
 }
 
+static void warn_of_missing_names(struct string_set *warnings, const struct call_tree *tree)
+{
+    uint32_t module = missing_names_in_program(tree);
+    char buffer[1024];
+    struct text advice = TEXT_IN(buffer);
+    if (module && missing_names_advise(&advice, &tree->modules.items[module]))
+        warnings_add(warnings, "%s", buffer);
+}
+
 void warnings_about_samples(struct string_set *warnings, struct samples *samples,
                             const char *debug_dir)
 {
@@ -134,6 +144,7 @@ void warnings_about_samples(struct string_set *warnings, struct samples *samples
                                "--to choose a shorter part.");
     if (tree->rules->rules.count)
         warn_of_rules(warnings, &summary, tree);
+    warn_of_missing_names(warnings, tree);
     if (samples_ignored_debug_dir(samples))
         warnings_add(warnings, IGNORED_DEBUG_DIR_MESSAGE, debug_dir);
 }

@@ -1,6 +1,7 @@
 /* The document of `report --json`. Scripts rely on its names: add to them, and change none. */
 #pragma once
 
+#include "cli/report/function_view.h"
 #include "cli/tables/period.h"
 #include "cli/ui/json.h"
 
@@ -14,6 +15,10 @@ json_t *report_json_slow_call(const struct cpu_profile *cpu, const struct slow_c
 json_t *report_json_gpu(const struct period *run);
 json_t *report_json_counters(const struct counter_sum *counters);
 json_t *report_json_leaves(const struct profile *profile, size_t count);
+json_t *report_json_function(struct function_view *view);
+
+/* Adds `file` and `line`. */
+void report_json_put_line(json_t *object, struct source_line at);
 
 /* Adds `samples`, `functions` and `modules`. */
 void report_json_add_samples(json_t *report, const struct profile *profile);

@@ -165,10 +165,12 @@ json_t *report_json_leaves(const struct profile *profile, size_t count)
     json_t *array = json_array();
     ARRAY_FOR_EACH (address, &hottest.addresses) {
         struct formatted offset = format_text("0x%" PRIx64, address->offset);
-        json_push(array, json_pack("{ss ss ss so}", "module",
-                                   tree->modules.items[address->module].name, "offset", offset.text,
-                                   "name", tree->functions.items[address->function].name, "ms",
-                                   json_us(address->running_us)));
+        json_t *leaf =
+            json_pack("{ss ss ss so}", "module", tree->modules.items[address->module].name,
+                      "offset", offset.text, "name", tree->functions.items[address->function].name,
+                      "ms", json_us(address->running_us));
+        report_json_put_line(leaf, address->at);
+        json_push(array, leaf);
     }
     ARRAY_FINISH(&hottest.addresses);
     return array;

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <string.h>
 
 #include "cli/captures/capture_load.h"
 #include "cli/captures/debug_download.h"
@@ -17,14 +18,15 @@ static const char usage[] =
 struct report_request {
     struct profile_options options;
     uint64_t leaves;
-    const char *html;
+    const char *html, *function, *source_dir;
     bool everything, json, seconds;
 };
 
 /* What the page does not show is printed as well. */
 static bool asks_beyond_the_page(const struct report_request *request)
 {
-    return request->json || request->seconds || request->leaves || request->options.has_frame;
+    return request->json || request->seconds || request->leaves || request->function ||
+           request->options.has_frame;
 }
 
 static void require_frame(const struct profile *profile)
@@ -44,20 +46,27 @@ static void require_frame(const struct profile *profile)
              (double)frame->end_ns / NS_PER_S);
 }
 
-static void print_json(const struct profile *profile, const struct report_request *request)
+/* Here and below, `function` is NULL unless one is asked for. */
+static void print_json(const struct profile *profile, const struct report_request *request,
+                       struct function_view *function)
 {
     json_t *report = report_json(profile, request->seconds);
     if (request->leaves)
         json_put(report, "leaves", report_json_leaves(profile, request->leaves));
     if (request->options.has_frame)
         json_put(report, "frame", report_json_frame(profile, profile->hitches.chosen));
+    if (function)
+        json_put(report, "function", report_json_function(function));
     json_print(report, stdout);
 }
 
-static void print_text(const struct profile *profile, const struct report_request *request)
+static void print_text(const struct profile *profile, const struct report_request *request,
+                       struct function_view *function)
 {
     struct printer printer = printer_to(stdout, request->everything);
-    if (request->options.has_frame)
+    if (function)
+        report_text_function(function, &printer);
+    else if (request->options.has_frame)
         report_text_frame(profile, profile->hitches.chosen, &printer);
     else
         report_text(profile, &printer);
@@ -80,31 +89,42 @@ int command_report(int argc, char **argv)
          &request.options.frame, .given = &request.options.has_frame},
         FROM_OPTION(&request.options.from_ns),
         TO_OPTION(&request.options.to_ns),
+        {"function", "NAME", "show a function's callers, callees and source lines", OPTION_TEXT,
+         &request.function},
         {"leaves", "N", "add the N addresses that were sampled most", OPTION_COUNT,
          &request.leaves},
         STAGES_OPTION(&request.options.stage_rules),
         DEBUG_DIR_OPTION(&request.options.debug_dir),
+        {"source-dir", "DIR", "look here for the source files of --function", OPTION_READABLE,
+         &request.source_dir},
     };
     struct command_syntax syntax = {usage, rows, COUNT_OF(rows), .reads_past_help = true};
     char **operands = options_parse(&syntax, argc, argv);
     check_range(argv[0], request.options.from_ns, request.options.to_ns);
     if (request.html && output_is_standard(request.html) && asks_beyond_the_page(&request))
-        usage_error(
-            argv[0],
-            "--html - leaves no room for --json, --seconds, --frame or --leaves; name a file");
+        usage_error(argv[0], "--html - leaves no room for --json, --seconds, --frame, --function "
+                             "or --leaves; name a file");
+    if (request.function && !request.function[strspn(request.function, " ")])
+        usage_error(argv[0], "--function needs a name");
     if (!operands)
         return options_print_help(&syntax);
 
+    request.options.keeps_addresses = request.function;
     struct profile profile;
     capture_load(&profile, optional_operand(argv[0], operands), &request.options);
     if (request.options.has_frame)
         require_frame(&profile);
+    struct function_view view, *function = request.function ? &view : NULL;
+    if (function)
+        function_view_init(function, &profile, request.function, request.source_dir);
     if (request.html)
         html_report_write(&profile, request.html);
     if (request.json)
-        print_json(&profile, &request);
+        print_json(&profile, &request, function);
     else if (!request.html || asks_beyond_the_page(&request))
-        print_text(&profile, &request);
+        print_text(&profile, &request, function);
+    if (function)
+        function_view_finish(function);
     profile_finish(&profile);
     return EXIT_SUCCESS;
 }

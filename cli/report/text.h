@@ -1,6 +1,7 @@
 /* The report for a terminal: about one screen, most important first. */
 #pragma once
 
+#include "cli/report/function_view.h"
 #include "cli/tables/period.h"
 #include "cli/ui/printer.h"
 
@@ -15,6 +16,13 @@ void report_text_frame(const struct profile *profile, const struct frame_compari
 
 /* The `count` addresses that were sampled most. Nothing if the sampler was off. */
 void report_text_leaves(const struct profile *profile, size_t count, struct printer *printer);
+
+void report_text_function(struct function_view *view, struct printer *printer);
+
+/* Short, unless the printer shows everything. It may lie in `buffer`. */
+const char *report_text_function_name(const struct tree_function *function,
+                                      const struct printer *printer,
+                                      char buffer[FUNCTION_NAME_SIZE]);
 
 /* Its parts. */
 void report_text_freeze(const struct profile *profile, struct printer *printer);

@@ -1,6 +1,8 @@
 #include <inttypes.h>
+#include <string.h>
 
 #include "analysis/model/sample_sums.h"
+#include "analysis/wording/missing_names.h"
 #include "cli/report/text.h"
 #include "cli/tables/ranking.h"
 #include "cli/ui/format.h"
@@ -22,8 +24,9 @@ static struct formatted format_ms(uint64_t us)
     return format_figure((double)us / 1000);
 }
 
-static const char *shown_name(const struct tree_function *function, const struct printer *printer,
-                              char buffer[FUNCTION_NAME_SIZE])
+const char *report_text_function_name(const struct tree_function *function,
+                                      const struct printer *printer,
+                                      char buffer[FUNCTION_NAME_SIZE])
 {
     struct text name = text_in(buffer, FUNCTION_NAME_SIZE);
     function_name_shorten(&name, function->name);
@@ -34,6 +37,23 @@ static const char *shown_name(const struct tree_function *function, const struct
 static const char *shown_module(const struct call_tree *tree, const struct tree_function *function)
 {
     return function->kind == FUNCTION_NAMED ? tree->modules.items[function->module].name : "";
+}
+
+/* A warning has already said it of the program's own code. */
+static void print_names_advice(const struct call_tree *tree, const struct function_time *rows,
+                               size_t count, struct printer *printer)
+{
+    uint32_t warned_of = missing_names_in_program(tree);
+    for (size_t i = 0; i < count; i++) {
+        const struct tree_function *function = &tree->functions.items[rows[i].function];
+        char bytes[FUNCTION_NAME_SIZE];
+        struct text advice = TEXT_IN(bytes);
+        if (function->kind == FUNCTION_UNNAMED && function->module != warned_of &&
+            missing_names_advise(&advice, &tree->modules.items[function->module])) {
+            print_sentence(printer, "  > ", "%s", bytes);
+            return;
+        }
+    }
 }
 
 static void print_functions(const struct profile *profile, struct printer *printer)
@@ -53,12 +73,13 @@ static void print_functions(const struct profile *profile, struct printer *print
         const struct function_time *row = &times.rows.items[i];
         const struct tree_function *function = &tree->functions.items[row->function];
         char buffer[FUNCTION_NAME_SIZE];
-        TABLE_ROW(&table, shown_name(function, printer, buffer), shown_module(tree, function),
-                  profile_sampled_thread_label(profile, row->thread),
+        TABLE_ROW(&table, report_text_function_name(function, printer, buffer),
+                  shown_module(tree, function), profile_sampled_thread_label(profile, row->thread),
                   format_ms(row->self.running_us).text, format_ms(row->total.running_us).text);
     }
     table_print(&table, printer);
     print_left_out(printer, count - shown, "functions");
+    print_names_advice(tree, times.rows.items, MIN(shown, FUNCTIONS_SHOWN + 1), printer);
     function_times_finish(&times);
 }
 
@@ -209,14 +230,24 @@ void report_text_leaves(const struct profile *profile, size_t count, struct prin
     const struct call_tree *tree = samples_tree(profile->samples);
     struct hot_addresses hottest = samples_hottest_addresses(profile->samples, count);
     print_heading(printer, "Hottest addresses", "of running threads");
-    struct text_table table = table_with("rRn");
-    TABLE_HEADING(&table, "ms", "address", "function");
+    struct text_table table = table_with("rRnl");
+    bool has_lines = false;
+    ARRAY_FOR_EACH (address, &hottest.addresses)
+        has_lines |= address->at.file != NULL;
+    TABLE_HEADING(&table, "ms", "address", "function", has_lines ? " line" : "");
     ARRAY_FOR_EACH (address, &hottest.addresses) {
         char location[FUNCTION_NAME_SIZE], buffer[FUNCTION_NAME_SIZE];
         snprintf(location, sizeof location, "%s+0x%" PRIx64,
                  tree->modules.items[address->module].name, address->offset);
-        TABLE_ROW(&table, format_ms(address->running_us).text, location,
-                  shown_name(&tree->functions.items[address->function], printer, buffer));
+        char line[PATH_MAX] = "";
+        const char *file = address->at.file, *slash = file ? strrchr(file, '/') : NULL;
+        if (file)
+            snprintf(line, sizeof line, " %s:%" PRIu32,
+                     slash && !printer->everything ? slash + 1 : file, address->at.line);
+        TABLE_ROW(
+            &table, format_ms(address->running_us).text, location,
+            report_text_function_name(&tree->functions.items[address->function], printer, buffer),
+            line);
     }
     table_print(&table, printer);
     ARRAY_FINISH(&hottest.addresses);

@@ -31,5 +31,6 @@ void inline_index_finish(struct inline_index *index);
 size_t inline_index_find(struct inline_index *index, uint64_t address, const char **symbols,
                          size_t capacity);
 
-/* The line of the function at an address, or at a `depth` above 0, of one of those inlined there. */
+/* The line of the function at an address, or at a `depth` above 0, of one of those inlined there.
+ */
 struct source_line inline_index_line(struct inline_index *index, uint64_t address, size_t depth);
