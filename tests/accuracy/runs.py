@@ -3,11 +3,11 @@ import json
 import os
 import re
 import subprocess
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from accuracy.scenarios import DRAW_MS, Scenario
+from accuracy.scenarios import DRAW_MS, Scenario, Stutter
 
 TIMEOUT_S = 60
 MAX_RATE_ERROR = 0.06
@@ -15,6 +15,10 @@ MAX_CORE_WAIT = 0.15
 
 # Calls and wake-ups add to a thread's work, and a low clock to a GPU's. The limit stays the limit.
 MAX_LIMIT_SLOWDOWN = 0.15
+
+# A stutter's frame is at least this many times as long as usual, and this much longer.
+MIN_STUTTER_RATIO, MIN_STUTTER_EXCESS_MS = 2, 10
+MAX_STUTTER_SLOWDOWN = 0.5
 
 
 @dataclass
@@ -27,8 +31,7 @@ class Run:
     def gpu_headroom(self) -> float:
         """Of an ordinary frame, by the driver's account of its GPU and the program's clock."""
         busy_ms = self.measured["gpu_work_ms"] + self.measured.get("gpu_barriers_ms", 0)
-        if self.scenario.hitch == "gpu":
-            busy_ms -= self.scenario.hitch_ms
+        busy_ms -= sum(stutter.ms for stutter in self.scenario.stutters if stutter.kind == "gpu")
         return max(1 - busy_ms / self.scenario.frames / self.measured["frame_ms"], 0)
 
     @property
@@ -44,6 +47,15 @@ class Run:
         if self.scenario.limit != "idle" and not -MAX_RATE_ERROR <= slowdown <= most:
             return f"its frames took {frame_ms:.1f} ms"
         return None
+
+    def why_stutter_spoiled(self, stutter: Stutter) -> str | None:
+        """Likewise: queued frames hid it, or the machine added much to it."""
+        ms, usual_ms = self.measured[f"longest_{stutter.frame}_ms"], self.measured["frame_ms"]
+        least_ms = max(MIN_STUTTER_RATIO * usual_ms, usual_ms + MIN_STUTTER_EXCESS_MS)
+        most_ms = (1 + MAX_STUTTER_SLOWDOWN) * stutter.ms + 2 * self.scenario.frame_ms
+        if least_ms <= ms <= most_ms:
+            return None
+        return f"its frame took {ms:.0f} ms, and usual ones {usual_ms:.1f}"
 
 
 def execute(*command: object, env: dict[str, str] | None = None) -> str:
@@ -75,21 +87,27 @@ def driver_variables(build: Path, scenario: Scenario) -> dict[str, str]:
         "FAKE_PROFILE": scenario.profile.name,
         "FAKE_REFRESH_HZ": str(1000 / scenario.refresh_ms),
         "VK_ICD_FILENAMES": str(build / "tests/fake_driver/fake_driver.json"),
-        "FAKE_DRIVER": f"draw_ns={DRAW_MS * 1e6} barrier_us={scenario.barrier_ms * 1000}",
+        "FAKE_DRIVER": f"draw_ns={DRAW_MS * 1e6} barrier_us={scenario.barrier_ms * 1000} "
+                       f"compile_us={scenario.compile_ms * 1000}",
         "FAKE_GLES": str(build / "tests/accuracy/libgallium-fake.so"),
         "FAKE_GLES_DRAW_CPU_US": str(DRAW_MS * 1000),
+        "FAKE_GLES_LINK_CPU_US": str(scenario.compile_ms * 1000),
+        "FAKE_GLES_UPLOAD_CPU_US": str(scenario.upload_ms * 1000),
         "FAKE_GLES_FRAMES_IN_FLIGHT": str(max(scenario.in_flight, 2)),
     }
 
 
-def on_fake_drivers(scenario: Scenario) -> Scenario:
-    """They compile in no time."""
-    return replace(scenario, hitch="driver") if scenario.hitch == "compile" else scenario
+def without_privileges() -> list[str]:
+    """Root's perf may look into the kernel, and the usual user's may not."""
+    capabilities = "-perfmon,-sys_admin"
+    return ["setpriv", f"--bounding-set={capabilities}"] if os.geteuid() == 0 else []
 
 
 def run_real(build: Path, scenario: Scenario, capture: Path) -> None:
-    sampling = "--sample=off" if scenario.source == "off" else f"--sample-source={scenario.source}"
-    output = execute(build / "bin/drawprof", "run", "-o", capture, sampling, "--",
+    sampling = ["--sample=off" if scenario.source == "off" else f"--sample-source={scenario.source}",
+                *["--sample=all"] * scenario.samples_all]
+    output = execute(*without_privileges(), build / "bin/drawprof", "run", "-o", capture, *sampling,
+                     "--",
                      build / f"tests/accuracy/accuracy-{scenario.profile.api}",
                      *scenario.arguments(), env=driver_variables(build, scenario))
     capture.with_suffix(".txt").write_text(output)

@@ -1,5 +1,5 @@
 """Makes a scenario from a seed. Its limit is chosen first, and its times are then set to fit."""
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 
 # A seed's place in this list is its limit, so that any run of seeds has them all.
@@ -13,12 +13,24 @@ COMMON_RATES = (30, 50, 59.94, 60, 72, 75, 90, 120, 144)
 BOUNDS = {"gpu": "gpu", "program": "cpu-app", "guest thread": "cpu-app", "driver": "cpu-driver",
           "driver thread": "cpu-driver", "paced": "paced", "idle": "idle"}
 CAUSES = {"program": "app", "guest thread": "app", "gpu": "gpu", "file": "blocked",
-          "compile": "compile", "driver": "driver"}
+          "compile": "compile", "driver": "driver", "branch": "app",
+          "branch on another thread": "app", "lock": "blocked", "page faults": "app",
+          "upload": "upload"}
+
+# The stutters of the verdicts' scenarios: their thread, and their routine if they have one.
+HITCHES = {"program": ("game", ""), "guest thread": ("guest", ""), "gpu": ("gpu", ""),
+           "file": ("game", "load_level"), "compile": ("recorder", "link_programs"),
+           "driver": ("recorder", "")}
+
+# In the order of game/scenario.h.
+SITE_THREADS = ("game", "guest", "worker", "saver", "recorder", "gpu")
+SITES = ("top", "top, inlined", "nested", "nested, inlined")
 DRIVER_THREAD = "fake:gl0"
 
 RUN_MS = 1400
 MAX_FRAME_MS = 34
 IDLE_FRAMES = 10
+LAST_FRAMES = 16  # after the last stutter
 DRAW_MS = 0.04
 MAX_SLOWDOWN, SLOWED_BUSY = 2, 0.9
 
@@ -46,6 +58,25 @@ PROFILES = (
 )
 
 
+@dataclass(frozen=True)
+class Stutter:
+    kind: str
+    frame: int
+    ms: float
+    thread: str
+    routine: str = ""  # of game/routines.c; without one, there is more of the usual work
+    site: str = "top"
+
+    def describe(self) -> str:
+        return (f"{self.kind} in frame {self.frame}: {self.ms:.0f} ms on {self.thread}"
+                + f" in {self.routine} ({self.site})" * bool(self.routine))
+
+    def argument(self) -> str:
+        site = 1 + SITES.index(self.site) if self.routine else 0
+        return (f"stutter={self.frame},{SITE_THREADS.index(self.thread)},{site},"
+                f"{round(self.ms * 1e6)},{self.routine}")
+
+
 @dataclass
 class Scenario:
     seed: int
@@ -69,17 +100,22 @@ class Scenario:
     between: int = 0  # the percentage of the GPU's time that barriers take
     bystander: int = 0
     jitter: int = 0
-    hitch: str = "none"
-    hitch_frame: int = 0
+    stutters: list[Stutter] = field(default_factory=list)
+    compile_ms: float = 0  # for a pipeline
+    upload_ms: float = 0  # for a texture
+
+    # Only the scenarios of stutters.py have these.
+    has_call_tree: bool = False
+    samples_all: bool = False
+    locker: str = "game"
+    worker_ms: float = 0  # of program_ms
 
     @property
     def frames(self) -> int:
-        return IDLE_FRAMES if self.limit == "idle" else round(RUN_MS / self.frame_ms)
-
-    @property
-    def hitch_ms(self) -> float:
-        """More than the frames in flight and the sound buffer can hide."""
-        return 0 if self.hitch == "none" else 4 * self.frame_ms + 40
+        if self.limit == "idle":
+            return IDLE_FRAMES
+        return max([round(RUN_MS / self.frame_ms),
+                    *(stutter.frame + LAST_FRAMES for stutter in self.stutters)])
 
     @property
     def barrier_ms(self) -> float:
@@ -114,7 +150,9 @@ class Scenario:
         numbers = {
             "seed": self.seed, "frames": self.frames, "in_flight": self.in_flight,
             "passes": self.passes, "bystander": self.bystander,
-            "jitter": self.jitter, "guest_lead": self.guest_lead, "hitch_frame": self.hitch_frame,
+            "jitter": self.jitter, "guest_lead": self.guest_lead,
+            "has_call_tree": self.has_call_tree, "samples_all": self.samples_all,
+            "locker": SITE_THREADS.index(self.locker),
             "split": self.threads == "split", "on_change": self.limit == "idle",
             "tells_refresh": self.profile.tells_refresh, "slows_gpu": self.profile.slows_gpu,
             "api": ("vulkan", "gl").index(self.profile.api),
@@ -122,16 +160,17 @@ class Scenario:
             "pacing": ("none", "sleep", "spin", "audio", "mixer").index(
                 pacing.get(self.pacing, self.pacing)),
             "present_mode": ("unknown", "immediate", "mailbox", "fifo").index(self.present_mode),
-            "hitch": ("none", *CAUSES).index(self.hitch),
             "throttle": ("before drawing", "on its thread", "in present", "by spinning").index(
                 self.profile.throttle),
         }
         times = {"guest": self.guest_ms, "program": self.program_ms, "driver": self.driver_ms,
                  "draw": DRAW_MS, "barrier": self.barrier_ms,
                  "gpu": self.gpu_ms, "period": self.period_ms,
-                 "refresh": self.refresh_ms, "hitch": self.hitch_ms}
+                 "refresh": self.refresh_ms, "worker": self.worker_ms,
+                 "compile": self.compile_ms, "upload": self.upload_ms}
         numbers |= {f"{name}_ns": round(ms * 1e6) for name, ms in times.items()}
-        return [f"{name}={int(number)}" for name, number in numbers.items()]
+        return [*(f"{name}={int(number)}" for name, number in numbers.items()),
+                *(stutter.argument() for stutter in self.stutters)]
 
 
 def choose_kind(seed: int, random: Random) -> Scenario:
@@ -248,9 +287,12 @@ def choose_hitch(scenario: Scenario, random: Random) -> None:
     """None where the GPU would slow down in it, and so limit the frames that follow."""
     if scenario.limit == "idle" or scenario.profile.slows_gpu or random.random() >= 0.45:
         return
-    scenario.hitch = random.choice([hitch for hitch in CAUSES
-                                    if hitch != "guest thread" or scenario.guest_lead])
-    scenario.hitch_frame = random.randint(20, scenario.frames - 16)
+    kind = random.choice([kind for kind in HITCHES
+                          if kind != "guest thread" or scenario.guest_lead])
+    # More than the frames in flight and the sound buffer can hide.
+    scenario.compile_ms = ms = 4 * scenario.frame_ms + 40
+    frame = random.randint(20, scenario.frames - LAST_FRAMES)
+    scenario.stutters = [Stutter(kind, frame, ms, *HITCHES[kind])]
 
 
 def make_scenario(seed: int) -> Scenario:

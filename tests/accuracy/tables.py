@@ -1,9 +1,10 @@
 """The results as Markdown."""
 from collections.abc import Callable, Iterable
 
-from accuracy.marking import MARKS, MAX_HEADROOM_POINTS, Answer, Result
+from accuracy.marking import MARKS, MAX_HEADROOM_POINTS, Answer, Result, StutterResult
 from accuracy.runs import Run
-from accuracy.scenarios import CAUSES, Scenario
+from accuracy.scenarios import HITCHES, Scenario
+from accuracy.stutters import ROUTINES, SOURCES
 
 KINDS: dict[str, Callable[[Scenario], str]] = {
     "Limit": lambda scenario: scenario.limit,
@@ -47,8 +48,10 @@ def print_verdicts(results: list[Result]) -> None:
 
 
 def print_hitches(results: list[Result]) -> None:
-    answers = {planted: [each.hitch for each in results
-                         if each.hitch and each.scenario.hitch == planted] for planted in CAUSES}
+    answers: dict[str, list[Answer]] = {kind: [] for kind in HITCHES}
+    for result in results:
+        for stutter, cause in zip(result.scenario.stutters, result.causes, strict=True):
+            answers[stutter.kind].append(cause)
     rows = [[planted, *count_marks(found)] for planted, found in answers.items() if found]
     if rows:
         print_table(["Hitch planted in", "Scenarios", "Right", "Unknown or not found", "Wrong"],
@@ -63,8 +66,9 @@ def describe_misses(result: Result) -> list[str]:
         misses.append("no GPU headroom")
     elif abs(result.headroom_points) > MAX_HEADROOM_POINTS:
         misses.append(f"GPU headroom {result.headroom_points:+.0f} points")
-    if result.hitch and result.hitch.mark != "right":
-        misses.append(f"hitch planted in {result.scenario.hitch}: {result.hitch.said}")
+    for stutter, cause in zip(result.scenario.stutters, result.causes, strict=True):
+        if cause.mark != "right":
+            misses.append(f"hitch planted in {stutter.kind}: {cause.said}")
     return misses
 
 
@@ -76,4 +80,37 @@ def print_misses(results: list[Result], unjudged: list[Run]) -> bool:
              for run in unjudged]
     if rows:
         print_table(["Seed", "Miss", "Scenario"], rows)
+    return bool(rows)
+
+
+def stutter_cells(results: list[StutterResult], with_share: bool) -> list[str]:
+    right = sum(result.is_right for result in results)
+    share = f" ({right / len(results):.1%})" if with_share and results else ""
+    return [f"{right} of {len(results)}{share}",
+            str(sum(result.cause.mark == "right" for result in results)),
+            str(sum(result.function.mark == "right" for result in results))]
+
+
+def print_stutters(results: list[StutterResult]) -> None:
+    groups = {"**All**": results} | {
+        kind.capitalize(): [result for result in results if result.stutter.kind == kind]
+        for kind in ROUTINES}
+    rows = [[name, *(cell for source in SOURCES for cell in stutter_cells(
+        [result for result in group if result.scenario.source == source], group is results))]
+            for name, group in groups.items()]
+    print_table(["Stutters", "Right with perf", "Cause", "Function",
+                 "Right with timers", "Cause", "Function"], rows)
+
+
+def print_stutter_misses(results: list[StutterResult], runs: list[Run]) -> bool:
+    """Whether there are any."""
+    rows = [[str(result.scenario.seed), result.stutter.describe(),
+             f"{result.cause.said}: {result.function.said}", result.scenario.describe()]
+            for result in results if not result.is_right]
+    rows += [[str(run.scenario.seed), stutter.describe(), f"unjudged: {why}",
+              run.scenario.describe()]
+             for run in runs for stutter in run.scenario.stutters
+             if (why := run.why_stutter_spoiled(stutter))]
+    if rows:
+        print_table(["Seed", "Planted", "Said", "Scenario"], rows)
     return bool(rows)

@@ -1,15 +1,21 @@
 """scripts/accuracy sets fair questions and marks them rightly, and the analysis passes."""
+import re
 from dataclasses import replace
 
 import pytest
 
-from accuracy.marking import Answer, Result, mark_hitch, mark_verdict, meets_target
+from accuracy.marking import (Answer, Result, StutterResult, mark_cause, mark_function, mark_verdict,
+                              meets_target, stutters_meet_target)
 from accuracy.runs import Run, read_run, run_real, run_simulated
-from accuracy.scenarios import LIMITS, PROFILES, make_scenario
+from accuracy.scenarios import LIMITS, PROFILES, SITES, Stutter, make_scenario
+from accuracy.stutters import ROUTINES, make_stutter_scenario
 from harness import BUILD, ROOT, execute
 
 SCRIPT = [ROOT / "scripts/accuracy", "--build", BUILD]
 GUEST_BOUND = make_scenario(LIMITS.index("guest thread"))
+VULKAN_SEED, GL_SEED = (next(seed for seed in range(100)
+                             if make_stutter_scenario(seed).profile.api == api)
+                        for api in ("vulkan", "gl"))
 
 
 def test_the_seeds_cover_every_kind():
@@ -43,7 +49,7 @@ def test_a_simulated_capture_holds_its_scenario(tmp_path, seed):
 @pytest.mark.parametrize("profile", PROFILES, ids=lambda profile: f"{profile.api}-{profile.name}")
 def test_the_program_plays_on_each_fake_driver(tmp_path, profile):
     scenario = next(each for each in map(make_scenario, range(1000))
-                    if (each.profile, each.limit, each.hitch) == (profile, "gpu", "none"))
+                    if (each.profile, each.limit, each.stutters) == (profile, "gpu", []))
     run_real(BUILD, scenario, tmp_path / "run.dprof")
     run = read_run(BUILD, scenario, tmp_path / "run.dprof")
     present = "vkQueuePresentKHR" if profile.api == "vulkan" else "eglSwapBuffers"
@@ -65,19 +71,79 @@ def test_a_verdict_needs_the_right_bound_and_thread(bound, thread, mark):
 
 
 def test_only_a_hitch_at_the_planted_frame_counts():
-    scenario = replace(GUEST_BOUND, hitch="file", hitch_frame=30)
+    stutter = Stutter("file", 30, 90, "game", "load_level")
     elsewhere = {"frame": 10, "excess_ms": 500, "cause": "blocked"}
     there = {"frame": 31, "excess_ms": 90, "cause": "app"}
-    assert mark_hitch(scenario, [elsewhere]).mark == "unknown"
-    assert mark_hitch(scenario, [elsewhere, there]).mark == "wrong"
-    assert mark_hitch(scenario, [there | {"cause": "blocked"}]).mark == "right"
+    assert mark_cause(stutter, [elsewhere]).mark == "unknown"
+    assert mark_cause(stutter, [elsewhere, there]).mark == "wrong"
+    assert mark_cause(stutter, [there | {"cause": "blocked"}]).mark == "right"
+
+
+@pytest.mark.parametrize("kind, functions, mark", [
+    ("branch", ["grow_table", "memcpy"], "right"),
+    ("branch", ["memcpy", "grow_table"], "wrong"),
+    ("branch", ["handle_miss", "grow_table"], "wrong"),
+    ("branch", [], "unknown"),
+    ("lock", ["machine_lock", "grow_table"], "right"),
+    ("lock", ["grow_table", "memcpy", "machine_lock"], "right"),
+    ("lock", ["grow_table"], "wrong"),
+    ("lock", ["machine_lock"], "wrong"),
+    ("lock", ["memcpy", "grow_table", "machine_lock"], "wrong"),
+])
+def test_the_planted_function_comes_first_and_a_lock_has_two_sides(kind, functions, mark):
+    hitch = {"frame": 30, "excess_ms": 90, "functions": functions}
+    assert mark_function(Stutter(kind, 30, 90, "game", "grow_table"), [hitch]).mark == mark
+
+
+@pytest.mark.parametrize("wrong_causes, wrong_functions, is_met", [
+    (3, 2, True), (3, 3, False), (6, 0, False)])
+def test_each_source_has_to_meet_the_target_for_stutters(wrong_causes, wrong_functions, is_met):
+    right, wrong = Answer("right", ""), Answer("wrong", "")
+    with_timers = [(wrong, right)] * wrong_causes + [(right, wrong)] * wrong_functions
+    with_timers += [(right, right)] * (100 - len(with_timers))
+    results = [StutterResult(scenario, scenario.stutters[0], *answers)
+               for scenario, marks in ((make_stutter_scenario(0), [(right, right)] * 100),
+                                       (make_stutter_scenario(1), with_timers))
+               for answers in marks]
+    assert stutters_meet_target(results) == is_met
+
+
+@pytest.mark.parametrize("longest_ms, is_spoiled", [(100, False), (15, True), (400, True)])
+def test_a_spoiled_stutter_is_known_without_a_report(longest_ms, is_spoiled):
+    run = Run(GUEST_BOUND, {"frame_ms": 10, "longest_30_ms": longest_ms}, {})
+    assert bool(run.why_stutter_spoiled(Stutter("file", 30, 90, "game"))) == is_spoiled
+
+
+def test_the_seeds_plant_every_routine_at_every_site():
+    stutters = [each for seed in range(200) for each in make_stutter_scenario(seed).stutters]
+    assert {(each.kind, each.routine) for each in stutters} == {
+        (kind, routine) for kind, routines in ROUTINES.items() for routine in routines}
+    assert {(each.thread, each.site) for each in stutters if each.kind.startswith("branch")} == {
+        (thread, site) for thread in ("game", "guest", "worker") for site in SITES}
+    assert all(30 <= each.ms <= 300 for each in stutters)
+
+
+@pytest.mark.parametrize("play, seed", [(run_simulated, 0), (run_simulated, 1),
+                                        (run_real, VULKAN_SEED), (run_real, GL_SEED)])
+def test_a_planted_routine_runs_on_its_thread_and_holds_up_a_frame(tmp_path, play, seed):
+    scenario = replace(make_stutter_scenario(seed), samples_all=True)
+    scenario.stutters = [replace(each, frame=10 + 10 * place, ms=100)
+                         for place, each in enumerate(scenario.stutters)]
+    play(BUILD, scenario, tmp_path / "run.dprof")
+    run = read_run(BUILD, scenario, tmp_path / "run.dprof")
+    folded = execute(BUILD / "bin/drawprof", "export", "folded", tmp_path / "run.dprof").stdout
+    recorder = "submit" if scenario.draws_apart else "game"
+    for stutter in scenario.stutters:
+        thread = stutter.thread.replace("recorder", recorder)
+        assert re.search(f"^{thread}\\b.*;{stutter.routine};", folded, re.MULTILINE), stutter
+        assert run.measured[f"longest_{stutter.frame}_ms"] >= 40, stutter
 
 
 @pytest.mark.parametrize("unknown, wrong, points, is_met", [
     (4, 1, -5, True), (5, 1, 0, False), (0, 2, 0, False), (0, 0, -5.1, False), (0, 0, None, False)])
 def test_the_target(unknown, wrong, points, is_met):
     marks = ["unknown"] * unknown + ["wrong"] * wrong + ["right"] * (100 - unknown - wrong)
-    results = [Result(GUEST_BOUND, Answer(mark, ""), None, 0) for mark in marks]
+    results = [Result(GUEST_BOUND, Answer(mark, ""), [], 0) for mark in marks]
     results[-1].headroom_points = points
     assert meets_target(results) == is_met
 

@@ -38,7 +38,7 @@ static const struct {
     FIELD(query_copy_us),    FIELD(target_busy),
     FIELD(late_waits),       FIELD(early_acquire),
     FIELD(spin_in_present),  FIELD(refresh_hz),
-    FIELD(restart_after_ms),
+    FIELD(restart_after_ms), FIELD(compile_us),
 };
 
 /* The behaviours are the drivers'. The durations are made up. */

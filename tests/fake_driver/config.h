@@ -40,6 +40,7 @@ struct config {
     double descriptors_ns;   /* vkCmdBindDescriptorSets */
     double constants_ns;
     double pipeline_ns;      /* vkCmdBindPipeline */
+    double compile_us;       /* CPU time for each pipeline that is created */
     double barrier_us;       /* GPU time of a barrier, unless it is one for the host */
     double stamp_us;         /* GPU time of a timestamp */
     double query_copy_us;    /* GPU time of a command that copies results */

@@ -162,9 +162,19 @@ COMMAND(VkResult, vkCreateRenderPass, VkDevice device, const VkRenderPassCreateI
     return VK_SUCCESS;
 }
 
+static void compile(void)
+{
+    uint64_t end_ns = now_ns() + (uint64_t)(config.compile_us * NS_PER_US);
+    while (now_ns() < end_ns) {
+        for (volatile int i = 0; i < 2000; i++)
+            continue;
+    }
+}
+
 /* The handle of a destroyed pipeline comes back, as it may with any allocator. */
 static struct object *create_pipeline(VkDevice device)
 {
+    compile();
     struct object *found = NULL;
     pthread_mutex_lock(&device->lock);
     ARRAY_FOR_EACH (object, &device->objects) {

@@ -292,6 +292,21 @@ GLuint glCreateShader(GLenum type)
     return ++last_name;
 }
 
+void glLinkProgram(GLuint program)
+{
+    uint64_t cpu_ns = (uint64_t)(fake_setting("FAKE_GLES_LINK_CPU_US", 0) * NS_PER_US);
+    if (cpu_ns) {
+        fake_queue_link(cpu_ns);
+        fake_queue_sync();
+    }
+}
+
+void glTexSubImage2D(GLenum target, GLint level, GLint xoffset, GLint yoffset, GLsizei width,
+                     GLsizei height, GLenum format, GLenum type, const void *pixels)
+{
+    fake_work((uint64_t)(fake_setting("FAKE_GLES_UPLOAD_CPU_US", 0) * NS_PER_US));
+}
+
 void glGetProgramiv(GLuint program, GLenum pname, GLint *params)
 {
     *params = GL_TRUE;

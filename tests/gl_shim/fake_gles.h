@@ -20,6 +20,8 @@
  * FAKE_REFRESH_HZ             60 unless set
  * FAKE_GLES_FRAMES_IN_FLIGHT  a frame is begun once the one this many before it is shown; 2
  * FAKE_GLES_DRAW_CPU_US       the driver's CPU time for each draw, on its thread if it has one
+ * FAKE_GLES_LINK_CPU_US       the same for a link, for which the call waits
+ * FAKE_GLES_UPLOAD_CPU_US     the CPU time of glTexSubImage2D, on the caller's thread
  * FAKE_GLES_BATCH_DRAWS       it flushes by itself after this many draws, and before it waits
  * FAKE_GLES_COUNTS            at exit it prints its stamps, and the polls that flushed or waited
  *

@@ -22,10 +22,11 @@ struct command {
         DRAW,
         CLEAR,
         BARRIER,
+        LINK,
         MARK,
         FLUSH,
     } kind;
-    uint64_t gpu_ns;
+    uint64_t gpu_ns, cpu_ns;
 };
 
 enum {
@@ -88,6 +89,12 @@ static void spin_until(clockid_t clock, uint64_t time_ns)
     }
 }
 
+void fake_work(uint64_t cpu_ns)
+{
+    if (cpu_ns)
+        spin_until(CLOCK_THREAD_CPUTIME_ID, read_clock(CLOCK_THREAD_CPUTIME_ID) + cpu_ns);
+}
+
 static void flush(void)
 {
     uint64_t start_ns = fake_now_ns();
@@ -117,8 +124,7 @@ static void draw(uint64_t gpu_ns)
         batch_draws = (uint64_t)fake_setting("FAKE_GLES_BATCH_DRAWS", 0);
     }
     take_back_buffer();
-    if (cpu_ns)
-        spin_until(CLOCK_THREAD_CPUTIME_ID, read_clock(CLOCK_THREAD_CPUTIME_ID) + cpu_ns);
+    fake_work(cpu_ns);
     unflushed_ns += gpu_ns;
     if (++unflushed_draws == batch_draws)
         flush();
@@ -132,6 +138,8 @@ static void execute(struct command command)
         take_back_buffer();
     else if (command.kind == BARRIER)
         unflushed_ns += command.gpu_ns;
+    else if (command.kind == LINK)
+        fake_work(command.cpu_ns);
     else if (command.kind == MARK)
         CHECK(ARRAY_PUSH(&markers, unflushed_ns));
     else
@@ -195,6 +203,11 @@ void fake_queue_clear(void)
 void fake_queue_barrier(uint64_t gpu_ns)
 {
     add((struct command){BARRIER, gpu_ns});
+}
+
+void fake_queue_link(uint64_t cpu_ns)
+{
+    add((struct command){LINK, .cpu_ns = cpu_ns});
 }
 
 void fake_queue_flush(void)

@@ -23,11 +23,13 @@ const struct fake_profile *fake_profile(void);
 double fake_setting(const char *name, double fallback);
 uint64_t fake_now_ns(void);
 void fake_sleep_until(uint64_t time_ns);
+void fake_work(uint64_t cpu_ns);
 
 /* Commands, which run in order: on the driver's thread if it has one. */
 void fake_queue_draw(uint64_t gpu_ns);
 void fake_queue_clear(void);
 void fake_queue_barrier(uint64_t gpu_ns);
+void fake_queue_link(uint64_t cpu_ns);
 void fake_queue_flush(void);
 
 /* Returns the marker's number, which is never 0. */

@@ -1,11 +1,13 @@
 #include "tests/accuracy/game/game.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "common/capture/stage.h"
 #include "common/util/macros.h"
 #include "tests/accuracy/game/machine.h"
 #include "tests/accuracy/game/renderer.h"
+#include "tests/accuracy/game/routines.h"
 #include "tests/accuracy/game/scenario.h"
 
 enum stream {
@@ -27,16 +29,12 @@ enum {
 
 static struct {
     uint64_t frames, total_ns, last_end_ns;
+    uint64_t longest_ns[MAX_STUTTERS];
 } measured;
 
 static unsigned slot_of(uint64_t frame)
 {
     return (unsigned)(frame % MAX(scenario.in_flight, 1));
-}
-
-static uint64_t planted_ns(enum planted_hitch hitch, uint64_t frame)
-{
-    return scenario.hitch == hitch && scenario.hitch_frame == frame ? scenario.hitch_ns : 0;
 }
 
 static uint64_t varied_ns(uint64_t mean_ns, enum stream stream, uint64_t frame)
@@ -47,11 +45,20 @@ static uint64_t varied_ns(uint64_t mean_ns, enum stream stream, uint64_t frame)
 
 static struct frame_costs costs_of(uint64_t frame)
 {
-    uint64_t driver_ns =
-        varied_ns(scenario.driver_ns, STREAM_DRIVER, frame) + planted_ns(PLANTED_DRIVER, frame);
-    return (struct frame_costs){
-        varied_ns(scenario.gpu_ns, STREAM_GPU, frame) + planted_ns(PLANTED_GPU, frame),
-        planted_ns(PLANTED_COMPILE, frame), MAX(driver_ns / scenario.draw_ns, scenario.passes)};
+    uint64_t driver_ns = varied_ns(scenario.driver_ns, STREAM_DRIVER, frame) +
+                         stutter_more_ns(THREAD_RECORDER, frame);
+    return (struct frame_costs){varied_ns(scenario.gpu_ns, STREAM_GPU, frame) +
+                                    stutter_more_ns(THREAD_GPU, frame),
+                                MAX(driver_ns / scenario.draw_ns, scenario.passes)};
+}
+
+static void draw_frame(uint64_t frame)
+{
+    ENTER_FUNCTION();
+    const struct stutter *stutter = stutter_at(THREAD_RECORDER, frame);
+    if (stutter && stutter->site != SITE_NONE)
+        routine_of(stutter)(stutter->ns);
+    renderer_record(slot_of(frame), costs_of(frame));
 }
 
 /* A device takes sound in chunks of 128 or 256 samples, whatever the frame rate. */
@@ -119,29 +126,41 @@ static void run_guest(void)
     for (uint64_t frame = 0; frame < scenario.frames; frame++) {
         machine_take(SEMAPHORE_GUEST_MAY_RUN);
         pace();
-        machine_work(varied_ns(scenario.guest_ns, STREAM_GUEST, frame) +
-                     planted_ns(PLANTED_GUEST, frame));
+        simulate(THREAD_GUEST, frame, varied_ns(scenario.guest_ns, STREAM_GUEST, frame));
         machine_post(SEMAPHORE_GUEST_DONE);
     }
 }
 
-static bool is_ordinary(uint64_t frame)
+static void run_worker(void)
 {
-    if (scenario.on_change)
-        return frame > 0;
-    bool is_near_hitch = scenario.hitch && frame + RENDERER_MAX_SLOTS >= scenario.hitch_frame &&
-                         frame <= scenario.hitch_frame + SETTLING_FRAMES;
-    return frame >= SETTLING_FRAMES && !is_near_hitch;
+    for (uint64_t frame = 0; frame < scenario.frames; frame++) {
+        machine_take(SEMAPHORE_JOB);
+        simulate(THREAD_WORKER, frame, varied_ns(scenario.worker_ns, STREAM_PROGRAM, frame));
+        machine_post(SEMAPHORE_JOB_DONE);
+    }
+}
+
+static void measure(uint64_t frame, uint64_t ns)
+{
+    bool is_ordinary = frame >= (scenario.on_change ? 1 : SETTLING_FRAMES);
+    for (unsigned i = 0; i < scenario.stutter_count; i++) {
+        uint64_t planted = scenario.stutters[i].frame;
+        if (frame + RENDERER_MAX_SLOTS >= planted && frame <= planted + SETTLING_FRAMES)
+            is_ordinary = false;
+        if (frame + RENDERER_MAX_SLOTS >= planted && frame <= planted + RENDERER_MAX_SLOTS)
+            measured.longest_ns[i] = MAX(measured.longest_ns[i], ns);
+    }
+    if (is_ordinary) {
+        measured.frames++;
+        measured.total_ns += ns;
+    }
 }
 
 static void show(uint64_t frame)
 {
     renderer_show(slot_of(frame));
     uint64_t now_ns = machine_now_ns();
-    if (is_ordinary(frame)) {
-        measured.frames++;
-        measured.total_ns += now_ns - measured.last_end_ns;
-    }
+    measure(frame, now_ns - measured.last_end_ns);
     measured.last_end_ns = now_ns;
 }
 
@@ -158,7 +177,7 @@ static void run_submitter(void)
     for (uint64_t frame = 0; frame < scenario.frames; frame++) {
         machine_take(SEMAPHORE_RECORDED);
         if (!game_thread_records())
-            renderer_record(slot_of(frame), costs_of(frame));
+            draw_frame(frame);
         show(frame);
         machine_post(SEMAPHORE_SLOT_FREE);
     }
@@ -180,12 +199,14 @@ static void play_frame(uint64_t frame)
     if (game_thread_records())
         renderer_wait(slot);
 
-    machine_work(varied_ns(scenario.program_ns, STREAM_PROGRAM, frame) +
-                 planted_ns(PLANTED_PROGRAM, frame));
-    if (planted_ns(PLANTED_FILE, frame))
-        machine_wait_until(machine_now_ns() + scenario.hitch_ns, WAIT_FOR_FILE);
+    simulate(THREAD_GAME, frame,
+             varied_ns(scenario.program_ns - scenario.worker_ns, STREAM_PROGRAM, frame));
+    if (scenario.worker_ns) {
+        machine_post(SEMAPHORE_JOB);
+        machine_take(SEMAPHORE_JOB_DONE);
+    }
     if (game_thread_records())
-        renderer_record(slot, costs_of(frame));
+        draw_frame(frame);
 
     if (scenario.split)
         machine_post(SEMAPHORE_RECORDED);
@@ -211,6 +232,10 @@ void game_play(void)
         machine_start_thread("mixer", run_mixer, PRIORITY_NORMAL);
     if (scenario.guest_lead)
         machine_start_thread("guest", run_guest, PRIORITY_NORMAL);
+    if (scenario.worker_ns)
+        machine_start_thread("worker", run_worker, PRIORITY_NORMAL);
+    if (scenario.has_call_tree)
+        machine_start_thread("saver", run_saver, PRIORITY_NORMAL);
 
     for (uint64_t frame = 0; frame < scenario.frames; frame++)
         play_frame(frame);
@@ -223,4 +248,7 @@ void game_play(void)
 void game_print_measurements(void)
 {
     printf("= frame_ms %f\n", (double)measured.total_ns / (double)measured.frames / NS_PER_MS);
+    for (unsigned i = 0; i < scenario.stutter_count; i++)
+        printf("= longest_%" PRIu64 "_ms %f\n", scenario.stutters[i].frame,
+               (double)measured.longest_ns[i] / NS_PER_MS);
 }

@@ -7,5 +7,6 @@
 /* Call it on a thread named "game". */
 void game_play(void);
 
-/* Prints "= frame_ms NUMBER", the mean of the ordinary frames. */
+/* Prints "= frame_ms NUMBER", the mean of the ordinary frames, and for each stutter
+ * "= longest_FRAME_ms NUMBER", the longest of the frames that it may have held up. */
 void game_print_measurements(void);

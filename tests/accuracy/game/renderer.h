@@ -4,11 +4,12 @@
 #include <stdint.h>
 
 enum {
-    RENDERER_MAX_SLOTS = 3
+    RENDERER_MAX_SLOTS = 3,
+    RENDERER_TEXTURE_SIDE = 1024, /* in texels of 4 bytes */
 };
 
 struct frame_costs {
-    uint64_t gpu_ns, compile_ns;
+    uint64_t gpu_ns;
     uint64_t draws; /* at least one for each pass */
 };
 
@@ -19,6 +20,10 @@ void renderer_close(void);
 
 /* Waits until the GPU is done with the slot, where that is the program's job. */
 void renderer_wait(unsigned slot);
+
+/* One pipeline or texture, for the frame that is recorded next. */
+void renderer_compile(void);
+void renderer_upload(void);
 
 void renderer_record(unsigned slot, struct frame_costs costs);
 

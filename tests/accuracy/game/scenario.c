@@ -17,8 +17,34 @@ static const struct {
 #undef LIST
 };
 
+static uint64_t read_number(const char **text)
+{
+    char *end;
+    uint64_t number = strtoull(*text, &end, 10);
+    if (*end != ',')
+        errx(2, "a stutter needs a number and a comma at '%s'", *text);
+    *text = end + 1;
+    return number;
+}
+
+static void read_stutter(const char *text)
+{
+    if (scenario.stutter_count == MAX_STUTTERS)
+        errx(2, "more than %d stutters", MAX_STUTTERS);
+    struct stutter *stutter = &scenario.stutters[scenario.stutter_count++];
+    stutter->frame = read_number(&text);
+    stutter->thread = (enum site_thread)read_number(&text);
+    stutter->site = (enum site)read_number(&text);
+    stutter->ns = read_number(&text);
+    stutter->routine = text;
+}
+
 static void read_argument(const char *argument)
 {
+    if (strncmp(argument, "stutter=", strlen("stutter=")) == 0) {
+        read_stutter(argument + strlen("stutter="));
+        return;
+    }
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         size_t length = strlen(fields[i].prefix);
         if (strncmp(argument, fields[i].prefix, length) == 0) {
@@ -33,6 +59,21 @@ void scenario_read(int count, char **arguments)
 {
     for (int i = 0; i < count; i++)
         read_argument(arguments[i]);
+}
+
+const struct stutter *stutter_at(enum site_thread thread, uint64_t frame)
+{
+    for (unsigned i = 0; i < scenario.stutter_count; i++) {
+        if (scenario.stutters[i].thread == thread && scenario.stutters[i].frame == frame)
+            return &scenario.stutters[i];
+    }
+    return NULL;
+}
+
+uint64_t stutter_more_ns(enum site_thread thread, uint64_t frame)
+{
+    const struct stutter *stutter = stutter_at(thread, frame);
+    return stutter && stutter->site == SITE_NONE ? stutter->ns : 0;
 }
 
 /* The finaliser of SplitMix64. */

@@ -18,6 +18,10 @@
     FUNCTION(glClear)           \
     FUNCTION(glDrawArrays)      \
     FUNCTION(glMemoryBarrier)   \
+    FUNCTION(glCreateProgram)   \
+    FUNCTION(glLinkProgram)     \
+    FUNCTION(glUseProgram)      \
+    FUNCTION(glTexSubImage2D)   \
     FUNCTION(glFinish)
 
 static struct {
@@ -53,6 +57,20 @@ void renderer_wait(unsigned slot)
     (void)slot;
     if (scenario.in_flight == 1)
         gl.glFinish();
+}
+
+void renderer_compile(void)
+{
+    GLuint program = gl.glCreateProgram();
+    gl.glLinkProgram(program);
+    gl.glUseProgram(program);
+}
+
+void renderer_upload(void)
+{
+    static uint32_t texels[RENDERER_TEXTURE_SIDE * RENDERER_TEXTURE_SIDE];
+    gl.glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, RENDERER_TEXTURE_SIDE, RENDERER_TEXTURE_SIDE,
+                       GL_RGBA, GL_UNSIGNED_BYTE, texels);
 }
 
 void renderer_record(unsigned slot, struct frame_costs costs)

@@ -15,7 +15,7 @@
 #include "common/util/macros.h"
 
 enum {
-    STEPS_BETWEEN_LOOKS = 20000, /* at the thread's clock, which takes a system call */
+    FILE_BLOCK_BYTES = 4096
 };
 
 struct thread_start {
@@ -30,9 +30,11 @@ static struct {
     unsigned count;
 } semaphores[SEMAPHORE_COUNT];
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int file_requests[2], file_blocks[2];
 static uint64_t start_ns;
 
-static uint64_t read_clock(clockid_t clock)
+uint64_t machine_read_clock(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
@@ -41,11 +43,30 @@ static uint64_t read_clock(clockid_t clock)
 
 uint64_t machine_now_ns(void)
 {
-    return read_clock(CLOCK_MONOTONIC);
+    return machine_read_clock(CLOCK_MONOTONIC);
+}
+
+/* A process of its own, so that no thread of the game ends a read. It ends with the game. */
+static void start_file_server(void)
+{
+    pid_t child = pipe(file_requests) == 0 && pipe(file_blocks) == 0 ? fork() : -1;
+    if (child < 0)
+        err(1, "cannot start the file server");
+    if (child > 0)
+        return;
+    close(file_requests[1]);
+    static const char block[FILE_BLOCK_BYTES];
+    for (uint64_t ns; read(file_requests[0], &ns, sizeof ns) == sizeof ns;) {
+        machine_wait_until(machine_now_ns() + ns, WAIT_FOR_CLOCK);
+        if (write(file_blocks[1], block, sizeof block) < 0)
+            break;
+    }
+    _exit(0);
 }
 
 void machine_init(void)
 {
+    start_file_server();
     pthread_setname_np(pthread_self(), "game");
     for (int i = 0; i < SEMAPHORE_COUNT; i++) {
         pthread_mutex_init(&semaphores[i].lock, NULL);
@@ -77,13 +98,33 @@ void machine_start_thread(const char *name, void (*function)(void), enum priorit
         errx(1, "cannot start the thread %s", name);
 }
 
-void machine_work(uint64_t ns)
+size_t machine_enter(const char *function)
 {
-    uint64_t end_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) + ns;
-    do {
-        for (volatile int i = 0; i < STEPS_BETWEEN_LOOKS; i++)
-            continue;
-    } while (read_clock(CLOCK_THREAD_CPUTIME_ID) < end_ns);
+    (void)function;
+    return 0;
+}
+
+void machine_leave(const size_t *callers)
+{
+    (void)callers;
+}
+
+void machine_read_file(uint64_t ns)
+{
+    char block[FILE_BLOCK_BYTES];
+    if (write(file_requests[1], &ns, sizeof ns) < 0 ||
+        read(file_blocks[0], block, sizeof block) <= 0)
+        err(1, "cannot read from the pipe");
+}
+
+void machine_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void machine_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
 }
 
 /* A timer's descriptor stands for the device or the file. */

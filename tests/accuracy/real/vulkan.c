@@ -1,5 +1,8 @@
 /* For the driver of tests/fake_driver/driver.h, where push constants give a draw its GPU time. */
 #include "common/capture/records_cpu.h"
+#include "common/util/array.h"
+#include "common/util/checked_alloc.h"
+#include "tests/accuracy/game/machine.h"
 #include "tests/accuracy/game/renderer.h"
 #include "tests/accuracy/game/scenario.h"
 #include "tests/layer/support/commands.h"
@@ -9,6 +12,7 @@ enum {
 };
 
 static const VkExtent2D extent = {1920, 1080};
+static const VkExtent3D texture_extent = {RENDERER_TEXTURE_SIDE, RENDERER_TEXTURE_SIDE, 1};
 static struct gpu gpu;
 static VkSurfaceKHR surface;
 static VkSwapchainKHR swapchain;
@@ -18,6 +22,10 @@ static struct slot {
     VkSemaphore acquired;
     VkFence done;
 } slots[RENDERER_MAX_SLOTS];
+static VkCommandBuffer recording;
+static struct buffer staging;
+static struct image texture;
+static ARRAY(VkPipeline) pipelines;
 
 static void create_swapchain(void)
 {
@@ -51,6 +59,11 @@ void renderer_open(void)
         slots[i] = (struct slot){commands_allocate(&gpu, VK_COMMAND_BUFFER_LEVEL_PRIMARY),
                                  semaphore_create(&gpu, VK_SEMAPHORE_TYPE_BINARY),
                                  fence_create(&gpu, VK_FENCE_CREATE_SIGNALED_BIT)};
+    buffer_init(&staging, &gpu, sizeof(uint32_t) * texture_extent.width * texture_extent.height);
+    image_init(&texture, &gpu,
+               (VkImageCreateInfo){.format = VK_FORMAT_R8G8B8A8_UNORM,
+                                   .extent = texture_extent,
+                                   .usage = VK_IMAGE_USAGE_TRANSFER_DST_BIT});
 }
 
 void renderer_close(void)
@@ -62,6 +75,11 @@ void renderer_close(void)
     }
     for (int i = 0; i < IMAGES; i++)
         vkDestroySemaphore(gpu.device, rendered[i], NULL);
+    ARRAY_FOR_EACH (pipeline, &pipelines)
+        vkDestroyPipeline(gpu.device, *pipeline, NULL);
+    ARRAY_FINISH(&pipelines);
+    image_finish(&texture, &gpu);
+    buffer_finish(&staging, &gpu);
     vkDestroySwapchainKHR(gpu.device, swapchain, NULL);
     vkDestroySurfaceKHR(gpu.instance, surface, NULL);
     gpu_finish(&gpu);
@@ -70,6 +88,28 @@ void renderer_close(void)
 void renderer_wait(unsigned slot)
 {
     fence_wait_and_reset(&gpu, slots[slot].done);
+    recording = slots[slot].commands;
+    commands_begin(recording, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+}
+
+void renderer_compile(void)
+{
+    VkGraphicsPipelineCreateInfo info = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                         .layout = gpu.layout};
+    VkPipeline pipeline;
+    VK_OK(vkCreateGraphicsPipelines, gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
+    CHECK_ALLOC(ARRAY_PUSH(&pipelines, pipeline));
+    vkCmdBindPipeline(recording, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+}
+
+/* In Vulkan it is the program that copies the texels. */
+void renderer_upload(void)
+{
+    machine_copy(scenario.upload_ns);
+    VkBufferImageCopy region = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, .layerCount = 1},
+                                .imageExtent = texture_extent};
+    vkCmdCopyBufferToImage(recording, staging.handle, texture.handle, VK_IMAGE_LAYOUT_GENERAL, 1,
+                           &region);
 }
 
 static void set_draw_time(VkCommandBuffer commands, uint64_t us)
@@ -83,7 +123,6 @@ void renderer_record(unsigned slot, struct frame_costs costs)
 {
     VkCommandBuffer commands = slots[slot].commands;
     uint64_t pass_us = (costs.gpu_ns / scenario.passes - scenario.barrier_ns) / NS_PER_US;
-    commands_begin(commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     for (uint64_t pass = 0; pass < scenario.passes; pass++) {
         vkCmdBeginRendering(commands,
                             &(VkRenderingInfo){VK_STRUCTURE_TYPE_RENDERING_INFO,

@@ -2,6 +2,7 @@
 #include "tests/accuracy/simulated/capture.h"
 
 #include "common/capture/records_wait.h"
+#include "tests/accuracy/game/renderer.h"
 #include "tests/accuracy/game/scenario.h"
 
 #define SLICE_NS (200 * NS_PER_MS)
@@ -9,6 +10,7 @@
 enum {
     FIRST_COMMAND = 64, /* past those that every synthetic capture has */
     SURFACE = 1,
+    TEXTURE_BYTES = 4 * RENDERER_TEXTURE_SIDE * RENDERER_TEXTURE_SIDE,
 };
 
 static const struct {
@@ -20,6 +22,7 @@ static const struct {
     [CALL_CLEAR] = {STAGE_CLEAR, {NULL, "glClear"}},
     [CALL_DRAW] = {STAGE_DRAW, {"vkCmdDraw", "glDrawArrays"}},
     [CALL_COMPILE] = {STAGE_COMPILE, {"vkCreateGraphicsPipelines", "glLinkProgram"}},
+    [CALL_UPLOAD] = {STAGE_UPLOAD, {"vkCmdCopyBufferToImage", "glTexSubImage2D"}},
     [CALL_SUBMIT] = {STAGE_SUBMIT, {"vkQueueSubmit", NULL}},
     [CALL_PRESENT] = {STAGE_PRESENT, {"vkQueuePresentKHR", "eglSwapBuffers"}},
 };
@@ -74,6 +77,7 @@ static struct thread_sums sum_thread(const struct thread_history *thread, struct
     ARRAY_FOR_EACH (call, &thread->calls) {
         if (ends_in(call->end_ns, period)) {
             sums.calls[call->call].count++;
+            sums.calls[call->call].bytes += call->call == CALL_UPLOAD ? TEXTURE_BYTES : 0;
             sums.calls[call->call].lead_in_ns += call->start_ns - last_end_ns;
         }
         last_end_ns = call->end_ns;
@@ -95,11 +99,20 @@ static void write_frame(struct synthetic *capture, uint64_t index)
         for (int call = 0; call < CALL_COUNT; call++) {
             part.stages[calls[call].stage].count += sums.calls[call].count;
             part.stages[calls[call].stage].self_ns += sums.calls[call].self_ns;
+            part.stages[calls[call].stage].bytes += sums.calls[call].bytes;
         }
         synthetic_record(capture, RECORD_THREAD_FRAME, thread_frame_record_code, &part);
         frame.cpu_ns = MAX(frame.cpu_ns, sums.working_ns);
     }
     synthetic_record(capture, RECORD_FRAME, frame_record_code, &frame);
+}
+
+static void write_pipeline(struct synthetic *capture, const struct call_made *call)
+{
+    static uint32_t count;
+    struct pipeline_record pipeline = {++count, capture_frame_at(call->end_ns), call->end_ns};
+    synthetic_record(capture, RECORD_PIPELINE, pipeline_record_code, &pipeline);
+    synthetic_record(capture, RECORD_PIPELINE_FIRST_USE, pipeline_record_code, &pipeline);
 }
 
 static void write_calls(struct synthetic *capture, uint32_t thread, struct period period)
@@ -110,6 +123,8 @@ static void write_calls(struct synthetic *capture, uint32_t thread, struct perio
             continue;
         uint32_t command = FIRST_COMMAND + call->call;
         uint64_t ns = call->end_ns - call->start_ns;
+        if (call->call == CALL_COMPILE)
+            write_pipeline(capture, call);
         bool is_listed =
             stage_is_slow(calls[call->call].stage) || ns >= SHORT_CALL_MIN_US * NS_PER_US;
         if (ns >= NS_PER_MS)

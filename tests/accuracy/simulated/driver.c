@@ -90,10 +90,24 @@ void renderer_wait(unsigned slot)
     machine_end_call();
 }
 
+void renderer_compile(void)
+{
+    ENTER_FUNCTION();
+    make_call(CALL_COMPILE, scenario.compile_ns);
+}
+
+/* In Vulkan it is the program that copies the texels. */
+void renderer_upload(void)
+{
+    ENTER_FUNCTION();
+    if (scenario.api == API_VULKAN)
+        machine_copy(scenario.upload_ns);
+    make_call(CALL_UPLOAD, scenario.api == API_GL ? scenario.upload_ns : CALL_US * NS_PER_US);
+}
+
 void renderer_record(unsigned slot, struct frame_costs costs)
 {
-    if (costs.compile_ns)
-        make_call(CALL_COMPILE, costs.compile_ns);
+    ENTER_FUNCTION();
     if (has_thread()) {
         queued_draws = costs.draws;
         begin_call(CALL_CLEAR, CALL_US * NS_PER_US);

@@ -3,9 +3,10 @@
 
 #include "common/capture/records_gpu.h"
 #include "common/util/array.h"
+#include "common/util/string_set.h"
 
 enum {
-    HISTORY_MAX_THREADS = 6
+    HISTORY_MAX_THREADS = 8
 };
 
 enum call {
@@ -15,6 +16,7 @@ enum call {
     CALL_CLEAR,
     CALL_DRAW,
     CALL_COMPILE,
+    CALL_UPLOAD,
     CALL_SUBMIT,
     CALL_PRESENT,
     CALL_COUNT,
@@ -32,7 +34,9 @@ struct segment {
     uint64_t start_ns, end_ns;
     enum thread_state state;
     enum call call;
-    const char *stack; /* what lies below the thread's function and the call's wrapper */
+    const char *stack;   /* what lies below the callers and the call's wrapper */
+    uint32_t callers;    /* in history.callers, such as ";simulate;move_objects" */
+    uint32_t lock_owner; /* the id of the thread for whose lock it waits, or 0 */
 };
 
 struct call_made {
@@ -57,6 +61,7 @@ struct history {
     uint32_t presenter;
     ARRAY(uint64_t) frame_ends_ns;
     ARRAY(struct submission) submissions;
+    struct string_set callers;
     uint64_t end_ns;
 };
 

@@ -1,6 +1,8 @@
 #include "tests/accuracy/simulated/machine.h"
 
 #include <err.h>
+#include <stdio.h>
+#include <string.h>
 #include <ucontext.h>
 
 #include "common/util/checked_alloc.h"
@@ -22,6 +24,8 @@ static struct coroutine {
     char stack[STACK_BYTES];
     uint64_t resume_ns; /* NEVER once it has ended, and while it waits for a semaphore */
     struct call_made call;
+    char callers[512];
+    uint32_t awaited_owner; /* of the lock */
 } coroutines[HISTORY_MAX_THREADS], *current;
 
 /* One thread at most takes from each. */
@@ -32,6 +36,7 @@ static struct {
 
 static ucontext_t scheduler;
 static uint64_t now_ns;
+static uint32_t lock_owner;
 
 struct history history;
 
@@ -54,8 +59,10 @@ struct thread_history *machine_thread(void)
 static void stay(enum thread_state state, const char *stack, uint64_t until_ns)
 {
     struct thread_history *thread = machine_thread();
-    CHECK_ALLOC(ARRAY_PUSH(&thread->segments,
-                           (struct segment){now_ns, until_ns, state, current->call.call, stack}));
+    uint32_t callers = CHECK_ALLOC(string_set_add(&history.callers, current->callers));
+    CHECK_ALLOC(
+        ARRAY_PUSH(&thread->segments, (struct segment){now_ns, until_ns, state, current->call.call,
+                                                       stack, callers, current->awaited_owner}));
     current->resume_ns = until_ns;
     swapcontext(&current->context, &scheduler);
     thread->segments.items[thread->segments.count - 1].end_ns = now_ns;
@@ -75,6 +82,7 @@ void machine_start_thread(const char *name, void (*function)(void), enum priorit
 
 void machine_run(void (*function)(void))
 {
+    semaphores[SEMAPHORE_LOCK].count = 1;
     machine_start_thread("game", function, PRIORITY_NORMAL);
     for (;;) {
         current = coroutines;
@@ -98,6 +106,18 @@ void machine_run(void (*function)(void))
 uint64_t machine_now_ns(void)
 {
     return now_ns;
+}
+
+size_t machine_enter(const char *function)
+{
+    size_t length = strlen(current->callers);
+    snprintf(current->callers + length, sizeof current->callers - length, ";%s", function);
+    return length;
+}
+
+void machine_leave(const size_t *callers)
+{
+    current->callers[*callers] = '\0';
 }
 
 void machine_begin_call(enum call call)
@@ -150,6 +170,46 @@ void machine_take_in(const char *stack, enum semaphore semaphore)
 void machine_work(uint64_t ns)
 {
     machine_run_in("machine_work", ns);
+}
+
+void machine_hash(uint64_t ns)
+{
+    machine_run_in("machine_hash", ns);
+}
+
+void machine_copy(uint64_t ns)
+{
+    machine_run_in("machine_copy;memcpy@libc.so.6", ns);
+}
+
+void machine_copy_to_new_pages(uint64_t ns)
+{
+    machine_run_in("machine_copy_to_new_pages;memcpy@libc.so.6", ns);
+}
+
+void machine_touch_new_pages(uint64_t ns)
+{
+    machine_run_in("machine_touch_new_pages", ns);
+}
+
+void machine_read_file(uint64_t ns)
+{
+    machine_block_in("machine_read_file;read@libc.so.6", now_ns + ns);
+}
+
+void machine_lock(void)
+{
+    current->awaited_owner = lock_owner;
+    machine_take_in("machine_lock;pthread_mutex_lock@libc.so.6;__lll_lock_wait@libc.so.6",
+                    SEMAPHORE_LOCK);
+    current->awaited_owner = 0;
+    lock_owner = (uint32_t)(current - coroutines) + 1;
+}
+
+void machine_unlock(void)
+{
+    lock_owner = 0;
+    machine_post_in("machine_unlock;pthread_mutex_unlock@libc.so.6", SEMAPHORE_LOCK);
 }
 
 void machine_wait_until(uint64_t time_ns, enum wait_for what)

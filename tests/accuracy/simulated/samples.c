@@ -1,4 +1,4 @@
-/* The sampler's part of the capture, with `--sample auto`. docs/sampling.md says what it sees. */
+/* The sampler's part of the capture. docs/sampling.md says what it sees. */
 #include "common/capture/records_wait.h"
 #include "tests/accuracy/game/scenario.h"
 #include "tests/accuracy/simulated/capture.h"
@@ -42,7 +42,8 @@ void capture_begin_samples(struct synthetic *capture)
     synthetic_record(capture, RECORD_SAMPLER, sampler_record_code,
                      &(struct sampler_record){(uint32_t)scenario.source, PERIOD_NS});
     for (uint32_t i = 0; i < history.thread_count; i++)
-        threads[i].busy_ns = capture_calls_api(i) ? REVIEW_NS : find_busy_ns(i);
+        threads[i].busy_ns =
+            capture_calls_api(i) || scenario.samples_all ? REVIEW_NS : find_busy_ns(i);
 }
 
 static uint32_t stack_of(struct synthetic *capture, uint32_t thread, const struct segment *segment)
@@ -52,12 +53,13 @@ static uint32_t stack_of(struct synthetic *capture, uint32_t thread, const struc
         root = "_start;__libc_start_main@libc.so.6;main;game_play";
     if (history.threads[thread].is_drivers)
         root = "clone3@libc.so.6;start_thread@libc.so.6;util_queue_thread_func@libgallium.so";
-    char path[512];
+    const char *callers = string_set_get(&history.callers, segment->callers);
+    char path[1024];
     if (segment->call)
-        snprintf(path, sizeof path, "%s;%s@libdrawprof.so;%s", root,
+        snprintf(path, sizeof path, "%s%s;%s@libdrawprof.so;%s", root, callers,
                  capture_call_name(segment->call), segment->stack);
     else
-        snprintf(path, sizeof path, "%s;%s", root, segment->stack);
+        snprintf(path, sizeof path, "%s%s;%s", root, callers, segment->stack);
     return synthetic_stack(capture, path);
 }
 
@@ -107,6 +109,11 @@ static void sample_blocked(struct synthetic *capture, uint32_t thread,
     uint64_t look_ns = capture_calls_api(thread) ? PERIOD_NS : WORKER_LOOK_NS;
     uint64_t last_ns = part.to_ns - part.to_ns % look_ns;
     for (uint64_t time_ns = part.from_ns - part.from_ns % look_ns; time_ns < last_ns;) {
+        if (segment->lock_owner)
+            synthetic_record(capture, RECORD_MUTEX_WAIT, mutex_wait_record_code,
+                             &(struct mutex_wait_record){(time_ns + look_ns) / NS_PER_US,
+                                                         capture_tid(thread),
+                                                         capture_tid(segment->lock_owner - 1)});
         uint64_t weight_ns = MIN(last_ns - time_ns, WAIT_PIECE_NS);
         time_ns += weight_ns;
         add_sample(capture, thread, segment, time_ns, weight_ns);
@@ -187,7 +194,9 @@ static void report_unsampled(struct synthetic *capture, uint32_t thread, struct 
 void capture_write_samples(struct synthetic *capture, struct period period)
 {
     for (uint32_t i = 0; i < history.thread_count; i++) {
-        if (scenario.source != SOURCE_PERF && !capture_calls_api(i))
+        bool gets_timer =
+            capture_calls_api(i) || (scenario.samples_all && !history.threads[i].is_drivers);
+        if (scenario.source != SOURCE_PERF && !gets_timer)
             report_unsampled(capture, i, period);
         else if (scenario.source != SOURCE_NONE && period.to_ns > threads[i].busy_ns)
             sample_thread(capture, i,
