@@ -69,7 +69,7 @@ def mark_verdict(scenario: Scenario, verdict: dict[str, Any]) -> Answer:
 
 def find_hitch(stutter: Stutter, hitches: list[dict[str, Any]]) -> dict[str, Any] | None:
     near = [hitch for hitch in hitches if abs(hitch["frame"] - stutter.frame) <= HITCH_REACH]
-    return max(near, key=itemgetter("excess_ms"), default=None)
+    return max(near, key=itemgetter("excess_ms")) if near else None
 
 
 def mark_cause(stutter: Stutter, hitches: list[dict[str, Any]]) -> Answer:

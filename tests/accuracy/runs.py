@@ -104,10 +104,9 @@ def without_privileges() -> list[str]:
 
 
 def run_real(build: Path, scenario: Scenario, capture: Path) -> None:
-    sampling = ["--sample=off" if scenario.source == "off" else f"--sample-source={scenario.source}",
-                *["--sample=all"] * scenario.samples_all]
-    output = execute(*without_privileges(), build / "bin/drawprof", "run", "-o", capture, *sampling,
-                     "--",
+    source = "--sample=off" if scenario.source == "off" else f"--sample-source={scenario.source}"
+    output = execute(*without_privileges(), build / "bin/drawprof", "run", "-o", capture, source,
+                     *["--sample=all"] * scenario.samples_all, "--",
                      build / f"tests/accuracy/accuracy-{scenario.profile.api}",
                      *scenario.arguments(), env=driver_variables(build, scenario))
     capture.with_suffix(".txt").write_text(output)

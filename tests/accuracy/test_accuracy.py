@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from accuracy.marking import (Answer, Result, StutterResult, mark_cause, mark_function, mark_verdict,
-                              meets_target, stutters_meet_target)
+from accuracy.marking import (Answer, Result, StutterResult, mark_cause, mark_function,
+                              mark_verdict, meets_target, stutters_meet_target)
 from accuracy.runs import Run, read_run, run_real, run_simulated
 from accuracy.scenarios import LIMITS, PROFILES, SITES, Stutter, make_scenario
 from accuracy.stutters import ROUTINES, make_stutter_scenario
