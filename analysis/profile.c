@@ -233,6 +233,7 @@ void profile_advance(struct profile *profile)
 
 void profile_update(struct profile *profile)
 {
+    samples_flush(profile->samples);
     profile_advance(profile);
     gpu_detail_update(&profile->detail);
     frame_statistics_update(&profile->frames, &profile->cpu, &profile->gpu);

@@ -6,6 +6,7 @@
 #include "analysis/model/stack_cache.h"
 #include "analysis/model/system_names.h"
 #include "analysis/model/units.h"
+#include "common/stacks/kernel_placer.h"
 #include "common/symbols/debug_symbols.h"
 #include "common/util/checked_alloc.h"
 
@@ -28,6 +29,7 @@ struct samples {
     struct stack_decoder decoder;
     struct stack_cache cache;
     struct address_stacks address_stacks;
+    struct kernel_placer kernel_placer;
     uint32_t next_location, next_call; /* the numbers after those that were last defined */
     struct debug_symbols *debug_symbols;
     struct recent_samples recent;
@@ -43,6 +45,8 @@ struct samples {
     struct map unsampled_by_tid;
 };
 
+static void count_held_sample(void *samples, uint32_t node, const struct sample *sample);
+
 struct samples *samples_create(const struct profile_options *options)
 {
     struct samples *samples = CHECK_ALLOC(calloc(1, sizeof *samples));
@@ -51,6 +55,7 @@ struct samples *samples_create(const struct profile_options *options)
     debug_symbols_set_downloader(samples->debug_symbols, options->download);
     samples->decoder =
         (struct stack_decoder){&samples->tree, debug_symbols_find, samples->debug_symbols};
+    samples->kernel_placer = (struct kernel_placer){&samples->tree, count_held_sample, samples};
     samples->recent.tree = &samples->tree;
     CHECK_ALLOC(call_tree_init(
         &samples->tree, options->stage_rules ? options->stage_rules : &samples->captured_rules,
@@ -87,6 +92,7 @@ void samples_destroy(struct samples *samples)
     recent_samples_finish(&samples->recent);
     debug_symbols_destroy(samples->debug_symbols);
     address_stacks_finish(&samples->address_stacks);
+    kernel_placer_finish(&samples->kernel_placer);
     stack_cache_finish(&samples->cache);
     stack_decoder_finish(&samples->decoder);
     call_tree_finish(&samples->tree);
@@ -126,7 +132,7 @@ static void count_stack(struct samples *samples, struct decoded_stack stack,
         quality->ends[sample->state == SAMPLE_BLOCKED][sample->end]++;
         quality->guessed += sample->guessed;
     }
-    if (address && sample->state == SAMPLE_RUNNING)
+    if (address && sample->state != SAMPLE_BLOCKED && !sample->estimated)
         samples->decoder.addresses.items[address - 1].running_us += sample->weight_us;
 }
 
@@ -162,6 +168,16 @@ static void count_sample(struct samples *samples, struct decoded_stack stack,
     }
 }
 
+static void count_held_sample(void *samples, uint32_t node, const struct sample *sample)
+{
+    count_sample(samples, (struct decoded_stack){node}, sample);
+}
+
+void samples_flush(struct samples *samples)
+{
+    kernel_placer_release(&samples->kernel_placer, true);
+}
+
 static bool add_samples(struct samples *samples, struct samples_record *batch)
 {
     struct decoded_stack stacks[SAMPLE_BATCH_SIZE];
@@ -171,11 +187,16 @@ static bool add_samples(struct samples *samples, struct samples_record *batch)
 
     bool sound = true;
     for (uint32_t i = 0; i < batch->count; i++) {
+        const struct sample *sample = &batch->samples[i];
+        if (!stacks[i].node) {
+            sound &= sample->weight_us == 0 || samples->tree.overflowed;
+            continue;
+        }
+        stacks[i].node = kernel_placer_add(&samples->kernel_placer, stacks[i].node, sample);
         if (stacks[i].node)
-            count_sample(samples, stacks[i], &batch->samples[i]);
-        else
-            sound &= batch->samples[i].weight_us == 0 || samples->tree.overflowed;
+            count_sample(samples, stacks[i], sample);
     }
+    kernel_placer_release(&samples->kernel_placer, false);
     return sound;
 }
 

@@ -63,6 +63,9 @@ void samples_destroy(struct samples *samples);
 /* Takes any record of the sampler's kinds. False if it is malformed. */
 bool samples_add(struct samples *samples, const struct record *record);
 
+/* Counts the time in the kernel that is held back for the next stack of its thread. */
+void samples_flush(struct samples *samples);
+
 /* Time by thread and stack, for flame graphs, function_times.h and tree_text.h. */
 const struct call_tree *samples_tree(const struct samples *samples);
 

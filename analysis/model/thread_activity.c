@@ -31,6 +31,8 @@ enum wait_kind thread_activity_wait_kind(const struct thread_activity *activity,
 
 bool stack_is_polling(const struct call_tree *tree, uint32_t node)
 {
+    if (call_tree_is_kernel(tree, node))
+        node = tree->nodes.items[node].parent;
     const struct tree_function *function = call_tree_function_of(tree, node);
     if (!function->module)
         return false;

@@ -89,6 +89,10 @@ static json_t *function_json(const struct call_tree *tree, const struct function
         json_us(sampled_time_us(row->self)), "total_ms", json_us(sampled_time_us(row->total)),
         "self_running_ms", json_us(row->self.running_us), "total_running_ms",
         json_us(row->total.running_us));
+    if (row->kernel_us) {
+        json_put(object, "kernel_ms", json_us(row->kernel_us));
+        json_put(object, "kernel_estimated_ms", json_us(row->estimated_us));
+    }
     if (!row->is_called)
         json_put(object, "inlined", json_true());
     return object;

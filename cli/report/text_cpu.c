@@ -100,8 +100,8 @@ static void print_thread(const struct period *period, const struct thread_times 
     print_left_out(printer, left_out, "stages");
     if (rows.has_rules)
         print_sentence(printer, "  ",
-                       "~ sampled: stage rules split `app`, which keeps time in the kernel and "
-                       "time waiting for a core.");
+                       "~ sampled: stage rules split `app`, which keeps time waiting for a "
+                       "core.");
     if (times->sum.time.light)
         print_sentence(printer, "  ",
                        "~ sampled: light zones count every call but time none "

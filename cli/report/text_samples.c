@@ -56,6 +56,17 @@ static void print_names_advice(const struct call_tree *tree, const struct functi
     }
 }
 
+static bool shows_kernel(const struct function_time *row, const struct printer *printer)
+{
+    return row->kernel_us * 100 >
+           (printer->everything ? 0 : NOTABLE_PERCENT * row->self.running_us);
+}
+
+static bool is_estimate(const struct function_time *row)
+{
+    return row->estimated_us * 100 > NOTABLE_PERCENT * row->kernel_us;
+}
+
 static void print_functions(const struct profile *profile, struct printer *printer)
 {
     const struct call_tree *tree = samples_tree(profile->samples);
@@ -65,20 +76,35 @@ static void print_functions(const struct profile *profile, struct printer *print
     while (count < times.rows.count && times.rows.items[count].self.running_us)
         count++;
 
-    struct text_table table = table_with("nnnrr");
-    if (count)
-        TABLE_HEADING(&table, "running in", "module", "thread", "self ms", "total");
     size_t shown = printer_rows(printer, count, FUNCTIONS_SHOWN);
+    bool has_kernel = false, has_estimate = false;
+    for (size_t i = 0; i < shown; i++) {
+        has_kernel |= shows_kernel(&times.rows.items[i], printer);
+        has_estimate |=
+            shows_kernel(&times.rows.items[i], printer) && is_estimate(&times.rows.items[i]);
+    }
+
+    struct text_table table = table_with("nnnrrr");
+    if (count)
+        TABLE_HEADING(&table, "running in", "module", "thread", "self ms", "total",
+                      has_kernel ? "kernel" : "");
     for (size_t i = 0; i < shown; i++) {
         const struct function_time *row = &times.rows.items[i];
         const struct tree_function *function = &tree->functions.items[row->function];
         char buffer[FUNCTION_NAME_SIZE];
         TABLE_ROW(&table, report_text_function_name(function, printer, buffer),
                   shown_module(tree, function), profile_sampled_thread_label(profile, row->thread),
-                  format_ms(row->self.running_us).text, format_ms(row->total.running_us).text);
+                  format_ms(row->self.running_us).text, format_ms(row->total.running_us).text,
+                  shows_kernel(row, printer)
+                      ? format_marked((double)row->kernel_us / 1000, is_estimate(row)).text
+                      : "");
     }
     table_print(&table, printer);
     print_left_out(printer, count - shown, "functions");
+    if (has_estimate)
+        print_sentence(printer, "  ",
+                       "~ estimated: the part of self in the kernel, which a callee may have "
+                       "caused. It is exact with kernel.perf_event_paranoid at 1.");
     print_names_advice(tree, times.rows.items, MIN(shown, FUNCTIONS_SHOWN + 1), printer);
     function_times_finish(&times);
 }

@@ -9,6 +9,7 @@ enum {
     GUESSED_BIT = 1 << 8,
     END_SHIFT = 9,
     END_MASK = 7,
+    ESTIMATED_BIT = 1 << 12,
 };
 
 const char *sample_source_name(enum sample_source source)
@@ -89,7 +90,8 @@ static void code_flags(struct codec *codec, struct sample *sample)
     uint64_t flags = 0;
     if (codec->writing)
         flags = sample->state | (sample->stall ? STALL_BIT : 0) | sample->stage << STAGE_SHIFT |
-                (sample->guessed ? GUESSED_BIT : 0) | sample->end << END_SHIFT;
+                (sample->guessed ? GUESSED_BIT : 0) | sample->end << END_SHIFT |
+                (sample->estimated ? ESTIMATED_BIT : 0);
     codec_u64(codec, &flags);
     if (codec->writing)
         return;
@@ -99,6 +101,7 @@ static void code_flags(struct codec *codec, struct sample *sample)
     sample->stage = flags >> STAGE_SHIFT & STAGE_MASK;
     sample->guessed = flags & GUESSED_BIT;
     sample->end = flags >> END_SHIFT & END_MASK;
+    sample->estimated = flags & ESTIMATED_BIT;
     if (sample->stage >= STAGE_COUNT || sample->end >= STACK_END_COUNT)
         codec->failed = true;
 }

@@ -93,7 +93,7 @@ struct sampled_thread_record {
 enum sample_state {
     SAMPLE_RUNNING,
     SAMPLE_BLOCKED,
-    SAMPLE_KERNEL, /* on a core, where perf may not look; no stack */
+    SAMPLE_KERNEL, /* in the kernel, entered from its stack; it has none if that is not known */
     SAMPLE_MISSED, /* on a core, with no source or no room for the sample; no stack */
     SAMPLE_STATE_COUNT,
 };
@@ -122,7 +122,8 @@ struct sample {
     uint8_t stage;
     uint8_t end;
     bool stall;
-    bool guessed; /* some callers were found without an unwind rule, or beyond the copy */
+    bool guessed;   /* some callers were found without an unwind rule, or beyond the copy */
+    bool estimated; /* the kernel's time was not seen under this stack, but inferred to be there */
 };
 
 struct samples_record {

@@ -153,6 +153,15 @@ uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t funct
     return (uint32_t)*index;
 }
 
+uint32_t call_tree_kernel_child(struct call_tree *tree, uint32_t parent, bool is_estimated)
+{
+    uint32_t *function = is_estimated ? &tree->estimated_kernel_function : &tree->kernel_function;
+    if (!*function)
+        *function = call_tree_function(tree, 0, is_estimated ? ESTIMATED_KERNEL_NAME : KERNEL_NAME,
+                                       FUNCTION_MARKER);
+    return call_tree_child(tree, parent, *function, tree->nodes.items[parent].parent != 0);
+}
+
 void call_tree_add_time(struct call_tree *tree, uint32_t node, const struct sample *sample)
 {
     sampled_time_add(&tree->nodes.items[node].all, sample_time(sample));

@@ -8,6 +8,9 @@
 #include "common/capture/records_sample.h"
 #include "common/stacks/stage_rules.h"
 
+#define KERNEL_NAME "[kernel]"
+#define ESTIMATED_KERNEL_NAME "[kernel, estimated]"
+
 struct sampled_time {
     uint64_t running_us;
     uint64_t blocked_us;
@@ -61,6 +64,8 @@ struct call_tree {
     uint64_t match_steps_left; /* at 0, rules match no more functions */
     bool overflowed;           /* some stacks end early, for lack of memory or at the limit */
 
+    uint32_t kernel_function, estimated_kernel_function; /* once they are used */
+
     struct string_set strings;
     struct map modules_by_key, functions_by_key, threads_by_id, children;
 };
@@ -91,12 +96,32 @@ uint32_t call_tree_find_thread(const struct call_tree *tree, uint32_t id);
 uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t function,
                          bool is_inlined);
 
+/*
+ * Likewise for the marker of the time in the kernel that a stack caused. It counts as inlined, so
+ * that this is self time of the function above it, as it is with timers.
+ */
+uint32_t call_tree_kernel_child(struct call_tree *tree, uint32_t parent, bool is_estimated);
+
 void call_tree_add_time(struct call_tree *tree, uint32_t node, const struct sample *sample);
 
 static inline const struct tree_function *call_tree_function_of(const struct call_tree *tree,
                                                                 uint32_t node)
 {
     return &tree->functions.items[tree->nodes.items[node].function];
+}
+
+static inline bool call_tree_is_estimated_kernel(const struct call_tree *tree, uint32_t node)
+{
+    uint32_t function = tree->nodes.items[node].function;
+    return function && function == tree->estimated_kernel_function;
+}
+
+/* Whether the node is either marker of time in the kernel. */
+static inline bool call_tree_is_kernel(const struct call_tree *tree, uint32_t node)
+{
+    uint32_t function = tree->nodes.items[node].function;
+    return function &&
+           (function == tree->kernel_function || function == tree->estimated_kernel_function);
 }
 
 /* The node whose function holds this one's code. It gets the self time, debug files or not. */

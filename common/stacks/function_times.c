@@ -45,13 +45,18 @@ static bool enter(struct tree_walk *walk, uint32_t index)
         function->row = (uint32_t)walk->times->rows.count;
     }
     struct function_time *row = &walk->times->rows.items[function->row - 1];
-    row->is_called |= !node->is_inlined;
+    row->is_called |= !node->is_inlined || call_tree_is_kernel(walk->tree, index);
     if (function->open_count++ == 0)
         sampled_time_add(&row->total, walk->links[index].total);
 
     uint32_t owner = walk->tree->nodes.items[call_tree_outline(walk->tree, index)].function;
-    sampled_time_add(&walk->times->rows.items[walk->functions[owner].row - 1].self,
-                     tree_filter_time(walk->filter, node));
+    struct function_time *owners_row = &walk->times->rows.items[walk->functions[owner].row - 1];
+    struct sampled_time self = tree_filter_time(walk->filter, node);
+    sampled_time_add(&owners_row->self, self);
+    if (call_tree_is_kernel(walk->tree, index))
+        owners_row->kernel_us += self.running_us;
+    if (call_tree_is_estimated_kernel(walk->tree, index))
+        owners_row->estimated_us += self.running_us;
     return true;
 }
 

@@ -9,6 +9,8 @@ struct function_time {
     bool is_called;            /* else it was only seen inlined */
     struct sampled_time self;  /* with the code inlined into it */
     struct sampled_time total; /* a stack counts once, however often it holds the function */
+    uint64_t kernel_us;        /* the part of `self` that ran in the kernel */
+    uint64_t estimated_us;     /* the part of that which is an estimate */
 };
 
 struct function_times {

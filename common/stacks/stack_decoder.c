@@ -214,9 +214,10 @@ static uint32_t add_marker(struct stack_decoder *decoder, uint32_t root, enum sa
     static const char *const names[SAMPLE_STATE_COUNT] = {
         [SAMPLE_RUNNING] = "[incomplete stack]",
         [SAMPLE_BLOCKED] = "[blocked]",
-        [SAMPLE_KERNEL] = "[kernel]",
         [SAMPLE_MISSED] = "[not sampled]",
     };
+    if (state == SAMPLE_KERNEL)
+        return call_tree_kernel_child(decoder->tree, root, false);
     if (!decoder->markers[state])
         decoder->markers[state] =
             call_tree_function(decoder->tree, 0, names[state], FUNCTION_MARKER);

@@ -73,15 +73,72 @@ static void send(const struct sampled_thread *thread, struct sampling_context *c
         sample_queue_add(context->queue, sample, frames);
 }
 
-static void send_stackless(struct sampled_thread *thread, struct sampling_context *context,
-                           enum sample_state state, uint64_t weight_ns)
+static void send_missed(struct sampled_thread *thread, struct sampling_context *context,
+                        uint64_t weight_ns)
 {
     if (weight_ns == 0)
         return;
-    struct raw_sample sample = {thread->identity, context->now_ns, weight_ns, state,
+    struct raw_sample sample = {thread->identity, context->now_ns, weight_ns, SAMPLE_MISSED,
                                 stage_at(thread, context->host, NOW)};
     send(thread, context, &sample, NULL);
     thread->explained_running_ns += weight_ns;
+}
+
+/* Time in the kernel that no snapshot stands for. The reader places what page faults leave. */
+static void send_kernel_time(struct sampled_thread *thread, struct sampling_context *context,
+                             uint64_t weight_ns, uint64_t time_ns, enum stage stage)
+{
+    uint64_t faults_ns = fault_credit_take(&thread->fault_credit, weight_ns, time_ns);
+    struct raw_sample rest = {thread->identity, time_ns, weight_ns - faults_ns, SAMPLE_KERNEL,
+                              stage};
+    thread->fault.thread = thread->identity;
+    thread->fault.time_ns = time_ns - rest.weight_ns;
+    thread->fault.weight_ns = faults_ns;
+    send(thread, context, &thread->fault, thread->fault_frames.items);
+    send(thread, context, &rest, NULL);
+    thread->explained_running_ns += weight_ns;
+    thread->kernel_sent_ns += weight_ns;
+}
+
+/* For the stack in `context`. */
+static void keep_fault(struct sampled_thread *thread, struct sampling_context *context,
+                       const struct stack_snapshot *snapshot)
+{
+    const struct stack *stack = &context->stack;
+    if (!ARRAY_RESERVE(&thread->fault_frames, stack->depth))
+        return;
+    memcpy(thread->fault_frames.items, stack->frames, stack->depth * sizeof *stack->frames);
+    thread->fault = describe(thread, context, SAMPLE_KERNEL, snapshot);
+    thread->fault.estimated = true;
+    fault_credit_add(&thread->fault_credit, snapshot->fault_count, snapshot->time_ns,
+                     context->period_ns);
+}
+
+static void send_skipped_ticks(struct sampled_thread *thread, struct sampling_context *context,
+                               const struct stack_snapshot *snapshot)
+{
+    uint64_t skipped_ns = subtract_or_zero(snapshot->skipped_ns, thread->kernel_sent_ns);
+    uint64_t running_ns;
+    if (skipped_ns && os_thread_running_ns(thread->identity.tid, &running_ns)) {
+        /* Ticks are also skipped while a hypervisor has the core, which the CPU clock leaves out.
+         */
+        uint64_t unexplained_ns = subtract_or_zero(running_ns, thread->explained_running_ns);
+        uint64_t time_ns = snapshot->time_ns - snapshot->weight_ns;
+        send_kernel_time(thread, context, MIN(skipped_ns, unexplained_ns), time_ns,
+                         stage_at(thread, context->host, time_ns));
+    }
+    thread->kernel_sent_ns = 0;
+    thread->fault_credit = (struct fault_credit){snapshot->time_ns};
+}
+
+static void send_tick(struct sampled_thread *thread, struct sampling_context *context,
+                      const struct stack_snapshot *snapshot)
+{
+    thread->explained_running_ns += snapshot->weight_ns;
+    send_skipped_ticks(thread, context, snapshot);
+    enum sample_state state = snapshot->kind == SNAPSHOT_KERNEL ? SAMPLE_KERNEL : SAMPLE_RUNNING;
+    struct raw_sample sample = describe(thread, context, state, snapshot);
+    send(thread, context, &sample, context->stack.frames);
 }
 
 static void drain_source(struct sampled_thread *thread, struct sampling_context *context)
@@ -91,9 +148,10 @@ static void drain_source(struct sampled_thread *thread, struct sampling_context 
         snapshot.stack.is_fresh = snapshot.time_ns + FRESH_MS * NS_PER_MS > context->now_ns;
         unwind(&context->modules, &snapshot.registers, &snapshot.stack, &context->stack);
         probe_start(thread, context);
-        struct raw_sample sample = describe(thread, context, SAMPLE_RUNNING, &snapshot);
-        send(thread, context, &sample, context->stack.frames);
-        thread->explained_running_ns += snapshot.weight_ns;
+        if (snapshot.kind == SNAPSHOT_FAULT)
+            keep_fault(thread, context, &snapshot);
+        else
+            send_tick(thread, context, &snapshot);
     }
 }
 
@@ -107,9 +165,13 @@ static void explain_running_time(struct sampled_thread *thread, struct sampling_
     if (thread_source_is_active(thread->source)) {
         enum sample_state state;
         uint64_t weight_ns = thread_source_explain(thread->source, unexplained_ns, &state);
-        send_stackless(thread, context, state, weight_ns);
+        if (state == SAMPLE_KERNEL && weight_ns)
+            send_kernel_time(thread, context, weight_ns, context->now_ns,
+                             stage_at(thread, context->host, NOW));
+        else
+            send_missed(thread, context, weight_ns);
     } else if (thread_source_failure(thread->source) && unexplained_ns >= context->period_ns) {
-        send_stackless(thread, context, SAMPLE_MISSED, unexplained_ns);
+        send_missed(thread, context, unexplained_ns);
         thread->unsampled_ns += unexplained_ns;
     }
 }
@@ -126,7 +188,7 @@ static void start_source(struct sampled_thread *thread, struct sampling_context 
     if (!thread_source_is_active(thread->source))
         return;
     if (unexplained_ns >= 2 * context->period_ns)
-        send_stackless(thread, context, SAMPLE_MISSED, unexplained_ns);
+        send_missed(thread, context, unexplained_ns);
     os_thread_running_ns(thread->identity.tid, &thread->explained_running_ns);
 }
 
@@ -354,4 +416,5 @@ void sampled_thread_finish(struct sampled_thread *thread)
     thread_source_destroy(thread->source, thread->is_gone);
     thread_reader_forget(thread->identity.tid);
     ARRAY_FINISH(&thread->wait_frames);
+    ARRAY_FINISH(&thread->fault_frames);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sampler/collect/blocked_time.h"
+#include "sampler/collect/fault_credit.h"
 #include "sampler/collect/sampling_context.h"
 #include "sampler/collect/thread_source.h"
 
@@ -37,6 +38,12 @@ struct sampled_thread {
     uint64_t explained_running_ns; /* up to here the clock is covered by samples */
     struct thread_source *source;
     bool was_drained; /* since the last look */
+
+    /* Its time in the kernel, where that gets no snapshots. Both count since the last tick. */
+    uint64_t kernel_sent_ns;
+    struct fault_credit fault_credit;
+    struct raw_sample fault; /* the latest that was sampled */
+    ARRAY(struct stack_frame) fault_frames;
 
     struct open_call last_call; /* that it was seen in, with the earliest time known for it */
 

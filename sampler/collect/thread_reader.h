@@ -6,6 +6,9 @@
 
 void thread_reader_init(const struct sampler_host *host);
 
+/* Whether the sampler has descriptors to spare, which the program cannot see. */
+bool thread_reader_may_keep_files(void);
+
 /* Visits every thread. It may visit none if there are as many as `known_count`. */
 void thread_reader_list(size_t known_count, void (*visit)(void *context, os_thread_id tid),
                         void *context);

@@ -21,6 +21,7 @@ struct raw_sample {
     uint8_t end;
     bool guessed;
     uint16_t depth;
+    bool estimated;
 };
 
 struct sample_queue {

@@ -30,24 +30,35 @@ static bool is_idling(const struct sample_writer *writer, const struct sample *s
                frame_starts_newest_ns(&writer->frames) + HANG_S * NS_PER_S;
 }
 
-static void observe(void *context, const struct sample *sample)
+static void count_sample(void *context, uint32_t index, const struct sample *sample)
 {
     struct sample_writer *writer = context;
-    bool may_have_stage = sample->stage == STAGE_APP && writer->rules->rules.count;
-    bool is_needed = writes_files(writer) || sample->stall || may_have_stage;
-    uint32_t index = is_needed ? stack_decoder_node(&writer->decoder, sample) : 0;
-    if (!index)
-        return;
     call_tree_add_time(&writer->tree, index, sample);
     const struct tree_node *node = &writer->tree.nodes.items[index];
     const struct tree_thread *thread = &writer->tree.threads.items[node->thread];
     if (sample->stall && (thread->calls_api || !is_idling(writer, sample)) &&
         !frame_starts_is_in_rhythm(&writer->frames, sample->frame, sample->time_us * NS_PER_US))
         stall_log_add(&writer->stall_log, index, sample);
-    if (may_have_stage && node->rule_stage && thread->calls_api)
+    if (sample->stage == STAGE_APP && node->rule_stage && thread->calls_api)
         writer->host->add_rule_time((os_thread_id)thread->tid, node->rule_stage,
                                     string_set_get(&writer->rules->stages, node->rule_stage),
                                     sample->weight_us * NS_PER_US);
+}
+
+static void observe(void *context, const struct sample *sample)
+{
+    struct sample_writer *writer = context;
+    const struct call_tree *tree = &writer->tree;
+    bool is_needed = writes_files(writer) || sample->stall || writer->rules->rules.count;
+    if (!is_needed && sample->state == SAMPLE_KERNEL)
+        return;
+    uint32_t node = is_needed
+                        ? stack_decoder_node(&writer->decoder, sample)
+                        : tree->threads.items[call_tree_find_thread(tree, sample->thread)].root;
+    if (node)
+        node = kernel_placer_add(&writer->kernel_placer, node, sample);
+    if (node && is_needed)
+        count_sample(writer, node, sample);
 }
 
 static bool init_tree(struct sample_writer *writer)
@@ -65,6 +76,7 @@ bool sample_writer_init(struct sample_writer *writer, const struct sampler_host 
     writer->rules = rules;
     writer->frames.stall_ns = (uint64_t)(host->settings->stall_ms * NS_PER_MS);
     writer->decoder.tree = &writer->tree;
+    writer->kernel_placer = (struct kernel_placer){&writer->tree, count_sample, writer};
     writer->encoder.mirror = &writer->decoder;
     writer->encoder.observe = observe;
     writer->encoder.context = writer;
@@ -131,6 +143,8 @@ static bool end_window(struct sample_writer *writer, uint64_t now_ns)
 
     writer->forgot_ns = now_ns;
     stack_encoder_restart(&writer->encoder);
+    kernel_placer_release(&writer->kernel_placer, true);
+    kernel_placer_finish(&writer->kernel_placer);
     stack_decoder_finish(&writer->decoder);
     call_tree_finish(&writer->tree);
     return init_tree(writer);
@@ -139,6 +153,7 @@ static bool end_window(struct sample_writer *writer, uint64_t now_ns)
 bool sample_writer_round(struct sample_writer *writer, bool is_last)
 {
     uint64_t now_ns = write_queued(writer);
+    kernel_placer_release(&writer->kernel_placer, is_last);
 
     /* Not only at the end: the program may crash or be killed. */
     if (writes_files(writer) && (is_last || now_ns >= writer->next_file_ns)) {
@@ -154,6 +169,7 @@ bool sample_writer_round(struct sample_writer *writer, bool is_last)
 void sample_writer_finish(struct sample_writer *writer)
 {
     stack_encoder_finish(&writer->encoder);
+    kernel_placer_finish(&writer->kernel_placer);
     stack_decoder_finish(&writer->decoder);
     call_tree_finish(&writer->tree);
 }

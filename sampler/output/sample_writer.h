@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/stacks/kernel_placer.h"
 #include "sampler/output/frame_starts.h"
 #include "sampler/output/stack_encoder.h"
 #include "sampler/output/stall_log.h"
@@ -18,6 +19,7 @@ struct sample_writer {
     /* Holds every sample for SAMPLE_OUT; else only those that the log needs, and may be emptied. */
     struct call_tree tree;
     struct stack_decoder decoder;
+    struct kernel_placer kernel_placer;
     struct stall_log stall_log;
 
     uint64_t window_end_ns;

@@ -186,7 +186,8 @@ bool stack_encoder_describe(struct stack_encoder *encoder, const struct raw_samp
                               .state = raw->state,
                               .stage = raw->stage,
                               .end = raw->end,
-                              .guessed = raw->guessed};
+                              .guessed = raw->guessed,
+                              .estimated = raw->estimated};
     for (size_t i = raw->depth; i-- > 0;) {
         uint64_t entry = define_location(encoder, &frames[i]);
         if (entry && i > 0)

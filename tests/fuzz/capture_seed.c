@@ -71,6 +71,18 @@ static void write_waits(struct synthetic *capture)
     WRITE(RECORD_MUTEX_WAIT, mutex_wait_record, now_us + 30000, VIDEO_TID, GUEST_TID);
 }
 
+/* One that was seen under the stack, one without a stack, and one that is estimated. */
+static void write_kernel_samples(struct synthetic *capture, uint32_t stack)
+{
+    struct sample_call end = capture->stacks.ends.items[stack - 1];
+    uint64_t now_us = capture->now_ns / NS_PER_US, frame = capture->frame - 1;
+    WRITE(RECORD_SAMPLES, samples_record, 3,
+          {{1, 900, now_us - 3000, frame, end.caller, end.location, SAMPLE_KERNEL},
+           {1, 900, now_us - 2000, frame, 0, 0, SAMPLE_KERNEL},
+           {1, 900, now_us - 1000, frame, end.caller, end.location, SAMPLE_KERNEL,
+            .estimated = true}});
+}
+
 static void write_frame(struct synthetic *capture)
 {
     uint32_t decode = synthetic_stack(capture, "main;_ZN5Video6DecodeIiEEvPT_.cold");
@@ -110,6 +122,8 @@ static void write_frame(struct synthetic *capture)
         write_waits(capture);
     synthetic_frames(capture, 1, &frame);
     synthetic_samples_flush(capture);
+    if (capture->frame == 4)
+        write_kernel_samples(capture, decode);
 }
 
 int main(int argc, char **argv)

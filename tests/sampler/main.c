@@ -43,6 +43,7 @@ static const struct {
     {"one-core", scenario_one_core},
     {"ping-pong", scenario_ping_pong},
     {"mutex", scenario_mutex},
+    {"kernel", scenario_kernel},
 };
 
 static bool has_thread(const char *wanted)

@@ -55,7 +55,7 @@ scenario scenario_split, scenario_sleeps, scenario_stages, scenario_hang, scenar
     scenario_crowd, scenario_generated, scenario_wild_stack, scenario_moved_thread_pointer,
     scenario_runtime_signals, scenario_exec_chain, scenario_large_fork, scenario_new_tls,
     scenario_shares, scenario_bursts, scenario_naps, scenario_one_core, scenario_ping_pong,
-    scenario_mutex;
+    scenario_mutex, scenario_kernel;
 
 #ifdef __cplusplus
 }

@@ -25,6 +25,9 @@ struct perf_buffer {
 int perf_event_open_for(pid_t tid, struct perf_event_attr attributes);
 
 /* `size` is a power of two. If false, errno is EPERM where the memory cannot be locked. */
+bool perf_buffer_map(struct perf_buffer *buffer, int fd, size_t size);
+
+/* Likewise, for a new event. */
 bool perf_buffer_open(struct perf_buffer *buffer, pid_t tid, struct perf_event_attr attributes,
                       size_t size);
 void perf_buffer_close(struct perf_buffer *buffer);

@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "common/util/macros.h"
+#include "sampler/collect/fault_credit.h"
 #include "sampler/unwind/linux/kernel_abi.h"
 
 enum {
@@ -12,12 +14,25 @@ enum {
     RECORD_OVERHEAD = 512, /* the header, the time and the registers */
 };
 
+/* The words of a sample. STACK_SIZE, STACK... and USED_SIZE follow the registers. */
+enum {
+    WORD_TIME,
+    WORD_EVENT_ID,
+    WORD_EVENT_COUNT,
+    WORD_ABI,
+    WORD_REGISTERS,
+};
+
+static bool kernel_is_denied;
+
 static struct perf_event_attr sampling_event(uint64_t period_ns, size_t stack_size)
 {
     return (struct perf_event_attr){
         .config = PERF_COUNT_SW_TASK_CLOCK,
         .sample_period = period_ns,
-        .sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+        .sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_READ |
+                       PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+        .exclude_kernel = true,
         .sample_regs_user = kernel_abi.perf_register_mask,
         .sample_stack_user = (uint32_t)stack_size & ~7u,
     };
@@ -32,28 +47,71 @@ int perf_probe(void)
     return 0;
 }
 
-bool perf_ring_open(struct perf_ring *ring, pid_t tid, uint64_t period_ns, size_t size,
-                    size_t stack_size)
+/* A program may give up its privileges at any time. */
+static int open_clock(pid_t tid, struct perf_event_attr clock)
 {
-    *ring = (struct perf_ring){.record_size = stack_size + RECORD_OVERHEAD, .period_ns = period_ns};
-    return perf_buffer_open(&ring->buffer, tid, sampling_event(period_ns, stack_size), size);
+    if (!kernel_is_denied) {
+        clock.exclude_kernel = false;
+        int fd = perf_event_open_for(tid, clock);
+        if (fd >= 0 || (errno != EACCES && errno != EPERM))
+            return fd;
+        kernel_is_denied = true;
+    }
+    clock.exclude_kernel = true;
+    return perf_event_open_for(tid, clock);
+}
+
+/* At a frequency, which the kernel keeps by skipping more faults the faster they come. */
+static void add_faults(struct perf_ring *ring, pid_t tid, struct perf_event_attr event, int ring_fd)
+{
+    event.config = PERF_COUNT_SW_PAGE_FAULTS;
+    event.freq = true;
+    event.sample_freq = MAX(NS_PER_S / (TICKS_PER_FAULT_SAMPLE * ring->period_ns), 1);
+    int fd = perf_event_open_for(tid, event);
+    if (fd < 0)
+        return;
+    ring->faults_fd = fd;
+    ring->has_faults = ioctl(fd, PERF_EVENT_IOC_ID, &ring->faults_id) == 0 &&
+                       ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd) == 0;
+    if (!ring->has_faults)
+        close(fd);
+}
+
+bool perf_ring_open(struct perf_ring *ring, pid_t tid, uint64_t period_ns, size_t size,
+                    size_t stack_size, bool may_keep_file)
+{
+    struct perf_event_attr event = sampling_event(period_ns, stack_size);
+    int fd = open_clock(tid, event);
+    if (fd < 0)
+        return false;
+    *ring = (struct perf_ring){.record_size = stack_size + RECORD_OVERHEAD,
+                               .period_ns = period_ns,
+                               .sees_kernel = !kernel_is_denied};
+    bool is_mapped = perf_buffer_map(&ring->buffer, fd, size);
+    int cause = errno;
+    if (is_mapped && !ring->sees_kernel && may_keep_file)
+        add_faults(ring, tid, event, fd);
+    close(fd);
+    errno = cause;
+    return is_mapped;
 }
 
 void perf_ring_close(struct perf_ring *ring)
 {
+    if (ring->has_faults)
+        close(ring->faults_fd);
     perf_buffer_close(&ring->buffer);
     *ring = (struct perf_ring){0};
 }
 
-/* TIME ABI REGISTERS... STACK_SIZE STACK... USED_SIZE, in words of eight bytes. */
 static bool parse_sample(const uint64_t *words, size_t count, struct stack_snapshot *snapshot)
 {
-    size_t stack_index = 3 + (size_t)__builtin_popcountll(kernel_abi.perf_register_mask);
-    if (count < stack_index || words[1] == PERF_SAMPLE_REGS_ABI_NONE)
+    size_t stack_index =
+        WORD_REGISTERS + 1 + (size_t)__builtin_popcountll(kernel_abi.perf_register_mask);
+    if (count < stack_index || words[WORD_ABI] == PERF_SAMPLE_REGS_ABI_NONE)
         return false;
-    snapshot->time_ns = words[0];
-    snapshot->has_open_call = false;
-    registers_from_perf(&snapshot->registers, words + 2);
+    *snapshot = (struct stack_snapshot){words[WORD_TIME]};
+    registers_from_perf(&snapshot->registers, words + WORD_REGISTERS);
 
     uint64_t stack_size = words[stack_index - 1];
     bool has_stack = stack_size && stack_size / 8 < count - stack_index;
@@ -63,6 +121,27 @@ static bool parse_sample(const uint64_t *words, size_t count, struct stack_snaps
         .size = has_stack ? (size_t)MIN(words[stack_index + stack_size / 8], stack_size) : 0,
     };
     return true;
+}
+
+static void weigh_sample(struct perf_ring *ring, struct perf_event_header header,
+                         const uint64_t *words, struct stack_snapshot *snapshot)
+{
+    uint64_t count = words[WORD_EVENT_COUNT];
+    if (ring->has_faults && words[WORD_EVENT_ID] == ring->faults_id) {
+        snapshot->kind = SNAPSHOT_FAULT;
+        snapshot->fault_count = count - ring->fault_count;
+        ring->fault_count = count;
+        return;
+    }
+    bool in_kernel = (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+    snapshot->kind = in_kernel ? SNAPSHOT_KERNEL : SNAPSHOT_USER;
+    snapshot->weight_ns = ring->period_ns;
+
+    /* The clock ticks in the kernel too, but gives no sample there. */
+    uint64_t ticks = (count - ring->clock_ns + ring->period_ns / 2) / ring->period_ns;
+    if (!ring->sees_kernel && !ring->has_gap)
+        snapshot->skipped_ns = subtract_or_zero(ticks, 1) * ring->period_ns;
+    ring->clock_ns = count;
 }
 
 bool perf_ring_next(struct perf_ring *ring, struct stack_snapshot *snapshot)
@@ -92,8 +171,9 @@ bool perf_ring_next(struct perf_ring *ring, struct stack_snapshot *snapshot)
             memcpy((uint8_t *)scratch + first, buffer->data, header.size - first);
             words = memcpy(scratch, words, first);
         }
-        snapshot->weight_ns = ring->period_ns;
-        if (parse_sample(words + 1, header.size / 8 - 1, snapshot))
+        if (parse_sample(words + 1, header.size / 8 - 1, snapshot)) {
+            weigh_sample(ring, header, words + 1, snapshot);
             return true;
+        }
     }
 }

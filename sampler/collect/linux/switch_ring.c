@@ -15,6 +15,7 @@ bool switch_ring_open(struct switch_ring *ring, pid_t tid)
         .config = PERF_COUNT_SW_DUMMY,
         .sample_type = PERF_SAMPLE_TIME,
         .sample_id_all = true,
+        .exclude_kernel = true,
         .context_switch = true,
         .task = true, /* a thread's last switch has no record, but its exit has */
     };

@@ -40,6 +40,11 @@ void thread_reader_init(const struct sampler_host *sampler_host)
     may_keep_files = host->has_own_descriptors && limit.rlim_cur >= 2 * FIRST_OWN_DESCRIPTOR;
 }
 
+bool thread_reader_may_keep_files(void)
+{
+    return may_keep_files;
+}
+
 void thread_reader_forget(pid_t tid)
 {
     struct task_files *files = &kept_files[(size_t)tid % COUNT_OF(kept_files)];

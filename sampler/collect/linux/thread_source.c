@@ -9,6 +9,7 @@
 #include "sampler/collect/linux/cpu_timer.h"
 #include "sampler/collect/linux/perf_ring.h"
 #include "sampler/collect/linux/switch_ring.h"
+#include "sampler/collect/thread_reader.h"
 
 enum {
     RING_HOLDS_MS = 15,
@@ -19,6 +20,7 @@ enum {
     FULL_SIZE_BUDGET = 4 << 20,
     RING_BUDGET = 16 << 20,
     SPARE_RING_COUNT = 4,
+    MAX_KEPT_FILES = 128,
     RETRY_MS = 500,
     SWITCHES_RETRY_MS = 2000,
     PATIENCE_MS = 20, /* of its running time, for a thread to enter a hook */
@@ -149,7 +151,9 @@ static void close_switches(struct thread_source *source)
 /* Stacks come first: rings of switches give up their locked memory before one of stacks shrinks. */
 static bool lock_ring(struct thread_source *source, pid_t tid, size_t size, size_t stack_size)
 {
-    while (!perf_ring_open(&source->ring, tid, process.period_ns, size, stack_size)) {
+    bool may_keep_file = thread_reader_may_keep_files() && process.ring_count < MAX_KEPT_FILES;
+    while (
+        !perf_ring_open(&source->ring, tid, process.period_ns, size, stack_size, may_keep_file)) {
         if (errno != EPERM || LIST_EMPTY(&process.with_switches))
             return false;
         close_switches(LIST_FIRST(&process.with_switches));

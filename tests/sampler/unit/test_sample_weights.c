@@ -1,6 +1,7 @@
 #include "tests/support/unit.h"
 
 #include "sampler/collect/blocked_time.h"
+#include "sampler/collect/fault_credit.h"
 #include "sampler/output/frame_starts.h"
 
 /* Frame 0 is slow, which is no stall; frame 2 stalls from 260 to 410. */
@@ -86,6 +87,24 @@ static void time_that_was_stolen_long_ago_goes_to_no_wait(void **state)
     assert_in_range(sum_ns / NS_PER_MS, 100, 112);
 }
 
+static void page_faults_take_only_the_kernel_time_that_they_can_have_caused(void **state)
+{
+    (void)state;
+    const uint64_t ms = NS_PER_MS;
+    struct fault_credit credit = {0};
+    assert_int_equal(fault_credit_take(&credit, ms, 10 * ms), 0);
+
+    /* A stray one, in a long system call. */
+    fault_credit_add(&credit, 1, 10 * ms, ms);
+    assert_int_equal(fault_credit_take(&credit, 5 * ms, 11 * ms), 20 * NS_PER_US);
+    assert_int_equal(fault_credit_take(&credit, ms, 12 * ms), 0);
+
+    /* A flood of 8 ms, which may have gone on for two more, and then a long system call. */
+    fault_credit_add(&credit, 5000, 20 * ms, ms);
+    assert_int_equal(fault_credit_take(&credit, 9 * ms, 21 * ms), 9 * ms);
+    assert_int_equal(fault_credit_take(&credit, 30 * ms, 51 * ms), ms);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -93,6 +112,7 @@ int main(void)
         cmocka_unit_test(the_long_frames_of_a_rhythm_are_no_stall_but_a_freeze_in_it_is),
         cmocka_unit_test(biased_looks_still_add_up_to_the_blocked_time),
         cmocka_unit_test(time_that_was_stolen_long_ago_goes_to_no_wait),
+        cmocka_unit_test(page_faults_take_only_the_kernel_time_that_they_can_have_caused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
