@@ -27,7 +27,7 @@ static void suggest(struct text *text, const struct call_tree *tree, const time_
     string_set_finish(&names);
 }
 
-static _Noreturn void fail_to_find(const struct function_view *view, const char *name)
+static void tell_not_found(const struct function_view *view, const char *name)
 {
     const struct profile *profile = view->profile;
     const struct call_tree *tree = samples_tree(profile->samples);
@@ -37,7 +37,7 @@ static _Noreturn void fail_to_find(const struct function_view *view, const char 
         text_append(&text, " in frame %" PRIu64, profile->options.frame);
     else if (profile->asked.start_ns > 0 || profile->asked.end_ns < UINT64_MAX)
         text_append(&text, " between --from and --to");
-    text_append(&text, " has a function '%s'; ", name);
+    text_append(&text, " has a function '%.500s'; ", name);
     suggest(&text, tree, &view->choice.others);
 
     uint32_t unnamed = missing_names_in_program(tree);
@@ -45,21 +45,25 @@ static _Noreturn void fail_to_find(const struct function_view *view, const char 
         text_append(&text, ". ");
         missing_names_advise(&text, &tree->modules.items[unnamed]);
     }
-    fail("no sample%s", bytes);
+    if (profile_range_is_empty(profile))
+        tell(EMPTY_RANGE_MESSAGE, (double)profile->cpu.slice_start_ns / NS_PER_S);
+    else if (!samples_summary(profile->samples).has_run)
+        tell("--function needs stack samples, and the capture has none");
+    else
+        tell("no sample%s", bytes);
 }
 
-void function_view_init(struct function_view *view, const struct profile *profile, const char *name,
+bool function_view_init(struct function_view *view, const struct profile *profile, const char *name,
                         const char *source_dir)
 {
-    if (profile_range_is_empty(profile))
-        fail(EMPTY_RANGE_MESSAGE, (double)profile->cpu.slice_start_ns / NS_PER_S);
-    if (!samples_summary(profile->samples).has_run)
-        fail("--function needs stack samples, and the capture has none");
     *view = (struct function_view){profile, .sources = {profile->samples, source_dir}};
     function_choice_init(&view->choice, profile->samples, name);
     const time_shares *chosen = &view->choice.chosen;
-    if (chosen->count == 0)
-        fail_to_find(view, name);
+    if (chosen->count == 0) {
+        tell_not_found(view, name);
+        function_choice_finish(&view->choice);
+        return false;
+    }
     function_detail_init(&view->detail, profile->samples, chosen);
 
     const struct tree_function *functions = samples_tree(profile->samples)->functions.items;
@@ -73,6 +77,7 @@ void function_view_init(struct function_view *view, const struct profile *profil
     else
         function_name_shorten(&title, first);
     text_make_utf8(view->name);
+    return true;
 }
 
 void function_view_finish(struct function_view *view)

@@ -13,7 +13,7 @@ struct function_view {
     char name[FUNCTION_NAME_SIZE]; /* in full, unless several functions are merged */
 };
 
-/* Exits with a message if no sampled function has the name. `source_dir` may be NULL. */
-void function_view_init(struct function_view *view, const struct profile *profile, const char *name,
+/* False, after a message, if no sampled function has the name. `source_dir` may be NULL. */
+bool function_view_init(struct function_view *view, const struct profile *profile, const char *name,
                         const char *source_dir);
 void function_view_finish(struct function_view *view);

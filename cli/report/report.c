@@ -115,8 +115,8 @@ int command_report(int argc, char **argv)
     if (request.options.has_frame)
         require_frame(&profile);
     struct function_view view, *function = request.function ? &view : NULL;
-    if (function)
-        function_view_init(function, &profile, request.function, request.source_dir);
+    if (function && !function_view_init(function, &profile, request.function, request.source_dir))
+        exit(EXIT_FAILURE);
     if (request.html)
         html_report_write(&profile, request.html);
     if (request.json)

@@ -97,6 +97,21 @@ static void try_json(const struct profile *profile)
     check_document(report);
 }
 
+/* A name from the capture is as odd as any that a user types. */
+static void try_function(const struct profile *profile, size_t size)
+{
+    const struct call_tree *tree = samples_tree(profile->samples);
+    const char *name = tree->functions.items[size % tree->functions.count].name;
+    struct function_view view;
+    if (!function_view_init(&view, profile, name, NULL))
+        return;
+    copy_start(&output);
+    report_text_function(&view, &(struct printer){stdout, .everything = size % 2});
+    check_text(&output, "\n");
+    check_document(report_json_function(&view));
+    function_view_finish(&view);
+}
+
 static size_t count_of(const char *text, char wanted)
 {
     size_t count = 0;
@@ -211,6 +226,7 @@ static struct profile_options choose_options(size_t size)
     struct profile_options options = WHOLE_CAPTURE;
     if (size % 3 == 0)
         options = (struct profile_options){350 * NS_PER_MS, 1500 * NS_PER_MS};
+    options.keeps_addresses = true;
     options.has_frame = true;
     options.frame = STUDIED_FRAME;
     return options;
@@ -220,6 +236,7 @@ static void try_views(struct diff_side *side, const char *path, size_t size)
 {
     try_report(&side->profile, size % 2);
     try_json(&side->profile);
+    try_function(&side->profile, size);
     try_html(&side->profile);
     try_stacks(&side->profile);
     try_timelines(&side->profile, path);

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from capture_support import MS, record
 from harness import ROOT, drawprof, report, tolerance
 from names_support import (DECODE, build_marked, capture_marked, line_of, stack_of, times,
                            write_capture)
@@ -183,6 +184,10 @@ def test_bad_usage(tmp_path):
     capture = made_up(tmp_path, [("main", 1)])
     assert "needs a name" in drawprof("report", capture, "--function", " ", status=2).stderr
     drawprof("report", capture, "--function", "main", "--html", "-", status=2)
+    late = drawprof("report", capture, "--function", "main", "--from", 9, status=1)
+    assert "1.0" in late.stderr and "nearest" not in late.stderr
+    capture.write_bytes(capture.read_bytes().replace(record(64, 1, MS), b"").split(b"main")[0])
+    assert "needs stack samples" in drawprof("report", capture, "--function", "f", status=1).stderr
 
 
 def test_a_sampled_program(tmp_path):
