@@ -17,6 +17,7 @@ enum {
     MODULES_SHOWN = 4,
     WAIT_DEPTH = 3,
     NOTABLE_PERCENT = 5,
+    WORTH_A_NAME_PERCENT = 1,
 };
 
 static struct formatted format_ms(uint64_t us)
@@ -40,12 +41,18 @@ static const char *shown_module(const struct call_tree *tree, const struct tree_
 }
 
 /* A warning has already said it of the program's own code. */
-static void print_names_advice(const struct call_tree *tree, const struct function_time *rows,
-                               size_t count, struct printer *printer)
+static void print_names_advice(const struct call_tree *tree, const struct function_times *times,
+                               struct printer *printer)
 {
+    uint64_t running_us = 0;
+    ARRAY_FOR_EACH (row, &times->rows)
+        running_us += row->self.running_us;
     uint32_t warned_of = missing_names_in_program(tree);
-    for (size_t i = 0; i < count; i++) {
-        const struct tree_function *function = &tree->functions.items[rows[i].function];
+    for (size_t i = 0; i < MIN(times->rows.count, FUNCTIONS_SHOWN); i++) {
+        const struct function_time *row = &times->rows.items[i];
+        if (row->self.running_us * 100 <= WORTH_A_NAME_PERCENT * running_us)
+            return;
+        const struct tree_function *function = &tree->functions.items[row->function];
         char bytes[FUNCTION_NAME_SIZE];
         struct text advice = TEXT_IN(bytes);
         if (function->kind == FUNCTION_UNNAMED && function->module != warned_of &&
@@ -105,7 +112,7 @@ static void print_functions(const struct profile *profile, struct printer *print
         print_sentence(printer, "  ",
                        "~ estimated: the part of self in the kernel, which a callee may have "
                        "caused. It is exact with kernel.perf_event_paranoid at 1.");
-    print_names_advice(tree, times.rows.items, MIN(shown, FUNCTIONS_SHOWN + 1), printer);
+    print_names_advice(tree, &times, printer);
     function_times_finish(&times);
 }
 

@@ -118,8 +118,9 @@ def server(use_server):
         def do_GET(self):
             path = unquote(self.path)
             self.server.asked.append(path)
-            body = self.server.files[path].read_bytes() if path in self.server.files else b""
-            self.send_response(200 if body else 404)
+            file = self.server.files.get(path)
+            body = file.read_bytes() if file else b"not found"
+            self.send_response(200 if file else 404)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             self.wfile.write(body)
@@ -198,8 +199,9 @@ def test_a_run_asks_no_server(tmp_path, server):
 ])
 def test_missing_names_get_one_line_of_advice(tmp_path, stack, module, is_warning):
     modules = [(name, f"{id:04}") for id, name in enumerate(
-        ["game", "libc.so.6", "libvulkan_lvp.so", "[vdso]"])]
-    capture = write_capture(tmp_path / "run.dprof", [[(stack_of(stack), 9)]], modules)
+        ["game", "libc.so.6", "libvulkan_lvp.so", "[vdso]", "libX11.so"])]
+    capture = write_capture(tmp_path / "run.dprof", [[(stack_of(stack), 200), (stack_of("0x50@5"), 1)]],
+                            modules)
     shown = drawprof("report", capture).stdout
     assert shown.count("For the names in") == shown.count(f"in {module}, install") == bool(module)
     assert any("--debug-dir" in warning for warning in report(capture)["warnings"]) == is_warning

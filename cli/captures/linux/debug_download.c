@@ -75,7 +75,9 @@ static bool open_client(void)
 static void handle_failure(int error)
 {
     if (error == EFBIG)
-        tell("%s %s: larger than DEBUGINFOD_MAXSIZE", download.what, download.name);
+        tell("%s %s is larger than DEBUGINFOD_MAXSIZE", download.what, download.name);
+    if (error == ENOENT && download.has_begun)
+        tell("the download of %s %s broke off", download.what, download.name);
     if (error == ENOENT || error == EFBIG)
         return;
     tell("debuginfod failed on %s %s (%s), and is not asked again; see DEBUGINFOD_URLS",
