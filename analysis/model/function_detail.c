@@ -73,6 +73,7 @@ static struct line_time *find_line(struct function_detail *detail, struct line_r
 {
     if (!site.address)
         return NULL;
+    detail->has_addresses = true;
     uint64_t *row =
         CHECK_ALLOC(map_insert(&rows->by_site, (uint64_t)site.address << 32 | site.depth));
     if (!*row) {

@@ -20,6 +20,7 @@ struct function_detail {
     time_shares threads, callers, callees;
     ARRAY(struct line_time) lines;
     struct sampled_time without_line;
+    bool has_addresses; /* estimated time in the kernel has none, and so no line */
 };
 
 void function_detail_init(struct function_detail *detail, const struct samples *samples,

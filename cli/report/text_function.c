@@ -13,6 +13,7 @@ enum {
     MATCHES_SHOWN = 3,
     CALLS_SHOWN = 8,
     LINES_SHOWN = 12,
+    LONGEST_TITLE = 72,
 };
 
 static struct formatted format_time(struct sampled_time time)
@@ -55,11 +56,15 @@ static void print_summary(const struct function_view *view, struct printer *prin
     const struct call_tree *tree = samples_tree(profile->samples);
     const struct time_share *first = view->choice.chosen.items;
     const struct tree_function *function = &tree->functions.items[first->index];
+    char buffer[FUNCTION_NAME_SIZE];
+    const char *title = strlen(view->name) > LONGEST_TITLE
+                            ? report_text_function_name(function, printer, buffer)
+                            : view->name;
     if (view->choice.chosen.count == 1 && function->kind == FUNCTION_NAMED)
-        print_heading(printer, view->name, "%sin %s", first->is_inlined ? "inlined, " : "",
+        print_heading(printer, title, "%sin %s", first->is_inlined ? "inlined, " : "",
                       tree->modules.items[function->module].name);
     else
-        print_heading(printer, view->name, "%s", "");
+        print_heading(printer, title, "%s", "");
 
     char bytes[2048];
     struct text words = TEXT_IN(bytes);
@@ -189,7 +194,8 @@ static void print_no_lines(const struct function_view *view, struct printer *pri
     struct text advice = TEXT_IN(bytes);
     if (function->kind == FUNCTION_UNNAMED && missing_names_advise(&advice, module))
         print_sentence(printer, "  > ", "%s", bytes);
-    else if (function->kind == FUNCTION_NAMED && module->name[0] != '[')
+    else if (function->kind == FUNCTION_NAMED && module->name[0] != '[' &&
+             view->detail.has_addresses)
         print_sentence(printer, "  > ",
                        "They need the debug information (-g) of the very build of %s that ran: in "
                        "its file, under --debug-dir DIR or from DEBUGINFOD_URLS.",

@@ -34,5 +34,5 @@ size_t name_distance(const char *typed, const char *name)
         }
         least = MIN(least, edits[length]);
     }
-    return 3 * least <= length ? least : NAME_TOO_FAR;
+    return 4 * least <= length ? least : NAME_TOO_FAR;
 }

@@ -9,6 +9,6 @@ enum {
 
 /*
  * The fewest edits that make `typed` a part of `name`, whatever the case of their letters; or
- * NAME_TOO_FAR if that takes more than one for every three bytes.
+ * NAME_TOO_FAR if that takes more than one for every four bytes.
  */
 size_t name_distance(const char *typed, const char *name);
