@@ -86,17 +86,40 @@ static const struct path_part *longer_of(const struct path *path, enum path_kind
     return !b || (a && a->ms >= b->ms) ? a : b;
 }
 
+static void decide_either(struct bottleneck *result, enum bottleneck_reason reason,
+                          const struct path_part *part)
+{
+    result->thread.rival = part->rival;
+    decide(result, BOUND_UNKNOWN, reason);
+}
+
+/* Work that is only thought to take turns with the main worker's: its rival would be the limit. */
+static const struct path_part *find_uncertain_worker(const struct bottleneck *result,
+                                                     const struct thread_work *work)
+{
+    if (work->part->rival || work_ms(work) >= MOSTLY * result->frame_ms)
+        return NULL;
+    ARRAY_FOR_EACH (part, &result->path.parts) {
+        if (part->kind == PATH_APP && part->rival && part->ms >= PATH_NOTABLE * result->frame_ms)
+            return part;
+    }
+    return NULL;
+}
+
 static void decide_thread(struct bottleneck *result, const struct window_summary *summary,
                           const struct thread_work *work)
 {
     double runnable_ms = work->ms[PATH_PREEMPTED];
     bool is_clocked = summary->clocked_share > 0.5 && !result->misses_refresh;
+    const struct path_part *other = find_uncertain_worker(result, work);
     if (is_clocked && work_ms(work) < PATH_SATURATED * result->frame_ms)
         decide(result, BOUND_PACED, REASON_LIMITER);
     else if (is_clocked && result->thread.calls_api)
         decide(result, BOUND_PACED, REASON_SPINNING_LIMITER);
     else if (work_ms(work) < MOSTLY * result->frame_ms && 2 * runnable_ms > work_ms(work))
         decide(result, BOUND_UNKNOWN, REASON_THREAD_PREEMPTED);
+    else if (other)
+        decide_either(result, REASON_THREAD_OR_OTHER, other);
     else
         decide(result,
                work->ms[PATH_DRIVER] > work->ms[PATH_APP] ? BOUND_CPU_DRIVER : BOUND_CPU_APP,
@@ -113,6 +136,10 @@ static void decide_wait(struct bottleneck *result, const struct model *model,
     else if (part->stage != STAGE_APP && isnan(result->gpu_ms))
         reason = REASON_NO_GPU_TIMES;
     result->wait = describe_wait(model, part);
+    if (part->rival) {
+        decide_either(result, REASON_THREAD_OR_CLOCK, part);
+        return;
+    }
     decide(result, BOUND_UNKNOWN, reason);
 
     /* Neither the GPU nor a clock holds the call, which leaves a GL driver's own thread. */

@@ -27,6 +27,8 @@ enum bottleneck_reason {
     REASON_THREAD_PREEMPTED,
     REASON_BLOCKED,
     REASON_BLOCKED_IN_DRIVER,
+    REASON_THREAD_OR_CLOCK,
+    REASON_THREAD_OR_OTHER,
     REASON_NO_GPU_TIMES, /* the last three leave the wait unexplained */
     REASON_NO_SAMPLES,
     REASON_UNEXPLAINED,

@@ -7,6 +7,7 @@
 #define STEADY 0.06
 #define ON_REFRESH 0.01
 #define MISSES_REFRESH 0.15
+#define ON_COMMON_RATE 0.0012
 
 #define SHORTEST_PACED_MS 1.9
 #define RHYTHM_GAIN 3.0 /* times by which whole periods are more even than single frames */
@@ -22,8 +23,13 @@
 #define SHARE_OF_WORKS_DRIFT 0.15
 #define LEAST_WORKS_DRIFT 1.8
 
+/* Times by which a quarter of the frames together may miss a known rate by more than one does. */
+#define RATE_DRIFT 2.0
+
 enum {
     FRAMES_FOR_A_RATE = 8,
+    FRAMES_FOR_A_KNOWN_RATE = 32,
+    FRAMES_FOR_CERTAINTY = 150,
     MOST_FRAMES = 192,
     LONGEST_RHYTHM = 6,
     PERIODS_FOR_A_CLOCK = 48, /* with fewer, a rhythm has to be judged frame by frame */
@@ -148,6 +154,38 @@ static bool keeps_time(const struct frame_series *series, bool has_vsync)
     return drifts_as_a_clock(&single, half_ms);
 }
 
+/* With no slope to fit, this needs fewer frames than drifts_as_a_clock, and bears more noise. */
+static bool holds_period(const struct frame *frames, size_t count, double period_ms)
+{
+    float errors[MOST_FRAMES];
+    for (size_t i = 1; i < count; i++)
+        errors[i - 1] = (float)fabs(ms_of(frames[i].end_ns - frames[i - 1].end_ns) - period_ms);
+    double single_ms = percentile_select(errors, count - 1, count * 3 / 5);
+
+    size_t lag = count / 4, near = 0;
+    double sum_ms = 0;
+    for (size_t i = lag; i < count; i++) {
+        double error_ms = ms_of(frames[i].end_ns - frames[i - lag].end_ns) - (double)lag * period_ms;
+        if (fabs(error_ms) <= RATE_DRIFT * single_ms) {
+            sum_ms += error_ms;
+            near++;
+        }
+    }
+    return single_ms > 1e-5 && 2 * near > count - lag &&
+           fabs(sum_ms) <= ON_COMMON_RATE * period_ms * (double)(lag * near);
+}
+
+static bool holds_common_rate(const struct frame *frames, size_t count, double frame_ms)
+{
+    static const double rates[] = {24, 25, 29.97, 30, 50, 59.94, 60, 72, 75, 90, 100, 120, 144, 165};
+    for (size_t i = 0; i < COUNT_OF(rates) && count >= FRAMES_FOR_A_KNOWN_RATE; i++) {
+        if (fabs(frame_ms * rates[i] / 1000 - 1) <= MISSES_REFRESH &&
+            holds_period(frames, count, 1000 / rates[i]))
+            return true;
+    }
+    return false;
+}
+
 /* A limiter that counts from each frame's start drifts, but hides what the calls take. */
 static bool absorbs_calls(const struct model *model, const struct frame_series *series)
 {
@@ -193,12 +231,14 @@ struct cadence cadence_of(const struct model *model, struct time_span window)
     double mean_ms =
         ms_of(series.frames[count - 1].end_ns - series.frames->end_ns) / (double)(count - 1);
     bool shows_drift = !has_vsync || (cadence.is_steady && mean_ms >= (1 - STEADY / 2) * frame_ms);
-    cadence.is_clocked = (shows_drift && keeps_time(&series, has_vsync)) ||
-                         (cadence.is_even && absorbs_calls(model, &series));
+    bool has_known_rate = shows_drift && holds_common_rate(series.frames, count, frame_ms);
     if (cadence.display.period_ns) {
         double periods = frame_ms / ms_of(cadence.display.period_ns);
-        cadence.is_clocked |= fabs(periods - round(periods)) <= ON_REFRESH && shows_drift;
+        has_known_rate |= fabs(periods - round(periods)) <= ON_REFRESH && shows_drift;
         cadence.misses_refresh = periods > 1 + MISSES_REFRESH;
     }
+    cadence.is_clocked = has_known_rate || (shows_drift && keeps_time(&series, has_vsync)) ||
+                         (cadence.is_even && absorbs_calls(model, &series));
+    cadence.is_doubtful = cadence.is_clocked && !has_known_rate && count < FRAMES_FOR_CERTAINTY;
     return cadence;
 }

@@ -174,7 +174,7 @@ static void compare_paths(struct frame_comparison *comparison, const struct mode
         struct cadence cadence =
             cadence_of(model, (struct time_span){frame->end_ns, frame->end_ns});
         timelines_init(&usual, model, run.first, run.count, with_samples);
-        struct path_walk walk = {model, &usual, .is_clocked = cadence.is_clocked};
+        struct path_walk walk = {model, &usual, .cadence = cadence};
         path_walk_frames(&walk, run.first, run.count, 0);
         path_add_all(&comparison->usual_path, &walk.path, 1 / (double)run.count);
         path_finish(&walk.path);

@@ -27,7 +27,7 @@ struct path_part {
     enum wait_kind wait; /* outside the API */
     uint32_t tid;        /* that worked or waited */
     const char *thread;  /* its name, which may be shared */
-    const char *rival;   /* another thread that it may as well have been, or NULL */
+    const char *rival;   /* another thread that it may as well have been, or waited for; or NULL */
     bool calls_api;
     bool spins;       /* it ran, but in a present, or to read the clock */
     bool is_inferred; /* the way to it rests on timing or load alone */

@@ -108,8 +108,9 @@ static void pass_work(struct walker *walker, uint64_t to_ns)
     walker->time_ns = MIN(walker->time_ns, to_ns);
 }
 
-/* For a wait that nothing else ended. */
-static void pass_wait(struct walker *walker, const struct thread_wait *wait, uint64_t to_ns)
+/* For a wait that nothing else ended, unless it was `suspect`. */
+static void pass_wait(struct walker *walker, const struct thread_wait *wait, uint64_t to_ns,
+                      const struct timeline *suspect)
 {
     double ms = step_back(walker, to_ns);
     struct path_part running = part_of(walker, PATH_DRIVER, wait->stage);
@@ -125,6 +126,7 @@ static void pass_wait(struct walker *walker, const struct thread_wait *wait, uin
     bool is_known = wait->kind == WAIT_SLEEP || wait->kind == WAIT_FILE;
     struct path_part idle = part_of(walker, is_known ? PATH_BLOCKED : PATH_UNKNOWN, wait->stage);
     idle.wait = wait->kind;
+    idle.rival = suspect ? suspect->name : NULL;
     charge(walker, idle, ms * (1 - wait->running_share - wait->preempted_share));
 }
 
@@ -261,14 +263,17 @@ static void enter_thread(struct walker *walker, const struct thread_wait *wait, 
     walker->waiter = waiter;
     walker->waiter_since_ns = wait->start_ns;
 
-    /* Nothing says when such a thread waits, so unless it never does, the walk returns. */
-    if (waker.thread->is_unsampled && waker.thread->busy < PATH_SATURATED) {
+    /* Nothing says when such a thread waits, so unless it never does, the walk returns. A waiter
+     * that hardly rests itself holds the frames up whatever that thread does. */
+    if ((waker.thread->is_unsampled && waker.thread->busy < PATH_SATURATED) ||
+        (waker.evidence == WAKER_BUSY && waiter->busy >= PATH_SATURATED && !walk->usual)) {
         pass_work(walker, wait->start_ns);
         walker->thread = waiter;
         walker->rival = NULL;
     }
 }
 
+/* Without a thread, `rival` is one that cannot be ruled out. */
 static struct waker find_waker(const struct walker *walker, const struct thread_wait *wait)
 {
     bool in_api = wait->stage != STAGE_APP;
@@ -285,12 +290,17 @@ static struct waker find_waker(const struct walker *walker, const struct thread_
         return in_api && wait->running_share > 0.5 ? (struct waker){0} : waker;
 
     /* That a thread is busy says nothing where a clock or an event may end the wait. */
-    bool has_time = walker->walk->is_clocked || walker->thread->asleep >= PATH_SPARE;
     bool is_main_wait = in_api == (walker->thread->in_calls > walker->thread->outside_calls);
-    if (!is_main_wait || wait->kind == WAIT_EVENT || wait->running_share > 0.5 ||
-        (has_time && !walker->walk->usual && waker.thread->polling < PATH_SPARE))
+    if (!is_main_wait || wait->kind == WAIT_EVENT || wait->running_share > 0.5)
         return (struct waker){0};
-    return waker;
+    const struct cadence *cadence = &walker->walk->cadence;
+    bool sleeps = walker->thread->asleep >= PATH_SPARE;
+    if (!(cadence->is_clocked || sleeps) || walker->walk->usual ||
+        waker.thread->polling >= PATH_SPARE)
+        return waker;
+    bool is_suspect =
+        cadence->is_doubtful && !sleeps && !in_api && waker.thread->busy >= PATH_SATURATED;
+    return (struct waker){.rival = is_suspect ? waker.thread : NULL};
 }
 
 /* Whether a call that went on long after a batch had ended had to wait for that all the same. */
@@ -298,7 +308,7 @@ static bool is_first_cause(const struct walker *walker, const struct thread_wait
                            const struct gpu_batch *batch)
 {
     return batch->end_ns > wait->start_ns &&
-           (walker->walk->is_clocked || walker->gpu_is_software ||
+           (walker->walk->cadence.is_clocked || walker->gpu_is_software ||
             (double)(walker->time_ns - batch->end_ns) <=
                 PATH_NOTABLE * (double)(walker->time_ns - wait->start_ns));
 }
@@ -307,7 +317,7 @@ static void follow_wait(struct walker *walker, const struct thread_wait *wait)
 {
     uint64_t before_ns = walker->time_ns;
     if ((double)thread_wait_ns(wait) < SHORTEST_WAIT * (double)walker->frame_ns) {
-        pass_wait(walker, wait, wait->start_ns);
+        pass_wait(walker, wait, wait->start_ns, NULL);
         return;
     }
     bool in_api = wait->stage != STAGE_APP;
@@ -328,7 +338,7 @@ static void follow_wait(struct walker *walker, const struct thread_wait *wait)
         batch = batch_ended_by(walker, walker->time_ns);
         batch = batch && is_first_cause(walker, wait, batch) ? batch : NULL;
         if (batch)
-            pass_wait(walker, wait, batch->end_ns);
+            pass_wait(walker, wait, batch->end_ns, NULL);
     }
     if (batch)
         enter_gpu(walker, wait, batch);
@@ -337,10 +347,10 @@ static void follow_wait(struct walker *walker, const struct thread_wait *wait)
 
     /* A thread that was itself waiting all along accounts only for the other one's wait. */
     if (walker->entered_ns == before_ns && walker->waiter_since_ns > wait->start_ns) {
-        pass_wait(walker, wait, walker->waiter_since_ns);
+        pass_wait(walker, wait, walker->waiter_since_ns, waker.rival);
         walker->thread = walker->waiter;
     } else {
-        pass_wait(walker, wait, wait->start_ns);
+        pass_wait(walker, wait, wait->start_ns, waker.rival);
     }
 }
 
@@ -392,7 +402,7 @@ static void walk_back(struct path_walk *walk, const struct frame *last, struct t
 {
     const struct model *model = walk->model;
     uint64_t latency_ns =
-        walk->is_clocked ? 0 : whole_number_of(LATENCY * (double)last->duration_ns);
+        walk->cadence.is_clocked ? 0 : whole_number_of(LATENCY * (double)last->duration_ns);
     struct walker walker = {
         walk,
         {walk->timelines, walk->usual, MIN(MAX(latency_ns, LEAST_LATENCY_NS), MOST_LATENCY_NS),

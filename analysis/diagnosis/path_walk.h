@@ -1,6 +1,7 @@
 /* Walks back from a present through threads, waits and the GPU's queues. */
 #pragma once
 
+#include "analysis/diagnosis/cadence.h"
 #include "analysis/diagnosis/path.h"
 #include "analysis/diagnosis/timelines.h"
 
@@ -13,7 +14,7 @@ struct path_walk {
     const struct model *model;
     struct timelines *timelines;   /* the walk marks those that it passes */
     const struct timelines *usual; /* of normal frames that were walked before, or NULL */
-    bool is_clocked;               /* see cadence.h: a thread that is merely busy ends no wait */
+    struct cadence cadence;        /* under a clock, a thread that is merely busy ends no wait */
 
     /* It adds to these. */
     struct path path;

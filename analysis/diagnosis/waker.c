@@ -140,10 +140,10 @@ static enum waker_evidence weigh(const struct waker_search *search, const struct
     if (!in_api && like->count >= WAITS_FOR_A_PATTERN && thread->busy < PATH_SATURATED &&
         fit.is_awake == count)
         return WAKER_AWAKE;
-    /* A call does not wait for a thread of the program that never rests. */
+    /* A call does not wait for a thread that never rests, unless that is the driver's. */
     bool works = *score >= THROUGHOUT && thread->busy >= THROUGHOUT * like->share;
     *score += thread->polling >= PATH_SPARE; /* it holds the limiter */
-    return works && !(in_api && thread->calls_api) ? WAKER_BUSY : WAKER_NONE;
+    return works && (!in_api || thread->is_drivers) ? WAKER_BUSY : WAKER_NONE;
 }
 
 struct waker waker_find(const struct waker_search *search, const struct timeline *waiter,

@@ -57,7 +57,7 @@ struct window_path window_path_of(const struct model *model, const struct window
     const struct frame *first = &model->frames->all.items[run.first];
     struct timelines timelines;
     timelines_init(&timelines, model, first, run.count + after, true);
-    struct path_walk walk = {model, &timelines, .is_clocked = cadence.is_clocked};
+    struct path_walk walk = {model, &timelines, .cadence = cadence};
     path_walk_frames(&walk, first, run.count, after);
     struct window_path found = {pacing_find(model, &walk.path, &cadence), cadence};
     path_finish(&walk.path);

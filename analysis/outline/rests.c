@@ -61,15 +61,19 @@ static bool awaits_input(const struct long_frame *frame)
     return long_frame_activity(frame) == ACTIVITY_INPUT;
 }
 
+/* Of a few waits for input, some are alike by chance, but not most. */
 static bool is_even(const outline_frames *frames, const struct long_frame *frame)
 {
     uint64_t ns = long_frame_ns(frame);
-    size_t alike = 0, end = MIN((size_t)frame->index + LIMITER_REACH + 1, frames->count);
+    size_t alike = 0, unlike = 0;
+    size_t end = MIN((size_t)frame->index + LIMITER_REACH + 1, frames->count);
     for (size_t i = (size_t)subtract_or_zero(frame->index, LIMITER_REACH); i < end; i++) {
         uint64_t other_ns = frames->items[i].duration_ns;
-        alike += i != frame->index && MAX(ns, other_ns) - MIN(ns, other_ns) <= ns / 16;
+        bool is_alike = MAX(ns, other_ns) - MIN(ns, other_ns) <= ns / 16;
+        alike += is_alike && i != frame->index;
+        unlike += !is_alike && other_ns >= SHORTEST_GAP_NS;
     }
-    return alike >= LIMITER_REPEATS;
+    return alike >= LIMITER_REPEATS && alike > 2 * unlike;
 }
 
 /* Even frames are a limiter's, unless the program waits for input, as behind a blinking cursor. */

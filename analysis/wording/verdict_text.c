@@ -131,6 +131,18 @@ static void say_reason(struct text *text, const struct bottleneck *found)
                       ", and for neither the GPU nor a clock. That is probably the driver's own "
                       "thread, which samples would show");
         break;
+    case REASON_THREAD_OR_CLOCK:
+        say_idle_time(text, found, ": for a limiter, or for ");
+        text_append(text, "%s, which is busy all the time. These frames are too few to tell which",
+                    found->thread.rival);
+        break;
+    case REASON_THREAD_OR_OTHER:
+        text_append(text,
+                    "%s is busy %.0f%% of the %s ms frame. The capture does not show whether it "
+                    "then takes turns with another thread, or %s is the limit",
+                    thread, 100 * (found->thread.app_ms + found->thread.driver_ms) / found->frame_ms,
+                    words_ms(found->frame_ms).text, found->thread.rival);
+        break;
     case REASON_NO_GPU_TIMES:
         say_idle_time(text, found, ", and without GPU times that may be the GPU or the display");
         break;

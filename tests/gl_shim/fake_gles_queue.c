@@ -81,12 +81,15 @@ void fake_sleep_until(uint64_t time_ns)
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
 }
 
-static void spin_until(clockid_t clock, uint64_t time_ns)
+/* Returns by how much it went on for too long. */
+static uint64_t spin_until(clockid_t clock, uint64_t time_ns)
 {
-    while (read_clock(clock) < time_ns) {
+    uint64_t now_ns;
+    while ((now_ns = read_clock(clock)) < time_ns) {
         for (volatile int i = 0; i < 2000; i++)
             continue;
     }
+    return now_ns - time_ns;
 }
 
 void fake_work(uint64_t cpu_ns)
@@ -117,14 +120,16 @@ static void take_back_buffer(void)
 static void draw(uint64_t gpu_ns)
 {
     static bool has_settings;
-    static uint64_t cpu_ns, batch_draws;
+    static uint64_t cpu_ns, batch_draws, ahead_ns;
     if (!has_settings) {
         has_settings = true;
         cpu_ns = (uint64_t)(fake_setting("FAKE_GLES_DRAW_CPU_US", 0) * NS_PER_US);
         batch_draws = (uint64_t)fake_setting("FAKE_GLES_BATCH_DRAWS", 0);
     }
     take_back_buffer();
-    fake_work(cpu_ns);
+    if (cpu_ns)
+        ahead_ns = spin_until(CLOCK_THREAD_CPUTIME_ID, read_clock(CLOCK_THREAD_CPUTIME_ID) +
+                                                           subtract_or_zero(cpu_ns, ahead_ns));
     unflushed_ns += gpu_ns;
     if (++unflushed_draws == batch_draws)
         flush();
