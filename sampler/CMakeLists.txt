@@ -14,6 +14,7 @@ target_link_libraries(sampler PUBLIC stacks pthread)
 # The signal handler may interrupt code that has moved the thread pointer, as Wine does.
 set_source_files_properties(
   collect/linux/timer_signal.c unwind/linux/safe_read.c unwind/linux/arch/${DRAWPROF_ARCH}.c
+  unwind/wine_frame.c
   PROPERTIES COMPILE_OPTIONS -fno-stack-protector)
 
 add_library(sampler_library SHARED sampler.c)

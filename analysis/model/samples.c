@@ -291,6 +291,11 @@ bool samples_ignored_debug_dir(const struct samples *samples)
     return debug_symbols_ignored_folder(samples->debug_symbols) != NULL;
 }
 
+const char *samples_debug_problem(const struct samples *samples, uint32_t module)
+{
+    return debug_symbols_problem(samples->debug_symbols, module);
+}
+
 const struct call_tree *samples_tree(const struct samples *samples)
 {
     return &samples->tree;

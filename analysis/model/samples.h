@@ -90,6 +90,9 @@ struct module_address samples_module_address(const struct samples *samples, uint
 /* Whether the options name a debug folder that was searched in vain. */
 bool samples_ignored_debug_dir(const struct samples *samples);
 
+/* As debug_symbols_problem, for a module of the tree. */
+const char *samples_debug_problem(const struct samples *samples, uint32_t module);
+
 /* The threads that drivers started, as far as stacks show it. False past the last. */
 bool samples_drivers_thread(const struct samples *samples, size_t index, uint32_t *tid);
 

@@ -11,17 +11,17 @@ enum {
 
 enum wait_kind wait_kind_of(const struct call_tree *tree, uint32_t node)
 {
-    enum wait_kind kind = WAIT_SYSTEM;
+    unsigned kind = WAIT_SYSTEM;
     for (; tree->nodes.items[node].parent; node = tree->nodes.items[node].parent) {
         const struct tree_function *function = call_tree_function_of(tree, node);
         if (!function->is_system || function->is_hook)
             break;
-        enum wait_kind named = function->kind == FUNCTION_MARKER
-                                   ? WAIT_THREAD
-                                   : system_function_wait_kind(function->name);
+        unsigned named = function->kind == FUNCTION_MARKER
+                             ? WAIT_THREAD
+                             : system_function_wait_kind(function->name);
         kind = MAX(kind, named);
     }
-    return kind;
+    return kind % WAIT_OF_WINDOWS;
 }
 
 enum wait_kind thread_activity_wait_kind(const struct thread_activity *activity, uint32_t node)

@@ -45,7 +45,7 @@ void stack_waits_add(struct stack_waits *waits, const struct record *record)
 
 enum wait_kind stack_waits_of(const struct stack_waits *waits, const struct sample *sample)
 {
-    return kind_with_caller(waits, sample->leaf, sample->caller);
+    return kind_with_caller(waits, sample->leaf, sample->caller) % WAIT_OF_WINDOWS;
 }
 
 void stack_waits_finish(struct stack_waits *waits)

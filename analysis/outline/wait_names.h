@@ -14,8 +14,19 @@ enum wait_kind {
     WAIT_SLEEP,
 };
 
-/* For a function of the system's libraries. Each system has a back end. */
-enum wait_kind system_function_wait_kind(const char *function);
+/*
+ * Added to the kind of a Windows function under Wine, so that it says more than any of Linux: Wine
+ * waits for an event, for one, by reading a pipe.
+ */
+enum {
+    WAIT_OF_WINDOWS = 0x40
+};
+
+/*
+ * For a function of the system's libraries. The greatest in a stack, less WAIT_OF_WINDOWS, is that
+ * stack's kind. Each system has a back end.
+ */
+unsigned system_function_wait_kind(const char *function);
 
 /* Likewise: whether it reads the clock or yields. */
 bool system_function_polls(const char *function);

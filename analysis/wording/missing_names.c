@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/model/system_names.h"
+#include "common/symbols/pe/pe_file.h"
 #include "common/util/checked_alloc.h"
 
 enum {
@@ -55,6 +56,11 @@ bool missing_names_advise(struct text *advice, const struct tree_module *module)
                             "jitdump.");
     else if (module->name[0] == '[')
         return false;
+    else if (build_id_is_of_pe(module->build_id))
+        text_append(advice,
+                    "For the names in %s, put its PDB beside it, or run `drawprof report` with "
+                    "--debug-dir DIR.",
+                    module->name);
     else if (*module->build_id)
         text_append(advice,
                     "For the names in %s, install its debug symbols, or run `drawprof report` with "

@@ -5,6 +5,7 @@
 
 #include "analysis/wording/missing_names.h"
 #include "analysis/wording/warnings.h"
+#include "common/symbols/module_names.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
@@ -117,9 +118,19 @@ static void warn_of_rules(struct string_set *warnings, const struct sample_summa
                                "functions` lists the names that were sampled.");
 }
 
-static void warn_of_missing_names(struct string_set *warnings, const struct call_tree *tree)
+static void warn_of_missing_names(struct string_set *warnings, const struct samples *samples)
 {
+    const struct call_tree *tree = samples_tree(samples);
     uint32_t module = missing_names_in_program(tree);
+    for (uint32_t i = 1; i < tree->modules.count; i++) {
+        const char *name = tree->modules.items[i].name;
+        const char *problem = samples_debug_problem(samples, i);
+        if (problem && !module_is_system(name)) {
+            warnings_add(warnings, "Names or source lines of %s are missing: %s.", name, problem);
+            module = i == module ? 0 : module;
+            break;
+        }
+    }
     char buffer[1024];
     struct text advice = TEXT_IN(buffer);
     if (module && missing_names_advise(&advice, &tree->modules.items[module]))
@@ -144,7 +155,7 @@ void warnings_about_samples(struct string_set *warnings, struct samples *samples
                                "--to choose a shorter part.");
     if (tree->rules->rules.count)
         warn_of_rules(warnings, &summary, tree);
-    warn_of_missing_names(warnings, tree);
+    warn_of_missing_names(warnings, samples);
     if (samples_ignored_debug_dir(samples))
         warnings_add(warnings, IGNORED_DEBUG_DIR_MESSAGE, debug_dir);
 }

@@ -55,6 +55,9 @@ symbol_finder debug_symbols_find;
 struct source_line debug_symbols_line(struct debug_symbols *debug,
                                       const struct module_address *address, size_t depth);
 
+/* Why a module's debug information was found but not used, as a clause; or NULL. */
+const char *debug_symbols_problem(const struct debug_symbols *debug, uint32_t module);
+
 /* A time by which the module had been built, in Unix ns, or 0 if none is known. */
 int64_t debug_symbols_built_by(struct debug_symbols *debug, const struct module_address *address);
 

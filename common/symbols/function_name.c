@@ -4,6 +4,7 @@
 
 #include "common/capture/records_sample.h"
 #include "common/symbols/demangle.h"
+#include "common/symbols/pe/msvc_name.h"
 
 /* The compiler splits and specialises functions. To the reader the parts are one. */
 static size_t length_without_suffix(const char *symbol)
@@ -23,6 +24,8 @@ static size_t length_without_suffix(const char *symbol)
 
 void function_name_from_symbol(struct text *name, const char *symbol)
 {
+    if (msvc_name_append(name, symbol))
+        return;
     char buffer[CAPTURE_MAX_STRING_SIZE];
     struct text plain = TEXT_IN(buffer);
     text_append(&plain, "%.*s", (int)length_without_suffix(symbol), symbol);

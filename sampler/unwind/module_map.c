@@ -30,6 +30,7 @@ void module_map_finish(struct module_map *map)
     }
     ARRAY_FINISH(&map->modules);
     ARRAY_FINISH(&map->ranges);
+    known_calls_finish(&map->known_calls);
 }
 
 uint64_t module_read_header(uintptr_t address, uint8_t header[MODULE_HEADER_SIZE])

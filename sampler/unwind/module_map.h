@@ -9,6 +9,7 @@
 #include "common/symbols/module_names.h"
 #include "common/util/macros.h"
 #include "sampler/unwind/code_cache.h"
+#include "sampler/unwind/known_calls.h"
 #include "sampler/unwind/unwind_table.h"
 
 /* What the sampler has learnt about code is dropped this often, so a long run stays small. */
@@ -53,6 +54,7 @@ struct module_map {
     ARRAY(struct module *) modules;
     ARRAY(struct code_range) ranges;
     struct code_cache code; /* cleared with each update */
+    struct known_calls known_calls;
     uint64_t now_ns;
     uint64_t read_ns, read_cost_ns;
     uint64_t forgot_ns;

@@ -3,23 +3,26 @@
 
 #include <string.h>
 
+#include "common/symbols/pe/pe_file.h"
 #include "common/util/macros.h"
 #include "sampler/unwind/safe_read.h"
 
 enum {
     HEADER_OFFSET_AT = 0x3c,
-    MACHINE_X86_64 = 0x8664,
     IS_CHAINED = 4 << 3,
     CHAIN_LIMIT = 32,
     WORD_SIZE = 8,
     RETURN_COLUMN = 16,
     FUNCTION_ALIGNMENT = 16,
+    STUB_SIZE = 32,
 };
 
 struct pe_header {
     char signature[4];
     uint16_t machine;
-    uint8_t before_size[74];
+    uint8_t before_code[38];
+    uint32_t code_offset;
+    uint8_t before_size[32];
     uint32_t image_size;
     uint8_t before_table[76];
     uint32_t table_offset, table_size; /* where they are in a 64-bit image */
@@ -74,11 +77,19 @@ size_t pe_image_size(uintptr_t base)
     return read_header(base, &header) ? header.image_size : 0;
 }
 
-/* The last function that starts at or before the offset. */
+void pe_image_build_id(uintptr_t base, char build_id[BUILD_ID_TEXT_SIZE])
+{
+    struct pe_file file;
+    if (pe_file_from_memory(&file, safe_read_all, base))
+        pe_file_build_id(&file, build_id);
+}
+
+/* The last function that starts at or before the offset, or else an empty one before all code. */
 static bool find_function(uintptr_t base, const struct pe_header *header, uintptr_t offset,
                           struct pe_function *found)
 {
     size_t low = 0, high = header->table_size / sizeof *found;
+    *found = (struct pe_function){header->code_offset, header->code_offset};
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         struct pe_function function;
@@ -92,7 +103,16 @@ static bool find_function(uintptr_t base, const struct pe_header *header, uintpt
             high = middle;
         }
     }
-    return low > 0;
+    return header->table_size && offset >= found->start;
+}
+
+size_t pe_image_function_size(uintptr_t base, uintptr_t offset)
+{
+    struct pe_header header;
+    struct pe_function function;
+    bool found = read_header(base, &header) && header.machine == PE_MACHINE_X86_64 &&
+                 find_function(base, &header, offset, &function) && function.start == offset;
+    return found ? (size_t)subtract_or_zero(function.end, function.start) : 0;
 }
 
 static void note_save(struct stack_layout *layout, unsigned number, int64_t offset)
@@ -184,19 +204,32 @@ static void follow_epilogue(uintptr_t address, struct stack_layout *layout)
     *layout = rest;
 }
 
+/* A function that leaves the stack alone is not listed. It most likely starts here. */
+static uintptr_t guess_start(uintptr_t base, uintptr_t offset, uintptr_t previous_end)
+{
+    /* The stubs of system calls stand in a row, and begin with mov rcx, r10; mov NUMBER, eax. */
+    uintptr_t aligned = offset & -(uintptr_t)FUNCTION_ALIGNMENT;
+    for (uintptr_t start = aligned; start >= previous_end && aligned - start < STUB_SIZE;
+         start -= FUNCTION_ALIGNMENT) {
+        char code[4];
+        if (safe_read_all(base + start, code, sizeof code) &&
+            memcmp(code, "\x4c\x8b\xd1\xb8", sizeof code) == 0)
+            return start;
+    }
+    return MIN(offset, (previous_end + FUNCTION_ALIGNMENT - 1) & -(uintptr_t)FUNCTION_ALIGNMENT);
+}
+
 struct unwind_rule pe_image_rule(uintptr_t base, uintptr_t offset)
 {
     struct pe_header header;
     struct pe_function function;
     struct stack_layout layout = {.base_register = arch.stack_pointer};
-    if (!arch.is_x86_64 || !read_header(base, &header) || header.machine != MACHINE_X86_64 ||
+    if (!arch.is_x86_64 || !read_header(base, &header) || header.machine != PE_MACHINE_X86_64 ||
         !find_function(base, &header, offset, &function))
         return (struct unwind_rule){0};
 
     if (offset >= function.end) {
-        /* A function that leaves the stack alone is not listed. It most likely starts here. */
-        function.start =
-            MIN(offset, (function.end + FUNCTION_ALIGNMENT - 1U) & -FUNCTION_ALIGNMENT);
+        function.start = (uint32_t)guess_start(base, offset, function.end);
     } else if (undo_prologues(base, offset, &function, &layout) && layout.top < INT32_MAX / 2) {
         follow_epilogue(base + offset, &layout);
     } else {

@@ -16,6 +16,9 @@ struct stack_memory {
     const uint8_t *bytes;
     uint8_t *buffer; /* STACK_BUFFER_SIZE bytes that are refilled as needed; NULL for a copy */
     bool is_fresh;   /* a copy so recent that the outer frames are probably still there */
+    /* Under Wine, a copy of the thread's other stack may follow these bytes. */
+    uintptr_t windows_base;
+    size_t windows_size;
 };
 
 static inline bool stack_memory_holds(const struct stack_memory *memory, uintptr_t address)

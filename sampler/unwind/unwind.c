@@ -1,6 +1,7 @@
 #include "sampler/unwind/unwind.h"
 
 #include "sampler/unwind/unwind_step.h"
+#include "sampler/unwind/wine_frame.h"
 
 enum {
     SEARCH_MAX_WORDS = 2048,
@@ -16,6 +17,10 @@ struct unwinder {
     struct module_map *map;
     struct stack_memory *memory;
     int check_steps_left;
+    struct stack_memory other_memory; /* what `memory` points to once it is not the caller's */
+    uint8_t *buffer;                  /* for that */
+    uint16_t late_depth; /* frames from here on are of a Windows stack that is read late; or 0 */
+    enum call_evidence needed; /* of each of their calls */
 };
 
 struct cursor {
@@ -86,7 +91,9 @@ static bool is_credible(struct unwinder *unwinder, const struct cursor *cursor,
     return site->frame.module->kind != MODULE_UNKNOWN &&
            (cursor->interrupted || site->starts_fiber ||
             (site->rule && site->rule->is_signal_frame) ||
-            follows_call(unwinder, cursor->registers.pc));
+            follows_call(unwinder, cursor->registers.pc) ||
+            (site->frame.module->table.is_pe &&
+             follows_call(unwinder, cursor->registers.pc + WINE_SYSTEM_CALL_REWIND)));
 }
 
 /* Whether unwinding from a supposed return address keeps arriving right behind calls. */
@@ -244,6 +251,87 @@ static bool recover_frame_pointer(struct unwinder *unwinder, struct unwind_rule 
     return false;
 }
 
+static bool is_in_windows_code(const struct unwinder *unwinder, uintptr_t address)
+{
+    const struct code_range *range = module_map_find(unwinder->map, address);
+    return range && range->module->table.is_pe;
+}
+
+/* The layout is not taken on trust: a frame must return behind a call in Windows code. */
+static uintptr_t find_wine_frame(struct unwinder *unwinder, uintptr_t stack_pointer,
+                                 struct wine_frame *frame)
+{
+    for (uintptr_t distance = -stack_pointer % WINE_FRAME_ALIGNMENT;
+         distance <= WINE_FRAME_MAX_DISTANCE &&
+         wine_frame_read(frame, stack_pointer + distance, unwinder->memory);
+         distance += WINE_FRAME_ALIGNMENT) {
+        uintptr_t address = (uintptr_t)frame->rip;
+        if (frame->rsp && frame->rsp % sizeof address == 0 &&
+            (follows_call(unwinder, address) ||
+             follows_call(unwinder, address + WINE_SYSTEM_CALL_REWIND)) &&
+            is_in_windows_code(unwinder, address))
+            return stack_pointer + distance;
+    }
+    return 0;
+}
+
+/*
+ * Goes from a dispatcher of Wine to its caller on the Windows stack. Its own rule is of no use:
+ * since Wine 9 that leads to the start of the Linux thread.
+ */
+static bool leave_wine(struct unwinder *unwinder, struct cursor *cursor, struct stack *stack)
+{
+    struct wine_frame frame;
+    uintptr_t address =
+        find_wine_frame(unwinder, cursor->registers.values[arch.stack_pointer], &frame);
+    if (!address)
+        return false;
+    *cursor = (struct cursor){wine_frame_registers(&frame)};
+    struct stack_memory copy = *unwinder->memory;
+    if (copy.buffer)
+        return true;
+
+    unwinder->memory = &unwinder->other_memory;
+    if (copy.windows_size && copy.windows_base == frame.rsp) {
+        unwinder->other_memory =
+            (struct stack_memory){copy.windows_base, copy.windows_size, copy.bytes + copy.size};
+        return true;
+    }
+    /* Only the live stack is left, on which a thread that has moved on has put other callers. */
+    bool is_latest = wine_frame_is_latest(&frame, address);
+    unwinder->other_memory =
+        (struct stack_memory){.buffer = is_latest || copy.is_fresh ? unwinder->buffer : NULL};
+    unwinder->late_depth = stack->depth + 1;
+    unwinder->needed = is_latest ? CALL_POSSIBLE : CALL_KNOWN;
+    return true;
+}
+
+static struct windows_call call_of(const struct stack_frame *callee, uintptr_t return_address)
+{
+    return (struct windows_call){return_address, callee->function_offset + callee->bias,
+                                 callee->offset + callee->bias};
+}
+
+static bool is_late_caller(struct unwinder *unwinder, const struct stack_frame *callee,
+                           const struct stack_frame *caller, uintptr_t return_address)
+{
+    struct module_map *map = unwinder->map;
+    if (!callee->module->table.is_pe || !caller->module->table.is_pe)
+        return caller->module->kind != MODULE_UNKNOWN && unwinder->needed == CALL_POSSIBLE &&
+               follows_call(unwinder, return_address);
+    return known_calls_judge(&map->known_calls, &map->code, call_of(callee, return_address),
+                             caller->bias) >= unwinder->needed;
+}
+
+static void remember_calls(struct known_calls *calls, const struct stack *stack)
+{
+    uintptr_t return_address = 0;
+    for (size_t i = stack->depth; i-- > 0 && stack->frames[i].module->table.is_pe;) {
+        known_calls_add(calls, call_of(&stack->frames[i], return_address));
+        return_address = stack->frames[i].offset + stack->frames[i].bias + 1;
+    }
+}
+
 /* Moves the cursor to the caller, or else sets the stack's end. */
 static bool leave_frame(struct unwinder *unwinder, const struct site *site, struct cursor *cursor,
                         struct stack *stack)
@@ -251,6 +339,11 @@ static bool leave_frame(struct unwinder *unwinder, const struct site *site, stru
     enum stack_end end = site->frame.module->kind == MODULE_JIT ? STACK_END_JIT : STACK_END_NO_RULE;
     if (site->frame.module->kind == MODULE_UNKNOWN)
         end = STACK_END_NO_MODULE;
+
+    /* Asked first, since the checks below look up other rules. */
+    bool switches_stacks = site->frame.module->switches_stacks && site->rule && site->rule->general;
+    if (switches_stacks && leave_wine(unwinder, cursor, stack))
+        return true;
 
     enum step_result result = site->rule ? step(unwinder, site->rule, cursor) : STEP_BAD_RULE;
     if (result == STEP_DONE)
@@ -260,8 +353,7 @@ static bool leave_frame(struct unwinder *unwinder, const struct site *site, stru
         return true;
     }
 
-    /* Asked first, since the checks below look up other rules. */
-    bool may_search = !(site->rule && site->rule->general && site->frame.module->switches_stacks);
+    bool may_search = !switches_stacks && unwinder->needed != CALL_KNOWN;
     if (result == STEP_NEEDS_REGISTER) {
         end = STACK_END_REGISTER;
         if (!site->rule->general && !registers_has(&cursor->registers, site->rule->cfa_register) &&
@@ -289,20 +381,26 @@ static void walk(struct unwinder *unwinder, struct cursor *cursor, struct stack 
         }
         /* A doubtful address is no reason to read the map again. */
         uintptr_t address = cursor->registers.pc - !cursor->interrupted;
-        const struct code_range *range = doubts ? module_map_peek(unwinder->map, address)
-                                                : module_map_find(unwinder->map, address);
+        bool is_late = unwinder->late_depth && stack->depth >= unwinder->late_depth;
+        const struct code_range *range = doubts || is_late
+                                             ? module_map_peek(unwinder->map, address)
+                                             : module_map_find(unwinder->map, address);
         struct site site = describe(unwinder->map, range, cursor);
-        if (doubts && !is_credible(unwinder, cursor, &site)) {
+        if ((doubts && !is_credible(unwinder, cursor, &site)) ||
+            (is_late && !is_late_caller(unwinder, &stack->frames[stack->depth - 1], &site.frame,
+                                        cursor->registers.pc))) {
             stack->end = STACK_END_NO_MODULE;
             return;
         }
+        stack->guessed |= is_late;
         stack->frames[stack->depth++] = site.frame;
         if (is_root(&site) || !leave_frame(unwinder, &site, cursor, stack))
             return;
     } while (cursor->registers.pc);
 
     /* Fibers often begin with a return address of 0, but so may a wrong guess end. */
-    if (stack->guessed)
+    if ((stack->guessed || unwinder->late_depth) &&
+        !known_calls_has(&unwinder->map->known_calls, call_of(&stack->frames[stack->depth - 1], 0)))
         stack->end = STACK_END_NO_MODULE;
 }
 
@@ -314,10 +412,10 @@ static void walk_beyond_copy(struct unwinder *unwinder, struct cursor *cursor, s
 {
     uint16_t sure_depth = stack->depth--;
     bool guessed = stack->guessed;
-    uint8_t buffer[STACK_BUFFER_SIZE];
-    struct stack_memory live = {.buffer = buffer};
+    unwinder->other_memory = (struct stack_memory){.buffer = unwinder->buffer};
+    unwinder->memory = &unwinder->other_memory;
     stack->guessed = true;
-    walk(&(struct unwinder){unwinder->map, &live, unwinder->check_steps_left}, cursor, stack, true);
+    walk(unwinder, cursor, stack, true);
     if (stack->end != STACK_END_ROOT) {
         stack->depth = sure_depth;
         stack->guessed = guessed;
@@ -328,11 +426,16 @@ static void walk_beyond_copy(struct unwinder *unwinder, struct cursor *cursor, s
 void unwind(struct module_map *map, const struct registers *registers, struct stack_memory *memory,
             struct stack *stack)
 {
-    struct unwinder unwinder = {map, memory, SEARCH_MAX_STEPS};
+    uint8_t buffer[STACK_BUFFER_SIZE];
+    struct unwinder unwinder = {map, memory, SEARCH_MAX_STEPS, .buffer = buffer};
     struct cursor cursor = {*registers, .interrupted = true};
     stack->depth = 0;
     stack->guessed = false;
     walk(&unwinder, &cursor, stack, false);
-    if (stack->end == STACK_END_COPY && memory->is_fresh)
+    if (stack->end == STACK_END_ROOT && unwinder.needed != CALL_KNOWN)
+        remember_calls(&map->known_calls, stack);
+    else if (stack->end != STACK_END_ROOT && unwinder.late_depth)
+        stack->end = STACK_END_COPY;
+    else if (stack->end == STACK_END_COPY && memory->is_fresh)
         walk_beyond_copy(&unwinder, &cursor, stack);
 }

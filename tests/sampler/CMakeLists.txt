@@ -29,3 +29,8 @@ add_executable(trace-signals trace_signals.c)
 
 add_executable(wait-dump wait_dump.c)
 target_link_libraries(wait-dump PRIVATE common)
+
+if(DRAWPROF_ARCH STREQUAL x86_64)
+  add_library(wine_driver MODULE wine_driver.c)
+  target_link_libraries(wine_driver PRIVATE stub_driver)
+endif()

@@ -5,11 +5,13 @@
 #include "common/util/glob.h"
 #include "common/util/macros.h"
 
-/* The first that fits holds. Programs reach futexes through syscall(). */
-static const struct {
+struct wait_name {
     const char *pattern;
     enum wait_kind kind;
-} names[] = {
+};
+
+/* The first that fits holds. Programs reach futexes through syscall(). */
+static const struct wait_name names[] = {
     {"*sleep*", WAIT_SLEEP}, {"*cond*", WAIT_THREAD},    {"*mutex*", WAIT_LOCK},
     {"*rwlock*", WAIT_LOCK}, {"*lock_wait*", WAIT_LOCK}, {"*futex*", WAIT_THREAD},
     {"*sem_*", WAIT_THREAD}, {"*join*", WAIT_THREAD},    {"syscall", WAIT_THREAD},
@@ -21,8 +23,24 @@ static const struct {
     {"*stat64", WAIT_FILE},  {"*recv*", WAIT_FILE},
 };
 
-enum wait_kind system_function_wait_kind(const char *function)
+static const struct wait_name windows_names[] = {
+    {"NtDelayExecution", WAIT_SLEEP},
+    {"Rtl*CriticalSection", WAIT_LOCK},
+    {"RtlAcquireSRWLock*", WAIT_LOCK},
+    {"NtUser*Wait*", WAIT_EVENT},
+    {"NtUserGetMessage", WAIT_EVENT},
+    {"Nt*Wait*", WAIT_THREAD},
+    {"NtRemoveIoCompletion*", WAIT_THREAD},
+    {"Nt*File*", WAIT_FILE},
+    {"Nt*", WAIT_SYSTEM},
+};
+
+unsigned system_function_wait_kind(const char *function)
 {
+    for (size_t i = 0; i < COUNT_OF(windows_names); i++) {
+        if (glob_matches(windows_names[i].pattern, function))
+            return windows_names[i].kind + WAIT_OF_WINDOWS;
+    }
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (glob_matches(names[i].pattern, function))
             return names[i].kind;

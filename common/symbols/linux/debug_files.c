@@ -149,9 +149,10 @@ static void list_file(struct debug_files *files, const char *path)
 {
     struct elf_file file;
     struct folder_file listed = {0};
-    if (!elf_file_open(&file, path, "", ELF_C_READ_MMAP))
+    if (elf_file_open(&file, path, "", ELF_C_READ_MMAP))
+        elf_file_build_id(&file, listed.build_id);
+    else if (!pe_debug_build_id(path, listed.build_id))
         return;
-    elf_file_build_id(&file, listed.build_id);
     elf_file_close(&file);
     listed.path = strdup(path);
     if (!listed.path || !ARRAY_PUSH(&files->folder_files, listed))
@@ -261,6 +262,18 @@ void debug_files_find(struct debug_files *files, const char *path, const char *b
         consider_beside(&search, path, search.link, "");
     consider_beside(&search, path, basename(path), ".debug");
     consider_server(files, &search, path);
+}
+
+void debug_files_find_pe(struct debug_files *files, const char *path, const char *build_id,
+                         struct pe_debug_files *found)
+{
+    if (files->folder && !files->has_listed_folder)
+        list_folder(files);
+    ARRAY_FOR_EACH (file, &files->folder_files) {
+        if (strcmp(file->build_id, build_id) == 0)
+            files->has_used_folder |= pe_debug_files_consider(found, file->path, build_id);
+    }
+    pe_debug_files_complete(found, path, build_id);
 }
 
 void debug_files_find_shared(struct debug_files *files, const char *owner, const char *link,

@@ -3,6 +3,7 @@
 
 #include "common/symbols/debug_symbols.h"
 #include "common/symbols/linux/elf_file.h"
+#include "common/symbols/pe/pe_debug.h"
 #include "common/util/array.h"
 
 struct folder_file {
@@ -33,6 +34,10 @@ void debug_files_finish(struct debug_files *files);
 /* `build_id` may be empty. */
 void debug_files_find(struct debug_files *files, const char *path, const char *build_id,
                       struct found_file *found);
+
+/* Likewise for a Windows module. `found` starts as all zero. */
+void debug_files_find_pe(struct debug_files *files, const char *path, const char *build_id,
+                         struct pe_debug_files *found);
 
 /* The file into which dwz moved a part of `owner`, which refers to it by `link` and `build_id`. */
 void debug_files_find_shared(struct debug_files *files, const char *owner, const char *link,

@@ -17,10 +17,13 @@ struct debug_file {
     struct inline_index inlines;
     int64_t built_by_ns;
     bool is_from_server;
+    bool is_pe; /* and so has only the following */
+    struct pe_debug_files pe;
 };
 
 struct debug_symbols {
     struct debug_files search;
+    struct pe_debug pe;
     ARRAY(struct debug_file) files; /* by module */
     struct map holders_by_build;    /* by the hash of its id, or without one, of its path */
 };
@@ -58,7 +61,9 @@ void debug_symbols_destroy(struct debug_symbols *debug)
         symbol_table_finish(&file->symbols);
         elf_file_close(&file->file);
         elf_file_close(&file->shared_file);
+        pe_debug_files_finish(&file->pe);
     }
+    pe_debug_finish(&debug->pe);
     ARRAY_FINISH(&debug->files);
     debug_files_finish(&debug->search);
     map_finish(&debug->holders_by_build);
@@ -89,6 +94,12 @@ static bool attach_shared_file(struct debug_symbols *debug, struct debug_file *f
 static void load(struct debug_symbols *debug, struct debug_file *file,
                  const struct module_address *address)
 {
+    file->is_pe = build_id_is_of_pe(address->build_id);
+    if (file->is_pe) {
+        debug_files_find_pe(&debug->search, address->path, address->build_id, &file->pe);
+        file->built_by_ns = file->pe.built_by_ns;
+        return;
+    }
     struct found_file found;
     debug_files_find(&debug->search, address->path, address->build_id, &found);
     if (!found.file.elf)
@@ -116,7 +127,7 @@ static struct debug_file *file_of(struct debug_symbols *debug, const struct modu
             map_insert(&debug->holders_by_build, hash_bytes(HASH_SEED, build, strlen(build)));
         if (!holder)
             return NULL;
-        if (!debug->files.items[*holder].file.elf) {
+        if (!debug->files.items[*holder].file.elf && !debug->files.items[*holder].pe.image) {
             load(debug, file, address);
             *holder = address->module;
         }
@@ -128,9 +139,13 @@ static struct debug_file *file_of(struct debug_symbols *debug, const struct modu
 size_t debug_symbols_find(void *context, const struct module_address *address,
                           const char *symbols[ADDRESS_MAX_FUNCTIONS])
 {
-    struct debug_file *file = file_of(context, address);
+    struct debug_symbols *debug = context;
+    struct debug_file *file = file_of(debug, address);
     if (!file)
         return 0;
+    struct source_line lines[ADDRESS_MAX_FUNCTIONS];
+    if (file->is_pe)
+        return pe_debug_find(&debug->pe, &file->pe, address->offset, symbols, lines);
 
     const struct symbol *symbol = symbol_table_find(&file->symbols, address->offset);
     symbols[0] = symbol ? symbol->name : NULL;
@@ -144,9 +159,20 @@ struct source_line debug_symbols_line(struct debug_symbols *debug,
                                       const struct module_address *address, size_t depth)
 {
     struct debug_file *file = file_of(debug, address);
+    const char *symbols[ADDRESS_MAX_FUNCTIONS];
+    struct source_line lines[ADDRESS_MAX_FUNCTIONS];
+    if (file && file->is_pe &&
+        depth < pe_debug_find(&debug->pe, &file->pe, address->offset, symbols, lines))
+        return lines[depth];
     if (!file || !file->inlines.dwarf)
         return (struct source_line){0};
     return inline_index_line(&file->inlines, address->offset, depth);
+}
+
+const char *debug_symbols_problem(const struct debug_symbols *debug, uint32_t module)
+{
+    uint32_t holder = module < debug->files.count ? debug->files.items[module].holder : 0;
+    return holder ? pe_debug_problem(&debug->pe, &debug->files.items[holder].pe) : NULL;
 }
 
 int64_t debug_symbols_built_by(struct debug_symbols *debug, const struct module_address *address)

@@ -167,8 +167,7 @@ bool cpu_timer_next(struct cpu_timer *timer, struct stack_snapshot *snapshot)
         .time_ns = entry->time_ns,
         .weight_ns = entry->expirations * timer->period_ns,
         .registers = entry->registers,
-        .stack = {entry->registers.values[arch.stack_pointer], entry->stack_size,
-                  slot->stack_copies + index * slot->stack_copy_size},
+        .stack = entry->stack,
         .has_open_call = entry->has_open_call,
         .open_call = entry->open_call,
     };

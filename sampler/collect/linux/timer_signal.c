@@ -7,6 +7,7 @@
 #include "common/util/macros.h"
 #include "sampler/collect/thread_source.h"
 #include "sampler/unwind/linux/kernel_abi.h"
+#include "sampler/unwind/wine_frame.h"
 
 enum {
     OLD_SIGNAL_FRAME_SIZE = 4096, /* for kernels that do not tell */
@@ -43,9 +44,12 @@ static void take_snapshot(struct timer_slot *slot, uint32_t expirations, const u
     entry->has_open_call =
         address && safe_read_all(address, &entry->open_call, sizeof entry->open_call);
     registers_from_context(&entry->registers, context);
-    entry->stack_size =
-        safe_read(entry->registers.values[arch.stack_pointer],
-                  slot->stack_copies + index * slot->stack_copy_size, slot->stack_copy_size);
+    uint8_t *room = slot->stack_copies + index * slot->stack_copy_size;
+    entry->stack.base = entry->registers.values[arch.stack_pointer];
+    entry->stack.bytes = room;
+    entry->stack.size = safe_read(entry->stack.base, room, slot->stack_copy_size);
+    entry->stack.windows_size = 0;
+    wine_frame_copy_windows_stack(&entry->stack, room, slot->stack_copy_size);
     atomic_store_explicit(&slot->written, written + 1, memory_order_release);
 }
 

@@ -39,7 +39,7 @@ struct timer_entry {
     uint32_t expirations;
     bool has_open_call;
     uint64_t open_call;
-    size_t stack_size;
+    struct stack_memory stack;
     struct registers registers;
 };
 

@@ -6,8 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/os/file.h"
 #include "common/symbols/linux/elf_file.h"
 #include "common/symbols/linux/symbol_table.h"
+#include "common/symbols/pe/pe_symbols.h"
 #include "sampler/symbols/linux/perf_map.h"
 
 struct module_symbols {
@@ -15,6 +17,7 @@ struct module_symbols {
     struct elf_file file;
     void *vdso_copy;
     struct symbol_table table;
+    struct pe_symbols pe_table;
 };
 
 struct symbolizer {
@@ -35,6 +38,7 @@ struct symbolizer *symbolizer_create(const struct sampler_host *host)
 static void unload(struct module_symbols *symbols)
 {
     symbol_table_finish(&symbols->table);
+    pe_symbols_finish(&symbols->pe_table);
     elf_file_close(&symbols->file);
     free(symbols->vdso_copy);
     *symbols = (struct module_symbols){0};
@@ -76,15 +80,35 @@ static void open_vdso(struct module_symbols *symbols, const struct module *modul
         symbols->file = (struct elf_file){elf_memory(symbols->vdso_copy, size), .fd = -1};
 }
 
+static bool load_pe(struct pe_symbols *table, const struct module *module)
+{
+    struct pe_file file;
+    char build_id[BUILD_ID_TEXT_SIZE];
+    if (!pe_file_open(&file, module->path))
+        return false;
+    pe_file_build_id(&file, build_id);
+    bool is_same = strcmp(build_id, module->build_id) == 0 &&
+                   (*build_id || os_input_status(file.input).number == module->file_id);
+    if (is_same)
+        pe_symbols_init(table, &file);
+    pe_file_close(&file);
+    return is_same;
+}
+
 static void load(struct symbolizer *symbolizer, struct module_symbols *symbols,
                  const struct module *module)
 {
     symbols->module = module;
+    bool is_lost = false;
     if (module->image_start)
         open_vdso(symbols, module);
-    else if (!open_same_file(&symbols->file, module->path, module) &&
-             !open_same_file(&symbols->file, "/proc/self/exe", module) &&
-             module->table.extent.index_size)
+    else if (module->table.is_pe)
+        is_lost = !load_pe(&symbols->pe_table, module);
+    else
+        is_lost = !open_same_file(&symbols->file, module->path, module) &&
+                  !open_same_file(&symbols->file, "/proc/self/exe", module) &&
+                  module->table.extent.index_size;
+    if (is_lost)
         symbolizer->host->log_note(
             "%s was deleted, replaced or damaged, so its functions have no names",
             basename(module->path));
@@ -131,6 +155,11 @@ struct function_identity symbolizer_find(struct symbolizer *symbolizer,
     struct module_symbols *symbols = ARRAY_AT(&symbolizer->modules, module->index);
     if (symbols && !symbols->module)
         load(symbolizer, symbols, module);
+    if (symbols && module->table.is_pe) {
+        const struct pe_symbol *found =
+            pe_symbols_find(&symbols->pe_table, frame->offset, frame->function_offset);
+        return found ? (struct function_identity){found->start, found->name} : function;
+    }
     const struct symbol *symbol =
         symbols ? symbol_table_find(&symbols->table, frame->offset) : NULL;
     return symbol ? (struct function_identity){symbol->start, symbol->name} : function;

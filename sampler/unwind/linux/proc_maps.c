@@ -155,6 +155,8 @@ static struct code_range identify(struct module_map *map, const struct mapping *
     struct module *module = find_module(map, mapping, fingerprint);
     if (!module && (module = add_module(map, mapping, fingerprint))) {
         module->table.is_pe = count == 0;
+        if (module->table.is_pe)
+            pe_image_build_id(bias, module->build_id);
         describe(module, segments, count, bias);
     }
     if (!module)
