@@ -31,6 +31,7 @@ void profile_init(struct profile *profile, const struct profile_options *options
     profile->context =
         (struct collector_context){&profile->options, &profile->budget, &profile->run.strings,
                                    &profile->outline, &profile->scopes};
+    samples_set_late_names(profile->samples, &profile->outline.late_names);
     gpu_init(&profile->gpu, &profile->outline, &profile->scopes, &profile->budget);
 }
 

@@ -6,7 +6,6 @@
 #include "sampler/collect/sample_collector.h"
 #include "sampler/output/sample_writer.h"
 
-#define WRITER_ROUND_NS (25 * NS_PER_MS)
 #define COST_INTERVAL_NS (100 * NS_PER_MS)
 #define STOP_TIMEOUT_NS (2 * NS_PER_S)
 
@@ -63,7 +62,7 @@ static void run_writer(void)
     struct cost_meter meter = {0};
     bool is_last = false, is_able = true;
     while (is_able && !is_last) {
-        is_last = os_semaphore_wait_until(&collector_done, os_monotonic_ns() + WRITER_ROUND_NS);
+        is_last = os_semaphore_wait_until(&collector_done, os_monotonic_ns() + sample_writer_rest_ns(&writer));
         is_able = sample_writer_round(&writer, is_last);
         count_cost(&meter, is_last ? meter.next_ns : os_monotonic_ns());
     }

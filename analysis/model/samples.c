@@ -6,6 +6,7 @@
 #include "analysis/model/stack_cache.h"
 #include "analysis/model/system_names.h"
 #include "analysis/model/units.h"
+#include "common/capture/records_code.h"
 #include "common/stacks/kernel_placer.h"
 #include "common/symbols/debug_symbols.h"
 #include "common/util/checked_alloc.h"
@@ -78,6 +79,11 @@ void samples_keep_addresses(struct samples *samples, struct time_span span)
 void samples_set_start(struct samples *samples, uint64_t start_unix_ns)
 {
     debug_symbols_set_start(samples->debug_symbols, start_unix_ns);
+}
+
+void samples_set_late_names(struct samples *samples, const struct code_blocks *late_names)
+{
+    samples->decoder.late_names = late_names;
 }
 
 void samples_destroy(struct samples *samples)
@@ -244,6 +250,7 @@ bool samples_add(struct samples *samples, const struct record *record)
         struct lost_samples_record lost;
         struct unsampled_thread_record unsampled;
         struct stage_rule_record rule;
+        struct late_name_record late_name;
     } as;
 
     switch (record->kind) {
@@ -281,6 +288,11 @@ bool samples_add(struct samples *samples, const struct record *record)
                add_unsampled(samples, &as.unsampled);
     case RECORD_STAGE_RULE:
         return record_decode(record, stage_rule_record_code, &as) && add_rule(samples, &as.rule);
+    case RECORD_LATE_NAME:
+        if (!record_decode(record, late_name_record_code, &as))
+            return false;
+        decoder->late_names_passed++;
+        return true;
     default:
         return true;
     }

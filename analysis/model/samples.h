@@ -10,6 +10,7 @@
 #include "analysis/outline/time_range.h"
 #include "common/capture/reader.h"
 #include "common/stacks/call_tree.h"
+#include "common/symbols/generated/code_blocks.h"
 
 struct samples;
 
@@ -59,6 +60,9 @@ void samples_set_span(struct samples *samples, struct time_span span);
 void samples_keep_addresses(struct samples *samples, struct time_span span);
 void samples_set_start(struct samples *samples, uint64_t start_unix_ns);
 void samples_destroy(struct samples *samples);
+
+/* It keeps the pointer. They must be there before the samples that they name. */
+void samples_set_late_names(struct samples *samples, const struct code_blocks *late_names);
 
 /* Takes any record of the sampler's kinds. False if it is malformed. */
 bool samples_add(struct samples *samples, const struct record *record);

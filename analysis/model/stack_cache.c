@@ -78,10 +78,12 @@ static struct decoded_stack decode(struct stack_cache *cache, struct stack_decod
     if (!node)
         return (struct decoded_stack){0};
     const struct code_address *leaf = stack_decoder_leaf(decoder, sample);
-    *entry = (struct stack_cache_entry){
-        key_of(sample), {node, leaf ? (uint32_t)(leaf - decoder->addresses.items) + 1 : 0}};
-    cache->count++;
-    return entry->stack;
+    struct decoded_stack stack = {node, leaf ? (uint32_t)(leaf - decoder->addresses.items) + 1 : 0};
+    if (!decoder->depends_on_time) {
+        *entry = (struct stack_cache_entry){key_of(sample), stack};
+        cache->count++;
+    }
+    return stack;
 }
 
 void stack_cache_decode(struct stack_cache *cache, struct stack_decoder *decoder,

@@ -2,6 +2,7 @@
 
 #include "analysis/outline/startup.h"
 #include "common/capture/records_run.h"
+#include "common/symbols/generated/late_names.h"
 #include "common/util/checked_alloc.h"
 
 /* A program that exits by itself may take a while to tidy up. */
@@ -71,6 +72,8 @@ void outline_add(struct outline *outline, const struct record *record)
         outline->work.uses_vulkan |= as.command.api == API_VULKAN;
     } else if (record->kind == RECORD_PROCESS && record_decode(record, process_record_code, &as)) {
         outline->stall_ns = as.process.stall_ns;
+    } else if (record->kind == RECORD_LATE_NAME) {
+        late_names_add(&outline->late_names, record);
     } else if (record->kind == RECORD_END) {
         outline->has_exited = true;
     } else {
@@ -259,5 +262,6 @@ void outline_finish(struct outline *outline)
     long_frames_finish(&outline->long_frames);
     shown_work_finish(&outline->work);
     surface_histories_finish(&outline->surfaces);
+    code_blocks_finish(&outline->late_names);
     rests_finish(&outline->rests);
 }

@@ -9,6 +9,7 @@
 #include "analysis/outline/shown_work.h"
 #include "analysis/outline/time_range.h"
 #include "common/capture/hitch_rule.h"
+#include "common/symbols/generated/code_blocks.h"
 
 /* All zero is empty. */
 struct outline {
@@ -19,6 +20,7 @@ struct outline {
     struct long_frames long_frames;
     struct shown_work work;
     struct surface_histories surfaces;
+    struct code_blocks late_names;
 
     /* Filled by outline_update, as are the frames' kinds. Later records may change any of them. */
     size_t judged_frames;

@@ -6,9 +6,11 @@
 #include "cli/report/text.h"
 #include "cli/run/child.h"
 #include "cli/run/installation.h"
+#include "cli/run/names_after_exit.h"
 #include "cli/run/run_captures.h"
 #include "cli/run/settings_options.h"
 #include "cli/ui/messages.h"
+#include "common/os/clock.h"
 
 static void explain_nothing_attached(const char *program, const struct settings *settings,
                                      const struct installation *installation,
@@ -67,6 +69,7 @@ int command_run(int argc, char **argv)
     struct installation installation = installation_find();
     struct run_captures run = run_captures_prepare(&settings);
     installation_enable(&installation, settings.api);
+    uint64_t start_ns = os_monotonic_ns();
     struct child_end end = child_run(program);
     if (!end.started)
         run_captures_restore(&run);
@@ -76,6 +79,8 @@ int command_run(int argc, char **argv)
     /* Where the capture could not be written, the library has already said why. */
     bool unwritten = false;
     capture_list captures = run_captures_find(&run, &unwritten);
+    ARRAY_FOR_EACH (capture, &captures)
+        add_names_after_exit(capture->path, start_ns, (uint64_t)(settings.max_mb * 1024 * 1024));
     if (captures.count > 0)
         print_report(&captures);
     else if (names_a_file(settings.out) && !os_file_is_writable(run.folder))

@@ -42,6 +42,12 @@ void function_record_code(struct codec *codec, void *record)
     codec_u32(codec, &function->module);
     codec_u64(codec, &function->offset);
     codec_string(codec, &function->name);
+    if (!codec->writing) {
+        function->may_be_generated = codec->position < codec->end;
+        function->bias = 0;
+    }
+    if (function->may_be_generated)
+        codec_u64(codec, &function->bias);
 }
 
 static void code_numbers(struct codec *codec, uint32_t *first_id, uint32_t *count)

@@ -58,6 +58,10 @@ struct function_record {
     uint32_t module;
     uint64_t offset;
     const char *name; /* not demangled; "" if it has none */
+
+    /* If so, late names apply to it, and it lay at its offset plus `bias`. */
+    bool may_be_generated;
+    uint64_t bias;
 };
 
 struct sample_location {

@@ -11,6 +11,9 @@
 #define SLOT(array, id) ((id) >= 1 && (id)-1 <= (array)->count ? ARRAY_AT(array, (id)-1) : NULL)
 #define IS_DEFINED(array, id) ((id) >= 1 && (id) <= (array)->count)
 
+/* A few seconds. A look-up takes a step for each late name near its address. */
+#define MAX_LATE_NAME_STEPS UINT64_C(300000000)
+
 void stack_decoder_finish(struct stack_decoder *decoder)
 {
     ARRAY_FOR_EACH (function, &decoder->functions)
@@ -21,6 +24,7 @@ void stack_decoder_finish(struct stack_decoder *decoder)
     ARRAY_FINISH(&decoder->functions);
     ARRAY_FINISH(&decoder->locations);
     ARRAY_FINISH(&decoder->calls);
+    ARRAY_FINISH(&decoder->recent_addresses);
     map_finish(&decoder->addresses_by_hash);
     memset(decoder->markers, 0, sizeof decoder->markers);
 }
@@ -41,7 +45,9 @@ bool stack_decoder_add_function(struct stack_decoder *decoder, const struct func
     free(function->symbol);
     *function = (struct decoded_function){.module = decoder->modules.items[record->module - 1],
                                           .offset = record->offset,
-                                          .symbol = *record->name ? strdup(record->name) : NULL};
+                                          .symbol = *record->name ? strdup(record->name) : NULL,
+.may_be_generated = record->may_be_generated,
+.bias = record->bias};
     return true;
 }
 
@@ -143,14 +149,10 @@ static uint64_t hash_address(const struct decoded_function *function, uint64_t o
     return function->symbol ? hash_bytes(hash, function->symbol, strlen(function->symbol)) : hash;
 }
 
-static struct code_address *find_address(struct stack_decoder *decoder, uint32_t location_id)
+/* These return an address's index plus one, or 0 if there is no room. */
+static uint32_t number_address(struct stack_decoder *decoder, struct decoded_function *function,
+                               uint64_t offset)
 {
-    struct decoded_location *location = &decoder->locations.items[location_id - 1];
-    if (LIKELY(location->address))
-        return &decoder->addresses.items[location->address - 1];
-
-    struct decoded_function *function = &decoder->functions.items[location->function - 1];
-    uint64_t offset = function->offset + location->offset;
     uint64_t hash = hash_address(function, offset);
     uint64_t *number = map_find(&decoder->addresses_by_hash, hash);
     if (!number) {
@@ -158,13 +160,67 @@ static struct code_address *find_address(struct stack_decoder *decoder, uint32_t
             !add_address(decoder, function, offset) ||
             !(number = map_insert(&decoder->addresses_by_hash, hash))) {
             decoder->tree->overflowed = true;
-            return NULL;
+            return 0;
         }
         *number = decoder->addresses.count;
     }
-    struct code_address *found = &decoder->addresses.items[*number - 1];
-    location->address = (uint32_t)*number;
-    if (found->function_count == 1)
+    return (uint32_t)*number;
+}
+
+static struct recent_address apply_late_names(struct stack_decoder *decoder,
+                                              struct decoded_function *function, uint64_t offset)
+{
+    bool is_jit = strcmp(decoder->tree->modules.items[function->module].path, JIT_MODULE_NAME) == 0;
+    struct code_query query = {offset + function->bias, decoder->time_ns,
+                               decoder->late_names_passed, is_jit ? function->symbol : NULL};
+    struct code_name name;
+    code_blocks_name(decoder->late_names, &query, &name);
+    decoder->late_name_steps += name.steps;
+    decoder->tree->overflowed |= decoder->late_name_steps >= MAX_LATE_NAME_STEPS;
+
+    struct decoded_function named = {.offset = name.start, .symbol = name.text};
+    bool is_renamed = name.is_of_block &&
+                      (named.module = call_tree_module(decoder->tree, JIT_MODULE_NAME, ""));
+    return (struct recent_address){name.from_ns, name.until_ns, decoder->late_names_passed,
+                                   is_renamed ? number_address(decoder, &named, query.address)
+                                              : number_address(decoder, function, offset)};
+}
+
+/* Also sets the location's address, unless that depends on the time. */
+static uint32_t number_location(struct stack_decoder *decoder, struct decoded_location *location)
+{
+    struct decoded_function *function = &decoder->functions.items[location->function - 1];
+    uint64_t offset = function->offset + location->offset;
+    if (!function->may_be_generated || !decoder->late_names ||
+        decoder->late_name_steps >= MAX_LATE_NAME_STEPS)
+        return location->address = number_address(decoder, function, offset);
+
+    struct recent_address recent = {0};
+    if (location->recent)
+        recent = decoder->recent_addresses.items[location->recent - 1];
+    if (decoder->time_ns < recent.from_ns || decoder->time_ns >= recent.until_ns ||
+        recent.late_names_passed != decoder->late_names_passed)
+        recent = apply_late_names(decoder, function, offset);
+    if (recent.from_ns == 0 && recent.until_ns == UINT64_MAX)
+        return location->address = recent.address;
+
+    decoder->depends_on_time = true;
+    if (location->recent)
+        decoder->recent_addresses.items[location->recent - 1] = recent;
+    else if (ARRAY_PUSH(&decoder->recent_addresses, recent))
+        location->recent = (uint32_t)decoder->recent_addresses.count;
+    return recent.address;
+}
+
+static struct code_address *find_address(struct stack_decoder *decoder, uint32_t location_id)
+{
+    struct decoded_location *location = &decoder->locations.items[location_id - 1];
+    if (LIKELY(location->address))
+        return &decoder->addresses.items[location->address - 1];
+
+    uint32_t number = number_location(decoder, location);
+    struct code_address *found = number ? &decoder->addresses.items[number - 1] : NULL;
+    if (found && location->address && found->function_count == 1)
         location->only_function = decoder->address_functions.items[found->first_function];
     return found;
 }
@@ -201,7 +257,7 @@ static uint32_t find_call_node(struct stack_decoder *decoder, uint32_t base, uin
     while (count) {
         struct decoded_call *call = unknown[--count];
         call->node = node = descend(decoder, node, call->call.location);
-        call->base = base;
+        call->base = decoder->depends_on_time ? 0 : base;
         call->depth = ++depth;
         call->callee = 0;
     }
@@ -250,6 +306,8 @@ uint32_t stack_decoder_node(struct stack_decoder *decoder, const struct sample *
 {
     struct call_tree *tree = decoder->tree;
     uint32_t node = tree->threads.items[call_tree_find_thread(tree, sample->thread)].root;
+    decoder->time_ns = sample->time_us * NS_PER_US;
+    decoder->depends_on_time = false;
     if (!node || sample->leaf > decoder->locations.count || sample->caller > decoder->calls.count)
         return 0;
     if (!sample->leaf)

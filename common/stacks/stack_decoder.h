@@ -6,6 +6,7 @@
 
 #include "common/stacks/call_tree.h"
 #include "common/symbols/debug_symbols.h"
+#include "common/symbols/generated/code_blocks.h"
 
 /* An address that some sample has used. */
 struct code_address {
@@ -21,6 +22,8 @@ struct decoded_function {
     uint32_t tree_function; /* once known */
     uint64_t offset;
     char *symbol;
+    bool may_be_generated;
+    uint64_t bias;
 };
 
 struct decoded_location {
@@ -28,6 +31,14 @@ struct decoded_location {
     uint32_t function;
     uint32_t address;       /* its index plus one, once known */
     uint32_t only_function; /* of that address, unless others are inlined there */
+    uint32_t recent;        /* in recent_addresses, plus one, if its name depends on the time */
+};
+
+/* What a location stood for at the time of its last sample. */
+struct recent_address {
+    uint64_t from_ns, until_ns;
+    size_t late_names_passed;
+    uint32_t address;
 };
 
 struct decoded_call {
@@ -52,6 +63,14 @@ struct stack_decoder {
     ARRAY(struct decoded_call) calls;
     struct map addresses_by_hash;
     uint32_t markers[SAMPLE_STATE_COUNT];
+
+    /* Those of the whole capture, or NULL. Its user counts their records as it passes them. */
+    const struct code_blocks *late_names;
+    size_t late_names_passed;
+    uint64_t late_name_steps;
+    ARRAY(struct recent_address) recent_addresses;
+    uint64_t time_ns;     /* of the last sample */
+    bool depends_on_time; /* at another time, that sample may have another node */
 };
 
 /* Start from all zero, with `tree` set. */

@@ -7,6 +7,8 @@
 #include "sampler/output/sample_out.h"
 
 enum {
+    ROUND_MS = 25,
+    SHORT_ROUND_MS = 3,
     LOG_TREE_NODES = 100000,
     FILE_TREE_NODES = 700000,
     FILE_INTERVAL_S = 2,
@@ -115,6 +117,7 @@ static uint64_t write_queued(struct sample_writer *writer)
     uint64_t now_ns = os_monotonic_ns() - writer->host->origin_ns;
     frame_starts_update(&writer->frames, writer->host, now_ns);
     symbolizer_refresh(writer->encoder.symbolizer);
+    generated_names_refresh(&writer->encoder.generated, writer->host);
 
     const struct stack_frame *frames;
     for (const struct raw_sample *raw; (raw = sample_batch_next(&batch, &frames));)
@@ -154,6 +157,8 @@ bool sample_writer_round(struct sample_writer *writer, bool is_last)
 {
     uint64_t now_ns = write_queued(writer);
     kernel_placer_release(&writer->kernel_placer, is_last);
+    if (is_last)
+        generated_names_end(&writer->encoder.generated, writer->host);
 
     /* Not only at the end: the program may crash or be killed. */
     if (writes_files(writer) && (is_last || now_ns >= writer->next_file_ns)) {
@@ -164,6 +169,12 @@ bool sample_writer_round(struct sample_writer *writer, bool is_last)
                          REST_PER_FILE * (os_current_thread_running_ns() - start_ns));
     }
     return (!is_last && now_ns < writer->window_end_ns) || end_window(writer, now_ns);
+}
+
+uint64_t sample_writer_rest_ns(const struct sample_writer *writer)
+{
+    bool is_short = generated_names_need_short_rounds(&writer->encoder.generated);
+    return (is_short ? SHORT_ROUND_MS : ROUND_MS) * NS_PER_MS;
 }
 
 void sample_writer_finish(struct sample_writer *writer)

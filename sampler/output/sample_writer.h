@@ -33,4 +33,7 @@ bool sample_writer_init(struct sample_writer *writer, const struct sampler_host 
 /* Takes all that is queued. False if it is out of memory and cannot go on. */
 bool sample_writer_round(struct sample_writer *writer, bool is_last);
 
+/* How long to wait for the next round. */
+uint64_t sample_writer_rest_ns(const struct sample_writer *writer);
+
 void sample_writer_finish(struct sample_writer *writer);

@@ -63,6 +63,7 @@ void stack_encoder_finish(struct stack_encoder *encoder)
 {
     stack_encoder_restart(encoder);
     symbolizer_destroy(encoder->symbolizer);
+    generated_names_finish(&encoder->generated);
 }
 
 static bool define_thread(struct stack_encoder *encoder, const struct thread_identity *thread)
@@ -97,50 +98,74 @@ static uint64_t address_key(uint32_t module_index, uint64_t offset)
     return (uint64_t)module_index << 51 ^ offset;
 }
 
+/* A stack frame, with what the program says of the code there. */
+struct code_place {
+    struct stack_frame frame;
+    bool may_be_generated;
+    struct function_identity generated; /* its symbol is NULL unless the program has named it */
+};
+
 /* Generated code is replaced at the same address, so its name is part of its key. */
-static uint64_t key_with_name(uint64_t key, const struct function_identity *function)
+static uint64_t key_of(const struct code_place *place, uint64_t offset, const char *symbol)
 {
-    return hash_bytes(hash_bytes(HASH_SEED, &key, sizeof key), function->symbol,
-                      strlen(function->symbol));
+    uint64_t parts[] = {address_key(place->frame.module->index, offset), place->may_be_generated,
+                        place->may_be_generated ? place->frame.bias : 0};
+    uint64_t hash = hash_bytes(HASH_SEED, parts, sizeof parts);
+    return symbol ? hash_bytes(hash, symbol, strlen(symbol)) : hash;
 }
 
-static uint32_t define_function(struct stack_encoder *encoder, const struct module *module,
+static uint32_t define_function(struct stack_encoder *encoder, const struct code_place *place,
                                 const struct function_identity *function)
 {
-    uint32_t module_id = define_module(encoder, module);
-    uint64_t key = key_with_name(address_key(module->index, function->offset), function);
+    uint32_t module_id = define_module(encoder, place->frame.module);
+    uint64_t key = key_of(place, function->offset, function->symbol);
     uint64_t *id = module_id ? map_insert(&encoder->functions, key) : NULL;
     if (id && !*id) {
         *id = encoder->functions.count;
         struct function_record record = {(uint32_t)*id, module_id, function->offset,
-                                         function->symbol};
+                                         function->symbol, place->may_be_generated, place->frame.bias};
         define(encoder, RECORD_FUNCTION, function_record_code, &record);
         stack_decoder_add_function(encoder->mirror, &record);
     }
     return id ? (uint32_t)*id : 0;
 }
 
-/* Returns the location's entry, or 0. */
-static uint64_t define_location(struct stack_encoder *encoder, const struct stack_frame *frame)
+/* Code that the program has named is generated code, wherever it lies. */
+static struct code_place find_place(struct stack_encoder *encoder, const struct stack_frame *frame,
+                                    uint64_t time_ns, struct code_name *name)
 {
-    struct function_identity function = {0};
-    enum stage stage = STAGE_APP;
-    uint64_t key = address_key(frame->module->index, frame->offset);
-    if (frame->module->kind == MODULE_JIT) {
-        function = symbolizer_find(encoder->symbolizer, frame);
-        key = key_with_name(key, &function);
-    }
+    static const struct module jit = {JIT_MODULE_INDEX, MODULE_JIT, .path = JIT_MODULE_NAME};
+    if (!frame_may_be_generated(frame))
+        return (struct code_place){*frame};
+    uintptr_t address = frame->offset + frame->bias;
+    generated_names_find(&encoder->generated, encoder->host, address, time_ns, name);
+    if (!*name->text)
+        return (struct code_place){*frame, true};
+    return (struct code_place){{&jit, address}, true, {name->start, name->text}};
+}
+
+/* Returns the location's entry, or 0. */
+static uint64_t define_location(struct stack_encoder *encoder, const struct stack_frame *sampled,
+                                uint64_t time_ns)
+{
+    struct code_name name;
+    struct code_place place = find_place(encoder, sampled, time_ns, &name);
+    const struct stack_frame *frame = &place.frame;
+    struct function_identity function = place.generated;
+    uint64_t key = place.may_be_generated ? key_of(&place, frame->offset, function.symbol)
+                                          : address_key(frame->module->index, frame->offset);
     uint64_t *entry = map_find(&encoder->locations, key);
     if (entry)
         return *entry;
 
+    enum stage stage = STAGE_APP;
     if (frame->module->kind == MODULE_FILE) {
         function.offset = frame->function_offset;
         function.symbol = encoder->host->command_of_wrapper(function.offset + frame->bias, &stage);
     }
     if (!function.symbol)
         function = symbolizer_find(encoder->symbolizer, frame);
-    uint32_t function_id = define_function(encoder, frame->module, &function);
+    uint32_t function_id = define_function(encoder, &place, &function);
     entry = function_id ? map_insert(&encoder->locations, key) : NULL;
     if (!entry)
         return 0;
@@ -189,7 +214,7 @@ bool stack_encoder_describe(struct stack_encoder *encoder, const struct raw_samp
                               .guessed = raw->guessed,
                               .estimated = raw->estimated};
     for (size_t i = raw->depth; i-- > 0;) {
-        uint64_t entry = define_location(encoder, &frames[i]);
+        uint64_t entry = define_location(encoder, &frames[i], raw->time_ns);
         if (entry && i > 0)
             sample->caller = define_call(encoder, raw, sample->caller, (uint32_t)entry);
         if (!entry || (i > 0 && !sample->caller))

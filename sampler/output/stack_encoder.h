@@ -6,6 +6,7 @@
 
 #include "common/stacks/stack_decoder.h"
 #include "sampler/output/sample_queue.h"
+#include "sampler/symbols/generated_names.h"
 #include "sampler/symbols/symbolizer.h"
 
 struct stack_encoder {
@@ -15,6 +16,7 @@ struct stack_encoder {
     void (*observe)(void *context, const struct sample *sample); /* once the mirror can decode it */
     void *context;
 
+    struct generated_names generated;
     struct map threads, modules, functions, locations, calls;
     bool lacks_definition; /* the capture did not take one */
     uint64_t lost;

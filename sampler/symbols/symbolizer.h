@@ -1,4 +1,4 @@
-/* Finds the function of a stack frame. It reads files, so it can be slow. One thread only. */
+/* Finds the function of a stack frame in its module's file, so it can be slow. One thread only. */
 #pragma once
 
 #include "sampler/interface.h"
@@ -13,7 +13,7 @@ struct function_identity {
 struct symbolizer *symbolizer_create(const struct sampler_host *host);
 void symbolizer_destroy(struct symbolizer *symbolizer);
 
-/* Lets the next look-up see new names of generated code, and drops what was unloaded. */
+/* Drops what was unloaded. */
 void symbolizer_refresh(struct symbolizer *symbolizer);
 
 struct function_identity symbolizer_find(struct symbolizer *symbolizer,

@@ -6,6 +6,7 @@
 #include "common/os/thread.h"
 #include "common/util/hash.h"
 #include "common/util/search.h"
+#include "sampler/unwind/anonymous_memory.h"
 
 enum {
     LOWEST_CODE = 4096,
@@ -17,7 +18,7 @@ enum {
 void module_map_init(struct module_map *map)
 {
     *map = (struct module_map){
-        .jit = {.index = 0, .kind = MODULE_JIT, .path = JIT_MODULE_NAME},
+        .jit = {.index = JIT_MODULE_INDEX, .kind = MODULE_JIT, .path = JIT_MODULE_NAME},
         .unknown = {.index = 1, .kind = MODULE_UNKNOWN, .path = UNKNOWN_MODULE_NAME},
     };
 }
@@ -53,6 +54,18 @@ static void release_unloaded(struct module_map *map)
     }
 }
 
+/* Making a part of a mapping writable splits it, also if that is undone. */
+static void mark_rewritten(struct module_map *map)
+{
+    const struct code_range *before = NULL;
+    ARRAY_FOR_EACH (range, &map->ranges) {
+        bool is_split = before && before->module == range->module && before->end == range->start;
+        if ((range->is_writable || is_split) && !range->module->table.is_pe)
+            atomic_store_explicit(&range->module->may_be_rewritten, true, memory_order_relaxed);
+        before = range;
+    }
+}
+
 /* Does nothing, and returns false, if the last time was too recently. */
 static bool update(struct module_map *map)
 {
@@ -63,6 +76,7 @@ static bool update(struct module_map *map)
     if (!module_map_read_ranges(map))
         return false;
     release_unloaded(map);
+    mark_rewritten(map);
     code_cache_clear(&map->code);
     map->read_cost_ns = os_current_thread_running_ns() - start_ns;
     return true;
@@ -109,4 +123,15 @@ struct code_range *module_map_find(struct module_map *map, uintptr_t address)
     if (LIKELY(range && is_still_there(map, range)))
         return range;
     return update(map) ? module_map_peek(map, address) : NULL;
+}
+
+struct code_range *module_map_find_fresh(struct module_map *map, uintptr_t address)
+{
+    /* Wine loads Windows code into such memory. */
+    ARRAY_FOR_EACH (module, &map->modules) {
+        if ((*module)->table.is_pe)
+            return NULL;
+    }
+    map->fresh = (struct code_range){address, address + 1, .module = &map->jit};
+    return memory_is_anonymous(address) ? &map->fresh : NULL;
 }

@@ -22,6 +22,7 @@ enum module_kind {
 };
 
 enum {
+    JIT_MODULE_INDEX = 0,
     MODULE_LIMIT = 4096,
     FIRST_MODULE_INDEX = 2,    /* after `jit` and `unknown` */
     MODULE_HEADER_SIZE = 1024, /* holds the program headers and, as a rule, the build id */
@@ -38,6 +39,7 @@ struct module {
     uint64_t fingerprint;             /* by module_read_header */
     uintptr_t image_start, image_end; /* if it exists only in memory, as the vDSO does */
     atomic_bool unloaded;
+    atomic_bool may_be_rewritten; /* some of its code is writable, or seems to have been */
     struct unwind_table table;
 };
 
@@ -47,12 +49,14 @@ struct code_range {
     uintptr_t header;
     uint64_t checked_ns;
     struct module *module;
+    bool is_writable;
 };
 
 struct module_map {
     struct module jit, unknown;
     ARRAY(struct module *) modules;
     ARRAY(struct code_range) ranges;
+    struct code_range fresh;
     struct code_cache code; /* cleared with each update */
     struct known_calls known_calls;
     uint64_t now_ns;
@@ -71,6 +75,12 @@ struct code_range *module_map_peek(const struct module_map *map, uintptr_t addre
 
 /* Likewise for an address that should be code: updates the map if it seems out of date. */
 struct code_range *module_map_find(struct module_map *map, uintptr_t address);
+
+/*
+ * For an address that is known to be code, where that gave NULL: a range of generated code, if it
+ * lies in memory without a file. It holds until the next call.
+ */
+struct code_range *module_map_find_fresh(struct module_map *map, uintptr_t address);
 
 /* Each system's own: replaces `ranges`, in order, and adds to `modules`. For module_map.c. */
 bool module_map_read_ranges(struct module_map *map);

@@ -64,6 +64,14 @@ static struct site describe(struct module_map *map, const struct code_range *ran
     return site;
 }
 
+/* Some programs keep such code among their own, where it has no rules. */
+static bool is_generated(const struct stack_frame *frame)
+{
+    return frame->module->kind == MODULE_JIT ||
+           (!frame->function_offset &&
+            atomic_load_explicit(&frame->module->may_be_rewritten, memory_order_relaxed));
+}
+
 static bool is_root(const struct site *site)
 {
     return site->starts_fiber || (site->rule && site->rule->is_root);
@@ -131,7 +139,7 @@ static bool could_call(struct unwinder *unwinder, uintptr_t return_address,
 {
     const struct code_range *range = module_map_peek(unwinder->map, return_address);
     if (!range || !range->header ||
-        (callee->module->kind == MODULE_JIT && range->module->is_system))
+        (is_generated(callee) && range->module->is_system))
         return false;
     uintptr_t destination;
     enum call_kind kind =
@@ -144,7 +152,7 @@ static bool could_call(struct unwinder *unwinder, uintptr_t return_address,
     size_t size =
         unwind_table_function_size(&range->module->table, destination - range->bias, range->bias);
     if (size == 0) /* a PLT entry, or other code that has no entry of its own */
-        return callee->module->kind != MODULE_JIT;
+        return !is_generated(callee);
     return destination == callee->function_offset + callee->bias ||
            (size <= TRAMPOLINE_MAX_SIZE && ends_in_jump(destination, size));
 }
@@ -199,7 +207,7 @@ static bool search_caller(struct unwinder *unwinder, struct cursor *cursor,
         if (could_call(unwinder, address, callee) && return_to(unwinder, cursor, address, slot))
             return true;
     }
-    if (callee->module->kind == MODULE_JIT && follow_epilogue(unwinder, cursor))
+    if (is_generated(callee) && follow_epilogue(unwinder, cursor))
         return true;
     for (int i = 0; i < SEARCH_MAX_WORDS && read_code_address(unwinder, slot, &address); i++) {
         slot += sizeof address;
@@ -336,7 +344,7 @@ static void remember_calls(struct known_calls *calls, const struct stack *stack)
 static bool leave_frame(struct unwinder *unwinder, const struct site *site, struct cursor *cursor,
                         struct stack *stack)
 {
-    enum stack_end end = site->frame.module->kind == MODULE_JIT ? STACK_END_JIT : STACK_END_NO_RULE;
+    enum stack_end end = is_generated(&site->frame) ? STACK_END_JIT : STACK_END_NO_RULE;
     if (site->frame.module->kind == MODULE_UNKNOWN)
         end = STACK_END_NO_MODULE;
 
@@ -385,6 +393,9 @@ static void walk(struct unwinder *unwinder, struct cursor *cursor, struct stack 
         const struct code_range *range = doubts || is_late
                                              ? module_map_peek(unwinder->map, address)
                                              : module_map_find(unwinder->map, address);
+        if (!range && !doubts && !is_late &&
+            (cursor->interrupted || follows_call(unwinder, cursor->registers.pc)))
+            range = module_map_find_fresh(unwinder->map, address);
         struct site site = describe(unwinder->map, range, cursor);
         if ((doubts && !is_credible(unwinder, cursor, &site)) ||
             (is_late && !is_late_caller(unwinder, &stack->frames[stack->depth - 1], &site.frame,

@@ -30,9 +30,13 @@ drawprof_fuzz_target(stage_rules LIBRARIES stacks SEEDS ${presets})
 
 drawprof_fuzz_target(settings LIBRARIES common)
 
-# It takes its parser alone, which spares the fuzzers' build the rest of the sampler.
-drawprof_fuzz_target(perf_map LIBRARIES common)
-target_sources(fuzz_perf_map PRIVATE ${PROJECT_SOURCE_DIR}/sampler/symbols/linux/perf_map.c)
+# Each takes its parser alone, which spares it the libraries of the other symbol files.
+set(generated ${PROJECT_SOURCE_DIR}/common/symbols/generated)
+add_library(fuzz_name_file STATIC name_file_checks.c ${generated}/code_blocks.c
+  ${generated}/jitdump.c ${generated}/perf_map.c ${generated}/${DRAWPROF_SYSTEM}/name_file.c)
+target_link_libraries(fuzz_name_file PUBLIC fuzz_support common)
+drawprof_fuzz_target(perf_map LIBRARIES fuzz_name_file)
+drawprof_fuzz_target(jitdump LIBRARIES fuzz_name_file)
 
 add_executable(capture-seed capture_seed.c)
 target_link_libraries(capture-seed PRIVATE synthetic)

@@ -6,6 +6,7 @@
 #include <err.h>
 #include <string.h>
 
+#include "common/capture/records_code.h"
 #include "common/capture/records_wait.h"
 #include "common/capture/records_zone.h"
 #include "tests/support/synthetic.h"
@@ -126,6 +127,12 @@ static void write_frame(struct synthetic *capture)
         write_kernel_samples(capture, decode);
 }
 
+static void write_late_names(struct synthetic *capture)
+{
+    WRITE(RECORD_LATE_NAME, late_name_record, 0, 1 << 16, 0, 550 * NS_PER_MS, ODD_NAME);
+    WRITE(RECORD_LATE_NAME, late_name_record, 256, 4096, 502 * NS_PER_MS, NS_PER_S, "_Z5blockv");
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3)
@@ -143,6 +150,7 @@ int main(int argc, char **argv)
     write_definitions(&capture);
     while (capture.frame < FRAMES)
         write_frame(&capture);
+    write_late_names(&capture);
     synthetic_end(&capture);
     synthetic_finish(&capture);
     return 0;

@@ -9,7 +9,7 @@ add_library(stub_driver SHARED stub_driver.c)
 
 add_executable(sampled-program
   main.c work.c known.c hostile.c runtimes.c threads.c waits.c exceptions.cpp generated.c
-  kernel.c machine_code_${DRAWPROF_ARCH}.S)
+  kernel.c named_code.c machine_code_${DRAWPROF_ARCH}.S)
 target_link_libraries(sampled-program PRIVATE stub_driver ${CMAKE_DL_LIBS} pthread)
 
 # Two libraries that differ only in a name, so that each loads where the other was.

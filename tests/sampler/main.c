@@ -31,6 +31,8 @@ static const struct {
     {"threads", scenario_threads},
     {"crowd", scenario_crowd},
     {"generated", scenario_generated},
+    {"named-code", scenario_named_code, true},
+    {"fresh-pages", scenario_fresh_pages},
     {"wild-stack", scenario_wild_stack},
     {"moved-thread-pointer", scenario_moved_thread_pointer},
     {"runtime-signals", scenario_runtime_signals, true},

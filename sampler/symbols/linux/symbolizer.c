@@ -1,16 +1,13 @@
 #include "sampler/symbols/symbolizer.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "common/os/file.h"
 #include "common/symbols/linux/elf_file.h"
 #include "common/symbols/linux/symbol_table.h"
 #include "common/symbols/pe/pe_symbols.h"
-#include "sampler/symbols/linux/perf_map.h"
 
 struct module_symbols {
     const struct module *module; /* NULL until they are loaded */
@@ -23,8 +20,6 @@ struct module_symbols {
 struct symbolizer {
     const struct sampler_host *host;
     ARRAY(struct module_symbols) modules; /* by index */
-    struct perf_map perf_map;
-    bool perf_map_is_fresh;
 };
 
 struct symbolizer *symbolizer_create(const struct sampler_host *host)
@@ -49,13 +44,11 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
     ARRAY_FOR_EACH (symbols, &symbolizer->modules)
         unload(symbols);
     ARRAY_FINISH(&symbolizer->modules);
-    perf_map_finish(&symbolizer->perf_map);
     free(symbolizer);
 }
 
 void symbolizer_refresh(struct symbolizer *symbolizer)
 {
-    symbolizer->perf_map_is_fresh = false;
     ARRAY_FOR_EACH (symbols, &symbolizer->modules) {
         if (symbols->module &&
             atomic_load_explicit(&symbols->module->unloaded, memory_order_relaxed))
@@ -117,39 +110,12 @@ static void load(struct symbolizer *symbolizer, struct module_symbols *symbols,
     elf_file_stop_reading(&symbols->file);
 }
 
-static void update_perf_map(struct symbolizer *symbolizer)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
-    perf_map_update(&symbolizer->perf_map, path);
-    symbolizer->perf_map_is_fresh = true;
-
-    if (symbolizer->perf_map.bad_line_count)
-        symbolizer->host->log_note("%s has lines that are not 'START SIZE NAME'; they are ignored",
-                                   path);
-    if (symbolizer->perf_map.has_forgotten)
-        symbolizer->host->log_note("%s is too large to keep, so older blocks have no names", path);
-}
-
-static struct function_identity find_generated(struct symbolizer *symbolizer,
-                                               const struct stack_frame *frame)
-{
-    if (!symbolizer->perf_map_is_fresh)
-        update_perf_map(symbolizer);
-    const struct perf_map_block *block = perf_map_find(&symbolizer->perf_map, frame->offset);
-    if (!block)
-        return (struct function_identity){.symbol = ""};
-    return (struct function_identity){block->start, symbolizer->perf_map.names.items + block->name};
-}
-
 struct function_identity symbolizer_find(struct symbolizer *symbolizer,
                                          const struct stack_frame *frame)
 {
     const struct module *module = frame->module;
     struct function_identity function = {frame->function_offset, ""};
-    if (module->kind == MODULE_JIT)
-        return find_generated(symbolizer, frame);
-    if (module->kind == MODULE_UNKNOWN)
+    if (module->kind != MODULE_FILE)
         return function;
 
     struct module_symbols *symbols = ARRAY_AT(&symbolizer->modules, module->index);

@@ -17,7 +17,7 @@ struct mapping {
     uintptr_t start, end;
     uint64_t file_offset;
     uint64_t inode;
-    bool executable;
+    bool writable, executable;
     char *path;
 };
 
@@ -40,6 +40,7 @@ static struct mapping parse_mapping(char *line)
     mapping.end = strtoumax(line + (*line == '-'), NULL, 16);
     line = after_field(line);
     mapping.executable = strnlen(line, 3) == 3 && line[2] == 'x';
+    mapping.writable = mapping.executable && line[1] == 'w';
     line = after_field(line);
     mapping.file_offset = strtoumax(line, NULL, 16);
     line = after_field(after_field(line));
@@ -213,6 +214,7 @@ bool module_map_read_ranges(struct module_map *map)
         uintptr_t header = is_of_file ? file.address : 0;
         if (!ARRAY_PUSH(&map->ranges, identify(map, &mapping, header)))
             break;
+        map->ranges.items[count].is_writable = mapping.writable;
     }
     free(maps);
     return true;
