@@ -32,6 +32,7 @@ void profile_init(struct profile *profile, const struct profile_options *options
         (struct collector_context){&profile->options, &profile->budget, &profile->run.strings,
                                    &profile->outline, &profile->scopes};
     samples_set_late_names(profile->samples, &profile->outline.late_names);
+    samples_set_ordinary(profile->samples, &profile->scopes.ordinary);
     gpu_init(&profile->gpu, &profile->outline, &profile->scopes, &profile->budget);
 }
 
@@ -131,6 +132,8 @@ static void add_record(struct profile *profile, const struct record *record)
     }
     if (record->kind == RECORD_PROCESS)
         samples_set_start(profile->samples, profile->run.process.start_unix_ns);
+    if (record->kind == RECORD_PROCESS)
+        samples_set_program(profile->samples, run_info_program(&profile->run));
     thread_labels_add(&profile->labels, profile->samples, record);
     if (record->kind == RECORD_SLICE || record->kind == RECORD_FRAME)
         find_scopes(profile);

@@ -187,7 +187,8 @@ static void add_stages(struct run_costs *costs, const struct profile *profile, b
         if (thread)
             merge(costs, &merged, stage_cost(stage_name(stage->index), thread), &stage->sums);
     }
-    merge_rule_stages(costs, &merged, samples_tree(profile->samples));
+    if (!samples_chosen_preset(profile->samples))
+        merge_rule_stages(costs, &merged, samples_tree(profile->samples));
     estimate_merged(costs, &merged, &costs->sums.stage_coverage, per_frame);
 }
 

@@ -5,7 +5,7 @@
 #include "common/stacks/call_tree.h"
 
 struct rule_bucket {
-    uint64_t number;
+    uint64_t start_us, end_us;
     uint64_t us;
 };
 
@@ -13,6 +13,7 @@ struct rule_bucket {
 typedef ARRAY(struct rule_bucket) rule_series;
 
 struct rule_times {
+    const struct time_range *edges; /* or NULL; buckets also end where its parts begin and end */
     ARRAY(rule_series) series;
     struct map series_by_key;
 };

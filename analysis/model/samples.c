@@ -8,6 +8,7 @@
 #include "analysis/model/units.h"
 #include "common/capture/records_code.h"
 #include "common/stacks/kernel_placer.h"
+#include "common/stacks/stage_presets.h"
 #include "common/symbols/debug_symbols.h"
 #include "common/util/checked_alloc.h"
 
@@ -18,14 +19,14 @@ enum {
 
 enum blocked_in {
     BLOCKED_IN_APP,
-    BLOCKED_IN_RULES,
     BLOCKED_IN_CALLS,
 };
 
 struct samples {
     uint64_t from_us, to_us;
     bool has_own_rules;
-    struct stage_rules captured_rules;
+    struct stage_rules captured_rules; /* or those of the chosen preset */
+    const char *chosen_preset;
     struct call_tree tree;
     struct stack_decoder decoder;
     struct stack_cache cache;
@@ -34,7 +35,7 @@ struct samples {
     uint32_t next_location, next_call; /* the numbers after those that were last defined */
     struct debug_symbols *debug_symbols;
     struct recent_samples recent;
-    struct rule_times rule_times;
+    struct rule_times rule_times;    /* its stages are those of rule_part */
     struct rule_times blocked_times; /* its stages are the values of enum blocked_in */
     ARRAY(uint32_t) drivers_tids;
 
@@ -84,6 +85,32 @@ void samples_set_start(struct samples *samples, uint64_t start_unix_ns)
 void samples_set_late_names(struct samples *samples, const struct code_blocks *late_names)
 {
     samples->decoder.late_names = late_names;
+}
+
+void samples_set_ordinary(struct samples *samples, const struct time_range *ordinary)
+{
+    samples->rule_times.edges = samples->blocked_times.edges = ordinary;
+}
+
+/* Functions are matched as they are added, so rules that come later cannot count. */
+static bool takes_rules(const struct samples *samples)
+{
+    return !samples->has_own_rules && samples->tree.functions.count == 1;
+}
+
+void samples_set_program(struct samples *samples, const char *program)
+{
+    char bytes[1];
+    struct text problem = TEXT_IN(bytes);
+    const char *preset = stage_preset_for_program(program);
+    if (preset && takes_rules(samples) && samples->captured_rules.rules.count == 0 &&
+        stage_rules_load(&samples->captured_rules, preset, &problem))
+        samples->chosen_preset = preset;
+}
+
+const char *samples_chosen_preset(const struct samples *samples)
+{
+    return samples->chosen_preset;
 }
 
 void samples_destroy(struct samples *samples)
@@ -149,6 +176,11 @@ static void clip_to_range(const struct samples *samples, struct sample *sample)
     sample->weight_us = (uint32_t)subtract_or_zero(sample->time_us, start_us);
 }
 
+static uint32_t rule_part(uint32_t stage, bool blocked)
+{
+    return 2 * stage + blocked;
+}
+
 static void count_sample(struct samples *samples, struct decoded_stack stack,
                          const struct sample *sample)
 {
@@ -166,12 +198,11 @@ static void count_sample(struct samples *samples, struct decoded_stack stack,
     if (sample->leaf)
         count_stack(samples, stack, sample);
     if (node->rule_stage && sample->stage == STAGE_APP)
-        rule_times_add(&samples->rule_times, thread->tid, node->rule_stage, sample);
-    if (sample->state == SAMPLE_BLOCKED && thread->calls_api && !stage_is_waiting(sample->stage)) {
-        enum blocked_in in_app = node->rule_stage ? BLOCKED_IN_RULES : BLOCKED_IN_APP;
+        rule_times_add(&samples->rule_times, thread->tid,
+                       rule_part(node->rule_stage, sample->state == SAMPLE_BLOCKED), sample);
+    if (sample->state == SAMPLE_BLOCKED && thread->calls_api && !stage_is_waiting(sample->stage))
         rule_times_add(&samples->blocked_times, thread->tid,
-                       sample->stage == STAGE_APP ? in_app : BLOCKED_IN_CALLS, sample);
-    }
+                       sample->stage == STAGE_APP ? BLOCKED_IN_APP : BLOCKED_IN_CALLS, sample);
 }
 
 static void count_held_sample(void *samples, uint32_t node, const struct sample *sample)
@@ -218,13 +249,15 @@ static bool add_unsampled(struct samples *samples, const struct unsampled_thread
     return true;
 }
 
-/* Functions are matched as they are added, so rules that come later cannot count. */
 static bool add_rule(struct samples *samples, const struct stage_rule_record *rule)
 {
     const char *stage = CHECK_ALLOC(call_tree_keep_string(&samples->tree, rule->stage));
-    return samples->has_own_rules ||
-           (samples->tree.functions.count == 1 &&
-            stage_rules_add(&samples->captured_rules, stage, rule->pattern));
+    if (!takes_rules(samples))
+        return samples->has_own_rules;
+    if (samples->chosen_preset)
+        stage_rules_finish(&samples->captured_rules);
+    samples->chosen_preset = NULL;
+    return stage_rules_add(&samples->captured_rules, stage, rule->pattern);
 }
 
 static bool renumber(struct samples *samples, uint32_t *next_id, uint32_t first_id, uint32_t count)
@@ -423,29 +456,38 @@ struct sampled_blocks samples_blocks(const struct samples *samples, uint32_t tid
                                      const struct time_range *range)
 {
     const struct rule_times *times = &samples->blocked_times;
-    uint64_t in_rules_ns = rule_times_ns(times, tid, BLOCKED_IN_RULES, range);
-    return (struct sampled_blocks){in_rules_ns + rule_times_ns(times, tid, BLOCKED_IN_APP, range),
-                                   in_rules_ns, rule_times_ns(times, tid, BLOCKED_IN_CALLS, range)};
+    return (struct sampled_blocks){rule_times_ns(times, tid, BLOCKED_IN_APP, range),
+                                   rule_times_ns(times, tid, BLOCKED_IN_CALLS, range)};
+}
+
+/* The share of each claim that is left if together they may not exceed the limit. */
+static double share_within(uint64_t claimed_ns, uint64_t limit_ns)
+{
+    return claimed_ns > limit_ns ? (double)limit_ns / (double)claimed_ns : 1;
 }
 
 size_t samples_rule_stages(const struct samples *samples, uint32_t tid,
-                           const struct time_range *range, uint64_t app_ns,
+                           const struct time_range *range, struct rule_stage_time app,
                            struct rule_stage_time stages[STAGE_RULES_MAX_STAGES])
 {
-    uint64_t ns[STAGE_RULES_MAX_STAGES] = {0}, claimed_ns = 0;
-    uint32_t stage_count = stage_rules_stage_count(samples->tree.rules);
-    for (uint32_t i = 0; i < stage_count; i++) {
-        ns[i] = rule_times_ns(&samples->rule_times, tid, i + 1, range);
-        claimed_ns += ns[i];
+    struct rule_stage_time all = {0};
+    size_t count = 0;
+    for (uint32_t i = 1; i <= stage_rules_stage_count(samples->tree.rules); i++) {
+        uint64_t running_ns = rule_times_ns(&samples->rule_times, tid, rule_part(i, false), range);
+        uint64_t ns =
+            running_ns + rule_times_ns(&samples->rule_times, tid, rule_part(i, true), range);
+        stages[count] = (struct rule_stage_time){string_set_get(&samples->tree.rules->stages, i),
+                                                 ns, running_ns};
+        count += ns > 0 && app.ns > 0;
+        all.ns += ns;
+        all.running_ns += running_ns;
     }
 
-    size_t count = 0;
-    for (uint32_t i = 0; i < stage_count; i++) {
-        if (claimed_ns > app_ns)
-            ns[i] = whole_number_of((double)ns[i] / (double)claimed_ns * (double)app_ns);
-        if (ns[i])
-            stages[count++] = (struct rule_stage_time){
-                string_set_get(&samples->tree.rules->stages, i + 1), ns[i]};
+    double share = share_within(all.ns, app.ns);
+    double running_share = MIN(share, share_within(all.running_ns, app.running_ns));
+    for (struct rule_stage_time *stage = stages; stage < stages + count; stage++) {
+        stage->ns = whole_number_of((double)stage->ns * share);
+        stage->running_ns = whole_number_of((double)stage->running_ns * running_share);
     }
     array_sort(stages, count, sizeof *stages, compare_stages);
     return count;

@@ -59,6 +59,16 @@ struct samples *samples_create(const struct profile_options *options);
 void samples_set_span(struct samples *samples, struct time_span span);
 void samples_keep_addresses(struct samples *samples, struct time_span span);
 void samples_set_start(struct samples *samples, uint64_t start_unix_ns);
+
+/* Sums over this range, which must outlive the samples and may grow, get exact edges. */
+void samples_set_ordinary(struct samples *samples, const struct time_range *ordinary);
+
+/* Picks the program's preset, which holds unless the options or the capture have rules. */
+void samples_set_program(struct samples *samples, const char *program);
+
+/* Its name if it holds, or NULL. Figures that scripts read then leave `app` whole. */
+const char *samples_chosen_preset(const struct samples *samples);
+
 void samples_destroy(struct samples *samples);
 
 /* It keeps the pointer. They must be there before the samples that they name. */
@@ -103,7 +113,6 @@ bool samples_drivers_thread(const struct samples *samples, size_t index, uint32_
 /* Where a thread that calls the API was seen blocked, outside `wait` and `present`. */
 struct sampled_blocks {
     uint64_t app_ns;
-    uint64_t rules_ns; /* the part of that which stage rules claim */
     uint64_t calls_ns;
 };
 
@@ -114,14 +123,15 @@ struct sampled_blocks samples_blocks(const struct samples *samples, uint32_t tid
 struct rule_stage_time {
     const char *name;
     uint64_t ns;
+    uint64_t running_ns; /* a part of that */
 };
 
 /*
  * The parts of a thread's `app` time that stage rules claim, longest first. They are scaled down if
- * together they exceed `app_ns`.
+ * together they exceed the times of `app`.
  */
 size_t samples_rule_stages(const struct samples *samples, uint32_t tid,
-                           const struct time_range *range, uint64_t app_ns,
+                           const struct time_range *range, struct rule_stage_time app,
                            struct rule_stage_time stages[STAGE_RULES_MAX_STAGES]);
 
 /* For the stacks of chosen intervals, such as slow frames. */

@@ -1,12 +1,11 @@
 #include "analysis/wording/sample_warnings.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "analysis/wording/missing_names.h"
+#include "analysis/wording/rule_text.h"
 #include "analysis/wording/warnings.h"
 #include "common/symbols/module_names.h"
-#include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
 enum {
@@ -57,67 +56,6 @@ static void warn_of_unsampled(struct string_set *warnings, const struct sample_s
                      reasons[reason].advice);
 }
 
-/* Whether a stack has come this far within the module that its thread began in, or by plumbing. */
-static bool stays_outer(const struct tree_function *caller, const struct tree_function *function)
-{
-    return function->kind != FUNCTION_MARKER && !function->is_hook &&
-           (caller->module == function->module || !caller->module || caller->is_system ||
-            function->is_system);
-}
-
-/*
- * The module that the program's threads begin in, if most of its functions have no name; a few
- * never do. A driver's unnamed functions do not matter to rules.
- */
-static const struct tree_module *find_stripped_module(const struct call_tree *tree)
-{
-    int64_t *unnamed_leads = CHECK_ALLOC(calloc(tree->modules.count, sizeof *unnamed_leads));
-    bool *is_outer = CHECK_ALLOC(calloc(tree->nodes.count, sizeof *is_outer));
-    for (uint32_t i = 1; i < tree->nodes.count; i++) {
-        const struct tree_node *node = &tree->nodes.items[i];
-        const struct tree_function *function = call_tree_function_of(tree, i);
-        is_outer[i] = node->parent
-                          ? is_outer[node->parent] &&
-                                stays_outer(call_tree_function_of(tree, node->parent), function)
-                          : tree->threads.items[node->thread].calls_api;
-        if (is_outer[i] && node->parent && !function->is_system)
-            unnamed_leads[function->module] += function->kind == FUNCTION_UNNAMED ? 1 : -1;
-    }
-
-    const struct tree_module *stripped = NULL;
-    int64_t largest_lead = 0;
-    for (size_t i = 1; i < tree->modules.count; i++) {
-        if (unnamed_leads[i] > largest_lead && tree->modules.items[i].name[0] != '[') {
-            stripped = &tree->modules.items[i];
-            largest_lead = unnamed_leads[i];
-        }
-    }
-    free(is_outer);
-    free(unnamed_leads);
-    return stripped;
-}
-
-static void warn_of_rules(struct string_set *warnings, const struct sample_summary *summary,
-                          const struct call_tree *tree)
-{
-    const struct tree_module *stripped = find_stripped_module(tree);
-    if (!summary->has_run || tree->functions.count == 1)
-        warnings_add(warnings, "Stage rules need stack samples, and there are none.");
-    else if (tree->match_steps_left == 0)
-        warnings_add(warnings,
-                     "The stage rules take too long to match, so later functions were not "
-                     "matched; give fewer or simpler ones with --stages.");
-    else if (stripped)
-        warnings_add(
-            warnings,
-            "No stage rule matched in %s, because it is stripped: install its debug symbols, or "
-            "give --debug-dir a folder with its unstripped build or debug file (build id %s).",
-            stripped->name, *stripped->build_id ? stripped->build_id : "missing");
-    else if (!summary->rules_matched)
-        warnings_add(warnings, "No stage rule matched a function outside the API; `drawprof export "
-                               "functions` lists the names that were sampled.");
-}
-
 static void warn_of_missing_names(struct string_set *warnings, const struct samples *samples)
 {
     const struct call_tree *tree = samples_tree(samples);
@@ -153,9 +91,8 @@ void warnings_about_samples(struct string_set *warnings, struct samples *samples
     if (tree->overflowed)
         warnings_add(warnings, "There are too many different stacks, so some end early; --from and "
                                "--to choose a shorter part.");
-    if (tree->rules->rules.count)
-        warn_of_rules(warnings, &summary, tree);
     warn_of_missing_names(warnings, samples);
+    warnings_about_rules(warnings, samples);
     if (samples_ignored_debug_dir(samples))
         warnings_add(warnings, IGNORED_DEBUG_DIR_MESSAGE, debug_dir);
 }

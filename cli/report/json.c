@@ -91,6 +91,17 @@ static json_t *calls_json(const struct period *run)
     return object;
 }
 
+static json_t *whole_draw_json(const struct period *drawing, const struct draw_rows *draws)
+{
+    struct draw_rule_rows rules = draw_rule_rows_of(drawing, draws->draws);
+    json_t *object = per_draw_json(draws->whole), *stages = json_object();
+    ARRAY_FOR_EACH (rule, &rules)
+        json_put(stages, rule->name, json_pack("{so}", "us", json_figure(rule->us)));
+    json_put(object, "rule_stages", stages);
+    json_put(object, "unclaimed_us", json_figure(rules.count ? rules.rest_us : NAN));
+    return object;
+}
+
 static void put_calls_and_stages(json_t *report, const struct period *run,
                                  const struct period *drawing)
 {
@@ -105,7 +116,7 @@ static void put_calls_and_stages(json_t *report, const struct period *run,
     struct draw_rows draws = draw_rows_of(drawing);
     json_put(report, "stages",
              stages_json(&rows, all.sum.stages, in_draws.sum.stages, draws.draws));
-    json_put(report, "per_draw", draws.count ? per_draw_json(draws.whole) : json_null());
+    json_put(report, "per_draw", draws.count ? whole_draw_json(drawing, &draws) : json_null());
 }
 
 static json_t *surfaces_json(const struct profile *profile)
@@ -144,6 +155,31 @@ static json_t *zones_json(const struct period *run)
     return array;
 }
 
+static json_t *rule_stages_json(const struct stage_rows *rules)
+{
+    json_t *object = json_object();
+    ARRAY_FOR_EACH (row, rules)
+        json_put(object, row->name,
+                 json_pack("{so so sb}", "ms", json_figure(row->ms), "running_ms",
+                           json_figure(row->ms - row->waiting_ms), "sampled", row->sampled));
+    return object;
+}
+
+static json_t *other_threads_json(const struct period *run)
+{
+    json_t *array = json_array();
+    ranking order = rank_other_threads(run);
+    ARRAY_FOR_EACH (ranked, &order) {
+        const struct tree_thread *thread =
+            &samples_tree(run->profile->samples)->threads.items[ranked->index];
+        struct stage_rows rules = other_thread_rules(run, ranked->index);
+        json_push(array, json_pack("{so ss so}", "tid", json_count(thread->tid), "name",
+                                   thread->name, "rule_stages", rule_stages_json(&rules)));
+    }
+    ARRAY_FINISH(&order);
+    return array;
+}
+
 static json_t *thread_json(const struct period *period, const struct thread_sum *sum,
                            const struct call_sum *drawing)
 {
@@ -152,16 +188,21 @@ static json_t *thread_json(const struct period *period, const struct thread_sum 
     struct thread_stages rows = thread_stages_of(period, &times);
     if (drawing && stages_draws(drawing) == 0)
         drawing = times.sum.stages;
+    bool splits_app = !samples_chosen_preset(period->profile->samples);
+    ARRAY_FOR_EACH (row, &rows.stages) {
+        if (row->index == STAGE_APP && !splits_app)
+            *row = rows.whole_app;
+    }
     json_t *stages = stages_json(&rows.stages, times.sum.stages, drawing,
                                  drawing ? (double)stages_draws(drawing) : 0);
-    ARRAY_FOR_EACH (row, &rows.rules)
-        json_put(stages, row->name,
-                 json_pack("{so sb}", "ms", json_figure(row->ms), "sampled", row->sampled));
-    return json_pack("{so ss ss so so so so so}", "tid", json_count(thread->tid), "name",
+    json_t *rules = rule_stages_json(&rows.rules);
+    if (splits_app)
+        json_object_update(stages, rules);
+    return json_pack("{so ss ss so so so so so so}", "tid", json_count(thread->tid), "name",
                      thread->name, "label", profile_thread_label(period->profile, sum->thread),
                      "ms", json_ms(sum->time.wall_ns), "running_ms", json_ms(sum->time.running_ns),
                      "runnable_ms", json_ms(sum->time.runnable_ns), "blocked_ms",
-                     json_ms(thread_time_blocked_ns(&sum->time)), "stages", stages);
+                     json_ms(thread_time_blocked_ns(&sum->time)), "stages", stages, "rule_stages", rules);
 }
 
 static json_t *threads_json(const struct period *run, const struct period *drawing)
@@ -253,8 +294,11 @@ json_t *report_json(const struct profile *profile, bool with_windows)
             json_push(windows, window_json(profile, i));
         json_put(report, "windows", windows);
     }
+    const char *preset = samples_chosen_preset(profile->samples);
+    json_put(report, "chosen_preset", preset ? json_string(preset) : json_null());
     put_calls_and_stages(report, &run, &drawing);
     json_put(report, "threads", threads_json(&run, &drawing));
+    json_put(report, "other_threads", other_threads_json(&run));
     json_put(report, "slow_calls", slow_calls_json(&profile->cpu));
     json_put(report, "gpu", report_json_gpu(&run));
     report_json_add_samples(report, profile);

@@ -1,5 +1,6 @@
 /* The text report's draws, threads, stages and calls. */
 
+#include "analysis/wording/rule_text.h"
 #include "cli/report/text.h"
 #include "cli/tables/draw_rows.h"
 #include "cli/tables/ranking.h"
@@ -10,14 +11,45 @@
 enum {
     THREADS_SHOWN = 3,
     DRAW_STAGES_SHOWN = 5,
+    DRAW_RULES_SHOWN = 10,
     STAGES_SHOWN = 3,
+    PRESET_STAGES_SHOWN = 3,
     STAGES_IN_A_LINE = 3,
+    RULES_IN_A_LINE = 5,
+    OTHER_THREADS_SHOWN = 2,
     CALLS_SHOWN = 3
 };
 
 static struct formatted format_if(bool wanted, double value)
 {
     return wanted ? format_figure(value) : (struct formatted){""};
+}
+
+static void print_draw_rules(const struct period *period, double draws, struct printer *printer)
+{
+    struct draw_rule_rows rows = draw_rule_rows_of(period, draws);
+    if (rows.count == 0)
+        return;
+    double whole_us = rows.claimed_us + fmax(rows.rest_us, 0);
+    size_t shown = printer_rows(printer, rows.count, DRAW_RULES_SHOWN);
+    struct text_table table = table_with("nrl");
+    TABLE_HEADING(&table, "running outside calls", "us", "");
+    for (const struct draw_rule_cost *row = rows.items; row < rows.items + shown; row++)
+        TABLE_ROW(&table, row->name, format_marked(row->us, true).text,
+                  format_bar(row->us / whole_us, 8).text);
+    TABLE_ROW(&table, DRAW_REST_NAME, format_marked(rows.rest_us, true).text,
+              format_bar(rows.rest_us / whole_us, 8).text);
+    table_print(&table, printer);
+    print_left_out(printer, rows.count - shown, "stages");
+}
+
+static void print_chosen_preset(const struct profile *profile, struct printer *printer)
+{
+    char bytes[512];
+    struct text words = TEXT_IN(bytes);
+    say_chosen_preset(&words, profile->samples);
+    if (words.length)
+        print_sentence(printer, "  ", "%s", bytes);
 }
 
 void report_text_draws(const struct profile *profile, struct printer *printer)
@@ -45,6 +77,7 @@ void report_text_draws(const struct profile *profile, struct printer *printer)
                   format_bar(ratio_of(row->us, whole->us), 8).text, format_figure(row->calls).text,
                   format_marked(row->lead_in_us, row->lead_in_is_estimate).text);
     table_print_first(&table, printer, DRAW_STAGES_SHOWN, "stages");
+    print_draw_rules(&period, rows.draws, printer);
 }
 
 /* Of a part of `app`, only the mean by frame is known. */
@@ -62,10 +95,10 @@ static void add_stage(struct text_table *table, const struct cost_row *row, bool
 }
 
 static void add_app(struct text_table *table, const struct thread_stages *rows,
-                    const struct cost_row *app, bool has_frames)
+                    size_t rules_shown, const struct cost_row *app, bool has_frames)
 {
-    ARRAY_FOR_EACH (rule, &rows->rules)
-        add_stage(table, rule, has_frames, true);
+    for (size_t i = 0; i < rules_shown; i++)
+        add_stage(table, &rows->rules.items[i], has_frames, true);
     struct app_rows parts = app_rows_of(app);
     for (size_t i = 0; i < parts.count; i++)
         add_stage(table, &parts.items[i], has_frames, i == 0);
@@ -86,11 +119,15 @@ static void print_thread(const struct period *period, const struct thread_times 
     struct text_table table = table_with("nrlrRrr");
     TABLE_HEADING(&table, "stage", "ms/s", "", "calls/s", has_frames ? "ms/frame: min" : "",
                   has_frames ? "mean" : "", has_frames ? "max" : "");
-    size_t shown = printer_rows(printer, rows.stages.count, STAGES_SHOWN), left_out = 0;
+    size_t shown = printer_rows(printer, rows.stages.count, STAGES_SHOWN);
+    size_t rules_shown = samples_chosen_preset(profile->samples)
+                             ? printer_rows(printer, rows.rules.count, PRESET_STAGES_SHOWN)
+                             : rows.rules.count;
+    size_t left_out = rows.rules.count - rules_shown;
     for (size_t i = 0; i < rows.stages.count; i++) {
         const struct cost_row *row = &rows.stages.items[i];
         if (row->index == STAGE_APP)
-            add_app(&table, &rows, row, has_frames);
+            add_app(&table, &rows, rules_shown, row, has_frames);
         else if (i < shown || row->index == STAGE_DRAW)
             add_stage(&table, row, has_frames, true);
         else
@@ -98,10 +135,9 @@ static void print_thread(const struct period *period, const struct thread_times 
     }
     table_print(&table, printer);
     print_left_out(printer, left_out, "stages");
-    if (rows.has_rules)
+    if (rows.rules.count > 0 && !samples_chosen_preset(profile->samples))
         print_sentence(printer, "  ",
-                       "~ sampled: stage rules split `app`, which keeps time waiting for a "
-                       "core.");
+                       "~ sampled: stage rules split `app`, which keeps what they do not claim.");
     if (times->sum.time.light)
         print_sentence(printer, "  ",
                        "~ sampled: light zones count every call but time none "
@@ -129,6 +165,22 @@ static void print_thread_briefly(const struct period *period, const struct threa
                    format_percent(period_share(&life, times->sum.time.running_ns)).text, bytes);
 }
 
+static void print_other_threads(const struct period *period, struct printer *printer)
+{
+    ranking order = rank_other_threads(period);
+    for (size_t i = 0; i < printer_rows(printer, order.count, OTHER_THREADS_SHOWN); i++) {
+        struct stage_rows rules = other_thread_rules(period, order.items[i].index);
+        char bytes[4096];
+        struct text stages = TEXT_IN(bytes);
+        for (size_t j = 0; j < printer_rows(printer, rules.count, RULES_IN_A_LINE); j++)
+            text_append(&stages, "%s %s %s", j ? "," : "", rules.items[j].name,
+                        format_marked(rules.items[j].ms_per_second, true).text);
+        print_sentence(printer, "  ", "Also %s, without API calls:%s ms/s.",
+                       profile_sampled_thread_label(period->profile, order.items[i].index), bytes);
+    }
+    ARRAY_FINISH(&order);
+}
+
 void report_text_threads(const struct profile *profile, struct printer *printer)
 {
     struct period period = period_of_steady_frames(profile);
@@ -144,6 +196,10 @@ void report_text_threads(const struct profile *profile, struct printer *printer)
             print_thread_briefly(&period, &times, printer);
     }
     print_left_out(printer, order.count - shown, "threads");
+    if (shown > 0) {
+        print_other_threads(&period, printer);
+        print_chosen_preset(profile, printer);
+    }
     ARRAY_FINISH(&order);
 }
 

@@ -1,5 +1,7 @@
 #include "cli/tables/draw_rows.h"
 
+#include <string.h>
+
 #include "analysis/model/app_time.h"
 
 struct period period_of_draws(const struct profile *profile)
@@ -49,5 +51,42 @@ struct draw_rows draw_rows_of(const struct period *period)
     }
     rows.whole = draw_cost_of(&whole, STAGE_DRAW, rows.draws);
     array_sort(rows.items, rows.count, sizeof *rows.items, compare_costliest_first);
+    return rows;
+}
+
+static int compare_rules(const void *a, const void *b)
+{
+    const struct draw_rule_cost *first = a, *second = b;
+    return first->us != second->us ? COMPARE(second->us, first->us)
+                                   : strcmp(first->name, second->name);
+}
+
+/* A stage's name is one string, whichever thread it is on. */
+static void add_rule_cost(struct draw_rule_rows *rows, const char *name, double us)
+{
+    size_t i = 0;
+    while (i < rows->count && rows->items[i].name != name)
+        i++;
+    rows->count += i == rows->count;
+    rows->items[i] = (struct draw_rule_cost){name, rows->items[i].us + us};
+    rows->claimed_us += us;
+}
+
+struct draw_rule_rows draw_rule_rows_of(const struct period *period, double draws)
+{
+    struct draw_rule_rows rows = {0};
+    double app_us = 0;
+    for (size_t i = 0; i < period->profile->cpu.threads.count && draws > 0; i++) {
+        struct thread_times times = thread_times_of(period, i);
+        struct rule_claims claims = rule_claims_of(period, &times);
+        ARRAY_FOR_EACH (claim, &claims) {
+            if (claim->running_ns)
+                add_rule_cost(&rows, claim->name, ms_of(claim->running_ns) * 1000 / draws);
+        }
+        if (claims.count > 0)
+            app_us += ms_of(times.app.running_ns) * 1000 / draws;
+    }
+    rows.rest_us = isnan(app_us) ? NAN : fmax(app_us - rows.claimed_us, 0);
+    array_sort(rows.items, rows.count, sizeof *rows.items, compare_rules);
     return rows;
 }

@@ -19,6 +19,19 @@ struct draw_rows {
     size_t count;                        /* 0 if there was no draw */
 };
 
+/* What a draw costs outside calls, in the program's own stages. Only running time counts. */
+struct draw_rule_rows {
+    struct draw_rule_cost {
+        const char *name;
+        double us;
+    } items[STAGE_RULES_MAX_STAGES]; /* costliest first */
+    size_t count;
+    double claimed_us;
+    double rest_us; /* what they leave of `app` on their threads, or NAN */
+};
+
+#define DRAW_REST_NAME "rest of app"
+
 /* The ordinary frames, since one compile outweighs a thousand draws; or the run if they have none.
  */
 struct period period_of_draws(const struct profile *profile);
@@ -27,3 +40,4 @@ struct draw_cost draw_cost_of(const struct call_sum *sum, enum stage stage, doub
 
 /* Over all threads, since one often records what another submits. */
 struct draw_rows draw_rows_of(const struct period *period);
+struct draw_rule_rows draw_rule_rows_of(const struct period *period, double draws);

@@ -1,5 +1,7 @@
 #include "cli/tables/stage_rows.h"
 
+#include "common/util/checked_alloc.h"
+
 struct stage_rows stage_rows_of(const struct period *period, const struct call_sum *stages,
                                 const struct spread *frame_ms)
 {
@@ -25,25 +27,29 @@ static struct cost_row part_of_app(const struct period *period, const char *name
     return row;
 }
 
-/*
- * The rules' rows, which are at most `limit_ns` together. Their time is taken off `app`, which
- * loses its time by frame, since that would still include theirs.
- */
-static struct stage_rows split_off_rules(const struct period *period, uint32_t thread,
-                                         uint64_t limit_ns, struct cost_row *app)
+static struct stage_rows rows_of_claims(const struct period *period,
+                                        const struct rule_claims *claims)
 {
-    const struct profile *profile = period->profile;
-    struct rule_stage_time claims[STAGE_RULES_MAX_STAGES];
     struct stage_rows rules = {0};
-    rules.count = samples_rule_stages(profile->samples, profile->cpu.threads.items[thread].tid,
-                                      PERIOD_RANGE(period), limit_ns, claims);
-    uint64_t claimed_ns = 0;
-    for (size_t i = 0; i < rules.count; i++) {
-        rules.items[i] = part_of_app(period, claims[i].name, ms_of(claims[i].ns));
-        claimed_ns += claims[i].ns;
+    ARRAY_FOR_EACH (claim, claims) {
+        struct cost_row row = part_of_app(period, claim->name, ms_of(claim->ns));
+        row.waiting_ms = row.ms - ms_of(claim->running_ns);
+        rules.items[rules.count++] = row;
     }
+    return rules;
+}
+
+/* Their time is taken off `app`, which loses its time by frame, since that would include theirs. */
+static struct stage_rows split_off_rules(const struct period *period,
+                                         const struct thread_times *times, struct cost_row *app)
+{
+    struct rule_claims claims = rule_claims_of(period, times);
+    struct stage_rows rules = rows_of_claims(period, &claims);
+    double claimed_ms = 0;
+    ARRAY_FOR_EACH (rule, &rules)
+        claimed_ms += rule->ms;
     if (rules.count > 0)
-        *app = part_of_app(period, app->name, MAX(app->ms - ms_of(claimed_ns), 0));
+        *app = part_of_app(period, app->name, MAX(app->ms - claimed_ms, 0));
     return rules;
 }
 
@@ -62,13 +68,49 @@ struct thread_stages thread_stages_of(const struct period *period, const struct 
     ARRAY_FOR_EACH (row, &table.stages) {
         if (row->index != STAGE_APP)
             continue;
-        table.rules = split_off_rules(&life, sum->thread, sum->stages[STAGE_APP].self_ns, row);
-        double waiting_ms = ms_of(times->app_waiting_ns) - ms_of(times->rules_blocked_ns);
+        row->waiting_ms = ms_of(times->app_waiting_ns);
+        table.whole_app = *row;
+        table.rules = split_off_rules(&life, times, row);
+        double waiting_ms = table.whole_app.waiting_ms;
+        ARRAY_FOR_EACH (rule, &table.rules)
+            waiting_ms -= rule->waiting_ms;
         row->waiting_ms = isnan(waiting_ms) ? NAN : fmin(fmax(waiting_ms, 0), row->ms);
     }
-    struct cost_row unlimited = {0};
-    table.has_rules = split_off_rules(&life, sum->thread, UINT64_MAX, &unlimited).count > 0;
     return table;
+}
+
+struct stage_rows other_thread_rules(const struct period *period, size_t sampled_thread)
+{
+    const struct samples *samples = period->profile->samples;
+    struct rule_claims claims;
+    claims.count = samples_rule_stages(
+        samples, samples_tree(samples)->threads.items[sampled_thread].tid, PERIOD_RANGE(period),
+        (struct rule_stage_time){NULL, UINT64_MAX, UINT64_MAX}, claims.items);
+    return rows_of_claims(period, &claims);
+}
+
+ranking rank_other_threads(const struct period *period)
+{
+    const struct call_tree *tree = samples_tree(period->profile->samples);
+    struct map seen_tids = {0};
+    ARRAY_FOR_EACH (thread, &period->profile->cpu.threads)
+        CHECK_ALLOC(map_insert(&seen_tids, thread->tid));
+
+    ranking order = {0};
+    for (size_t i = 1; i < tree->threads.count; i++) {
+        if (map_find(&seen_tids, tree->threads.items[i].tid))
+            continue;
+        CHECK_ALLOC(map_insert(&seen_tids, tree->threads.items[i].tid));
+        struct stage_rows rules = other_thread_rules(period, i);
+        double running_ms = 0;
+        ARRAY_FOR_EACH (rule, &rules)
+            running_ms += rule->ms - rule->waiting_ms;
+        if (running_ms > 0)
+            ranking_add(&order, i, running_ms);
+    }
+    map_finish(&seen_tids);
+    ranking_sort(&order);
+    return order;
 }
 
 static struct cost_row share_of(const struct cost_row *app, const char *name, double ms)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/tables/cost_rows.h"
+#include "cli/tables/ranking.h"
 #include "cli/tables/thread_times.h"
 
 /* A row's index is its stage, and STAGE_APP for the stage of a rule. */
@@ -13,7 +14,7 @@ struct stage_rows {
 struct thread_stages {
     struct stage_rows stages; /* `app` is among them, with what the rules leave of it */
     struct stage_rows rules;  /* longest first */
-    bool has_rules;           /* a rule matched a sample, even if `app` had no time to give */
+    struct cost_row whole_app; /* before they took their parts */
     double running_share, runnable_share, blocked_share;
 };
 
@@ -24,6 +25,12 @@ struct stage_rows stage_rows_of(const struct period *period, const struct call_s
 /* Rates are per second of the thread's own life. */
 struct thread_stages thread_stages_of(const struct period *period,
                                       const struct thread_times *times);
+
+/* The call tree's threads without API calls that run in rules' stages. The caller finishes it. */
+ranking rank_other_threads(const struct period *period);
+
+/* The stages of one of those, longest first. */
+struct stage_rows other_thread_rules(const struct period *period, size_t sampled_thread);
 
 /* The row of `app` as two: running, and waiting, which includes waiting for a core. */
 struct app_rows {

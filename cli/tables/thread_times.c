@@ -6,10 +6,22 @@ struct thread_times thread_times_of_sum(const struct period *period, const struc
     struct sampled_blocks sampled = samples_blocks(
         profile->samples, profile->cpu.threads.items[sum->thread].tid, PERIOD_RANGE(period));
     struct app_time app = app_time_of(sum, sampled);
-    struct thread_times times = {*sum, app, NOT_MEASURED, sampled.rules_ns};
+    struct thread_times times = {*sum, app, NOT_MEASURED};
     if (app.running_ns != NOT_MEASURED)
         times.app_waiting_ns = subtract_or_zero(sum->stages[STAGE_APP].self_ns, app.running_ns);
     return times;
+}
+
+struct rule_claims rule_claims_of(const struct period *period, const struct thread_times *times)
+{
+    const struct profile *profile = period->profile;
+    struct rule_stage_time app = {NULL, times->sum.stages[STAGE_APP].self_ns,
+                                  times->app.running_ns};
+    struct rule_claims claims;
+    claims.count =
+        samples_rule_stages(profile->samples, profile->cpu.threads.items[times->sum.thread].tid,
+                            PERIOD_RANGE(period), app, claims.items);
+    return claims;
 }
 
 static uint64_t ns_of(double ms)

@@ -8,11 +8,18 @@ struct thread_times {
     struct thread_sum sum;
     struct app_time app;
     uint64_t app_waiting_ns;   /* blocked or without a core; or NOT_MEASURED */
-    uint64_t rules_blocked_ns; /* the part of that which stage rules claim */
 };
 
 /* `sum` covers the period. */
 struct thread_times thread_times_of_sum(const struct period *period, const struct thread_sum *sum);
+
+/* The parts of `app` that stage rules claim, longest first. */
+struct rule_claims {
+    struct rule_stage_time items[STAGE_RULES_MAX_STAGES];
+    size_t count;
+};
+
+struct rule_claims rule_claims_of(const struct period *period, const struct thread_times *times);
 
 /* It has no counts and no lead-ins. */
 struct thread_sum thread_sum_of_frame(const struct frame_thread *part);

@@ -92,6 +92,19 @@ static void add_draws(const struct period *period, struct listing *listing)
                         (struct row){stage_name(row->stage),
                                      .figures = {row->us, row->calls, row->lead_in_us},
                                      .share = row->us / rows.whole.us, .sampled = row->sampled});
+
+    struct draw_rule_rows rules = draw_rule_rows_of(period, rows.draws);
+    if (rules.count == 0)
+        return;
+    const char *preset = samples_chosen_preset(period->profile->samples);
+    const char *remark = listing_text(listing, "running outside calls%s%s",
+                                      preset ? ", by the preset " : "", preset ? preset : "");
+    listing_add_section(listing,
+                        (struct section){"Per draw", remark, {"us"}, FIGURE_WIDTH, STYLE_CPU});
+    ARRAY_FOR_EACH (rule, &rules)
+        listing_add_row(listing,
+                        (struct row){rule->name, .figures = {rule->us},
+                                     .share = rule->us / rules.claimed_us, .sampled = true});
 }
 
 static int compare_names(const void *a, const void *b)

@@ -12,6 +12,7 @@ enum {
 struct stage_rule {
     uint32_t stage;
     const char *pattern;
+    bool has_call; /* "()" stands in it */
 };
 
 struct stage_rules {
@@ -37,6 +38,7 @@ bool stage_is_built_in(const char *name);
 
 /* The stage of the first rule that matches a readable name, or 0. glob.h explains the steps. */
 uint32_t stage_rules_match(const struct stage_rules *rules, const char *name, uint64_t *steps_left);
+bool stage_rule_matches(const struct stage_rule *rule, const char *name, uint64_t *steps_left);
 
 static inline uint32_t stage_rules_stage_count(const struct stage_rules *rules)
 {

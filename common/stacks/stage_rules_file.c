@@ -9,18 +9,13 @@
 
 #include "common/capture/format.h"
 #include "common/os/file.h"
+#include "common/stacks/pattern_list.h"
+#include "common/stacks/stage_presets.h"
 
 enum {
     MAX_FILE_SIZE = 1 << 20,
     MAX_LINE_SIZE = CAPTURE_MAX_STRING_SIZE,
     MAX_STAGE_NAME_LENGTH = 49, /* inih's limit for a section */
-};
-
-static const struct {
-    const char *name;
-    const char *text;
-} presets[] = {
-#include "common/stacks/stage_presets.inc"
 };
 
 struct rules_parser {
@@ -30,7 +25,7 @@ struct rules_parser {
     int line_number;
     int empty_section_line; /* of a section that has no rule so far */
     int error_line;
-    char error[160];
+    char error[240];
 };
 
 static void fail(struct rules_parser *parser, int line, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -44,23 +39,10 @@ static void fail(struct rules_parser *parser, int line, const char *format, ...)
     parser->error_line = line;
 }
 
-/* Drops blanks from both ends, also the no-break spaces of text copied from a web page. */
-static void trim(const char **start, const char **end)
+static bool begins_comment(const char *text, const char *end)
 {
-    static const char *const blanks[] = {" ", "\t", "\xc2\xa0", "\xef\xbb\xbf"};
-    for (size_t i = 0; i < COUNT_OF(blanks);) {
-        size_t size = strlen(blanks[i]);
-        bool fits = (size_t)(*end - *start) >= size;
-        if (fits && memcmp(*start, blanks[i], size) == 0) {
-            *start += size;
-            i = 0;
-        } else if (fits && memcmp(*end - size, blanks[i], size) == 0) {
-            *end -= size;
-            i = 0;
-        } else {
-            i++;
-        }
-    }
+    return text < end &&
+           (*text == ';' || *text == '#' || (end - text >= 2 && memcmp(text, "//", 2) == 0));
 }
 
 static void check_section_is_used(struct rules_parser *parser)
@@ -74,13 +56,13 @@ static void check_section_line(struct rules_parser *parser, const char *line)
     check_section_is_used(parser);
     parser->empty_section_line = parser->line_number;
 
-    const char *close = strchr(line, ']');
+    const char *close = strchr(line, ']'), *end = line + strlen(line);
     if (!close)
         fail(parser, parser->line_number, "the stage's name has no closing ']'");
     else if (close - line - 1 > MAX_STAGE_NAME_LENGTH)
         fail(parser, parser->line_number, "a stage's name may have at most %d bytes",
              MAX_STAGE_NAME_LENGTH);
-    else if (!strchr(";#", close[1 + strspn(close + 1, " \t")]))
+    else if (close[1] && !begins_comment(piece_trimmed((struct piece){close + 1, end}).start, end))
         fail(parser, parser->line_number, "only a comment may follow the stage's name");
 }
 
@@ -102,9 +84,9 @@ static char *read_line(char *line, int size, void *context)
         fail(parser, parser->line_number, "this is UTF-16 or not text; save the file as UTF-8");
         return NULL;
     }
-    trim(&start, &end);
-    if (start < end && (*start == ';' || *start == '#'))
-        end = start;
+    struct piece trimmed = piece_trimmed((struct piece){start, end});
+    start = trimmed.start;
+    end = begins_comment(start, trimmed.end) ? start : trimmed.end;
     if (end - start >= size - 1) {
         fail(parser, parser->line_number, "a line may have at most %d bytes", size - 2);
         return NULL;
@@ -119,38 +101,58 @@ static char *read_line(char *line, int size, void *context)
     return line;
 }
 
-/* No function's name has a blank before a '#', or ends in words after a lone ';'. */
+/* No function's name has a blank before '#' or "//", or ends in words after a lone ';'. */
 static const char *pattern_end(const char *pattern)
 {
     const char *end = pattern + strlen(pattern);
     for (const char *next = pattern; next < end; next++) {
-        if ((*next == ' ' || *next == '\t') &&
-            (next[1] == '#' || (next[1] == ';' && !strpbrk(next, "*]>"))))
+        if ((*next == ' ' || *next == '\t') && begins_comment(next + 1, end) &&
+            (next[1] != ';' || !strpbrk(next, "*]>")))
             return next;
     }
     return end;
 }
 
-static void copy_trimmed(char *copy, const char *start, const char *end)
+static struct piece piece_of(const char *text)
 {
-    trim(&start, &end);
-    if (end - start >= 2 && *start == '"' && end[-1] == '"') {
-        start++;
-        end--;
+    return (struct piece){text, text + strlen(text)};
+}
+
+static void copy_plain(char *copy, struct piece piece)
+{
+    piece = piece_unquoted(piece_trimmed(piece));
+    memcpy(copy, piece.start, (size_t)(piece.end - piece.start));
+    copy[piece.end - piece.start] = '\0';
+}
+
+static void add_patterns(struct rules_parser *parser, const char *stage, struct piece list)
+{
+    size_t count_before = parser->rules->rules.count;
+    while (list.start < list.end && !parser->error_line) {
+        struct piece typed = pattern_list_next(&list);
+        char pattern[MAX_LINE_SIZE];
+        copy_plain(pattern, typed);
+        if (!*pattern)
+            continue;
+        const char *problem = pattern_problem(typed);
+        if (problem)
+            fail(parser, parser->line_number, "'%.60s': %s", pattern, problem);
+        else if (!stage_rules_add(parser->rules, stage, pattern))
+            fail(parser, parser->line_number, "there may be at most %d stages and %d patterns",
+                 STAGE_RULES_MAX_STAGES, STAGE_RULES_MAX_PATTERNS);
     }
-    memcpy(copy, start, (size_t)(end - start));
-    copy[end - start] = '\0';
+    if (parser->rules->rules.count == count_before)
+        fail(parser, parser->line_number, "the pattern is empty");
 }
 
 static int take_entry(void *context, const char *section, const char *name, const char *value)
 {
     struct rules_parser *parser = context;
     int line = parser->line_number;
-    char stage[MAX_LINE_SIZE], key[MAX_LINE_SIZE], pattern[MAX_LINE_SIZE];
-    copy_trimmed(stage, section, section + strlen(section));
+    char stage[MAX_LINE_SIZE], key[MAX_LINE_SIZE];
+    copy_plain(stage, piece_of(section));
     text_make_printable(stage);
-    copy_trimmed(key, name, name + strlen(name));
-    copy_trimmed(pattern, value, pattern_end(value));
+    copy_plain(key, piece_of(name));
 
     if (strcasecmp(key, "match") != 0)
         fail(parser, line, "expected 'match = PATTERN', not '%.60s'", key);
@@ -159,13 +161,10 @@ static int take_entry(void *context, const char *section, const char *name, cons
     else if (stage_is_built_in(stage))
         fail(parser, parser->empty_section_line,
              "'%s' is the name of one of the API's stages; choose another", stage);
-    else if (!*pattern)
-        fail(parser, line, "the pattern is empty");
     else if (memcmp(parser->line_end - strlen(value), value, strlen(value)) != 0)
         fail(parser, line, "this build of inih cuts a pattern at ' ;'; write ' ?' instead");
-    else if (!stage_rules_add(parser->rules, stage, pattern))
-        fail(parser, line, "there may be at most %d stages and %d patterns", STAGE_RULES_MAX_STAGES,
-             STAGE_RULES_MAX_PATTERNS);
+    else
+        add_patterns(parser, stage, piece_trimmed((struct piece){value, pattern_end(value)}));
     parser->empty_section_line = 0;
     return 1;
 }
@@ -203,13 +202,6 @@ bool stage_rules_parse(struct stage_rules *rules, const char *bytes, size_t size
     return false;
 }
 
-static void explain_open_failure(const char *source, struct text *problem)
-{
-    text_append(problem, "%s: %s; the presets are", source, strerror(errno));
-    for (size_t i = 0; i < COUNT_OF(presets); i++)
-        text_append(problem, "%s %s", i ? "," : "", presets[i].name);
-}
-
 static bool load_file(struct stage_rules *rules, int fd, const char *source, struct text *problem)
 {
     char *bytes = malloc(MAX_FILE_SIZE + 1);
@@ -231,15 +223,14 @@ static bool load_file(struct stage_rules *rules, int fd, const char *source, str
 
 bool stage_rules_load(struct stage_rules *rules, const char *source, struct text *problem)
 {
-    for (size_t i = 0; i < COUNT_OF(presets); i++) {
-        if (strcasecmp(source, presets[i].name) == 0)
-            return stage_rules_parse(rules, presets[i].text, strlen(presets[i].text), source,
-                                     problem);
-    }
+    const char *preset = stage_preset_text(source);
+    if (preset)
+        return stage_rules_parse(rules, preset, strlen(preset), source, problem);
 
     int fd = os_input_open(source, false);
     if (fd < 0) {
-        explain_open_failure(source, problem);
+        text_append(problem, "%s: %s; the presets are ", source, strerror(errno));
+        stage_presets_list(problem);
         return false;
     }
     bool loaded = load_file(rules, fd, source, problem);

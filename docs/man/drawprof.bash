@@ -19,7 +19,7 @@ _drawprof_listed() {
 
 _drawprof_value() {
     case $1 in
-    --stages) _filedir && _drawprof_words "dolphin retroarch yuzu" ;;
+    --stages) _filedir && _drawprof_words "dolphin dosbox mgba retroarch yuzu" ;;
     --sample) _drawprof_words "auto all off main" ;;
     --log) _filedir && _drawprof_words "stderr off" ;;
     *)

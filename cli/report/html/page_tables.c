@@ -1,6 +1,7 @@
 /* The page's tables: the same rows, over the same time, as those of the text report. */
 #include <stdlib.h>
 
+#include "analysis/wording/rule_text.h"
 #include "cli/report/html/page_data.h"
 #include "cli/tables/draw_rows.h"
 #include "cli/tables/ranking.h"
@@ -113,7 +114,16 @@ static json_t *draws_json(const struct profile *profile)
     json_t *rows = json_array();
     ARRAY_FOR_EACH (cost, &costs)
         json_push(rows, draw_cost_json(cost));
-    json_t *table = table_json(&period, rows, costs.count);
+    struct draw_rule_rows rules = draw_rule_rows_of(&period, costs.draws);
+    ARRAY_FOR_EACH (rule, &rules)
+        json_push(rows, json_pack("{so sb so sn sn}", "stage",
+                                  json_sprintf("app: %s", rule->name), "sampled",
+                                  true, "us", json_figure(rule->us), "calls", "lead_in_us"));
+    char bytes[512];
+    struct text preset = TEXT_IN(bytes);
+    say_chosen_preset(&preset, profile->samples);
+    json_t *table = table_json(&period, rows, costs.count + rules.count);
+    json_put(table, "preset", page_name(bytes));
     json_put(table, "whole", draw_cost_json(&costs.whole));
     return table;
 }

@@ -25,7 +25,7 @@ const TABLES = [{
     ...timeColumns('Draws')],
 }, {
   title: 'Per draw', ...data.tables.draws, colour: 'cpu', empty: 'Nothing was drawn.',
-  note: describeDraw(data.tables.draws.whole),
+  note: `${describeDraw(data.tables.draws.whole)} ${shown(data.tables.draws.preset).replaceAll('`', '')}`.trim(),
   columns: [['Stage', 'text', row => row.stage], ['µs', 'bar', row => row.us],
     ['Calls', 'figure', row => row.calls], ['Lead-in µs', 'figure', row => row.lead_in_us]],
 }, {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/stacks/stage_rules.h"
+#include "common/stacks/stage_presets.h"
 #include "common/symbols/function_name.h"
 #include "common/util/glob.h"
 
@@ -58,6 +58,11 @@ static void files_as_people_save_them_read_like_a_clean_one(void **state)
         "    match = nap # short\n    match = wait ; long\n",
         "[idle]\xc2\xa0\nmatch\xc2\xa0= \"nap\"\n[pipeline lookup]\nmatch = *Cache::Find*\n"
         "[idle]\nmatch = wait\n",
+        "// mine\n[pipeline lookup] // why\nmatch = '*Cache::Find*' // a, b\n['idle']\n"
+        "match = nap, wait,\n",
+        "[“pipeline lookup”]\nmatch = „*Cache::Find*“\n[idle]\nmatch = ‘nap’ , `wait`\n",
+        "[pipeline lookup]\nmatch = *Cache::Find*\n[idle]\nmatch = nap() | wait()\n",
+        "[pipeline lookup]\nmatch = *Cache::Find*\n[idle]\nmatch = nap|wait\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         struct stage_rules rules;
@@ -71,6 +76,55 @@ static void files_as_people_save_them_read_like_a_clean_one(void **state)
         assert_string_equal(stage_of(&rules, "waiter"), "");
         stage_rules_finish(&rules);
     }
+}
+
+static void signs_that_belong_to_a_name_do_not_split_it(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"Map<int, char>::Find(int, long)", "Map<int, char>::Find(int, long)"},
+        {"*Map<int, char*", "Map<int, char>::Find(int)"},
+        {"*int, long)", "Find(int, long)"},
+        {"Bits::operator|", "Bits::operator|(Bits)"},
+        {"Bits::operator||", "Bits::operator||(Bits)"},
+        {"Bits::operator,", "Bits::operator,(Bits)"},
+        {"'block 1, part 2'", "block 1, part 2"},
+        {"\"^Main$\"", "^Main$"},
+        {"java.util.*", "java.util.HashMap.get"},
+        {"Cache::Flush()", "Cache::Flush()"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char file[128];
+        snprintf(file, sizeof file, "[a]\nmatch = %s\n", cases[i][0]);
+        struct stage_rules rules;
+        if (!parse(&rules, file, strlen(file)))
+            fail_msg("case %zu: %s", i, problem_bytes);
+        assert_int_equal(rules.rules.count, 1);
+        assert_string_equal(stage_of(&rules, cases[i][1]), "a");
+        assert_string_equal(stage_of(&rules, "Cache::Flush(bool)"), "");
+        stage_rules_finish(&rules);
+    }
+}
+
+static void a_preset_is_chosen_by_the_first_word_of_a_programs_name(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"dolphin-emu-nogui", "dolphin"}, {"Eden.AppImage", "yuzu"}, {"retroarch", "retroarch"},
+        {"mgba-qt", "mgba"},              {"dosbox", "dosbox"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct stage_rules rules = {0};
+        struct text problem = TEXT_IN(problem_bytes);
+        assert_string_equal(stage_preset_for_program(cases[i][0]), cases[i][1]);
+        assert_true(stage_rules_load(&rules, cases[i][1], &problem));
+        assert_true(stage_rules_are_preset(&rules));
+        assert_true(stage_rules_add(&rules, "mine", "my_function"));
+        assert_false(stage_rules_are_preset(&rules));
+        stage_rules_finish(&rules);
+    }
+    assert_null(stage_preset_for_program("edenfall"));
+    assert_null(stage_preset_for_program(""));
 }
 
 static void a_long_pattern_with_colons_and_semicolons_is_kept_or_refused_but_never_cut(void **state)
@@ -95,6 +149,11 @@ static void a_bad_file_gets_its_name_line_and_cause(void **state)
         {"[a]\nmatch = a\n  *b*\n", "my.ini:3: expected '[STAGE]' or 'match = PATTERN'"},
         {"[a]\n*b*\n[c]\n", "my.ini:2: expected '[STAGE]' or 'match = PATTERN'"},
         {"[a]\nmatch =\n", "my.ini:2: the pattern is empty"},
+        {"[a]\nmatch = , ''\n", "my.ini:2: the pattern is empty"},
+        {"[a]\nmatch = ^parse.*\n", "my.ini:2: '^parse.*': this looks like a regular expression"},
+        {"[a]\nmatch = Gpu::(Draw|Clear)\n", "looks like a regular expression"},
+        {"[a]\nmatch = a, parse_\\w+\n", "looks like a regular expression"},
+        {"[a]\nmatch = 'parse\n", "my.ini:2: ''parse': a quote lacks its partner"},
         {"[a]\n[b]\nmatch = b\n", "my.ini:1: this stage has no 'match = PATTERN' line"},
         {"[b]\nmatch = b\n[a]\n", "my.ini:3: this stage has no"},
         {"\n[a\nmatch = a\n", "my.ini:2: the stage's name has no closing ']'"},
@@ -151,7 +210,7 @@ static void an_unknown_source_lists_the_presets(void **state)
     assert_false(stage_rules_load(&(struct stage_rules){0}, "dolfin", &problem));
     assert_string_equal(problem_bytes,
                         "dolfin: No such file or directory; the presets are dolphin, "
-                        "retroarch, yuzu");
+                        "dosbox, mgba, retroarch, yuzu");
 }
 
 static void names_are_demangled_and_shortened(void **state)
@@ -184,6 +243,8 @@ int main(void)
         cmocka_unit_test(files_as_people_save_them_read_like_a_clean_one),
         cmocka_unit_test(
             a_long_pattern_with_colons_and_semicolons_is_kept_or_refused_but_never_cut),
+        cmocka_unit_test(signs_that_belong_to_a_name_do_not_split_it),
+        cmocka_unit_test(a_preset_is_chosen_by_the_first_word_of_a_programs_name),
         cmocka_unit_test(a_bad_file_gets_its_name_line_and_cause),
         cmocka_unit_test(presets_claim_their_emulators_functions),
         cmocka_unit_test(an_unknown_source_lists_the_presets),
