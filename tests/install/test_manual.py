@@ -67,7 +67,7 @@ def completions(folder, line):
     ("drawprof ", {*COMMANDS, "--help", "--version"}),
     ("drawprof run --gpu ", {"pass", "draw", "off"}),
     ("drawprof run --zones=e", {"exact"}),
-    ("drawprof run --stages do", {"dolphin"}),
+    ("drawprof run --stages do", {"dolphin", "dosbox"}),
     ("drawprof run -o no", {"notes.txt"}),
     ("drawprof run --hud --gpu draw drawprof-d", {"drawprof-demo"}),
     ("drawprof run --gpu=draw -- drawprof-d", {"drawprof-demo"}),
