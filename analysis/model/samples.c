@@ -176,6 +176,7 @@ static void clip_to_range(const struct samples *samples, struct sample *sample)
     sample->weight_us = (uint32_t)subtract_or_zero(sample->time_us, start_us);
 }
 
+/* Stage 0 is what no rule claims. */
 static uint32_t rule_part(uint32_t stage, bool blocked)
 {
     return 2 * stage + blocked;
@@ -197,9 +198,13 @@ static void count_sample(struct samples *samples, struct decoded_stack stack,
     const struct tree_thread *thread = &samples->tree.threads.items[node->thread];
     if (sample->leaf)
         count_stack(samples, stack, sample);
-    if (node->rule_stage && sample->stage == STAGE_APP)
-        rule_times_add(&samples->rule_times, thread->tid,
-                       rule_part(node->rule_stage, sample->state == SAMPLE_BLOCKED), sample);
+    if (samples->tree.rules->rules.count && sample->stage == STAGE_APP) {
+        bool blocked = sample->state == SAMPLE_BLOCKED;
+        samples->summary.rules_matched |= node->rule_stage != 0;
+        if (node->rule_stage || (thread->calls_api && !blocked))
+            rule_times_add(&samples->rule_times, thread->tid, rule_part(node->rule_stage, blocked),
+                           sample);
+    }
     if (sample->state == SAMPLE_BLOCKED && thread->calls_api && !stage_is_waiting(sample->stage))
         rule_times_add(&samples->blocked_times, thread->tid,
                        sample->stage == STAGE_APP ? BLOCKED_IN_APP : BLOCKED_IN_CALLS, sample);
@@ -382,7 +387,6 @@ static int compare_unsampled(const void *left, const void *right)
 struct sample_summary samples_summary(struct samples *samples)
 {
     struct sample_summary summary = samples->summary;
-    summary.rules_matched = samples->rule_times.series.count > 0;
     if (!summary.has_run)
         return summary;
     summary.source = samples->sampler.source;
@@ -460,35 +464,28 @@ struct sampled_blocks samples_blocks(const struct samples *samples, uint32_t tid
                                    rule_times_ns(times, tid, BLOCKED_IN_CALLS, range)};
 }
 
-/* The share of each claim that is left if together they may not exceed the limit. */
-static double share_within(uint64_t claimed_ns, uint64_t limit_ns)
+struct rule_claims samples_rule_claims(const struct samples *samples, uint32_t tid,
+                                       const struct time_range *range, uint64_t app_ns)
 {
-    return claimed_ns > limit_ns ? (double)limit_ns / (double)claimed_ns : 1;
-}
-
-size_t samples_rule_stages(const struct samples *samples, uint32_t tid,
-                           const struct time_range *range, struct rule_stage_time app,
-                           struct rule_stage_time stages[STAGE_RULES_MAX_STAGES])
-{
-    struct rule_stage_time all = {0};
-    size_t count = 0;
-    for (uint32_t i = 1; i <= stage_rules_stage_count(samples->tree.rules); i++) {
-        uint64_t running_ns = rule_times_ns(&samples->rule_times, tid, rule_part(i, false), range);
-        uint64_t ns =
-            running_ns + rule_times_ns(&samples->rule_times, tid, rule_part(i, true), range);
-        stages[count] = (struct rule_stage_time){string_set_get(&samples->tree.rules->stages, i),
-                                                 ns, running_ns};
-        count += ns > 0 && app.ns > 0;
-        all.ns += ns;
-        all.running_ns += running_ns;
+    const struct rule_times *times = &samples->rule_times;
+    struct rule_claims claims = {0};
+    uint64_t claimed_ns = 0;
+    for (uint32_t i = 1; i <= stage_rules_stage_count(samples->tree.rules) && app_ns; i++) {
+        uint64_t running_ns = rule_times_ns(times, tid, rule_part(i, false), range);
+        uint64_t ns = running_ns + rule_times_ns(times, tid, rule_part(i, true), range);
+        if (ns)
+            claims.items[claims.count++] = (struct rule_stage_time){
+                string_set_get(&samples->tree.rules->stages, i), ns, running_ns};
+        claimed_ns += ns;
     }
 
-    double share = share_within(all.ns, app.ns);
-    double running_share = MIN(share, share_within(all.running_ns, app.running_ns));
-    for (struct rule_stage_time *stage = stages; stage < stages + count; stage++) {
-        stage->ns = whole_number_of((double)stage->ns * share);
-        stage->running_ns = whole_number_of((double)stage->running_ns * running_share);
+    double share = claimed_ns > app_ns ? (double)app_ns / (double)claimed_ns : 1;
+    ARRAY_FOR_EACH (claim, &claims) {
+        claim->ns = whole_number_of((double)claim->ns * share);
+        claim->running_ns = whole_number_of((double)claim->running_ns * share);
     }
-    array_sort(stages, count, sizeof *stages, compare_stages);
-    return count;
+    claims.rest_running_ns = MIN(rule_times_ns(times, tid, rule_part(0, false), range),
+                                 subtract_or_zero(app_ns, claimed_ns));
+    array_sort(claims.items, claims.count, sizeof *claims.items, compare_stages);
+    return claims;
 }

@@ -126,13 +126,16 @@ struct rule_stage_time {
     uint64_t running_ns; /* a part of that */
 };
 
-/*
- * The parts of a thread's `app` time that stage rules claim, longest first. They are scaled down if
- * together they exceed the times of `app`.
- */
-size_t samples_rule_stages(const struct samples *samples, uint32_t tid,
-                           const struct time_range *range, struct rule_stage_time app,
-                           struct rule_stage_time stages[STAGE_RULES_MAX_STAGES]);
+/* The parts of a thread's `app` time that stage rules claim. */
+struct rule_claims {
+    struct rule_stage_time items[STAGE_RULES_MAX_STAGES]; /* longest first */
+    size_t count;
+    uint64_t rest_running_ns; /* sampled in `app`, and claimed by none */
+};
+
+/* They are scaled down if together they exceed `app_ns`. */
+struct rule_claims samples_rule_claims(const struct samples *samples, uint32_t tid,
+                                       const struct time_range *range, uint64_t app_ns);
 
 /* For the stacks of chosen intervals, such as slow frames. */
 const struct recent_samples *samples_recent(const struct samples *samples);

@@ -30,7 +30,7 @@ static void print_draw_rules(const struct period *period, double draws, struct p
     struct draw_rule_rows rows = draw_rule_rows_of(period, draws);
     if (rows.count == 0)
         return;
-    double whole_us = rows.claimed_us + fmax(rows.rest_us, 0);
+    double whole_us = rows.claimed_us + rows.rest_us;
     size_t shown = printer_rows(printer, rows.count, DRAW_RULES_SHOWN);
     struct text_table table = table_with("nrl");
     TABLE_HEADING(&table, "running outside calls", "us", "");

@@ -75,7 +75,6 @@ static void add_rule_cost(struct draw_rule_rows *rows, const char *name, double 
 struct draw_rule_rows draw_rule_rows_of(const struct period *period, double draws)
 {
     struct draw_rule_rows rows = {0};
-    double app_us = 0;
     for (size_t i = 0; i < period->profile->cpu.threads.count && draws > 0; i++) {
         struct thread_times times = thread_times_of(period, i);
         struct rule_claims claims = rule_claims_of(period, &times);
@@ -84,9 +83,8 @@ struct draw_rule_rows draw_rule_rows_of(const struct period *period, double draw
                 add_rule_cost(&rows, claim->name, ms_of(claim->running_ns) * 1000 / draws);
         }
         if (claims.count > 0)
-            app_us += ms_of(times.app.running_ns) * 1000 / draws;
+            rows.rest_us += ms_of(claims.rest_running_ns) * 1000 / draws;
     }
-    rows.rest_us = isnan(app_us) ? NAN : fmax(app_us - rows.claimed_us, 0);
     array_sort(rows.items, rows.count, sizeof *rows.items, compare_rules);
     return rows;
 }

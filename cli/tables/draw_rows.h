@@ -27,7 +27,7 @@ struct draw_rule_rows {
     } items[STAGE_RULES_MAX_STAGES]; /* costliest first */
     size_t count;
     double claimed_us;
-    double rest_us; /* what they leave of `app` on their threads, or NAN */
+    double rest_us; /* what they leave of `app` on their threads */
 };
 
 #define DRAW_REST_NAME "rest of app"

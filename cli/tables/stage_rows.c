@@ -48,8 +48,10 @@ static struct stage_rows split_off_rules(const struct period *period,
     double claimed_ms = 0;
     ARRAY_FOR_EACH (rule, &rules)
         claimed_ms += rule->ms;
-    if (rules.count > 0)
+    if (rules.count > 0) {
         *app = part_of_app(period, app->name, MAX(app->ms - claimed_ms, 0));
+        app->waiting_ms = MAX(app->ms - ms_of(claims.rest_running_ns), 0);
+    }
     return rules;
 }
 
@@ -68,13 +70,10 @@ struct thread_stages thread_stages_of(const struct period *period, const struct 
     ARRAY_FOR_EACH (row, &table.stages) {
         if (row->index != STAGE_APP)
             continue;
-        row->waiting_ms = ms_of(times->app_waiting_ns);
+        double waiting_ms = ms_of(times->app_waiting_ns);
+        row->waiting_ms = isnan(waiting_ms) ? NAN : fmin(waiting_ms, row->ms);
         table.whole_app = *row;
         table.rules = split_off_rules(&life, times, row);
-        double waiting_ms = table.whole_app.waiting_ms;
-        ARRAY_FOR_EACH (rule, &table.rules)
-            waiting_ms -= rule->waiting_ms;
-        row->waiting_ms = isnan(waiting_ms) ? NAN : fmin(fmax(waiting_ms, 0), row->ms);
     }
     return table;
 }
@@ -82,10 +81,8 @@ struct thread_stages thread_stages_of(const struct period *period, const struct 
 struct stage_rows other_thread_rules(const struct period *period, size_t sampled_thread)
 {
     const struct samples *samples = period->profile->samples;
-    struct rule_claims claims;
-    claims.count = samples_rule_stages(
-        samples, samples_tree(samples)->threads.items[sampled_thread].tid, PERIOD_RANGE(period),
-        (struct rule_stage_time){NULL, UINT64_MAX, UINT64_MAX}, claims.items);
+    uint32_t tid = samples_tree(samples)->threads.items[sampled_thread].tid;
+    struct rule_claims claims = samples_rule_claims(samples, tid, PERIOD_RANGE(period), UINT64_MAX);
     return rows_of_claims(period, &claims);
 }
 

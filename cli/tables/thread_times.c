@@ -15,13 +15,8 @@ struct thread_times thread_times_of_sum(const struct period *period, const struc
 struct rule_claims rule_claims_of(const struct period *period, const struct thread_times *times)
 {
     const struct profile *profile = period->profile;
-    struct rule_stage_time app = {NULL, times->sum.stages[STAGE_APP].self_ns,
-                                  times->app.running_ns};
-    struct rule_claims claims;
-    claims.count =
-        samples_rule_stages(profile->samples, profile->cpu.threads.items[times->sum.thread].tid,
-                            PERIOD_RANGE(period), app, claims.items);
-    return claims;
+    return samples_rule_claims(profile->samples, profile->cpu.threads.items[times->sum.thread].tid,
+                               PERIOD_RANGE(period), times->sum.stages[STAGE_APP].self_ns);
 }
 
 static uint64_t ns_of(double ms)

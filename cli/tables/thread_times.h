@@ -13,12 +13,6 @@ struct thread_times {
 /* `sum` covers the period. */
 struct thread_times thread_times_of_sum(const struct period *period, const struct thread_sum *sum);
 
-/* The parts of `app` that stage rules claim, longest first. */
-struct rule_claims {
-    struct rule_stage_time items[STAGE_RULES_MAX_STAGES];
-    size_t count;
-};
-
 struct rule_claims rule_claims_of(const struct period *period, const struct thread_times *times);
 
 /* It has no counts and no lead-ins. */
