@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/diagnosis/usual_frames.h"
+#include "analysis/wording/hitch_advice.h"
 #include "common/stacks/tree_text.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/search.h"
@@ -19,12 +20,13 @@ static size_t size_of(const struct hitch *hitch, const struct call_tree *tree)
 {
     size_t size = sizeof *hitch + strlen(hitch->evidence);
     size += hitch->waited_for ? strlen(hitch->waited_for) : 0;
-    for (uint32_t node = hitch->node; node && tree->nodes.items[node].parent;
-         node = tree->nodes.items[node].parent)
-        size += strlen(call_tree_function_of(tree, node)->name);
-    for (const struct hitch_function *function = hitch->functions;
-         function < hitch->functions + hitch->function_count; function++)
-        size += strlen(function->name) + (function->callee ? strlen(function->callee) : 0);
+    for (uint32_t i = 0; i < hitch->functions.count; i++) {
+        const struct grown_call *call = &hitch->functions.items[i];
+        size += strlen(call->name) + strlen(call->thread);
+        for (uint32_t node = call->leaf; node > (i ? call->node : 0);
+             node = tree->nodes.items[node].parent)
+            size += strlen(call_tree_function_of(tree, node)->name);
+    }
     return size;
 }
 
@@ -33,7 +35,6 @@ static void keep_hitch(struct hitches *hitches, const struct model *model, struc
 {
     text_make_utf8(evidence);
     hitch->evidence = CHECK_ALLOC(strdup(evidence));
-    hitch->node = hitch->function_count ? hitch->functions[0].node : 0;
     budget_take_memory(model->budget, size_of(hitch, samples_tree(model->samples)));
     CHECK_ALLOC(ARRAY_PUSH(&hitches->all, *hitch));
 }
@@ -42,22 +43,23 @@ static void add_hitch(struct hitches *hitches, const struct model *model,
                       const struct frame_comparison *comparison, bool is_sampled)
 {
     struct hitch_cause found = hitch_cause_find(model, comparison);
-    char bytes[1024];
-    struct text evidence = TEXT_IN(bytes);
-    hitch_text_append(&evidence, model, comparison, &found, is_sampled);
-
     struct hitch hitch = {comparison->frame.index,
                           comparison->frame.end_ns,
                           comparison->ms,
                           comparison->usual_ms,
                           comparison->ms - comparison->usual_ms,
                           found.cause,
-                          .is_sampled = is_sampled};
+                          .advice = hitch_advice(&found),
+                          .is_sampled = is_sampled,
+                          .functions = hitch_functions_find(model, comparison, &found)};
     if (found.waited_for.waker)
         hitch.waited_for =
             thread_label(model->labels, found.waited_for.waker_tid, found.waited_for.waker);
     hitch.is_inferred = found.waited_for.is_inferred;
-    hitch.function_count = hitch_cause_functions(model, comparison, &found, hitch.functions);
+
+    char bytes[4096];
+    struct text evidence = TEXT_IN(bytes);
+    hitch_text_append(&evidence, model, comparison, &found, is_sampled ? &hitch.functions : NULL);
     keep_hitch(hitches, model, &hitch, bytes);
 }
 
@@ -68,14 +70,19 @@ static void add_stuck_function(struct hitch *hitch, const struct call_tree *tree
         return;
     uint32_t caller = tree_text_wait_caller(tree, thread->node);
     uint32_t entry = tree_text_wait_entry(tree, thread->node);
-    hitch->functions[hitch->function_count++] =
-        (struct hitch_function){call_tree_function_of(tree, caller)->name,
-                                entry == caller ? NULL : call_tree_function_of(tree, entry)->name,
-                                thread->name,
-                                (float)hitch->excess_ms,
-                                thread->blocked,
-                                thread->tid,
-                                thread->node};
+    uint32_t outline = call_tree_outline(tree, caller);
+    uint32_t named = call_tree_function_of(tree, outline)->is_system ? caller : outline;
+    if (call_tree_function_of(tree, named)->kind == FUNCTION_MARKER)
+        return;
+    hitch->functions.items[hitch->functions.count++] =
+        (struct grown_call){call_tree_function_of(tree, named)->name,
+                            entry == caller ? NULL : call_tree_function_of(tree, entry)->name,
+                            thread->name,
+                            thread->tid,
+                            named,
+                            thread->node,
+                            (float)hitch->excess_ms,
+                            thread->blocked};
 }
 
 void hitches_examine_end(struct hitches *hitches, const struct model *model)
@@ -99,6 +106,7 @@ void hitches_examine_end(struct hitches *hitches, const struct model *model)
                           usual_ms,
                           ms - fmax(usual_ms, 0),
                           freeze.cause,
+                          .advice = "",
                           .is_sampled = true,
                           .is_unfinished = true};
     add_stuck_function(&hitch, samples_tree(model->samples), &freeze.stuck);

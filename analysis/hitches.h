@@ -11,13 +11,12 @@ struct hitch {
     double ms, usual_ms, excess_ms;
     enum cause cause;
     char *evidence;         /* whole sentences */
+    const char *advice;     /* a sentence, or "" */
     bool is_sampled;        /* false for one of very many that is like a recent one */
     bool is_unfinished;     /* the run ends in it, so the frame table lacks it */
-    uint32_t node;          /* the stack to look at, in the call tree, or 0 */
     const char *waited_for; /* the label of the thread that ended its longest wait, or NULL */
     bool is_inferred;       /* that thread is */
-    uint32_t function_count;
-    struct hitch_function functions[HITCH_FUNCTIONS];
+    struct hitch_functions functions;
 };
 
 struct hitch_group {
@@ -68,6 +67,13 @@ static inline const struct hitch *hitches_freeze(const struct hitches *hitches)
     const struct hitch *last =
         hitches->all.count ? &hitches->all.items[hitches->all.count - 1] : NULL;
     return last && last->is_unfinished ? last : NULL;
+}
+
+/* When it was felt: as it ended, or as a freeze began. */
+static inline uint64_t hitch_time_ns(const struct hitch *hitch)
+{
+    return subtract_or_zero(hitch->end_ns,
+                            hitch->is_unfinished ? whole_number_of(hitch->ms * NS_PER_MS) : 0);
 }
 
 /* NULL if that frame is not a hitch. */

@@ -6,7 +6,8 @@
 #include "common/util/checked_alloc.h"
 
 enum {
-    SAMPLED_NEIGHBOURS = 8,
+    WALKED_NEIGHBOURS = 8,
+    SPILL_FRAMES = 2, /* how far ahead of a hitch a thread may have begun its work, or behind it */
     DISORDER_FRAMES = 64, /* how far records of different threads and queues may be out of order */
 };
 
@@ -147,23 +148,50 @@ static struct usual_run find_usual_run(const struct model *model, const struct f
             run = 0;
             continue;
         }
-        run = run && frame == normal->items[i - 1] + 1 ? MIN(run + 1, SAMPLED_NEIGHBOURS) : 1;
+        run = run && frame == normal->items[i - 1] + 1 ? MIN(run + 1, WALKED_NEIGHBOURS) : 1;
         if (run > longest.count || (run == longest.count && frame < own))
             longest = (struct usual_run){frame + 1 - run, run};
     }
     return longest;
 }
 
-static void compare_samples(struct frame_comparison *comparison, const struct model *model,
-                            struct usual_run run)
+struct usual_spans {
+    struct time_span items[2 * HITCH_NEIGHBOURS];
+    size_t count, frames;
+};
+
+/* Of the normal frames that have samples, and are more than `distance` from the frame. */
+static struct usual_spans find_sampled_spans(const struct model *model, const struct frame *own,
+                                             const struct usual_frames *normal, ptrdiff_t distance)
 {
-    struct time_span usual = {0};
-    if (run.count)
-        usual = (struct time_span){frame_start_ns(run.first), run.first[run.count - 1].end_ns};
-    frame_samples_init(
-        &comparison->samples, samples_recent(model->samples),
-        (struct time_span){frame_start_ns(&comparison->frame), comparison->frame.end_ns}, usual,
-        run.count);
+    struct usual_spans spans = {0};
+    uint64_t sampled_ns = samples_recent(model->samples)->latest_us * NS_PER_US;
+    for (size_t i = 0; i < normal->count; i++) {
+        const struct frame *frame = normal->items[i];
+        uint64_t start_ns = frame_start_ns(frame);
+        if (MAX(frame - own, own - frame) <= distance || start_ns >= sampled_ns ||
+            !options_include(model->options, start_ns) ||
+            !options_include(model->options, frame->end_ns))
+            continue;
+        if (spans.count == 0 || spans.items[spans.count - 1].end_ns != start_ns)
+            spans.items[spans.count++].start_ns = start_ns;
+        spans.items[spans.count - 1].end_ns = frame->end_ns;
+        spans.frames++;
+    }
+    return spans;
+}
+
+static void compare_samples(struct frame_comparison *comparison, const struct model *model,
+                            const struct frame *frame, const struct usual_frames *normal)
+{
+    struct usual_spans usual = find_sampled_spans(model, frame, normal, SPILL_FRAMES);
+    if (usual.frames <= SPILL_FRAMES)
+        usual = find_sampled_spans(model, frame, normal, 0);
+    frame_samples_init(&comparison->samples, samples_recent(model->samples),
+                       (struct time_span){frame_start_ns(frame), frame->end_ns}, usual.items,
+                       usual.count, usual.frames);
+    if (model->options->has_frame && model->options->frame == frame->index)
+        frame_samples_list_functions(&comparison->samples, samples_tree(model->samples));
 }
 
 static void compare_paths(struct frame_comparison *comparison, const struct model *model,
@@ -184,6 +212,7 @@ static void compare_paths(struct frame_comparison *comparison, const struct mode
     path_walk_frames(&walk, frame, 1, 0);
     comparison->path = walk.path;
     comparison->handover = walk.longest_handover;
+    comparison->lock = walk.longest_lock;
     timelines_finish(&own);
     timelines_finish(&usual);
 }
@@ -208,7 +237,7 @@ void frame_comparison_init(struct frame_comparison *comparison, const struct mod
         find_longest_calls(comparison, model->cpu) + find_long_zones(comparison, model->zones);
     struct usual_run run = find_usual_run(model, frame, &normal);
     if (with_samples)
-        compare_samples(comparison, model, run);
+        compare_samples(comparison, model, frame, &normal);
     compare_paths(comparison, model, frame, run, with_samples);
     budget_take_steps(model->budget, steps + comparison->gpu.steps + comparison->awaited.steps +
                                          comparison->samples.steps);

@@ -40,7 +40,7 @@ struct frame_comparison {
     struct frame_samples samples;
 
     struct path path, usual_path;
-    struct path_handover handover; /* the longest on its path */
+    struct path_handover handover, lock; /* the longest on its path, and the longest on a lock */
 };
 
 /* `index` is in the frame table's `all`. The model's budget pays for it. */

@@ -2,7 +2,6 @@
 
 #define NOTABLE_WORK_MS 4.0
 #define LEAST_SLOWDOWN 4.0
-#define FUNCTION_WORTH_NAMING 0.1 /* of the growth of the first */
 #define NOTABLE_DRAWS 10
 #define NOTABLE_UPLOAD_BYTES 1e6
 #define SLOWEST_UPLOAD_BYTES_PER_MS 2e5 /* decoding and copying on the way */
@@ -248,67 +247,23 @@ struct hitch_cause hitch_cause_find(const struct model *model,
 
     const struct path_part *part = &growth.largest[found.cause];
     uint32_t tid = part->tid;
-    if (comparison->handover.ms >= enough_ms)
+    found.part = *part;
+    if (comparison->lock.ms >= enough_ms && comparison->lock.waker_tid == part->tid)
+        found.waited_for = comparison->lock;
+    else if (comparison->handover.ms >= enough_ms)
         found.waited_for = comparison->handover;
     if (!part->calls_api) {
-        tid = found.waited_for.tid;
+        tid = comparison->handover.tid;
         if (found.waited_for.waker_tid == part->tid && path_kind_is_work(part->kind))
             found.waker_work_ms = part->ms;
     }
     /* Whatever its owner did, the fault is to need that lock. */
     if (found.cause == CAUSE_APP && found.waited_for.wait == WAIT_LOCK) {
         found.cause = CAUSE_BLOCKED;
-        tid = found.waited_for.tid;
+        tid = comparison->handover.tid;
     }
     const struct thread_average *thread = find_thread(model, &comparison->now, tid);
     found.thread = thread ? thread->thread : comparison->frame.presenter;
     found.has_thread = true;
     return found;
-}
-
-/* Every thread that waits for the slow one is blocked for longer, which says nothing. */
-static bool is_idle(const struct frame_function *function, const struct hitch_cause *found,
-                    uint32_t tid)
-{
-    if (!function->blocked || !found->has_thread)
-        return false;
-    return function->tid != tid ||
-           (!function->in_api && found->cause != CAUSE_BLOCKED && found->waker_work_ms == 0);
-}
-
-/* A driver's threads are off the path, but it is there that it compiles. */
-static bool is_involved(const struct frame_function *function,
-                        const struct frame_comparison *comparison, const struct hitch_cause *found,
-                        uint32_t tid)
-{
-    return function->tid == tid || found->cause == CAUSE_COMPILE || !found->has_thread ||
-           path_has_thread(&comparison->path, function->tid);
-}
-
-uint32_t hitch_cause_functions(const struct model *model, const struct frame_comparison *comparison,
-                               const struct hitch_cause *found,
-                               struct hitch_function functions[HITCH_FUNCTIONS])
-{
-    if (found->cause == CAUSE_STOPPED)
-        return 0;
-    uint32_t count = 0;
-    uint32_t tid = found->has_thread ? model->cpu->threads.items[found->thread].tid : 0;
-    bool waker_leads = found->waker_work_ms > 0 && found->cause != CAUSE_BLOCKED;
-    uint32_t first_tid = waker_leads ? found->waited_for.waker_tid : tid;
-    double least_ms = 1;
-    for (int others = 0; others < 2; others++) {
-        ARRAY_FOR_EACH (function, &comparison->samples.functions) {
-            double growth_ms = frame_function_growth_ms(function);
-            if (growth_ms < least_ms || count == HITCH_FUNCTIONS)
-                break;
-            if ((function->tid != first_tid) != others || is_idle(function, found, tid) ||
-                !is_involved(function, comparison, found, tid))
-                continue;
-            functions[count++] = (struct hitch_function){
-                function->name,    function->callee, function->thread, (float)growth_ms,
-                function->blocked, function->tid,    function->node};
-            least_ms = MAX(least_ms, FUNCTION_WORTH_NAMING * growth_ms);
-        }
-    }
-    return count;
 }

@@ -42,6 +42,8 @@ struct path_handover {
     const char *waker; /* NULL if there is no such wait */
     double ms;
     bool is_inferred;
+    const char *thread; /* the name of the one that waited */
+    bool waker_is_unsampled;
 };
 
 /* All zero is empty. */

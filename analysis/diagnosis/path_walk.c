@@ -247,13 +247,18 @@ static void enter_thread(struct walker *walker, const struct thread_wait *wait, 
     double ms = ms_of(walker->time_ns - wait->start_ns);
     bool is_inferred = waker.evidence != WAKER_OWNS;
     walker->is_inferred |= is_inferred;
+    struct path_handover handover = {waiter->tid,
+                                     is_inferred ? wait->kind : WAIT_LOCK,
+                                     waker.thread->tid,
+                                     waker.thread->name,
+                                     ms,
+                                     is_inferred,
+                                     waiter->name,
+                                     waker.thread->is_unsampled};
     if (ms > walk->longest_handover.ms && !waker.rival)
-        walk->longest_handover = (struct path_handover){waiter->tid,
-                                                        is_inferred ? wait->kind : WAIT_LOCK,
-                                                        waker.thread->tid,
-                                                        waker.thread->name,
-                                                        ms,
-                                                        is_inferred};
+        walk->longest_handover = handover;
+    if (ms > walk->longest_lock.ms && !waker.rival && handover.wait == WAIT_LOCK)
+        walk->longest_lock = handover;
     waiter->is_on_path = true;
     walker->thread = waker.thread;
     walker->rival = waker.rival;

@@ -18,7 +18,7 @@ struct path_walk {
 
     /* It adds to these. */
     struct path path;
-    struct path_handover longest_handover;
+    struct path_handover longest_handover, longest_lock;
 };
 
 /* Adds the path of `count` frames from `first`. The timelines also hold `frames_after` later ones.

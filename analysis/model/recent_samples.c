@@ -67,6 +67,7 @@ struct span_stacks recent_samples_between(const struct recent_samples *recent, u
             stack->time.blocked_us += us;
         else
             stack->time.running_us += us;
+        stack->running_samples += !sample->blocked;
         span.steps += LOOK_UP_STEPS;
     }
     map_finish(&stacks_by_key);

@@ -39,6 +39,7 @@ struct span_stack {
     uint32_t node;
     uint8_t stage; /* of the API call that it was in, or `app` */
     struct sampled_time time;
+    uint32_t running_samples;
 };
 
 struct span_stacks {

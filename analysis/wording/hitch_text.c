@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/wording/hitch_code_text.h"
 #include "analysis/wording/phrases.h"
 
 #define WORTH_A_WORD 0.15 /* of the excess */
@@ -17,23 +18,6 @@ const char *cause_name(enum cause cause)
                                                    "gpu",       "app",     "driver", "blocked",
                                                    "preempted", "stopped"};
     return names[cause];
-}
-
-const char *cause_advice(enum cause cause)
-{
-    static const char *const advice[CAUSE_COUNT] = {
-        [CAUSE_UNKNOWN] = "Compare the frame with a normal one: --frame N.",
-        [CAUSE_COMPILE] = "Compile ahead of use or on another thread, and cache it.",
-        [CAUSE_UPLOAD] = "Upload ahead of use, or spread it over several frames.",
-        [CAUSE_READBACK] = "Read back into a buffer, and use it a frame or two later.",
-        [CAUSE_GPU] = "Make that pass cheaper, or spread it over several frames.",
-        [CAUSE_APP] = "Spread that work over frames, or move it to another thread.",
-        [CAUSE_DRIVER] = "Make those calls fewer, earlier or on another thread.",
-        [CAUSE_BLOCKED] = "Keep files, locks and sleeps off the thread that renders.",
-        [CAUSE_PREEMPTED] = "Other threads or programs held the cores.",
-        [CAUSE_STOPPED] = "It was stopped from outside; --from and --to leave that time out.",
-    };
-    return advice[cause];
 }
 
 struct hitch_writer {
@@ -193,27 +177,17 @@ static void say_gpu(const struct hitch_writer *writer)
 static void say_waker(const struct hitch_writer *writer, const struct hitch_cause *found)
 {
     const struct path_handover *wait = &found->waited_for;
-    if (!wait->waker || (wait->wait != WAIT_LOCK && found->waker_work_ms == 0))
+    if (!wait->waker || wait->wait == WAIT_LOCK || found->waker_work_ms == 0)
         return;
-    const char *waker = thread_label(writer->model->labels, wait->waker_tid, wait->waker);
     begin_clause(writer->text);
-    if (wait->wait == WAIT_LOCK)
-        text_append(writer->text, "%s %s a lock for %s ms", waker,
-                    wait->is_inferred ? "seems to have held" : "held", words_ms(wait->ms).text);
-    else
-        text_append(writer->text, "%s, which makes no API calls: running +%s ms", waker,
-                    words_ms(found->waker_work_ms).text);
+    text_append(writer->text, "%s, which makes no API calls: running +%s ms",
+                thread_label(writer->model->labels, wait->waker_tid, wait->waker),
+                words_ms(found->waker_work_ms).text);
 }
 
-void hitch_text_append(struct text *text, const struct model *model,
-                       const struct frame_comparison *comparison, const struct hitch_cause *found,
-                       bool is_sampled)
+static void say_figures(struct text *text, const struct model *model,
+                        const struct frame_comparison *comparison, const struct hitch_cause *found)
 {
-    if (found->cause == CAUSE_STOPPED) {
-        text_append(text, "The whole process stood still for %.0f ms.", found->stopped_ms);
-        return;
-    }
-
     struct hitch_writer writer = {text, model, comparison,
                                   WORTH_A_WORD * (comparison->ms - comparison->usual_ms)};
     const struct frame_average *now = &comparison->now, *usual = &comparison->usual;
@@ -247,6 +221,23 @@ void hitch_text_append(struct text *text, const struct model *model,
         text_append(text, "%so one cause explains much of it", text->length ? "n" : "N");
     }
     text_append(text, ".");
-    if (!is_sampled && samples_tree(model->samples)->nodes.count > 1)
+}
+
+void hitch_text_append(struct text *text, const struct model *model,
+                       const struct frame_comparison *comparison, const struct hitch_cause *found,
+                       const struct hitch_functions *functions)
+{
+    if (found->cause == CAUSE_STOPPED) {
+        text_append(text, "The whole process stood still for %.0f ms.", found->stopped_ms);
+        return;
+    }
+    hitch_code_text_append(text, model, found,
+                           functions ? functions : &(struct hitch_functions){0});
+
+    char bytes[1024];
+    struct text figures = TEXT_IN(bytes);
+    say_figures(&figures, model, comparison, found);
+    text_append(text, "%s", bytes);
+    if (!functions && samples_tree(model->samples)->nodes.count > 1)
         text_append(text, " --frame looks at its samples too.");
 }

@@ -1,16 +1,13 @@
-/* A hitch in words: its cause, what differed in the frame, and what helps. */
+/* A hitch in words: the code behind it, and what differed in the frame. */
 #pragma once
 
-#include "analysis/diagnosis/hitch_cause.h"
+#include "analysis/diagnosis/hitch_functions.h"
 #include "common/util/text.h"
 
-/* Whole sentences. `is_sampled` says whether `comparison` was made with samples. */
+/* Whole sentences. `functions` is NULL if `comparison` was made without samples. */
 void hitch_text_append(struct text *text, const struct model *model,
                        const struct frame_comparison *comparison, const struct hitch_cause *found,
-                       bool is_sampled);
+                       const struct hitch_functions *functions);
 
 /* "compile", "upload" and so on. */
 const char *cause_name(enum cause cause);
-
-/* What usually helps, as a sentence. */
-const char *cause_advice(enum cause cause);

@@ -1,6 +1,7 @@
 #include "analysis/wording/phrases.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "common/symbols/function_name.h"
 
@@ -25,8 +26,17 @@ struct words words_bytes(double bytes)
 
 struct words words_function(const char *name)
 {
-    struct words words;
-    struct text brief = TEXT_IN(words.text);
+    char bytes[FUNCTION_NAME_SIZE];
+    struct text brief = TEXT_IN(bytes);
     function_name_shorten(&brief, name);
+
+    struct words words;
+    struct text kept = TEXT_IN(words.text);
+    const char *address = text_address_ending(name);
+    if (brief.length < sizeof words.text)
+        text_append(&kept, "%s", bytes);
+    else
+        text_append(&kept, "%.*s..%s", (int)(sizeof words.text - sizeof ".." - strlen(address)),
+                    bytes, address);
     return words;
 }

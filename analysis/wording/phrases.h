@@ -13,5 +13,5 @@ struct words words_ms(double ms);
 /* "25.2 MB" */
 struct words words_bytes(double bytes);
 
-/* A function's short name, cut to fit. */
+/* A function's short name, cut to fit. An address at its end stays. */
 struct words words_function(const char *name);

@@ -1,5 +1,6 @@
 /* The JSON report's verdict, start-up, pauses and hitches. */
 #include "cli/report/json.h"
+#include "cli/tables/hitch_rows.h"
 
 static json_t *rhythm_json(const struct rhythm *rhythm)
 {
@@ -48,30 +49,65 @@ static json_t *path_json(const struct call_tree *tree, uint32_t node)
     return path;
 }
 
-static json_t *hitch_json(const struct hitch *hitch, const struct call_tree *tree)
+static void push_new_name(json_t *names, json_t *seen, const char *name)
 {
-    json_t *names = json_array(), *growth = json_array();
-    for (uint32_t i = 0; i < hitch->function_count; i++) {
-        const struct hitch_function *function = &hitch->functions[i];
-        bool is_new = true;
-        for (uint32_t k = 0; k < i; k++)
-            is_new &= hitch->functions[k].name != function->name;
-        if (is_new)
-            json_push(names, json_string(function->name));
-        json_push(growth,
-                  json_pack("{ss ss? ss sb so}", "name", function->name, "callee", function->callee,
-                            "thread", function->thread, "blocked", function->blocked, "excess_ms",
-                            json_figure(function->excess_ms)));
+    if (json_object_get(seen, name))
+        return;
+    json_put(seen, name, json_true());
+    json_push(names, json_string(name));
+}
+
+/* Each function, followed by the program's others on the way down from it. */
+static json_t *function_names_json(const struct hitch_functions *functions,
+                                   const struct call_tree *tree)
+{
+    json_t *names = json_array(), *seen = json_object();
+    for (uint32_t i = 0; i < functions->count; i++) {
+        push_new_name(names, seen, functions->items[i].name);
+        call_nodes way = grown_call_way(&functions->items[i], tree);
+        ARRAY_FOR_EACH (node, &way) {
+            const struct tree_function *function = call_tree_function_of(tree, *node);
+            if (!function->is_system)
+                push_new_name(names, seen, function->name);
+        }
+        ARRAY_FINISH(&way);
     }
+    json_decref(seen);
+    return names;
+}
+
+static json_t *growth_json(const struct hitch_functions *functions)
+{
+    json_t *array = json_array();
+    for (const struct grown_call *call = functions->items;
+         call < functions->items + functions->count; call++) {
+        json_t *library = call->library ? json_pack("{ss so}", "name", call->library, "ms",
+                                                    json_figure(call->library_ms))
+                                        : json_null();
+        json_push(array, json_pack("{ss ss? ss sb so sb so}", "name", call->name, "callee",
+                                   call->callee, "thread", call->thread, "blocked", call->blocked,
+                                   "excess_ms", json_figure(call->excess_ms), "new", call->is_new,
+                                   "library", library));
+    }
+    return array;
+}
+
+static json_t *hitch_json(const struct profile *profile, const struct hitch *hitch)
+{
+    const struct call_tree *tree = samples_tree(profile->samples);
     json_t *waited_for = hitch->waited_for ? json_pack("{ss sb}", "thread", hitch->waited_for,
                                                        "inferred", hitch->is_inferred)
                                            : json_null();
-    return json_pack("{so so so so so ss ss so so so so sb}", "frame", json_count(hitch->frame),
-                     "end_s", json_seconds(hitch->end_ns), "ms", json_figure(hitch->ms), "usual_ms",
-                     json_figure(hitch->usual_ms), "excess_ms", json_figure(hitch->excess_ms),
-                     "cause", cause_name(hitch->cause), "evidence", hitch->evidence, "functions",
-                     names, "function_growth", growth, "path", path_json(tree, hitch->node),
-                     "waited_for", waited_for, "unfinished", hitch->is_unfinished);
+    struct formatted time = hitch_time_of_day(profile, hitch);
+    return json_pack(
+        "{so so ss? so so so ss ss ss so so so so sb}", "frame", json_count(hitch->frame), "end_s",
+        json_seconds(hitch->end_ns), "time_of_day", time.text[0] ? time.text : NULL, "ms",
+        json_figure(hitch->ms), "usual_ms", json_figure(hitch->usual_ms), "excess_ms",
+        json_figure(hitch->excess_ms), "cause", cause_name(hitch->cause), "evidence",
+        hitch->evidence, "advice", hitch->advice, "functions",
+        function_names_json(&hitch->functions, tree), "function_growth",
+        growth_json(&hitch->functions), "path", path_json(tree, hitch->functions.items[0].leaf),
+        "waited_for", waited_for, "unfinished", hitch->is_unfinished);
 }
 
 static json_t *causes_json(const struct hitches *hitches)
@@ -83,7 +119,7 @@ static json_t *causes_json(const struct hitches *hitches)
                   json_pack("{ss so so so ss}", "cause", cause_name(group->cause), "count",
                             json_count(group->count), "excess_ms", json_figure(group->excess_ms),
                             "worst_frame", json_count(hitches->all.items[group->worst].frame),
-                            "advice", cause_advice(group->cause)));
+                            "advice", hitches->all.items[group->worst].advice));
     }
     return array;
 }
@@ -112,7 +148,7 @@ void report_json_put_answers(json_t *report, const struct profile *profile)
 {
     json_t *hitches = json_array();
     ARRAY_FOR_EACH (hitch, &profile->hitches.all)
-        json_push(hitches, hitch_json(hitch, samples_tree(profile->samples)));
+        json_push(hitches, hitch_json(profile, hitch));
     json_put(report, "verdict", run_verdict_json(&profile->verdicts));
     json_put(report, "startup", startup_json(profile));
     json_put(report, "pauses", pauses_json(profile));

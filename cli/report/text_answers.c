@@ -3,12 +3,12 @@
 
 #include "analysis/wording/phrases.h"
 #include "cli/report/text.h"
+#include "cli/tables/hitch_rows.h"
 #include "cli/ui/format.h"
 
 enum {
-    GROUPS_SHOWN = 2,
-    FUNCTIONS_SHOWN = 1,
-    FRAMES_LISTED = 5,
+    CAUSES_DESCRIBED = 2,
+    HITCHES_LISTED = 8,
     PAUSES_LISTED = 3,
     PAUSES_LISTED_IN_ALL = 100,
 };
@@ -54,63 +54,61 @@ void report_text_verdict(const struct profile *profile, struct printer *printer)
         print_sentence(printer, "  > ", "%s", verdicts->advice);
 }
 
-static void print_hitch(const struct hitch *hitch, struct printer *printer)
-{
-    if (hitch->is_unfinished) {
-        print_sentence(printer, "    ", "Frame %" PRIu64 " is the freeze above.", hitch->frame);
-        return;
-    }
-    char bytes[2048];
-    struct text functions = TEXT_IN(bytes);
-    size_t shown =
-        printer->everything ? hitch->function_count : MIN(hitch->function_count, FUNCTIONS_SHOWN);
-    for (size_t i = 0; i < shown; i++) {
-        const struct hitch_function *function = &hitch->functions[i];
-        text_append(&functions, "%s%s", i ? ", " : " In ", words_function(function->name).text);
-        if (function->callee)
-            text_append(&functions, " (%s%s)", function->blocked ? "waits in " : "",
-                        words_function(function->callee).text);
-        text_append(&functions, " +%s ms%s", words_ms(function->excess_ms).text,
-                    i + 1 == shown ? "." : "");
-    }
-    print_sentence(printer, "    ", "Frame %" PRIu64 ": %s ms, usually %s. %s%s", hitch->frame,
-                   format_figure(hitch->ms).text, format_figure(hitch->usual_ms).text,
-                   hitch->evidence, bytes);
-}
-
-static void print_group_line(const struct hitches *hitches, const struct hitch_group *group,
+static void print_hitch_line(const struct profile *profile, const struct hitch *hitch,
                              struct printer *printer)
 {
-    char bytes[256];
-    struct text frames = TEXT_IN(bytes);
-    if (group->count > FRAMES_LISTED) {
-        text_append(&frames, "%s frames, most in frame %" PRIu64,
-                    format_count((double)group->count).text,
-                    hitches->all.items[group->worst].frame);
-    } else {
-        text_append(&frames, group->count == 1 ? "frame" : "frames");
-        const char *separator = " ";
-        ARRAY_FOR_EACH (hitch, &hitches->all) {
-            if (hitch->cause == group->cause) {
-                text_append(&frames, "%s%" PRIu64, separator, hitch->frame);
-                separator = ", ";
-            }
-        }
-    }
-    print_sentence(printer, "  ", "%s: %s ms lost in %s", cause_name(group->cause),
-                   format_figure(group->excess_ms).text, bytes);
+    struct formatted time = hitch_time_of_day(profile, hitch);
+    bool is_named = hitch->functions.count && !hitch->is_unfinished;
+    print_sentence(printer, "  ", "%.2f s  %s%sFrame %" PRIu64 ": %s ms, %s%s%s",
+                   (double)hitch_time_ns(hitch) / NS_PER_S, time.text, time.text[0] ? "  " : "",
+                   hitch->frame, format_figure(hitch->ms).text,
+                   hitch->is_unfinished ? "the freeze above" : cause_name(hitch->cause),
+                   is_named ? ", " : "",
+                   is_named ? words_function(hitch->functions.items[0].name).text : "");
 }
 
-static void print_group(const struct hitches *hitches, const struct hitch_group *group,
-                        struct printer *printer)
+/* Which of the causes it is the worst hitch of, or SIZE_MAX. */
+static size_t group_led_by(const struct hitches *hitches, size_t index)
 {
-    print_hitch(&hitches->all.items[group->worst], printer);
-    for (size_t i = 0; printer->everything && i < hitches->all.count; i++) {
-        if (hitches->all.items[i].cause == group->cause && i != group->worst)
-            print_hitch(&hitches->all.items[i], printer);
+    for (size_t i = 0; i < hitches->group_count; i++) {
+        if (hitches->groups[i].worst == index)
+            return i;
     }
-    if (group->count > 1 || !hitches->all.items[group->worst].is_unfinished)
-        print_sentence(printer, "    > ", "%s", cause_advice(group->cause));
+    return SIZE_MAX;
+}
+
+/* The worst hitch of a cause that is described has its place, however many others are worse. */
+static ranking choose_hitches(const struct hitches *hitches, const struct printer *printer)
+{
+    size_t count = hitches->all.count, room = printer_rows(printer, count, HITCHES_LISTED);
+    ranking chosen = rank_hitches(hitches, count, count);
+    ARRAY_FOR_EACH (ranked, &chosen) {
+        if (group_led_by(hitches, ranked->index) < CAUSES_DESCRIBED)
+            ranked->figure = INFINITY;
+    }
+    ranking_sort(&chosen);
+    chosen.count = room;
+    order_hitches_by_time(&chosen);
+    return chosen;
+}
+
+static void print_hitch_list(const struct profile *profile, struct printer *printer)
+{
+    const struct hitches *hitches = &profile->hitches;
+    ranking chosen = choose_hitches(hitches, printer);
+    ARRAY_FOR_EACH (ranked, &chosen) {
+        const struct hitch *hitch = &hitches->all.items[ranked->index];
+        size_t group = group_led_by(hitches, ranked->index);
+        print_hitch_line(profile, hitch, printer);
+        if (hitch->is_unfinished || (group >= CAUSES_DESCRIBED && !printer->everything))
+            continue;
+        print_sentence(printer, "    ", "Usually %s ms. %s", format_figure(hitch->usual_ms).text,
+                       hitch->evidence);
+        if (group != SIZE_MAX && hitch->advice[0])
+            print_sentence(printer, "    > ", "%s", hitch->advice);
+    }
+    print_left_out(printer, hitches->all.count - chosen.count, "hitches");
+    ARRAY_FINISH(&chosen);
 }
 
 void report_text_hitches(const struct profile *profile, struct printer *printer)
@@ -122,16 +120,21 @@ void report_text_hitches(const struct profile *profile, struct printer *printer)
             print_heading(printer, "Hitches", "none%s", is_frozen ? " before the freeze" : "");
         return;
     }
+    char bytes[1024];
+    struct text causes = TEXT_IN(bytes);
     double lost_ms = 0;
-    for (size_t i = 0; i < hitches->group_count; i++)
-        lost_ms += hitches->groups[i].excess_ms;
+    for (const struct hitch_group *group = hitches->groups;
+         group < hitches->groups + hitches->group_count; group++) {
+        lost_ms += group->excess_ms;
+        text_append(&causes, "%s%s %s (%s ms)", causes.length ? ", " : "",
+                    format_count((double)group->count).text, cause_name(group->cause),
+                    format_figure(group->excess_ms).text);
+    }
     print_heading(printer, "Hitches", "%s, which lost %s ms; --frame N shows one in full",
                   format_count((double)hitches->all.count).text, format_figure(lost_ms).text);
-    for (size_t i = 0; i < hitches->group_count; i++) {
-        print_group_line(hitches, &hitches->groups[i], printer);
-        if (i < GROUPS_SHOWN || printer->everything)
-            print_group(hitches, &hitches->groups[i], printer);
-    }
+    if (hitches->all.count > HITCHES_LISTED)
+        print_sentence(printer, "  ", "By cause: %s.", bytes);
+    print_hitch_list(profile, printer);
 }
 
 void report_text_pauses(const struct profile *profile, struct printer *printer)

@@ -5,6 +5,7 @@
 #include "analysis/wording/phrases.h"
 #include "cli/report/text.h"
 #include "cli/tables/frame_rows.h"
+#include "cli/tables/hitch_rows.h"
 #include "cli/tables/ranking.h"
 #include "cli/ui/format.h"
 #include "common/util/checked_alloc.h"
@@ -34,9 +35,11 @@ static void print_summary(const struct profile *profile, const struct frame_comp
                   (double)comparison->frame.end_ns / NS_PER_S, remarks[comparison->frame.kind]);
     const struct hitch *hitch = hitches_find(&profile->hitches, comparison->frame.index);
     if (hitch) {
-        print_sentence(printer, "  ", "A hitch, caused by %s: %s", cause_name(hitch->cause),
-                       hitch->evidence);
-        print_sentence(printer, "  > ", "%s", cause_advice(hitch->cause));
+        struct formatted time = hitch_time_of_day(profile, hitch);
+        print_sentence(printer, "  ", "A hitch%s%s, caused by %s: %s", time.text[0] ? " at " : "",
+                       time.text, cause_name(hitch->cause), hitch->evidence);
+        if (hitch->advice[0])
+            print_sentence(printer, "  > ", "%s", hitch->advice);
     }
 
     const struct frame_average *now = &comparison->now, *usual = &comparison->usual;

@@ -1,5 +1,7 @@
 #include "cli/top/canvas.h"
 
+#include <string.h>
+
 #include "cli/ui/character.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
@@ -63,17 +65,21 @@ static size_t widen(const char *text, wchar_t *columns)
     return count;
 }
 
+/* A text that is cut keeps its last `ending` columns, if they fit. */
 static void put_columns(struct canvas_line *line, enum style style, const wchar_t *columns,
-                        size_t count)
+                        size_t count, size_t ending)
 {
-    size_t room = (size_t)MAX(line->end - line->x, 0), kept = count;
+    size_t room = (size_t)MAX(line->end - line->x, 0), kept = count, shown = MIN(count, room);
+    ending = count > room && ending + 2 <= room ? ending : 0;
     if (count > room) {
-        kept = subtract_or_zero(room, 2);
+        kept = subtract_or_zero(room, 2 + ending);
         kept -= kept > 0 && columns[kept] == 0;
     }
     struct cell *cells = line->canvas->cells.items + (size_t)line->y * (size_t)line->canvas->width;
-    for (size_t i = 0; i < MIN(count, room); i++)
-        cells[line->x++] = (struct cell){i < kept ? columns[i] : L'.', style};
+    for (size_t i = 0; i < shown; i++) {
+        wchar_t after_cut = i + ending >= shown ? columns[count - shown + i] : L'.';
+        cells[line->x++] = (struct cell){i < kept ? columns[i] : after_cut, style};
+    }
 }
 
 void line_put(struct canvas_line *line, enum style style, const char *format, ...)
@@ -82,7 +88,7 @@ void line_put(struct canvas_line *line, enum style style, const char *format, ..
     struct text text = TEXT_IN(bytes);
     TEXT_APPEND_ARGUMENTS(&text, format);
     wchar_t columns[TEXT_SIZE];
-    put_columns(line, style, columns, widen(bytes, columns));
+    put_columns(line, style, columns, widen(bytes, columns), strlen(text_address_ending(bytes)));
 }
 
 void line_put_right(struct canvas_line *line, int width, enum style style, const char *text)
@@ -91,7 +97,7 @@ void line_put_right(struct canvas_line *line, int width, enum style style, const
     size_t count = widen(text, columns);
     struct canvas_line part = {line->canvas, line->y, MAX(line->x, line->end - (int)count),
                                line->end};
-    put_columns(&part, style, columns, count);
+    put_columns(&part, style, columns, count, 0);
     line->end = MAX(line->x, MIN(line->end - width, line->end - (int)count));
 }
 
@@ -108,12 +114,12 @@ void line_wrap(struct canvas_line *line, int indent, int lines, enum style style
             length--;
         if (length == 0 && line->x <= indent)
             length = room - (room > 0 && rest[room] == 0);
-        put_columns(line, style, rest, length);
+        put_columns(line, style, rest, length, 0);
         length += rest[length] == L' ';
         rest += length;
         count -= length;
         *line = canvas_line_at(line->canvas, line->y + 1);
         line->x = indent;
     }
-    put_columns(line, style, rest, count);
+    put_columns(line, style, rest, count, 0);
 }

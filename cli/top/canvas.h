@@ -45,7 +45,7 @@ struct canvas_line canvas_new_line(struct canvas *canvas);
 void canvas_print(const struct canvas *canvas, FILE *out);
 void canvas_finish(struct canvas *canvas);
 
-/* What does not fit is cut, and ends in two dots. */
+/* What does not fit is cut, and ends in two dots, or in those and a function's address. */
 void line_put(struct canvas_line *line, enum style style, const char *format, ...)
     PRINTF_LIKE(3, 4);
 

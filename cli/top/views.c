@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/tables/draw_rows.h"
+#include "cli/tables/hitch_rows.h"
 #include "cli/tables/ranking.h"
 #include "cli/tables/stage_rows.h"
 #include "cli/ui/format.h"
@@ -271,40 +272,40 @@ static void fill_functions(const struct period *period, struct listing *listing)
     ARRAY_FINISH(&threads);
 }
 
-static void add_hitch(const struct hitch *hitch, struct listing *listing)
+static void add_hitch(const struct profile *profile, const struct hitch *hitch,
+                      struct listing *listing)
 {
-    char bytes[2048];
-    struct text words = TEXT_IN(bytes);
-    text_append(&words, "%s", hitch->evidence);
-    if (hitch->function_count)
-        text_append(&words, " Most grown: %s.", hitch->functions[0].name);
+    struct formatted time = hitch_time_of_day(profile, hitch);
     listing_add_row(
-        listing, (struct row){
-                     listing_text(listing, "frame %s: %s", format_count((double)hitch->frame).text,
-                                  cause_name(hitch->cause)),
-                     .paragraph = listing_text(listing, "%s", bytes),
-                     .figures = {hitch->ms, hitch->usual_ms, (double)hitch->end_ns / NS_PER_S},
-                 });
+        listing,
+        (struct row){
+            listing_text(listing, "%s%sframe %s: %s", time.text, time.text[0] ? "  " : "",
+                         format_count((double)hitch->frame).text, cause_name(hitch->cause)),
+            .paragraph = listing_text(listing, "%s", hitch->evidence),
+            .figures = {hitch->ms, hitch->usual_ms, (double)hitch_time_ns(hitch) / NS_PER_S},
+        });
 }
 
-/* The worst of the whole run, or the latest up to the end of a window. */
+/* The worst of the whole run in order of time, or the latest first up to the end of a window. */
 static void fill_hitches(const struct period *period, struct listing *listing)
 {
     const struct hitches *hitches = &period->profile->hitches;
-    ranking order = {0};
-    for (size_t i = 0; i < hitches->all.count && hitches->all.items[i].end_ns <= period->end_ns;
-         i++)
-        ranking_add(&order, i, period->is_whole ? hitches->all.items[i].ms : (double)i);
-    ranking_sort(&order);
+    size_t count = 0;
+    while (count < hitches->all.count && hitches->all.items[count].end_ns <= period->end_ns)
+        count++;
     struct section section = {
         "Hitches", NULL, {"ms", "usual ms", "at s"}, FIGURE_WIDTH, .empty = "None so far."};
-    if (order.count > HITCHES_LISTED)
-        section.remark =
-            listing_text(listing, "the %s %d of %zu", period->is_whole ? "worst" : "latest",
-                         HITCHES_LISTED, order.count);
+    if (count > HITCHES_LISTED)
+        section.remark = listing_text(listing, "the %s %d of %zu",
+                                      period->is_whole ? "worst" : "latest", HITCHES_LISTED, count);
     listing_add_section(listing, section);
-    for (size_t i = 0; i < MIN(order.count, HITCHES_LISTED); i++)
-        add_hitch(&hitches->all.items[order.items[i].index], listing);
+
+    ranking order = rank_hitches(hitches, period->is_whole ? count : 0, HITCHES_LISTED);
+    order_hitches_by_time(&order);
+    for (size_t i = count; !period->is_whole && i-- > subtract_or_zero(count, HITCHES_LISTED);)
+        ranking_add(&order, i, 0);
+    ARRAY_FOR_EACH (ranked, &order)
+        add_hitch(period->profile, &hitches->all.items[ranked->index], listing);
     ARRAY_FINISH(&order);
 }
 

@@ -162,12 +162,15 @@ static void measure_columns(const struct text_table *table, bool may_cut, size_t
 
 static void append_cell(struct text *line, const char *cell, size_t width, bool to_the_right)
 {
-    const char *cut = text_columns(cell) > width ? ".." : "";
-    size_t columns = width - strlen(cut);
+    bool is_cut = text_columns(cell) > width;
+    const char *dots = is_cut ? ".." : "", *address = text_address_ending(cell);
+    if (!is_cut || strlen(dots) + strlen(address) > width)
+        address = "";
+    size_t room = width - strlen(dots) - strlen(address), columns = room;
     size_t length = fit(cell, &columns);
-    int padding = (int)(width - strlen(cut) - columns);
-    text_append(line, "%*s%.*s%s%*s", to_the_right ? padding : 0, "", (int)length, cell, cut,
-                to_the_right ? 0 : padding, "");
+    int padding = (int)(room - columns);
+    text_append(line, "%*s%.*s%s%s%*s", to_the_right ? padding : 0, "", (int)length, cell, dots,
+                address, to_the_right ? 0 : padding, "");
 }
 
 void table_print(struct text_table *table, struct printer *printer)

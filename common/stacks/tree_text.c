@@ -100,8 +100,12 @@ uint32_t tree_text_wait_caller(const struct call_tree *tree, uint32_t node)
 
 uint32_t tree_text_wait_entry(const struct call_tree *tree, uint32_t node)
 {
-    uint32_t caller = tree_text_wait_caller(tree, node);
-    while (node != caller && tree->nodes.items[node].parent != caller)
-        node = tree->nodes.items[node].parent;
-    return node;
+    uint32_t caller = tree_text_wait_caller(tree, node), entry = node, hook = 0;
+    for (; node != caller; node = tree->nodes.items[node].parent) {
+        if (tree->nodes.items[node].is_inlined && !tree->nodes.items[entry].is_inlined)
+            continue;
+        entry = node;
+        hook = call_tree_function_of(tree, node)->is_hook ? node : hook;
+    }
+    return hook ? hook : entry;
 }

@@ -21,5 +21,8 @@ void tree_text_append_stack(struct text *text, const struct call_tree *tree, uin
 /* The innermost node of a stack that is the program's, and not a system library's or a driver's. */
 uint32_t tree_text_wait_caller(const struct call_tree *tree, uint32_t node);
 
-/* The node that that caller called, such as pthread_cond_wait or vkWaitForFences. */
+/*
+ * The node that that caller called, such as pthread_cond_wait: past inlined wrappers, and past any
+ * library between it and an API call such as glXSwapBuffers.
+ */
 uint32_t tree_text_wait_entry(const struct call_tree *tree, uint32_t node);

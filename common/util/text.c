@@ -72,3 +72,10 @@ void text_make_printable(char *string)
 {
     replace_unwanted(string, true);
 }
+
+const char *text_address_ending(const char *name)
+{
+    const char *plus = strrchr(name, '+');
+    size_t digits = plus && strncmp(plus, "+0x", 3) == 0 ? strspn(plus + 3, "0123456789abcdef") : 0;
+    return digits > 0 && digits <= 16 && !plus[3 + digits] ? plus : name + strlen(name);
+}

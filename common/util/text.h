@@ -29,6 +29,9 @@ void text_append_list(struct text *text, const char *format, va_list arguments) 
         va_end(arguments_);                         \
     } while (0)
 
+/* The "+0x1a2b" that ends the name of a function without a symbol, or else the text's end. */
+const char *text_address_ending(const char *name);
+
 /* Replaces each byte of invalid UTF-8 by '?', in place. */
 void text_make_utf8(char *string);
 

@@ -32,7 +32,7 @@ void capture_file_read_environment(void)
     snprintf(run_id, sizeof run_id, "%s", id ? id : "");
     if (!capture_default_folder(default_folder))
         default_folder[0] = '\0';
-    os_format_local_time(date, sizeof date, "%Y%m%d-%H%M%S");
+    os_format_local_time(date, sizeof date, "%Y%m%d-%H%M%S", os_unix_time_ns());
 }
 
 static bool name_in_folder(const char *folder)

@@ -178,8 +178,8 @@ function threadPart(part, frameMs) {
 
 const titled = (title, rows) => (rows?.length ? [element('h4', {}, title), ...rows] : []);
 
-function grownFunction({ name, callee, thread, excess_ms: ms, blocked }) {
-  const text = shown(callee ? `${name} → ${callee}` : name);
+function grownFunction({ name, way, thread, excess_ms: ms, blocked }) {
+  const text = shown([name, ...way].join(' → '));
   return line(element('span', { className: 'code', title: text }, text),
     span('', span('quiet', `${shown(thread)}${blocked ? ', blocked' : ''} `), `+${figure(ms)} ms`));
 }
@@ -193,14 +193,13 @@ function chooseFrame(frame) {
   const facts = [`${figure(ms)} ms${hitch ? `, usually ${figure(hitch.usual_ms)}` : ''}`,
     `CPU ${figure(points.cpu[point])}`, `GPU ${figure(points.gpu[point])}`,
     detail && `${detail.estimated ? 'about ' : ''}${counted(detail.draws, 'draw', 'draws')}`,
-    `at ${(hitch?.end_s ?? points.end[point]).toFixed(2)} s`, leftOutAs(point)];
-  const advice = hitch?.unfinished ? 'No frame followed.'
-    : data.hitch_causes.find(group => group.cause === hitch?.cause)?.advice;
+    `at ${(hitch?.end_s ?? points.end[point]).toFixed(2)} s`, hitch?.time, leftOutAs(point)];
+  const advice = hitch?.unfinished ? 'No frame followed.' : hitch?.advice;
   byId('frame').replaceChildren(
     element('h3', {}, `Frame ${count(frame)}`, hitch ? span('chip', hitch.cause) : null,
       span('quiet', facts.filter(Boolean).join(' · '))),
-    ...hitch ? [paragraph('', shown(hitch.evidence)),
-      paragraph('quiet', ...prose(advice))] : [],
+    ...hitch ? [paragraph('', shown(hitch.evidence))] : [],
+    ...advice ? [paragraph('quiet', ...prose(advice))] : [],
     ...titled('Stages, in ms', detail?.threads.map(part => threadPart(part, ms))),
     ...titled('Functions that grew', hitch?.functions?.map(grownFunction)),
     ...titled('Slowest calls', detail?.calls.map(([name, thread, callMs]) => line(
@@ -215,13 +214,16 @@ function chooseFrame(frame) {
 
 function listHitches() {
   const { rows, count: total } = data.hitches;
+  const inOrder = [...rows].sort((a, b) => a.frame - b.frame);
   const causes = data.hitch_causes.map(
     group => `${count(group.count)} ${group.cause} (${figure(group.excess_ms)} ms lost)`);
   byId('hitch-list').append(
     element('h3', {}, total ? counted(total, 'hitch', 'hitches') : 'No hitches'),
     paragraph('hint', total ? causes.join(', ') : 'No frame stands out from its neighbours.',
       rows.length < total ? `. The worst ${count(rows.length)} are listed and marked.` : ''),
-    element('div', { className: 'scroll' }, ...rows.map(hitch => hitchButton(hitch,
+    element('div', { className: 'scroll' }, ...inOrder.map(hitch => hitchButton(hitch,
+      span('quiet', `${(hitch.end_s - (hitch.unfinished ? hitch.ms / 1000 : 0)).toFixed(2)} s`),
+      span('quiet', hitch.time),
       span('', `Frame ${count(hitch.frame)}`), span('quiet', hitch.cause),
       span('', `${figure(hitch.ms)} ms`)))));
 }

@@ -17,7 +17,7 @@ json_t *page_name(const char *name)
         return json_string(name);
     while ((name[length] & 0xc0) == 0x80)
         length--;
-    return json_sprintf("%.*s...", (int)length, name);
+    return json_sprintf("%.*s...%s", (int)length, name, text_address_ending(name));
 }
 
 json_t *page_figure(double value)

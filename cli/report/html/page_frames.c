@@ -3,7 +3,7 @@
 
 #include "cli/report/html/page_data.h"
 #include "cli/tables/frame_rows.h"
-#include "cli/tables/ranking.h"
+#include "cli/tables/hitch_rows.h"
 #include "cli/tables/stage_rows.h"
 #include "cli/ui/format.h"
 
@@ -11,6 +11,7 @@ enum {
     MAX_POINTS = 220000, /* an hour at 60 fps has one for each frame */
     HITCHES_LISTED = 1000,
     HITCHES_IN_DETAIL = 300,
+    WAY_SHOWN = 4,
     FRAMES_IN_DETAIL = 4000,
     THREADS_IN_DETAIL = 8,
     CALLS_IN_DETAIL = 6,
@@ -46,43 +47,44 @@ json_t *page_points(const struct profile *profile)
                      "gap_us", gaps, "us", lengths, "cpu_us", cpu, "gpu_us", gpu);
 }
 
-/* A freeze at the end comes first. */
-static ranking rank_hitches(const struct hitches *hitches, size_t limit)
+static json_t *way_json(const struct grown_call *call, const struct call_tree *tree)
 {
-    ranking order = {0};
-    for (size_t i = 0; i < hitches->all.count; i++)
-        ranking_add(&order, i,
-                    hitches->all.items[i].is_unfinished ? INFINITY
-                                                        : hitches->all.items[i].excess_ms);
-    ranking_sort(&order);
-    order.count = MIN(order.count, limit);
-    return order;
+    json_t *names = json_array();
+    call_nodes way = grown_call_way(call, tree);
+    for (size_t i = 1; i < way.count; i++) {
+        if (i == WAY_SHOWN && way.count > WAY_SHOWN + 2) {
+            json_push(names, json_string("..."));
+            i = way.count - 1;
+        }
+        json_push(names, page_name(call_tree_function_of(tree, way.items[i])->name));
+    }
+    ARRAY_FINISH(&way);
+    return names;
 }
 
 static json_t *functions_json(const struct profile *profile, const struct hitch *hitch)
 {
     json_t *array = json_array();
-    for (const struct hitch_function *function = hitch->functions;
-         function < hitch->functions + hitch->function_count; function++)
-        json_push(array, json_pack("{so so so so sb}", "name", page_name(function->name), "callee",
-                                   page_name(function->callee ? function->callee : ""), "thread",
-                                   page_name(thread_label(profile->model.labels, function->tid,
-                                                          function->thread)),
-                                   "excess_ms", page_figure(function->excess_ms), "blocked",
-                                   function->blocked));
+    for (const struct grown_call *call = hitch->functions.items;
+         call < hitch->functions.items + hitch->functions.count; call++)
+        json_push(array,
+                  json_pack("{so so so so sb}", "name", page_name(call->name), "way",
+                            way_json(call, samples_tree(profile->samples)), "thread",
+                            page_name(thread_label(profile->model.labels, call->tid, call->thread)),
+                            "excess_ms", page_figure(call->excess_ms), "blocked", call->blocked));
     return array;
 }
 
 json_t *page_hitches(const struct profile *profile)
 {
-    ranking order = rank_hitches(&profile->hitches, HITCHES_LISTED);
+    ranking order = rank_hitches(&profile->hitches, profile->hitches.all.count, HITCHES_LISTED);
     json_t *array = json_array();
     for (size_t i = 0; i < order.count; i++) {
         const struct hitch *hitch = &profile->hitches.all.items[order.items[i].index];
-        json_t *entry = json_pack("{so so so so ss ss}", "frame", json_count(hitch->frame), "end_s",
+        json_t *entry = json_pack("{so so so so ss ss ss ss}", "frame", json_count(hitch->frame), "end_s",
                                   json_seconds(hitch->end_ns), "ms", page_figure(hitch->ms),
                                   "usual_ms", page_figure(hitch->usual_ms), "cause",
-                                  cause_name(hitch->cause), "evidence", hitch->evidence);
+                                  cause_name(hitch->cause), "evidence", hitch->evidence, "advice", hitch->advice, "time", hitch_time_of_day(profile, hitch).text);
         if (entry && hitch->is_unfinished)
             json_put(entry, "unfinished", json_true());
         if (entry && i < HITCHES_IN_DETAIL)
@@ -153,7 +155,7 @@ json_t *page_details(const struct profile *profile)
     json_t *details = json_object();
     for (size_t i = 0; table->count <= FRAMES_IN_DETAIL && i < table->count; i++)
         put_detail(details, profile, &table->all.items[table->first + i]);
-    ranking order = rank_hitches(&profile->hitches, HITCHES_IN_DETAIL);
+    ranking order = rank_hitches(&profile->hitches, profile->hitches.all.count, HITCHES_IN_DETAIL);
     ARRAY_FOR_EACH (ranked, &order) {
         const struct hitch *hitch = &profile->hitches.all.items[ranked->index];
         if (!hitch->is_unfinished)

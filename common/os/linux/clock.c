@@ -16,11 +16,12 @@ uint64_t os_unix_time_ns(void)
     return kernel_clock_ns(CLOCK_REALTIME);
 }
 
-void os_format_local_time(char *text, unsigned size, const char *format)
+void os_format_local_time(char *text, unsigned size, const char *format, uint64_t unix_ns)
 {
-    time_t now = time(NULL);
+    time_t seconds = (time_t)(unix_ns / NS_PER_S);
     struct tm local;
-    strftime(text, size, format, localtime_r(&now, &local));
+    if (!localtime_r(&seconds, &local) || !strftime(text, size, format, &local))
+        text[0] = '\0';
 }
 
 static bool lists_source(const char *path, const char *source)

@@ -205,9 +205,9 @@ static void a_hitch_on_a_mutex_names_its_owner_and_both_functions(void **state)
     const struct hitch *hitch = wait_for_a_saver(LOCK, true);
     assert_string_equal(hitch->waited_for, "saver");
     assert_false(hitch->is_inferred);
-    assert_int_equal(hitch->function_count, 2);
-    assert_string_equal(hitch->functions[0].name, "take_lock");
-    assert_string_equal(hitch->functions[1].name, "compress");
+    assert_int_equal(hitch->functions.count, 2);
+    assert_string_equal(hitch->functions.items[0].name, "take_lock");
+    assert_string_equal(hitch->functions.items[1].name, "compress");
 }
 
 static void a_thread_that_is_always_busy_is_not_blamed_for_a_hitch(void **state)
@@ -215,8 +215,8 @@ static void a_thread_that_is_always_busy_is_not_blamed_for_a_hitch(void **state)
     (void)state;
     const struct hitch *hitch = wait_for_a_saver(CONDITION, false);
     assert_null(hitch->waited_for);
-    assert_int_equal(hitch->function_count, 1);
-    assert_string_equal(hitch->functions[0].name, "await");
+    assert_int_equal(hitch->functions.count, 1);
+    assert_string_equal(hitch->functions.items[0].name, "await");
 }
 
 static void a_program_that_waits_for_input_is_idle_beside_a_busy_thread(void **state)

@@ -203,17 +203,17 @@ static void work_on_a_thread_without_calls_is_found(void **state)
     (void)state;
     wait_beside_a_guest("main;next_frame;pthread_cond_wait@libc.so.6", "run;recompile");
     const struct hitch *hitch = expect(AROUND, CAUSE_APP);
-    assert_int_equal(hitch->function_count, 2);
-    assert_string_equal(hitch->functions[0].name, "recompile");
-    assert_string_equal(hitch->functions[1].name, "next_frame");
-    assert_near(hitch->functions[1].excess_ms, 84);
+    assert_int_equal(hitch->functions.count, 2);
+    assert_string_equal(hitch->functions.items[0].name, "recompile");
+    assert_string_equal(hitch->functions.items[1].name, "next_frame");
+    assert_near(hitch->functions.items[1].excess_ms, 84);
 }
 
 static void a_wait_for_a_file_names_the_caller_that_asked(void **state)
 {
     (void)state;
     wait_beside_a_guest("main;load_save;fread@libc.so.6;read@libc.so.6", "run;step");
-    const struct hitch_function *function = expect(AROUND, CAUSE_BLOCKED)->functions;
+    const struct grown_call *function = expect(AROUND, CAUSE_BLOCKED)->functions.items;
     assert_string_equal(function->name, "load_save");
     assert_string_equal(function->callee, "fread");
     assert_true(function->blocked);
@@ -254,9 +254,9 @@ static void among_thousands_a_long_one_still_gets_its_functions(void **state)
     scene_load(WHOLE_CAPTURE);
     const struct hitch *hitches = profile.hitches.all.items;
     assert_int_equal(profile.hitches.groups[0].count, 1101);
-    assert_string_equal(hitches[999].functions[0].name, "collect");
+    assert_string_equal(hitches[999].functions.items[0].name, "collect");
     assert_says(hitches[1001].evidence, "--frame");
-    assert_string_equal(hitches[1100].functions[0].name, "save");
+    assert_string_equal(hitches[1100].functions.items[0].name, "save");
 }
 
 static void the_chosen_frame_keeps_its_passes_in_a_long_capture(void **state)

@@ -1,0 +1,15 @@
+/* Which hitches a list has room for, and when they came. */
+#pragma once
+
+#include "analysis/profile.h"
+#include "cli/tables/ranking.h"
+#include "cli/ui/format.h"
+
+/* Indexes in `all`, of at most `room` among the first `count`: a freeze, and then the worst. */
+ranking rank_hitches(const struct hitches *hitches, size_t count, size_t room);
+
+/* Puts such a choice in order of time. */
+void order_hitches_by_time(ranking *chosen);
+
+/* "21:04:17" in this machine's time zone, or "" if the capture does not say when it began. */
+struct formatted hitch_time_of_day(const struct profile *profile, const struct hitch *hitch);
