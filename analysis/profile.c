@@ -36,8 +36,8 @@ void profile_init(struct profile *profile, const struct profile_options *options
     gpu_init(&profile->gpu, &profile->outline, &profile->scopes, &profile->budget);
 }
 
-/* For the slice and the frame that the next records are part of. */
-static void find_scopes(struct profile *profile)
+/* For the slice that the next records are part of. */
+static void find_slice_scopes(struct profile *profile)
 {
     struct collector_context *context = &profile->context;
     uint64_t slice_start_ns = profile->cpu.slice_start_ns;
@@ -49,12 +49,28 @@ static void find_scopes(struct profile *profile)
     context->is_ordinary_slice =
         context->is_steady_slice &&
         time_range_covers(&scopes->ordinary, slice_start_ns, outline->slice_ends_ns.items[slice]);
+}
 
+/* Likewise for the frame. */
+static void find_frame_scopes(struct profile *profile)
+{
+    struct collector_context *context = &profile->context;
+    const struct outline *outline = &profile->outline;
+    const struct scopes *scopes = &profile->scopes;
     size_t index = profile->frames.all.count;
     const struct outline_frame *frame =
         index < outline->frames.count ? &outline->frames.items[index] : NULL;
     context->is_steady_frame = frame && scopes_is_steady(scopes, frame);
     context->is_ordinary_frame = frame && time_range_has(&scopes->ordinary, frame->end_ns - 1);
+}
+
+static bool collect_spans(struct profile *profile, const struct record *record)
+{
+    struct gpu_spans_record work;
+    if (!record_decode(record, gpu_spans_record_code, &work))
+        return false;
+    recent_waits_add_spans(&profile->waits, &work);
+    return gpu_add_spans(&profile->gpu, &profile->context, &work);
 }
 
 /* Kinds from later versions are skipped. */
@@ -74,14 +90,16 @@ static bool collect(struct profile *profile, const struct record *record)
             zones_end_frame(&profile->zones, context);
         return is_sound;
     }
+    if (kind == RECORD_GPU_SPANS)
+        return collect_spans(profile, record);
     if (!recent_waits_add(&profile->waits, cpu, context, record))
         return false;
     if (kind == RECORD_SURFACE)
         return surfaces_add(&profile->surfaces, context, record);
     if (kind < RECORD_GPU_QUEUE)
         return cpu_add(cpu, context, record);
-    if (kind == RECORD_GPU_QUEUE || kind == RECORD_GPU_SPANS)
-        return gpu_add(&profile->gpu, context, record);
+    if (kind == RECORD_GPU_QUEUE)
+        return gpu_add_queue(&profile->gpu, context, record);
     if (kind < RECORD_FIRST_OF_SAMPLER)
         return gpu_detail_add(&profile->detail, cpu, context, record);
     if (kind > RECORD_LAST_OF_SAMPLER)
@@ -135,8 +153,10 @@ static void add_record(struct profile *profile, const struct record *record)
     if (record->kind == RECORD_PROCESS)
         samples_set_program(profile->samples, run_info_program(&profile->run));
     thread_labels_add(&profile->labels, profile->samples, record);
-    if (record->kind == RECORD_SLICE || record->kind == RECORD_FRAME)
-        find_scopes(profile);
+    if (record->kind == RECORD_SLICE)
+        find_slice_scopes(profile);
+    if (record->kind == RECORD_FRAME)
+        find_frame_scopes(profile);
     if (profile->cpu.windows.count > windows)
         budget_take_memory(&profile->budget, sizeof(struct verdict));
     if (record->kind == RECORD_SLICE)
@@ -171,7 +191,8 @@ static void set_ranges(struct profile *profile)
                                options->has_frame ? span_of_frame(&profile->outline, options->frame)
                                                   : span);
     scopes_extend(&profile->scopes, &profile->outline, span);
-    find_scopes(profile);
+    find_slice_scopes(profile);
+    find_frame_scopes(profile);
 }
 
 enum capture_status profile_read_record(struct profile *profile, struct capture_reader *reader,

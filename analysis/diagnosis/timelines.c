@@ -90,11 +90,23 @@ static void gather_samples(struct builder *builder)
     const struct recent_samples *recent = samples_recent(builder->model->samples);
     struct time_span span = builder->timelines->span;
     uint64_t start_us = span.start_ns / NS_PER_US, end_us = span.end_ns / NS_PER_US;
-    const struct recent_sample *sample;
+    const struct recent_sample *batch[SAMPLES_PER_BLOCK];
     uint64_t number = recent->count;
-    while ((sample = recent_samples_previous(recent, start_us, end_us, &number, &builder->steps)))
-        gather_sample(builder, recent->tree, sample,
-                      recent_sample_overlap_us(sample, start_us, end_us) * NS_PER_US);
+    for (size_t count = COUNT_OF(batch); count == COUNT_OF(batch);) {
+        /* So that the cache misses of a batch overlap. */
+        for (count = 0; count < COUNT_OF(batch); count++) {
+            batch[count] =
+                recent_samples_previous(recent, start_us, end_us, &number, &builder->steps);
+            if (!batch[count])
+                break;
+            __builtin_prefetch(&recent->tree->nodes.items[batch[count]->node].thread);
+        }
+        for (size_t i = 0; i < count; i++)
+            __builtin_prefetch(&call_tree_function_of(recent->tree, batch[i]->node)->module);
+        for (size_t i = 0; i < count; i++)
+            gather_sample(builder, recent->tree, batch[i],
+                          recent_sample_overlap_us(batch[i], start_us, end_us) * NS_PER_US);
+    }
 }
 
 static void gather_unsampled(void *context, uint32_t thread, double running_ms)

@@ -2,10 +2,8 @@
 
 #include "common/util/checked_alloc.h"
 
-void change_list_add(struct change_list *list, size_t index)
+void change_list_add_new(struct change_list *list, size_t index)
 {
-    if (index < list->is_listed.count && list->is_listed.items[index])
-        return;
     *CHECK_ALLOC(ARRAY_AT(&list->is_listed, index)) = true;
     CHECK_ALLOC(ARRAY_PUSH(&list->indices, (uint32_t)index));
 }

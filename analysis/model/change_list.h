@@ -10,6 +10,12 @@ struct change_list {
     ARRAY(bool) is_listed;
 };
 
-void change_list_add(struct change_list *list, size_t index);
+void change_list_add_new(struct change_list *list, size_t index);
 void change_list_clear(struct change_list *list);
 void change_list_finish(struct change_list *list);
+
+static inline void change_list_add(struct change_list *list, size_t index)
+{
+    if (index >= list->is_listed.count || !list->is_listed.items[index])
+        change_list_add_new(list, index);
+}

@@ -124,15 +124,31 @@ void thread_sum_add(struct thread_sum *sum, const struct thread_sum *part)
     sum->spinning_ns += part->spinning_ns;
 }
 
-void cpu_add_frame_part(struct cpu_profile *cpu, const struct collector_context *context,
-                        const struct thread_sum *part)
+static void add_frame_part(struct thread_sum *sum, const struct thread_frame_record *part,
+                           uint64_t spinning_ns)
 {
-    struct cpu_thread *thread = &cpu->threads.items[part->thread];
+    for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++) {
+        sum->stages[stage].count += part->stages[stage].count;
+        sum->stages[stage].self_ns += part->stages[stage].self_ns;
+        sum->stages[stage].bytes += part->stages[stage].bytes;
+    }
+    for (int stage = STAGE_APP + 1; part->time.light && stage < STAGE_COUNT; stage++)
+        sum->stages[stage].sampled |= !stage_is_slow(stage);
+    add_time(sum, &part->time);
+    sum->spinning_ns += spinning_ns;
+}
+
+void cpu_add_frame_part(struct cpu_thread *thread, const struct collector_context *context,
+                        const struct thread_frame_record *part)
+{
+    uint64_t running_ns = part->time.running_ns;
+    uint64_t spinning_ns =
+        running_ns == NOT_MEASURED ? 0 : subtract_or_zero(running_ns, part->working_ns);
     if (context->is_steady_frame)
-        thread_sum_add(&thread->steady, part);
+        add_frame_part(&thread->steady, part, spinning_ns);
     if (context->is_ordinary_frame)
-        thread_sum_add(&thread->ordinary, part);
-    thread->open_spinning_ns += part->spinning_ns;
+        add_frame_part(&thread->ordinary, part, spinning_ns);
+    thread->open_spinning_ns += spinning_ns;
 }
 
 static bool is_defined(const struct cpu_profile *cpu, uint32_t command)

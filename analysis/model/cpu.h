@@ -82,8 +82,8 @@ uint32_t cpu_thread_index(struct cpu_profile *cpu, const struct collector_contex
                           uint32_t id);
 
 /* Takes a thread's part in a frame that has ended. */
-void cpu_add_frame_part(struct cpu_profile *cpu, const struct collector_context *context,
-                        const struct thread_sum *part);
+void cpu_add_frame_part(struct cpu_thread *thread, const struct collector_context *context,
+                        const struct thread_frame_record *part);
 
 void call_sum_add(struct call_sum *sum, const struct call_sum *part);
 void thread_sum_add(struct thread_sum *sum, const struct thread_sum *part);

@@ -21,19 +21,14 @@ static bool add_thread_frame(struct frame_table *frames, struct cpu_profile *cpu
         .upload_bytes = part.stages[STAGE_UPLOAD].bytes,
         .readback_bytes = part.stages[STAGE_READBACK].bytes,
     };
-    struct thread_sum sum = {thread.thread, part.time};
     for (int stage = 0; stage < STAGE_COUNT; stage++) {
-        const struct frame_stage *calls = &part.stages[stage];
-        thread.stage_ms[stage] = (double)calls->self_ns / NS_PER_MS;
-        sum.stages[stage] = (struct call_sum){calls->count, calls->self_ns, calls->bytes,
-                                              .sampled = thread.light && !stage_is_slow(stage)};
+        if (part.stages[stage].self_ns)
+            thread.stage_ms[stage] = (double)part.stages[stage].self_ns / NS_PER_MS;
     }
-    if (part.time.running_ns != NOT_MEASURED)
-        sum.spinning_ns = subtract_or_zero(part.time.running_ns, part.working_ns);
     CHECK_ALLOC(ARRAY_PUSH(&frames->threads, thread));
     if (frames->open_parts.count == frames->open_parts.capacity)
-        budget_take_memory(context->budget, (frames->open_parts.count + 1) * sizeof sum);
-    CHECK_ALLOC(ARRAY_PUSH(&frames->open_parts, sum));
+        budget_take_memory(context->budget, (frames->open_parts.count + 1) * sizeof part);
+    CHECK_ALLOC(ARRAY_PUSH(&frames->open_parts, part));
     return true;
 }
 
@@ -42,14 +37,14 @@ static void drop_earlier_parts(struct frame_table *frames)
 {
     struct map last_parts = {0};
     struct frame_thread *parts = frames->threads.items;
-    struct thread_sum *sums = frames->open_parts.items;
+    struct thread_frame_record *records = frames->open_parts.items;
     size_t kept = frames->settled_threads;
     for (size_t i = kept; i < frames->threads.count; i++)
         *CHECK_ALLOC(map_insert(&last_parts, parts[i].thread)) = i;
     for (size_t i = kept; i < frames->threads.count; i++) {
         if (*map_find(&last_parts, parts[i].thread) != i)
             continue;
-        sums[kept - frames->settled_threads] = sums[i - frames->settled_threads];
+        records[kept - frames->settled_threads] = records[i - frames->settled_threads];
         parts[kept++] = parts[i];
     }
     frames->threads.count = kept;
@@ -95,8 +90,10 @@ static bool add_frame(struct frame_table *frames, struct cpu_profile *cpu,
     if (frame.index != (count ? last.index + 1 : 0))
         drop_earlier_parts(frames);
     wake_threads(frames, cpu, context);
-    ARRAY_FOR_EACH (part, &frames->open_parts)
-        cpu_add_frame_part(cpu, context, part);
+    for (size_t i = 0; i < frames->open_parts.count; i++) {
+        uint32_t thread = frames->threads.items[frames->settled_threads + i].thread;
+        cpu_add_frame_part(&cpu->threads.items[thread], context, &frames->open_parts.items[i]);
+    }
     frames->open_parts.count = 0;
     uint32_t presenter = cpu_thread_index(cpu, context, frame.thread);
     uint32_t thread_count = (uint32_t)(frames->threads.count - frames->settled_threads);

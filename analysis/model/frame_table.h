@@ -48,8 +48,8 @@ struct frame_table {
     ARRAY(struct frame) all; /* in order; a dropped record leaves a gap in `index` */
     ARRAY(struct frame_thread) threads;
     ARRAY(struct frame_sleep) sleeps;
-    size_t settled_threads;              /* the rest belong to the frame in progress */
-    ARRAY(struct thread_sum) open_parts; /* that rest, in full */
+    size_t settled_threads;                       /* the rest belong to the frame in progress */
+    ARRAY(struct thread_frame_record) open_parts; /* that rest, in full */
 
     size_t first, count;                 /* the range, in `all` */
     size_t settled_frames;               /* whose kind can no longer change */

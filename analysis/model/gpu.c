@@ -11,11 +11,21 @@ enum {
     RECENT_SPANS = 1 << 18,
 };
 
+/* Nearly always that is the latest one with busy time. */
+static inline size_t find_slice(const struct gpu_profile *gpu, uint64_t time_ns)
+{
+    const uint64_t *ends_ns = gpu->outline->slice_ends_ns.items;
+    size_t count = gpu->busy_by_slice.count;
+    if (count > 1 && ends_ns[count - 2] <= time_ns && time_ns < ends_ns[count - 1])
+        return count - 1;
+    return SEARCH_COUNT_UP_TO(&gpu->outline->slice_ends_ns, time_ns);
+}
+
 /* Returns how far the slices reach into the span. Busy times come in order, and do not overlap. */
-static uint64_t add_to_slices(struct gpu_profile *gpu, struct time_span busy)
+static inline uint64_t add_to_slices(struct gpu_profile *gpu, struct time_span busy)
 {
     const struct outline *outline = gpu->outline;
-    for (size_t i = SEARCH_COUNT_UP_TO(&outline->slice_ends_ns, busy.start_ns);
+    for (size_t i = find_slice(gpu, busy.start_ns);
          i < outline->slice_ends_ns.count && busy.start_ns < busy.end_ns; i++) {
         uint64_t end_ns = MIN(busy.end_ns, outline->slice_ends_ns.items[i]);
         *CHECK_ALLOC(ARRAY_AT(&gpu->busy_by_slice, i)) += end_ns - busy.start_ns;
@@ -35,12 +45,29 @@ static void add_to_new_slices(struct gpu_profile *gpu)
     gpu->busy_after_slices.count = kept;
 }
 
-static void add_to_scopes(const struct gpu_profile *gpu, uint64_t busy_ns[SCOPE_COUNT],
+static void search_scopes(struct gpu_profile *gpu, uint64_t busy_ns[SCOPE_COUNT],
                           struct time_span busy)
 {
+    struct time_span shared = {0, UINT64_MAX};
+    for (int scope = 0; scope < SCOPE_COUNT; scope++) {
+        const struct time_range *range = &gpu->scopes->ranges[scope];
+        busy_ns[scope] += time_range_overlap_ns(range, busy.start_ns, busy.end_ns);
+        struct time_span part = time_range_part_at(range, busy.start_ns);
+        shared = (struct time_span){MAX(shared.start_ns, part.start_ns),
+                                    MIN(shared.end_ns, part.end_ns)};
+    }
+    gpu->in_every_scope = shared;
+}
+
+static inline void add_to_scopes(struct gpu_profile *gpu, uint64_t busy_ns[SCOPE_COUNT],
+                                 struct time_span busy)
+{
+    if (busy.start_ns < gpu->in_every_scope.start_ns || busy.end_ns > gpu->in_every_scope.end_ns) {
+        search_scopes(gpu, busy_ns, busy);
+        return;
+    }
     for (int scope = 0; scope < SCOPE_COUNT; scope++)
-        busy_ns[scope] +=
-            time_range_overlap_ns(&gpu->scopes->ranges[scope], busy.start_ns, busy.end_ns);
+        busy_ns[scope] += busy.end_ns - busy.start_ns;
 }
 
 /* The tag is the frame's index. */
@@ -73,8 +100,8 @@ static uint32_t queue_index(struct gpu_profile *gpu, uint32_t id)
     return (uint32_t)INDEX_OF(&gpu->queues_by_id, id, &gpu->queues, unknown);
 }
 
-static bool add_queue(struct gpu_profile *gpu, const struct collector_context *context,
-                      const struct record *record)
+bool gpu_add_queue(struct gpu_profile *gpu, const struct collector_context *context,
+                   const struct record *record)
 {
     struct gpu_queue_record info;
     if (!record_decode(record, gpu_queue_record_code, &info))
@@ -108,15 +135,20 @@ static void add_to_pass(struct gpu_profile *gpu, const struct gpu_span *span,
                   (struct time_span){span->start_ns, span->start_ns + span->duration_ns});
     if (!is_submitted_in[SCOPE_ALL] && !busy_ns[SCOPE_ALL] && !busy_ns[SCOPE_STEADY])
         return;
-    size_t index = INDEX_OF(&gpu->passes_by_label, span->label, &gpu->passes,
-                            (struct gpu_pass){span->label, span->kind});
+    uint32_t *number = CHECK_ALLOC(ARRAY_AT(&gpu->passes_by_label, span->label));
+    if (!*number) {
+        CHECK_ALLOC(ARRAY_PUSH(&gpu->passes, (struct gpu_pass){span->label, span->kind}));
+        *number = (uint32_t)gpu->passes.count;
+    }
+    size_t index = *number - 1;
     struct gpu_pass *pass = &gpu->passes.items[index];
     if (span->kind == GPU_SPAN_PASS)
         pass->kind = GPU_SPAN_PASS;
+    double ms = (double)span->duration_ns / NS_PER_MS;
     for (int scope = 0; scope < SCOPE_COUNT; scope++) {
         pass->sums[scope].busy_ns += busy_ns[scope];
         if (is_submitted_in[scope])
-            spread_add(&pass->sums[scope].ms, (double)span->duration_ns / NS_PER_MS);
+            spread_add(&pass->sums[scope].ms, ms);
     }
     change_list_add(&gpu->changed_passes, index);
     gpu->span_count++;
@@ -143,48 +175,40 @@ static void remember(struct gpu_profile *gpu, struct recent_span span)
     gpu->recent_count++;
 }
 
-static bool add_spans(struct gpu_profile *gpu, const struct collector_context *context,
-                      const struct record *record)
+bool gpu_add_spans(struct gpu_profile *gpu, const struct collector_context *context,
+                   const struct gpu_spans_record *work)
 {
-    struct gpu_spans_record work;
-    if (!record_decode(record, gpu_spans_record_code, &work) || work.span_count == 0)
+    if (work->span_count == 0)
         return false;
 
     bool is_submitted_in[SCOPE_COUNT] = {
-        options_include(context->options, work.submit_ns),
-        time_range_has(&gpu->scopes->ranges[SCOPE_STEADY], work.submit_ns)};
-    uint32_t index = queue_index(gpu, work.queue);
+        options_include(context->options, work->submit_ns),
+        time_range_has(&gpu->scopes->ranges[SCOPE_STEADY], work->submit_ns)};
+    uint32_t index = queue_index(gpu, work->queue);
     struct gpu_queue *queue = &gpu->queues.items[index];
-    uint64_t latency_ns = subtract_or_zero(work.spans[0].start_ns, work.submit_ns);
+    uint64_t latency_ns = subtract_or_zero(work->spans[0].start_ns, work->submit_ns);
     for (int scope = 0; scope < SCOPE_COUNT; scope++) {
-        if (is_submitted_in[scope] && work.submit_ns != queue->last_submit_ns)
+        if (is_submitted_in[scope] && work->submit_ns != queue->last_submit_ns)
             spread_add(&queue->latency_ms[scope], (double)latency_ns / NS_PER_MS);
     }
-    queue->last_submit_ns = work.submit_ns;
-    gpu->latest_frame = MAX(gpu->latest_frame, work.frame);
+    queue->last_submit_ns = work->submit_ns;
+    gpu->latest_frame = MAX(gpu->latest_frame, work->frame);
 
-    size_t frame = frame_index(gpu, work.frame);
+    size_t frame = frame_index(gpu, work->frame);
     struct gpu_frame_queue *in_frame =
         frame_queue(gpu, &gpu->frames.items[frame], index, latency_ns);
-    for (const struct gpu_span *span = work.spans; span < work.spans + work.span_count; span++) {
+    for (const struct gpu_span *span = work->spans; span < work->spans + work->span_count; span++) {
         struct interval interval = {span->start_ns, span->start_ns + span->duration_ns, frame};
         uint64_t fresh_ns = sweep_cover(&queue->covered_until_ns, &interval);
         in_frame->busy_ns += fresh_ns;
         sweep_add(&gpu->sweep, interval);
-        remember(gpu, (struct recent_span){work.frame, span->label, span->kind,
+        remember(gpu, (struct recent_span){work->frame, span->label, span->kind,
                                            (float)span->duration_ns / NS_PER_MS});
         add_to_scopes(gpu, queue->busy_ns,
                       (struct time_span){interval.end - fresh_ns, interval.end});
         add_to_pass(gpu, span, is_submitted_in);
     }
     return true;
-}
-
-bool gpu_add(struct gpu_profile *gpu, const struct collector_context *context,
-             const struct record *record)
-{
-    return record->kind == RECORD_GPU_QUEUE ? add_queue(gpu, context, record)
-                                            : add_spans(gpu, context, record);
 }
 
 void gpu_update(struct gpu_profile *gpu)
@@ -281,7 +305,7 @@ void gpu_finish(struct gpu_profile *gpu)
     ARRAY_FINISH(&gpu->queues);
     ARRAY_FINISH(&gpu->frames);
     ARRAY_FINISH(&gpu->frame_queues);
-    map_finish(&gpu->passes_by_label);
+    ARRAY_FINISH(&gpu->passes_by_label);
     map_finish(&gpu->queues_by_id);
     map_finish(&gpu->frames_by_number);
     ARRAY_FINISH(&gpu->busy_by_slice);

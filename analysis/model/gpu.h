@@ -61,12 +61,14 @@ struct gpu_profile {
     ARRAY(struct gpu_frame_queue) frame_queues;
 
     /* These lead to an index in their array, plus one. */
-    struct map passes_by_label, queues_by_id;
+    ARRAY(uint32_t) passes_by_label;
+    struct map queues_by_id;
     struct map frames_by_number; /* only those that are out of step with the first */
     ARRAY(uint64_t) busy_by_slice;
     ARRAY(struct time_span) busy_after_slices; /* it waits for the outline to get that far */
     const struct outline *outline;
     const struct scopes *scopes;
+    struct time_span in_every_scope; /* around the latest span, so that the next needs no search */
     struct resource_budget *budget;
     struct sweep sweep;
     uint64_t covered_until_ns;
@@ -78,8 +80,10 @@ struct gpu_profile {
 /* It keeps all four pointers. */
 void gpu_init(struct gpu_profile *gpu, const struct outline *outline, const struct scopes *scopes,
               struct resource_budget *budget);
-bool gpu_add(struct gpu_profile *gpu, const struct collector_context *context,
-             const struct record *record);
+bool gpu_add_queue(struct gpu_profile *gpu, const struct collector_context *context,
+                   const struct record *record);
+bool gpu_add_spans(struct gpu_profile *gpu, const struct collector_context *context,
+                   const struct gpu_spans_record *work);
 void gpu_update(struct gpu_profile *gpu);
 void gpu_finish(struct gpu_profile *gpu);
 

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "common/capture/records_gpu.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/search.h"
 
@@ -128,18 +127,15 @@ static bool add_owner(struct recent_waits *waits, const struct collector_context
     return true;
 }
 
-static void add_spans(struct recent_waits *waits, const struct record *record)
+void recent_waits_add_spans(struct recent_waits *waits, const struct gpu_spans_record *work)
 {
-    struct gpu_spans_record work;
-    if (!record_decode(record, gpu_spans_record_code, &work))
-        return;
-    for (uint32_t i = 0; i < work.span_count;) {
-        uint64_t start_ns = work.spans[i].start_ns;
-        struct gpu_batch batch = {start_ns, start_ns, work.submit_ns, work.frame, work.queue};
-        for (; i < work.span_count && work.spans[i].start_ns <= batch.end_ns + GPU_BATCH_GAP_NS;
+    for (uint32_t i = 0; i < work->span_count;) {
+        uint64_t start_ns = work->spans[i].start_ns;
+        struct gpu_batch batch = {start_ns, start_ns, work->submit_ns, work->frame, work->queue};
+        for (; i < work->span_count && work->spans[i].start_ns <= batch.end_ns + GPU_BATCH_GAP_NS;
              i++) {
-            batch.start_ns = MIN(batch.start_ns, work.spans[i].start_ns);
-            batch.end_ns = MAX(batch.end_ns, work.spans[i].start_ns + work.spans[i].duration_ns);
+            batch.start_ns = MIN(batch.start_ns, work->spans[i].start_ns);
+            batch.end_ns = MAX(batch.end_ns, work->spans[i].start_ns + work->spans[i].duration_ns);
         }
         INSERT(&waits->batches, batch);
     }
@@ -193,9 +189,6 @@ bool recent_waits_add(struct recent_waits *waits, const struct cpu_profile *cpu,
         return add_display(waits, cpu, record);
     case RECORD_SLOW_CALL:
         add_slow_call(waits, cpu, context, record);
-        return true;
-    case RECORD_GPU_SPANS:
-        add_spans(waits, record);
         return true;
     case RECORD_SURFACE:
         add_surface(waits, cpu, record);

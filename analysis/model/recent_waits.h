@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/model/cpu.h"
+#include "common/capture/records_gpu.h"
 #include "common/capture/records_wait.h"
 
 /* The items of each list begin with their end, and are in order of it. */
@@ -60,9 +61,10 @@ struct recent_waits {
 /* A longer gap between two spans of a submission is a wait, and no work between passes. */
 #define GPU_BATCH_GAP_NS (NS_PER_MS / 2)
 
-/* Takes any record. False if one that no other part reads is malformed. */
+/* Takes any record but spans. False if one that no other part reads is malformed. */
 bool recent_waits_add(struct recent_waits *waits, const struct cpu_profile *cpu,
                       const struct collector_context *context, const struct record *record);
+void recent_waits_add_spans(struct recent_waits *waits, const struct gpu_spans_record *work);
 void recent_waits_finish(struct recent_waits *waits);
 
 /* NULL if nothing is known of it. */

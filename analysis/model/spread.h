@@ -11,10 +11,10 @@ struct spread {
 
 static inline void spread_add(struct spread *spread, double value)
 {
-    if (spread->count == 0 || value < spread->min)
-        spread->min = value;
-    if (spread->count == 0 || value > spread->max)
-        spread->max = value;
+    if (spread->count == 0)
+        spread->min = spread->max = value;
+    spread->min = value < spread->min ? value : spread->min;
+    spread->max = value > spread->max ? value : spread->max;
     spread->sum += value;
     spread->count++;
 }

@@ -32,20 +32,27 @@ struct timed_part {
     uint64_t since_ns; /* if not 0, it counts for no frame that began much later */
 };
 
-static void add_overlap(struct long_frame *frame, uint64_t end_ns, const struct timed_part *part)
+static inline void add_overlap(struct long_frame *frame, uint64_t end_ns, const struct timed_part *part)
 {
     uint64_t ns = subtract_or_zero(MIN(end_ns, part->end_ns), MAX(frame->start_ns, part->start_ns));
     if (ns && (!part->since_ns || part->since_ns + 2 * LONG_FRAME_NS >= frame->start_ns))
         frame->ms[part->time] += part->share * ms_from(ns);
 }
 
-static void add_part(struct long_frames *frames, struct timed_part part)
+static void add_to_ended(struct long_frames *frames, struct timed_part part)
 {
-    add_overlap(&frames->open, UINT64_MAX, &part);
     size_t oldest = (size_t)subtract_or_zero(frames->all.count, LATEST_FRAMES);
     for (size_t i = frames->all.count;
          i > oldest && frames->all.items[i - 1].end_ns > part.start_ns; i--)
         add_overlap(&frames->all.items[i - 1], frames->all.items[i - 1].end_ns, &part);
+}
+
+/* Nearly every sample and span begins after the last long frame. */
+ALWAYS_INLINE void add_part(struct long_frames *frames, struct timed_part part)
+{
+    add_overlap(&frames->open, UINT64_MAX, &part);
+    if (frames->all.count && frames->all.items[frames->all.count - 1].end_ns > part.start_ns)
+        add_to_ended(frames, part);
 }
 
 static void add_sample(struct long_frames *frames, const struct sample *sample)
@@ -134,12 +141,13 @@ static void raise_to(float *ms, float least_ms)
 
 void long_frames_add_thread(struct long_frames *frames, const struct thread_frame_record *part)
 {
-    float *ms = frames->open.ms, other_calls_ms = 0;
+    uint64_t other_calls_ns = 0;
     for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++)
-        other_calls_ms += stage == STAGE_PRESENT ? 0 : ms_from(part->stages[stage].self_ns);
+        other_calls_ns += stage == STAGE_PRESENT ? 0 : part->stages[stage].self_ns;
+    float *ms = frames->open.ms;
     float present_ms = ms_from(part->stages[STAGE_PRESENT].self_ns);
     raise_to(&ms[TIME_IN_PRESENT], present_ms);
-    raise_to(&ms[TIME_IN_OTHER_CALLS], other_calls_ms);
+    raise_to(&ms[TIME_IN_OTHER_CALLS], ms_from(other_calls_ns));
     raise_to(&ms[TIME_IN_GPU_WAITS], present_ms + ms_from(part->stages[STAGE_WAIT].self_ns));
 
     /* Without a running time, nothing shows that the thread rested. */

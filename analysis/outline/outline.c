@@ -13,6 +13,7 @@ enum {
     FREEZE_FRAMES = 3, /* it lasts as long as this many of the slower ones before it */
     LAST_FRAMES = 8,
     MOST_SKIPPED = 4 * HITCH_REACH,
+    JUDGED_TOGETHER = 128,
 };
 
 bool frame_record_follows(const struct record *record, const struct outline_frame *last,
@@ -118,10 +119,21 @@ struct rhythm outline_rhythm_at(const struct outline *outline, size_t index)
                              HITCH_REACH - around.first, outline->stall_ns);
 }
 
-static bool is_hitch(const struct outline *outline, size_t index)
+/* Of all that can be neighbours of the JUDGED_TOGETHER frames from `first`. */
+static uint64_t shortest_around_ns(const struct outline *outline, size_t first)
+{
+    uint64_t ns = UINT64_MAX;
+    size_t end = MIN(first + JUDGED_TOGETHER + MOST_SKIPPED, outline->frames.count);
+    for (size_t i = (size_t)subtract_or_zero(first, MOST_SKIPPED); i < end; i++)
+        ns = MIN(ns, outline->frames.items[i].duration_ns);
+    return ns;
+}
+
+/* A frame that is not slow even beside the shortest one needs no closer look. */
+static bool is_hitch(const struct outline *outline, size_t index, uint64_t shortest_ns)
 {
     const struct outline_frame *frame = &outline->frames.items[index];
-    if (frame->duration_ns < HITCH_MIN_EXCESS_NS || frame->awaits_change)
+    if (!frame_is_hitch(frame->duration_ns, shortest_ns, outline->stall_ns) || frame->awaits_change)
         return false;
     /* Where the program draws only on change, a frame is late only if something held it up. */
     if (rests_is_in_stretch(&outline->rests, index)) {
@@ -133,6 +145,20 @@ static bool is_hitch(const struct outline *outline, size_t index)
     gather(&around, outline, index);
     return hitch_rule_is_hitch(around.ns + around.first, around.end - around.first,
                                HITCH_REACH - around.first, outline->stall_ns);
+}
+
+static void judge_frames(struct outline *outline, size_t first)
+{
+    uint64_t shortest_ns = 0;
+    for (size_t i = first; i < outline->frames.count; i++) {
+        if ((i - first) % JUDGED_TOGETHER == 0)
+            shortest_ns = shortest_around_ns(outline, i);
+        struct outline_frame *frame = &outline->frames.items[i];
+        if (i < outline->startup_frames)
+            frame->kind = FRAME_STARTUP;
+        else if (frame->kind != FRAME_PAUSE)
+            frame->kind = is_hitch(outline, i, shortest_ns) ? FRAME_HITCH : FRAME_NORMAL;
+    }
 }
 
 /* Whether steady play follows the start-up from which the rests were found. */
@@ -236,15 +262,7 @@ void outline_update(struct outline *outline)
     size_t unchanged = startup == outline->startup_frames ? outline->judged_frames : 0;
     outline->startup_frames = startup;
     unchanged = mark_rests(outline, unchanged);
-
-    for (size_t i = (size_t)subtract_or_zero(unchanged, MOST_SKIPPED); i < outline->frames.count;
-         i++) {
-        struct outline_frame *frame = &outline->frames.items[i];
-        if (i < startup)
-            frame->kind = FRAME_STARTUP;
-        else if (frame->kind != FRAME_PAUSE)
-            frame->kind = is_hitch(outline, i) ? FRAME_HITCH : FRAME_NORMAL;
-    }
+    judge_frames(outline, (size_t)subtract_or_zero(unchanged, MOST_SKIPPED));
     shown_work_estimate(&outline->work, &outline->frames,
                         (size_t)subtract_or_zero(outline->judged_frames, SHOWN_WORK_REACH));
     outline->judged_frames = outline->frames.count;

@@ -35,7 +35,8 @@ uint64_t time_range_length_ns(const struct time_range *range)
     return length_until_ns(range, UINT64_MAX);
 }
 
-uint64_t time_range_overlap_ns(const struct time_range *range, uint64_t start_ns, uint64_t end_ns)
+uint64_t time_range_search_overlap_ns(const struct time_range *range, uint64_t start_ns,
+                                      uint64_t end_ns)
 {
     /* Most intervals end before the next part begins, and need only one search. */
     size_t count = SEARCH_COUNT_UP_TO(&range->parts, start_ns);
@@ -43,6 +44,14 @@ uint64_t time_range_overlap_ns(const struct time_range *range, uint64_t start_ns
         return count ? subtract_or_zero(MIN(end_ns, range->parts.items[count - 1].end_ns), start_ns)
                      : 0;
     return subtract_or_zero(length_until_ns(range, end_ns), length_until_ns(range, start_ns));
+}
+
+struct time_span time_range_part_at(const struct time_range *range, uint64_t time_ns)
+{
+    size_t count = SEARCH_COUNT_UP_TO(&range->parts, time_ns);
+    const struct time_range_part *part = count ? &range->parts.items[count - 1] : NULL;
+    return part && time_ns < part->end_ns ? (struct time_span){part->start_ns, part->end_ns}
+                                          : (struct time_span){0};
 }
 
 struct time_span time_range_extent(const struct time_range *range)

@@ -29,7 +29,21 @@ void time_range_add(struct time_range *range, uint64_t start_ns, uint64_t end_ns
 void time_range_finish(struct time_range *range);
 
 uint64_t time_range_length_ns(const struct time_range *range);
-uint64_t time_range_overlap_ns(const struct time_range *range, uint64_t start_ns, uint64_t end_ns);
+uint64_t time_range_search_overlap_ns(const struct time_range *range, uint64_t start_ns,
+                                      uint64_t end_ns);
+
+/* It is asked for every sample and span. Most ranges have one part, and need no search. */
+static inline uint64_t time_range_overlap_ns(const struct time_range *range, uint64_t start_ns,
+                                             uint64_t end_ns)
+{
+    const struct time_range_part *only = range->parts.items;
+    if (range->parts.count == 1)
+        return subtract_or_zero(MIN(end_ns, only->end_ns), MAX(start_ns, only->start_ns));
+    return time_range_search_overlap_ns(range, start_ns, end_ns);
+}
+
+/* The part that holds a moment. All zero if none does. */
+struct time_span time_range_part_at(const struct time_range *range, uint64_t time_ns);
 
 /* From its first moment to its last. */
 struct time_span time_range_extent(const struct time_range *range);

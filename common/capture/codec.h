@@ -21,34 +21,82 @@ struct codec {
 /* Lists the fields of one kind of record. Writing leaves the record unchanged. */
 typedef void record_coder(struct codec *codec, void *record);
 
-void codec_u64_general(struct codec *codec, uint64_t *value);
+/*
+ * Defines the record_coder `name` for a kind that is frequent, from an ALWAYS_INLINE `list_fields`.
+ * It reads with a copy of the codec, which stays in registers and whose direction is known.
+ */
+#define FAST_RECORD_CODER(name, list_fields)                                       \
+    void name(struct codec *codec, void *record)                                   \
+    {                                                                              \
+        struct codec reading = {codec->position, codec->end, false, codec->failed}; \
+        if (codec->writing) {                                                      \
+            list_fields(codec, record);                                            \
+        } else {                                                                   \
+            list_fields(&reading, record);                                         \
+            *codec = reading;                                                      \
+        }                                                                          \
+    }
+
+struct varint {
+    uint8_t *end; /* NULL if it is cut off or too long */
+    uint64_t value;
+};
+
+/* These take no codec, so that one that is a local variable never has its address taken. */
+struct varint varint_read(uint8_t *position, const uint8_t *end);
+uint8_t *varint_write(uint8_t *position, const uint8_t *end, uint64_t value);
+
+/* NULL makes it fail. */
+ALWAYS_INLINE void codec_move_to(struct codec *codec, uint8_t *position)
+{
+    codec->failed |= !position;
+    codec->position = position ? position : codec->end;
+}
+
+ALWAYS_INLINE void codec_write_varint(struct codec *codec, uint64_t value)
+{
+    codec_move_to(codec, varint_write(codec->position, codec->end, value));
+}
 
 /* Numbers of up to three bytes, which nearly all are, are read without a call. */
-ALWAYS_INLINE void codec_u64(struct codec *codec, uint64_t *value)
+ALWAYS_INLINE uint64_t codec_read_varint(struct codec *codec)
 {
     uint8_t *next = codec->position;
-    if (UNLIKELY(codec->writing || codec->end - next < 3 || (next[0] & next[1] & next[2] & 0x80))) {
-        codec_u64_general(codec, value);
-    } else if (next[0] < 0x80) {
-        *value = next[0];
-        codec->position = next + 1;
-    } else {
+    if (LIKELY(codec->end - next >= 3)) {
+        uint32_t first = next[0];
+        if (first < 0x80) {
+            codec->position = next + 1;
+            return first;
+        }
         /* Whether a third byte follows is too random for a branch. */
-        uint32_t third = next[1] >> 7;
-        *value = (next[0] & 0x7fu) | (next[1] & 0x7fu) << 7 | (next[2] & -third) << 14;
-        codec->position = next + 2 + third;
+        uint32_t second = next[1], has_third = second >> 7, third = next[2] & -has_third;
+        if (LIKELY(third < 0x80)) {
+            codec->position = next + 2 + has_third;
+            return (first & 0x7f) | (second & 0x7f) << 7 | third << 14;
+        }
     }
+    struct varint read = varint_read(next, codec->end);
+    codec_move_to(codec, read.end);
+    return read.value;
+}
+
+ALWAYS_INLINE void codec_u64(struct codec *codec, uint64_t *value)
+{
+    if (codec->writing)
+        codec_write_varint(codec, *value);
+    else
+        *value = codec_read_varint(codec);
 }
 
 /* Makes reading fail unless a field that has been read is below `limit`. */
-static inline void codec_check(struct codec *codec, uint64_t value, uint64_t limit)
+ALWAYS_INLINE void codec_check(struct codec *codec, uint64_t value, uint64_t limit)
 {
     if (UNLIKELY(value >= limit) && !codec->writing)
-        codec->failed = true;
+        codec_move_to(codec, NULL);
 }
 
 /* A moment, or a length of time. */
-static inline void codec_time(struct codec *codec, uint64_t *ns)
+ALWAYS_INLINE void codec_time(struct codec *codec, uint64_t *ns)
 {
     codec_u64(codec, ns);
     codec_check(codec, *ns, CAPTURE_TIME_LIMIT_NS);
@@ -59,10 +107,12 @@ ALWAYS_INLINE void codec_below(struct codec *codec, uint32_t *value, uint64_t li
 {
     uint64_t wide = codec->writing ? *value : 0;
     codec_u64(codec, &wide);
-    if (UNLIKELY(wide >= limit))
-        codec->failed = true;
+    if (UNLIKELY(wide >= limit)) {
+        codec_move_to(codec, NULL);
+        wide = 0;
+    }
     if (!codec->writing)
-        *value = codec->failed ? 0 : (uint32_t)wide;
+        *value = (uint32_t)wide;
 }
 
 ALWAYS_INLINE void codec_u32(struct codec *codec, uint32_t *value)
@@ -70,10 +120,22 @@ ALWAYS_INLINE void codec_u32(struct codec *codec, uint32_t *value)
     codec_below(codec, value, UINT64_C(1) << 32);
 }
 
-void codec_bool(struct codec *codec, bool *value);
+ALWAYS_INLINE void codec_bool(struct codec *codec, bool *value)
+{
+    if (codec->writing)
+        codec_write_varint(codec, *value);
+    else
+        *value = codec_read_varint(codec) != 0;
+}
 
-/* A value that may be NOT_MEASURED. */
-void codec_optional(struct codec *codec, uint64_t *value);
+/* A value that may be NOT_MEASURED, which wraps around to 0. */
+ALWAYS_INLINE void codec_optional(struct codec *codec, uint64_t *value)
+{
+    if (codec->writing)
+        codec_write_varint(codec, *value + 1);
+    else
+        *value = codec_read_varint(codec) - 1;
+}
 
 /* A value stored as its signed distance from `base`, which is short when the two are close. */
 ALWAYS_INLINE void codec_near(struct codec *codec, uint64_t *value, uint64_t base)

@@ -38,9 +38,8 @@ size_t capture_encode(uint8_t *bytes, size_t room, uint32_t kind, record_coder *
 size_t capture_encoded_size(const uint8_t *bytes, size_t size)
 {
     struct codec prefix = {(uint8_t *)bytes, (uint8_t *)bytes + size};
-    uint64_t kind, length;
-    codec_u64(&prefix, &kind);
-    codec_u64(&prefix, &length);
+    codec_read_varint(&prefix); /* the kind */
+    uint64_t length = codec_read_varint(&prefix);
     if (prefix.failed || length > (uint64_t)(prefix.end - prefix.position))
         return 0;
     return (size_t)(prefix.position - bytes) + length;

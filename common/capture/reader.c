@@ -82,9 +82,8 @@ enum capture_status capture_reader_next(struct capture_reader *reader, struct re
     for (;;) {
         uint8_t *first = reader->buffer + reader->start;
         struct codec prefix = {first, reader->buffer + reader->end};
-        uint64_t length;
         codec_u32(&prefix, &record->kind);
-        codec_u64(&prefix, &length);
+        uint64_t length = codec_read_varint(&prefix);
 
         /* Kind 0 is what a file system leaves in blocks that a crash kept from being written. */
         if (prefix.failed ? prefix.end - first >= 2 * MAX_VARINT_SIZE

@@ -17,7 +17,7 @@ void thread_record_code(struct codec *codec, void *record)
     codec_name(codec, &thread->name);
 }
 
-static void thread_time_code(struct codec *codec, struct thread_time *time)
+ALWAYS_INLINE void thread_time_code(struct codec *codec, struct thread_time *time)
 {
     codec_time(codec, &time->wall_ns);
     codec_optional(codec, &time->running_ns);
@@ -48,9 +48,8 @@ void slice_record_code(struct codec *codec, void *record)
     codec_bool(codec, &slice->ends_window);
 }
 
-void thread_frame_record_code(struct codec *codec, void *record)
+ALWAYS_INLINE void code_thread_frame(struct codec *codec, struct thread_frame_record *frame)
 {
-    struct thread_frame_record *frame = record;
     codec_u32(codec, &frame->thread);
     thread_time_code(codec, &frame->time);
     codec_optional(codec, &frame->working_ns);
@@ -70,6 +69,8 @@ void thread_frame_record_code(struct codec *codec, void *record)
         }
     }
 }
+
+FAST_RECORD_CODER(thread_frame_record_code, code_thread_frame)
 
 void frame_record_code(struct codec *codec, void *record)
 {

@@ -31,7 +31,7 @@ void gpu_queue_record_code(struct codec *codec, void *record)
  * The first release rejects a fourth kind. So such a span is stored as a transfer, with a bit in
  * a mask at the record's end, which that release neither writes nor reads.
  */
-static void code_between_masks(struct codec *codec, struct gpu_spans_record *work)
+ALWAYS_INLINE void code_between_masks(struct codec *codec, struct gpu_spans_record *work)
 {
     if (!codec->writing && codec->position == codec->end)
         return;
@@ -49,9 +49,8 @@ static void code_between_masks(struct codec *codec, struct gpu_spans_record *wor
     }
 }
 
-void gpu_spans_record_code(struct codec *codec, void *record)
+ALWAYS_INLINE void code_spans(struct codec *codec, struct gpu_spans_record *work)
 {
-    struct gpu_spans_record *work = record;
     codec_u32(codec, &work->queue);
     codec_u64(codec, &work->frame);
     codec_time(codec, &work->submit_ns);
@@ -73,6 +72,8 @@ void gpu_spans_record_code(struct codec *codec, void *record)
     }
     code_between_masks(codec, work);
 }
+
+FAST_RECORD_CODER(gpu_spans_record_code, code_spans)
 
 void pipeline_record_code(struct codec *codec, void *record)
 {

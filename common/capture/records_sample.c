@@ -91,7 +91,7 @@ void sampled_thread_record_code(struct codec *codec, void *record)
     codec_bool(codec, &thread->calls_api);
 }
 
-static void code_flags(struct codec *codec, struct sample *sample)
+ALWAYS_INLINE void code_flags(struct codec *codec, struct sample *sample)
 {
     uint64_t flags = 0;
     if (codec->writing)
@@ -112,9 +112,8 @@ static void code_flags(struct codec *codec, struct sample *sample)
         codec->failed = true;
 }
 
-void samples_record_code(struct codec *codec, void *record)
+ALWAYS_INLINE void code_samples(struct codec *codec, struct samples_record *batch)
 {
-    struct samples_record *batch = record;
     codec_below(codec, &batch->count, SAMPLE_BATCH_SIZE + 1);
 
     uint64_t previous_time_us = 0, previous_frame = 0;
@@ -132,6 +131,8 @@ void samples_record_code(struct codec *codec, void *record)
         previous_frame = sample->frame;
     }
 }
+
+FAST_RECORD_CODER(samples_record_code, code_samples)
 
 void lost_samples_record_code(struct codec *codec, void *record)
 {

@@ -26,7 +26,7 @@ void short_calls_record_code(struct codec *codec, void *record)
     }
 }
 
-static void code_interval(struct codec *codec, struct core_interval *interval)
+ALWAYS_INLINE void code_interval(struct codec *codec, struct core_interval *interval)
 {
     uint64_t both = 0;
     if (codec->writing)
@@ -44,9 +44,8 @@ static void code_interval(struct codec *codec, struct core_interval *interval)
                 (uint64_t)interval->duration_us + 1);
 }
 
-void switches_record_code(struct codec *codec, void *record)
+ALWAYS_INLINE void code_switches(struct codec *codec, struct switches_record *batch)
 {
-    struct switches_record *batch = record;
     codec_u32(codec, &batch->tid);
     codec_u64(codec, &batch->start_us);
     codec_check(codec, batch->start_us, TIME_LIMIT_US);
@@ -54,6 +53,8 @@ void switches_record_code(struct codec *codec, void *record)
     for (uint32_t i = 0; i < batch->count && !codec->failed; i++)
         code_interval(codec, &batch->intervals[i]);
 }
+
+FAST_RECORD_CODER(switches_record_code, code_switches)
 
 void mutex_wait_record_code(struct codec *codec, void *record)
 {

@@ -9,18 +9,10 @@ enum {
     FIRST_CAPACITY = 8
 };
 
-/* The item pointer has any type, so it is read and written as bytes. */
-static char *load_items(const void *items_address)
-{
-    char *items;
-    memcpy(&items, items_address, sizeof items);
-    return items;
-}
-
 bool array_grow(void *items_address, size_t *capacity, size_t total, size_t item_size)
 {
     size_t larger = MAX(total, MAX(*capacity + *capacity / 2, FIRST_CAPACITY));
-    char *items = reallocarray(load_items(items_address), larger, item_size);
+    char *items = reallocarray(array_items(items_address), larger, item_size);
     if (!items)
         return false;
     memcpy(items_address, &items, sizeof items);
@@ -28,17 +20,16 @@ bool array_grow(void *items_address, size_t *capacity, size_t total, size_t item
     return true;
 }
 
-void *array_at(void *items_address, size_t *count, size_t *capacity, size_t index, size_t item_size)
+void *array_extend(void *items_address, size_t *count, size_t *capacity, size_t index,
+                   size_t item_size)
 {
     if (index >= *capacity &&
         (index == SIZE_MAX || !array_grow(items_address, capacity, index + 1, item_size)))
         return NULL;
 
-    char *items = load_items(items_address);
-    if (index >= *count) {
-        memset(items + *count * item_size, 0, (index + 1 - *count) * item_size);
-        *count = index + 1;
-    }
+    char *items = array_items(items_address);
+    memset(items + *count * item_size, 0, (index + 1 - *count) * item_size);
+    *count = index + 1;
     return items + index * item_size;
 }
 

@@ -43,8 +43,23 @@
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 bool array_grow(void *items_address, size_t *capacity, size_t total, size_t item_size);
-void *array_at(void *items_address, size_t *count, size_t *capacity, size_t index,
-               size_t item_size);
+void *array_extend(void *items_address, size_t *count, size_t *capacity, size_t index,
+                   size_t item_size);
 void array_sort(void *items, size_t count, size_t item_size,
                 int (*compare)(const void *, const void *));
 void array_free(void *items);
+
+/* The item pointer has any type, so it is read and written as bytes. */
+static inline char *array_items(const void *items_address)
+{
+    char *items;
+    __builtin_memcpy(&items, items_address, sizeof items);
+    return items;
+}
+
+static inline void *array_at(void *items_address, size_t *count, size_t *capacity, size_t index,
+                             size_t item_size)
+{
+    return index < *count ? array_items(items_address) + index * item_size
+                          : array_extend(items_address, count, capacity, index, item_size);
+}

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "common/util/macros.h"
-
 static void visit_first(struct sweep *sweep, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -27,11 +25,4 @@ void sweep_add(struct sweep *sweep, struct interval interval)
 void sweep_flush(struct sweep *sweep)
 {
     visit_first(sweep, sweep->count);
-}
-
-uint64_t sweep_cover(uint64_t *covered_until, const struct interval *interval)
-{
-    uint64_t fresh = subtract_or_zero(interval->end, MAX(interval->start, *covered_until));
-    *covered_until = MAX(*covered_until, interval->end);
-    return fresh;
 }

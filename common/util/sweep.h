@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/util/macros.h"
+
 struct interval {
     uint64_t start;
     uint64_t end;
@@ -28,4 +30,9 @@ void sweep_add(struct sweep *sweep, struct interval interval);
 void sweep_flush(struct sweep *sweep);
 
 /* How much of the interval lies past `covered_until`, which moves to its end. */
-uint64_t sweep_cover(uint64_t *covered_until, const struct interval *interval);
+static inline uint64_t sweep_cover(uint64_t *covered_until, const struct interval *interval)
+{
+    uint64_t fresh = subtract_or_zero(interval->end, MAX(interval->start, *covered_until));
+    *covered_until = MAX(*covered_until, interval->end);
+    return fresh;
+}

@@ -55,7 +55,7 @@ static void change_number(struct payload *payload, uint64_t *state)
     while (start > 0 && payload->bytes[start - 1] >= 0x80)
         start--;
     struct codec old = {payload->bytes + start, payload->bytes + payload->size};
-    uint64_t value;
+    uint64_t value = 0;
     codec_u64(&old, &value);
 
     uint64_t shift = random_below(state, 65), power = shift < 64 ? UINT64_C(1) << shift : 0;
@@ -80,7 +80,7 @@ static size_t change_record(uint8_t record[CAPTURE_MAX_ENCODED_SIZE], size_t siz
 {
     struct codec prefix = {record, record + size};
     uint32_t kind = 0;
-    uint64_t length;
+    uint64_t length = 0;
     codec_u32(&prefix, &kind);
     codec_u64(&prefix, &length);
     static struct payload payload;

@@ -26,7 +26,7 @@ static struct memory_file file_with(const void *bytes, size_t size)
 static struct record record_in(uint8_t *bytes, size_t size)
 {
     struct record record = {.fields = {bytes, bytes + size}};
-    uint64_t length;
+    uint64_t length = 0;
     codec_u32(&record.fields, &record.kind);
     codec_u64(&record.fields, &length);
     assert_int_equal(length, record.fields.end - record.fields.position);

@@ -32,7 +32,7 @@ static void read_records(const uint8_t *bytes, size_t size)
 {
     struct codec all = {(uint8_t *)bytes, (uint8_t *)bytes + size};
     while (all.position < all.end) {
-        uint64_t kind, length;
+        uint64_t kind = 0, length = 0;
         codec_u64(&all, &kind);
         codec_u64(&all, &length);
         struct codec fields = {all.position, all.position + length};
