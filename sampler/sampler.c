@@ -62,7 +62,8 @@ static void run_writer(void)
     struct cost_meter meter = {0};
     bool is_last = false, is_able = true;
     while (is_able && !is_last) {
-        is_last = os_semaphore_wait_until(&collector_done, os_monotonic_ns() + sample_writer_rest_ns(&writer));
+        is_last = os_semaphore_wait_until(&collector_done,
+                                          os_monotonic_ns() + sample_writer_rest_ns(&writer));
         is_able = sample_writer_round(&writer, is_last);
         count_cost(&meter, is_last ? meter.next_ns : os_monotonic_ns());
     }

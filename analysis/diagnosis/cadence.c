@@ -165,7 +165,8 @@ static bool holds_period(const struct frame *frames, size_t count, double period
     size_t lag = count / 4, near = 0;
     double sum_ms = 0;
     for (size_t i = lag; i < count; i++) {
-        double error_ms = ms_of(frames[i].end_ns - frames[i - lag].end_ns) - (double)lag * period_ms;
+        double error_ms =
+            ms_of(frames[i].end_ns - frames[i - lag].end_ns) - (double)lag * period_ms;
         if (fabs(error_ms) <= RATE_DRIFT * single_ms) {
             sum_ms += error_ms;
             near++;
@@ -177,7 +178,8 @@ static bool holds_period(const struct frame *frames, size_t count, double period
 
 static bool holds_common_rate(const struct frame *frames, size_t count, double frame_ms)
 {
-    static const double rates[] = {24, 25, 29.97, 30, 50, 59.94, 60, 72, 75, 90, 100, 120, 144, 165};
+    static const double rates[] = {24, 25, 29.97, 30,  50,  59.94, 60,
+                                   72, 75, 90,    100, 120, 144,   165};
     for (size_t i = 0; i < COUNT_OF(rates) && count >= FRAMES_FOR_A_KNOWN_RATE; i++) {
         if (fabs(frame_ms * rates[i] / 1000 - 1) <= MISSES_REFRESH &&
             holds_period(frames, count, 1000 / rates[i]))

@@ -15,7 +15,8 @@ bool driver_modules_has(struct driver_modules *drivers, const struct call_tree *
     uint64_t *answer = CHECK_ALLOC(map_insert(&drivers->answers_by_module, module));
     const char *name = tree->modules.items[module].name;
     if (*answer == UNASKED)
-        *answer = system_module_is_driver(name) || system_module_is_shader_compiler(name) ? YES : NO;
+        *answer =
+            system_module_is_driver(name) || system_module_is_shader_compiler(name) ? YES : NO;
     return *answer == YES;
 }
 

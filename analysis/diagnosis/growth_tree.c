@@ -296,7 +296,8 @@ static struct grown_call take_from_way(struct growth_tree *tree, const node_list
     if (count == 0)
         return (struct grown_call){0};
 
-    /* The program's part of the way ends with a call to the system, or else with a whole function. */
+    /* The program's part of the way ends with a call to the system, or else with a whole function.
+     */
     uint32_t last = way->items[count - 1], end = way->items[way->count - 1];
     uint32_t outline = outline_of(tree, last), cut = outline;
     for (size_t i = way->count; i-- > count;)

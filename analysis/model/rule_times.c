@@ -50,8 +50,7 @@ static size_t find_or_add_bucket(rule_series *series, struct rule_bucket wanted)
     size_t index = series->count;
     for (; index > 0 && series->items[index - 1].start_us >= wanted.start_us; index--) {
         struct rule_bucket *bucket = &series->items[index - 1];
-        if (bucket->start_us == wanted.start_us ||
-            series->count - index == MAX_LATENESS_BUCKETS) {
+        if (bucket->start_us == wanted.start_us || series->count - index == MAX_LATENESS_BUCKETS) {
             bucket->end_us = MAX(bucket->end_us, wanted.end_us); /* a live range grows */
             return index - 1;
         }
@@ -98,8 +97,8 @@ uint64_t rule_times_ns(const struct rule_times *times, uint32_t tid, uint32_t st
     uint64_t ns = 0;
     for (size_t i = first; i < end; i++) {
         const struct rule_bucket *bucket = &series->items[i];
-        uint64_t overlap_ns = time_range_overlap_ns(range, bucket->start_us * NS_PER_US,
-                                                    bucket->end_us * NS_PER_US);
+        uint64_t overlap_ns =
+            time_range_overlap_ns(range, bucket->start_us * NS_PER_US, bucket->end_us * NS_PER_US);
         ns += bucket->us * overlap_ns / (bucket->end_us - bucket->start_us);
     }
     return ns;

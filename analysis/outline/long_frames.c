@@ -32,7 +32,8 @@ struct timed_part {
     uint64_t since_ns; /* if not 0, it counts for no frame that began much later */
 };
 
-static inline void add_overlap(struct long_frame *frame, uint64_t end_ns, const struct timed_part *part)
+static inline void add_overlap(struct long_frame *frame, uint64_t end_ns,
+                               const struct timed_part *part)
 {
     uint64_t ns = subtract_or_zero(MIN(end_ns, part->end_ns), MAX(frame->start_ns, part->start_ns));
     if (ns && (!part->since_ns || part->since_ns + 2 * LONG_FRAME_NS >= frame->start_ns))

@@ -140,7 +140,8 @@ static void say_reason(struct text *text, const struct bottleneck *found)
         text_append(text,
                     "%s is busy %.0f%% of the %s ms frame. The capture does not show whether it "
                     "then takes turns with another thread, or %s is the limit",
-                    thread, 100 * (found->thread.app_ms + found->thread.driver_ms) / found->frame_ms,
+                    thread,
+                    100 * (found->thread.app_ms + found->thread.driver_ms) / found->frame_ms,
                     words_ms(found->frame_ms).text, found->thread.rival);
         break;
     case REASON_NO_GPU_TIMES:

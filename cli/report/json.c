@@ -202,7 +202,8 @@ static json_t *thread_json(const struct period *period, const struct thread_sum 
                      thread->name, "label", profile_thread_label(period->profile, sum->thread),
                      "ms", json_ms(sum->time.wall_ns), "running_ms", json_ms(sum->time.running_ns),
                      "runnable_ms", json_ms(sum->time.runnable_ns), "blocked_ms",
-                     json_ms(thread_time_blocked_ns(&sum->time)), "stages", stages, "rule_stages", rules);
+                     json_ms(thread_time_blocked_ns(&sum->time)), "stages", stages, "rule_stages",
+                     rules);
 }
 
 static json_t *threads_json(const struct period *run, const struct period *drawing)

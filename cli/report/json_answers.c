@@ -84,10 +84,10 @@ static json_t *growth_json(const struct hitch_functions *functions)
         json_t *library = call->library ? json_pack("{ss so}", "name", call->library, "ms",
                                                     json_figure(call->library_ms))
                                         : json_null();
-        json_push(array, json_pack("{ss ss? ss sb so sb so}", "name", call->name, "callee",
-                                   call->callee, "thread", call->thread, "blocked", call->blocked,
-                                   "excess_ms", json_figure(call->excess_ms), "new", call->is_new,
-                                   "library", library));
+        json_push(array,
+                  json_pack("{ss ss? ss sb so sb so}", "name", call->name, "callee", call->callee,
+                            "thread", call->thread, "blocked", call->blocked, "excess_ms",
+                            json_figure(call->excess_ms), "new", call->is_new, "library", library));
     }
     return array;
 }
@@ -99,15 +99,15 @@ static json_t *hitch_json(const struct profile *profile, const struct hitch *hit
                                                        "inferred", hitch->is_inferred)
                                            : json_null();
     struct formatted time = hitch_time_of_day(profile, hitch);
-    return json_pack(
-        "{so so ss? so so so ss ss ss so so so so sb}", "frame", json_count(hitch->frame), "end_s",
-        json_seconds(hitch->end_ns), "time_of_day", time.text[0] ? time.text : NULL, "ms",
-        json_figure(hitch->ms), "usual_ms", json_figure(hitch->usual_ms), "excess_ms",
-        json_figure(hitch->excess_ms), "cause", cause_name(hitch->cause), "evidence",
-        hitch->evidence, "advice", hitch->advice, "functions",
-        function_names_json(&hitch->functions, tree), "function_growth",
-        growth_json(&hitch->functions), "path", path_json(tree, hitch->functions.items[0].leaf),
-        "waited_for", waited_for, "unfinished", hitch->is_unfinished);
+    return json_pack("{so so ss? so so so ss ss ss so so so so sb}", "frame",
+                     json_count(hitch->frame), "end_s", json_seconds(hitch->end_ns), "time_of_day",
+                     time.text[0] ? time.text : NULL, "ms", json_figure(hitch->ms), "usual_ms",
+                     json_figure(hitch->usual_ms), "excess_ms", json_figure(hitch->excess_ms),
+                     "cause", cause_name(hitch->cause), "evidence", hitch->evidence, "advice",
+                     hitch->advice, "functions", function_names_json(&hitch->functions, tree),
+                     "function_growth", growth_json(&hitch->functions), "path",
+                     path_json(tree, hitch->functions.items[0].leaf), "waited_for", waited_for,
+                     "unfinished", hitch->is_unfinished);
 }
 
 static json_t *causes_json(const struct hitches *hitches)

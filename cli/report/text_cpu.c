@@ -94,8 +94,8 @@ static void add_stage(struct text_table *table, const struct cost_row *row, bool
               format_if(frame_ms, is_timed ? frame_ms->max : NAN).text);
 }
 
-static void add_app(struct text_table *table, const struct thread_stages *rows,
-                    size_t rules_shown, const struct cost_row *app, bool has_frames)
+static void add_app(struct text_table *table, const struct thread_stages *rows, size_t rules_shown,
+                    const struct cost_row *app, bool has_frames)
 {
     for (size_t i = 0; i < rules_shown; i++)
         add_stage(table, &rows->rules.items[i], has_frames, true);

@@ -12,8 +12,8 @@ struct stage_rows {
 };
 
 struct thread_stages {
-    struct stage_rows stages; /* `app` is among them, with what the rules leave of it */
-    struct stage_rows rules;  /* longest first */
+    struct stage_rows stages;  /* `app` is among them, with what the rules leave of it */
+    struct stage_rows rules;   /* longest first */
     struct cost_row whole_app; /* before they took their parts */
     double running_share, runnable_share, blocked_share;
 };

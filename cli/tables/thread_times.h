@@ -7,7 +7,7 @@
 struct thread_times {
     struct thread_sum sum;
     struct app_time app;
-    uint64_t app_waiting_ns;   /* blocked or without a core; or NOT_MEASURED */
+    uint64_t app_waiting_ns; /* blocked or without a core; or NOT_MEASURED */
 };
 
 /* `sum` covers the period. */

@@ -25,16 +25,16 @@ typedef void record_coder(struct codec *codec, void *record);
  * Defines the record_coder `name` for a kind that is frequent, from an ALWAYS_INLINE `list_fields`.
  * It reads with a copy of the codec, which stays in registers and whose direction is known.
  */
-#define FAST_RECORD_CODER(name, list_fields)                                       \
-    void name(struct codec *codec, void *record)                                   \
-    {                                                                              \
+#define FAST_RECORD_CODER(name, list_fields)                                        \
+    void name(struct codec *codec, void *record)                                    \
+    {                                                                               \
         struct codec reading = {codec->position, codec->end, false, codec->failed}; \
-        if (codec->writing) {                                                      \
-            list_fields(codec, record);                                            \
-        } else {                                                                   \
-            list_fields(&reading, record);                                         \
-            *codec = reading;                                                      \
-        }                                                                          \
+        if (codec->writing) {                                                       \
+            list_fields(codec, record);                                             \
+        } else {                                                                    \
+            list_fields(&reading, record);                                          \
+            *codec = reading;                                                       \
+        }                                                                           \
     }
 
 struct varint {

@@ -46,8 +46,8 @@ bool stack_decoder_add_function(struct stack_decoder *decoder, const struct func
     *function = (struct decoded_function){.module = decoder->modules.items[record->module - 1],
                                           .offset = record->offset,
                                           .symbol = *record->name ? strdup(record->name) : NULL,
-.may_be_generated = record->may_be_generated,
-.bias = record->bias};
+                                          .may_be_generated = record->may_be_generated,
+                                          .bias = record->bias};
     return true;
 }
 
@@ -179,8 +179,8 @@ static struct recent_address apply_late_names(struct stack_decoder *decoder,
     decoder->tree->overflowed |= decoder->late_name_steps >= MAX_LATE_NAME_STEPS;
 
     struct decoded_function named = {.offset = name.start, .symbol = name.text};
-    bool is_renamed = name.is_of_block &&
-                      (named.module = call_tree_module(decoder->tree, JIT_MODULE_NAME, ""));
+    bool is_renamed =
+        name.is_of_block && (named.module = call_tree_module(decoder->tree, JIT_MODULE_NAME, ""));
     return (struct recent_address){name.from_ns, name.until_ns, decoder->late_names_passed,
                                    is_renamed ? number_address(decoder, &named, query.address)
                                               : number_address(decoder, function, offset)};

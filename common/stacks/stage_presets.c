@@ -14,9 +14,9 @@ static const struct {
     const char *program;
     const char *preset;
 } programs[] = {
-    {"dolphin", "dolphin"}, {"dosbox", "dosbox"}, {"mgba", "mgba"}, {"retroarch", "retroarch"},
-    {"yuzu", "yuzu"},       {"eden", "yuzu"},     {"suyu", "yuzu"}, {"sudachi", "yuzu"},
-    {"citron", "yuzu"},
+    {"dolphin", "dolphin"},     {"dosbox", "dosbox"}, {"mgba", "mgba"},
+    {"retroarch", "retroarch"}, {"yuzu", "yuzu"},     {"eden", "yuzu"},
+    {"suyu", "yuzu"},           {"sudachi", "yuzu"},  {"citron", "yuzu"},
 };
 
 const char *stage_preset_text(const char *name)

@@ -122,8 +122,9 @@ static uint32_t define_function(struct stack_encoder *encoder, const struct code
     uint64_t *id = module_id ? map_insert(&encoder->functions, key) : NULL;
     if (id && !*id) {
         *id = encoder->functions.count;
-        struct function_record record = {(uint32_t)*id, module_id, function->offset,
-                                         function->symbol, place->may_be_generated, place->frame.bias};
+        struct function_record record = {(uint32_t)*id,           module_id,
+                                         function->offset,        function->symbol,
+                                         place->may_be_generated, place->frame.bias};
         define(encoder, RECORD_FUNCTION, function_record_code, &record);
         stack_decoder_add_function(encoder->mirror, &record);
     }

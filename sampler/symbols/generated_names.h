@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "sampler/symbols/sampled_code.h"
 #include "sampler/symbols/name_sources.h"
+#include "sampler/symbols/sampled_code.h"
 #include "sampler/unwind/unwind.h"
 
 /* Start from all zero. No file is read before the first look-up. */

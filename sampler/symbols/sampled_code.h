@@ -14,7 +14,7 @@ struct code_use {
 
 /* All zero is empty. */
 struct sampled_code {
-    struct map uses; /* by the piece of memory */
+    struct map uses;     /* by the piece of memory */
     unsigned extra_bits; /* by which its pieces have grown */
 };
 

@@ -138,8 +138,7 @@ static bool could_call(struct unwinder *unwinder, uintptr_t return_address,
                        const struct stack_frame *callee)
 {
     const struct code_range *range = module_map_peek(unwinder->map, return_address);
-    if (!range || !range->header ||
-        (is_generated(callee) && range->module->is_system))
+    if (!range || !range->header || (is_generated(callee) && range->module->is_system))
         return false;
     uintptr_t destination;
     enum call_kind kind =

@@ -49,7 +49,8 @@ static uint32_t define_location(struct synthetic *capture, const char *function)
     char *name = CHECK_ALLOC(strndup(function, (size_t)(at - function)));
     uint32_t module = define_module(capture, *at ? at + 1 : "program");
     synthetic_record(capture, RECORD_FUNCTION, function_record_code,
-                     &(struct function_record){id, module, id * UINT64_C(256), name, strcmp(at, "@" JIT_MODULE_NAME) == 0});
+                     &(struct function_record){id, module, id * UINT64_C(256), name,
+                                               strcmp(at, "@" JIT_MODULE_NAME) == 0});
     synthetic_record(capture, RECORD_LOCATIONS, locations_record_code,
                      &(struct locations_record){id, 1, {{id, 4}}});
     free(name);

@@ -81,10 +81,12 @@ json_t *page_hitches(const struct profile *profile)
     json_t *array = json_array();
     for (size_t i = 0; i < order.count; i++) {
         const struct hitch *hitch = &profile->hitches.all.items[order.items[i].index];
-        json_t *entry = json_pack("{so so so so ss ss ss ss}", "frame", json_count(hitch->frame), "end_s",
-                                  json_seconds(hitch->end_ns), "ms", page_figure(hitch->ms),
-                                  "usual_ms", page_figure(hitch->usual_ms), "cause",
-                                  cause_name(hitch->cause), "evidence", hitch->evidence, "advice", hitch->advice, "time", hitch_time_of_day(profile, hitch).text);
+        json_t *entry =
+            json_pack("{so so so so ss ss ss ss}", "frame", json_count(hitch->frame), "end_s",
+                      json_seconds(hitch->end_ns), "ms", page_figure(hitch->ms), "usual_ms",
+                      page_figure(hitch->usual_ms), "cause", cause_name(hitch->cause), "evidence",
+                      hitch->evidence, "advice", hitch->advice, "time",
+                      hitch_time_of_day(profile, hitch).text);
         if (entry && hitch->is_unfinished)
             json_put(entry, "unfinished", json_true());
         if (entry && i < HITCHES_IN_DETAIL)

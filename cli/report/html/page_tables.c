@@ -116,9 +116,9 @@ static json_t *draws_json(const struct profile *profile)
         json_push(rows, draw_cost_json(cost));
     struct draw_rule_rows rules = draw_rule_rows_of(&period, costs.draws);
     ARRAY_FOR_EACH (rule, &rules)
-        json_push(rows, json_pack("{so sb so sn sn}", "stage",
-                                  json_sprintf("app: %s", rule->name), "sampled",
-                                  true, "us", json_figure(rule->us), "calls", "lead_in_us"));
+        json_push(rows,
+                  json_pack("{so sb so sn sn}", "stage", json_sprintf("app: %s", rule->name),
+                            "sampled", true, "us", json_figure(rule->us), "calls", "lead_in_us"));
     char bytes[512];
     struct text preset = TEXT_IN(bytes);
     say_chosen_preset(&preset, profile->samples);

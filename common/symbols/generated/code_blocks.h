@@ -71,8 +71,8 @@ struct code_query {
 
 struct code_name {
     char text[2 * CODE_NAME_SIZE + sizeof " or  or others"]; /* "" if it has none */
-    bool is_of_block; /* and not only the older name */
-    uint64_t start; /* of that block */
+    bool is_of_block;                                        /* and not only the older name */
+    uint64_t start;                                          /* of that block */
     uint64_t from_ns, until_ns; /* the query has this answer for all of that time */
     uint64_t steps;             /* that the look-up took */
 };

@@ -25,7 +25,8 @@ static void add_jitdump(struct name_sources *sources, const char *path)
     found->file_number = status.st_ino;
 }
 
-/* A program announces the file by mapping it. Some unmap it again, so the usual places count too. */
+/* A program announces the file by mapping it. Some unmap it again, so the usual places count too.
+ */
 void name_sources_search(struct name_sources *sources)
 {
     char name[32], folder[PATH_MAX], path[PATH_MAX + sizeof name];

@@ -396,7 +396,7 @@ static void it_may_be_that_of_a_thread_without_calls(void **state)
     play(120);
     frame = waiting(CONDITION, 3000);
     frame.others[0][0] = (struct synthetic_activity){STACK("guest;step"), 3000};
-    assert_string_equal(end_with(frame, false)->functions[0].name, "await");
+    assert_string_equal(end_with(frame, false)->functions.items[0].name, "await");
 }
 
 static void a_busy_thread_without_samples_is_named(void **state)

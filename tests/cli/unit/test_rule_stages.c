@@ -31,8 +31,9 @@ static void load(const char *source)
     char bytes[256];
     struct text problem = TEXT_IN(bytes);
     if (source)
-        assert_true(source[0] == '[' ? stage_rules_parse(&rules, source, strlen(source), "", &problem)
-                                     : stage_rules_load(&rules, source, &problem));
+        assert_true(source[0] == '['
+                        ? stage_rules_parse(&rules, source, strlen(source), "", &problem)
+                        : stage_rules_load(&rules, source, &problem));
     scene_load((struct profile_options){0, UINT64_MAX, .stage_rules = source ? &rules : NULL});
     report = report_json(&profile, true);
     size_t size;
@@ -138,7 +139,8 @@ static void a_rule_that_matches_nothing_gets_the_nearest_name(void **state)
         {"[a]\nmatch = nothing_like_it, pol_key", "the nearest to `pol_key` is `poll_keys`"},
         {"[a]\nmatch = poll.*", "is `poll_keys`"},
         {"[a]\nmatch = Flush", "is `VertexManagerBase::Flush`"},
-        {"[a]\nmatch = *::UpdatePiplineObject(int)", "is `VertexManagerBase::UpdatePipelineObject`"},
+        {"[a]\nmatch = *::UpdatePiplineObject(int)",
+         "is `VertexManagerBase::UpdatePipelineObject`"},
         {"[b]\nmatch = poll*\n[a]\nmatch = *_keys", "an earlier rule gives `poll_keys` to \"b\""},
         {"[a]\nmatch = poll_keys, never_ran, *::flush",
          "In the stage \"a\", `*::flush` matches no sampled function; the nearest is "

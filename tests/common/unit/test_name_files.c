@@ -310,7 +310,8 @@ static void an_answer_holds_for_the_time_that_it_says(void **state)
         struct code_name name, later;
         code_blocks_name(&blocks, &query, &name);
         assert_in_range(query.time_ns, name.from_ns, name.until_ns - 1);
-        for (query.time_ns = name.from_ns; query.time_ns < MIN(name.until_ns, 130); query.time_ns++) {
+        for (query.time_ns = name.from_ns; query.time_ns < MIN(name.until_ns, 130);
+             query.time_ns++) {
             code_blocks_name(&blocks, &query, &later);
             assert_string_equal(later.text, name.text);
         }

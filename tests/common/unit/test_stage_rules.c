@@ -110,8 +110,11 @@ static void a_preset_is_chosen_by_the_first_word_of_a_programs_name(void **state
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"dolphin-emu-nogui", "dolphin"}, {"Eden.AppImage", "yuzu"}, {"retroarch", "retroarch"},
-        {"mgba-qt", "mgba"},              {"dosbox", "dosbox"},
+        {"dolphin-emu-nogui", "dolphin"},
+        {"Eden.AppImage", "yuzu"},
+        {"retroarch", "retroarch"},
+        {"mgba-qt", "mgba"},
+        {"dosbox", "dosbox"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct stage_rules rules = {0};
