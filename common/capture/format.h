@@ -75,4 +75,10 @@ enum record_kind {
     RECORD_SHORT_CALLS = 96,
     RECORD_SWITCHES = 97,
     RECORD_MUTEX_WAIT = 98,
+
+    /* records_flight.h */
+    RECORD_TIER = 112,
+    RECORD_GAP = 113,
+    RECORD_MARK = 114,
+    RECORD_SECOND = 115,
 };

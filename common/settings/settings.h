@@ -44,6 +44,9 @@ enum hud_corner {
 struct settings {
     char out[PATH_MAX]; /* "" for the default folder, "off", a folder or a file */
     double max_mb;
+    bool flight;
+    double keep_s; /* 0: all */
+    bool paused;
     char log[PATH_MAX]; /* "stderr", "off" or a file */
     double interval_s;
     int api;       /* enum api_setting */
