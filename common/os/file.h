@@ -21,6 +21,7 @@ struct os_file_status {
     uint64_t size;
     int64_t modified_ns;     /* on os_unix_time_ns */
     uint64_t device, number; /* together they tell it from every other file */
+    uint32_t owner;
 };
 
 /* Both follow links. All is zero for a missing file. */
@@ -31,6 +32,17 @@ static inline bool os_is_same_file(struct os_file_status a, struct os_file_statu
 {
     return a.device == b.device && a.number == b.number;
 }
+
+bool os_file_is_mine(struct os_file_status status);
+
+/* Whether a process holds it by os_output_lock. One that does must not ask: that would end it. */
+enum os_lock_state {
+    OS_FILE_UNLOCKED,
+    OS_FILE_LOCKED,
+    OS_FILE_LOCK_UNKNOWN, /* it cannot be read, or its file system has no locks */
+};
+
+enum os_lock_state os_file_lock_state(const char *path);
 
 bool os_file_is_readable(const char *path);
 bool os_file_is_writable(const char *path);
@@ -70,6 +82,14 @@ ptrdiff_t os_input_read_at(int input, void *bytes, size_t size, uint64_t offset)
 int os_input_spool(int input, uint64_t offset);
 
 /*
+ * A file that two processes of one user both read and append to. Those that open return an input,
+ * or -1. Opening takes only a regular file with that one name and the owner of `model`.
+ */
+int os_exchange_create(const char *path);
+int os_exchange_open(const char *path, struct os_file_status model);
+bool os_exchange_append(int exchange, const void *bytes, size_t size);
+
+/*
  * An os_output is a file that is appended to from inside the program, which may close it and get
  * its number for a file of its own. Nothing is ever written to such a file. All zero is closed.
  */
@@ -88,6 +108,13 @@ const os_output *os_standard_error(void);
 
 /* Opens `path` again if the program has closed it. */
 bool os_output_write(os_output *output, const char *path, const void *bytes, size_t size);
+
+/* Likewise at an offset in a regular file, which is then no longer appended to. */
+bool os_output_write_at(os_output *output, const char *path, const void *bytes, size_t size,
+                        uint64_t offset);
+
+/* Shows other processes that it is being written, until it is closed. It hinders none of them. */
+void os_output_lock(os_output *output);
 
 /* Fails with EAGAIN where there is no room, but a terminal can still block part of the way. */
 bool os_output_try_write(const os_output *output, const void *bytes, size_t size);

@@ -22,6 +22,7 @@ static unsigned filling;
 static size_t filled;
 static byte_array overflow;
 static _Atomic uint64_t dropped;
+static atomic_bool wants_renumbering;
 
 static bool overflow_locked(uint32_t kind, record_coder *coder, const void *record)
 {
@@ -82,6 +83,16 @@ void record_queue_drain(void (*write)(const uint8_t *bytes, size_t size))
     if (extra.count > 0)
         write(extra.items, extra.count);
     ARRAY_FINISH(&extra);
+}
+
+void record_queue_ask_renumbering(void)
+{
+    atomic_store_explicit(&wants_renumbering, true, memory_order_relaxed);
+}
+
+bool record_queue_take_renumbering(void)
+{
+    return atomic_exchange_explicit(&wants_renumbering, false, memory_order_relaxed);
 }
 
 uint64_t record_queue_take_dropped(void)

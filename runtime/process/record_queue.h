@@ -19,5 +19,9 @@ void record_queue_send_once(uint32_t kind, record_coder *coder, const void *reco
 /* Writer only: hands all that was sent to `write`, in whole records. */
 void record_queue_drain(void (*write)(const uint8_t *bytes, size_t size));
 
+/* The writer asks the sampler to number its stacks from 1 again, so that old definitions can go. */
+void record_queue_ask_renumbering(void);
+bool record_queue_take_renumbering(void);
+
 /* How many records were dropped since the last call. */
 uint64_t record_queue_take_dropped(void);

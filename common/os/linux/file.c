@@ -18,7 +18,7 @@ static struct os_file_status convert_status(const struct stat *status)
                                                         : OS_FILE_OTHER;
     return (struct os_file_status){kind, (uint64_t)status->st_size,
                                    (int64_t)timespec_ns(status->st_mtim), status->st_dev,
-                                   status->st_ino};
+                                   status->st_ino, status->st_uid};
 }
 
 struct os_file_status os_file_status_of(const char *path)
@@ -30,6 +30,11 @@ struct os_file_status os_file_status_of(const char *path)
 enum os_file_kind os_file_kind_of(const char *path)
 {
     return os_file_status_of(path).kind;
+}
+
+bool os_file_is_mine(struct os_file_status status)
+{
+    return status.owner == geteuid();
 }
 
 bool os_file_is_readable(const char *path)
@@ -168,4 +173,33 @@ int os_input_spool(int input, uint64_t offset)
 void os_input_close(int input)
 {
     close(input);
+}
+
+int os_exchange_create(const char *path)
+{
+    return open(path, O_RDWR | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+static bool is_exchange(const struct stat *status, struct os_file_status model)
+{
+    return S_ISREG(status->st_mode) && status->st_nlink == 1 && status->st_uid == model.owner;
+}
+
+/* Checked before, since opening a device may act on it, and after, since the name may change. */
+int os_exchange_open(const char *path, struct os_file_status model)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0 || !is_exchange(&status, model))
+        return -1;
+    int fd = open(path, O_RDWR | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0 || (fstat(fd, &status) == 0 && is_exchange(&status, model)))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+bool os_exchange_append(int exchange, const void *bytes, size_t size)
+{
+    errno = ENOSPC;
+    return TEMP_FAILURE_RETRY(write(exchange, bytes, size)) == (ssize_t)size;
 }

@@ -79,6 +79,33 @@ void os_output_close(os_output *output)
     output->open = false;
 }
 
+/* A byte that no file reaches, because some file systems keep readers out of what is locked. */
+static struct flock lock_range(void)
+{
+    return (struct flock){
+        .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = INT64_MAX - 1, .l_len = 1};
+}
+
+/* Unlike flock's, this lock is not inherited by a child that outlives the program. */
+void os_output_lock(os_output *output)
+{
+    struct flock range = lock_range();
+    output->is_locked = fcntl(output->fd, F_SETLK, &range) == 0;
+}
+
+enum os_lock_state os_file_lock_state(const char *path)
+{
+    int fd = os_input_open(path, false);
+    if (fd < 0)
+        return OS_FILE_LOCK_UNKNOWN;
+    struct flock range = lock_range();
+    bool is_known = fcntl(fd, F_GETLK, &range) == 0;
+    close(fd);
+    if (!is_known)
+        return OS_FILE_LOCK_UNKNOWN;
+    return range.l_type == F_UNLCK ? OS_FILE_UNLOCKED : OS_FILE_LOCKED;
+}
+
 static bool open_again(os_output *output, const char *path)
 {
     os_output again;
@@ -89,6 +116,8 @@ static bool open_again(os_output *output, const char *path)
         errno = ESTALE;
         return false;
     }
+    if (output->is_locked)
+        os_output_lock(&again);
     *output = again;
     return true;
 }
@@ -99,6 +128,26 @@ bool os_output_write(os_output *output, const char *path, const void *bytes, siz
         if (!is_still_ours(output) && !open_again(output, path))
             return false;
         ssize_t count = write(output->fd, (const char *)bytes + done, size - done);
+        if (count < 0 && errno != EINTR)
+            return false;
+        if (count > 0)
+            done += (size_t)count;
+    }
+    return true;
+}
+
+bool os_output_write_at(os_output *output, const char *path, const void *bytes, size_t size,
+                        uint64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        if (!is_still_ours(output) && !open_again(output, path))
+            return false;
+        /* With O_APPEND, Linux ignores the offset. */
+        if (!output->is_positioned && fcntl(output->fd, F_SETFL, 0) != 0)
+            return false;
+        output->is_positioned = true;
+        ssize_t count =
+            pwrite(output->fd, (const char *)bytes + done, size - done, (off_t)(offset + done));
         if (count < 0 && errno != EINTR)
             return false;
         if (count > 0)

@@ -30,6 +30,7 @@ typedef struct {
     int fd;
     dev_t device;
     ino_t inode;
+    bool is_locked, is_positioned;
 } os_output;
 
 /* drawprof's descriptors lie from here up, above the numbers that the program is using. */
