@@ -15,7 +15,8 @@ function(drawprof_unit_tests)
     target_link_libraries(${name} PRIVATE ${ARGN} PkgConfig::CMOCKA m)
     add_dependencies(unit_tests ${name})
     add_test(NAME unit/${name} COMMAND ${name})
-    set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 120)
+    set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 120
+      ENVIRONMENT DRAWPROF_SETTINGS=off)
   endforeach()
 endfunction()
 

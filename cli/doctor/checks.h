@@ -13,7 +13,8 @@ enum finding {
 
 struct doctor {
     struct installation installation;
-    struct settings settings; /* as the environment gives them */
+    const char *program;      /* whose settings to show, or NULL for any program */
+    struct settings settings; /* as the file and the environment give them */
     struct printer printer;
     unsigned findings[FINDING_COUNT];
     unsigned drivers; /* that worked, with drawprof or without */
@@ -22,7 +23,10 @@ struct doctor {
 void doctor_say(struct doctor *doctor, enum finding finding, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* Each prints a section. The first fills `settings`. */
+/* Fills `settings`, as a part of the section on the environment. */
+void check_settings(struct doctor *doctor);
+
+/* Each prints a section. */
 void check_environment(struct doctor *doctor);
 void check_vulkan(struct doctor *doctor);
 void check_gl(struct doctor *doctor);

@@ -31,15 +31,17 @@ static void check_32_bit(struct doctor *doctor)
 }
 
 static const char usage[] =
-    "usage: drawprof doctor [--verify]\n\n"
+    "usage: drawprof doctor [OPTIONS]\n\n"
     "Profiles a small program on each Vulkan device and GL driver, as `run` would, and\n"
     "says what works, what is missing and what in the environment gets in the way.\n"
-    "Exits 1 if it finds a problem.\n";
+    "It also says where each setting comes from. Exits 1 if it finds a problem.\n";
 
 int command_doctor(int argc, char **argv)
 {
     bool verify = false;
+    const char *program = NULL;
     const struct option_row rows[] = {
+        {"program", "NAME", "show the settings that this program gets", OPTION_TEXT, &program},
         {"verify", NULL, "measure planted costs on this machine's GPU instead", OPTION_FLAG,
          &verify},
     };
@@ -50,7 +52,7 @@ int command_doctor(int argc, char **argv)
     if (operands[0])
         usage_error(argv[0], "unexpected argument \"%s\"", operands[0]);
 
-    struct doctor doctor = {installation_find(), .printer = printer_to(stdout, true)};
+    struct doctor doctor = {installation_find(), program, .printer = printer_to(stdout, true)};
     if (verify)
         return doctor_verify(&doctor);
     print_heading(&doctor.printer, "drawprof " DRAWPROF_VERSION, "%s", doctor.installation.libdir);

@@ -12,7 +12,7 @@
 #include "cli/ui/messages.h"
 #include "common/os/clock.h"
 
-static void explain_nothing_attached(const char *program, const struct settings *settings,
+static void explain_nothing_attached(const char *program, const struct run_settings *settings,
                                      const struct installation *installation,
                                      const struct child_end *end)
 {
@@ -26,8 +26,11 @@ static void explain_nothing_attached(const char *program, const struct settings 
     if (end->status != 0)
         print_sentence(&printer, "  - ", "It failed (status %d) before it drew anything.",
                        end->status);
-    if (settings->api != API_SETTING_ALL)
+    if (settings->settings.api != API_SETTING_ALL)
         print_sentence(&printer, "  - ", "It uses the API that --api leaves out.");
+    if (settings->api_off_line)
+        print_sentence(&printer, "  - ", "It starts a program that %s:%u leaves alone.",
+                       settings->origins.file, settings->api_off_line);
     print_sentence(&printer, "  - ",
                    "It did no work with Vulkan or OpenGL: check its video back end.");
     print_sentence(
@@ -53,15 +56,30 @@ static void print_report(const capture_list *captures)
              capture->path);
 }
 
-/* A folder is made by the library, and so is missing if nothing attached. */
-static bool names_a_file(const char *out)
+/* Where there is a capture, the library has told them already. */
+static void tell_mistakes(const char *lines)
 {
-    return out[0] && out[strlen(out) - 1] != '/';
+    for (const char *end; (end = strchr(lines, '\n')); lines = end + 1)
+        tell("%.*s", (int)(end - lines), lines);
+}
+
+static void explain_no_capture(const char *program, const struct run_settings *settings,
+                         const struct run_captures *run, const struct installation *installation,
+                         const struct child_end *end, bool unwritten)
+{
+    /* A folder is made by the library, and so is missing if nothing attached. */
+    const struct capture_place *place = run->places.items;
+    if (place->prefix[0] && !os_file_is_writable(place->folder))
+        tell("there is no capture: cannot write in %s: %s", place->folder, strerror(errno));
+    else if (run->may_be_off)
+        tell("there is no capture; %s turns it off for some programs", settings->origins.file);
+    else if (!unwritten)
+        explain_nothing_attached(program, settings, installation, end);
 }
 
 int command_run(int argc, char **argv)
 {
-    struct settings settings;
+    static struct run_settings settings;
     char **program = settings_options_read(argc, argv, &settings);
     if (!program)
         return EXIT_SUCCESS;
@@ -73,20 +91,21 @@ int command_run(int argc, char **argv)
     struct child_end end = child_run(program);
     if (!end.started)
         run_captures_restore(&run);
-    if (!end.started || !run.readable)
-        return end.status;
 
     /* Where the capture could not be written, the library has already said why. */
     bool unwritten = false;
     capture_list captures = run_captures_find(&run, &unwritten);
+    uint64_t max_bytes = (uint64_t)(settings.settings.max_mb * 1024 * 1024);
     ARRAY_FOR_EACH (capture, &captures)
-        add_names_after_exit(capture->path, start_ns, (uint64_t)(settings.max_mb * 1024 * 1024));
-    if (captures.count > 0)
+        add_names_after_exit(capture->path, start_ns, max_bytes);
+    if (captures.count > 0) {
         print_report(&captures);
-    else if (names_a_file(settings.out) && !os_file_is_writable(run.folder))
-        tell("there is no capture: cannot write in %s: %s", run.folder, strerror(errno));
-    else if (!unwritten)
-        explain_nothing_attached(program[0], &settings, &installation, &end);
+    } else {
+        tell_mistakes(settings.problems);
+        if (end.started && run.places.count > 0)
+            explain_no_capture(program[0], &settings, &run, &installation, &end, unwritten);
+    }
     ARRAY_FINISH(&captures);
+    ARRAY_FINISH(&run.places);
     return end.status;
 }

@@ -10,6 +10,7 @@
 #include "common/capture/location.h"
 #include "common/os/clock.h"
 #include "common/os/process.h"
+#include "common/util/checked_alloc.h"
 
 static const char *old_name_of(const char *path)
 {
@@ -23,7 +24,11 @@ static void free_the_name(struct run_captures *run, const char *path, uint64_t s
 {
     if (size > 0 && !path[capture_stem_length(path)] && !is_capture(path))
         usage_error("run", "--out: %s exists and is not a capture; name another file", path);
-    if (size == 0 ? remove(path) != 0 : rename(path, old_name_of(path)) != 0)
+    const char *old = old_name_of(path);
+    if (size > 0 && os_file_status_of(old).size > 0 && !is_capture(old))
+        usage_error("run", "--out: %s would replace %s, which is not a capture; name another file",
+                    path, old);
+    if (size == 0 ? remove(path) != 0 : rename(path, old) != 0)
         tell("cannot move %s out of the way: %s; the new capture gets another name", path,
              strerror(errno));
     else if (size > 0)
@@ -31,25 +36,42 @@ static void free_the_name(struct run_captures *run, const char *path, uint64_t s
 }
 
 /* A link, such as /dev/stdout, stays as it is, and the capture goes where it leads. */
-static void prepare_file(struct run_captures *run, const char *path, struct os_file_status status)
+static const char *prepare_file(struct run_captures *run, const char *path)
 {
-    char resolved[PATH_MAX];
-    if (status.kind != OS_FILE_MISSING) {
-        if (!os_follow_link(path, resolved))
-            usage_error("run", "--out: cannot follow the link %s: %s", path, strerror(errno));
-        if (strcmp(resolved, path) != 0)
-            child_set_variable("DRAWPROF_OUT", resolved);
-        path = resolved;
-        free_the_name(run, path, status.size);
-    }
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    snprintf(run->folder, PATH_MAX, "%.*s", (int)(name - path), path);
-    snprintf(run->prefix, PATH_MAX, "%.*s", (int)capture_stem_length(name), name);
-    run->readable = true;
+    static char resolved[PATH_MAX];
+    if (!os_follow_link(path, resolved))
+        usage_error("run", "--out: cannot follow the link %s: %s", path, strerror(errno));
+    if (strcmp(resolved, path) != 0)
+        child_set_variable("DRAWPROF_OUT", resolved);
+    free_the_name(run, resolved, os_file_status_of(resolved).size);
+    return resolved;
 }
 
-struct run_captures run_captures_prepare(const struct settings *settings)
+static void add_place(struct run_captures *run, const char *out)
+{
+    struct capture_place place = {0};
+    enum os_file_kind kind = os_file_kind_of(out);
+    if (setting_means_no(out) || kind == OS_FILE_OTHER) {
+        run->may_be_off = true;
+        return;
+    }
+    if (!setting_takes_as_path(setting_named("out"), out)) {
+        if (!capture_default_folder(place.folder))
+            return;
+    } else if (kind == OS_FILE_FOLDER) {
+        const char *slash = out[strlen(out) - 1] == '/' ? "" : "/";
+        if (snprintf(place.folder, PATH_MAX, "%s%s", out, slash) >= PATH_MAX)
+            return;
+    } else {
+        const char *slash = strrchr(out, '/');
+        const char *name = slash ? slash + 1 : out;
+        snprintf(place.folder, PATH_MAX, "%.*s", (int)(name - out), out);
+        snprintf(place.prefix, PATH_MAX, "%.*s", (int)capture_stem_length(name), name);
+    }
+    CHECK_ALLOC(ARRAY_PUSH(&run->places, place));
+}
+
+struct run_captures run_captures_prepare(const struct run_settings *settings)
 {
     uint64_t now_ns = os_unix_time_ns();
     /* Some file systems keep whole seconds only. */
@@ -58,21 +80,21 @@ struct run_captures run_captures_prepare(const struct settings *settings)
              now_ns / NS_PER_S, now_ns % NS_PER_S);
     child_set_variable(CAPTURE_RUN_ID_VARIABLE, run.run_id);
 
-    const char *out = settings->out;
-    struct os_file_status status = os_file_status_of(out);
-    if (!out[0]) {
-        /* Named now, because a launch script may give the program another home. */
-        run.readable = capture_default_folder(run.folder);
-        if (run.readable)
-            child_set_variable("DRAWPROF_OUT", run.folder);
-    } else if (strcmp(out, "off") == 0 || status.kind == OS_FILE_OTHER) {
-        run.readable = false;
-    } else if (status.kind == OS_FILE_FOLDER) {
-        const char *slash = out[strlen(out) - 1] == '/' ? "" : "/";
-        run.readable = snprintf(run.folder, PATH_MAX, "%s%s", out, slash) < PATH_MAX;
-    } else {
-        prepare_file(&run, out, status);
+    const char *out = settings->settings.out;
+    if (settings->outs.count > 0) {
+        /* Each process chooses, and the library overwrites nothing. */
+        add_place(&run, out);
+        add_place(&run, "");
+        ARRAY_FOR_EACH (each, &settings->outs)
+            add_place(&run, *each);
+        return run;
     }
+
+    bool is_taken = strcmp(out, "off") != 0 && os_file_kind_of(out) == OS_FILE_REGULAR;
+    add_place(&run, is_taken ? prepare_file(&run, out) : out);
+    /* Named now, because a launch script may give the program another home. */
+    if (!out[0] && run.places.count > 0)
+        child_set_variable("DRAWPROF_OUT", run.places.items[0].folder);
     return run;
 }
 
@@ -88,22 +110,40 @@ static int compare_largest_first(const void *a, const void *b)
     return COMPARE(second->status.size, first->status.size);
 }
 
-capture_list run_captures_find(const struct run_captures *run, bool *unwritten)
+static bool is_listed(const capture_list *list, const struct found_capture *capture)
+{
+    ARRAY_FOR_EACH (each, list) {
+        if (os_is_same_file(each->status, capture->status))
+            return true;
+    }
+    return false;
+}
+
+static void find_in(const struct run_captures *run, const struct capture_place *place,
+                    capture_list *found, bool *unwritten)
 {
     /* The clock of a file server may differ from ours. */
     int64_t earliest_ns = run->since_ns - 3600 * (int64_t)NS_PER_S;
-    capture_list found = captures_in(run->folder, run->prefix, "");
-    size_t kept = 0;
-    ARRAY_FOR_EACH (capture, &found) {
+    capture_list files = captures_in(place->folder, place->prefix, "");
+    ARRAY_FOR_EACH (capture, &files) {
         if (capture->status.modified_ns < earliest_ns)
             break;
+        if (is_listed(found, capture))
+            continue;
         struct capture_origin origin;
         if (capture_read_origin(capture->path, &origin) && strcmp(origin.run_id, run->run_id) == 0)
-            found.items[kept++] = *capture;
+            CHECK_ALLOC(ARRAY_PUSH(found, *capture));
         else if (capture->status.size == 0 && capture->status.modified_ns >= run->since_ns)
             *unwritten |= capture_stem_length(capture->path) < strlen(capture->path);
     }
-    found.count = kept;
+    ARRAY_FINISH(&files);
+}
+
+capture_list run_captures_find(const struct run_captures *run, bool *unwritten)
+{
+    capture_list found = {0};
+    ARRAY_FOR_EACH (place, &run->places)
+        find_in(run, place, &found, unwritten);
     ARRAY_SORT(&found, compare_largest_first);
     return found;
 }

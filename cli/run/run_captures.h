@@ -2,19 +2,23 @@
 #pragma once
 
 #include "cli/captures/captures.h"
-#include "common/settings/settings.h"
+#include "cli/run/settings_options.h"
 
-struct run_captures {
-    bool readable; /* false for "off", a pipe or a device */
+struct capture_place {
     char folder[PATH_MAX];
     char prefix[PATH_MAX];
+};
+
+struct run_captures {
+    ARRAY(struct capture_place) places; /* none for "off", a pipe or a device */
+    bool may_be_off;                    /* for some process, so that no capture is no surprise */
     char set_aside[PATH_MAX]; /* the name that an earlier capture had, or "" */
     char run_id[64];
     int64_t since_ns;
 };
 
 /* Sets the variables for it. Ends in a usage_error if -o names a file of another kind. */
-struct run_captures run_captures_prepare(const struct settings *settings);
+struct run_captures run_captures_prepare(const struct run_settings *settings);
 
 /* For a program that did not start: gives an earlier capture its name back. */
 void run_captures_restore(const struct run_captures *run);

@@ -5,17 +5,22 @@
 #include "cli/options/options.h"
 #include "cli/run/child.h"
 #include "cli/ui/messages.h"
+#include "common/os/file.h"
+#include "common/settings/settings_file.h"
+#include "common/util/checked_alloc.h"
 
 static const char usage[] =
     "usage: drawprof run [OPTIONS] [--] PROGRAM [ARGUMENTS]\n\n"
     "Runs a Vulkan or OpenGL program, records it, and prints the report to standard\n"
-    "error. Ends with the program's status. Each option is also a variable.\n\n";
+    "error. Ends with the program's status. Each option is also a variable, and a key\n"
+    "of the settings file, $XDG_CONFIG_HOME/drawprof/drawprof.ini. Options win over\n"
+    "variables, and those over the file.\n\n";
 
 /* What a setting's row points to. */
 struct setting_option {
-    char choices[128], help[256];
+    char choices[128], help[256], opposite[64];
     const char *value;
-    bool given;
+    bool given, opposite_given;
 };
 
 static struct option_row row_of(const struct setting *setting, struct setting_option *option)
@@ -41,15 +46,28 @@ static struct option_row row_of(const struct setting *setting, struct setting_op
     };
 }
 
-static void apply(const struct setting *setting, const struct setting_option *option,
-                  struct settings *settings)
+/* A flag that the file or a variable turns on needs an option to turn it off. */
+static struct option_row opposite_row_of(const struct setting *setting,
+                                         struct setting_option *option)
 {
-    if (option->given)
-        child_set_variable(setting->variable, option->value);
+    struct text name = TEXT_IN(option->opposite);
+    text_append(&name, "no-%s", setting->option);
+    return (struct option_row){name.bytes, NULL, "turn it off, whatever else says", OPTION_FLAG,
+                               &option->opposite_given};
+}
+
+/* Unlike a mistake in the file, one here was just made, and stops the run. */
+static void export_option(const struct setting *setting, const struct setting_option *option,
+                          struct settings *settings)
+{
+    if (option->given || option->opposite_given)
+        child_set_variable(setting->variable, option->opposite_given ? "0" : option->value);
     const char *value = getenv(setting->variable);
-    char bytes[256];
+    if (!value)
+        return;
+    char bytes[SETTING_PROBLEM_SIZE];
     struct text problem = TEXT_IN(bytes);
-    if (value && !setting_parse(setting, value, settings, &problem))
+    if (!setting_parse(setting, value, settings, &problem))
         usage_error("run", "%s%s: %s", option->given ? "--" : "",
                     option->given ? setting->option : setting->variable, bytes);
     /* A launch script may change the folder before the library reads the path. */
@@ -57,25 +75,66 @@ static void apply(const struct setting *setting, const struct setting_option *op
         child_set_variable(setting->variable, (const char *)settings + setting->offset);
 }
 
-char **settings_options_read(int argc, char **argv, struct settings *settings)
+static void allow_for_line(const struct settings_line *line, void *context)
 {
-    struct setting_option options[setting_count];
-    struct option_row rows[setting_count];
-    for (size_t i = 0; i < setting_count; i++)
-        rows[i] = row_of(&setting_table[i], &options[i]);
-    struct command_syntax syntax = {usage, rows, setting_count, .stops_at_operand = true};
+    struct run_settings *run = context;
+    if (getenv(line->setting->variable))
+        return;
+    if (line->setting == setting_named("out"))
+        CHECK_ALLOC(ARRAY_PUSH(&run->outs, CHECK_ALLOC(strdup(line->value))));
+    if (line->setting != setting_named("api"))
+        return;
+    run->api = API_SETTING_ALL;
+    if (setting_means_no(line->value))
+        run->api_off_line = line->number;
+}
+
+static void load(struct run_settings *run, const char *program)
+{
+    struct text problems = TEXT_IN(run->problems);
+    settings_load(&run->settings, &run->origins, settings_program_name(program), &problems);
+
+    /* A launch script may give the program another home. */
+    const char *file = run->origins.file;
+    if (os_file_kind_of(file) != OS_FILE_MISSING)
+        child_set_variable(SETTINGS_FILE_VARIABLE, file);
+
+    /* To name a program is to ask for it, even if the file leaves it alone at other times. */
+    const struct setting *api = setting_named("api");
+    if (run->settings.api == API_SETTING_OFF && !getenv(api->variable)) {
+        child_set_variable(api->variable, "all");
+        run->settings.api = API_SETTING_ALL;
+    }
+
+    char unused[1];
+    struct text known_problems = TEXT_IN(unused);
+    run->api = run->settings.api;
+    settings_file_read(file, allow_for_line, run, &known_problems);
+}
+
+char **settings_options_read(int argc, char **argv, struct run_settings *run)
+{
+    struct setting_option options[MAX_SETTINGS];
+    struct option_row rows[2 * MAX_SETTINGS];
+    struct command_syntax syntax = {usage, rows, .stops_at_operand = true};
+    for (size_t i = 0; i < setting_count; i++) {
+        rows[syntax.row_count++] = row_of(&setting_table[i], &options[i]);
+        if (setting_table[i].type == SETTING_FLAG)
+            rows[syntax.row_count++] = opposite_row_of(&setting_table[i], &options[i]);
+    }
     char **program = options_parse(&syntax, argc, argv);
     if (!program) {
         options_print_help(&syntax);
         return NULL;
     }
 
-    settings_init(settings);
+    settings_init(&run->settings);
     for (size_t i = 0; i < setting_count; i++)
-        apply(&setting_table[i], &options[i], settings);
-    if (settings->stages[0])
-        load_stage_rules("run", settings->stages);
+        export_option(&setting_table[i], &options[i], &run->settings);
+    if (run->settings.stages[0])
+        load_stage_rules("run", run->settings.stages);
     if (!program[0])
         usage_error("run", "name the program to run");
+    load(run, program[0]);
     return program;
 }

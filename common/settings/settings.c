@@ -6,30 +6,39 @@
 
 #include "common/os/file.h"
 #include "common/os/process.h"
+#include "common/settings/hotkey.h"
+#include "common/settings/spelling.h"
 
 #define SETTING(name, option_name, setting_type, field)                            \
     .variable = "DRAWPROF_" name, .option = (option_name), .type = (setting_type), \
     .offset = offsetof(struct settings, field)
+
+#define HOTKEY(name, option_name, field)                                           \
+    SETTING(name, option_name, SETTING_TEXT, field), .value_name = "KEY", .words = {"off"}, \
+    .is_hotkey = true
 
 const struct setting setting_table[] = {
     {SETTING("OUT", "out", SETTING_TEXT, out), .fallback = "", .value_name = "PATH",
      .words = {"off"}, .is_path = true,
      .help = "the capture's file or folder, or off; by default in $XDG_STATE_HOME/drawprof"},
     {SETTING("MAX_MB", "max-mb", SETTING_NUMBER, max_mb), .fallback = "1024", .value_name = "MB",
-     .minimum = 0.001, .maximum = 1e6, .help = "end the capture at this size"},
+     .minimum = 0.001, .maximum = 1e6, .help = "end the capture at this size; with --keep, stay within it"},
     {SETTING("FLIGHT", "flight", SETTING_FLAG, flight), .fallback = "0",
      .help = "cheap enough to leave on; implies --keep 300 and --log off"},
-    {SETTING("KEEP", "keep", SETTING_NUMBER, keep_s), .fallback = "0", .value_name = "S",
+    {SETTING("KEEP", "keep", SETTING_NUMBER, keep_s), .fallback = "0", .flight_fallback = "300", .value_name = "S",
      .maximum = 1e6, .help = "keep the last S seconds, and those around hitches and marks; 0 is all"},
+    {SETTING("FOLDER_MB", "folder-mb", SETTING_NUMBER, folder_mb), .fallback = "1024",
+     .value_name = "MB", .minimum = 1, .maximum = 1e6,
+     .help = "with --flight, remove the default folder's oldest flight captures beyond this size"},
     {SETTING("PAUSED", "paused", SETTING_FLAG, paused), .fallback = "0",
      .help = "record nothing until `drawprof control resume`"},
-    {SETTING("LOG", "log", SETTING_TEXT, log), .fallback = "stderr", .value_name = "PATH",
+    {SETTING("LOG", "log", SETTING_TEXT, log), .fallback = "stderr", .flight_fallback = "off", .value_name = "PATH",
      .words = {"stderr", "off"}, .is_path = true,
      .help = "where the per-second lines go: stderr, a file or off"},
     {SETTING("INTERVAL", "interval", SETTING_NUMBER, interval_s), .fallback = "1",
      .value_name = "S", .minimum = 0.01, .maximum = 3600, .help = "seconds in a window"},
     {SETTING("API", "api", SETTING_CHOICE, api), .fallback = "all",
-     .words = {"all", "vulkan", "gl"}, .help = "which API to profile"},
+     .words = {"all", "vulkan", "gl", "off"}, .help = "which API to profile; off leaves a program alone"},
     {SETTING("FRAME_END", "frame-end", SETTING_CHOICE, frame_end), .fallback = "auto",
      .words = {"auto", "present", "flush", "submit"},
      .help = "what ends a frame; auto takes presents, or else flushes of the front buffer"},
@@ -60,25 +69,36 @@ const struct setting setting_table[] = {
      .value_name = "MS", .maximum = 1e9,
      .help = "a sample this long after the last present is a stall sample"},
     {SETTING("STAGES", "stages", SETTING_TEXT, stages), .fallback = "", .value_name = "RULES",
-     .words = {"dolphin", "retroarch", "yuzu"}, .is_path = true,
+     .words = {"dolphin", "dosbox", "mgba", "retroarch", "yuzu"}, .is_path = true, .is_input = true,
      .help = "a file of stage rules, or a preset's name"},
     {SETTING("HUD", "hud", SETTING_FLAG, hud), .fallback = "0",
      .help = "draw a panel in the program's window"},
+    {SETTING("HUD_HIDDEN", "hud-hidden", SETTING_FLAG, hud_hidden), .fallback = "0",
+     .help = "as --hud, but start with the panel hidden"},
     {SETTING("HUD_CORNER", "hud-corner", SETTING_CHOICE, hud_corner), .fallback = "top-left",
      .words = {"top-left", "top-right", "bottom-left", "bottom-right"},
      .help = "where the panel sits"},
     {SETTING("HUD_SCALE", "hud-scale", SETTING_NUMBER, hud_scale), .fallback = "0",
      .value_name = "N", .maximum = 8, .help = "the panel's size; 0 follows the window"},
+    {SETTING("HOTKEYS", "hotkeys", SETTING_CHOICE, hotkeys), .fallback = "auto",
+     .words = {"auto", "on", "global", "off"},
+     .help = "auto is on with --flight, --keep, --paused or --hud; global acts without the focus"},
+    {HOTKEY("MARK_KEY", "mark-key", mark_key), .fallback = "Ctrl+Shift+End",
+     .help = "the key that sets a mark, or off"},
+    {HOTKEY("PAUSE_KEY", "pause-key", pause_key), .fallback = "Ctrl+Shift+Pause",
+     .help = "the key that pauses and resumes the recording, or off"},
+    {HOTKEY("HUD_KEY", "hud-key", hud_key), .fallback = "Ctrl+Shift+Home",
+     .help = "the key that shows and hides the panel, or off"},
 };
+_Static_assert(COUNT_OF(setting_table) <= MAX_SETTINGS, "each needs a place for its origin");
 const size_t setting_count = COUNT_OF(setting_table);
 
 #define SPACES " \t\r\n"
 
-/* Case and numbers are read as in C, whatever locale the program has chosen. */
 static bool is_word(const char *value, const char *word)
 {
     for (; *word; value++, word++) {
-        if (*word != (*value >= 'A' && *value <= 'Z' ? *value - 'A' + 'a' : *value))
+        if (*word != ascii_lower(*value))
             return false;
     }
     return *value == '\0';
@@ -98,7 +118,7 @@ static bool means_yes(const char *value)
     return find_word(value, (const char *const[]){"1", "on", "true", "yes", NULL}) >= 0;
 }
 
-static bool means_no(const char *value)
+bool setting_means_no(const char *value)
 {
     return find_word(value, (const char *const[]){"0", "off", "false", "no", NULL}) >= 0;
 }
@@ -124,12 +144,14 @@ static bool parse_number(const struct setting *setting, const char *value, doubl
     return valid;
 }
 
-/* A setting that can be off takes any word for "no" as that, and any for "yes" as its default. */
+/* A setting that can be off takes any word for "no" as that, and "yes" as on or its default. */
 static const char *spell_out(const struct setting *setting, const char *value)
 {
     if (find_word("off", setting->words) < 0)
         return value;
-    return means_no(value) ? "off" : means_yes(value) ? setting->fallback : value;
+    if (means_yes(value))
+        return find_word("on", setting->words) >= 0 ? "on" : setting->fallback;
+    return setting_means_no(value) ? "off" : value;
 }
 
 static bool parse_trimmed(const struct setting *setting, const char *value, void *field)
@@ -139,7 +161,7 @@ static bool parse_trimmed(const struct setting *setting, const char *value, void
 
     switch (setting->type) {
     case SETTING_FLAG:
-        if (!means_yes(value) && !means_no(value))
+        if (!means_yes(value) && !setting_means_no(value))
             return false;
         *(bool *)field = means_yes(value);
         return true;
@@ -150,6 +172,8 @@ static bool parse_trimmed(const struct setting *setting, const char *value, void
             *(int *)field = word;
         return word >= 0;
     default:
+        if (setting->is_hotkey && word < 0 && !hotkey_parse(value).symbol)
+            return false;
         snprintf(field, PATH_MAX, "%s", word >= 0 ? setting->words[word] : value);
         return true;
     }
@@ -171,15 +195,18 @@ static void describe_valid(const struct setting *setting, struct text *problem)
         }
         break;
     default:
-        text_append(problem, "fewer than %d bytes", PATH_MAX);
+        if (setting->is_hotkey)
+            text_append(problem, HOTKEY_SYNTAX);
+        else
+            text_append(problem, "fewer than %d bytes", PATH_MAX);
     }
 }
 
-bool setting_parse(const struct setting *setting, const char *value, struct settings *settings,
-                   struct text *problem)
+static bool parse_field(const struct setting *setting, const char *value, void *field,
+                        struct text *problem)
 {
     char trimmed[PATH_MAX];
-    if (trim(value, trimmed) && parse_trimmed(setting, trimmed, (char *)settings + setting->offset))
+    if (trim(value, trimmed) && parse_trimmed(setting, trimmed, field))
         return true;
 
     trimmed[60] = '\0';
@@ -189,22 +216,71 @@ bool setting_parse(const struct setting *setting, const char *value, struct sett
     return false;
 }
 
+bool setting_parse(const struct setting *setting, const char *value, struct settings *settings,
+                   struct text *problem)
+{
+    return parse_field(setting, value, (char *)settings + setting->offset, problem);
+}
+
+bool setting_is_valid(const struct setting *setting, const char *value, struct text *problem)
+{
+    union {
+        bool flag;
+        double number;
+        int choice;
+        char text[PATH_MAX];
+    } field;
+    return parse_field(setting, value, &field, problem);
+}
+
+void setting_format(const struct setting *setting, const struct settings *settings,
+                    struct text *text)
+{
+    const void *field = (const char *)settings + setting->offset;
+    switch (setting->type) {
+    case SETTING_FLAG:
+        text_append(text, "%s", *(const bool *)field ? "on" : "off");
+        break;
+    case SETTING_NUMBER:
+        text_append(text, "%.10g", *(const double *)field);
+        break;
+    case SETTING_CHOICE:
+        text_append(text, "%s", setting->words[*(const int *)field]);
+        break;
+    default:
+        text_append(text, "%s", (const char *)field);
+    }
+}
+
+const struct setting *setting_named(const char *option)
+{
+    const struct setting *setting = setting_table;
+    while (strcmp(setting->option, option) != 0)
+        setting++;
+    return setting;
+}
+
 void settings_init(struct settings *settings)
 {
     for (size_t i = 0; i < setting_count; i++)
         parse_trimmed(&setting_table[i], "", (char *)settings + setting_table[i].offset);
 }
 
+bool setting_takes_as_path(const struct setting *setting, const char *value)
+{
+    value = spell_out(setting, value);
+    return setting->is_path && value[0] && find_word(value, setting->words) < 0;
+}
+
 bool setting_make_absolute(const struct setting *setting, struct settings *settings)
 {
     char *path = (char *)settings + setting->offset;
-    return setting->is_path && path[0] && find_word(path, setting->words) < 0 &&
-           os_make_absolute(path);
+    return setting_takes_as_path(setting, path) && os_make_absolute(path);
 }
 
 bool settings_say_disabled(void)
 {
     const char *value = getenv("DRAWPROF_DISABLE");
     char trimmed[PATH_MAX];
-    return value && trim(value, trimmed) && trimmed[0] && !means_no(trimmed);
+    return value && trim(value, trimmed) && trimmed[0] && !setting_means_no(trimmed);
 }

@@ -1,4 +1,4 @@
-/* Every setting, from one table that serves the variables, the options of `run` and its help. */
+/* Every setting, from one table that serves the variables, the settings file and `run`. */
 #pragma once
 
 #include <limits.h>
@@ -10,7 +10,8 @@
 enum api_setting {
     API_SETTING_ALL,
     API_SETTING_VULKAN,
-    API_SETTING_GL
+    API_SETTING_GL,
+    API_SETTING_OFF
 };
 enum zones_setting {
     ZONES_AUTO,
@@ -40,12 +41,25 @@ enum hud_corner {
     HUD_BOTTOM_RIGHT
 };
 
+enum hotkeys_setting {
+    HOTKEYS_AUTO,
+    HOTKEYS_ON,
+    HOTKEYS_GLOBAL,
+    HOTKEYS_OFF
+};
+
+enum {
+    MAX_SETTINGS = 64,
+    SETTING_PROBLEM_SIZE = 384, /* holds all that setting_parse has to say */
+};
+
 /* A text setting holds a keyword such as "off" in lower case, or else what the user gave. */
 struct settings {
     char out[PATH_MAX]; /* "" for the default folder, "off", a folder or a file */
     double max_mb;
     bool flight;
     double keep_s; /* 0: all */
+    double folder_mb;
     bool paused;
     char log[PATH_MAX]; /* "stderr", "off" or a file */
     double interval_s;
@@ -64,8 +78,12 @@ struct settings {
     double stall_ms;
     char stages[PATH_MAX]; /* "" for none */
     bool hud;
+    bool hud_hidden;
     int hud_corner;   /* enum hud_corner */
     double hud_scale; /* 0: by the window's size */
+    int hotkeys;      /* enum hotkeys_setting */
+    /* Each is "off", or for hotkey_parse. */
+    char mark_key[PATH_MAX], pause_key[PATH_MAX], hud_key[PATH_MAX];
 };
 
 enum setting_type {
@@ -81,21 +99,39 @@ struct setting {
     enum setting_type type;
     size_t offset;
     const char *fallback;
+    const char *flight_fallback; /* optional: in its place with --flight */
     const char *value_name;
     const char *help;
-    const char *words[5]; /* up to four choices, or keywords of a text setting */
+    const char *words[6]; /* up to five choices, or keywords of a text setting */
     double minimum, maximum;
     bool is_path; /* relative to the folder that the program starts in */
+    bool is_input; /* a path of something to read */
+    bool is_hotkey;
 };
 
 extern const struct setting setting_table[];
 extern const size_t setting_count;
+
+/* By the name of its option, which must exist. */
+const struct setting *setting_named(const char *option);
 
 void settings_init(struct settings *settings);
 
 /* On a bad value, leaves `settings` alone and appends what is valid to `problem`. */
 bool setting_parse(const struct setting *setting, const char *value, struct settings *settings,
                    struct text *problem);
+
+/* As setting_parse, but it keeps nothing. */
+bool setting_is_valid(const struct setting *setting, const char *value, struct text *problem);
+
+/* Appends the setting's value, as the user would write it. */
+void setting_format(const struct setting *setting, const struct settings *settings,
+                    struct text *text);
+
+/* Whether a value is a path, and no keyword. */
+bool setting_takes_as_path(const struct setting *setting, const char *value);
+
+bool setting_means_no(const char *value);
 
 /* Keeps a relative path right after a chdir. Returns whether it changed the setting. */
 bool setting_make_absolute(const struct setting *setting, struct settings *settings);

@@ -1,10 +1,10 @@
 #include "runtime/process/process.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 
 #include "common/os/lock.h"
 #include "common/os/process.h"
+#include "common/settings/settings_load.h"
 
 enum {
     NOT_STARTED,
@@ -13,7 +13,7 @@ enum {
 };
 
 static struct settings settings;
-static char setting_problems[8192];
+static char setting_problems[16384];
 static bool disabled;
 static atomic_int state;
 
@@ -27,20 +27,15 @@ static void end_in_child(void)
 static void read_settings(void)
 {
     os_error_state saved_error = os_save_error();
-    settings_init(&settings);
     /* The environment of a setuid program belongs to someone with fewer rights. */
     disabled = os_process_is_privileged() || settings_say_disabled();
 
+    static struct setting_origins origins;
     struct text problems = TEXT_IN(setting_problems);
-    for (size_t i = 0; i < setting_count && !disabled; i++) {
-        const struct setting *setting = &setting_table[i];
-        const char *value = getenv(setting->variable);
-        char bytes[256];
-        struct text problem = TEXT_IN(bytes);
-        if (value && !setting_parse(setting, value, &settings, &problem))
-            text_append(&problems, "%s: %s; going on with the default\n", setting->variable, bytes);
-        setting_make_absolute(setting, &settings);
-    }
+    if (disabled)
+        settings_init(&settings);
+    else
+        settings_load(&settings, &origins, os_program_name(), &problems);
     os_at_fork(NULL, NULL, end_in_child);
     os_restore_error(saved_error);
 }
@@ -60,8 +55,9 @@ const char *process_setting_problems(void)
 
 bool process_profiles(enum api api)
 {
-    int other = api == API_VULKAN ? API_SETTING_GL : API_SETTING_VULKAN;
-    return process_settings()->api != other && !disabled;
+    int wanted = process_settings()->api;
+    int alone = api == API_VULKAN ? API_SETTING_VULKAN : API_SETTING_GL;
+    return (wanted == API_SETTING_ALL || wanted == alone) && !disabled;
 }
 
 bool recording_is_running(void)

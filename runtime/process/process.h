@@ -7,10 +7,10 @@
 #include "common/capture/stage.h"
 #include "common/settings/settings.h"
 
-/* Read from the environment on first use. */
+/* Read from the settings file and the environment on first use. */
 const struct settings *process_settings(void);
 
-/* A line for each variable whose value was not valid. */
+/* A line for each mistake in those. */
 const char *process_setting_problems(void);
 
 /* False if calls to this API should go straight through: by a setting, or in a setuid program. */

@@ -38,6 +38,7 @@ def tolerance():
 def environment(**variables):
     """The caller's environment without drawprof's settings, plus `variables`; None removes one."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("DRAWPROF")}
+    kept["DRAWPROF_SETTINGS"] = "off"
     return {name: str(value) for name, value in (kept | variables).items() if value is not None}
 
 

@@ -9,7 +9,7 @@
 #include "cli/doctor/checks.h"
 #include "common/capture/location.h"
 #include "common/os/file.h"
-#include "common/stacks/stage_rules.h"
+#include "common/settings/settings_file.h"
 #include "common/util/checked_alloc.h"
 
 enum {
@@ -32,26 +32,19 @@ static bool is_named(const char *assignment, const char *name)
     return strncmp(assignment, name, strlen(name)) == 0 && assignment[strlen(name)] == '=';
 }
 
-static void check_setting(struct doctor *doctor, const char *assignment)
+static bool is_known(const char *assignment)
 {
-    const struct setting *setting = setting_table;
-    while (setting < setting_table + setting_count && !is_named(assignment, setting->variable))
-        setting++;
-    char bytes[512];
-    struct text problem = TEXT_IN(bytes);
-    if (setting == setting_table + setting_count)
-        doctor_say(doctor, FINDING_NOTE,
-                   "%s is not a setting, and does nothing. `drawprof run --help` lists them.",
-                   assignment);
-    else if (setting_parse(setting, strchr(assignment, '=') + 1, &doctor->settings, &problem))
-        doctor_say(doctor, FINDING_NOTE, "%s applies to every run.", assignment);
-    else
-        doctor_say(doctor, FINDING_PROBLEM, "%s: %s.", setting->variable, bytes);
+    for (size_t i = 0; i < setting_count; i++) {
+        if (is_named(assignment, setting_table[i].variable))
+            return true;
+    }
+    return is_named(assignment, "DRAWPROF_DISABLE") ||
+           is_named(assignment, CAPTURE_RUN_ID_VARIABLE) ||
+           is_named(assignment, SETTINGS_FILE_VARIABLE);
 }
 
-static void check_settings(struct doctor *doctor)
+static void check_own_variables(struct doctor *doctor)
 {
-    settings_init(&doctor->settings);
     if (settings_say_disabled())
         doctor_say(doctor, FINDING_PROBLEM,
                    "DRAWPROF_DISABLE is set, so nothing is recorded. The checks below ignore it.");
@@ -64,17 +57,11 @@ static void check_settings(struct doctor *doctor)
                    enable);
 
     for (char **each = environ; *each; each++) {
-        if (strncmp(*each, "DRAWPROF_", strlen("DRAWPROF_")) == 0 &&
-            !is_named(*each, "DRAWPROF_DISABLE") && !is_named(*each, CAPTURE_RUN_ID_VARIABLE))
-            check_setting(doctor, *each);
+        if (strncmp(*each, "DRAWPROF_", strlen("DRAWPROF_")) == 0 && !is_known(*each))
+            doctor_say(doctor, FINDING_NOTE,
+                       "%s is not a setting, and does nothing. `drawprof run --help` lists them.",
+                       *each);
     }
-
-    struct stage_rules rules = {0};
-    char bytes[PATH_MAX];
-    struct text problem = TEXT_IN(bytes);
-    if (doctor->settings.stages[0] && !stage_rules_load(&rules, doctor->settings.stages, &problem))
-        doctor_say(doctor, FINDING_PROBLEM, "DRAWPROF_STAGES: %s.", bytes);
-    stage_rules_finish(&rules);
 }
 
 static void check_other_tools(struct doctor *doctor)
@@ -147,6 +134,7 @@ void check_environment(struct doctor *doctor)
 {
     print_heading(&doctor->printer, "Environment", "%s", "");
     check_settings(doctor);
+    check_own_variables(doctor);
     check_other_tools(doctor);
     if (doctor->findings[FINDING_NOTE] + doctor->findings[FINDING_PROBLEM] == 0)
         doctor_say(doctor, FINDING_GOOD, "No variable gets in the way.");

@@ -10,6 +10,7 @@
 #include "cli/captures/capture_load.h"
 #include "cli/captures/captures.h"
 #include "cli/ui/messages.h"
+#include "common/settings/settings_file.h"
 #include "common/util/checked_alloc.h"
 
 enum {
@@ -20,12 +21,10 @@ enum {
 static void set_environment(const struct doctor *doctor, enum probe_run_mode mode,
                             const char *capture)
 {
-    /* check_environment has spoken of these. Left set, they would hide all that else is wrong. */
-    for (size_t i = 0; i < setting_count; i++) {
-        const char *variable = setting_table[i].variable;
-        if (mode != PROBE_RUN_SAMPLED || strcmp(variable, "DRAWPROF_SAMPLE_SOURCE") != 0)
-            unsetenv(variable);
-    }
+    /* Other checks have spoken of these. Left set, they would hide all that else is wrong. */
+    for (size_t i = 0; i < setting_count; i++)
+        unsetenv(setting_table[i].variable);
+    setenv(SETTINGS_FILE_VARIABLE, "off", 1);
     unsetenv("DRAWPROF_DISABLE");
     if (mode == PROBE_RUN_PLAIN) {
         setenv("DRAWPROF_DISABLE", "1", 1);
@@ -34,6 +33,9 @@ static void set_environment(const struct doctor *doctor, enum probe_run_mode mod
     setenv("DRAWPROF_OUT", capture, 1);
     setenv("DRAWPROF_LOG", "off", 1);
     setenv("DRAWPROF_SAMPLE", mode == PROBE_RUN_SAMPLED ? "auto" : "off", 1);
+    const struct setting *source = setting_named("sample-source");
+    if (mode == PROBE_RUN_SAMPLED)
+        setenv(source->variable, source->words[doctor->settings.sample_source], 1);
     installation_enable(&doctor->installation, API_SETTING_ALL);
 }
 
