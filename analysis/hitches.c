@@ -156,7 +156,10 @@ bool hitches_should_examine(const struct profile_options *options, const struct 
 void hitches_examine(struct hitches *hitches, const struct model *model, size_t index)
 {
     const struct frame *frame = &model->frames->all.items[index];
-    bool is_sampled = is_chosen(model->options, frame) || deserves_samples(hitches, frame);
+    bool is_marked =
+        marks_between(&model->outline->marks, frame_start_ns(frame), frame->end_ns + MARK_REACH_NS);
+    bool is_sampled =
+        is_chosen(model->options, frame) || is_marked || deserves_samples(hitches, frame);
     struct frame_comparison comparison;
     frame_comparison_init(&comparison, model, index, is_sampled);
     if (is_listed(model->options, frame))

@@ -33,6 +33,7 @@ void profile_init(struct profile *profile, const struct profile_options *options
                                    &profile->outline, &profile->scopes};
     samples_set_late_names(profile->samples, &profile->outline.late_names);
     samples_set_ordinary(profile->samples, &profile->scopes.ordinary);
+    samples_set_gaps(profile->samples, &profile->outline.gaps);
     gpu_init(&profile->gpu, &profile->outline, &profile->scopes, &profile->budget);
 }
 
@@ -73,23 +74,44 @@ static bool collect_spans(struct profile *profile, const struct record *record)
     return gpu_add_spans(&profile->gpu, &profile->context, &work);
 }
 
+static bool collect_frame(struct profile *profile, const struct record *record)
+{
+    struct frame_table *frames = &profile->frames;
+    size_t count = frames->all.count;
+    bool is_sound = frame_table_add(frames, &profile->cpu, &profile->context, record);
+    if (is_sound && record->kind == RECORD_FRAME)
+        zones_end_frame(&profile->zones,
+                        frames->all.count > count && profile->context.is_steady_frame);
+    return is_sound;
+}
+
+static bool collect_gap(struct profile *profile, const struct record *record)
+{
+    uint64_t last_ns = profile->cpu.gap_end_ns;
+    bool is_sound = cpu_add(&profile->cpu, &profile->context, record);
+    if (profile->cpu.gap_end_ns > last_ns) {
+        profile->waits.gap_end_ns = profile->cpu.gap_end_ns;
+        frame_table_restart(&profile->frames);
+        zones_end_frame(&profile->zones, false);
+    }
+    return is_sound;
+}
+
 /* Kinds from later versions are skipped. */
 static bool collect(struct profile *profile, const struct record *record)
 {
     struct cpu_profile *cpu = &profile->cpu;
-    struct frame_table *frames = &profile->frames;
     const struct collector_context *context = &profile->context;
     uint32_t kind = record->kind;
-    if (kind < RECORD_COMMAND)
+    if (kind == RECORD_GAP)
+        return collect_gap(profile, record);
+    if (kind < RECORD_COMMAND || kind == RECORD_TIER || kind == RECORD_MARK ||
+        kind == RECORD_SECOND)
         return run_info_add(&profile->run, record, context->includes_slice);
     if (kind >= RECORD_FIRST_OF_ZONES && kind <= RECORD_LAST_OF_ZONES)
         return zones_add(&profile->zones, cpu, context, record);
-    if (kind == RECORD_FRAME || kind == RECORD_THREAD_FRAME) {
-        bool is_sound = frame_table_add(frames, cpu, context, record);
-        if (is_sound && kind == RECORD_FRAME)
-            zones_end_frame(&profile->zones, context);
-        return is_sound;
-    }
+    if (kind == RECORD_FRAME || kind == RECORD_THREAD_FRAME)
+        return collect_frame(profile, record);
     if (kind == RECORD_GPU_SPANS)
         return collect_spans(profile, record);
     if (!recent_waits_add(&profile->waits, cpu, context, record))
@@ -139,7 +161,7 @@ static void settle_frames(struct profile *profile)
 
 static void add_record(struct profile *profile, const struct record *record)
 {
-    if (profile->budget.refusal)
+    if (profile_is_refused(profile))
         return;
     profile->budget.file_bytes = record->offset;
     size_t windows = profile->cpu.windows.count;
@@ -152,8 +174,10 @@ static void add_record(struct profile *profile, const struct record *record)
         samples_set_start(profile->samples, profile->run.process.start_unix_ns);
     if (record->kind == RECORD_PROCESS)
         samples_set_program(profile->samples, run_info_program(&profile->run));
+    if (record->kind == RECORD_TIER && !run_info_wraps(&profile->run, STAGE_UNWRAPPED))
+        samples_find_unwrapped_calls(profile->samples);
     thread_labels_add(&profile->labels, profile->samples, record);
-    if (record->kind == RECORD_SLICE)
+    if (record->kind == RECORD_SLICE || record->kind == RECORD_GAP)
         find_slice_scopes(profile);
     if (record->kind == RECORD_FRAME)
         find_frame_scopes(profile);
@@ -205,10 +229,17 @@ enum capture_status profile_read_record(struct profile *profile, struct capture_
         return status;
 
     if (record->offset >= profile->outlined_until) {
+        bool is_first = profile->outlined_until == 0;
         profile->outlined_until = record->offset;
         CHECK_ALLOC(capture_reader_scan(reader, &profile->outlined_until, add_to_outline,
                                         &profile->outline));
         outline_update(&profile->outline);
+        /* The range stays where it is while the file grows. */
+        if (is_first) {
+            struct text problem = TEXT_IN(profile->range_problem);
+            moments_resolve(profile->options.from, profile->options.to, &profile->outline,
+                            &profile->asked, &problem);
+        }
         set_ranges(profile);
     }
     add_record(profile, record);
@@ -231,16 +262,32 @@ bool profile_tell_refusal(const struct profile *profile, struct text *why)
         text_append(why,
                     "refused at byte %" PRIu64 ": it %s, so drawprof did not write it this way",
                     profile->budget.file_bytes, profile->budget.refusal);
-    return profile->budget.refusal;
+    else
+        text_append(why, "%s", profile->range_problem);
+    return profile_is_refused(profile);
+}
+
+static void find_extent(struct profile *profile)
+{
+    const struct cpu_profile *cpu = &profile->cpu;
+    struct time_span extent = {UINT64_MAX, 0};
+    if (cpu->windows.count > 0)
+        extent = (struct time_span){cpu->windows.items[0].start_ns,
+                                    cpu->windows.items[cpu->windows.count - 1].end_ns};
+    ARRAY_FOR_EACH (whole, &profile->outline.gaps.all) {
+        struct time_span gap =
+            profile_clip(profile, (struct time_span){whole->start_ns, whole->end_ns});
+        if (gap.start_ns < gap.end_ns)
+            extent = (struct time_span){MIN(extent.start_ns, gap.start_ns),
+                                        MAX(extent.end_ns, gap.end_ns)};
+    }
+    profile->start_ns = MIN(extent.start_ns, extent.end_ns);
+    profile->end_ns = extent.end_ns;
 }
 
 void profile_advance(struct profile *profile)
 {
-    const struct cpu_profile *cpu = &profile->cpu;
-    if (cpu->windows.count > 0) {
-        profile->start_ns = cpu->windows.items[0].start_ns;
-        profile->end_ns = cpu->windows.items[cpu->windows.count - 1].end_ns;
-    }
+    find_extent(profile);
     gpu_update(&profile->gpu);
 
     /* What has not settled is examined again at each call, which is not the capture's fault. */

@@ -8,6 +8,7 @@
 #include "analysis/hitches.h"
 #include "analysis/model/surfaces.h"
 #include "analysis/verdicts.h"
+#include "analysis/wording/coverage_text.h"
 #include "analysis/wording/sample_warnings.h"
 #include "analysis/wording/warnings.h"
 
@@ -15,6 +16,7 @@
 struct profile {
     struct profile_options options; /* its range is moved to the edges of slices */
     struct time_span asked;
+    char range_problem[1024]; /* why the options' range is not in this capture, or "" */
     struct outline outline;
     uint64_t outlined_until; /* an offset in the file */
     struct scopes scopes;
@@ -41,7 +43,7 @@ struct profile {
     uint64_t damaged_at;           /* where in the file reading had to stop, or 0 */
 
     /* Filled by profile_update. */
-    uint64_t start_ns, end_ns; /* the range, as far as the capture covers it */
+    uint64_t start_ns, end_ns; /* the range, as far as the capture reaches, with its gaps */
     struct string_set warnings;
 };
 
@@ -62,7 +64,7 @@ void profile_advance(struct profile *profile);
 void profile_update(struct profile *profile);
 void profile_finish(struct profile *profile);
 
-/* Appends why the capture is refused, or returns false if it is not. */
+/* Appends why the capture or its range is refused, or returns false if neither is. */
 bool profile_tell_refusal(const struct profile *profile, struct text *why);
 
 /* For an index in cpu_profile's threads. */
@@ -84,6 +86,12 @@ static inline bool profile_range_is_empty(const struct profile *profile)
     return cpu_range_is_empty(&profile->cpu);
 }
 
+/* After that, no figure may be shown. */
+static inline bool profile_is_refused(const struct profile *profile)
+{
+    return profile->budget.refusal || profile->range_problem[0];
+}
+
 /* The part of a span that lies in the range. It may be empty, with its end before its start. */
 static inline struct time_span profile_clip(const struct profile *profile, struct time_span span)
 {
@@ -94,4 +102,16 @@ static inline struct time_span profile_clip(const struct profile *profile, struc
 static inline double profile_seconds(const struct profile *profile)
 {
     return (double)(profile->end_ns - profile->start_ns) / NS_PER_S;
+}
+
+/* The part of those that is in no gap. */
+static inline double profile_recorded_seconds(const struct profile *profile)
+{
+    return (double)time_range_length_ns(&profile->scopes.ranges[SCOPE_ALL]) / NS_PER_S;
+}
+
+static inline bool profile_has_gaps(const struct profile *profile)
+{
+    return time_range_overlap_ns(&profile->outline.gaps.time, profile->options.from_ns,
+                                 profile->options.to_ns) > 0;
 }

@@ -83,15 +83,31 @@ void verdicts_advance(struct verdicts *verdicts, const struct model *model)
     }
 }
 
+/* Unwrapped calls are in no sum by stage, but the path has them. */
+static void advise_on_driver(struct text *text, const struct model *model,
+                             const struct window_summary *mean, uint32_t tid)
+{
+    struct hotspot command = hotspot_among_commands(model, &mean->frame, tid);
+    double unwrapped_ms = 0;
+    ARRAY_FOR_EACH (part, &mean->path.parts) {
+        if (part->kind == PATH_DRIVER && run_info_is_unwrapped(model->run, part->stage))
+            unwrapped_ms += part->ms;
+    }
+    if (unwrapped_ms > command.stage_ms)
+        verdict_text_advise_on_unwrapped(text, unwrapped_ms);
+    else
+        verdict_text_advise_on_command(text, command);
+}
+
 static void advise(struct verdicts *verdicts, const struct model *model,
-                   const struct frame_average *frame)
+                   const struct window_summary *mean)
 {
     const struct verdict *run = &verdicts->run;
     struct text text = TEXT_IN(verdicts->advice);
     if (run->bound == BOUND_GPU)
         verdict_text_advise_on_pass(&text, hotspot_among_passes(model), model->detail->has_draws);
     else if (run->bound == BOUND_CPU_DRIVER && run->tid)
-        verdict_text_advise_on_command(&text, hotspot_among_commands(model, frame, run->tid));
+        advise_on_driver(&text, model, mean, run->tid);
     else if (run->bound == BOUND_CPU_APP && run->tid)
         verdict_text_advise_on_function(&text, hotspot_among_functions(model, run->tid));
     text_make_utf8(verdicts->advice);
@@ -128,7 +144,7 @@ void verdicts_update(struct verdicts *verdicts, const struct model *model)
             verdicts->run = verdicts->windows.items[i];
     }
 
-    advise(verdicts, model, &mean.frame);
+    advise(verdicts, model, &mean);
     window_summary_finish(&mean);
 }
 

@@ -18,7 +18,8 @@ target_link_libraries(drawprof PRIVATE cli)
 set_target_properties(drawprof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${DRAWPROF_BUILD_BINDIR})
 install(TARGETS drawprof DESTINATION ${DRAWPROF_BINDIR})
 
-set(scripts common.js summary.js timeline.js frames.js stages.js tables.js flame.js main.js)
+set(scripts common.js summary.js timeline.js gaps.js frames.js marks.js stages.js tables.js
+  flame.js main.js)
 list(JOIN scripts "," script_list)
 list(TRANSFORM scripts PREPEND report/html/)
 add_custom_command(OUTPUT html_assets.c

@@ -37,10 +37,12 @@ static const char *label_of(const struct model *model, const struct path_part *p
 
 static struct bottleneck_wait describe_wait(const struct model *model, const struct path_part *part)
 {
-    return (struct bottleneck_wait){
-        label_of(model, part),
-        part->stage == STAGE_APP ? NULL : cpu_costliest_command(model->cpu, part->stage),
-        part->wait, part->spins, part->ms};
+    const char *command =
+        part->stage == STAGE_APP ? NULL : cpu_costliest_command(model->cpu, part->stage);
+    if (run_info_is_unwrapped(model->run, part->stage))
+        command = UNWRAPPED_NAME;
+    return (struct bottleneck_wait){label_of(model, part), command, part->wait, part->spins,
+                                    part->ms};
 }
 
 /* The path has the GPU's time, of which the thread waits only a part. */
@@ -51,7 +53,8 @@ static struct bottleneck_wait describe_wait_for_gpu(const struct model *model,
     struct bottleneck_wait wait = describe_wait(model, part);
     ARRAY_FOR_EACH (thread, &summary->frame.threads) {
         if (model->cpu->threads.items[thread->thread].tid == part->tid)
-            wait.ms = fmin(wait.ms, thread->stage_ms[part->stage]);
+            wait.ms =
+                fmin(wait.ms, thread->stage_ms[run_info_recorded_stage(model->run, part->stage)]);
     }
     return wait;
 }

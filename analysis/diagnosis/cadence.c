@@ -210,11 +210,12 @@ static bool absorbs_calls(const struct model *model, const struct frame_series *
 struct cadence cadence_of(const struct model *model, struct time_span window)
 {
     struct cadence cadence = {.display = recent_waits_display(model->waits, window.end_ns - 1)};
+    struct time_span part = gaps_recorded_part(&model->outline->gaps, window.start_ns);
+    uint64_t start_ns = MAX(subtract_or_zero(window.start_ns, NS_PER_S), part.start_ns);
+    uint64_t end_ns = MIN(window.end_ns + NS_PER_S, part.end_ns);
     size_t first =
-        MAX(frame_table_count_before(model->frames, subtract_or_zero(window.start_ns, NS_PER_S)),
-            model->outline->startup_frames);
-    size_t count =
-        subtract_or_zero(frame_table_count_before(model->frames, window.end_ns + NS_PER_S), first);
+        MAX(frame_table_count_before(model->frames, start_ns), model->outline->startup_frames);
+    size_t count = subtract_or_zero(frame_table_count_before(model->frames, end_ns), first);
     if (count < FRAMES_FOR_A_RATE)
         return cadence;
     first += subtract_or_zero(count, MOST_FRAMES) / 2;

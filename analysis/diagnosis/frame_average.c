@@ -21,12 +21,16 @@ static void add_thread(struct thread_average *sum, const struct thread_average *
         sum->stage_ms[stage] += weight * part->stage_ms[stage];
 }
 
-/* A frame without spans submitted nothing, unless they were dropped or have yet to come. */
+/* A frame without spans submitted nothing, unless they were dropped, have yet to come, or came in a
+ * gap. */
 static uint64_t gpu_busy_ns(const struct model *model, const struct frame *frame)
 {
     uint64_t busy_ns = gpu_frame_busy_ns(model->gpu, frame->index);
     bool was_idle = busy_ns == NOT_MEASURED && frame->index < model->gpu->latest_frame &&
                     !model->run->drops[DROP_GPU_SPANS] && !model->run->drops[DROP_RECORDS];
+    if (was_idle && time_range_overlap_ns(&model->outline->gaps.time, frame->end_ns,
+                                          frame->end_ns + SETTLING_NS))
+        was_idle = gpu_frame_find(model->gpu, frame->index + 1);
     return was_idle ? 0 : busy_ns;
 }
 

@@ -126,7 +126,8 @@ static double gain_of(const struct model *model, const struct frame_comparison *
     if (!now || part->kind != PATH_DRIVER)
         return ms;
     struct thread_average usual = frame_average_thread(&comparison->usual, now->thread);
-    return fmin(ms, increase(now->stage_ms[part->stage], usual.stage_ms[part->stage]));
+    enum stage stage = run_info_recorded_stage(model->run, part->stage);
+    return fmin(ms, increase(now->stage_ms[stage], usual.stage_ms[stage]));
 }
 
 /* A new transfer is the cause of its own wait, and so is any wait beyond the GPU's extra time. */

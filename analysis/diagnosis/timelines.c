@@ -9,11 +9,13 @@
 #define WORKER_BLUR_NS (5 * NS_PER_MS)
 #define SWITCHES_COVER 0.9 /* of the span */
 #define MAX_SLOWDOWN 16.0  /* of running time, by waiting for a core */
+#define DRAWING_SHARE 0.02 /* of the span, in unwrapped calls */
 
 /* What is gathered of a thread, each list in order of its ends. */
 struct evidence {
     thread_waits calls, samples, switches;
     uint64_t running_ns, polling_ns; /* by samples */
+    uint64_t app_ns, unwrapped_ns;   /* likewise: the two parts of the running time in `app` */
     uint64_t switched_ns, switched_running_ns, switched_preempted_ns;
     struct thread_frames frames;
 };
@@ -73,6 +75,10 @@ static void gather_sample(struct builder *builder, const struct call_tree *tree,
     struct evidence *evidence = &builder->evidence.items[index];
     if (!sample->blocked) {
         evidence->running_ns += overlap_ns;
+        if (sample->stage == STAGE_APP)
+            evidence->app_ns += overlap_ns;
+        else if (run_info_is_unwrapped(builder->model->run, sample->stage))
+            evidence->unwrapped_ns += overlap_ns;
         if (sample->stage == STAGE_APP && stack_is_polling(tree, sample->node))
             evidence->polling_ns += overlap_ns;
         return;
@@ -269,6 +275,19 @@ static void measure_worker(struct builder *builder, struct timeline *timeline,
     CHECK_ALLOC(ARRAY_PUSH(&timeline->mixes, mix));
 }
 
+/* One frame has too few samples, so each is given the share of the whole span. */
+static void split_off_unwrapped(struct builder *builder, struct timeline *timeline,
+                                const struct evidence *evidence)
+{
+    float share =
+        (float)evidence->unwrapped_ns / (float)(evidence->unwrapped_ns + evidence->app_ns);
+    ARRAY_FOR_EACH (mix, &timeline->mixes) {
+        mix->stage_shares[STAGE_UNWRAPPED] += share * mix->stage_shares[STAGE_APP];
+        mix->stage_shares[STAGE_APP] *= 1 - share;
+    }
+    timeline->draws |= share_of_span(builder, evidence->unwrapped_ns) >= DRAWING_SHARE;
+}
+
 /* `slowdown` is by how much waiting for a core lengthens the work of the threads so far. */
 static void build(struct builder *builder, struct timeline *timeline, struct evidence *evidence,
                   double slowdown)
@@ -289,6 +308,8 @@ static void build(struct builder *builder, struct timeline *timeline, struct evi
                            builder->model);
     else
         measure_worker(builder, timeline, evidence, is_exact, slowdown);
+    if (evidence->unwrapped_ns > 0)
+        split_off_unwrapped(builder, timeline, evidence);
 
     timeline->polling = share_of_span(builder, evidence->polling_ns);
     ARRAY_FOR_EACH (wait, &timeline->waits) {

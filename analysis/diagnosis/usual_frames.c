@@ -19,13 +19,15 @@ static struct usual_frames find_neighbours(const struct model *model, size_t ind
 {
     const struct outline_frame *outline = model->outline->frames.items;
     size_t first = index, oldest = (size_t)subtract_or_zero(index, FURTHEST_NEIGHBOUR);
-    for (size_t found = 0; first > oldest && found < HITCH_NEIGHBOURS;)
+    for (size_t found = 0; first > oldest && outline_same_part(model->outline, first - 1, index) &&
+                           found < HITCH_NEIGHBOURS;)
         found += is_usual(&outline[--first], with_gaps);
 
     struct usual_frames usual = {0};
     size_t end = MIN(index + FURTHEST_NEIGHBOUR + 1, model->frames->all.count);
     for (size_t i = first, later = 0; i < end && later < HITCH_NEIGHBOURS; i++) {
-        if (i == index || !is_usual(&outline[i], with_gaps))
+        if (i == index || !outline_same_part(model->outline, i, index) ||
+            !is_usual(&outline[i], with_gaps))
             continue;
         usual.items[usual.count++] = &model->frames->all.items[i];
         later += i > index;

@@ -13,6 +13,7 @@ struct frame_fit {
     struct time_span span;
     const struct frame_thread *sums;
     bool presents;
+    const struct run_info *run;
     thread_waits waits;          /* those in the frame, in order */
     double left_ms[STAGE_COUNT]; /* outside all waits so far */
     double blocked_ms;           /* outside `wait` and `present` */
@@ -52,7 +53,8 @@ static void divide_time(struct frame_fit *fit)
 static void add_wait(struct frame_fit *fit, struct thread_wait wait)
 {
     double ms = ms_of(thread_wait_ns(&wait));
-    fit->left_ms[wait.stage] = fmax(fit->left_ms[wait.stage] - ms, 0);
+    enum stage stage = run_info_recorded_stage(fit->run, wait.stage);
+    fit->left_ms[stage] = fmax(fit->left_ms[stage] - ms, 0);
     CHECK_ALLOC(ARRAY_PUSH(&fit->waits, wait));
 }
 
@@ -235,7 +237,7 @@ void wait_estimates_add(struct timeline *timeline, struct time_span span,
             continue;
         append_sleep(&all, timeline, done_ns, frame.start_ns);
         bool presents = model->cpu->threads.items[part->frame->presenter].tid == timeline->tid;
-        struct frame_fit fit = {timeline, frame, part->sums, presents, in_frame};
+        struct frame_fit fit = {timeline, frame, part->sums, presents, model->run, in_frame};
         fit_frame(&fit, calls);
         ARRAY_FOR_EACH (wait, &fit.waits)
             append(&all, *wait, wait == fit.waits.items && !presents);

@@ -4,6 +4,7 @@
 #include "analysis/diagnosis/path_walk.h"
 
 #define SHORTEST_WALK_NS (100 * NS_PER_MS) /* so that it holds some samples */
+#define SHORTEST_FLIGHT_WALK_NS NS_PER_S   /* as many, at a tenth of the rate */
 
 enum {
     FEWEST_WALKED = 24, /* whole periods of most rhythms */
@@ -37,7 +38,8 @@ static struct frame_run shorten(const struct model *model, struct frame_run run)
 {
     const struct frame *first = &model->frames->all.items[run.first];
     uint64_t mean_ns = (first[run.count - 1].end_ns - frame_start_ns(first)) / run.count;
-    size_t count = (size_t)MIN(MAX(SHORTEST_WALK_NS / (mean_ns + 1), FEWEST_WALKED), MOST_WALKED);
+    uint64_t shortest_ns = model->run->tier.is_flight ? SHORTEST_FLIGHT_WALK_NS : SHORTEST_WALK_NS;
+    size_t count = (size_t)MIN(MAX(shortest_ns / (mean_ns + 1), FEWEST_WALKED), MOST_WALKED);
     return count < run.count ? (struct frame_run){run.first + (run.count - count) / 2, count} : run;
 }
 
@@ -49,7 +51,8 @@ struct window_path window_path_of(const struct model *model, const struct window
     run = shorten(model, run);
     size_t after = 0, end = run.first + run.count;
     while (after < PATH_LEAD_FRAMES && end + after < model->frames->all.count &&
-           is_walkable(model, end + after))
+           is_walkable(model, end + after) &&
+           outline_same_part(model->outline, run.first, end + after))
         after++;
 
     struct cadence cadence =

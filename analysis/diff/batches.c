@@ -14,7 +14,7 @@ static void add_slices(struct batches *batches, const struct outline *outline)
 {
     uint64_t start_ns = 0;
     ARRAY_FOR_EACH (end_ns, &outline->slice_ends_ns) {
-        if (*end_ns > start_ns)
+        if (*end_ns > start_ns && !gaps_find(&outline->gaps, start_ns))
             add_frame(batches, start_ns, *end_ns, 0);
         start_ns = *end_ns;
     }

@@ -41,6 +41,10 @@ static struct diff_basis basis_of(const struct diff_side *side)
         .frames = batches->numbers.count,
         .seconds = (double)time_range_length_ns(&batches->range) / NS_PER_S,
         .is_paced = side->profile.verdicts.run.bound == BOUND_PACED,
+        .favours_hitches = gaps_summarise(&side->profile.outline.gaps, GAP_NOT_KEPT,
+                                          (struct time_span){0, UINT64_MAX})
+                               .count > 0,
+        .unwrapped_stages = side->profile.run.tier.unwrapped_stages,
         .has_work[WORK_ON_OTHER_THREADS] = samples_summary(side->profile.samples).has_run,
     };
     ARRAY_FOR_EACH (cost, &side->costs.all) {
@@ -87,7 +91,13 @@ static void warn_of_mismatches(struct diff *diff, const struct profile *before,
         warn(diff, "These are different programs: %s and %s.", programs[0], programs[1]);
     if (!diff->per_frame)
         warn(diff, "A capture has no frames after start-up, so the figures are per second.");
-    if (before->cpu.stages[STAGE_APP].sampled != after->cpu.stages[STAGE_APP].sampled)
+    if (diff->before.favours_hitches || diff->after.favours_hitches)
+        warn(diff, "The mean and p99 frames are not compared, since --keep chose the recorded time "
+                   "for its hitches. They also weigh more in the means below.");
+    if (diff->before.unwrapped_stages != diff->after.unwrapped_stages)
+        warn(diff, "The stages and calls that only one capture measures are not compared. --flight "
+                   "also costs the threads a few percent less work.");
+    else if (before->cpu.stages[STAGE_APP].sampled != after->cpu.stages[STAGE_APP].sampled)
         warn(diff, "Only one capture has light zones, whose times are sampled and cost less.");
     if (before->detail.has_draws && after->detail.has_draws &&
         !(before->detail.draws_are_trusted && after->detail.draws_are_trusted))
@@ -114,11 +124,47 @@ static void repeat_warnings(struct diff *diff, const struct profile *before,
     }
 }
 
+static void add_name(struct string_set *names, const char *name)
+{
+    CHECK_ALLOC(string_set_add(names, name));
+}
+
+/* Those of one run's stages and commands that the other does not wrap. */
+static void find_one_sided(struct diff *diff, const struct profile *own,
+                           const struct profile *other)
+{
+    if (own->run.tier.unwrapped_stages == other->run.tier.unwrapped_stages)
+        return;
+    add_name(&diff->one_sided_stages, UNWRAPPED_NAME);
+    if (own->run.tier.unwrapped_stages && !samples_summary(own->samples).has_run)
+        add_name(&diff->one_sided_stages, stage_name(STAGE_APP));
+    for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++) {
+        if (!run_info_wraps(&other->run, stage))
+            add_name(&diff->one_sided_stages, stage_name(stage));
+    }
+    ARRAY_FOR_EACH (command, &own->cpu.commands) {
+        if (command->name && !run_info_wraps(&other->run, command->stage))
+            add_name(&diff->one_sided_commands, command->name);
+    }
+}
+
 static bool is_compared(const struct diff *diff, const struct run_cost *cost)
 {
+    const char *name = cost->identity.name;
     enum work_kind kind = work_kind_of(&cost->identity);
-    return cost->identity.subject != SUBJECT_WORK ||
-           (diff->before.has_work[kind] && diff->after.has_work[kind]);
+    switch (cost->identity.subject) {
+    case SUBJECT_FRAME:
+        return !(diff->before.favours_hitches || diff->after.favours_hitches) ||
+               (strcmp(name, FRAME_MEAN) != 0 && strcmp(name, FRAME_P99) != 0);
+    case SUBJECT_WORK:
+        return diff->before.has_work[kind] && diff->after.has_work[kind];
+    case SUBJECT_STAGE:
+        return !string_set_find(&diff->one_sided_stages, name);
+    case SUBJECT_CALL:
+        return !string_set_find(&diff->one_sided_commands, name);
+    default:
+        return true;
+    }
 }
 
 /* A software driver's threads are the GPU, and would hide those of the program. */
@@ -230,6 +276,8 @@ void diff_init(struct diff *diff, struct diff_side *before, struct diff_side *af
     warn_of_missing_subjects(diff, before, after);
     repeat_warnings(diff, &before->profile, &after->profile);
 
+    find_one_sided(diff, &before->profile, &after->profile);
+    find_one_sided(diff, &after->profile, &before->profile);
     compare_busiest(diff, before, after);
     for (int subject = 0; subject < SUBJECT_COUNT; subject++) {
         if (before->costs.has[subject] && after->costs.has[subject])
@@ -245,4 +293,6 @@ void diff_finish(struct diff *diff)
 {
     ARRAY_FINISH(&diff->changes);
     string_set_finish(&diff->warnings);
+    string_set_finish(&diff->one_sided_stages);
+    string_set_finish(&diff->one_sided_commands);
 }

@@ -15,6 +15,8 @@ struct diff_basis {
     size_t frames; /* without start-up and pauses */
     double seconds;
     bool is_paced;
+    bool favours_hitches; /* --keep has left out calm time */
+    uint32_t unwrapped_stages;
     bool has_work[WORK_KIND_COUNT];
 };
 
@@ -23,6 +25,8 @@ struct diff_basis {
 struct diff {
     bool per_frame; /* else per second, since a capture has no frames */
     struct diff_basis before, after;
+
+    struct string_set one_sided_stages, one_sided_commands; /* that only one run measures */
 
     /* By subject; frame figures in a fixed order, and the others largest first. */
     ARRAY(struct change) changes;

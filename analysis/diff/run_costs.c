@@ -158,12 +158,13 @@ static struct run_cost stage_cost(const char *name, const struct run_thread *thr
 
 /* Splits the stages that rules claim off their thread's `app` time, as the report does. */
 static void merge_rule_stages(struct run_costs *costs, struct merged_sums *merged,
-                              const struct call_tree *tree)
+                              const struct samples *samples)
 {
+    const struct call_tree *tree = samples_tree(samples);
     ARRAY_FOR_EACH (stage, &costs->sums.rule_stages.all) {
         const struct run_thread *thread =
             run_thread_of_tid(&costs->threads, tree->threads.items[stage->thread].tid);
-        if (!thread || !thread->calls_api)
+        if (!thread || !thread->calls_api || (stage->index && samples_chosen_preset(samples)))
             continue;
         struct batch_sums claimed = {0};
         struct batch_sums *app =
@@ -172,8 +173,9 @@ static void merge_rule_stages(struct run_costs *costs, struct merged_sums *merge
             claimed.ms[i] = fmin(stage->sums.ms[i], app->ms[i]);
             app->ms[i] -= claimed.ms[i];
         }
-        struct run_cost cost =
-            stage_cost(string_set_get(&tree->rules->stages, stage->index), thread);
+        struct run_cost cost = stage_cost(
+            stage->index ? string_set_get(&tree->rules->stages, stage->index) : UNWRAPPED_NAME,
+            thread);
         cost.is_sampled = true;
         merge(costs, merged, cost, &claimed);
     }
@@ -187,8 +189,7 @@ static void add_stages(struct run_costs *costs, const struct profile *profile, b
         if (thread)
             merge(costs, &merged, stage_cost(stage_name(stage->index), thread), &stage->sums);
     }
-    if (!samples_chosen_preset(profile->samples))
-        merge_rule_stages(costs, &merged, samples_tree(profile->samples));
+    merge_rule_stages(costs, &merged, profile->samples);
     estimate_merged(costs, &merged, &costs->sums.stage_coverage, per_frame);
 }
 

@@ -77,25 +77,29 @@ static void follow_spans(struct run_sums *sums, const struct gpu_profile *gpu)
     }
 }
 
-static void add_sample(struct run_sums *sums, const struct recent_sample *sample,
-                       const struct tree_node *node)
+static void add_sample(struct run_sums *sums, const struct run_info *run,
+                       const struct recent_sample *sample, const struct tree_node *node)
 {
     uint64_t start_ns = recent_sample_start_us(sample) * NS_PER_US;
     uint64_t end_ns = sample->time_us * NS_PER_US;
     sums->sampled_from_ns = sums->samples_seen ? MIN(sums->sampled_from_ns, start_ns) : start_ns;
-    if (node->rule_stage && sample->stage == STAGE_APP)
-        batches_spread(&sums->batches, start_ns, end_ns, 1,
-                       sum_table_at(&sums->rule_stages, node->rule_stage, node->thread)->ms);
+    bool is_unwrapped = run_info_is_unwrapped(run, sample->stage);
+    if (is_unwrapped || (node->rule_stage && sample->stage == STAGE_APP))
+        batches_spread(
+            &sums->batches, start_ns, end_ns, 1,
+            sum_table_at(&sums->rule_stages, is_unwrapped ? 0 : node->rule_stage, node->thread)
+                ->ms);
     if (!sample->blocked)
         batches_spread(&sums->batches, start_ns, end_ns, 1,
                        sum_table_at(&sums->functions, node->function, node->thread)->ms);
 }
 
-static void follow_samples(struct run_sums *sums, const struct recent_samples *recent)
+static void follow_samples(struct run_sums *sums, const struct run_info *run,
+                           const struct recent_samples *recent)
 {
     for (; sums->samples_seen < recent->count; sums->samples_seen++) {
         const struct recent_sample *sample = recent_samples_get(recent, sums->samples_seen);
-        add_sample(sums, sample, &recent->tree->nodes.items[sample->node]);
+        add_sample(sums, run, sample, &recent->tree->nodes.items[sample->node]);
     }
 }
 
@@ -107,7 +111,7 @@ void run_sums_follow(struct run_sums *sums, struct profile *profile)
     sums->has_begun = true;
     follow_slices(sums, profile);
     follow_spans(sums, &profile->gpu);
-    follow_samples(sums, samples_recent(profile->samples));
+    follow_samples(sums, &profile->run, samples_recent(profile->samples));
 }
 
 static void add_frame(struct run_sums *sums, const struct frame_table *table,

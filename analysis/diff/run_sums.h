@@ -27,8 +27,9 @@ struct run_sums {
     struct batch_coverage pass_coverage;
 
     /* From the samples, so by the call tree's threads. */
-    struct sum_table functions, rule_stages;
-    struct sum_table running; /* with the index 0 */
+    struct sum_table functions;
+    struct sum_table rule_stages; /* with the index 0 for unwrapped calls */
+    struct sum_table running;     /* with the index 0 */
     struct batch_coverage sample_coverage;
 
     struct interval_deltas intervals;

@@ -231,6 +231,19 @@ static bool add_slice(struct cpu_profile *cpu, const struct collector_context *c
     return true;
 }
 
+static bool add_gap(struct cpu_profile *cpu, const struct record *record)
+{
+    struct gap gap;
+    if (!gap_record_follows(record, cpu->slice_start_ns, &gap))
+        return false;
+    if (gap.start_ns == gap.end_ns)
+        return true;
+    cpu->slice_start_ns = cpu->gap_end_ns = gap.end_ns;
+    cpu->window_is_open = false;
+    cpu->window_first_thread = cpu->window_threads.count;
+    return true;
+}
+
 static bool add_slow_call(struct cpu_profile *cpu, const struct collector_context *context,
                           const struct record *record)
 {
@@ -238,6 +251,8 @@ static bool add_slow_call(struct cpu_profile *cpu, const struct collector_contex
     if (!record_decode(record, slow_call_record_code, &call))
         return false;
     if (options_overlap(context->options, call.start_ns, call.duration_ns) &&
+        !time_range_overlap_ns(&context->outline->gaps.time, call.start_ns,
+                               call.start_ns + call.duration_ns) &&
         is_defined(cpu, call.command)) {
         call.thread = cpu_thread_index(cpu, context, call.thread);
         CHECK_ALLOC(ARRAY_PUSH(&cpu->slow_calls, call));
@@ -257,6 +272,8 @@ bool cpu_add(struct cpu_profile *cpu, const struct collector_context *context,
         return add_thread_slice(cpu, context, record);
     case RECORD_SLICE:
         return add_slice(cpu, context, record);
+    case RECORD_GAP:
+        return add_gap(cpu, record);
     case RECORD_SLOW_CALL:
         return add_slow_call(cpu, context, record);
     default:

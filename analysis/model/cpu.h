@@ -67,6 +67,7 @@ struct cpu_profile {
     ARRAY(struct slow_call_record) slow_calls; /* `thread` is an index in `threads` */
 
     uint64_t slice_start_ns;
+    uint64_t gap_end_ns; /* of the latest one so far, or 0 */
     bool window_is_open;
     size_t window_first_thread;
     struct map threads_by_id;

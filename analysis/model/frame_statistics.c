@@ -131,8 +131,9 @@ void frame_statistics_advance(struct frame_table *frames, struct cpu_profile *cp
             next++;
         window->first_frame = next;
         window->frame_ms = window->cpu_ms = window->gpu_ms = (struct spread){0};
-        /* A frame that ends with the capture has no later window. */
-        bool is_last = window->end_ns == cpu->slice_start_ns;
+        /* A frame that ends with the capture, or where a gap begins, has no later window. */
+        bool is_last =
+            window->end_ns == cpu->slice_start_ns || gaps_find(&gpu->outline->gaps, window->end_ns);
         for (; next < frames->first + frames->count &&
                frames->all.items[next].end_ns < window->end_ns + is_last;
              next++) {

@@ -78,6 +78,12 @@ static void wake_threads(struct frame_table *frames, struct cpu_profile *cpu,
     }
 }
 
+void frame_table_restart(struct frame_table *frames)
+{
+    frames->threads.count = frames->settled_threads;
+    frames->open_parts.count = 0;
+}
+
 static bool add_frame(struct frame_table *frames, struct cpu_profile *cpu,
                       const struct collector_context *context, const struct record *record)
 {
@@ -87,6 +93,10 @@ static bool add_frame(struct frame_table *frames, struct cpu_profile *cpu,
     if (!frame_record_follows(
             record, count ? &(struct outline_frame){last.index, last.end_ns} : NULL, &frame))
         return false;
+    if (frame_begins_in_gap(&frame, cpu->gap_end_ns)) {
+        frame_table_restart(frames);
+        return true;
+    }
     if (frame.index != (count ? last.index + 1 : 0))
         drop_earlier_parts(frames);
     wake_threads(frames, cpu, context);

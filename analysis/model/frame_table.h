@@ -45,7 +45,7 @@ struct frame_statistics {
 };
 
 struct frame_table {
-    ARRAY(struct frame) all; /* in order; a dropped record leaves a gap in `index` */
+    ARRAY(struct frame) all; /* in order; `index` skips what was dropped or is in a gap */
     ARRAY(struct frame_thread) threads;
     ARRAY(struct frame_sleep) sleeps;
     size_t settled_threads;                       /* the rest belong to the frame in progress */
@@ -62,6 +62,9 @@ struct frame_table {
 
 bool frame_table_add(struct frame_table *frames, struct cpu_profile *cpu,
                      const struct collector_context *context, const struct record *record);
+
+/* Forgets the parts of the frame in progress. */
+void frame_table_restart(struct frame_table *frames);
 void frame_table_finish(struct frame_table *frames);
 
 /* NULL if the capture lacks it. */

@@ -182,7 +182,8 @@ bool gpu_add_spans(struct gpu_profile *gpu, const struct collector_context *cont
         return false;
 
     bool is_submitted_in[SCOPE_COUNT] = {
-        options_include(context->options, work->submit_ns),
+        options_include(context->options, work->submit_ns) &&
+            !gaps_find(&gpu->outline->gaps, work->submit_ns),
         time_range_has(&gpu->scopes->ranges[SCOPE_STEADY], work->submit_ns)};
     uint32_t index = queue_index(gpu, work->queue);
     struct gpu_queue *queue = &gpu->queues.items[index];

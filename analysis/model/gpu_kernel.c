@@ -25,8 +25,9 @@ struct gpu_kernel_check gpu_kernel_check(const struct gpu_profile *gpu,
         gpu_is_software(gpu))
         return (struct gpu_kernel_check){KERNEL_NOT_COMPARED};
 
-    uint64_t timed_ns =
-        gpu_busy_between_ns(gpu, busiest->start_ns, busiest->start_ns + busiest->elapsed_ns);
+    uint64_t end_ns =
+        gaps_add_recorded_ns(&gpu->outline->gaps, busiest->start_ns, busiest->elapsed_ns);
+    uint64_t timed_ns = gpu_busy_between_ns(gpu, busiest->start_ns, end_ns);
     struct gpu_kernel_check check = {KERNEL_AGREES, busiest->name, share_of(busiest),
                                      (double)timed_ns / (double)busiest->elapsed_ns};
     if (check.kernel_share > check.timed_share + TOLERATED_SHARE)

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "analysis/outline/moment.h"
 #include "common/symbols/debug_symbols.h"
 
 struct profile_options {
@@ -16,6 +17,8 @@ struct profile_options {
     const struct stage_rules *stage_rules; /* or NULL for those that the capture keeps */
     bool keeps_addresses; /* of every stack in the range, or in `frame`: see address_stacks.h */
     bool cuts_slices; /* for lists of events; sums need from_ns and to_ns moved to slices' edges */
+    struct moment from,
+        to; /* where given, they set from_ns and to_ns once the capture is outlined */
 };
 
 #define WHOLE_CAPTURE ((struct profile_options){.to_ns = UINT64_MAX})

@@ -20,11 +20,13 @@ static uint64_t end_at(const char *items, size_t index, size_t size)
 }
 
 /* Returns the new count. The list has room for one more. Its older half goes once it is stale. */
-static size_t insert(void *list, size_t count, const void *item, size_t size)
+static size_t insert(const struct recent_waits *waits, void *list, size_t count, const void *item,
+                     size_t size)
 {
     char *items = list;
     uint64_t end_ns = end_at(item, 0, size);
-    if (count > 1 && end_at(items, count / 2, size) + REMEMBERED_NS < end_ns) {
+    if (count > 1 && end_ns > waits->gap_end_ns + NS_PER_S &&
+        end_at(items, count / 2, size) + REMEMBERED_NS < end_ns) {
         memmove(items, items + count / 2 * size, (count - count / 2) * size);
         count -= count / 2;
     }
@@ -38,10 +40,10 @@ static size_t insert(void *list, size_t count, const void *item, size_t size)
     return count + 1;
 }
 
-#define INSERT(list, item)                                                           \
-    do {                                                                             \
-        CHECK_ALLOC(ARRAY_RESERVE(list, (list)->count + 1));                         \
-        (list)->count = insert((list)->items, (list)->count, &(item), sizeof(item)); \
+#define INSERT(waits, list, item)                                                           \
+    do {                                                                                    \
+        CHECK_ALLOC(ARRAY_RESERVE(list, (list)->count + 1));                                \
+        (list)->count = insert(waits, (list)->items, (list)->count, &(item), sizeof(item)); \
     } while (0)
 
 static struct recent_thread *thread_of(struct recent_waits *waits,
@@ -75,7 +77,7 @@ static void add_slow_call(struct recent_waits *waits, const struct cpu_profile *
     struct recent_thread *thread = caller_of(waits, cpu, context, slow.thread);
     struct recent_call call = {slow.start_ns + slow.duration_ns, slow.start_ns, slow.command};
     if (thread)
-        INSERT(&thread->slow_calls, call);
+        INSERT(waits, &thread->slow_calls, call);
 }
 
 static bool add_short_calls(struct recent_waits *waits, const struct cpu_profile *cpu,
@@ -90,7 +92,7 @@ static bool add_short_calls(struct recent_waits *waits, const struct cpu_profile
         struct recent_call call = {(listed->start_us + listed->duration_us) * NS_PER_US,
                                    listed->start_us * NS_PER_US, listed->command};
         if (is_command(cpu, call.command))
-            INSERT(&thread->short_calls, call);
+            INSERT(waits, &thread->short_calls, call);
     }
     return true;
 }
@@ -110,7 +112,7 @@ static bool add_switches(struct recent_waits *waits, const struct collector_cont
         end_us += interval->duration_us;
         struct recent_switch kept = {end_us * NS_PER_US, interval->duration_us,
                                      MIN(preempted_us, MAX_PREEMPTED_US), interval->state};
-        INSERT(&thread->switches, kept);
+        INSERT(waits, &thread->switches, kept);
     }
     return true;
 }
@@ -123,7 +125,7 @@ static bool add_owner(struct recent_waits *waits, const struct collector_context
         return false;
     struct recent_thread *thread = thread_of(waits, context, wait.tid);
     struct recent_owner owner = {wait.time_us * NS_PER_US, wait.owner_tid};
-    INSERT(&thread->owners, owner);
+    INSERT(waits, &thread->owners, owner);
     return true;
 }
 
@@ -137,7 +139,7 @@ void recent_waits_add_spans(struct recent_waits *waits, const struct gpu_spans_r
             batch.start_ns = MIN(batch.start_ns, work->spans[i].start_ns);
             batch.end_ns = MAX(batch.end_ns, work->spans[i].start_ns + work->spans[i].duration_ns);
         }
-        INSERT(&waits->batches, batch);
+        INSERT(waits, &waits->batches, batch);
     }
 }
 

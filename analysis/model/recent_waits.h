@@ -51,6 +51,7 @@ struct recent_waits {
     ARRAY(struct recent_thread) threads;
     struct map threads_by_tid;
     ARRAY(struct gpu_batch) batches;
+    uint64_t gap_end_ns; /* what precedes a gap is needed until the first slice after it */
 
     ARRAY(struct display) displays; /* of the main window, in order */
     ARRAY(struct display) surfaces; /* the latest of each */

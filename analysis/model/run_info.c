@@ -45,6 +45,15 @@ static bool add_process(struct run_info *run, const struct record *record)
     return true;
 }
 
+static bool add_tier(struct run_info *run, const struct record *record)
+{
+    struct tier_record tier;
+    if (!record_decode(record, tier_record_code, &tier))
+        return false;
+    run->tier = tier;
+    return true;
+}
+
 static bool add_name(struct run_info *run, const struct record *record)
 {
     struct name_record name;
@@ -109,6 +118,12 @@ bool run_info_add(struct run_info *run, const struct record *record, bool includ
         return add_self_stat(run->costs_ns, COST_KIND_COUNT, record, includes_slice);
     case RECORD_PROCESS_STOP:
         return add_stop(run, record);
+    case RECORD_TIER:
+        return add_tier(run, record);
+    case RECORD_MARK: /* the outline has these two */
+        return record_decode(record, mark_record_code, &(struct mark_record){0});
+    case RECORD_SECOND:
+        return record_decode(record, second_record_code, &(struct second_record){0});
     case RECORD_END:
         run->complete = record_decode(record, end_record_code, &run->end);
         return run->complete;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/model/context.h"
+#include "analysis/model/unwrapped_calls.h"
 #include "common/capture/reader.h"
 #include "common/capture/records_run.h"
 
@@ -13,6 +14,7 @@ struct process_stop {
 /* All zero is the state before the first record. */
 struct run_info {
     struct process_record process; /* its strings are NULL until the record has come */
+    struct tier_record tier;
     bool complete;
     struct end_record end;
     uint64_t drops[DROP_KIND_COUNT];
@@ -37,3 +39,32 @@ uint64_t run_info_stopped_ns(const struct run_info *run, uint64_t start_ns, uint
 
 const char *run_info_program(const struct run_info *run);
 const char *cost_kind_name(enum cost_kind kind);
+
+/* If not, the stage's calls are neither counted nor timed. */
+static inline bool run_info_wraps(const struct run_info *run, enum stage stage)
+{
+    return !(run->tier.unwrapped_stages >> stage & 1);
+}
+
+static inline bool run_info_counts_draws(const struct run_info *run)
+{
+    return run_info_wraps(run, STAGE_DRAW);
+}
+
+/* A pipeline's first use is seen where it is bound. */
+static inline bool run_info_sees_first_uses(const struct run_info *run)
+{
+    return run_info_wraps(run, STAGE_PIPELINE);
+}
+
+/* Whether this stage of a sample or of a path stands for all calls without a wrapper. */
+static inline bool run_info_is_unwrapped(const struct run_info *run, enum stage stage)
+{
+    return stage == STAGE_UNWRAPPED && !run_info_wraps(run, stage);
+}
+
+/* The stage in which the sums of frames and slices have that time. */
+static inline enum stage run_info_recorded_stage(const struct run_info *run, enum stage stage)
+{
+    return run_info_is_unwrapped(run, stage) ? STAGE_APP : stage;
+}

@@ -6,6 +6,7 @@
 #include "analysis/model/stack_cache.h"
 #include "analysis/model/system_names.h"
 #include "analysis/model/units.h"
+#include "analysis/model/unwrapped_calls.h"
 #include "common/capture/records_code.h"
 #include "common/stacks/kernel_placer.h"
 #include "common/stacks/stage_presets.h"
@@ -24,6 +25,9 @@ enum blocked_in {
 
 struct samples {
     uint64_t from_us, to_us;
+    const struct gaps *gaps; /* or NULL */
+    bool finds_unwrapped;
+    struct unwrapped_calls unwrapped;
     bool has_own_rules;
     struct stage_rules captured_rules; /* or those of the chosen preset */
     const char *chosen_preset;
@@ -92,6 +96,16 @@ void samples_set_ordinary(struct samples *samples, const struct time_range *ordi
     samples->rule_times.edges = samples->blocked_times.edges = ordinary;
 }
 
+void samples_set_gaps(struct samples *samples, const struct gaps *gaps)
+{
+    samples->gaps = gaps;
+}
+
+void samples_find_unwrapped_calls(struct samples *samples)
+{
+    samples->finds_unwrapped = true;
+}
+
 /* Functions are matched as they are added, so rules that come later cannot count. */
 static bool takes_rules(const struct samples *samples)
 {
@@ -115,6 +129,7 @@ const char *samples_chosen_preset(const struct samples *samples)
 
 void samples_destroy(struct samples *samples)
 {
+    unwrapped_calls_finish(&samples->unwrapped);
     ARRAY_FINISH(&samples->drivers_tids);
     rule_times_finish(&samples->blocked_times);
     ARRAY_FINISH(&samples->qualities);
@@ -169,14 +184,26 @@ static void count_stack(struct samples *samples, struct decoded_stack stack,
         samples->decoder.addresses.items[address - 1].running_us += sample->weight_us;
 }
 
+static void clip_to_recorded_time(const struct gaps *gaps, struct sample *sample)
+{
+    uint64_t last_ns = subtract_or_zero(sample->time_us * NS_PER_US, 1);
+    struct time_span part = gaps_recorded_part(gaps, last_ns);
+    uint64_t start_us =
+        MAX(subtract_or_zero(sample->time_us, sample->weight_us), part.start_ns / NS_PER_US);
+    sample->time_us = MIN(sample->time_us, part.end_ns / NS_PER_US);
+    sample->weight_us = (uint32_t)subtract_or_zero(sample->time_us, start_us);
+}
+
 static void clip_to_range(const struct samples *samples, struct sample *sample)
 {
+    if (samples->gaps && samples->gaps->all.count > 0)
+        clip_to_recorded_time(samples->gaps, sample);
     uint64_t start_us = MAX(subtract_or_zero(sample->time_us, sample->weight_us), samples->from_us);
     sample->time_us = MIN(sample->time_us, samples->to_us);
     sample->weight_us = (uint32_t)subtract_or_zero(sample->time_us, start_us);
 }
 
-/* Stage 0 is what no rule claims. */
+/* Stage 0 is what no rule claims, and MAX_CLAIMS the unwrapped calls. */
 static uint32_t rule_part(uint32_t stage, bool blocked)
 {
     return 2 * stage + blocked;
@@ -187,7 +214,11 @@ static void count_sample(struct samples *samples, struct decoded_stack stack,
 {
     uint32_t index = stack.node;
     call_tree_add_time(&samples->tree, index, sample);
-    recent_samples_add(&samples->recent, index, sample);
+    bool is_unwrapped = samples->finds_unwrapped && sample->stage == STAGE_APP &&
+                        unwrapped_calls_hold(&samples->unwrapped, &samples->tree, index);
+    struct sample staged = *sample;
+    staged.stage = is_unwrapped ? STAGE_UNWRAPPED : sample->stage;
+    recent_samples_add(&samples->recent, index, &staged);
     if (samples->address_stacks.to_us)
         address_stacks_add(&samples->address_stacks, &samples->decoder, index, sample);
     samples->summary.counts[sample->state]++;
@@ -198,12 +229,13 @@ static void count_sample(struct samples *samples, struct decoded_stack stack,
     const struct tree_thread *thread = &samples->tree.threads.items[node->thread];
     if (sample->leaf)
         count_stack(samples, stack, sample);
-    if (samples->tree.rules->rules.count && sample->stage == STAGE_APP) {
+    if ((samples->tree.rules->rules.count || samples->finds_unwrapped) &&
+        sample->stage == STAGE_APP) {
         bool blocked = sample->state == SAMPLE_BLOCKED;
+        uint32_t claim = is_unwrapped ? MAX_CLAIMS : node->rule_stage;
         samples->summary.rules_matched |= node->rule_stage != 0;
-        if (node->rule_stage || (thread->calls_api && !blocked))
-            rule_times_add(&samples->rule_times, thread->tid, rule_part(node->rule_stage, blocked),
-                           sample);
+        if (claim || (thread->calls_api && !blocked))
+            rule_times_add(&samples->rule_times, thread->tid, rule_part(claim, blocked), sample);
     }
     if (sample->state == SAMPLE_BLOCKED && thread->calls_api && !stage_is_waiting(sample->stage))
         rule_times_add(&samples->blocked_times, thread->tid,
@@ -464,20 +496,28 @@ struct sampled_blocks samples_blocks(const struct samples *samples, uint32_t tid
                                    rule_times_ns(times, tid, BLOCKED_IN_CALLS, range)};
 }
 
+/* Returns its time. */
+static uint64_t add_claim(struct rule_claims *claims, const struct rule_times *times, uint32_t tid,
+                          const struct time_range *range, uint32_t stage, const char *name)
+{
+    uint64_t running_ns = rule_times_ns(times, tid, rule_part(stage, false), range);
+    uint64_t ns = running_ns + rule_times_ns(times, tid, rule_part(stage, true), range);
+    if (ns)
+        claims->items[claims->count++] = (struct rule_stage_time){name, ns, running_ns};
+    return ns;
+}
+
 struct rule_claims samples_rule_claims(const struct samples *samples, uint32_t tid,
                                        const struct time_range *range, uint64_t app_ns)
 {
     const struct rule_times *times = &samples->rule_times;
     struct rule_claims claims = {0};
     uint64_t claimed_ns = 0;
-    for (uint32_t i = 1; i <= stage_rules_stage_count(samples->tree.rules) && app_ns; i++) {
-        uint64_t running_ns = rule_times_ns(times, tid, rule_part(i, false), range);
-        uint64_t ns = running_ns + rule_times_ns(times, tid, rule_part(i, true), range);
-        if (ns)
-            claims.items[claims.count++] = (struct rule_stage_time){
-                string_set_get(&samples->tree.rules->stages, i), ns, running_ns};
-        claimed_ns += ns;
-    }
+    for (uint32_t i = 1; i <= stage_rules_stage_count(samples->tree.rules) && app_ns; i++)
+        claimed_ns += add_claim(&claims, times, tid, range, i,
+                                string_set_get(&samples->tree.rules->stages, i));
+    if (samples->finds_unwrapped && app_ns)
+        claimed_ns += add_claim(&claims, times, tid, range, MAX_CLAIMS, UNWRAPPED_NAME);
 
     double share = claimed_ns > app_ns ? (double)app_ns / (double)claimed_ns : 1;
     ARRAY_FOR_EACH (claim, &claims) {

@@ -63,6 +63,12 @@ void samples_set_start(struct samples *samples, uint64_t start_unix_ns);
 /* Sums over this range, which must outlive the samples and may grow, get exact edges. */
 void samples_set_ordinary(struct samples *samples, const struct time_range *ordinary);
 
+/* Samples are cut off at these, which must outlive them and may grow. */
+void samples_set_gaps(struct samples *samples, const struct gaps *gaps);
+
+/* From now on, a stack in `app` that is in the driver gets the stage STAGE_UNWRAPPED. */
+void samples_find_unwrapped_calls(struct samples *samples);
+
 /* Picks the program's preset, which holds unless the options or the capture have rules. */
 void samples_set_program(struct samples *samples, const char *program);
 
@@ -126,9 +132,13 @@ struct rule_stage_time {
     uint64_t running_ns; /* a part of that */
 };
 
-/* The parts of a thread's `app` time that stage rules claim. */
+enum {
+    MAX_CLAIMS = STAGE_RULES_MAX_STAGES + 1
+};
+
+/* The parts of a thread's `app` time that stage rules claim, and the one in unwrapped calls. */
 struct rule_claims {
-    struct rule_stage_time items[STAGE_RULES_MAX_STAGES]; /* longest first */
+    struct rule_stage_time items[MAX_CLAIMS]; /* longest first */
     size_t count;
     uint64_t rest_running_ns; /* sampled in `app`, and claimed by none */
 };

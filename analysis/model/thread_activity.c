@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/model/unwrapped_calls.h"
 #include "common/util/checked_alloc.h"
 
 enum {
@@ -133,8 +134,9 @@ void thread_activity_add(struct thread_activity *activity, const struct recent_s
         const struct recent_sample *sample = recent_samples_get(recent, activity->samples_seen);
         if (sample->blocked && sample->stage == STAGE_APP)
             add_wait_kind(activity, recent->tree, sample->node);
-        if (!sample->blocked && time_range_has(&context->scopes->ranges[SCOPE_STEADY],
-                                               recent_sample_start_us(sample) * NS_PER_US))
+        if (!sample->blocked && sample->stage != STAGE_UNWRAPPED &&
+            time_range_has(&context->scopes->ranges[SCOPE_STEADY],
+                           recent_sample_start_us(sample) * NS_PER_US))
             *CHECK_ALLOC(ARRAY_AT(&activity->steady_running_us, sample->node)) += sample->weight_us;
     }
 

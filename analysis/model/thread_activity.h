@@ -31,7 +31,7 @@ struct thread_activity {
     ARRAY(struct activity_bin) bins;
     struct map bins_by_number;
     ARRAY(uint8_t) wait_kinds;         /* by node */
-    ARRAY(uint64_t) steady_running_us; /* by node: without start-up and pauses */
+    ARRAY(uint64_t) steady_running_us; /* by node: without start-up, pauses and draws */
     struct map unsampled_by_tid;
     uint64_t samples_seen;
 };

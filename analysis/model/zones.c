@@ -116,9 +116,8 @@ bool zones_add(struct zone_profile *zones, struct cpu_profile *cpu,
     }
 }
 
-void zones_end_frame(struct zone_profile *zones, const struct collector_context *context)
+void zones_end_frame(struct zone_profile *zones, bool counted)
 {
-    bool counted = context->is_steady_frame;
     zones->frame_count += counted;
     ARRAY_FOR_EACH (index, &zones->open_nodes) {
         struct zone_node *node = &zones->nodes.items[*index];

@@ -53,8 +53,8 @@ struct zone_profile {
 bool zones_add(struct zone_profile *zones, struct cpu_profile *cpu,
                const struct collector_context *context, const struct record *record);
 
-/* Takes each frame that the frame table does. */
-void zones_end_frame(struct zone_profile *zones, const struct collector_context *context);
+/* Takes the end of each frame, also of one that a gap cuts off. Only steady ones are counted. */
+void zones_end_frame(struct zone_profile *zones, bool counted);
 
 void zones_update(struct zone_profile *zones);
 void zones_finish(struct zone_profile *zones);

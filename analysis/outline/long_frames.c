@@ -173,8 +173,14 @@ void long_frames_end_frame(struct long_frames *frames, const struct frame_record
     open->slowdown = slowdown;
     if (frame->duration_ns >= LONG_FRAME_NS)
         CHECK_ALLOC(ARRAY_PUSH(&frames->all, *open));
-    *open =
-        (struct long_frame){open->index + 1, frame->end_ns, frame->end_ns, .slowdown = slowdown};
+    open->index++;
+    long_frames_restart(frames, frame->end_ns);
+}
+
+void long_frames_restart(struct long_frames *frames, uint64_t time_ns)
+{
+    frames->open = (struct long_frame){frames->open.index, time_ns, time_ns,
+                                       .slowdown = frames->open.slowdown};
 }
 
 void long_frames_finish(struct long_frames *frames)

@@ -69,6 +69,9 @@ struct long_frames {
 void long_frames_add(struct long_frames *frames, const struct record *record);
 void long_frames_add_thread(struct long_frames *frames, const struct thread_frame_record *part);
 void long_frames_end_frame(struct long_frames *frames, const struct frame_record *frame);
+
+/* Forgets the frame in progress. The next one begins at this moment. */
+void long_frames_restart(struct long_frames *frames, uint64_t time_ns);
 void long_frames_finish(struct long_frames *frames);
 
 /* NULL if that frame is not long. */

@@ -25,24 +25,54 @@ bool frame_record_follows(const struct record *record, const struct outline_fram
            (frame->index > last->number && frame->end_ns - frame->duration_ns >= last->end_ns);
 }
 
+bool gap_record_follows(const struct record *record, uint64_t start_ns, struct gap *gap)
+{
+    struct gap_record given;
+    if (!record_decode(record, gap_record_code, &given) ||
+        given.start_ns + given.duration_ns >= CAPTURE_TIME_LIMIT_NS)
+        return false;
+    *gap = (struct gap){start_ns, MAX(given.start_ns + given.duration_ns, start_ns),
+                        given.reason == GAP_PAUSED ? GAP_PAUSED : GAP_NOT_KEPT};
+    return true;
+}
+
+static void restart_frame(struct outline *outline, uint64_t time_ns)
+{
+    long_frames_restart(&outline->long_frames, time_ns);
+    shown_work_restart(&outline->work);
+}
+
+static void add_gap(struct outline *outline, const struct record *record)
+{
+    struct gap gap;
+    if (!gap_record_follows(record, outline_end_ns(outline), &gap) || gap.start_ns == gap.end_ns)
+        return;
+    gaps_add(&outline->gaps, gap);
+    CHECK_ALLOC(ARRAY_PUSH(&outline->slice_ends_ns, gap.end_ns));
+    restart_frame(outline, gap.end_ns);
+}
+
 static void add_frame(struct outline *outline, const struct record *record)
 {
     size_t count = outline->frames.count;
     struct frame_record frame;
     if (!frame_record_follows(record, count ? &outline->frames.items[count - 1] : NULL, &frame))
         return;
+    if (frame_begins_in_gap(&frame, gaps_end_ns(&outline->gaps))) {
+        restart_frame(outline, MAX(frame.end_ns, gaps_end_ns(&outline->gaps)));
+        return;
+    }
     CHECK_ALLOC(ARRAY_PUSH(&outline->frames,
-                           (struct outline_frame){frame.index, frame.end_ns, frame.duration_ns}));
+                           (struct outline_frame){frame.index, frame.end_ns, frame.duration_ns,
+                                                  .part = (uint32_t)outline->gaps.all.count}));
     long_frames_end_frame(&outline->long_frames, &frame);
     shown_work_end_frame(&outline->work, &outline->frames, frame.thread);
 }
 
 static void add_slice(struct outline *outline, const struct record *record)
 {
-    size_t count = outline->slice_ends_ns.count;
     struct slice_record slice;
-    if (record_decode(record, slice_record_code, &slice) &&
-        (count == 0 || slice.end_ns >= outline->slice_ends_ns.items[count - 1]))
+    if (record_decode(record, slice_record_code, &slice) && slice.end_ns >= outline_end_ns(outline))
         CHECK_ALLOC(ARRAY_PUSH(&outline->slice_ends_ns, slice.end_ns));
 }
 
@@ -54,6 +84,8 @@ void outline_add(struct outline *outline, const struct record *record)
         struct surface_record surface;
         struct command_record command;
         struct process_record process;
+        struct mark_record mark;
+        struct second_record second;
     } as;
 
     if (record->kind == RECORD_FRAME) {
@@ -73,6 +105,12 @@ void outline_add(struct outline *outline, const struct record *record)
         outline->work.uses_vulkan |= as.command.api == API_VULKAN;
     } else if (record->kind == RECORD_PROCESS && record_decode(record, process_record_code, &as)) {
         outline->stall_ns = as.process.stall_ns;
+    } else if (record->kind == RECORD_GAP) {
+        add_gap(outline, record);
+    } else if (record->kind == RECORD_MARK && record_decode(record, mark_record_code, &as)) {
+        marks_add(&outline->marks, as.mark);
+    } else if (record->kind == RECORD_SECOND && record_decode(record, second_record_code, &as)) {
+        gaps_add_second(&outline->gaps, &as.second);
     } else if (record->kind == RECORD_LATE_NAME) {
         late_names_add(&outline->late_names, record);
     } else if (record->kind == RECORD_END) {
@@ -88,9 +126,9 @@ struct neighbourhood {
     size_t first, end;
 };
 
-static bool is_neighbour(const struct outline_frame *frame)
+static bool is_neighbour(const struct outline_frame *frame, const struct outline_frame *of)
 {
-    return frame->kind != FRAME_PAUSE && !frame->awaits_change;
+    return frame->part == of->part && frame->kind != FRAME_PAUSE && !frame->awaits_change;
 }
 
 static void gather(struct neighbourhood *around, const struct outline *outline, size_t index)
@@ -102,11 +140,11 @@ static void gather(struct neighbourhood *around, const struct outline *outline, 
     around->first = HITCH_REACH;
     around->end = HITCH_REACH + 1;
     for (size_t i = index; i > oldest && around->first > 0; i--) {
-        if (is_neighbour(&frames[i - 1]))
+        if (is_neighbour(&frames[i - 1], &frames[index]))
             around->ns[--around->first] = frames[i - 1].duration_ns;
     }
     for (size_t i = index + 1; i < end && around->end < COUNT_OF(around->ns); i++) {
-        if (is_neighbour(&frames[i]))
+        if (is_neighbour(&frames[i], &frames[index]))
             around->ns[around->end++] = frames[i].duration_ns;
     }
 }
@@ -179,7 +217,7 @@ static size_t find_startup_and_rests(struct outline *outline)
     size_t of_others = main_surface_frames_before(&outline->surfaces);
     if (of_others > 0 && of_others >= startup) {
         startup = MIN(of_others + 1, outline->frames.count);
-        rests_find(rests, &outline->frames, long_frames, startup);
+        rests_find(rests, &outline->frames, long_frames, &outline->gaps.time, startup);
         return startup;
     }
     size_t first_rest = startup;
@@ -190,13 +228,13 @@ static size_t find_startup_and_rests(struct outline *outline)
             first_rest = (size_t)frame->index;
     }
 
-    rests_find(rests, &outline->frames, long_frames, startup);
+    rests_find(rests, &outline->frames, long_frames, &outline->gaps.time, startup);
     if (first_rest == startup || gets_going(outline, startup))
         return startup;
-    rests_find(rests, &outline->frames, long_frames, first_rest);
+    rests_find(rests, &outline->frames, long_frames, &outline->gaps.time, first_rest);
     if (rests->draws_on_change)
         return first_rest;
-    rests_find(rests, &outline->frames, long_frames, startup);
+    rests_find(rests, &outline->frames, long_frames, &outline->gaps.time, startup);
     return startup;
 }
 
@@ -229,9 +267,7 @@ static size_t mark_rests(struct outline *outline, size_t unchanged)
 static void set_tail(struct outline *outline)
 {
     struct long_frame *open = &outline->long_frames.open;
-    size_t slices = outline->slice_ends_ns.count;
-    if (slices > 0)
-        open->end_ns = MAX(open->start_ns, outline->slice_ends_ns.items[slices - 1]);
+    open->end_ns = MAX(open->start_ns, outline_end_ns(outline));
     outline->tail = (struct time_span){open->start_ns, open->end_ns};
 }
 
@@ -253,6 +289,7 @@ static bool is_frozen(const struct outline *outline)
 
 void outline_update(struct outline *outline)
 {
+    marks_update(&outline->marks);
     set_tail(outline);
     bool drew_on_change = outline->rests.draws_on_change;
     size_t startup = find_startup_and_rests(outline);
@@ -276,6 +313,8 @@ void outline_finish(struct outline *outline)
 {
     ARRAY_FINISH(&outline->frames);
     ARRAY_FINISH(&outline->slice_ends_ns);
+    gaps_finish(&outline->gaps);
+    marks_finish(&outline->marks);
     ARRAY_FINISH(&outline->pauses);
     long_frames_finish(&outline->long_frames);
     shown_work_finish(&outline->work);

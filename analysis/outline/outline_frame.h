@@ -24,6 +24,7 @@ struct outline_frame {
     uint32_t draws; /* that it shows, as are the bytes */
     enum frame_kind kind;
     uint64_t upload_bytes, readback_bytes;
+    uint32_t part; /* how many gaps lie before it; only frames of one part are neighbours */
     bool work_is_estimated; /* its work may have been recorded during the frames before it */
     bool awaits_change;     /* a normal frame that is long because there was nothing to draw */
 };

@@ -32,6 +32,7 @@ struct rest_search {
     struct rests *rests;
     const outline_frames *frames;
     const struct long_frames *long_frames;
+    const struct time_range *unrecorded;
     bool has_steady_play;
     bool needs_input; /* gaps count only if they are seen to wait for it */
     uint64_t stretches_ns;
@@ -68,6 +69,9 @@ static bool is_even(const outline_frames *frames, const struct long_frame *frame
     size_t alike = 0, unlike = 0;
     size_t end = MIN((size_t)frame->index + LIMITER_REACH + 1, frames->count);
     for (size_t i = (size_t)subtract_or_zero(frame->index, LIMITER_REACH); i < end; i++) {
+        if (frame->index < frames->count &&
+            frames->items[i].part != frames->items[frame->index].part)
+            continue;
         uint64_t other_ns = frames->items[i].duration_ns;
         bool is_alike = MAX(ns, other_ns) - MIN(ns, other_ns) <= ns / 16;
         alike += is_alike && i != frame->index;
@@ -119,6 +123,8 @@ static bool continues(const struct rest_search *search, const struct gap_chain *
                       const struct long_frame *gap)
 {
     const struct long_frame *last = long_frame_at(search, chain->last);
+    if (time_range_overlap_ns(search->unrecorded, last->end_ns, gap->start_ns) > 0)
+        return false;
     /* An event loop that has stopped waiting for events is stuck. */
     if (gap == &search->long_frames->open && chain->input_count == chain->count &&
         !awaits_input(gap))
@@ -174,9 +180,9 @@ static void find_stretches(struct rest_search *search, size_t first)
 static bool borders_on_pause(const struct rest_search *search, size_t first, size_t i)
 {
     const struct long_frame *frames = search->long_frames->all.items;
-    return (i > first && frames[i - 1].index + 1 == frames[i].index &&
+    return (i > first && frames[i - 1].end_ns == frames[i].start_ns &&
             long_frame_is_pause(&frames[i - 1])) ||
-           (i + 1 < search->long_frames->all.count && frames[i + 1].index == frames[i].index + 1 &&
+           (i + 1 < search->long_frames->all.count && frames[i + 1].start_ns == frames[i].end_ns &&
             long_frame_is_pause(&frames[i + 1]));
 }
 
@@ -198,7 +204,8 @@ static void find_pauses(struct rest_search *search, size_t first)
 }
 
 void rests_find(struct rests *rests, const outline_frames *frames,
-                const struct long_frames *long_frames, size_t first)
+                const struct long_frames *long_frames, const struct time_range *unrecorded,
+                size_t first)
 {
     rests->of_long_frames.count = rests->stretches.count = 0;
     CHECK_ALLOC(ARRAY_AT(&rests->of_long_frames, long_frames->all.count));
@@ -209,11 +216,14 @@ void rests_find(struct rests *rests, const outline_frames *frames,
     size_t first_long = first ? SEARCH_COUNT_UP_TO(&long_frames->all, first - 1) : 0, restful = 0;
     for (size_t i = first_long; i < long_frames->all.count; i++)
         restful += long_frame_is_restful(&long_frames->all.items[i]);
-    struct rest_search search = {rests, frames, long_frames,
+    struct rest_search search = {rests, frames, long_frames, unrecorded,
                                  frames->count - first - restful >= STEADY_FRAMES};
     find_stretches(&search, first_long);
     uint64_t start_ns = first ? frames->items[first - 1].end_ns : 0;
-    rests->draws_on_change = 2 * search.stretches_ns > long_frames->open.end_ns - start_ns;
+    uint64_t end_ns = long_frames->open.end_ns;
+    rests->draws_on_change =
+        2 * search.stretches_ns >
+        end_ns - start_ns - time_range_overlap_ns(unrecorded, start_ns, end_ns);
     if (!rests->draws_on_change) {
         /* In a game, a few sleeps in a row are a stutter. */
         memset(rests->of_long_frames.items, REST_NONE, rests->of_long_frames.count);

@@ -6,6 +6,7 @@
 
 #include "analysis/outline/long_frames.h"
 #include "analysis/outline/outline_frame.h"
+#include "analysis/outline/time_range.h"
 
 enum rest {
     REST_NONE,
@@ -27,7 +28,8 @@ struct rests {
 
 /* Judges the frames from `first` on anew. The open frame's end has to be set. */
 void rests_find(struct rests *rests, const outline_frames *frames,
-                const struct long_frames *long_frames, size_t first);
+                const struct long_frames *long_frames, const struct time_range *unrecorded,
+                size_t first);
 void rests_finish(struct rests *rests);
 
 bool rests_is_in_stretch(const struct rests *rests, size_t index);

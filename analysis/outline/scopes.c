@@ -4,8 +4,8 @@
 
 static uint64_t next_slice_start_ns(const struct outline *outline, uint64_t time_ns)
 {
-    if (time_ns == 0)
-        return 0;
+    if (time_ns == 0 || gaps_find(&outline->gaps, time_ns))
+        return time_ns;
     size_t earlier = SEARCH_COUNT_UP_TO(&outline->slice_ends_ns, time_ns - 1);
     return earlier + 1 < outline->slice_ends_ns.count ? outline->slice_ends_ns.items[earlier]
                                                       : UINT64_MAX;
@@ -58,7 +58,7 @@ void scopes_extend(struct scopes *scopes, const struct outline *outline, struct 
     for (; scopes->slices_seen < outline->slice_ends_ns.count; scopes->slices_seen++) {
         size_t index = scopes->slices_seen;
         struct time_span slice = {index ? ends_ns[index - 1] : 0, ends_ns[index]};
-        if (!is_within(asked, slice.start_ns))
+        if (!is_within(asked, slice.start_ns) || gaps_find(&outline->gaps, slice.start_ns))
             continue;
         time_range_add(&scopes->ranges[SCOPE_ALL], slice.start_ns, slice.end_ns);
         if (slice.start_ns >= new_from_ns &&

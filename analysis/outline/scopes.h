@@ -4,7 +4,7 @@
 #include "analysis/outline/outline.h"
 
 enum scope {
-    SCOPE_ALL,    /* the slices that begin in the time that was asked for: for totals */
+    SCOPE_ALL,    /* the slices, without gaps, that begin in the time asked for: for totals */
     SCOPE_STEADY, /* the frames that end in those, without start-up and pauses: for rates */
     SCOPE_COUNT,
 };
@@ -25,7 +25,10 @@ struct scopes {
     size_t frames_seen, slices_seen;
 };
 
-/* Moves both ends on to the start of a slice. What follows the last slice belongs to it. */
+/*
+ * Moves both ends on to the start of a slice, unless they lie in a gap. What follows the last slice
+ * belongs to it.
+ */
 struct time_span scopes_snap(const struct outline *outline, struct time_span asked);
 
 /* Adds what is new in the outline. While a capture grows, a frame keeps its first scope. */

@@ -62,6 +62,11 @@ void shown_work_end_frame(struct shown_work *work, outline_frames *frames, uint3
             CHECK_ALLOC(ARRAY_AT(&work->recorded, work->recorded.count));
         memcpy(recorded->amounts, work->open, sizeof work->open);
     }
+    shown_work_restart(work);
+}
+
+void shown_work_restart(struct shown_work *work)
+{
     memset(work->open, 0, sizeof work->open);
     work->most_draws = 0;
     work->has_record = false;

@@ -41,6 +41,8 @@ void shown_work_end_frame(struct shown_work *work, outline_frames *frames, uint3
 
 /* Estimates anew from frame `first` on. A frame's estimate rests on SHOWN_WORK_REACH later ones. */
 void shown_work_estimate(struct shown_work *work, outline_frames *frames, size_t first);
+/* Forgets the frame in progress. */
+void shown_work_restart(struct shown_work *work);
 void shown_work_finish(struct shown_work *work);
 
 enum {

@@ -171,5 +171,8 @@ size_t startup_count_frames(const outline_frames *frames, const struct long_fram
                                         play_of_last(frames, MIN(plays[i], frames->count))};
         end = find_end_of_loading(&search, 1);
     }
-    return skip_first_hitches(frames, end, stall_ns);
+    end = skip_first_hitches(frames, end, stall_ns);
+    while (frames->items[end - 1].part != frames->items[0].part)
+        end--;
+    return end;
 }

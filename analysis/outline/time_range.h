@@ -10,6 +10,11 @@ struct time_span {
     uint64_t start_ns, end_ns;
 };
 
+static inline uint64_t time_span_middle_ns(struct time_span span)
+{
+    return span.start_ns + (span.end_ns - span.start_ns) / 2;
+}
+
 struct time_range_part {
     uint64_t start_ns, end_ns;
     uint64_t before_ns; /* the length of the parts before it */

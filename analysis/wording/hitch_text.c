@@ -63,6 +63,22 @@ static void say_stage(const struct hitch_writer *writer, uint32_t thread, enum s
         text_append(writer->text, " (%s)", writer->model->cpu->commands.items[call->command].name);
 }
 
+static double unwrapped_ms(const struct path *path, uint32_t tid)
+{
+    double ms = 0;
+    ARRAY_FOR_EACH (part, &path->parts)
+        ms += part->tid == tid && part->stage == STAGE_UNWRAPPED ? part->ms : 0;
+    return ms;
+}
+
+static void say_unwrapped(const struct hitch_writer *writer, uint32_t tid)
+{
+    double ms = unwrapped_ms(&writer->comparison->path, tid) -
+                unwrapped_ms(&writer->comparison->usual_path, tid);
+    if (run_info_is_unwrapped(writer->model->run, STAGE_UNWRAPPED) && ms >= writer->least_ms)
+        text_append(writer->text, " (about %s ms of app in " UNWRAPPED_NAME ")", words_ms(ms).text);
+}
+
 static void say_thread(const struct hitch_writer *writer, uint32_t thread, bool is_blocked)
 {
     struct thread_average now = frame_average_thread(&writer->comparison->now, thread);
@@ -84,6 +100,8 @@ static void say_thread(const struct hitch_writer *writer, uint32_t thread, bool 
         say_stage(writer, thread, stage, fmax(growth_ms[stage], 0));
         growth_ms[stage] = 0;
     }
+
+    say_unwrapped(writer, named_thread->tid);
 
     double runnable_ms = now.runnable_ms - usual.runnable_ms;
     double blocked_ms = writer->comparison->now.ms - writer->comparison->usual.ms - runnable_ms -

@@ -230,6 +230,14 @@ void verdict_text_advise_on_command(struct text *text, struct hotspot command)
     text_append(text, ".");
 }
 
+void verdict_text_advise_on_unwrapped(struct text *text, double ms)
+{
+    text_append(text,
+                "Start with the draws and binds: about %s ms a frame, by samples. A run without "
+                "--flight says which calls.",
+                words_ms(ms).text);
+}
+
 void verdict_text_advise_on_function(struct text *text, struct hotspot function)
 {
     if (function.name)

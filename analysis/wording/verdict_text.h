@@ -15,4 +15,5 @@ const char *bound_title(enum bound bound);
 void verdict_text_evidence(struct text *text, const struct bottleneck *bottleneck);
 void verdict_text_advise_on_pass(struct text *text, struct hotspot pass, bool has_draw_times);
 void verdict_text_advise_on_command(struct text *text, struct hotspot command);
+void verdict_text_advise_on_unwrapped(struct text *text, double ms);
 void verdict_text_advise_on_function(struct text *text, struct hotspot function);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/model/gpu_kernel.h"
+#include "analysis/wording/coverage_text.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
@@ -141,10 +142,23 @@ static void warn_of_kernel_figure(struct string_set *warnings, const struct mode
             : "Passes include time in which the GPU waited or served other programs.");
 }
 
+static void warn_with(struct string_set *warnings, const struct model *model,
+                      void (*say)(struct text *text, const struct model *model))
+{
+    char bytes[1024];
+    struct text text = TEXT_IN(bytes);
+    say(&text, model);
+    if (text.length)
+        warnings_add(warnings, "%s", bytes);
+}
+
 void warnings_about_run(struct string_set *warnings, const struct model *model)
 {
     if (cpu_range_is_empty(model->cpu))
-        warnings_add(warnings, EMPTY_RANGE_MESSAGE, (double)model->cpu->slice_start_ns / NS_PER_S);
+        warn_with(warnings, model, say_empty_range);
+    warn_with(warnings, model, say_time_not_kept);
+    warn_with(warnings, model, say_time_paused);
+    warn_with(warnings, model, say_unwrapped_stages);
     ARRAY_FOR_EACH (note, &model->run->notes.strings)
         warnings_add(warnings, "%s", *note);
     warn_of_windows(warnings, model);

@@ -4,9 +4,6 @@
 
 #include "analysis/model/model.h"
 
-#define EMPTY_RANGE_MESSAGE \
-    "Nothing lies in the range that was asked for; the capture is %.1f s long."
-
 void warnings_add(struct string_set *warnings, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* `damaged_at` is where reading had to stop, or 0. */

@@ -23,12 +23,12 @@ bool capture_walk_try_init(struct capture_walk *walk, struct profile *profile, c
 
 static void end_walk(struct capture_walk *walk, enum capture_status status)
 {
-    char bytes[256];
+    char bytes[sizeof walk->profile->range_problem];
     struct text why = TEXT_IN(bytes);
     bool has_a_start = status == CAPTURE_DAMAGED && walk->profile->run.process.program;
     if (status != CAPTURE_OK && status != CAPTURE_NO_MORE && !has_a_start)
         text_append(&why, "%s", capture_status_text(status));
-    if (why.length == 0 && !walk->profile->budget.refusal)
+    if (why.length == 0 && !profile_is_refused(walk->profile))
         profile_update(walk->profile);
 
     progress_finish(&walk->progress);
@@ -43,7 +43,7 @@ static void end_walk(struct capture_walk *walk, enum capture_status status)
 bool capture_walk_next(struct capture_walk *walk)
 {
     enum capture_status status = profile_read_record(walk->profile, &walk->reader, &walk->record);
-    if (status != CAPTURE_OK || walk->profile->budget.refusal) {
+    if (status != CAPTURE_OK || profile_is_refused(walk->profile)) {
         end_walk(walk, status);
         return false;
     }

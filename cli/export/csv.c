@@ -2,11 +2,12 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/captures/capture_load.h"
+#include "cli/export/csv_cells.h"
 #include "cli/export/export.h"
 #include "cli/tables/frame_rows.h"
+#include "cli/tables/mark_rows.h"
 #include "cli/tables/thread_times.h"
 #include "cli/ui/messages.h"
 #include "cli/ui/progress.h"
@@ -21,31 +22,7 @@ static void write_heading(FILE *out)
           out);
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         fprintf(out, ",%s_ms", stage_name(stage));
-    fputs(",MsAppRunning,MsAppWaiting\n", out);
-}
-
-/* A spreadsheet would run a cell that begins like a formula, even in quotes. */
-static void append_cell(struct text *cell, const char *string)
-{
-    char safe[CAPTURE_MAX_STRING_SIZE];
-    snprintf(safe, sizeof safe, "%s", string);
-    text_make_printable(safe);
-    char first = safe[strspn(safe, " ")];
-    const char *quote = strpbrk(safe, ",;\"") ? "\"" : "";
-    text_append(cell, "%s%s", quote, first && strchr("=+-@", first) ? "'" : "");
-    for (const char *next = safe; *next; next++)
-        text_append(cell, *next == '"' ? "%c\"" : "%c", *next);
-    text_append(cell, "%s", quote);
-}
-
-static void write_ms(FILE *out, double ms)
-{
-    if (isnan(ms))
-        fputs(",NA", out);
-    else if (ms == 0)
-        fputs(",0", out);
-    else
-        fprintf(out, ",%.4f", ms);
+    fputs(",MsAppRunning,MsAppWaiting,MsGapBefore,Marks\n", out);
 }
 
 /* Of the queue that the frame gave most work. */
@@ -91,20 +68,35 @@ static void write_frame(FILE *out, const struct export_request *request,
     double ms = ms_of(frame->duration_ns);
     double gpu_ms = ms_of(gpu_frame_busy_ns(&profile->gpu, frame->index));
     fprintf(out, ",%" PRIu64 ",%.6f", frame->index, (double)frame->end_ns / NS_PER_S);
-    write_ms(out, ms);
-    write_ms(out, ms_of(frame->cpu_ns));
-    write_ms(out, gpu_ms);
-    write_ms(out, present_ms);
-    write_ms(out, latency_ms(&profile->gpu, frame->index));
-    write_ms(out, frame_gpu_idle_ms(ms, gpu_ms));
+    csv_write_figure(out, ms);
+    csv_write_figure(out, ms_of(frame->cpu_ns));
+    csv_write_figure(out, gpu_ms);
+    csv_write_figure(out, present_ms);
+    csv_write_figure(out, latency_ms(&profile->gpu, frame->index));
+    csv_write_figure(out, frame_gpu_idle_ms(ms, gpu_ms));
     const struct hitch *hitch = hitches_find(&profile->hitches, frame->index);
-    fprintf(out, ",%" PRIu32 ",%" PRIu64 ",%" PRIu64 ",%d,%s", sum.draws, sum.upload_bytes,
-            sum.readback_bytes, sum.light, hitch ? cause_name(hitch->cause) : "");
+    csv_write_count(out, if_wrapped(profile, STAGE_DRAW, sum.draws));
+    fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%d,%s", sum.upload_bytes, sum.readback_bytes, sum.light,
+            hitch ? cause_name(hitch->cause) : "");
     for (int stage = 0; stage < STAGE_COUNT; stage++)
-        write_ms(out, sum.stage_ms[stage]);
+        csv_write_figure(out, if_wrapped(profile, stage, sum.stage_ms[stage]));
     waiting_ms = MIN(sum.stage_ms[STAGE_APP], waiting_ms);
-    write_ms(out, sum.stage_ms[STAGE_APP] - waiting_ms);
-    write_ms(out, waiting_ms);
+    csv_write_figure(out, sum.stage_ms[STAGE_APP] - waiting_ms);
+    csv_write_figure(out, waiting_ms);
+}
+
+/* What came since the row before, which ended at `last_ns`. The last row has all later marks. */
+static void write_events(FILE *out, const struct profile *profile, const struct frame *frame,
+                         uint64_t last_ns, const mark_rows *marks, size_t *next_mark)
+{
+    csv_write_figure(out, ms_of(time_range_overlap_ns(&profile->outline.gaps.time, last_ns,
+                                                      frame_start_ns(frame))));
+    char bytes[CAPTURE_MAX_STRING_SIZE];
+    struct text names = TEXT_IN(bytes);
+    bool is_last =
+        frame == &profile->frames.all.items[profile->frames.first + profile->frames.count - 1];
+    mark_rows_append_until(&names, marks, next_mark, is_last ? UINT64_MAX : frame->end_ns);
+    csv_write_text(out, bytes);
     fputc('\n', out);
 }
 
@@ -125,7 +117,7 @@ void export_csv(const struct export_request *request)
     export_check_thread(request, &profile.cpu);
     char bytes[2 * CAPTURE_MAX_STRING_SIZE + 32];
     struct text process = TEXT_IN(bytes);
-    append_cell(&process, run_info_program(&profile.run));
+    csv_append_text(&process, run_info_program(&profile.run));
     text_append(&process, ",%" PRIu32, profile.run.process.pid);
 
     FILE *out = output_open(request->output);
@@ -133,16 +125,21 @@ void export_csv(const struct export_request *request)
     uint32_t *sleepers = count_sleepers(request, &profile);
     struct progress progress;
     progress_init(&progress, "writing", request->output ? profile.frames.count : 0);
-    for (size_t i = 0; i < profile.frames.count; i++) {
+    mark_rows marks = mark_rows_of(&profile);
+    uint64_t last_ns = profile.options.from_ns;
+    for (size_t i = 0, next_mark = 0; i < profile.frames.count; i++) {
         const struct frame *frame = &profile.frames.all.items[profile.frames.first + i];
         if (!request->filter.stalls || frame->duration_ns >= profile.run.process.stall_ns) {
             fputs(bytes, out);
             write_frame(out, request, &profile, sleepers[profile.frames.first + i],
                         profile.frames.first + i);
+            write_events(out, &profile, frame, last_ns, &marks, &next_mark);
+            last_ns = frame->end_ns;
         }
         progress_update(&progress, i);
     }
     progress_finish(&progress);
+    ARRAY_FINISH(&marks);
     free(sleepers);
     output_close(request->output, out);
     export_tell_warnings(&profile);

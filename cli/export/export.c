@@ -16,6 +16,7 @@ static const struct export_format {
     {"functions", export_functions, "a table of each function's self and total time"},
     {"trace", export_trace, "a timeline in trace-event JSON, for Perfetto and speedscope"},
     {"csv", export_csv, "a row for each frame, with PresentMon's column names"},
+    {"seconds", export_seconds, "CSV with a row for each second, also of what was not kept"},
 };
 
 static void write_usage(struct text usage)
@@ -80,8 +81,8 @@ int command_export(int argc, char **argv)
          &request.filter.thread},
         {"stalls", NULL, "only samples taken during stalls; in csv, only frames that stalled",
          OPTION_FLAG, &request.filter.stalls},
-        FROM_OPTION(&request.options.from_ns),
-        TO_OPTION(&request.options.to_ns),
+        FROM_OPTION(&request.options.from),
+        TO_OPTION(&request.options.to),
         DEBUG_DIR_OPTION(&request.options.debug_dir),
     };
     char usage[1024];
@@ -90,7 +91,7 @@ int command_export(int argc, char **argv)
     char **operands = options_parse(&syntax, argc, argv);
     if (!operands)
         return options_print_help(&syntax);
-    check_range(argv[0], request.options.from_ns, request.options.to_ns);
+    check_range(argv[0], request.options.from, request.options.to);
     if (output_is_standard(request.output))
         request.output = NULL;
 

@@ -22,8 +22,12 @@ static void export_tree(const struct export_request *request, tree_writer *write
     struct profile profile;
     capture_load(&profile, request->capture, &request->options);
     const struct call_tree *tree = samples_tree(profile.samples);
-    if (profile_range_is_empty(&profile))
-        fail(EMPTY_RANGE_MESSAGE, (double)profile.cpu.slice_start_ns / NS_PER_S);
+    if (profile_range_is_empty(&profile)) {
+        char bytes[256];
+        struct text why = TEXT_IN(bytes);
+        say_empty_range(&why, &profile.model);
+        fail("%s", bytes);
+    }
     if (tree->threads.count == 1)
         fail("the capture has no stack samples; `drawprof report` says why, unless --sample was "
              "off");
@@ -32,6 +36,10 @@ static void export_tree(const struct export_request *request, tree_writer *write
         tell("no sample was taken during a stall");
     if (samples_ignored_debug_dir(profile.samples))
         tell(IGNORED_DEBUG_DIR_MESSAGE, request->options.debug_dir);
+
+    if (profile_has_gaps(&profile))
+        tell("the capture has gaps, so these are the samples of %.1f s out of %.1f",
+             profile_recorded_seconds(&profile), profile_seconds(&profile));
 
     FILE *out = output_open(request->output);
     CHECK_ALLOC(write_tree(out, tree, &request->filter));

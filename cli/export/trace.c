@@ -1,11 +1,12 @@
-/* Frames, slow calls, zones, GPU work and counters on the capture's clock. */
+/* Frames, slow calls, zones, GPU work, counters, gaps and marks on the capture's clock. */
 #include <inttypes.h>
 
 #include "cli/captures/capture_load.h"
 #include "cli/captures/captures.h"
 #include "cli/export/export.h"
 #include "cli/export/trace_writer.h"
-#include "cli/tables/period.h"
+#include "cli/tables/mark_rows.h"
+#include "cli/tables/second_rows.h"
 #include "cli/ui/format.h"
 #include "cli/ui/messages.h"
 #include "common/os/file.h"
@@ -19,6 +20,7 @@ enum track_kind {
     TRACK_FRAMES,
     TRACK_THREAD,
     TRACK_QUEUE,
+    TRACK_GAPS,
 };
 
 struct trace {
@@ -36,7 +38,7 @@ static uint64_t track_key(enum track_kind kind, uint32_t number)
 /* Cuts the slice to the range. */
 static void add_slice(struct trace *trace, struct trace_slice slice)
 {
-    const struct profile_options *range = &trace->request->options;
+    const struct profile_options *range = &trace->profile.options;
     if (slice.start_ns >= range->to_ns ||
         (slice.end_ns <= range->from_ns && slice.start_ns < range->from_ns))
         return;
@@ -122,7 +124,7 @@ static void add_frame_counters(struct trace *trace, const struct frame *frame)
     trace_writer_counter(writer, "cpu ms", start_ns, ms_of(frame->cpu_ns));
     trace_writer_counter(writer, "gpu ms", start_ns,
                          ms_of(gpu_frame_busy_ns(&profile->gpu, frame->index)));
-    trace_writer_counter(writer, "draws", start_ns, draws);
+    trace_writer_counter(writer, "draws", start_ns, if_wrapped(profile, STAGE_DRAW, draws));
 
     const struct hitch *hitch = hitches_find(&profile->hitches, frame->index);
     if (hitch)
@@ -140,7 +142,6 @@ static void add_rate(struct trace *trace, const struct period *window, const cha
 static void add_window_counters(struct trace *trace, size_t index)
 {
     struct period window = period_of_window(&trace->profile, index);
-    add_rate(trace, &window, "frames", (uint64_t)window.frame_count);
     add_rate(trace, &window, "bytes uploaded", window.stages[STAGE_UPLOAD].bytes);
     add_rate(trace, &window, "bytes read back", window.stages[STAGE_READBACK].bytes);
     for (int i = 0; window.counters.passes && i < COUNTER_COUNT; i++)
@@ -158,8 +159,39 @@ static void add_counters(struct trace *trace)
         progress_update(&progress, i);
     }
     progress_finish(&progress);
-    for (size_t i = 0; i < trace->profile.cpu.windows.count; i++)
-        add_window_counters(trace, i);
+
+    second_rows rows = second_rows_of(&trace->profile, trace->profile.cpu.windows.count);
+    ARRAY_FOR_EACH (row, &rows) {
+        trace_writer_counter(&trace->writer, "frames/s", row->start_ns, row->fps);
+        if (!row->gap)
+            add_window_counters(trace, row->window);
+    }
+    ARRAY_FINISH(&rows);
+}
+
+/* They have a track of their own, since a viewer draws each counter's last value across them. */
+static void add_gaps(struct trace *trace)
+{
+    ARRAY_FOR_EACH (gap, &trace->profile.outline.gaps.all) {
+        uint32_t track =
+            trace_writer_track(&trace->writer, track_key(TRACK_GAPS, 0), 0, "", "Gaps");
+        add_slice(trace, (struct trace_slice){track, gap_reason_words(gap->reason), "gap",
+                                              gap->start_ns, gap->end_ns, NOT_MEASURED});
+    }
+}
+
+static void add_marks(struct trace *trace)
+{
+    mark_rows rows = mark_rows_of(&trace->profile);
+    ARRAY_FOR_EACH (row, &rows) {
+        char bytes[CAPTURE_MAX_STRING_SIZE];
+        struct text name = TEXT_IN(bytes);
+        text_append(&name, "mark %zu%s%s", row->number, row->mark->text[0] ? ": " : "",
+                    row->mark->text);
+        trace_writer_mark(&trace->writer, bytes, row->mark->time_ns,
+                          mark_row_sentences(&trace->profile, row).text);
+    }
+    ARRAY_FINISH(&rows);
 }
 
 static bool would_replace_a_file(const struct export_request *request)
@@ -200,6 +232,8 @@ void export_trace(const struct export_request *request)
         if (walk.record.kind == RECORD_GPU_SPANS)
             add_gpu_spans(&trace, &walk.record);
     }
+    add_gaps(&trace);
+    add_marks(&trace);
     add_counters(&trace);
     uint64_t left_out = trace_writer_finish(&trace.writer);
     output_close(request->output, out);

@@ -58,9 +58,12 @@ static void store(const char *command, const struct option_row *row, const char 
     case OPTION_COUNT:
         *(uint64_t *)destination = read_count(command, row->name, value);
         break;
-    case OPTION_SECONDS:
-        *(uint64_t *)destination =
-            (uint64_t)(read_number(command, row->name, value, 1e9) * NS_PER_S + 0.5);
+    case OPTION_MOMENT:
+        if (!moment_parse(destination, value))
+            usage_error(command,
+                        "--%s: \"%s\" is not valid: use a number of seconds, 1:23, -30 (before the "
+                        "end) or mark:TEXT",
+                        row->name, value);
         break;
     case OPTION_PERCENT:
         *(double *)destination = read_number(command, row->name, value, 1e6);
@@ -169,8 +172,11 @@ const char *optional_operand(const char *command, char **operands)
     return operands[0];
 }
 
-void check_range(const char *command, uint64_t from_ns, uint64_t to_ns)
+void check_range(const char *command, struct moment from, struct moment to)
 {
-    if (from_ns >= to_ns)
+    /* Other pairs depend on the capture. */
+    bool counts_up = to.kind == MOMENT_AFTER_START && from.kind <= MOMENT_AFTER_START;
+    bool counts_down = to.kind == MOMENT_BEFORE_END && from.kind == MOMENT_BEFORE_END;
+    if ((counts_up && from.ns >= to.ns) || (counts_down && from.ns <= to.ns))
         usage_error(command, "--from must come before --to");
 }

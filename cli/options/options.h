@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "analysis/outline/moment.h"
 #include "common/stacks/stage_rules.h"
 
 /* What the value must be, and the type of its destination. */
@@ -12,7 +13,7 @@ enum option_kind {
     OPTION_TEXT,        /* const char * */
     OPTION_READABLE,    /* const char *, the path of something that can be read */
     OPTION_COUNT,       /* uint64_t */
-    OPTION_SECONDS,     /* uint64_t, in nanoseconds */
+    OPTION_MOMENT,      /* struct moment */
     OPTION_PERCENT,     /* double */
     OPTION_STAGE_RULES, /* const struct stage_rules * */
 };
@@ -32,8 +33,9 @@ struct option_row {
 // clang-format off
 #define ALL_OPTION(flag) {"all", NULL, "leave no row out", OPTION_FLAG, flag}
 #define JSON_OPTION(flag) {"json", NULL, "print JSON, for scripts", OPTION_FLAG, flag}
-#define FROM_OPTION(ns) {"from", "S", "leave out what came before second S", OPTION_SECONDS, ns}
-#define TO_OPTION(ns) {"to", "S", "leave out what came after second S", OPTION_SECONDS, ns}
+#define FROM_OPTION(moment) {"from", "T", \
+    "begin at T: 83, 1:23, -30 (before the end) or mark:TEXT", OPTION_MOMENT, moment}
+#define TO_OPTION(moment) {"to", "T", "end at T", OPTION_MOMENT, moment}
 #define STAGES_OPTION(rules) {"stages", "RULES", \
     "split `app` by these stage rules: a file or a preset", OPTION_STAGE_RULES, rules}
 #define DEBUG_DIR_OPTION(path) {"debug-dir", "DIR", \
@@ -61,7 +63,7 @@ int options_print_help(const struct command_syntax *syntax);
 
 /* These end in a usage_error. The first returns the one operand that is allowed, or NULL. */
 const char *optional_operand(const char *command, char **operands);
-void check_range(const char *command, uint64_t from_ns, uint64_t to_ns);
+void check_range(const char *command, struct moment from, struct moment to);
 
 /* As --stages does. The rules live until the next call. */
 const struct stage_rules *load_stage_rules(const char *command, const char *source);

@@ -45,12 +45,15 @@ static void tell_not_found(const struct function_view *view, const char *name)
         text_append(&text, ". ");
         missing_names_advise(&text, &tree->modules.items[unnamed]);
     }
-    if (profile_range_is_empty(profile))
-        tell(EMPTY_RANGE_MESSAGE, (double)profile->cpu.slice_start_ns / NS_PER_S);
-    else if (!samples_summary(profile->samples).has_run)
+    if (profile_range_is_empty(profile)) {
+        text = TEXT_IN(bytes);
+        say_empty_range(&text, &profile->model);
+        tell("%s", bytes);
+    } else if (!samples_summary(profile->samples).has_run) {
         tell("--function needs stack samples, and the capture has none");
-    else
+    } else {
         tell("no sample%s", bytes);
+    }
 }
 
 bool function_view_init(struct function_view *view, const struct profile *profile, const char *name,

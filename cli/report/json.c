@@ -4,6 +4,7 @@
 
 #include "cli/tables/draw_rows.h"
 #include "cli/tables/ranking.h"
+#include "cli/tables/second_rows.h"
 #include "cli/tables/stage_rows.h"
 #include "cli/ui/format.h"
 
@@ -239,6 +240,47 @@ static json_t *window_json(const struct profile *profile, size_t index)
     return object;
 }
 
+/* It has the members of a window, so that a script can go through both alike. */
+static json_t *gap_row_json(const struct second_row *row)
+{
+    json_t *frame_ms = isnan(row->frame_ms)
+                           ? json_null()
+                           : json_pack("{sn so so}", "min", "mean", json_figure(row->frame_ms),
+                                       "max", json_figure(row->longest_ms));
+    struct verdict unknown = {.cpu_headroom = NAN, .gpu_headroom = NAN};
+    return json_pack("{so so so so so so so sn s[] so}", "start_s", json_seconds(row->start_ns),
+                     "seconds", json_figure(second_row_seconds(row)), "frames",
+                     json_whole(row->frames), "fps", json_figure(row->fps), "frame_ms", frame_ms,
+                     "cpu_ms", json_figure(row->cpu_ms), "gpu_ms", json_figure(row->gpu_ms),
+                     "gpu_busy_ms", "threads", "verdict", report_json_verdict(&unknown));
+}
+
+static json_t *windows_json(const struct profile *profile)
+{
+    json_t *array = json_array();
+    second_rows rows = second_rows_of(profile, profile->cpu.windows.count);
+    ARRAY_FOR_EACH (row, &rows) {
+        json_t *object = row->gap ? gap_row_json(row) : window_json(profile, row->window);
+        json_put(object, "state", json_string(second_row_state(row)));
+        json_put(object, "hitches", json_whole(row->hitches));
+        json_push(array, object);
+    }
+    ARRAY_FINISH(&rows);
+    return array;
+}
+
+static void put_tier(json_t *report, const struct run_info *run)
+{
+    json_t *stages = json_array();
+    for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++) {
+        if (!run_info_wraps(run, stage))
+            json_push(stages, json_string(stage_name(stage)));
+    }
+    json_put(report, "flight", json_boolean(run->tier.is_flight));
+    json_put(report, "keep_s", run->tier.keep_ns ? json_seconds(run->tier.keep_ns) : json_null());
+    json_put(report, "unmeasured_stages", stages);
+}
+
 json_t *report_json_slow_call(const struct cpu_profile *cpu, const struct slow_call_record *call)
 {
     return json_pack("{ss ss so so so sb}", "name", cpu->commands.items[call->command].name,
@@ -286,15 +328,12 @@ json_t *report_json(const struct profile *profile, bool with_windows)
     json_put(report, "recorded_s", json_figure(run.seconds));
     json_put(report, "steady_s",
              json_seconds(time_range_length_ns(&profile->scopes.ranges[SCOPE_STEADY])));
+    put_tier(report, &profile->run);
     report_json_put_answers(report, profile);
     json_put(report, "frames", frames_json(&run));
     json_put(report, "surfaces", surfaces_json(profile));
-    if (with_windows) {
-        json_t *windows = json_array();
-        for (size_t i = 0; i < profile->cpu.windows.count; i++)
-            json_push(windows, window_json(profile, i));
-        json_put(report, "windows", windows);
-    }
+    if (with_windows)
+        json_put(report, "windows", windows_json(profile));
     const char *preset = samples_chosen_preset(profile->samples);
     json_put(report, "chosen_preset", preset ? json_string(preset) : json_null());
     put_calls_and_stages(report, &run, &drawing);

@@ -1,6 +1,7 @@
-/* The JSON report's verdict, start-up, pauses and hitches. */
+/* The JSON report's verdict, start-up, pauses, gaps, marks and hitches. */
 #include "cli/report/json.h"
 #include "cli/tables/hitch_rows.h"
+#include "cli/tables/mark_rows.h"
 
 static json_t *rhythm_json(const struct rhythm *rhythm)
 {
@@ -144,6 +145,48 @@ static json_t *pauses_json(const struct profile *profile)
     return array;
 }
 
+static json_t *gaps_json(const struct profile *profile)
+{
+    json_t *array = json_array();
+    ARRAY_FOR_EACH (whole, &profile->outline.gaps.all) {
+        struct time_span gap =
+            profile_clip(profile, (struct time_span){whole->start_ns, whole->end_ns});
+        if (gap.start_ns < gap.end_ns)
+            json_push(array, json_pack("{so so ss}", "start_s", json_seconds(gap.start_ns), "ms",
+                                       json_ms(gap.end_ns - gap.start_ns), "reason",
+                                       gap_reason_name(whole->reason)));
+    }
+    return array;
+}
+
+static json_t *marked_hitch_json(const struct hitch *hitch, const struct mark_record *mark)
+{
+    if (!hitch)
+        return json_null();
+    return json_pack("{so so so ss}", "frame", json_count(hitch->frame), "before_s",
+                     json_figure(hitch_seconds_before(hitch, mark)), "ms", json_figure(hitch->ms),
+                     "cause", cause_name(hitch->cause));
+}
+
+static json_t *marks_json(const struct profile *profile)
+{
+    json_t *array = json_array();
+    mark_rows rows = mark_rows_of(profile);
+    ARRAY_FOR_EACH (row, &rows) {
+        const struct mark_record *mark = row->mark;
+        struct formatted time = time_of_day(profile, mark->time_ns);
+        json_push(array,
+                  json_pack("{so so ss so ss? so so ss}", "time_s", json_seconds(mark->time_ns),
+                            "frame", json_count(mark->frame), "text", mark->text, "number",
+                            json_count(row->number), "time_of_day", time.text[0] ? time.text : NULL,
+                            "hitch", marked_hitch_json(row->hitches.nearest, mark), "worse_hitch",
+                            marked_hitch_json(row->hitches.worst, mark), "evidence",
+                            mark_row_sentences(profile, row).text));
+    }
+    ARRAY_FINISH(&rows);
+    return array;
+}
+
 void report_json_put_answers(json_t *report, const struct profile *profile)
 {
     json_t *hitches = json_array();
@@ -152,6 +195,8 @@ void report_json_put_answers(json_t *report, const struct profile *profile)
     json_put(report, "verdict", run_verdict_json(&profile->verdicts));
     json_put(report, "startup", startup_json(profile));
     json_put(report, "pauses", pauses_json(profile));
+    json_put(report, "gaps", gaps_json(profile));
+    json_put(report, "marks", marks_json(profile));
     json_put(report, "hitch_causes", causes_json(&profile->hitches));
     json_put(report, "hitches", hitches);
 }

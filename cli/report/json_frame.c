@@ -42,7 +42,7 @@ static json_t *threads_json(const struct profile *profile,
                   json_pack("{so ss so so so so so so}", "tid", json_count(thread->tid), "name",
                             thread->name, "running_ms", json_figure(now->running_ms), "runnable_ms",
                             json_figure(now->runnable_ms), "draws",
-                            json_count(whole_number_of(now->draws)), "upload_bytes",
+                            json_whole(if_wrapped(profile, STAGE_DRAW, now->draws)), "upload_bytes",
                             json_count(whole_number_of(now->upload_bytes)), "readback_bytes",
                             json_count(whole_number_of(now->readback_bytes)), "stages", stages));
     }
@@ -138,7 +138,7 @@ json_t *report_json_frame(const struct profile *profile, const struct frame_comp
         json_figure(comparison->usual_ms), "cpu_ms", json_ms(comparison->frame.cpu_ns), "gpu_ms",
         json_figure(comparison->gpu.ms));
     const struct frame_average *shown = &comparison->now;
-    json_put(frame, "draws", json_count(whole_number_of(shown->draws)));
+    json_put(frame, "draws", json_whole(if_wrapped(profile, STAGE_DRAW, shown->draws)));
     json_put(frame, "upload_bytes", json_count(whole_number_of(shown->upload_bytes)));
     json_put(frame, "readback_bytes", json_count(whole_number_of(shown->readback_bytes)));
     json_put(frame, "work_estimated", json_boolean(shown->work_is_estimated));
@@ -150,6 +150,8 @@ json_t *report_json_frame(const struct profile *profile, const struct frame_comp
     json_put(frame, "queues", queues_json(&profile->gpu, comparison));
     json_put(frame, "passes", passes_json(&profile->run, comparison));
     json_put(frame, "pipelines_created", pipelines_json(&profile->detail, index, false));
-    json_put(frame, "pipelines_first_used", pipelines_json(&profile->detail, index, true));
+    json_put(frame, "pipelines_first_used",
+             run_info_sees_first_uses(&profile->run) ? pipelines_json(&profile->detail, index, true)
+                                                     : json_null());
     return frame;
 }

@@ -35,8 +35,13 @@ static void require_frame(const struct profile *profile)
     uint64_t index = profile->options.frame;
     const struct frame *frame = frame_table_find(frames, index);
     if (frames->all.count == 0)
-        fail("there is no frame %" PRIu64 ": nothing was presented", index);
+        fail("there is no frame %" PRIu64 ": %s", index,
+             profile->outline.gaps.all.count ? "none was recorded" : "nothing was presented");
     uint64_t last = frames->all.items[frames->all.count - 1].index;
+    if (!frame && profile->outline.gaps.all.count > 0)
+        fail("the capture lacks frame %" PRIu64
+             ": it was not kept, or not recorded; the last that it has is frame %" PRIu64,
+             index, last);
     if (index > last)
         fail("there is no frame %" PRIu64 ": the last is frame %" PRIu64, index, last);
     if (!frame)
@@ -73,7 +78,7 @@ static void print_text(const struct profile *profile, const struct report_reques
     if (request->leaves)
         report_text_leaves(profile, request->leaves, &printer);
     if (request->seconds)
-        report_text_windows(profile, &printer);
+        report_text_seconds(profile, &printer);
 }
 
 int command_report(int argc, char **argv)
@@ -87,8 +92,8 @@ int command_report(int argc, char **argv)
         {"seconds", NULL, "add the figures of each second", OPTION_FLAG, &request.seconds},
         {"frame", "N", "show frame N in full, beside a normal one", OPTION_COUNT,
          &request.options.frame, .given = &request.options.has_frame},
-        FROM_OPTION(&request.options.from_ns),
-        TO_OPTION(&request.options.to_ns),
+        FROM_OPTION(&request.options.from),
+        TO_OPTION(&request.options.to),
         {"function", "NAME", "show a function's callers, callees and source lines", OPTION_TEXT,
          &request.function},
         {"leaves", "N", "add the N addresses that were sampled most", OPTION_COUNT,
@@ -100,7 +105,7 @@ int command_report(int argc, char **argv)
     };
     struct command_syntax syntax = {usage, rows, COUNT_OF(rows), .reads_past_help = true};
     char **operands = options_parse(&syntax, argc, argv);
-    check_range(argv[0], request.options.from_ns, request.options.to_ns);
+    check_range(argv[0], request.options.from, request.options.to);
     if (request.html && output_is_standard(request.html) && asks_beyond_the_page(&request))
         usage_error(argv[0], "--html - leaves no room for --json, --seconds, --frame, --function "
                              "or --leaves; name a file");

@@ -3,12 +3,10 @@
 #include <inttypes.h>
 
 #include "cli/tables/ranking.h"
-#include "cli/tables/stage_rows.h"
 #include "cli/ui/format.h"
 #include "common/util/text.h"
 
 enum {
-    STAGES_OF_WINDOW = 2,
     SURFACES_SHOWN = 3,
 };
 
@@ -27,6 +25,9 @@ static void print_title(const struct profile *profile, struct printer *printer)
                                        : "OpenGL");
     if (gpu_main_device(&profile->gpu))
         text_append(&words, " on %s", gpu_main_device(&profile->gpu));
+    if (profile_has_gaps(profile))
+        text_append(&words, "; %s s of it recorded",
+                    format_figure(profile_recorded_seconds(profile)).text);
     print_heading(printer, run_info_program(&profile->run), "%s", bytes);
 }
 
@@ -48,15 +49,18 @@ static void print_frames(const struct period *run, struct printer *printer)
     const struct frame_table *frames = &profile->frames;
     if (frames->time.ms.count == 0) {
         print_heading(printer, "Frames", "%s",
-                      frames->count       ? "only the first"
-                      : frames->all.count ? "none in this range"
-                                          : "none: nothing was presented");
+                      frames->count               ? "only the first"
+                      : frames->all.count         ? "none in this range"
+                      : profile_has_gaps(profile) ? "none were recorded"
+                                                  : "none: nothing was presented");
         return;
     }
-    print_heading(printer, "Frames", "%s at %s fps, 1%% low %s fps; %s draws",
+    double draws = period_shown_draws(run);
+    print_heading(printer, "Frames", "%s at %s fps, 1%% low %s fps; %s",
                   format_count((double)frames->count).text, format_figure(run->fps).text,
                   format_figure(fps_of(frames->time.slowest_percent_ms)).text,
-                  format_count(period_shown_draws(run)).text);
+                  isnan(draws) ? "draws not measured"
+                               : format_text("%s draws", format_count(draws).text).text);
     struct text_table table = table_with("lRRRRR");
     TABLE_HEADING(&table, "ms", "min", "mean", "p50", "p99", "max");
     add_statistics(&table, "frame", &frames->time);
@@ -146,6 +150,7 @@ void report_text(const struct profile *profile, struct printer *printer)
 {
     struct period run = period_of_run(profile);
     print_title(profile, printer);
+    report_text_marks(profile, printer);
     report_text_freeze(profile, printer);
     report_text_verdict(profile, printer);
     report_text_hitches(profile, printer);
@@ -160,40 +165,4 @@ void report_text(const struct profile *profile, struct printer *printer)
     report_text_gpu(profile, printer);
     report_text_samples(profile, printer);
     print_own_cost(&run, printer);
-}
-
-static struct formatted format_top_stages(const struct period *window)
-{
-    struct formatted result;
-    struct text text = TEXT_IN(result.text);
-    struct stage_rows rows = stage_rows_of(window, window->stages, NULL);
-    size_t shown = 0;
-    ARRAY_FOR_EACH (row, &rows) {
-        if (row->index == STAGE_APP || row->ms == 0 || shown == STAGES_OF_WINDOW)
-            continue;
-        text_append(&text, "%s%s %s", shown ? ", " : "", row->name,
-                    format_figure(row->ms_per_second).text);
-        shown++;
-    }
-    return result;
-}
-
-void report_text_windows(const struct profile *profile, struct printer *printer)
-{
-    print_heading(printer, "Seconds", "frame, cpu and gpu are ms per frame");
-    struct text_table table = table_with("rrrrrrrnn");
-    TABLE_HEADING(&table, "from s", "fps", "frame", "max", "cpu", "gpu", "gpu busy", "bound",
-                  "most API ms/s");
-    int decimals = profile->run.process.interval_ns < NS_PER_S ? 2 : 1;
-    for (size_t i = 0; i < profile->cpu.windows.count; i++) {
-        struct period window = period_of_window(profile, i);
-        TABLE_ROW(&table, format_text("%.*f", decimals, (double)window.start_ns / NS_PER_S).text,
-                  format_figure(window.fps).text, format_figure(spread_mean(&window.frame_ms)).text,
-                  window.frame_ms.count ? format_figure(window.frame_ms.max).text : "-",
-                  format_figure(spread_mean(&window.cpu_ms)).text,
-                  format_figure(spread_mean(&window.gpu_ms)).text,
-                  format_percent(period_share(&window, window.gpu_busy_ns)).text,
-                  bound_name(window.verdict->bound), format_top_stages(&window).text);
-    }
-    table_print(&table, printer);
 }

@@ -7,8 +7,8 @@
 
 void report_text(const struct profile *profile, struct printer *printer);
 
-/* A row for each window. */
-void report_text_windows(const struct profile *profile, struct printer *printer);
+/* A row for each second. */
+void report_text_seconds(const struct profile *profile, struct printer *printer);
 
 /* One frame in full. */
 void report_text_frame(const struct profile *profile, const struct frame_comparison *comparison,
@@ -25,6 +25,7 @@ const char *report_text_function_name(const struct tree_function *function,
                                       char buffer[FUNCTION_NAME_SIZE]);
 
 /* Its parts. */
+void report_text_marks(const struct profile *profile, struct printer *printer);
 void report_text_freeze(const struct profile *profile, struct printer *printer);
 void report_text_verdict(const struct profile *profile, struct printer *printer);
 void report_text_hitches(const struct profile *profile, struct printer *printer);

@@ -1,28 +1,65 @@
-/* The text report's freeze, verdict, hitches and pauses. */
+/* The text report's marks, freeze, verdict, hitches and pauses. */
 #include <inttypes.h>
 
 #include "analysis/wording/phrases.h"
 #include "cli/report/text.h"
 #include "cli/tables/hitch_rows.h"
+#include "cli/tables/mark_rows.h"
 #include "cli/ui/format.h"
 
 enum {
     CAUSES_DESCRIBED = 2,
     HITCHES_LISTED = 8,
+    MARKS_LISTED = 10,
     PAUSES_LISTED = 3,
     PAUSES_LISTED_IN_ALL = 100,
 };
 
 #define SHARE_WORTH_A_WORD 0.05
 
+static void print_mark(const struct profile *profile, const struct mark_row *row, bool explains,
+                       struct printer *printer)
+{
+    const struct mark_record *mark = row->mark;
+    struct formatted time = time_of_day(profile, mark->time_ns);
+    print_sentence(printer, "  ", "%.2f s  %s%smark %zu%s%s", (double)mark->time_ns / NS_PER_S,
+                   time.text, time.text[0] ? "  " : "", row->number, mark->text[0] ? ": " : "",
+                   mark->text);
+    print_sentence(printer, "    ", "%s", mark_row_sentences(profile, row).text);
+    const struct hitch *hitch = row->hitches.nearest;
+    if (!hitch || hitch->is_unfinished || !explains)
+        return;
+    print_sentence(printer, "    ", "Frame %" PRIu64 ", usually %s ms: %s", hitch->frame,
+                   format_figure(hitch->usual_ms).text, hitch->evidence);
+    if (hitch->advice[0])
+        print_sentence(printer, "    > ", "%s", hitch->advice);
+}
+
+void report_text_marks(const struct profile *profile, struct printer *printer)
+{
+    mark_rows rows = mark_rows_of(profile);
+    if (rows.count == 0)
+        return;
+    print_heading(printer, "Marks", "%s, each with the hitch nearest before it",
+                  format_count((double)rows.count).text);
+    size_t first = rows.count - printer_rows(printer, rows.count, MARKS_LISTED);
+    print_left_out(printer, first, "marks");
+    for (size_t i = first; i < rows.count; i++)
+        print_mark(profile, &rows.items[i],
+                   i == first || rows.items[i].hitches.nearest != rows.items[i - 1].hitches.nearest,
+                   printer);
+    ARRAY_FINISH(&rows);
+}
+
 void report_text_freeze(const struct profile *profile, struct printer *printer)
 {
     const struct hitch *freeze = hitches_freeze(&profile->hitches);
     if (!freeze)
         return;
-    print_heading(printer, "Frozen",
-                  "for the last %s s: no frame followed frame %" PRIu64 ", at %s s",
-                  format_figure(freeze->ms / 1000).text, freeze->frame - 1,
+    bool follows_gap = profile->outline.tail.start_ns == gaps_end_ns(&profile->outline.gaps);
+    print_heading(printer, "Frozen", "for the last %s s: no frame followed %s, at %s s",
+                  format_figure(freeze->ms / 1000).text,
+                  follows_gap ? "the gap" : format_text("frame %" PRIu64, freeze->frame - 1).text,
                   format_figure((double)profile->outline.tail.start_ns / NS_PER_S).text);
     print_sentence(printer, "  ", "%s", freeze->evidence);
 }

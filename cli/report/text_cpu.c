@@ -56,6 +56,8 @@ void report_text_draws(const struct profile *profile, struct printer *printer)
 {
     struct period period = period_of_draws(profile);
     struct draw_rows rows = draw_rows_of(&period);
+    if (!run_info_counts_draws(&profile->run))
+        print_heading(printer, "Per draw", "not measured with --flight");
     if (rows.count == 0)
         return;
     const struct draw_cost *whole = &rows.whole;
@@ -135,10 +137,11 @@ static void print_thread(const struct period *period, const struct thread_times 
     }
     table_print(&table, printer);
     print_left_out(printer, left_out, "stages");
-    if (rows.rules.count > 0 && !samples_chosen_preset(profile->samples))
+    if (rows.rules.count > 0 && samples_tree(profile->samples)->rules->rules.count > 0 &&
+        !samples_chosen_preset(profile->samples))
         print_sentence(printer, "  ",
                        "~ sampled: stage rules split `app`, which keeps what they do not claim.");
-    if (times->sum.time.light)
+    if (times->sum.time.light && !profile->run.tier.is_flight)
         print_sentence(printer, "  ",
                        "~ sampled: light zones count every call but time none "
                        "(--zones exact does).");

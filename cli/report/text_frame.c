@@ -43,9 +43,12 @@ static void print_summary(const struct profile *profile, const struct frame_comp
     }
 
     const struct frame_average *now = &comparison->now, *usual = &comparison->usual;
-    print_sentence(printer, "  ", "Draws %s (usually %s), upload %s (%s), readback %s (%s).%s",
-                   format_count(now->draws).text,
-                   format_count(frame_usual(comparison, usual->draws)).text,
+    print_sentence(printer, "  ", "Draws %s, upload %s (%s), readback %s (%s).%s",
+                   run_info_counts_draws(&profile->run)
+                       ? format_text("%s (usually %s)", format_count(now->draws).text,
+                                     format_count(frame_usual(comparison, usual->draws)).text)
+                             .text
+                       : "not measured",
                    format_bytes(now->upload_bytes).text,
                    format_bytes(frame_usual(comparison, usual->upload_bytes)).text,
                    format_bytes(now->readback_bytes).text,
@@ -192,14 +195,17 @@ static void print_gpu(const struct profile *profile, const struct frame_comparis
     table_print_first(&table, printer, ROWS_SHOWN, "passes");
 }
 
-static void print_pipelines(const struct gpu_detail *detail,
+static void print_pipelines(const struct profile *profile,
                             const struct frame_comparison *comparison, struct printer *printer)
 {
+    const struct gpu_detail *detail = &profile->detail;
     size_t count = comparison->gpu.pipelines_created + comparison->gpu.pipelines_first_used;
     if (count == 0)
         return;
-    print_heading(printer, "Pipelines", "%u created, %u first used",
-                  comparison->gpu.pipelines_created, comparison->gpu.pipelines_first_used);
+    print_heading(printer, "Pipelines", "%u created, %s", comparison->gpu.pipelines_created,
+                  run_info_sees_first_uses(&profile->run)
+                      ? format_text("%u first used", comparison->gpu.pipelines_first_used).text
+                      : "first uses not measured");
     struct text_table table = table_with("nnnr");
     TABLE_HEADING(&table, "shaders", "name", "event", "at ms");
     size_t shown = printer_rows(printer, count, ROWS_SHOWN), left = shown;
@@ -264,5 +270,5 @@ void report_text_frame(const struct profile *profile, const struct frame_compari
     print_functions(profile, comparison, printer);
     print_slow_calls(profile, comparison, printer);
     print_gpu(profile, comparison, printer);
-    print_pipelines(&profile->detail, comparison, printer);
+    print_pipelines(profile, comparison, printer);
 }

@@ -38,6 +38,8 @@ static int compare_costliest_first(const void *a, const void *b)
 
 struct draw_rows draw_rows_of(const struct period *period)
 {
+    if (!run_info_counts_draws(&period->profile->run))
+        return (struct draw_rows){.whole = {STAGE_DRAW, NAN, NAN, false, NAN}};
     struct thread_times all = thread_times_of_all(period);
     double recorded = (double)stages_draws(all.sum.stages), shown = period_shown_draws(period);
     struct draw_rows rows = {shown > 2 * recorded ? shown : recorded};

@@ -16,7 +16,7 @@ struct draw_rows {
     double draws;           /* as recorded; or as submitted, where most are submitted again */
     struct draw_cost whole; /* without `wait` and `present`, which are not work */
     struct draw_cost items[STAGE_COUNT]; /* its stages, costliest first */
-    size_t count;                        /* 0 if there was no draw */
+    size_t count;                        /* 0 if no draw was counted */
 };
 
 /* What a draw costs outside calls, in the program's own stages. Only running time counts. */
@@ -24,7 +24,7 @@ struct draw_rule_rows {
     struct draw_rule_cost {
         const char *name;
         double us;
-    } items[STAGE_RULES_MAX_STAGES]; /* costliest first */
+    } items[MAX_CLAIMS]; /* costliest first */
     size_t count;
     double claimed_us;
     double rest_us; /* what they leave of `app` on their threads */

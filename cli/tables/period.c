@@ -67,7 +67,7 @@ double period_shown_draws(const struct period *period)
         if (time_range_has(PERIOD_RANGE(period), outlined[i].end_ns - 1))
             draws += outlined[i].draws;
     }
-    return draws;
+    return if_wrapped(period->profile, STAGE_DRAW, draws);
 }
 
 bool period_includes_startup(const struct period *period)
@@ -150,5 +150,7 @@ struct pipeline_counts count_pipelines(const struct profile *profile,
         counts.created += !event->first_use;
         counts.first_used += event->first_use;
     }
+    if (!run_info_sees_first_uses(&profile->run))
+        counts.first_used = NOT_MEASURED;
     return counts;
 }

@@ -28,6 +28,8 @@ struct period {
     size_t first_thread, threads_end;    /* in the profile's window_threads */
     struct call_sum stages[STAGE_COUNT]; /* over all threads */
 
+    const struct gap *gap; /* that it lies in, and then it has only the spreads; or NULL */
+
     /* Only in top. Its rows come from these, since the profile has only totals. */
     const struct interval_deltas *deltas;
     struct amount *amounts;     /* by series */
@@ -47,7 +49,7 @@ struct period period_of_window(const struct profile *profile, size_t index);
 /* Adds to the sums of a period that is made of windows. */
 void period_add_window(struct period *period, size_t index);
 
-/* The draws that the frames show which end in it. */
+/* The draws that the frames show which end in it, or NAN if they were not counted. */
 double period_shown_draws(const struct period *period);
 
 /* A table should say so. */
@@ -66,11 +68,18 @@ double period_per_frame(const struct period *period, uint64_t count);
 double period_share(const struct period *period, uint64_t ns);
 
 struct pipeline_counts {
-    uint64_t created, first_used;
+    uint64_t created;
+    uint64_t first_used; /* or NOT_MEASURED */
 };
 
 struct pipeline_counts count_pipelines(const struct profile *profile,
                                        const struct time_range *range);
+
+/* A figure that rests on the calls of a stage, or NAN if those have no wrapper. */
+static inline double if_wrapped(const struct profile *profile, enum stage stage, double figure)
+{
+    return run_info_wraps(&profile->run, stage) ? figure : NAN;
+}
 
 static inline double fps_of(double frame_ms)
 {

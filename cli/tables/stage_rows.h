@@ -7,7 +7,7 @@
 
 /* A row's index is its stage, and STAGE_APP for the stage of a rule. */
 struct stage_rows {
-    struct cost_row items[MAX((int)STAGE_COUNT, (int)STAGE_RULES_MAX_STAGES)];
+    struct cost_row items[MAX((int)STAGE_COUNT, (int)MAX_CLAIMS)];
     size_t count;
 };
 

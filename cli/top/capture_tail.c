@@ -15,7 +15,8 @@ enum {
     FRAMES_UPDATED_PER_S = 2000, /* keeps the updates of a long run to a thousandth of a core */
 };
 
-#define SILENCE_S 1.5 /* a running program writes at least four times a second */
+#define SILENCE_S 1.5        /* a running program writes at least four times a second */
+#define PAUSED_SILENCE_S 3.0 /* and a paused one about once */
 #define HANG_S 2.0
 #define LOOK_EVERY_S 2.0
 
@@ -74,7 +75,7 @@ static bool locate(struct capture_tail *tail, char path[PATH_MAX])
 static bool needs_second_reading(const struct capture_tail *tail)
 {
     return tail->state > PROGRAM_BEING_READ && tail->profile.outline.is_revised &&
-           (capture_tail_has_ended(tail) || tail->status.size >= tail->opened_size / 4 * 5);
+           (capture_tail_has_ended(tail) || tail->reader.offset >= tail->opened_offset / 4 * 5);
 }
 
 static void look_for_capture(struct capture_tail *tail)
@@ -111,7 +112,7 @@ static void look_for_capture(struct capture_tail *tail)
     tail->updated_offset = 0;
     double age_s = ((double)os_unix_time_ns() - (double)tail->status.modified_ns) / NS_PER_S;
     tail->grew_at_s = monotonic_s() - MAX(age_s, 0);
-    tail->opened_size = tail->status.size;
+    tail->opened_offset = 0;
     tail->captures_opened += !is_same;
     tail->readings++;
 }
@@ -146,13 +147,18 @@ static enum program_state current_state(struct capture_tail *tail, double now_s)
     if (profile->damaged_at)
         return PROGRAM_CUT_OFF;
     tail->idle_s = now_s - tail->grew_at_s;
-    if (tail->idle_s > SILENCE_S)
+    const struct gap *gap = gaps_find(&profile->outline.gaps, profile->cpu.slice_start_ns - 1);
+    bool is_paused = gap && gap->reason == GAP_PAUSED;
+    if (tail->idle_s > (is_paused ? PAUSED_SILENCE_S : SILENCE_S))
         return recording_process_writes(profile->run.process.pid, tail->status) ? PROGRAM_STOPPED
                                                                                 : PROGRAM_CUT_OFF;
+    if (is_paused)
+        return PROGRAM_PAUSED;
     if (profile->frames.all.count == 0)
         return PROGRAM_RUNNING;
-    uint64_t last_ns = profile->frames.all.items[profile->frames.all.count - 1].end_ns;
-    tail->idle_s = (double)subtract_or_zero(profile->cpu.slice_start_ns, last_ns) / NS_PER_S;
+    tail->idle_s =
+        (double)subtract_or_zero(profile->cpu.slice_start_ns, profile->outline.tail.start_ns) /
+        NS_PER_S;
     return tail->idle_s > HANG_S ? PROGRAM_HANGS : PROGRAM_RUNNING;
 }
 
@@ -170,15 +176,19 @@ static void give_up_if_refused(struct capture_tail *tail)
 
 static void catch_up(struct capture_tail *tail, double now_s)
 {
-    uint64_t size = tail->status.size;
+    /* With --keep the file stops growing, and is written in place. */
+    struct os_file_status before = tail->status;
     tail->status = os_input_status(tail->reader.fd);
-    if (tail->status.size > size)
-        tail->grew_at_s = now_s;
     uint64_t offset = tail->reader.offset;
-    if (!read_some(tail)) {
+    bool has_all = read_some(tail);
+    if (tail->status.size > before.size || (tail->opened_offset && tail->reader.offset > offset))
+        tail->grew_at_s = now_s;
+    if (!has_all) {
         tail->state = PROGRAM_BEING_READ;
         return;
     }
+    if (!tail->opened_offset)
+        tail->opened_offset = tail->reader.offset;
 
     bool was_being_read = tail->state == PROGRAM_BEING_READ;
     bool had_ended = capture_tail_has_ended(tail);

@@ -13,6 +13,7 @@ enum program_state {
     PROGRAM_BEING_READ,
     PROGRAM_RUNNING,
     PROGRAM_HANGS,   /* it records, but presents no frames any more */
+    PROGRAM_PAUSED,  /* it was told to record nothing */
     PROGRAM_STOPPED, /* it is there, but records nothing, as under a debugger */
     PROGRAM_ENDED,
     PROGRAM_CUT_OFF, /* it is gone, and its capture has no proper end */
@@ -46,7 +47,8 @@ struct capture_tail {
     ARRAY(struct window_end) window_ends; /* for each window that can be shown */
     double idle_s;                        /* how long it has hung or been stopped */
     double grew_at_s, looked_at_s, updated_at_s;
-    uint64_t updated_offset, opened_size;
+    uint64_t updated_offset;
+    uint64_t opened_offset; /* how far the first reading got, or 0 while it goes on */
     unsigned captures_opened, readings;
 };
 

@@ -17,7 +17,8 @@ enum {
 struct shown_state {
     enum program_state state;
     unsigned readings;
-    size_t windows;
+    size_t windows, marks;
+    uint64_t gaps_end_ns;
     long idle_s;
 };
 
@@ -83,10 +84,15 @@ static int translate(int key)
 static bool has_changed(const struct capture_tail *tail, struct shown_state *last)
 {
     bool is_idle = tail->state == PROGRAM_HANGS || tail->state == PROGRAM_STOPPED;
-    struct shown_state now = {tail->state, tail->readings, tail->window_ends.count,
+    struct shown_state now = {tail->state,
+                              tail->readings,
+                              tail->window_ends.count,
+                              tail->profile.outline.marks.all.count,
+                              gaps_end_ns(&tail->profile.outline.gaps),
                               is_idle ? (long)(tail->idle_s + 0.5) : 0};
     bool differs = now.state != last->state || now.readings != last->readings ||
-                   now.windows != last->windows || now.idle_s != last->idle_s;
+                   now.windows != last->windows || now.marks != last->marks ||
+                   now.gaps_end_ns != last->gaps_end_ns || now.idle_s != last->idle_s;
     *last = now;
     return differs || now.state == PROGRAM_BEING_READ;
 }

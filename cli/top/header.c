@@ -2,14 +2,11 @@
 
 #include <math.h>
 
-#include "cli/tables/frame_rows.h"
+#include "cli/top/sparkline.h"
 #include "cli/ui/format.h"
-#include "cli/ui/terminal.h"
+#include "common/util/search.h"
 
 enum {
-    SPARKLINE_ROWS = 2,
-    SPARKLINE_WINDOWS = 10,
-    SPARKLINE_LABEL_WIDTH = 9,
     LONGEST_PROGRAM_NAME = 24,
     LONGEST_BAR = 40,
 };
@@ -28,6 +25,9 @@ static void put_state(const struct capture_tail *tail, struct canvas_line *line)
                  : tail->profile.outline.ends_idle ? "idle"
                                                    : "slow",
                  tail->idle_s);
+        break;
+    case PROGRAM_PAUSED:
+        line_put(line, STYLE_PLAIN, "recording paused");
         break;
     case PROGRAM_STOPPED:
         line_put(line, STYLE_ALERT, "stopped or hangs: silent for %.0f s", tail->idle_s);
@@ -58,7 +58,12 @@ void header_draw_title(const struct capture_tail *tail, const struct period *per
     }
 
     struct formatted time = {""};
-    if (period && period->is_whole)
+    if (period && period->is_whole && profile_has_gaps(&tail->profile))
+        time =
+            format_text(" whole run, %s of %s s recorded",
+                        format_figure(profile_recorded_seconds(&tail->profile)).text,
+                        format_figure((double)(period->end_ns - period->start_ns) / NS_PER_S).text);
+    else if (period && period->is_whole)
         time =
             format_text(" whole run, %s s",
                         format_figure((double)(period->end_ns - period->start_ns) / NS_PER_S).text);
@@ -94,7 +99,7 @@ static void draw_rates(const struct period *period, struct canvas *canvas)
         if (kind != DROP_LOG_LINES && profile->run.drops[kind] && line.end == canvas->width)
             line_put_right(&line, 0, STYLE_ALERT, " data dropped: see Notes");
     }
-    if (profile->frames.all.count == 0) {
+    if (!header_has_frames(profile)) {
         line_put(&line, STYLE_DIM, "No frames: nothing was presented.");
         return;
     }
@@ -111,6 +116,13 @@ static void draw_rates(const struct period *period, struct canvas *canvas)
     line_put(&line, STYLE_DIM, "   hitches ");
     line_put(&line, hitches ? STYLE_ALERT : STYLE_DIM, "%s", format_count((double)hitches).text);
 
+    size_t marks = SEARCH_COUNT_UP_TO(&profile->outline.marks.all,
+                                      period->is_whole ? UINT64_MAX : period->end_ns);
+    if (marks) {
+        line_put(&line, STYLE_DIM, "   marks ");
+        line_put(&line, STYLE_PLAIN, "%s", format_count((double)marks).text);
+    }
+
     uint64_t paused_ns = 0;
     ARRAY_FOR_EACH (pause, &profile->outline.pauses)
         paused_ns += subtract_or_zero(MIN(pause->end_ns, period->end_ns),
@@ -118,50 +130,6 @@ static void draw_rates(const struct period *period, struct canvas *canvas)
     if (paused_ns) {
         line_put(&line, STYLE_DIM, "   pauses ");
         line_put(&line, STYLE_PLAIN, "%s s", format_figure((double)paused_ns / NS_PER_S).text);
-    }
-}
-
-static const char *level_block(long eighths)
-{
-    static const char *const blocks[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    static const char *const letters[] = {" ", "_", "_", ".", "-", "-", "=", "=", "#"};
-    return (terminal_is_utf8() ? blocks : letters)[MIN(MAX(eighths, 0), 8)];
-}
-
-/* Each column is the worst of its frames. The scale ignores hitches, which run into the top. */
-static void draw_sparkline(const struct period *period, struct canvas *canvas)
-{
-    static const enum style styles[] = {[FRAME_NORMAL] = STYLE_GOOD,
-                                        [FRAME_STARTUP] = STYLE_DIM,
-                                        [FRAME_HITCH] = STYLE_ALERT,
-                                        [FRAME_PAUSE] = STYLE_DIM};
-    const struct profile *profile = period->profile;
-    const struct frame *frames = profile->frames.all.items;
-    size_t window = subtract_or_zero(period->first_window, SPARKLINE_WINDOWS - 1);
-    size_t first = profile->cpu.windows.items[window].first_frame;
-    size_t count = subtract_or_zero(period->frames_end, first);
-    size_t columns = MIN(count, (size_t)MAX(canvas->width - SPARKLINE_LABEL_WIDTH, 0));
-
-    double log_sum = 0;
-    for (size_t i = first; i < first + count; i++)
-        log_sum += log((double)frames[i].duration_ns + 1);
-    double top_ms = count ? 2.5 * exp(log_sum / (double)count) / NS_PER_MS : NAN;
-
-    int top = canvas_height(canvas);
-    for (int row = 0; row < SPARKLINE_ROWS; row++) {
-        struct canvas_line line = canvas_new_line(canvas);
-        line_put(&line, STYLE_DIM, "%5s ms", row ? "0" : format_figure(top_ms).text);
-    }
-    for (size_t x = 0; x < columns; x++) {
-        size_t from = (uint64_t)count * x / columns, to = (uint64_t)count * (x + 1) / columns;
-        const struct frame *worst = longest_frame(&frames[first + from], to - from);
-        long level = lround(fmin(ms_of(worst->duration_ns) / top_ms, 1) * 8 * SPARKLINE_ROWS);
-        for (int row = 0; row < SPARKLINE_ROWS; row++) {
-            struct canvas_line line = canvas_line_at(canvas, top + row);
-            line.x = SPARKLINE_LABEL_WIDTH + (int)x;
-            line_put(&line, styles[worst->kind], "%s",
-                     level_block(MAX(level, 1) - 8 * (SPARKLINE_ROWS - 1 - row)));
-        }
     }
 }
 
@@ -203,6 +171,16 @@ static void draw_verdict(const struct period *period, int lines, struct canvas *
         line_put(&line, STYLE_ALERT, "Frozen for %s s  ", format_figure(freeze->ms / 1000).text);
         line_wrap(&line, 2, lines - 1, STYLE_PLAIN, freeze->evidence);
     }
+    if (period->gap && !freeze) {
+        bool is_paused = period->gap->reason == GAP_PAUSED;
+        line_put(&line, STYLE_BOLD, "%s  ", is_paused ? "Recording paused" : "Not kept");
+        line_wrap(&line, 2, lines - 1, STYLE_PLAIN,
+                  format_text("From %.1f to %.1f s. %s", (double)period->gap->start_ns / NS_PER_S,
+                              (double)period->gap->end_ns / NS_PER_S,
+                              is_paused ? "Nothing is known of that time."
+                                        : "Only the figures of each second stay.")
+                      .text);
+    }
     if (freeze || !verdict)
         return;
     line_put(&line, STYLE_BOLD, "%s  ", bound_title(verdict->bound));
@@ -214,12 +192,13 @@ static void draw_verdict(const struct period *period, int lines, struct canvas *
     line_wrap(&line, 2, lines - 1, STYLE_PLAIN, bytes);
 }
 
-void header_draw_figures(const struct period *period, int verdict_lines, struct canvas *canvas)
+void header_draw_figures(const struct tail_period *shown, int verdict_lines, struct canvas *canvas)
 {
+    const struct period *period = &shown->period;
     draw_rates(period, canvas);
-    if (period->profile->frames.all.count == 0)
+    if (!header_has_frames(period->profile))
         return;
-    draw_sparkline(period, canvas);
+    sparkline_draw(shown, canvas);
     if (period->frame_ms.count > 0) {
         draw_time_bars(period, canvas);
     } else {

@@ -13,4 +13,10 @@ void header_draw_title(const struct capture_tail *tail, const struct period *per
                        struct canvas *canvas);
 
 /* Frame rate, frame times, CPU beside GPU, and the verdict in up to `verdict_lines`. */
-void header_draw_figures(const struct period *period, int verdict_lines, struct canvas *canvas);
+void header_draw_figures(const struct tail_period *shown, int verdict_lines, struct canvas *canvas);
+
+/* If not, the figures take one line. A gap may have held frames. */
+static inline bool header_has_frames(const struct profile *profile)
+{
+    return profile->frames.all.count > 0 || profile->outline.gaps.all.count > 0;
+}

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/top/header.h"
+#include "common/util/search.h"
 
 enum {
     ROWS_IN_TEXT = 20,
@@ -12,17 +13,19 @@ enum {
     LONG_STEP = 10,
 };
 
-static size_t window_shown(const struct screen *screen, const struct capture_tail *tail)
+static size_t row_shown(const struct screen *screen, const struct capture_tail *tail,
+                        const second_rows *rows)
 {
-    size_t last = tail->window_ends.count - 1;
     if (screen->choice == PERIOD_WINDOW)
-        return MIN(screen->window, last);
-    return screen->choice == PERIOD_WHOLE || capture_tail_has_ended(tail) ? WHOLE_RUN : last;
+        return MAX(SEARCH_COUNT_UP_TO(rows, screen->time_ns), 1) - 1;
+    bool wants_whole = screen->choice == PERIOD_WHOLE || capture_tail_has_ended(tail);
+    return wants_whole && tail->window_ends.count > 0 ? WHOLE_RUN : rows->count - 1;
 }
 
 static bool has_figures(const struct capture_tail *tail)
 {
-    return tail->state > PROGRAM_BEING_READ && tail->window_ends.count > 0;
+    return tail->state > PROGRAM_BEING_READ &&
+           (tail->window_ends.count > 0 || tail->profile.outline.gaps.all.count > 0);
 }
 
 /* From the whole run, a step forwards leads to its first window and one backwards to its last. */
@@ -30,10 +33,26 @@ static void step(struct screen *screen, const struct capture_tail *tail, long wi
 {
     if (!has_figures(tail))
         return;
-    size_t shown = window_shown(screen, tail);
-    long last = (long)tail->window_ends.count - 1;
+    second_rows rows = tail_rows_of(tail);
+    size_t shown = row_shown(screen, tail, &rows);
+    long last = (long)rows.count - 1;
     long wanted = shown != WHOLE_RUN ? (long)shown + windows : windows > 0 ? 0 : last;
-    screen->window = (size_t)MAX(MIN(wanted, last), 0);
+    const struct second_row *row = &rows.items[MAX(MIN(wanted, last), 0)];
+    screen->time_ns = time_span_middle_ns((struct time_span){row->start_ns, row->end_ns});
+    screen->choice = PERIOD_WINDOW;
+    ARRAY_FINISH(&rows);
+}
+
+/* To the mark before the row that is shown, and from the first to the last. */
+static void step_to_mark(struct screen *screen, const struct capture_tail *tail)
+{
+    const struct marks *marks = &tail->profile.outline.marks;
+    if (!has_figures(tail) || marks->all.count == 0)
+        return;
+    size_t earlier = screen->choice == PERIOD_WINDOW
+                         ? SEARCH_COUNT_UP_TO(&marks->all, subtract_or_zero(screen->time_ns, 1))
+                         : 0;
+    screen->time_ns = marks->all.items[(earlier ? earlier : marks->all.count) - 1].time_ns;
     screen->choice = PERIOD_WINDOW;
 }
 
@@ -59,7 +78,7 @@ static void move_in_time(struct screen *screen, const struct capture_tail *tail,
         break;
     case PRESS_HOME:
         screen->choice = PERIOD_WINDOW;
-        screen->window = 0;
+        screen->time_ns = 0;
         break;
     case PRESS_END:
         screen->choice = PERIOD_LATEST;
@@ -70,6 +89,9 @@ static void move_in_time(struct screen *screen, const struct capture_tail *tail,
             screen->choice = PERIOD_LATEST;
         else
             step(screen, tail, 0);
+        break;
+    case 'm':
+        step_to_mark(screen, tail);
         break;
     case 'w':
         screen->choice = screen->choice == PERIOD_WHOLE ? PERIOD_LATEST : PERIOD_WHOLE;
@@ -135,13 +157,13 @@ static void draw_body(const struct screen *screen, const struct period *period, 
                       struct canvas *canvas)
 {
     struct listing listing = {0};
-    if (screen->in_columns)
+    if (screen->in_columns && !period->gap)
         view_fill_all_counters(period, &listing);
     else
         view_fill(screen->view, period, &listing);
     if (!screen->in_fixed_order)
         listing_sort(&listing);
-    if (screen->in_columns)
+    if (screen->in_columns && !period->gap)
         listing_draw_columns(&listing, canvas);
     else
         listing_draw(&listing, canvas, row_limit);
@@ -189,18 +211,19 @@ void screen_draw(struct screen *screen, struct capture_tail *tail, int height,
 
     int hidden_lines = 0;
     if (has_figures(tail)) {
-        size_t window = window_shown(screen, tail);
-        if (window == WHOLE_RUN || screen->view == VIEW_NOTES)
+        if (screen->choice == PERIOD_WHOLE || capture_tail_has_ended(tail) ||
+            screen->view == VIEW_NOTES)
             capture_tail_update_whole(tail);
+        second_rows rows = tail_rows_of(tail);
         struct tail_period shown;
-        tail_period_init(&shown, tail, window);
+        tail_period_init(&shown, tail, rows, row_shown(screen, tail, &rows));
         header_draw_title(tail, &shown.period,
                           screen->choice == PERIOD_WINDOW && !capture_tail_has_ended(tail), canvas);
 
         /* The verdict keeps its lines, or the rows below would jump with its length. */
         int verdict_lines = height >= TALL_SCREEN ? 3 : 2;
-        header_draw_figures(&shown.period, verdict_lines, canvas);
-        if (tail->profile.frames.all.count > 0)
+        header_draw_figures(&shown, verdict_lines, canvas);
+        if (header_has_frames(&tail->profile))
             canvas_line_at(canvas, HEADER_LINES_ABOVE_VERDICT + verdict_lines - 1);
         draw_tabs(screen, canvas);
         hidden_lines = draw_scrolled(screen, &shown.period,
@@ -223,9 +246,10 @@ void screen_draw_all(struct capture_tail *tail, struct canvas *canvas)
     capture_tail_update_whole(tail);
     struct screen screen = {0};
     struct tail_period shown;
-    tail_period_init(&shown, tail, window_shown(&screen, tail));
+    second_rows rows = tail_rows_of(tail);
+    tail_period_init(&shown, tail, rows, row_shown(&screen, tail, &rows));
     header_draw_title(tail, &shown.period, false, canvas);
-    header_draw_figures(&shown.period, ROWS_IN_TEXT, canvas);
+    header_draw_figures(&shown, ROWS_IN_TEXT, canvas);
     for (; screen.view < VIEW_COUNT; screen.view++) {
         canvas_new_line(canvas);
         draw_body(&screen, &shown.period,

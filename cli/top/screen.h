@@ -14,7 +14,7 @@ enum period_choice {
 struct screen {
     enum view view;
     enum period_choice choice;
-    size_t window;
+    uint64_t time_ns; /* in the row of PERIOD_WINDOW, whose index may change in a second reading */
     bool in_fixed_order, in_columns;
     int scroll;
     unsigned captures_seen;

@@ -13,8 +13,10 @@ static void add_deltas(struct period *period, const struct capture_tail *tail, s
     const struct window *window = &tail->profile.cpu.windows.items[index];
     const struct window_end *end = &tail->window_ends.items[index];
     struct window_end start = index ? end[-1] : (struct window_end){0};
-    uint64_t sampled_ns = subtract_or_zero(end->sampled_until_ns,
-                                           MAX(start.sampled_until_ns, deltas->sampled_from_ns));
+    uint64_t from_ns = MAX(start.sampled_until_ns, deltas->sampled_from_ns);
+    uint64_t sampled_ns =
+        subtract_or_zero(end->sampled_until_ns, from_ns) -
+        time_range_overlap_ns(&tail->profile.outline.gaps.time, from_ns, end->sampled_until_ns);
     double sample_scale = sampled_ns && !period->is_whole
                               ? (double)(window->end_ns - window->start_ns) / (double)sampled_ns
                               : 1;
@@ -42,15 +44,16 @@ static struct time_range find_steady_time(const struct outline *outline)
 }
 
 /* Its frames are those of all windows so far, and its tables those of the steady ones, if any. */
-static struct period begin_whole_run(const struct capture_tail *tail, struct time_range *range)
+static struct period begin_whole_run(const struct capture_tail *tail, const second_rows *rows,
+                                     struct time_range *range)
 {
     const struct profile *profile = &tail->profile;
     const struct window *windows = profile->cpu.windows.items;
     const struct window *last = &windows[tail->window_ends.count - 1];
     struct period period = {profile,
                             .is_whole = true,
-                            .start_ns = windows->start_ns,
-                            .end_ns = last->end_ns,
+                            .start_ns = rows->items[0].start_ns,
+                            .end_ns = rows->items[rows->count - 1].end_ns,
                             .gpu_busy_ns = NOT_MEASURED,
                             .verdict = &profile->verdicts.run,
                             .frames_end = last->first_frame + last->frame_count};
@@ -69,12 +72,41 @@ static struct period begin_whole_run(const struct capture_tail *tail, struct tim
     return period;
 }
 
-void tail_period_init(struct tail_period *shown, const struct capture_tail *tail, size_t window)
+static struct spread spread_of(double mean, double max)
+{
+    return isnan(mean) ? (struct spread){0} : (struct spread){1, NAN, max, mean};
+}
+
+static struct period period_of_gap(const struct profile *profile, const struct second_row *row)
+{
+    return (struct period){profile,
+                           .start_ns = row->start_ns,
+                           .end_ns = row->end_ns,
+                           .seconds = second_row_seconds(row),
+                           .fps = row->fps,
+                           .frame_ms = spread_of(row->frame_ms, row->longest_ms),
+                           .cpu_ms = spread_of(row->cpu_ms, NAN),
+                           .gpu_ms = spread_of(row->gpu_ms, NAN),
+                           .gap = row->gap};
+}
+
+second_rows tail_rows_of(const struct capture_tail *tail)
+{
+    return second_rows_of(&tail->profile, tail->window_ends.count);
+}
+
+void tail_period_init(struct tail_period *shown, const struct capture_tail *tail, second_rows rows,
+                      size_t row)
 {
     const struct cpu_profile *cpu = &tail->profile.cpu;
     struct period *period = &shown->period;
-    shown->range = (struct time_range){0};
-    *period = window == WHOLE_RUN ? begin_whole_run(tail, &shown->range)
+    *shown = (struct tail_period){.rows = rows};
+    if (row != WHOLE_RUN && rows.items[row].gap) {
+        *period = period_of_gap(&tail->profile, &rows.items[row]);
+        return;
+    }
+    size_t window = row == WHOLE_RUN ? WHOLE_RUN : rows.items[row].window;
+    *period = window == WHOLE_RUN ? begin_whole_run(tail, &rows, &shown->range)
                                   : period_of_window(&tail->profile, window);
     period->deltas = &tail->deltas;
     period->amounts = CHECK_ALLOC(calloc(tail->deltas.series.count + 1, sizeof *period->amounts));
@@ -98,4 +130,5 @@ void tail_period_finish(struct tail_period *shown)
     free(shown->period.amounts);
     free(shown->period.threads);
     time_range_finish(&shown->range);
+    ARRAY_FINISH(&shown->rows);
 }

@@ -20,7 +20,8 @@ static const char keys[] =
     "      space        pause or go on          c          all counters, in columns\n"
     "      Left, Right  step by one window      w          the whole run\n"
     "      [ ]          step by ten             Home, End  the first window, the latest\n"
-    "      Up, Down     scroll                  q          quit\n";
+    "      Up, Down     scroll                  m          the mark before\n"
+    "      q            quit\n";
 
 /* A number is a pid, unless a file has that name. */
 static struct capture_source source_of(const char *command, const char *operand)
@@ -37,12 +38,12 @@ static struct capture_source source_of(const char *command, const char *operand)
 /* A file that was written to a moment ago is known to be live only once it grows again. */
 static void read_until_sure(struct capture_tail *tail)
 {
-    uint64_t size = tail->status.size;
     struct progress progress;
-    progress_init(&progress, "reading", size);
+    progress_init(&progress, "reading", tail->status.size);
     while (tail->state == PROGRAM_BEING_READ ||
-           (tail->state != PROGRAM_AWAITED && tail->state <= PROGRAM_HANGS &&
-            (tail->status.size == size || tail->window_ends.count == 0))) {
+           (tail->state != PROGRAM_AWAITED && tail->state <= PROGRAM_PAUSED &&
+            (tail->reader.offset == tail->opened_offset ||
+             (tail->window_ends.count == 0 && tail->state != PROGRAM_PAUSED)))) {
         if (tail->state == PROGRAM_BEING_READ)
             progress_update(&progress, tail->reader.offset);
         else

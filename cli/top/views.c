@@ -4,6 +4,7 @@
 
 #include "cli/tables/draw_rows.h"
 #include "cli/tables/hitch_rows.h"
+#include "cli/tables/mark_rows.h"
 #include "cli/tables/ranking.h"
 #include "cli/tables/stage_rows.h"
 #include "cli/ui/format.h"
@@ -81,6 +82,9 @@ static void add_thread(const struct period *period, uint32_t thread, struct list
 static void add_draws(const struct period *period, struct listing *listing)
 {
     struct draw_rows rows = draw_rows_of(period);
+    if (!run_info_counts_draws(&period->profile->run))
+        listing_add_section(listing,
+                            (struct section){"Per draw", .empty = "Not measured with --flight."});
     if (rows.count == 0)
         return;
     const char *whole = listing_text(listing, "%s us in calls",
@@ -152,6 +156,8 @@ static void fill_calls(const struct period *period, struct listing *listing)
 {
     struct section calls = timed_section("Calls", "calls/s", STYLE_CPU);
     calls.empty = "No thread called the API.";
+    if (period->profile->run.tier.unwrapped_stages)
+        calls.remark = "only those that --flight wraps";
     add_costs(period, SERIES_CALL, calls, listing);
 }
 
@@ -181,6 +187,11 @@ static void add_counter(const struct period *period, const char *name, uint64_t 
                                           .rate = rate});
 }
 
+static uint64_t count_if_wrapped(const struct period *period, enum stage stage, uint64_t count)
+{
+    return run_info_wraps(&period->profile->run, stage) ? count : NOT_MEASURED;
+}
+
 static void add_work_counters(const struct period *period, struct listing *listing)
 {
     const struct call_sum *stages = period->stages;
@@ -190,9 +201,12 @@ static void add_work_counters(const struct period *period, struct listing *listi
     struct pipeline_counts pipelines = count_pipelines(period->profile, PERIOD_RANGE(period));
 
     listing_add_section(listing, counter_section("Work"));
-    add_counter(period, "API calls", calls, listing);
-    add_counter(period, "draws", stages_draws(stages), listing);
-    add_counter(period, "dispatches", stages[STAGE_DISPATCH].count, listing);
+    add_counter(period, "API calls",
+                period->profile->run.tier.unwrapped_stages ? NOT_MEASURED : calls, listing);
+    add_counter(period, "draws", count_if_wrapped(period, STAGE_DRAW, stages_draws(stages)),
+                listing);
+    add_counter(period, "dispatches",
+                count_if_wrapped(period, STAGE_DISPATCH, stages[STAGE_DISPATCH].count), listing);
     add_counter(period, "submits", stages[STAGE_SUBMIT].count, listing);
     add_counter(period, "bytes uploaded", stages[STAGE_UPLOAD].bytes, listing);
     add_counter(period, "bytes read back", stages[STAGE_READBACK].bytes, listing);
@@ -286,9 +300,36 @@ static void add_hitch(const struct profile *profile, const struct hitch *hitch,
         });
 }
 
+static void add_marks(const struct period *period, struct listing *listing)
+{
+    const struct profile *profile = period->profile;
+    mark_rows rows = mark_rows_of(profile);
+    while (rows.count > 0 && !period->is_whole &&
+           rows.items[rows.count - 1].mark->time_ns > period->end_ns)
+        rows.count--;
+    if (rows.count > 0)
+        listing_add_section(listing, (struct section){"Marks",
+                                                      "the latest first; m steps through them",
+                                                      {"at s"},
+                                                      FIGURE_WIDTH});
+    for (size_t i = rows.count; i-- > subtract_or_zero(rows.count, HITCHES_LISTED);) {
+        const struct mark_row *row = &rows.items[i];
+        struct formatted time = time_of_day(profile, row->mark->time_ns);
+        listing_add_row(
+            listing,
+            (struct row){
+                listing_text(listing, "%s%smark %zu%s%s", time.text, time.text[0] ? "  " : "",
+                             row->number, row->mark->text[0] ? ": " : "", row->mark->text),
+                .paragraph = listing_text(listing, "%s", mark_row_sentences(profile, row).text),
+                .figures = {(double)row->mark->time_ns / NS_PER_S}});
+    }
+    ARRAY_FINISH(&rows);
+}
+
 /* The worst of the whole run in order of time, or the latest first up to the end of a window. */
 static void fill_hitches(const struct period *period, struct listing *listing)
 {
+    add_marks(period, listing);
     const struct hitches *hitches = &period->profile->hitches;
     size_t count = 0;
     while (count < hitches->all.count && hitches->all.items[count].end_ns <= period->end_ns)
@@ -337,7 +378,13 @@ const char *view_name(enum view view)
 
 void view_fill(enum view view, const struct period *period, struct listing *listing)
 {
-    views[view].fill(period, listing);
+    if (period->gap && view != VIEW_HITCHES && view != VIEW_NOTES)
+        listing_add_section(
+            listing, (struct section){views[view].name, .empty = period->gap->reason == GAP_PAUSED
+                                                                     ? "Not recorded."
+                                                                     : "Not kept."});
+    else
+        views[view].fill(period, listing);
 }
 
 void view_fill_all_counters(const struct period *period, struct listing *listing)

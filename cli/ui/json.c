@@ -30,6 +30,11 @@ json_t *json_count(uint64_t count)
     return count > INT64_MAX ? json_null() : json_integer((json_int_t)count);
 }
 
+json_t *json_whole(double count)
+{
+    return isnan(count) ? json_null() : json_count(whole_number_of(count));
+}
+
 json_t *json_seconds(uint64_t ns)
 {
     return json_figure((double)ns / NS_PER_S);

@@ -17,6 +17,9 @@ json_t *json_figure(double value);
 json_t *json_ms(uint64_t ns);
 json_t *json_count(uint64_t count);
 
+/* A count that may be a mean, or NAN. */
+json_t *json_whole(double count);
+
 json_t *json_seconds(uint64_t ns);
 json_t *json_strings(const struct string_set *strings);
 

@@ -29,6 +29,9 @@ static struct {
     double hitch_ms, gpu_hitch;                   /* the second: the GPU is busy through it too */
     double idle_s;                                /* without a frame, at the end */
     double sleeper; /* a thread that has a part in only every third frame */
+    double gaps;    /* 60 s at 50 fps are not kept before frame 300, and a pause of 20 s follows */
+    double marks;   /* in frames 200 and 350, as counted without the gaps */
+    double flight;
     double hostile, bare, cut_off;
 } knobs = {.frames = 400, .hitch_ms = 80};
 
@@ -45,7 +48,8 @@ static void read_knob(const char *argument)
         {"hitch_ms=", &knobs.hitch_ms},   {"gpu_hitch=", &knobs.gpu_hitch},
         {"sleeper=", &knobs.sleeper},     {"idle_s=", &knobs.idle_s},
         {"hostile=", &knobs.hostile},     {"bare=", &knobs.bare},
-        {"cut_off=", &knobs.cut_off},
+        {"cut_off=", &knobs.cut_off},     {"gaps=", &knobs.gaps},
+        {"marks=", &knobs.marks},         {"flight=", &knobs.flight},
     };
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         if (strncmp(argument, table[i].prefix, strlen(table[i].prefix)) == 0) {
@@ -136,6 +140,9 @@ static void write_frame(struct synthetic *capture, unsigned short seed[3])
             {synthetic_stack(capture, "main;emulate"), 3},
         };
         memcpy(video->activities, activities, sizeof activities);
+        if (knobs.flight)
+            video->activities[0] = (struct synthetic_activity){
+                synthetic_stack(capture, "main;render;draw@libvulkan_gpu.so"), draw_ms};
         frame.passes[0] = (struct synthetic_pass){
             named("scene"), 4 + knobs.gpu_ms + knobs.gpu_hitch * compile_ms, 0.5};
         frame.passes[1] = (struct synthetic_pass){"bloom", 1};
@@ -170,14 +177,23 @@ int main(int argc, char **argv)
     for (int i = 2; i < argc; i++)
         read_knob(argv[i]);
     static struct synthetic capture;
-    synthetic_init(&capture,
-                   (struct synthetic_options){
-                       argv[1], named("game"), {named("Video"), "Submit"}, .sampled = !knobs.bare});
+    synthetic_init(&capture, (struct synthetic_options){argv[1],
+                                                        named("game"),
+                                                        {named("Video"), "Submit"},
+                                                        .sampled = !knobs.bare,
+                                                        .flight = knobs.flight});
     if (!knobs.bare)
         write_definitions(&capture);
     unsigned short seed[3] = {1, 2, (unsigned short)knobs.seed};
-    while ((double)capture.frame < knobs.frames)
+    for (int i = 0; i < knobs.frames; i++) {
+        if (knobs.marks && (i == 200 || i == 350))
+            synthetic_mark(&capture, i == 200 ? named("boss") : "");
+        if (knobs.gaps && i == 300) {
+            synthetic_gap(&capture, GAP_NOT_KEPT, 60, 3000);
+            synthetic_gap(&capture, GAP_PAUSED, 20, 0);
+        }
         write_frame(&capture, seed);
+    }
     write_idle_seconds(&capture);
     if (!knobs.cut_off)
         synthetic_end(&capture);

@@ -52,6 +52,9 @@ static void define_run(struct synthetic *capture)
     synthetic_record(capture, RECORD_PROCESS, process_record_code,
                      &(struct process_record){options->program, "0", "", SYNTHETIC_FIRST_TID,
                                               .interval_ns = NS_PER_S, .stall_ns = 50 * NS_PER_MS});
+    if (options->flight)
+        synthetic_record(capture, RECORD_TIER, tier_record_code,
+                         &(struct tier_record){true, 1 << STAGE_DRAW | 1 << STAGE_PIPELINE});
     for (uint32_t stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++)
         synthetic_record(capture, RECORD_COMMAND, command_record_code,
                          &(struct command_record){stage, options->api, stage,
@@ -177,6 +180,10 @@ static struct thread_frame_record describe_thread(const struct synthetic *captur
     part.stages[STAGE_APP].self_ns = ns_of(app_ms);
     part.stages[STAGE_DRAW].count = MAX(thread->draws, part.stages[STAGE_DRAW].count);
     part.stages[STAGE_DRAW].bytes = thread->further_draws;
+    if (capture->options.flight) {
+        part.stages[STAGE_APP].self_ns += part.stages[STAGE_DRAW].self_ns;
+        part.stages[STAGE_DRAW] = (struct frame_stage){0};
+    }
     part.stages[STAGE_UPLOAD].count |= thread->upload_bytes > 0;
     part.stages[STAGE_UPLOAD].bytes = thread->upload_bytes;
     part.stages[STAGE_READBACK].count |= thread->readback_bytes > 0;
@@ -273,6 +280,31 @@ void synthetic_unfinished_frame(struct synthetic *capture, const struct syntheti
         synthetic_samples_add(capture, frame);
     add_to_slices(capture, parts, capture->now_ns + ns_of(frame->ms));
     capture->now_ns += ns_of(frame->ms);
+}
+
+void synthetic_gap(struct synthetic *capture, enum gap_reason reason, double seconds,
+                   uint32_t frames)
+{
+    synthetic_samples_flush(capture);
+    if (capture->now_ns > capture->slice_start_ns)
+        end_slice(capture, capture->now_ns, false);
+    struct gap_record gap = {capture->now_ns, ns_of(1000 * seconds), reason};
+    synthetic_record(capture, RECORD_GAP, gap_record_code, &gap);
+    for (uint64_t ns = NS_PER_S; reason == GAP_NOT_KEPT && ns <= gap.duration_ns; ns += NS_PER_S) {
+        uint64_t frame_ns = gap.duration_ns / frames;
+        synthetic_record(capture, RECORD_SECOND, second_record_code,
+                         &(struct second_record){gap.start_ns + ns, NS_PER_S,
+                                                 (uint32_t)(frames / seconds), 0, frame_ns,
+                                                 frame_ns / 2, NOT_MEASURED});
+    }
+    capture->now_ns = capture->slice_start_ns = gap.start_ns + gap.duration_ns;
+    capture->frame += frames;
+}
+
+void synthetic_mark(struct synthetic *capture, const char *text)
+{
+    synthetic_record(capture, RECORD_MARK, mark_record_code,
+                     &(struct mark_record){capture->now_ns, capture->frame, text});
 }
 
 void synthetic_end(struct synthetic *capture)

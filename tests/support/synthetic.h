@@ -23,6 +23,7 @@ struct synthetic_options {
     const char *others[SYNTHETIC_THREADS];  /* that do not, and show only in samples */
     enum api api;
     bool software, light, sampled;
+    bool flight;          /* the frames' time in the stage `draw` is recorded as `app` */
     bool defines_threads; /* the caller writes their records, so there is no "main" */
 };
 
@@ -95,6 +96,14 @@ void synthetic_frames(struct synthetic *capture, size_t count, const struct synt
 
 /* Time passes as in such a frame, but no present ends it. */
 void synthetic_unfinished_frame(struct synthetic *capture, const struct synthetic_frame *frame);
+
+/*
+ * Time passes unrecorded, and `frames` frames with it, evenly. Unless it was paused, each of its
+ * whole seconds leaves its figures.
+ */
+void synthetic_gap(struct synthetic *capture, enum gap_reason reason, double seconds,
+                   uint32_t frames);
+void synthetic_mark(struct synthetic *capture, const char *text);
 
 /* Any other record, at the present moment. */
 void synthetic_record(struct synthetic *capture, uint32_t kind, record_coder *coder,

@@ -32,30 +32,41 @@ function isPaused(point) {
 // Why a frame is in no rate, if it is not.
 const leftOutAs = point => (isStartUp(points.frame[point]) ? 'start-up' : isPaused(point) && 'pause');
 
+// It covers the frames that it stands for, but no gap.
+function columnStart(point) {
+  const start = pointStart(point);
+  const gap = gaps[firstAbove(gapStarts, start + 1e-5) - 1];
+  return point === 0 || gap?.end_s > points.end[point - 1] ? start : points.end[point - 1];
+}
+
 // A point where it is wider than a pixel, and else the mean and the peak of those in a pixel.
-function visibleColumns(plot) {
+function visibleColumns(plot, source, startOf) {
   const columns = [];
-  const last = Math.min(pointAt(timeline.to) + 1, points.length - 1);
-  for (let first = pointAt(timeline.from), end; first <= last; first = end) {
-    const left = plot.x(first ? points.end[first - 1] : pointStart(0));
-    for (end = first + 1; end <= last && plot.x(points.end[end]) <= left + 1.5;) end++;
-    const column = { left, right: plot.x(points.end[end - 1]), peak: 0, first };
+  const last = Math.min(firstAbove(source.end, timeline.to) + 1, source.length - 1);
+  const peaks = source.peak ?? source.ms;
+  for (let first = Math.max(Math.min(firstAbove(source.end, timeline.from), last), 0), end; first <= last; first = end) {
+    const left = plot.x(startOf(first));
+    for (end = first + 1; end <= last && plot.x(source.end[end]) <= left + 1.5;) end++;
+    const isFaint = source !== points || leftOutAs(first);
+    const column = { left, right: plot.x(source.end[end - 1]), peak: 0, isFaint };
+    if (column.right < plot.left || left > plot.left + plot.width) continue;
     for (const series of ['ms', 'cpu', 'gpu']) {
       let [total, measured] = [0, 0];
       for (let i = first; i < end; i++) {
-        if (points[series][i] >= 0) { total += points[series][i]; measured++; }
+        if (source[series][i] >= 0) { total += source[series][i]; measured++; }
       }
       column[series] = total / measured;
     }
-    for (let i = first; i < end; i++) column.peak = Math.max(column.peak, points.ms[i]);
+    for (let i = first; i < end; i++) column.peak = Math.max(column.peak, peaks[i] || 0);
     columns.push(column);
   }
   return columns;
 }
 
 // Hitches would flatten all else, so by default they run into the top.
-function scaleTop(columns) {
-  const steady = columns.filter(column => !leftOutAs(column.first));
+function scaleTop(frames, seconds) {
+  const columns = [...frames, ...seconds];
+  const steady = [...frames.filter(column => !column.isFaint), ...seconds.filter(column => column.ms > 0)];
   const sorted = (steady.length ? steady : columns).map(column => column.ms).sort((a, b) => a - b);
   const peak = Math.max(...(steady.length ? steady : columns).map(column => column.peak));
   const usual = sorted[Math.floor(0.9 * (sorted.length - 1))];
@@ -70,13 +81,11 @@ function paintSpan(plot, endS, ms, top, colour) {
 
 function paintSeries(context, columns, series, y) {
   context.beginPath();
-  let isBroken = true;
-  for (const column of columns) {
-    if (column[series] >= 0) {
-      context[isBroken ? 'moveTo' : 'lineTo'](column.left, y(column[series]));
-      context.lineTo(column.right, y(column[series]));
-    }
-    isBroken = !(column[series] >= 0);
+  let reached = -Infinity;
+  for (const column of columns.filter(each => each[series] >= 0)) {
+    context[column.left > reached + 0.5 ? 'moveTo' : 'lineTo'](column.left, y(column[series]));
+    context.lineTo(column.right, y(column[series]));
+    reached = column.right;
   }
   Object.assign(context, { strokeStyle: themeColour(series), lineWidth: 1.5, lineJoin: 'round' });
   context.stroke();
@@ -84,16 +93,19 @@ function paintSeries(context, columns, series, y) {
 
 function paintFrames(plot) {
   const { context } = plot;
-  const columns = visibleColumns(plot);
-  const most = scaleTop(columns);
+  const frames = visibleColumns(plot, points, columnStart);
+  const seconds = visibleColumns(plot, gapSeconds, second => gapSeconds.start[second]);
+  const columns = [...seconds, ...frames];
+  const most = scaleTop(frames, seconds);
   const y = plot.useScale(most, roundStep(most / 5), ms => `${+ms.toPrecision(3)} ms`);
   const [frameColour, peakColour, hitchColour] = ['frame', 'peak', 'hitch'].map(themeColour);
-  for (const { left, right, ms, peak, first } of columns) {
+  paintGaps(plot);
+  for (const { left, right, ms, peak, isFaint } of columns) {
     const from = Math.floor(left);
     const width = Math.max(Math.floor(right) - from - (right - left > 5 ? 1 : 0), 1);
-    context.fillStyle = peakColour;
+    context.fillStyle = isFaint ? `${peakColour}88` : peakColour;
     context.fillRect(from, y(peak), width, plot.bottom - y(peak));
-    context.fillStyle = leftOutAs(first) ? peakColour : frameColour;
+    context.fillStyle = isFaint ? peakColour : frameColour;
     context.fillRect(from, y(ms), width, plot.bottom - y(ms));
   }
 
@@ -108,6 +120,7 @@ function paintFrames(plot) {
   }
   paintSeries(context, columns, 'gpu', y);
   paintSeries(context, columns, 'cpu', y);
+  paintMarks(plot);
   for (const [from, to, bound] of data.verdict.stretches) {
     context.fillStyle = themeColour(bound === 'unknown' ? 'line' : boundColour(bound));
     context.fillRect(plot.x(from), plot.bottom + 3, plot.x(to) - plot.x(from), 4);
@@ -149,6 +162,8 @@ function hitchButton(hitch, ...children) {
 }
 
 function describeFrame(seconds) {
+  if (gapAt(seconds)) return describeGap(gapAt(seconds), seconds);
+  if (points.length === 0) return null;
   const point = pointAt(seconds);
   if (freeze && seconds > points.end[point]) {
     return [line(element('b', {}, 'Frozen'), span('', `${figure(freeze.ms)} ms`))];
@@ -192,7 +207,7 @@ function chooseFrame(frame) {
   const ms = hitch?.ms ?? points.ms[point];
   const facts = [`${figure(ms)} ms${hitch ? `, usually ${figure(hitch.usual_ms)}` : ''}`,
     `CPU ${figure(points.cpu[point])}`, `GPU ${figure(points.gpu[point])}`,
-    detail && `${detail.estimated ? 'about ' : ''}${counted(detail.draws, 'draw', 'draws')}`,
+    detail && data.counts_draws && `${detail.estimated ? 'about ' : ''}${counted(detail.draws, 'draw', 'draws')}`,
     `at ${(hitch?.end_s ?? points.end[point]).toFixed(2)} s`, hitch?.time, leftOutAs(point)];
   const advice = hitch?.unfinished ? 'No frame followed.' : hitch?.advice;
   byId('frame').replaceChildren(
@@ -230,7 +245,7 @@ function listHitches() {
 
 function stepFrame(event) {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (!step) return;
+  if (!step || points.length === 0) return;
   event.preventDefault();
   const point = clamp(firstAbove(points.frame, chosenFrame) - 1 + step, 0, points.length - 1);
   const shift = Math.max(points.end[point] - timeline.to, 0)
@@ -240,8 +255,8 @@ function stepFrame(event) {
 }
 
 function showFrames() {
-  if (points.length === 0) {
-    leaveEmpty(byId('frames'), data.presented ? 'No frame ends in this range.'
+  if (points.length + gapSeconds.length === 0) {
+    leaveEmpty(byId('frames'), data.presented || gaps.length ? 'No frame ends in this range.'
       : 'There are no frames: nothing was presented.');
     return;
   }
@@ -250,14 +265,17 @@ function showFrames() {
     keyed('var(--frame)', group > 1 ? `worst of every ${group} frames` : 'frame'),
     keyed('var(--cpu)', data.frames.cpu_ms ? 'CPU' : 'CPU (not measured)'),
     keyed('var(--gpu)', data.frames.gpu_ms ? 'GPU' : 'GPU (not measured)'),
-    keyed('var(--hitch)', 'hitch'), span('', 'below the axis: the verdict of each second'));
+    keyed('var(--hitch)', 'hitch'),
+    ...gapSeconds.length ? [keyed('var(--peak)', 'not kept: mean and longest of each second')] : [],
+    span('', 'below the axis: the verdict of each second'));
   listHitches();
-  chooseFrame(data.hitches.rows[0]?.frame ?? points.frame[points.length >> 1]);
+  byId('inspector').hidden = points.length === 0;
+  if (points.length) chooseFrame(data.hitches.rows[0]?.frame ?? points.frame[points.length >> 1]);
 
   new Plot(byId('frame-plot'), {
     paint: paintFrames,
     describe: describeFrame,
-    choose: seconds => chooseFrame(points.frame[pointAt(seconds)]),
+    choose: seconds => points.length && !gapAt(seconds) && chooseFrame(points.frame[pointAt(seconds)]),
   });
   byId('frame-plot').onkeydown = stepFrame;
   byId('peaks').onchange = () => timeline.redraw();

@@ -28,8 +28,9 @@ json_t *page_figure(double value)
 /* The list of modules and their paths stays out, since the page is meant to be passed on. */
 static void put_report(json_t *page, const struct profile *profile)
 {
-    static const char *const keys[] = {"program", "apis",     "seconds",      "warnings",
-                                       "frames",  "overhead", "hitch_causes", "pauses"};
+    static const char *const keys[] = {"program",    "apis",     "seconds",      "warnings",
+                                       "frames",     "overhead", "hitch_causes", "pauses",
+                                       "recorded_s", "gaps",     "marks"};
     json_t *report = report_json(profile, false), *gpu = json_object_get(report, "gpu");
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         json_put(page, keys[i], json_incref(json_object_get(report, keys[i])));
@@ -45,12 +46,13 @@ static json_t *verdict_json(const struct profile *profile)
     json_t *ranges = json_array();
     for (size_t i = 0, first = 0; i < verdicts->windows.count; i++) {
         enum bound bound = verdicts->windows.items[i].bound;
-        if (i + 1 < verdicts->windows.count && verdicts->windows.items[i + 1].bound == bound)
+        const struct window *window = &profile->cpu.windows.items[i];
+        if (i + 1 < verdicts->windows.count && verdicts->windows.items[i + 1].bound == bound &&
+            window[1].start_ns == window->end_ns)
             continue;
         json_push(ranges,
                   json_pack("[ooss]", json_seconds(profile->cpu.windows.items[first].start_ns),
-                            json_seconds(profile->cpu.windows.items[i].end_ns), bound_name(bound),
-                            bound_title(bound)));
+                            json_seconds(window->end_ns), bound_name(bound), bound_title(bound)));
         first = i + 1;
     }
     return json_pack("{ss ss ss ss so so}", "advice", verdicts->advice, "path",
@@ -75,6 +77,8 @@ static json_t *page_json(const struct profile *profile)
     json_put(page, "stages", page_stages(profile));
     json_put(page, "tables", page_tables(profile));
     json_put(page, "flame", page_flame(profile));
+    json_put(page, "counts_draws", json_boolean(run_info_counts_draws(&profile->run)));
+    json_put(page, "gap_seconds", page_gap_seconds(profile));
     json_put(page, "points", page_points(profile));
     return page;
 }

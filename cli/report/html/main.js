@@ -12,6 +12,7 @@ systemIsDark.onchange = () => setTheme(systemIsDark.matches);
 setTheme(systemIsDark.matches);
 
 showTitle();
+showMarks();
 showSummary();
 showFrames();
 showStages();
@@ -20,5 +21,6 @@ showTables();
 
 // Start-up can take longer than all that follows. It is a zoom away.
 const firstSteady = firstAbove(points.frame, data.startup_frames - 1);
-timeline.show(firstSteady < points.length ? pointStart(firstSteady) : timeline.start, timeline.end);
+const steadyStart = firstSteady < points.length ? pointStart(firstSteady) : timeline.start;
+timeline.show(Math.min(steadyStart, gaps[0]?.start_s ?? Infinity), timeline.end);
 addEventListener('resize', () => timeline.redraw());

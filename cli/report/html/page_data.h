@@ -7,7 +7,10 @@
 /* Columns with an item for each frame, or for the worst of each few in a very long capture. */
 json_t *page_points(const struct profile *profile);
 
-/* The worst hitches. */
+/* Columns with an item for each second that was not kept. */
+json_t *page_gap_seconds(const struct profile *profile);
+
+/* The hitches that marks mean, and the worst. */
 json_t *page_hitches(const struct profile *profile);
 
 /* By frame: the stages and slow calls of the worst hitches, or in a short capture of all. */

@@ -4,6 +4,8 @@
 #include "cli/report/html/page_data.h"
 #include "cli/tables/frame_rows.h"
 #include "cli/tables/hitch_rows.h"
+#include "cli/tables/mark_rows.h"
+#include "cli/tables/second_rows.h"
 #include "cli/tables/stage_rows.h"
 #include "cli/ui/format.h"
 
@@ -47,6 +49,48 @@ json_t *page_points(const struct profile *profile)
                      "gap_us", gaps, "us", lengths, "cpu_us", cpu, "gpu_us", gpu);
 }
 
+json_t *page_gap_seconds(const struct profile *profile)
+{
+    static const char *const names[] = {"start", "end", "fps", "ms",
+                                        "peak",  "cpu", "gpu", "hitches"};
+    json_t *columns = json_object();
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        json_put(columns, names[i], json_array());
+    second_rows rows = second_rows_of(profile, 0);
+    ARRAY_FOR_EACH (row, &rows) {
+        const double figures[COUNT_OF(names)] = {(double)row->start_ns / NS_PER_S,
+                                                 (double)row->end_ns / NS_PER_S,
+                                                 row->fps,
+                                                 row->frame_ms,
+                                                 row->longest_ms,
+                                                 row->cpu_ms,
+                                                 row->gpu_ms,
+                                                 row->hitches};
+        for (size_t i = 0; i < COUNT_OF(names) && !isnan(row->frames); i++)
+            json_push(json_object_get(columns, names[i]), page_figure(figures[i]));
+    }
+    ARRAY_FINISH(&rows);
+    return columns;
+}
+
+/* One that a mark means comes first, however mild it is. */
+static ranking choose_hitches(const struct profile *profile, size_t room)
+{
+    const struct hitches *hitches = &profile->hitches;
+    ranking order = {0};
+    for (size_t i = 0; i < hitches->all.count; i++)
+        ranking_add(&order, i, hitch_weight(&hitches->all.items[i]));
+    mark_rows marks = mark_rows_of(profile);
+    ARRAY_FOR_EACH (row, &marks) {
+        if (row->hitches.nearest && order.items)
+            order.items[row->hitches.nearest - hitches->all.items].figure = INFINITY;
+    }
+    ARRAY_FINISH(&marks);
+    ranking_sort(&order);
+    order.count = MIN(order.count, room);
+    return order;
+}
+
 static json_t *way_json(const struct grown_call *call, const struct call_tree *tree)
 {
     json_t *names = json_array();
@@ -77,7 +121,7 @@ static json_t *functions_json(const struct profile *profile, const struct hitch 
 
 json_t *page_hitches(const struct profile *profile)
 {
-    ranking order = rank_hitches(&profile->hitches, profile->hitches.all.count, HITCHES_LISTED);
+    ranking order = choose_hitches(profile, HITCHES_LISTED);
     json_t *array = json_array();
     for (size_t i = 0; i < order.count; i++) {
         const struct hitch *hitch = &profile->hitches.all.items[order.items[i].index];
@@ -157,7 +201,7 @@ json_t *page_details(const struct profile *profile)
     json_t *details = json_object();
     for (size_t i = 0; table->count <= FRAMES_IN_DETAIL && i < table->count; i++)
         put_detail(details, profile, &table->all.items[table->first + i]);
-    ranking order = rank_hitches(&profile->hitches, profile->hitches.all.count, HITCHES_IN_DETAIL);
+    ranking order = choose_hitches(profile, HITCHES_IN_DETAIL);
     ARRAY_FOR_EACH (ranked, &order) {
         const struct hitch *hitch = &profile->hitches.all.items[ranked->index];
         if (!hitch->is_unfinished)

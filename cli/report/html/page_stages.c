@@ -69,6 +69,18 @@ static uint32_t *find_sleep(const struct profile *profile, uint32_t thread)
     return is_asleep;
 }
 
+/* A bin ends at a gap. */
+static size_t end_of_bin(const struct profile *profile, bool by_frames, size_t first, size_t latest)
+{
+    const struct window *windows = profile->cpu.windows.items;
+    size_t end = first + 1, offset = profile->frames.first;
+    while (end < latest &&
+           (by_frames ? outline_same_part(&profile->outline, offset + first, offset + end)
+                      : windows[end].start_ns == windows[end - 1].end_ns))
+        end++;
+    return end;
+}
+
 static json_t *thread_json(const struct profile *profile, uint32_t index)
 {
     uint32_t *is_asleep = find_sleep(profile, index);
@@ -77,13 +89,17 @@ static json_t *thread_json(const struct profile *profile, uint32_t index)
     uint64_t count = by_frames ? profile->frames.count : profile->cpu.windows.count;
     size_t bins = MIN(count, MAX_BINS);
     json_t *edges = json_array(), *columns = json_object(), *rule_columns = json_object();
-    for (size_t i = 0; i < bins; i++) {
-        size_t first = count * i / bins, end = count * (i + 1) / bins;
+    uint64_t last_ns = 0;
+    for (size_t first = 0, end, planned = 1; first < count; first = end) {
+        end = end_of_bin(profile, by_frames, first, count * planned / bins);
+        planned += end == count * planned / bins;
         struct bin bin = by_frames ? bin_of_frames(&profile->frames, index, is_asleep, first, end)
                                    : bin_of_windows(&profile->cpu, index, first, end);
-        if (i == 0)
+        if (first == 0 || time_range_overlap_ns(&profile->outline.gaps.time, last_ns, bin.start_ns))
             json_push(edges, json_seconds(bin.start_ns));
+        size_t i = json_array_size(edges) - 1;
         json_push(edges, json_seconds(bin.end_ns));
+        last_ns = bin.end_ns;
 
         double bin_ms = ms_of(bin.end_ns - bin.start_ns);
         struct period period = {profile, .start_ns = bin.start_ns, .end_ns = bin.end_ns};

@@ -27,10 +27,12 @@ const shareIn = (layer, bin) => (layer.shares[bin] ?? 0) / 10000;
 function paintStages(plot, thread, layers) {
   const edges = thread.edges_s;
   const y = plot.useScale(1, 0.25, percent);
+  paintGaps(plot);
   const first = Math.max(firstAbove(edges, timeline.from) - 1, 0);
   const end = Math.min(firstAbove(edges, timeline.to), edges.length - 1);
   const below = new Float64Array(edges.length);
   const legend = [];
+  const shownSeconds = recordedSeconds(edges[first], edges[end]);
   for (const layer of layers) {
     let seconds = 0;
     plot.context.fillStyle = layer.colour;
@@ -44,15 +46,17 @@ function paintStages(plot, thread, layers) {
       seconds += share * (edges[bin + 1] - edges[bin]);
     }
     plot.context.fill();
-    if (seconds > 0) legend.push({ layer, share: seconds / (edges[end] - edges[first]) });
+    if (seconds > 0) legend.push({ layer, share: seconds / shownSeconds });
   }
+  paintMarks(plot);
   byId('stage-legend').replaceChildren(
     ...legend.sort((a, b) => b.share - a.share).map(
       ({ layer, share }) => keyed(layer.colour, `${layer.label} ${percent(share)}`)),
-    thread.sampled ? span('', '~ sampled by light zones') : '');
+    thread.sampled && data.counts_draws ? span('', '~ sampled by light zones') : '');
 }
 
 function describeStages(seconds, thread, layers) {
+  if (gapAt(seconds)) return [gapTitle(gapAt(seconds))];
   const edges = thread.edges_s;
   const bin = firstAbove(edges, seconds) - 1;
   if (bin < 0 || bin >= edges.length - 1) return null;
@@ -66,7 +70,7 @@ function describeStages(seconds, thread, layers) {
 
 function showStages() {
   if (data.stages.length === 0) {
-    leaveEmpty(byId('stages'), 'No thread called the API.');
+    leaveEmpty(byId('stages'), data.recorded_s === 0 && gaps.length ? 'Not recorded.' : 'No thread called the API.');
     return;
   }
   let [thread, layers] = [];

@@ -9,12 +9,13 @@ function showTitle() {
   const started = new Date(1000 * data.started_unix_s).toISOString().slice(0, 16).replace('T', ' ');
   const about = [
     `${figure(data.seconds)} s${data.start_s > 0 ? ` from ${figure(data.start_s)} s` : ''}`,
+    data.gaps.length && `${figure(data.recorded_s)} s of it recorded`,
     apis, data.device, data.started_unix_s > 0 && `${started} UTC`];
   document.title = `${shown(data.program)} – drawprof report`;
   byId('program').textContent = shown(data.program);
   byId('about').textContent = shown(about.filter(Boolean).join(' · '));
 
-  const share = ms => percent(ratio(ms, 1000 * data.seconds));
+  const share = ms => percent(ratio(ms, 1000 * data.recorded_s));
   const { hud_gpu_ms: onGpu, ...onCpu } = data.overhead;
   const costs = Object.entries(onCpu).map(([name, ms]) => `${name.slice(0, -3)} ${share(ms)}`);
   byId('footer').textContent = `drawprof ${data.version}. `

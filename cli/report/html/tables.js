@@ -24,12 +24,14 @@ const TABLES = [{
   columns: [['Shaders', 'text', row => row.hash], ['Label', 'text', row => row.name],
     ...timeColumns('Draws')],
 }, {
-  title: 'Per draw', ...data.tables.draws, colour: 'cpu', empty: 'Nothing was drawn.',
+  title: 'Per draw', ...data.tables.draws, colour: 'cpu',
+  empty: data.counts_draws ? 'Nothing was drawn.' : 'Not measured with --flight.',
   note: `${describeDraw(data.tables.draws.whole)} ${shown(data.tables.draws.preset).replaceAll('`', '')}`.trim(),
   columns: [['Stage', 'text', row => row.stage], ['µs', 'bar', row => row.us],
     ['Calls', 'figure', row => row.calls], ['Lead-in µs', 'figure', row => row.lead_in_us]],
 }, {
   title: 'Calls', ...data.tables.calls, colour: 'cpu', empty: 'No thread called the API.',
+  note: !data.counts_draws && 'Only the calls that --flight wraps are measured.',
   columns: [['Command', 'text', row => row.name], ['Stage', 'text', row => row.stage],
     ...timeColumns('Calls')],
 }, {

@@ -1,0 +1,48 @@
+#include "cli/export/csv_cells.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "common/capture/format.h"
+
+/* A spreadsheet would run a cell that begins like a formula, even in quotes. */
+void csv_append_text(struct text *cell, const char *string)
+{
+    char safe[CAPTURE_MAX_STRING_SIZE];
+    snprintf(safe, sizeof safe, "%s", string);
+    text_make_printable(safe);
+    char first = safe[strspn(safe, " ")];
+    const char *quote = strpbrk(safe, ",;\"") ? "\"" : "";
+    text_append(cell, "%s%s", quote, first && strchr("=+-@", first) ? "'" : "");
+    for (const char *next = safe; *next; next++)
+        text_append(cell, *next == '"' ? "%c\"" : "%c", *next);
+    text_append(cell, "%s", quote);
+}
+
+void csv_write_text(FILE *out, const char *string)
+{
+    char bytes[2 * CAPTURE_MAX_STRING_SIZE + 8];
+    struct text cell = TEXT_IN(bytes);
+    if (string[0])
+        csv_append_text(&cell, string);
+    fputc(',', out);
+    fputs(bytes, out);
+}
+
+void csv_write_figure(FILE *out, double value)
+{
+    if (isnan(value))
+        fputs(",NA", out);
+    else if (value == 0)
+        fputs(",0", out);
+    else
+        fprintf(out, ",%.4f", value);
+}
+
+void csv_write_count(FILE *out, double count)
+{
+    if (isnan(count))
+        fputs(",NA", out);
+    else
+        fprintf(out, ",%.0f", count);
+}
