@@ -74,6 +74,6 @@ void marked_hitches_say_none(struct text *text, const struct profile *profile,
     }
     say_window(text, profile, mark->time_ns);
     if (found.earlier)
-        text_append(text, " The last one was frame %" PRIu64 ", %.1f s earlier.",
+        text_append(text, " The last hitch was frame %" PRIu64 ", %.1f s earlier.",
                     found.earlier->frame, hitch_seconds_before(found.earlier, mark));
 }

@@ -90,9 +90,12 @@ void say_unwrapped_stages(struct text *text, const struct model *model)
     }
     if (listed == 0)
         return;
-    text_append(text,
-                "%s. Their time is part of app, and samples show it as \"" UNWRAPPED_NAME "\".",
+    text_append(text, "%s. ",
                 run_info_counts_draws(run) ? "" : ", and so the number and the cost of draws");
+    if (samples_recent(model->samples)->count > 0)
+        text_append(text, "Samples show their time as \"" UNWRAPPED_NAME "\", a part of app.");
+    else
+        text_append(text, "Without samples, their time counts as the program's own.");
 }
 
 void say_empty_range(struct text *text, const struct model *model)

@@ -35,6 +35,21 @@ static void print_mark(const struct profile *profile, const struct mark_row *row
         print_sentence(printer, "    > ", "%s", hitch->advice);
 }
 
+static size_t first_mark_shown(const mark_rows *rows, const struct printer *printer)
+{
+    return rows->count - printer_rows(printer, rows->count, MARKS_LISTED);
+}
+
+static bool is_explained_at_mark(const mark_rows *rows, const struct hitch *hitch,
+                                 const struct printer *printer)
+{
+    for (size_t i = first_mark_shown(rows, printer); i < rows->count; i++) {
+        if (rows->items[i].hitches.nearest == hitch)
+            return true;
+    }
+    return false;
+}
+
 void report_text_marks(const struct profile *profile, struct printer *printer)
 {
     mark_rows rows = mark_rows_of(profile);
@@ -42,7 +57,7 @@ void report_text_marks(const struct profile *profile, struct printer *printer)
         return;
     print_heading(printer, "Marks", "%s, each with the hitch nearest before it",
                   format_count((double)rows.count).text);
-    size_t first = rows.count - printer_rows(printer, rows.count, MARKS_LISTED);
+    size_t first = first_mark_shown(&rows, printer);
     print_left_out(printer, first, "marks");
     for (size_t i = first; i < rows.count; i++)
         print_mark(profile, &rows.items[i],
@@ -133,11 +148,14 @@ static void print_hitch_list(const struct profile *profile, struct printer *prin
 {
     const struct hitches *hitches = &profile->hitches;
     ranking chosen = choose_hitches(hitches, printer);
+    mark_rows marks = mark_rows_of(profile);
     ARRAY_FOR_EACH (ranked, &chosen) {
         const struct hitch *hitch = &hitches->all.items[ranked->index];
         size_t group = group_led_by(hitches, ranked->index);
         print_hitch_line(profile, hitch, printer);
-        if (hitch->is_unfinished || (group >= CAUSES_DESCRIBED && !printer->everything))
+        if (hitch->is_unfinished ||
+            (!printer->everything &&
+             (group >= CAUSES_DESCRIBED || is_explained_at_mark(&marks, hitch, printer))))
             continue;
         print_sentence(printer, "    ", "Usually %s ms. %s", format_figure(hitch->usual_ms).text,
                        hitch->evidence);
@@ -145,6 +163,7 @@ static void print_hitch_list(const struct profile *profile, struct printer *prin
             print_sentence(printer, "    > ", "%s", hitch->advice);
     }
     print_left_out(printer, hitches->all.count - chosen.count, "hitches");
+    ARRAY_FINISH(&marks);
     ARRAY_FINISH(&chosen);
 }
 

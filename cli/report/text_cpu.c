@@ -141,7 +141,10 @@ static void print_thread(const struct period *period, const struct thread_times 
         !samples_chosen_preset(profile->samples))
         print_sentence(printer, "  ",
                        "~ sampled: stage rules split `app`, which keeps what they do not claim.");
-    if (times->sum.time.light && !profile->run.tier.is_flight)
+    if (rows.rules.count > 0 && !run_info_counts_draws(&profile->run))
+        print_sentence(printer, "  ",
+                       "~ sampled: stacks tell the driver's time from the program's.");
+    if (times->sum.time.light)
         print_sentence(printer, "  ",
                        "~ sampled: light zones count every call but time none "
                        "(--zones exact does).");

@@ -19,7 +19,8 @@ void ranking_sort(ranking *list)
     ARRAY_SORT(list, compare_largest_first);
 }
 
-/* The thread that draws most comes first, since its stages are what a reader looks for. */
+/* The thread that draws most comes first, since its stages are what a reader looks for. Where draws
+ * are not counted, passes show which that is. */
 ranking rank_threads(const struct cpu_profile *cpu, enum scope scope)
 {
     ranking list = {0};
@@ -28,7 +29,9 @@ ranking rank_threads(const struct cpu_profile *cpu, enum scope scope)
         const struct thread_sum *total = scope == SCOPE_STEADY ? &thread->steady : &thread->total;
         double api_ms = ms_of(thread_sum_api(total).self_ns);
         if (total->time.wall_ns > 0)
-            ranking_add(&list, i, (double)stages_draws(total->stages) + api_ms / (api_ms + 1));
+            ranking_add(&list, i,
+                        2 * (double)stages_draws(total->stages) +
+                            (total->stages[STAGE_TARGETS].count > 0) + api_ms / (api_ms + 1));
     }
     ranking_sort(&list);
     return list;

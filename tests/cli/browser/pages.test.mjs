@@ -70,6 +70,23 @@ test('a freeze at the end comes before the verdict', async () => {
   assert.match(await textOf('#frame'), /^Frame 400\s+gpu.*No frame followed/s);
 });
 
+test('marks come first, and a gap keeps the figures of its seconds', async () => {
+  const capture = makeCapture('gaps=1', 'marks=1', 'flight=1', 'hostile=1');
+  await openReport(capture);
+  assert.match(await textOf('#about'), /84\.1 s · 4\.08 s of it recorded/);
+  assert.match(await textOf('main section'), /^Marks\s+Mark 1: =1<\/script>.*Frame 150.*Mark 2.*No hitch/s);
+  assert.match(await textOf('#stage-legend'), /unwrapped calls 29%/);
+  await page.locator('#frame-plot').hover({ position: { x: 400, y: 100 } });
+  assert.match(await textOf('#tip'), /not kept.*50\.0 fps/s);
+  await click('#marks button');
+  assert.match(await textOf('#range'), /^0\.00 to 7\.00 s/);
+  assert.doesNotMatch(await textOf('#frame h3'), /draws/);
+
+  await openReport(capture, '--from', '10', '--to', '0:20');
+  await page.locator('#frame-plot').click({ position: { x: 400, y: 100 } });
+  assert.match(await textOf('#notes'), /only the figures of each second/);
+});
+
 test('a drag zooms both plots', async () => {
   await openReport(makeCapture());
   assert.match(await textOf('#stage-legend'), /compile 2\.0%/);
