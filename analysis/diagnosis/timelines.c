@@ -14,6 +14,7 @@
 /* What is gathered of a thread, each list in order of its ends. */
 struct evidence {
     thread_waits calls, samples, switches;
+    thread_waits estimates; /* samples that can describe a switch, but are no wait by themselves */
     uint64_t running_ns, polling_ns; /* by samples */
     uint64_t app_ns, unwrapped_ns;   /* likewise: the two parts of the running time in `app` */
     uint64_t switched_ns, switched_running_ns, switched_preempted_ns;
@@ -88,7 +89,7 @@ static void gather_sample(struct builder *builder, const struct call_tree *tree,
         thread->calls_api ? SAMPLED_BLUR_NS : WORKER_BLUR_NS, .stage = sample->stage};
     if (wait.stage == STAGE_APP)
         wait.kind = thread_activity_wait_kind(builder->model->activity, sample->node);
-    push_clipped(builder, &evidence->samples, wait);
+    push_clipped(builder, sample->estimated ? &evidence->estimates : &evidence->samples, wait);
 }
 
 static void gather_samples(struct builder *builder)
@@ -122,7 +123,8 @@ static void gather_unsampled(void *context, uint32_t thread, double running_ms)
     size_t index = thread_index(builder, known->tid, known->name);
     struct timeline *timeline = &builder->timelines->threads.items[index];
     struct evidence *evidence = &builder->evidence.items[index];
-    if (!timeline->calls_api && evidence->running_ns == 0 && evidence->samples.count == 0)
+    if (!timeline->calls_api && evidence->running_ns == 0 &&
+        evidence->samples.count + evidence->estimates.count == 0)
         timeline->is_unsampled = true;
     if (timeline->is_unsampled)
         evidence->running_ns += whole_number_of(running_ms * NS_PER_MS);
@@ -203,6 +205,8 @@ static void describe_block(struct builder *builder, const struct evidence *evide
     const struct thread_wait *call = find_overlap(builder, &evidence->calls, block);
     const struct thread_wait *sample =
         is_exact ? find_overlap(builder, &evidence->samples, block) : block;
+    if (!sample)
+        sample = find_overlap(builder, &evidence->estimates, block);
     if (call && (is_exact || call->stage == block->stage)) {
         block->stage = call->stage;
         block->command = call->command;
@@ -231,6 +235,7 @@ static void list_waits(struct builder *builder, struct timeline *timeline,
     thread_waits *blocks = is_exact ? &evidence->switches : &evidence->samples;
     thread_waits_tidy(&evidence->calls);
     thread_waits_tidy(&evidence->samples);
+    thread_waits_tidy(&evidence->estimates);
     thread_waits_tidy(&evidence->switches);
     join_pieces(blocks);
     ARRAY_FOR_EACH (block, blocks) {
@@ -344,6 +349,7 @@ void timelines_init(struct timelines *timelines, const struct model *model,
         preempted += timeline->calls_api ? timeline->preempted : 0;
         ARRAY_FINISH(&evidence->calls);
         ARRAY_FINISH(&evidence->samples);
+        ARRAY_FINISH(&evidence->estimates);
         ARRAY_FINISH(&evidence->switches);
         ARRAY_FINISH(&evidence->frames.parts);
     }

@@ -10,8 +10,9 @@ static size_t block_of(uint64_t number)
 
 void recent_samples_add(struct recent_samples *recent, uint32_t node, const struct sample *sample)
 {
-    struct recent_sample kept = {sample->time_us, sample->weight_us, node, sample->stage,
-                                 sample->state == SAMPLE_BLOCKED};
+    struct recent_sample kept = {
+        sample->time_us,  sample->weight_us, node, sample->stage, sample->state == SAMPLE_BLOCKED,
+        sample->estimated};
     if (recent->count < RECENT_SAMPLES)
         CHECK_ALLOC(ARRAY_PUSH(&recent->ring, kept));
     else

@@ -15,9 +15,10 @@ enum {
 struct recent_sample {
     uint64_t time_us;
     uint32_t weight_us;
-    uint32_t node : 26;
+    uint32_t node : 25;
     uint32_t stage : 5;
     uint32_t blocked : 1;
+    uint32_t estimated : 1; /* if blocked: either its stack or its place in time is a guess */
 };
 
 /* The time that some samples in a row cover, so that a search can pass over them. */
