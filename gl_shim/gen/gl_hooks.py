@@ -95,10 +95,10 @@ TRACKING = [
                                   "gl_swap_interval_set(gl_current->drawable, {interval});"),
 
     Hook("glFlush glFinish glXWaitGL eglWaitGL eglWaitClient",
-         after="gl_surface_handed_over(true);"),
+         after="gl_surface_handed_over({command}, true);"),
     Hook("glFenceSync* glClientWaitSync* eglClientWaitSync*",
-         after="gl_surface_handed_over(false);"),
-    Hook("stage:readback", after="gl_surface_handed_over(false);"),
+         after="gl_surface_handed_over({command}, false);"),
+    Hook("stage:readback", after="gl_surface_handed_over({command}, false);"),
 
     # In the *Count commands, `drawcount` is the place of the count in a buffer.
     Hook("glMulti*Draw*", unless="*Count*",
@@ -178,6 +178,13 @@ CONTEXT_STATE = [
          after="gl_object_label({type}, {object}, {length} ? {length} : -1, {label});"),
 ]
 
+# Where draws have no wrappers, a pass begins after these, and after those of GPU_TIMING.
+REOPENING = [
+    Hook(MAKE_CURRENT, after="if (result) gl_expect_draws();"),
+    Hook("stage:targets", after="gl_expect_draws();"),
+    Hook("glDeleteFramebuffers* glEndList", after="gl_expect_draws();"),
+]
+
 
 # Without data these only allocate, and are then a command of their own in the stage `resources`.
 ALLOCATIONS = [
@@ -224,4 +231,8 @@ def hooks_of(command: Command, stage: str, number: str) -> list[Hook]:
     with_context = [
         Hook(hook.patterns, *(text and f"if (gl_current) {{ {text} }}" for text in hook[1:5]))
         for hook in applied(CONTEXT_STATE)]
-    return applied(TRACKING) + with_context + applied(GPU_TIMING)[:1]
+    timing = applied(GPU_TIMING)[:1]
+    reopening = applied(REOPENING)
+    if timing and stage not in ("draw", "buffers"):
+        reopening = [Hook(command.name, after="gl_expect_draws();")]
+    return reopening + applied(TRACKING) + with_context + timing

@@ -9,6 +9,7 @@
 #include "runtime/calls/thread.h"
 #include "runtime/process/log.h"
 #include "runtime/process/process.h"
+#include "runtime/process/tier.h"
 
 _Static_assert(
     COMMAND_FIRST_GL + COUNT_OF(gl_commands) <= COMMAND_LIMIT,
@@ -76,6 +77,8 @@ static void warn_of_hooks_above(void)
 /* Returns the wrapper if it can stand for `function`, else `function`. */
 static gl_function bind_wrapper(unsigned index, gl_function function)
 {
+    if (!tier_wraps(gl_commands[index].stage))
+        return function;
     gl_function bound = NULL;
     if (atomic_compare_exchange_strong_explicit(&gl_next_functions[index], &bound, function,
                                                 memory_order_acq_rel, memory_order_acquire)) {

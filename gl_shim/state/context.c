@@ -9,6 +9,7 @@
 #include "gl_shim/timing/submit_hooks.h"
 #include "runtime/calls/thread.h"
 #include "runtime/process/process.h"
+#include "runtime/process/tier.h"
 
 _Thread_local struct gl_context *gl_current __attribute__((tls_model("initial-exec")));
 
@@ -95,6 +96,7 @@ static struct gl_context *add_locked(enum gl_winsys winsys, void *display, void 
     context->display = display;
     context->handle = handle;
     context->references = 1;
+    context->misses_draws = !tier_wraps(STAGE_DRAW);
     context->timeline.driver = &context->driver;
     contexts.items[contexts.count++] = context;
     return context;

@@ -58,6 +58,7 @@ struct gl_context {
     GLenum list_mode; /* 0 unless a list is being compiled */
 
     /* pass_tracker.c */
+    bool misses_draws; /* they have no wrappers */
     enum gl_task task; /* of the open span */
     GLuint task_framebuffer;
     unsigned short_calls_left;
@@ -67,6 +68,7 @@ struct gl_context {
     bool gets_back_buffer; /* in the call in progress */
     uint32_t group_name;   /* tilers only: of the open span, once its debug group has changed */
     bool has_many_groups;  /* and it has gone on since */
+    bool has_many_targets; /* tilers only, where draws are not seen */
     struct gl_stamp step;  /* the call in progress */
 
     /* span_name.c */

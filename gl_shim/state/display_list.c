@@ -79,13 +79,19 @@ static void stop_following(struct gl_context *context)
     os_restore_error(saved_error);
 }
 
+bool gl_lists_end_timing(struct gl_context *context)
+{
+    if (!context->driver.has_legacy_calls ||
+        !atomic_load_explicit(&some_list_is_opaque, memory_order_relaxed))
+        return false;
+    stop_following(context);
+    return true;
+}
+
 bool gl_list_call_begin(void)
 {
     struct gl_context *context = legacy_context();
     if (!context || context->is_opaque || context->list_mode == GL_COMPILE)
         return false;
-    if (!atomic_load_explicit(&some_list_is_opaque, memory_order_relaxed))
-        return gl_draw_begin();
-    stop_following(context);
-    return false;
+    return !gl_lists_end_timing(context) && gl_draw_begin();
 }

@@ -15,3 +15,8 @@ bool gl_list_call_begin(void);
 
 /* The list being compiled does something that drawprof needs to see, and cannot in a replay. */
 void gl_list_mark_opaque(void);
+
+struct gl_context;
+
+/* Before a list may be called. If that could do anything, seals the context for good. */
+bool gl_lists_end_timing(struct gl_context *context);

@@ -20,7 +20,7 @@ void gl_framebuffer_bind(GLenum target, GLuint framebuffer)
         context->read_framebuffer = framebuffer;
     if ((target == GL_FRAMEBUFFER || target == GL_DRAW_FRAMEBUFFER) &&
         framebuffer != context->draw_framebuffer) {
-        gl_pass_tracker_end_span(context);
+        gl_pass_tracker_change_target(context);
         context->draw_framebuffer = framebuffer;
     }
 }
@@ -53,7 +53,7 @@ void gl_framebuffer_attach(GLuint framebuffer, GLenum point, struct gl_attachmen
     if (attachment.level < 0)
         return;
     if (framebuffer == context->draw_framebuffer)
-        gl_pass_tracker_end_span(context);
+        gl_pass_tracker_change_target(context);
     if (point - GL_COLOR_ATTACHMENT0 < DEPTH_SLOT)
         attach_at(context, framebuffer, point - GL_COLOR_ATTACHMENT0, attachment);
     if (point == GL_DEPTH_ATTACHMENT || point == GL_DEPTH_STENCIL_ATTACHMENT)

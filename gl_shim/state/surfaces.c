@@ -7,6 +7,7 @@
 #include "runtime/calls/thread_work.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/process.h"
+#include "runtime/process/tier.h"
 
 /* Asking may be a round trip, and some programs swap with another viewport each time. */
 #define TIMES_TO_ASK_AT_ONCE 4
@@ -107,12 +108,19 @@ void gl_surfaces_close(const struct gl_context *context)
     }
 }
 
-/* So that a glFinish after a glFlush ends no second frame. */
-static bool take_renders(struct thread *thread)
+/*
+ * So that a glFinish after a glFlush ends no second frame. Where draws are not seen, they are
+ * assumed before the command that ended the last frame, and before one that repeats.
+ */
+static bool take_renders(struct thread *thread, uint32_t command)
 {
-    uint64_t before = thread->flushed_renders;
-    thread->flushed_renders = thread_work_gl_renders(thread);
-    return thread->flushed_renders != before;
+    struct last_flush *last = &thread->last_flush;
+    uint64_t renders = thread_work_gl_renders(thread);
+    bool has_rendered = renders != last->renders ||
+                        (!tier_wraps(STAGE_DRAW) &&
+                         (command == last->rendering_command || command == last->command));
+    *last = (struct last_flush){renders, command, has_rendered ? command : last->rendering_command};
+    return has_rendered;
 }
 
 static bool draws_to_front(const struct gl_context *context)
@@ -125,11 +133,11 @@ static bool draws_to_front(const struct gl_context *context)
     return context->winsys == GL_WINSYS_GLX || gl_driver_integer(driver, GL_DOUBLEBUFFER);
 }
 
-static void take_front_flush(struct gl_context *context, struct thread *thread)
+static void take_front_flush(struct gl_context *context, struct thread *thread, uint32_t command)
 {
     if (!context->drawable || context->draw_framebuffer || context->driver.es ||
-        !context->driver.version || !frame_ends_take_front_flushes() || !take_renders(thread) ||
-        !draws_to_front(context))
+        !context->driver.version || !frame_ends_take_front_flushes() || 
+        !take_renders(thread, command) || !draws_to_front(context))
         return;
     /* Asking EGL would clear an error that the program has yet to read. */
     frame_ends_front_flush(context->winsys == GL_WINSYS_GLX
@@ -138,16 +146,16 @@ static void take_front_flush(struct gl_context *context, struct thread *thread)
     frame_ends_draw_to(context->drawable);
 }
 
-void gl_surface_handed_over(bool flushes)
+void gl_surface_handed_over(uint32_t command, bool flushes)
 {
     struct thread *thread = thread_current;
     if (!thread || gl_entry_is_nested())
         return;
     if (frame_ends_are_at(FRAME_END_SUBMIT) || (flushes && frame_ends_are_at(FRAME_END_FLUSH))) {
         /* A context that drawprof does not follow, as of OSMesa, is known by its thread. */
-        if (take_renders(thread))
+        if (take_renders(thread, command))
             frame_ends_hand_over(gl_current ? (uintptr_t)gl_current : (uintptr_t)thread);
     } else if (flushes && gl_context_unsealed()) {
-        take_front_flush(gl_current, thread);
+        take_front_flush(gl_current, thread, command);
     }
 }

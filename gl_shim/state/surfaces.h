@@ -36,4 +36,4 @@ void gl_surface_destroyed(uintptr_t drawable);
 void gl_surfaces_close(const struct gl_context *context);
 
 /* After a call that hands work to the GPU. `flushes` is for glFlush, glFinish and their like. */
-void gl_surface_handed_over(bool flushes);
+void gl_surface_handed_over(uint32_t command, bool flushes);

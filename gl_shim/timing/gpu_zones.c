@@ -56,6 +56,7 @@ static void mark_frame(void)
         gl_submit_end();
     }
     public_api_mark_frame();
+    gl_expect_draws();
 }
 
 __attribute__((constructor(PUBLIC_API_JOIN_PRIORITY))) static void join_table(void)

@@ -2,12 +2,14 @@
 
 #include "common/capture/format.h"
 #include "common/os/process.h"
+#include "gl_shim/state/display_list.h"
 #include "gl_shim/state/framebuffer.h"
 #include "gl_shim/state/program.h"
 #include "gl_shim/timing/span_name.h"
 #include "gl_shim/timing/statistics.h"
 #include "runtime/calls/call_timer.h"
 #include "runtime/process/clock.h"
+#include "runtime/process/process.h"
 
 /* Smaller buffer updates come between draws by the thousand, and count as part of their pass. */
 #define SMALLEST_TIMED_BUFFER_UPLOAD (INT64_C(64) << 10)
@@ -31,20 +33,33 @@ void gl_pass_tracker_end_span(struct gl_context *context)
     if (context->task == GL_TASK_NONE || gl_context_is_sealed(context))
         return;
     os_error_state saved_error = os_save_error();
+    if (context->has_many_targets && gl_framebuffer_defeats_timers(context))
+        context->timeline.open.spoiled = true;
     bool is_named = context->group_name && !context->has_many_groups;
     gl_timeline_end(&context->timeline, kind_of(context->task),
                     is_named ? context->group_name : gl_span_name(context));
     context->group_name = 0;
-    context->has_many_groups = false;
+    context->has_many_groups = context->has_many_targets = false;
     context->task = GL_TASK_NONE;
     context->short_calls_left = 0;
     context->draws_are_plain = false;
     os_restore_error(saved_error);
 }
 
+void gl_pass_tracker_change_target(struct gl_context *context)
+{
+    /* The program may come back without a draw, and a stamp would have split a tiler's pass. */
+    if (context->misses_draws && context->driver.tiled && context->task == GL_TASK_PASS)
+        context->has_many_targets = true;
+    else
+        gl_pass_tracker_end_span(context);
+}
+
 void gl_pass_tracker_change_group(struct gl_context *context)
 {
-    if (!context->driver.tiled || context->task != GL_TASK_PASS) {
+    if (context->misses_draws) {
+        context->has_many_groups = true;
+    } else if (!context->driver.tiled || context->task != GL_TASK_PASS) {
         gl_pass_tracker_end_span(context);
     } else if (!context->group_name) {
         os_error_state saved_error = os_save_error();
@@ -97,6 +112,17 @@ static void open_span(struct gl_context *context, enum gl_task task, GLuint fram
         prepare_details(context);
 }
 
+void gl_pass_tracker_open_ahead(struct gl_context *context)
+{
+    /* A program that only lists the driver's abilities starts no recording. */
+    if (!recording_is_running() || context->timeline.state == GL_TIMELINE_OFF ||
+        gl_context_is_sealed(context) || gl_lists_end_timing(context))
+        return;
+    os_error_state saved_error = os_save_error();
+    open_span(context, GL_TASK_PASS, context->draw_framebuffer);
+    os_restore_error(saved_error);
+}
+
 /* Whether the open span goes on after a call. A dispatch is named by its program, so it does not.
  */
 static bool stays_open(const struct gl_context *context)
@@ -107,8 +133,9 @@ static bool stays_open(const struct gl_context *context)
 
 static bool joins_open_span(const struct gl_context *context, enum gl_task task)
 {
+    bool takes_all = context->driver.tiled || context->misses_draws;
     return stays_open(context) &&
-           (task == context->task || (context->driver.tiled && context->task == GL_TASK_PASS));
+           (task == context->task || (takes_all && context->task == GL_TASK_PASS));
 }
 
 /* Puts the next call into a span. Returns whether anything is left to do after the call. */
@@ -117,7 +144,8 @@ static bool begin_call(struct gl_context *context, enum gl_task task, GLuint fra
 {
     os_error_state saved_error = os_save_error();
     if (!joins_open_span(context, task))
-        open_span(context, task, framebuffer);
+        open_span(context, context->misses_draws ? GL_TASK_PASS : task,
+                  context->misses_draws ? context->draw_framebuffer : framebuffer);
     else if (context->group_name && task == GL_TASK_PASS)
         context->has_many_groups = true;
     struct gl_stamp *step = &context->step;

@@ -5,6 +5,9 @@
  *
  * A stamp inside a pass makes a tiler store and load its tiles, so there a pass takes in the other
  * tasks and groups that come before its end, and a run of one task is one span.
+ *
+ * Where draws have no wrappers, a pass is kept open for them, from one change of framebuffer or
+ * flush to the next. It too takes in the other tasks and groups.
  */
 #pragma once
 
@@ -16,6 +19,16 @@ ALWAYS_INLINE bool gl_draw_begin(void)
 {
     struct gl_context *context = gl_current;
     return context && UNLIKELY(!context->draws_are_plain) && gl_draw_prepare(context);
+}
+
+void gl_pass_tracker_open_ahead(struct gl_context *context);
+
+/* After any call that may have ended a span. */
+ALWAYS_INLINE void gl_expect_draws(void)
+{
+    struct gl_context *context = gl_current;
+    if (context && UNLIKELY(context->misses_draws) && context->task == GL_TASK_NONE)
+        gl_pass_tracker_open_ahead(context);
 }
 
 bool gl_clear_begin(void);
@@ -33,6 +46,9 @@ void gl_count_bytes(uint32_t command, int64_t bytes);
 
 /* Ends the open span, before the state that names it changes. Does nothing while sealed. */
 void gl_pass_tracker_end_span(struct gl_context *context);
+
+/* Before the draw framebuffer, or what is attached to it, changes. */
+void gl_pass_tracker_change_target(struct gl_context *context);
 
 /* Before a debug group begins or ends. */
 void gl_pass_tracker_change_group(struct gl_context *context);

@@ -33,6 +33,8 @@ static uint32_t make_name_locked(const struct gl_context *context)
         [GL_TASK_DISPATCH] = "dispatch", [GL_TASK_UPLOAD] = "upload",   [GL_TASK_COPY] = "copy",
         [GL_TASK_BLIT] = "blit",         [GL_TASK_MIPMAPS] = "mipmaps", [GL_TASK_CLEAR] = "clear",
     };
+    if (context->has_many_targets)
+        return names_add("several passes");
     const char *label = find_label_locked(context);
     uint32_t name = label[0] ? names_add_label(label) : 0;
     if (name)
@@ -52,6 +54,7 @@ static uint64_t key_of(const struct gl_context *context)
     GLuint object =
         context->task == GL_TASK_DISPATCH ? context->programs.program : context->task_framebuffer;
     uint64_t key = gl_hash_pair(HASH_SEED, context->task, object);
+    key = hash_bytes(key, &context->has_many_targets, sizeof context->has_many_targets);
     key = hash_bytes(key, group_path(context), strlen(group_path(context)) + 1);
     return gl_task_is_pass(context->task)
                ? gl_framebuffer_hash(context, context->task_framebuffer, key)

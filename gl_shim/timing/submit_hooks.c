@@ -126,7 +126,7 @@ void gl_present_end(const struct gl_present *present, bool succeeded)
     if (!succeeded || !present->surface.surface || gl_entry_is_nested())
         return;
     frame_ends_present(&present->surface, 1);
-    gl_surface_handed_over(false);
+    gl_surface_handed_over(COMMAND_NONE, false);
     if (present->context)
         frame_ends_draw_to(present->context->drawable);
 }

@@ -4,6 +4,7 @@
 
 #include "layer/dispatch/device.h"
 #include "layer/dispatch/unknown_commands.h"
+#include "runtime/process/tier.h"
 
 static int compare_name(const void *name, const void *function)
 {
@@ -20,7 +21,7 @@ static PFN_vkVoidFunction wrap(const char *name, PFN_vkVoidFunction below, struc
     /* What an instance hands out for a device leads through that device's table in the loader. */
     if (!known && device)
         return unknown_command_wrap(device, name, below);
-    return known && known->wrapper ? known->wrapper : below;
+    return known && known->wrapper && tier_wraps(known->stage) ? known->wrapper : below;
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice handle,

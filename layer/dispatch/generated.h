@@ -13,6 +13,7 @@ struct device_function {
     PFN_vkVoidFunction wrapper; /* NULL if the layer leaves it alone */
     size_t offset;              /* in struct device_dispatch */
     bool from_instance_extension;
+    enum stage stage; /* STAGE_APP if it is not timed */
 };
 
 extern const struct device_function device_functions[];

@@ -9,6 +9,7 @@
 #include "layer/timing/pass_tracker.h"
 #include "runtime/process/log.h"
 #include "runtime/process/record_queue.h"
+#include "runtime/process/tier.h"
 
 typedef void buffer_hook(struct command_buffer *buffer);
 
@@ -63,6 +64,9 @@ PFN_vkVoidFunction unknown_command_wrap(struct device *device, const char *name,
                                         PFN_vkVoidFunction below)
 {
     static os_mutex lock = OS_MUTEX_INIT;
+    /* Without a hook the entry only reports the name, and this may be a new kind of draw. */
+    if (!tier_wraps(STAGE_DRAW) && !hook_of(name))
+        return below;
     os_mutex_lock(&lock);
     size_t number = find_or_add_locked(name, below);
     os_mutex_unlock(&lock);

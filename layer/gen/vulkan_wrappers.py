@@ -117,7 +117,8 @@ def wrappers_source(registry: Registry, declared: list[Command]) -> Iterator[str
         entry = shortcuts.get(command, f"wrap_{command.name}")
         ours = f"(PFN_vkVoidFunction){entry}" if command in wrapped else "NULL"
         yield (f'{{"{command.name}", {ours}, offsetof(struct device_dispatch, {command.name}), '
-               f"{int(command.name in registry.from_instance_extensions)}}},")
+               f"{int(command.name in registry.from_instance_extensions)}, "
+               f"STAGE_{stages.get(command, 'app').upper()}}},")
     yield "};\nconst size_t device_function_count = COUNT_OF(device_functions);"
 
 

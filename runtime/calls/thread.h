@@ -15,7 +15,7 @@ enum {
     CACHE_LINE_SIZE = 64,
     THREAD_MAX_NESTING = 8,
     THREAD_SLOW_CALL_SLOTS = 256,
-    THREAD_SHORT_CALL_SLOTS = 512,
+    THREAD_SHORT_CALL_SLOTS = 1024,
 };
 
 /* `open_call` is 0 outside the API. Else it holds the command, this flag and a call count.
@@ -58,6 +58,12 @@ struct finished_call {
     uint32_t command;
 };
 
+struct last_flush {
+    uint64_t renders; /* thread_work_gl_renders then */
+    uint32_t command;
+    uint32_t rendering_command; /* of the last one that had something to flush */
+};
+
 struct buffer_work;
 struct thread_recorded;
 struct zone_tree;
@@ -94,8 +100,10 @@ struct thread {
 
     /* The thread's alone: what it draws to, and the part of its work that surfaces have got. */
     uint64_t surface;
+    uint64_t last_surface; /* that it has named, also after the present */
     struct frame_work_record credited;
-    uint64_t flushed_renders; /* thread_work_gl_renders at its last flush */
+    uint64_t credited_working_ns; /* in place of draws that are not seen */
+    struct last_flush last_flush;
 
     /* Fixed, or written once before `ended`. */
     uint32_t id;

@@ -2,16 +2,20 @@
 
 #include "common/os/process.h"
 #include "runtime/calls/thread_list.h"
+#include "runtime/calls/thread_snapshot.h"
 #include "runtime/calls/thread_work.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/log.h"
 #include "runtime/process/process.h"
 #include "runtime/process/record_queue.h"
+#include "runtime/process/tier.h"
 #include "runtime/recorder/frames.h"
 #include "runtime/zones/zone_timer.h"
 
 /* A program that has not swapped for this long has turned to its front buffer. */
 #define WITHOUT_PRESENTS_NS NS_PER_S
+/* With the program's own work for it. It only weighs surfaces against each other. */
+#define USUAL_DRAW_NS (20 * NS_PER_US)
 
 enum event {
     EVENT_PRESENT,
@@ -34,13 +38,25 @@ static bool presents_end_frames(void)
     return frame_ends_are_at(FRAME_END_AUTO) || frame_ends_are_at(FRAME_END_PRESENT);
 }
 
+/* Draws that are not seen are guessed from the thread's running time outside waits. */
+static uint64_t take_unseen_draws(struct thread *thread)
+{
+    if (tier_wraps(STAGE_DRAW))
+        return 0;
+    uint64_t working_ns =
+        subtract_or_zero(os_current_thread_running_ns(),
+                         atomic_load_explicit(&thread->waiting_running_ns, memory_order_relaxed));
+    return take_delta(&thread->credited_working_ns, working_ns, UINT64_MAX) / USUAL_DRAW_NS;
+}
+
 static void credit_work_locked(struct frame_boundary *boundary, uint64_t surface)
 {
     struct thread *thread = thread_current;
     if (!thread || surface == SURFACE_OF_MARKS)
         return;
     struct frame_work_record work = thread_work_take(&thread->credited, thread_work_total(thread));
-    frame_boundary_add_work(boundary, surface, work.draws, work.upload_bytes);
+    frame_boundary_add_work(boundary, surface, work.draws + take_unseen_draws(thread),
+                            work.upload_bytes);
 }
 
 static void record_surface_locked(struct surface *surface)
@@ -83,6 +99,10 @@ void frame_ends_draw_to(uint64_t surface)
     struct thread *thread = thread_current;
     if (!thread || !surface || thread->surface == surface)
         return;
+    /* What a thread does before it turns to another surface may be for either. */
+    if (surface != thread->last_surface)
+        take_unseen_draws(thread);
+    thread->last_surface = surface;
     if (thread->surface && recording_is_running() && presents_end_frames()) {
         threads_lock();
         credit_work_locked(&windows, thread->surface);
