@@ -193,13 +193,17 @@ static void keep_short_call(struct thread *thread, uint32_t command, uint64_t st
 {
     uint32_t room = THREAD_SHORT_CALL_SLOTS / (ticks < thread->short_call_ticks ? 2 : 1);
     uint32_t written = atomic_load_explicit(&thread->short_calls_written, memory_order_relaxed);
-    if (written - atomic_load_explicit(&thread->short_calls_read, memory_order_acquire) >= room) {
+    uint32_t held = written - atomic_load_explicit(&thread->short_calls_read, memory_order_acquire);
+    if (held >= room) {
         counter_add(&thread->short_calls_dropped, 1);
         return;
     }
     thread->short_calls[written % THREAD_SHORT_CALL_SLOTS] =
         (struct finished_call){start, (uint32_t)ticks, command};
     atomic_store_explicit(&thread->short_calls_written, written + 1, memory_order_release);
+    /* With --flight a wake-up is worth more than the order of such a crowd of calls. */
+    if (held == THREAD_SHORT_CALL_SLOTS / 4 && !process_settings()->flight)
+        thread_callbacks.wake_ticker();
 }
 
 static void keep_slow_call(struct thread *thread, uint32_t command, uint64_t start, uint64_t ticks)

@@ -108,6 +108,7 @@ struct thread {
     /* Fixed, or written once before `ended`. */
     uint32_t id;
     os_thread_id tid;
+    uint64_t runnable_from_ns; /* before then, its waits for a core are not asked for */
     atomic_bool ended;
     uint64_t end_ns;
     uint64_t end_running_ns;

@@ -6,11 +6,17 @@
 /* What a thread asks of the recorder, which defines them so that they work before constructors. */
 struct thread_callbacks {
     void (*start_recording)(void);
+    void (*wake_ticker)(void); /* for what would overflow before its next round */
     void (*set_up_sampler)(void);
     void (*at_exit)(struct thread *thread);
 };
 
 extern const struct thread_callbacks thread_callbacks;
+
+/* Ended threads are kept for their line at the end of the window, unless there are more. */
+enum {
+    THREADS_KEPT_ENDED = 64
+};
 
 /* Gives the calling thread its state. NULL if there is no room for another. */
 struct thread *thread_attach(void);
@@ -27,5 +33,5 @@ struct thread *threads_first(void);
          each = atomic_load_explicit(&each->next, memory_order_acquire))
 // NOLINTEND(bugprone-macro-parentheses)
 
-/* Ticker only, with the lock: frees a thread that has ended. */
+/* Ticker only, with the lock: recycles a thread that has ended. */
 void thread_release_locked(struct thread *thread);

@@ -1,5 +1,7 @@
 #include "runtime/calls/thread_snapshot.h"
 
+#include <string.h>
+
 #include "common/capture/hitch_rule.h"
 #include "common/os/thread.h"
 #include "runtime/process/clock.h"
@@ -8,15 +10,38 @@
 #define RUNNABLE_READ_INTERVAL_NS (4 * NS_PER_MS)
 #define RARE_RUNNABLE_READ_INTERVAL_NS (100 * NS_PER_MS)
 #define RARE_RUNNABLE_SHARE 0.02
+#define BRIEF_LIFE_NS (10 * NS_PER_MS)
 
-void thread_recorded_init(struct thread *thread)
+void thread_recorded_init(struct thread *thread, bool may_be_brief)
 {
     struct time_baseline baseline = {.at_ns = clock_now_ns(),
                                      .running_ns = os_current_thread_running_ns()};
-    if (!os_thread_runnable_ns(thread->tid, &baseline.runnable_ns))
+    thread->runnable_from_ns = baseline.at_ns + (may_be_brief ? BRIEF_LIFE_NS : 0);
+    if (may_be_brief || !os_thread_runnable_ns(thread->tid, &baseline.runnable_ns))
         baseline.runnable_ns = NOT_MEASURED;
     thread->recorded->frame_time = thread->recorded->slice_time = baseline;
     thread->recorded->sampled_call.reviewed_at_ns = baseline.at_ns;
+}
+
+void thread_recorded_end(struct thread *thread)
+{
+    if (clock_now_ns() < thread->runnable_from_ns ||
+        !os_thread_runnable_ns(thread->tid, &thread->end_runnable_ns))
+        thread->end_runnable_ns = NOT_MEASURED;
+    thread->end_running_ns = os_current_thread_running_ns();
+    thread->end_ns = clock_now_ns();
+}
+
+void thread_recorded_clear(struct thread *thread)
+{
+    struct thread_recorded *recorded = thread->recorded;
+    uint32_t used_count = atomic_load_explicit(&thread->used_count, memory_order_relaxed);
+    for (uint32_t i = 0; i < used_count; i++) {
+        recorded->slice_calls[i] = (struct call_totals){0};
+        atomic_store_explicit(&recorded->sampled_ticks[thread->used[i]], 0, memory_order_relaxed);
+        atomic_store_explicit(&recorded->unspread_ns[thread->used[i]], 0, memory_order_relaxed);
+    }
+    memset(recorded, 0, offsetof(struct thread_recorded, short_calls.calls));
 }
 
 struct thread_snapshot thread_snapshot_take(const struct thread *thread)
@@ -88,6 +113,12 @@ static uint64_t advance_runnable(struct time_baseline *baseline, const struct th
                                  bool ended, const struct thread_time *time)
 {
     uint64_t total = ended ? thread->end_runnable_ns : baseline->runnable_ns;
+    if (!ended && total == NOT_MEASURED && baseline->at_ns >= thread->runnable_from_ns &&
+        !baseline->runnable_read_at_ns) {
+        baseline->runnable_read_at_ns = baseline->at_ns;
+        if (!os_thread_runnable_ns(thread->tid, &baseline->runnable_ns))
+            baseline->runnable_ns = NOT_MEASURED;
+    }
     if (total == NOT_MEASURED || baseline->runnable_ns == NOT_MEASURED)
         return NOT_MEASURED;
 
@@ -108,7 +139,7 @@ struct thread_time take_time_deltas(struct time_baseline *baseline, const struct
                                     uint64_t now_ns)
 {
     uint64_t running_ns = 0;
-    bool measured = os_thread_running_ns(thread->tid, &running_ns);
+    bool measured = !thread_has_ended(thread) && os_thread_running_ns(thread->tid, &running_ns);
     bool ended = thread_has_ended(thread);
     if (ended) {
         now_ns = MIN(now_ns, thread->end_ns);

@@ -35,6 +35,11 @@ struct sampled_call {
     uint64_t calls; /* at the last review */
     uint64_t reviewed_at_ns;
     uint64_t busy_at_ns;
+
+    /* Whether stack samples give the times, and how much each source has lately found. */
+    bool samples_serve;
+    uint64_t doubted_at_ns;
+    double looked_ns, stack_sampled_ns;
 };
 
 /* In a fifth of a second. The first is five a frame at 500 fps. */
@@ -66,6 +71,10 @@ struct thread_recorded {
     struct call_totals frame_stages[STAGE_COUNT];
     struct frame_work_record frame_work;
 
+    /* From the sampler. */
+    _Atomic uint64_t stack_sampled_at_ns;
+    _Atomic uint64_t uncompared_ns;
+
     /* The ticker's. */
     struct time_baseline slice_time;
     struct sampled_call sampled_call;
@@ -75,10 +84,20 @@ struct thread_recorded {
     struct short_call_batch short_calls;
     struct call_totals slice_calls[COMMAND_LIMIT]; /* in the order of the thread's `used` */
     _Atomic uint64_t sampled_ticks[COMMAND_LIMIT];
+    _Atomic uint64_t unspread_ns[COMMAND_LIMIT]; /* of stack samples; the sampler adds to it */
 };
 
-/* Sets the baselines of the calling thread to now. */
-void thread_recorded_init(struct thread *thread);
+/*
+ * Sets the baselines of the calling thread to now. If it `may_be_brief`, its waits for a core are
+ * measured only once it has lived for a while, since asking costs more than starting a thread.
+ */
+void thread_recorded_init(struct thread *thread, bool may_be_brief);
+
+/* Notes the calling thread's times as it ends. */
+void thread_recorded_end(struct thread *thread);
+
+/* Makes all zero again, without touching the pages that the thread never used. */
+void thread_recorded_clear(struct thread *thread);
 
 /* One look at a thread. Its totals include the call that is still open. */
 struct thread_snapshot {

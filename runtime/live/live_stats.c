@@ -1,5 +1,8 @@
 #include "runtime/live/live_stats.h"
 
+#include <string.h>
+
+#include "common/capture/hitch_rule.h"
 #include "common/os/lock.h"
 #include "common/util/map.h"
 #include "common/util/sweep.h"
@@ -14,6 +17,9 @@ enum {
 static void add_gpu_busy(void *context, const struct interval *span);
 
 static os_mutex lock = OS_MUTEX_INIT;
+
+static struct window_totals open_second;
+static uint64_t latest_frames_ns[HITCH_REACH + 1]; /* the newest last */
 
 /* The open window. */
 static struct window_totals totals;
@@ -31,8 +37,6 @@ static struct rule_stages last_rule_stages;
 
 void live_stats_add_thread_frame(uint64_t index, const struct thread_frame_record *thread)
 {
-    if (!process_settings()->hud)
-        return;
     os_mutex_lock(&lock);
     struct recent_frame *frame = &frames[index % FRAME_SLOTS];
     for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++)
@@ -48,46 +52,64 @@ void live_stats_add_thread_frame(uint64_t index, const struct thread_frame_recor
 static void add_gpu_busy(void *context, const struct interval *span)
 {
     (void)context;
+    uint64_t ns = sweep_cover(&gpu_covered_until_ns, span);
     totals.gpu_span_count++;
-    totals.gpu_ns += sweep_cover(&gpu_covered_until_ns, span);
+    totals.gpu_ns += ns;
+    open_second.gpu_span_count++;
+    open_second.gpu_ns += ns;
 }
 
 void live_stats_add_gpu(const struct gpu_spans_record *work)
 {
-    bool keeps_frames = process_settings()->hud;
     os_mutex_lock(&lock);
     struct recent_frame *frame = &frames[work->frame % FRAME_SLOTS];
     for (const struct gpu_span *span = work->spans; span < work->spans + work->span_count; span++) {
         struct interval busy = {span->start_ns, span->start_ns + span->duration_ns};
         sweep_add(&gpu_sweep, busy);
-        if (keeps_frames && frame->index == work->frame)
+        if (frame->index == work->frame)
             frame->gpu_ns = (frame->gpu_ns == NOT_MEASURED ? 0 : frame->gpu_ns) +
                             sweep_cover(&frame->gpu_covered_until_ns, &busy);
     }
     os_mutex_unlock(&lock);
 }
 
-void live_stats_add_frame(const struct frame_record *frame)
+static void count_frame(struct window_totals *sum, const struct frame_record *frame)
 {
-    bool keeps_frames = process_settings()->hud;
-    os_mutex_lock(&lock);
-    totals.frame_count++;
+    sum->frame_count++;
     if (frame->index > 0) {
-        totals.timed_count++;
-        totals.frame_ns += frame->duration_ns;
-        totals.longest_frame_ns = MAX(totals.longest_frame_ns, frame->duration_ns);
+        sum->timed_count++;
+        sum->frame_ns += frame->duration_ns;
+        sum->longest_frame_ns = MAX(sum->longest_frame_ns, frame->duration_ns);
     }
     if (frame->index > 0 && frame->cpu_ns != NOT_MEASURED) {
-        totals.cpu_count++;
-        totals.cpu_ns += frame->cpu_ns;
+        sum->cpu_count++;
+        sum->cpu_ns += frame->cpu_ns;
     }
-    if (keeps_frames) {
-        frames[frame->index % FRAME_SLOTS].duration_ns = frame->duration_ns;
-        frames[frame->index % FRAME_SLOTS].cpu_ns = frame->cpu_ns;
-        frames_ended = frame->index + 1;
-        frames[frames_ended % FRAME_SLOTS] =
-            (struct recent_frame){.index = frames_ended, .gpu_ns = NOT_MEASURED};
-    }
+}
+
+static bool judge_frame_locked(const struct frame_record *frame)
+{
+    memmove(latest_frames_ns, latest_frames_ns + 1, HITCH_REACH * sizeof *latest_frames_ns);
+    latest_frames_ns[HITCH_REACH] = frame->duration_ns;
+    /* Without frame 0. */
+    size_t count = MIN(frame->index, HITCH_REACH + 1);
+    return count > 1 &&
+           hitch_rule_is_hitch(latest_frames_ns + HITCH_REACH + 1 - count, count, count - 1,
+                               (uint64_t)(process_settings()->stall_ms * NS_PER_MS));
+}
+
+void live_stats_add_frame(const struct frame_record *frame)
+{
+    os_mutex_lock(&lock);
+    count_frame(&totals, frame);
+    count_frame(&open_second, frame);
+    if (process_settings()->keep_s > 0)
+        open_second.hitch_count += judge_frame_locked(frame);
+    frames[frame->index % FRAME_SLOTS].duration_ns = frame->duration_ns;
+    frames[frame->index % FRAME_SLOTS].cpu_ns = frame->cpu_ns;
+    frames_ended = frame->index + 1;
+    frames[frames_ended % FRAME_SLOTS] =
+        (struct recent_frame){.index = frames_ended, .gpu_ns = NOT_MEASURED};
     os_mutex_unlock(&lock);
 }
 
@@ -168,6 +190,16 @@ struct window_totals live_stats_end_window(void)
         for (size_t i = 0; i < last_rule_stages.count; i++)
             last_rule_stages.items[i].ns /= ended.frame_count;
     }
+    os_mutex_unlock(&lock);
+    return ended;
+}
+
+struct window_totals live_stats_end_second(void)
+{
+    os_mutex_lock(&lock);
+    sweep_flush(&gpu_sweep);
+    struct window_totals ended = open_second;
+    open_second = (struct window_totals){0};
     os_mutex_unlock(&lock);
     return ended;
 }

@@ -29,10 +29,11 @@ struct thread_window {
     bool saw_begin; /* the thread was there when the window began */
 };
 
-/* The frames and the GPU's work in one window. */
+/* The frames and the GPU's work in one window, or in one second. */
 struct window_totals {
     uint64_t frame_count;
     uint64_t timed_count; /* without frame 0, which holds the start-up */
+    uint64_t hitch_count; /* judged by the frames before each, and only with --keep */
     uint64_t frame_ns, longest_frame_ns;
     uint64_t cpu_count, cpu_ns;
     uint64_t gpu_span_count, gpu_ns;
@@ -49,7 +50,6 @@ struct recent_frame {
     uint64_t longest_working_ns;
 };
 
-/* They are kept only while the panel is on. */
 struct recent {
     size_t count;
     struct recent_frame frames[RECENT_FRAMES]; /* that have ended, oldest first */
@@ -71,5 +71,8 @@ void live_stats_add_rule_time(os_thread_id tid, uint32_t stage, const char *name
 bool live_stats_end_thread_window(os_thread_id tid, struct thread_window *window,
                                   struct rule_stages *rules);
 struct window_totals live_stats_end_window(void);
+
+/* Ticker only. Seconds need not be windows, which --interval sets. */
+struct window_totals live_stats_end_second(void);
 
 void live_stats_copy_recent(struct recent *recent);

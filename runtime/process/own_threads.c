@@ -6,7 +6,7 @@
 #include "common/os/thread.h"
 
 enum {
-    MAX_OWN_THREADS = 5
+    MAX_OWN_THREADS = 6
 };
 
 static struct own_thread {

@@ -28,6 +28,7 @@ enum {
 
 const struct thread_callbacks thread_callbacks = {
     .start_recording = recorder_start,
+    .wake_ticker = ticker_wake,
     .set_up_sampler = sampler_host_set_up_thread,
     .at_exit = zone_timer_end_all,
 };

@@ -7,7 +7,8 @@
 #include "runtime/process/clock.h"
 #include "runtime/process/record_queue.h"
 
-#define BATCH_INTERVAL_NS (200 * NS_PER_MS)
+/* Every other round of the ticker, which may come a little early. */
+#define BATCH_INTERVAL_NS (190 * NS_PER_MS)
 
 /* Each group has its own room, so that long draws cannot displace brief submits. */
 static struct short_call_group *group_of(struct short_call_batch *batch, uint32_t command)

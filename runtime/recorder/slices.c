@@ -15,7 +15,7 @@ void slices_announce_thread(struct thread *thread)
 {
     struct thread_recorded *recorded = thread->recorded;
     char name[THREAD_NAME_SIZE] = "thread";
-    bool named = os_thread_name(thread->tid, name);
+    bool named = !thread_has_ended(thread) && os_thread_name(thread->tid, name);
     if (thread_has_ended(thread))
         memcpy(name, thread->end_name, sizeof name);
     else if (!named && recorded->announced)
@@ -58,7 +58,7 @@ static void send_calls(struct thread_slice_record *record, const struct slice_ca
     } while (sent < count);
 }
 
-void slices_record_thread(struct thread *thread)
+void slices_record_thread(struct thread *thread, bool checks_name)
 {
     static struct slice_calls calls[COMMAND_LIMIT];
     struct thread_recorded *recorded = thread->recorded;
@@ -90,7 +90,9 @@ void slices_record_thread(struct thread *thread)
     self_stats_add_cost(COST_HOOKS,
                         (uint64_t)((double)call_count * call_timer_cost_ns(record.time.light)));
 
-    slices_announce_thread(thread);
+    /* Reading the name costs more than all the rest, and few threads are ever renamed. */
+    if (!recorded->announced || checks_name || thread_has_ended(thread))
+        slices_announce_thread(thread);
     send_calls(&record, calls, count);
 }
 

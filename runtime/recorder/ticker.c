@@ -10,28 +10,25 @@
 #include "runtime/live/live_stats.h"
 #include "runtime/live/window_lines.h"
 #include "runtime/process/clock.h"
+#include "runtime/process/controls.h"
 #include "runtime/process/own_threads.h"
 #include "runtime/process/process.h"
 #include "runtime/process/record_queue.h"
 #include "runtime/process/self_stats.h"
+#include "runtime/process/tier.h"
 #include "runtime/recorder/frame_ends.h"
 #include "runtime/recorder/frames.h"
 #include "runtime/recorder/other_threads.h"
 #include "runtime/recorder/sampled_calls.h"
+#include "runtime/recorder/seconds.h"
 #include "runtime/recorder/short_calls.h"
 #include "runtime/recorder/slices.h"
 #include "runtime/zones/zone_tree.h"
 
 /* With the writer's interval, this bounds what a SIGKILL loses. */
 #define LONGEST_SLICE_NS (200 * NS_PER_MS)
-#define ROUND_INTERVAL_NS (10 * NS_PER_MS)
-#define SAMPLE_INTERVAL_NS NS_PER_MS
+#define ROUND_INTERVAL_NS (100 * NS_PER_MS)
 #define SHORTEST_STOP_NS NS_PER_S
-
-/* Ended threads are kept for their line at the end of the window, unless there are many. */
-enum {
-    MAX_ENDED_THREADS = 32
-};
 
 struct ticker {
     uint64_t interval_ns;
@@ -46,17 +43,26 @@ struct ticker {
 
 static void (*_Atomic pollers[API_COUNT])(bool last);
 static atomic_bool stopping;
-static os_semaphore stop; /* a semaphore, because exit may be called from a signal handler */
+static os_semaphore wake; /* a semaphore, because exit may be called from a signal handler */
 
 void ticker_init(void)
 {
-    os_semaphore_init(&stop);
+    os_semaphore_init(&wake);
 }
 
 void ticker_ask_to_stop(void)
 {
     if (!atomic_exchange_explicit(&stopping, true, memory_order_relaxed))
-        os_semaphore_post(&stop);
+        os_semaphore_post(&wake);
+}
+
+void ticker_wake(void)
+{
+    if (!recording_is_running())
+        return;
+    os_error_state saved_error = os_save_error();
+    os_semaphore_post(&wake);
+    os_restore_error(saved_error);
 }
 
 void ticker_set_poller(enum api api, void (*poll)(bool last))
@@ -71,7 +77,7 @@ static void release_ended_threads(void)
         if (!thread_has_ended(thread))
             continue;
         slices_record_slow_calls(thread);
-        slices_record_thread(thread);
+        slices_record_thread(thread, true);
         short_calls_flush(thread);
         threads_lock();
         frames_record_ended_thread_locked(thread);
@@ -92,11 +98,10 @@ static void do_round(uint64_t now_ns, bool last)
             short_calls_flush(thread);
         else
             short_calls_collect(thread, now_ns);
-        if (process_settings()->zones == ZONES_AUTO)
-            sampled_calls_review(thread, now_ns);
+        sampled_calls_review(thread, now_ns);
         ended += thread_has_ended(thread);
     }
-    if (ended > MAX_ENDED_THREADS)
+    if (ended >= THREADS_KEPT_ENDED)
         release_ended_threads();
 
     for (int api = 0; api < API_COUNT; api++) {
@@ -131,8 +136,9 @@ static void end_thread_window(struct thread *thread, double window_seconds, bool
 static void end_window(struct ticker *ticker, uint64_t now_ns)
 {
     /* Scaled to a second, a sliver at the end of a run would show nonsense. */
-    bool logged =
-        ticker->window_start_ns == 0 || now_ns - ticker->window_start_ns >= ticker->interval_ns / 2;
+    bool is_sliver =
+        ticker->window_start_ns && now_ns - ticker->window_start_ns < ticker->interval_ns / 2;
+    bool logged = !is_sliver && !controls_is_paused();
     double seconds = (double)MAX(now_ns - ticker->window_start_ns, 1) / NS_PER_S;
     THREAD_FOR_EACH (thread)
         end_thread_window(thread, seconds, logged);
@@ -158,9 +164,12 @@ static void schedule_slice(struct ticker *ticker, uint64_t now_ns)
 
 static void end_slice(struct ticker *ticker, uint64_t now_ns, bool last)
 {
+    struct slice_record slice = {now_ns, last || now_ns / ticker->interval_ns >
+                                                     ticker->window_start_ns / ticker->interval_ns};
+    bool checks_names = slice.ends_window || !ticker->window_start_ns;
     clock_refine();
     THREAD_FOR_EACH (thread)
-        slices_record_thread(thread);
+        slices_record_thread(thread, checks_names);
     frame_ends_record_surfaces();
     other_threads_record(now_ns, last);
     gpu_sums_send();
@@ -170,8 +179,7 @@ static void end_slice(struct ticker *ticker, uint64_t now_ns, bool last)
     ticker->running_ns = running_ns;
     self_stats_send(now_ns);
 
-    struct slice_record slice = {now_ns, last || now_ns / ticker->interval_ns >
-                                                     ticker->window_start_ns / ticker->interval_ns};
+    seconds_record(now_ns, last);
     if (slice.ends_window)
         system_usage_record(now_ns);
     record_queue_send_definition(RECORD_SLICE, slice_record_code, &slice);
@@ -180,11 +188,24 @@ static void end_slice(struct ticker *ticker, uint64_t now_ns, bool last)
     schedule_slice(ticker, now_ns);
 }
 
-/* Uneven, so that the samples do not keep step with a program that is itself paced by a timer. */
-static uint64_t next_sample_interval_ns(struct ticker *ticker)
+/* Returns when to look again. */
+static uint64_t look_at_light_threads(struct ticker *ticker, uint64_t now_ns)
 {
+    uint64_t interval_ns = UINT64_MAX;
+    THREAD_FOR_EACH (thread) {
+        uint64_t wanted_ns = NO_LOOK_NEEDED;
+        if (controls_is_paused())
+            sampled_calls_skip(thread);
+        else
+            wanted_ns = sampled_calls_look(thread, now_ns);
+        if (wanted_ns != NO_LOOK_NEEDED)
+            interval_ns = MIN(interval_ns, wanted_ns);
+    }
+    if (interval_ns == UINT64_MAX)
+        return UINT64_MAX;
+    /* Uneven, so that the looks do not keep step with a program that is itself paced by a timer. */
     ticker->jitter = ticker->jitter * 1664525u + 1013904223u;
-    return SAMPLE_INTERVAL_NS * 3 / 4 + (ticker->jitter >> 8) % (SAMPLE_INTERVAL_NS / 2);
+    return now_ns + interval_ns * 3 / 4 + (ticker->jitter >> 8) % (interval_ns / 2);
 }
 
 /* SIGSTOP, a debugger and a frozen cgroup all stop the ticker too, and leave no other trace. */
@@ -202,18 +223,19 @@ void ticker_run(void)
     struct ticker ticker = {.interval_ns = (uint64_t)(process_settings()->interval_s * NS_PER_S)};
     ticker.slices_per_window = (ticker.interval_ns + LONGEST_SLICE_NS - 1) / LONGEST_SLICE_NS;
     schedule_slice(&ticker, clock_now_ns());
+    tier_announce();
     system_usage_record(clock_now_ns());
     other_threads_record(clock_now_ns(), false);
 
-    for (bool last = false;;) {
-        bool sampling = false;
-        THREAD_FOR_EACH (thread)
-            sampling |= sampled_calls_sample(thread);
-
+    for (bool was_woken = false, last = false;;) {
         uint64_t now_ns = clock_now_ns();
+        uint64_t look_ns = look_at_light_threads(&ticker, now_ns);
         bool slice_is_due = last || now_ns >= ticker.next_slice_ns;
-        if (slice_is_due || now_ns >= ticker.next_round_ns) {
+        if (slice_is_due || was_woken || now_ns >= ticker.next_round_ns) {
             do_round(now_ns, last);
+            /* The round may have made a thread light. */
+            if (look_ns == UINT64_MAX)
+                look_ns = look_at_light_threads(&ticker, now_ns);
             ticker.next_round_ns = now_ns + ROUND_INTERVAL_NS;
         }
         if (slice_is_due)
@@ -221,10 +243,9 @@ void ticker_run(void)
         if (last)
             return;
 
-        uint64_t wake_ns =
-            sampling ? now_ns + next_sample_interval_ns(&ticker) : ticker.next_round_ns;
-        wake_ns = MIN(wake_ns, ticker.next_slice_ns);
-        last = os_semaphore_wait_until(&stop, clock_origin_ns() + wake_ns);
+        uint64_t wake_ns = MIN(look_ns, MIN(ticker.next_round_ns, ticker.next_slice_ns));
+        was_woken = os_semaphore_wait_until(&wake, clock_origin_ns() + wake_ns);
+        last = atomic_load_explicit(&stopping, memory_order_relaxed);
         record_process_stop(&ticker);
     }
 }

@@ -115,8 +115,10 @@ uint64_t zone_timer_begin(const char *name)
 static void keep_long_run(struct zone_tree *tree, const struct zone_level *level, uint64_t ticks)
 {
     uint32_t written = atomic_load_explicit(&tree->long_runs_written, memory_order_relaxed);
-    if (written - atomic_load_explicit(&tree->long_runs_read, memory_order_acquire) ==
-        ZONE_TREE_LONG_RUN_SLOTS) {
+    uint32_t held = written - atomic_load_explicit(&tree->long_runs_read, memory_order_acquire);
+    if (held == ZONE_TREE_LONG_RUN_SLOTS / 2)
+        thread_callbacks.wake_ticker();
+    if (held == ZONE_TREE_LONG_RUN_SLOTS) {
         self_stats_add_drops(DROP_SLOW_CALLS, 1);
         return;
     }
