@@ -125,6 +125,7 @@ static void write_frame(struct synthetic *capture, unsigned short seed[3])
     video->stage_ms[STAGE_WAIT] = knobs.gpu_ms;
     video->stage_ms[STAGE_PRESENT] = knobs.present_ms;
     video->blocked_ms = knobs.submit_ms;
+    video->stage_ms[STAGE_TARGETS] = knobs.flight ? 0.001 : 0;
     video->draws = 500;
     video->upload_bytes = 4096;
     submit->stage_ms[STAGE_SUBMIT] = 0.25 + knobs.submit_ms;
