@@ -38,6 +38,8 @@ struct sampler_host {
     void (*add_cost)(enum cost_kind kind, uint64_t ns);
     void (*add_rule_time)(os_thread_id tid, uint32_t stage, const char *name, uint64_t ns);
     uint64_t (*frames_at)(uint64_t time_ns, uint64_t *frame_start_ns);
+    uint64_t (*current_frame)(uint64_t *start_ns); /* takes no lock */
+    bool (*is_paused)(void);
 
     /* These three never wait for a lock: they give no threads, no call, or do nothing instead. */
     size_t (*list_api_threads)(os_thread_id *tids, size_t capacity);

@@ -6,7 +6,7 @@
 #include "sampler/collect/sample_collector.h"
 #include "sampler/output/sample_writer.h"
 
-#define COST_INTERVAL_NS (100 * NS_PER_MS)
+#define COST_INTERVAL_NS (200 * NS_PER_MS)
 #define STOP_TIMEOUT_NS (2 * NS_PER_S)
 
 EXPORT sampler_entry drawprof_sampler_start;
@@ -61,6 +61,7 @@ static void run_writer(void)
 {
     struct cost_meter meter = {0};
     bool is_last = false, is_able = true;
+    safe_read_through_this_thread(true);
     while (is_able && !is_last) {
         is_last = os_semaphore_wait_until(&collector_done,
                                           os_monotonic_ns() + sample_writer_rest_ns(&writer));
@@ -72,6 +73,7 @@ static void run_writer(void)
         os_semaphore_post(&stop_collector);
         os_semaphore_wait(&collector_done);
     }
+    safe_read_through_this_thread(false);
     os_semaphore_post(&writer_done);
 
     /* With SAMPLE_SECONDS the program goes on, and gets its memory back. */

@@ -9,6 +9,8 @@
 #include "runtime/calls/thread_list.h"
 #include "runtime/live/live_stats.h"
 #include "runtime/process/clock.h"
+#include "runtime/process/controls.h"
+#include "runtime/process/frame_counter.h"
 #include "runtime/process/log.h"
 #include "runtime/process/own_threads.h"
 #include "runtime/process/process.h"
@@ -64,6 +66,14 @@ static struct open_call read_open_call(os_thread_id tid)
     threads_unlock();
     call.since_ns = subtract_or_zero(os_monotonic_ns(), clock_ticks_to_ns(open_ticks));
     return call;
+}
+
+/* In this order the start is never that of an earlier frame, which would make this one late. */
+static uint64_t current_frame(uint64_t *start_ns)
+{
+    uint64_t frame = frame_counter_current();
+    *start_ns = frame_counter_last_end_ns();
+    return frame;
 }
 
 static enum stage stage_of_call(uint64_t id)
@@ -127,6 +137,8 @@ void sampler_host_start(void)
         .add_cost = self_stats_add_cost,
         .add_rule_time = live_stats_add_rule_time,
         .frames_at = frames_at,
+        .current_frame = current_frame,
+        .is_paused = controls_is_paused,
         .list_api_threads = list_api_threads,
         .read_open_call = read_open_call,
         .stage_of_call = stage_of_call,

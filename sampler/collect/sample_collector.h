@@ -1,5 +1,5 @@
 /*
- * The thread that takes samples: about once a period it looks at each chosen thread, drains its
+ * The thread that takes samples: once a round it looks at each chosen thread, drains its
  * source, unwinds, and queues the stacks. It reads no file from a disk, unless threads are
  * chosen by their start function.
  */
@@ -10,8 +10,9 @@
 struct sample_collector {
     struct sampling_context context;
     struct thread_table table;
+    struct round_schedule schedule;
     uint64_t start_ns;
-    uint64_t random;
+    bool is_paused;
     bool has_reminded;
 };
 

@@ -4,7 +4,6 @@
 
 #include "common/os/clock.h"
 #include "sampler/collect/mutex_owner.h"
-#include "sampler/collect/thread_reader.h"
 
 #define NOW UINT64_MAX
 
@@ -18,6 +17,10 @@ enum {
     MAX_LOOK_INTERVAL_MS = 50,
     FRESH_MS = 12,
     WORKER_ROUNDS = 5,
+    NOTABLE_WAIT_ROUNDS = 2,
+    SHORTEST_WAIT_US = 1000, /* that has a sample of its own */
+    SLOW_WORKER_WAIT_MS = 40,
+    MAX_SURPLUS_MS = 10,
     IDLE_MS = 1000,
 };
 
@@ -111,18 +114,18 @@ static void keep_fault(struct sampled_thread *thread, struct sampling_context *c
     thread->fault = describe(thread, context, SAMPLE_KERNEL, snapshot);
     thread->fault.estimated = true;
     fault_credit_add(&thread->fault_credit, snapshot->fault_count, snapshot->time_ns,
-                     context->period_ns);
+                     context->plan.period_ns);
 }
 
 static void send_skipped_ticks(struct sampled_thread *thread, struct sampling_context *context,
                                const struct stack_snapshot *snapshot)
 {
     uint64_t skipped_ns = subtract_or_zero(snapshot->skipped_ns, thread->kernel_sent_ns);
-    uint64_t running_ns;
-    if (skipped_ns && os_thread_running_ns(thread->identity.tid, &running_ns)) {
+    if (skipped_ns) {
         /* Ticks are also skipped while a hypervisor has the core, which the CPU clock leaves out.
          */
-        uint64_t unexplained_ns = subtract_or_zero(running_ns, thread->explained_running_ns);
+        uint64_t unexplained_ns =
+            subtract_or_zero(thread->running_ns, thread->explained_running_ns);
         uint64_t time_ns = snapshot->time_ns - snapshot->weight_ns;
         send_kernel_time(thread, context, MIN(skipped_ns, unexplained_ns), time_ns,
                          stage_at(thread, context->host, time_ns));
@@ -159,7 +162,7 @@ static void drain_source(struct sampled_thread *thread, struct sampling_context 
 static void explain_running_time(struct sampled_thread *thread, struct sampling_context *context)
 {
     thread->explained_running_ns =
-        MIN(thread->explained_running_ns, thread->running_ns + 2 * context->period_ns);
+        MIN(thread->explained_running_ns, thread->running_ns + MAX_SURPLUS_MS * NS_PER_MS);
     uint64_t unexplained_ns = subtract_or_zero(thread->running_ns, thread->explained_running_ns);
 
     if (thread_source_is_active(thread->source)) {
@@ -170,7 +173,7 @@ static void explain_running_time(struct sampled_thread *thread, struct sampling_
                              stage_at(thread, context->host, NOW));
         else
             send_missed(thread, context, weight_ns);
-    } else if (thread_source_failure(thread->source) && unexplained_ns >= context->period_ns) {
+    } else if (thread_source_failure(thread->source) && unexplained_ns >= context->plan.period_ns) {
         send_missed(thread, context, unexplained_ns);
         thread->unsampled_ns += unexplained_ns;
     }
@@ -179,7 +182,7 @@ static void explain_running_time(struct sampled_thread *thread, struct sampling_
 static void start_source(struct sampled_thread *thread, struct sampling_context *context)
 {
     uint64_t unexplained_ns = subtract_or_zero(thread->running_ns, thread->explained_running_ns);
-    if (!thread->identity.calls_api && unexplained_ns < context->period_ns &&
+    if (!thread->identity.calls_api && unexplained_ns < context->plan.period_ns &&
         thread_source_is_scarce(thread->source))
         return;
 
@@ -187,7 +190,7 @@ static void start_source(struct sampled_thread *thread, struct sampling_context 
                                thread->running_ns);
     if (!thread_source_is_active(thread->source))
         return;
-    if (unexplained_ns >= 2 * context->period_ns)
+    if (unexplained_ns >= 2 * context->plan.period_ns)
         send_missed(thread, context, unexplained_ns);
     os_thread_running_ns(thread->identity.tid, &thread->explained_running_ns);
 }
@@ -211,35 +214,40 @@ static void send_mutex_owner(const struct sampled_thread *thread, const struct s
         host->send(RECORD_MUTEX_WAIT, mutex_wait_record_code, &record);
 }
 
-static void send_wait(struct sampled_thread *thread, struct sampling_context *context)
+/* Reads its clock. False if it is gone. */
+static bool take_running_samples(struct sampled_thread *thread, struct sampling_context *context)
 {
-    thread->wait.thread = thread->identity;
-    send(thread, context, &thread->wait, thread->wait_frames.items);
-    thread->wait.weight_ns = 0;
+    uint64_t before_ns = thread->running_ns;
+    thread->is_gone = !os_thread_running_ns(thread->identity.tid, &thread->running_ns) ||
+                      thread->running_ns < before_ns;
+    drain_source(thread, context);
+    if (thread->is_gone || thread->running_ns == before_ns)
+        return !thread->is_gone;
+    thread->last_ran_ns = context->now_ns;
+    explain_running_time(thread, context);
+    if (!thread_source_is_active(thread->source))
+        start_source(thread, context);
+    return true;
 }
 
-static void end_wait(struct sampled_thread *thread, struct sampling_context *context)
+static struct wait_output output_of(const struct sampled_thread *thread,
+                                    const struct sampling_context *context)
 {
-    if (!thread->is_blocked)
-        return;
-    send_wait(thread, context);
-    thread->is_blocked = false;
-    context->changed_ns = context->now_ns;
+    return (struct wait_output){thread->state == THREAD_SAMPLED ? context->queue : NULL,
+                                &thread->identity};
 }
 
-static void continue_wait(struct sampled_thread *thread, struct sampling_context *context,
-                          uint64_t elapsed_ns)
+static void continue_wait(struct sampled_thread *thread, struct sampling_context *context)
 {
-    thread->wait.time_ns = context->now_ns;
-    thread->wait.weight_ns += elapsed_ns;
-    thread->blocked_time.counted_ns += elapsed_ns;
-
     uint64_t still_ms = (context->now_ns - thread->last_ran_ns) / NS_PER_MS;
     uint64_t piece_ms = still_ms < LONG_WAIT_MS ? OTHER_WAIT_PIECE_MS : LONG_WAIT_PIECE_MS;
     if (thread->identity.calls_api)
         piece_ms = API_WAIT_PIECE_MS;
-    if (thread->wait.weight_ns >= piece_ms * NS_PER_MS) {
-        send_wait(thread, context);
+
+    /* The last round stays back, since the thread may have been woken in it and lack a core. */
+    uint64_t end_ns = context->now_ns - context->plan.round_ns;
+    if (end_ns >= thread->wait.start_ns + piece_ms * NS_PER_MS) {
+        open_wait_send(&thread->wait, output_of(thread, context), end_ns);
         /* A mutex may change hands while this thread sleeps on. */
         send_mutex_owner(thread, context->host);
     }
@@ -247,7 +255,8 @@ static void continue_wait(struct sampled_thread *thread, struct sampling_context
         thread_source_stop_if_scarce(thread->source, thread->was_busy);
 }
 
-/* Leaves the stack in `context`. False unless the thread stood still while all was read. */
+/* Leaves the stack in `context`. False unless the thread has stood still since its clock was read.
+ */
 static bool find_wait(struct sampled_thread *thread, struct sampling_context *context,
                       struct raw_sample *wait)
 {
@@ -262,118 +271,182 @@ static bool find_wait(struct sampled_thread *thread, struct sampling_context *co
 }
 
 static void begin_wait(struct sampled_thread *thread, struct sampling_context *context,
-                       const struct raw_sample *wait, uint64_t weight_ns)
+                       const struct raw_sample *wait, uint64_t start_ns)
 {
-    const struct stack *stack = &context->stack;
-    if (!ARRAY_RESERVE(&thread->wait_frames, stack->depth))
-        return;
     probe_start(thread, context);
-    if (thread->runnable_ns != NOT_MEASURED)
-        weight_ns = blocked_time_correct(&thread->blocked_time,
-                                         context->now_ns - thread->running_ns - thread->runnable_ns,
-                                         weight_ns, context->round_ns);
-    memcpy(thread->wait_frames.items, stack->frames, stack->depth * sizeof *stack->frames);
-    thread->wait = *wait;
-    thread->wait.time_ns = context->now_ns;
-    thread->wait.weight_ns = weight_ns;
-    thread->is_blocked = true;
-    context->changed_ns = context->now_ns;
+    open_wait_begin(&thread->wait, wait, context->stack.frames, start_ns);
     send_mutex_owner(thread, context->host);
 }
 
-/* The time that the thread has waited for a core since the last call. */
-static uint64_t take_runnable_ns(struct sampled_thread *thread)
+/* What was added since the last call. */
+static struct scheduling_totals take_scheduling(struct sampled_thread *thread)
 {
-    uint64_t before_ns = thread->runnable_ns;
-    if (thread_reader_runnable_ns(thread->identity.tid, &thread->runnable_ns))
-        return subtract_or_zero(thread->runnable_ns, before_ns);
-    thread->runnable_ns = NOT_MEASURED;
-    return 0;
+    struct scheduling_totals before = thread->scheduling;
+    if (!thread_reader_scheduling(thread->identity.tid, &thread->scheduling))
+        return (struct scheduling_totals){.runs = UINT64_MAX};
+    return (struct scheduling_totals){
+        subtract_or_zero(thread->scheduling.runnable_ns, before.runnable_ns),
+        thread->scheduling.runs - before.runs};
 }
 
-/* The thread has run since the last look, so an old wait is over and a new one may have begun. */
-static void follow_waits(struct sampled_thread *thread, struct sampling_context *context,
-                         uint64_t elapsed_ns, uint64_t ran_ns)
+/* A thread that nobody asked for is sampled for its work, and its waits matter less. */
+static bool is_worker(const struct sampled_thread *thread, const struct sampling_context *context)
 {
-    bool ran_all_along = ran_ns >= elapsed_ns - elapsed_ns / 8;
-    struct raw_sample wait;
-    bool waits = !ran_all_along && find_wait(thread, context, &wait);
-    bool is_late = elapsed_ns > context->round_ns * 3 / 2;
-    bool waited_long =
-        thread->is_blocked && (is_late || thread->wait.weight_ns > 2 * context->round_ns);
-
-    /* From outside, a thread that was woken and has yet to get a core seems to be still waiting. */
-    int64_t delay_ns = waits || waited_long ? (int64_t)take_runnable_ns(thread) : 0;
-    int64_t old_share_ns = waited_long ? -delay_ns : 0;
-    uint64_t new_share_ns = elapsed_ns;
-
-    /* A late look stands for too much. What is not known of that time is shared out evenly. */
-    if (is_late) {
-        int64_t unknown_ns = (int64_t)subtract_or_zero(elapsed_ns, ran_ns) + old_share_ns;
-        old_share_ns = waits && unknown_ns > 0 ? unknown_ns / 2 : unknown_ns;
-        new_share_ns = (uint64_t)MAX(unknown_ns - (thread->is_blocked ? old_share_ns : 0),
-                                     (int64_t)context->round_ns / 2);
-    }
-    if (thread->is_blocked) {
-        uint64_t change_ns = (uint64_t)MAX(old_share_ns, -(int64_t)thread->wait.weight_ns);
-        thread->wait.weight_ns += change_ns;
-        thread->wait.time_ns += change_ns;
-        thread->blocked_time.counted_ns += change_ns;
-    }
-    end_wait(thread, context);
-    if (waits)
-        begin_wait(thread, context, &wait, new_share_ns);
+    return !thread->identity.calls_api &&
+           (context->selection.mode == SELECT_AUTO || context->plan.is_slow);
 }
 
-static bool is_due(const struct sampled_thread *thread, const struct sampling_context *context)
+static void send_timed_waits(struct sampled_thread *thread, struct sampling_context *context)
 {
-    if (thread->identity.calls_api)
+    if (thread->switches.waits.ended.count == 0)
+        return;
+    uint64_t shortest_ns = SHORTEST_WAIT_US * NS_PER_US;
+    if (context->plan.is_slow && !thread->identity.calls_api)
+        shortest_ns = SLOW_WORKER_WAIT_MS * NS_PER_MS;
+    timed_waits_send(&thread->switches.waits, &thread->wait, output_of(thread, context),
+                     take_scheduling(thread).runnable_ns, shortest_ns);
+}
+
+static bool timed_waits_are_due(const struct sampled_thread *thread,
+                                const struct sampling_context *context)
+{
+    const struct timed_waits *waits = &thread->switches.waits;
+    uint64_t round_ns = context->plan.round_ns;
+    if (waits->last.kind == SWITCH_OUT_BLOCKED &&
+        waits->last.time_ns + NOTABLE_WAIT_ROUNDS * round_ns <= context->now_ns)
         return true;
-    uint64_t since_ns = context->now_ns - thread->looked_ns;
+    return context->plan.is_at_random &&
+           (!is_worker(thread, context) || waits->lacks_stack ||
+            context->now_ns - thread->looked_ns >= WORKER_ROUNDS * round_ns);
+}
 
-    /* A thread that nobody asked for is sampled for its work, and its waits matter less. */
-    if (context->selection.mode == SELECT_AUTO && since_ns < WORKER_ROUNDS * context->round_ns)
-        return false;
+/* Its clock was read before its switches, so a stack that is found belongs to the last of them. */
+static void follow_timed_waits(struct sampled_thread *thread, struct sampling_context *context)
+{
+    const struct timed_waits *waits = &thread->switches.waits;
+    if (thread->wait.is_open && waits->ended.count == 0) {
+        continue_wait(thread, context);
+        return;
+    }
+    if (!timed_waits_are_due(thread, context))
+        return;
+    thread->looked_ns = context->now_ns;
+    send_timed_waits(thread, context);
+
+    struct raw_sample wait;
+    bool is_unknown = waits->last.kind == SWITCH_GAP;
+    if ((waits->last.kind != SWITCH_OUT_BLOCKED && !is_unknown) ||
+        !find_wait(thread, context, &wait))
+        return;
+    if (is_unknown)
+        thread_switches_set_blocked(&thread->switches);
+    begin_wait(thread, context, &wait, waits->last.time_ns);
+}
+
+static bool inferred_waits_are_due(const struct sampled_thread *thread,
+                                   const struct sampling_context *context)
+{
+    if (!context->plan.is_at_random || thread->identity.calls_api)
+        return context->plan.is_at_random;
+    uint64_t since_ns = context->now_ns - thread->looked_ns;
     uint64_t still_ns = context->now_ns - thread->last_ran_ns;
-    return !thread->is_blocked || thread->was_drained ||
+    return !thread->wait.is_open ||
            since_ns >= MIN(still_ns / LOOKS_PER_WAIT, MAX_LOOK_INTERVAL_MS * NS_PER_MS);
 }
 
-static void look(struct sampled_thread *thread, struct sampling_context *context)
+static void follow_inferred_waits(struct sampled_thread *thread, struct sampling_context *context)
 {
-    uint64_t before_ns = thread->running_ns, elapsed_ns = context->now_ns - thread->looked_ns;
+    struct thread_look look = {thread->looked_ns, context->now_ns,
+                               thread->running_ns - thread->looked_running_ns};
     thread->looked_ns = context->now_ns;
-    thread->was_drained = false;
-    thread->is_gone = !os_thread_running_ns(thread->identity.tid, &thread->running_ns) ||
-                      thread->running_ns < before_ns;
-    if (thread->is_gone)
-        return;
-    uint64_t ran_ns = thread->running_ns - before_ns;
-    if (ran_ns == 0 && thread->is_blocked) {
-        continue_wait(thread, context, elapsed_ns);
+    thread->looked_running_ns = thread->running_ns;
+    if (look.ran_ns == 0 && thread->wait.is_open) {
+        inferred_waits_continue(&thread->inferred_waits, &thread->wait, output_of(thread, context));
+        continue_wait(thread, context);
         return;
     }
 
-    follow_waits(thread, context, elapsed_ns, ran_ns);
-    thread->last_ran_ns = context->now_ns;
-    drain_source(thread, context);
-    explain_running_time(thread, context);
-    if (ran_ns && !thread_source_is_active(thread->source))
-        start_source(thread, context);
+    struct raw_sample wait;
+    bool ran_all_along = look.ran_ns >= (look.now_ns - look.before_ns) / 16 * 15;
+    if (!ran_all_along) {
+        look.is_blocked = find_wait(thread, context, &wait);
+        struct scheduling_totals added = take_scheduling(thread);
+        look.runnable_ns = added.runnable_ns;
+        look.runs = added.runs;
+    }
+    uint64_t start_ns = inferred_waits_add(&thread->inferred_waits, &thread->wait,
+                                           output_of(thread, context), &look);
+    if (look.is_blocked)
+        begin_wait(thread, context, &wait, start_ns);
+}
+
+/* Sends all that is known of its waits, and follows them anew from this round on. */
+static void restart_waits(struct sampled_thread *thread, struct sampling_context *context)
+{
+    struct wait_output output = output_of(thread, context);
+    if (thread->has_switches)
+        send_timed_waits(thread, context);
+    else if (thread->wait.is_open)
+        inferred_waits_continue(&thread->inferred_waits, &thread->wait, output);
+    if (thread->wait.is_open)
+        open_wait_send(&thread->wait, output,
+                       thread->has_switches ? context->now_ns : thread->looked_ns);
+    thread->wait.is_open = false;
+    thread->inferred_waits = (struct inferred_waits){0};
+    thread->has_switches = thread_source_has_switches(thread->source);
+    thread->looked_ns = context->now_ns;
+    thread->looked_running_ns = thread->running_ns;
+    take_scheduling(thread);
+}
+
+/* A thread that sleeps on costs no system call. */
+static void poll_with_switches(struct sampled_thread *thread, struct sampling_context *context)
+{
+    bool sleeps_on = thread->switches.waits.last.kind == SWITCH_OUT_BLOCKED &&
+                     !thread_source_has_new_switch(thread->source) && thread->wait.is_open &&
+                     thread->switches.waits.ended.count == 0 &&
+                     !thread_source_has_snapshots(thread->source);
+    if (!sleeps_on && !take_running_samples(thread, context))
+        return;
+    thread_switches_drain(&thread->switches, thread->source);
+    follow_timed_waits(thread, context);
+}
+
+static void poll_without_switches(struct sampled_thread *thread, struct sampling_context *context)
+{
+    bool is_due = inferred_waits_are_due(thread, context);
+    if ((is_due || thread_source_has_snapshots(thread->source)) &&
+        take_running_samples(thread, context) && is_due)
+        follow_inferred_waits(thread, context);
+}
+
+/* The first switch marks the moment from which they are known, so it is taken at once. */
+static void follow_switches(struct sampled_thread *thread, struct sampling_context *context)
+{
+    if (thread_source_has_switches(thread->source))
+        return;
+    thread_source_follow_switches(thread->source, &thread->identity, context->now_ns);
+    if (!thread_source_has_switches(thread->source))
+        return;
+    restart_waits(thread, context);
+    thread_switches_drain(&thread->switches, thread->source);
 }
 
 void sampled_thread_poll(struct sampled_thread *thread, struct sampling_context *context)
 {
     if (thread->state == THREAD_IGNORED || thread->is_gone)
         return;
-    if (thread_source_needs_draining(thread->source)) {
-        drain_source(thread, context);
-        thread->was_drained = true;
-    }
-    if (is_due(thread, context))
-        look(thread, context);
+    context->was_crowded |= thread_source_is_crowded(thread->source);
+    if (thread->has_switches != thread_source_has_switches(thread->source))
+        restart_waits(thread, context);
+    if (thread->has_switches)
+        poll_with_switches(thread, context);
+    else
+        poll_without_switches(thread, context);
+    thread_source_follow_period(thread->source);
+
     if (thread->state == THREAD_SAMPLED) {
-        thread_source_follow_switches(thread->source, &thread->identity, context->now_ns);
+        follow_switches(thread, context);
         thread_switches_poll(&thread->switches, thread->source, thread->identity.calls_api,
                              &context->switch_budget, context->now_ns);
     }
@@ -383,13 +456,12 @@ void sampled_thread_poll(struct sampled_thread *thread, struct sampling_context 
 
 static void stop(struct sampled_thread *thread, struct sampling_context *context)
 {
-    if (!thread->is_gone)
-        look(thread, context);
-    drain_source(thread, context);
-    end_wait(thread, context);
+    if (take_running_samples(thread, context) && !thread->has_switches)
+        follow_inferred_waits(thread, context);
     thread_switches_send(&thread->switches, thread->source, context->now_ns);
-    thread_switches_finish(&thread->switches);
     thread_source_stop(thread->source);
+    restart_waits(thread, context);
+    thread_switches_finish(&thread->switches);
 }
 
 void sampled_thread_set_state(struct sampled_thread *thread, struct sampling_context *context,
@@ -404,17 +476,19 @@ void sampled_thread_set_state(struct sampled_thread *thread, struct sampling_con
 
     thread->is_gone = !os_thread_running_ns(thread->identity.tid, &thread->running_ns);
     thread->explained_running_ns = thread->running_ns;
-    thread->looked_ns = thread->last_ran_ns = context->now_ns;
-    thread->blocked_time = (struct blocked_time){0};
+    thread->last_ran_ns = context->now_ns;
+    restart_waits(thread, context);
     thread_switches_init(&thread->switches, context->host, thread->identity.tid);
     if (thread->identity.calls_api || thread->was_busy)
         start_source(thread, context);
+    if (state == THREAD_SAMPLED)
+        follow_switches(thread, context);
 }
 
 void sampled_thread_finish(struct sampled_thread *thread)
 {
     thread_source_destroy(thread->source, thread->is_gone);
     thread_reader_forget(thread->identity.tid);
-    ARRAY_FINISH(&thread->wait_frames);
+    open_wait_finish(&thread->wait);
     ARRAY_FINISH(&thread->fault_frames);
 }

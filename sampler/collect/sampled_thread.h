@@ -1,9 +1,10 @@
 /* One thread of the program, as the collector sees it. */
 #pragma once
 
-#include "sampler/collect/blocked_time.h"
 #include "sampler/collect/fault_credit.h"
+#include "sampler/collect/inferred_waits.h"
 #include "sampler/collect/sampling_context.h"
+#include "sampler/collect/thread_reader.h"
 #include "sampler/collect/thread_source.h"
 
 enum sampled_thread_state {
@@ -28,16 +29,14 @@ struct sampled_thread {
     /* Kept by the thread table. */
     bool is_own;
     bool was_busy;
+    uint64_t found_ns;
     uint64_t reviewed_running_ns;
     uint64_t unsampled_ns;
 
-    /* Its CPU clock, at the last look. */
-    uint64_t running_ns;
-    uint64_t looked_ns;
+    uint64_t running_ns; /* its CPU clock, when last read */
     uint64_t last_ran_ns;
     uint64_t explained_running_ns; /* up to here the clock is covered by samples */
     struct thread_source *source;
-    bool was_drained; /* since the last look */
 
     /* Its time in the kernel, where that gets no snapshots. Both count since the last tick. */
     uint64_t kernel_sent_ns;
@@ -47,15 +46,16 @@ struct sampled_thread {
 
     struct open_call last_call; /* that it was seen in, with the earliest time known for it */
 
-    /* The wait that it is in, whose time is sent in pieces. */
-    bool is_blocked;
-    uint64_t runnable_ns; /* all its time waiting for a core, when last read; or NOT_MEASURED */
-    struct raw_sample wait;
-    ARRAY(struct stack_frame) wait_frames;
-    struct blocked_time blocked_time;
+    /* At the last look at its waits. */
+    uint64_t looked_ns;
+    uint64_t looked_running_ns;
+    struct scheduling_totals scheduling;
+    bool has_switches;
+    struct open_wait wait;
     uintptr_t wait_mutex; /* the address of what may be a mutex, or 0 */
 
     struct thread_switches switches;
+    struct inferred_waits inferred_waits; /* while it has no switches */
 };
 
 void sampled_thread_set_state(struct sampled_thread *thread, struct sampling_context *context,

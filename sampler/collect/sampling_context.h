@@ -1,6 +1,7 @@
 /* What the collector shares among the threads that it samples. */
 #pragma once
 
+#include "sampler/collect/round_schedule.h"
 #include "sampler/collect/thread_selection.h"
 #include "sampler/collect/thread_switches.h"
 #include "sampler/output/sample_queue.h"
@@ -12,11 +13,11 @@ struct sampling_context {
     struct symbolizer *symbolizer; /* for start functions */
     struct module_map modules;
     enum sample_source source;
-    uint64_t period_ns;
-    uint64_t round_ns;
+    uint64_t usual_period_ns; /* the longest: bursts have a shorter one */
 
-    uint64_t now_ns;     /* when this round began */
-    uint64_t changed_ns; /* when a wait last began or ended */
+    uint64_t now_ns; /* when this round began */
+    struct round_plan plan;
+    bool was_crowded; /* a ring, in this round */
     struct switch_budget switch_budget;
     struct stack stack;
 };

@@ -4,6 +4,12 @@
 #include "sampler/interface.h"
 #include "sampler/unwind/arch.h"
 
+/* A thread's totals. A wait for a core counts once it is over. */
+struct scheduling_totals {
+    uint64_t runnable_ns;
+    uint64_t runs; /* how often it got a core */
+};
+
 void thread_reader_init(const struct sampler_host *host);
 
 /* Whether the sampler has descriptors to spare, which the program cannot see. */
@@ -15,9 +21,10 @@ void thread_reader_list(size_t known_count, void (*visit)(void *context, os_thre
 
 bool thread_reader_is_main(os_thread_id tid);
 
-/* As in common/os/thread.h, but cheaper when they are asked again and again. */
+/* As in common/os/thread.h, but cheaper when it is asked again and again. */
 bool thread_reader_name(os_thread_id tid, char name[THREAD_NAME_SIZE]);
-bool thread_reader_runnable_ns(os_thread_id tid, uint64_t *ns);
+
+bool thread_reader_scheduling(os_thread_id tid, struct scheduling_totals *totals);
 
 /*
  * Gives at least the pc and the stack pointer, and in `mutex` the address that the thread waits on

@@ -11,10 +11,14 @@
 
 /*
  * Chooses the kind of source for the process, and says so if that is not what was asked. Unless
- * `may_take_risks`, a thread goes unsampled if sampling it could harm it.
+ * `may_take_risks`, a thread goes unsampled if sampling it could harm it. `period_ns` is the
+ * shortest that will be set.
  */
 enum sample_source thread_sources_start(const struct sampler_host *host, uint64_t period_ns,
                                         bool may_take_risks);
+
+/* For sources that start from now on, and for thread_source_follow_period. */
+void thread_sources_set_period(uint64_t period_ns);
 
 /* Once a round. True if the program has changed so that each source has to start over. */
 bool thread_sources_check(void);
@@ -43,8 +47,13 @@ bool thread_source_is_scarce(const struct thread_source *source);
 /* For a thread that has been idle for long: stops it if others may need what it holds. */
 void thread_source_stop_if_scarce(struct thread_source *source, bool was_busy);
 
-/* Whether it has snapshots that should not wait for the next look at the thread. */
-bool thread_source_needs_draining(const struct thread_source *source);
+/* Takes up the process's period, if it can. Only just after its last snapshot was read. */
+void thread_source_follow_period(struct thread_source *source);
+
+/* These two ask no system call. */
+bool thread_source_has_snapshots(const struct thread_source *source);
+bool thread_source_is_crowded(const struct thread_source *source);
+
 bool thread_source_next(struct thread_source *source, struct stack_snapshot *snapshot);
 
 /* Once a round: starts to follow context switches, if the source can and does not yet. */
@@ -53,6 +62,7 @@ void thread_source_follow_switches(struct thread_source *source,
 
 /* It may cease to at any time. After each start, the first switch is a SWITCH_GAP. */
 bool thread_source_has_switches(const struct thread_source *source);
+bool thread_source_has_new_switch(const struct thread_source *source);
 bool thread_source_next_switch(struct thread_source *source, struct context_switch *change);
 
 /* Of running time that no snapshot stands for, the part that none will, and why. While active. */

@@ -7,7 +7,11 @@
 enum {
     INTERVAL_MS = 20,
     INTERVAL_US_PER_THREAD = 500,
-    UPDATES_PER_NAME_CHECK = 16, /* of a thread that has not run; another may have renamed it */
+    SLOW_INTERVAL_MS = 300,
+    AGE_PER_SLOW_INTERVAL = 8, /* most threads begin early in a run */
+    UPDATES_PER_CHECK = 16,    /* of what seldom changes */
+    NEW_THREAD_MS = 500,       /* a thread takes its name early */
+    WORTH_A_SOURCE_US = 1000,
     REPORT_INTERVAL_MS = 1000,
     BUSY_FRACTION = 10, /* of the time between two updates */
     BUSY_MS = 50,       /* or this much in all */
@@ -37,10 +41,6 @@ static void add_if_new(void *thread_table, os_thread_id tid)
     *index = table->threads.count++;
     struct sampled_thread *thread = &table->threads.items[*index];
     *thread = (struct sampled_thread){.identity = {++table->last_id, tid}, .source = source};
-
-    /* What the first threads did before sampling began is not held against them. */
-    if (table->update_count == 0)
-        os_thread_running_ns(tid, &thread->reviewed_running_ns);
 }
 
 static void mark_api_threads(struct thread_table *table, const struct sampling_context *context)
@@ -86,23 +86,58 @@ static enum sampled_thread_state choose(const struct sampled_thread *thread,
                                                                      : THREAD_IGNORED;
 }
 
+static bool read_running_time(const struct sampled_thread *thread, uint64_t *running_ns)
+{
+    *running_ns = thread->running_ns;
+    return (thread->state != THREAD_IGNORED ||
+            os_thread_running_ns(thread->identity.tid, running_ns)) &&
+           *running_ns >= thread->reviewed_running_ns;
+}
+
+static bool is_busy(const struct thread_table *table, const struct sampling_context *context,
+                    uint64_t ran_ns)
+{
+    /* What makes a frame late has begun only just now. */
+    uint64_t span_ns = context->now_ns - table->updated_ns;
+    if (context->plan.begins_burst)
+        span_ns = MIN(span_ns, BUSY_MS * NS_PER_MS);
+    return table->update_count && ran_ns >= span_ns / BUSY_FRACTION;
+}
+
+static bool name_may_be_new(const struct sampled_thread *thread,
+                            const struct sampling_context *context, uint64_t ran_ns)
+{
+    return !thread->identity.name[0] ||
+           (ran_ns && (context->selection.mode == SELECT_LISTED ||
+                       context->now_ns - thread->found_ns < NEW_THREAD_MS * NS_PER_MS));
+}
+
 static void review(struct thread_table *table, struct sampled_thread *thread,
                    struct sampling_context *context)
 {
-    uint64_t running_ns;
-    if (!os_thread_running_ns(thread->identity.tid, &running_ns) ||
-        running_ns < thread->reviewed_running_ns) {
-        thread->is_gone = true;
+    bool is_checked = (table->update_count + thread->identity.id) % UPDATES_PER_CHECK == 0;
+    if (thread->is_own && !is_checked)
         return;
-    }
-    uint64_t ran_ns = running_ns - thread->reviewed_running_ns;
+    uint64_t running_ns;
+    thread->is_gone = !read_running_time(thread, &running_ns);
+    if (thread->is_gone)
+        return;
+
+    /* What threads did while nothing was sampled is not held against them. */
+    uint64_t ran_ns = table->update_count ? running_ns - thread->reviewed_running_ns : 0;
     thread->reviewed_running_ns = running_ns;
+
+    /* A thread may be gone sooner than a source is set up, so it gets until the next update. */
+    if (!thread->found_ns) {
+        thread->found_ns = context->now_ns;
+        if (table->update_count && ran_ns < WORTH_A_SOURCE_US * NS_PER_US)
+            return;
+    }
+    bool was_busy = thread->was_busy;
     thread->was_busy |=
-        table->update_count && ran_ns >= (context->now_ns - table->updated_ns) / BUSY_FRACTION;
-    thread->was_busy |= thread->unsampled_ns >= BUSY_MS * NS_PER_MS;
+        is_busy(table, context, ran_ns) || thread->unsampled_ns >= BUSY_MS * NS_PER_MS;
     if (!thread->is_own &&
-        (ran_ns || !thread->identity.name[0] ||
-         (table->update_count + thread->identity.id) % UPDATES_PER_NAME_CHECK == 0))
+        (is_checked || thread->was_busy != was_busy || name_may_be_new(thread, context, ran_ns)))
         read_name(table, thread);
     if (thread->is_own)
         return;
@@ -164,11 +199,21 @@ static void review_from(size_t first, struct thread_table *table, struct samplin
     }
 }
 
-void thread_table_update(struct thread_table *table, struct sampling_context *context)
+static bool is_due(const struct thread_table *table, const struct sampling_context *context)
 {
     uint64_t interval_ns =
         INTERVAL_MS * NS_PER_MS + table->threads.count * INTERVAL_US_PER_THREAD * NS_PER_US;
-    if (table->update_count && context->now_ns - table->updated_ns < interval_ns)
+    if (context->plan.is_slow)
+        interval_ns += MIN((context->now_ns - table->started_ns) / AGE_PER_SLOW_INTERVAL,
+                           SLOW_INTERVAL_MS * NS_PER_MS);
+    return context->plan.begins_burst || context->now_ns - table->updated_ns >= interval_ns;
+}
+
+void thread_table_update(struct thread_table *table, struct sampling_context *context)
+{
+    if (table->update_count == 0)
+        table->started_ns = context->now_ns;
+    else if (!is_due(table, context))
         return;
 
     bool reports = context->now_ns - table->reported_ns >= REPORT_INTERVAL_MS * NS_PER_MS;
@@ -185,6 +230,15 @@ void thread_table_update(struct thread_table *table, struct sampling_context *co
     table->updated_ns = context->now_ns;
     table->update_count++;
     symbolizer_refresh(context->symbolizer);
+}
+
+void thread_table_pause(struct thread_table *table, struct sampling_context *context)
+{
+    ARRAY_FOR_EACH (thread, &table->threads) {
+        sampled_thread_set_state(thread, context, THREAD_IGNORED);
+        report_unsampled(thread, context);
+    }
+    table->update_count = 0;
 }
 
 void thread_table_report_unmatched(const struct thread_table *table,

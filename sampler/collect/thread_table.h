@@ -9,7 +9,8 @@ struct thread_table {
     ARRAY(struct sampled_thread) threads;
     struct map indices_by_tid;
     uint32_t last_id;
-    uint32_t update_count;
+    uint32_t update_count; /* since sampling began or was resumed */
+    uint64_t started_ns;
     uint64_t updated_ns;
     uint64_t reported_ns;
     struct string_set names; /* the first few that were seen, for when none matches */
@@ -17,6 +18,9 @@ struct thread_table {
 
 /* Looks for threads that are new, renamed, busy or gone, if it is time for that. */
 void thread_table_update(struct thread_table *table, struct sampling_context *context);
+
+/* Stops all sampling until the next update. */
+void thread_table_pause(struct thread_table *table, struct sampling_context *context);
 
 /* Tells the user of selectors that have matched no thread. */
 void thread_table_report_unmatched(const struct thread_table *table,

@@ -7,7 +7,9 @@
 #include "sampler/output/sample_out.h"
 
 enum {
-    ROUND_MS = 25,
+    ROUND_MS = 100,
+    FLIGHT_ROUND_MS = 220,
+    LIVE_ROUND_MS = 25,
     SHORT_ROUND_MS = 3,
     LOG_TREE_NODES = 100000,
     FILE_TREE_NODES = 700000,
@@ -173,8 +175,15 @@ bool sample_writer_round(struct sample_writer *writer, bool is_last)
 
 uint64_t sample_writer_rest_ns(const struct sample_writer *writer)
 {
-    bool is_short = generated_names_need_short_rounds(&writer->encoder.generated);
-    return (is_short ? SHORT_ROUND_MS : ROUND_MS) * NS_PER_MS;
+    const struct generated_names *names = &writer->encoder.generated;
+    if (writer->host->settings->flight)
+        return FLIGHT_ROUND_MS * NS_PER_MS;
+    if (generated_names_need_short_rounds(names))
+        return SHORT_ROUND_MS * NS_PER_MS;
+
+    /* Rounds date the names of generated code, and put stage rules' times into their windows. */
+    bool is_live = names->blocks.all.count || writer->rules->rules.count;
+    return (is_live ? LIVE_ROUND_MS : ROUND_MS) * NS_PER_MS;
 }
 
 void sample_writer_finish(struct sample_writer *writer)

@@ -10,8 +10,9 @@
 
 enum {
     LOWEST_CODE = 4096,
-    CHECK_INTERVAL_MS = 4,
+    CHECK_INTERVAL_MS = 20,
     MAX_AGE_MS = 1000,
+    THRIFT = 10,
     REST_PER_READ = 50, /* so reading the map takes at most a fiftieth of a core */
 };
 
@@ -66,6 +67,11 @@ static void mark_rewritten(struct module_map *map)
     }
 }
 
+static bool is_older(const struct module_map *map, uint64_t time_ns, uint64_t ms)
+{
+    return map->now_ns - time_ns >= ms * NS_PER_MS * (map->is_thrifty ? THRIFT : 1);
+}
+
 /* Does nothing, and returns false, if the last time was too recently. */
 static bool update(struct module_map *map)
 {
@@ -92,7 +98,7 @@ void module_map_set_time(struct module_map *map, uint64_t now_ns)
 
     /* A library may replace generated code, which no check of a header would notice. */
     map->now_ns = now_ns;
-    if (!map->read_ns || now_ns - map->read_ns > MAX_AGE_MS * NS_PER_MS)
+    if (!map->read_ns || is_older(map, map->read_ns, MAX_AGE_MS))
         update(map);
 }
 
@@ -109,7 +115,7 @@ static bool is_still_there(const struct module_map *map, struct code_range *rang
 {
     uint8_t header[MODULE_HEADER_SIZE];
     if (!range->header || range->module->is_system ||
-        map->now_ns - range->checked_ns < CHECK_INTERVAL_MS * NS_PER_MS)
+        !is_older(map, range->checked_ns, CHECK_INTERVAL_MS))
         return true;
     if (module_read_header(range->header, header) != range->module->fingerprint)
         return false;

@@ -53,6 +53,7 @@ struct code_range {
 };
 
 struct module_map {
+    bool is_thrifty; /* it looks for changes less often, for a low rate of samples */
     struct module jit, unknown;
     ARRAY(struct module *) modules;
     ARRAY(struct code_range) ranges;

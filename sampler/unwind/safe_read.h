@@ -5,6 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Saves each read a system call, until this thread calls it again with false before it ends. */
+void safe_read_through_this_thread(bool is_wanted);
+
 /* Returns how much was read before the first unreadable page. Safe in a signal handler. */
 size_t safe_read(uintptr_t address, void *bytes, size_t size);
 

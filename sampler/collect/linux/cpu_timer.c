@@ -32,7 +32,7 @@ static bool give_memory(struct timer_slot *slot, size_t stack_size)
     return true;
 }
 
-bool cpu_timer_init(struct cpu_timer *timer, pid_t tid, uint64_t period_ns, size_t stack_size)
+bool cpu_timer_init(struct cpu_timer *timer, pid_t tid, size_t stack_size)
 {
     struct timer_slot *slot = timer_slots;
     while (atomic_load_explicit(&slot->tid, memory_order_relaxed)) {
@@ -43,7 +43,7 @@ bool cpu_timer_init(struct cpu_timer *timer, pid_t tid, uint64_t period_ns, size
         return false;
 
     uint32_t position = atomic_load_explicit(&slot->written, memory_order_acquire);
-    *timer = (struct cpu_timer){slot, tid, .period_ns = period_ns, .position = position};
+    *timer = (struct cpu_timer){slot, tid, .position = position};
     atomic_store_explicit(&slot->read, position, memory_order_relaxed);
     atomic_store_explicit(&slot->dropped_expirations, 0, memory_order_relaxed);
     atomic_store_explicit(&slot->open_call_address, 0, memory_order_relaxed);
@@ -117,7 +117,19 @@ void cpu_timer_check_mask(struct cpu_timer *timer)
         set_state(timer, TIMER_SIGNAL_BLOCKED);
 }
 
-bool cpu_timer_arm(struct cpu_timer *timer)
+/* `before` gets the old interval, and the time that was left of it. */
+static bool set_interval(struct cpu_timer *timer, uint64_t period_ns, struct kernel_time before[2])
+{
+    struct kernel_time period = {(long)(period_ns / NS_PER_S), (long)(period_ns % NS_PER_S)};
+    struct kernel_time interval_and_first[] = {period, period};
+    int id = atomic_load_explicit(&timer->slot->timer_id, memory_order_relaxed);
+    if (syscall(SYS_timer_settime, id, 0, interval_and_first, before) != 0)
+        return false;
+    timer->period_ns = period_ns;
+    return true;
+}
+
+bool cpu_timer_arm(struct cpu_timer *timer, uint64_t period_ns)
 {
     /* Without libc, whose timer_t would hide the number that the handler needs to disarm it. */
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
@@ -129,13 +141,21 @@ bool cpu_timer_arm(struct cpu_timer *timer)
         return false;
     atomic_store_explicit(&timer->slot->timer_id, id, memory_order_relaxed);
 
-    struct kernel_time period = {(long)(timer->period_ns / NS_PER_S),
-                                 (long)(timer->period_ns % NS_PER_S)};
-    struct kernel_time interval_and_first[] = {period, period};
     timer->armed = true;
-    if (syscall(SYS_timer_settime, id, 0, interval_and_first, NULL) != 0)
+    timer->carried_ns = 0;
+    if (!set_interval(timer, period_ns, NULL))
         cpu_timer_disarm(timer);
     return timer->armed;
+}
+
+void cpu_timer_set_period(struct cpu_timer *timer, uint64_t period_ns)
+{
+    uint64_t old_period_ns = timer->period_ns;
+    struct kernel_time before[2];
+    if (period_ns == old_period_ns || !set_interval(timer, period_ns, before))
+        return;
+    uint64_t left_ns = (uint64_t)before[1].seconds * NS_PER_S + (uint64_t)before[1].nanoseconds;
+    timer->carried_ns += subtract_or_zero(old_period_ns, left_ns);
 }
 
 void cpu_timer_disarm(struct cpu_timer *timer)
@@ -153,24 +173,30 @@ void cpu_timer_start_over(struct cpu_timer *timer)
     set_state(timer, TIMER_UNPREPARED);
 }
 
+bool cpu_timer_has_more(const struct cpu_timer *timer)
+{
+    return timer->position != atomic_load_explicit(&timer->slot->written, memory_order_acquire);
+}
+
 bool cpu_timer_next(struct cpu_timer *timer, struct stack_snapshot *snapshot)
 {
     /* Only now is the last entry given back, since the unwinder read it where it lies. */
     struct timer_slot *slot = timer->slot;
     atomic_store_explicit(&slot->read, timer->position, memory_order_release);
-    if (timer->position == atomic_load_explicit(&slot->written, memory_order_acquire))
+    if (!cpu_timer_has_more(timer))
         return false;
 
     size_t index = timer->position++ % TIMER_SLOT_ENTRIES;
     const struct timer_entry *entry = &slot->entries[index];
     *snapshot = (struct stack_snapshot){
         .time_ns = entry->time_ns,
-        .weight_ns = entry->expirations * timer->period_ns,
+        .weight_ns = entry->expirations * timer->period_ns + timer->carried_ns,
         .registers = entry->registers,
         .stack = entry->stack,
         .has_open_call = entry->has_open_call,
         .open_call = entry->open_call,
     };
+    timer->carried_ns = 0;
     return true;
 }
 

@@ -11,12 +11,13 @@ struct cpu_timer {
     pid_t tid;
     bool armed;
     uint64_t period_ns;
+    uint64_t carried_ns; /* from before a change of the period, for the next sample */
     uint32_t position;
     uint32_t looks; /* at a thread that cannot be asked, without seeing a danger */
 };
 
 /* Gives the thread a slot in the state TIMER_UNPREPARED. False if there is none. */
-bool cpu_timer_init(struct cpu_timer *timer, pid_t tid, uint64_t period_ns, size_t stack_size);
+bool cpu_timer_init(struct cpu_timer *timer, pid_t tid, size_t stack_size);
 
 /* Only once the thread is gone, since it may be using the slot's signal stack. */
 void cpu_timer_finish(struct cpu_timer *timer);
@@ -32,11 +33,16 @@ void cpu_timer_look_at_thread(struct cpu_timer *timer);
 /* Moves to TIMER_SIGNAL_BLOCKED if the thread has come to block the signal. */
 void cpu_timer_check_mask(struct cpu_timer *timer);
 
-bool cpu_timer_arm(struct cpu_timer *timer);
+bool cpu_timer_arm(struct cpu_timer *timer, uint64_t period_ns);
 void cpu_timer_disarm(struct cpu_timer *timer);
+
+/* While it is armed, and has no new sample. */
+void cpu_timer_set_period(struct cpu_timer *timer, uint64_t period_ns);
 
 /* Disarms, and returns to TIMER_UNPREPARED. */
 void cpu_timer_start_over(struct cpu_timer *timer);
+
+bool cpu_timer_has_more(const struct cpu_timer *timer);
 
 /* False if there is no new sample. */
 bool cpu_timer_next(struct cpu_timer *timer, struct stack_snapshot *snapshot);

@@ -32,7 +32,12 @@ bool perf_buffer_open(struct perf_buffer *buffer, pid_t tid, struct perf_event_a
                       size_t size);
 void perf_buffer_close(struct perf_buffer *buffer);
 
-static inline bool perf_buffer_has_more(const struct perf_buffer *buffer)
+static inline uint64_t perf_buffer_unread(const struct perf_buffer *buffer)
 {
-    return buffer->control && __atomic_load_n(buffer->head, __ATOMIC_RELAXED) != buffer->position;
+    return buffer->control ? __atomic_load_n(buffer->head, __ATOMIC_RELAXED) - buffer->position : 0;
+}
+
+static inline bool perf_buffer_is_crowded(const struct perf_buffer *buffer)
+{
+    return perf_buffer_unread(buffer) > buffer->size / 3 * 2;
 }

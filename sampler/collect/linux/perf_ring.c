@@ -61,12 +61,17 @@ static int open_clock(pid_t tid, struct perf_event_attr clock)
     return perf_event_open_for(tid, clock);
 }
 
+static uint64_t fault_frequency(uint64_t period_ns)
+{
+    return MAX(NS_PER_S / (TICKS_PER_FAULT_SAMPLE * period_ns), 1);
+}
+
 /* At a frequency, which the kernel keeps by skipping more faults the faster they come. */
 static void add_faults(struct perf_ring *ring, pid_t tid, struct perf_event_attr event, int ring_fd)
 {
     event.config = PERF_COUNT_SW_PAGE_FAULTS;
     event.freq = true;
-    event.sample_freq = MAX(NS_PER_S / (TICKS_PER_FAULT_SAMPLE * ring->period_ns), 1);
+    event.sample_freq = fault_frequency(ring->period_ns);
     int fd = perf_event_open_for(tid, event);
     if (fd < 0)
         return;
@@ -91,7 +96,10 @@ bool perf_ring_open(struct perf_ring *ring, pid_t tid, uint64_t period_ns, size_
     int cause = errno;
     if (is_mapped && !ring->sees_kernel && may_keep_file)
         add_faults(ring, tid, event, fd);
-    close(fd);
+    ring->has_clock_fd = is_mapped && may_keep_file;
+    ring->clock_fd = fd;
+    if (!ring->has_clock_fd)
+        close(fd);
     errno = cause;
     return is_mapped;
 }
@@ -100,8 +108,25 @@ void perf_ring_close(struct perf_ring *ring)
 {
     if (ring->has_faults)
         close(ring->faults_fd);
+    if (ring->has_clock_fd)
+        close(ring->clock_fd);
     perf_buffer_close(&ring->buffer);
     *ring = (struct perf_ring){0};
+}
+
+/* The kernel begins a whole new period, so the part of the old one that has passed is carried. */
+void perf_ring_set_period(struct perf_ring *ring, uint64_t period_ns)
+{
+    if (period_ns == ring->period_ns || !ring->has_clock_fd ||
+        ioctl(ring->clock_fd, PERF_EVENT_IOC_PERIOD, &period_ns) != 0)
+        return;
+    ring->carried_ns = MIN(ring->carried_ns + ring->period_ns, 2 * MAX(ring->period_ns, period_ns));
+    ring->period_ns = period_ns;
+
+    /* For an event with a frequency, the same request sets that. */
+    uint64_t frequency = fault_frequency(period_ns);
+    if (ring->has_faults)
+        ioctl(ring->faults_fd, PERF_EVENT_IOC_PERIOD, &frequency);
 }
 
 static bool parse_sample(const uint64_t *words, size_t count, struct stack_snapshot *snapshot)
@@ -135,10 +160,13 @@ static void weigh_sample(struct perf_ring *ring, struct perf_event_header header
     }
     bool in_kernel = (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
     snapshot->kind = in_kernel ? SNAPSHOT_KERNEL : SNAPSHOT_USER;
-    snapshot->weight_ns = ring->period_ns;
+    uint64_t elapsed_ns = count - ring->clock_ns;
+    uint64_t carried_ns = MIN(ring->carried_ns, subtract_or_zero(elapsed_ns, ring->period_ns));
+    snapshot->weight_ns = ring->period_ns + carried_ns;
+    ring->carried_ns = 0;
 
     /* The clock ticks in the kernel too, but gives no sample there. */
-    uint64_t ticks = (count - ring->clock_ns + ring->period_ns / 2) / ring->period_ns;
+    uint64_t ticks = (elapsed_ns - carried_ns + ring->period_ns / 2) / ring->period_ns;
     if (!ring->sees_kernel && !ring->has_gap)
         snapshot->skipped_ns = subtract_or_zero(ticks, 1) * ring->period_ns;
     ring->clock_ns = count;

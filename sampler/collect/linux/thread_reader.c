@@ -98,10 +98,14 @@ bool thread_reader_name(pid_t tid, char name[THREAD_NAME_SIZE])
     return procfs_parse_name(line, read_file(tid, TASK_NAME, line, sizeof line), name);
 }
 
-bool thread_reader_runnable_ns(pid_t tid, uint64_t *ns)
+bool thread_reader_scheduling(pid_t tid, struct scheduling_totals *totals)
 {
     char line[PROCFS_LINE_SIZE];
-    return procfs_parse_runnable_ns(line, read_file(tid, TASK_SCHEDULING, line, sizeof line), ns);
+    ssize_t length = read_file(tid, TASK_SCHEDULING, line, sizeof line);
+    if (!procfs_parse_runnable_ns(line, length, &totals->runnable_ns))
+        return false;
+    totals->runs = strtoull(strrchr(line, ' '), NULL, 10);
+    return true;
 }
 
 /* Timed locks are left out: they make the same call as condition variables and semaphores. */

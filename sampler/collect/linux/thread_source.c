@@ -15,6 +15,7 @@ enum {
     RING_HOLDS_MS = 15,
     MIN_RING_SIZE = 32 << 10,
     MAX_RING_SIZE = 2 << 20,
+    SAMPLES_IN_RING = 15,
     MIN_SAMPLES_IN_RING = 8,
     /* Rings are locked memory, of which a user usually has 8 MB. */
     FULL_SIZE_BUDGET = 4 << 20,
@@ -42,7 +43,7 @@ struct thread_source {
 static struct {
     const struct sampler_host *host;
     enum sample_source source;
-    uint64_t period_ns;
+    uint64_t period_ns, shortest_period_ns;
     size_t stack_size;
     bool may_take_risks;
     bool owns_signal;
@@ -68,7 +69,7 @@ enum sample_source thread_sources_start(const struct sampler_host *host, uint64_
     prctl(PR_SET_TIMERSLACK, 1);
 
     process.host = host;
-    process.period_ns = period_ns;
+    process.period_ns = process.shortest_period_ns = period_ns;
     process.stack_size = (size_t)host->settings->sample_stack_kb * 1024;
     process.may_take_risks = may_take_risks;
     process.fault_handlers = cpu_timer_fault_handlers();
@@ -85,6 +86,11 @@ enum sample_source thread_sources_start(const struct sampler_host *host, uint64_
     else if (take_signal())
         process.source = SOURCE_TIMER;
     return process.source;
+}
+
+void thread_sources_set_period(uint64_t period_ns)
+{
+    process.period_ns = period_ns;
 }
 
 /* A new fault handler often comes with a new signal stack, which may be too small for two. */
@@ -163,7 +169,7 @@ static bool lock_ring(struct thread_source *source, pid_t tid, size_t size, size
 
 static bool open_ring(struct thread_source *source, pid_t tid)
 {
-    uint64_t samples = MAX(RING_HOLDS_MS * NS_PER_MS / process.period_ns, MIN_SAMPLES_IN_RING);
+    uint64_t samples = MAX(RING_HOLDS_MS * NS_PER_MS / process.shortest_period_ns, SAMPLES_IN_RING);
     size_t size = MIN_RING_SIZE;
     while (size < samples * process.stack_size && size < MAX_RING_SIZE)
         size *= 2;
@@ -213,7 +219,7 @@ static void start_timer(struct thread_source *source, const struct thread_identi
 {
     struct cpu_timer *timer = &source->timer;
     if (!timer->slot &&
-        !cpu_timer_init(timer, thread->tid, process.period_ns, process.stack_size)) {
+        !cpu_timer_init(timer, thread->tid, process.stack_size)) {
         fail(source, UNSAMPLED_NO_RESOURCES);
         return;
     }
@@ -222,7 +228,7 @@ static void start_timer(struct thread_source *source, const struct thread_identi
 
     enum timer_state state = cpu_timer_state(timer);
     if (state == TIMER_READY) {
-        if (!cpu_timer_arm(timer))
+        if (!cpu_timer_arm(timer, process.period_ns))
             fail(source, UNSAMPLED_NO_RESOURCES);
     } else if (state != TIMER_UNPREPARED) {
         fail(source, state == TIMER_SIGNAL_BLOCKED ? UNSAMPLED_BLOCKS_SIGNAL
@@ -277,6 +283,11 @@ bool thread_source_has_switches(const struct thread_source *source)
     return source->switches.buffer.control;
 }
 
+bool thread_source_has_new_switch(const struct thread_source *source)
+{
+    return perf_buffer_unread(&source->switches.buffer);
+}
+
 bool thread_source_next_switch(struct thread_source *source, struct context_switch *change)
 {
     return switch_ring_next(&source->switches, change);
@@ -318,9 +329,24 @@ void thread_source_stop_if_scarce(struct thread_source *source, bool was_busy)
         thread_source_stop(source);
 }
 
-bool thread_source_needs_draining(const struct thread_source *source)
+void thread_source_follow_period(struct thread_source *source)
 {
-    return perf_buffer_has_more(&source->ring.buffer);
+    if (source->ring.buffer.control)
+        perf_ring_set_period(&source->ring, process.period_ns);
+    else if (thread_source_is_active(source))
+        cpu_timer_set_period(&source->timer, process.period_ns);
+}
+
+bool thread_source_has_snapshots(const struct thread_source *source)
+{
+    return perf_buffer_unread(&source->ring.buffer) ||
+           (source->timer.slot && cpu_timer_has_more(&source->timer));
+}
+
+bool thread_source_is_crowded(const struct thread_source *source)
+{
+    return perf_buffer_is_crowded(&source->ring.buffer) ||
+           perf_buffer_is_crowded(&source->switches.buffer);
 }
 
 uint64_t thread_source_explain(struct thread_source *source, uint64_t unexplained_ns,
@@ -329,9 +355,10 @@ uint64_t thread_source_explain(struct thread_source *source, uint64_t unexplaine
     *state = source->ring.buffer.control && !source->ring.has_gap ? SAMPLE_KERNEL : SAMPLE_MISSED;
     source->ring.has_gap = false;
     /* One period is always yet to come. */
+    uint64_t coming_ns = source->ring.period_ns + source->ring.carried_ns;
     if (source->ring.buffer.control)
-        return unexplained_ns >= 2 * process.period_ns ? unexplained_ns - process.period_ns : 0;
-    if (unexplained_ns > process.period_ns + SILENT_TIMER_MS * NS_PER_MS)
+        return unexplained_ns >= coming_ns + source->ring.period_ns ? unexplained_ns - coming_ns : 0;
+    if (unexplained_ns > source->timer.period_ns + SILENT_TIMER_MS * NS_PER_MS)
         cpu_timer_check_mask(&source->timer);
     return cpu_timer_take_dropped_ns(&source->timer);
 }
