@@ -13,6 +13,7 @@
 #define LOGGER_THREAD_NAME "drawprof-log"
 #define TICKER_THREAD_NAME "drawprof-tick"
 #define WRITER_THREAD_NAME "drawprof-write"
+#define HOTKEY_THREAD_NAME "drawprof-keys"
 #define COLLECTOR_THREAD_NAME "drawprof-sample"
 #define SAMPLE_WRITER_THREAD_NAME "drawprof-scribe"
 
@@ -40,6 +41,7 @@ struct sampler_host {
     uint64_t (*frames_at)(uint64_t time_ns, uint64_t *frame_start_ns);
     uint64_t (*current_frame)(uint64_t *start_ns); /* takes no lock */
     bool (*is_paused)(void);
+    bool (*wants_new_numbers)(void); /* true once for each time that the capture asks */
 
     /* These three never wait for a lock: they give no threads, no call, or do nothing instead. */
     size_t (*list_api_threads)(os_thread_id *tids, size_t capacity);

@@ -58,7 +58,7 @@ static void read_name(struct thread_table *table, struct sampled_thread *thread)
 {
     static const char *const own_names[] = {LOGGER_THREAD_NAME, TICKER_THREAD_NAME,
                                             WRITER_THREAD_NAME, COLLECTOR_THREAD_NAME,
-                                            SAMPLE_WRITER_THREAD_NAME};
+                                            SAMPLE_WRITER_THREAD_NAME, HOTKEY_THREAD_NAME};
     char name[THREAD_NAME_SIZE] = "";
     if (!thread_reader_name(thread->identity.tid, name))
         return;

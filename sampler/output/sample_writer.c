@@ -121,6 +121,9 @@ static uint64_t write_queued(struct sample_writer *writer)
     symbolizer_refresh(writer->encoder.symbolizer);
     generated_names_refresh(&writer->encoder.generated, writer->host);
 
+    if (writer->host->wants_new_numbers())
+        stack_encoder_restart(&writer->encoder);
+
     const struct stack_frame *frames;
     for (const struct raw_sample *raw; (raw = sample_batch_next(&batch, &frames));)
         write_sample(writer, raw, frames);

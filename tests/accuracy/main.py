@@ -27,13 +27,15 @@ def parse_arguments() -> argparse.Namespace:
                         help="judge the causes and functions of stutters, in place of verdicts")
     parser.add_argument("--simulated", action="store_true",
                         help="judge synthetic captures, which always give the same result")
+    parser.add_argument("--flight", action="store_true",
+                        help="record with --flight; stutters then last 50 ms or more")
     parser.add_argument("--seeds", choices=[*FIRST_SEEDS, "fresh"], default="tuning",
                         help="change the analysis only for misses of the default, tuning")
     parser.add_argument("--count", type=int,
                         help="of scenarios (default: 200, or 30 with seven stutters each)")
     parser.add_argument("--seed", type=int, nargs="+", help="run only these")
     parser.add_argument("--keep", type=Path, metavar="FOLDER",
-                        help="leave SEED.dprof or stutters-SEED.dprof there")
+                        help="leave [flight-][stutters-]SEED.dprof there")
     parser.add_argument("--reuse", action="store_true",
                         help="judge the captures that --keep left, and run nothing")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
@@ -42,6 +44,8 @@ def parse_arguments() -> argparse.Namespace:
         arguments.count = 30 if arguments.stutters else 200
     if not 0 < arguments.count <= SEEDS_IN_A_SET:
         parser.error(f"--count must be from 1 to {SEEDS_IN_A_SET}")
+    if arguments.flight and arguments.simulated:
+        parser.error("--flight needs real runs, so it does not go with --simulated")
     if arguments.reuse and not arguments.keep:
         parser.error("--reuse needs --keep")
     if not (arguments.build / "tests/accuracy/accuracy-simulated").exists():
@@ -58,12 +62,17 @@ def choose_seeds(arguments: argparse.Namespace) -> list[int]:
 
 def run_one(arguments: argparse.Namespace, seed: int, folder: Path) -> Run:
     build = arguments.build.resolve()
-    scenario = (make_stutter_scenario if arguments.stutters else make_scenario)(seed)
-    capture = folder / f"{'stutters-' * arguments.stutters}{seed}.dprof"
-    if not arguments.reuse:
-        (run_simulated if arguments.simulated else run_real)(build, scenario, capture)
-    elif not capture.exists():
-        raise SystemExit(f"{capture} was not kept")
+    scenario = (make_stutter_scenario(seed, arguments.flight) if arguments.stutters
+                else make_scenario(seed))
+    prefix = "flight-" * arguments.flight + "stutters-" * arguments.stutters
+    capture = folder / f"{prefix}{seed}.dprof"
+    if arguments.reuse:
+        if not capture.exists():
+            raise SystemExit(f"{capture} was not kept")
+    elif arguments.simulated:
+        run_simulated(build, scenario, capture)
+    else:
+        run_real(build, scenario, capture, arguments.flight)
     return read_run(build, scenario, capture)
 
 
@@ -85,7 +94,8 @@ def run_all(arguments: argparse.Namespace, seeds: list[int], folder: Path) -> li
 
 def print_how_to_repeat(arguments: argparse.Namespace) -> None:
     print(f"To repeat one: scripts/accuracy{' --stutters' * arguments.stutters}"
-          f"{' --simulated' * arguments.simulated} --seed SEED --keep FOLDER")
+          f"{' --simulated' * arguments.simulated}{' --flight' * arguments.flight} "
+          "--seed SEED --keep FOLDER")
 
 
 def judge_verdicts(arguments: argparse.Namespace, runs: list[Run]) -> bool:
@@ -119,7 +129,8 @@ def main() -> int:
         folder.mkdir(parents=True, exist_ok=True)
         runs = run_all(arguments, seeds, folder)
     print(f"{len(seeds)} scenarios from seed {seeds[0]}, "
-          f"{'simulated' if arguments.simulated else 'run on the fake drivers'}.", end=" ")
+          f"{'simulated' if arguments.simulated else 'run on the fake drivers'}"
+          f"{' with --flight' * arguments.flight}.", end=" ")
     return 0 if (judge_stutters if arguments.stutters else judge_verdicts)(arguments, runs) else 1
 
 

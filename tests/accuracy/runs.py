@@ -62,8 +62,8 @@ def execute(*command: object, env: dict[str, str] | None = None) -> str:
     kept = {name: value for name, value in os.environ.items()
             if not name.startswith(("DRAWPROF", "FAKE_"))}
     words = [str(word) for word in command]
-    result = subprocess.run(words, env=kept | (env or {}), capture_output=True, text=True,
-                            errors="replace", timeout=TIMEOUT_S)
+    result = subprocess.run(words, env=kept | {"DRAWPROF_SETTINGS": "off"} | (env or {}),
+                            capture_output=True, text=True, errors="replace", timeout=TIMEOUT_S)
     if result.returncode != 0:
         raise SystemExit(f"{' '.join(words)} failed:\n{result.stdout}{result.stderr}")
     return result.stdout
@@ -103,10 +103,10 @@ def without_privileges() -> list[str]:
     return ["setpriv", f"--bounding-set={capabilities}"] if os.geteuid() == 0 else []
 
 
-def run_real(build: Path, scenario: Scenario, capture: Path) -> None:
+def run_real(build: Path, scenario: Scenario, capture: Path, flight: bool = False) -> None:
     source = "--sample=off" if scenario.source == "off" else f"--sample-source={scenario.source}"
     output = execute(*without_privileges(), build / "bin/drawprof", "run", "-o", capture, source,
-                     *["--sample=all"] * scenario.samples_all, "--",
+                     *["--sample=all"] * scenario.samples_all, *["--flight"] * flight, "--",
                      build / f"tests/accuracy/accuracy-{scenario.profile.api}",
                      *scenario.arguments(), env=driver_variables(build, scenario))
     capture.with_suffix(".txt").write_text(output)

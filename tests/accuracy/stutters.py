@@ -15,7 +15,7 @@ ROUTINES = {
     "upload": ("stream_textures", "load_texture_pack"),
 }
 SOURCES = ("perf", "timer")
-SHORTEST_MS, LONGEST_MS = 30, 300
+SHORTEST_MS, SHORTEST_FLIGHT_MS, LONGEST_MS = 30, 50, 300
 MAX_FRAME_MS = 17
 
 # Each thread works this long in a usual frame, so that samples can tell which functions are new.
@@ -47,15 +47,16 @@ def hidden_frames(scenario: Scenario, thread: str) -> int:
     return 1 + queued + (scenario.guest_lead - 1 if thread == "guest" else 0)
 
 
-def choose_stutter(scenario: Scenario, kind: str, frame: int, random: Random) -> Stutter:
+def choose_stutter(scenario: Scenario, kind: str, frame: int, least_ms: float,
+                   random: Random) -> Stutter:
     thread = choose_thread(scenario, kind, random)
-    shortest_ms = max(SHORTEST_MS, (hidden_frames(scenario, thread) + 1) * scenario.frame_ms)
+    shortest_ms = max(least_ms, (hidden_frames(scenario, thread) + 1) * scenario.frame_ms)
     ms = shortest_ms * (LONGEST_MS / shortest_ms) ** random.random()
     site = "top" if thread in ("saver", "recorder") else random.choice(SITES)
     return Stutter(kind, frame, ms, thread, random.choice(ROUTINES[kind]), site)
 
 
-def make_stutter_scenario(seed: int) -> Scenario:
+def make_stutter_scenario(seed: int, flight: bool = False) -> Scenario:
     random = Random(f"stutters {seed}")
     source = SOURCES[seed % len(SOURCES)]
 
@@ -68,8 +69,8 @@ def make_stutter_scenario(seed: int) -> Scenario:
         scenario.worker_ms = random.uniform(MIN_USUAL_MS, scenario.program_ms / 2)
     if scenario.guest_lead and random.random() < 0.5:
         scenario.locker = "guest"
-    frame = 8
+    frame, least_ms = 8, SHORTEST_FLIGHT_MS if flight else SHORTEST_MS
     for kind in random.sample(list(ROUTINES), len(ROUTINES)):
         frame += random.randint(16, 28)
-        scenario.stutters.append(choose_stutter(scenario, kind, frame, random))
+        scenario.stutters.append(choose_stutter(scenario, kind, frame, least_ms, random))
     return scenario

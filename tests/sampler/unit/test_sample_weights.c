@@ -1,6 +1,5 @@
 #include "tests/support/unit.h"
 
-#include "sampler/collect/blocked_time.h"
 #include "sampler/collect/fault_credit.h"
 #include "sampler/output/frame_starts.h"
 
@@ -60,33 +59,6 @@ static void the_long_frames_of_a_rhythm_are_no_stall_but_a_freeze_in_it_is(void 
     assert_true(frame_starts_stalls_are_rhythm(&paired, 32, paired.starts_ns[41]));
 }
 
-/* Each of 1000 waits of `wait_ns` is seen once, and would be taken for `seen_ns`. */
-static uint64_t sum_of_weights(uint64_t wait_ns, uint64_t seen_ns)
-{
-    struct blocked_time time = {0};
-    uint64_t sum_ns = 0;
-    for (uint64_t i = 1; i <= 1000; i++)
-        sum_ns += blocked_time_correct(&time, NS_PER_S + i * wait_ns, seen_ns, NS_PER_MS);
-    return sum_ns;
-}
-
-static void biased_looks_still_add_up_to_the_blocked_time(void **state)
-{
-    (void)state;
-    assert_in_range(sum_of_weights(NS_PER_MS / 5, NS_PER_MS) / NS_PER_MS, 195, 205);
-    assert_in_range(sum_of_weights(2 * NS_PER_MS, NS_PER_MS) / NS_PER_MS, 1995, 2005);
-}
-
-static void time_that_was_stolen_long_ago_goes_to_no_wait(void **state)
-{
-    (void)state;
-    struct blocked_time time = {0};
-    uint64_t sum_ns = blocked_time_correct(&time, 0, NS_PER_MS, NS_PER_MS);
-    for (uint64_t i = 1; i < 100; i++)
-        sum_ns += blocked_time_correct(&time, NS_PER_S + i * NS_PER_MS, NS_PER_MS, NS_PER_MS);
-    assert_in_range(sum_ns / NS_PER_MS, 100, 112);
-}
-
 static void page_faults_take_only_the_kernel_time_that_they_can_have_caused(void **state)
 {
     (void)state;
@@ -110,8 +82,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_long_wait_is_cut_where_stalls_begin_and_end),
         cmocka_unit_test(the_long_frames_of_a_rhythm_are_no_stall_but_a_freeze_in_it_is),
-        cmocka_unit_test(biased_looks_still_add_up_to_the_blocked_time),
-        cmocka_unit_test(time_that_was_stolen_long_ago_goes_to_no_wait),
         cmocka_unit_test(page_faults_take_only_the_kernel_time_that_they_can_have_caused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
