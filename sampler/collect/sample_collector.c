@@ -53,6 +53,7 @@ static void poll_threads(struct sample_collector *collector)
     module_map_set_time(&context->modules, context->now_ns);
     thread_sources_set_period(context->plan.period_ns);
     context->was_crowded = false;
+    context->mutex_owner = 0;
     ARRAY_FOR_EACH (thread, &collector->table.threads)
         sampled_thread_poll(thread, context);
     thread_table_update(&collector->table, context);

@@ -202,16 +202,19 @@ static bool has_stood_still(const struct sampled_thread *thread)
            running_ns == thread->running_ns;
 }
 
-static void send_mutex_owner(const struct sampled_thread *thread, const struct sampler_host *host)
+static void send_mutex_owner(const struct sampled_thread *thread, struct sampling_context *context)
 {
+    const struct sampler_host *host = context->host;
     os_thread_id owner;
     if (!thread->wait_mutex || thread->state != THREAD_SAMPLED ||
         !mutex_owner_read(thread->wait_mutex, &owner) || owner == thread->identity.tid)
         return;
     struct mutex_wait_record record = {(os_monotonic_ns() - host->origin_ns) / NS_PER_US,
                                        (uint32_t)thread->identity.tid, (uint32_t)owner};
-    if (has_stood_still(thread))
-        host->send(RECORD_MUTEX_WAIT, mutex_wait_record_code, &record);
+    if (!has_stood_still(thread))
+        return;
+    host->send(RECORD_MUTEX_WAIT, mutex_wait_record_code, &record);
+    context->mutex_owner = owner;
 }
 
 /* Reads its clock. False if it is gone. */
@@ -249,7 +252,7 @@ static void continue_wait(struct sampled_thread *thread, struct sampling_context
     if (end_ns >= thread->wait.start_ns + piece_ms * NS_PER_MS) {
         open_wait_send(&thread->wait, output_of(thread, context), end_ns);
         /* A mutex may change hands while this thread sleeps on. */
-        send_mutex_owner(thread, context->host);
+        send_mutex_owner(thread, context);
     }
     if (still_ms > IDLE_MS && !thread->identity.calls_api)
         thread_source_stop_if_scarce(thread->source, thread->was_busy);
@@ -275,7 +278,7 @@ static void begin_wait(struct sampled_thread *thread, struct sampling_context *c
 {
     probe_start(thread, context);
     open_wait_begin(&thread->wait, wait, context->stack.frames, start_ns);
-    send_mutex_owner(thread, context->host);
+    send_mutex_owner(thread, context);
 }
 
 /* What was added since the last call. */
@@ -479,7 +482,7 @@ void sampled_thread_set_state(struct sampled_thread *thread, struct sampling_con
     thread->last_ran_ns = context->now_ns;
     restart_waits(thread, context);
     thread_switches_init(&thread->switches, context->host, thread->identity.tid);
-    if (thread->identity.calls_api || thread->was_busy)
+    if (thread->identity.calls_api || thread->was_busy || thread->held_mutex)
         start_source(thread, context);
     if (state == THREAD_SAMPLED)
         follow_switches(thread, context);

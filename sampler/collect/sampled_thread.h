@@ -29,6 +29,7 @@ struct sampled_thread {
     /* Kept by the thread table. */
     bool is_own;
     bool was_busy;
+    bool held_mutex; /* that a sampled thread waited for */
     uint64_t found_ns;
     uint64_t reviewed_running_ns;
     uint64_t unsampled_ns;

@@ -76,7 +76,7 @@ static enum sampled_thread_state choose(const struct sampled_thread *thread,
     struct thread_selection *selection = &context->selection;
     if (selection->mode == SELECT_AUTO) {
         bool is_worker = thread->was_busy && context->source == SOURCE_PERF;
-        return identity->calls_api || is_worker ? THREAD_SAMPLED : THREAD_IGNORED;
+        return identity->calls_api || is_worker || thread->held_mutex ? THREAD_SAMPLED : THREAD_IGNORED;
     }
     if (thread_selection_takes_name(selection, identity->name,
                                     thread_reader_is_main(identity->tid)) ||
@@ -209,8 +209,22 @@ static bool is_due(const struct thread_table *table, const struct sampling_conte
     return context->plan.begins_burst || context->now_ns - table->updated_ns >= interval_ns;
 }
 
+/* It may be asleep, and never busy, and still be why a frame is late. */
+static void take_mutex_owner(struct thread_table *table, struct sampling_context *context)
+{
+    struct sampled_thread *owner = find_thread(table, context->mutex_owner);
+    if (!owner || owner->held_mutex || owner->is_own || !owner->identity.name[0] ||
+        context->selection.mode != SELECT_AUTO)
+        return;
+    owner->held_mutex = true;
+    read_name(table, owner);
+    sampled_thread_set_state(owner, context, THREAD_SAMPLED);
+}
+
 void thread_table_update(struct thread_table *table, struct sampling_context *context)
 {
+    if (context->mutex_owner)
+        take_mutex_owner(table, context);
     if (table->update_count == 0)
         table->started_ns = context->now_ns;
     else if (!is_due(table, context))

@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "common/os/clock.h"
+#include "common/os/thread.h"
 #include "common/symbols/generated/late_names.h"
 
 #define SHORTEST_SEARCH_INTERVAL_NS (50 * NS_PER_MS)
 #define LONGEST_SEARCH_INTERVAL_NS (10 * NS_PER_S)
+#define REST_PER_SEARCH 10000
 #define SHORT_ROUNDS_FOR_NS NS_PER_S
 
 void generated_names_finish(struct generated_names *names)
@@ -18,10 +20,12 @@ void generated_names_finish(struct generated_names *names)
 /* Ever more rarely, since a driver's generated code never gets a name. */
 static void search(struct generated_names *names)
 {
+    uint64_t start_ns = os_current_thread_running_ns();
     name_sources_search(&names->sources);
+    uint64_t cost_ns = os_current_thread_running_ns() - start_ns;
     names->lacks_name = false;
-    names->search_interval_ns = MIN(MAX(2 * names->search_interval_ns, SHORTEST_SEARCH_INTERVAL_NS),
-                                    LONGEST_SEARCH_INTERVAL_NS);
+    names->search_interval_ns = MIN(MAX(3 * names->search_interval_ns, SHORTEST_SEARCH_INTERVAL_NS),
+                                    MAX(LONGEST_SEARCH_INTERVAL_NS, REST_PER_SEARCH * cost_ns));
     names->next_search_ns = names->round_ns + names->search_interval_ns;
 }
 

@@ -1,6 +1,7 @@
 #include "sampler/unwind/module_map.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/capture/records_sample.h"
 #include "common/os/thread.h"
@@ -12,6 +13,7 @@ enum {
     LOWEST_CODE = 4096,
     CHECK_INTERVAL_MS = 20,
     MAX_AGE_MS = 1000,
+    REST_PER_ROUTINE_READ = 4000, /* a large program's map takes milliseconds */
     THRIFT = 10,
     REST_PER_READ = 50, /* so reading the map takes at most a fiftieth of a core */
 };
@@ -39,7 +41,12 @@ uint64_t module_read_header(uintptr_t address, uint8_t header[MODULE_HEADER_SIZE
 {
     if (!safe_read_all(address, header, MODULE_HEADER_SIZE))
         return 0;
-    return hash_bytes(HASH_SEED, header, MODULE_HEADER_SIZE);
+    uint64_t hash = HASH_SEED, word;
+    for (size_t i = 0; i < MODULE_HEADER_SIZE; i += sizeof word) {
+        memcpy(&word, header + i, sizeof word);
+        hash = (hash ^ hash >> 29 ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    }
+    return hash;
 }
 
 static void release_unloaded(struct module_map *map)
@@ -96,9 +103,10 @@ void module_map_set_time(struct module_map *map, uint64_t now_ns)
         map->forgot_ns = now_ns;
     }
 
-    /* A library may replace generated code, which no check of a header would notice. */
+    /* Code may be made writable, which no check of a header would notice. */
     map->now_ns = now_ns;
-    if (!map->read_ns || is_older(map, map->read_ns, MAX_AGE_MS))
+    if (!map->read_ns || (is_older(map, map->read_ns, MAX_AGE_MS) &&
+                          now_ns - map->read_ns > REST_PER_ROUTINE_READ * map->read_cost_ns))
         update(map);
 }
 
@@ -123,9 +131,21 @@ static bool is_still_there(const struct module_map *map, struct code_range *rang
     return true;
 }
 
+/* A library may also be loaded where generated code was. */
+static bool may_be_replaced(const struct module_map *map, struct code_range *range,
+                            uintptr_t address)
+{
+    if (range->header || !is_older(map, MAX(range->checked_ns, map->read_ns), MAX_AGE_MS))
+        return false;
+    range->checked_ns = map->now_ns;
+    return !memory_is_anonymous(address);
+}
+
 struct code_range *module_map_find(struct module_map *map, uintptr_t address)
 {
     struct code_range *range = module_map_peek(map, address);
+    if (range && may_be_replaced(map, range, address) && update(map))
+        return module_map_peek(map, address);
     if (LIKELY(range && is_still_there(map, range)))
         return range;
     return update(map) ? module_map_peek(map, address) : NULL;

@@ -30,7 +30,7 @@ static bool may_keep_files;
 static struct task_files {
     pid_t tid;
     int fds[TASK_FILE_COUNT]; /* 0 if closed: that number is never free in our own table */
-} kept_files[61];
+} kept_files[64];
 
 void thread_reader_init(const struct sampler_host *sampler_host)
 {
@@ -45,10 +45,20 @@ bool thread_reader_may_keep_files(void)
     return may_keep_files;
 }
 
+/* For 0, a free place. */
+static struct task_files *find_files(pid_t tid)
+{
+    for (size_t i = 0; i < COUNT_OF(kept_files); i++) {
+        if (kept_files[i].tid == tid)
+            return &kept_files[i];
+    }
+    return NULL;
+}
+
 void thread_reader_forget(pid_t tid)
 {
-    struct task_files *files = &kept_files[(size_t)tid % COUNT_OF(kept_files)];
-    if (files->tid != tid)
+    struct task_files *files = find_files(tid);
+    if (!files)
         return;
     for (int file = 0; file < TASK_FILE_COUNT; file++) {
         if (files->fds[file] > 0)
@@ -61,8 +71,11 @@ void thread_reader_forget(pid_t tid)
 static ssize_t read_file(pid_t tid, enum task_file file, char *buffer, size_t size)
 {
     static const char *const names[TASK_FILE_COUNT] = {"comm", "schedstat", "syscall"};
-    struct task_files *files = &kept_files[(size_t)tid % COUNT_OF(kept_files)];
-    if (!may_keep_files || (files->tid && files->tid != tid))
+    struct task_files *files = find_files(tid);
+    /* Only a thread that is sampled is worth a place. */
+    if (!files && may_keep_files && file != TASK_NAME)
+        files = find_files(0);
+    if (!files)
         return procfs_read_task(tid, names[file], buffer, size);
 
     files->tid = tid;
