@@ -278,6 +278,17 @@ bool setting_make_absolute(const struct setting *setting, struct settings *setti
     return setting_takes_as_path(setting, path) && os_make_absolute(path);
 }
 
+bool settings_want_hotkeys(const struct settings *settings)
+{
+    if (setting_means_no(settings->mark_key) && setting_means_no(settings->pause_key) &&
+        setting_means_no(settings->hud_key))
+        return false;
+    if (settings->hotkeys != HOTKEYS_AUTO)
+        return settings->hotkeys != HOTKEYS_OFF;
+    return settings->flight || settings->keep_s > 0 || settings->paused || settings->hud ||
+           settings->hud_hidden;
+}
+
 bool settings_say_disabled(void)
 {
     const char *value = getenv("DRAWPROF_DISABLE");

@@ -136,5 +136,8 @@ bool setting_means_no(const char *value);
 /* Keeps a relative path right after a chdir. Returns whether it changed the setting. */
 bool setting_make_absolute(const struct setting *setting, struct settings *settings);
 
+/* `auto` wants them where there is something for a player to do, and some key must be set. */
+bool settings_want_hotkeys(const struct settings *settings);
+
 /* Whether DRAWPROF_DISABLE is set to anything but a word for "no". */
 bool settings_say_disabled(void);

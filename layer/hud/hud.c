@@ -7,7 +7,6 @@
 #include "layer/hud/painter.h"
 #include "layer/hud/surface_format.h"
 #include "runtime/hud/panel.h"
-#include "runtime/process/process.h"
 
 enum {
     BUCKETS = 64,
@@ -52,11 +51,12 @@ static uint32_t find_copying_families(const struct device *device)
 
 void hud_device_init(struct device *device, const VkDeviceCreateInfo *info)
 {
-    if (!device->instance->profiled || !process_settings()->hud)
+    if (!device->instance->profiled)
         return;
     struct hud_device *hud = device->hud = calloc(1, sizeof *hud);
     if (!hud) {
-        panel_step_aside(no_memory);
+        if (panel_is_asked_for())
+            panel_step_aside(no_memory);
         return;
     }
     hud->views_have_usage =
@@ -129,6 +129,10 @@ static const char *why_not(const struct device *device, const VkSwapchainCreateI
         return "it shares its one image with the display";
     if (!surface_format_is_known(info->imageFormat))
         return "its pixel format is not supported";
+    /* A driver may store images less compactly once they allow copies. */
+    if (!(info->imageUsage & VK_IMAGE_USAGE_TRANSFER_DST_BIT) && !panel_is_asked_for())
+        return "its swapchain was made before the panel was asked for; resize the window while the "
+               "panel is on, or start with --hud-hidden";
     if (!can_be_copied_to(device, info))
         return "its surface does not allow copies to its images";
     return NULL;

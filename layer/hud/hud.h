@@ -1,6 +1,7 @@
 /*
- * The in-game panel's hooks in the layer. Without the panel a device has no `hud`, and they do
- * nothing. Those that take an `info` and a `copy` return whichever should go to the driver.
+ * The in-game panel's hooks in the layer. Every profiled device has a `hud`, since the panel can be
+ * shown at any time, but until it is asked for they change nothing.
+ * Those that take an `info` and a `copy` return whichever should go to the driver.
  */
 #pragma once
 

@@ -199,3 +199,13 @@ void layout_draw(struct picture *picture, const struct figures *figures)
     draw_load(picture, RIGHT - LOAD_WIDTH, INK_GPU, "GPU", figures->gpu_ns, figures->frame_ns);
     draw_stages(picture, figures);
 }
+
+void layout_draw_notice(struct picture *picture, const char *text)
+{
+    struct box frame = {LEFT, GRAPH_TOP + 7, RIGHT - LEFT, FONT_HEIGHT + 11};
+    picture_fill(picture, frame, INK_FRAME);
+    picture_fill(picture, (struct box){frame.x + 2, frame.y + 2, frame.width - 4, frame.height - 4},
+                 INK_BACKGROUND);
+    picture_write(picture, (struct pen){LEFT + FONT_ADVANCE, frame.y + 6, INK_TEXT, 1}, text,
+                  COLUMNS - 2);
+}

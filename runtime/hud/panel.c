@@ -1,25 +1,49 @@
 #include "runtime/hud/panel.h"
 
+#include <stdatomic.h>
+
 #include "common/os/lock.h"
 #include "common/os/thread.h"
 #include "runtime/calls/own_time.h"
 #include "runtime/hud/layout.h"
 #include "runtime/live/live_stats.h"
 #include "runtime/process/clock.h"
+#include "runtime/process/controls.h"
 #include "runtime/process/log.h"
 #include "runtime/process/process.h"
 #include "runtime/process/self_stats.h"
 
 /* Often enough for the graph to move, and seldom enough for the numbers to be read. */
 #define REFRESH_NS (200 * NS_PER_MS)
+#define CONFIRMATION_NS (2 * NS_PER_S)
 
+static _Atomic uint64_t shown_until_ns; /* 0 until it has been shown briefly */
 static os_mutex lock = OS_MUTEX_INIT;
 static struct picture picture;
 static uint64_t revision, due_ns;
 
 bool panel_is_on(void)
 {
-    return process_settings()->hud && recording_is_running();
+    const struct settings *settings = process_settings();
+    uint64_t until_ns = atomic_load_explicit(&shown_until_ns, memory_order_relaxed);
+    bool starts_shown = settings->hud && !settings->hud_hidden;
+    return recording_is_running() &&
+           (starts_shown != controls_hud_is_toggled() || (until_ns && clock_now_ns() < until_ns));
+}
+
+bool panel_is_asked_for(void)
+{
+    return process_settings()->hud || process_settings()->hud_hidden || controls_hud_is_toggled();
+}
+
+void panel_show_briefly(void)
+{
+    atomic_store(&shown_until_ns, clock_now_ns() + CONFIRMATION_NS);
+}
+
+void panel_end_brief_showing(void)
+{
+    atomic_store(&shown_until_ns, 0);
 }
 
 bool panel_place(struct placement *placement, int width, int height, struct orientation orientation)
@@ -33,13 +57,19 @@ bool panel_place(struct placement *placement, int width, int height, struct orie
     return fits;
 }
 
-static void draw_locked(void)
+static void draw_locked(uint64_t now_ns)
 {
     static struct recent recent;
     static struct figures figures;
     live_stats_copy_recent(&recent);
     figures_compute(&figures, &recent, (uint64_t)(process_settings()->stall_ms * NS_PER_MS));
     layout_draw(&picture, &figures);
+
+    struct confirmation confirmation;
+    if (controls_confirmation(&confirmation) && now_ns < confirmation.time_ns + CONFIRMATION_NS)
+        layout_draw_notice(&picture, confirmation.text);
+    else if (controls_is_paused())
+        layout_draw_notice(&picture, "paused");
     revision++;
 }
 
@@ -48,7 +78,7 @@ uint64_t panel_refresh(void)
     uint64_t now_ns = clock_now_ns();
     os_mutex_lock(&lock);
     if (now_ns >= due_ns) {
-        draw_locked();
+        draw_locked(now_ns);
         due_ns = now_ns + REFRESH_NS;
     }
     uint64_t latest = revision;

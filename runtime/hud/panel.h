@@ -4,8 +4,15 @@
 #include "common/os/process.h"
 #include "runtime/hud/placement.h"
 
-/* By the setting, and only while there is a recording to show. */
+/* Whether it is to be drawn now, which is only while there is a recording to show. */
 bool panel_is_on(void);
+
+/* Whether the user has asked for it, now or for later, so that preparing it may cost something. */
+bool panel_is_asked_for(void);
+
+/* Shows a hidden panel for as long as it shows a confirmation. */
+void panel_show_briefly(void);
+void panel_end_brief_showing(void);
 
 /* By the settings. If the surface is too small, steps aside and returns false. */
 bool panel_place(struct placement *placement, int width, int height,

@@ -96,6 +96,19 @@ static void check_other_tools(struct doctor *doctor)
                    sandbox);
 }
 
+static void check_hotkeys(struct doctor *doctor)
+{
+    const struct settings *settings = &doctor->settings;
+    if (!settings_want_hotkeys(settings))
+        return;
+    doctor_say(doctor, FINDING_GOOD, "Hotkeys: mark %s, pause %s, panel %s", settings->mark_key,
+               settings->pause_key, settings->hud_key);
+    if (getenv("WAYLAND_DISPLAY") || !getenv("DISPLAY"))
+        doctor_say(doctor, FINDING_NOTE,
+                   "Hotkeys work only in programs on X11 or XWayland. For others, bind `drawprof "
+                   "control mark` to a key in the desktop's settings.");
+}
+
 /* Makes nothing: it judges the nearest folder that exists, where the library would start. */
 static void check_capture_folder(struct doctor *doctor)
 {
@@ -138,5 +151,6 @@ void check_environment(struct doctor *doctor)
     check_other_tools(doctor);
     if (doctor->findings[FINDING_NOTE] + doctor->findings[FINDING_PROBLEM] == 0)
         doctor_say(doctor, FINDING_GOOD, "No variable gets in the way.");
+    check_hotkeys(doctor);
     check_capture_folder(doctor);
 }
