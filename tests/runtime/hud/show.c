@@ -2,6 +2,7 @@
 
 #include <X11/Xutil.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "common/util/macros.h"
 #include "tests/gl_shim/check.h"
@@ -30,12 +31,20 @@ static double read_ms(clockid_t clock)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
+static void wait_for_test(void)
+{
+    printf("= waiting %d\n", getpid());
+    CHECK(fflush(stdout) == 0 && getchar() == EOF);
+}
+
 void show_frames(void (*frame)(int index))
 {
     int count = option("frames", 4), warm_up = option("warm_up", 0);
     double cpu_start_ms = 0;
     for (int i = 0; i < count; i++) {
         long pause_ms = i == option("hitch", -1) ? option("hitch_ms", 0) : option("pause_ms", 0);
+        if (i == option("gate", -1))
+            wait_for_test();
         if (i == warm_up)
             cpu_start_ms = read_ms(CLOCK_THREAD_CPUTIME_ID);
         nanosleep(&(struct timespec){pause_ms / 1000, pause_ms % 1000 * (long)NS_PER_MS}, NULL);

@@ -5,6 +5,7 @@
 static VkImageUsageFlags usage(void)
 {
     return VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
+           (option("copied_to", 0) ? VK_IMAGE_USAGE_TRANSFER_DST_BIT : 0) |
            (option("read_back", 0) ? VK_IMAGE_USAGE_TRANSFER_SRC_BIT : 0);
 }
 
