@@ -94,15 +94,23 @@ static void record_display_locked(const struct surface_present *present)
         surface->recorded_display = *now;
 }
 
+/* What a thread does before it turns to another surface may be for either, unless it clears one. */
+static void skip_work_between_surfaces(struct thread *thread, uint64_t surface)
+{
+    uint64_t renders = thread_work_gl_renders(thread);
+    if (surface != thread->last_surface && renders == thread->last_surface_renders)
+        take_unseen_draws(thread);
+    thread->last_surface = surface;
+    thread->last_surface_renders = renders;
+}
+
 void frame_ends_draw_to(uint64_t surface)
 {
     struct thread *thread = thread_current;
     if (!thread || !surface || thread->surface == surface)
         return;
-    /* What a thread does before it turns to another surface may be for either. */
-    if (surface != thread->last_surface)
-        take_unseen_draws(thread);
-    thread->last_surface = surface;
+    if (!tier_wraps(STAGE_DRAW))
+        skip_work_between_surfaces(thread, surface);
     if (thread->surface && recording_is_running() && presents_end_frames()) {
         threads_lock();
         credit_work_locked(&windows, thread->surface);

@@ -20,6 +20,7 @@ from types import ModuleType
 
 from bench import sections
 from bench.measure import Bench, BenchError
+from bench.variants import LIBRARY
 
 
 def find_sections() -> dict[str, ModuleType]:
@@ -43,7 +44,11 @@ def parse_arguments(known: dict[str, ModuleType]) -> argparse.Namespace:
                         help="the build folder (default: build)")
     parser.add_argument("--program", metavar="COMMAND",
                         help="what the section 'program' runs in place of the demo")
+    parser.add_argument("--against", type=Path, metavar="FOLDER",
+                        help="another build or installation, for more rows in the section 'whole'")
     arguments = parser.parse_args()
+    if arguments.against and not any(arguments.against.glob(LIBRARY)):
+        parser.error(f"{arguments.against} holds no {LIBRARY}")
     for name in arguments.sections:
         if name not in known:
             parser.error(f"there is no section '{name}'; choose from {', '.join(known)}")
@@ -79,7 +84,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="drawprof-bench-") as scratch, \
             virtual_display() as display:
         bench = Bench(arguments.build.resolve(), Path(scratch), display, arguments.quick,
-                      arguments.program)
+                      arguments.program, arguments.against and arguments.against.resolve())
         for name in arguments.sections or known:
             print(f"\n## {title(known[name])}", flush=True)
             start = time.monotonic()

@@ -60,6 +60,7 @@ class Bench:
     display: str
     quick: bool
     program: Optional[str]
+    against: Optional[Path]
 
     @property
     def folder(self) -> Path:
@@ -81,7 +82,8 @@ class Bench:
         self.folder.mkdir()
         env = {name: value for name, value in os.environ.items()
                if not name.startswith(("DRAWPROF", "WAYLAND"))}
-        env |= {"DISPLAY": self.display, "XDG_RUNTIME_DIR": str(self.scratch), **variant.env}
+        env |= {"DISPLAY": self.display, "XDG_RUNTIME_DIR": str(self.scratch),
+                "DRAWPROF_SETTINGS": "off", **variant.env}
         words = [*variant.before, *command, *variant.after]
 
         cpu_before, start = children_cpu_s(), time.perf_counter()

@@ -7,6 +7,7 @@ from pathlib import Path
 from bench.measure import Bench, BenchError, Variant, paragraph, parameters
 
 CAPTURE = "run.dprof"
+LIBRARY = "lib*/**/drawprof/libdrawprof.so"
 FLOOR = parameters(zone=1)
 CLOCK_ZONE = parameters(zone=2)
 SOFTWARE_GL = Variant({"LIBGL_ALWAYS_SOFTWARE": "1"})
@@ -27,7 +28,7 @@ def fake_driver(bench: Bench) -> Variant:
 
 
 def library(bench: Bench) -> Path:
-    return next(bench.build.glob("lib*/**/drawprof/libdrawprof.so"))
+    return next(bench.build.glob(LIBRARY))
 
 
 def installed(bench: Bench) -> Variant:

@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Glad.cmake)
 pkg_check_modules(SDL2 REQUIRED IMPORTED_TARGET sdl2)
 
-add_library(bench_workload STATIC workload.c)
+add_library(bench_workload STATIC profiler_use.c workload.c)
 # Only for the header of the cycle counter: nothing of the runtime is linked.
 target_compile_definitions(bench_workload PUBLIC
   $<TARGET_PROPERTY:runtime,INTERFACE_COMPILE_DEFINITIONS>)

@@ -22,7 +22,7 @@ void parameters_read(int count, char **words)
     for (int i = 0; i < count; i++) {
         if (!(READ(warm_up) || READ(seconds) || READ(rounds) || READ(fps) || READ(draws) ||
               READ(passes) || READ(work) || READ(zone) || READ(threads) || READ(live_buffers) ||
-              READ(own_stamps))) {
+              READ(own_stamps) || READ(work_ns))) {
             fprintf(stderr, "unknown parameter '%s'\n", words[i]);
             exit(2);
         }
@@ -30,13 +30,41 @@ void parameters_read(int count, char **words)
 #undef READ
 }
 
+/* A longer step between two readings of the clock was an interruption. */
+enum {
+    LONGEST_STEP_NS = 400
+};
+
+static _Thread_local bool work_is_timed;
+
+/* Takes the same time on a slow core as on a fast one, plus whatever interrupts it. */
+static void spin(void)
+{
+    static _Thread_local int64_t owed_ns;
+    owed_ns += (int64_t)parameters.work_ns;
+    for (uint64_t last = read_clock(CLOCK_MONOTONIC), now; owed_ns > 0; last = now) {
+        now = read_clock(CLOCK_MONOTONIC);
+        if (now - last <= LONGEST_STEP_NS)
+            owed_ns -= (int64_t)(now - last);
+    }
+}
+
 void do_work(void)
 {
+    if (work_is_timed) {
+        spin();
+        return;
+    }
     static _Thread_local volatile uint64_t result;
     uint64_t value = result;
     for (uint32_t step = parameters.work; step > 0; step--)
         value = value * 6364136223846793005 + step;
     result = value;
+}
+
+static struct work_kind *current_kind(struct stopwatch *watch)
+{
+    return work_is_timed ? &watch->timed : &watch->computed;
 }
 
 void stopwatch_start(struct stopwatch *watch)
@@ -49,7 +77,8 @@ void stopwatch_stop(struct stopwatch *watch)
 {
     double wall = read_clock(CLOCK_MONOTONIC) - watch->wall_start;
     double cpu = read_clock(CLOCK_THREAD_CPUTIME_ID) - watch->cpu_start;
-    if (watch->measuring && !(ARRAY_PUSH(&watch->cpu, cpu) && ARRAY_PUSH(&watch->wall, wall)))
+    if (watch->measuring && !(ARRAY_PUSH(&watch->cpu, cpu) && ARRAY_PUSH(&watch->wall, wall) &&
+                              ARRAY_PUSH(&current_kind(watch)->wall, wall)))
         abort();
 }
 
@@ -69,11 +98,14 @@ static double status_kb(const char *key)
 }
 
 /* At least one round, and then more until both limits are reached. */
-static void run_rounds(void (*round)(void *), void *context, double seconds, double rounds)
+static void run_rounds(struct stopwatch *watch, void (*round)(void *), void *context,
+                       double seconds, double rounds)
 {
     uint64_t start = read_clock(CLOCK_MONOTONIC);
     uint64_t done = 0;
     do {
+        uint64_t cpu_start = read_clock(CLOCK_THREAD_CPUTIME_ID);
+        work_is_timed = parameters.work_ns > 0 && done % 2;
         round(context);
         done++;
         if (parameters.fps > 0) {
@@ -81,19 +113,27 @@ static void run_rounds(void (*round)(void *), void *context, double seconds, dou
             clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
                             &(struct timespec){due / NS_PER_S, due % NS_PER_S}, NULL);
         }
+        if (watch->measuring)
+            current_kind(watch)->cpu_ns += read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
     } while (done < rounds || read_clock(CLOCK_MONOTONIC) - start < seconds * NS_PER_S);
 }
 
 void stopwatch_run(struct stopwatch *watch, void (*round)(void *), void *context)
 {
-    run_rounds(round, context, parameters.warm_up, 0);
+    run_rounds(watch, round, context, parameters.warm_up, 0);
     watch->measuring = true;
     watch->first_resident_kb = status_kb("VmRSS:");
+    struct profiler_use before = profiler_use_read();
+    uint64_t start = read_clock(CLOCK_MONOTONIC);
     uint64_t process_start = read_clock(CLOCK_PROCESS_CPUTIME_ID);
     uint64_t thread_start = read_clock(CLOCK_THREAD_CPUTIME_ID);
-    run_rounds(round, context, parameters.rounds ? 0 : parameters.seconds, parameters.rounds);
+    run_rounds(watch, round, context, parameters.rounds ? 0 : parameters.seconds, parameters.rounds);
     watch->thread_cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - thread_start;
     watch->process_cpu_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID) - process_start;
+    watch->elapsed_ns = read_clock(CLOCK_MONOTONIC) - start;
+    struct profiler_use after = profiler_use_read();
+    watch->profiler = (struct profiler_use){
+        after.cpu_ns - before.cpu_ns, after.wake_ups - before.wake_ups, after.bytes - before.bytes};
 }
 
 static int compare_times(const void *a, const void *b)
@@ -109,10 +149,26 @@ static void report_series(const char *name, series *times)
     ARRAY_FINISH(times);
 }
 
+static void report_kind(const char *name, struct work_kind *kind)
+{
+    if (kind->wall.count == 0)
+        return;
+    ARRAY_SORT(&kind->wall, compare_times);
+    printf("= %s_cpu_ns %f\n", name, kind->cpu_ns / kind->wall.count);
+    printf("= %s_wall_ns %f\n", name, kind->wall.items[kind->wall.count / 2]);
+    ARRAY_FINISH(&kind->wall);
+}
+
 void stopwatch_report(struct stopwatch *watch)
 {
-    printf("= thread_cpu_ns %f\n", watch->thread_cpu_ns / watch->cpu.count);
-    printf("= process_cpu_ns %f\n", watch->process_cpu_ns / watch->cpu.count);
+    double seconds = watch->elapsed_ns / NS_PER_S;
+    printf("= other_threads_ns %f\n",
+           (watch->process_cpu_ns - watch->thread_cpu_ns) / watch->cpu.count);
+    printf("= profiler_share %f\n", watch->profiler.cpu_ns / watch->elapsed_ns);
+    printf("= profiler_wake_ups %f\n", watch->profiler.wake_ups / seconds);
+    printf("= profiler_mb %f\n", watch->profiler.bytes / 1e6 * 60 / seconds);
+    report_kind("computed", &watch->computed);
+    report_kind("timed", &watch->timed);
     printf("= peak_kb %f\n", status_kb("VmHWM:"));
     printf("= growth_kb %f\n", status_kb("VmRSS:") - watch->first_resident_kb);
     report_series("cpu", &watch->cpu);

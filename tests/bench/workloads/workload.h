@@ -7,6 +7,7 @@
 
 #include "common/util/array.h"
 #include "common/util/macros.h"
+#include "tests/bench/workloads/profiler_use.h"
 
 #include CYCLE_COUNTER_HEADER
 
@@ -26,6 +27,7 @@ struct parameters {
     double draws;  /* in a round, each with a bind and a constant */
     double passes;
     double work; /* steps of arithmetic before each draw */
+    double work_ns; /* in every other round, spinning takes the place of that arithmetic */
     double zone; /* enum reference_zone */
     double threads;
     double live_buffers;
@@ -46,6 +48,12 @@ struct stopwatch {
     series cpu, wall;
     double process_cpu_ns, thread_cpu_ns; /* over all measured rounds, pauses included */
     double first_resident_kb;
+    double elapsed_ns;
+    struct profiler_use profiler; /* over all measured rounds */
+    struct work_kind {
+        double cpu_ns; /* with the pauses after its rounds */
+        series wall;
+    } computed, timed;
 };
 
 void stopwatch_start(struct stopwatch *watch);
