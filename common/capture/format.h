@@ -7,7 +7,7 @@
 #define CAPTURE_SUFFIX ".dprof"
 
 enum {
-    CAPTURE_VERSION = 1,
+    CAPTURE_VERSION = 2,
     CAPTURE_MAGIC_SIZE = 8,
     CAPTURE_HEADER_SIZE = 12, /* the magic, then the version in four bytes, lowest first */
     CAPTURE_MAX_RECORD_SIZE = 16384,
@@ -81,4 +81,7 @@ enum record_kind {
     RECORD_GAP = 113,
     RECORD_MARK = 114,
     RECORD_SECOND = 115,
+    RECORD_PAGES = 116,    /* pages/layout.h */
+    RECORD_PRUNABLE = 117, /* a note_record with the name that drawprof gave the file */
+    RECORD_SEGMENT = 118,  /* pages/layout.h */
 };

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/capture/encode.h"
+#include "common/capture/pages/page_reader.h"
 #include "common/os/file.h"
 
 enum {
@@ -18,8 +19,11 @@ static enum capture_status read_more(struct capture_reader *reader)
     memmove(reader->buffer, reader->buffer + reader->start, reader->end);
     reader->start = 0;
 
-    ptrdiff_t count = os_input_read_at(reader->fd, reader->buffer + reader->end,
-                                       BUFFER_SIZE - reader->end, reader->offset + reader->end);
+    uint8_t *room = reader->buffer + reader->end;
+    size_t size = BUFFER_SIZE - reader->end;
+    uint64_t offset = reader->offset + reader->end;
+    ptrdiff_t count = reader->pages ? page_reader_read_at(reader->pages, room, size, offset)
+                                    : os_input_read_at(reader->fd, room, size, offset);
     if (count <= 0)
         return count < 0 ? CAPTURE_UNREADABLE : CAPTURE_NO_MORE;
     reader->end += (size_t)count;
@@ -69,6 +73,8 @@ enum capture_status capture_reader_open(struct capture_reader *reader, const cha
     enum capture_status status = reader->buffer ? read_header(reader) : CAPTURE_UNREADABLE;
     if (status == CAPTURE_OK && os_input_status(reader->fd).kind != OS_FILE_REGULAR)
         status = spool(reader);
+    if (status == CAPTURE_OK && !page_reader_create(&reader->pages, reader->fd))
+        status = CAPTURE_UNREADABLE;
     if (status != CAPTURE_OK) {
         int cause = errno;
         capture_reader_close(reader);
@@ -107,7 +113,8 @@ enum capture_status capture_reader_next(struct capture_reader *reader, struct re
 bool capture_reader_scan(const struct capture_reader *reader, uint64_t *offset,
                          void (*visit)(void *context, const struct record *record), void *context)
 {
-    struct capture_reader scanner = {reader->fd, reader->version, *offset, malloc(BUFFER_SIZE)};
+    struct capture_reader scanner = {reader->fd, reader->version, *offset, malloc(BUFFER_SIZE),
+                                     .pages = reader->pages};
     if (!scanner.buffer)
         return false;
     struct record record = {0};
@@ -121,15 +128,15 @@ bool capture_reader_scan(const struct capture_reader *reader, uint64_t *offset,
 void capture_reader_close(struct capture_reader *reader)
 {
     os_input_close(reader->fd);
+    page_reader_destroy(reader->pages);
     free(reader->buffer);
     *reader = (struct capture_reader){.fd = -1};
 }
 
-bool record_decode(const struct record *record, record_coder *coder, void *out)
+bool capture_reader_appends_at(const struct capture_reader *reader, uint64_t offset)
 {
-    struct codec fields = record->fields;
-    coder(&fields, out);
-    return !fields.failed;
+    uint64_t size = os_input_status(reader->fd).size;
+    return size == (reader->pages ? page_reader_file_offset(reader->pages, offset) : offset);
 }
 
 const char *capture_status_text(enum capture_status status)

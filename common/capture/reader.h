@@ -1,7 +1,10 @@
-/* Streams the records of a capture, also while it is still being written. */
+/*
+ * Streams the records of a capture, also while it is still being written. A file of pages reads as
+ * if its records stood in a row, and offsets count in that row.
+ */
 #pragma once
 
-#include "common/capture/codec.h"
+#include "common/capture/record.h"
 
 enum capture_status {
     CAPTURE_OK,
@@ -18,15 +21,10 @@ enum capture_status {
 struct capture_reader {
     int fd;
     uint32_t version;
-    uint64_t offset; /* in the file, of the next record */
+    uint64_t offset; /* of the next record */
     uint8_t *buffer;
     size_t start, end;
-};
-
-struct record {
-    uint32_t kind;
-    struct codec fields; /* holds until the next capture_reader_next */
-    uint64_t offset;     /* in the file */
+    struct page_reader *pages; /* NULL unless it is a file of pages */
 };
 
 /* Unless it returns CAPTURE_OK, there is nothing to close. */
@@ -39,8 +37,8 @@ void capture_reader_close(struct capture_reader *reader);
 bool capture_reader_scan(const struct capture_reader *reader, uint64_t *offset,
                          void (*visit)(void *context, const struct record *record), void *context);
 
-/* Fills `out`, of the type that `coder` lists. False if the record is malformed. */
-bool record_decode(const struct record *record, record_coder *coder, void *out);
+/* Whether a record that is appended to the file would be read at `offset`. */
+bool capture_reader_appends_at(const struct capture_reader *reader, uint64_t offset);
 
 /* Why a capture cannot be read, in words that follow its path. */
 const char *capture_status_text(enum capture_status status);

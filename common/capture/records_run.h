@@ -63,6 +63,7 @@ struct process_stop_record {
 enum end_reason {
     END_EXIT,
     END_SIZE_LIMIT,
+    END_SAVED, /* a copy, made while the program ran on */
 };
 
 struct end_record {
