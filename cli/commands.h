@@ -6,4 +6,5 @@ int command_report(int argc, char **argv);
 int command_export(int argc, char **argv);
 int command_top(int argc, char **argv);
 int command_diff(int argc, char **argv);
+int command_control(int argc, char **argv);
 int command_doctor(int argc, char **argv);

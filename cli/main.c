@@ -16,6 +16,7 @@ static const struct {
     {"top", command_top, "watch a running program, or step through a capture"},
     {"export", command_export, "write a capture for other tools"},
     {"diff", command_diff, "say what changed between two captures"},
+    {"control", command_control, "mark, pause or save a running capture"},
     {"doctor", command_doctor, "check that drawprof works here, and say what to fix"},
 };
 
@@ -25,7 +26,7 @@ static void print_help(FILE *out)
           "Profiles unmodified Vulkan and OpenGL programs. Start with: drawprof run PROGRAM\n\n",
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
+        fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
     fputs("\n`drawprof COMMAND --help` lists a command's options; --version prints the version.\n",
           out);
 }

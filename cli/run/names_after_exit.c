@@ -89,7 +89,7 @@ static bool scan(struct scanned_capture *capture, const char *path)
         return false;
     capture->size = reader.offset;
     CHECK_ALLOC(capture_reader_scan(&reader, &capture->size, scan_record, capture));
-    bool is_whole = capture->size == os_input_status(reader.fd).size;
+    bool is_whole = capture_reader_appends_at(&reader, capture->size);
     capture_reader_close(&reader);
     return is_whole;
 }
@@ -166,7 +166,7 @@ void add_names_after_exit(const char *capture_path, uint64_t run_start_ns, uint6
     if (blocks.all.count && !blocks.forgotten && scan(&capture, capture_path) &&
         (capture.has_end || !recording_process_exists(origin.pid))) {
         byte_array bytes = encode_missing_names(&capture, &blocks);
-        if (bytes.count && capture.size + bytes.count <= size_limit)
+        if (bytes.count && os_file_status_of(capture_path).size + bytes.count <= size_limit)
             append(capture_path, &bytes);
         ARRAY_FINISH(&bytes);
     }

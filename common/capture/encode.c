@@ -34,13 +34,3 @@ size_t capture_encode(uint8_t *bytes, size_t room, uint32_t kind, record_coder *
     memmove(prefix.position, payload, length);
     return (size_t)(prefix.position - bytes) + length;
 }
-
-size_t capture_encoded_size(const uint8_t *bytes, size_t size)
-{
-    struct codec prefix = {(uint8_t *)bytes, (uint8_t *)bytes + size};
-    codec_read_varint(&prefix); /* the kind */
-    uint64_t length = codec_read_varint(&prefix);
-    if (prefix.failed || length > (uint64_t)(prefix.end - prefix.position))
-        return 0;
-    return (size_t)(prefix.position - bytes) + length;
-}

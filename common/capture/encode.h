@@ -12,6 +12,3 @@ void capture_encode_header(uint8_t header[CAPTURE_HEADER_SIZE]);
 /* Returns the size of the record with its kind and length, or 0 if it needs more than `room`. */
 size_t capture_encode(uint8_t *bytes, size_t room, uint32_t kind, record_coder *coder,
                       const void *record);
-
-/* The size of the encoded record at the start of `bytes`, or 0 if it is not all there. */
-size_t capture_encoded_size(const uint8_t *bytes, size_t size);

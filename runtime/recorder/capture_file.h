@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/os/file.h"
 #include "common/settings/settings.h"
 
 /* First, on a thread of the program: on ours, getenv could meet the program's setenv. */
@@ -11,7 +12,16 @@ void capture_file_read_environment(void);
 
 void capture_file_open(const struct settings *settings);
 
-/* Takes whole records. */
-void capture_file_append(const uint8_t *bytes, size_t size);
+/* Writes all that is in the record queue, less the time of pauses. */
+void capture_file_write_queue(void);
+
+struct capture_progress {
+    struct os_file_status status; /* when it was created */
+    char control_path[PATH_MAX];  /* "" unless it is a regular file, and open */
+    uint64_t written_until_ns;
+    bool is_paused;
+};
+
+const struct capture_progress *capture_file_progress(void);
 
 void capture_file_close(void);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/capture/encode.h"
+#include "common/capture/record.h"
 #include "tests/fuzz/fuzz.h"
 
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed);
@@ -27,7 +28,7 @@ static struct piece choose_record(const uint8_t *bytes, size_t size, uint64_t *s
 {
     struct piece chosen = {0}, next = {CAPTURE_HEADER_SIZE};
     for (uint64_t count = 1; next.start < size; count++, next.start += next.size) {
-        next.size = capture_encoded_size(bytes + next.start, size - next.start);
+        next.size = record_parse(&(struct record){0}, bytes + next.start, size - next.start);
         if (next.size == 0 || next.size > CAPTURE_MAX_RECORD_SIZE)
             break;
         if (random_below(state, count) == 0)
