@@ -40,7 +40,7 @@ static void keep_hitch(struct hitches *hitches, const struct model *model, struc
 }
 
 static void add_hitch(struct hitches *hitches, const struct model *model,
-                      const struct frame_comparison *comparison, bool is_sampled)
+                      struct frame_comparison *comparison, bool is_sampled)
 {
     struct hitch_cause found = hitch_cause_find(model, comparison);
     struct hitch hitch = {comparison->frame.index,

@@ -3,6 +3,7 @@
 /* Shares of a frame. */
 #define MOSTLY 0.7
 #define FULL 0.95
+#define SKEWED 0.1
 
 struct thread_work {
     const struct path_part *part; /* its longest, or NULL if no thread works on the path */
@@ -116,7 +117,8 @@ static void decide_thread(struct bottleneck *result, const struct window_summary
         decide(result, BOUND_PACED, REASON_LIMITER);
     else if (is_clocked && result->thread.calls_api)
         decide(result, BOUND_PACED, REASON_SPINNING_LIMITER);
-    else if (work_ms(work) < MOSTLY * result->frame_ms && 2 * runnable_ms > work_ms(work))
+    else if (runnable_ms >
+             (work_ms(work) < MOSTLY * result->frame_ms ? 0.5 : MOSTLY) * work_ms(work))
         decide(result, BOUND_UNKNOWN, REASON_THREAD_PREEMPTED);
     else if (other)
         decide_either(result, REASON_THREAD_OR_OTHER, other);
@@ -179,8 +181,8 @@ static void judge_path(struct bottleneck *result, const struct model *model,
         decide_wait(result, model, longer_of(path, PATH_BLOCKED, PATH_UNKNOWN));
     } else if (gpu_ms <= work_ms(work)) {
         decide_thread(result, summary, work);
-    } else if (summary->clocked_share > 0.5 && result->gpu_ms < FULL * frame_ms &&
-               !result->misses_refresh) {
+    } else if (summary->clocked_share - summary->doubtful_share > 0.5 &&
+               result->gpu_ms < FULL * frame_ms && !result->misses_refresh) {
         decide(result, BOUND_PACED, REASON_LIMITER);
     } else {
         result->wait = describe_wait_for_gpu(model, summary, path_longest(path, PATH_GPU));
@@ -225,10 +227,19 @@ static bool has_thread_times(const struct window_summary *summary)
     return false;
 }
 
+/* A limiter makes up for its errors, so its mean is exact. Vsync's median is. */
+static double find_paced_ms(const struct window_summary *summary)
+{
+    return summary->clocked_share > 0.5 && summary->display.mode != PRESENT_MODE_FIFO &&
+                   fabs(summary->frame.ms / summary->median_ms - 1) < SKEWED
+               ? summary->frame.ms
+               : summary->median_ms;
+}
+
 struct bottleneck bottleneck_find(const struct model *model, const struct window_summary *summary)
 {
     struct bottleneck result = {.frame_ms = summary->frame.ms,
-                                .median_ms = summary->median_ms,
+                                .paced_ms = find_paced_ms(summary),
                                 .gpu_ms = summary->frame.gpu_ms,
                                 .refresh_ms = ms_of(summary->display.period_ns),
                                 .has_vsync = summary->display.mode == PRESENT_MODE_FIFO,

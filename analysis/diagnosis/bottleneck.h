@@ -47,7 +47,7 @@ struct bottleneck_wait {
 struct bottleneck {
     enum bound bound;
     enum bottleneck_reason reason;
-    double frame_ms, median_ms, gpu_ms; /* the last may be NAN */
+    double frame_ms, paced_ms, gpu_ms; /* the last may be NAN */
     struct {
         const char *name;  /* NULL if there is none */
         const char *rival; /* that it may as well be, or NULL */

@@ -207,6 +207,30 @@ static bool absorbs_calls(const struct model *model, const struct frame_series *
     return deviation_ms > ABSORBS * fmax(series->deviation_ms, 1e-3);
 }
 
+/* At a low rate, the seconds around a window are too few frames. Earlier ones count if alike. */
+static struct frame_series lengthen(const struct model *model, struct frame_series series)
+{
+    const struct frame *earliest = model->frames->all.items + model->outline->startup_frames;
+    size_t added = MIN(subtract_or_zero(FRAMES_FOR_CERTAINTY, series.count),
+                       (size_t)(series.frames - earliest));
+    if (added <= LONGEST_RHYTHM)
+        return series;
+    struct frame_series earlier = measure(series.frames - added, added, series.stride);
+    return fabs(earlier.median_ms - series.median_ms) <= STEADY * series.median_ms
+               ? find_series(earlier.frames, added + series.count)
+               : series;
+}
+
+/* Until a queue of images or of sound is full, nothing holds the frames back. */
+static struct frame_series drop_filling(struct frame_series series)
+{
+    size_t filling = 0;
+    while (series.stride == 1 && filling < series.count / 3 &&
+           length_ms(&series, filling + 1) < (1 - STEADY / 2) * series.median_ms)
+        filling++;
+    return filling > 2 ? find_series(series.frames + filling, series.count - filling) : series;
+}
+
 struct cadence cadence_of(const struct model *model, struct time_span window)
 {
     struct cadence cadence = {.display = recent_waits_display(model->waits, window.end_ns - 1)};
@@ -218,10 +242,12 @@ struct cadence cadence_of(const struct model *model, struct time_span window)
     if (count < FRAMES_FOR_A_RATE)
         return cadence;
     first += subtract_or_zero(count, MOST_FRAMES) / 2;
-    count = MIN(count, MOST_FRAMES);
+    struct frame_series series =
+        find_series(&model->frames->all.items[first], MIN(count, MOST_FRAMES));
+    series = drop_filling(lengthen(model, series));
+    count = series.count;
     budget_take_steps(model->budget, LOOK_UP_STEPS * LONGEST_RHYTHM * count);
 
-    struct frame_series series = find_series(&model->frames->all.items[first], count);
     double frame_ms = series.median_ms / (double)series.stride;
     if (frame_ms < SHORTEST_PACED_MS)
         return cadence;
@@ -233,7 +259,8 @@ struct cadence cadence_of(const struct model *model, struct time_span window)
     double mean_ms =
         ms_of(series.frames[count - 1].end_ns - series.frames->end_ns) / (double)(count - 1);
     bool shows_drift = !has_vsync || (cadence.is_steady && mean_ms >= (1 - STEADY / 2) * frame_ms);
-    bool has_known_rate = shows_drift && holds_common_rate(series.frames, count, frame_ms);
+    bool has_common_rate = holds_common_rate(series.frames, count, frame_ms);
+    bool has_known_rate = shows_drift && has_common_rate;
     if (cadence.display.period_ns) {
         double periods = frame_ms / ms_of(cadence.display.period_ns);
         has_known_rate |= fabs(periods - round(periods)) <= ON_REFRESH && shows_drift;
@@ -241,6 +268,7 @@ struct cadence cadence_of(const struct model *model, struct time_span window)
     }
     cadence.is_clocked = has_known_rate || (shows_drift && keeps_time(&series, has_vsync)) ||
                          (cadence.is_even && absorbs_calls(model, &series));
-    cadence.is_doubtful = cadence.is_clocked && !has_known_rate && count < FRAMES_FOR_CERTAINTY;
+    cadence.is_doubtful =
+        (cadence.is_clocked || has_common_rate) && !has_known_rate && count < FRAMES_FOR_CERTAINTY;
     return cadence;
 }

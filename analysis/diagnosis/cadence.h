@@ -5,7 +5,7 @@
 
 struct cadence {
     bool is_clocked;     /* they hold the display's rate or a common one, or their errors cancel */
-    bool is_doubtful;    /* but over so few frames, at so odd a rate, very even work would too */
+    bool is_doubtful;    /* they seem to, but are so few that very even work might too */
     bool is_even;        /* most are as long as the next, to a hundredth */
     bool is_steady;      /* most are about as long */
     bool misses_refresh; /* the presents are FIFO, and come more slowly than the display allows */

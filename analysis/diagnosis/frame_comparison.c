@@ -1,5 +1,7 @@
 #include "analysis/diagnosis/frame_comparison.h"
 
+#include <stdlib.h>
+
 #include "analysis/diagnosis/cadence.h"
 #include "analysis/diagnosis/path_walk.h"
 #include "analysis/diagnosis/usual_frames.h"
@@ -190,8 +192,22 @@ static void compare_samples(struct frame_comparison *comparison, const struct mo
     frame_samples_init(&comparison->samples, samples_recent(model->samples),
                        (struct time_span){frame_start_ns(frame), frame->end_ns}, usual.items,
                        usual.count, usual.frames);
+    growth_tree_init(&comparison->growth, samples_tree(model->samples), &comparison->samples);
     if (model->options->has_frame && model->options->frame == frame->index)
         frame_samples_list_functions(&comparison->samples, samples_tree(model->samples));
+}
+
+static void mark_unusual(struct timelines *own, struct frame_comparison *comparison)
+{
+    struct growth_tree *growth = &comparison->growth;
+    double *shares = CHECK_ALLOC(calloc(growth->roots.count + 1, sizeof *shares));
+    growth_tree_find_unusual(growth, comparison->ms, comparison->usual.ms, shares);
+    for (size_t i = 0; i < growth->roots.count; i++) {
+        struct timeline *thread = timelines_find(own, growth_tree_thread(growth, i)->tid);
+        if (thread)
+            thread->unusual = fmin(shares[i], 1 - thread->polling);
+    }
+    free(shares);
 }
 
 static void compare_paths(struct frame_comparison *comparison, const struct model *model,
@@ -208,6 +224,7 @@ static void compare_paths(struct frame_comparison *comparison, const struct mode
         path_finish(&walk.path);
     }
     timelines_init(&own, model, frame, 1, with_samples);
+    mark_unusual(&own, comparison);
     struct path_walk walk = {model, &own, &usual};
     path_walk_frames(&walk, frame, 1, 0);
     comparison->path = walk.path;
@@ -240,7 +257,8 @@ void frame_comparison_init(struct frame_comparison *comparison, const struct mod
         compare_samples(comparison, model, frame, &normal);
     compare_paths(comparison, model, frame, run, with_samples);
     budget_take_steps(model->budget, steps + comparison->gpu.steps + comparison->awaited.steps +
-                                         comparison->samples.steps);
+                                         comparison->samples.steps + comparison->growth.steps);
+    comparison->growth.steps = 0;
 }
 
 void frame_comparison_finish(struct frame_comparison *comparison)
@@ -250,6 +268,7 @@ void frame_comparison_finish(struct frame_comparison *comparison)
     ARRAY_FINISH(&comparison->gpu.passes);
     ARRAY_FINISH(&comparison->awaited.passes);
     frame_samples_finish(&comparison->samples);
+    growth_tree_finish(&comparison->growth);
     path_finish(&comparison->path);
     path_finish(&comparison->usual_path);
 }

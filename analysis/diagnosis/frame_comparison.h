@@ -5,7 +5,7 @@
 #pragma once
 
 #include "analysis/diagnosis/frame_average.h"
-#include "analysis/diagnosis/frame_samples.h"
+#include "analysis/diagnosis/growth_tree.h"
 #include "analysis/diagnosis/path.h"
 
 struct frame_pass {
@@ -38,6 +38,7 @@ struct frame_comparison {
     struct slow_call_record longest_calls[STAGE_COUNT];
     size_t first_long_zone; /* those before it ended long before the frame */
     struct frame_samples samples;
+    struct growth_tree growth; /* of those; without nodes if there are none */
 
     struct path path, usual_path;
     struct path_handover handover, lock; /* the longest on its path, and the longest on a lock */

@@ -12,6 +12,7 @@
 struct growth_node {
     uint32_t call; /* in the call tree */
     uint32_t parent, first_child, next_sibling;
+    uint32_t thread;  /* an index in `roots` */
     uint32_t module;  /* its own, or for the system's code that of its caller */
     uint32_t samples; /* running ones, in the frame */
     bool is_drivers;  /* it is an API call or a driver's code, or lies below one */
@@ -39,6 +40,7 @@ static uint32_t add_child(struct growth_tree *tree, uint32_t parent, uint32_t ca
     const struct tree_function *function = call_tree_function_of(tree->calls, call);
     struct growth_node *above = &tree->nodes.items[parent];
     struct growth_node node = {call, parent, .next_sibling = above->first_child};
+    node.thread = parent ? above->thread : (uint32_t)tree->roots.count;
     node.module = function->is_system ? above->module : function->module;
     node.is_drivers = above->is_drivers || function->is_hook ||
                       driver_modules_has(&tree->drivers, tree->calls, function->module);
@@ -98,7 +100,7 @@ static void add_to_callers(struct growth_tree *tree)
 void growth_tree_init(struct growth_tree *tree, const struct call_tree *calls,
                       const struct frame_samples *samples)
 {
-    *tree = (struct growth_tree){calls};
+    *tree = (struct growth_tree){calls, .usual_frames = samples->usual_frames};
     CHECK_ALLOC(ARRAY_AT(&tree->nodes, 0));
     node_list missing = {0};
     ARRAY_FOR_EACH (stack, &samples->own.stacks) {
@@ -146,6 +148,17 @@ const struct tree_thread *growth_tree_thread(const struct growth_tree *tree, siz
 double growth_tree_thread_ms(const struct growth_tree *tree, size_t thread, unsigned kinds)
 {
     return growth_ms(tree, tree->roots.items[thread], kinds);
+}
+
+void growth_tree_find_unusual(struct growth_tree *tree, double ms, double usual_ms, double *shares)
+{
+    for (uint32_t i = 1; i < tree->nodes.count && tree->usual_frames; i++) {
+        const struct growth_node *node = &tree->nodes.items[i];
+        double before_ms = (double)node->usual_us / 1000 / (double)tree->usual_frames;
+        double gain = (growth_ms(tree, i, TIME_RUNNING) + before_ms) / ms - before_ms / usual_ms;
+        shares[node->thread] = fmax(shares[node->thread], gain);
+    }
+    tree->steps += tree->nodes.count * LOOK_UP_STEPS;
 }
 
 /* Wherever it is called from. */

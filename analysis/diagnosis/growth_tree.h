@@ -43,6 +43,7 @@ struct growth_tree {
     ARRAY(uint32_t) roots;           /* one for each thread */
     struct map nodes_by_call, usual_us_by_function;
     struct driver_modules drivers;
+    size_t usual_frames;
     uint64_t steps; /* see resource_budget.h */
 };
 
@@ -53,6 +54,9 @@ void growth_tree_finish(struct growth_tree *tree);
 /* Threads are numbered from 0 to `roots.count`. */
 const struct tree_thread *growth_tree_thread(const struct growth_tree *tree, size_t thread);
 double growth_tree_thread_ms(const struct growth_tree *tree, size_t thread, unsigned kinds);
+
+/* By thread, the most by which a function's share of the frame exceeds its usual one, running. */
+void growth_tree_find_unusual(struct growth_tree *tree, double ms, double usual_ms, double *shares);
 
 /* These two take what they find out of the tree, so that the next search finds something else. */
 

@@ -12,7 +12,7 @@ struct search {
     const struct model *model;
     const struct frame_comparison *comparison;
     const struct hitch_cause *found;
-    struct growth_tree tree;
+    struct growth_tree *tree;
     struct hitch_functions functions;
     double least_ms;
 };
@@ -28,9 +28,9 @@ static bool keep(struct search *search, struct grown_call call, double least_ms)
 
 static void search_thread(struct search *search, uint32_t tid, unsigned kinds)
 {
-    for (size_t i = 0; i < search->tree.roots.count; i++) {
-        if (growth_tree_thread(&search->tree, i)->tid == tid &&
-            keep(search, growth_tree_take_largest(&search->tree, i, kinds), search->least_ms))
+    for (size_t i = 0; i < search->tree->roots.count; i++) {
+        if (growth_tree_thread(search->tree, i)->tid == tid &&
+            keep(search, growth_tree_take_largest(search->tree, i, kinds), search->least_ms))
             return;
     }
 }
@@ -46,12 +46,12 @@ static unsigned kinds_of(const struct path_part *part)
 static void search_drivers(struct search *search)
 {
     struct grown_call most = {0};
-    for (size_t i = 0; i < search->tree.roots.count; i++) {
-        const struct tree_thread *thread = growth_tree_thread(&search->tree, i);
+    for (size_t i = 0; i < search->tree->roots.count; i++) {
+        const struct tree_thread *thread = growth_tree_thread(search->tree, i);
         if (thread->calls_api ||
-            growth_tree_thread_ms(&search->tree, i, TIME_RUNNING) < search->least_ms)
+            growth_tree_thread_ms(search->tree, i, TIME_RUNNING) < search->least_ms)
             continue;
-        struct grown_call library = growth_tree_library(&search->tree, i);
+        struct grown_call library = growth_tree_library(search->tree, i);
         bool compiles = search->found->cause == CAUSE_COMPILE && library.name &&
                         system_module_is_shader_compiler(library.name);
         bool is_awaited = thread_is_drivers(search->model->labels, thread->tid) &&
@@ -67,19 +67,19 @@ static bool search_rest(struct search *search)
 {
     size_t most = 0;
     double most_ms = 0;
-    for (size_t i = 0; i < search->tree.roots.count; i++) {
-        const struct tree_thread *thread = growth_tree_thread(&search->tree, i);
-        double ms = growth_tree_thread_ms(&search->tree, i, TIME_RUNNING);
+    for (size_t i = 0; i < search->tree->roots.count; i++) {
+        const struct tree_thread *thread = growth_tree_thread(search->tree, i);
+        double ms = growth_tree_thread_ms(search->tree, i, TIME_RUNNING);
         bool is_involved = path_has_thread(&search->comparison->path, thread->tid) ||
                            (thread->calls_api && !search->found->has_thread);
-        search->tree.steps += search->comparison->path.parts.count;
+        search->tree->steps += search->comparison->path.parts.count;
         if (ms > most_ms && is_involved && !thread_is_drivers(search->model->labels, thread->tid)) {
             most = i;
             most_ms = ms;
         }
     }
     return most_ms >= search->least_ms &&
-           keep(search, growth_tree_take_largest(&search->tree, most, TIME_RUNNING),
+           keep(search, growth_tree_take_largest(search->tree, most, TIME_RUNNING),
                 search->least_ms);
 }
 
@@ -98,7 +98,7 @@ static void search_cause(struct search *search)
     if (found->cause == CAUSE_COMPILE || found->cause == CAUSE_UPLOAD ||
         found->cause == CAUSE_READBACK) {
         double least_ms = fmax(LEAST_MS, LEAST_TRIGGER * part->ms);
-        keep(search, growth_tree_take_new(&search->tree, least_ms), least_ms);
+        keep(search, growth_tree_take_new(search->tree, least_ms), least_ms);
     }
     bool is_drivers = !part->calls_api && part->stage != STAGE_APP;
     if (is_drivers) {
@@ -111,7 +111,7 @@ static void search_cause(struct search *search)
 }
 
 struct hitch_functions hitch_functions_find(const struct model *model,
-                                            const struct frame_comparison *comparison,
+                                            struct frame_comparison *comparison,
                                             const struct hitch_cause *found)
 {
     /* Whatever ran or waited then was not at fault. */
@@ -120,16 +120,14 @@ struct hitch_functions hitch_functions_find(const struct model *model,
         return (struct hitch_functions){0};
 
     double grown_ms = found->has_thread ? found->part.ms : comparison->ms - comparison->usual_ms;
-    struct search search = {model, comparison, found,
+    struct search search = {model, comparison, found, &comparison->growth,
                             .least_ms = fmax(LEAST_MS, WORTH_NAMING * grown_ms)};
-    growth_tree_init(&search.tree, samples_tree(model->samples), &comparison->samples);
     if (found->has_thread)
         search_cause(&search);
     search_drivers(&search);
     while (search_rest(&search))
         continue;
-    budget_take_steps(model->budget, search.tree.steps);
-    growth_tree_finish(&search.tree);
+    budget_take_steps(model->budget, search.tree->steps);
     return search.functions;
 }
 

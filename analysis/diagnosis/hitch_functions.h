@@ -14,8 +14,9 @@ struct hitch_functions {
     uint32_t count;
 };
 
+/* It uses up the comparison's `growth`. */
 struct hitch_functions hitch_functions_find(const struct model *model,
-                                            const struct frame_comparison *comparison,
+                                            struct frame_comparison *comparison,
                                             const struct hitch_cause *found);
 
 /* The first of a thread, or NULL. */

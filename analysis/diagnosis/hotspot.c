@@ -25,12 +25,17 @@ struct hotspot hotspot_among_commands(const struct model *model, const struct fr
                                       uint32_t tid)
 {
     struct thread_average limit = frame_average_total(frame);
+    bool calls_api = false;
     ARRAY_FOR_EACH (thread, &frame->threads) {
-        if (model->cpu->threads.items[thread->thread].tid == tid)
+        if (model->cpu->threads.items[thread->thread].tid == tid) {
             limit = *thread;
+            calls_api = true;
+        }
     }
+    /* A present in which a thread waits for the driver's own is not where the work comes from. */
     enum stage stage = longest_api_stage(limit.stage_ms, false);
-    if (limit.running_ms - limit.working_ms > fmin(limit.stage_ms[stage], limit.working_ms))
+    if (calls_api &&
+        limit.running_ms - limit.working_ms > fmin(limit.stage_ms[stage], limit.working_ms))
         stage = STAGE_PRESENT;
     return (struct hotspot){cpu_costliest_command(model->cpu, stage), .stage = stage,
                             .stage_ms = limit.stage_ms[stage], .draws = limit.draws};

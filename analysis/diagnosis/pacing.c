@@ -17,10 +17,11 @@ static enum slack slack_of(const struct path_part *part)
 {
     if (part->spins)
         return part->kind == PATH_APP ? SLACK_POLLING : SLACK_SPIN_IN_CALL;
+    if (part->rival)
+        return SLACK_NONE;
     if (part->kind == PATH_BLOCKED)
         return part->wait == WAIT_SLEEP ? SLACK_SLEEP : SLACK_FILE;
-    if (part->kind != PATH_UNKNOWN || part->stage == STAGE_COMPILE || part->wait == WAIT_LOCK ||
-        part->rival)
+    if (part->kind != PATH_UNKNOWN || part->stage == STAGE_COMPILE || part->wait == WAIT_LOCK)
         return SLACK_NONE;
     if (part->stage != STAGE_APP)
         return SLACK_IN_CALL;

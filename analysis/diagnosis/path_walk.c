@@ -28,9 +28,10 @@ struct walker {
     /* Where it stands. */
     uint64_t time_ns;
     struct timeline *thread;
-    uint64_t entered_ns;     /* when it came to that thread from another */
-    enum stage entered_in;   /* the stage in which that one waited */
-    struct timeline *waiter; /* that other, and when its wait began */
+    uint64_t entered_ns;           /* when it came to that thread from another */
+    enum stage entered_in;         /* the stage in which that one waited */
+    const struct timeline *caller; /* the last thread with API calls that it left */
+    struct timeline *waiter;       /* that other, and when its wait began */
     uint64_t waiter_since_ns;
     unsigned handovers; /* at that moment */
     const struct timeline *rival;
@@ -70,14 +71,31 @@ static void charge(struct walker *walker, struct path_part part, double ms)
     walker->thread->is_on_path = true;
 }
 
-static void charge_mix(struct walker *walker, const struct work_mix *mix, double ms)
+/* A thread that calls wait for is the driver's. */
+static bool is_on_driver(const struct walker *walker)
+{
+    return !walker->thread->calls_api && walker->entered_in != STAGE_APP;
+}
+
+/* A driver's thread works for the call that then waits for it. It may move `start_ns` later. */
+static enum stage find_served_stage(const struct walker *walker, uint64_t *start_ns)
+{
+    const struct thread_wait *wait = timeline_wait_before(walker->caller, walker->time_ns);
+    if (!wait)
+        return walker->entered_in;
+    bool is_waiting = wait->end_ns >= walker->time_ns;
+    *start_ns = MAX(*start_ns, is_waiting ? wait->start_ns : wait->end_ns);
+    return is_waiting && wait->stage != STAGE_APP ? wait->stage : walker->entered_in;
+}
+
+static void charge_mix(struct walker *walker, const struct work_mix *mix, enum stage served,
+                       double ms)
 {
     const struct timeline *thread = walker->thread;
     charge(walker, part_of(walker, PATH_PREEMPTED, STAGE_APP), ms * mix->preempted_share);
     ms *= 1 - mix->preempted_share;
-    /* A thread that calls wait for is the driver's. */
-    if (!thread->calls_api && walker->entered_in != STAGE_APP) {
-        charge(walker, part_of(walker, PATH_DRIVER, walker->entered_in), ms);
+    if (served != STAGE_APP) {
+        charge(walker, part_of(walker, PATH_DRIVER, served), ms);
         return;
     }
     struct path_part polling = part_of(walker, PATH_APP, STAGE_APP);
@@ -101,9 +119,10 @@ static void pass_work(struct walker *walker, uint64_t to_ns)
         size_t index =
             MIN(SEARCH_COUNT_UP_TO(&thread->mixes, walker->time_ns - 1), thread->mixes.count - 1);
         uint64_t start_ns = index ? thread->mixes.items[index - 1].end_ns : 0;
+        enum stage served = is_on_driver(walker) ? find_served_stage(walker, &start_ns) : STAGE_APP;
         double ms = step_back(walker, MAX(start_ns, to_ns));
         if (ms > 0)
-            charge_mix(walker, &thread->mixes.items[index], ms);
+            charge_mix(walker, &thread->mixes.items[index], served, ms);
     }
     walker->time_ns = MIN(walker->time_ns, to_ns);
 }
@@ -263,6 +282,7 @@ static void enter_thread(struct walker *walker, const struct thread_wait *wait, 
     walker->thread = waker.thread;
     walker->rival = waker.rival;
     walker->entered_in = waiter->calls_api ? wait->stage : walker->entered_in;
+    walker->caller = waiter->calls_api ? waiter : walker->caller;
     walker->handovers = walker->entered_ns == walker->time_ns ? walker->handovers + 1 : 1;
     walker->entered_ns = walker->time_ns;
     walker->waiter = waiter;
@@ -278,15 +298,31 @@ static void enter_thread(struct walker *walker, const struct thread_wait *wait, 
     }
 }
 
+/* Sleeps that keep no rate may be those of a thread that polls for one that never rests. */
+static const struct timeline *find_polled_thread(const struct walker *walker)
+{
+    const struct cadence *cadence = &walker->walk->cadence;
+    if (cadence->is_clocked || cadence->is_even || walker->walk->usual)
+        return NULL;
+    budget_take_steps(walker->walk->model->budget, walker->walk->timelines->threads.count);
+    ARRAY_FOR_EACH (thread, &walker->walk->timelines->threads) {
+        if (thread != walker->thread && !thread->is_drivers && thread->busy >= PATH_SATURATED)
+            return thread;
+    }
+    return NULL;
+}
+
 /* Without a thread, `rival` is one that cannot be ruled out. */
 static struct waker find_waker(const struct walker *walker, const struct thread_wait *wait)
 {
     bool in_api = wait->stage != STAGE_APP;
     bool is_chained = walker->entered_ns == walker->time_ns;
+    if (wait->kind == WAIT_SLEEP)
+        return (struct waker){.rival = find_polled_thread(walker)};
     /* Two that wait for each other would never let it move. A software driver's threads are its
      * GPU. */
-    if ((is_chained && walker->handovers >= MOST_HANDOVERS) || wait->kind == WAIT_SLEEP ||
-        wait->kind == WAIT_FILE || (in_api && walker->gpu_is_software && !wait->owner_tid))
+    if ((is_chained && walker->handovers >= MOST_HANDOVERS) || wait->kind == WAIT_FILE ||
+        (in_api && walker->gpu_is_software && !wait->owner_tid))
         return (struct waker){0};
     struct waker waker = waker_find(&walker->search, walker->thread, wait);
     if (is_chained && waker.thread == walker->waiter)
@@ -300,7 +336,7 @@ static struct waker find_waker(const struct walker *walker, const struct thread_
         return (struct waker){0};
     const struct cadence *cadence = &walker->walk->cadence;
     bool sleeps = walker->thread->asleep >= PATH_SPARE;
-    if (!(cadence->is_clocked || sleeps) || walker->walk->usual ||
+    if (!(cadence->is_clocked || cadence->is_doubtful || sleeps) || walker->walk->usual ||
         waker.thread->polling >= PATH_SPARE)
         return waker;
     bool is_suspect =
@@ -333,8 +369,9 @@ static void follow_wait(struct walker *walker, const struct thread_wait *wait)
         return;
     }
 
-    /* A queue that is never idle holds up whatever nothing else explains. */
-    if (!in_api && wait->kind != WAIT_SLEEP && wait->kind != WAIT_FILE && walker->gpu_is_full &&
+    /* A queue that is never idle holds up whatever nothing else explains, and the sleeps of
+     * a thread that polls a fence. */
+    if (!in_api && wait->kind != WAIT_FILE && walker->gpu_is_full &&
         walker->walk->model->cpu->uses_api[API_VULKAN])
         batch = batch_running_at(walker, walker->time_ns);
 

@@ -40,7 +40,10 @@ struct timeline {
     double asleep;                  /* because it asked to be */
     double in_calls, outside_calls; /* in its waits */
     double polling;                 /* running, but only to read the clock or to yield */
+    double held;                    /* waiting for a file or a lock */
 
+    /* In a hitch, the most by which one function's share of running time exceeds its usual one. */
+    double unusual;
     bool is_on_path; /* set by a walk */
 };
 
@@ -49,6 +52,12 @@ void thread_waits_tidy(thread_waits *waits);
 
 /* The last wait that begins before this moment, or NULL. */
 const struct thread_wait *timeline_wait_before(const struct timeline *timeline, uint64_t time_ns);
+
+/* Whether it keeps the thread from its work, unlike a wait for more work. */
+static inline bool thread_wait_holds(const struct thread_wait *wait)
+{
+    return wait->kind == WAIT_FILE || wait->kind == WAIT_LOCK || wait->owner_tid;
+}
 
 static inline uint64_t thread_wait_ns(const struct thread_wait *wait)
 {

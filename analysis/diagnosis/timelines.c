@@ -294,6 +294,7 @@ static void build(struct builder *builder, struct timeline *timeline, struct evi
     ARRAY_FOR_EACH (wait, &timeline->waits) {
         double share = share_of_span(builder, thread_wait_ns(wait));
         timeline->asleep += wait->kind == WAIT_SLEEP ? share : 0;
+        timeline->held += thread_wait_holds(wait) ? share : 0;
         timeline->outside_calls += wait->stage == STAGE_APP ? share : 0;
         timeline->in_calls += wait->stage == STAGE_APP ? 0 : share;
     }

@@ -5,6 +5,7 @@
 
 #define MOSTLY 0.7
 #define THROUGHOUT 0.8
+#define UNUSUAL 0.55
 #define AS_WELL 0.1
 
 enum {
@@ -23,6 +24,7 @@ struct like_waits {
 /* Means over those waits. */
 struct fit {
     double rests, is_awake, works;
+    double is_held;  /* by a file or a lock, which let it go in time */
     double nearness; /* of its rests to their ends, from 0 to 1 */
 };
 
@@ -56,7 +58,7 @@ static struct like_waits find_like_waits(const struct waker_search *search,
 static void add_fit(struct fit *fit, const struct waker_search *search,
                     const struct timeline *thread, const struct thread_wait *wait)
 {
-    uint64_t waiting_ns = 0, steps = 4 * LOOK_UP_STEPS;
+    uint64_t waiting_ns = 0, held_ns = 0, steps = 4 * LOOK_UP_STEPS;
     uint64_t slack_ns = search->latency_ns + wait->blur_ns;
     slack_ns += whole_number_of(wait->preempted_share * (double)thread_wait_ns(wait));
     uint64_t count = 0, blurred_ns = 0;
@@ -68,8 +70,10 @@ static void add_fit(struct fit *fit, const struct waker_search *search,
         uint64_t near_ns = slack_ns + own->blur_ns;
         if (own->start_ns > wait->end_ns + near_ns)
             break;
-        waiting_ns +=
+        uint64_t shared_ns =
             subtract_or_zero(MIN(own->end_ns, wait->end_ns), MAX(own->start_ns, wait->start_ns));
+        waiting_ns += shared_ns;
+        held_ns += thread_wait_holds(own) && own->end_ns <= wait->end_ns + near_ns ? shared_ns : 0;
         count++;
         blurred_ns += near_ns;
         bool begins = own->start_ns + near_ns >= wait->end_ns && own->start_ns > wait->start_ns;
@@ -90,6 +94,7 @@ static void add_fit(struct fit *fit, const struct waker_search *search,
     fit->rests += rests && (count <= 2 || 4 * blurred_ns < thread_wait_ns(wait));
     fit->nearness += nearness;
     fit->is_awake += is_awake;
+    fit->is_held += (double)held_ns / (double)thread_wait_ns(wait);
     fit->works += 1 - (double)waiting_ns / (double)thread_wait_ns(wait);
     budget_take_steps(search->budget, steps);
 }
@@ -99,6 +104,20 @@ static bool is_bystander(const struct waker_search *search, const struct timelin
     const struct timeline *usual =
         search->usual ? timelines_find(search->usual, thread->tid) : NULL;
     return usual && !usual->is_on_path && usual->busy >= THROUGHOUT * thread->busy;
+}
+
+/* The share of a wait in a hitch that the thread spent otherwise than in usual frames. */
+static double unusual_share(const struct waker_search *search, const struct timeline *thread,
+                            const struct thread_wait *wait, const struct fit *fit)
+{
+    if (!search->usual)
+        return 0;
+    const struct timeline *usual = timelines_find(search->usual, thread->tid);
+    struct time_span span = search->timelines->span;
+    double share = (double)thread_wait_ns(wait) / (double)(span.end_ns - span.start_ns);
+    return share < PATH_NOTABLE ? 0
+                                : fmin(thread->unusual / share, fit->works) +
+                                      fmax(fit->is_held - (usual ? usual->held : 0), 0);
 }
 
 /* One that takes turns with the waiter works for as long as that waits, which says more. */
@@ -117,7 +136,8 @@ static enum waker_evidence weigh(const struct waker_search *search, const struct
                                  double *score)
 {
     bool in_api = like->items[0]->stage != STAGE_APP;
-    if (thread->is_drivers && !in_api)
+    /* A driver's thread rests until it is given more calls. */
+    if ((thread->is_drivers && !in_api) || (waiter->is_drivers && !thread->calls_api))
         return WAKER_NONE;
     if (thread->is_unsampled)
         return is_bystander(search, thread) ? WAKER_NONE : weigh_by_load(thread, like, score);
@@ -127,16 +147,23 @@ static enum waker_evidence weigh(const struct waker_search *search, const struct
         add_fit(&fit, search, thread, like->items[i]);
     double count = (double)like->count;
     *score = fit.works / count;
+    double unusual = in_api ? 0 : unusual_share(search, thread, like->items[0], &fit) / count;
     bool is_known = thread->calls_api || 2 * thread->busy >= *score * like->share;
-    if (!is_known || (in_api && *score < 1 - MOSTLY) || is_bystander(search, thread))
-        return WAKER_NONE;
-    if (fit.rests >= MOSTLY * count &&
+    bool is_candidate =
+        is_known && !(in_api && *score < 1 - MOSTLY) && !is_bystander(search, thread);
+    if (is_candidate && fit.rests >= MOSTLY * count &&
         (like->count >= WAITS_FOR_A_PATTERN || *score >= 1 - MOSTLY || thread->calls_api)) {
         *score = fit.nearness / count;
         return WAKER_RESTS;
     }
-    if (!in_api && thread->draws && !waiter->draws)
+    if (is_candidate && !in_api && thread->draws && !waiter->draws)
         return WAKER_RECORDS;
+    if (unusual >= UNUSUAL) {
+        *score = unusual;
+        return WAKER_UNUSUAL;
+    }
+    if (!is_candidate)
+        return WAKER_NONE;
     if (!in_api && like->count >= WAITS_FOR_A_PATTERN && thread->busy < PATH_SATURATED &&
         fit.is_awake == count)
         return WAKER_AWAKE;
@@ -144,6 +171,24 @@ static enum waker_evidence weigh(const struct waker_search *search, const struct
     bool works = *score >= THROUGHOUT && thread->busy >= THROUGHOUT * like->share;
     *score += thread->polling >= PATH_SPARE; /* it holds the limiter */
     return works && (!in_api || thread->is_drivers) ? WAKER_BUSY : WAKER_NONE;
+}
+
+/* A thread that frames do not usually need holds them up through one that waits for its mutex. */
+static struct timeline *find_locked_out(const struct waker_search *search,
+                                        const struct timeline *waiter,
+                                        const struct thread_wait *wait,
+                                        const struct timeline *owner)
+{
+    const struct timeline *usual = search->usual ? timelines_find(search->usual, owner->tid) : NULL;
+    if (!search->usual || owner->calls_api || (usual && usual->is_on_path))
+        return NULL;
+    uint64_t middle_ns = wait->start_ns + thread_wait_ns(wait) / 2;
+    ARRAY_FOR_EACH (thread, &search->timelines->threads) {
+        const struct thread_wait *own = timeline_wait_before(thread, middle_ns);
+        if (thread != waiter && own && own->owner_tid == owner->tid && own->end_ns > middle_ns)
+            return thread;
+    }
+    return NULL;
 }
 
 struct waker waker_find(const struct waker_search *search, const struct timeline *waiter,
@@ -180,5 +225,7 @@ struct waker waker_find(const struct waker_search *search, const struct timeline
     if (best.evidence != WAKER_BUSY ||
         (rival_score < best_score - AS_WELL && !best.thread->is_unsampled))
         best.rival = NULL;
-    return best;
+    struct timeline *locked_out =
+        best.thread ? find_locked_out(search, waiter, wait, best.thread) : NULL;
+    return locked_out ? (struct waker){locked_out, WAKER_UNUSUAL} : best;
 }

@@ -8,6 +8,7 @@ enum waker_evidence {
     WAKER_NONE,
     WAKER_BUSY,    /* it worked for as long as the wait lasted */
     WAKER_AWAKE,   /* it also rests, but frame after frame it is at work when the wait ends */
+    WAKER_UNUSUAL, /* all through a hitch, it did something that it does not usually do */
     WAKER_RECORDS, /* it draws, and the waiter does not */
     WAKER_RESTS,   /* frame after frame, it begins to wait as the wait ends */
     WAKER_OWNS,    /* it held the mutex */

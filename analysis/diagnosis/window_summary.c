@@ -59,6 +59,7 @@ static void add_path(struct window_summary *summary, const struct window_path *w
         return;
     path_add_all(&summary->path, &walked->path, summary->frame.ms / walked->path.ms);
     summary->clocked_share = walked->cadence.is_clocked ? (double)summary->frame.count : 0;
+    summary->doubtful_share = walked->cadence.is_doubtful ? (double)summary->frame.count : 0;
     summary->missing_share = walked->cadence.misses_refresh ? (double)summary->frame.count : 0;
     summary->display = walked->cadence.display;
 }
@@ -113,6 +114,7 @@ void window_summary_add(struct window_summary *summary, const struct window_summ
     frame_average_add(&summary->frame, &part->frame);
     summary->median_ms += part->median_ms;
     summary->clocked_share += part->clocked_share;
+    summary->doubtful_share += part->doubtful_share;
     summary->missing_share += part->missing_share;
     summary->display = part->path.ms > 0 ? part->display : summary->display;
     summary->gaps_ms += part->gaps_ms;
@@ -129,6 +131,7 @@ void window_summary_divide(struct window_summary *summary)
     frame_average_divide(&summary->frame);
     summary->median_ms /= count;
     summary->clocked_share /= count;
+    summary->doubtful_share /= count;
     summary->missing_share /= count;
     summary->gaps_ms /= count;
     summary->idle_end_ms /= count;

@@ -14,8 +14,8 @@ struct window_summary {
     struct rhythm rhythm;
     double rhythm_share; /* of the frames, those in windows with its period */
     struct path path;
-    double clocked_share, missing_share; /* of the frames: see cadence.h */
-    struct display display;              /* the latest */
+    double clocked_share, doubtful_share, missing_share; /* of the frames: see cadence.h */
+    struct display display;                              /* the latest */
 };
 
 /* These give sums, until window_summary_divide turns them into the figures of one frame. */

@@ -3,6 +3,7 @@
 #include "analysis/wording/phrases.h"
 
 #define MOST_FRAMES 0.6
+#define SLOWEST_REFRESH_MS 21.0 /* of nearly all displays */
 
 const char *bound_name(enum bound bound)
 {
@@ -45,11 +46,18 @@ static void say_pacing(struct text *text, const struct bottleneck *found)
     if (found->wait.thread && !found->wait.command)
         pacer = found->wait.kind == WAIT_SLEEP || found->wait.spins ? "A frame limiter"
                                                                     : "A limiter, audio or vsync";
-    text_append(text, "%s holds it at %.1f fps", pacer, 1000 / found->median_ms);
+    text_append(text, "%s holds it at %.1f fps", pacer, 1000 / found->paced_ms);
     if (found->wait.thread) {
         text_append(text, "; ");
         say_wait(text, &found->wait);
     }
+    double work_ms = found->frame_ms - path_kind_ms(&found->path, PATH_DISPLAY);
+    if (found->wait.command && found->refresh_ms == 0 && found->paced_ms > SLOWEST_REFRESH_MS &&
+        2 * work_ms > found->frame_ms)
+        text_append(text,
+                    ". The display's rate is not known: with %s ms of work, frames may be "
+                    "missing every other refresh",
+                    words_ms(work_ms).text);
 }
 
 static void say_busy_thread(struct text *text, const struct bottleneck *found)
@@ -133,7 +141,7 @@ static void say_reason(struct text *text, const struct bottleneck *found)
         break;
     case REASON_THREAD_OR_CLOCK:
         say_idle_time(text, found, ": for a limiter, or for ");
-        text_append(text, "%s, which is busy all the time. These frames are too few to tell which",
+        text_append(text, "%s, which is busy all the time. The frames' timing does not tell which",
                     found->thread.rival);
         break;
     case REASON_THREAD_OR_OTHER:

@@ -52,13 +52,19 @@ static struct frame_costs costs_of(uint64_t frame)
                                 MAX(driver_ns / scenario.draw_ns, scenario.passes)};
 }
 
-static void draw_frame(uint64_t frame)
+static void record_draws(uint64_t frame)
 {
     ENTER_FUNCTION();
+    renderer_record(slot_of(frame), costs_of(frame));
+}
+
+/* Draws may be too cheap ever to be sampled, so a function around them could look new as well. */
+ALWAYS_INLINE void draw_frame(uint64_t frame)
+{
     const struct stutter *stutter = stutter_at(THREAD_RECORDER, frame);
     if (stutter && stutter->site != SITE_NONE)
         routine_of(stutter)(stutter->ns);
-    renderer_record(slot_of(frame), costs_of(frame));
+    record_draws(frame);
 }
 
 /* A device takes sound in chunks of 128 or 256 samples, whatever the frame rate. */

@@ -150,17 +150,36 @@ static void a_guests_own_limiter_paces_the_frames(void **state)
     assert_near(verdict->cpu_headroom, 0.4);
 }
 
-static void a_busy_thread_is_not_blamed_for_frames_on_a_clock(void **state)
+static void clocked_frames_beside_a_database(int count, double period_ms)
 {
-    (void)state;
     uint64_t seed = 5;
     BEGIN(.others = {"database"}, .sampled = true);
-    for (int i = 1; i <= COUNT; i++) {
-        double ms = i * 17.3 + jitter_ms(&seed) - ms_of(capture.now_ns);
+    for (int i = 1; i <= count; i++) {
+        double ms = i * period_ms + jitter_ms(&seed) - ms_of(capture.now_ns);
         FRAMES(1, ms, {{.blocked_ms = ms - 3, .activities = {{STACK(CONDITION), ms - 3, true}}}},
                {{{STACK("run;query"), ms}}});
     }
+}
+
+static void a_busy_thread_is_not_blamed_for_frames_on_a_clock(void **state)
+{
+    (void)state;
+    clocked_frames_beside_a_database(4 * COUNT, 17.3);
     assert_line(expect(BOUND_PACED), "Each frame: 3.0 ms main, 14.3 ms in a limiter.");
+}
+
+static void few_frames_at_an_odd_rate_cannot_tell_a_clock_from_a_busy_thread(void **state)
+{
+    (void)state;
+    clocked_frames_beside_a_database(COUNT / 2, 17.3);
+    assert_says(expect(BOUND_UNKNOWN)->evidence, "for a limiter, or for database");
+}
+
+static void few_frames_at_a_common_rate_have_a_clock(void **state)
+{
+    (void)state;
+    clocked_frames_beside_a_database(COUNT / 2, 20);
+    expect(BOUND_PACED);
 }
 
 static void of_two_threads_that_fit_equally_neither_is_on_the_path(void **state)
@@ -206,8 +225,8 @@ static void a_hitch_on_a_mutex_names_its_owner_and_both_functions(void **state)
     assert_string_equal(hitch->waited_for, "saver");
     assert_false(hitch->is_inferred);
     assert_int_equal(hitch->functions.count, 2);
-    assert_string_equal(hitch->functions.items[0].name, "take_lock");
-    assert_string_equal(hitch->functions.items[1].name, "compress");
+    assert_string_equal(hitch->functions.items[0].name, "compress");
+    assert_string_equal(hitch->functions.items[1].name, "take_lock");
 }
 
 static void a_thread_that_is_always_busy_is_not_blamed_for_a_hitch(void **state)
@@ -244,6 +263,8 @@ int main(void)
         SCENE_TEST(the_thread_that_rests_as_the_wait_ends_is_followed_past_a_busier_one),
         SCENE_TEST(a_guests_own_limiter_paces_the_frames),
         SCENE_TEST(a_busy_thread_is_not_blamed_for_frames_on_a_clock),
+        SCENE_TEST(few_frames_at_an_odd_rate_cannot_tell_a_clock_from_a_busy_thread),
+        SCENE_TEST(few_frames_at_a_common_rate_have_a_clock),
         SCENE_TEST(of_two_threads_that_fit_equally_neither_is_on_the_path),
         SCENE_TEST(a_hitch_on_a_mutex_names_its_owner_and_both_functions),
         SCENE_TEST(a_thread_that_is_always_busy_is_not_blamed_for_a_hitch),
