@@ -7,6 +7,7 @@
 
 #define MUCH (1 / 3.0) /* of some growth */
 #define AS_RARE 1.25   /* times the usual time at the end of a way */
+#define RARE 0.25      /* of a thread's usual time */
 
 /* Times include those of callees. */
 struct growth_node {
@@ -44,7 +45,7 @@ static uint32_t add_child(struct growth_tree *tree, uint32_t parent, uint32_t ca
     node.module = function->is_system ? above->module : function->module;
     node.is_drivers = above->is_drivers || function->is_hook ||
                       driver_modules_has(&tree->drivers, tree->calls, function->module);
-    node.is_programs = !node.is_drivers && !function->is_system;
+    node.is_programs = parent && !node.is_drivers && !function->is_system;
     node.is_first = node.is_programs && !above->has_program_above;
     /* An incomplete stack has lost its first. */
     node.has_program_above = above->has_program_above || node.is_programs ||
@@ -282,7 +283,8 @@ static struct grown_call take(struct growth_tree *tree, uint32_t named, uint32_t
 static int fitness(const struct growth_tree *tree, uint32_t index, uint32_t last, uint64_t usual_us)
 {
     const struct growth_node *node = &tree->nodes.items[index];
-    double most_us = AS_RARE * (double)usual_us;
+    uint64_t thread_us = tree->nodes.items[tree->roots.items[node->thread]].usual_us;
+    double most_us = fmin(AS_RARE * (double)usual_us, RARE * (double)thread_us);
     if (!node->is_programs || node->is_first || (double)node->usual_us > most_us)
         return 0;
     bool is_shared = (double)usual_us_of_function(tree, index) > most_us;
@@ -325,6 +327,10 @@ static struct grown_call take_from_way(struct growth_tree *tree, const node_list
         named = fit > best ? node : named;
         best = MAX(best, fit);
     }
+    /* One late sample may stand for much time that was spent elsewhere. */
+    const struct growth_node *found = &tree->nodes.items[named ? named : outline];
+    if (found->usual_us && found->samples < 2 && !(kinds & TIME_BLOCKED))
+        return (struct grown_call){0};
     return named ? take(tree, named, named, end, kinds)
                  : take(tree, outline, cut > last ? cut : end, end, kinds);
 }

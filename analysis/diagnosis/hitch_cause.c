@@ -248,7 +248,9 @@ struct hitch_cause hitch_cause_find(const struct model *model,
     const struct path_part *part = &growth.largest[found.cause];
     uint32_t tid = part->tid;
     found.part = *part;
-    if (comparison->lock.ms >= enough_ms && comparison->lock.waker_tid == part->tid)
+    if (comparison->lock.ms >= enough_ms &&
+        (comparison->lock.waker_tid == part->tid ||
+         (comparison->lock.tid == part->tid && part->wait == WAIT_LOCK)))
         found.waited_for = comparison->lock;
     else if (comparison->handover.ms >= enough_ms)
         found.waited_for = comparison->handover;

@@ -61,7 +61,11 @@ struct hotspot hotspot_among_functions(const struct model *model, uint32_t tid)
         uint64_t running_us = model->activity->steady_running_us.items[i];
         if (!running_us || tree->threads.items[node->thread].tid != tid || is_inside_api(tree, i))
             continue;
-        uint32_t function = tree->nodes.items[tree_text_wait_caller(tree, i)].function;
+        /* An inlined one-liner is no place to start. */
+        uint32_t caller = tree_text_wait_caller(tree, i), outline = call_tree_outline(tree, caller);
+        uint32_t function =
+            tree->nodes.items[call_tree_function_of(tree, outline)->is_system ? caller : outline]
+                .function;
         total_us += running_us;
         if (tree->functions.items[function].kind == FUNCTION_MARKER)
             continue;

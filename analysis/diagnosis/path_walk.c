@@ -369,6 +369,16 @@ static void follow_wait(struct walker *walker, const struct thread_wait *wait)
         return;
     }
 
+    /* An owner that only sleeps may have no samples. */
+    struct path_handover *lock = &walker->walk->longest_lock;
+    double ms = ms_of(walker->time_ns - wait->start_ns);
+    if (wait->owner_tid && ms > lock->ms &&
+        !timelines_find(walker->walk->timelines, wait->owner_tid))
+        *lock = (struct path_handover){
+            walker->thread->tid,       WAIT_LOCK, wait->owner_tid,
+            "another thread",          ms,        .thread = walker->thread->name,
+            .waker_is_unsampled = true};
+
     /* A queue that is never idle holds up whatever nothing else explains, and the sleeps of
      * a thread that polls a fence. */
     if (!in_api && wait->kind != WAIT_FILE && walker->gpu_is_full &&

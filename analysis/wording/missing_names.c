@@ -8,7 +8,8 @@
 #include "common/util/checked_alloc.h"
 
 enum {
-    NOTABLE_PERCENT = 10 /* of the running time in the program's own code */
+    NOTABLE_PERCENT = 10, /* of the running time in the program's own code */
+    LEAST_US = 10000,
 };
 
 static bool is_programs(const struct call_tree *tree, const struct tree_function *function)
@@ -42,7 +43,8 @@ uint32_t missing_names_in_program(const struct call_tree *tree)
         unnamed_us[function->module] += function->kind == FUNCTION_UNNAMED ? function_us[i] : 0;
         worst = unnamed_us[function->module] > unnamed_us[worst] ? function->module : worst;
     }
-    bool is_notable = unnamed_us[worst] * 100 > NOTABLE_PERCENT * total_us;
+    bool is_notable =
+        unnamed_us[worst] >= LEAST_US && unnamed_us[worst] * 100 > NOTABLE_PERCENT * total_us;
     free(unnamed_us);
     free(function_us);
     free(owners);

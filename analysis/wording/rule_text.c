@@ -9,7 +9,8 @@
 #include "common/util/checked_alloc.h"
 
 enum {
-    MAX_RULE_WARNINGS = 10
+    MAX_RULE_WARNINGS = 10,
+    LEAST_PERCENT = 10, /* of its caller's running time */
 };
 
 /* Whether a stack has come this far within the module that its thread began in, or by plumbing. */
@@ -22,17 +23,23 @@ static bool stays_outer(const struct tree_function *caller, const struct tree_fu
 
 /*
  * The module that the program's threads begin in, if most of its functions have no name; a few
- * never do. A driver's unnamed functions do not matter to rules.
+ * never do. A driver's unnamed functions do not matter to rules, nor do a library's at exit.
  */
 static const struct tree_module *find_stripped_module(const struct call_tree *tree)
 {
     int64_t *unnamed_leads = CHECK_ALLOC(calloc(tree->modules.count, sizeof *unnamed_leads));
     bool *is_outer = CHECK_ALLOC(calloc(tree->nodes.count, sizeof *is_outer));
+    uint64_t *running_us = CHECK_ALLOC(calloc(tree->nodes.count, sizeof *running_us));
+    for (size_t i = tree->nodes.count; i-- > 1;) {
+        running_us[i] += tree->nodes.items[i].all.running_us;
+        running_us[tree->nodes.items[i].parent] += running_us[i];
+    }
     for (uint32_t i = 1; i < tree->nodes.count; i++) {
         const struct tree_node *node = &tree->nodes.items[i];
         const struct tree_function *function = call_tree_function_of(tree, i);
         is_outer[i] = node->parent
                           ? is_outer[node->parent] &&
+                                running_us[i] * 100 >= LEAST_PERCENT * running_us[node->parent] &&
                                 stays_outer(call_tree_function_of(tree, node->parent), function)
                           : tree->threads.items[node->thread].calls_api;
         if (is_outer[i] && node->parent && !function->is_system)
@@ -47,6 +54,7 @@ static const struct tree_module *find_stripped_module(const struct call_tree *tr
             largest_lead = unnamed_leads[i];
         }
     }
+    free(running_us);
     free(is_outer);
     free(unnamed_leads);
     return stripped;

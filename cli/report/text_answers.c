@@ -58,7 +58,8 @@ static void print_hitch_line(const struct profile *profile, const struct hitch *
                              struct printer *printer)
 {
     struct formatted time = hitch_time_of_day(profile, hitch);
-    bool is_named = hitch->functions.count && !hitch->is_unfinished;
+    /* The function that waits for the GPU is not the one that gave it the work. */
+    bool is_named = hitch->functions.count && !hitch->is_unfinished && hitch->cause != CAUSE_GPU;
     print_sentence(printer, "  ", "%.2f s  %s%sFrame %" PRIu64 ": %s ms, %s%s%s",
                    (double)hitch_time_ns(hitch) / NS_PER_S, time.text, time.text[0] ? "  " : "",
                    hitch->frame, format_figure(hitch->ms).text,

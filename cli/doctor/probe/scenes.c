@@ -206,7 +206,10 @@ static void run_steadily(const struct steady_scene *scene, uint32_t rounds)
     say("frame_ms", "%f", series_median(&parts[PART_FRAME]));
     say("work_ms", "%f", series_median(&parts[PART_WORK]));
     say("submit_ms", "%f", series_median(&parts[PART_SUBMIT]));
-    say("planted_share", "%f", parts[scene->limit].sum_ms / parts[PART_FRAME].sum_ms);
+    /* A submit may wait for the GPU too, and that must not excuse one that drawprof holds up. */
+    double planted_ms =
+        parts[scene->limit].sum_ms + (scene->limit == PART_WAIT ? parts[PART_SUBMIT].sum_ms : 0);
+    say("planted_share", "%f", planted_ms / parts[PART_FRAME].sum_ms);
 }
 
 static void run_scene(const char *name, uint32_t rounds)

@@ -38,7 +38,7 @@ void code_blocks_forget(struct code_blocks *blocks)
 bool code_blocks_are_full(const struct code_blocks *blocks)
 {
     return blocks->all.count == MAX_BLOCKS || blocks->names.count > MAX_NAMES_SIZE ||
-           blocks->newest_links.count > MAX_BLOCKS / 4;
+           blocks->newest_links.count > MAX_BLOCKS;
 }
 
 static void link_newest_block(struct code_blocks *blocks, uint64_t key)
