@@ -9,7 +9,7 @@
 
 enum {
     WALKED_NEIGHBOURS = 8,
-    SPILL_FRAMES = 2, /* how far ahead of a hitch a thread may have begun its work, or behind it */
+    SPILL_FRAMES = 4, /* how far ahead of a hitch a thread may have begun its work, or behind it */
     DISORDER_FRAMES = 64, /* how far records of different threads and queues may be out of order */
 };
 

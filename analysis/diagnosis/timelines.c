@@ -7,6 +7,7 @@
 /* The sampler looks at a thread without API calls less often. */
 #define SAMPLED_BLUR_NS NS_PER_MS
 #define WORKER_BLUR_NS (5 * NS_PER_MS)
+#define OWNER_LEAD_NS (200 * NS_PER_MS)
 #define SWITCHES_COVER 0.9 /* of the span */
 #define MAX_SLOWDOWN 16.0  /* of running time, by waiting for a core */
 
@@ -210,11 +211,14 @@ static void describe_block(struct builder *builder, const struct evidence *evide
     }
 }
 
-static uint32_t find_owner(const struct recent_thread *recent, const struct thread_wait *wait)
+static uint32_t find_owner(const struct builder *builder, const struct recent_thread *recent,
+                           const struct thread_wait *wait)
 {
     size_t count = recent ? SEARCH_COUNT_UP_TO(&recent->owners, wait->end_ns) : 0;
     const struct recent_owner *last = count ? &recent->owners.items[count - 1] : NULL;
-    return last && last->end_ns >= wait->start_ns ? last->tid : 0;
+    /* A thread that runs ahead of the frames may have begun to wait before them. */
+    bool is_cut = wait->kind == WAIT_LOCK && wait->start_ns == builder->timelines->span.start_ns;
+    return last && last->end_ns + (is_cut ? OWNER_LEAD_NS : 0) >= wait->start_ns ? last->tid : 0;
 }
 
 /* A wait or a present counts whole, since drivers spin in them. Other time counts if blocked. */
@@ -230,7 +234,7 @@ static void list_waits(struct builder *builder, struct timeline *timeline,
     ARRAY_FOR_EACH (block, blocks) {
         struct thread_wait wait = *block;
         describe_block(builder, evidence, &wait, is_exact);
-        wait.owner_tid = find_owner(recent, &wait);
+        wait.owner_tid = find_owner(builder, recent, &wait);
         if (!stage_is_waiting(wait.stage))
             CHECK_ALLOC(ARRAY_PUSH(&timeline->waits, wait));
     }

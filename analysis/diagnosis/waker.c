@@ -185,7 +185,9 @@ static struct timeline *find_locked_out(const struct waker_search *search,
     uint64_t middle_ns = wait->start_ns + thread_wait_ns(wait) / 2;
     ARRAY_FOR_EACH (thread, &search->timelines->threads) {
         const struct thread_wait *own = timeline_wait_before(thread, middle_ns);
-        if (thread != waiter && own && own->owner_tid == owner->tid && own->end_ns > middle_ns)
+        if (thread != waiter && own && own->end_ns > middle_ns &&
+            (own->owner_tid ? own->owner_tid == owner->tid
+                            : own->kind == WAIT_LOCK && own->end_ns <= wait->end_ns))
             return thread;
     }
     return NULL;

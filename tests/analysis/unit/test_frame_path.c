@@ -164,8 +164,9 @@ static void clocked_frames_beside_a_database(int count, double period_ms)
 static void a_busy_thread_is_not_blamed_for_frames_on_a_clock(void **state)
 {
     (void)state;
-    clocked_frames_beside_a_database(4 * COUNT, 17.3);
-    assert_line(expect(BOUND_PACED), "Each frame: 3.0 ms main, 14.3 ms in a limiter.");
+    clocked_frames_beside_a_database(4 * COUNT,
+                                     37.3); /* more than the seconds around a window hold */
+    assert_line(expect(BOUND_PACED), "Each frame: 3.0 ms main, 34.3 ms in a limiter.");
 }
 
 static void few_frames_at_an_odd_rate_cannot_tell_a_clock_from_a_busy_thread(void **state)
@@ -180,6 +181,46 @@ static void few_frames_at_a_common_rate_have_a_clock(void **state)
     (void)state;
     clocked_frames_beside_a_database(COUNT / 2, 20);
     expect(BOUND_PACED);
+}
+
+static void sleeps_that_poll_a_full_gpu_are_no_limiter(void **state)
+{
+    (void)state;
+    BEGIN(.sampled = true);
+    for (int i = 0; i < COUNT; i++) {
+        submit(19, 20, 20);
+        FRAMES(1, 20,
+               {{.blocked_ms = 17,
+                 .activities = {{STACK(SLEEP), 17, true}, {STACK("main;draw"), 3}}}});
+    }
+    expect(BOUND_GPU);
+}
+
+static void sleeps_without_a_rate_beside_a_thread_that_never_rests_may_poll_for_it(void **state)
+{
+    (void)state;
+    uint64_t seed = 7;
+    BEGIN(.others = {"guest"}, .sampled = true);
+    for (int i = 0; i < 3 * COUNT; i++) {
+        double ms = 20 + 30 * jitter_ms(&seed);
+        FRAMES(1, ms, {{.blocked_ms = ms - 3, .activities = {{STACK(SLEEP), ms - 3, true}}}},
+               {{{STACK("run;interpret"), ms}}});
+    }
+    assert_says(expect(BOUND_UNKNOWN)->evidence, "for a limiter, or for guest");
+}
+
+static void frames_that_fill_the_swapchain_do_not_hide_vsync(void **state)
+{
+    (void)state;
+    uint64_t seed = 9;
+    BEGIN();
+    vsync_at(0);
+    FRAMES(12, 27, .passes = {{"world", 3}});
+    for (int i = 1; i <= 36; i++) {
+        double ms = 12 * 27 + i * 1000.0 / 30 + jitter_ms(&seed) - ms_of(capture.now_ns);
+        FRAMES(1, ms, {{.stage_ms[STAGE_PRESENT] = ms - 27}}, .passes = {{"world", 3}});
+    }
+    assert_says(expect(BOUND_PACED)->evidence, "may be missing every other refresh");
 }
 
 static void of_two_threads_that_fit_equally_neither_is_on_the_path(void **state)
@@ -265,6 +306,9 @@ int main(void)
         SCENE_TEST(a_busy_thread_is_not_blamed_for_frames_on_a_clock),
         SCENE_TEST(few_frames_at_an_odd_rate_cannot_tell_a_clock_from_a_busy_thread),
         SCENE_TEST(few_frames_at_a_common_rate_have_a_clock),
+        SCENE_TEST(sleeps_that_poll_a_full_gpu_are_no_limiter),
+        SCENE_TEST(sleeps_without_a_rate_beside_a_thread_that_never_rests_may_poll_for_it),
+        SCENE_TEST(frames_that_fill_the_swapchain_do_not_hide_vsync),
         SCENE_TEST(of_two_threads_that_fit_equally_neither_is_on_the_path),
         SCENE_TEST(a_hitch_on_a_mutex_names_its_owner_and_both_functions),
         SCENE_TEST(a_thread_that_is_always_busy_is_not_blamed_for_a_hitch),

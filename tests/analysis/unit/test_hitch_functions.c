@@ -3,6 +3,7 @@
 #include "tests/analysis/unit/scene.h"
 
 #define COPY "main;frame;draw_world;copy_vertices;memcpy@libc.so.6"
+#define AWAIT "main;frame;await_guest;pthread_cond_wait@libc.so.6"
 #define LOCK "main;frame;take_core_lock;pthread_mutex_lock@libc.so.6"
 #define SWAP "main;frame;show;SDL_GL_SwapWindow@libSDL2-2.0.so.0;vkQueuePresentKHR@libdrawprof.so"
 
@@ -78,20 +79,81 @@ static void time_spread_over_a_library_is_summed(void **state)
     assert_says(expect(CAUSE_APP, "translate")->evidence, "(80.0 ms in libjit.so)");
 }
 
+static void hold_lock_against(uint32_t tid)
+{
+    synthetic_record(
+        &capture, RECORD_MUTEX_WAIT, mutex_wait_record_code,
+        &(struct mutex_wait_record){capture.now_ns / NS_PER_US + 9000, tid, OTHER_TID});
+}
+
 static void a_lock_names_both_sides_and_advises_no_other_thread(void **state)
 {
     (void)state;
     BEGIN(.others = {"saver"}, .sampled = true);
     usual_frames();
-    synthetic_record(&capture, RECORD_MUTEX_WAIT, mutex_wait_record_code,
-                     &(struct mutex_wait_record){capture.now_ns / NS_PER_US + 9000,
-                                                 SYNTHETIC_FIRST_TID, OTHER_TID});
+    hold_lock_against(SYNTHETIC_FIRST_TID);
     FRAMES(1, 96, {{.blocked_ms = 80, .activities = {{STACK(LOCK), 80, true}, {STACK(COPY), 16}}}},
            {{{STACK("run;compress_state;memcpy@libc.so.6"), 80}}});
     const struct hitch *hitch = expect(CAUSE_BLOCKED, "compress_state");
     assert_says(hitch->evidence, "in take_core_lock while saver ran compress_state");
     assert_says(hitch->advice, "outside the lock");
     assert_null(strstr(hitch->advice, "another thread"));
+}
+
+static void a_locks_owner_without_samples_is_not_lost(void **state)
+{
+    (void)state;
+    BEGIN(.sampled = true);
+    usual_frames();
+    hold_lock_against(SYNTHETIC_FIRST_TID);
+    FRAMES(1, 96, {{.blocked_ms = 80, .activities = {{STACK(LOCK), 80, true}, {STACK(COPY), 16}}}});
+    assert_says(expect(CAUSE_BLOCKED, "take_core_lock")->evidence,
+                "while another thread held the lock. Run with --sample all");
+}
+
+static void frames_of_a_guest(void)
+{
+    FRAMES(AROUND, 16,
+           {{.blocked_ms = 12, .activities = {{STACK(AWAIT), 12, true}, {STACK(COPY), 4}}}},
+           {{{STACK("run;save_loop;pthread_cond_wait@libc.so.6"), 16, true}},
+            {{STACK("run;guest_loop;interpret"), 12},
+             {STACK("run;guest_loop;pthread_cond_wait@libc.so.6"), 4, true}}});
+}
+
+static const struct hitch *wait_for_a_guest(const char *guest, double saving_ms)
+{
+    FRAMES(1, 116,
+           {{.blocked_ms = 112, .activities = {{STACK(AWAIT), 112, true}, {STACK(COPY), 4}}}},
+           {{{STACK("run;save_loop;compress_state"), saving_ms},
+             {STACK("run;save_loop;pthread_cond_wait@libc.so.6"), 116 - saving_ms, true}},
+            {{STACK(guest), 92, true}, {STACK("run;guest_loop;interpret"), 24}}});
+    frames_of_a_guest();
+    scene_load(WHOLE_CAPTURE);
+    assert_int_equal(profile.hitches.all.count, 1);
+    assert_int_equal(profile.hitches.all.items->cause, CAUSE_BLOCKED);
+    return profile.hitches.all.items;
+}
+
+static void a_file_is_found_on_the_thread_that_the_frame_waited_for(void **state)
+{
+    (void)state;
+    BEGIN(.others = {"saver", "guest"}, .sampled = true);
+    frames_of_a_guest();
+    const struct hitch *hitch = wait_for_a_guest("run;guest_loop;load_disc;read@libc.so.6", 0);
+    assert_string_equal(hitch->functions.items[0].name, "load_disc");
+    assert_string_equal(hitch->waited_for, "guest");
+    assert_true(hitch->is_inferred);
+}
+
+static void a_lock_is_found_on_the_thread_that_the_frame_waited_for(void **state)
+{
+    (void)state;
+    BEGIN(.others = {"saver", "guest"}, .sampled = true);
+    frames_of_a_guest();
+    hold_lock_against(OTHER_TID + 1);
+    assert_says(
+        wait_for_a_guest("run;guest_loop;lock_memory;pthread_mutex_lock@libc.so.6", 92)->evidence,
+        "in lock_memory while saver ran compress_state");
 }
 
 static void a_slow_swap_through_a_wrapper_is_named_by_its_call(void **state)
@@ -118,6 +180,9 @@ int main(void)
         SCENE_TEST(usual_work_that_grew_ran_longer),
         SCENE_TEST(time_spread_over_a_library_is_summed),
         SCENE_TEST(a_lock_names_both_sides_and_advises_no_other_thread),
+        SCENE_TEST(a_locks_owner_without_samples_is_not_lost),
+        SCENE_TEST(a_file_is_found_on_the_thread_that_the_frame_waited_for),
+        SCENE_TEST(a_lock_is_found_on_the_thread_that_the_frame_waited_for),
         SCENE_TEST(a_slow_swap_through_a_wrapper_is_named_by_its_call),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
