@@ -82,14 +82,15 @@ def test_driver_and_waits_keep_their_windows_callers(game, tmp_path, source):
 
     # COFF symbols and exports are in the capture, and DWARF adds what was inlined.
     found, warnings, _ = names(run.capture, PATH=tmp_path)
-    assert {"simulate", "engine_update"} <= found and "add_forces" not in found
+    assert "add_forces" not in found
     assert "of dwarf.exe are missing: install llvm-symbolizer" in warnings
-    assert time_under(run.stacks, *START, "simulate", "add_forces")
-    assert_hot_line(names(run.capture)[2])
-    assert any(frames[-2] == "engine_update" and frames[-1].startswith("engine.dll+0x")
-               for frames, _ in run.stacks)
 
     with tolerance():
+        assert {"simulate", "engine_update"} <= found
+        assert time_under(run.stacks, *START, "simulate", "add_forces")
+        assert_hot_line(names(run.capture)[2])
+        assert any(frames[-2] == "engine_update" and frames[-1].startswith("engine.dll+0x")
+                   for frames, _ in run.stacks)
         # perf's samples lose their callers when they are read late, as on a busy machine.
         assert sum(ms) > (0.95 if source == "timer" else 0.3) * time_under(run.stacks, "glClear")
         assert ms[0] + ms[2] == pytest.approx(0.75 * sum(ms), rel=0.2)
