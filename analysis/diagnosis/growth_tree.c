@@ -7,11 +7,13 @@
 
 #define MUCH (1 / 3.0) /* of some growth */
 #define AS_RARE 1.25   /* times the usual time at the end of a way */
+#define RARE 0.25      /* of a thread's usual time */
 
 /* Times include those of callees. */
 struct growth_node {
     uint32_t call; /* in the call tree */
     uint32_t parent, first_child, next_sibling;
+    uint32_t thread;  /* an index in `roots` */
     uint32_t module;  /* its own, or for the system's code that of its caller */
     uint32_t samples; /* running ones, in the frame */
     bool is_drivers;  /* it is an API call or a driver's code, or lies below one */
@@ -39,10 +41,11 @@ static uint32_t add_child(struct growth_tree *tree, uint32_t parent, uint32_t ca
     const struct tree_function *function = call_tree_function_of(tree->calls, call);
     struct growth_node *above = &tree->nodes.items[parent];
     struct growth_node node = {call, parent, .next_sibling = above->first_child};
+    node.thread = parent ? above->thread : (uint32_t)tree->roots.count;
     node.module = function->is_system ? above->module : function->module;
     node.is_drivers = above->is_drivers || function->is_hook ||
                       driver_modules_has(&tree->drivers, tree->calls, function->module);
-    node.is_programs = !node.is_drivers && !function->is_system;
+    node.is_programs = parent && !node.is_drivers && !function->is_system;
     node.is_first = node.is_programs && !above->has_program_above;
     /* An incomplete stack has lost its first. */
     node.has_program_above = above->has_program_above || node.is_programs ||
@@ -98,7 +101,7 @@ static void add_to_callers(struct growth_tree *tree)
 void growth_tree_init(struct growth_tree *tree, const struct call_tree *calls,
                       const struct frame_samples *samples)
 {
-    *tree = (struct growth_tree){calls};
+    *tree = (struct growth_tree){calls, .usual_frames = samples->usual_frames};
     CHECK_ALLOC(ARRAY_AT(&tree->nodes, 0));
     node_list missing = {0};
     ARRAY_FOR_EACH (stack, &samples->own.stacks) {
@@ -146,6 +149,17 @@ const struct tree_thread *growth_tree_thread(const struct growth_tree *tree, siz
 double growth_tree_thread_ms(const struct growth_tree *tree, size_t thread, unsigned kinds)
 {
     return growth_ms(tree, tree->roots.items[thread], kinds);
+}
+
+void growth_tree_find_unusual(struct growth_tree *tree, double ms, double usual_ms, double *shares)
+{
+    for (uint32_t i = 1; i < tree->nodes.count && tree->usual_frames; i++) {
+        const struct growth_node *node = &tree->nodes.items[i];
+        double before_ms = (double)node->usual_us / 1000 / (double)tree->usual_frames;
+        double gain = (growth_ms(tree, i, TIME_RUNNING) + before_ms) / ms - before_ms / usual_ms;
+        shares[node->thread] = fmax(shares[node->thread], gain);
+    }
+    tree->steps += tree->nodes.count * LOOK_UP_STEPS;
 }
 
 /* Wherever it is called from. */
@@ -269,7 +283,8 @@ static struct grown_call take(struct growth_tree *tree, uint32_t named, uint32_t
 static int fitness(const struct growth_tree *tree, uint32_t index, uint32_t last, uint64_t usual_us)
 {
     const struct growth_node *node = &tree->nodes.items[index];
-    double most_us = AS_RARE * (double)usual_us;
+    uint64_t thread_us = tree->nodes.items[tree->roots.items[node->thread]].usual_us;
+    double most_us = fmin(AS_RARE * (double)usual_us, RARE * (double)thread_us);
     if (!node->is_programs || node->is_first || (double)node->usual_us > most_us)
         return 0;
     bool is_shared = (double)usual_us_of_function(tree, index) > most_us;
@@ -312,6 +327,10 @@ static struct grown_call take_from_way(struct growth_tree *tree, const node_list
         named = fit > best ? node : named;
         best = MAX(best, fit);
     }
+    /* One late sample may stand for much time that was spent elsewhere. */
+    const struct growth_node *found = &tree->nodes.items[named ? named : outline];
+    if (found->usual_us && found->samples < 2 && !(kinds & TIME_BLOCKED))
+        return (struct grown_call){0};
     return named ? take(tree, named, named, end, kinds)
                  : take(tree, outline, cut > last ? cut : end, end, kinds);
 }

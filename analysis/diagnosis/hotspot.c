@@ -25,12 +25,17 @@ struct hotspot hotspot_among_commands(const struct model *model, const struct fr
                                       uint32_t tid)
 {
     struct thread_average limit = frame_average_total(frame);
+    bool calls_api = false;
     ARRAY_FOR_EACH (thread, &frame->threads) {
-        if (model->cpu->threads.items[thread->thread].tid == tid)
+        if (model->cpu->threads.items[thread->thread].tid == tid) {
             limit = *thread;
+            calls_api = true;
+        }
     }
+    /* A present in which a thread waits for the driver's own is not where the work comes from. */
     enum stage stage = longest_api_stage(limit.stage_ms, false);
-    if (limit.running_ms - limit.working_ms > fmin(limit.stage_ms[stage], limit.working_ms))
+    if (calls_api &&
+        limit.running_ms - limit.working_ms > fmin(limit.stage_ms[stage], limit.working_ms))
         stage = STAGE_PRESENT;
     return (struct hotspot){cpu_costliest_command(model->cpu, stage), .stage = stage,
                             .stage_ms = limit.stage_ms[stage], .draws = limit.draws};
@@ -56,7 +61,11 @@ struct hotspot hotspot_among_functions(const struct model *model, uint32_t tid)
         uint64_t running_us = model->activity->steady_running_us.items[i];
         if (!running_us || tree->threads.items[node->thread].tid != tid || is_inside_api(tree, i))
             continue;
-        uint32_t function = tree->nodes.items[tree_text_wait_caller(tree, i)].function;
+        /* An inlined one-liner is no place to start. */
+        uint32_t caller = tree_text_wait_caller(tree, i), outline = call_tree_outline(tree, caller);
+        uint32_t function =
+            tree->nodes.items[call_tree_function_of(tree, outline)->is_system ? caller : outline]
+                .function;
         total_us += running_us;
         if (tree->functions.items[function].kind == FUNCTION_MARKER)
             continue;
