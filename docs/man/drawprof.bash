@@ -26,7 +26,7 @@ _drawprof_value() {
         case $2 in
         *"|"*) _drawprof_words "${2//|/ }" ;;
         DIR) _filedir -d ;;
-        PATH | OUT | PREFIX) _filedir ;;
+        PATH | OUT | PREFIX | FILE) _filedir ;;
         esac
         ;;
     esac
@@ -69,6 +69,8 @@ _drawprof() {
         _drawprof_program "$cword"
     elif [[ $command == export ]] && ((operands == 0)); then
         _drawprof_words "$(_drawprof_listed export)"
+    elif [[ $command == control ]] && ((operands == 0)); then
+        _drawprof_words "mark pause resume hud save"
     elif [[ $command != doctor ]]; then
         _filedir '@(dprof|old)'
     fi

@@ -5,7 +5,7 @@ import pytest
 
 from harness import BUILD, DRAWPROF, ROOT, drawprof, execute
 
-COMMANDS = ["run", "report", "top", "export", "diff", "doctor"]
+COMMANDS = ["run", "report", "top", "export", "diff", "control", "doctor"]
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
 
 
@@ -72,7 +72,8 @@ def completions(folder, line):
     ("drawprof run --hud --gpu draw drawprof-d", {"drawprof-demo"}),
     ("drawprof run --gpu=draw -- drawprof-d", {"drawprof-demo"}),
     ("drawprof run --hud cat no", {"notes.txt"}),
-    ("drawprof export ", {"folded", "functions", "trace", "csv"}),
+    ("drawprof export ", {"folded", "functions", "trace", "csv", "seconds"}),
+    ("drawprof control ", {"mark", "pause", "resume", "hud", "save"}),
     ("drawprof export -o out csv ", {"a run.dprof", "symbols"}),
     ("drawprof report --debug-dir ", {"symbols"}),
     ("drawprof report --frame ", set()),

@@ -76,6 +76,17 @@ static void steady(void)
     }
 }
 
+/* Until its input ends. Each byte of input asks for a frame of 200 ms. */
+static void game(void)
+{
+    fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK);
+    char byte;
+    for (ssize_t count; (count = read(STDIN_FILENO, &byte, 1)) != 0;) {
+        sleep_ms(count > 0 ? 200 : 10);
+        frames(1);
+    }
+}
+
 static void hold_up_ticker(bool last)
 {
     static unsigned rounds;
@@ -303,6 +314,7 @@ static void delayed_mark(void)
 int main(int argc, char **argv)
 {
     static const struct named_case cases[] = {NAMED_CASE(steady),
+                                              NAMED_CASE(game),
                                               NAMED_CASE(late_ticker),
                                               NAMED_CASE(nesting),
                                               NAMED_CASE(deep_nesting),

@@ -63,8 +63,9 @@ def test_a_program_that_closes_and_reuses_every_descriptor_meets_none_of_ours(tm
 def test_a_capture_opens_whenever_the_program_was_killed(tmp_path):
     moments = random.Random(1)
     for folder in numbered_folders(tmp_path, int(os.environ.get("DRAWPROF_TEST_KILLS", 6))):
-        source = moments.choice(["perf", "timer"])
-        with running(folder, "steady", settings={"sample_source": source}) as program:
+        settings = {"sample_source": moments.choice(["perf", "timer"]),
+                    "flight": moments.choice(["0", "1"])}
+        with running(folder, "steady", settings=settings) as program:
             await_writes(program, folder / "run.dprof", 1)
             time.sleep(moments.choice([0, moments.uniform(0, 0.05), moments.uniform(0, 0.5)]))
             program.kill()
