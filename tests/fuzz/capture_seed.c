@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "common/capture/records_code.h"
+#include "common/capture/records_flight.h"
 #include "common/capture/records_wait.h"
 #include "common/capture/records_zone.h"
 #include "tests/support/synthetic.h"
@@ -28,6 +29,8 @@ static void write_definitions(struct synthetic *capture)
 {
     WRITE(RECORD_STAGE_RULE, stage_rule_record, "decoding", "*::Dec?de*");
     WRITE(RECORD_STAGE_RULE, stage_rule_record, "apps", "read");
+    if (capture->options.light)
+        WRITE(RECORD_TIER, tier_record, true, 1 << STAGE_CONSTANTS, NS_PER_S);
     WRITE(RECORD_NOTE, note_record, ODD_NAME);
     WRITE(RECORD_UNKNOWN_COMMAND, note_record, "vkCmdNew");
     WRITE(RECORD_PIPELINE_NAME, name_record, PIPELINE, ODD_NAME);
@@ -127,6 +130,16 @@ static void write_frame(struct synthetic *capture)
         write_kernel_samples(capture, decode);
 }
 
+static void write_gap(struct synthetic *capture)
+{
+    WRITE(RECORD_MARK, mark_record, capture->now_ns, capture->frame, ODD_NAME);
+    synthetic_gap(capture, GAP_NOT_KEPT, 3, 30);
+    WRITE(RECORD_SECOND, second_record, capture->now_ns, NS_PER_S, 10, 1, 300 * NS_PER_MS,
+          NS_PER_MS, NOT_MEASURED);
+    write_frame(capture);
+    write_frame(capture);
+}
+
 static void write_late_names(struct synthetic *capture)
 {
     WRITE(RECORD_LATE_NAME, late_name_record, 0, 1 << 16, 0, 550 * NS_PER_MS, ODD_NAME);
@@ -150,6 +163,7 @@ int main(int argc, char **argv)
     write_definitions(&capture);
     while (capture.frame < FRAMES)
         write_frame(&capture);
+    write_gap(&capture);
     write_late_names(&capture);
     synthetic_end(&capture);
     synthetic_finish(&capture);

@@ -1,8 +1,8 @@
-/* Gives the input to every setting as its value. */
+/* Gives the input to every setting as its value, and reads it as a settings file. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/settings/settings.h"
+#include "common/settings/settings_file.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_accepted(const struct setting *setting, const void *field)
@@ -60,12 +60,25 @@ static void try_setting(const struct setting *setting, const char *value)
         check_text_reads_the_same_again(setting, &settings);
 }
 
+static void check_line(const struct settings_line *line, void *context)
+{
+    (void)context;
+    char message[256];
+    struct text problem = TEXT_IN(message);
+    REQUIRE(line->section && setting_is_valid(line->setting, line->value, &problem));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     char *value = strndup((const char *)bytes, size);
     REQUIRE(value);
     for (size_t i = 0; i < setting_count; i++)
         try_setting(&setting_table[i], value);
+
+    char messages[16384];
+    struct text problems = TEXT_IN(messages);
+    settings_file_parse("/none/drawprof.ini", value, strlen(value), check_line, NULL, &problems);
+    REQUIRE(fuzz_is_printable(messages, problems.length, "\n"));
     free(value);
     return 0;
 }

@@ -107,9 +107,16 @@ static void pass_through_both(void)
     vulkan_close(brief.vulkan);
 }
 
+__attribute__((noinline)) static void freeze_once(void)
+{
+    input_ends_within(900);
+    fact("froze", "%d", 1);
+}
+
 /*
  * NUMBER frames a second until its input ends, each on a new thread and in new command buffers. A
  * device and a context last throughout, while pipelines, swapchains, devices and contexts churn.
+ * One early frame freezes in a function of its own.
  */
 static void soak(void)
 {
@@ -123,6 +130,8 @@ static void soak(void)
         }
         if (lasting.frame % 30 == 20)
             vulkan_replace_swapchain(lasting.vulkan);
+        if (lasting.frame == 200)
+            freeze_once();
         if (lasting.frame % 150 == 0)
             pass_through_both();
     }
