@@ -98,7 +98,7 @@ static void decide_either(struct bottleneck *result, enum bottleneck_reason reas
 static const struct path_part *find_uncertain_worker(const struct bottleneck *result,
                                                      const struct thread_work *work)
 {
-    if (work->part->rival || work_ms(work) >= MOSTLY * result->frame_ms)
+    if (!work->part || work->part->rival || work_ms(work) >= MOSTLY * result->frame_ms)
         return NULL;
     ARRAY_FOR_EACH (part, &result->path.parts) {
         if (part->kind == PATH_APP && part->rival && part->ms >= PATH_NOTABLE * result->frame_ms)
@@ -227,10 +227,11 @@ static bool has_thread_times(const struct window_summary *summary)
     return false;
 }
 
-/* A limiter makes up for its errors, so its mean is exact. Vsync's median is. */
+/* A limiter makes up for its errors, so its mean is exact. Vsync's median is, and a rhythm's. */
 static double find_paced_ms(const struct window_summary *summary)
 {
     return summary->clocked_share > 0.5 && summary->display.mode != PRESENT_MODE_FIFO &&
+                   summary->rhythm_share < 0.5 &&
                    fabs(summary->frame.ms / summary->median_ms - 1) < SKEWED
                ? summary->frame.ms
                : summary->median_ms;

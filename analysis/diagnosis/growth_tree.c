@@ -218,8 +218,9 @@ static struct module_growth find_library(struct growth_tree *tree, uint32_t top,
             own_ms -= growth_ms(tree, child, TIME_RUNNING);
             CHECK_ALLOC(ARRAY_PUSH(&pending, child));
         }
-        FIND_OR_ADD(&modules_by_index, node->module, &modules, (struct module_growth){node->module})
-            ->ms += own_ms;
+        struct module_growth *module = FIND_OR_ADD(&modules_by_index, node->module, &modules,
+                                                   (struct module_growth){node->module});
+        module->ms += own_ms; // NOLINT(clang-analyzer-core.NullDereference): it was added
         tree->steps += 2 * LOOK_UP_STEPS;
     }
 

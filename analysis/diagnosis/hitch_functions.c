@@ -95,8 +95,9 @@ static void search_cause(struct search *search)
     }
 
     /* Drivers put such work off until it is needed, so the call that asked for it may be short. */
-    if (found->cause == CAUSE_COMPILE || found->cause == CAUSE_UPLOAD ||
-        found->cause == CAUSE_READBACK) {
+    if ((found->cause == CAUSE_COMPILE && part->stage != STAGE_COMPILE) ||
+        (found->cause == CAUSE_UPLOAD && part->stage != STAGE_UPLOAD) ||
+        (found->cause == CAUSE_READBACK && part->stage != STAGE_READBACK)) {
         double least_ms = fmax(LEAST_MS, LEAST_TRIGGER * part->ms);
         keep(search, growth_tree_take_new(search->tree, least_ms), least_ms);
     }

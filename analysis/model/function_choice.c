@@ -30,7 +30,7 @@ void time_shares_sort(time_shares *shares)
 static time_shares list_functions(const struct samples *samples)
 {
     struct call_tree tree = *samples_tree(samples);
-    struct tree_node *nodes = CHECK_ALLOC(malloc(tree.nodes.count * sizeof *nodes));
+    struct tree_node *nodes = CHECK_ALLOC(calloc(tree.nodes.count, sizeof *nodes));
     for (size_t i = 0; i < tree.nodes.count; i++) {
         nodes[i] = tree.nodes.items[i];
         nodes[i].all = (struct sampled_time){0};

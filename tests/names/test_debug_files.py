@@ -30,7 +30,7 @@ def ship(folder, program, link="names.dbg"):
     debug = folder / link
     execute("objcopy", "--only-keep-debug", program, debug)
     execute("objcopy", "--strip-all", f"--add-gnu-debuglink={debug}", program, folder / "game")
-    return capture_marked(folder / "run.dprof", folder / "game", draw_own=7, draw_swap=2), debug
+    return capture_marked(folder / "run.dprof", folder / "game", draw_own=17, draw_swap=2), debug
 
 
 def names(capture, *options):
@@ -153,7 +153,7 @@ def test_debuginfod_gives_names_lines_and_sources(tmp_path, builds, server, monk
     assert "downloading the debug file of game (" in result.stderr
     assert "video::Loader::decode" in result.stdout
     decode = report(capture, "--function", "decode")["function"]
-    assert times(decode["lines"], "line") == [(line_of("own work"), 7),
+    assert times(decode["lines"], "line") == [(line_of("own work"), 17),
                                               (line_of("calls swap_bytes"), 2)]
     assert decode["lines"][0]["source"].startswith("mark(own_mark)")
     assert "Loader" in drawprof("top", capture, "--once").stdout, "from the cache"
@@ -200,7 +200,8 @@ def test_a_run_asks_no_server(tmp_path, server):
 def test_missing_names_get_one_line_of_advice(tmp_path, stack, module, is_warning):
     modules = [(name, f"{id:04}") for id, name in enumerate(
         ["game", "libc.so.6", "libvulkan_lvp.so", "[vdso]", "libX11.so"])]
-    capture = write_capture(tmp_path / "run.dprof", [[(stack_of(stack), 200), (stack_of("0x50@5"), 1)]],
+    capture = write_capture(tmp_path / "run.dprof",
+                            [[(stack_of(stack), 200), (stack_of("0x50@5"), 1)]],
                             modules)
     shown = drawprof("report", capture).stdout
     assert shown.count("For the names in") == shown.count(f"in {module}, install") == bool(module)

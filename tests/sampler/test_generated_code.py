@@ -85,7 +85,7 @@ def late_name(start, size, earliest_ms, latest_ms, name):
 
 
 def folded(folder, records):
-    """Location 2 is at 0x1004 in generated code that is called `live`; call 1 is made from there."""
+    """Location 2 is at 0x1004 in generated code called `live`; call 1 is made from there."""
     path = folder / "written.dprof"
     path.write_bytes(write.capture([
         write.record(65, 2, "[jit]", ""), write.record(66, 2, 2, 0x1000, "live", 0),

@@ -26,7 +26,8 @@ def run_scenario(folder, with_capabilities):
     settings = ["--stages", rules, "--sample-out", folder / "out", "--stall-ms", 20]
     if not with_capabilities:
         return sample(folder, "kernel", settings=settings)
-    result = execute(DRAWPROF, "run", "-o", folder / "run.dprof", *settings, "--", PROGRAM, "kernel")
+    result = execute(DRAWPROF, "run", "-o", folder / "run.dprof", *settings, "--", PROGRAM,
+                     "kernel")
     return SampledRun(folder / "run.dprof", result.stdout, result.stderr)
 
 

@@ -51,7 +51,8 @@ def record(game, source, program, capture):
     # Wine's server would keep a pipe open.
     script = 'LD_PRELOAD="$LD_PRELOAD $0" "$@" >log 2>&1'
     try:
-        result = execute(DRAWPROF, "run", "-o", capture, "--sample-source", source, "--", "sh", "-c",
+        result = execute(DRAWPROF, "run", "-o", capture, "--sample-source", source,
+                         "--", "sh", "-c",
                          script, FOLDER / "libwine_driver.so", WINE / "wine64", program,
                          env=variables, cwd=game)
     finally:

@@ -3,7 +3,8 @@ import re
 import shutil
 import time
 
-from capture_support import MS, S, frame, record, sample, sampled_thread, thread, thread_slice, window
+from capture_support import (MS, S, frame, record, sample, sampled_thread, thread, thread_slice,
+                             window)
 from harness import ROOT, execute
 
 SOURCE = ROOT / "tests/names/marked.cpp"

@@ -52,7 +52,8 @@ static void emulator_init(struct emulator *emulator, const char *path)
     emulator->present = synthetic_stack(capture, "Submit::Run;vkQueuePresentKHR@libdrawprof.so");
     emulator->compile = synthetic_stack(
         capture, "Video::GetPipeline;vkCreateGraphicsPipelines@libdrawprof.so;optimize@libgpu.so");
-    emulator->decode = synthetic_stack(capture, "Video::LoadTexture;Video::DecodeTexture");
+    emulator->decode = synthetic_stack(
+        capture, "start_thread@libc.so.6;Video::Run;Video::LoadTexture;Video::DecodeTexture");
     emulator->load = synthetic_stack(capture, "Video::LoadPack;read@libc.so.6");
     for (int i = 0; i < PASSES; i++)
         snprintf(emulator->labels[i], sizeof emulator->labels[i], "scene/pass %d", i);

@@ -193,8 +193,13 @@ static void waiting_for_a_core_is_said(void **state)
 {
     (void)state;
     BEGIN();
+    FRAMES(100, 80, {{.runnable_ms = 40}}, .passes = {{"world", 2}});
+    assert_says(expect(BOUND_CPU_APP), "waits for one 50%");
+    scene_finish(NULL);
+
+    BEGIN();
     FRAMES(100, 80, {{.runnable_ms = 60}}, .passes = {{"world", 2}});
-    assert_says(expect(BOUND_CPU_APP), "waits for one 75%");
+    assert_says(expect(BOUND_UNKNOWN), "may not be the limit on a quiet machine");
     scene_finish(NULL);
 
     BEGIN();

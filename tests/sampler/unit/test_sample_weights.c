@@ -96,7 +96,7 @@ static void page_faults_take_only_the_kernel_time_that_they_can_have_caused(void
 
     /* A stray one, in a long system call. */
     fault_credit_add(&credit, 1, 10 * ms, ms);
-    assert_int_equal(fault_credit_take(&credit, 5 * ms, 11 * ms), 20 * NS_PER_US);
+    assert_int_equal(fault_credit_take(&credit, 5 * ms, 11 * ms), 4 * NS_PER_US);
     assert_int_equal(fault_credit_take(&credit, ms, 12 * ms), 0);
 
     /* A flood of 8 ms, which may have gone on for two more, and then a long system call. */
