@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -83,8 +84,9 @@ static void limit_by_sleep(void)
 static void *emulate_guest(void *frames)
 {
     pthread_setname_np(pthread_self(), "guest");
-    for (;;) {
-        repeat_for_cpu_ms(planted_arithmetic, 2 * LIMIT_WORK_MS);
+    /* Work that always took the same time would be a clock. */
+    for (unsigned short seed[3] = {1, 2, 3};;) {
+        repeat_for_cpu_ms(planted_arithmetic, 2 * LIMIT_WORK_MS - 4 + (unsigned)nrand48(seed) % 9);
         sem_post(frames);
     }
     return NULL;
