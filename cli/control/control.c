@@ -128,7 +128,8 @@ static void send(const char *path, const struct control_request *request)
         text_append(&text, "%s at %.1f s of", done[request->action],
                     (double)answer.time_ns / NS_PER_S);
     else if (answer.outcome == CONTROL_ALREADY_SO)
-        text_append(&text, "already %s:", request->action == CONTROL_PAUSE ? "paused" : "recording");
+        text_append(&text,
+                    "already %s:", request->action == CONTROL_PAUSE ? "paused" : "recording");
     else
         fail("%s: the drawprof in that program cannot do this", path);
     print_result(bytes, path);

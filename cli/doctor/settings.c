@@ -38,8 +38,9 @@ static void say_origin(const struct listing *listing, const struct setting *sett
     else if (origin.source == SOURCE_FLIGHT)
         doctor_say(doctor, FINDING_GOOD, "%s = %s, implied by flight", setting->option, bytes);
     else if (origin.source == SOURCE_VARIABLE)
-        doctor_say(doctor, FINDING_NOTE, "%s = %s, from the environment: %s=%s applies to every run.",
-                   setting->option, bytes, setting->variable, getenv(setting->variable));
+        doctor_say(doctor, FINDING_NOTE,
+                   "%s = %s, from the environment: %s=%s applies to every run.", setting->option,
+                   bytes, setting->variable, getenv(setting->variable));
 }
 
 static void say_program_line(const struct settings_line *line, void *context)
@@ -79,5 +80,6 @@ void check_settings(struct doctor *doctor)
     check_stage_rules(&listing);
     if (!program)
         settings_file_read(listing.origins.file, say_program_line, &listing, &problems);
-    doctor_say(doctor, FINDING_GOOD, "The other settings%s%s have their defaults.", program ? " of " : "", program ?: "");
+    doctor_say(doctor, FINDING_GOOD, "The other settings%s%s have their defaults.",
+               program ? " of " : "", program ?: "");
 }

@@ -64,8 +64,9 @@ static void tell_mistakes(const char *lines)
 }
 
 static void explain_no_capture(const char *program, const struct run_settings *settings,
-                         const struct run_captures *run, const struct installation *installation,
-                         const struct child_end *end, bool unwritten)
+                               const struct run_captures *run,
+                               const struct installation *installation, const struct child_end *end,
+                               bool unwritten)
 {
     /* A folder is made by the library, and so is missing if nothing attached. */
     const struct capture_place *place = run->places.items;

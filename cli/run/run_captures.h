@@ -12,7 +12,7 @@ struct capture_place {
 struct run_captures {
     ARRAY(struct capture_place) places; /* none for "off", a pipe or a device */
     bool may_be_off;                    /* for some process, so that no capture is no surprise */
-    char set_aside[PATH_MAX]; /* the name that an earlier capture had, or "" */
+    char set_aside[PATH_MAX];           /* the name that an earlier capture had, or "" */
     char run_id[64];
     int64_t since_ns;
 };

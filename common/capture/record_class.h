@@ -6,9 +6,9 @@
 enum record_class {
     CLASS_EVENT,      /* it goes with that time */
     CLASS_DEFINITION, /* of something that comes and goes: each segment that uses it repeats it */
-    CLASS_STACKS,     /* the sampler's definitions: they stay while any sample that uses them does */
-    CLASS_TIMELINE,   /* about one a second: it stays until there are too many */
-    CLASS_LASTING,    /* of these there are few, or a bounded number */
+    CLASS_STACKS,   /* the sampler's definitions: they stay while any sample that uses them does */
+    CLASS_TIMELINE, /* about one a second: it stays until there are too many */
+    CLASS_LASTING,  /* of these there are few, or a bounded number */
 };
 
 enum record_class record_class_of(uint32_t kind);

@@ -21,10 +21,13 @@ static const struct named modifiers[] = {
 };
 
 static const struct named keys[] = {
-    {"insert", 0xff63}, {"delete", 0xffff},   {"home", 0xff50},      {"end", 0xff57},
-    {"pageup", 0xff55}, {"pagedown", 0xff56}, {"pause", 0xff13},     {"scrolllock", 0xff14},
-    {"print", 0xff61},  {"menu", 0xff67},     {"backspace", 0xff08}, {"tab", 0xff09},
-    {"space", ' '},     {NULL},
+    {"insert", 0xff63},    {"delete", 0xffff},
+    {"home", 0xff50},      {"end", 0xff57},
+    {"pageup", 0xff55},    {"pagedown", 0xff56},
+    {"pause", 0xff13},     {"scrolllock", 0xff14},
+    {"print", 0xff61},     {"menu", 0xff67},
+    {"backspace", 0xff08}, {"tab", 0xff09},
+    {"space", ' '},        {NULL},
 };
 
 static uint32_t value_of(const char *name, const struct named *table)

@@ -13,32 +13,35 @@
     .variable = "DRAWPROF_" name, .option = (option_name), .type = (setting_type), \
     .offset = offsetof(struct settings, field)
 
-#define HOTKEY(name, option_name, field)                                           \
+#define HOTKEY(name, option_name, field)                                                    \
     SETTING(name, option_name, SETTING_TEXT, field), .value_name = "KEY", .words = {"off"}, \
-    .is_hotkey = true
+                                                     .is_hotkey = true
 
 const struct setting setting_table[] = {
     {SETTING("OUT", "out", SETTING_TEXT, out), .fallback = "", .value_name = "PATH",
      .words = {"off"}, .is_path = true,
      .help = "the capture's file or folder, or off; by default in $XDG_STATE_HOME/drawprof"},
     {SETTING("MAX_MB", "max-mb", SETTING_NUMBER, max_mb), .fallback = "1024", .value_name = "MB",
-     .minimum = 0.001, .maximum = 1e6, .help = "end the capture at this size; with --keep, stay within it"},
+     .minimum = 0.001, .maximum = 1e6,
+     .help = "end the capture at this size; with --keep, stay within it"},
     {SETTING("FLIGHT", "flight", SETTING_FLAG, flight), .fallback = "0",
      .help = "cheap enough to leave on; implies --keep 300 and --log off"},
-    {SETTING("KEEP", "keep", SETTING_NUMBER, keep_s), .fallback = "0", .flight_fallback = "300", .value_name = "S",
-     .maximum = 1e6, .help = "keep the last S seconds, and those around hitches and marks; 0 is all"},
+    {SETTING("KEEP", "keep", SETTING_NUMBER, keep_s), .fallback = "0", .flight_fallback = "300",
+     .value_name = "S", .maximum = 1e6,
+     .help = "keep the last S seconds, and those around hitches and marks; 0 is all"},
     {SETTING("FOLDER_MB", "folder-mb", SETTING_NUMBER, folder_mb), .fallback = "1024",
      .value_name = "MB", .minimum = 1, .maximum = 1e6,
      .help = "with --flight, remove the default folder's oldest flight captures beyond this size"},
     {SETTING("PAUSED", "paused", SETTING_FLAG, paused), .fallback = "0",
      .help = "record nothing until `drawprof control resume`"},
-    {SETTING("LOG", "log", SETTING_TEXT, log), .fallback = "stderr", .flight_fallback = "off", .value_name = "PATH",
-     .words = {"stderr", "off"}, .is_path = true,
+    {SETTING("LOG", "log", SETTING_TEXT, log), .fallback = "stderr", .flight_fallback = "off",
+     .value_name = "PATH", .words = {"stderr", "off"}, .is_path = true,
      .help = "where the per-second lines go: stderr, a file or off"},
     {SETTING("INTERVAL", "interval", SETTING_NUMBER, interval_s), .fallback = "1",
      .value_name = "S", .minimum = 0.01, .maximum = 3600, .help = "seconds in a window"},
     {SETTING("API", "api", SETTING_CHOICE, api), .fallback = "all",
-     .words = {"all", "vulkan", "gl", "off"}, .help = "which API to profile; off leaves a program alone"},
+     .words = {"all", "vulkan", "gl", "off"},
+     .help = "which API to profile; off leaves a program alone"},
     {SETTING("FRAME_END", "frame-end", SETTING_CHOICE, frame_end), .fallback = "auto",
      .words = {"auto", "present", "flush", "submit"},
      .help = "what ends a frame; auto takes presents, or else flushes of the front buffer"},

@@ -104,7 +104,7 @@ struct setting {
     const char *help;
     const char *words[6]; /* up to five choices, or keywords of a text setting */
     double minimum, maximum;
-    bool is_path; /* relative to the folder that the program starts in */
+    bool is_path;  /* relative to the folder that the program starts in */
     bool is_input; /* a path of something to read */
     bool is_hotkey;
 };

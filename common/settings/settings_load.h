@@ -15,8 +15,8 @@ struct setting_origins {
     char file[PATH_MAX]; /* as settings_file_find gives it */
     struct setting_origin {
         enum setting_source source;
-        unsigned line; /* in the file */
-        bool is_empty; /* so the setting has its default */
+        unsigned line;  /* in the file */
+        bool is_empty;  /* so the setting has its default */
     } of[MAX_SETTINGS]; /* in the order of setting_table */
 };
 

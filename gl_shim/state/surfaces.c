@@ -136,7 +136,7 @@ static bool draws_to_front(const struct gl_context *context)
 static void take_front_flush(struct gl_context *context, struct thread *thread, uint32_t command)
 {
     if (!context->drawable || context->draw_framebuffer || context->driver.es ||
-        !context->driver.version || !frame_ends_take_front_flushes() || 
+        !context->driver.version || !frame_ends_take_front_flushes() ||
         !take_renders(thread, command) || !draws_to_front(context))
         return;
     /* Asking EGL would clear an error that the program has yet to read. */

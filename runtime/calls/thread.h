@@ -100,7 +100,7 @@ struct thread {
 
     /* The thread's alone: what it draws to, and the part of its work that surfaces have got. */
     uint64_t surface;
-    uint64_t last_surface; /* that it has named, also after the present */
+    uint64_t last_surface;         /* that it has named, also after the present */
     uint64_t last_surface_renders; /* thread_work_gl_renders then */
     struct frame_work_record credited;
     uint64_t credited_working_ns; /* in place of draws that are not seen */

@@ -1,4 +1,5 @@
-/* Joins short GPU spans, so that a capture with --flight does not grow with the number of passes. */
+/* Joins short GPU spans, so that a capture with --flight does not grow with the number of passes.
+ */
 #pragma once
 
 #include "common/capture/records_gpu.h"

@@ -36,7 +36,8 @@ static void toggle_panel(void)
     controls_toggle_hud();
 }
 
-/* A player may hold further modifiers for the game, so of the bindings that fit the fullest wins. */
+/* A player may hold further modifiers for the game, so of the bindings that fit the fullest wins.
+ */
 static const struct binding *binding_for(struct key_press press)
 {
     const struct binding *best = NULL;

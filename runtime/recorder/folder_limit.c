@@ -47,11 +47,10 @@ static bool is_prunable(const char *path, const char *name)
     struct note_record given;
     if (capture_reader_open(&reader, path) != CAPTURE_OK)
         return false;
-    bool is_named = capture_reader_next(&reader, &record) == CAPTURE_OK &&
-                    capture_reader_next(&reader, &record) == CAPTURE_OK &&
-                    record.kind == RECORD_PRUNABLE &&
-                    record_decode(&record, note_record_code, &given) &&
-                    strcmp(given.text, name) == 0;
+    bool is_named =
+        capture_reader_next(&reader, &record) == CAPTURE_OK &&
+        capture_reader_next(&reader, &record) == CAPTURE_OK && record.kind == RECORD_PRUNABLE &&
+        record_decode(&record, note_record_code, &given) && strcmp(given.text, name) == 0;
     capture_reader_close(&reader);
     return is_named;
 }

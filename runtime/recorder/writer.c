@@ -39,7 +39,8 @@ static void write_pending(void)
 /* Slices usually end at multiples of the interval. Writing just after them, a kill loses least. */
 static uint64_t next_write_ns(void)
 {
-    uint64_t interval_ns = process_settings()->flight ? FLIGHT_WRITE_INTERVAL_NS : WRITE_INTERVAL_NS;
+    uint64_t interval_ns =
+        process_settings()->flight ? FLIGHT_WRITE_INTERVAL_NS : WRITE_INTERVAL_NS;
     uint64_t number = (clock_now_ns() + interval_ns - AFTER_SLICE_NS) / interval_ns;
     return clock_origin_ns() + number * interval_ns + AFTER_SLICE_NS;
 }

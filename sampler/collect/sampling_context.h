@@ -17,7 +17,7 @@ struct sampling_context {
 
     uint64_t now_ns; /* when this round began */
     struct round_plan plan;
-    bool was_crowded; /* a ring, in this round */
+    bool was_crowded;         /* a ring, in this round */
     os_thread_id mutex_owner; /* that a sampled thread was found waiting for, in this round */
     struct switch_budget switch_budget;
     struct stack stack;

@@ -25,8 +25,9 @@ void switch_budget_begin_round(struct switch_budget *budget, uint64_t now_ns)
 void thread_switches_init(struct thread_switches *switches, const struct sampler_host *host,
                           os_thread_id tid)
 {
-    *switches = (struct thread_switches){
-        {host, tid, MAX_THREAD_BREAKS}, .waits.last.kind = SWITCH_GAP, .running_at_gap_ns = UINT64_MAX};
+    *switches = (struct thread_switches){{host, tid, MAX_THREAD_BREAKS},
+                                         .waits.last.kind = SWITCH_GAP,
+                                         .running_at_gap_ns = UINT64_MAX};
 }
 
 static void add(struct thread_switches *switches, struct context_switch change)

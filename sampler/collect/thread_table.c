@@ -56,8 +56,8 @@ static void mark_api_threads(struct thread_table *table, const struct sampling_c
 
 static void read_name(struct thread_table *table, struct sampled_thread *thread)
 {
-    static const char *const own_names[] = {LOGGER_THREAD_NAME, TICKER_THREAD_NAME,
-                                            WRITER_THREAD_NAME, COLLECTOR_THREAD_NAME,
+    static const char *const own_names[] = {LOGGER_THREAD_NAME,        TICKER_THREAD_NAME,
+                                            WRITER_THREAD_NAME,        COLLECTOR_THREAD_NAME,
                                             SAMPLE_WRITER_THREAD_NAME, HOTKEY_THREAD_NAME};
     char name[THREAD_NAME_SIZE] = "";
     if (!thread_reader_name(thread->identity.tid, name))
@@ -76,7 +76,8 @@ static enum sampled_thread_state choose(const struct sampled_thread *thread,
     struct thread_selection *selection = &context->selection;
     if (selection->mode == SELECT_AUTO) {
         bool is_worker = thread->was_busy && context->source == SOURCE_PERF;
-        return identity->calls_api || is_worker || thread->held_mutex ? THREAD_SAMPLED : THREAD_IGNORED;
+        return identity->calls_api || is_worker || thread->held_mutex ? THREAD_SAMPLED
+                                                                      : THREAD_IGNORED;
     }
     if (thread_selection_takes_name(selection, identity->name,
                                     thread_reader_is_main(identity->tid)) ||

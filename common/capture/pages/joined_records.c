@@ -64,7 +64,8 @@ static bool add_record(struct joined_records *joined, const struct record *recor
 bool joined_records_add(struct joined_records *joined, const uint8_t *records, size_t size)
 {
     struct record record;
-    for (size_t next; (next = record_parse(&record, records, size)); records += next, size -= next) {
+    for (size_t next; (next = record_parse(&record, records, size));
+         records += next, size -= next) {
         if (!add_record(joined, &record, records, next))
             return false;
     }

@@ -29,7 +29,7 @@ struct page_writer {
     uint32_t in_use;
     uint32_t last_stream;
     uint32_t first_free;
-    uint32_t never_used;  /* the first such page */
+    uint32_t never_used;   /* the first such page */
     ARRAY(uint32_t) links; /* from each page to the next of its stream, or of the free ones */
     struct commit commit;
     bool has_uncommitted;

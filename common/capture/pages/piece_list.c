@@ -35,8 +35,10 @@ static bool add_page(const struct reading *reading, uint32_t number, const uint8
     struct page_header header = page_header_read(bytes);
     struct piece piece;
     size_t used = PAGE_HEADER_SIZE;
-    for (size_t next; (next = piece_read(bytes + used, size - used, header, &piece)); used += next) {
-        bool is_wanted = piece.serial > reading->after_serial && piece.serial <= reading->last_serial;
+    for (size_t next; (next = piece_read(bytes + used, size - used, header, &piece));
+         used += next) {
+        bool is_wanted =
+            piece.serial > reading->after_serial && piece.serial <= reading->last_serial;
         if (is_wanted && !add_piece(reading->list, &piece, header))
             return false;
     }

@@ -16,9 +16,12 @@ static struct os_file_status convert_status(const struct stat *status)
     enum os_file_kind kind = S_ISDIR(status->st_mode)   ? OS_FILE_FOLDER
                              : S_ISREG(status->st_mode) ? OS_FILE_REGULAR
                                                         : OS_FILE_OTHER;
-    return (struct os_file_status){kind, (uint64_t)status->st_size,
-                                   (int64_t)timespec_ns(status->st_mtim), status->st_dev,
-                                   status->st_ino, status->st_uid};
+    return (struct os_file_status){kind,
+                                   (uint64_t)status->st_size,
+                                   (int64_t)timespec_ns(status->st_mtim),
+                                   status->st_dev,
+                                   status->st_ino,
+                                   status->st_uid};
 }
 
 struct os_file_status os_file_status_of(const char *path)

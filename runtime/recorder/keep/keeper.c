@@ -147,7 +147,8 @@ static void add_samples(struct keeper *keeper, struct samples_record *rest)
         uint32_t count = rest->count;
         part.count = rest->count = 0;
         for (uint32_t i = 0; i < count; i++) {
-            struct samples_record *to = rest->samples[i].time_us * NS_PER_US < cut_ns ? &part : rest;
+            struct samples_record *to =
+                rest->samples[i].time_us * NS_PER_US < cut_ns ? &part : rest;
             to->samples[to->count++] = rest->samples[i];
         }
         uint8_t bytes[CAPTURE_MAX_ENCODED_SIZE];
@@ -206,7 +207,8 @@ static void add_to_numbering(struct keeper *keeper, const struct record *record)
     }
     copy_to(keeper, &numbering->stream, record);
 
-    uint32_t limit = MIN(keeper->retention.pages.capacity / SHARE_OF_NUMBERING, MAX_NUMBERING_PAGES);
+    uint32_t limit =
+        MIN(keeper->retention.pages.capacity / SHARE_OF_NUMBERING, MAX_NUMBERING_PAGES);
     if (numbering->stream.page_count > limit && keeper->asked_in_numbering != numbering->number) {
         keeper->asked_in_numbering = numbering->number;
         keeper->options.ask_renumbering();

@@ -11,7 +11,7 @@ enum {
     TIMELINE_PARTS = 8,
 };
 
-#define REMOVE_AT(array, index)                                   \
+#define REMOVE_AT(array, index)                                     \
     memmove((array)->items + (index), (array)->items + (index) + 1, \
             (--(array)->count - (index)) * sizeof(__typeof__(*(array)->items)))
 
@@ -91,8 +91,8 @@ void retention_use_numbering(struct retention *retention, struct segment *segmen
     if (!segment->first_numbering)
         segment->first_numbering = retention->numbering.number;
     ARRAY_FOR_EACH (numbering, &retention->earlier_numberings)
-        numbering->segment_count += segment->last_numbering > 0 &&
-                                    numbering->number > segment->last_numbering;
+        numbering->segment_count +=
+            segment->last_numbering > 0 && numbering->number > segment->last_numbering;
     retention->numbering.segment_count++;
     segment->last_numbering = retention->numbering.number;
 }
@@ -230,8 +230,8 @@ bool retention_make_room(struct retention *retention, const struct page_stream *
 
 void retention_commit(struct retention *retention)
 {
-    const struct page_stream *open[MAX_OPEN_PAGES] = {
-        &retention->lasting, &retention->timeline, &retention->numbering.stream};
+    const struct page_stream *open[MAX_OPEN_PAGES] = {&retention->lasting, &retention->timeline,
+                                                      &retention->numbering.stream};
     size_t count = 3;
     for (size_t i = first_open_index(retention); i < retention->segments.count; i++)
         open[count++] = &retention->segments.items[i]->stream;

@@ -218,8 +218,7 @@ static void start_timer(struct thread_source *source, const struct thread_identi
                         uint64_t running_ns)
 {
     struct cpu_timer *timer = &source->timer;
-    if (!timer->slot &&
-        !cpu_timer_init(timer, thread->tid, process.stack_size)) {
+    if (!timer->slot && !cpu_timer_init(timer, thread->tid, process.stack_size)) {
         fail(source, UNSAMPLED_NO_RESOURCES);
         return;
     }
@@ -357,7 +356,8 @@ uint64_t thread_source_explain(struct thread_source *source, uint64_t unexplaine
     /* One period is always yet to come. */
     uint64_t coming_ns = source->ring.period_ns + source->ring.carried_ns;
     if (source->ring.buffer.control)
-        return unexplained_ns >= coming_ns + source->ring.period_ns ? unexplained_ns - coming_ns : 0;
+        return unexplained_ns >= coming_ns + source->ring.period_ns ? unexplained_ns - coming_ns
+                                                                    : 0;
     if (unexplained_ns > source->timer.period_ns + SILENT_TIMER_MS * NS_PER_MS)
         cpu_timer_check_mask(&source->timer);
     return cpu_timer_take_dropped_ns(&source->timer);

@@ -127,7 +127,8 @@ void stopwatch_run(struct stopwatch *watch, void (*round)(void *), void *context
     uint64_t start = read_clock(CLOCK_MONOTONIC);
     uint64_t process_start = read_clock(CLOCK_PROCESS_CPUTIME_ID);
     uint64_t thread_start = read_clock(CLOCK_THREAD_CPUTIME_ID);
-    run_rounds(watch, round, context, parameters.rounds ? 0 : parameters.seconds, parameters.rounds);
+    run_rounds(watch, round, context, parameters.rounds ? 0 : parameters.seconds,
+               parameters.rounds);
     watch->thread_cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - thread_start;
     watch->process_cpu_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID) - process_start;
     watch->elapsed_ns = read_clock(CLOCK_MONOTONIC) - start;

@@ -26,9 +26,9 @@ struct parameters {
     double fps;    /* 0: unpaced */
     double draws;  /* in a round, each with a bind and a constant */
     double passes;
-    double work; /* steps of arithmetic before each draw */
+    double work;    /* steps of arithmetic before each draw */
     double work_ns; /* in every other round, spinning takes the place of that arithmetic */
-    double zone; /* enum reference_zone */
+    double zone;    /* enum reference_zone */
     double threads;
     double live_buffers;
     double own_stamps; /* the program writes a timestamp after each draw */

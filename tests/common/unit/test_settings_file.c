@@ -74,8 +74,9 @@ static void variables_win_over_a_programs_section_and_that_over_the_general_one(
     (void)state;
     setenv("DRAWPROF_GPU", "off", 1);
     setenv("DRAWPROF_ZONES", "wrong", 1);
-    load("Dolphin-Emu.EXE", "[dolphin-emu*]\nsample-hz=1\ngpu=draw\nstall-ms=1\n[*.exe]\nstall-ms=2\n"
-                            "[other]\nhud=on\n[*]\nsample-hz=3\nzones=exact\n");
+    load("Dolphin-Emu.EXE",
+         "[dolphin-emu*]\nsample-hz=1\ngpu=draw\nstall-ms=1\n[*.exe]\nstall-ms=2\n"
+         "[other]\nhud=on\n[*]\nsample-hz=3\nzones=exact\n");
     assert_true(settings.sample_hz == 1 && settings.stall_ms == 2 && !settings.hud);
     assert_true(settings.gpu == GPU_OFF && settings.zones == ZONES_EXACT);
     assert_origin("sample-hz", SOURCE_PROGRAM_SECTION, 2);

@@ -119,8 +119,8 @@ static void begin(unsigned keep_s, unsigned size_kb)
     run.file = mkstemp(run.path);
     run.size_limit = size_kb * UINT64_C(1024);
     run.renumbers = true;
-    struct keeper_options options = {keep_s * NS_PER_S, 50 * NS_PER_MS, run.size_limit,
-                                     write_bytes, .ask_renumbering = ask_renumbering};
+    struct keeper_options options = {keep_s * NS_PER_S, 50 * NS_PER_MS, run.size_limit, write_bytes,
+                                     .ask_renumbering = ask_renumbering};
     keeper_init(&run.keeper, &options, (const uint8_t *)"", 0);
 }
 
