@@ -85,8 +85,9 @@ static void check_capture(const char *path)
 
 static void print_result(const char *what, const char *path)
 {
-    char line[2 * PATH_MAX];
-    snprintf(line, sizeof line, "%s %s", what, path);
+    char line[3 * PATH_MAX];
+    struct text text = TEXT_IN(line);
+    text_append(&text, "%s %s", what, path);
     text_make_printable(line);
     puts(line);
 }

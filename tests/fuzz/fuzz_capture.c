@@ -81,7 +81,7 @@ static void try_report(const struct profile *profile, bool everything)
     copy_start(&output);
     struct printer printer = {stdout, .everything = everything};
     report_text(profile, &printer);
-    report_text_windows(profile, &printer);
+    report_text_seconds(profile, &printer);
     report_text_leaves(profile, LEAVES, &printer);
     if (comparison)
         report_text_frame(profile, comparison, &printer);

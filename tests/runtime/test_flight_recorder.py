@@ -55,7 +55,7 @@ def test_an_early_hitch_outlives_the_time_around_it_and_a_kill(tmp_path):
     with playing(tmp_path, keep=1) as game:
         game.play_until(0.5)
         game.hitch()
-        game.play_until(11.3)
+        game.play_until(12.3)
         game.process.kill()
         killed_s = time.monotonic() - game.began
     found = report(game.capture, "--seconds")
@@ -64,7 +64,7 @@ def test_an_early_hitch_outlives_the_time_around_it_and_a_kill(tmp_path):
     assert found["recorded_s"] + sum(gap["ms"] for gap in found["gaps"]) / 1000 \
         == pytest.approx(found["seconds"], abs=0.001)
     with tolerance():
-        assert found["gaps"] and len(found["windows"]) >= 11
+        assert found["gaps"] and len(found["windows"]) >= 12
         assert found["seconds"] >= killed_s - 0.5
         assert found["frames"]["fps"] == pytest.approx(95, rel=0.15)
 

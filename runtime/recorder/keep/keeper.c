@@ -17,7 +17,7 @@
 /* Parts of the file's limit, as divisors. */
 enum {
     SHARE_OF_SEGMENT = 16,
-    SHARE_OF_NUMBERING = 8,
+    SHARE_OF_NUMBERING = 16,
     MAX_NUMBERING_PAGES = (4 << 20) / PAGE_BYTES,
 };
 

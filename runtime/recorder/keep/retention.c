@@ -3,10 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Parts of the file's limit, as divisors. Beyond the first two, the recent past comes first. */
+/* Parts of the file's limit, as divisors. */
 enum {
-    SHARE_OF_HITCHES = 4,
-    SHARE_WITH_MARKS = 2,
+    SHARE_OF_OLD = 4, /* for hitches, and again for marks. Beyond it the recent past comes first. */
     SHARE_OF_TIMELINE = 4,
     TIMELINE_PARTS = 8,
 };
@@ -167,23 +166,48 @@ void retention_expire(struct retention *retention, uint64_t keep_ns, uint64_t ne
     }
 }
 
+/* Of the old segments that stay for hitches, or of those for marks. */
 struct old_summary {
-    uint64_t least_worth, most_worth;
-    uint32_t pages;
+    uint64_t least_worth, most_worth; /* 0 if there are none */
+    uint32_t pages;                   /* with the numberings that no recent segment needs */
 };
 
-static struct old_summary summarize_old(const struct retention *retention)
+static struct old_summary summarize_old(const struct retention *retention, bool of_marks)
 {
-    struct old_summary old = {UINT64_MAX};
+    struct old_summary old = {0};
+    uint32_t first_recent = retention->segments.items[retention->old_count]->first_numbering;
+    size_t next = 0;
     for (size_t i = 0; i < retention->old_count; i++) {
         const struct segment *segment = retention->segments.items[i];
-        old.least_worth = MIN(old.least_worth, segment->worth);
+        if ((segment->worth >= WORTH_OF_MARK(0)) != of_marks)
+            continue;
+        old.least_worth = old.least_worth ? MIN(old.least_worth, segment->worth) : segment->worth;
         old.most_worth = MAX(old.most_worth, segment->worth);
         old.pages += segment->stream.page_count;
+        for (; next < retention->earlier_numberings.count; next++) {
+            const struct numbering *numbering = &retention->earlier_numberings.items[next];
+            if (numbering->number > segment->last_numbering || numbering->number == first_recent)
+                break;
+            if (numbering->number >= segment->first_numbering)
+                old.pages += numbering->stream.page_count;
+        }
     }
-    ARRAY_FOR_EACH (numbering, &retention->earlier_numberings)
-        old.pages += numbering->stream.page_count;
     return old;
+}
+
+/* The worth of what goes before the recent past does, or 0. */
+static uint64_t find_old_to_drop(const struct retention *retention, bool is_last_resort)
+{
+    if (retention->old_count == 0)
+        return 0;
+    for (int of_marks = 0; of_marks < 2; of_marks++) {
+        struct old_summary old = summarize_old(retention, of_marks);
+        bool takes_too_much = old.least_worth < old.most_worth &&
+                              old.pages > retention->pages.capacity / SHARE_OF_OLD;
+        if (old.least_worth && (takes_too_much || is_last_resort))
+            return old.least_worth;
+    }
+    return 0;
 }
 
 /* All of one hitch or mark goes together, since a part would explain nothing. */
@@ -197,14 +221,10 @@ static void drop_old_of_worth(struct retention *retention, uint64_t worth)
 
 static bool drop_least_valuable(struct retention *retention, const struct page_stream *spared)
 {
-    struct old_summary old = summarize_old(retention);
-    uint32_t share = old.least_worth < WORTH_OF_MARK(0) ? SHARE_OF_HITCHES : SHARE_WITH_MARKS;
-    bool takes_too_much =
-        old.least_worth < old.most_worth && old.pages > retention->pages.capacity / share;
     bool has_closed_recent = first_open_index(retention) > retention->old_count;
-
-    if (retention->old_count > 0 && (takes_too_much || !has_closed_recent)) {
-        drop_old_of_worth(retention, old.least_worth);
+    uint64_t worth = find_old_to_drop(retention, !has_closed_recent);
+    if (worth) {
+        drop_old_of_worth(retention, worth);
         return true;
     }
     for (size_t i = retention->old_count; !has_closed_recent; i++) {

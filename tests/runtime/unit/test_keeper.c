@@ -1,10 +1,12 @@
 /* What a capture with --keep holds, as its reader finds it: at the end, while it grows, and cut. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/capture/reader.h"
 #include "common/capture/records_flight.h"
+#include "common/capture/records_run.h"
 #include "common/capture/records_sample.h"
 #include "runtime/recorder/keep/keeper.h"
 #include "tests/support/unit.h"
@@ -140,8 +142,9 @@ static void add_samples(void)
 {
     char number[24];
     snprintf(number, sizeof number, "%u", (unsigned)(run.numbering += run.renumbers));
-    ADD(RECORD_MODULE, module_record, run.renumbers ? 1 : 2, number, "0123456789abcdef");
+    uint32_t id = run.renumbers ? 1 : 2;
     run.renumbers = false;
+    ADD(RECORD_MODULE, module_record, id, number, "0123456789abcdef");
     struct samples_record samples = {20};
     for (uint32_t i = 0; i < samples.count; i++)
         samples.samples[i] = (struct sample){

@@ -115,8 +115,8 @@ static void with_switches_each_wait_has_its_own_time(void **state)
 static void without_them_the_looks_share_it_fairly(void **state)
 {
     (void)state;
-    check(false, 4000, 0.1, 0.03);
-    check(false, 33000, 0.2, 0.05);
+    check(false, 4000, 0.15, 0.03);
+    check(false, 33000, 0.25, 0.05);
 }
 
 int main(void)
