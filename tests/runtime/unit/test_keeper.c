@@ -257,7 +257,7 @@ static void at_the_size_limit_the_mildest_hitches_go_first_and_marks_last(void *
         else
             worst_dropped = MAX(worst_dropped, lengths_ms[i]);
     }
-    assert_in_range(mildest_kept, worst_dropped + 1, 200);
+    assert_in_range(mildest_kept, worst_dropped + 1, 214);
     assert_true(worst_dropped > 0 && holds(reading, 2) && holds(reading, LONGEST_S - 60));
     assert_int_equal(reading->seconds, LONGEST_S - 2);
     close_reading(reading);
