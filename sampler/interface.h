@@ -48,10 +48,14 @@ struct sampler_host {
     struct open_call (*read_open_call)(os_thread_id tid);
     void (*request_thread_setup)(os_thread_id tid);
 
-    enum stage (*stage_of_call)(uint64_t id);
+    enum stage (*stage_of_call)(uint64_t id); /* a command's number will do */
 
-    /* The name of the command whose wrapper begins at this address, or NULL. */
-    const char *(*command_of_wrapper)(uintptr_t address, enum stage *stage);
+    /* A running thread was in that command's wrapper, or with 0 in none. */
+    void (*add_call_sample)(os_thread_id tid, uint32_t command, uint64_t time_ns,
+                            uint64_t weight_ns);
+
+    /* The name and number of the command whose wrapper begins at this address, or NULL. */
+    const char *(*command_of_wrapper)(uintptr_t address, uint32_t *number);
 };
 
 /* The sampler's side of the functions in sampler_host.h. */

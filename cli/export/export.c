@@ -16,7 +16,7 @@ static const struct export_format {
     {"functions", export_functions, "a table of each function's self and total time"},
     {"trace", export_trace, "a timeline in trace-event JSON, for Perfetto and speedscope"},
     {"csv", export_csv, "a row for each frame, with PresentMon's column names"},
-    {"seconds", export_seconds, "CSV with a row for each second, also of what was not kept"},
+    {"seconds", export_seconds, "a row for each second, as CSV, also of what was not kept"},
 };
 
 static void write_usage(struct text usage)

@@ -63,6 +63,8 @@ void gl_list_end(void)
         gl_list_mark_opaque();
     context->list_has_open_primitive = false;
     context->list_mode = 0;
+    if (context->misses_draws && !context->is_opaque)
+        gl_lists_end_timing(context); /* the call of the list will not be seen */
 }
 
 /* From here on the context could be inside glBegin at any time, so it stays sealed. */

@@ -110,15 +110,16 @@ void gl_surfaces_close(const struct gl_context *context)
 
 /*
  * So that a glFinish after a glFlush ends no second frame. Where draws are not seen, they are
- * assumed before the command that ended the last frame, and before one that repeats.
+ * assumed before the first command, the one that ended the last frame, and before one that repeats.
  */
 static bool take_renders(struct thread *thread, uint32_t command)
 {
     struct last_flush *last = &thread->last_flush;
-    uint64_t renders = thread_work_gl_renders(thread);
+    uint64_t renders = thread_work_renders(thread);
     bool has_rendered = renders != last->renders ||
                         (!tier_wraps(STAGE_DRAW) &&
-                         (command == last->rendering_command || command == last->command));
+                         (!last->rendering_command || command == last->rendering_command ||
+                          command == last->command));
     *last = (struct last_flush){renders, command, has_rendered ? command : last->rendering_command};
     return has_rendered;
 }

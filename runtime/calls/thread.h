@@ -59,7 +59,7 @@ struct finished_call {
 };
 
 struct last_flush {
-    uint64_t renders; /* thread_work_gl_renders then */
+    uint64_t renders; /* thread_work_renders then */
     uint32_t command;
     uint32_t rendering_command; /* of the last one that had something to flush */
 };
@@ -100,10 +100,8 @@ struct thread {
 
     /* The thread's alone: what it draws to, and the part of its work that surfaces have got. */
     uint64_t surface;
-    uint64_t last_surface;         /* that it has named, also after the present */
-    uint64_t last_surface_renders; /* thread_work_gl_renders then */
     struct frame_work_record credited;
-    uint64_t credited_working_ns; /* in place of draws that are not seen */
+    uint64_t credited_working_ns, credited_renders; /* in place of draws that are not seen */
     struct last_flush last_flush;
 
     /* Fixed, or written once before `ended`. */

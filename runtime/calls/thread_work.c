@@ -45,14 +45,16 @@ struct frame_work_record thread_work_take(struct frame_work_record *baseline,
     };
 }
 
-uint64_t thread_work_gl_renders(const struct thread *thread)
+uint64_t thread_work_renders(const struct thread *thread)
 {
     uint64_t count = 0;
     uint32_t used_count = atomic_load_explicit(&thread->used_count, memory_order_relaxed);
     for (uint32_t i = 0; i < used_count; i++) {
-        enum stage stage = gl_stage_of(thread->used[i]);
-        if (stage == STAGE_DRAW || stage == STAGE_CLEAR || stage == STAGE_DISPATCH ||
-            stage == STAGE_COPY)
+        enum stage stage = command_get(thread->used[i])->stage;
+        bool is_gl = thread->used[i] >= COMMAND_FIRST_GL;
+        if (is_gl ? stage == STAGE_DRAW || stage == STAGE_CLEAR || stage == STAGE_DISPATCH ||
+                        stage == STAGE_COPY
+                  : stage == STAGE_TARGETS)
             count += read_counter(&thread->calls[thread->used[i]].count);
     }
     return count;

@@ -13,8 +13,8 @@ struct frame_work_record thread_work_total(const struct thread *thread);
 struct frame_work_record thread_work_take(struct frame_work_record *baseline,
                                           struct frame_work_record total);
 
-/* The GL calls of the calling thread that have changed pixels or run shaders. */
-uint64_t thread_work_gl_renders(const struct thread *thread);
+/* The calling thread's GL calls that have changed pixels or run shaders, and its Vulkan passes. */
+uint64_t thread_work_renders(const struct thread *thread);
 
 /* Counts Vulkan work that the calling thread has submitted. */
 void thread_work_submit(struct frame_work_record work);

@@ -38,24 +38,30 @@ static bool presents_end_frames(void)
     return frame_ends_are_at(FRAME_END_AUTO) || frame_ends_are_at(FRAME_END_PRESENT);
 }
 
-/* Draws that are not seen are guessed from the thread's running time outside waits. */
-static uint64_t take_unseen_draws(struct thread *thread)
+/*
+ * Draws that are not seen are guessed from the thread's running time outside waits. Vulkan's need a
+ * pass. GL's need no other call, but what precedes a turn to another surface may be for that one.
+ */
+static uint64_t take_unseen_draws(struct thread *thread, bool turns_away)
 {
     if (tier_wraps(STAGE_DRAW))
         return 0;
     uint64_t working_ns =
         subtract_or_zero(os_current_thread_running_ns(),
                          atomic_load_explicit(&thread->waiting_running_ns, memory_order_relaxed));
-    return take_delta(&thread->credited_working_ns, working_ns, UINT64_MAX) / USUAL_DRAW_NS;
+    uint64_t ns = take_delta(&thread->credited_working_ns, working_ns, UINT64_MAX);
+    bool has_rendered =
+        take_delta(&thread->credited_renders, thread_work_renders(thread), UINT64_MAX) > 0;
+    return has_rendered || !(turns_away || thread_work_was_submitted()) ? ns / USUAL_DRAW_NS : 0;
 }
 
-static void credit_work_locked(struct frame_boundary *boundary, uint64_t surface)
+static void credit_work_locked(struct frame_boundary *boundary, uint64_t surface, bool turns_away)
 {
     struct thread *thread = thread_current;
     if (!thread || surface == SURFACE_OF_MARKS)
         return;
     struct frame_work_record work = thread_work_take(&thread->credited, thread_work_total(thread));
-    frame_boundary_add_work(boundary, surface, work.draws + take_unseen_draws(thread),
+    frame_boundary_add_work(boundary, surface, work.draws + take_unseen_draws(thread, turns_away),
                             work.upload_bytes);
 }
 
@@ -94,26 +100,14 @@ static void record_display_locked(const struct surface_present *present)
         surface->recorded_display = *now;
 }
 
-/* What a thread does before it turns to another surface may be for either, unless it clears one. */
-static void skip_work_between_surfaces(struct thread *thread, uint64_t surface)
-{
-    uint64_t renders = thread_work_gl_renders(thread);
-    if (surface != thread->last_surface && renders == thread->last_surface_renders)
-        take_unseen_draws(thread);
-    thread->last_surface = surface;
-    thread->last_surface_renders = renders;
-}
-
 void frame_ends_draw_to(uint64_t surface)
 {
     struct thread *thread = thread_current;
     if (!thread || !surface || thread->surface == surface)
         return;
-    if (!tier_wraps(STAGE_DRAW))
-        skip_work_between_surfaces(thread, surface);
     if (thread->surface && recording_is_running() && presents_end_frames()) {
         threads_lock();
-        credit_work_locked(&windows, thread->surface);
+        credit_work_locked(&windows, thread->surface, true);
         threads_unlock();
     }
     thread->surface = surface;
@@ -127,7 +121,7 @@ static bool take_event_locked(enum event event, const struct surface_present *pr
     uint32_t thread_id = thread ? thread->id : 0;
     uint64_t now_ns = clock_now_ns();
     if (event == EVENT_HAND_OVER) {
-        credit_work_locked(&sources, presents->surface);
+        credit_work_locked(&sources, presents->surface, false);
         return frame_boundary_present(&sources, presents, count, thread_id, now_ns);
     }
 
@@ -142,7 +136,7 @@ static bool take_event_locked(enum event event, const struct surface_present *pr
         atomic_store_explicit(&presented_ns, MAX(now_ns, 1), memory_order_relaxed);
     }
     if (thread && presents->surface != SURFACE_OF_MARKS && presents_end_frames()) {
-        credit_work_locked(&windows, thread->surface ? thread->surface : presents->surface);
+        credit_work_locked(&windows, thread->surface ? thread->surface : presents->surface, false);
         thread->surface = 0;
     }
     bool ends_frame = frame_boundary_present(&windows, presents, count, thread_id, now_ns);

@@ -7,6 +7,7 @@
 #include "common/os/process.h"
 #include "common/os/thread.h"
 #include "runtime/calls/thread_list.h"
+#include "runtime/hotkeys/hotkeys.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/log.h"
 #include "runtime/process/own_threads.h"
@@ -45,7 +46,9 @@ static void run_ticker(void)
         log_end();
         return;
     }
+    hotkeys_start();
     ticker_run();
+    hotkeys_stop();
     writer_ask_to_stop();
 }
 
@@ -78,6 +81,7 @@ static void start_once(void)
     log_init();
     ticker_init();
     writer_init();
+    hotkeys_init();
     os_semaphore_init(&all_done);
     recorded_pid = os_process_id();
     recording_set_running();

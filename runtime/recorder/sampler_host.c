@@ -17,6 +17,7 @@
 #include "runtime/process/record_queue.h"
 #include "runtime/process/self_stats.h"
 #include "runtime/recorder/frames.h"
+#include "runtime/recorder/sampled_calls.h"
 #include "sampler/interface.h"
 
 #define NOT_SAMPLED "stacks are not sampled: "
@@ -92,7 +93,7 @@ static void request_thread_setup(os_thread_id tid)
     threads_unlock();
 }
 
-static const char *command_of_wrapper(uintptr_t address, enum stage *stage)
+static const char *command_of_wrapper(uintptr_t address, uint32_t *number)
 {
     if (address < own_library.code_start || address >= own_library.code_end)
         return NULL;
@@ -100,7 +101,7 @@ static const char *command_of_wrapper(uintptr_t address, enum stage *stage)
         const struct command *command = command_get(id);
         if (command &&
             ((uintptr_t)command->wrapper == address || (uintptr_t)command->shortcut == address)) {
-            *stage = command->stage;
+            *number = id;
             return command->name;
         }
     }
@@ -143,6 +144,7 @@ void sampler_host_start(void)
         .list_api_threads = list_api_threads,
         .read_open_call = read_open_call,
         .stage_of_call = stage_of_call,
+        .add_call_sample = sampled_calls_add_stack_sample,
         .request_thread_setup = request_thread_setup,
         .command_of_wrapper = command_of_wrapper,
     };

@@ -8,7 +8,7 @@ enum {
     MAX_THREADS = 8192,
     MAX_LOCATIONS = 90000,
     MAX_CALLS = 180000,
-    STAGE_SHIFT = 32, /* a location's entry holds its number and its stage */
+    COMMAND_SHIFT = 32, /* a location's entry holds its number, and the command that it wraps */
 };
 
 /* After one definition is lost, later ones would refer to it, and make the capture look damaged. */
@@ -159,10 +159,11 @@ static uint64_t define_location(struct stack_encoder *encoder, const struct stac
     if (entry)
         return *entry;
 
-    enum stage stage = STAGE_APP;
+    uint32_t command = 0;
     if (frame->module->kind == MODULE_FILE) {
         function.offset = frame->function_offset;
-        function.symbol = encoder->host->command_of_wrapper(function.offset + frame->bias, &stage);
+        function.symbol =
+            encoder->host->command_of_wrapper(function.offset + frame->bias, &command);
     }
     if (!function.symbol)
         function = symbolizer_find(encoder->symbolizer, frame);
@@ -170,7 +171,7 @@ static uint64_t define_location(struct stack_encoder *encoder, const struct stac
     entry = function_id ? map_insert(&encoder->locations, key) : NULL;
     if (!entry)
         return 0;
-    *entry = (uint64_t)stage << STAGE_SHIFT | encoder->locations.count;
+    *entry = (uint64_t)command << COMMAND_SHIFT | encoder->locations.count;
 
     struct locations_record *batch = &encoder->new_locations;
     if (batch->count == 0)
@@ -214,6 +215,7 @@ bool stack_encoder_describe(struct stack_encoder *encoder, const struct raw_samp
                               .end = raw->end,
                               .guessed = raw->guessed,
                               .estimated = raw->estimated};
+    uint32_t command = 0;
     for (size_t i = raw->depth; i-- > 0;) {
         uint64_t entry = define_location(encoder, &frames[i], raw->time_ns);
         if (entry && i > 0)
@@ -221,9 +223,16 @@ bool stack_encoder_describe(struct stack_encoder *encoder, const struct raw_samp
         if (!entry || (i > 0 && !sample->caller))
             return false;
         sample->leaf = (uint32_t)entry;
-        if (entry >> STAGE_SHIFT != STAGE_APP)
-            sample->stage = (uint8_t)(entry >> STAGE_SHIFT);
+        if (entry >> COMMAND_SHIFT)
+            command = (uint32_t)(entry >> COMMAND_SHIFT);
     }
+
+    const struct sampler_host *host = encoder->host;
+    if (command)
+        sample->stage = (uint8_t)host->stage_of_call(command);
+    if (raw->thread.calls_api && raw->state != SAMPLE_BLOCKED && raw->depth)
+        host->add_call_sample(raw->thread.tid, command,
+                              subtract_or_zero(raw->time_ns, host->origin_ns), raw->weight_ns);
     return define_thread(encoder, &raw->thread);
 }
 

@@ -27,7 +27,7 @@ def test_loading_and_a_pause_are_in_no_rate_but_a_wait_for_a_lock_is(tmp_path, d
         [pause] = found["pauses"]
         assert pause["ms"] == pytest.approx(paused["ms"])
         assert pause["start_s"] + pause["ms"] / 1000 == pytest.approx(paused["end_s"])
-        assert "take_lock" in hitches[frames["lock"]]["path"]
+        assert {"sleep_ms", "take_lock"} <= set(hitches[frames["lock"]]["functions"])
         assert not any(hitch["unfinished"] for hitch in hitches.values())
 
 

@@ -24,8 +24,7 @@ def test_the_man_page_has_every_command_and_option_and_no_other():
 
 
 def test_every_option_of_run_is_in_the_docs():
-    options = [word for word in drawprof("run", "--help").stdout.split()
-               if word.startswith(("--", "DRAWPROF_")) and len(word) > 2]
+    options = re.findall(r"(?:--|DRAWPROF_)\w[\w-]*", drawprof("run", "--help").stdout)
     manual = (ROOT / "docs/settings.md").read_text()
     assert len(options) > 30
     assert [word for word in options if word.removeprefix("DRAWPROF_") not in manual] == []

@@ -34,4 +34,4 @@ def test_frames_follow_the_window_with_the_work(tmp_path, display):
 def test_the_seconds_hold_every_frame(tmp_path, display):
     run = run_profiled(tmp_path, "frames_in_flight", "--keep", "60", "--interval", "100")
     seconds = list(csv.DictReader(drawprof("export", "seconds", run.capture).stdout.splitlines()))
-    assert sum(int(second["frames"]) for second in seconds) == 30
+    assert sum(int(second["Frames"]) for second in seconds) == 30

@@ -134,7 +134,7 @@ static void each_kind_of_wrong_file_is_told_apart(void **state)
         {"", 0, CAPTURE_EMPTY},
         {"DRAWPROF\1", 9, CAPTURE_EMPTY},
         {"hi", 2, CAPTURE_FOREIGN},
-        {"DRAWPROF\2\0\0\0", 12, CAPTURE_NEWER},
+        {"DRAWPROF\3\0\0\0", 12, CAPTURE_NEWER},
         {"DRAWPROF\1\0\0\0\0\0\0\0", 16, CAPTURE_DAMAGED},
         {"DRAWPROF\1\0\0\0\1\xff\xff\xff\x7f", 17, CAPTURE_DAMAGED},
     };
