@@ -77,6 +77,8 @@ static void add_stack(struct sample_adder *adder, const struct span_stack *stack
             stage->usual_ms += ms;
         else
             stage->ms += ms;
+        stage->running_growth_ms +=
+            (adder->is_usual ? -1 : 1) * (double)stack->time.running_us * adder->ms_per_us;
     }
 }
 

@@ -21,6 +21,7 @@ struct frame_function {
 struct frame_rule_stage {
     const char *name;
     double ms, usual_ms;
+    double running_growth_ms;
 };
 
 /* All zero is empty. The strings are the call tree's. */

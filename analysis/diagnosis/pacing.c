@@ -62,9 +62,12 @@ struct path pacing_find(const struct model *model, const struct path *path,
 
     bool paces[SLACK_COUNT] = {false};
     for (int slack = SLACK_NONE + 1; slack < SLACK_COUNT; slack++) {
-        paces[slack] =
-            shares[slack] >= PATH_SPARE &&
-            (cadence->is_clocked || paces_unclocked(model, cadence, path, slack, shares[slack]));
+        /* A display, or a limiter in the driver, keeps frames steady. A few noisy ones show none.
+         */
+        bool has_clock = cadence->is_clocked &&
+                         (slack != SLACK_IN_CALL || cadence->is_steady || !cadence->is_doubtful);
+        paces[slack] = shares[slack] >= PATH_SPARE &&
+                       (has_clock || paces_unclocked(model, cadence, path, slack, shares[slack]));
         /* Beside other pacing, or in a software driver, a present's running time is real work. */
         if (slack == SLACK_SPIN_IN_CALL)
             paces[slack] &=

@@ -145,7 +145,7 @@ static void gather_calls(struct builder *builder, struct evidence *evidence,
 }
 
 static void gather_switches(struct builder *builder, struct evidence *evidence,
-                            const struct recent_thread *recent)
+                            const struct recent_thread *recent, bool calls_api)
 {
     struct time_span span = builder->timelines->span;
     for (size_t i = SEARCH_COUNT_UP_TO(&recent->switches, span.start_ns);
@@ -158,11 +158,13 @@ static void gather_switches(struct builder *builder, struct evidence *evidence,
         uint64_t preempted_ns = MIN(interval->preempted_us * NS_PER_US, ns);
         evidence->switched_ns += ns;
         evidence->switched_preempted_ns += preempted_ns;
-        if (interval->state == CORE_BLOCKED)
+        double blocked_share = (double)interval->blocked_us / MAX(interval->duration_us, 1);
+        evidence->switched_running_ns +=
+            subtract_or_zero(ns - preempted_ns, whole_number_of(blocked_share * (double)ns));
+        /* A worker that polls has too many waits to list. Frames' sums tell those of the others. */
+        if (interval->state == CORE_BLOCKED || (!calls_api && blocked_share > 0.5))
             push_clipped(builder, &evidence->switches,
                          (struct thread_wait){interval->end_ns, start_ns});
-        else
-            evidence->switched_running_ns += ns - preempted_ns;
     }
 }
 
@@ -305,7 +307,7 @@ static void build(struct builder *builder, struct timeline *timeline, struct evi
     if (recent) {
         gather_calls(builder, evidence, recent->slow_calls.items, recent->slow_calls.count);
         gather_calls(builder, evidence, recent->short_calls.items, recent->short_calls.count);
-        gather_switches(builder, evidence, recent);
+        gather_switches(builder, evidence, recent, timeline->calls_api);
     }
     bool is_exact = share_of_span(builder, evidence->switched_ns) >= SWITCHES_COVER;
     timeline->is_unsampled &= !is_exact;

@@ -109,8 +109,10 @@ static bool add_switches(struct recent_waits *waits, const struct collector_cont
         const struct core_interval *interval = &batch.intervals[i];
         uint32_t preempted_us =
             interval->state == CORE_PREEMPTED ? interval->duration_us : interval->preempted_us;
+        uint32_t blocked_us =
+            interval->state == CORE_BLOCKED ? interval->duration_us : interval->blocked_us;
         end_us += interval->duration_us;
-        struct recent_switch kept = {end_us * NS_PER_US, interval->duration_us,
+        struct recent_switch kept = {end_us * NS_PER_US, interval->duration_us, blocked_us,
                                      MIN(preempted_us, MAX_PREEMPTED_US), interval->state};
         INSERT(waits, &thread->switches, kept);
     }

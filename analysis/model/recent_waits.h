@@ -17,6 +17,7 @@ struct recent_call {
 struct recent_switch {
     uint64_t end_ns;
     uint32_t duration_us;
+    uint32_t blocked_us;
     uint32_t preempted_us : 30;
     uint32_t state : 2; /* a core_state */
 };

@@ -135,17 +135,18 @@ static void say_second_thread(const struct hitch_writer *writer, uint32_t first)
         say_thread(writer, second->thread, false);
 }
 
+/* By running time, since every thread that waits for the hitch is blocked longer in some stage. */
 static void say_rule_stage(const struct hitch_writer *writer)
 {
     const struct frame_rule_stage *most = NULL;
     ARRAY_FOR_EACH (stage, &writer->comparison->samples.rule_stages) {
-        if (stage->ms - stage->usual_ms > (most ? most->ms - most->usual_ms : writer->least_ms))
+        if (stage->running_growth_ms > (most ? most->running_growth_ms : writer->least_ms))
             most = stage;
     }
     if (most) {
         begin_clause(writer->text);
         text_append(writer->text, "sampled stage \"%.100s\" +%s ms", most->name,
-                    words_ms(most->ms - most->usual_ms).text);
+                    words_ms(most->running_growth_ms).text);
     }
 }
 

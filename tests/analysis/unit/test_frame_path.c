@@ -137,6 +137,20 @@ static void the_thread_that_rests_as_the_wait_ends_is_followed_past_a_busier_one
     assert_says(profile.verdicts.advice, "interpret");
 }
 
+static void a_thread_that_polls_too_often_to_list_its_sleeps_is_not_busy(void **state)
+{
+    (void)state;
+    BEGIN(.others = {"input"}, .sampled = true);
+    for (int i = 0; i < COUNT; i++) {
+        struct switches_record polls = {
+            OTHER_TID, capture.now_ns / NS_PER_US, 1, {{CORE_MIXED, 20000, 19700}}};
+        synthetic_record(&capture, RECORD_SWITCHES, switches_record_code, &polls);
+        switches(MAIN_TID, 0, 15000, 5000);
+        FRAMES(1, 20, {{.blocked_ms = 15, .draws = 1}}, {{{STACK("run;poll_pads"), 0.3}}});
+    }
+    assert_null(strstr(expect(BOUND_UNKNOWN)->evidence, "input"));
+}
+
 static void a_guests_own_limiter_paces_the_frames(void **state)
 {
     (void)state;
@@ -302,6 +316,7 @@ int main(void)
         SCENE_TEST(spinning_in_a_present_is_a_wait),
         SCENE_TEST(work_that_drifts_has_no_clock_at_any_rate),
         SCENE_TEST(the_thread_that_rests_as_the_wait_ends_is_followed_past_a_busier_one),
+        SCENE_TEST(a_thread_that_polls_too_often_to_list_its_sleeps_is_not_busy),
         SCENE_TEST(a_guests_own_limiter_paces_the_frames),
         SCENE_TEST(a_busy_thread_is_not_blamed_for_frames_on_a_clock),
         SCENE_TEST(few_frames_at_an_odd_rate_cannot_tell_a_clock_from_a_busy_thread),
