@@ -148,7 +148,7 @@ static void a_thread_that_polls_too_often_to_list_its_sleeps_is_not_busy(void **
         switches(MAIN_TID, 0, 15000, 5000);
         FRAMES(1, 20, {{.blocked_ms = 15, .draws = 1}}, {{{STACK("run;poll_pads"), 0.3}}});
     }
-    assert_null(strstr(expect(BOUND_UNKNOWN)->evidence, "input"));
+    assert_null(strstr(expect(BOUND_PACED)->evidence, "input"));
 }
 
 static void a_guests_own_limiter_paces_the_frames(void **state)
