@@ -85,6 +85,7 @@ void outline_add(struct outline *outline, const struct record *record)
         struct command_record command;
         struct process_record process;
         struct mark_record mark;
+        struct end_record end;
         struct second_record second;
     } as;
 
@@ -113,8 +114,8 @@ void outline_add(struct outline *outline, const struct record *record)
         gaps_add_second(&outline->gaps, &as.second);
     } else if (record->kind == RECORD_LATE_NAME) {
         late_names_add(&outline->late_names, record);
-    } else if (record->kind == RECORD_END) {
-        outline->has_exited = true;
+    } else if (record->kind == RECORD_END && record_decode(record, end_record_code, &as)) {
+        outline->has_exited = as.end.reason != END_SAVED;
     } else {
         long_frames_add(&outline->long_frames, record);
     }

@@ -68,6 +68,7 @@ bool capture_read_origin(const char *path, struct capture_origin *origin)
     bool found = capture_reader_next(&reader, &record) == CAPTURE_OK &&
                  record.kind == RECORD_PROCESS && run_info_add(&run, &record, true);
     origin->pid = run.process.pid;
+    origin->start_unix_ns = run.process.start_unix_ns;
     snprintf(origin->run_id, sizeof origin->run_id, "%s", found ? run.process.run_id : "");
     run_info_finish(&run);
     capture_reader_close(&reader);

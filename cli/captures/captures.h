@@ -19,6 +19,7 @@ bool is_capture(const char *path);
 
 struct capture_origin {
     uint32_t pid;
+    uint64_t start_unix_ns;
     char run_id[64];
 };
 

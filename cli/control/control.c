@@ -53,7 +53,7 @@ static bool may_be_running(const char *path)
     return os_file_lock_state(path) != OS_FILE_UNLOCKED;
 }
 
-/* A capture that has ended can only be saved. */
+/* By their starts, since all that run have just been written. One that has ended can be saved. */
 static const char *find_newest(enum control_action action)
 {
     static char path[PATH_MAX];
@@ -62,9 +62,14 @@ static const char *find_newest(enum control_action action)
         fail("name a capture with --capture: there is no default folder without XDG_STATE_HOME or "
              "HOME");
     capture_list captures = captures_in(folder, "", CAPTURE_SUFFIX);
+    struct capture_origin origin, newest = {0};
     ARRAY_FOR_EACH (capture, &captures) {
-        if (!path[0] && os_file_is_mine(capture->status) && may_be_running(capture->path))
+        if (os_file_is_mine(capture->status) && may_be_running(capture->path) &&
+            capture_read_origin(capture->path, &origin) &&
+            origin.start_unix_ns > newest.start_unix_ns) {
+            newest = origin;
             memcpy(path, capture->path, PATH_MAX);
+        }
     }
     ARRAY_FINISH(&captures);
     if (!path[0] && action != CONTROL_SAVE)

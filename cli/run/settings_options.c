@@ -84,9 +84,15 @@ static void allow_for_line(const struct settings_line *line, void *context)
         CHECK_ALLOC(ARRAY_PUSH(&run->outs, CHECK_ALLOC(strdup(line->value))));
     if (line->setting != setting_named("api"))
         return;
-    run->api = API_SETTING_ALL;
-    if (setting_means_no(line->value))
+    static struct settings other;
+    char unused[1];
+    struct text problem = TEXT_IN(unused);
+    setting_parse(line->setting, line->value, &other, &problem);
+    bool is_general = strcmp(line->section, "*") == 0;
+    if (other.api == API_SETTING_OFF && !is_general)
         run->api_off_line = line->number;
+    else if (other.api != (int)run->api)
+        run->api = API_SETTING_ALL;
 }
 
 static void load(struct run_settings *run, const char *program)
@@ -99,10 +105,11 @@ static void load(struct run_settings *run, const char *program)
     if (os_file_kind_of(file) != OS_FILE_MISSING)
         child_set_variable(SETTINGS_FILE_VARIABLE, file);
 
-    /* To name a program is to ask for it, even if the file leaves it alone at other times. */
+    /* To name a program is to ask for it. Under `run` the library itself passes over [*]. */
     const struct setting *api = setting_named("api");
     if (run->settings.api == API_SETTING_OFF && !getenv(api->variable)) {
-        child_set_variable(api->variable, "all");
+        if (setting_origin_of(&run->origins, api).source == SOURCE_PROGRAM_SECTION)
+            child_set_variable(api->variable, "all");
         run->settings.api = API_SETTING_ALL;
     }
 

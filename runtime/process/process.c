@@ -1,7 +1,9 @@
 #include "runtime/process/process.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 
+#include "common/capture/location.h"
 #include "common/os/lock.h"
 #include "common/os/process.h"
 #include "common/settings/settings_load.h"
@@ -36,6 +38,10 @@ static void read_settings(void)
         settings_init(&settings);
     else
         settings_load(&settings, &origins, os_program_name(), &problems);
+    /* What `drawprof run` starts was asked for, unless a section of its own says otherwise. */
+    if (settings.api == API_SETTING_OFF && getenv(CAPTURE_RUN_ID_VARIABLE) &&
+        setting_origin_of(&origins, setting_named("api")).source == SOURCE_GENERAL_SECTION)
+        settings.api = API_SETTING_ALL;
     os_at_fork(NULL, NULL, end_in_child);
     os_restore_error(saved_error);
 }

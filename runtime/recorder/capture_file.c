@@ -255,6 +255,9 @@ void capture_file_open(const struct settings *settings)
     size_limit = (uint64_t)(settings->max_mb * MB);
     if (settings->flight && is_default_folder(out))
         folder_size_limit = (uint64_t)(settings->folder_mb * MB);
+    /* One long run must not push out all the others. */
+    if (folder_size_limit && settings->keep_s > 0)
+        size_limit = MIN(size_limit, folder_size_limit / 2);
     write_start(settings);
     if (os_output_is_open(&file) && !run_id[0])
         log_line("recording to %s", path);

@@ -1,6 +1,7 @@
 #include "runtime/recorder/control_channel.h"
 
 #include "common/capture/control_file.h"
+#include "runtime/hud/panel.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/controls.h"
 #include "runtime/recorder/capture_file.h"
@@ -56,6 +57,8 @@ void control_channel_take_request(void)
     action = request.action;
     taken_ns = clock_now_ns();
     carry_out(&request);
+    if (action != CONTROL_HUD && panel_is_asked_for())
+        panel_show_briefly();
 }
 
 static bool capture_shows_it(const struct capture_progress *capture)

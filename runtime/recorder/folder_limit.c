@@ -1,10 +1,12 @@
 #include "runtime/recorder/folder_limit.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/capture/location.h"
-#include "common/capture/reader.h"
+#include "common/capture/pages/layout.h"
+#include "common/capture/record.h"
 #include "common/capture/records_run.h"
 #include "common/util/array.h"
 
@@ -39,20 +41,30 @@ static void add_if_capture(const char *name, void *context)
         free(file.path);
 }
 
-/* A saved capture lacks the record, and a copy or one that was renamed has another name. */
+/*
+ * A saved capture lacks the record, and a copy or one that was renamed has another name. Only the
+ * first page is read: a capture's reader would take all of a file of pages into memory.
+ */
 static bool is_prunable(const char *path, const char *name)
 {
-    struct capture_reader reader;
+    uint8_t bytes[PAGE_BYTES];
+    int input = os_input_open(path, false);
+    if (input < 0)
+        return false;
+    ptrdiff_t size = os_input_read_at(input, bytes, sizeof bytes, 0);
+    os_input_close(input);
+    if (size < CAPTURE_HEADER_SIZE || memcmp(bytes, CAPTURE_MAGIC, CAPTURE_MAGIC_SIZE) != 0)
+        return false;
+
     struct record record;
     struct note_record given;
-    if (capture_reader_open(&reader, path) != CAPTURE_OK)
-        return false;
-    bool is_named =
-        capture_reader_next(&reader, &record) == CAPTURE_OK &&
-        capture_reader_next(&reader, &record) == CAPTURE_OK && record.kind == RECORD_PRUNABLE &&
-        record_decode(&record, note_record_code, &given) && strcmp(given.text, name) == 0;
-    capture_reader_close(&reader);
-    return is_named;
+    for (size_t at = CAPTURE_HEADER_SIZE, next;
+         (next = record_parse(&record, bytes + at, (size_t)size - at)); at += next) {
+        if (record.kind == RECORD_PRUNABLE)
+            return record_decode(&record, note_record_code, &given) &&
+                   strcmp(given.text, name) == 0;
+    }
+    return false;
 }
 
 static int compare_newest_first(const void *a, const void *b)

@@ -70,7 +70,9 @@ static bool wants_burst(struct round_schedule *schedule, uint64_t now_ns)
 {
     bool was_bursting = !schedule->plan.is_slow;
     int64_t elapsed_ns = schedule->now_ns ? (int64_t)(now_ns - schedule->now_ns) : 0;
-    schedule->burst_credit_ns += was_bursting ? -elapsed_ns : elapsed_ns / TIME_PER_BURST_TIME;
+    /* More than a round is a pause or a stop, in which nothing was sampled. */
+    schedule->burst_credit_ns +=
+        was_bursting ? -MIN(elapsed_ns, (int64_t)MAX_ROUND_NS) : elapsed_ns / TIME_PER_BURST_TIME;
     schedule->burst_credit_ns = MIN(schedule->burst_credit_ns, (int64_t)MAX_BURST_CREDIT_NS);
 
     struct frame_position position = schedule->position;

@@ -12,7 +12,7 @@ DEFAULT_FILE = {"DRAWPROF_SETTINGS": None}
 
 def write(folder: Path, text: str) -> Path:
     file = folder / "config/drawprof/drawprof.ini"
-    file.parent.mkdir(parents=True)
+    file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(text)
     return file
 
@@ -62,6 +62,15 @@ def test_programs_that_the_file_leaves_alone_are_recorded_only_by_run(tmp_path: 
     execute(*probe, env=layer | {"DRAWPROF_SETTINGS": "off"})
     assert (tmp_path / "state").exists()
     assert "the capture is" in drawprof("run", *probe, env=fake_driver() | DEFAULT_FILE).stderr
+
+    write(tmp_path, "[*]\napi = off\n[drawprof-probe]\napi = off\n")
+    launched = drawprof("run", "env", *probe, env=fake_driver() | DEFAULT_FILE)
+    assert "drawprof.ini:4 leaves alone" in " ".join(launched.stderr.split())
+
+
+def test_vulkan_alone_in_the_file_preloads_nothing(tmp_path: Path) -> None:
+    write(tmp_path, "[*]\napi = vulkan\n")
+    assert "libdrawprof" not in drawprof("run", "env", env=DEFAULT_FILE).stdout
 
 
 def test_doctor_says_where_each_setting_comes_from(tmp_path: Path) -> None:

@@ -123,9 +123,11 @@ def test_the_newest_running_capture_is_the_default(tmp_path):
     with playing(tmp_path) as older:
         with playing(tmp_path) as newer:
             newer.control("mark", "named", "--capture", older.capture)
+            for _ in range(4):
+                newer.control("mark", "x")
         older.control("mark", "newest")
     assert [mark["text"] for mark in report(older.capture)["marks"]] == ["named", "newest"]
-    assert report(newer.capture)["marks"] == []
+    assert len(report(newer.capture)["marks"]) == 4
     assert "is being recorded" in older.control("mark", status=1).stderr
     assert "has ended" in older.control("mark", "--capture", older.capture, status=1).stderr
 

@@ -25,6 +25,9 @@ static uint64_t start_of_surroundings(const struct hitch_watch *watch, size_t in
     uint64_t start_ns = start_of(watch, index);
     uint64_t from_ns = MIN(start_of(watch, (size_t)subtract_or_zero(index, KEPT_NEIGHBOURS)),
                            subtract_or_zero(start_ns, MARGIN_NS));
+    /* Without frame 0, a report could not tell loading from hitches. */
+    if (from_ns <= watch->first_frame_ns)
+        from_ns = 0;
     return MAX(from_ns, subtract_or_zero(start_ns, LONGEST_FRAME_NS));
 }
 
@@ -50,6 +53,8 @@ static void forget_oldest(struct hitch_watch *watch)
 void hitch_watch_add_frame(struct hitch_watch *watch, const struct frame_record *frame)
 {
     /* Frame 0 is the program's start. */
+    if (frame->index == 0)
+        watch->first_frame_ns = frame->end_ns;
     if (frame->index == 0 || frame->end_ns < watch->since_ns + frame->duration_ns)
         return;
     if (watch->count == HITCH_WATCH_FRAMES)

@@ -15,7 +15,8 @@ struct hitch_watch {
 
     uint64_t lengths_ns[HITCH_WATCH_FRAMES], ends_ns[HITCH_WATCH_FRAMES];
     size_t count, judged;
-    uint64_t since_ns; /* a frame that began earlier was not seen whole */
+    uint64_t first_frame_ns; /* when frame 0 ended */
+    uint64_t since_ns;       /* a frame that began earlier was not seen whole */
 };
 
 /* Start from all zero, with the first three members set. */

@@ -57,7 +57,7 @@ static void take_record(struct reading *reading, const struct record *record)
     } as;
     if (record->kind == RECORD_FRAME) {
         assert_true(record_decode(record, frame_record_code, &as));
-        assert_true(reading->has_thread && as.frame.index > reading->last_frame);
+        assert_true(reading->has_thread && as.frame.index >= reading->last_frame);
         reading->last_frame = as.frame.index;
         reading->has_frame_at[as.frame.end_ns / (100 * NS_PER_MS)] = true;
     } else if (record->kind == RECORD_SLICE) {
@@ -233,6 +233,20 @@ static void a_mark_gets_its_five_seconds_however_little_is_kept(void **state)
     close_reading(reading);
 }
 
+static void a_hitch_right_after_the_start_keeps_the_start(void **state)
+{
+    (void)state;
+    begin(10, 10000);
+    ADD(RECORD_THREAD, thread_record, THREAD, 100, "video");
+    run.frame = UINT64_MAX;
+    frame(5000);
+    frame(300);
+    play_until(60);
+    struct reading *reading = end();
+    assert_in_range(reading->recorded_ns / NS_PER_S, 16, 18);
+    close_reading(reading);
+}
+
 static void at_the_size_limit_the_mildest_hitches_go_first_and_marks_last(void **state)
 {
     (void)state;
@@ -315,6 +329,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_recent_past_hitches_and_marks_stay_and_the_rest_goes),
         cmocka_unit_test(a_mark_gets_its_five_seconds_however_little_is_kept),
+        cmocka_unit_test(a_hitch_right_after_the_start_keeps_the_start),
         cmocka_unit_test(at_the_size_limit_the_mildest_hitches_go_first_and_marks_last),
         cmocka_unit_test(after_any_write_only_the_last_slice_is_missing),
         cmocka_unit_test(a_follower_misses_nothing_and_one_that_fell_behind_gets_gaps),
