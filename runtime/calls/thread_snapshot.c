@@ -5,10 +5,12 @@
 #include "common/capture/hitch_rule.h"
 #include "common/os/thread.h"
 #include "runtime/process/clock.h"
+#include "runtime/process/process.h"
 
 /* Reading the run-queue time can take tens of microseconds: too much for each frame. */
 #define RUNNABLE_READ_INTERVAL_NS (4 * NS_PER_MS)
 #define RARE_RUNNABLE_READ_INTERVAL_NS (100 * NS_PER_MS)
+#define FLIGHT_RUNNABLE_READ_INTERVAL_NS (500 * NS_PER_MS)
 #define RARE_RUNNABLE_SHARE 0.02
 #define BRIEF_LIFE_NS (10 * NS_PER_MS)
 
@@ -102,9 +104,10 @@ static bool runnable_is_due(struct time_baseline *baseline, uint64_t wall_ns)
 {
     bool is_long = wall_ns > baseline->usual_wall_ns + HITCH_MIN_EXCESS_NS / 4;
     baseline->usual_wall_ns = MIN(wall_ns, baseline->usual_wall_ns + NS_PER_MS / 4);
-    return baseline->at_ns - baseline->runnable_read_at_ns >= (baseline->rarely_waits && !is_long
-                                                                   ? RARE_RUNNABLE_READ_INTERVAL_NS
-                                                                   : RUNNABLE_READ_INTERVAL_NS);
+    uint64_t rare_ns = process_settings()->flight ? FLIGHT_RUNNABLE_READ_INTERVAL_NS
+                                                  : RARE_RUNNABLE_READ_INTERVAL_NS;
+    return baseline->at_ns - baseline->runnable_read_at_ns >=
+           (baseline->rarely_waits && !is_long ? rare_ns : RUNNABLE_READ_INTERVAL_NS);
 }
 
 /* What does not fit into this interval belongs to a wait that began earlier, and is carried over.

@@ -13,7 +13,7 @@
 
 #define LOOK_INTERVAL_NS NS_PER_MS
 /* Shorter than what makes a hitch. */
-#define RARE_LOOK_INTERVAL_NS (5 * NS_PER_MS)
+#define RARE_LOOK_INTERVAL_NS (7 * NS_PER_MS)
 
 /* Long enough to span several frames, since calls come in bursts. */
 #define REVIEW_INTERVAL_NS (90 * NS_PER_MS)

@@ -2,7 +2,7 @@
  * On the light path (--zones light) a call only publishes its command, and the ticker looks at each
  * such thread about a thousand times a second. While a thread makes only brief calls, and the stack
  * samples see as much of them as those looks do, their times come from the samples. The ticker then
- * looks a fifth as often, for a call that lasts.
+ * looks a seventh as often, for a call that lasts.
  */
 #pragma once
 

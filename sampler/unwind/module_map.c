@@ -11,7 +11,7 @@
 
 enum {
     LOWEST_CODE = 4096,
-    CHECK_INTERVAL_MS = 20,
+    CHECK_INTERVAL_MS = 60,
     MAX_AGE_MS = 1000,
     REST_PER_ROUTINE_READ = 4000, /* a large program's map takes milliseconds */
     THRIFT = 10,

@@ -63,8 +63,9 @@ def drawprof_ways(bench: Bench, sources: list[str]) -> dict[str, Variant]:
     tiers = {"Default": (bench, {}), "`--flight`": (bench, {"flight": "1"})}
     if bench.against:
         tiers["The other build"] = (replace(bench, build=bench.against), {})
-    return {f"{tier}, {source}": variants.drawprof(build, sample_source=source, **more) | settled
+    ways = {f"{tier}, {source}": variants.drawprof(build, sample_source=source, **more) | settled
             for tier, (build, more) in tiers.items() for source in sources}
+    return ways | {"`--flight --gpu off`": variants.drawprof(bench, flight="1", gpu="off") | settled}
 
 
 def print_costs(title: str, work: str, results: dict[str, Results], bare: Results) -> None:

@@ -68,7 +68,7 @@ static void samples_that_agree_give_the_time_for_fewer_looks(void **state)
 {
     (void)state;
     assert_in_range(run(5, 20), 995, 1005);
-    assert_in_range(looks, 5 * 200, 5 * 280);
+    assert_in_range(looks, 5 * 140, 5 * 220);
 }
 
 static void samples_that_miss_calls_or_stop_are_not_used(void **state)
@@ -88,7 +88,7 @@ static void a_call_that_lasts_is_charged_as_it_runs(void **state)
     uint64_t before = thread->recorded->sampled_ticks[DRAW];
     for (uint64_t i = 0; i < 50 * NS_PER_MS / STEP_NS; i++)
         step(true, i == 0);
-    assert_in_range(thread->recorded->sampled_ticks[DRAW] - before, 46 * NS_PER_MS, 54 * NS_PER_MS);
+    assert_in_range(thread->recorded->sampled_ticks[DRAW] - before, 45 * NS_PER_MS, 55 * NS_PER_MS);
     assert_in_range(run(1, 20), 150, 250);
     assert_in_range(looks, 999, 1001);
 }
