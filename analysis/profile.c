@@ -105,6 +105,8 @@ static bool collect(struct profile *profile, const struct record *record)
     uint32_t kind = record->kind;
     if (kind == RECORD_GAP)
         return collect_gap(profile, record);
+    if (kind == RECORD_DRIVER)
+        return samples_add_driver(profile->samples, record);
     if (kind < RECORD_COMMAND || kind == RECORD_TIER || kind == RECORD_MARK ||
         kind == RECORD_SECOND)
         return run_info_add(&profile->run, record, context->includes_slice);

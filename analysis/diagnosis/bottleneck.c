@@ -110,8 +110,16 @@ static const struct path_part *find_uncertain_worker(const struct bottleneck *re
     return NULL;
 }
 
-static void decide_thread(struct bottleneck *result, const struct window_summary *summary,
-                          const struct thread_work *work)
+/* Without wrappers and samples, the driver's time lies in `app`. */
+static bool may_hide_driver(const struct bottleneck *result, const struct model *model,
+                            const struct thread_work *work)
+{
+    return result->thread.calls_api && work->ms[PATH_DRIVER] <= work->ms[PATH_APP] &&
+           !run_info_wraps(model->run, STAGE_UNWRAPPED) && !samples_recent(model->samples)->count;
+}
+
+static void decide_thread(struct bottleneck *result, const struct model *model,
+                          const struct window_summary *summary, const struct thread_work *work)
 {
     double runnable_ms = work->ms[PATH_PREEMPTED];
     bool is_clocked = summary->clocked_share > 0.5 && !result->misses_refresh;
@@ -125,6 +133,8 @@ static void decide_thread(struct bottleneck *result, const struct window_summary
         decide(result, BOUND_UNKNOWN, REASON_THREAD_PREEMPTED);
     else if (other)
         decide_either(result, REASON_THREAD_OR_OTHER, other);
+    else if (may_hide_driver(result, model, work))
+        decide(result, BOUND_UNKNOWN, REASON_PROGRAM_OR_DRIVER);
     else
         decide(result,
                work->ms[PATH_DRIVER] > work->ms[PATH_APP] ? BOUND_CPU_DRIVER : BOUND_CPU_APP,
@@ -183,7 +193,7 @@ static void judge_path(struct bottleneck *result, const struct model *model,
                (gpu_ms <= work_ms(work) && may_hide_limit(result))) {
         decide_wait(result, model, longer_of(path, PATH_BLOCKED, PATH_UNKNOWN));
     } else if (gpu_ms <= work_ms(work)) {
-        decide_thread(result, summary, work);
+        decide_thread(result, model, summary, work);
     } else if (summary->clocked_share - summary->doubtful_share > 0.5 &&
                result->gpu_ms < FULL * frame_ms && !result->misses_refresh) {
         decide(result, BOUND_PACED, REASON_LIMITER);

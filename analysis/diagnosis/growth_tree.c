@@ -176,7 +176,10 @@ static uint32_t largest_child(struct growth_tree *tree, uint32_t node, unsigned 
     uint32_t largest = 0;
     for (uint32_t child = tree->nodes.items[node].first_child; child;
          child = tree->nodes.items[child].next_sibling, tree->steps += TIME_KIND_COUNT) {
-        if (!tree->nodes.items[child].is_taken &&
+        /* Time without a stack, as before a thread was first sampled, leads to no function. */
+        bool is_bare = !tree->nodes.items[node].parent && !tree->nodes.items[child].first_child &&
+                       function_of(tree, child)->kind == FUNCTION_MARKER;
+        if (!tree->nodes.items[child].is_taken && !is_bare &&
             growth_ms(tree, child, kinds) > (largest ? growth_ms(tree, largest, kinds) : 0))
             largest = child;
     }

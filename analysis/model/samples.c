@@ -8,6 +8,7 @@
 #include "analysis/model/units.h"
 #include "analysis/model/unwrapped_calls.h"
 #include "common/capture/records_code.h"
+#include "common/capture/records_run.h"
 #include "common/stacks/kernel_placer.h"
 #include "common/stacks/stage_presets.h"
 #include "common/symbols/debug_symbols.h"
@@ -104,6 +105,13 @@ void samples_set_gaps(struct samples *samples, const struct gaps *gaps)
 void samples_find_unwrapped_calls(struct samples *samples)
 {
     samples->finds_unwrapped = true;
+}
+
+bool samples_add_driver(struct samples *samples, const struct record *record)
+{
+    struct note_record file;
+    return record_decode(record, note_record_code, &file) &&
+           CHECK_ALLOC(string_set_add(&samples->unwrapped.drivers, file.text));
 }
 
 /* Functions are matched as they are added, so rules that come later cannot count. */

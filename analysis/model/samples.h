@@ -68,6 +68,7 @@ void samples_set_gaps(struct samples *samples, const struct gaps *gaps);
 
 /* From now on, a stack in `app` that is in the driver gets the stage STAGE_UNWRAPPED. */
 void samples_find_unwrapped_calls(struct samples *samples);
+bool samples_add_driver(struct samples *samples, const struct record *record);
 
 /* Picks the program's preset, which holds unless the options or the capture have rules. */
 void samples_set_program(struct samples *samples, const char *program);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/stacks/call_tree.h"
+#include "common/util/string_set.h"
 
 /* Where draws are unwrapped, samples and paths have all such calls in this stage. */
 #define STAGE_UNWRAPPED STAGE_DRAW
@@ -12,6 +13,7 @@
 
 struct unwrapped_calls {
     ARRAY(bool) in_driver_by_node, is_driver_by_module;
+    struct string_set drivers; /* the files that the capture names, beside those that are known */
 };
 
 /* Whether a stack that no wrapper claims is in a call of the API all the same. */

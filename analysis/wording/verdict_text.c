@@ -131,6 +131,13 @@ static void say_reason(struct text *text, const struct bottleneck *found)
                     thread, words_ms(found->thread.running_ms).text,
                     words_ms(found->frame_ms).text);
         break;
+    case REASON_PROGRAM_OR_DRIVER:
+        text_append(
+            text,
+            "The CPU is the limit: %s runs for %s ms of the %s ms frame. With --flight, only "
+            "samples could tell its own code from the driver's",
+            thread, words_ms(found->thread.running_ms).text, words_ms(found->frame_ms).text);
+        break;
     case REASON_BLOCKED:
         say_idle_time(text, found, ", which is neither work nor pacing");
         break;

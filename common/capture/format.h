@@ -84,4 +84,5 @@ enum record_kind {
     RECORD_PAGES = 116,    /* pages/layout.h */
     RECORD_PRUNABLE = 117, /* a note_record with the name that drawprof gave the file */
     RECORD_SEGMENT = 118,  /* pages/layout.h */
+    RECORD_DRIVER = 119,   /* a note_record with the name of a file that unwrapped draws go to */
 };

@@ -31,6 +31,7 @@ enum record_class record_class_of(uint32_t kind)
     case RECORD_SAMPLER:
     case RECORD_STAGE_RULE:
     case RECORD_TIER:
+    case RECORD_DRIVER:
     case RECORD_MARK:
         return CLASS_LASTING;
     default:

@@ -34,6 +34,9 @@ struct os_own_library {
     uintptr_t code_start, code_end;
 };
 
+/* The name, without its folder, of the loaded file that holds this code. NULL if there is none. */
+const char *os_library_name_at(uintptr_t address);
+
 /* Both return NULL, or else what went wrong. What is loaded stays for good. */
 const char *os_find_own_library(struct os_own_library *library);
 const char *os_load_function(const char *path, const char *name, void **function);

@@ -21,6 +21,8 @@ static PFN_vkVoidFunction wrap(const char *name, PFN_vkVoidFunction below, struc
     /* What an instance hands out for a device leads through that device's table in the loader. */
     if (!known && device)
         return unknown_command_wrap(device, name, below);
+    if (device && !tier_wraps(STAGE_DRAW) && known && known->stage == STAGE_DRAW)
+        tier_announce_driver((uintptr_t)device->next.vkCmdDraw);
     return known && known->wrapper && tier_wraps(known->stage) ? known->wrapper : below;
 }
 

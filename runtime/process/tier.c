@@ -1,6 +1,10 @@
 #include "runtime/process/tier.h"
 
+#include <stdatomic.h>
+
 #include "common/capture/records_flight.h"
+#include "common/capture/records_run.h"
+#include "common/os/process.h"
 #include "runtime/process/process.h"
 #include "runtime/process/record_queue.h"
 
@@ -15,6 +19,14 @@ uint32_t tier_unwrapped_stages(void)
     /* Times of draws need their hooks, and so does keeping a statistics query valid. */
     bool needs_draws = settings->gpu == GPU_DRAW || settings->counters;
     return settings->flight && !needs_draws ? HOT_STAGES : 0;
+}
+
+void tier_announce_driver(uintptr_t draw)
+{
+    static _Atomic uintptr_t announced;
+    const char *name = atomic_exchange(&announced, draw) == draw ? NULL : os_library_name_at(draw);
+    if (name)
+        record_queue_send_once(RECORD_DRIVER, note_record_code, &(struct note_record){name});
 }
 
 void tier_announce(void)

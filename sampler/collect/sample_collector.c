@@ -22,7 +22,6 @@ bool sample_collector_init(struct sample_collector *collector, const struct samp
     context->queue = queue;
     context->usual_period_ns =
         round_schedule_usual_period_ns(full_period_ns(host->settings), host->settings->flight);
-    context->switch_budget.is_small = host->settings->flight;
     module_map_init(&context->modules);
     context->modules.is_thrifty = host->settings->flight;
     thread_reader_init(host);
@@ -49,7 +48,7 @@ static void poll_threads(struct sample_collector *collector)
         ARRAY_FOR_EACH (thread, &collector->table.threads)
             thread_source_start_over(thread->source);
     }
-    switch_budget_begin_round(&context->switch_budget, context->now_ns);
+    switch_budget_begin_round(&context->switch_budget, context->now_ns, context->plan.is_slow);
     module_map_set_time(&context->modules, context->now_ns);
     thread_sources_set_period(context->plan.period_ns);
     context->was_crowded = false;

@@ -412,6 +412,8 @@ static void poll_with_switches(struct sampled_thread *thread, struct sampling_co
     if (!sleeps_on && !take_running_samples(thread, context))
         return;
     thread_switches_drain(&thread->switches, thread->source);
+    if (context->plan.begins_burst)
+        timed_waits_forget(&thread->switches.waits);
     follow_timed_waits(thread, context);
 }
 

@@ -11,8 +11,10 @@ enum {
     API_THREAD_SHARES = 4,
 };
 
-void switch_budget_begin_round(struct switch_budget *budget, uint64_t now_ns)
+void switch_budget_begin_round(struct switch_budget *budget, uint64_t now_ns, bool is_slow)
 {
+    /* A batch with a burst in it holds a late frame, which is worth the full detail. */
+    budget->is_small = is_slow && (budget->is_small || budget->batch_ends);
     if (budget->batch_ends) {
         budget->shares = budget->next_shares;
         budget->next_shares = 0;

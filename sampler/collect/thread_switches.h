@@ -20,7 +20,7 @@ struct thread_switches {
     uint64_t running_at_gap_ns; /* the thread's CPU clock just after the last gap, or UINT64_MAX */
 };
 
-void switch_budget_begin_round(struct switch_budget *budget, uint64_t now_ns);
+void switch_budget_begin_round(struct switch_budget *budget, uint64_t now_ns, bool is_slow);
 
 void thread_switches_init(struct thread_switches *switches, const struct sampler_host *host,
                           os_thread_id tid);

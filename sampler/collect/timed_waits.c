@@ -117,6 +117,12 @@ void timed_waits_send(struct timed_waits *waits, struct open_wait *open, struct 
     waits->has_gap = false;
 }
 
+void timed_waits_forget(struct timed_waits *waits)
+{
+    for (size_t i = 0; i < KNOWN_WAITS; i++)
+        waits->known[i].times = (struct timed_wait){0};
+}
+
 void timed_waits_finish(struct timed_waits *waits)
 {
     ARRAY_FINISH(&waits->ended);

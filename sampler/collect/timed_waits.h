@@ -47,4 +47,7 @@ void timed_waits_add(struct timed_waits *waits, struct context_switch change);
 void timed_waits_send(struct timed_waits *waits, struct open_wait *open, struct wait_output output,
                       uint64_t runnable_ns, uint64_t shortest_ns);
 
+/* For when what the thread does now is unlike its past. */
+void timed_waits_forget(struct timed_waits *waits);
+
 void timed_waits_finish(struct timed_waits *waits);

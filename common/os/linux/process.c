@@ -88,6 +88,12 @@ const char *os_find_own_library(struct os_own_library *library)
     return found ? NULL : "/proc/self/maps cannot be read";
 }
 
+const char *os_library_name_at(uintptr_t address)
+{
+    Dl_info found;
+    return dladdr((void *)address, &found) && found.dli_fname ? basename(found.dli_fname) : NULL;
+}
+
 const char *os_load_function(const char *path, const char *name, void **function)
 {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
