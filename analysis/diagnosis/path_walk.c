@@ -9,6 +9,7 @@
 
 #define LEAST_LATENCY_NS (NS_PER_MS / 4)
 #define MOST_LATENCY_NS (2 * NS_PER_MS)
+#define BRIEF_WAIT 0.1 /* of a frame */
 #define GPU_FULL 0.95
 
 enum {
@@ -289,8 +290,11 @@ static void enter_thread(struct walker *walker, const struct thread_wait *wait, 
     walker->waiter_since_ns = wait->start_ns;
 
     /* Nothing says when such a thread waits, so unless it never does, the walk returns. A waiter
-     * that hardly rests itself holds the frames up whatever that thread does. */
-    if ((waker.thread->is_unsampled && waker.thread->busy < PATH_SATURATED) ||
+     * that hardly rests itself holds the frames up whatever that thread does. And a brief wait is
+     * no ground to put a whole hitch on a thread that is only inferred. */
+    bool is_brief = walk->usual && is_inferred && walker->handovers == 1 &&
+                    (double)thread_wait_ns(wait) < BRIEF_WAIT * (double)walker->frame_ns;
+    if (is_brief || (waker.thread->is_unsampled && waker.thread->busy < PATH_SATURATED) ||
         (waker.evidence == WAKER_BUSY && waiter->busy >= PATH_SATURATED && !walk->usual)) {
         pass_work(walker, wait->start_ns);
         walker->thread = waiter;
@@ -324,7 +328,8 @@ static struct waker find_waker(const struct walker *walker, const struct thread_
     if ((is_chained && walker->handovers >= MOST_HANDOVERS) || wait->kind == WAIT_FILE ||
         (in_api && walker->gpu_is_software && !wait->owner_tid))
         return (struct waker){0};
-    struct waker waker = waker_find(&walker->search, walker->thread, wait);
+    struct waker waker =
+        waker_find(&walker->search, walker->thread, wait, is_chained ? walker->waiter : NULL);
     if (is_chained && waker.thread == walker->waiter)
         return (struct waker){0};
     if (waker.evidence != WAKER_BUSY)

@@ -194,7 +194,7 @@ static struct timeline *find_locked_out(const struct waker_search *search,
 }
 
 struct waker waker_find(const struct waker_search *search, const struct timeline *waiter,
-                        const struct thread_wait *wait)
+                        const struct thread_wait *wait, const struct timeline *ruled_out)
 {
     if (wait->owner_tid) {
         struct timeline *owner = timelines_find(search->timelines, wait->owner_tid);
@@ -206,7 +206,8 @@ struct waker waker_find(const struct waker_search *search, const struct timeline
     budget_take_steps(search->budget, 4 * FURTHEST_WAIT + search->timelines->threads.count);
     ARRAY_FOR_EACH (thread, &search->timelines->threads) {
         double score = 0;
-        enum waker_evidence evidence = thread == waiter || thread->busy == 0
+        bool is_idle = thread->busy == 0 && thread->held == 0;
+        enum waker_evidence evidence = thread == waiter || thread == ruled_out || is_idle
                                            ? WAKER_NONE
                                            : weigh(search, waiter, &like, thread, &score);
         if (evidence == WAKER_NONE || evidence < best.evidence)

@@ -28,4 +28,4 @@ struct waker_search {
 };
 
 struct waker waker_find(const struct waker_search *search, const struct timeline *waiter,
-                        const struct thread_wait *wait);
+                        const struct thread_wait *wait, const struct timeline *ruled_out);
