@@ -40,3 +40,18 @@ def test_version_1_has_no_gpu_that_is_more_than_busy(start):
     assert result["gpu"]["busy_ms"] <= 1000 * result["recorded_s"]
     assert all(window["gpu_busy_ms"] <= 1000 * window["seconds"] + 0.001
                for window in result["windows"])
+
+
+def test_version_2():
+    """A file of pages: the demo at 5 fps with --flight --keep 1, a mark and a pause."""
+    result = report(CAPTURES / "version-2.dprof", "--seconds")
+    assert result["complete"] and not any("alformed" in text for text in result["warnings"])
+    assert (result["seconds"], result["recorded_s"]) == (12.541788, 4.54181)
+    assert [(gap["start_s"], gap["reason"]) for gap in result["gaps"]] == [
+        (2.600094, "not-kept"), (9.800075, "paused")]
+    assert [(mark["frame"], mark["text"]) for mark in result["marks"]] == [(7, "first mark")]
+    assert (result["frames"]["count"], len(result["windows"])) == (22, 13)
+    assert result["gpu"]["busy_ms"] == pytest.approx(695.109086)
+    assert (result["stages"]["upload"]["bytes"], result["samples"]["count"]) == (4399104, 26)
+    assert "draw" in result["unmeasured_stages"] and "draw" not in result["stages"]
+    assert (result["zones"][1]["path"], result["zones"][1]["count"]) == ("video", 23)
