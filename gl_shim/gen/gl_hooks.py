@@ -168,6 +168,7 @@ CONTEXT_STATE = [
     Hook("glUseProgramStages*", "gl_program_pipeline_use({pipeline}, {stages}, {program});"),
     Hook("glDeleteProgramPipelines*", "gl_program_pipelines_delete({n}, {pipelines});"),
 
+    Hook("glBufferData*", "gl_current->lends_memory |= {target} == GL_PINNED_MEMORY_TARGET;"),
     Hook("glPushDebugGroup*", "gl_debug_group_push({source}, {length}, {message});"),
     Hook("glPushGroupMarkerEXT", "gl_group_push({length} ? {length} : -1, {marker});"),
     Hook("glPopDebugGroup* glPopGroupMarkerEXT", "gl_group_pop();"),

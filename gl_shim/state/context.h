@@ -58,8 +58,10 @@ struct gl_context {
     GLenum list_mode; /* 0 unless a list is being compiled */
 
     /* pass_tracker.c */
-    bool misses_draws; /* they have no wrappers */
-    enum gl_task task; /* of the open span */
+    bool misses_draws;   /* they have no wrappers */
+    bool lends_memory;   /* some buffer lies in the program's own memory */
+    bool may_have_freed; /* that memory, after a glFinish and before more work */
+    enum gl_task task;   /* of the open span */
     GLuint task_framebuffer;
     unsigned short_calls_left;
     uint64_t call_start_ticks;

@@ -97,6 +97,7 @@ static bool draws_to_window(const struct gl_context *context)
 static void open_span(struct gl_context *context, enum gl_task task, GLuint framebuffer)
 {
     gl_pass_tracker_end_span(context);
+    context->may_have_freed = false;
     if (!gl_timeline_begin(&context->timeline))
         return;
     context->task = task;
@@ -116,7 +117,7 @@ void gl_pass_tracker_open_ahead(struct gl_context *context)
 {
     /* A program that only lists the driver's abilities starts no recording. */
     if (!recording_is_running() || context->timeline.state == GL_TIMELINE_OFF ||
-        gl_context_is_sealed(context) || gl_lists_end_timing(context))
+        context->may_have_freed || gl_context_is_sealed(context) || gl_lists_end_timing(context))
         return;
     os_error_state saved_error = os_save_error();
     open_span(context, GL_TASK_PASS, context->draw_framebuffer);

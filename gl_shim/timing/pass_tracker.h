@@ -21,6 +21,8 @@ ALWAYS_INLINE bool gl_draw_begin(void)
     return context && UNLIKELY(!context->draws_are_plain) && gl_draw_prepare(context);
 }
 
+#define GL_PINNED_MEMORY_TARGET 0x9160 /* of GL_AMD_pinned_memory */
+
 void gl_pass_tracker_open_ahead(struct gl_context *context);
 
 /* After any call that may have ended a span. */

@@ -62,8 +62,12 @@ void gl_submit_end(void)
 
 void gl_finish_end(void)
 {
-    if (gl_context_unsealed())
-        gl_current->timeline.poll_rule.finished_ns = clock_now_ns();
+    struct gl_context *context = gl_context_unsealed();
+    if (context) {
+        context->timeline.poll_rule.finished_ns = clock_now_ns();
+        /* For a timestamp llvmpipe reads the last draw's uniforms again, wherever they were. */
+        context->may_have_freed = context->lends_memory && context->driver.software;
+    }
     read_results(gl_result_reader_poll);
 }
 
@@ -122,6 +126,8 @@ struct gl_present gl_present_begin(uintptr_t drawable)
 void gl_present_end(const struct gl_present *present, bool succeeded)
 {
     gl_context_show(present->context);
+    if (present->context)
+        present->context->may_have_freed = false;
     read_results(gl_result_reader_poll);
     if (!succeeded || !present->surface.surface || gl_entry_is_nested())
         return;

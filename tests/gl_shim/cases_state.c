@@ -1,5 +1,6 @@
 /* What a program could notice of a profiler's calls in its context. */
 #include <inttypes.h>
+#include <sys/mman.h>
 
 #include "tests/gl_shim/cases.h"
 
@@ -184,6 +185,31 @@ static void list_with_half_a_primitive(void)
     draw_frames(2);
 }
 
+/* As Dolphin ends: its uniforms lie in its own memory, which it frees after a glFinish. */
+static void pinned_memory(void)
+{
+    enum {
+        PINNED_TARGET = 0x9160,
+        SIZE = 4096
+    };
+    const char *source = "#version 140\nuniform Block { vec4 colour; };\n"
+                         "void main() { gl_FragColor = colour; }";
+    GLuint buffer, program = glCreateShaderProgramv(GL_FRAGMENT_SHADER, 1, &source);
+    void *memory = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    glGenBuffers(1, &buffer);
+    glBindBuffer(PINNED_TARGET, buffer);
+    glBufferData(PINNED_TARGET, SIZE, memory, GL_STREAM_COPY);
+    glBindBufferBase(GL_UNIFORM_BUFFER, 0, buffer);
+    glUseProgram(program);
+    glClear(GL_COLOR_BUFFER_BIT);
+    glRectf(-1, -1, 1, 1);
+    glFinish();
+    munmap(memory, SIZE);
+    glDeleteBuffers(1, &buffer);
+    glFlush();
+    CHECK(glGetError() == GL_NO_ERROR);
+}
+
 static void list_with_query(void)
 {
     glNewList(1, GL_COMPILE);
@@ -251,6 +277,7 @@ const struct test_case state_cases[] = {
     {"mistake_inside_begin", mistake_inside_begin},
     {"own_queries", own_queries},
     {"pending_error", pending_error},
+    {"pinned_memory", pinned_memory},
     {"plain_frames", plain_frames},
     {"query_buffer", query_buffer},
     {"unused_names_are_no_queries", unused_names_are_no_queries},

@@ -30,7 +30,7 @@ def test_gpu_time_is_found_without_seeing_a_draw(tmp_path, driver):
 
 
 @pytest.mark.parametrize("case", ["display_lists", "begin_end", "list_with_query",
-                                  "chosen_names_later"])
+                                  "chosen_names_later", "pinned_memory"])
 def test_the_program_is_undisturbed(tmp_path, case):
     profile_unchanged_case(tmp_path, case, settings=FLIGHT)
 

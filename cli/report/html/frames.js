@@ -95,7 +95,7 @@ function paintFrames(plot) {
   const { context } = plot;
   const frames = visibleColumns(plot, points, columnStart);
   const seconds = visibleColumns(plot, gapSeconds, second => gapSeconds.start[second]);
-  const columns = [...seconds, ...frames];
+  const columns = [...seconds, ...frames].sort((a, b) => a.left - b.left);
   const most = scaleTop(frames, seconds);
   const y = plot.useScale(most, roundStep(most / 5), ms => `${+ms.toPrecision(3)} ms`);
   const [frameColour, peakColour, hitchColour] = ['frame', 'peak', 'hitch'].map(themeColour);
