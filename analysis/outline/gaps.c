@@ -8,7 +8,7 @@ void gaps_add(struct gaps *gaps, struct gap gap)
     struct gap *last = gaps->all.count ? &gaps->all.items[gaps->all.count - 1] : NULL;
     if (last && last->end_ns == gap.start_ns && last->reason == gap.reason)
         last->end_ns = gap.end_ns;
-    else
+    else // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an array with items has memory
         CHECK_ALLOC(ARRAY_PUSH(&gaps->all, gap));
     time_range_add(&gaps->time, gap.start_ns, gap.end_ns);
 }

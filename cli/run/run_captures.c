@@ -59,7 +59,7 @@ static void add_place(struct run_captures *run, const char *out)
         if (!capture_default_folder(place.folder))
             return;
     } else if (kind == OS_FILE_FOLDER) {
-        const char *slash = out[strlen(out) - 1] == '/' ? "" : "/";
+        const char *slash = *out && out[strlen(out) - 1] == '/' ? "" : "/";
         if (snprintf(place.folder, PATH_MAX, "%s%s", out, slash) >= PATH_MAX)
             return;
     } else {

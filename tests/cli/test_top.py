@@ -219,7 +219,8 @@ def test_it_steps_through_gaps_and_to_marks(terminal, tmp_path):
     terminal.start(make_capture(tmp_path / "kept", gaps=1, marks=1, flight=1))
     terminal.expect(r"4\.08 of 84\.1 s recorded", "marks 2", "unwrapped calls")
     terminal.press("Right", "]")
-    terminal.expect(r"50\.0 fps +frame 20\.0 ms", "GPU not measured", r"Not kept +From 3\.1 to 63\.1 s")
+    terminal.expect(r"50\.0 fps +frame 20\.0 ms", "GPU not measured",
+                    r"Not kept +From 3\.1 to 63\.1 s")
     terminal.press("m", "6")
     terminal.expect(r"2\.0 to 3\.0 s", "mark 1: boss", r"Frame 150 \(90\.0 ms, compile\) ended")
     terminal.press("m", "Left", "4")

@@ -67,7 +67,7 @@ static bool join_pieces(struct joined_records *joined, const struct piece_list *
             records.count = 0;
         serial = piece->serial;
         has_memory = has_memory && ARRAY_RESERVE(&records, records.count + piece->size);
-        if (!has_memory)
+        if (!has_memory || !records.items)
             break;
         memcpy(records.items + records.count, list->bytes.items + piece->start, piece->size);
         records.count += piece->size;

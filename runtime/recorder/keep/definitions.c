@@ -68,7 +68,7 @@ static int compare_oldest_first(const void *a, const void *b)
 static bool forget_half(struct definitions *definitions, size_t kind_index)
 {
     ARRAY(struct candidate) candidates = {0};
-    if (!ARRAY_RESERVE(&candidates, definitions->counts[kind_index]))
+    if (!ARRAY_RESERVE(&candidates, definitions->counts[kind_index]) || !candidates.items)
         return false;
     MAP_FOR_EACH (entry, &definitions->by_key) {
         const struct definition *each = definition_in(entry->value);

@@ -60,12 +60,14 @@ def source_works(bench: Bench, source: str) -> bool:
 
 def drawprof_ways(bench: Bench, sources: list[str]) -> dict[str, Variant]:
     settled = Variant({"BENCH_FILE": variants.CAPTURE}) | parameters(warm_up=SETTLING_S)
-    tiers = {"Default": (bench, {}), "`--flight`": (bench, {"flight": "1"})}
+    tiers: dict[str, tuple[Bench, dict[str, str]]] = {
+        "Default": (bench, {}), "`--flight`": (bench, {"flight": "1"})}
     if bench.against:
         tiers["The other build"] = (replace(bench, build=bench.against), {})
     ways = {f"{tier}, {source}": variants.drawprof(build, sample_source=source, **more) | settled
             for tier, (build, more) in tiers.items() for source in sources}
-    return ways | {"`--flight --gpu off`": variants.drawprof(bench, flight="1", gpu="off") | settled}
+    ways["`--flight --gpu off`"] = variants.drawprof(bench, flight="1", gpu="off") | settled
+    return ways
 
 
 def print_costs(title: str, work: str, results: dict[str, Results], bare: Results) -> None:
