@@ -27,7 +27,8 @@ struct open_call {
 struct sampler_host {
     const char *version; /* first, so that a sampler from another build can refuse the rest */
     const struct settings *settings;
-    uint64_t origin_ns; /* os_monotonic_ns at time 0 of the capture */
+    uint64_t origin_ns;         /* os_monotonic_ns at time 0 of the capture */
+    uint64_t run_start_unix_ns; /* of `drawprof run`, or else of the capture */
     bool has_own_descriptors;
 
     bool (*start_thread)(const char *name, void (*run)(void));

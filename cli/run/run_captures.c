@@ -25,6 +25,10 @@ static void free_the_name(struct run_captures *run, const char *path, uint64_t s
     if (size > 0 && !path[capture_stem_length(path)] && !is_capture(path))
         usage_error("run", "--out: %s exists and is not a capture; name another file", path);
     const char *old = old_name_of(path);
+    if (os_file_lock_state(path) == OS_FILE_LOCKED || os_file_lock_state(old) == OS_FILE_LOCKED) {
+        tell("%s is still being recorded, and stays; the new capture gets another name", path);
+        return;
+    }
     if (size > 0 && os_file_status_of(old).size > 0 && !is_capture(old))
         usage_error("run", "--out: %s would replace %s, which is not a capture; name another file",
                     path, old);
@@ -100,7 +104,8 @@ struct run_captures run_captures_prepare(const struct run_settings *settings)
 
 void run_captures_restore(const struct run_captures *run)
 {
-    if (run->set_aside[0])
+    /* Another run may have taken the name since. */
+    if (run->set_aside[0] && os_file_kind_of(run->set_aside) == OS_FILE_MISSING)
         rename(old_name_of(run->set_aside), run->set_aside);
 }
 

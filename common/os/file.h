@@ -44,6 +44,9 @@ enum os_lock_state {
 
 enum os_lock_state os_file_lock_state(const char *path);
 
+/* Whether it is a regular file with that text, of under 128 bytes, at its start. */
+bool os_file_begins_with(const char *path, const char *text);
+
 bool os_file_is_readable(const char *path);
 bool os_file_is_writable(const char *path);
 

@@ -67,7 +67,8 @@ const struct setting setting_table[] = {
      .fallback = "32", .value_name = "KB", .minimum = 1, .maximum = 63,
      .help = "how much of the stack a sample copies"},
     {SETTING("SAMPLE_OUT", "sample-out", SETTING_TEXT, sample_out), .fallback = "",
-     .value_name = "PREFIX", .is_path = true, .help = "also write PREFIX.folded and PREFIX.txt"},
+     .value_name = "PREFIX", .words = {"off"}, .is_path = true,
+     .help = "also write PREFIX.folded and PREFIX.txt"},
     {SETTING("STALL_MS", "stall-ms", SETTING_NUMBER, stall_ms), .fallback = "50",
      .value_name = "MS", .maximum = 1e9,
      .help = "a sample this long after the last present is a stall sample"},
@@ -157,6 +158,13 @@ static const char *spell_out(const struct setting *setting, const char *value)
     return setting_means_no(value) ? "off" : value;
 }
 
+/* A forgotten value, or a wish for the program's standard output, which is not ours to write to. */
+static bool is_mistaken_for_path(const struct setting *setting, const char *value)
+{
+    return !setting->is_input &&
+           (value[0] == '-' || is_word(value, "stdout") || is_word(value, "stderr"));
+}
+
 static bool parse_trimmed(const struct setting *setting, const char *value, void *field)
 {
     value = spell_out(setting, *value ? value : setting->fallback);
@@ -176,6 +184,8 @@ static bool parse_trimmed(const struct setting *setting, const char *value, void
         return word >= 0;
     default:
         if (setting->is_hotkey && word < 0 && !hotkey_parse(value).symbol)
+            return false;
+        if (setting->is_path && word < 0 && is_mistaken_for_path(setting, value))
             return false;
         snprintf(field, PATH_MAX, "%s", word >= 0 ? setting->words[word] : value);
         return true;
@@ -200,6 +210,11 @@ static void describe_valid(const struct setting *setting, struct text *problem)
     default:
         if (setting->is_hotkey)
             text_append(problem, HOTKEY_SYNTAX);
+        else if (setting->is_path && !setting->is_input)
+            text_append(problem,
+                        "a path of fewer than %d bytes, or off; for a file that is named like a "
+                        "stream or an option, put ./ first",
+                        PATH_MAX);
         else
             text_append(problem, "fewer than %d bytes", PATH_MAX);
     }

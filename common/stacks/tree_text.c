@@ -49,8 +49,7 @@ bool tree_text_write_functions(FILE *out, const struct call_tree *tree,
 {
     struct function_times times;
     bool complete = function_times_init(&times, tree, filter);
-    fputs("self_ms\ttotal_ms\tself_running_ms\ttotal_running_ms\ttid\tthread\tmodule\tfunction\n",
-          out);
+    fputs(TREE_TEXT_FUNCTIONS_HEADING, out);
     ARRAY_FOR_EACH (row, &times.rows) {
         const struct tree_thread *thread = &tree->threads.items[row->thread];
         const struct tree_function *function = &tree->functions.items[row->function];

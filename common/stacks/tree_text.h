@@ -5,6 +5,9 @@
 
 #include "common/stacks/call_tree.h"
 
+#define TREE_TEXT_FUNCTIONS_HEADING \
+    "self_ms\ttotal_ms\tself_running_ms\ttotal_running_ms\ttid\tthread\tmodule\tfunction\n"
+
 /* Both return false when out of memory. The caller checks the stream. */
 typedef bool tree_writer(FILE *out, const struct call_tree *tree, const struct tree_filter *filter);
 

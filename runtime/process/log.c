@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/capture/format.h"
 #include "common/os/file.h"
 #include "common/os/lock.h"
 #include "common/util/hash.h"
@@ -140,7 +141,9 @@ void log_open(const char *destination)
     if (strcmp(destination, "stderr") == 0)
         return;
 
-    if (os_output_open(&log_file, destination, OS_OUTPUT_LOG))
+    if (os_file_begins_with(destination, CAPTURE_MAGIC))
+        log_problem("%s is a capture, so the log goes to standard error instead", destination);
+    else if (os_output_open(&log_file, destination, OS_OUTPUT_LOG))
         logs_to_standard_error = false;
     else
         log_problem("cannot write the log to %s: %s; it goes to standard error", destination,

@@ -54,6 +54,16 @@ void capture_file_read_environment(void)
     os_format_local_time(date, sizeof date, "%Y%m%d-%H%M%S", os_unix_time_ns());
 }
 
+/* The id is PID-SECONDS.NANOSECONDS. */
+uint64_t capture_file_run_start_unix_ns(void)
+{
+    char *next = strchr(run_id, '-');
+    if (!next)
+        return os_unix_time_ns() - clock_now_ns();
+    uint64_t seconds = strtoull(next + 1, &next, 10);
+    return seconds * NS_PER_S + (*next ? strtoull(next + 1, NULL, 10) : 0);
+}
+
 static bool name_in_folder(const char *folder)
 {
     char program[PROGRAM_NAME_SIZE];

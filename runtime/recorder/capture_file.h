@@ -10,6 +10,9 @@
 /* First, on a thread of the program: on ours, getenv could meet the program's setenv. */
 void capture_file_read_environment(void);
 
+/* When `drawprof run` began, or without it the recording. */
+uint64_t capture_file_run_start_unix_ns(void);
+
 void capture_file_open(const struct settings *settings);
 
 /* Writes all that is in the record queue, less the time of pauses. */

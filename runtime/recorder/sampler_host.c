@@ -16,6 +16,7 @@
 #include "runtime/process/process.h"
 #include "runtime/process/record_queue.h"
 #include "runtime/process/self_stats.h"
+#include "runtime/recorder/capture_file.h"
 #include "runtime/recorder/frames.h"
 #include "runtime/recorder/sampled_calls.h"
 #include "sampler/interface.h"
@@ -150,6 +151,7 @@ void sampler_host_start(void)
     };
     host.settings = process_settings();
     host.origin_ns = clock_origin_ns();
+    host.run_start_unix_ns = capture_file_run_start_unix_ns();
     host.has_own_descriptors = os_files_are_separate();
     sampler_entry *start = strcmp(host.settings->sample, "off") == 0 ? NULL : load_sampler();
     if (!start)

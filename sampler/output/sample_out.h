@@ -1,8 +1,20 @@
 /* The files of the SAMPLE_OUT setting: PREFIX.folded and PREFIX.txt. */
 #pragma once
 
+#include "common/os/file.h"
 #include "common/stacks/call_tree.h"
 #include "sampler/interface.h"
 
-/* Replaces each file at once, so that a reader or a crash never sees half of one. */
-void sample_out_write(const struct call_tree *tree, const struct sampler_host *host);
+/* All zero before the first write. */
+struct sample_out {
+    char prefix[PATH_MAX + 32];
+    bool has_written;
+    struct os_file_status written; /* PREFIX.txt, as this process left it */
+};
+
+/*
+ * Replaces each file at once, so that a reader or a crash never sees half of one. Where that would
+ * destroy anything but an earlier run's output, the prefix gets the pid.
+ */
+void sample_out_write(struct sample_out *out, const struct call_tree *tree,
+                      const struct sampler_host *host);

@@ -4,7 +4,6 @@
 
 #include "common/os/clock.h"
 #include "common/os/thread.h"
-#include "sampler/output/sample_out.h"
 
 enum {
     ROUND_MS = 100,
@@ -21,7 +20,8 @@ enum {
 
 static bool writes_files(const struct sample_writer *writer)
 {
-    return writer->host->settings->sample_out[0] != '\0';
+    const char *prefix = writer->host->settings->sample_out;
+    return prefix[0] && strcmp(prefix, "off") != 0;
 }
 
 /* Workers wait through every slow frame. That is news only in a hang, or if they were asked for. */
@@ -168,7 +168,7 @@ bool sample_writer_round(struct sample_writer *writer, bool is_last)
     /* Not only at the end: the program may crash or be killed. */
     if (writes_files(writer) && (is_last || now_ns >= writer->next_file_ns)) {
         uint64_t start_ns = os_current_thread_running_ns();
-        sample_out_write(&writer->tree, writer->host);
+        sample_out_write(&writer->sample_out, &writer->tree, writer->host);
         writer->next_file_ns =
             now_ns + MAX(FILE_INTERVAL_S * NS_PER_S,
                          REST_PER_FILE * (os_current_thread_running_ns() - start_ns));

@@ -6,6 +6,7 @@
 
 #include "common/stacks/kernel_placer.h"
 #include "sampler/output/frame_starts.h"
+#include "sampler/output/sample_out.h"
 #include "sampler/output/stack_encoder.h"
 #include "sampler/output/stall_log.h"
 
@@ -21,6 +22,7 @@ struct sample_writer {
     struct stack_decoder decoder;
     struct kernel_placer kernel_placer;
     struct stall_log stall_log;
+    struct sample_out sample_out;
 
     uint64_t window_end_ns;
     uint64_t next_file_ns;

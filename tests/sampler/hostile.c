@@ -176,6 +176,26 @@ void scenario_faults(char **arguments)
     pthread_join(start_thread(fault_often, NULL), NULL);
 }
 
+static void use_much_stack(int number)
+{
+    volatile char room[900 * 1024];
+    for (size_t i = sizeof room; i > 0; i -= PAGE)
+        room[i - 1] = (char)number;
+}
+
+/* It asks for a signal stack and has none, so without drawprof it runs on the thread's own. */
+void scenario_deep_handler(char **arguments)
+{
+    (void)arguments;
+    struct sigaction action = {.sa_handler = use_much_stack, .sa_flags = SA_ONSTACK};
+    CHECK(sigaction(SIGUSR1, &action, NULL) == 0);
+    for (int i = 0; i < 80; i++) {
+        burn(5);
+        present();
+        CHECK(raise(SIGUSR1) == 0);
+    }
+}
+
 static volatile sig_atomic_t own_signals, foreign_signals;
 
 static void count_signal(int number, siginfo_t *info, void *context)

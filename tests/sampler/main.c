@@ -26,6 +26,7 @@ static const struct {
     {"exceptions", scenario_exceptions},
     {"fibers", scenario_fibers},
     {"faults", scenario_faults},
+    {"deep-handler", scenario_deep_handler},
     {"own-signals", scenario_own_signals},
     {"fork-exec", scenario_fork_exec},
     {"threads", scenario_threads},

@@ -62,6 +62,10 @@ def test_faults_on_a_small_signal_stack_are_left_alone(tmp_path, source):
         assert warning.count("faulting") == 2
 
 
+def test_a_handler_that_needs_much_stack_has_it_on_ours(tmp_path):
+    assert sample(tmp_path, "deep-handler", source="timer").report["samples"]["count"] > 0
+
+
 @both_sources
 def test_a_program_may_fork_and_exec(tmp_path, source):
     run = sample(tmp_path, "fork-exec", 3, source=source, settings=EVERY_THREAD)

@@ -2,6 +2,7 @@
 #include <drawprof.h>
 #include <poll.h>
 #include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "tests/layer/support/facts.h"
@@ -109,8 +110,8 @@ static void pass_through_both(void)
 
 __attribute__((noinline)) static void freeze_once(void)
 {
-    input_ends_within(900);
-    fact("froze", "%d", 1);
+    for (time_t end = time(NULL) + 4; time(NULL) < end;)
+        continue;
 }
 
 /*

@@ -140,6 +140,17 @@ int os_input_open(const char *path, bool may_wait)
     return fd;
 }
 
+bool os_file_begins_with(const char *path, const char *text)
+{
+    char start[128] = "";
+    int input = os_file_kind_of(path) == OS_FILE_REGULAR ? os_input_open(path, false) : -1;
+    if (input < 0)
+        return false;
+    os_input_read(input, start, sizeof start - 1);
+    os_input_close(input);
+    return strncmp(start, text, strlen(text)) == 0;
+}
+
 ptrdiff_t os_input_read(int input, void *bytes, size_t size)
 {
     return TEMP_FAILURE_RETRY(read(input, bytes, size));

@@ -19,7 +19,9 @@
 enum {
     TIMER_SLOT_COUNT = 128,
     TIMER_SLOT_ENTRIES = 16,
-    TIMER_SIGNAL_STACK_SIZE = 256 * 1024, /* the program's own handlers will run on it too */
+    /* The program's own handlers move to it from a thread's stack, which usually has 8 MB. Only
+     * the pages that are used take memory, but 32 bits have no room for 128 of those. */
+    TIMER_SIGNAL_STACK_SIZE = (sizeof(void *) == 4 ? 1 : 8) * 1024 * 1024,
 };
 
 enum timer_state {
