@@ -141,17 +141,22 @@ static bool end_window(struct sample_writer *writer, uint64_t now_ns)
 {
     uint64_t interval_ns = (uint64_t)(writer->host->settings->interval_s * NS_PER_S);
     writer->window_end_ns = (now_ns / interval_ns + 1) * interval_ns;
+    bool is_full =
+        MAX(writer->tree.nodes.count, writer->decoder.addresses.count) >= LOG_TREE_NODES / 2;
+    bool forgets =
+        !writes_files(writer) && (is_full || now_ns - writer->forgot_ns >= FORGET_INTERVAL_NS);
+    /* Before the log is written, since what these let go of is noted there by its node. */
+    if (forgets) {
+        stack_encoder_restart(&writer->encoder);
+        kernel_placer_release(&writer->kernel_placer, true);
+    }
     if (frame_starts_stalls_are_rhythm(&writer->frames, writer->stall_log.first_frame, now_ns))
         stall_log_discard(&writer->stall_log);
     stall_log_end_window(&writer->stall_log, &writer->tree, writer->host);
-    bool is_full =
-        MAX(writer->tree.nodes.count, writer->decoder.addresses.count) >= LOG_TREE_NODES / 2;
-    if (writes_files(writer) || (!is_full && now_ns - writer->forgot_ns < FORGET_INTERVAL_NS))
+    if (!forgets)
         return true;
 
     writer->forgot_ns = now_ns;
-    stack_encoder_restart(&writer->encoder);
-    kernel_placer_release(&writer->kernel_placer, true);
     kernel_placer_finish(&writer->kernel_placer);
     stack_decoder_finish(&writer->decoder);
     call_tree_finish(&writer->tree);
