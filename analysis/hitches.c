@@ -51,7 +51,8 @@ static void add_hitch(struct hitches *hitches, const struct model *model,
                           found.cause,
                           .advice = hitch_advice(&found),
                           .is_sampled = is_sampled,
-                          .functions = hitch_functions_find(model, comparison, &found)};
+                          .functions = hitch_functions_find(model, comparison, &found),
+                          .pipelines = hitch_pipelines(comparison, found.cause)->events};
     if (found.waited_for.waker)
         hitch.waited_for =
             thread_label(model->labels, found.waited_for.waker_tid, found.waited_for.waker);

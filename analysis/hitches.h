@@ -17,6 +17,7 @@ struct hitch {
     const char *waited_for; /* the label of the thread that ended its longest wait, or NULL */
     bool is_inferred;       /* that thread is */
     struct hitch_functions functions;
+    struct event_range pipelines;
 };
 
 struct hitch_group {

@@ -20,6 +20,7 @@ void profile_init(struct profile *profile, const struct profile_options *options
                                     .frames = &profile->frames,
                                     .gpu = &profile->gpu,
                                     .detail = &profile->detail,
+                                    .counters = &profile->counters,
                                     .zones = &profile->zones,
                                     .samples = profile->samples,
                                     .activity = &profile->activity,
@@ -124,6 +125,8 @@ static bool collect(struct profile *profile, const struct record *record)
         return cpu_add(cpu, context, record);
     if (kind == RECORD_GPU_QUEUE)
         return gpu_add_queue(&profile->gpu, context, record);
+    if (kind == RECORD_FIXED_STATISTICS || (kind >= RECORD_COUNTER && kind <= RECORD_SENSORS))
+        return counters_collect(&profile->counters, cpu, context, record);
     if (kind < RECORD_FIRST_OF_SAMPLER)
         return gpu_detail_add(&profile->detail, cpu, context, record);
     if (kind > RECORD_LAST_OF_SAMPLER)
@@ -313,6 +316,7 @@ void profile_update(struct profile *profile)
     gpu_detail_update(&profile->detail);
     frame_statistics_update(&profile->frames, &profile->cpu, &profile->gpu);
     zones_update(&profile->zones);
+    profile->display = display_times_of(&profile->model);
     verdicts_update(&profile->verdicts, &profile->model);
 
     string_set_finish(&profile->warnings);
@@ -337,6 +341,7 @@ void profile_finish(struct profile *profile)
     thread_activity_finish(&profile->activity);
     recent_waits_finish(&profile->waits);
     gpu_detail_finish(&profile->detail);
+    counters_finish(&profile->counters);
     gpu_finish(&profile->gpu);
     frame_table_finish(&profile->frames);
     cpu_finish(&profile->cpu);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "analysis/diagnosis/display_times.h"
 #include "analysis/hitches.h"
 #include "analysis/model/surfaces.h"
 #include "analysis/verdicts.h"
@@ -26,6 +27,7 @@ struct profile {
     struct frame_table frames;
     struct gpu_profile gpu;
     struct gpu_detail detail;
+    struct counters counters;
     struct zone_profile zones;
     struct samples *samples;
     struct thread_activity activity;
@@ -45,6 +47,7 @@ struct profile {
 
     /* Filled by profile_update. */
     uint64_t start_ns, end_ns; /* the range, as far as the capture reaches, with its gaps */
+    struct display_times display;
     struct string_set warnings;
 };
 

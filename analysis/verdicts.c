@@ -1,5 +1,8 @@
 #include "analysis/verdicts.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "common/util/checked_alloc.h"
 
 static struct verdict verdict_of(const struct model *model, const struct window_summary *mean)
@@ -9,6 +12,9 @@ static struct verdict verdict_of(const struct model *model, const struct window_
         found.bound,
         .cpu_headroom = found.cpu_headroom,
         .gpu_headroom = found.gpu_headroom,
+        .cpu_mhz = found.cpu_mhz,
+        .gpu_mhz = found.gpu_mhz,
+        .frame_ms = found.frame_ms,
         .software_gpu = found.software_gpu,
         .tid = found.reason == REASON_THREAD_BUSY && !found.thread.rival ? found.thread.tid : 0,
         .rhythm = found.rhythm};
@@ -99,13 +105,38 @@ static void advise_on_driver(struct text *text, const struct model *model,
         verdict_text_advise_on_command(text, command);
 }
 
+static enum pass_bound advise_on_gpu(struct text *text, const struct model *model)
+{
+    struct hotspot pass = hotspot_among_passes(model);
+    struct pass_limit limit =
+        pass.name ? pass_limit_find(model, pass.pass_label) : (struct pass_limit){0};
+    verdict_text_advise_on_pass(text, pass, &limit, model->detail->has_draws);
+    return limit.bound;
+}
+
+static void add_slowdowns(struct verdicts *verdicts, const struct model *model)
+{
+    struct window_pace *paces = CHECK_ALLOC(calloc(model->cpu->windows.count + 1, sizeof *paces));
+    for (size_t i = 0; i < MIN(verdicts->windows.count, model->cpu->windows.count); i++)
+        paces[i] = (struct window_pace){verdicts->windows.items[i].bound,
+                                        verdicts->windows.items[i].frame_ms};
+    struct text evidence = {verdicts->run.evidence, sizeof verdicts->run.evidence,
+                            strlen(verdicts->run.evidence)};
+    for (int cause = 0; cause < SLOWDOWN_CAUSE_COUNT; cause++) {
+        verdicts->slowdowns[cause] = slowdown_find(model, paces, cause);
+        say_slowdown(&evidence, cause, &verdicts->slowdowns[cause]);
+    }
+    free(paces);
+}
+
 static void advise(struct verdicts *verdicts, const struct model *model,
                    const struct window_summary *mean)
 {
     const struct verdict *run = &verdicts->run;
     struct text text = TEXT_IN(verdicts->advice);
+    verdicts->pass_bound = PASS_BOUND_UNCLEAR;
     if (run->bound == BOUND_GPU)
-        verdict_text_advise_on_pass(&text, hotspot_among_passes(model), model->detail->has_draws);
+        verdicts->pass_bound = advise_on_gpu(&text, model);
     else if (run->bound == BOUND_CPU_DRIVER && run->tid)
         advise_on_driver(&text, model, mean, run->tid);
     else if (run->bound == BOUND_CPU_APP && run->tid)
@@ -144,6 +175,7 @@ void verdicts_update(struct verdicts *verdicts, const struct model *model)
             verdicts->run = verdicts->windows.items[i];
     }
 
+    add_slowdowns(verdicts, model);
     advise(verdicts, model, &mean);
     window_summary_finish(&mean);
 }

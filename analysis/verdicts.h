@@ -5,7 +5,7 @@
 #include "analysis/wording/verdict_text.h"
 
 enum {
-    VERDICT_EVIDENCE_SIZE = 640
+    VERDICT_EVIDENCE_SIZE = 800
 };
 
 struct verdict {
@@ -14,6 +14,8 @@ struct verdict {
 
     /* The share of a frame that the busiest thread and the GPU leave unused, or NAN. */
     double cpu_headroom, gpu_headroom;
+    double cpu_mhz, gpu_mhz; /* at which those hold, or NAN */
+    double frame_ms;
     bool software_gpu;
     uint32_t tid; /* of the thread that is the limit, or 0 */
     struct rhythm rhythm;
@@ -28,6 +30,8 @@ struct verdicts {
     struct verdict run;                 /* of the windows with the bound that held longest */
     double shares[BOUND_COUNT];         /* of the time in normal frames */
     char advice[VERDICT_EVIDENCE_SIZE]; /* where to start, or "" */
+    enum pass_bound pass_bound;         /* of the costliest pass, if the GPU is the limit */
+    struct slowdown slowdowns[SLOWDOWN_CAUSE_COUNT];
 
     ARRAY(struct window_path) paths; /* of the first windows; finished once they have settled */
     size_t settled;                  /* windows that no later record can change */

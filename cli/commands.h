@@ -8,5 +8,6 @@ int command_top(int argc, char **argv);
 int command_diff(int argc, char **argv);
 int command_control(int argc, char **argv);
 int command_doctor(int argc, char **argv);
+int command_counters(int argc, char **argv);
 int command_install(int argc, char **argv);
 int command_uninstall(int argc, char **argv);

@@ -18,6 +18,7 @@ static const struct {
     {"diff", command_diff, "say what changed between two captures"},
     {"control", command_control, "mark, pause or save a running capture"},
     {"doctor", command_doctor, "check that drawprof works here, and say what to fix"},
+    {"counters", command_counters, "list the hardware counters of this machine's GPUs"},
     {"install", command_install, "let Vulkan programs find the layer without `run`"},
     {"uninstall", command_uninstall, "undo that"},
 };

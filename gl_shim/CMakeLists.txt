@@ -4,7 +4,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/Glad.cmake)
 drawprof_glad(glad_per_context OPTIONS --mx EXTENSIONS
   GL_AMD_query_buffer_object GL_ARB_compatibility GL_ARB_pipeline_statistics_query
   GL_ARB_query_buffer_object GL_ARB_timer_query GL_EXT_disjoint_timer_query
-  GL_EXT_multiview_timer_query
+  GL_EXT_multiview_timer_query GL_AMD_performance_monitor GL_INTEL_performance_query
   # For the panel:
   GL_ARB_framebuffer_object GL_ARB_viewport_array GL_EXT_occlusion_query_boolean
   GL_EXT_sRGB_write_control GL_EXT_unpack_subimage GL_NV_pixel_buffer_object
@@ -29,7 +29,7 @@ add_custom_command(
 drawprof_folder_sources(sources)
 set(loader loader/${DRAWPROF_SYSTEM})
 add_library(gl_shim OBJECT ${sources} ${generated} ${loader}/arch/entry_${DRAWPROF_ARCH}.S)
-target_link_libraries(gl_shim PUBLIC runtime glad_per_context)
+target_link_libraries(gl_shim PUBLIC runtime offers)
 target_link_libraries(drawprof_library PRIVATE gl_shim)
 
 # A sanitizer's run-time library calls dlsym before it is ready for instrumented code.

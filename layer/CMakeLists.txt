@@ -11,7 +11,7 @@ add_library(layer OBJECT ${sources} ${outputs}
   dispatch/${DRAWPROF_SYSTEM}/arch/unknown_${DRAWPROF_ARCH}.S)
 target_include_directories(layer SYSTEM PUBLIC ${VULKAN_INCLUDE_DIR})
 target_compile_definitions(layer PUBLIC VK_NO_PROTOTYPES)
-target_link_libraries(layer PUBLIC runtime)
+target_link_libraries(layer PUBLIC runtime offers)
 target_link_libraries(drawprof_library PRIVATE layer)
 # Full debug information for hundreds of wrappers is not worth the time to compile it.
 set_source_files_properties(${generated}/wrappers.c PROPERTIES COMPILE_OPTIONS -g1)

@@ -16,6 +16,8 @@
 #define TICKER_THREAD_NAME "drawprof-tick"
 #define WRITER_THREAD_NAME "drawprof-write"
 #define HOTKEY_THREAD_NAME "drawprof-keys"
+#define NVML_THREAD_NAME "drawprof-nvml"
+#define DISPLAY_THREAD_NAME "drawprof-shown"
 #define COLLECTOR_THREAD_NAME "drawprof-sample"
 #define SAMPLE_WRITER_THREAD_NAME "drawprof-scribe"
 

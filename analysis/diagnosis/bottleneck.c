@@ -259,7 +259,9 @@ struct bottleneck bottleneck_find(const struct model *model, const struct window
                                 .has_vsync = summary->display.mode == PRESENT_MODE_FIFO,
                                 .software_gpu = gpu_is_software(model->gpu),
                                 .cpu_headroom = NAN,
-                                .gpu_headroom = NAN};
+                                .gpu_headroom = NAN,
+                                .cpu_mhz = spread_mean(&summary->cpu_mhz),
+                                .gpu_mhz = spread_mean(&summary->gpu_mhz)};
     if (summary->rhythm_share >= PATH_NOTABLE) {
         result.rhythm = summary->rhythm;
         result.rhythm_share = summary->rhythm_share;

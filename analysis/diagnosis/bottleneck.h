@@ -63,6 +63,7 @@ struct bottleneck {
     bool cpu_and_gpu_take_turns;
     bool software_gpu, cores_overloaded;
     double cpu_headroom, gpu_headroom; /* shares of a frame, or NAN */
+    double cpu_mhz, gpu_mhz;           /* at which those hold, or NAN */
     struct rhythm rhythm;              /* of a good part of the frames */
     double rhythm_share;
 };

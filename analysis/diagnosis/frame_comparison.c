@@ -76,6 +76,7 @@ static struct frame_gpu compare_gpu(const struct model *model, uint64_t number,
             break;
         if (event->frame != number)
             continue;
+        work.events = (struct event_range){number, i, work.events.end ?: i + 1};
         if (event->first_use)
             work.pipelines_first_used++;
         else

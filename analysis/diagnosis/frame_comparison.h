@@ -15,12 +15,19 @@ struct frame_pass {
     double ms, usual_ms;
 };
 
+/* Holds all of one frame's pipeline events, in gpu_detail's `events`, and perhaps others. */
+struct event_range {
+    uint64_t frame;
+    size_t first, end;
+};
+
 /* The GPU's work for one frame. */
 struct frame_gpu {
     uint64_t frame;
     double ms;                       /* or NAN */
     ARRAY(struct frame_pass) passes; /* longest first */
     uint32_t pipelines_created, pipelines_first_used;
+    struct event_range events;
     uint64_t steps; /* that it took to find this: see resource_budget.h */
 };
 

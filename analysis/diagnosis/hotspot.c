@@ -18,7 +18,8 @@ struct hotspot hotspot_among_passes(const struct model *model)
     if (!costliest || total_ms == 0)
         return (struct hotspot){0};
     return (struct hotspot){run_info_name(model->run, costliest->label),
-                            100 * costliest->sums[scope].ms.sum / total_ms, costliest->kind};
+                            100 * costliest->sums[scope].ms.sum / total_ms, costliest->kind,
+                            costliest->label};
 }
 
 struct hotspot hotspot_among_commands(const struct model *model, const struct frame_average *frame,

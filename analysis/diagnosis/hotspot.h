@@ -7,6 +7,7 @@ struct hotspot {
     const char *name; /* NULL if none is known */
     double percent;   /* of a pass or a function */
     enum gpu_span_kind pass_kind;
+    uint32_t pass_label;
     enum stage stage; /* of a command, with that stage's figures for a frame */
     double stage_ms, draws;
 };

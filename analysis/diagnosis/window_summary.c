@@ -64,6 +64,15 @@ static void add_path(struct window_summary *summary, const struct window_path *w
     summary->display = walked->cadence.display;
 }
 
+static void add_clock(struct spread *clock, const struct window_summary *summary,
+                      const struct model *model, enum sensor sensor, const struct window *window)
+{
+    double mhz =
+        sensor_in_window(model->counters, sensor, (size_t)(window - model->cpu->windows.items));
+    if (summary->frame.count > 0 && !isnan(mhz))
+        spread_add(clock, mhz);
+}
+
 void window_summary_init(struct window_summary *summary, const struct model *model,
                          const struct window *window, const struct window_path *walked)
 {
@@ -79,6 +88,8 @@ void window_summary_init(struct window_summary *summary, const struct model *mod
             summary->gaps_ms += ms_of(frame->duration_ns);
     }
     add_path(summary, walked);
+    add_clock(&summary->cpu_mhz, summary, model, SENSOR_CPU_CLOCK, window);
+    add_clock(&summary->gpu_mhz, summary, model, SENSOR_GPU_CLOCK, window);
 
     if (summary->frame.count > 0 && summary->gaps_ms == 0)
         summary->rhythm =
@@ -121,6 +132,8 @@ void window_summary_add(struct window_summary *summary, const struct window_summ
     summary->idle_end_ms += part->idle_end_ms;
     summary->rest_ms += part->rest_ms;
     summary->paused_ms += part->paused_ms;
+    spread_join(&summary->cpu_mhz, &part->cpu_mhz);
+    spread_join(&summary->gpu_mhz, &part->gpu_mhz);
     add_rhythm(summary, part);
     path_add_all(&summary->path, &part->path, 1);
 }

@@ -12,7 +12,8 @@ struct window_summary {
     double rest_ms;     /* of windows without a normal frame, their time in gaps and pauses */
     double paused_ms;   /* the part of that in pauses */
     struct rhythm rhythm;
-    double rhythm_share; /* of the frames, those in windows with its period */
+    double rhythm_share;            /* of the frames, those in windows with its period */
+    struct spread cpu_mhz, gpu_mhz; /* of the windows with normal frames; never divided */
     struct path path;
     double clocked_share, doubtful_share, missing_share; /* of the frames: see cadence.h */
     struct display display;                              /* the latest */

@@ -1,6 +1,5 @@
 #include "analysis/model/gpu_detail.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "common/capture/records_run.h"
@@ -17,15 +16,18 @@ static uint32_t pipeline_index(struct gpu_detail *detail, uint32_t id)
                               (struct pipeline_cost){.label = ""});
 }
 
-static bool add_event(struct gpu_detail *detail, const struct record *record)
+static bool add_event(struct gpu_detail *detail, const struct collector_context *context,
+                      const struct record *record)
 {
     struct pipeline_record event;
     if (!record_decode(record, pipeline_record_code, &event))
         return false;
     bool first_use = record->kind == RECORD_PIPELINE_FIRST_USE;
     uint32_t index = pipeline_index(detail, event.id);
-    if (!first_use)
+    if (!first_use) {
         detail->pipelines.items[index].hash = event.hash;
+        shaders_add_build(&detail->shaders, context, &event, &detail->pipelines.items[index].build);
+    }
     CHECK_ALLOC(ARRAY_PUSH(&detail->events,
                            (struct pipeline_event){index, first_use, event.frame, event.time_ns}));
     return true;
@@ -39,6 +41,41 @@ static bool add_name(struct gpu_detail *detail, const struct collector_context *
         return false;
     uint32_t index = pipeline_index(detail, name.id);
     detail->pipelines.items[index].label = keep_string(context->strings, name.text);
+    return true;
+}
+
+static bool add_statistics(struct gpu_detail *detail, const struct collector_context *context,
+                           const struct record *record)
+{
+    struct pipeline_statistics_record statistics;
+    if (!record_decode(record, pipeline_statistics_record_code, &statistics))
+        return false;
+    uint32_t index = pipeline_index(detail, statistics.pipeline);
+    shaders_add_statistics(&detail->shaders, context, &statistics,
+                           &detail->pipelines.items[index].build);
+    return true;
+}
+
+static bool add_shader_folder(struct gpu_detail *detail, const struct collector_context *context,
+                              const struct record *record)
+{
+    struct note_record folder;
+    if (!record_decode(record, note_record_code, &folder))
+        return false;
+    detail->shaders.folder = keep_string(context->strings, folder.text);
+    return true;
+}
+
+/* Where another window takes over, its first frames may be shown before the old one's last. */
+static bool add_shown(struct gpu_detail *detail, const struct record *record)
+{
+    struct frame_shown_record shown;
+    if (!record_decode(record, frame_shown_record_code, &shown) ||
+        shown.shown_ns < shown.present_ns)
+        return false;
+    if (detail->shown.count == 0 ||
+        shown.frame > detail->shown.items[detail->shown.count - 1].frame)
+        CHECK_ALLOC(ARRAY_PUSH(&detail->shown, shown));
     return true;
 }
 
@@ -89,55 +126,6 @@ static bool add_costly_draw(struct gpu_detail *detail, const struct collector_co
     return true;
 }
 
-void counter_sum_join(struct counter_sum *sum, const struct counter_sum *part)
-{
-    sum->passes += part->passes;
-    sum->pixels = add_measured(sum->pixels, part->pixels);
-    for (int i = 0; i < COUNTER_COUNT; i++)
-        sum->values[i] = add_measured(sum->values[i], part->values[i]);
-    sum->culled = add_measured(sum->culled, part->culled);
-}
-
-static struct counter_sum counter_sum_of(const struct gpu_counters_record *record)
-{
-    struct counter_sum sum = {record->passes, record->pixels, .culled = NOT_MEASURED};
-    memcpy(sum.values, record->values, sizeof sum.values);
-
-    /* Clipping can split a primitive, so more may leave than came. */
-    uint64_t in = sum.values[COUNTER_CLIPPING_IN], out = sum.values[COUNTER_CLIPPING_OUT];
-    if (in != NOT_MEASURED && out != NOT_MEASURED)
-        sum.culled = subtract_or_zero(in, out);
-    return sum;
-}
-
-static void add_to_scopes(struct scoped_counters *counters, const struct collector_context *context,
-                          const struct counter_sum *part)
-{
-    counter_sum_join(&counters->sums[SCOPE_ALL], part);
-    if (context->is_steady_slice)
-        counter_sum_join(&counters->sums[SCOPE_STEADY], part);
-}
-
-static bool add_counters(struct gpu_detail *detail, const struct cpu_profile *cpu,
-                         const struct collector_context *context, const struct record *record)
-{
-    struct gpu_counters_record counted;
-    if (!record_decode(record, gpu_counters_record_code, &counted))
-        return false;
-    struct counter_sum part = counter_sum_of(&counted);
-    add_to_scopes(&detail->counters, context, &part);
-    add_to_scopes(FIND_OR_ADD(&detail->counters_by_label, counted.label, &detail->pass_counters,
-                              (struct scoped_counters){0}),
-                  context, &part);
-
-    size_t window = cpu->windows.count - cpu->window_is_open;
-    size_t count = detail->window_counters.count;
-    if (count == 0 || detail->window_counters.items[count - 1].window != window)
-        CHECK_ALLOC(ARRAY_PUSH(&detail->window_counters, (struct window_counters){window}));
-    counter_sum_join(&detail->window_counters.items[detail->window_counters.count - 1].sum, &part);
-    return true;
-}
-
 /* A reading is taken at the end of the slice in progress. */
 static uint64_t reading_start_ns(const struct cpu_profile *cpu, const struct outline *outline,
                                  const struct drm_usage_record *reading)
@@ -177,15 +165,19 @@ bool gpu_detail_add(struct gpu_detail *detail, const struct cpu_profile *cpu,
     switch (record->kind) {
     case RECORD_PIPELINE:
     case RECORD_PIPELINE_FIRST_USE:
-        return add_event(detail, record);
+        return add_event(detail, context, record);
     case RECORD_PIPELINE_NAME:
         return add_name(detail, context, record);
     case RECORD_GPU_DRAW_SUMS:
         return skipped || add_draw_sums(detail, context, record);
     case RECORD_GPU_COSTLY_DRAW:
         return add_costly_draw(detail, context, record);
-    case RECORD_GPU_COUNTERS:
-        return skipped || add_counters(detail, cpu, context, record);
+    case RECORD_PIPELINE_STATISTICS:
+        return add_statistics(detail, context, record);
+    case RECORD_SHADER_FOLDER:
+        return add_shader_folder(detail, context, record);
+    case RECORD_FRAME_SHOWN:
+        return add_shown(detail, record);
     case RECORD_DRM_USAGE:
         return skipped || add_drm_usage(detail, cpu, context, record);
     default:
@@ -217,64 +209,16 @@ void gpu_detail_update(struct gpu_detail *detail)
     ARRAY_SORT(&detail->ranking, compare_costliest_first);
 }
 
-const struct counter_sum *gpu_detail_pass_counters(const struct gpu_detail *detail, uint32_t label,
-                                                   enum scope scope)
-{
-    const uint64_t *index = map_find(&detail->counters_by_label, label);
-    const struct counter_sum *sum =
-        index ? &detail->pass_counters.items[*index - 1].sums[scope] : NULL;
-    return sum && sum->passes ? sum : NULL;
-}
-
-const struct counter_sum *gpu_detail_window_counters(const struct gpu_detail *detail, size_t window)
-{
-    size_t count = SEARCH_COUNT_UP_TO(&detail->window_counters, window);
-    const struct window_counters *last = count ? &detail->window_counters.items[count - 1] : NULL;
-    return last && last->window == window ? &last->sum : NULL;
-}
-
-const char *gpu_counter_name(enum gpu_counter counter)
-{
-    static const char *const names[COUNTER_COUNT] = {
-        [COUNTER_VERTICES] = "vertices",
-        [COUNTER_PRIMITIVES] = "primitives",
-        [COUNTER_VERTEX_INVOCATIONS] = "vertex_invocations",
-        [COUNTER_CLIPPING_IN] = "primitives_before_clipping",
-        [COUNTER_CLIPPING_OUT] = "primitives_after_clipping",
-        [COUNTER_FRAGMENT_INVOCATIONS] = "fragment_invocations",
-        [COUNTER_COMPUTE_INVOCATIONS] = "compute_invocations",
-    };
-    return names[counter];
-}
-
-static double ratio(uint64_t part, uint64_t whole)
-{
-    return part == NOT_MEASURED || whole == NOT_MEASURED || whole == 0
-               ? NAN
-               : (double)part / (double)whole;
-}
-
-struct derived_counters counters_derive(const struct counter_sum *counters)
-{
-    const uint64_t *values = counters->values;
-    return (struct derived_counters){
-        ratio(values[COUNTER_PRIMITIVES], values[COUNTER_VERTICES]),
-        ratio(counters->culled, values[COUNTER_CLIPPING_IN]),
-        ratio(values[COUNTER_FRAGMENT_INVOCATIONS], counters->pixels),
-    };
-}
-
 void gpu_detail_finish(struct gpu_detail *detail)
 {
     ARRAY_FINISH(&detail->pipelines);
     ARRAY_FINISH(&detail->events);
     ARRAY_FINISH(&detail->costly_draws);
     ARRAY_FINISH(&detail->ranking);
-    ARRAY_FINISH(&detail->pass_counters);
-    ARRAY_FINISH(&detail->window_counters);
+    shaders_finish(&detail->shaders);
+    ARRAY_FINISH(&detail->shown);
     ARRAY_FINISH(&detail->drm);
     map_finish(&detail->pipelines_by_id);
-    map_finish(&detail->counters_by_label);
     map_finish(&detail->drm_by_name);
     change_list_finish(&detail->changed_pipelines);
 }

@@ -1,7 +1,9 @@
-/* Pipelines, single draws, pipeline statistics, and the kernel's figures for the GPU. */
+/* Pipelines, single draws, the times at which frames were shown, and the kernel's figures for the
+ * GPU. */
 #pragma once
 
 #include "analysis/model/cpu.h"
+#include "analysis/model/shaders.h"
 #include "common/capture/records_gpu.h"
 
 enum {
@@ -16,6 +18,7 @@ struct pipeline_cost {
     uint64_t hash;
     const char *label; /* "" without a debug name */
     struct draw_sum sums[SCOPE_COUNT];
+    struct pipeline_build build; /* not in the ranking */
 };
 
 struct pipeline_event {
@@ -23,22 +26,6 @@ struct pipeline_event {
     bool first_use;    /* else its creation */
     uint64_t frame;
     uint64_t time_ns;
-};
-
-/* Of several gpu_counters_records. */
-struct counter_sum {
-    uint64_t passes, pixels;
-    uint64_t values[COUNTER_COUNT]; /* or NOT_MEASURED */
-    uint64_t culled;                /* summed by record, so that splitting elsewhere hides none */
-};
-
-struct scoped_counters {
-    struct counter_sum sums[SCOPE_COUNT];
-};
-
-struct window_counters {
-    uint64_t window; /* an index in cpu_profile's windows */
-    struct counter_sum sum;
 };
 
 struct drm_total {
@@ -49,7 +36,7 @@ struct drm_total {
     uint64_t peak_bytes, last_bytes;
 };
 
-/* Sums by pipeline and counters are steady in the steady slices. */
+/* Sums by pipeline are steady in the steady slices. */
 struct gpu_detail {
     ARRAY(struct pipeline_cost) pipelines; /* all created; the first stands for unknown ones */
     ARRAY(struct pipeline_event) events;
@@ -58,12 +45,11 @@ struct gpu_detail {
     ARRAY(struct gpu_draw) costly_draws;
     ARRAY(struct pipeline_cost) ranking; /* by profile_update: those that drew, by hash and label */
 
-    struct scoped_counters counters; /* `passes` is 0 if there are none */
-    ARRAY(struct scoped_counters) pass_counters;
-    ARRAY(struct window_counters) window_counters;
+    struct shaders shaders;
+    ARRAY(struct frame_shown_record) shown; /* by frame */
     ARRAY(struct drm_total) drm;
 
-    struct map pipelines_by_id, counters_by_label, drm_by_name;
+    struct map pipelines_by_id, drm_by_name;
     struct change_list changed_pipelines; /* for interval_deltas */
 };
 
@@ -71,21 +57,3 @@ bool gpu_detail_add(struct gpu_detail *detail, const struct cpu_profile *cpu,
                     const struct collector_context *context, const struct record *record);
 void gpu_detail_update(struct gpu_detail *detail);
 void gpu_detail_finish(struct gpu_detail *detail);
-
-/* NULL if there are none. */
-const struct counter_sum *gpu_detail_pass_counters(const struct gpu_detail *detail, uint32_t label,
-                                                   enum scope scope);
-const struct counter_sum *gpu_detail_window_counters(const struct gpu_detail *detail,
-                                                     size_t window);
-
-void counter_sum_join(struct counter_sum *sum, const struct counter_sum *part);
-const char *gpu_counter_name(enum gpu_counter counter);
-
-/* Each is NAN where it cannot be worked out. */
-struct derived_counters {
-    double primitives_per_vertex;
-    double culled_share; /* of the primitives that reached clipping */
-    double overdraw;     /* fragments per pixel of the attachment */
-};
-
-struct derived_counters counters_derive(const struct counter_sum *counters);

@@ -1,6 +1,7 @@
 /* All that was collected from a capture, as the layers above read it. */
 #pragma once
 
+#include "analysis/model/counters.h"
 #include "analysis/model/frame_table.h"
 #include "analysis/model/gpu.h"
 #include "analysis/model/gpu_detail.h"
@@ -17,6 +18,7 @@ struct model {
     const struct frame_table *frames;
     const struct gpu_profile *gpu;
     const struct gpu_detail *detail;
+    const struct counters *counters;
     const struct zone_profile *zones;
     const struct samples *samples;
     const struct thread_activity *activity;

@@ -9,7 +9,8 @@
 #define WORTH_A_WORD 0.15 /* of the excess */
 
 enum {
-    STAGES_NAMED = 3
+    STAGES_NAMED = 3,
+    PIPELINES_NAMED = 2,
 };
 
 const char *cause_name(enum cause cause)
@@ -33,7 +34,56 @@ static void begin_clause(struct text *text)
         text_append(text, "; ");
 }
 
-static void say_pipelines(struct text *text, const struct frame_gpu *work)
+const struct frame_gpu *hitch_pipelines(const struct frame_comparison *comparison, enum cause cause)
+{
+    bool compiled_earlier = cause == CAUSE_COMPILE && !comparison->gpu.pipelines_created &&
+                            !comparison->gpu.pipelines_first_used;
+    return compiled_earlier ? &comparison->awaited : &comparison->gpu;
+}
+
+/* Those that took longest to compile, and what the driver has said of the cache. */
+static void say_builds(struct text *text, const struct gpu_detail *detail,
+                       struct event_range events)
+{
+    const struct pipeline_cost *longest[PIPELINES_NAMED] = {0};
+    size_t counts[PIPELINE_CACHE_COUNT] = {0}, all = 0;
+    for (size_t i = events.first; i < events.end; i++) {
+        const struct pipeline_event *event = &detail->events.items[i];
+        const struct pipeline_cost *pipeline = &detail->pipelines.items[event->pipeline];
+        if (event->frame != events.frame || event->first_use || !pipeline->hash)
+            continue;
+        counts[pipeline->build.cache]++;
+        all++;
+        for (size_t k = 0; k < PIPELINES_NAMED && pipeline; k++) {
+            const struct pipeline_cost *other = longest[k];
+            if (!other || pipeline->build.compile_ns > other->build.compile_ns) {
+                longest[k] = pipeline;
+                pipeline = other;
+            }
+        }
+    }
+    for (size_t k = 0; k < PIPELINES_NAMED && longest[k]; k++) {
+        text_append(text, k ? ", " : " (");
+        if (longest[k]->label[0])
+            text_append(text, "\"%.60s\"", longest[k]->label);
+        else
+            text_append(text, "%016" PRIx64, longest[k]->hash);
+        if (longest[k]->build.cache != CACHE_UNKNOWN)
+            text_append(text, " in %s ms", words_ms(pipeline_compile_ms(&longest[k]->build)).text);
+    }
+    if (all > PIPELINES_NAMED)
+        text_append(text, " and %zu more", all - PIPELINES_NAMED);
+    if (counts[CACHE_MISSED])
+        text_append(text, ", %zu not in the pipeline cache", counts[CACHE_MISSED]);
+    if (counts[CACHE_HIT])
+        text_append(text, ", %zu from the pipeline cache", counts[CACHE_HIT]);
+    if (counts[CACHE_NOT_GIVEN])
+        text_append(text, ", %zu without a pipeline cache", counts[CACHE_NOT_GIVEN]);
+    text_append(text, "%s", all ? ")" : "");
+}
+
+static void say_pipelines(struct text *text, const struct model *model,
+                          const struct frame_gpu *work, bool names_them)
 {
     uint32_t created = work->pipelines_created, used = work->pipelines_first_used;
     uint32_t first = created ? created : used;
@@ -42,6 +92,8 @@ static void say_pipelines(struct text *text, const struct frame_gpu *work)
     begin_clause(text);
     text_append(text, "%u pipeline%s %s", first, first == 1 ? "" : "s",
                 created ? "created" : "first used");
+    if (names_them)
+        say_builds(text, model->detail, work->events);
     if (created && used)
         text_append(text, ", %u first used", used);
 }
@@ -210,9 +262,8 @@ static void say_figures(struct text *text, const struct model *model,
     struct hitch_writer writer = {text, model, comparison,
                                   WORTH_A_WORD * (comparison->ms - comparison->usual_ms)};
     const struct frame_average *now = &comparison->now, *usual = &comparison->usual;
-    bool compiled_earlier = found->cause == CAUSE_COMPILE && !comparison->gpu.pipelines_created &&
-                            !comparison->gpu.pipelines_first_used;
-    say_pipelines(text, compiled_earlier ? &comparison->awaited : &comparison->gpu);
+    say_pipelines(text, model, hitch_pipelines(comparison, found->cause),
+                  found->cause == CAUSE_COMPILE);
     if (found->cause == CAUSE_COMPILE && !text->length &&
         comparison->samples.compiler_growth_ms >= 1)
         text_append(text, "The driver's shader compiler ran +%s ms",

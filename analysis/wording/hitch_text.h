@@ -11,3 +11,7 @@ void hitch_text_append(struct text *text, const struct model *model,
 
 /* "compile", "upload" and so on. */
 const char *cause_name(enum cause cause);
+
+/* The frame whose pipelines a hitch is about: its own, or else the one that it waited for. */
+const struct frame_gpu *hitch_pipelines(const struct frame_comparison *comparison,
+                                        enum cause cause);

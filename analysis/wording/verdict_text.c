@@ -172,15 +172,29 @@ static void say_reason(struct text *text, const struct bottleneck *found)
     }
 }
 
+static void say_clock(struct text *text, double mhz)
+{
+    if (!isnan(mhz))
+        text_append(text, " at %.0f MHz", mhz);
+    text_append(text, ".");
+}
+
 /* The GPU's is in ms, since the report has one figure for its busy share, over all frames. */
 static void say_headroom(struct text *text, const struct bottleneck *found)
 {
-    if (!bound_is_cpu(found->bound) && !isnan(found->cpu_headroom))
-        text_append(text, " Headroom: CPU %.0f%%.", 100 * found->cpu_headroom);
-    if (found->bound != BOUND_GPU && !isnan(found->gpu_ms))
-        text_append(text, " The GPU takes %s ms a frame.", words_ms(found->gpu_ms).text);
-    else if (bound_is_cpu(found->bound))
+    if (!bound_is_cpu(found->bound) && !isnan(found->cpu_headroom)) {
+        text_append(text, " Headroom: CPU %.0f%%", 100 * found->cpu_headroom);
+        say_clock(text, found->cpu_mhz);
+    }
+    if (found->bound != BOUND_GPU && !isnan(found->gpu_ms)) {
+        text_append(text, " The GPU takes %s ms a frame", words_ms(found->gpu_ms).text);
+        say_clock(text, found->gpu_mhz);
+    } else if (bound_is_cpu(found->bound)) {
         text_append(text, " The GPU's time was not measured.");
+    } else if (found->bound == BOUND_GPU && !isnan(found->gpu_mhz)) {
+        text_append(text, " The GPU runs");
+        say_clock(text, found->gpu_mhz);
+    }
 }
 
 static void say_rhythm(struct text *text, const struct bottleneck *found)
@@ -226,12 +240,14 @@ void verdict_text_evidence(struct text *text, const struct bottleneck *bottlenec
                     100 * (bottleneck->thread.runnable_ms / bottleneck->frame_ms));
 }
 
-void verdict_text_advise_on_pass(struct text *text, struct hotspot pass, bool has_draw_times)
+void verdict_text_advise_on_pass(struct text *text, struct hotspot pass,
+                                 const struct pass_limit *limit, bool has_draw_times)
 {
     if (!pass.name)
         return;
     text_append(text, "Start with the %s \"%.200s\": %.0f%% of the GPU's time.",
                 gpu_span_kind_name(pass.pass_kind), pass.name, pass.percent);
+    say_pass_limit(text, limit);
     if (!has_draw_times && pass.pass_kind == GPU_SPAN_PASS)
         text_append(text, " --gpu draw times its pipelines.");
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/diagnosis/bottleneck.h"
 #include "analysis/diagnosis/hotspot.h"
+#include "analysis/wording/gpu_text.h"
 #include "common/util/text.h"
 
 /* "gpu", "cpu-app" and so on. */
@@ -13,7 +14,8 @@ const char *bound_title(enum bound bound);
 
 /* These append whole sentences, or nothing. */
 void verdict_text_evidence(struct text *text, const struct bottleneck *bottleneck);
-void verdict_text_advise_on_pass(struct text *text, struct hotspot pass, bool has_draw_times);
+void verdict_text_advise_on_pass(struct text *text, struct hotspot pass,
+                                 const struct pass_limit *limit, bool has_draw_times);
 void verdict_text_advise_on_command(struct text *text, struct hotspot command);
 void verdict_text_advise_on_unwrapped(struct text *text, double ms);
 void verdict_text_advise_on_function(struct text *text, struct hotspot function);

@@ -148,6 +148,21 @@ static void warn_of_kernel_figure(struct string_set *warnings, const struct mode
             : "Passes include time in which the GPU waited or served other programs.");
 }
 
+static void warn_of_idle_counters(struct string_set *warnings, const struct model *model)
+{
+    const struct counter_table *table = &model->counters->tables[SOURCE_HARDWARE];
+    const struct counter_sums *all = &table->all.sums[SCOPE_ALL];
+    unsigned count = 0;
+    for (uint32_t id = 0; all->passes > 0 && id < COUNTER_LIMIT; id++)
+        count += table->counters[id].name && isnan(counter_value_of(table, all, id).value);
+    if (count)
+        warnings_add(
+            warnings,
+            "Hardware counters without a value: %u. They had no turn, as where command "
+            "buffers are recorded only once, or the driver gave none. Ask for fewer at a time.",
+            count);
+}
+
 static void warn_with(struct string_set *warnings, const struct model *model,
                       void (*say)(struct text *text, const struct model *model))
 {
@@ -173,4 +188,5 @@ void warnings_about_run(struct string_set *warnings, const struct model *model)
     warn_of_unknown_commands(warnings, model);
     warn_of_estimates(warnings, model);
     warn_of_kernel_figure(warnings, model);
+    warn_of_idle_counters(warnings, model);
 }

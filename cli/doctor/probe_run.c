@@ -13,7 +13,7 @@
 
 enum {
     TIMEOUT_S = 30,
-    MAX_OUTPUT_SIZE = 1 << 20,
+    MAX_OUTPUT_SIZE = 8 << 20,
 };
 
 /* Takes the facts, and returns the last line that is none. It holds until the next call. */

@@ -22,7 +22,9 @@ static void write_heading(FILE *out)
           out);
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         fprintf(out, ",%s_ms", stage_name(stage));
-    fputs(",MsAppRunning,MsAppWaiting,MsGapBefore,Marks\n", out);
+    fputs(",MsAppRunning,MsAppWaiting,MsGapBefore,Marks,"
+          "MsUntilDisplayed,MsBetweenDisplayChange,DisplayLatency,MissedRefreshes\n",
+          out);
 }
 
 /* Of the queue that the frame gave most work. */
@@ -97,7 +99,15 @@ static void write_events(FILE *out, const struct profile *profile, const struct 
         frame == &profile->frames.all.items[profile->frames.first + profile->frames.count - 1];
     mark_rows_append_until(&names, marks, next_mark, is_last ? UINT64_MAX : frame->end_ns);
     csv_write_text(out, bytes);
-    fputc('\n', out);
+}
+
+static void write_display_times(FILE *out, const struct profile *profile, const struct frame *frame)
+{
+    struct shown_frame shown = shown_frame_of(&profile->model, frame, profile->display.refresh_ms);
+    csv_write_figure(out, shown.since_present_ms);
+    csv_write_figure(out, shown.since_last_ms);
+    csv_write_figure(out, shown.since_start_ms);
+    csv_write_count(out, shown.missed_refreshes);
 }
 
 static uint32_t *count_sleepers(const struct export_request *request, const struct profile *profile)
@@ -134,6 +144,8 @@ void export_csv(const struct export_request *request)
             write_frame(out, request, &profile, sleepers[profile.frames.first + i],
                         profile.frames.first + i);
             write_events(out, &profile, frame, last_ns, &marks, &next_mark);
+            write_display_times(out, &profile, frame);
+            fputc('\n', out);
             last_ns = frame->end_ns;
         }
         progress_update(&progress, i);

@@ -5,6 +5,7 @@
 #include "cli/captures/captures.h"
 #include "cli/export/export.h"
 #include "cli/export/trace_writer.h"
+#include "cli/tables/counter_rows.h"
 #include "cli/tables/mark_rows.h"
 #include "cli/tables/second_rows.h"
 #include "cli/ui/format.h"
@@ -144,8 +145,21 @@ static void add_window_counters(struct trace *trace, size_t index)
     struct period window = period_of_window(&trace->profile, index);
     add_rate(trace, &window, "bytes uploaded", window.stages[STAGE_UPLOAD].bytes);
     add_rate(trace, &window, "bytes read back", window.stages[STAGE_READBACK].bytes);
-    for (int i = 0; window.counters.passes && i < COUNTER_COUNT; i++)
-        add_rate(trace, &window, gpu_counter_name(i), window.counters.values[i]);
+    for (int source = 0; source < SOURCE_SENSORS; source++) {
+        struct counter_sums sums = period_counters(&window, source);
+        struct counter_rows rows = counter_rows_of(&window, source, &sums);
+        for (const struct counter_row *row = rows.items; row < rows.items + rows.count; row++) {
+            bool is_level = row->counter.is_level;
+            trace_writer_counter(&trace->writer,
+                                 format_text("%s%s", row->counter.name, is_level ? "" : "/s").text,
+                                 window.start_ns, is_level ? row->value : row->per_second);
+        }
+        counter_sums_finish(&sums);
+    }
+    struct sensor_rows sensors = sensor_rows_of(&window);
+    for (const struct sensor_row *row = sensors.items; row < sensors.items + sensors.count; row++)
+        trace_writer_counter(&trace->writer, row->sensor.name, window.start_ns,
+                             spread_mean(&row->readings));
 }
 
 /* These wait for the end, since a frame's GPU time comes after the frame. */

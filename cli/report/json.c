@@ -33,6 +33,17 @@ static json_t *frames_json(const struct period *run)
                      statistics_json(&frames->gpu));
 }
 
+static json_t *display_json(const struct display_times *display)
+{
+    if (display->latency_ms.count == 0)
+        return json_null();
+    return json_pack(
+        "{so so so sb so so}", "frames", json_count(display->latency_ms.count), "latency_ms",
+        json_spread(&display->latency_ms), "refresh_ms", json_figure(display->refresh_ms),
+        "refresh_inferred", display->refresh_is_inferred, "missed_refreshes",
+        json_whole(display->missed_refreshes), "late_frames", json_whole(display->late_frames));
+}
+
 static json_t *sum_json(const struct cost_row *row, const struct call_sum *sum, enum stage stage)
 {
     json_t *object = json_object();
@@ -235,8 +246,9 @@ static json_t *window_json(const struct profile *profile, size_t index)
         json_figure(spread_mean(&window.cpu_ms)), "gpu_ms",
         json_figure(spread_mean(&window.gpu_ms)), "gpu_busy_ms", json_ms(window.gpu_busy_ns),
         "threads", threads, "verdict", report_json_verdict(window.verdict));
-    if (window.counters.passes)
-        json_put(object, "counters", report_json_counters(&window.counters));
+    report_json_put_counters(object, &window);
+    if (profile->counters.readings.count)
+        json_put(object, "sensors", report_json_sensors(&window));
     return object;
 }
 
@@ -247,7 +259,8 @@ static json_t *gap_row_json(const struct second_row *row)
                            ? json_null()
                            : json_pack("{sn so so}", "min", "mean", json_figure(row->frame_ms),
                                        "max", json_figure(row->longest_ms));
-    struct verdict unknown = {.cpu_headroom = NAN, .gpu_headroom = NAN};
+    struct verdict unknown = {
+        .cpu_headroom = NAN, .gpu_headroom = NAN, .cpu_mhz = NAN, .gpu_mhz = NAN};
     return json_pack("{so so so so so so so sn s[] so}", "start_s", json_seconds(row->start_ns),
                      "seconds", json_figure(second_row_seconds(row)), "frames",
                      json_whole(row->frames), "fps", json_figure(row->fps), "frame_ms", frame_ms,
@@ -332,6 +345,7 @@ json_t *report_json(const struct profile *profile, bool with_windows)
     put_tier(report, &profile->run);
     report_json_put_answers(report, profile);
     json_put(report, "frames", frames_json(&run));
+    json_put(report, "display", display_json(&profile->display));
     json_put(report, "surfaces", surfaces_json(profile));
     if (with_windows)
         json_put(report, "windows", windows_json(profile));
@@ -342,6 +356,7 @@ json_t *report_json(const struct profile *profile, bool with_windows)
     json_put(report, "other_threads", other_threads_json(&run));
     json_put(report, "slow_calls", slow_calls_json(&profile->cpu));
     json_put(report, "gpu", report_json_gpu(&run));
+    json_put(report, "sensors", report_json_sensors(&run));
     report_json_add_samples(report, profile);
     json_put(report, "zones", zones_json(&run));
     json_put(report, "overhead", overhead_json(&profile->run));

@@ -24,11 +24,32 @@ static json_t *shown_path_json(const struct shown_path *path)
 
 json_t *report_json_verdict(const struct verdict *verdict)
 {
-    return json_pack("{ss ss so so sb so so}", "bound", bound_name(verdict->bound), "evidence",
-                     verdict->evidence, "cpu_headroom", json_figure(verdict->cpu_headroom),
-                     "gpu_headroom", json_figure(verdict->gpu_headroom), "software_gpu",
-                     verdict->software_gpu, "rhythm", rhythm_json(&verdict->rhythm), "path",
-                     shown_path_json(&verdict->path));
+    return json_pack(
+        "{ss ss so so so so sb so so}", "bound", bound_name(verdict->bound), "evidence",
+        verdict->evidence, "cpu_headroom", json_figure(verdict->cpu_headroom), "gpu_headroom",
+        json_figure(verdict->gpu_headroom), "cpu_mhz", json_figure(verdict->cpu_mhz), "gpu_mhz",
+        json_figure(verdict->gpu_mhz), "software_gpu", verdict->software_gpu, "rhythm",
+        rhythm_json(&verdict->rhythm), "path", shown_path_json(&verdict->path));
+}
+
+static json_t *slowdowns_json(const struct verdicts *verdicts)
+{
+    json_t *array = json_array();
+    for (int cause = 0; cause < SLOWDOWN_CAUSE_COUNT; cause++) {
+        const struct slowdown *found = &verdicts->slowdowns[cause];
+        if (found->seconds > 0)
+            json_push(
+                array,
+                json_pack("{ss so so so so so so ss?}", "cause", slowdown_cause_name(cause),
+                          "start_s", json_seconds(found->start_ns), "seconds",
+                          json_figure(found->seconds), "frame_ms", json_figure(found->slow_ms),
+                          "usual_frame_ms", json_figure(found->fast_ms), "level",
+                          json_figure(found->slow_level), "usual_level",
+                          json_figure(found->fast_level), "throttle",
+                          found->throttle == SENSOR_COUNT ? NULL
+                                                          : sensor_describe(found->throttle).name));
+    }
+    return array;
 }
 
 static json_t *run_verdict_json(const struct verdicts *verdicts)
@@ -39,6 +60,8 @@ static json_t *run_verdict_json(const struct verdicts *verdicts)
     json_t *object = report_json_verdict(&verdicts->run);
     json_put(object, "advice", json_string(verdicts->advice));
     json_put(object, "shares", shares);
+    json_put(object, "pass_limit", json_pack("s?", pass_bound_name(verdicts->pass_bound)));
+    json_put(object, "slowdowns", slowdowns_json(verdicts));
     return object;
 }
 
@@ -100,7 +123,7 @@ static json_t *hitch_json(const struct profile *profile, const struct hitch *hit
                                                        "inferred", hitch->is_inferred)
                                            : json_null();
     struct formatted time = hitch_time_of_day(profile, hitch);
-    return json_pack("{so so ss? so so so ss ss ss so so so so sb}", "frame",
+    return json_pack("{so so ss? so so so ss ss ss so so so so sb so}", "frame",
                      json_count(hitch->frame), "end_s", json_seconds(hitch->end_ns), "time_of_day",
                      time.text[0] ? time.text : NULL, "ms", json_figure(hitch->ms), "usual_ms",
                      json_figure(hitch->usual_ms), "excess_ms", json_figure(hitch->excess_ms),
@@ -108,7 +131,8 @@ static json_t *hitch_json(const struct profile *profile, const struct hitch *hit
                      hitch->advice, "functions", function_names_json(&hitch->functions, tree),
                      "function_growth", growth_json(&hitch->functions), "path",
                      path_json(tree, hitch->functions.items[0].leaf), "waited_for", waited_for,
-                     "unfinished", hitch->is_unfinished);
+                     "unfinished", hitch->is_unfinished, "pipelines",
+                     report_json_pipeline_events(&profile->detail, hitch->pipelines, false));
 }
 
 static json_t *causes_json(const struct hitches *hitches)

@@ -110,19 +110,6 @@ static json_t *passes_json(const struct run_info *run, const struct frame_compar
     return array;
 }
 
-static json_t *pipelines_json(const struct gpu_detail *detail, uint64_t frame, bool first_use)
-{
-    json_t *array = json_array();
-    ARRAY_FOR_EACH (event, &detail->events) {
-        const struct pipeline_cost *pipeline = &detail->pipelines.items[event->pipeline];
-        if (event->frame == frame && event->first_use == first_use)
-            json_push(array, json_pack("{ss ss so}", "label", pipeline->label, "hash",
-                                       format_hash(pipeline->hash).text, "time_s",
-                                       json_seconds(event->time_ns)));
-    }
-    return array;
-}
-
 json_t *report_json_frame(const struct profile *profile, const struct frame_comparison *comparison)
 {
     static const char *const kinds[] = {[FRAME_NORMAL] = "normal",
@@ -149,9 +136,11 @@ json_t *report_json_frame(const struct profile *profile, const struct frame_comp
     json_put(frame, "slow_calls", slow_calls_json(&profile->cpu, index));
     json_put(frame, "queues", queues_json(&profile->gpu, comparison));
     json_put(frame, "passes", passes_json(&profile->run, comparison));
-    json_put(frame, "pipelines_created", pipelines_json(&profile->detail, index, false));
+    json_put(frame, "pipelines_created",
+             report_json_pipeline_events(&profile->detail, comparison->gpu.events, false));
     json_put(frame, "pipelines_first_used",
-             run_info_sees_first_uses(&profile->run) ? pipelines_json(&profile->detail, index, true)
-                                                     : json_null());
+             run_info_sees_first_uses(&profile->run)
+                 ? report_json_pipeline_events(&profile->detail, comparison->gpu.events, true)
+                 : json_null());
     return frame;
 }

@@ -4,18 +4,6 @@
 #include "cli/tables/cost_rows.h"
 #include "cli/ui/format.h"
 
-json_t *report_json_counters(const struct counter_sum *counters)
-{
-    json_t *object = json_object();
-    for (int i = 0; i < COUNTER_COUNT; i++)
-        json_put(object, gpu_counter_name(i), json_count(counters->values[i]));
-    struct derived_counters derived = counters_derive(counters);
-    json_put(object, "primitives_per_vertex", json_figure(derived.primitives_per_vertex));
-    json_put(object, "culled_share", json_figure(derived.culled_share));
-    json_put(object, "overdraw", json_figure(derived.overdraw));
-    return object;
-}
-
 static json_t *passes_json(const struct period *run)
 {
     const struct profile *profile = run->profile;
@@ -29,10 +17,7 @@ static json_t *passes_json(const struct period *run)
                       gpu_span_kind_name(pass->kind), "count", json_count(ms->count), "ms",
                       json_figure(row->ms), "min_ms", json_figure(ms->count ? ms->min : NAN),
                       "max_ms", json_figure(ms->count ? ms->max : NAN));
-        const struct counter_sum *counters =
-            gpu_detail_pass_counters(&profile->detail, pass->label, SCOPE_ALL);
-        if (counters)
-            json_put(entry, "counters", report_json_counters(counters));
+        report_json_put_pass_counters(entry, run, pass->label);
         json_push(array, entry);
     }
     ARRAY_FINISH(&rows);
@@ -121,8 +106,12 @@ json_t *report_json_gpu(const struct period *run)
     json_put(gpu, "pipelines_first_used", json_count(pipelines.first_used));
     if (detail->has_draws)
         put_draws(gpu, run);
-    if (detail->counters.sums[SCOPE_ALL].passes)
-        json_put(gpu, "counters", report_json_counters(&detail->counters.sums[SCOPE_ALL]));
+    json_put(gpu, "shader_dir", json_pack("s?", detail->shaders.folder));
+    json_put(gpu, "shaders", report_json_shaders(profile));
+    json_put(gpu, "hardware_counters", json_array());
+    json_put(gpu, "derived_counters", json_array());
+    report_json_put_counters(gpu, run);
+    json_put(gpu, "sensors", report_json_sensors(run));
     if (detail->drm.count)
         json_put(gpu, "drm", drm_json(profile));
     return gpu;

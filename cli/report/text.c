@@ -43,6 +43,21 @@ static void add_statistics(struct text_table *table, const char *name,
                   format_figure(statistics->ms.max).text);
 }
 
+static void print_display_times(const struct display_times *display, struct printer *printer)
+{
+    if (display->latency_ms.count == 0)
+        return;
+    char bytes[256];
+    struct text missed = TEXT_IN(bytes);
+    if (!isnan(display->refresh_ms))
+        text_append(&missed, " At %s%.0f Hz, %s refreshes had no new frame.",
+                    display->refresh_is_inferred ? "what seems to be " : "",
+                    1000 / display->refresh_ms, format_count(display->missed_refreshes).text);
+    print_sentence(printer, "  ", "A frame is shown %s ms after its present, at most %s.%s",
+                   format_figure(spread_mean(&display->latency_ms)).text,
+                   format_figure(display->latency_ms.max).text, bytes);
+}
+
 static void print_frames(const struct period *run, struct printer *printer)
 {
     const struct profile *profile = run->profile;
@@ -67,6 +82,7 @@ static void print_frames(const struct period *run, struct printer *printer)
     add_statistics(&table, "cpu", &frames->cpu);
     add_statistics(&table, "gpu", &frames->gpu);
     table_print(&table, printer);
+    print_display_times(&profile->display, printer);
 
     size_t startup = profile->hitches.startup_frames;
     if (startup > frames->first && startup < frames->all.count)

@@ -34,6 +34,9 @@ void report_text_draws(const struct profile *profile, struct printer *printer);
 void report_text_threads(const struct profile *profile, struct printer *printer);
 void report_text_calls(const struct profile *profile, struct printer *printer);
 void report_text_gpu(const struct profile *profile, struct printer *printer);
+void report_text_counters(const struct period *period, struct printer *printer);
+void report_text_sensors(const struct profile *profile, struct printer *printer);
+void report_text_shaders(const struct profile *profile, struct printer *printer);
 void report_text_zones(const struct profile *profile, struct printer *printer);
 void report_text_samples(const struct profile *profile, struct printer *printer);
 

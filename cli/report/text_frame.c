@@ -7,6 +7,7 @@
 #include "cli/tables/frame_rows.h"
 #include "cli/tables/hitch_rows.h"
 #include "cli/tables/ranking.h"
+#include "cli/tables/shader_rows.h"
 #include "cli/ui/format.h"
 #include "common/util/checked_alloc.h"
 
@@ -206,8 +207,8 @@ static void print_pipelines(const struct profile *profile,
                   run_info_sees_first_uses(&profile->run)
                       ? format_text("%u first used", comparison->gpu.pipelines_first_used).text
                       : "first uses not measured");
-    struct text_table table = table_with("nnnr");
-    TABLE_HEADING(&table, "shaders", "name", "event", "at ms");
+    struct text_table table = table_with("lnnrrr");
+    TABLE_HEADING(&table, "shaders", "name", "event", "at ms", "compile ms", "cache");
     size_t shown = printer_rows(printer, count, ROWS_SHOWN), left = shown;
     ARRAY_FOR_EACH (event, &detail->events) {
         if (event->frame != comparison->frame.index || left == 0)
@@ -217,7 +218,9 @@ static void print_pipelines(const struct profile *profile,
         TABLE_ROW(
             &table, format_hash(pipeline->hash).text, pipeline->label,
             event->first_use ? "first used" : "created",
-            format_figure(ms_of(event->time_ns) - ms_of(frame_start_ns(&comparison->frame))).text);
+            format_figure(ms_of(event->time_ns) - ms_of(frame_start_ns(&comparison->frame))).text,
+            event->first_use ? "" : format_figure(pipeline_compile_ms(&pipeline->build)).text,
+            event->first_use ? "" : pipeline_cache_name(pipeline->build.cache));
     }
     table_print(&table, printer);
     print_left_out(printer, count - shown, "events");

@@ -1,4 +1,4 @@
-/* The text report's passes, queues, pipelines and counters. */
+/* The text report's passes, queues and pipelines. */
 
 #include "cli/report/text.h"
 #include "cli/tables/cost_rows.h"
@@ -97,44 +97,9 @@ static void print_pipelines(const struct period *period, struct printer *printer
     ARRAY_FINISH(&rows);
     table_print_first(&table, printer, PIPELINES_SHOWN, "pipelines");
     print_costly_draws(period->profile, printer);
-}
-
-static void add_counters(struct text_table *table, const struct period *period, const char *name,
-                         const struct counter_sum *counters)
-{
-    struct derived_counters derived = counters_derive(counters);
-    const uint64_t *values = counters->values;
-    TABLE_ROW(table, name, format_count(period_per_second(period, values[COUNTER_VERTICES])).text,
-              format_figure(derived.primitives_per_vertex).text,
-              format_percent(derived.culled_share).text,
-              format_count(period_per_second(period, values[COUNTER_FRAGMENT_INVOCATIONS])).text,
-              format_figure(derived.overdraw).text,
-              format_count(period_per_second(period, values[COUNTER_COMPUTE_INVOCATIONS])).text);
-}
-
-static void print_counters(const struct period *period, struct printer *printer)
-{
-    const struct gpu_detail *detail = &period->profile->detail;
-    print_heading(printer, "Counters", "per second%s; overdraw is fragments per target pixel",
-                  report_text_scope(period));
-    struct text_table table = table_with("nrrrrrr");
-    TABLE_HEADING(&table, "pass", "vertices", "prim/v", "culled", "fragments", "overdraw",
-                  "compute");
-    add_counters(&table, period, "all", &detail->counters.sums[period->scope]);
-
-    cost_rows rows = cost_rows_of(period, SERIES_PASS);
-    size_t room = printer_rows(printer, detail->pass_counters.count, PASSES_SHOWN), shown = 0;
-    ARRAY_FOR_EACH (row, &rows) {
-        uint32_t label = period->profile->gpu.passes.items[row->index].label;
-        const struct counter_sum *counters = gpu_detail_pass_counters(detail, label, period->scope);
-        if (counters && shown < room) {
-            add_counters(&table, period, row->name, counters);
-            shown++;
-        }
-    }
-    ARRAY_FINISH(&rows);
-    table_print(&table, printer);
-    print_left_out(printer, detail->pass_counters.count - shown, "passes");
+    if (!period->profile->detail.shaders.folder)
+        print_sentence(printer, "  ",
+                       "A run with --shader-dir DIR writes the code behind these hashes.");
 }
 
 void report_text_gpu(const struct profile *profile, struct printer *printer)
@@ -152,8 +117,9 @@ void report_text_gpu(const struct profile *profile, struct printer *printer)
         print_queues(&frames, printer);
     }
     print_drm(&profile->detail, printer);
+    report_text_sensors(profile, printer);
     if (profile->detail.has_draws)
         print_pipelines(&slices, printer);
-    if (profile->detail.counters.sums[slices.scope].passes)
-        print_counters(&slices, printer);
+    report_text_shaders(profile, printer);
+    report_text_counters(&slices, printer);
 }

@@ -83,9 +83,6 @@ void period_add_window(struct period *period, size_t index)
     const struct window *window = &profile->cpu.windows.items[index];
     period->seconds += (double)(window->end_ns - window->start_ns) / NS_PER_S;
     period->frame_count += (double)window->frame_count;
-    const struct counter_sum *counters = gpu_detail_window_counters(&profile->detail, index);
-    if (counters)
-        counter_sum_join(&period->counters, counters);
     for (size_t i = window->first_thread; i < window->first_thread + window->thread_count; i++) {
         const struct thread_sum *sum = &profile->cpu.window_threads.items[i];
         for (int stage = 0; stage < STAGE_COUNT; stage++)

@@ -22,7 +22,6 @@ struct period {
     /* Only in a period that is made of windows. */
     struct spread frame_ms, cpu_ms, gpu_ms;
     const struct verdict *verdict; /* NULL until the window has one */
-    struct counter_sum counters;   /* `passes` is 0 if there are none */
     size_t first_window;
     size_t frames_end;                   /* the index after its last frame */
     size_t first_thread, threads_end;    /* in the profile's window_threads */

@@ -7,13 +7,13 @@
 #include "cli/tables/mark_rows.h"
 #include "cli/tables/ranking.h"
 #include "cli/tables/stage_rows.h"
+#include "cli/top/counters_view.h"
 #include "cli/ui/format.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
 enum {
     FIGURE_WIDTH = 10,
-    COUNTER_WIDTH = 16,
     FUNCTIONS_LISTED = 30,
     HITCHES_LISTED = 200,
 };
@@ -174,64 +174,6 @@ static void fill_gpu(const struct period *period, struct listing *listing)
     add_costs(period, SERIES_PIPELINE, pipelines, listing);
 }
 
-static struct section counter_section(const char *title)
-{
-    return (struct section){title, NULL, {"per second", "per frame"}, COUNTER_WIDTH};
-}
-
-static void add_counter(const struct period *period, const char *name, uint64_t amount,
-                        struct listing *listing)
-{
-    double rate = period_per_second(period, amount);
-    listing_add_row(listing, (struct row){name, .figures = {rate, period_per_frame(period, amount)},
-                                          .rate = rate});
-}
-
-static uint64_t count_if_wrapped(const struct period *period, enum stage stage, uint64_t count)
-{
-    return run_info_wraps(&period->profile->run, stage) ? count : NOT_MEASURED;
-}
-
-static void add_work_counters(const struct period *period, struct listing *listing)
-{
-    const struct call_sum *stages = period->stages;
-    uint64_t calls = 0;
-    for (int stage = 0; stage < STAGE_COUNT; stage++)
-        calls += stages[stage].count;
-    struct pipeline_counts pipelines = count_pipelines(period->profile, PERIOD_RANGE(period));
-
-    listing_add_section(listing, counter_section("Work"));
-    add_counter(period, "API calls",
-                period->profile->run.tier.unwrapped_stages ? NOT_MEASURED : calls, listing);
-    add_counter(period, "draws", count_if_wrapped(period, STAGE_DRAW, stages_draws(stages)),
-                listing);
-    add_counter(period, "dispatches",
-                count_if_wrapped(period, STAGE_DISPATCH, stages[STAGE_DISPATCH].count), listing);
-    add_counter(period, "submits", stages[STAGE_SUBMIT].count, listing);
-    add_counter(period, "bytes uploaded", stages[STAGE_UPLOAD].bytes, listing);
-    add_counter(period, "bytes read back", stages[STAGE_READBACK].bytes, listing);
-    add_counter(period, "pipelines created", pipelines.created, listing);
-    add_counter(period, "pipelines first used", pipelines.first_used, listing);
-}
-
-static void add_gpu_counters(const struct period *period, struct listing *listing)
-{
-    const struct counter_sum *counters = &period->counters;
-    struct section section = counter_section("Pipeline statistics");
-    section.empty = period->profile->detail.counters.sums[SCOPE_ALL].passes
-                        ? "No pass was counted in this time."
-                        : "Not measured: run with --counters.";
-    listing_add_section(listing, section);
-    for (int i = 0; counters->passes && i < COUNTER_COUNT; i++)
-        add_counter(period, gpu_counter_name(i), counters->values[i], listing);
-}
-
-static void fill_counters(const struct period *period, struct listing *listing)
-{
-    add_work_counters(period, listing);
-    add_gpu_counters(period, listing);
-}
-
 static void add_functions(const struct period *period, const struct ranked *thread,
                           cost_rows *functions, struct listing *listing)
 {
@@ -365,7 +307,7 @@ static const struct {
     [VIEW_STAGES] = {"Stages", fill_stages},
     [VIEW_CALLS] = {"Calls", fill_calls},
     [VIEW_GPU] = {"GPU", fill_gpu},
-    [VIEW_COUNTERS] = {"Counters", fill_counters},
+    [VIEW_COUNTERS] = {"Counters", counters_view_fill},
     [VIEW_FUNCTIONS] = {"Functions", fill_functions},
     [VIEW_HITCHES] = {"Hitches", fill_hitches},
     [VIEW_NOTES] = {"Notes", fill_notes},
@@ -389,7 +331,7 @@ void view_fill(enum view view, const struct period *period, struct listing *list
 
 void view_fill_all_counters(const struct period *period, struct listing *listing)
 {
-    fill_counters(period, listing);
+    counters_view_fill(period, listing);
     fill_calls(period, listing);
     fill_gpu(period, listing);
     ARRAY_FOR_EACH (section, &listing->sections) {

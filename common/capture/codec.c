@@ -53,3 +53,21 @@ void codec_name(struct codec *codec, const char **value)
 {
     code_text(codec, value, CAPTURE_MAX_NAME_SIZE);
 }
+
+/* With its bytes reversed, a round number is short. */
+void codec_real(struct codec *codec, double *value)
+{
+    uint64_t bits = 0;
+    if (codec->writing)
+        memcpy(&bits, value, sizeof bits);
+    bits = __builtin_bswap64(bits);
+    codec_u64(codec, &bits);
+    if (codec->writing)
+        return;
+    bits = __builtin_bswap64(bits);
+    memcpy(value, &bits, sizeof bits);
+    if (!real_is_storable(*value)) {
+        *value = 0;
+        codec_move_to(codec, NULL);
+    }
+}

@@ -147,6 +147,9 @@ ALWAYS_INLINE void codec_near(struct codec *codec, uint64_t *value, uint64_t bas
         *value = base + (zigzag >> 1 ^ -(zigzag & 1));
 }
 
+/* Reading fails for what is not finite, or so large that sums of it might not be. */
+void codec_real(struct codec *codec, double *value);
+
 /* Writing cuts a string at CAPTURE_MAX_STRING_SIZE. Reading points into the codec's bytes. */
 void codec_string(struct codec *codec, const char **value);
 

@@ -1,6 +1,7 @@
 /* The outline of a capture file. docs/capture-format.md describes it in full. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define CAPTURE_MAGIC "DRAWPROF"
@@ -26,6 +27,11 @@ enum {
 static inline uint64_t add_measured(uint64_t a, uint64_t b)
 {
     return a == NOT_MEASURED || b == NOT_MEASURED ? NOT_MEASURED : a + b;
+}
+
+static inline bool real_is_storable(double value)
+{
+    return value > -1e40 && value < 1e40;
 }
 
 /* A number is never reused or given another meaning. */
@@ -61,8 +67,16 @@ enum record_kind {
     RECORD_PIPELINE_FIRST_USE = 36,
     RECORD_GPU_DRAW_SUMS = 37,
     RECORD_GPU_COSTLY_DRAW = 38,
-    RECORD_GPU_COUNTERS = 39,
+    RECORD_FIXED_STATISTICS = 39, /* records_counter.h */
     RECORD_DRM_USAGE = 40,
+    RECORD_PIPELINE_STATISTICS = 41,
+    RECORD_SHADER_FOLDER = 42, /* a note_record */
+    RECORD_FRAME_SHOWN = 43,
+
+    /* records_counter.h */
+    RECORD_COUNTER = 44,
+    RECORD_COUNTER_SUMS = 45,
+    RECORD_SENSORS = 46,
 
     /* records_zone.h numbers its kinds within this range. */
     RECORD_FIRST_OF_ZONES = 48,

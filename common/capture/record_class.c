@@ -14,6 +14,7 @@ enum record_class record_class_of(uint32_t kind)
     case RECORD_GPU_QUEUE:
     case RECORD_PIPELINE:
     case RECORD_PIPELINE_NAME:
+    case RECORD_PIPELINE_STATISTICS:
         return CLASS_DEFINITION;
     case RECORD_MODULE:
     case RECORD_FUNCTION:
@@ -34,6 +35,8 @@ enum record_class record_class_of(uint32_t kind)
     case RECORD_TIER:
     case RECORD_DRIVER:
     case RECORD_MARK:
+    case RECORD_COUNTER:
+    case RECORD_SHADER_FOLDER:
         return CLASS_LASTING;
     default:
         return CLASS_EVENT;

@@ -1,11 +1,19 @@
 #include "common/capture/records_gpu.h"
 
-void gpu_counters_add(struct gpu_counters_record *sum, const struct gpu_counters_record *part)
+#include <inttypes.h>
+#include <stdio.h>
+
+void shader_list_add(struct shader_list *list, struct shader_code code)
 {
-    sum->passes += part->passes;
-    sum->pixels = add_measured(sum->pixels, part->pixels);
-    for (int i = 0; i < COUNTER_COUNT; i++)
-        sum->values[i] = add_measured(sum->values[i], part->values[i]);
+    if (list->count < PIPELINE_SHADERS_MAX)
+        list->items[list->count++] = code;
+}
+
+void shader_file_name(uint64_t hash, enum shader_language language,
+                      char name[SHADER_FILE_NAME_SIZE])
+{
+    snprintf(name, SHADER_FILE_NAME_SIZE, "%016" PRIx64 ".%s", hash,
+             language == SHADER_SPIRV ? "spv" : "glsl");
 }
 
 const char *gpu_span_kind_name(enum gpu_span_kind kind)
@@ -82,6 +90,43 @@ void pipeline_record_code(struct codec *codec, void *record)
     codec_u64(codec, &pipeline->frame);
     codec_u64(codec, &pipeline->time_ns);
     codec_u64(codec, &pipeline->hash);
+
+    /* Older captures end here. */
+    if (!codec->writing && codec->position == codec->end) {
+        pipeline->cache = CACHE_UNKNOWN;
+        pipeline->compile_ns = pipeline->shaders.count = 0;
+        return;
+    }
+    codec_below(codec, &pipeline->cache, PIPELINE_CACHE_COUNT);
+    codec_time(codec, &pipeline->compile_ns);
+    codec_below(codec, &pipeline->shaders.count, PIPELINE_SHADERS_MAX + 1);
+    for (uint32_t i = 0; i < pipeline->shaders.count && !codec->failed; i++) {
+        struct shader_code *code = &pipeline->shaders.items[i];
+        codec_u64(codec, &code->hash);
+        codec_below(codec, &code->language, SHADER_LANGUAGE_COUNT);
+        codec_name(codec, &code->stage);
+    }
+}
+
+void pipeline_statistics_record_code(struct codec *codec, void *record)
+{
+    struct pipeline_statistics_record *statistics = record;
+    codec_u32(codec, &statistics->pipeline);
+    codec_below(codec, &statistics->count, PIPELINE_STATISTICS_MAX + 1);
+    for (uint32_t i = 0; i < statistics->count && !codec->failed; i++) {
+        codec_name(codec, &statistics->items[i].executable);
+        codec_name(codec, &statistics->items[i].name);
+        codec_real(codec, &statistics->items[i].value);
+    }
+}
+
+void frame_shown_record_code(struct codec *codec, void *record)
+{
+    struct frame_shown_record *shown = record;
+    codec_u64(codec, &shown->frame);
+    codec_time(codec, &shown->present_ns);
+    codec_near(codec, &shown->shown_ns, shown->present_ns);
+    codec_check(codec, shown->shown_ns, CAPTURE_TIME_LIMIT_NS);
 }
 
 void gpu_draw_sums_record_code(struct codec *codec, void *record)
@@ -104,16 +149,6 @@ void gpu_draw_code(struct codec *codec, void *record)
     codec_u32(codec, &draw->index);
     codec_u64(codec, &draw->frame);
     codec_u64(codec, &draw->ns);
-}
-
-void gpu_counters_record_code(struct codec *codec, void *record)
-{
-    struct gpu_counters_record *counters = record;
-    codec_u32(codec, &counters->label);
-    codec_u64(codec, &counters->passes);
-    codec_u64(codec, &counters->pixels);
-    for (int i = 0; i < COUNTER_COUNT; i++)
-        codec_optional(codec, &counters->values[i]);
 }
 
 void drm_usage_record_code(struct codec *codec, void *record)

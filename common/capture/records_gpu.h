@@ -6,7 +6,9 @@
 
 enum {
     GPU_SPANS_MAX = 128,
-    GPU_DRAW_SUMS_MAX = 256
+    GPU_DRAW_SUMS_MAX = 256,
+    PIPELINE_SHADERS_MAX = 8,
+    PIPELINE_STATISTICS_MAX = 128,
 };
 
 /* Defines a Vulkan queue or a GL context. */
@@ -46,12 +48,50 @@ struct gpu_spans_record {
     struct gpu_span spans[GPU_SPANS_MAX];
 };
 
+/* What the driver has said of the program's own pipeline cache. */
+enum pipeline_cache {
+    CACHE_UNKNOWN,
+    CACHE_NOT_GIVEN,
+    CACHE_MISSED,
+    CACHE_HIT,
+    PIPELINE_CACHE_COUNT,
+};
+
+enum shader_language {
+    SHADER_SPIRV,
+    SHADER_GLSL,
+    SHADER_LANGUAGE_COUNT,
+};
+
+struct shader_list {
+    uint32_t count;
+    struct shader_code {
+        uint64_t hash; /* of the code alone, which names its file */
+        uint32_t language;
+        const char *stage;
+    } items[PIPELINE_SHADERS_MAX];
+};
+
 /* A pipeline or program was created (RECORD_PIPELINE), or bound for the first time. */
 struct pipeline_record {
     uint32_t id;
     uint64_t frame;
     uint64_t time_ns;
     uint64_t hash; /* of its shaders; 0 in RECORD_PIPELINE_FIRST_USE */
+    uint32_t cache;
+    uint64_t compile_ns; /* only if the cache is known */
+    struct shader_list shaders;
+};
+
+/* What the driver's compiler says of a pipeline, in its own words. */
+struct pipeline_statistics_record {
+    uint32_t pipeline;
+    uint32_t count;
+    struct pipeline_statistic {
+        const char *executable; /* "" for the same as the one before */
+        const char *name;
+        double value;
+    } items[PIPELINE_STATISTICS_MAX];
 };
 
 struct gpu_draw_sum {
@@ -76,24 +116,11 @@ struct gpu_draw {
     uint64_t ns;
 };
 
-enum gpu_counter {
-    COUNTER_VERTICES,
-    COUNTER_PRIMITIVES,
-    COUNTER_VERTEX_INVOCATIONS,
-    COUNTER_CLIPPING_IN,
-    COUNTER_CLIPPING_OUT,
-    COUNTER_FRAGMENT_INVOCATIONS,
-    COUNTER_COMPUTE_INVOCATIONS,
-    COUNTER_COUNT,
-};
-
-/* Pipeline statistics of the passes and dispatches with one label that finished in the next slice.
- */
-struct gpu_counters_record {
-    uint32_t label;
-    uint64_t passes;
-    uint64_t pixels;                /* of their targets, summed; 0 for dispatches */
-    uint64_t values[COUNTER_COUNT]; /* or NOT_MEASURED */
+/* A frame's picture reached the display. */
+struct frame_shown_record {
+    uint64_t frame;
+    uint64_t present_ns; /* when the present that ended it was called */
+    uint64_t shown_ns;
 };
 
 /* The kernel's account of this process's use of one engine or memory region, in the next slice. */
@@ -105,9 +132,18 @@ struct drm_usage_record {
     uint64_t elapsed_ns; /* since the last reading */
 };
 
-void gpu_counters_add(struct gpu_counters_record *sum, const struct gpu_counters_record *part);
+/* Leaves out what it has no room for. */
+void shader_list_add(struct shader_list *list, struct shader_code code);
+
+enum {
+    SHADER_FILE_NAME_SIZE = 24
+};
+
+void shader_file_name(uint64_t hash, enum shader_language language,
+                      char name[SHADER_FILE_NAME_SIZE]);
 const char *gpu_span_kind_name(enum gpu_span_kind kind);
 
 /* RECORD_PIPELINE_NAME is a name_record whose id is the pipeline's. */
 record_coder gpu_queue_record_code, gpu_spans_record_code, pipeline_record_code,
-    gpu_draw_sums_record_code, gpu_draw_code, gpu_counters_record_code, drm_usage_record_code;
+    gpu_draw_sums_record_code, gpu_draw_code, pipeline_statistics_record_code,
+    frame_shown_record_code, drm_usage_record_code;

@@ -52,6 +52,21 @@ const struct setting setting_table[] = {
      .words = {"pass", "draw", "off"}, .help = "what gets GPU timestamps"},
     {SETTING("COUNTERS", "counters", SETTING_FLAG, counters), .fallback = "0",
      .help = "collect pipeline statistics"},
+    {SETTING("HARDWARE_COUNTERS", "hardware-counters", SETTING_TEXT, hardware_counters),
+     .fallback = "off", .yes = "auto", .value_name = "NAMES", .words = {"auto", "off"},
+     .help =
+         "the GPU's own counters: auto, or with commas names and globs from `drawprof counters`"},
+    {SETTING("SHADER_STATS", "shader-stats", SETTING_FLAG, shader_stats), .fallback = "0",
+     .help = "ask the driver's compiler for registers, spills and occupancy"},
+    {SETTING("SHADER_DIR", "shader-dir", SETTING_TEXT, shader_dir), .fallback = "off",
+     .yes = "shaders", .value_name = "DIR", .words = {"off"}, .is_path = true,
+     .help = "write each shader into this folder, named by its hash"},
+    {SETTING("SENSORS", "sensors", SETTING_TEXT, sensors), .fallback = "auto",
+     .value_name = "WHERE", .words = {"auto", "off"}, .is_path = true, .is_input = true,
+     .help = "read clocks, heat and power once a second: auto, off, or where sysfs is mounted"},
+    {SETTING("DISPLAY_TIMES", "display-times", SETTING_CHOICE, display_times), .fallback = "on",
+     .flight_fallback = "off", .words = {"on", "off"},
+     .help = "record when frames were shown, where the driver tells"},
     {SETTING("SAMPLE", "sample", SETTING_TEXT, sample), .fallback = "auto", .value_name = "THREADS",
      .words = {"auto", "all", "off"},
      .help = "auto, all, off, or with commas: thread names, globs, main, start:GLOB"},
@@ -154,7 +169,7 @@ static const char *spell_out(const struct setting *setting, const char *value)
     if (find_word("off", setting->words) < 0)
         return value;
     if (means_yes(value))
-        return find_word("on", setting->words) >= 0 ? "on" : setting->fallback;
+        return find_word("on", setting->words) >= 0 ? "on" : setting->yes ?: setting->fallback;
     return setting_means_no(value) ? "off" : value;
 }
 

@@ -23,6 +23,10 @@ enum gpu_setting {
     GPU_DRAW,
     GPU_OFF
 };
+enum display_times_setting {
+    DISPLAY_TIMES_ON,
+    DISPLAY_TIMES_OFF
+};
 enum frame_end_setting {
     FRAME_END_AUTO,
     FRAME_END_PRESENT,
@@ -68,7 +72,12 @@ struct settings {
     int zones;     /* enum zones_setting */
     int gpu;       /* enum gpu_setting */
     bool counters;
-    char sample[PATH_MAX]; /* "auto", "all", "off" or a list */
+    char hardware_counters[PATH_MAX]; /* "off", or a list in which "auto" may stand */
+    bool shader_stats;
+    char shader_dir[PATH_MAX]; /* "off" or a folder */
+    char sensors[PATH_MAX];    /* "auto", "off" or the folder of sysfs */
+    int display_times;         /* enum display_times_setting */
+    char sample[PATH_MAX];     /* "auto", "all", "off" or a list */
     double sample_hz;
     double sample_delay_s;
     double sample_seconds; /* 0: until exit */
@@ -100,6 +109,7 @@ struct setting {
     size_t offset;
     const char *fallback;
     const char *flight_fallback; /* optional: in its place with --flight */
+    const char *yes;             /* optional: what "yes" means, where the fallback is "off" */
     const char *value_name;
     const char *help;
     const char *words[6]; /* up to five choices, or keywords of a text setting */

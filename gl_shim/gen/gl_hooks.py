@@ -138,6 +138,7 @@ TRACKING = [
     Hook("glIsQuery* glGetQueryObject* glGetQueryBufferObject* glBeginConditionalRender*",
          "gl_queries_named(1, &{id});"),
     Hook("glDeleteQueries*", "gl_queries_named({n}, {ids});"),
+    Hook("glGenPerfMonitorsAMD glCreatePerfQueryINTEL", before="gl_program_counts_hardware();"),
     Hook("glGetBooleanv glGetFloatv glGetIntegerv glGetInteger64v*",
          after="if ({pname} == GL_GPU_DISJOINT_EXT && {data|params} && "
                "gl_disjoint_exchange(*{data|params} != 0)) *{data|params} = 1;"),
@@ -170,7 +171,8 @@ CONTEXT_STATE = [
          after="gl_images_delete(GL_RENDERBUFFER, {n}, {renderbuffers});"),
 
     Hook("glUseProgram glUseProgramObjectARB", "gl_program_use({program|programObj});"),
-    Hook("glCreateShader glCreateShaderObjectARB", after="gl_shader_created(result);"),
+    Hook("glCreateShader glCreateShaderObjectARB",
+         after="gl_shader_created(result, {type|shaderType});"),
     Hook("glShaderSource*",
          after="gl_shader_sourced({shader|shaderObj}, {count}, {string}, {length});"),
     Hook("glAttachShader glAttachObjectARB",
@@ -180,7 +182,8 @@ CONTEXT_STATE = [
     Hook("glDeleteShader glDeleteObjectARB", before="gl_shader_delete({shader|obj});"),
     Hook("glLinkProgram*", after="gl_program_linked({program|programObj});"),
     Hook("glCreateShaderProgramv*",
-         after="gl_program_made_from_source(result, {count}, (const GLchar *const *){strings});"),
+         after="gl_program_made_from_source(result, {type}, {count}, "
+               "(const GLchar *const *){strings});"),
     Hook("glProgramBinary*", after="gl_program_made_from_binary({program}, {binary}, {length});"),
     Hook("glShaderBinary",
          after="gl_shaders_made_from_binary({count}, {shaders}, {binary}, {length});"),
@@ -190,6 +193,7 @@ CONTEXT_STATE = [
     Hook("glUseProgramStages*", "gl_program_pipeline_use({pipeline}, {stages}, {program});"),
     Hook("glDeleteProgramPipelines*", "gl_program_pipelines_delete({n}, {pipelines});"),
 
+    Hook("glGetError", after="result = gl_error_exchange(result);"),
     Hook("glBufferData*", "gl_current->lends_memory |= {target} == GL_PINNED_MEMORY_TARGET;"),
     Hook("glPushDebugGroup*", "gl_debug_group_push({source}, {length}, {message});"),
     Hook("glPushGroupMarkerEXT", "gl_group_push({length} ? {length} : -1, {marker});"),

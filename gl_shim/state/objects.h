@@ -38,6 +38,8 @@ struct gl_program {
 
 struct gl_shader {
     uint64_t hash;
+    GLenum type;
+    bool is_source;
     uint32_t attachments;
     bool deleted;
 };

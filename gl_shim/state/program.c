@@ -68,7 +68,7 @@ static uint32_t resolve_stages(struct gl_context *context, const struct gl_objec
     if (!by_hash)
         return 0;
     if (!*by_hash) {
-        *by_hash = pipelines_created(hash);
+        *by_hash = pipelines_created(&(struct pipeline_record){.hash = hash});
         *is_first_use = true;
         if (object->label[0])
             pipelines_named((uint32_t)*by_hash, object->label, sizeof object->label);
@@ -102,17 +102,17 @@ uint32_t gl_program_resolve(struct gl_context *context, bool *is_first_use)
 }
 
 /* Without a hash of its own, the program gets that of its shaders. */
-static void define(GLuint name, uint64_t hash)
+static void define(GLuint name, struct pipeline_record *record)
 {
     struct gl_context *context = gl_current;
     os_error_state saved_error = os_save_error();
     struct gl_objects *shared = gl_share_group_lock(context->shared);
     struct gl_object *object = gl_objects_add(shared, GL_PROGRAM, name);
-    if (object && !hash)
-        hash = gl_shaders_hash_locked(shared, &object->program);
-    if (object && hash) {
-        object->program.hash = hash;
-        object->program.pipeline = pipelines_created(hash);
+    if (object && !record->hash)
+        gl_shaders_describe_locked(shared, &object->program, record);
+    if (object && record->hash) {
+        object->program.hash = record->hash;
+        object->program.pipeline = pipelines_created(record);
         object->program.used = false;
         if (object->label[0])
             pipelines_named(object->program.pipeline, object->label, sizeof object->label);
@@ -125,19 +125,24 @@ static void define(GLuint name, uint64_t hash)
 
 void gl_program_linked(GLuint program)
 {
-    define(program, 0);
+    define(program, &(struct pipeline_record){0});
 }
 
-void gl_program_made_from_source(GLuint program, GLsizei count, const GLchar *const *strings)
+void gl_program_made_from_source(GLuint program, GLenum type, GLsizei count,
+                                 const GLchar *const *strings)
 {
-    if (program)
-        define(program, gl_shader_hash_source(count, strings, NULL));
+    if (!program)
+        return;
+    struct pipeline_record record = {.hash = gl_shader_take_source(count, strings, NULL)};
+    shader_list_add(&record.shaders, gl_shader_code(record.hash, type));
+    define(program, &record);
 }
 
 void gl_program_made_from_binary(GLuint program, const void *binary, GLsizei size)
 {
     if (binary && size > 0)
-        define(program, hash_bytes(HASH_SEED, binary, (size_t)size));
+        define(program,
+               &(struct pipeline_record){.hash = hash_bytes(HASH_SEED, binary, (size_t)size)});
 }
 
 void gl_program_forget(GLuint program)

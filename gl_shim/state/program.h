@@ -23,7 +23,8 @@ uint32_t gl_program_resolve(struct gl_context *context, bool *is_first_use);
 
 /* Hooks, which need a current context, as gl_program_use does. */
 void gl_program_linked(GLuint program);
-void gl_program_made_from_source(GLuint program, GLsizei count, const GLchar *const *strings);
+void gl_program_made_from_source(GLuint program, GLenum type, GLsizei count,
+                                 const GLchar *const *strings);
 void gl_program_made_from_binary(GLuint program, const void *binary, GLsizei size);
 void gl_program_forget(GLuint program);
 

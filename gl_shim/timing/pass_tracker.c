@@ -82,9 +82,14 @@ static void prepare_details(struct gl_context *context)
     bool is_unknown = kind == GPU_SPAN_PASS && !size.width;
     context->has_many_tiles = context->driver.software &&
                               (is_unknown || MAX(size.width, size.height) > SOFTWARE_TILE_SIZE);
-    if (context->timeline.counter_mask && kind != GPU_SPAN_TRANSFER)
-        gl_statistics_begin(&context->timeline,
-                            is_unknown ? NOT_MEASURED : (uint64_t)size.width * size.height);
+    if (kind == GPU_SPAN_TRANSFER)
+        return;
+    struct gl_timeline *timeline = &context->timeline;
+    timeline->open.pixels = is_unknown ? NOT_MEASURED : (uint64_t)size.width * size.height;
+    if (timeline->hardware.plan && timeline->open.stamp_count)
+        gl_hardware_counters_begin(&timeline->hardware, &timeline->open.monitor);
+    if (timeline->counter_mask)
+        gl_statistics_begin(timeline);
 }
 
 static bool draws_to_window(const struct gl_context *context)
@@ -109,7 +114,8 @@ static void open_span(struct gl_context *context, enum gl_task task, GLuint fram
     }
     if (gl_framebuffer_defeats_timers(context))
         context->timeline.open.spoiled = true;
-    if (context->timeline.per_draw || context->timeline.counter_mask)
+    if (context->timeline.per_draw || context->timeline.counter_mask ||
+        context->timeline.hardware.plan)
         prepare_details(context);
 }
 

@@ -3,6 +3,7 @@
 #include "gl_shim/state/display_list.h"
 #include "gl_shim/timing/pass_tracker.h"
 #include "gl_shim/timing/statistics.h"
+#include "runtime/process/log.h"
 
 void gl_queries_named(GLsizei count, const GLuint *queries)
 {
@@ -45,4 +46,24 @@ bool gl_disjoint_exchange(bool disjoint)
     bool owed = timeline->disjoint_for_program;
     timeline->disjoint_for_program = false;
     return owed;
+}
+
+void gl_program_counts_hardware(void)
+{
+    struct gl_context *context = gl_current;
+    if (!context || gl_context_is_sealed(context) || !counters_are_wanted())
+        return;
+    log_problem("Hardware counters give way to the program's own performance queries.");
+    context->timeline.hardware.program_counts = true;
+    gl_pass_tracker_end_span(context);
+    gl_hardware_counters_stop(&context->timeline.hardware);
+}
+
+/* While one error is unread, GL records no other. */
+GLenum gl_error_exchange(GLenum error)
+{
+    GLenum *owed = &gl_current->timeline.hardware.program_error;
+    error = *owed ?: error;
+    *owed = GL_NO_ERROR;
+    return error;
 }

@@ -13,3 +13,9 @@ void gl_query_starting(GLenum target, GLuint query);
 
 /* Takes the GL_GPU_DISJOINT_EXT that the program has read. True if we read an event before it. */
 bool gl_disjoint_exchange(bool disjoint);
+
+/* Before the program makes a performance monitor or query of its own. Ours then end for good. */
+void gl_program_counts_hardware(void);
+
+/* Takes the error that the program has read. Returns the one that it would have got without us. */
+GLenum gl_error_exchange(GLenum error);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/capture/records_gpu.h"
+#include "common/counters/known.h"
 #include "common/util/array.h"
 #include "common/util/map.h"
 #include "gl_shim/state/driver.h"
@@ -13,7 +13,7 @@
 enum {
     GL_QUERY_KIND_STAMP,
     GL_QUERY_KIND_FIRST_COUNTER,
-    GL_QUERY_KIND_COUNT = GL_QUERY_KIND_FIRST_COUNTER + COUNTER_COUNT,
+    GL_QUERY_KIND_COUNT = GL_QUERY_KIND_FIRST_COUNTER + STATISTIC_COUNT,
 };
 
 /* All zero is empty. */

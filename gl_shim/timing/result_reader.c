@@ -12,6 +12,7 @@
 #define POLL_INTERVAL_NS (4 * NS_PER_MS)
 /* Less is the stamps themselves. */
 #define SHORTEST_BETWEEN_NS NS_PER_US
+#define COUNTERS_PATIENCE_NS (2 * NS_PER_S)
 #define DRAIN_TIMEOUT_NS (50 * NS_PER_MS)
 
 bool gl_result_reader_read_disjoint(struct gl_timeline *timeline)
@@ -30,10 +31,13 @@ static size_t count_finished(struct gl_timeline *timeline, size_t most)
     size_t count = 0;
     const struct gl_stamp *stamps = timeline->stamps.items;
     for (; count < most; count++) {
-        const struct gl_span *span = &timeline->spans.items[count];
+        struct gl_span *span = &timeline->spans.items[count];
         stamps += span->stamp_count;
         if (!span->spoiled && (!gl_query_is_available(timeline->driver, stamps[-1].query) ||
                                !gl_statistics_are_available(timeline, span)))
+            break;
+        if (!gl_hardware_counters_fetch(&timeline->hardware, &span->monitor) &&
+            clock_now_ns() < span->end_ns + COUNTERS_PATIENCE_NS)
             break;
     }
     return count;
@@ -97,8 +101,10 @@ static void send_spans(struct gl_timeline *timeline, size_t count)
     for (size_t i = 0; i < count; stamps += timeline->spans.items[i++].stamp_count) {
         const struct gl_span *span = &timeline->spans.items[i];
         struct gpu_span result;
-        gl_statistics_send(timeline, span);
         bool is_read = read_span(timeline, span, stamps, now_ns, &result);
+        struct counted_pass pass = {span->label, span->pixels, is_read ? result.duration_ns : 0};
+        gl_statistics_send(timeline, span, pass);
+        gl_hardware_counters_send(&timeline->hardware, &span->monitor, pass);
         uint64_t between_ns = 0;
         if (is_read && !span->is_own && timeline->clock.calibrated && !timeline->driver->software)
             between_ns = gl_busy_time_take(&timeline->busy_time, span, &result);

@@ -1,7 +1,7 @@
 #include "gl_shim/timing/statistics.h"
 
 #include "common/capture/format.h"
-#include "runtime/gpu/gpu_sums.h"
+#include "runtime/gpu/counters.h"
 #include "runtime/process/log.h"
 #include "runtime/process/self_stats.h"
 
@@ -9,19 +9,19 @@ enum {
     SPAN_LIMIT = 4096
 };
 
-static const GLenum targets[COUNTER_COUNT] = {
-    [COUNTER_VERTICES] = GL_VERTICES_SUBMITTED,
-    [COUNTER_PRIMITIVES] = GL_PRIMITIVES_SUBMITTED,
-    [COUNTER_VERTEX_INVOCATIONS] = GL_VERTEX_SHADER_INVOCATIONS,
-    [COUNTER_CLIPPING_IN] = GL_CLIPPING_INPUT_PRIMITIVES,
-    [COUNTER_CLIPPING_OUT] = GL_CLIPPING_OUTPUT_PRIMITIVES,
-    [COUNTER_FRAGMENT_INVOCATIONS] = GL_FRAGMENT_SHADER_INVOCATIONS,
-    [COUNTER_COMPUTE_INVOCATIONS] = GL_COMPUTE_SHADER_INVOCATIONS,
+static const GLenum targets[STATISTIC_COUNT] = {
+    [STATISTIC_VERTICES] = GL_VERTICES_SUBMITTED,
+    [STATISTIC_PRIMITIVES] = GL_PRIMITIVES_SUBMITTED,
+    [STATISTIC_VERTEX_INVOCATIONS] = GL_VERTEX_SHADER_INVOCATIONS,
+    [STATISTIC_CLIPPING_IN] = GL_CLIPPING_INPUT_PRIMITIVES,
+    [STATISTIC_CLIPPING_OUT] = GL_CLIPPING_OUTPUT_PRIMITIVES,
+    [STATISTIC_FRAGMENT_INVOCATIONS] = GL_FRAGMENT_SHADER_INVOCATIONS,
+    [STATISTIC_COMPUTE_INVOCATIONS] = GL_COMPUTE_SHADER_INVOCATIONS,
 };
 
 bool gl_statistics_has_target(GLenum target)
 {
-    for (int i = 0; i < COUNTER_COUNT; i++) {
+    for (int i = 0; i < STATISTIC_COUNT; i++) {
         if (targets[i] == target)
             return true;
     }
@@ -31,9 +31,9 @@ bool gl_statistics_has_target(GLenum target)
 void gl_statistics_start(struct gl_timeline *timeline)
 {
     const struct gl_driver *driver = timeline->driver;
-    for (int i = 0; driver->has_statistics && i < COUNTER_COUNT; i++) {
+    for (int i = 0; driver->has_statistics && i < STATISTIC_COUNT; i++) {
         GLint bits = 0;
-        if (i != COUNTER_COMPUTE_INVOCATIONS || driver->version >= 43)
+        if (i != STATISTIC_COMPUTE_INVOCATIONS || driver->version >= 43)
             driver->calls.GetQueryiv(targets[i], GL_QUERY_COUNTER_BITS, &bits);
         timeline->counter_mask |= (unsigned)(bits > 0) << i;
     }
@@ -46,7 +46,7 @@ static bool is_counted(const struct gl_timeline *timeline, int counter)
     return timeline->counter_mask >> counter & 1;
 }
 
-void gl_statistics_begin(struct gl_timeline *timeline, uint64_t pixels)
+void gl_statistics_begin(struct gl_timeline *timeline)
 {
     struct gl_span *span = &timeline->open;
     if (timeline->program_counts && !timeline->gave_way)
@@ -58,8 +58,7 @@ void gl_statistics_begin(struct gl_timeline *timeline, uint64_t pixels)
         return;
     }
     span->has_counters = true;
-    span->pixels = pixels;
-    for (int i = 0; i < COUNTER_COUNT; i++) {
+    for (int i = 0; i < STATISTIC_COUNT; i++) {
         if (is_counted(timeline, i))
             span->counters[i] = gl_query_pool_take(&timeline->pool, timeline->driver,
                                                    GL_QUERY_KIND_FIRST_COUNTER + i, SPAN_LIMIT);
@@ -70,7 +69,7 @@ void gl_statistics_begin(struct gl_timeline *timeline, uint64_t pixels)
 
 void gl_statistics_end(struct gl_timeline *timeline)
 {
-    for (int i = 0; i < COUNTER_COUNT; i++) {
+    for (int i = 0; i < STATISTIC_COUNT; i++) {
         if (timeline->open.counters[i])
             timeline->driver->calls.EndQuery(targets[i]);
     }
@@ -78,26 +77,27 @@ void gl_statistics_end(struct gl_timeline *timeline)
 
 bool gl_statistics_are_available(const struct gl_timeline *timeline, const struct gl_span *span)
 {
-    for (int i = 0; i < COUNTER_COUNT; i++) {
+    for (int i = 0; i < STATISTIC_COUNT; i++) {
         if (span->counters[i] && !gl_query_is_available(timeline->driver, span->counters[i]))
             return false;
     }
     return true;
 }
 
-void gl_statistics_send(const struct gl_timeline *timeline, const struct gl_span *span)
+void gl_statistics_send(const struct gl_timeline *timeline, const struct gl_span *span,
+                        struct counted_pass pass)
 {
     if (!span->has_counters)
         return;
-    struct gpu_counters_record record = {span->label, 1, span->pixels};
-    for (int i = 0; i < COUNTER_COUNT; i++) {
-        record.values[i] = NOT_MEASURED;
+    uint64_t values[STATISTIC_COUNT];
+    for (int i = 0; i < STATISTIC_COUNT; i++) {
+        values[i] = NOT_MEASURED;
         if (is_counted(timeline, i) &&
             (span->spoiled || !span->counters[i] ||
-             !gl_query_read(timeline->driver, span->counters[i], &record.values[i]))) {
+             !gl_query_read(timeline->driver, span->counters[i], &values[i]))) {
             self_stats_add_drops(DROP_GPU_COUNTERS, 1);
             return;
         }
     }
-    gpu_sums_add_counters(&record);
+    counters_add_statistics(pass, values);
 }

@@ -11,9 +11,9 @@ bool gl_statistics_has_target(GLenum target);
 /* Finds out which statistics the context has. */
 void gl_statistics_start(struct gl_timeline *timeline);
 
-/* `pixels` are those of the target, or NOT_MEASURED. */
-void gl_statistics_begin(struct gl_timeline *timeline, uint64_t pixels);
+void gl_statistics_begin(struct gl_timeline *timeline);
 void gl_statistics_end(struct gl_timeline *timeline);
 
 bool gl_statistics_are_available(const struct gl_timeline *timeline, const struct gl_span *span);
-void gl_statistics_send(const struct gl_timeline *timeline, const struct gl_span *span);
+void gl_statistics_send(const struct gl_timeline *timeline, const struct gl_span *span,
+                        struct counted_pass pass);

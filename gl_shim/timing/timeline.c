@@ -14,6 +14,7 @@
 #include "runtime/process/self_stats.h"
 #include "runtime/recorder/recorder.h"
 #include "runtime/recorder/ticker.h"
+#include "runtime/sensors/sensors.h"
 
 enum {
     SPAN_STAMP_LIMIT = 16384,
@@ -66,6 +67,8 @@ static void start_timing(struct gl_timeline *timeline)
         gpu_sums_distrust_draws("this GPU runs all draws of a pass together, tile by tile");
     if (process_settings()->counters)
         gl_statistics_start(timeline);
+    if (counters_are_wanted())
+        gl_hardware_counters_start(&timeline->hardware, timeline->driver);
 }
 
 static void start(struct gl_timeline *timeline)
@@ -91,6 +94,13 @@ static void start(struct gl_timeline *timeline)
         .timed = timed,
         .calibrated = timed && driver->tells_time,
     });
+    if (!driver->software)
+        sensors_name_gpu(gl_renderer_vendor(driver->renderer), 0);
+    if (process_settings()->shader_stats)
+        log_problem("No shader statistics for OpenGL, which has no way to ask for them.");
+    if (!timed && counters_are_wanted())
+        log_problem(
+            "Counters are off: they belong to passes, and this GL context's are not timed.");
     timeline->state = timed ? GL_TIMELINE_ON : GL_TIMELINE_OFF;
     if (timed)
         start_timing(timeline);
@@ -188,6 +198,7 @@ void gl_timeline_end(struct gl_timeline *timeline, enum gpu_span_kind kind, uint
 {
     uint64_t now_ns = clock_now_ns();
     gl_statistics_end(timeline);
+    gl_hardware_counters_end(&timeline->hardware, &timeline->open.monitor);
     add_span_stamp(timeline, now_ns);
 
     struct gl_span *span = &timeline->open;
@@ -232,7 +243,7 @@ static void forget_query(struct gl_span *span, struct gl_stamp *stamps, GLuint q
             span->spoiled = true;
         }
     }
-    for (int i = 0; i < COUNTER_COUNT; i++) {
+    for (int i = 0; i < STATISTIC_COUNT; i++) {
         if (span->counters[i] == query)
             span->counters[i] = 0;
     }
@@ -260,7 +271,8 @@ void gl_timeline_retire(struct gl_timeline *timeline, size_t span_count)
         stamp_count += span->stamp_count;
         draw_count += span->draw_count;
         own_count += span->is_own;
-        for (int counter = 0; counter < COUNTER_COUNT; counter++)
+        gl_hardware_counters_release(&timeline->hardware, &span->monitor);
+        for (int counter = 0; counter < STATISTIC_COUNT; counter++)
             gl_query_pool_return(&timeline->pool, GL_QUERY_KIND_FIRST_COUNTER + counter,
                                  span->counters[counter]);
     }
@@ -281,7 +293,7 @@ static void drop_all(struct gl_timeline *timeline)
 {
     ARRAY_FOR_EACH (span, &timeline->spans) {
         gl_span_drop(span);
-        self_stats_add_drops(DROP_GPU_COUNTERS, span->has_counters);
+        self_stats_add_drops(DROP_GPU_COUNTERS, span->has_counters || span->monitor.is_wanted);
     }
     gl_timeline_retire(timeline, timeline->spans.count);
 }
@@ -290,6 +302,7 @@ void gl_timeline_stop(struct gl_timeline *timeline)
 {
     gl_result_reader_poll(timeline);
     drop_all(timeline);
+    gl_hardware_counters_stop(&timeline->hardware);
     gl_query_pool_delete_all(&timeline->pool, timeline->driver);
     timeline->state = GL_TIMELINE_OFF;
 }
@@ -299,6 +312,7 @@ void gl_timeline_finish(struct gl_timeline *timeline)
     drop_all(timeline);
     if (timeline->open.stamp_count)
         gl_span_drop(&timeline->open);
+    gl_hardware_counters_finish(&timeline->hardware);
     gl_query_pool_finish(&timeline->pool);
     ARRAY_FINISH(&timeline->spans);
     ARRAY_FINISH(&timeline->stamps);

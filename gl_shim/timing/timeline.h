@@ -10,6 +10,7 @@
 
 #include "common/capture/records_gpu.h"
 #include "gl_shim/timing/busy_time.h"
+#include "gl_shim/timing/hardware_counters.h"
 #include "gl_shim/timing/poll_rule.h"
 #include "gl_shim/timing/query_pool.h"
 #include "runtime/gpu/gpu_clock.h"
@@ -39,8 +40,9 @@ struct gl_span {
     bool out_of_draw_stamps;
     bool has_counters;
     bool follows_wait; /* before it, the GPU may wait for the display or for another context */
-    GLuint counters[COUNTER_COUNT];
-    uint64_t pixels;
+    GLuint counters[STATISTIC_COUNT];
+    struct gl_monitor monitor;
+    uint64_t pixels; /* of its target, where it is counted; or NOT_MEASURED */
     uint64_t frame;
     uint64_t begin_ns, end_ns; /* when its stamps were made */
     uint64_t back_buffer_ns;   /* when its first call returned, if that had to get a back buffer */
@@ -56,13 +58,14 @@ struct gl_timeline {
         GL_TIMELINE_OFF
     } state;
     bool per_draw;
-    unsigned counter_mask; /* a bit for each enum gpu_counter that is taken */
+    unsigned counter_mask; /* a bit for each enum statistic that is taken */
     bool program_counts;   /* it has begun a statistics query of its own */
     bool gave_way;
     uint32_t queue;
     uint32_t between_label; /* 0 until it is needed */
     struct gpu_clock clock;
     struct gl_query_pool pool;
+    struct gl_hardware_counters hardware;
     struct gl_poll_rule poll_rule;
     struct gl_busy_time busy_time;
 

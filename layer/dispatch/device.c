@@ -6,12 +6,12 @@
 #include "layer/dispatch/chain.h"
 #include "layer/hud/hud.h"
 #include "layer/objects/command_buffer.h"
+#include "layer/objects/display_times.h"
 #include "layer/objects/queue.h"
 #include "layer/objects/swapchain.h"
 #include "layer/timing/device_timing.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/log.h"
-#include "runtime/process/process.h"
 
 enum {
     FEW_BUCKETS = 16,
@@ -72,10 +72,10 @@ static void load_dispatch(struct device *device, const VkLayerDeviceLink *below)
         memcpy((char *)&device->next + function->offset, &next, sizeof next);
     }
     device->next.vkGetDeviceProcAddr = below->pfnNextGetDeviceProcAddr;
-    if (device->request.calibration_command)
+    if (device->abilities.calibration_command)
         device->get_calibrated_timestamps =
             (PFN_vkGetCalibratedTimestampsEXT)below->pfnNextGetDeviceProcAddr(
-                device->handle, device->request.calibration_command);
+                device->handle, device->abilities.calibration_command);
 }
 
 static void device_init(struct device *device)
@@ -96,6 +96,7 @@ static void device_init(struct device *device)
 /* In this order: queues and command buffers hold command logs, and those hold slots. */
 static void device_finish(struct device *device)
 {
+    display_times_forget(device, VK_NULL_HANDLE);
     hud_device_finish(device);
     handle_table_finish(&device->swapchains, swapchain_release);
     handle_table_finish(&device->queues, queue_release);
@@ -120,24 +121,27 @@ static VkResult create_below(struct device *device, const VkDeviceCreateInfo *in
     const VkLayerDeviceLink *below = link->u.pLayerInfo;
     PFN_vkCreateDevice create =
         (PFN_vkCreateDevice)below->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
-    struct device_request *request = &device->request;
     link->u.pLayerInfo = below->pNext;
+    struct device_request *request =
+        instance->profiled
+            ? device_request_create(info, instance, device->physical, &device->properties)
+            : NULL;
+    if (!request)
+        return create(device->physical, info, allocator, handle);
 
-    device_request_init(request, info);
-    if (instance->profiled && process_settings()->gpu != GPU_OFF)
-        device_request_calibration(request, instance, device->physical,
-                                   device->properties.apiVersion);
-    if (instance->profiled && process_settings()->counters)
-        device_request_statistics(request, instance, device->physical);
     VkResult result = create(device->physical, &request->info, allocator, handle);
-    arena_clear(&request->copies);
-
-    if ((result == VK_ERROR_EXTENSION_NOT_PRESENT && request->hidden_command) ||
-        (result == VK_ERROR_FEATURE_NOT_PRESENT && request->has_statistics)) {
-        link->u.pLayerInfo = below->pNext;
-        device_request_init(request, info);
-        result = create(device->physical, info, allocator, handle);
-    }
+    bool is_refused = request->is_changed && (result == VK_ERROR_EXTENSION_NOT_PRESENT ||
+                                              result == VK_ERROR_FEATURE_NOT_PRESENT);
+    if (!is_refused)
+        device->abilities = request->abilities;
+    device_request_destroy(request);
+    if (!is_refused)
+        return result;
+    link->u.pLayerInfo = below->pNext;
+    result = create(device->physical, info, allocator, handle);
+    if (result == VK_SUCCESS)
+        log_note("The driver refused what drawprof added to the device, so counters, shader "
+                 "statistics and display times are off, and the GPU's clock is estimated.");
     return result;
 }
 

@@ -17,6 +17,7 @@ struct family {
     uint32_t queue_count; /* that the program created */
     const char *untimed_because;
     struct query_pool slots[QUERY_KIND_COUNT];
+    struct family_counters *counters; /* NULL without hardware counters */
 };
 
 /* Whether it can neither reset nor copy queries, and the host does both. */
@@ -38,11 +39,12 @@ struct device {
     VkDevice handle;
     VkPhysicalDevice physical;
     const struct instance *instance;
-    struct device_request request;
+    struct device_abilities abilities;
     PFN_vkSetDeviceLoaderData set_loader_data;
     PFN_vkGetCalibratedTimestampsEXT get_calibrated_timestamps;
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
+    bool counts_hardware;
     bool is_group; /* of several physical devices */
     bool has_display_timing;
     bool may_add_inside_passes;
@@ -55,6 +57,9 @@ struct device {
     atomic_bool program_has_statistics;
     atomic_bool stamps_are_off;
     atomic_bool has_unfinished_work; /* only with --frame-end flush */
+
+    _Atomic uint64_t next_sensors_ns;
+    atomic_uint counted_recordings;
 
     struct handle_table queues;
     struct handle_table command_pools;

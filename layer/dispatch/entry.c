@@ -35,8 +35,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice ha
         return (PFN_vkVoidFunction)device_destroy;
 
     struct device *device = handle ? device_of(handle) : NULL;
-    if (!device ||
-        (device->request.hidden_command && !strcmp(name, device->request.hidden_command)))
+    if (!device || device_abilities_hide(&device->abilities, name))
         return NULL;
     PFN_vkVoidFunction below = device->next.vkGetDeviceProcAddr(handle, name);
     return device->instance->profiled ? wrap(name, below, device) : below;

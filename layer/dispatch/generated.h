@@ -19,7 +19,8 @@ struct device_function {
 extern const struct device_function device_functions[];
 extern const size_t device_function_count;
 
-/* Of a structure in the chain of a new device, a submit or a present, or 0 if it is unknown. */
+/* Of a structure in the chain of a new device or pipeline, a submit or a present, or 0 if it is
+ * unknown. */
 size_t chained_structure_size(VkStructureType type);
 
 struct format_info {

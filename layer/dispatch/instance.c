@@ -64,6 +64,15 @@ static void instance_init(struct instance *instance, const VkInstanceCreateInfo 
     LOAD(get_surface_capabilities, "vkGetPhysicalDeviceSurfaceCapabilitiesKHR");
     LOAD(get_time_domains_khr, "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR");
     LOAD(get_time_domains_ext, "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT");
+    LOAD(enumerate_counters, "vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR");
+    LOAD(get_counter_passes, "vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR");
+    if (instance->has_properties2_extension) {
+        LOAD(get_features2, "vkGetPhysicalDeviceFeatures2KHR");
+        LOAD(get_memory_properties2, "vkGetPhysicalDeviceMemoryProperties2KHR");
+    } else if (instance->api_version >= VK_API_VERSION_1_1) {
+        LOAD(get_features2, "vkGetPhysicalDeviceFeatures2");
+        LOAD(get_memory_properties2, "vkGetPhysicalDeviceMemoryProperties2");
+    }
 #undef LOAD
 }
 

@@ -17,6 +17,10 @@ struct instance {
     PFN_vkGetPhysicalDeviceProperties get_properties;
     PFN_vkGetPhysicalDeviceFeatures get_features;
     PFN_vkGetPhysicalDeviceMemoryProperties get_memory_properties;
+    PFN_vkGetPhysicalDeviceFeatures2 get_features2; /* these two are NULL in plain Vulkan 1.0 */
+    PFN_vkGetPhysicalDeviceMemoryProperties2 get_memory_properties2;
+    PFN_vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR enumerate_counters;
+    PFN_vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR get_counter_passes;
     PFN_vkGetPhysicalDeviceQueueFamilyProperties get_queue_families;
     PFN_vkGetPhysicalDeviceSurfaceCapabilitiesKHR get_surface_capabilities;
     PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT get_time_domains_khr, get_time_domains_ext;

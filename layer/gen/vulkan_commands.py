@@ -69,6 +69,14 @@ def _count_submit(function: str) -> str:
     return f"struct submitted_work work = {function}(device, submitCount, pSubmits);"
 
 
+def _pipelines(kind: str) -> Hook:
+    return Hook(f"vkCreate{kind}Pipelines",
+                f"struct pipeline_request *request = pipeline_request_{kind.lower()}"
+                "(device, pipelineCache, createInfoCount, &pCreateInfos);",
+                f"pipelines_track_{kind.lower()}"
+                "(device, request, createInfoCount, pCreateInfos, pPipelines);")
+
+
 def _bytes(expression: str) -> str:
     return f"buffer_work_add_bytes(device, {{buffer}}, COMMAND, {expression});"
 
@@ -99,15 +107,17 @@ HOOKS = [
     Hook("vkQueueBeginDebugUtilsLabelEXT", "queue_label(device, queue, pLabelInfo);"),
     Hook("vkQueueEndDebugUtilsLabelEXT", "queue_label(device, queue, NULL);"),
 
-    Hook("vkCreateSwapchainKHR",
-         after=_created("swapchain_track(device, pCreateInfo, *pSwapchain);")),
+    Hook("vkCreateSwapchainKHR", "swapchain_retire(device, pCreateInfo->oldSwapchain);",
+         _created("swapchain_track(device, pCreateInfo, *pSwapchain);")),
     Hook("vkGetSwapchainImagesKHR",
          after="if (result >= 0 && pSwapchainImages) swapchain_track_images(device, swapchain, "
                "*pSwapchainImageCount, pSwapchainImages);"),
     Hook("vkDestroySwapchainKHR", "swapchain_forget(device, swapchain);"),
     Hook("vkAcquireNextImageKHR", after="swapchain_acquired(device, swapchain);"),
     Hook("vkAcquireNextImage2KHR", after="swapchain_acquired(device, pAcquireInfo->swapchain);"),
-    Hook("vkQueuePresentKHR", after="swapchain_presented(device, pPresentInfo);"),
+    Hook("vkQueuePresentKHR", "struct present_request request; "
+         "pPresentInfo = swapchain_presenting(device, pPresentInfo, &request);",
+         "swapchain_presented(device, pPresentInfo, &request, result);"),
 
     Hook("vkGetDeviceQueue", after="hud_queue_track(device, *pQueue, queueFamilyIndex);"),
     Hook("vkGetDeviceQueue2",
@@ -153,8 +163,10 @@ HOOKS = [
     Hook("vkCreateRenderPass2",
          after=_created("render_pass_track2(device, pCreateInfo, *pRenderPass);")),
     Hook("vkDestroyRenderPass", "render_pass_forget(device, renderPass);"),
-    Hook("vkCmdBeginRenderPass vkCmdBeginRenderPass2",
-         _tracked("pass_tracker_begin_pass", "pRenderPassBegin")),
+    Hook("vkCmdBeginRenderPass",
+         _tracked("pass_tracker_begin_pass", "pRenderPassBegin", "contents")),
+    Hook("vkCmdBeginRenderPass2",
+         _tracked("pass_tracker_begin_pass", "pRenderPassBegin", "pSubpassBeginInfo->contents")),
     Hook("vkCmdBeginRenderPass vkCmdNextSubpass",
          after=_tracked("pass_tracker_enter_subpass", "contents")),
     Hook("vkCmdBeginRenderPass2 vkCmdNextSubpass2",
@@ -213,10 +225,8 @@ HOOKS = [
     Hook("vkCreateShaderModule",
          after=_created("shader_module_track(device, pCreateInfo, *pShaderModule);")),
     Hook("vkDestroyShaderModule", "shader_module_forget(device, shaderModule);"),
-    Hook("vkCreateGraphicsPipelines",
-         after="pipelines_track_graphics(device, createInfoCount, pCreateInfos, pPipelines);"),
-    Hook("vkCreateComputePipelines",
-         after="pipelines_track_compute(device, createInfoCount, pCreateInfos, pPipelines);"),
+    _pipelines("Graphics"),
+    _pipelines("Compute"),
     Hook("vkCreateRayTracingPipelinesKHR", after=_created(
         "pipelines_track_rays(device, createInfoCount, pCreateInfos, pPipelines);")),
     Hook("vkCreateShadersEXT", after=_created(

@@ -125,7 +125,8 @@ def wrappers_source(registry: Registry, declared: list[Command]) -> Iterator[str
 def tables_source(registry: Registry) -> Iterator[str]:
     yield '#include "layer/dispatch/generated.h"'
     yield "size_t chained_structure_size(VkStructureType type)\n{\n    switch (type) {"
-    bases = {"VkDeviceCreateInfo", "VkSubmitInfo", "VkPresentInfoKHR"}
+    bases = {"VkDeviceCreateInfo", "VkSubmitInfo", "VkPresentInfoKHR",
+             "VkGraphicsPipelineCreateInfo", "VkComputePipelineCreateInfo"}
     for s_type, name in registry.structures_extending(bases):
         yield f"    case {s_type}: return sizeof({name});"
     yield "    default: return 0;\n    }\n}"

@@ -44,6 +44,7 @@ struct recording_state {
     bool counting;
     bool resumes_counting;
     struct query_slot statistics;
+    struct query_slot counters; /* its pool is null unless that query is active */
 
     uint32_t pipelines[BIND_POINT_COUNT];
     VkShaderStageFlags pushed_stages;
@@ -57,6 +58,7 @@ struct command_buffer {
     bool secondary;
     struct buffer_work *work;
     uint32_t last_slot_counts[QUERY_KIND_COUNT]; /* the next recording is likely to be alike */
+    uint32_t last_counter_slots;
     struct recording_state state;
 };
 

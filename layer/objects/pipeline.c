@@ -4,20 +4,32 @@
 #include <string.h>
 
 #include "layer/dispatch/chain.h"
+#include "layer/objects/pipeline_statistics.h"
 #include "runtime/gpu/pipelines.h"
+#include "runtime/gpu/shader_files.h"
 
 /* Newer than the oldest headers we build with. */
 #define OBJECT_TYPE_SHADER ((VkObjectType)1000482000)
 
-static uint64_t hash_module(const VkShaderModuleCreateInfo *info)
+/* Those that are linked from it list its shaders too. */
+struct tracked_library {
+    struct tracked_pipeline pipeline;
+    struct shader_list shaders;
+};
+
+/* Returns its hash. */
+static uint64_t take_spirv(const void *code, size_t size)
 {
-    return hash_bytes(HASH_SEED, info->pCode, info->codeSize);
+    uint64_t hash = hash_bytes(HASH_SEED, code, size);
+    shader_files_add(hash, SHADER_SPIRV, code, size);
+    return hash;
 }
 
 void shader_module_track(struct device *device, const VkShaderModuleCreateInfo *info,
                          VkShaderModule handle)
 {
-    handle_table_add_number(&device->shader_modules, HANDLE_KEY(handle), hash_module(info));
+    handle_table_add_number(&device->shader_modules, HANDLE_KEY(handle),
+                            take_spirv(info->pCode, info->codeSize));
 }
 
 void shader_module_forget(struct device *device, VkShaderModule handle)
@@ -38,8 +50,24 @@ static uint64_t hash_entry_point(uint64_t hash, const char *name,
     return hash;
 }
 
-static uint64_t hash_stage(const struct device *device,
-                           const VkPipelineShaderStageCreateInfo *stage)
+static const char *stage_name_of(VkShaderStageFlagBits stage)
+{
+    static const char *const names[] = {"vertex",
+                                        "tessellation control",
+                                        "tessellation evaluation",
+                                        "geometry",
+                                        "fragment",
+                                        "compute",
+                                        "task",
+                                        "mesh"};
+    size_t bit = (size_t)__builtin_ctz(stage | 1U << 31);
+    return bit < COUNT_OF(names) ? names[bit] : "ray tracing";
+}
+
+/* The hash is a sum, so that neither the order of the stages nor their split into libraries
+ * matters. */
+static void add_stage(struct pipeline_record *record, const struct device *device,
+                      const VkPipelineShaderStageCreateInfo *stage)
 {
     const VkShaderModuleCreateInfo *inline_module =
         chain_find(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
@@ -47,78 +75,96 @@ static uint64_t hash_stage(const struct device *device,
         stage->pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT);
 
     uint64_t hash = handle_table_find(&device->shader_modules, HANDLE_KEY(stage->module)).number;
-    if (!stage->module && identifier && identifier->identifierSize)
+    bool has_only_identifier = !stage->module && identifier && identifier->identifierSize;
+    if (has_only_identifier)
         hash = hash_bytes(HASH_SEED, identifier->pIdentifier, identifier->identifierSize);
     else if (!stage->module && inline_module)
-        hash = hash_module(inline_module);
-    return hash_entry_point(hash, stage->pName, stage->pSpecializationInfo);
+        hash = take_spirv(inline_module->pCode, inline_module->codeSize);
+    if (hash && !has_only_identifier)
+        shader_list_add(&record->shaders,
+                        (struct shader_code){hash, SHADER_SPIRV, stage_name_of(stage->stage)});
+    record->hash += hash_entry_point(hash, stage->pName, stage->pSpecializationInfo);
 }
 
-/* A sum, so that neither the order of the stages nor their split into libraries matters. */
-static uint64_t hash_parts(const struct device *device, uint32_t stage_count,
-                           const VkPipelineShaderStageCreateInfo *stages,
-                           const VkPipelineLibraryCreateInfoKHR *libraries)
+static void add_libraries(struct pipeline_record *record, const struct device *device,
+                          const VkPipelineLibraryCreateInfoKHR *libraries)
 {
-    uint64_t hash = 0;
-    for (uint32_t i = 0; i < stage_count; i++)
-        hash += hash_stage(device, &stages[i]);
     for (uint32_t i = 0; libraries && i < libraries->libraryCount; i++) {
-        const struct tracked_pipeline *library =
+        const struct tracked_pipeline *part =
             handle_table_find(&device->pipelines, HANDLE_KEY(libraries->pLibraries[i])).object;
-        hash += library ? library->hash : 0;
+        if (!part || !part->is_library)
+            continue;
+        record->hash += part->hash;
+        const struct shader_list *shaders = &((const struct tracked_library *)part)->shaders;
+        for (uint32_t k = 0; k < shaders->count; k++)
+            shader_list_add(&record->shaders, shaders->items[k]);
     }
-    return hash;
 }
 
-static void track(struct device *device, uint64_t key, uint64_t hash)
+static void track(struct device *device, uint64_t key, struct pipeline_record *record,
+                  bool is_library)
 {
-    struct tracked_pipeline pipeline = {pipelines_created(hash), false, hash};
-    handle_table_add_copy(&device->pipelines, key, &pipeline, sizeof pipeline);
+    struct tracked_library whole = {{pipelines_created(record), false, is_library, record->hash},
+                                    record->shaders};
+    handle_table_add_copy(&device->pipelines, key, &whole,
+                          is_library ? sizeof whole : sizeof whole.pipeline);
 }
 
-/* pStages is ignored, and may point anywhere, unless the pipeline itself holds shader state. */
-static bool has_own_stages(const VkGraphicsPipelineCreateInfo *info,
-                           const VkPipelineLibraryCreateInfoKHR *libraries)
+static void track_requested(struct device *device, const struct pipeline_request *request,
+                            uint32_t index, VkPipeline handle, struct pipeline_record *record,
+                            bool is_library)
 {
-    const VkGraphicsPipelineLibraryCreateInfoEXT *subset =
-        chain_find(info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
-    if (subset)
-        return subset->flags & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
-                                VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT);
-    return !(info->flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) &&
-           !(libraries && libraries->libraryCount);
+    pipeline_request_read_feedback(request, index, record);
+    track(device, HANDLE_KEY(handle), record, is_library);
+    if (pipeline_request_has_statistics(request, index))
+        pipeline_statistics_record(device, handle, record->id);
 }
 
-void pipelines_track_graphics(struct device *device, uint32_t count,
-                              const VkGraphicsPipelineCreateInfo *infos, const VkPipeline *handles)
+void pipelines_track_graphics(struct device *device, struct pipeline_request *request,
+                              uint32_t count, const VkGraphicsPipelineCreateInfo *infos,
+                              const VkPipeline *handles)
 {
     for (uint32_t i = 0; i < count; i++) {
         if (!handles[i])
             continue;
-        const VkPipelineLibraryCreateInfoKHR *libraries =
-            chain_find(infos[i].pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-        uint32_t stage_count = has_own_stages(&infos[i], libraries) ? infos[i].stageCount : 0;
-        track(device, HANDLE_KEY(handles[i]),
-              hash_parts(device, stage_count, infos[i].pStages, libraries));
+        struct pipeline_record record = {0};
+        for (uint32_t k = 0, stages = pipeline_own_stage_count(&infos[i]); k < stages; k++)
+            add_stage(&record, device, &infos[i].pStages[k]);
+        add_libraries(
+            &record, device,
+            chain_find(infos[i].pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR));
+        track_requested(device, request, i, handles[i], &record,
+                        pipeline_is_library(infos[i].flags, infos[i].pNext));
     }
+    pipeline_request_destroy(request);
 }
 
-void pipelines_track_compute(struct device *device, uint32_t count,
-                             const VkComputePipelineCreateInfo *infos, const VkPipeline *handles)
+void pipelines_track_compute(struct device *device, struct pipeline_request *request,
+                             uint32_t count, const VkComputePipelineCreateInfo *infos,
+                             const VkPipeline *handles)
 {
     for (uint32_t i = 0; i < count; i++) {
-        if (handles[i])
-            track(device, HANDLE_KEY(handles[i]), hash_stage(device, &infos[i].stage));
+        if (!handles[i])
+            continue;
+        struct pipeline_record record = {0};
+        add_stage(&record, device, &infos[i].stage);
+        track_requested(device, request, i, handles[i], &record, false);
     }
+    pipeline_request_destroy(request);
 }
 
 void pipelines_track_rays(struct device *device, uint32_t count,
                           const VkRayTracingPipelineCreateInfoKHR *infos, const VkPipeline *handles)
 {
     for (uint32_t i = 0; i < count; i++) {
-        if (handles[i])
-            track(device, HANDLE_KEY(handles[i]),
-                  hash_parts(device, infos[i].stageCount, infos[i].pStages, infos[i].pLibraryInfo));
+        if (!handles[i])
+            continue;
+        struct pipeline_record record = {0};
+        for (uint32_t k = 0; k < infos[i].stageCount; k++)
+            add_stage(&record, device, &infos[i].pStages[k]);
+        add_libraries(&record, device, infos[i].pLibraryInfo);
+        track(device, HANDLE_KEY(handles[i]), &record,
+              pipeline_is_library(infos[i].flags, infos[i].pNext));
     }
 }
 
@@ -161,11 +207,16 @@ void shader_objects_track(struct device *device, uint32_t count, const VkShaderC
                           const VkShaderEXT *handles)
 {
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t code = hash_bytes(HASH_SEED, infos[i].pCode, infos[i].codeSize);
-        bool is_spirv = infos[i].codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT;
-        track(device, HANDLE_KEY(handles[i]),
-              is_spirv ? hash_entry_point(code, infos[i].pName, infos[i].pSpecializationInfo)
-                       : code);
+        struct pipeline_record record = {0};
+        if (infos[i].codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT) {
+            uint64_t hash = take_spirv(infos[i].pCode, infos[i].codeSize);
+            record.hash = hash_entry_point(hash, infos[i].pName, infos[i].pSpecializationInfo);
+            shader_list_add(&record.shaders, (struct shader_code){hash, SHADER_SPIRV,
+                                                                  stage_name_of(infos[i].stage)});
+        } else {
+            record.hash = hash_bytes(HASH_SEED, infos[i].pCode, infos[i].codeSize);
+        }
+        track(device, HANDLE_KEY(handles[i]), &record, false);
     }
 }
 

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "layer/objects/command_buffer.h"
+#include "layer/objects/pipeline_request.h"
 
 struct tracked_pipeline {
     uint32_t id;
     atomic_bool used;
+    bool is_library;
     uint64_t hash;
 };
 
@@ -13,11 +15,16 @@ void shader_module_track(struct device *device, const VkShaderModuleCreateInfo *
                          VkShaderModule handle);
 void shader_module_forget(struct device *device, VkShaderModule handle);
 
-/* Those that failed are null handles, and the others are valid, whatever the call's result. */
-void pipelines_track_graphics(struct device *device, uint32_t count,
-                              const VkGraphicsPipelineCreateInfo *infos, const VkPipeline *handles);
-void pipelines_track_compute(struct device *device, uint32_t count,
-                             const VkComputePipelineCreateInfo *infos, const VkPipeline *handles);
+/*
+ * Those that failed are null handles, and the others are valid, whatever the call's result. These
+ * destroy the request.
+ */
+void pipelines_track_graphics(struct device *device, struct pipeline_request *request,
+                              uint32_t count, const VkGraphicsPipelineCreateInfo *infos,
+                              const VkPipeline *handles);
+void pipelines_track_compute(struct device *device, struct pipeline_request *request,
+                             uint32_t count, const VkComputePipelineCreateInfo *infos,
+                             const VkPipeline *handles);
 void pipelines_track_rays(struct device *device, uint32_t count,
                           const VkRayTracingPipelineCreateInfoKHR *infos,
                           const VkPipeline *handles);

@@ -4,7 +4,10 @@
 
 #include "common/capture/records_cpu.h"
 #include "layer/dispatch/chain.h"
+#include "layer/dispatch/device_sensors.h"
+#include "layer/objects/display_times.h"
 #include "layer/objects/image.h"
+#include "runtime/process/clock.h"
 #include "runtime/recorder/frame_ends.h"
 
 enum {
@@ -20,6 +23,8 @@ struct swapchain {
     VkExtent2D size;
     struct surface_display display;
     ARRAY(VkImage) images;
+    bool is_retired;
+    uint64_t last_id;
 };
 
 static struct swapchain *swapchain_of(const struct device *device, VkSwapchainKHR handle)
@@ -96,8 +101,19 @@ void swapchain_release(void *object)
     free(swapchain);
 }
 
+/* VUID-vkWaitForPresentKHR-swapchain-04997 */
+void swapchain_retire(struct device *device, VkSwapchainKHR handle)
+{
+    struct swapchain *swapchain = swapchain_of(device, handle);
+    if (swapchain) {
+        swapchain->is_retired = true;
+        display_times_forget(device, handle);
+    }
+}
+
 void swapchain_forget(struct device *device, VkSwapchainKHR handle)
 {
+    swapchain_retire(device, handle);
     swapchain_release(handle_table_remove(&device->swapchains, HANDLE_KEY(handle)).object);
 }
 
@@ -132,12 +148,42 @@ static void follow_present_modes(const struct device *device, const VkPresentInf
 #endif
 }
 
-void swapchain_presented(struct device *device, const VkPresentInfoKHR *info)
+const VkPresentInfoKHR *swapchain_presenting(struct device *device, const VkPresentInfoKHR *info,
+                                             struct present_request *request)
+{
+    follow_present_modes(device, info);
+    request->id = 0;
+    request->start_ns = clock_now_ns();
+    struct swapchain *swapchain = device->abilities.present_wait && info->swapchainCount == 1
+                                      ? swapchain_of(device, info->pSwapchains[0])
+                                      : NULL;
+    /* In other modes a wait also ends for a picture that is replaced unseen. */
+    if (!swapchain || swapchain->is_retired || swapchain->display.mode != PRESENT_MODE_FIFO)
+        return info;
+
+    /* VUID-VkPresentIdKHR-presentIds-04999: only one of us can number the presents. */
+    const VkPresentIdKHR *given = chain_find(info->pNext, VK_STRUCTURE_TYPE_PRESENT_ID_KHR);
+    if (given || device->abilities.program_has_present_ids) {
+        request->id = given && given->pPresentIds ? given->pPresentIds[0] : 0;
+        return info;
+    }
+    request->id = ++swapchain->last_id;
+    request->ids = (VkPresentIdKHR){VK_STRUCTURE_TYPE_PRESENT_ID_KHR, info->pNext, 1, &request->id};
+    request->info = *info;
+    request->info.pNext = &request->ids;
+    return &request->info;
+}
+
+void swapchain_presented(struct device *device, const VkPresentInfoKHR *info,
+                         const struct present_request *request, VkResult result)
 {
     struct surface_present presents[MAX_SURFACES_AT_ONCE];
-    follow_present_modes(device, info);
     uint32_t count = MIN(info->swapchainCount, MAX_SURFACES_AT_ONCE);
     for (uint32_t i = 0; i < count; i++)
         presents[i] = present_of(device, info->pSwapchains[i]);
-    frame_ends_present(presents, count);
+    uint64_t frame = frame_ends_present(presents, count);
+    if (frame != NO_FRAME && request->id && result >= 0)
+        display_times_expect(device, (struct shown_present){info->pSwapchains[0], request->id,
+                                                            frame, request->start_ns});
+    device_sensors_update(device, request->start_ns);
 }

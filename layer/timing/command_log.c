@@ -47,6 +47,7 @@ static void command_log_free(struct command_log *command_log)
     ARRAY_FINISH(&command_log->secondaries);
     for (int kind = 0; kind < QUERY_KIND_COUNT; kind++)
         ARRAY_FINISH(&command_log->slots[kind].ranges);
+    ARRAY_FINISH(&command_log->counter_slots.ranges);
     free(command_log);
 }
 
@@ -61,6 +62,8 @@ void command_log_release(struct command_log *command_log)
         command_log_release(secondary->command_log);
     for (int kind = 0; kind < QUERY_KIND_COUNT; kind++)
         query_list_clear(&command_log->slots[kind]);
+    query_list_clear(&command_log->counter_slots);
+    command_log->counter_set = NULL;
     host_buffer_finish(&command_log->saved, device);
     command_log->commands.count = command_log->bytes.count = command_log->secondaries.count = 0;
     command_log->saved_words = 0;

@@ -25,6 +25,7 @@ enum logged_kind {
     LOGGED_DRAW,       /* detail: the pipeline */
     LOGGED_IDLE_FLUSH, /* nothing but a flush lies between the last stamp and this one */
     LOGGED_STATISTICS, /* detail: the number of slots to add up */
+    LOGGED_COUNTERS,   /* the open span's hardware counters; the slot is in `counter_slots` */
     LOGGED_EXECUTE,    /* runs the next of `secondaries` */
 };
 
@@ -59,6 +60,9 @@ struct command_log {
     ARRAY(char) bytes;
     ARRAY(struct secondary) secondaries;
     struct query_list slots[QUERY_KIND_COUNT];
+    struct query_list counter_slots; /* the host reads these, since few drivers can copy them */
+    const struct counter_set *counter_set;
+    atomic_uint counted_runs; /* each overwrites the counters of the last */
     struct host_buffer saved;
     uint32_t saved_words;
     struct command_log *next_spare;

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/counters/vendors.h"
 #include "layer/dispatch/chain.h"
+#include "layer/timing/hardware_counters.h"
 #include "runtime/gpu/gpu_sums.h"
 #include "runtime/process/log.h"
 #include "runtime/process/process.h"
@@ -77,17 +79,10 @@ static unsigned init_families(struct device *device, const VkDeviceCreateInfo *i
 
 static bool renders_in_tiles(const VkPhysicalDeviceProperties *properties)
 {
-    enum {
-        IMAGINATION = 0x1010,
-        APPLE = 0x106b,
-        ARM = 0x13b5,
-        BROADCOM = 0x14e4,
-        QUALCOMM = 0x5143
-    };
     uint32_t vendor = properties->vendorID;
     /* Mesa's own vendor number covers lavapipe and its driver for Apple's GPUs. */
-    return vendor == IMAGINATION || vendor == APPLE || vendor == ARM || vendor == BROADCOM ||
-           vendor == QUALCOMM || vendor == VK_VENDOR_ID_MESA ||
+    return vendor == VENDOR_IMAGINATION || vendor == VENDOR_APPLE || vendor == VENDOR_ARM ||
+           vendor == VENDOR_BROADCOM || vendor == VENDOR_QUALCOMM || vendor == VK_VENDOR_ID_MESA ||
            properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
 }
 
@@ -95,7 +90,7 @@ void device_timing_init(struct device *device, const VkDeviceCreateInfo *info)
 {
     const struct settings *settings = process_settings();
     if (settings->gpu == GPU_OFF) {
-        if (settings->counters)
+        if (settings->counters || counters_are_wanted())
             log_problem(
                 "Counters are off: they belong to passes, which --gpu off does not follow.");
         return;
@@ -105,7 +100,7 @@ void device_timing_init(struct device *device, const VkDeviceCreateInfo *info)
                    init_families(device, info));
     device->follows_work = device->family_count > 0;
     device->times_draws = device->follows_work && settings->gpu == GPU_DRAW;
-    device->counts = device->follows_work && device->request.has_statistics;
+    device->counts = device->follows_work && device->abilities.statistics;
     device->stamps_lag = strncmp(device->properties.deviceName, "llvmpipe", 8) == 0;
     device->is_tiler = renders_in_tiles(&device->properties) && !device->stamps_lag;
     device->queries_need_pipelines =
@@ -115,10 +110,12 @@ void device_timing_init(struct device *device, const VkDeviceCreateInfo *info)
     /* VUID-vkCmdWriteTimestamp-None-10640 */
     device->may_add_inside_passes = !extension_is_listed(
         "VK_QCOM_tile_shading", info->enabledExtensionCount, info->ppEnabledExtensionNames);
+    hardware_counters_init(device);
 }
 
 void device_timing_finish(struct device *device)
 {
+    hardware_counters_finish(device);
     for (uint32_t i = 0; i < device->family_count; i++) {
         for (int kind = 0; kind < QUERY_KIND_COUNT; kind++)
             query_pool_finish(&device->families[i].slots[kind], device);

@@ -1,6 +1,7 @@
 #include "layer/timing/pass_tracker.h"
 
 #include "layer/timing/gpu_zones.h"
+#include "layer/timing/hardware_counters.h"
 #include "layer/timing/query_writer.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/log.h"
@@ -87,6 +88,7 @@ void pass_tracker_end_pass(struct command_buffer *buffer)
     /* VUID-VkSubmitInfo-pCommandBuffers-06015: nothing between a suspend and its resume. */
     if (buffer->state.in_pass && !buffer->state.suspends)
         query_writer_stamp(buffer, LOGGED_END_SPAN, 0);
+    hardware_counters_end(buffer);
     buffer->state.in_pass = buffer->state.pass_has_ended = false;
 }
 
@@ -178,15 +180,17 @@ void pass_tracker_cross_gap(struct command_buffer *buffer, bool resumes, enum ga
 }
 
 static void begin_pass(struct command_buffer *buffer, struct render_pass pass,
-                       VkRenderingFlags flags)
+                       VkRenderingFlags flags, bool is_inline)
 {
     struct recording_state *state = &buffer->state;
     bool resumes = flags & VK_RENDERING_RESUMING_BIT;
     state->pass = pass;
     if (!resumes) {
         end_open_span(buffer);
+        hardware_counters_begin(buffer, is_inline && !(flags & VK_RENDERING_SUSPENDING_BIT));
         query_writer_stamp(buffer, LOGGED_BEGIN_PASS,
                            command_log_keep(state->command_log, &pass.shape, sizeof pass.shape));
+        hardware_counters_log(buffer);
     }
     state->in_pass = true;
     state->may_be_in_pass = state->pass_has_ended = false;
@@ -195,14 +199,19 @@ static void begin_pass(struct command_buffer *buffer, struct render_pass pass,
     pass_tracker_cross_gap(buffer, resumes, state->suspends ? GAP_OPEN : GAP_CLOSED);
 }
 
-void pass_tracker_begin_pass(struct command_buffer *buffer, const VkRenderPassBeginInfo *info)
+void pass_tracker_begin_pass(struct command_buffer *buffer, const VkRenderPassBeginInfo *info,
+                             VkSubpassContents contents)
 {
-    begin_pass(buffer, render_pass_of_begin(buffer->pool->device, info), 0);
+    struct render_pass pass = render_pass_of_begin(buffer->pool->device, info);
+    /* A later subpass could hold secondaries. */
+    bool has_one_subpass = pass.views[0] && !pass.views[1];
+    begin_pass(buffer, pass, 0, has_one_subpass && contents == VK_SUBPASS_CONTENTS_INLINE);
 }
 
 void pass_tracker_begin_rendering(struct command_buffer *buffer, const VkRenderingInfo *info)
 {
-    begin_pass(buffer, render_pass_of_rendering(buffer->pool->device, info), info->flags);
+    begin_pass(buffer, render_pass_of_rendering(buffer->pool->device, info), info->flags,
+               !(info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT));
 }
 
 void pass_tracker_enter_subpass(struct command_buffer *buffer, VkSubpassContents contents)
@@ -263,7 +272,9 @@ void pass_tracker_begin_dispatch(struct command_buffer *buffer, bool counted)
     if (command_buffer_is_inside_pass(buffer) && !pass_may_have_ended)
         return;
     end_open_span(buffer);
+    hardware_counters_begin(buffer, !state->may_be_in_pass);
     query_writer_stamp(buffer, LOGGED_BEGIN_DISPATCH, 0);
+    hardware_counters_log(buffer);
     buffer->state.in_dispatch = true;
     if (counted)
         query_writer_begin_counting(buffer, 1);
@@ -275,6 +286,7 @@ void pass_tracker_end_dispatch(struct command_buffer *buffer, enum bind_point po
         return;
     query_writer_end_counting(buffer);
     query_writer_stamp(buffer, LOGGED_END_DISPATCH, buffer->state.pipelines[point]);
+    hardware_counters_end(buffer);
     buffer->state.in_dispatch = false;
 }
 

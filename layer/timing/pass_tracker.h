@@ -11,7 +11,8 @@ void pass_tracker_begin_buffer(struct device *device, VkCommandBuffer handle,
                                const VkCommandBufferBeginInfo *info);
 void pass_tracker_end_buffer(struct command_buffer *buffer);
 
-void pass_tracker_begin_pass(struct command_buffer *buffer, const VkRenderPassBeginInfo *info);
+void pass_tracker_begin_pass(struct command_buffer *buffer, const VkRenderPassBeginInfo *info,
+                             VkSubpassContents contents);
 void pass_tracker_enter_subpass(struct command_buffer *buffer, VkSubpassContents contents);
 void pass_tracker_begin_rendering(struct command_buffer *buffer, const VkRenderingInfo *info);
 void pass_tracker_enter_rendering(struct command_buffer *buffer, const VkRenderingInfo *info);

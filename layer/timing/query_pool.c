@@ -6,7 +6,8 @@
 enum {
     CHUNK_SLOTS = 32,
     BLOCK_CHUNKS = 64,
-    MAX_BLOCKS = 512
+    MAX_BLOCKS = 512,
+    MAX_COUNTER_BLOCKS = 8, /* a slot of those takes kilobytes */
 };
 
 void query_pool_init(struct query_pool *pool, enum query_kind kind, VkQueueFlags family_flags)
@@ -16,7 +17,8 @@ void query_pool_init(struct query_pool *pool, enum query_kind kind, VkQueueFlags
     if (kind == QUERY_KIND_TIMESTAMP)
         return;
 
-    /* VUID-vkCmdBeginQuery-queryType-00804 and -00805. Results come in the order of gpu_counter. */
+    /* VUID-vkCmdBeginQuery-queryType-00804 and -00805. Results come in the order of enum statistic.
+     */
     pool->query_type = VK_QUERY_TYPE_PIPELINE_STATISTICS;
     if (family_flags & VK_QUEUE_GRAPHICS_BIT)
         pool->statistics |= VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT |
@@ -30,6 +32,15 @@ void query_pool_init(struct query_pool *pool, enum query_kind kind, VkQueueFlags
     pool->words_per_slot = (uint32_t)__builtin_popcount(pool->statistics);
 }
 
+void query_pool_init_for_counters(struct query_pool *pool,
+                                  const VkQueryPoolPerformanceCreateInfoKHR *counters)
+{
+    *pool = (struct query_pool){.query_type = VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR,
+                                .counters = counters,
+                                .words_per_slot = counters->counterIndexCount};
+    pool->lock = (os_mutex)OS_MUTEX_INIT;
+}
+
 void query_pool_finish(struct query_pool *pool, struct device *device)
 {
     ARRAY_FOR_EACH (block, &pool->blocks)
@@ -39,10 +50,11 @@ void query_pool_finish(struct query_pool *pool, struct device *device)
 
 static bool add_block_locked(struct query_pool *pool, struct device *device)
 {
-    if (pool->blocks.count == MAX_BLOCKS || !ARRAY_RESERVE(&pool->blocks, pool->blocks.count + 1))
+    if (pool->blocks.count == (pool->counters ? MAX_COUNTER_BLOCKS : MAX_BLOCKS) ||
+        !ARRAY_RESERVE(&pool->blocks, pool->blocks.count + 1))
         return false;
     VkQueryPoolCreateInfo info = {
-        VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = pool->query_type,
+        VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, pool->counters, .queryType = pool->query_type,
         .queryCount = BLOCK_CHUNKS * CHUNK_SLOTS, .pipelineStatistics = pool->statistics};
     VkQueryPool queries;
     if (device->next.vkCreateQueryPool(device->handle, &info, NULL, &queries) != VK_SUCCESS)
@@ -56,10 +68,12 @@ static uint64_t chunks_of(const struct query_range *range)
     return UINT64_MAX >> (BLOCK_CHUNKS - range->size / CHUNK_SLOTS) << range->first / CHUNK_SLOTS;
 }
 
-/* Takes the first `chunks` that are free in a row. */
-static bool take_range_locked(struct query_pool *pool, uint32_t chunks, struct query_range *range)
+/* Takes the first `chunks` that are free in a row, in any block or the one of `beside`. */
+static bool take_range_locked(struct query_pool *pool, const struct query_range *beside,
+                              uint32_t chunks, struct query_range *range)
 {
-    for (uint32_t index = 0; index < pool->blocks.count; index++) {
+    size_t end = beside ? beside->block + 1 : pool->blocks.count;
+    for (uint32_t index = beside ? beside->block : 0; index < end; index++) {
         struct query_block *block = &pool->blocks.items[index];
         uint64_t starts = block->free_chunks;
         for (uint32_t length = 1; length < chunks && starts; length++)
@@ -89,9 +103,12 @@ static struct query_range *add_range(struct query_list *list, struct device *dev
 
     struct query_pool *pool = list->pool;
     struct query_range *range = &list->ranges.items[list->ranges.count];
+    /* VUID-vkCmdBeginQuery-queryPool-03226: one pool of counters in a command buffer. */
+    const struct query_range *beside = pool->counters && list->ranges.count ? range - 1 : NULL;
     os_mutex_lock(&pool->lock);
-    bool found = take_range_locked(pool, chunks, range) ||
-                 take_range_locked(pool, add_block_locked(pool, device) ? chunks : 1, range);
+    bool found = take_range_locked(pool, beside, chunks, range) ||
+                 take_range_locked(pool, beside,
+                                   !beside && add_block_locked(pool, device) ? chunks : 1, range);
     os_mutex_unlock(&pool->lock);
     list->ranges.count += found;
     return found ? range : NULL;
@@ -142,10 +159,12 @@ static uint32_t join_ranges(const struct query_list *list, size_t *index)
 bool query_list_fetch(const struct query_list *list, struct device *device, uint64_t *results)
 {
     size_t stride = list->pool->words_per_slot * sizeof *results;
+    /* VUID-vkGetQueryPoolResults-queryType-09440 */
+    VkQueryResultFlags flags = list->pool->counters ? 0 : VK_QUERY_RESULT_64_BIT;
     ARRAY_FOR_EACH (range, &list->ranges) {
         if (device->next.vkGetQueryPoolResults(device->handle, range->pool, range->first,
                                                range->used, range->used * stride, results, stride,
-                                               VK_QUERY_RESULT_64_BIT) != VK_SUCCESS)
+                                               flags) != VK_SUCCESS)
             return false;
         results += range->used * list->pool->words_per_slot;
     }

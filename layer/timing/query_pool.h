@@ -30,6 +30,7 @@ struct query_block {
 struct query_pool {
     VkQueryType query_type;
     VkQueryPipelineStatisticFlags statistics;
+    const VkQueryPoolPerformanceCreateInfoKHR *counters; /* only for hardware counters */
     uint32_t words_per_slot;
     /* Set where the family cannot reset or copy queries. Each slot then serves one execution. */
     PFN_vkResetQueryPool reset_on_host;
@@ -38,6 +39,8 @@ struct query_pool {
 };
 
 void query_pool_init(struct query_pool *pool, enum query_kind kind, VkQueueFlags family_flags);
+void query_pool_init_for_counters(struct query_pool *pool,
+                                  const VkQueryPoolPerformanceCreateInfoKHR *counters);
 void query_pool_finish(struct query_pool *pool, struct device *device);
 
 /* Slots in a row, so that one command resets them and one copies them. */

@@ -5,6 +5,7 @@
 #include "common/os/lock.h"
 #include "common/os/process.h"
 #include "common/os/thread.h"
+#include "layer/timing/hardware_counters.h"
 #include "layer/timing/result_reader.h"
 #include "runtime/process/process.h"
 #include "runtime/recorder/ticker.h"
@@ -37,10 +38,11 @@ static void read_results(struct queue *queue, enum read_mode what, uint64_t over
     uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_acquire);
     uint64_t next = atomic_load_explicit(&queue->read_count, memory_order_relaxed);
     for (; next < submitted; next++) {
-        bool finished = what != READ_NONE && submission_is_finished(queue_pending_at(queue, next));
-        if (!finished && what == READ_FINISHED && next >= overdue)
+        const struct submission *submission = queue_pending_at(queue, next);
+        bool finished = what != READ_NONE && submission_is_finished(submission);
+        if ((!finished || submission->awaits_counters) && what == READ_FINISHED && next >= overdue)
             break;
-        result_reader_read(queue, queue_pending_at(queue, next), finished);
+        result_reader_read(queue, submission, finished);
         atomic_store_explicit(&queue->read_count, next + 1, memory_order_release);
     }
     os_mutex_unlock(&queue->read_lock);
@@ -51,13 +53,32 @@ void result_poller_catch_up(struct queue *queue, uint64_t overdue)
     read_results(queue, READ_FINISHED, overdue);
 }
 
+static bool has_results_to_fetch(const struct queue *queue)
+{
+    return queue->needs_host || queue->device->counts_hardware;
+}
+
+/* Returns whether the submission has run. At the last, all have. */
+static bool fetch_submission(struct queue *queue, struct submission *submission, bool last)
+{
+    if (queue->needs_host)
+        return submission_fetch(submission, queue->device);
+    if (!last && !submission_is_finished(submission))
+        return false;
+    /* Without a mark, the slots may still hold the values of their last use. */
+    if (submission->awaits_counters && submission->results)
+        hardware_counters_fetch(submission, queue->device);
+    submission->awaits_counters = false;
+    return true;
+}
+
 static void fetch_results(struct queue *queue, bool last)
 {
-    if (!queue->needs_host || !lock_for_reading(queue, last))
+    if (!has_results_to_fetch(queue) || !lock_for_reading(queue, last))
         return;
     uint64_t submitted = atomic_load_explicit(&queue->submitted, memory_order_acquire);
     uint64_t next = atomic_load_explicit(&queue->read_count, memory_order_relaxed);
-    while (next < submitted && submission_fetch(queue_pending_at(queue, next), queue->device))
+    while (next < submitted && fetch_submission(queue, queue_pending_at(queue, next), last))
         next++;
     os_mutex_unlock(&queue->read_lock);
 }
@@ -95,8 +116,11 @@ static void poll_before_driver_exits(void)
     if (!recording_is_running())
         return;
     os_mutex_lock(&all_queues_lock);
-    for (struct queue *queue = all_queues; queue; queue = queue->next)
+    for (struct queue *queue = all_queues; queue; queue = queue->next) {
+        if (queue->device->counts_hardware)
+            fetch_results(queue, false);
         read_results(queue, READ_FINISHED, 0);
+    }
     process_is_exiting = true;
     os_mutex_unlock(&all_queues_lock);
 }
@@ -123,7 +147,7 @@ void result_poller_add_queue(struct queue *queue)
 {
     static os_once once = OS_ONCE_INIT;
     os_run_once(&once, start_polling);
-    if (queue->needs_host)
+    if (has_results_to_fetch(queue))
         atomic_store_explicit(&any_queue_needs_host, true, memory_order_relaxed);
     os_mutex_lock(&all_queues_lock);
     queue->next = all_queues;

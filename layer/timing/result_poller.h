@@ -18,7 +18,7 @@ void result_poller_remove_queue(struct queue *queue);
 void result_poller_catch_up(struct queue *queue, uint64_t overdue);
 
 /*
- * For the queues that need the host, at any submit to their device: a transfer queue may not see
- * another for minutes. The ticker must not do it, as it runs on while the driver is torn down.
+ * For what the host must fetch, at any submit to the device: a transfer queue may not see another
+ * for minutes. The ticker must not do it, as it runs on while the driver is torn down.
  */
 void result_poller_fetch(const struct device *device);

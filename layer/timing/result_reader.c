@@ -4,6 +4,7 @@
 
 #include "common/os/lock.h"
 #include "layer/objects/render_pass.h"
+#include "layer/timing/hardware_counters.h"
 #include "runtime/gpu/gpu_spans.h"
 #include "runtime/gpu/gpu_sums.h"
 #include "runtime/process/clock.h"
@@ -30,8 +31,11 @@ struct open_span {
     struct stamp last_draw;
     uint64_t overhead_ns; /* of the stamps themselves, still to be taken off draws */
     uint32_t draw_count;
-    bool has_counters, lost_counters;
-    struct gpu_counters_record counters;
+    uint64_t pixels;
+    bool has_statistics, lost_statistics;
+    uint64_t statistics[STATISTIC_COUNT];
+    const struct execution *counted_in; /* NULL without hardware counters */
+    uint32_t counter_slot;
 };
 
 struct result_reader {
@@ -105,9 +109,9 @@ static void begin_span(struct result_reader *reader, enum gpu_span_kind kind, st
     reader->busy_until.taken = false;
     uint32_t label = label_stack_name(&reader->queue->labels,
                                       shape_bytes ? description : gpu_span_kind_name(kind));
-    reader->span = (struct open_span){
-        true, kind, label, start,
-        .counters = {label, 1, (uint64_t)shape.extent.width * shape.extent.height * shape.views}};
+    reader->span = (struct open_span){true, kind, label, start,
+                                      .pixels = (uint64_t)shape.extent.width * shape.extent.height *
+                                                shape.views};
 }
 
 static void add_draw(struct result_reader *reader, uint32_t pipeline, struct stamp start,
@@ -144,37 +148,41 @@ static void end_span(struct result_reader *reader, struct stamp end)
     reader->busy_until = end;
     if (!span->open)
         return;
-    if (span->lost_counters)
+    bool is_timed = span->start.taken && end.taken;
+    uint64_t ns = is_timed ? gpu_clock_elapsed_ns(&reader->clock, span->start.ticks, end.ticks) : 0;
+    struct counted_pass pass = {span->label, span->pixels, ns};
+    if (span->lost_statistics)
         self_stats_add_drops(DROP_GPU_COUNTERS, 1);
-    else if (span->has_counters)
-        gpu_sums_add_counters(&span->counters);
+    else if (span->has_statistics)
+        counters_add_statistics(pass, span->statistics);
+    if (span->counted_in)
+        hardware_counters_read(reader->submission, span->counted_in, span->counter_slot, pass);
 
-    if (!span->start.taken || !end.taken) {
+    if (!is_timed) {
         drop_open_span(reader);
         return;
     }
     span->open = false;
     gpu_spans_add(&reader->work,
-                  (struct gpu_span){
-                      span->label, span->kind, gpu_clock_time_ns(&reader->clock, span->start.ticks),
-                      gpu_clock_elapsed_ns(&reader->clock, span->start.ticks, end.ticks)});
+                  (struct gpu_span){span->label, span->kind,
+                                    gpu_clock_time_ns(&reader->clock, span->start.ticks), ns});
 }
 
 static void add_statistics(struct open_span *span, const struct command_log *command_log,
                            const uint64_t *results, const struct logged_command *logged)
 {
     if (!results || logged->slot == NO_SLOT) {
-        span->lost_counters = true;
+        span->lost_statistics = true;
         return;
     }
     /* A family without graphics counts only compute invocations, the last of the counters. */
     uint32_t words = command_log->slots[QUERY_KIND_STATISTICS].pool->words_per_slot;
-    uint32_t first = words == 1 ? COUNTER_COMPUTE_INVOCATIONS : 0;
+    uint32_t first = words == 1 ? STATISTIC_COMPUTE_INVOCATIONS : 0;
     const uint64_t *values =
         results + command_log->slots[QUERY_KIND_TIMESTAMP].count + logged->slot * words;
     for (uint32_t i = 0; i < logged->detail * words; i++)
-        span->counters.values[first + i % words] += values[i];
-    span->has_counters = true;
+        span->statistics[first + i % words] += values[i];
+    span->has_statistics = true;
 }
 
 static const char *kept_bytes(const struct command_log *command_log, uint32_t offset)
@@ -184,9 +192,10 @@ static const char *kept_bytes(const struct command_log *command_log, uint32_t of
 
 static void read_execution(struct result_reader *reader);
 
-static void read_command(struct result_reader *reader, const struct command_log *command_log,
+static void read_command(struct result_reader *reader, const struct execution *execution,
                          const uint64_t *results, const struct logged_command *logged)
 {
+    const struct command_log *command_log = execution->command_log;
     struct open_span *span = &reader->span;
     switch (logged->kind) {
     case LOGGED_PUSH_LABEL: {
@@ -234,6 +243,10 @@ static void read_command(struct result_reader *reader, const struct command_log 
     case LOGGED_STATISTICS:
         add_statistics(span, command_log, results, logged);
         break;
+    case LOGGED_COUNTERS:
+        span->counted_in = execution;
+        span->counter_slot = logged->slot;
+        break;
     default:
         read_execution(reader);
     }
@@ -245,7 +258,7 @@ static void read_execution(struct result_reader *reader)
         &reader->submission->executions.items[reader->next_execution++];
     const uint64_t *results = results_of(reader, execution);
     ARRAY_FOR_EACH (logged, &execution->command_log->commands)
-        read_command(reader, execution->command_log, results, logged);
+        read_command(reader, execution, results, logged);
 }
 
 static bool bounds_span(const struct logged_command *logged)

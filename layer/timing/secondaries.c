@@ -1,5 +1,6 @@
 #include "layer/timing/secondaries.h"
 
+#include "layer/timing/hardware_counters.h"
 #include "layer/timing/pass_tracker.h"
 #include "layer/timing/query_writer.h"
 
@@ -47,6 +48,8 @@ void secondaries_execute(struct command_buffer *buffer, uint32_t *count,
     /* VUID-vkCmdExecuteCommands-commandBuffer-00101: the secondaries count for themselves. */
     state->resumes_counting = state->counting;
     query_writer_end_counting(buffer);
+    /* Still active only if an unknown command has ended the pass. */
+    hardware_counters_end(buffer);
     state->draws_have_base = false;
 
     uint32_t executed = 0;

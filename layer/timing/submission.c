@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "layer/objects/queue.h"
+#include "layer/timing/hardware_counters.h"
 #include "runtime/process/log.h"
 
 enum {
@@ -37,7 +38,7 @@ void submission_recycle(struct submission *submission, struct queue *queue)
     }
     submission->executions.count = 0;
     submission->results = NULL;
-    submission->uses_head = submission->has_waits = false;
+    submission->uses_head = submission->has_waits = submission->awaits_counters = false;
     query_list_clear(&submission->own_slots);
     submission->next = queue->spare_submissions;
     queue->spare_submissions = submission;
@@ -47,6 +48,7 @@ void submission_free(struct submission *submission, struct queue *queue)
 {
     ARRAY_FINISH(&submission->executions);
     ARRAY_FINISH(&submission->fetched);
+    ARRAY_FINISH(&submission->counters);
     ARRAY_FINISH(&submission->own_slots.ranges);
     if (submission->fence)
         queue->device->next.vkDestroyFence(queue->device->handle, submission->fence, NULL);
@@ -181,6 +183,9 @@ static bool record_head(struct submission *submission, struct queue *queue)
         for (int kind = 0; kind < QUERY_KIND_COUNT; kind++)
             query_list_record_reset(&execution->command_log->slots[kind], queue->device,
                                     submission->head);
+        /* VUID-vkCmdBeginQuery-None-02863: these may not be reset in their own buffer anyway. */
+        query_list_record_reset(&execution->command_log->counter_slots, queue->device,
+                                submission->head);
     }
     record_own_stamp(submission, queue->device, submission->head, OWN_AFTER_RESETS);
     return queue->device->next.vkEndCommandBuffer(submission->head) == VK_SUCCESS;
@@ -229,13 +234,16 @@ void submission_record(struct submission *submission, struct queue *queue)
         return;
     }
 
+    if (queue->device->counts_hardware)
+        hardware_counters_expect(submission);
     if (words > 0)
         take_own_slots_if_due(submission, queue);
     submission->own_first_word = words;
     words += submission->own_slots.count;
 
+    bool has_slots = words > 0 || submission->has_counter_slots;
     /* The stamps are recorded and must not meet unreset slots, so a failure gets a second try. */
-    for (int try = 0; try < 2 && words > 0 && !submission->uses_head; try++)
+    for (int try = 0; try < 2 && has_slots && !submission->uses_head; try++)
         submission->uses_head = record_head(submission, queue);
     if (!submission->uses_head)
         return;

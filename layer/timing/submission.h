@@ -19,6 +19,8 @@ struct execution {
     VkBuffer saved_in; /* if its results are not in its slots any more */
     uint32_t saved_at;
     uint32_t first_word; /* in the results, or NO_RESULTS */
+    uint32_t counted_run, first_counter;
+    bool has_counters;
 };
 
 /* Now and then the head and the tail time themselves. These are their stamps. */
@@ -46,6 +48,9 @@ struct submission {
     uint64_t ring_end;
     ARRAY(uint64_t) fetched;
     _Atomic uint64_t fetched_mark;
+    ARRAY(uint64_t) counters;
+    bool has_counter_slots;
+    bool awaits_counters; /* until the host has tried to fetch them */
 
     VkCommandBuffer head, tail;
     bool uses_head; /* and the tail too, if there are `results` */

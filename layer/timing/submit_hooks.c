@@ -4,6 +4,7 @@
 
 #include "common/os/lock.h"
 #include "layer/dispatch/chain.h"
+#include "layer/dispatch/device_sensors.h"
 #include "layer/objects/command_buffer.h"
 #include "layer/objects/queue.h"
 #include "runtime/process/clock.h"
@@ -198,6 +199,7 @@ const void *submit_prepare(struct device *device, VkQueue handle, uint32_t count
     }
     queue_tidy(queue);
     device_calibrate(device, start_ns);
+    device_sensors_update(device, start_ns);
 
     size_t size = second_form ? sizeof(VkSubmitInfo2) : sizeof(VkSubmitInfo);
     char *copies = arena_take(&queue->scratch, count * size);

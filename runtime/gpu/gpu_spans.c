@@ -11,6 +11,13 @@
 #include "runtime/process/self_stats.h"
 #include "runtime/process/tier.h"
 
+static _Atomic uint64_t last_submit_ns;
+
+uint64_t gpu_spans_last_submit_ns(void)
+{
+    return atomic_load_explicit(&last_submit_ns, memory_order_relaxed);
+}
+
 uint32_t gpu_queue_announce(struct gpu_queue_record queue)
 {
     static atomic_uint last_id;
@@ -45,6 +52,7 @@ void gpu_spans_send(struct gpu_spans_record *work)
     if (work->span_count > 0 && !recording_has_ended()) {
         if (!tier_wraps(STAGE_DRAW))
             join_short_spans(work);
+        atomic_store_explicit(&last_submit_ns, work->submit_ns, memory_order_relaxed);
         live_stats_add_gpu(work);
         if (!record_queue_send(RECORD_GPU_SPANS, gpu_spans_record_code, work))
             self_stats_add_drops(DROP_GPU_SPANS, work->span_count);

@@ -11,3 +11,6 @@ void gpu_spans_add(struct gpu_spans_record *work, struct gpu_span span);
 
 /* Sends the spans that `work` holds, and empties it. */
 void gpu_spans_send(struct gpu_spans_record *work);
+
+/* Of the work that was sent last, or 0. */
+uint64_t gpu_spans_last_submit_ns(void);

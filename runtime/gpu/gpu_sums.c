@@ -16,12 +16,10 @@ enum {
 
 static atomic_bool distrusted;
 
-/* The maps lead to an index in their array, plus one. */
+/* The map leads to an index in the array, plus one. */
 static os_mutex lock = OS_MUTEX_INIT;
 static ARRAY(struct gpu_draw_sum) sums;
 static struct map sums_by_pipeline;
-static ARRAY(struct gpu_counters_record) counter_sums;
-static struct map counters_by_label;
 static struct gpu_draw costliest[COSTLY_DRAWS_PER_SLICE];
 
 static void rank_locked(const struct gpu_draw *draw)
@@ -71,22 +69,6 @@ void gpu_sums_distrust_draws(const char *reason)
     log_note("GPU times of single draws and pipelines cannot be trusted, because %s.", reason);
 }
 
-void gpu_sums_add_counters(const struct gpu_counters_record *counters)
-{
-    if (recording_has_ended())
-        return;
-    os_mutex_lock(&lock);
-    uint64_t *index = map_insert(&counters_by_label, counters->label);
-    if (index && *index) {
-        gpu_counters_add(&counter_sums.items[*index - 1], counters);
-    } else if (index && ARRAY_PUSH(&counter_sums, *counters)) {
-        *index = counter_sums.count;
-    } else {
-        self_stats_add_drops(DROP_GPU_COUNTERS, counters->passes);
-    }
-    os_mutex_unlock(&lock);
-}
-
 static void send_draws_locked(void)
 {
     struct gpu_draw_sums_record record = {!atomic_load_explicit(&distrusted, memory_order_relaxed)};
@@ -109,9 +91,5 @@ void gpu_sums_send(void)
 {
     os_mutex_lock(&lock);
     send_draws_locked();
-    ARRAY_FOR_EACH (counters, &counter_sums)
-        record_queue_send(RECORD_GPU_COUNTERS, gpu_counters_record_code, counters);
-    counter_sums.count = 0;
-    map_clear(&counters_by_label);
     os_mutex_unlock(&lock);
 }

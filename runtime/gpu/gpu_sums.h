@@ -1,6 +1,6 @@
 /*
- * Sums draws by pipeline and counters by label, so that the capture does not grow with the number
- * of draws. Any thread, but not the draw path.
+ * Sums draws by pipeline, so that the capture does not grow with the number of draws.
+ * Any thread, but not the draw path.
  */
 #pragma once
 
@@ -21,8 +21,6 @@ void gpu_sums_flush_draws(struct gpu_draw_batch *batch);
 
 /* Marks the per-draw times of this run as not to be ranked by. `reason` completes "because". */
 void gpu_sums_distrust_draws(const char *reason);
-
-void gpu_sums_add_counters(const struct gpu_counters_record *counters);
 
 /* Ticker only, at the end of a slice. */
 void gpu_sums_send(void);

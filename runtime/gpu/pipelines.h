@@ -2,10 +2,11 @@
 #pragma once
 
 #include <stddef.h>
-#include <stdint.h>
 
-/* `hash` is of its shaders and the same in every run. Returns its number, which is never 0. */
-uint32_t pipelines_created(uint64_t hash);
+#include "common/capture/records_gpu.h"
+
+/* Fills in its number, frame and time. Returns the number, which is never 0. */
+uint32_t pipelines_created(struct pipeline_record *pipeline);
 
 /* `name` ends at its NUL or after `length` bytes. */
 void pipelines_named(uint32_t id, const char *name, size_t length);

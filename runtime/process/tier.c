@@ -16,8 +16,9 @@ enum {
 uint32_t tier_unwrapped_stages(void)
 {
     const struct settings *settings = process_settings();
-    /* Times of draws need their hooks, and so does keeping a statistics query valid. */
-    bool needs_draws = settings->gpu == GPU_DRAW || settings->counters;
+    /* Times of draws need their hooks, and so does keeping the queries of counters valid. */
+    bool needs_draws = settings->gpu == GPU_DRAW || settings->counters ||
+                       !setting_means_no(settings->hardware_counters);
     return settings->flight && !needs_draws ? HOT_STAGES : 0;
 }
 

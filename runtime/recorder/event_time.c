@@ -12,6 +12,7 @@ uint64_t event_time_ns(const struct record *record)
         struct slow_call_record slow_call;
         struct long_user_zone_record zone;
         struct gpu_spans_record spans;
+        struct frame_shown_record shown;
         struct samples_record samples;
         struct short_calls_record calls;
         struct switches_record switches;
@@ -24,6 +25,8 @@ uint64_t event_time_ns(const struct record *record)
         return as.zone.start_ns + as.zone.duration_ns;
     if (kind == RECORD_GPU_SPANS && record_decode(record, gpu_spans_record_code, &as))
         return as.spans.submit_ns;
+    if (kind == RECORD_FRAME_SHOWN && record_decode(record, frame_shown_record_code, &as))
+        return as.shown.present_ns;
     if (kind == RECORD_SAMPLES && record_decode(record, samples_record_code, &as) &&
         as.samples.count > 0)
         return as.samples.samples[0].time_us * NS_PER_US;

@@ -5,6 +5,7 @@
 #include "runtime/calls/thread_snapshot.h"
 #include "runtime/calls/thread_work.h"
 #include "runtime/process/clock.h"
+#include "runtime/process/frame_counter.h"
 #include "runtime/process/log.h"
 #include "runtime/process/process.h"
 #include "runtime/process/record_queue.h"
@@ -161,14 +162,15 @@ static void note_how_frames_end(void)
         log_note("Frames end at submits (--frame-end submit), not at presents.");
 }
 
-static void take_event(enum event event, const struct surface_present *presents, size_t count)
+static uint64_t take_event(enum event event, const struct surface_present *presents, size_t count)
 {
     if (!recording_is_running() || count == 0)
-        return;
+        return NO_FRAME;
     os_error_state saved_error = os_save_error();
     zone_timer_pause();
     threads_lock();
     bool ends_frame = take_event_locked(event, presents, count);
+    uint64_t frame = ends_frame ? frame_counter_current() : NO_FRAME;
     if (ends_frame)
         frames_end_locked();
     /* Frame 0 is start-up, whatever ends it. */
@@ -178,11 +180,12 @@ static void take_event(enum event event, const struct surface_present *presents,
         note_how_frames_end();
     zone_timer_resume();
     os_restore_error(saved_error);
+    return frame;
 }
 
-void frame_ends_present(const struct surface_present *presents, size_t count)
+uint64_t frame_ends_present(const struct surface_present *presents, size_t count)
 {
-    take_event(EVENT_PRESENT, presents, count);
+    return take_event(EVENT_PRESENT, presents, count);
 }
 
 bool frame_ends_take_front_flushes(void)

@@ -9,8 +9,13 @@
 /* The calling thread's work is for this surface from now on, until it presents or names another. */
 void frame_ends_draw_to(uint64_t surface);
 
-/* One present may show several surfaces. The `display` of each is recorded when it changes. */
-void frame_ends_present(const struct surface_present *presents, size_t count);
+#define NO_FRAME UINT64_MAX
+
+/*
+ * One present may show several surfaces. The `display` of each is recorded when it changes.
+ * Returns the frame that it ends, or NO_FRAME.
+ */
+uint64_t frame_ends_present(const struct surface_present *presents, size_t count);
 
 /* The surface has gone, or the swapchain or context that drew to it has. */
 void frame_ends_close_surface(uint64_t surface);

@@ -59,6 +59,7 @@ static void run_ticker(void)
 static void run_logger(void)
 {
     log_run_logger();
+    own_threads_end_helpers();
     own_threads_join();
     os_semaphore_post(&all_done);
 }

@@ -5,6 +5,7 @@
 #include "common/os/thread.h"
 #include "runtime/calls/thread_list.h"
 #include "runtime/calls/thread_snapshot.h"
+#include "runtime/gpu/counters.h"
 #include "runtime/gpu/gpu_sums.h"
 #include "runtime/gpu/system_usage.h"
 #include "runtime/live/live_stats.h"
@@ -173,6 +174,7 @@ static void end_slice(struct ticker *ticker, uint64_t now_ns, bool last)
     frame_ends_record_surfaces();
     other_threads_record(now_ns, last);
     gpu_sums_send();
+    counters_send();
 
     uint64_t running_ns = os_current_thread_running_ns();
     self_stats_add_cost(COST_RECORDER, running_ns - ticker->running_ns);

@@ -3,6 +3,7 @@
 #include "common/os/clock.h"
 #include "common/os/lock.h"
 #include "common/os/thread.h"
+#include "runtime/gpu/shader_files.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/log.h"
 #include "runtime/process/process.h"
@@ -10,6 +11,7 @@
 #include "runtime/recorder/capture_file.h"
 #include "runtime/recorder/control_channel.h"
 #include "runtime/recorder/sampler_host.h"
+#include "runtime/sensors/sensors.h"
 
 #define WRITE_INTERVAL_NS (100 * NS_PER_MS)
 #define FLIGHT_WRITE_INTERVAL_NS (200 * NS_PER_MS)
@@ -27,6 +29,8 @@ static void write_pending(void)
 {
     static uint64_t counted_ns;
     control_channel_take_request();
+    sensors_read_if_due();
+    shader_files_write();
     capture_file_write_queue();
     control_channel_answer();
     log_flush();

@@ -77,9 +77,9 @@ static void mark_api_threads(struct thread_table *table, const struct sampling_c
 
 static void read_name(struct thread_table *table, struct sampled_thread *thread)
 {
-    static const char *const own_names[] = {LOGGER_THREAD_NAME,        TICKER_THREAD_NAME,
-                                            WRITER_THREAD_NAME,        COLLECTOR_THREAD_NAME,
-                                            SAMPLE_WRITER_THREAD_NAME, HOTKEY_THREAD_NAME};
+    static const char *const own_names[] = {
+        LOGGER_THREAD_NAME,        TICKER_THREAD_NAME, WRITER_THREAD_NAME, COLLECTOR_THREAD_NAME,
+        SAMPLE_WRITER_THREAD_NAME, HOTKEY_THREAD_NAME, NVML_THREAD_NAME,   DISPLAY_THREAD_NAME};
     char name[THREAD_NAME_SIZE] = "";
     if (!thread_reader_name(thread->identity.tid, name))
         return;

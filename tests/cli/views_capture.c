@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/capture/records_counter.h"
 #include "common/capture/records_zone.h"
 #include "tests/support/synthetic.h"
 
@@ -75,11 +76,11 @@ static void write_details(struct synthetic *capture, double api_ms)
     synthetic_record(capture, RECORD_GPU_DRAW_SUMS, gpu_draw_sums_record_code,
                      &(struct gpu_draw_sums_record){
                          true, 2, {{1000, 400, ns_of(3 + knobs.gpu_ms)}, {1001, 100, ns_of(1)}}});
-    synthetic_record(capture, RECORD_GPU_COUNTERS, gpu_counters_record_code,
-                     &(struct gpu_counters_record){synthetic_label(capture, named("scene")),
-                                                   1,
-                                                   1000,
-                                                   {30000, 10000, 30000, 10000, 9000, 2500}});
+    synthetic_record(capture, RECORD_FIXED_STATISTICS, fixed_statistics_record_code,
+                     &(struct fixed_statistics_record){synthetic_label(capture, named("scene")),
+                                                       1,
+                                                       1000,
+                                                       {30000, 10000, 30000, 10000, 9000, 2500}});
     synthetic_record(
         capture, RECORD_USER_ZONE_SUMS, user_zone_sums_record_code,
         &(struct user_zone_sums_record){VIDEO, 1, {{ZONE, 1, ns_of(0.5), ns_of(api_ms)}}});

@@ -19,6 +19,8 @@ static void reset_buffer(VkCommandBuffer commands)
     commands->in_pass = commands->secondaries_only = false;
     commands->view_mask = 0;
     commands->open_query = NO_QUERY;
+    commands->counts = false;
+    commands->counter_pool = NULL;
     commands->work_us = 0;
 }
 
@@ -120,6 +122,7 @@ COMMAND(VkResult, vkBeginCommandBuffer, VkCommandBuffer commands,
     MAY_FAIL();
     commands->state = BUFFER_RECORDING;
     commands->usage = info->flags;
+    commands->began_locked = commands->device->has_profiling_lock;
     if (commands->is_secondary && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT) {
         commands->in_pass = true;
         commands->view_mask = inherited_view_mask(info->pInheritanceInfo);
@@ -131,6 +134,7 @@ COMMAND(VkResult, vkEndCommandBuffer, VkCommandBuffer commands)
 {
     RULE(commands->state == BUFFER_RECORDING, "the command buffer is not recording");
     RULE(commands->open_query == NO_QUERY, "a query is still active");
+    counters_check_recording(commands);
     commands->state = BUFFER_INVALID;
     MAY_FAIL();
     commands->state = BUFFER_EXECUTABLE;

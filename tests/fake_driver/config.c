@@ -13,6 +13,8 @@ struct config config = {
     .group_size = 1,
     .vendor = 0x1002,
     .statistics = 1,
+    .valu_busy = 50,
+    .l2_hits = 80,
 };
 
 #define FIELD(name)         \
@@ -39,6 +41,10 @@ static const struct {
     FIELD(late_waits),       FIELD(early_acquire),
     FIELD(spin_in_present),  FIELD(refresh_hz),
     FIELD(restart_after_ms), FIELD(compile_us),
+    FIELD(counters),         FIELD(lock_is_taken),
+    FIELD(valu_busy),        FIELD(l2_hits),
+    FIELD(executables),      FIELD(present_wait),
+    FIELD(budget_mb),
 };
 
 /* The behaviours are the drivers'. The durations are made up. */

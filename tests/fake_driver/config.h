@@ -39,16 +39,23 @@ struct config {
     double draw_ns;          /* CPU time that these commands spend */
     double descriptors_ns;   /* vkCmdBindDescriptorSets */
     double constants_ns;
-    double pipeline_ns;      /* vkCmdBindPipeline */
-    double compile_us;       /* CPU time for each pipeline that is created */
-    double barrier_us;       /* GPU time of a barrier, unless it is one for the host */
-    double stamp_us;         /* GPU time of a timestamp */
-    double query_copy_us;    /* GPU time of a command that copies results */
-    double target_busy;      /* work takes up to twice as long, to keep the GPU this busy; 0 to 1 */
-    double late_waits;       /* a batch waits for semaphores only at its first barrier or work */
-    double early_acquire;    /* the semaphore of an acquire waits for the display, not the call */
-    double spin_in_present;  /* a FIFO present spins until the one before it is on the display */
-    double refresh_hz;       /* with 0, neither an acquire nor a present ever waits */
+    double pipeline_ns;     /* vkCmdBindPipeline */
+    double compile_us;      /* CPU time for each pipeline that is created */
+    double barrier_us;      /* GPU time of a barrier, unless it is one for the host */
+    double stamp_us;        /* GPU time of a timestamp */
+    double query_copy_us;   /* GPU time of a command that copies results */
+    double target_busy;     /* work takes up to twice as long, to keep the GPU this busy; 0 to 1 */
+    double late_waits;      /* a batch waits for semaphores only at its first barrier or work */
+    double early_acquire;   /* the semaphore of an acquire waits for the display, not the call */
+    double spin_in_present; /* a FIFO present spins until the one before it is on the display */
+    double refresh_hz;      /* with 0, neither an acquire nor a present ever waits */
+    double counters;        /* it has VK_KHR_performance_query, with the counters of counters.c */
+    double lock_is_taken;   /* by another process */
+    double valu_busy;       /* these two are those counters' values, in percent */
+    double l2_hits;
+    double executables;      /* it has VK_KHR_pipeline_executable_properties */
+    double present_wait;     /* it has that extension, and VK_KHR_present_id */
+    double budget_mb;        /* it has VK_EXT_memory_budget; half of this is in use */
     double restart_after_ms; /* the counter starts again from 0 then, as after a suspend */
 };
 

@@ -7,6 +7,22 @@
 
 #define FIND(info, type) chain_find((info)->pNext, VK_STRUCTURE_TYPE_##type)
 
+/* Each of these structures has the feature that matters first. */
+static bool has_feature(const VkDeviceCreateInfo *info, const char *extension, VkStructureType type)
+{
+    const VkPhysicalDevicePresentIdFeaturesKHR *features = chain_find(info->pNext, type);
+    bool is_enabled = false;
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+        is_enabled |= strcmp(info->ppEnabledExtensionNames[i], extension) == 0;
+    RULE(!features || is_enabled, "a feature without its extension");
+    RULE(!features || !chain_find(features->pNext, type), "a structure is in the chain twice");
+    return features && features->presentId;
+}
+
+#define HAS_FEATURE(info, name)                       \
+    has_feature(info, VK_KHR_##name##_EXTENSION_NAME, \
+                VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name##_FEATURES_KHR)
+
 static void read_features(VkDevice device, const VkDeviceCreateInfo *info)
 {
     const VkPhysicalDeviceFeatures2 *core = FIND(info, PHYSICAL_DEVICE_FEATURES_2);
@@ -24,6 +40,10 @@ static void read_features(VkDevice device, const VkDeviceCreateInfo *info)
     RULE(!features || !features->inheritedQueries, "inherited queries are not offered");
     device->host_query_reset = (v12 && v12->hostQueryReset) || (reset && reset->hostQueryReset);
     device->synchronization2 = v13 && v13->synchronization2;
+    device->counters = HAS_FEATURE(info, PERFORMANCE_QUERY);
+    device->executables = HAS_FEATURE(info, PIPELINE_EXECUTABLE_PROPERTIES);
+    device->present_ids = HAS_FEATURE(info, PRESENT_ID);
+    device->present_waits = HAS_FEATURE(info, PRESENT_WAIT);
     device->group_size = group ? group->physicalDeviceCount : 1;
 
     for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
@@ -66,6 +86,7 @@ COMMAND(VkResult, vkCreateDevice, VkPhysicalDevice physical, const VkDeviceCreat
 COMMAND(void, vkDestroyDevice, VkDevice device, const VkAllocationCallbacks *allocator)
 {
     record_print_spent_time();
+    RULE(!device->has_profiling_lock, "the profiling lock is still held");
     if (config.refresh_hz)
         printf("= gpu_work_ms %f\n= gpu_barriers_ms %f\n= gpu_queries_ms %f\n",
                (double)device->work_ns / NS_PER_MS, (double)device->barriers_ns / NS_PER_MS,

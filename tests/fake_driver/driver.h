@@ -111,6 +111,7 @@ struct query {
     } state;
     uint64_t value; /* a timestamp, or else the vertices drawn */
     uint64_t barrier_number;
+    uint64_t work_us;
 };
 
 struct query_pool {
@@ -118,6 +119,8 @@ struct query_pool {
     VkQueryType type;
     VkQueryPipelineStatisticFlags statistics;
     uint32_t count;
+    uint32_t family, counter_count; /* of performance queries */
+    uint32_t counters[16];
 };
 
 enum operation_kind {
@@ -180,6 +183,8 @@ struct VkCommandBuffer_T {
         QUERY_OUTSIDE_PASS,
         QUERY_INSIDE_PASS
     } open_query;
+    bool began_locked, counts;
+    struct query_pool *counter_pool; /* the one that it has used */
     uint32_t work_us;
     operation_list operations;
 };
@@ -194,7 +199,7 @@ struct VkQueue_T {
     size_t done;      /* operations that have run */
     uint64_t time_ns; /* when the next one starts */
     uint64_t barrier_number;
-    uint64_t vertices;
+    uint64_t vertices, work_us;
     bool unflushed_results;
 };
 
@@ -207,6 +212,8 @@ struct VkDevice_T {
     uint32_t group_size;
     uint64_t created_ns;
     bool host_query_reset, synchronization2, statistics, nesting, display_timing;
+    bool counters, executables, present_ids, present_waits;
+    bool has_profiling_lock;
     enum calibration calibration;
     bool lost;
     pthread_cond_t changed; /* a wait may end sooner than it had worked out */
@@ -248,6 +255,15 @@ void record_print_spent_time(void);
 /* queries.c */
 void query_run_locked(VkQueue queue, const struct operation *operation);
 
+/* counters.c */
+void counters_init_pool(VkDevice device, struct query_pool *pool,
+                        const VkQueryPoolCreateInfo *info);
+void counters_begin(VkCommandBuffer commands, struct query_pool *pool);
+void counters_end(VkCommandBuffer commands);
+void counters_check_recording(VkCommandBuffer commands);
+void counters_write(const struct query_pool *pool, const struct query *query,
+                    VkPerformanceCounterResultKHR *results);
+
 /* sync.c */
 void signal_set(VkDevice device, struct signal *signal, uint64_t value);
 
@@ -257,6 +273,7 @@ VkResult wait_until(VkDevice device, condition *holds, const void *subject, uint
 
 /* swapchain.c */
 void swapchain_run_present_locked(VkQueue queue, const struct operation *present);
+void swapchain_number_present(VkDevice device, VkSwapchainKHR handle, uint64_t id);
 void swapchain_finish_present(VkDevice device, VkSwapchainKHR handle);
 
 /* gpu.c: runs all that is due. Returns when a wait may next end, or UINT64_MAX. */

@@ -37,6 +37,10 @@ COMMAND(PFN_vkVoidFunction, vkGetDeviceProcAddr, VkDevice device, const char *na
         return NULL;
     if (strcmp(name, "vkGetCalibratedTimestampsKHR") == 0 && device->calibration != CALIBRATION_KHR)
         return NULL;
+    if ((strstr(name, "ProfilingLock") && !device->counters) ||
+        (strstr(name, "PipelineExecutable") && !device->executables) ||
+        (strstr(name, "WaitForPresent") && !device->present_waits))
+        return NULL;
     return find_entry(name);
 }
 

@@ -119,6 +119,7 @@ static void run_work(VkQueue queue, const struct operation *work)
     if (work->value == HANG_US)
         queue->device->lost = true;
     queue->vertices += work->count;
+    queue->work_us += work->value;
 }
 
 static void run(VkQueue queue, const struct operation *operation)

@@ -63,7 +63,7 @@ DESTROYER(vkDestroyQueryPool, VkQueryPool)
 DESTROYER(vkDestroyFence, VkFence)
 DESTROYER(vkDestroySemaphore, VkSemaphore)
 DESTROYER(vkDestroyEvent, VkEvent)
-DESTROYER(vkDestroySwapchainKHR, VkSwapchainKHR)
+DESTROYER(vkDestroyPipelineCache, VkPipelineCache)
 
 static _Alignas(4096) uint8_t doomed[4 << 20];
 
@@ -161,45 +161,6 @@ COMMAND(VkResult, vkCreateRenderPass, VkDevice device, const VkRenderPassCreateI
     *out = HANDLE(VkRenderPass, pass);
     return VK_SUCCESS;
 }
-
-static void compile(void)
-{
-    uint64_t end_ns = now_ns() + (uint64_t)(config.compile_us * NS_PER_US);
-    while (now_ns() < end_ns) {
-        for (volatile int i = 0; i < 2000; i++)
-            continue;
-    }
-}
-
-/* The handle of a destroyed pipeline comes back, as it may with any allocator. */
-static struct object *create_pipeline(VkDevice device)
-{
-    compile();
-    struct object *found = NULL;
-    pthread_mutex_lock(&device->lock);
-    ARRAY_FOR_EACH (object, &device->objects) {
-        if (!found && (*object)->destroyed && (*object)->made_by == __func__)
-            found = *object;
-    }
-    if (found)
-        found->destroyed = false;
-    pthread_mutex_unlock(&device->lock);
-    return found ? found : object_create(device, sizeof *found, __func__);
-}
-
-#define PIPELINE_CREATOR(kind)                                                           \
-    COMMAND(VkResult, vkCreate##kind##Pipelines, VkDevice device, VkPipelineCache cache, \
-            uint32_t count, const Vk##kind##PipelineCreateInfo *infos,                   \
-            const VkAllocationCallbacks *allocator, VkPipeline *out)                     \
-    {                                                                                    \
-        MAY_FAIL();                                                                      \
-        for (uint32_t i = 0; i < count; i++)                                             \
-            out[i] = HANDLE(VkPipeline, create_pipeline(device));                        \
-        return VK_SUCCESS;                                                               \
-    }
-
-PIPELINE_CREATOR(Graphics)
-PIPELINE_CREATOR(Compute)
 
 COMMAND(VkResult, vkAllocateDescriptorSets, VkDevice device,
         const VkDescriptorSetAllocateInfo *info, VkDescriptorSet *out)

@@ -60,28 +60,39 @@ COMMAND(VkResult, vkEnumeratePhysicalDeviceGroups, VkInstance instance, uint32_t
     return enumerate(count, out, &group, 1, sizeof *out);
 }
 
-static const VkExtensionProperties *device_extensions(uint32_t *count)
+enum {
+    MAX_EXTENSIONS = 16
+};
+
+static uint32_t list_extensions(VkExtensionProperties offered[MAX_EXTENSIONS])
 {
-    static const VkExtensionProperties with_ext[] = {
-        {VK_KHR_SWAPCHAIN_EXTENSION_NAME, 70},
-        {"VK_EXT_nested_command_buffer", 1},
-        {VK_GOOGLE_DISPLAY_TIMING_EXTENSION_NAME, 1},
-        {VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, 2},
+    const struct {
+        bool is_offered;
+        VkExtensionProperties properties;
+    } all[] = {
+        {true, {VK_KHR_SWAPCHAIN_EXTENSION_NAME, 70}},
+        {true, {"VK_EXT_nested_command_buffer", 1}},
+        {true, {VK_GOOGLE_DISPLAY_TIMING_EXTENSION_NAME, 1}},
+        {config.calibration == CALIBRATION_EXT, {VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, 2}},
+        {config.calibration == CALIBRATION_KHR, {"VK_KHR_calibrated_timestamps", 1}},
+        {config.counters, {VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME, 1}},
+        {config.executables, {VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME, 1}},
+        {config.present_wait, {VK_KHR_PRESENT_ID_EXTENSION_NAME, 1}},
+        {config.present_wait, {VK_KHR_PRESENT_WAIT_EXTENSION_NAME, 1}},
+        {config.budget_mb, {VK_EXT_MEMORY_BUDGET_EXTENSION_NAME, 1}},
     };
-    static const VkExtensionProperties with_khr[] = {
-        {VK_KHR_SWAPCHAIN_EXTENSION_NAME, 70},
-        {"VK_EXT_nested_command_buffer", 1},
-        {VK_GOOGLE_DISPLAY_TIMING_EXTENSION_NAME, 1},
-        {"VK_KHR_calibrated_timestamps", 1},
-    };
-    *count = COUNT_OF(with_ext) - (config.calibration == CALIBRATION_NONE);
-    return config.calibration == CALIBRATION_KHR ? with_khr : with_ext;
+    uint32_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        if (all[i].is_offered)
+            offered[count++] = all[i].properties;
+    }
+    return count;
 }
 
 bool extension_is_offered(const char *name)
 {
-    uint32_t count;
-    const VkExtensionProperties *offered = device_extensions(&count);
+    VkExtensionProperties offered[MAX_EXTENSIONS];
+    uint32_t count = list_extensions(offered);
     while (count > 0 && strcmp(offered[count - 1].extensionName, name) != 0)
         count--;
     return count > 0;
@@ -90,8 +101,8 @@ bool extension_is_offered(const char *name)
 COMMAND(VkResult, vkEnumerateDeviceExtensionProperties, VkPhysicalDevice physical,
         const char *layer, uint32_t *count, VkExtensionProperties *out)
 {
-    uint32_t offered_count;
-    const VkExtensionProperties *offered = device_extensions(&offered_count);
+    VkExtensionProperties offered[MAX_EXTENSIONS];
+    uint32_t offered_count = list_extensions(offered);
     return enumerate(count, out, offered, offered_count, sizeof *out);
 }
 
@@ -125,7 +136,18 @@ COMMAND(void, vkGetPhysicalDeviceFeatures, VkPhysicalDevice physical,
 COMMAND(void, vkGetPhysicalDeviceFeatures2, VkPhysicalDevice physical,
         VkPhysicalDeviceFeatures2 *features)
 {
+    static const VkStructureType types[] = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR,
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR,
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR};
     vkGetPhysicalDeviceFeatures(physical, &features->features);
+    /* It has the first feature of each. */
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        VkPhysicalDevicePresentIdFeaturesKHR *asked = (void *)chain_find(features->pNext, types[i]);
+        if (asked)
+            asked->presentId = VK_TRUE;
+    }
 }
 
 VkQueueFamilyProperties family_properties(uint32_t family)
@@ -161,6 +183,19 @@ COMMAND(void, vkGetPhysicalDeviceMemoryProperties, VkPhysicalDevice physical,
         1,
         {{1 << 30, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT}},
     };
+}
+
+COMMAND(void, vkGetPhysicalDeviceMemoryProperties2, VkPhysicalDevice physical,
+        VkPhysicalDeviceMemoryProperties2 *properties)
+{
+    VkPhysicalDeviceMemoryBudgetPropertiesEXT *budget = (void *)chain_find(
+        properties->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT);
+    RULE(!budget || config.budget_mb, "the budget is not offered");
+    vkGetPhysicalDeviceMemoryProperties(physical, &properties->memoryProperties);
+    if (budget) {
+        budget->heapBudget[0] = (VkDeviceSize)(config.budget_mb * 1e6);
+        budget->heapUsage[0] = budget->heapBudget[0] / 2;
+    }
 }
 
 /* The loader insists on the next three. */

@@ -25,6 +25,8 @@ COMMAND(VkResult, vkCreateQueryPool, VkDevice device, const VkQueryPoolCreateInf
     pool->type = info->queryType;
     pool->statistics = statistics ? info->pipelineStatistics : 0;
     pool->count = info->queryCount;
+    if (pool->type == VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR)
+        counters_init_pool(device, pool, info);
     *out = HANDLE(VkQueryPool, pool);
     return VK_SUCCESS;
 }
@@ -80,6 +82,11 @@ COMMAND(void, vkCmdWriteTimestamp2, VkCommandBuffer commands, VkPipelineStageFla
 COMMAND(void, vkCmdBeginQuery, VkCommandBuffer commands, VkQueryPool pool, uint32_t slot,
         VkQueryControlFlags flags)
 {
+    if (OBJECT(query_pool, pool)->counter_count) {
+        counters_begin(commands, OBJECT(query_pool, pool));
+        record_query(commands, OPERATION_BEGIN_QUERY, pool, slot);
+        return;
+    }
     VkQueueFlags abilities = family_properties(commands->pool->family).queueFlags;
     RULE(abilities &
              (OBJECT(query_pool, pool)->statistics & GRAPHICS_STATISTICS ? VK_QUEUE_GRAPHICS_BIT
@@ -92,6 +99,11 @@ COMMAND(void, vkCmdBeginQuery, VkCommandBuffer commands, VkQueryPool pool, uint3
 
 COMMAND(void, vkCmdEndQuery, VkCommandBuffer commands, VkQueryPool pool, uint32_t slot)
 {
+    if (OBJECT(query_pool, pool)->counter_count) {
+        counters_end(commands);
+        record_query(commands, OPERATION_END_QUERY, pool, slot);
+        return;
+    }
     RULE(commands->open_query == (commands->in_pass ? QUERY_INSIDE_PASS : QUERY_OUTSIDE_PASS),
          "the query did not begin here");
     commands->open_query = NO_QUERY;
@@ -108,7 +120,9 @@ COMMAND(void, vkCmdResetQueryPool, VkCommandBuffer commands, VkQueryPool pool, u
 static void check_result_layout(const struct query_pool *pool, uint64_t place, VkDeviceSize stride,
                                 VkQueryResultFlags flags)
 {
-    RULE((place | stride) % (flags & VK_QUERY_RESULT_64_BIT ? 8 : 4) == 0,
+    RULE(!pool->counter_count || !(flags & ~VK_QUERY_RESULT_WAIT_BIT),
+         "counters take no such flags");
+    RULE((place | stride) % (flags & VK_QUERY_RESULT_64_BIT || pool->counter_count ? 8 : 4) == 0,
          "the results are not aligned");
     RULE(pool->type != VK_QUERY_TYPE_TIMESTAMP || !(flags & VK_QUERY_RESULT_PARTIAL_BIT),
          "timestamps have no partial results");
@@ -118,6 +132,7 @@ COMMAND(void, vkCmdCopyQueryPoolResults, VkCommandBuffer commands, VkQueryPool p
         uint32_t count, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize stride,
         VkQueryResultFlags flags)
 {
+    RULE(!OBJECT(query_pool, pool)->counter_count, "counters cannot be copied");
     check_result_layout(OBJECT(query_pool, pool), offset, stride, flags);
     record_query_range(commands,
                        (struct operation){OPERATION_COPY_QUERIES, flags, OBJECT(query_pool, pool),
@@ -128,6 +143,12 @@ COMMAND(void, vkCmdCopyQueryPoolResults, VkCommandBuffer commands, VkQueryPool p
 static bool write_result(const struct query_pool *pool, const struct query *query,
                          VkQueryResultFlags flags, uint8_t *out, int64_t room)
 {
+    if (pool->counter_count) {
+        bool fits = room >= (int64_t)(pool->counter_count * sizeof(VkPerformanceCounterResultKHR));
+        if (fits && query->state == QUERY_AVAILABLE)
+            counters_write(pool, query, (VkPerformanceCounterResultKHR *)out);
+        return fits;
+    }
     size_t size = flags & VK_QUERY_RESULT_64_BIT ? 8 : 4;
     size_t values = MAX(__builtin_popcount(pool->statistics), 1);
     uint64_t available = query->state == QUERY_AVAILABLE;
@@ -173,11 +194,11 @@ void query_run_locked(VkQueue queue, const struct operation *operation)
             break;
         case OPERATION_BEGIN_QUERY:
             RULE(query->state == QUERY_RESET, "a query begins without a reset");
-            *query = (struct query){QUERY_ACTIVE, queue->vertices};
+            *query = (struct query){QUERY_ACTIVE, queue->vertices, .work_us = queue->work_us};
             break;
         case OPERATION_END_QUERY:
             *query = (struct query){QUERY_AVAILABLE, i ? 0 : queue->vertices - query->value,
-                                    queue->barrier_number};
+                                    queue->barrier_number, queue->work_us - query->work_us};
             break;
         default:
             copy_result(queue, operation, query, i);

@@ -208,7 +208,8 @@ COMMAND(void, vkCmdEndRendering, VkCommandBuffer commands)
 COMMAND(void, vkCmdExecuteCommands, VkCommandBuffer commands, uint32_t count,
         const VkCommandBuffer *secondaries)
 {
-    RULE(commands->open_query == NO_QUERY, "secondaries cannot inherit the active query");
+    RULE(commands->open_query == NO_QUERY && !commands->counts,
+         "secondaries cannot inherit the active query");
     RULE(!commands->is_secondary || commands->device->nesting, "nesting is not enabled");
     RULE(commands->in_pass == commands->secondaries_only, "a secondary in an inline subpass");
     for (uint32_t i = 0; i < count; i++) {

@@ -174,7 +174,14 @@ COMMAND(VkResult, vkQueueSubmit2, VkQueue queue, uint32_t count, const VkSubmitI
 
 COMMAND(VkResult, vkQueuePresentKHR, VkQueue queue, const VkPresentInfoKHR *info)
 {
+    const VkPresentIdKHR *ids = chain_find(info->pNext, VK_STRUCTURE_TYPE_PRESENT_ID_KHR);
+    RULE(!ids ||
+             (ids->swapchainCount == info->swapchainCount && !chain_find(ids->pNext, ids->sType)),
+         "the ids do not match the swapchains");
     begin_submit(queue);
+    for (uint32_t i = 0; i < info->swapchainCount; i++)
+        swapchain_number_present(queue->device, info->pSwapchains[i],
+                                 ids ? ids->pPresentIds[i] : 0);
     for (uint32_t i = 0; i < info->waitSemaphoreCount; i++)
         enqueue_semaphore(queue, OPERATION_WAIT, info->pWaitSemaphores[i], 1);
     for (uint32_t i = 0; i < info->swapchainCount; i++)

@@ -6,7 +6,8 @@
 enum {
     MIN_IMAGES = 2,
     USUAL_IMAGES = 3,
-    MAX_IMAGES = 8
+    MAX_IMAGES = 8,
+    KEPT_PRESENTS = 64,
 };
 
 #define NOT_KNOWN UINT64_MAX
@@ -22,6 +23,12 @@ struct swapchain {
     uint32_t shown_image;
     uint64_t presents_called, presents_run;
     uint64_t shown_ns, shown_before_ns; /* of the last two presents that have run */
+    struct numbered_present {
+        uint64_t id, shown_ns;
+    } presents[KEPT_PRESENTS];
+    uint64_t last_id;
+    atomic_bool is_retired;
+    atomic_int waiters;
 };
 
 COMMAND(VkResult, vkCreateHeadlessSurfaceEXT, VkInstance instance,
@@ -67,9 +74,25 @@ COMMAND(VkResult, vkGetPhysicalDeviceSurfacePresentModesKHR, VkPhysicalDevice ph
     return enumerate(count, out, modes, COUNT_OF(modes), sizeof *out);
 }
 
+static void retire(struct swapchain *swapchain)
+{
+    if (swapchain) {
+        swapchain->is_retired = true;
+        RULE(swapchain->waiters == 0, "a thread is waiting for one of its presents");
+    }
+}
+
+COMMAND(void, vkDestroySwapchainKHR, VkDevice device, VkSwapchainKHR handle,
+        const VkAllocationCallbacks *allocator)
+{
+    retire(OBJECT(swapchain, handle));
+    object_destroy(device, OBJECT(object, handle));
+}
+
 COMMAND(VkResult, vkCreateSwapchainKHR, VkDevice device, const VkSwapchainCreateInfoKHR *info,
         const VkAllocationCallbacks *allocator, VkSwapchainKHR *out)
 {
+    retire(OBJECT(swapchain, info->oldSwapchain));
     struct swapchain *swapchain = object_create(device, sizeof *swapchain, __func__);
     swapchain->image_count =
         info->minImageCount < MIN_IMAGES ? USUAL_IMAGES : MIN(info->minImageCount, MAX_IMAGES);
@@ -107,12 +130,52 @@ void swapchain_run_present_locked(VkQueue queue, const struct operation *present
     uint64_t shown_ns = queue->time_ns;
     if (swapchain->is_fifo)
         shown_ns = (MAX(shown_ns, swapchain->shown_ns) / refresh_ns() + 1) * refresh_ns();
+    swapchain->presents[swapchain->presents_run % KEPT_PRESENTS].shown_ns = shown_ns;
     if (swapchain->presents_run++ > 0)
         swapchain->free_ns[swapchain->shown_image] = shown_ns;
     swapchain->shown_image = present->first;
     swapchain->shown_before_ns = swapchain->shown_ns;
     swapchain->shown_ns = shown_ns;
     gpu_govern_locked(queue->device, queue->time_ns);
+}
+
+void swapchain_number_present(VkDevice device, VkSwapchainKHR handle, uint64_t id)
+{
+    struct swapchain *swapchain = OBJECT(swapchain, handle);
+    RULE(!id || (device->present_ids && id > swapchain->last_id),
+         "ids are not enabled, or do not grow");
+    swapchain->last_id = MAX(id, swapchain->last_id);
+    swapchain->presents[swapchain->presents_called % KEPT_PRESENTS] =
+        (struct numbered_present){id, NOT_KNOWN};
+}
+
+static uint64_t find_shown_ns(VkDevice device, const struct swapchain *swapchain, uint64_t id)
+{
+    uint64_t shown_ns = NOT_KNOWN;
+    pthread_mutex_lock(&device->lock);
+    gpu_advance_locked(device);
+    for (size_t i = 0; i < KEPT_PRESENTS; i++) {
+        if (swapchain->presents[i].id >= id)
+            shown_ns = MIN(shown_ns, swapchain->presents[i].shown_ns);
+    }
+    pthread_mutex_unlock(&device->lock);
+    return shown_ns;
+}
+
+COMMAND(VkResult, vkWaitForPresentKHR, VkDevice device, VkSwapchainKHR handle, uint64_t id,
+        uint64_t timeout_ns)
+{
+    struct swapchain *swapchain = OBJECT(swapchain, handle);
+    swapchain->waiters++;
+    RULE(!swapchain->is_retired, "the swapchain is retired");
+    uint64_t end_ns = now_ns() + MIN(timeout_ns, 100 * NS_PER_S), shown_ns;
+    while ((shown_ns = find_shown_ns(device, swapchain, id)) > now_ns() && now_ns() < end_ns) {
+        uint64_t wake_ns = MIN(end_ns, shown_ns == NOT_KNOWN ? now_ns() + NS_PER_MS : shown_ns);
+        struct timespec until = {wake_ns / NS_PER_S, wake_ns % NS_PER_S};
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+    }
+    swapchain->waiters--;
+    return shown_ns <= now_ns() ? VK_SUCCESS : VK_TIMEOUT;
 }
 
 /* When the present before the last one is on the display. */

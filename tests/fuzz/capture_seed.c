@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "common/capture/records_code.h"
+#include "common/capture/records_counter.h"
 #include "common/capture/records_flight.h"
 #include "common/capture/records_wait.h"
 #include "common/capture/records_zone.h"
@@ -49,7 +50,21 @@ static void write_details(struct synthetic *capture)
     WRITE(RECORD_SURFACE, surface_record, 2, NOT_MEASURED, NOT_MEASURED, 9, 0);
     WRITE(RECORD_GPU_DRAW_SUMS, gpu_draw_sums_record, true, 1, {{PIPELINE, 40, 3 * ms}});
     WRITE(RECORD_GPU_COSTLY_DRAW, gpu_draw, PIPELINE, label, 3, capture->frame, ms);
-    WRITE(RECORD_GPU_COUNTERS, gpu_counters_record, label, 1, 100, {30, 10, 30, 10, 9, 250});
+    WRITE(RECORD_FIXED_STATISTICS, fixed_statistics_record, label, 1, 100,
+          {30, 10, 30, 10, 9, 250});
+    WRITE(RECORD_COUNTER, counter_record, 0, SOURCE_HARDWARE, "VALU Busy", "percent", ODD_NAME,
+          true);
+    WRITE(RECORD_COUNTER, counter_record, 1, SOURCE_HARDWARE, "VRAM read size", "bytes", "");
+    WRITE(RECORD_COUNTER, counter_record, 0, SOURCE_SENSORS, "gpu_clock", "megahertz", "", true);
+    WRITE(RECORD_COUNTER_SUMS, counter_sums_record, SOURCE_HARDWARE, label, 2, 100, 2,
+          {{0, 1, ms, 8e7}, {1, 2, ms, 4096}});
+    WRITE(RECORD_SENSORS, sensors_record, 1, {{0, 1800}});
+    WRITE(RECORD_PIPELINE, pipeline_record, PIPELINE, capture->frame, now_ns, 7, CACHE_MISSED, ms,
+          {1, {{9, SHADER_SPIRV, "vertex"}}});
+    WRITE(RECORD_PIPELINE_STATISTICS, pipeline_statistics_record, PIPELINE, 2,
+          {{ODD_NAME, "VGPRs", 64}, {"", "Spilled VGPRs", 3}});
+    WRITE(RECORD_SHADER_FOLDER, note_record, ODD_NAME);
+    WRITE(RECORD_FRAME_SHOWN, frame_shown_record, capture->frame - 1, now_ns, now_ns + 20 * ms);
     WRITE(RECORD_DRM_USAGE, drm_usage_record, "amdgpu", "gfx", false, ms, 9 * ms);
     WRITE(RECORD_DRM_USAGE, drm_usage_record, "amdgpu", "vram", true, 4096, 9 * ms);
     WRITE(RECORD_USER_ZONE_SUMS, user_zone_sums_record, THREAD, 2, {{1, 1, ms}, {2, 1, ms, ms, 9}});

@@ -54,8 +54,8 @@ add_library(gl_dlsym_hook MODULE dlsym_hook.c)
 # A sanitizer calls dlsym before it is ready, and with RTLD_NEXT, which needs a tail call.
 target_compile_options(gl_dlsym_hook PRIVATE -fno-sanitize=all -O2)
 
-add_library(fake_gles MODULE fake_gles.c fake_gles_queue.c)
-add_library(fake_glx MODULE fake_gles.c fake_gles_queue.c fake_glx.c)
+add_library(fake_gles MODULE fake_gles.c fake_gles_counters.c fake_gles_queue.c)
+add_library(fake_glx MODULE fake_gles.c fake_gles_counters.c fake_gles_queue.c fake_glx.c)
 foreach(fake fake_gles fake_glx)
   target_link_libraries(${fake} PRIVATE common pthread)
   target_compile_options(${fake} PRIVATE -Wno-unused-parameter)

@@ -30,6 +30,36 @@ static void scripted_frames(void)
         frames(2);
 }
 
+static void counted_frames(void)
+{
+    for (int i = 0; i < 24; i++)
+        frames(2);
+}
+
+static void error_across_passes(void)
+{
+    glEnable(0);
+    frames(2);
+    CHECK(glGetError() == GL_INVALID_ENUM);
+    frames(2);
+}
+
+/* Its own begins while a pass is open, and with another set than drawprof's. */
+static void own_counters(void)
+{
+    bool is_intel = strstr((const char *)glGetString(GL_EXTENSIONS), "INTEL");
+    GLuint name;
+    frames(2);
+    pass(1, 1000);
+    if (is_intel)
+        ((void (*)(GLuint, GLuint *))route_find("glCreatePerfQueryINTEL"))(1, &name);
+    else
+        ((void (*)(GLsizei, GLuint *))route_find("glGenPerfMonitorsAMD"))(1, &name);
+    ((void (*)(GLuint))route_find(is_intel ? "glBeginPerfQueryINTEL" : "glBeginPerfMonitorAMD"))(
+        name);
+    frames(2);
+}
+
 static void keeps_errno(void)
 {
     void (*swap)(void *, void *) = (void (*)(void *, void *))route_find("eglSwapBuffers");
@@ -215,6 +245,9 @@ const struct test_case fake_cases[] = {
     {"disjoint_read_by_profiler_first", disjoint_read_by_profiler_first},
     {"disjoint_read_by_program_first", disjoint_read_by_program_first},
     {"draws_never_finish", draws_never_finish},
+    {"counted_frames", counted_frames},
+    {"error_across_passes", error_across_passes},
+    {"own_counters", own_counters},
     {"exit_with_work_in_flight", exit_with_work_in_flight},
     {"jump_out_of_swap", jump_out_of_swap},
     {"keeps_errno", keeps_errno},

@@ -101,6 +101,7 @@ void glDrawArrays(GLenum mode, GLint first, GLsizei count)
     if (!has_drawn && getenv("FAKE_GLES_WRAP_MS"))
         wrap_offset = -(fake_now_ns() + number("FAKE_GLES_WRAP_MS", "0") * NS_PER_MS);
     has_drawn = true;
+    fake_counters_add_work(count);
     fake_queue_draw(count * NS_PER_US);
 }
 
@@ -322,11 +323,6 @@ void glGetShaderiv(GLuint shader, GLenum pname, GLint *params)
 {
     CHECK(!"this waits for a compile");
     *params = 0;
-}
-
-GLenum glGetError(void)
-{
-    return GL_NO_ERROR;
 }
 
 EGLBoolean eglChooseConfig(EGLDisplay dpy, const EGLint *attrib_list, EGLConfig *configs,

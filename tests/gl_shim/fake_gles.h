@@ -30,6 +30,7 @@
  * FAKE_GLES_BITS        the width of its counter, 64 unless set
  * FAKE_GLES_WRAP_MS     the counter wraps this long after the first draw
  * FAKE_GLES_RENDERER    its name
+ * FAKE_GLES_REFUSES     it refuses to begin the counters of fake_gles_counters.c, with an error
  */
 #pragma once
 

@@ -45,4 +45,7 @@ uint64_t fake_queue_reached_ns(uint64_t marker);
 uint64_t fake_queue_submit(void);
 void fake_queue_swap(int interval);
 
+/* fake_gles_counters.c */
+void fake_counters_add_work(uint64_t us);
+
 #pragma GCC visibility pop

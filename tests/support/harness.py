@@ -93,3 +93,11 @@ def profile(folder, *command, settings=(), **options):
     capture = Path(folder) / "run.dprof"
     result = drawprof("run", "-o", capture, *settings, "--", *command, **options)
     return Run(capture, result.stdout, result.stderr)
+
+
+def by_name(entries):
+    return {entry["name"]: entry for entry in entries}
+
+
+def values(entries, member="value"):
+    return {entry["name"]: entry[member] for entry in entries}

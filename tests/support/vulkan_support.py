@@ -230,3 +230,12 @@ def check_scenario(folder, scenario, passes, *settings, validate=True):
     assert run.report["gpu"]["dropped"] == 0 or "draw" in settings
     assert run.report["complete"]
     return run
+
+
+def real_radv():
+    """Mesa's driver for a Radeon RX 6800 that is not there: it compiles, and lists its counters."""
+    manifests = sorted(Path("/usr/share/vulkan/icd.d").glob("radeon_icd*.json"),
+                       key=lambda path: platform.machine() not in path.name)
+    assert manifests, "RADV is not installed"
+    return {"VK_ICD_FILENAMES": manifests[0], "RADV_FORCE_FAMILY": "navi21",
+            "MESA_SHADER_CACHE_DISABLE": "true"}

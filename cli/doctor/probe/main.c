@@ -38,6 +38,8 @@ int main(int argc, char **argv)
     if (argc == 5) {
         probe_scene(strcmp(what, "vulkan") == 0 ? &vulkan_renderer : &gl_renderer, argv[2], argv[3],
                     (uint32_t)strtoul(argv[4], NULL, 10));
+    } else if (strcmp(what, "counters") == 0 && argc == 3) {
+        return probe_counters(argv[2]) ? EXIT_SUCCESS : 2;
     } else if (strcmp(what, "vulkan") == 0 && argc == 3) {
         probe_vulkan((unsigned)strtoul(argv[2], NULL, 10));
     } else if (strcmp(what, "vulkan") == 0) {

@@ -32,3 +32,7 @@ void probe_vulkan(unsigned device_index);
 bool probe_gl(const char *route);
 
 void probe_sampler(void);
+
+/* For "vulkan" or a route to GL: says each `device`, and after it each `counter` or their `lack`.
+ */
+bool probe_counters(const char *what);

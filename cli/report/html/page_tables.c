@@ -3,8 +3,10 @@
 
 #include "analysis/wording/rule_text.h"
 #include "cli/report/html/page_data.h"
+#include "cli/tables/counter_rows.h"
 #include "cli/tables/draw_rows.h"
 #include "cli/tables/ranking.h"
+#include "cli/tables/shader_rows.h"
 #include "cli/tables/stage_rows.h"
 
 enum {
@@ -48,13 +50,15 @@ static void fill_pass(json_t *row, const struct period *period, const struct cos
     json_put(row, "max_ms", json_figure(ms->count ? ms->max : NAN));
 
     /* Counters are recorded by slice, so they are brought to this period by the pass's count. */
-    const struct counter_sum *counters = gpu_detail_pass_counters(
-        &profile->detail, pass->label, period_of_steady_slices(profile).scope);
-    if (!counters || counters->values[COUNTER_FRAGMENT_INVOCATIONS] == NOT_MEASURED)
+    const struct counter_table *statistics = &profile->counters.tables[SOURCE_STATISTICS];
+    const struct counter_sums *sums =
+        counters_of_pass(statistics, pass->label, period_of_steady_slices(profile).scope);
+    double fragments = statistic_value(statistics, sums, STATISTIC_FRAGMENT_INVOCATIONS);
+    if (!sums || isnan(fragments))
         return;
-    double each = (double)counters->values[COUNTER_FRAGMENT_INVOCATIONS] / (double)counters->passes;
-    json_put(row, "fragments_per_second", json_figure(each * cost->count_per_second));
-    json_put(row, "overdraw", json_figure(counters_derive(counters).overdraw));
+    json_put(row, "fragments_per_second",
+             json_figure(fragments / sums->passes * cost->count_per_second));
+    json_put(row, "overdraw", json_figure(statistic_ratios_of(statistics, sums).overdraw));
 }
 
 static void fill_pipeline(json_t *row, const struct period *period, const struct cost_row *cost)
@@ -128,13 +132,89 @@ static json_t *draws_json(const struct profile *profile)
     return table;
 }
 
+static void add_counter_rows(json_t *array, const struct period *period, const char *pass,
+                             const struct counter_sums *sums)
+{
+    struct counter_rows rows = counter_rows_of(period, SOURCE_HARDWARE, sums);
+    for (size_t i = 0; sums && sums->passes > 0 && i < rows.count; i++) {
+        const struct counter_row *row = &rows.items[i];
+        const char *unit = row->counter.unit;
+        bool is_estimate = counter_row_is_estimate(row), is_level = row->counter.is_level;
+        json_push(
+            array,
+            json_pack("{so so so ss ss ss}", "pass", page_name(pass), "name",
+                      page_name(row->counter.name), "meaning", page_name(row->counter.meaning),
+                      "mean", is_level ? format_in_unit(row->value, unit, is_estimate).text : "",
+                      "per_second",
+                      is_level ? "" : format_in_unit(row->per_second, unit, is_estimate).text,
+                      "per_frame",
+                      is_level ? "" : format_in_unit(row->per_frame, unit, is_estimate).text));
+    }
+}
+
+static json_t *counters_json(const struct period *period)
+{
+    const struct counter_table *table = &period->profile->counters.tables[SOURCE_HARDWARE];
+    json_t *rows = json_array();
+    add_counter_rows(rows, period, "all passes", &table->all.sums[period->scope]);
+    cost_rows passes = cost_rows_of(period, SERIES_PASS);
+    for (size_t i = 0; i < passes.count && json_array_size(rows) < TABLE_ROWS; i++) {
+        uint32_t label = period->profile->gpu.passes.items[passes.items[i].index].label;
+        add_counter_rows(rows, period, passes.items[i].name,
+                         counters_of_pass(table, label, period->scope));
+    }
+    ARRAY_FINISH(&passes);
+    return table_json(period, rows, json_array_size(rows));
+}
+
+static json_t *sensors_json(const struct period *run)
+{
+    json_t *array = json_array();
+    struct sensor_rows rows = sensor_rows_of(run);
+    for (const struct sensor_row *row = rows.items; row < rows.items + rows.count; row++) {
+        const char *unit = row->sensor.unit;
+        json_push(array, json_pack("{so so ss ss ss}", "name", page_name(row->sensor.name),
+                                   "meaning", page_name(row->sensor.meaning), "min",
+                                   format_in_unit(row->readings.min, unit, false).text, "mean",
+                                   format_in_unit(spread_mean(&row->readings), unit, false).text,
+                                   "max", format_in_unit(row->readings.max, unit, false).text));
+    }
+    return json_pack("{so so}", "rows", array, "count", json_count(rows.count));
+}
+
+static json_t *shaders_json(const struct profile *profile)
+{
+    const struct shaders *shaders = &profile->detail.shaders;
+    json_t *array = json_array();
+    shader_rows rows = shader_rows_of(profile);
+    for (size_t i = 0; i < MIN(rows.count, TABLE_ROWS); i++) {
+        const struct shader_row *row = &rows.items[i];
+        char bytes[1024];
+        struct text files = TEXT_IN(bytes);
+        if (shaders->folder)
+            shader_row_append_files(&files, shaders, row);
+        json_push(array,
+                  json_pack("{ss so so ss so so so so}", "hash", format_hash(row->hash).text,
+                            "name", page_name(row->label), "compile_ms",
+                            json_figure(row->compile_ms), "cache", pipeline_cache_name(row->cache),
+                            "registers", json_figure(row->figures.registers), "spills",
+                            json_figure(row->figures.spills), "occupancy",
+                            json_figure(row->figures.occupancy), "files", page_name(bytes)));
+    }
+    json_t *table = json_pack("{so so}", "rows", array, "count", json_count(rows.count));
+    ARRAY_FINISH(&rows);
+    return table;
+}
+
 json_t *page_tables(const struct profile *profile)
 {
     struct period frames = period_of_steady_frames(profile);
     struct period slices = period_of_steady_slices(profile);
-    return json_pack("{so so so so so so}", "draws", draws_json(profile), "passes",
-                     costs_json(&frames, SERIES_PASS, fill_pass), "pipelines",
-                     costs_json(&slices, SERIES_PIPELINE, fill_pipeline), "calls",
+    struct period run = period_of_run(profile);
+    return json_pack("{so so so so so so so so so}", "counters", counters_json(&slices), "sensors",
+                     sensors_json(&run), "shaders", shaders_json(profile), "draws",
+                     draws_json(profile), "passes", costs_json(&frames, SERIES_PASS, fill_pass),
+                     "pipelines", costs_json(&slices, SERIES_PIPELINE, fill_pipeline), "calls",
                      costs_json(&slices, SERIES_CALL, fill_call), "threads", threads_json(&frames),
                      "zones", costs_json(&frames, SERIES_ZONE, fill_zone));
 }

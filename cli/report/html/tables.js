@@ -24,6 +24,22 @@ const TABLES = [{
   columns: [['Shaders', 'text', row => row.hash], ['Label', 'text', row => row.name],
     ...timeColumns('Draws')],
 }, {
+  title: 'Shaders', ...data.tables.shaders, colour: 'gpu', empty: 'No pipeline was created.',
+  columns: [['Shaders', 'text', row => row.hash], ['Label', 'text', row => row.name],
+    ['Compile ms', 'bar', row => row.compile_ms], ['Cache', 'text', row => row.cache],
+    ['Registers', 'count', row => row.registers], ['Spills', 'count', row => row.spills],
+    ['Occupancy', 'count', row => row.occupancy], ['Files', 'text', row => row.files]],
+}, {
+  title: 'Counters', ...data.tables.counters, empty: 'Not measured: run with --hardware-counters auto.',
+  columns: [['Pass', 'text', row => row.pass], ['Counter', 'text', row => row.name],
+    ['Mean', 'text', row => row.mean], ['Per second', 'text', row => row.per_second],
+    ['Per frame', 'text', row => row.per_frame], ['Meaning', 'text', row => row.meaning]],
+}, {
+  title: 'Sensors', ...data.tables.sensors, empty: 'No sensor was read.',
+  columns: [['Sensor', 'text', row => row.name], ['Least', 'text', row => row.min],
+    ['Mean', 'text', row => row.mean], ['Most', 'text', row => row.max],
+    ['Meaning', 'text', row => row.meaning]],
+}, {
   title: 'Per draw', ...data.tables.draws, colour: 'cpu',
   empty: data.counts_draws ? 'Nothing was drawn.' : 'Not measured with --flight.',
   note: `${describeDraw(data.tables.draws.whole)} ${shown(data.tables.draws.preset).replaceAll('`', '')}`.trim(),
@@ -68,10 +84,10 @@ function showTable(table, sortBy = table.columns.find(([, kind]) => kind === 'ba
   const columns = table.columns.filter(([, kind, valueOf]) => table.rows.some(
     row => (kind === 'text' ? valueOf(row) : Number.isFinite(valueOf(row)))));
   const keyOf = row => (Number.isFinite(sortBy[2](row)) ? sortBy[2](row) : -1);
-  const rows = [...table.rows].sort((a, b) => order * (sortBy[1] === 'text'
+  const rows = !sortBy ? table.rows : [...table.rows].sort((a, b) => order * (sortBy[1] === 'text'
     ? sortBy[2](a).localeCompare(sortBy[2](b), 'en', { numeric: true }) : keyOf(a) - keyOf(b)));
   const bar = table.columns.find(([, kind]) => kind === 'bar');
-  const largest = Math.max(...rows.map(row => bar[2](row) || 0));
+  const largest = Math.max(...rows.map(row => bar?.[2](row) || 0));
 
   const headings = columns.map((column, index) => element('th', {
     className: column[1] === 'text' ? 'text' : '',

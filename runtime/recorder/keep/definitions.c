@@ -17,7 +17,7 @@ static const struct {
     {RECORD_THREAD, 4 * THREAD_LIMIT}, {RECORD_SAMPLED_THREAD, 16384},
     {RECORD_USER_ZONE, 32768},         {RECORD_DISPLAY, 1024},
     {RECORD_GPU_QUEUE, 4096},          {RECORD_PIPELINE, 65536},
-    {RECORD_PIPELINE_NAME, 16384},
+    {RECORD_PIPELINE_NAME, 16384},     {RECORD_PIPELINE_STATISTICS, 16384},
 };
 
 struct definition {
@@ -124,6 +124,7 @@ static void use_pipeline(struct definitions *definitions, uint32_t id,
 {
     use_id(definitions, RECORD_PIPELINE, id, user);
     use_id(definitions, RECORD_PIPELINE_NAME, id, user);
+    use_id(definitions, RECORD_PIPELINE_STATISTICS, id, user);
 }
 
 static void provide_for_lists(struct definitions *definitions, const struct record *event,

@@ -8,7 +8,7 @@
 #include "common/util/map.h"
 
 enum {
-    DEFINITION_KIND_COUNT = 7
+    DEFINITION_KIND_COUNT = 8
 };
 
 /* Gets the definitions that a segment lacks, each after those that it uses itself. */

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "analysis/model/percentile.h"
+#include "common/capture/records_counter.h"
 #include "tests/analysis/unit/scene.h"
 
 static void statistics_are_by_nearest_rank_and_leave_out_frame_0(void **state)
@@ -160,8 +161,8 @@ static void windows_and_ranges_hold_their_own_frames(void **state)
 
 static void add_counters(const char *label, uint64_t clipping_in, uint64_t clipping_out)
 {
-    synthetic_record(&capture, RECORD_GPU_COUNTERS, gpu_counters_record_code,
-                     &(struct gpu_counters_record){
+    synthetic_record(&capture, RECORD_FIXED_STATISTICS, fixed_statistics_record_code,
+                     &(struct fixed_statistics_record){
                          synthetic_label(&capture, label),
                          1,
                          1000,
@@ -177,18 +178,16 @@ static void counters_are_summed_by_label_and_window(void **state)
     add_counters("splits", 100, 200);
     FRAMES(10, 20);
     scene_load(WHOLE_CAPTURE);
-    const struct gpu_detail *detail = &profile.detail;
-    struct derived_counters all = counters_derive(&detail->counters.sums[SCOPE_ALL]);
+    const struct counter_table *table = &profile.counters.tables[SOURCE_STATISTICS];
+    struct statistic_ratios all = statistic_ratios_of(table, &table->all.sums[SCOPE_ALL]);
     assert_near(all.culled_share, 0.25);
     assert_near(all.overdraw, 2.5);
     assert_near(all.primitives_per_vertex, 1.0 / 3);
-    assert_true(detail->counters.sums[SCOPE_ALL].values[COUNTER_COMPUTE_INVOCATIONS] ==
-                NOT_MEASURED);
-    assert_int_equal(
-        gpu_detail_pass_counters(detail, synthetic_label(&capture, "culls"), SCOPE_ALL)->culled,
-        50);
-    assert_null(gpu_detail_window_counters(detail, 1));
-    assert_int_equal(gpu_detail_window_counters(detail, 2)->values[COUNTER_CLIPPING_OUT], 200);
+    assert_true(
+        isnan(statistic_value(table, &table->all.sums[SCOPE_ALL], STATISTIC_COMPUTE_INVOCATIONS)));
+    assert_near(counters_of_pass(table, synthetic_label(&capture, "culls"), SCOPE_ALL)->culled, 50);
+    assert_null(counters_of_window(table, 1));
+    assert_near(statistic_value(table, counters_of_window(table, 2), STATISTIC_CLIPPING_OUT), 200);
 }
 
 static void pipelines_and_draws_are_ranked(void **state)

@@ -1,6 +1,7 @@
 # Tests of gl_shim/loader/linux/arch/, which run in the build for each processor.
 
-add_library(abi_driver SHARED driver.c ../fake_gles.c ../fake_gles_queue.c)
+add_library(abi_driver SHARED driver.c ../fake_gles.c ../fake_gles_counters.c
+  ../fake_gles_queue.c)
 target_link_libraries(abi_driver PRIVATE common pthread ${CMAKE_DL_LIBS})
 target_compile_options(abi_driver PRIVATE -Wno-unused-parameter)
 set_target_properties(abi_driver PROPERTIES C_VISIBILITY_PRESET default)

@@ -3,6 +3,7 @@
 #include "heavy.frag.h"
 #include "light.frag.h"
 #include "scramble.comp.h"
+#include "spilling.comp.h"
 #include "triangle.vert.h"
 
 static const struct {
@@ -14,6 +15,7 @@ static const struct {
     [SHADER_LIGHT] = {VK_SHADER_STAGE_FRAGMENT_BIT, light_frag, sizeof light_frag},
     [SHADER_HEAVY] = {VK_SHADER_STAGE_FRAGMENT_BIT, heavy_frag, sizeof heavy_frag},
     [SHADER_SCRAMBLE] = {VK_SHADER_STAGE_COMPUTE_BIT, scramble_comp, sizeof scramble_comp},
+    [SHADER_SPILLING] = {VK_SHADER_STAGE_COMPUTE_BIT, spilling_comp, sizeof spilling_comp},
 };
 
 VkPipelineShaderStageCreateInfo shader_stage_create(const struct gpu *gpu, enum shader shader)

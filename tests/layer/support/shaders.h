@@ -8,6 +8,7 @@ enum shader {
     SHADER_LIGHT,
     SHADER_HEAVY,
     SHADER_SCRAMBLE,
+    SHADER_SPILLING,
 };
 
 /* The caller destroys the stage's module. */

@@ -150,7 +150,12 @@ void window_present(struct window *windows, uint32_t count)
         swapchains[i] = windows[i].swapchain;
         images[i] = windows[i].image;
     }
-    VkPresentInfoKHR info = {
-        VK_STRUCTURE_TYPE_PRESENT_INFO_KHR, NULL, count, rendered, count, swapchains, images};
+    VkPresentInfoKHR info = {VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
+                             windows->present_chain,
+                             count,
+                             rendered,
+                             count,
+                             swapchains,
+                             images};
     VK_OK(vkQueuePresentKHR, windows->gpu->queue, &info);
 }

@@ -14,6 +14,7 @@ struct window {
     uintptr_t id;
     VkSurfaceKHR surface;
     VkSwapchainKHR swapchain;
+    const void *present_chain;
     VkPresentModeKHR present_mode; /* of the next swapchain */
     VkImage images[WINDOW_MAX_IMAGES];
     VkSemaphore rendered[WINDOW_MAX_IMAGES];

@@ -61,7 +61,7 @@ static void so_are_queues_pipelines_and_notes(void **state)
 {
     (void)state;
     gpu_queue_announce((struct gpu_queue_record){.name = "graphics", .device = "GPU"});
-    pipelines_created(1);
+    pipelines_created(&(struct pipeline_record){.hash = 1});
     log_note("a limit");
     record_queue_drain(count_records);
 
