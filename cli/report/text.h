@@ -5,6 +5,10 @@
 #include "cli/tables/period.h"
 #include "cli/ui/printer.h"
 
+enum {
+    DRAWS_SHOWN = 3 /* of the costliest */
+};
+
 void report_text(const struct profile *profile, struct printer *printer);
 
 /* A row for each second. */

@@ -8,7 +8,6 @@
 enum {
     PASSES_SHOWN = 3,
     PIPELINES_SHOWN = 5,
-    DRAWS_SHOWN = 3,
     QUEUES_SHOWN = 4
 };
 

@@ -21,6 +21,16 @@ static void print_files(const struct shaders *shaders, const struct shader_row *
                    files.length ? bytes : "made from a binary, so it has no file");
 }
 
+/* The table of draws shows these hashes too. */
+static bool has_costly_draw(const struct gpu_detail *detail, const struct shader_row *row)
+{
+    for (size_t i = 0; i < MIN(detail->costly_draws.count, DRAWS_SHOWN); i++) {
+        if (detail->pipelines.items[detail->costly_draws.items[i].pipeline].hash == row->hash)
+            return true;
+    }
+    return false;
+}
+
 static void print_summary(const shader_rows *rows, struct printer *printer)
 {
     size_t created = 0, spilling = 0;
@@ -64,7 +74,9 @@ void report_text_shaders(const struct profile *profile, struct printer *printer)
     print_left_out(printer, rows.count - shown, "pipelines");
     if (shaders->folder)
         print_sentence(printer, "  ", "Their code is in %s:", shaders->folder);
-    for (size_t i = 0; shaders->folder && i < shown; i++)
-        print_files(shaders, &rows.items[i], printer);
+    for (size_t i = 0; shaders->folder && i < rows.count; i++) {
+        if (i < shown || has_costly_draw(&profile->detail, &rows.items[i]))
+            print_files(shaders, &rows.items[i], printer);
+    }
     ARRAY_FINISH(&rows);
 }

@@ -37,6 +37,7 @@ shader_rows shader_rows_of(const struct profile *profile)
         is_created[event->pipeline] |=
             !event->first_use && options_include(&profile->options, event->time_ns);
 
+    enum scope scope = period_of_steady_slices(profile).scope;
     shader_rows rows = {0};
     struct map rows_by_key = {0};
     for (size_t i = 1; i < detail->pipelines.count; i++) {
@@ -48,7 +49,7 @@ shader_rows shader_rows_of(const struct profile *profile)
                                    .build = &pipeline->build};
         uint64_t key = hash_bytes(pipeline->hash, pipeline->label, strlen(pipeline->label));
         struct shader_row *row = FIND_OR_ADD(&rows_by_key, key, &rows, fresh);
-        row->gpu_ms += ms_of(pipeline->sums[SCOPE_ALL].ns);
+        row->gpu_ms += ms_of(pipeline->sums[scope].ns);
         if (row->build->statistic_count == 0 && pipeline->build.statistic_count)
             row->build = &pipeline->build;
         if (is_created[i])

@@ -9,7 +9,7 @@ struct shader_row {
     size_t created;                     /* in the range */
     double compile_ms;                  /* of those, or NAN */
     enum pipeline_cache cache;          /* a hit only if all were */
-    double gpu_ms;                      /* NAN without --gpu draw */
+    double gpu_ms;                      /* as in the table of pipelines; NAN without --gpu draw */
     const struct pipeline_build *build; /* of one of them */
     struct shader_figures figures;
 };

@@ -70,7 +70,8 @@ const struct counter_driver counter_drivers[] = {
          {FIGURE_OVERDRAW, {"sh-rendered-pixel-counter"}, {TERM_PIXELS}},
      }},
 
-    /* radeonsi has numbers for names. These two are RADV's active cycles and waves. */
+    /* radeonsi has only numbers. These are RADV's active cycles and waves, spelt two ways. */
+    {"GRBM_0002,SQ_0004", {{"GRBM_0002", "cycles"}}},
     {"GRBM_002,SQ_004", {{"GRBM_002", "cycles"}}},
 };
 const size_t counter_driver_count = COUNT_OF(counter_drivers);

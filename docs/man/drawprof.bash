@@ -21,6 +21,8 @@ _drawprof_value() {
     case $1 in
     --stages) _filedir && _drawprof_words "dolphin dosbox mgba retroarch yuzu" ;;
     --sample) _drawprof_words "auto all off main" ;;
+    --hardware-counters) _drawprof_words "auto off" ;;
+    --sensors) _filedir -d && _drawprof_words "auto off" ;;
     --log) _filedir && _drawprof_words "stderr off" ;;
     *)
         case $2 in
@@ -71,7 +73,7 @@ _drawprof() {
         _drawprof_words "$(_drawprof_listed export)"
     elif [[ $command == control ]] && ((operands == 0)); then
         _drawprof_words "mark pause resume hud save"
-    elif [[ $command != doctor ]]; then
+    elif [[ $command != doctor && $command != counters ]]; then
         _filedir '@(dprof|old)'
     fi
 }

@@ -5,7 +5,8 @@ import pytest
 
 from harness import BUILD, DRAWPROF, ROOT, drawprof, execute
 
-COMMANDS = ["run", "report", "top", "export", "diff", "control", "doctor", "install", "uninstall"]
+COMMANDS = ["run", "report", "top", "export", "diff", "control", "doctor", "counters", "install",
+            "uninstall"]
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
 
 
