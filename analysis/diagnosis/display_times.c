@@ -40,14 +40,18 @@ static double infer_refresh_ms(interval_list *intervals)
     return percentile_select(intervals->items, intervals->count, alike / 2);
 }
 
-/* A display with a variable rate misses nothing. */
+/* On a display with a variable rate, the long intervals are no multiples of the short ones. */
 static bool keeps_to(const interval_list *intervals, double refresh_ms)
 {
-    double on_time = 0;
-    ARRAY_FOR_EACH (ms, intervals)
-        on_time +=
-            *ms > refresh_ms / 2 && fabs(*ms / refresh_ms - round(*ms / refresh_ms)) < ON_TIME;
-    return refresh_ms > 0 && on_time >= MOST_FRAMES * (double)intervals->count;
+    double counts[2] = {0}, on_time[2] = {0}; /* of the short and the long */
+    ARRAY_FOR_EACH (ms, intervals) {
+        double refreshes = *ms / refresh_ms;
+        counts[refreshes >= 1.5]++;
+        on_time[refreshes >= 1.5] +=
+            refreshes > 0.5 && fabs(refreshes - round(refreshes)) < ON_TIME;
+    }
+    return refresh_ms > 0 && on_time[0] >= MOST_FRAMES * counts[0] &&
+           on_time[1] >= MOST_FRAMES * counts[1];
 }
 
 struct display_times display_times_of(const struct model *model)

@@ -36,10 +36,12 @@ struct pass_limit pass_limit_find(const struct model *model, uint32_t label)
     if (!isnan(statistic_ratios_of(statistics, counted).overdraw))
         figures[FIGURE_OVERDRAW] = statistic_ratios_of(statistics, counted).overdraw;
 
-    bool has_many_vertices =
-        statistic_value(statistics, counted, STATISTIC_FRAGMENT_INVOCATIONS) <
-        FRAGMENTS_PER_VERTEX * statistic_value(statistics, counted, STATISTIC_VERTEX_INVOCATIONS);
-    if (figures[FIGURE_OVERDRAW] >= HEAVY_OVERDRAW && !has_many_vertices) {
+    /* A pass that only writes depth has fragments too, but runs no shader for them. */
+    bool is_shading = statistic_value(statistics, counted, STATISTIC_FRAGMENT_INVOCATIONS) >=
+                          FRAGMENTS_PER_VERTEX *
+                              statistic_value(statistics, counted, STATISTIC_VERTEX_INVOCATIONS) ||
+                      figures[FIGURE_INSTRUCTIONS_PER_PIXEL] > 0;
+    if (figures[FIGURE_OVERDRAW] >= HEAVY_OVERDRAW && is_shading) {
         limit.bound = PASS_BOUND_OVERDRAW;
         limit.evidence = FIGURE_OVERDRAW;
     } else if (figures[FIGURE_SHADERS_BUSY] >= SHADERS_ARE_BUSY) {
@@ -49,7 +51,8 @@ struct pass_limit pass_limit_find(const struct model *model, uint32_t label)
     for (size_t i = 0; i < COUNT_OF(signs_of_memory) && limit.bound == PASS_BOUND_UNCLEAR; i++) {
         double value = figures[signs_of_memory[i].figure];
         if (value >= signs_of_memory[i].least && value <= signs_of_memory[i].most &&
-            !(figures[FIGURE_SHADERS_BUSY] >= SHADERS_HAVE_ROOM)) {
+            (figures[FIGURE_SHADERS_BUSY] < SHADERS_HAVE_ROOM ||
+             signs_of_memory[i].figure == FIGURE_MEMORY_STALLED)) {
             limit.bound = PASS_BOUND_MEMORY;
             limit.evidence = signs_of_memory[i].figure;
         }

@@ -47,8 +47,7 @@ struct counter_record figure_describe(enum figure figure)
                                             "Of the vertex shaders"},
         [FIGURE_CULLED] = {"primitives culled", "percent",
                            "Primitives that were thrown away unseen"},
-        [FIGURE_OVERDRAW] = {"overdraw", "ratio",
-                             "Fragments that were shaded, per pixel of the target"},
+        [FIGURE_OVERDRAW] = {"overdraw", "ratio", "Fragments past the early depth test, per pixel"},
     };
     return (struct counter_record){figure,           SOURCE_HARDWARE,  words[figure][0],
                                    words[figure][1], words[figure][2], true};

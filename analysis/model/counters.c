@@ -5,6 +5,10 @@
 #include "common/util/checked_alloc.h"
 #include "common/util/search.h"
 
+enum {
+    ROW_BYTES = 500
+};
+
 static bool add_definition(struct counters *counters, const struct collector_context *context,
                            const struct record *record)
 {
@@ -54,6 +58,12 @@ static void add_to_scopes(struct scoped_counters *scoped, const struct counter_s
         join_and_charge(&scoped->sums[SCOPE_STEADY], part, context);
 }
 
+/* What a view makes of one value. */
+static uint64_t row_bytes(const struct counter_record *counter)
+{
+    return counter->name ? ROW_BYTES + strlen(counter->name) + strlen(counter->unit) : 0;
+}
+
 static size_t open_window(const struct cpu_profile *cpu)
 {
     return cpu->windows.count - cpu->window_is_open;
@@ -83,6 +93,7 @@ static bool add_sums(struct counters *counters, const struct cpu_profile *cpu,
         part.culled = culled < 0 ? 0 : culled;
     }
 
+    size_t lists = table->passes.count + table->windows.count;
     add_to_scopes(&table->all, &part, context);
     add_to_scopes(FIND_OR_ADD(&table->passes_by_label, record->label, &table->passes,
                               (struct scoped_counters){0}),
@@ -91,6 +102,11 @@ static bool add_sums(struct counters *counters, const struct cpu_profile *cpu,
     if (count == 0 || table->windows.items[count - 1].window != open_window(cpu))
         CHECK_ALLOC(ARRAY_PUSH(&table->windows, (struct window_counters){open_window(cpu)}));
     join_and_charge(&table->windows.items[table->windows.count - 1].sums, &part, context);
+    /* Each window and each pass gets a row for every hardware counter. */
+    lists =
+        record->source == SOURCE_HARDWARE ? table->passes.count + table->windows.count - lists : 0;
+    for (uint32_t id = 0; lists && id < COUNTER_LIMIT; id++)
+        budget_take_memory(context->budget, lists * row_bytes(&table->counters[id]));
     return true;
 }
 
@@ -112,15 +128,18 @@ static bool migrate_fixed_statistics(struct counter_table *table, const struct r
 }
 
 static bool add_readings(struct counters *counters, const struct cpu_profile *cpu,
-                         const struct record *record)
+                         const struct collector_context *context, const struct record *record)
 {
     struct sensors_record sensors;
     if (!record_decode(record, sensors_record_code, &sensors))
         return false;
     for (uint32_t i = 0; i < sensors.count; i++) {
         const struct sensor_reading *reading = &sensors.readings[i];
-        if (!counters->tables[SOURCE_SENSORS].counters[reading->counter].name)
+        const struct counter_record *sensor =
+            &counters->tables[SOURCE_SENSORS].counters[reading->counter];
+        if (!sensor->name)
             return false;
+        budget_take_memory(context->budget, row_bytes(sensor));
         spread_add(&counters->sensors[reading->counter], reading->value);
         CHECK_ALLOC(
             ARRAY_PUSH(&counters->readings,
@@ -137,7 +156,7 @@ bool counters_collect(struct counters *counters, const struct cpu_profile *cpu,
     if (!context->includes_slice)
         return true;
     if (record->kind == RECORD_SENSORS)
-        return add_readings(counters, cpu, record);
+        return add_readings(counters, cpu, context, record);
     struct counter_sums_record sums;
     bool is_sound =
         record->kind == RECORD_COUNTER_SUMS

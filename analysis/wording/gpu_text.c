@@ -20,8 +20,8 @@ void say_pass_limit(struct text *text, const struct pass_limit *limit)
     switch (limit->bound) {
     case PASS_BOUND_OVERDRAW:
         text_append(text,
-                    " Overdraw limits it: each pixel is shaded %.1f times. Draw front to back, or "
-                    "blend fewer layers.",
+                    " Overdraw probably limits it: %.1f fragments are shaded for each pixel. Draw "
+                    "front to back, or blend fewer layers.",
                     value);
         break;
     case PASS_BOUND_ARITHMETIC:

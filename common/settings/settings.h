@@ -24,6 +24,7 @@ enum gpu_setting {
     GPU_OFF
 };
 enum display_times_setting {
+    DISPLAY_TIMES_AUTO,
     DISPLAY_TIMES_ON,
     DISPLAY_TIMES_OFF
 };

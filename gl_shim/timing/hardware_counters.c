@@ -91,6 +91,16 @@ static struct gl_counter_object *find_free_object(struct gl_hardware_counters *c
     return &counters->objects.items[count];
 }
 
+static void delete_object(const struct gl_hardware_counters *counters,
+                          struct gl_counter_object *object)
+{
+    if (object->name && counters->api == GL_COUNTERS_INTEL)
+        counters->driver->calls.DeletePerfQueryINTEL(object->name);
+    else if (object->name)
+        counters->driver->calls.DeletePerfMonitorsAMD(1, &object->name);
+    object->name = 0;
+}
+
 /* False if this span has to sit out. */
 static bool take_turn(struct gl_hardware_counters *counters)
 {
@@ -211,6 +221,14 @@ bool gl_hardware_counters_fetch(struct gl_hardware_counters *counters,
     return object->is_fetched;
 }
 
+void gl_hardware_counters_abandon(struct gl_hardware_counters *counters,
+                                  const struct gl_monitor *monitor)
+{
+    struct gl_counter_object *object = object_of(counters, monitor);
+    delete_object(counters, object);
+    counters->unfetched--;
+}
+
 void gl_hardware_counters_send(const struct gl_hardware_counters *counters,
                                const struct gl_monitor *monitor, struct counted_pass pass)
 {
@@ -225,7 +243,7 @@ void gl_hardware_counters_send(const struct gl_hardware_counters *counters,
     }
 }
 
-/* One whose result has not come stays taken: to begin it again would wait for that. */
+/* One that was abandoned stays taken. */
 void gl_hardware_counters_release(struct gl_hardware_counters *counters,
                                   const struct gl_monitor *monitor)
 {
@@ -236,12 +254,8 @@ void gl_hardware_counters_release(struct gl_hardware_counters *counters,
 
 void gl_hardware_counters_stop(struct gl_hardware_counters *counters)
 {
-    ARRAY_FOR_EACH (object, &counters->objects) {
-        if (counters->api == GL_COUNTERS_INTEL)
-            counters->driver->calls.DeletePerfQueryINTEL(object->name);
-        else
-            counters->driver->calls.DeletePerfMonitorsAMD(1, &object->name);
-    }
+    ARRAY_FOR_EACH (object, &counters->objects)
+        delete_object(counters, object);
     gl_hardware_counters_finish(counters);
 }
 

@@ -48,6 +48,10 @@ void gl_hardware_counters_end(struct gl_hardware_counters *counters,
 bool gl_hardware_counters_fetch(struct gl_hardware_counters *counters,
                                 const struct gl_monitor *monitor);
 
+/* For one that the last of those has found unfinished, long after its span has run. */
+void gl_hardware_counters_abandon(struct gl_hardware_counters *counters,
+                                  const struct gl_monitor *monitor);
+
 /* Adds the span's counters to the capture, or counts them as dropped. */
 void gl_hardware_counters_send(const struct gl_hardware_counters *counters,
                                const struct gl_monitor *monitor, struct counted_pass pass);

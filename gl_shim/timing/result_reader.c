@@ -36,9 +36,11 @@ static size_t count_finished(struct gl_timeline *timeline, size_t most)
         if (!span->spoiled && (!gl_query_is_available(timeline->driver, stamps[-1].query) ||
                                !gl_statistics_are_available(timeline, span)))
             break;
-        if (!gl_hardware_counters_fetch(&timeline->hardware, &span->monitor) &&
-            clock_now_ns() < span->end_ns + COUNTERS_PATIENCE_NS)
+        if (gl_hardware_counters_fetch(&timeline->hardware, &span->monitor))
+            continue;
+        if (clock_now_ns() < span->end_ns + COUNTERS_PATIENCE_NS)
             break;
+        gl_hardware_counters_abandon(&timeline->hardware, &span->monitor);
     }
     return count;
 }

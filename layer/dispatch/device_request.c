@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/offers/vulkan_offer.h"
+#include "common/os/process.h"
 #include "layer/dispatch/chain.h"
 #include "runtime/gpu/counter_plan.h"
 #include "runtime/process/log.h"
@@ -209,6 +210,18 @@ static void request_shader_statistics(struct device_request *request)
                         : OLD_VULKAN);
 }
 
+static bool may_wait_for_presents(const struct instance *instance)
+{
+    /* Mesa offers the wait for its headless swapchains too, and crashes in it. */
+    if (instance->has_headless_surfaces || os_variable("MESA_VK_WSI_HEADLESS_SWAPCHAIN"))
+        return false;
+    /* On Wayland the wait uses the program's connection, which some close before their swapchain.
+     */
+    int setting = process_settings()->display_times;
+    return setting == DISPLAY_TIMES_ON ||
+           (setting == DISPLAY_TIMES_AUTO && !instance->has_wayland_surfaces);
+}
+
 static void request_present_wait(struct device_request *request)
 {
     static const struct extension ids = {VK_KHR_PRESENT_ID_EXTENSION_NAME,
@@ -261,7 +274,7 @@ struct device_request *device_request_create(const VkDeviceCreateInfo *info,
         request_hardware_counters(request);
     if (settings->shader_stats)
         request_shader_statistics(request);
-    if (settings->display_times == DISPLAY_TIMES_ON)
+    if (may_wait_for_presents(instance))
         request_present_wait(request);
     request->abilities.creation_feedback =
         api_version(request) >= VK_API_VERSION_1_3 ||

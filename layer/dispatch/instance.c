@@ -48,6 +48,10 @@ static void instance_init(struct instance *instance, const VkInstanceCreateInfo 
     instance->has_properties2_extension =
         extension_is_listed(VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME,
                             info->enabledExtensionCount, info->ppEnabledExtensionNames);
+    instance->has_headless_surfaces = extension_is_listed(
+        "VK_EXT_headless_surface", info->enabledExtensionCount, info->ppEnabledExtensionNames);
+    instance->has_wayland_surfaces = extension_is_listed(
+        "VK_KHR_wayland_surface", info->enabledExtensionCount, info->ppEnabledExtensionNames);
     instance->profiled =
         process_profiles(API_VULKAN) && !recording_has_ended() && !serves_profiled_gl(application);
     if (instance->profiled)

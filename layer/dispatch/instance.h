@@ -10,6 +10,7 @@ struct instance {
     bool profiled;
     uint32_t api_version;
     bool has_properties2_extension;
+    bool has_headless_surfaces, has_wayland_surfaces;
 
     PFN_vkGetInstanceProcAddr get_proc_addr;
     PFN_vkDestroyInstance destroy;

@@ -6,7 +6,9 @@
 #include "common/os/process.h"
 #include "common/os/thread.h"
 #include "runtime/process/clock.h"
+#include "runtime/process/driver_gate.h"
 #include "runtime/process/own_threads.h"
+#include "runtime/process/process.h"
 #include "runtime/process/record_queue.h"
 #include "runtime/process/self_stats.h"
 #include "sampler/interface.h"
@@ -17,7 +19,6 @@
 
 enum {
     MAX_PENDING = 16,
-    EXIT_WAIT_MS = 100,
 };
 
 struct pending {
@@ -28,21 +29,19 @@ struct pending {
 static os_mutex lock = OS_MUTEX_INIT;
 static struct pending ring[MAX_PENDING];
 static uint64_t added, removed;
-static struct pending awaited; /* while `is_in_driver` */
-static atomic_bool is_in_driver, is_stopped;
+static struct pending awaited; /* while the gate is entered */
+static struct driver_gate gate;
 static os_semaphore wake;
 static atomic_uint owner_pid;
 
-/* Returns whether there is one, and then the caller must clear `is_in_driver`. */
+/* Returns whether there is one, and then the caller must leave the gate. */
 static bool enter_oldest(void)
 {
     os_mutex_lock(&lock);
     awaited = ring[removed % MAX_PENDING];
-    atomic_store(&is_in_driver, true);
-    bool is_wanted = awaited.device && !atomic_load(&is_stopped) && !own_threads_are_ending();
-    atomic_store(&is_in_driver, is_wanted);
+    bool is_entered = awaited.device && driver_gate_enter(&gate);
     os_mutex_unlock(&lock);
-    return is_wanted;
+    return is_entered;
 }
 
 /* If it is shown before the first look, nobody knows when, and nothing is recorded. */
@@ -53,7 +52,7 @@ static void wait_for_oldest(void)
         VkResult result = awaited.device->next.vkWaitForPresentKHR(
             awaited.device->handle, present->swapchain, present->id, timeout_ns);
         uint64_t now_ns = clock_now_ns();
-        atomic_store(&is_in_driver, false);
+        driver_gate_leave(&gate);
         if ((result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR) && timeout_ns)
             record_queue_send(
                 RECORD_FRAME_SHOWN, frame_shown_record_code,
@@ -77,29 +76,24 @@ static void run(void)
     }
 }
 
-/* Registered after the driver's exit handlers, so it runs before them. It takes no lock. */
-static void leave_driver_at_exit(void)
+static void close_gate(void)
 {
-    atomic_store(&is_stopped, true);
-    for (int i = 0; i < EXIT_WAIT_MS && os_process_id() == owner_pid && atomic_load(&is_in_driver);
-         i++)
-        os_sleep_ms(1);
+    driver_gate_close(&gate);
 }
 
 static void start(void)
 {
     owner_pid = os_process_id();
     os_semaphore_init(&wake);
-    if (atexit(leave_driver_at_exit) != 0 ||
-        !own_thread_start_helper(DISPLAY_THREAD_NAME, run, &wake))
-        atomic_store(&is_stopped, true);
+    if (atexit(close_gate) != 0 || !own_thread_start_helper(DISPLAY_THREAD_NAME, run, &wake))
+        close_gate();
 }
 
 void display_times_expect(struct device *device, struct shown_present present)
 {
     static os_once once = OS_ONCE_INIT;
     os_run_once(&once, start);
-    if (atomic_load(&is_stopped))
+    if (atomic_load(&gate.is_closed))
         return;
     os_mutex_lock(&lock);
     bool has_room = added - removed < MAX_PENDING;
@@ -116,19 +110,26 @@ static bool is_of(const struct pending *pending, const struct device *device,
     return pending->device == device && (!swapchain || pending->present.swapchain == swapchain);
 }
 
+/* Returns whether the thread is still waiting for one of them. */
+static bool forget_pending(const struct device *device, VkSwapchainKHR swapchain)
+{
+    os_mutex_lock(&lock);
+    for (size_t i = 0; i < MAX_PENDING; i++) {
+        if (is_of(&ring[i], device, swapchain))
+            ring[i].device = NULL;
+    }
+    bool is_in_use = driver_gate_is_entered(&gate) && is_of(&awaited, device, swapchain);
+    os_mutex_unlock(&lock);
+    return is_in_use;
+}
+
 void display_times_forget(const struct device *device, VkSwapchainKHR swapchain)
 {
     /* A forked child has neither the thread nor, perhaps, a free lock. */
-    for (bool is_in_use = device->abilities.present_wait && os_process_id() == owner_pid;
-         is_in_use;) {
-        os_mutex_lock(&lock);
-        for (size_t i = 0; i < MAX_PENDING; i++) {
-            if (is_of(&ring[i], device, swapchain))
-                ring[i].device = NULL;
-        }
-        is_in_use = atomic_load(&is_in_driver) && is_of(&awaited, device, swapchain);
-        os_mutex_unlock(&lock);
-        if (is_in_use)
-            os_sleep_ms(1);
-    }
+    if (!device->abilities.present_wait || os_process_id() != owner_pid)
+        return;
+    /* At exit the system may have ended the thread anywhere. */
+    while (!atomic_load(&gate.is_closed) && !recording_has_ended() &&
+           forget_pending(device, swapchain))
+        os_sleep_ms(1);
 }

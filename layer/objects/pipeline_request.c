@@ -9,6 +9,10 @@
 #define TYPE_FLAGS_2 ((VkStructureType)1000470005)
 #define TYPE_BINARY_INFO ((VkStructureType)1000483002)
 
+enum {
+    SPARE_STAGES = 8
+};
+
 struct flags_2 {
     VkStructureType type;
     const void *next;
@@ -68,18 +72,20 @@ static bool ask_for_statistics(struct arena *copies, const void **chain,
     return wide;
 }
 
-/* Older drivers write an entry for each stage, whatever count they are given. */
+/* Whatever count they are given, some drivers write an entry for each stage, also of libraries. */
 static void ask_for_feedback(struct asked *asked, struct arena *copies, const void **chain,
                              uint32_t stage_count)
 {
     const VkPipelineCreationFeedbackCreateInfo *given =
         chain_find(*chain, VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
-    size_t size = (stage_count + 1) * sizeof(VkPipelineCreationFeedback);
+    size_t size = (1 + stage_count + SPARE_STAGES) * sizeof(VkPipelineCreationFeedback);
     VkPipelineCreationFeedback *ours = given ? NULL : arena_take(copies, size);
     asked->feedback = given ? given->pPipelineCreationFeedback : ours;
     if (!ours)
         return;
     memset(ours, 0, size);
+    if (chain_find(*chain, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR))
+        stage_count = 0;
     asked->info = (VkPipelineCreationFeedbackCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO, *chain, ours, stage_count,
         ours + 1};

@@ -1,10 +1,12 @@
 #include "runtime/sensors/nvml.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/os/process.h"
 #include "common/os/thread.h"
+#include "runtime/process/driver_gate.h"
 #include "runtime/process/own_threads.h"
 #include "runtime/process/self_stats.h"
 #include "runtime/sensors/system_sensors.h"
@@ -35,6 +37,7 @@ struct nvml {
 
 static os_semaphore wake;
 static atomic_bool is_running;
+static struct driver_gate gate;
 static const char *_Atomic gpu_address;
 
 static bool load(const char *name, void *field)
@@ -97,16 +100,25 @@ static void read_device(const struct nvml *nvml, void *device)
     readings_send(&readings);
 }
 
+static void close_gate(void)
+{
+    driver_gate_close(&gate);
+}
+
 static void run(void)
 {
     struct nvml nvml = {0};
     void *device = NULL;
     uint64_t counted_ns = 0;
-    for (os_semaphore_wait(&wake); !own_threads_are_ending(); os_semaphore_wait(&wake)) {
-        device = device ?: open_device(&nvml, atomic_load(&gpu_address));
+    for (os_semaphore_wait(&wake); driver_gate_enter(&gate); os_semaphore_wait(&wake)) {
+        /* Again, so that it runs before the exit handlers that NVML has now registered. */
+        if (!device && (device = open_device(&nvml, atomic_load(&gpu_address))))
+            atexit(close_gate);
+        if (device)
+            read_device(&nvml, device);
+        driver_gate_leave(&gate);
         if (!device)
             break;
-        read_device(&nvml, device);
         uint64_t running_ns = os_current_thread_running_ns();
         self_stats_add_cost(COST_RECORDER, running_ns - counted_ns);
         counted_ns = running_ns;
@@ -117,9 +129,8 @@ static void run(void)
 void nvml_start(void)
 {
     os_semaphore_init(&wake);
-    atomic_store(&is_running, true);
-    if (!own_thread_start_helper(NVML_THREAD_NAME, run, &wake))
-        atomic_store(&is_running, false);
+    atomic_store(&is_running,
+                 atexit(close_gate) == 0 && own_thread_start_helper(NVML_THREAD_NAME, run, &wake));
 }
 
 void nvml_ask_for_reading(const char *pci_address)

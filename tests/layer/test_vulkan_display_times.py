@@ -7,9 +7,9 @@ from harness import drawprof, tolerance
 from vulkan_support import fake_driver, run_profiled
 
 
-def show(folder, words="", *settings):
+def show(folder, words="", *settings, **variables):
     run = run_profiled(folder, f"counted_frames {words}", *settings,
-                       env=fake_driver(present_wait=1, refresh_hz=100))
+                       env=fake_driver(present_wait=1, refresh_hz=100) | variables)
     run.assert_no_messages()
     assert run.report["complete"]
     return run
@@ -57,3 +57,8 @@ def test_what_is_not_known_is_not_shown_as_zero(tmp_path, words, settings):
     run = show(tmp_path, words, *settings)
     assert run.report["display"] is None
     assert {row["MsUntilDisplayed"] for row in rows(run)} == {"NA"}
+
+
+def test_mesas_headless_swapchains_are_not_waited_for(tmp_path):
+    run = show(tmp_path, "", "--display-times", "on", MESA_VK_WSI_HEADLESS_SWAPCHAIN=1)
+    assert run.report["display"] is None

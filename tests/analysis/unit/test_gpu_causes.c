@@ -113,7 +113,30 @@ static void statistics_alone_show_overdraw(void **state)
     assert_int_equal(bound_with(10, 2000), PASS_BOUND_UNCLEAR);
     assert_int_equal(bound_with(5000, 9000), PASS_BOUND_UNCLEAR);
     assert_int_equal(bound_with(10, 9000), PASS_BOUND_OVERDRAW);
-    assert_says(profile.verdicts.advice, "each pixel is shaded 9.0 times");
+    assert_says(profile.verdicts.advice, "9.0 fragments are shaded for each pixel");
+}
+
+/* Every tenth of 100 frames takes `long_ms` to be shown, plus up to `spread_ms`, and the others 10.
+ */
+static double missed_with(double long_ms, double spread_ms)
+{
+    scene_finish(NULL);
+    BEGIN();
+    for (int i = 0; i < 100; i++) {
+        FRAMES(1, i % 10 == 5 ? long_ms + spread_ms * i / 100 : 10);
+        synthetic_record(&capture, RECORD_FRAME_SHOWN, frame_shown_record_code,
+                         &(struct frame_shown_record){capture.frame - 1, capture.now_ns,
+                                                      capture.now_ns + NS_PER_MS});
+    }
+    scene_load(WHOLE_CAPTURE);
+    return profile.display.missed_refreshes;
+}
+
+static void a_display_with_a_variable_rate_misses_no_refresh(void **state)
+{
+    (void)state;
+    assert_near(missed_with(30, 0), 20);
+    assert_true(isnan(missed_with(16, 10)));
 }
 
 int main(void)
@@ -123,6 +146,7 @@ int main(void)
         SCENE_TEST(a_clock_that_falls_because_frames_are_slow_is_not_blamed),
         SCENE_TEST(memory_is_blamed_only_if_it_filled_up),
         SCENE_TEST(statistics_alone_show_overdraw),
+        SCENE_TEST(a_display_with_a_variable_rate_misses_no_refresh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -97,7 +97,8 @@ static void compiling_is_creation_or_first_use(void **state)
     (void)state;
     assert_says(EXPECT(CAUSE_COMPILE, 116, {{CALM_THREAD, .stage_ms[STAGE_COMPILE] = 40}},
                        .passes = {CALM_PASS}, .pipelines_created = 2),
-                "2 pipelines created; main: app +60.0 ms, compile +40.0 ms "
+                "2 pipelines created (9e3779b97f4a7c15, 3c6ef372fe94f82a); "
+                "main: app +60.0 ms, compile +40.0 ms "
                 "(vkCreateGraphicsPipelines)");
     assert_says(EXPECT(CAUSE_COMPILE, 100, {{.stage_ms[STAGE_DRAW] = 95}}, .passes = {CALM_PASS},
                        .pipelines_first_used = 1),
