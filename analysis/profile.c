@@ -1,13 +1,24 @@
 #include "analysis/profile.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "analysis/model/frame_statistics.h"
+#include "analysis/step_totals.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/search.h"
 
 /* A frame does not wait longer for its neighbours, since samples and passes are soon forgotten. */
 #define MAX_SETTLING_NS (20 * NS_PER_S)
+
+static void keep_ranges(struct profile *profile)
+{
+    struct kept_ranges *ranges = profile->ranges = CHECK_ALLOC(calloc(1, sizeof *ranges));
+    ranges->sums.budget = &profile->budget;
+    profile->context.steps = profile->gpu.steps = ranges->stacks.sums = &ranges->sums;
+    samples_keep_steps(profile->samples, &ranges->stacks);
+    steps_init(&ranges->sums.steps, &profile->outline, &profile->scopes, profile->asked);
+}
 
 void profile_init(struct profile *profile, const struct profile_options *options)
 {
@@ -36,6 +47,8 @@ void profile_init(struct profile *profile, const struct profile_options *options
     samples_set_ordinary(profile->samples, &profile->scopes.ordinary);
     samples_set_gaps(profile->samples, &profile->outline.gaps);
     gpu_init(&profile->gpu, &profile->outline, &profile->scopes, &profile->budget);
+    if (options->keeps_ranges)
+        keep_ranges(profile);
 }
 
 /* For the slice that the next records are part of. */
@@ -48,9 +61,15 @@ static void find_slice_scopes(struct profile *profile)
     context->includes_slice = options_include(&profile->options, slice_start_ns);
     context->is_steady_slice = time_range_has(&scopes->steady_slices, slice_start_ns);
     size_t slice = SEARCH_COUNT_UP_TO(&outline->slice_ends_ns, slice_start_ns);
-    context->is_ordinary_slice =
-        context->is_steady_slice &&
-        time_range_covers(&scopes->ordinary, slice_start_ns, outline->slice_ends_ns.items[slice]);
+    struct time_span span = {slice_start_ns, context->is_steady_slice
+                                                 ? outline->slice_ends_ns.items[slice]
+                                                 : slice_start_ns};
+    context->is_ordinary_slice = time_range_covers(&scopes->ordinary, span.start_ns, span.end_ns);
+    if (context->steps)
+        context->steps->slice =
+            steps_cell_of_slice(&context->steps->steps, span,
+                                cell_scopes(context->includes_slice, context->is_steady_slice,
+                                            context->is_ordinary_slice));
 }
 
 /* Likewise for the frame. */
@@ -64,6 +83,10 @@ static void find_frame_scopes(struct profile *profile)
         index < outline->frames.count ? &outline->frames.items[index] : NULL;
     context->is_steady_frame = frame && scopes_is_steady(scopes, frame);
     context->is_ordinary_frame = frame && time_range_has(&scopes->ordinary, frame->end_ns - 1);
+    if (context->steps)
+        context->steps->frame = steps_cell_of_frame(
+            &context->steps->steps, frame ? frame->end_ns : 0,
+            cell_scopes(false, context->is_steady_frame, context->is_ordinary_frame));
 }
 
 static bool collect_spans(struct profile *profile, const struct record *record)
@@ -72,7 +95,10 @@ static bool collect_spans(struct profile *profile, const struct record *record)
     if (!record_decode(record, gpu_spans_record_code, &work))
         return false;
     recent_waits_add_spans(&profile->waits, &work);
-    return gpu_add_spans(&profile->gpu, &profile->context, &work);
+    bool is_sound = gpu_add_spans(&profile->gpu, &profile->context, &work);
+    if (is_sound && profile->ranges)
+        excerpts_add_spans(&profile->ranges->excerpts, &profile->model, &work);
+    return is_sound;
 }
 
 static bool collect_frame(struct profile *profile, const struct record *record)
@@ -164,6 +190,15 @@ static void settle_frames(struct profile *profile)
     verdicts_walk_settled(&profile->verdicts, &profile->model);
 }
 
+static void advance_ranges(struct profile *profile)
+{
+    struct kept_ranges *ranges = profile->ranges;
+    excerpts_advance(&ranges->excerpts, &profile->model, &ranges->stacks);
+    step_sums_limit(&ranges->sums);
+    find_slice_scopes(profile);
+    find_frame_scopes(profile);
+}
+
 static void add_record(struct profile *profile, const struct record *record)
 {
     if (profile_is_refused(profile))
@@ -190,6 +225,8 @@ static void add_record(struct profile *profile, const struct record *record)
         budget_take_memory(&profile->budget, sizeof(struct verdict));
     if (record->kind == RECORD_SLICE)
         settle_frames(profile);
+    if (record->kind == RECORD_SLICE && profile->ranges)
+        advance_ranges(profile);
 }
 
 static void add_to_outline(void *outline, const struct record *record)
@@ -207,7 +244,7 @@ static struct time_span span_of_frame(const struct outline *outline, uint64_t nu
     return (struct time_span){0};
 }
 
-static void set_ranges(struct profile *profile)
+static void set_ranges(struct profile *profile, bool is_first)
 {
     struct profile_options *options = &profile->options;
     struct time_span span =
@@ -220,6 +257,10 @@ static void set_ranges(struct profile *profile)
                                options->has_frame ? span_of_frame(&profile->outline, options->frame)
                                                   : span);
     scopes_extend(&profile->scopes, &profile->outline, span);
+    if (profile->ranges && is_first) {
+        steps_finish(&profile->ranges->sums.steps);
+        steps_init(&profile->ranges->sums.steps, &profile->outline, &profile->scopes, span);
+    }
     find_slice_scopes(profile);
     find_frame_scopes(profile);
 }
@@ -246,7 +287,7 @@ enum capture_status profile_read_record(struct profile *profile, struct capture_
             moments_resolve(profile->options.from, profile->options.to, &profile->outline,
                             &profile->asked, &problem);
         }
-        set_ranges(profile);
+        set_ranges(profile, is_first);
     }
     add_record(profile, record);
     return CAPTURE_OK;
@@ -328,8 +369,21 @@ void profile_update(struct profile *profile)
     warnings_about_samples(&profile->warnings, profile->samples, profile->options.debug_dir);
 }
 
+void profile_end_ranges(const struct profile *profile)
+{
+    struct kept_ranges *ranges = profile->ranges;
+    step_totals_add(&ranges->sums, &profile->model, &profile->hitches);
+    excerpts_end(&ranges->excerpts, &profile->model, &ranges->stacks);
+}
+
 void profile_finish(struct profile *profile)
 {
+    if (profile->ranges) {
+        excerpts_finish(&profile->ranges->excerpts);
+        step_stacks_finish(&profile->ranges->stacks);
+        step_sums_finish(&profile->ranges->sums);
+        free(profile->ranges);
+    }
     outline_finish(&profile->outline);
     scopes_finish(&profile->scopes);
     surfaces_finish(&profile->surfaces);

@@ -6,12 +6,20 @@
 #pragma once
 
 #include "analysis/diagnosis/display_times.h"
+#include "analysis/diagnosis/excerpts.h"
 #include "analysis/hitches.h"
 #include "analysis/model/surfaces.h"
 #include "analysis/verdicts.h"
 #include "analysis/wording/coverage_text.h"
 #include "analysis/wording/sample_warnings.h"
 #include "analysis/wording/warnings.h"
+
+/* What lets a view select ranges and frames without the capture. */
+struct kept_ranges {
+    struct step_sums sums;
+    struct step_stacks stacks;
+    struct excerpts excerpts;
+};
 
 /* It refers to itself, so it cannot be moved. */
 struct profile {
@@ -38,6 +46,7 @@ struct profile {
 
     struct hitches hitches;
     struct verdicts verdicts;
+    struct kept_ranges *ranges; /* if the options keep them, else NULL */
 
     struct resource_budget budget; /* after a refusal the figures are wrong: show only that */
     uint64_t malformed_records;
@@ -66,6 +75,9 @@ void profile_advance(struct profile *profile);
 
 /* That, and all that depends on the whole: the run's verdict, statistics, rankings, warnings. */
 void profile_update(struct profile *profile);
+
+/* Completes `ranges`, after the last update. No record may follow. */
+void profile_end_ranges(const struct profile *profile);
 void profile_finish(struct profile *profile);
 
 /* Appends why the capture or its range is refused, or returns false if neither is. */

@@ -65,6 +65,11 @@ static void summarise(struct window_summary *summary, const struct verdicts *ver
     path_finish(&walked.path);
 }
 
+static double judged_ms(const struct window_summary *sum)
+{
+    return sum->frame.ms + sum->idle_end_ms;
+}
+
 void verdicts_advance(struct verdicts *verdicts, const struct model *model)
 {
     for (int bound = 0; bound < BOUND_COUNT; bound++)
@@ -76,6 +81,8 @@ void verdicts_advance(struct verdicts *verdicts, const struct model *model)
         summarise(&summary, verdicts, model, index);
         struct window_summary mean = mean_of(&summary, &(struct window_summary){0});
         struct verdict verdict = verdict_of(model, &mean);
+        verdict.judged_ms = judged_ms(&summary);
+        verdict.judged_frames = summary.frame.ms > 0 ? summary.frame.ms / mean.frame.ms : 0;
         CHECK_ALLOC(ARRAY_PUSH(&verdicts->windows, verdict));
 
         bool settles = index < model->frames->settled_windows;
@@ -142,11 +149,6 @@ static void advise(struct verdicts *verdicts, const struct model *model,
     else if (run->bound == BOUND_CPU_APP && run->tid)
         verdict_text_advise_on_function(&text, hotspot_among_functions(model, run->tid));
     text_make_utf8(verdicts->advice);
-}
-
-static double judged_ms(const struct window_summary *sum)
-{
-    return sum->frame.ms + sum->idle_end_ms;
 }
 
 void verdicts_update(struct verdicts *verdicts, const struct model *model)

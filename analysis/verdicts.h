@@ -16,6 +16,7 @@ struct verdict {
     double cpu_headroom, gpu_headroom;
     double cpu_mhz, gpu_mhz; /* at which those hold, or NAN */
     double frame_ms;
+    double judged_ms, judged_frames; /* of a window: what it weighs in the run's verdict and mean */
     bool software_gpu;
     uint32_t tid; /* of the thread that is the limit, or 0 */
     struct rhythm rhythm;

@@ -27,8 +27,9 @@ target_link_libraries(drawprof PRIVATE cli)
 set_target_properties(drawprof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${DRAWPROF_BUILD_BINDIR})
 install(TARGETS drawprof DESTINATION ${DRAWPROF_BINDIR})
 
-set(scripts common.js summary.js timeline.js gaps.js frames.js marks.js stages.js tables.js
-  flame.js main.js)
+set(scripts common.js sums.js periods.js thread_times.js points.js stacks.js excerpts.js verdict.js
+  plot.js selection.js summary.js gaps.js frames.js inspector.js marks.js threads.js stages.js
+  table.js tables.js flame.js functions.js main.js)
 list(JOIN scripts "," script_list)
 list(TRANSFORM scripts PREPEND report/html/)
 add_custom_command(OUTPUT html_assets.c

@@ -226,7 +226,7 @@ static void compare_paths(struct frame_comparison *comparison, const struct mode
     }
     timelines_init(&own, model, frame, 1, with_samples);
     mark_unusual(&own, comparison);
-    struct path_walk walk = {model, &own, &usual};
+    struct path_walk walk = {model, &own, &usual, .route = &comparison->route};
     path_walk_frames(&walk, frame, 1, 0);
     comparison->path = walk.path;
     comparison->handover = walk.longest_handover;
@@ -272,4 +272,5 @@ void frame_comparison_finish(struct frame_comparison *comparison)
     growth_tree_finish(&comparison->growth);
     path_finish(&comparison->path);
     path_finish(&comparison->usual_path);
+    ARRAY_FINISH(&comparison->route);
 }

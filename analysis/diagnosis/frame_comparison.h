@@ -48,6 +48,7 @@ struct frame_comparison {
     struct growth_tree growth; /* of those; without nodes if there are none */
 
     struct path path, usual_path;
+    path_route route;
     struct path_handover handover, lock; /* the longest on its path, and the longest on a lock */
 };
 

@@ -46,6 +46,14 @@ struct path_handover {
     bool waker_is_unsampled;
 };
 
+/* Where a path lay for a while. */
+struct path_stretch {
+    uint64_t start_ns, end_ns;
+    uint32_t tid; /* 0 on the GPU */
+};
+
+typedef ARRAY(struct path_stretch) path_route;
+
 /* All zero is empty. */
 struct path {
     ARRAY(struct path_part) parts;

@@ -1,6 +1,7 @@
 #include "analysis/diagnosis/path_walk.h"
 
 #include "analysis/diagnosis/waker.h"
+#include "common/util/checked_alloc.h"
 #include "common/util/search.h"
 
 /* Shares of a frame. */
@@ -28,6 +29,7 @@ struct walker {
 
     /* Where it stands. */
     uint64_t time_ns;
+    struct time_span last_step; /* as far as it counts */
     struct timeline *thread;
     uint64_t entered_ns;           /* when it came to that thread from another */
     enum stage entered_in;         /* the stage in which that one waited */
@@ -55,11 +57,22 @@ static struct path_part part_of(const struct walker *walker, enum path_kind kind
 static double step_back(struct walker *walker, uint64_t to_ns)
 {
     to_ns = MIN(to_ns, walker->time_ns);
-    uint64_t ns = subtract_or_zero(MIN(walker->time_ns, walker->counted.end_ns),
-                                   MAX(to_ns, walker->counted.start_ns));
+    walker->last_step = (struct time_span){MAX(to_ns, walker->counted.start_ns),
+                                           MIN(walker->time_ns, walker->counted.end_ns)};
     walker->time_ns = to_ns;
     budget_take_steps(walker->walk->model->budget, 8 * LOOK_UP_STEPS);
-    return ms_of(ns);
+    return ms_of(subtract_or_zero(walker->last_step.end_ns, walker->last_step.start_ns));
+}
+
+/* One step may be charged in several parts. */
+static void extend_route(path_route *route, struct time_span step, uint32_t tid)
+{
+    struct path_stretch *last = route->count ? &route->items[route->count - 1] : NULL;
+    if (last && last->tid == tid && step.end_ns >= last->start_ns &&
+        step.start_ns <= last->start_ns)
+        last->start_ns = step.start_ns;
+    else
+        CHECK_ALLOC(ARRAY_PUSH(route, (struct path_stretch){step.start_ns, step.end_ns, tid}));
 }
 
 static void charge(struct walker *walker, struct path_part part, double ms)
@@ -70,6 +83,8 @@ static void charge(struct walker *walker, struct path_part part, double ms)
     path_add(&walker->walk->path, part);
     budget_take_steps(walker->walk->model->budget, walker->walk->path.parts.count);
     walker->thread->is_on_path = true;
+    if (walker->walk->route)
+        extend_route(walker->walk->route, walker->last_step, part.kind == PATH_GPU ? 0 : part.tid);
 }
 
 /* A thread that calls wait for is the driver's. */
@@ -469,7 +484,7 @@ static void walk_back(struct path_walk *walk, const struct frame *last, struct t
         is_gpu_full(model, (struct time_span){counted.start_ns, last->end_ns}),
         gpu_is_software(model->gpu),
         last->end_ns,
-        timelines_find(walk->timelines, model->cpu->threads.items[last->presenter].tid)};
+        .thread = timelines_find(walk->timelines, model->cpu->threads.items[last->presenter].tid)};
     if (walker.thread)
         pass_spinning_presenter(&walker);
     budget_take_steps(model->budget, model->gpu->queues.count);

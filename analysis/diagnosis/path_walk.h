@@ -19,6 +19,7 @@ struct path_walk {
     /* It adds to these. */
     struct path path;
     struct path_handover longest_handover, longest_lock;
+    path_route *route; /* or NULL; its stretches come in no order */
 };
 
 /* Adds the path of `count` frames from `first`. The timelines also hold `frames_after` later ones.

@@ -42,14 +42,14 @@ static uint32_t find_stack(struct address_stacks *kept, struct stack_decoder *de
     return find_child(kept, decoder, node, sample->leaf);
 }
 
-void address_stacks_add(struct address_stacks *kept, struct stack_decoder *decoder,
-                        uint32_t tree_node, const struct sample *sample)
+uint32_t address_stacks_add(struct address_stacks *kept, struct stack_decoder *decoder,
+                            uint32_t tree_node, const struct sample *sample)
 {
     struct sample part = *sample;
     uint64_t start_us = MAX(subtract_or_zero(sample->time_us, sample->weight_us), kept->from_us);
     part.weight_us = (uint32_t)subtract_or_zero(MIN(sample->time_us, kept->to_us), start_us);
     if (part.weight_us == 0)
-        return;
+        return 0;
 
     /* Without room the time still counts, but has no line. */
     bool has_room = kept->stacks.count < decoder->tree->node_limit;
@@ -58,6 +58,7 @@ void address_stacks_add(struct address_stacks *kept, struct stack_decoder *decod
         FIND_OR_ADD(&kept->stacks_by_nodes, (uint64_t)tree_node << 32 | node, &kept->stacks,
                     (struct address_stack){tree_node, node});
     sampled_time_add(&stack->time, sample_time(&part));
+    return (uint32_t)(stack - kept->stacks.items);
 }
 
 void address_stacks_forget_numbers(struct address_stacks *kept)

@@ -25,9 +25,12 @@ struct address_stacks {
     struct map children, nodes_by_call, stacks_by_nodes;
 };
 
-/* Adds the part of a sample that lies in the span. The decoder has found `tree_node` for it. */
-void address_stacks_add(struct address_stacks *kept, struct stack_decoder *decoder,
-                        uint32_t tree_node, const struct sample *sample);
+/*
+ * Adds the part of a sample that lies in the span, and returns the index of its stack if there is
+ * such a part. The decoder has found `tree_node` for it.
+ */
+uint32_t address_stacks_add(struct address_stacks *kept, struct stack_decoder *decoder,
+                            uint32_t tree_node, const struct sample *sample);
 
 /* Call it when the capture gives a number a new meaning. */
 void address_stacks_forget_numbers(struct address_stacks *kept);

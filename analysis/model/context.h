@@ -3,7 +3,7 @@
 
 #include "analysis/model/options.h"
 #include "analysis/model/resource_budget.h"
-#include "analysis/outline/scopes.h"
+#include "analysis/model/step_sums.h"
 #include "common/util/string_set.h"
 
 struct collector_context {
@@ -12,6 +12,7 @@ struct collector_context {
     struct string_set *strings; /* for keep_string */
     const struct outline *outline;
     const struct scopes *scopes;
+    struct step_sums *steps;               /* NULL unless the options keep ranges */
     bool includes_slice;                   /* the slice in progress is in the options' range */
     bool is_steady_slice, is_steady_frame; /* of those in progress */
     bool is_ordinary_slice, is_ordinary_frame;

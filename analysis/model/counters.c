@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/model/units.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/search.h"
 
@@ -69,6 +70,16 @@ static size_t open_window(const struct cpu_profile *cpu)
     return cpu->windows.count - cpu->window_is_open;
 }
 
+static void add_to_steps(struct step_sums *steps, const struct counter_table *table, uint32_t label,
+                         const struct counter_sums *part)
+{
+    double fragments = statistic_value(table, part, STATISTIC_FRAGMENT_INVOCATIONS);
+    STEP_SUMS_ADD(steps, SUM_STATISTICS, label, cell_within(steps->slice, ~CELL_ORDINARY),
+                  whole_number_of(part->passes), whole_number_of(fmax(fragments, 0)),
+                  whole_number_of(fmax(part->pixels, 0)), isnan(fragments) != 0,
+                  isnan(part->pixels) != 0);
+}
+
 static bool add_sums(struct counters *counters, const struct cpu_profile *cpu,
                      const struct collector_context *context,
                      const struct counter_sums_record *record)
@@ -91,6 +102,8 @@ static bool add_sums(struct counters *counters, const struct cpu_profile *cpu,
         double culled = statistic_value(table, &part, STATISTIC_CLIPPING_IN) -
                         statistic_value(table, &part, STATISTIC_CLIPPING_OUT);
         part.culled = culled < 0 ? 0 : culled;
+        if (context->steps && record->passes)
+            add_to_steps(context->steps, table, record->label, &part);
     }
 
     size_t lists = table->passes.count + table->windows.count;

@@ -138,6 +138,38 @@ static void add_frame_part(struct thread_sum *sum, const struct thread_frame_rec
     sum->spinning_ns += spinning_ns;
 }
 
+static void add_time_to_steps(struct step_sums *steps, struct step_cell cell, uint32_t thread,
+                              const struct thread_time *time, uint64_t spinning_ns)
+{
+    bool has_running = time->running_ns != NOT_MEASURED;
+    bool has_runnable = time->runnable_ns != NOT_MEASURED;
+    STEP_SUMS_ADD(steps, SUM_THREAD, thread, cell, time->wall_ns,
+                  has_running ? time->running_ns : 0, has_runnable ? time->runnable_ns : 0,
+                  spinning_ns, time->light, !has_running, !has_runnable);
+}
+
+static void add_part_to_steps(struct step_sums *steps, uint32_t thread,
+                              const struct thread_frame_record *part, uint64_t spinning_ns)
+{
+    add_time_to_steps(steps, steps->frame, thread, &part->time, spinning_ns);
+    for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++) {
+        if (part->stages[stage].count || part->stages[stage].self_ns)
+            STEP_SUMS_ADD(steps, SUM_FRAME_STAGE, stage_row(thread, stage), steps->frame,
+                          part->stages[stage].count, part->stages[stage].self_ns,
+                          stage == STAGE_DRAW ? part->stages[stage].bytes : 0);
+    }
+}
+
+static void add_calls_to_steps(struct step_sums *steps, uint32_t thread, uint32_t command,
+                               enum stage stage, const struct call_sum *part)
+{
+    STEP_SUMS_ADD(steps, SUM_CALL, command, cell_within(steps->slice, ~CELL_ORDINARY), part->count,
+                  part->self_ns, part->sampled);
+    STEP_SUMS_ADD(steps, SUM_SLICE_STAGE, stage_row(thread, stage), steps->slice, part->count,
+                  part->self_ns, stage == STAGE_DRAW ? part->bytes : 0, part->lead_in_ns,
+                  part->count - part->lead_in_count);
+}
+
 void cpu_add_frame_part(struct cpu_thread *thread, const struct collector_context *context,
                         const struct thread_frame_record *part)
 {
@@ -148,6 +180,8 @@ void cpu_add_frame_part(struct cpu_thread *thread, const struct collector_contex
         add_frame_part(&thread->steady, part, spinning_ns);
     if (context->is_ordinary_frame)
         add_frame_part(&thread->ordinary, part, spinning_ns);
+    if (context->steps)
+        add_part_to_steps(context->steps, thread->total.thread, part, spinning_ns);
     thread->open_spinning_ns += spinning_ns;
 }
 
@@ -191,6 +225,8 @@ static bool add_thread_slice(struct cpu_profile *cpu, const struct collector_con
         call_sum_add(&cpu->stages[command->stage], &part);
         call_sum_add(&total->stages[command->stage], &part);
         call_sum_add(&in_window->stages[command->stage], &part);
+        if (context->steps)
+            add_calls_to_steps(context->steps, index, calls->command, command->stage, &part);
         if (context->is_steady_slice) {
             cpu->has_steady_calls = true;
             call_sum_add(&command->sums[SCOPE_STEADY], &part);
@@ -203,6 +239,9 @@ static bool add_thread_slice(struct cpu_profile *cpu, const struct collector_con
 
     add_time(total, &slice.time);
     add_time(in_window, &slice.time);
+    if (context->steps)
+        add_time_to_steps(context->steps, cell_within(context->steps->slice, CELL_ALL), index,
+                          &slice.time, spinning_ns);
     return true;
 }
 

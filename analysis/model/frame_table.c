@@ -73,6 +73,9 @@ static void wake_threads(struct frame_table *frames, struct cpu_profile *cpu,
                                      frames->all.items[sleep.end - 1].end_ns};
             add_sleep(&thread->steady, &context->scopes->ranges[SCOPE_STEADY], span);
             add_sleep(&thread->ordinary, &context->scopes->ordinary, span);
+            if (context->steps)
+                step_sums_spread(context->steps, SUM_THREAD, index, span,
+                                 span.end_ns - span.start_ns, CELL_STEADY | CELL_ORDINARY);
         }
         thread->awake_until = sleep.end + 1;
     }

@@ -70,6 +70,14 @@ static inline void add_to_scopes(struct gpu_profile *gpu, uint64_t busy_ns[SCOPE
         busy_ns[scope] += busy.end_ns - busy.start_ns;
 }
 
+static void add_to_steps(struct gpu_profile *gpu, enum sum_kind kind, uint32_t row,
+                         struct time_span busy)
+{
+    if (gpu->steps)
+        step_sums_spread(gpu->steps, kind, row, busy, busy.end_ns - busy.start_ns,
+                         kind == SUM_GPU && row ? CELL_ALL : CELL_ALL | CELL_STEADY);
+}
+
 /* The tag is the frame's index. */
 static void visit_span(void *context, const struct interval *span)
 {
@@ -79,6 +87,7 @@ static void visit_span(void *context, const struct interval *span)
 
     struct time_span fresh = {span->end - sweep_cover(&gpu->covered_until_ns, span), span->end};
     add_to_scopes(gpu, gpu->busy_ns, fresh);
+    add_to_steps(gpu, SUM_GPU, 0, fresh);
     fresh.start_ns = add_to_slices(gpu, fresh);
     if (fresh.start_ns < fresh.end_ns)
         CHECK_ALLOC(ARRAY_PUSH(&gpu->busy_after_slices, fresh));
@@ -195,6 +204,11 @@ bool gpu_add_spans(struct gpu_profile *gpu, const struct collector_context *cont
     queue->last_submit_ns = work->submit_ns;
     gpu->latest_frame = MAX(gpu->latest_frame, work->frame);
 
+    struct step_cell submitted = {0};
+    if (gpu->steps)
+        submitted = cell_within(steps_cell_at(&gpu->steps->steps, work->submit_ns, &(uint64_t){0}),
+                                CELL_ALL | CELL_STEADY);
+
     size_t frame = frame_index(gpu, work->frame);
     struct gpu_frame_queue *in_frame =
         frame_queue(gpu, &gpu->frames.items[frame], index, latency_ns);
@@ -205,9 +219,12 @@ bool gpu_add_spans(struct gpu_profile *gpu, const struct collector_context *cont
         sweep_add(&gpu->sweep, interval);
         remember(gpu, (struct recent_span){work->frame, span->label, span->kind,
                                            (float)span->duration_ns / NS_PER_MS});
-        add_to_scopes(gpu, queue->busy_ns,
-                      (struct time_span){interval.end - fresh_ns, interval.end});
+        struct time_span fresh = {interval.end - fresh_ns, interval.end};
+        add_to_scopes(gpu, queue->busy_ns, fresh);
         add_to_pass(gpu, span, is_submitted_in);
+        add_to_steps(gpu, SUM_GPU, index + 1, fresh);
+        add_to_steps(gpu, SUM_PASS, span->label, (struct time_span){interval.start, interval.end});
+        STEP_SUMS_ADD(gpu->steps, SUM_PASS, span->label, submitted, 0, 1, span->duration_ns);
     }
     return true;
 }

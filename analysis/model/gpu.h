@@ -70,6 +70,7 @@ struct gpu_profile {
     const struct scopes *scopes;
     struct time_span in_every_scope; /* around the latest span, so that the next needs no search */
     struct resource_budget *budget;
+    struct step_sums *steps; /* or NULL */
     struct sweep sweep;
     uint64_t covered_until_ns;
     ARRAY(struct recent_span) recent; /* a ring */

@@ -99,6 +99,8 @@ static bool add_draw_sums(struct gpu_detail *detail, const struct collector_cont
         draw_sum_add(&detail->pipelines.items[index].sums[SCOPE_ALL], part);
         if (context->is_steady_slice)
             draw_sum_add(&detail->pipelines.items[index].sums[SCOPE_STEADY], part);
+        STEP_SUMS_ADD(context->steps, SUM_PIPELINE, index,
+                      cell_within(context->steps->slice, ~CELL_ORDINARY), part.draws, part.ns);
         change_list_add(&detail->changed_pipelines, index);
     }
     return true;
@@ -110,11 +112,13 @@ static bool add_costly_draw(struct gpu_detail *detail, const struct collector_co
     struct gpu_draw draw;
     if (!record_decode(record, gpu_draw_code, &draw))
         return false;
+    draw.pipeline = pipeline_index(detail, draw.pipeline);
+    if (context->steps)
+        CHECK_ALLOC(ARRAY_PUSH(&detail->recorded_draws, draw));
     if (context->scopes->steady_frames
             ? !scopes_frame_is_steady(context->scopes, context->outline, draw.frame)
             : !context->includes_slice)
         return true;
-    draw.pipeline = pipeline_index(detail, draw.pipeline);
     CHECK_ALLOC(ARRAY_PUSH(&detail->costly_draws, draw));
 
     struct gpu_draw *draws = detail->costly_draws.items;
@@ -192,6 +196,11 @@ static int compare_costliest_first(const void *a, const void *b)
     return order ? order : COMPARE(first->hash, second->hash);
 }
 
+uint64_t pipeline_key(uint64_t hash, const char *label)
+{
+    return hash_bytes(hash, label, strlen(label));
+}
+
 void gpu_detail_update(struct gpu_detail *detail)
 {
     struct map ranks_by_key = {0};
@@ -199,7 +208,7 @@ void gpu_detail_update(struct gpu_detail *detail)
     ARRAY_FOR_EACH (pipeline, &detail->pipelines) {
         if (pipeline->sums[SCOPE_ALL].draws == 0)
             continue;
-        uint64_t key = hash_bytes(pipeline->hash, pipeline->label, strlen(pipeline->label));
+        uint64_t key = pipeline_key(pipeline->hash, pipeline->label);
         size_t index = INDEX_OF(&ranks_by_key, key, &detail->ranking,
                                 (struct pipeline_cost){pipeline->hash, pipeline->label});
         for (int scope = 0; scope < SCOPE_COUNT; scope++)
@@ -214,6 +223,7 @@ void gpu_detail_finish(struct gpu_detail *detail)
     ARRAY_FINISH(&detail->pipelines);
     ARRAY_FINISH(&detail->events);
     ARRAY_FINISH(&detail->costly_draws);
+    ARRAY_FINISH(&detail->recorded_draws);
     ARRAY_FINISH(&detail->ranking);
     shaders_finish(&detail->shaders);
     ARRAY_FINISH(&detail->shown);

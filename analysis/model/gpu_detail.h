@@ -43,6 +43,7 @@ struct gpu_detail {
     bool has_draws, draws_are_trusted;
     /* Costliest first, in the steady frames if there are any. `pipeline` is in `pipelines`. */
     ARRAY(struct gpu_draw) costly_draws;
+    ARRAY(struct gpu_draw) recorded_draws; /* all of them, if the options keep ranges */
     ARRAY(struct pipeline_cost) ranking; /* by profile_update: those that drew, by hash and label */
 
     struct shaders shaders;
@@ -57,3 +58,6 @@ bool gpu_detail_add(struct gpu_detail *detail, const struct cpu_profile *cpu,
                     const struct collector_context *context, const struct record *record);
 void gpu_detail_update(struct gpu_detail *detail);
 void gpu_detail_finish(struct gpu_detail *detail);
+
+/* Views show pipelines with the same key as one. */
+uint64_t pipeline_key(uint64_t hash, const char *label);

@@ -16,6 +16,7 @@ struct profile_options {
     debug_downloader *download;            /* or NULL, to ask no server */
     const struct stage_rules *stage_rules; /* or NULL for those that the capture keeps */
     bool keeps_addresses; /* of every stack in the range, or in `frame`: see address_stacks.h */
+    bool keeps_ranges;    /* for a view that selects ranges and frames by itself */
     bool cuts_slices; /* for lists of events; sums need from_ns and to_ns moved to slices' edges */
     struct moment from,
         to; /* where given, they set from_ns and to_ns once the capture is outlined */

@@ -15,7 +15,7 @@ typedef ARRAY(struct rule_bucket) rule_series;
 struct rule_times {
     const struct time_range *edges; /* or NULL; buckets also end where its parts begin and end */
     ARRAY(rule_series) series;
-    struct map series_by_key;
+    struct map series_by_key; /* the tid is the upper half of a key, and the stage the lower */
 };
 
 void rule_times_finish(struct rule_times *times);

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "analysis/model/rule_times.h"
 #include "analysis/model/stack_cache.h"
 #include "analysis/model/system_names.h"
 #include "analysis/model/units.h"
@@ -19,11 +18,6 @@ enum {
     BUSY_MS = 50, /* a thread that ran for less is not worth a mention */
 };
 
-enum blocked_in {
-    BLOCKED_IN_APP,
-    BLOCKED_IN_CALLS,
-};
-
 struct samples {
     uint64_t from_us, to_us;
     const struct gaps *gaps; /* or NULL */
@@ -36,12 +30,12 @@ struct samples {
     struct stack_decoder decoder;
     struct stack_cache cache;
     struct address_stacks address_stacks;
+    struct step_stacks *step_stacks; /* or NULL */
     struct kernel_placer kernel_placer;
     uint32_t next_location, next_call; /* the numbers after those that were last defined */
     struct debug_symbols *debug_symbols;
     struct recent_samples recent;
-    struct rule_times rule_times;    /* its stages are those of rule_part */
-    struct rule_times blocked_times; /* its stages are the values of enum blocked_in */
+    struct rule_times rule_times, blocked_times;
     ARRAY(uint32_t) drivers_tids;
 
     struct sampler_record sampler;
@@ -80,6 +74,11 @@ void samples_keep_addresses(struct samples *samples, struct time_span span)
 {
     samples->address_stacks.from_us = span.start_ns / NS_PER_US;
     samples->address_stacks.to_us = span.end_ns / NS_PER_US;
+}
+
+void samples_keep_steps(struct samples *samples, struct step_stacks *stacks)
+{
+    samples->step_stacks = stacks;
 }
 
 void samples_set_start(struct samples *samples, uint64_t start_unix_ns)
@@ -211,12 +210,6 @@ static void clip_to_range(const struct samples *samples, struct sample *sample)
     sample->weight_us = (uint32_t)subtract_or_zero(sample->time_us, start_us);
 }
 
-/* Stage 0 is what no rule claims, and MAX_CLAIMS the unwrapped calls. */
-static uint32_t rule_part(uint32_t stage, bool blocked)
-{
-    return 2 * stage + blocked;
-}
-
 static void count_sample(struct samples *samples, struct decoded_stack stack,
                          const struct sample *sample)
 {
@@ -229,6 +222,8 @@ static void count_sample(struct samples *samples, struct decoded_stack stack,
     recent_samples_add(&samples->recent, index, &staged);
     if (samples->address_stacks.to_us)
         address_stacks_add(&samples->address_stacks, &samples->decoder, index, sample);
+    if (samples->step_stacks)
+        step_stacks_add(samples->step_stacks, &samples->decoder, index, sample);
     samples->summary.counts[sample->state]++;
     samples->summary.us[sample->state] += sample->weight_us;
     samples->summary.stall_us += sample->stall ? sample->weight_us : 0;
@@ -310,6 +305,8 @@ static bool renumber(struct samples *samples, uint32_t *next_id, uint32_t first_
     if (first_id < *next_id) {
         stack_cache_finish(&samples->cache);
         address_stacks_forget_numbers(&samples->address_stacks);
+        if (samples->step_stacks)
+            address_stacks_forget_numbers(&samples->step_stacks->addresses);
     }
     *next_id = first_id + count;
     return true;
@@ -504,6 +501,22 @@ struct sampled_blocks samples_blocks(const struct samples *samples, uint32_t tid
                                    rule_times_ns(times, tid, BLOCKED_IN_CALLS, range)};
 }
 
+const struct rule_times *samples_rule_times(const struct samples *samples)
+{
+    return &samples->rule_times;
+}
+
+const struct rule_times *samples_blocked_times(const struct samples *samples)
+{
+    return &samples->blocked_times;
+}
+
+const char *samples_claim_name(const struct samples *samples, uint32_t claim)
+{
+    return claim == MAX_CLAIMS ? UNWRAPPED_NAME
+                               : string_set_get(&samples->tree.rules->stages, claim);
+}
+
 /* Returns its time. */
 static uint64_t add_claim(struct rule_claims *claims, const struct rule_times *times, uint32_t tid,
                           const struct time_range *range, uint32_t stage, const char *name)
@@ -522,8 +535,7 @@ struct rule_claims samples_rule_claims(const struct samples *samples, uint32_t t
     struct rule_claims claims = {0};
     uint64_t claimed_ns = 0;
     for (uint32_t i = 1; i <= stage_rules_stage_count(samples->tree.rules) && app_ns; i++)
-        claimed_ns += add_claim(&claims, times, tid, range, i,
-                                string_set_get(&samples->tree.rules->stages, i));
+        claimed_ns += add_claim(&claims, times, tid, range, i, samples_claim_name(samples, i));
     if (samples->finds_unwrapped && app_ns)
         claimed_ns += add_claim(&claims, times, tid, range, MAX_CLAIMS, UNWRAPPED_NAME);
 

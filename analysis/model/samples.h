@@ -7,6 +7,8 @@
 #include "analysis/model/address_stacks.h"
 #include "analysis/model/options.h"
 #include "analysis/model/recent_samples.h"
+#include "analysis/model/rule_times.h"
+#include "analysis/model/step_stacks.h"
 #include "analysis/outline/time_range.h"
 #include "common/capture/reader.h"
 #include "common/stacks/call_tree.h"
@@ -58,6 +60,7 @@ struct hot_addresses {
 struct samples *samples_create(const struct profile_options *options);
 void samples_set_span(struct samples *samples, struct time_span span);
 void samples_keep_addresses(struct samples *samples, struct time_span span);
+void samples_keep_steps(struct samples *samples, struct step_stacks *stacks);
 void samples_set_start(struct samples *samples, uint64_t start_unix_ns);
 
 /* Sums over this range, which must outlive the samples and may grow, get exact edges. */
@@ -147,6 +150,22 @@ struct rule_claims {
 /* They are scaled down if together they exceed `app_ns`. */
 struct rule_claims samples_rule_claims(const struct samples *samples, uint32_t tid,
                                        const struct time_range *range, uint64_t app_ns);
+
+/* Claim 0 is what no rule claims, and MAX_CLAIMS the unwrapped calls. */
+static inline uint32_t rule_part(uint32_t claim, bool blocked)
+{
+    return 2 * claim + blocked;
+}
+
+enum blocked_in {
+    BLOCKED_IN_APP,
+    BLOCKED_IN_CALLS,
+};
+
+/* What those sums are made of. The stages are values of rule_part, and of enum blocked_in. */
+const struct rule_times *samples_rule_times(const struct samples *samples);
+const struct rule_times *samples_blocked_times(const struct samples *samples);
+const char *samples_claim_name(const struct samples *samples, uint32_t claim);
 
 /* For the stacks of chosen intervals, such as slow frames. */
 const struct recent_samples *samples_recent(const struct samples *samples);

@@ -60,6 +60,13 @@ static void add_sum(struct zone_sum *sum, const struct user_zone_sum *part)
     sum->sampled_api_ns += part->sampled_api_ns;
 }
 
+static void add_to_steps(struct step_sums *steps, struct step_cell cell, uint32_t node,
+                         const struct user_zone_sum *part)
+{
+    STEP_SUMS_ADD(steps, SUM_ZONE, node, cell, part->count, part->self_ns + part->api_ns,
+                  part->api_ns, part->sampled_api_ns);
+}
+
 static bool add_sums(struct zone_profile *zones, const struct collector_context *context,
                      const struct record *record)
 {
@@ -83,6 +90,11 @@ static bool add_sums(struct zone_profile *zones, const struct collector_context 
         }
         if (context->is_steady_frame)
             add_sum(&node->sums[SCOPE_STEADY], sum);
+        struct step_sums *steps = context->steps;
+        if (steps) {
+            add_to_steps(steps, cell_within(steps->slice, CELL_ALL), index, sum);
+            add_to_steps(steps, cell_within(steps->frame, CELL_STEADY), index, sum);
+        }
     }
     return true;
 }

@@ -115,6 +115,7 @@ int command_report(int argc, char **argv)
         return options_print_help(&syntax);
 
     request.options.keeps_addresses = request.function;
+    request.options.keeps_ranges = request.html;
     struct profile profile;
     capture_load(&profile, optional_operand(argv[0], operands), &request.options);
     if (request.options.has_frame)

@@ -1,10 +1,8 @@
 #include "cli/tables/shader_rows.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/util/checked_alloc.h"
-#include "common/util/hash.h"
 
 static int compare_unknown_last(double first, double second)
 {
@@ -47,7 +45,7 @@ shader_rows shader_rows_of(const struct profile *profile)
         struct shader_row fresh = {pipeline->hash, pipeline->label, .compile_ms = NAN,
                                    .gpu_ms = detail->has_draws ? 0 : NAN,
                                    .build = &pipeline->build};
-        uint64_t key = hash_bytes(pipeline->hash, pipeline->label, strlen(pipeline->label));
+        uint64_t key = pipeline_key(pipeline->hash, pipeline->label);
         struct shader_row *row = FIND_OR_ADD(&rows_by_key, key, &rows, fresh);
         row->gpu_ms += ms_of(pipeline->sums[scope].ns);
         if (row->build->statistic_count == 0 && pipeline->build.statistic_count)

@@ -226,7 +226,7 @@ static struct profile_options choose_options(size_t size)
     struct profile_options options = WHOLE_CAPTURE;
     if (size % 3 == 0)
         options = (struct profile_options){350 * NS_PER_MS, 1500 * NS_PER_MS};
-    options.keeps_addresses = true;
+    options.keeps_addresses = options.keeps_ranges = true;
     options.has_frame = true;
     options.frame = STUDIED_FRAME;
     return options;

@@ -32,6 +32,8 @@ function keyed(colour, ...label) {
 
 const wholeNumbers = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
 const count = value => (Number.isFinite(value) ? wholeNumbers.format(value) : '–');
+const greatest = values => values.reduce((most, value) => Math.max(most, value), -Infinity);
+const present = values => values.filter(Boolean);
 const ratio = (part, whole) => (part === null || !whole ? NaN : part / whole);
 const counted = (number, one, many) => `${count(number)} ${number === 1 ? one : many}`;
 
@@ -59,6 +61,56 @@ function firstAbove(values, value) {
   return low;
 }
 
+function getOrAdd(map, key, make) {
+  if (!map.has(key)) map.set(key, make());
+  return map.get(key);
+}
+
+// Reads the numbers that page_packing.c writes.
+class Unpacker {
+  constructor(text) {
+    Object.assign(this, { text, at: 0 });
+  }
+
+  get isDone() {
+    return this.at >= this.text.length;
+  }
+
+  next() {
+    for (let value = 0, scale = 1; ; scale *= 45) {
+      const code = this.text.charCodeAt(this.at++);
+      const digit = code - 35 - (code > 60) - (code > 92);
+      if (!(digit >= 45)) return value + digit * scale;
+      value += (digit - 45) * scale;
+    }
+  }
+
+  signed() {
+    const value = this.next();
+    return value % 2 ? -(value + 1) / 2 : value / 2;
+  }
+
+  measured() {
+    return (this.next() || NaN) - 1;
+  }
+
+  // A number, and the flag in its lowest bit.
+  flagged() {
+    const value = this.next();
+    return [Math.floor(value / 2), value % 2 === 1];
+  }
+
+  list(readItem) {
+    return Array.from({ length: this.next() }, readItem);
+  }
+
+  rest(readItem) {
+    const items = [];
+    while (!this.isDone) items.push(readItem(this));
+    return items;
+  }
+}
+
 function hashOf(text) {
   let hash = 7;
   for (const character of text) hash = (hash * 131 + character.codePointAt(0)) % 1000003;
@@ -80,6 +132,32 @@ function showTip(event, ...children) {
 function hideTip() {
   byId('tip').hidden = true;
 }
+
+// A redraw replaces elements, so the focus goes to the new one with the same key.
+function keepingFocus(redraw) {
+  const key = document.activeElement?.dataset?.key;
+  redraw();
+  if (key && document.activeElement === document.body) {
+    document.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+  }
+}
+
+// What the reader chose, for every report. A browser may refuse a file its storage.
+const preferences = {
+  values: {},
+  load() {
+    try {
+      Object.assign(this.values, JSON.parse(localStorage.getItem('drawprof')));
+    } catch { /* then they last as long as the page */ }
+  },
+  set(name, value) {
+    this.values[name] = value;
+    try {
+      localStorage.setItem('drawprof', JSON.stringify(this.values));
+    } catch { /* likewise */ }
+  },
+};
+preferences.load();
 
 // Buttons of which one is pressed, at first the one at `first`.
 function fillSegments(container, labels, choose, first = 0) {

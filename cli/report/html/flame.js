@@ -1,151 +1,196 @@
-// A flame graph for each thread, with callers on top. Only boxes of a pixel or more are drawn.
+// The flame graph of the selection, from its callers down or from its functions up.
+// Only boxes of a pixel or more are made.
 
 const FLAME_ROW_PX = 19;
-const FIGURES_OF_NODE = 6;
 const MODULE_HUES = [28, 200, 140, 280, 345, 175, 235, 85, 310, 5];
 
-function unpackFlame({ nodes, labels }) {
-  const all = [{ children: [] }];
-  for (let at = 0; at < nodes.length; at += FIGURES_OF_NODE) {
-    const parent = all[nodes[at]];
-    const node = { parent, label: labels[nodes[at + 1]], at, children: [], isThread: !nodes[at] };
-    parent.children.push(node);
-    all.push(node);
+// `zoom` and `cursor` are ways from the top box, as lists of keys, so that they outlast a redraw.
+const flame = { root: null, zoom: [], cursor: [], hues: new Map() };
+
+const countedUs = (times, id) => times.running[id] + (flame.waits ? times.blocked[id] : 0);
+
+// A box stands for some nodes, each with the stacks that lead to it.
+class Box {
+  constructor(parent, node) {
+    const key = node.code ?? node;
+    Object.assign(this, { parent, node, key, way: parent ? [...parent.way, key] : [], parts: [], running: 0, blocked: 0, usual: 0 });
   }
-  return all[0].children;
+
+  get us() {
+    return this.running + this.blocked;
+  }
+
+  get name() {
+    return this.node.code?.name ?? (this.node.id ? laneName(this.node.lane) : 'All threads');
+  }
+
+  // `part` is 'self' or 'total' of the node numbered `id`.
+  add(node, id, part) {
+    this.parts.push({ node, id });
+    this.running += flame.times[part].running[id];
+    this.blocked += flame.waits ? flame.times[part].blocked[id] : 0;
+    this.usual += flame.usual ? countedUs(flame.usual[part], id) : 0;
+    return this;
+  }
+
+  get children() {
+    if (!this.known) {
+      const boxes = new Map();
+      const boxOf = node => getOrAdd(boxes, node.code ?? node, () => new Box(this, node));
+      if (!flame.isBottomUp) {
+        for (const child of this.parts.flatMap(part => part.node.children)) boxOf(child).add(child, child.id, 'total');
+      } else if (this.parent) {
+        for (const { node, id } of this.parts) if (node.code) boxOf(node.parent).add(node.parent, id, 'self');
+      } else {
+        for (const { id, lane, outline } of treeNodes.slice(1)) {
+          const has = times => times && countedUs(times.self, id);
+          if ((!this.node.id || lane === this.node.lane) && (has(flame.times) || has(flame.usual))) boxOf(outline).add(outline, id, 'self');
+        }
+      }
+      this.known = [...boxes.values()].filter(box => box.us > 0).sort((a, b) => b.us - a.us);
+    }
+    return this.known;
+  }
+
+  // As far as the way still exists.
+  follow(way) {
+    const next = way.length ? this.children.find(box => box.key === way[0]) : null;
+    return next ? next.follow(way.slice(1)) : this;
+  }
 }
-
-const flame = { threads: unpackFlame(data.flame), thread: null, focus: null, hues: new Map() };
-const moduleOf = node => (node.isThread ? '' : data.flame.modules[node.label[1]]);
-
-// Running and blocked microseconds.
-function flameTimes(node) {
-  const at = node.at + (flame.stalls ? 4 : 2);
-  return [data.flame.nodes[at], flame.waits ? data.flame.nodes[at + 1] : 0];
-}
-
-const flameUs = node => sum(flameTimes(node));
 
 function moduleColour(module) {
   if (!module) return 'hsl(220 8% var(--fill-lightness))';
-  if (!flame.hues.has(module)) flame.hues.set(module, MODULE_HUES[flame.hues.size % MODULE_HUES.length]);
-  return `hsl(${flame.hues.get(module)} 52% var(--fill-lightness))`;
+  const hue = getOrAdd(flame.hues, module, () => MODULE_HUES[flame.hues.size % MODULE_HUES.length]);
+  return `hsl(${hue} 52% var(--fill-lightness))`;
 }
 
-function isMatch(node) {
-  return flame.query !== '' && !node.isThread
-    && `${node.label[0]} ${moduleOf(node)}`.toLowerCase().includes(flame.query);
-}
+const growthColour = share => `color-mix(in srgb, var(--grown) ${100 * clamp(share, 0, 1)}%, ${moduleColour('')})`;
+const isMatch = code => flame.query !== '' && Boolean(code)
+  && (code.lowerCase ??= `${code.name} ${code.module}`.toLowerCase()).includes(flame.query);
+const growthWords = box => `${box.us < box.usual ? '-' : '+'}${figure(Math.abs(box.us - box.usual) / 1000)} ms`;
 
-// A match inside another counts once.
-const matchedUs = node => (isMatch(node) ? flameUs(node) : sum(node.children.map(matchedUs)));
-
-function flameBox(node, depth, left, width, className) {
+function boxElement(box, left, width, className) {
+  const label = flame.usual ? `${box.name} ${growthWords(box)}` : box.name;
   return element('div', {
-    node,
-    className: isMatch(node) ? 'match' : className,
+    box,
+    className: isMatch(box.node.code) ? 'match' : className,
+    tabIndex: -1,
+    attributes: { role: 'button', 'aria-label': `${label}, ${figure(box.us / 1000)} ms` },
     style: {
-      top: `${depth * FLAME_ROW_PX}px`,
+      top: `${box.way.length * FLAME_ROW_PX}px`,
       left: `${left}px`,
       width: `${width}px`,
-      background: moduleColour(moduleOf(node)),
+      background: flame.usual ? growthColour(1 - box.usual / box.us) : moduleColour(box.node.code?.module),
     },
-  }, width > 28 ? shown(node.label[0]) : '');
+  }, width > 28 ? label : '');
 }
 
 function flameStatus(totalUs) {
-  const facts = [`${figure(totalUs / 1000)} ms sampled.`];
-  if (flame.query) {
-    const us = matchedUs(flame.thread);
-    facts.push(us ? `Matches: ${figure(us / 1000)} ms, ${percent(us / totalUs)}.` : 'Nothing matches.');
-  }
-  if (flame.stalls) facts.push(`A stall begins ${figure(data.flame.stall_ms)} ms after a present.`);
-  if (data.flame.left_out) {
-    facts.push(`The ${count(data.flame.left_out)} thinnest branches are part of their callers.`);
-  }
-  return totalUs ? `${facts.join(' ')} Click a function to zoom.`
-    : `This thread has no samples${flame.stalls ? ' in stalls' : ' while running'}.`;
+  const { frame } = selection;
+  if (frame && !frame.events) return 'The page lacks the samples of this frame.';
+  if (!totalUs) return `${flame.root.id ? 'This thread has no' : 'There are no'} samples${flame.waits ? '' : ' while running'}${flame.stalls ? ' in stalls' : ''} in the selection.`;
+  return present([`${figure(totalUs / 1000)} ms ${flame.waits ? 'sampled' : 'running'}.`,
+    flame.stalls && `A stall begins ${figure(data.stacks.stall_ms)} ms after a present.`,
+    data.stacks.left_out && `The ${count(data.stacks.left_out)} thinnest branches of the run are not named.`,
+    data.sums.sample_ms && !frame && !selection.isWhole
+      && `In this long capture, a stack's time in a range may be off by about ${figure(data.sums.sample_ms)} ms.`,
+    'Click a function to zoom, or use the arrows and Enter.']).join(' ');
+}
+
+// The one box that the Tab key reaches.
+function placeCursor(top, takesFocus) {
+  const boxes = [...byId('flame-graph').children];
+  let box = top.follow(flame.cursor);
+  while (box.parent && !boxes.some(each => each.box === box)) box = box.parent;
+  for (const each of boxes) each.tabIndex = each.box === box ? 0 : -1;
+  if (takesFocus) boxes.find(each => each.box === box)?.focus();
 }
 
 function drawFlame() {
   const graph = byId('flame-graph');
-  flame.stalls = byId('flame-stalls').checked;
-  flame.waits = byId('flame-waits').checked;
-  flame.query = byId('flame-search').value.trim().toLowerCase();
-  if (flameUs(flame.focus) === 0) flame.focus = flame.thread;
-
+  const hadFocus = graph.contains(document.activeElement);
+  const top = new Box(null, flame.root).add(flame.root, flame.root.id, 'total');
+  const focus = top.follow(flame.zoom);
   const width = graph.clientWidth;
-  const pxPerUs = width / flameUs(flame.focus);
-  const callers = [];
-  for (let node = flame.focus; !node.isThread; node = node.parent) callers.unshift(node.parent);
+  const pxPerUs = width / focus.us;
   const boxes = document.createDocumentFragment();
-  boxes.append(...callers.map((node, depth) => flameBox(node, depth, 0, width, 'caller')));
+  for (let box = focus.parent; box; box = box.parent) boxes.prepend(boxElement(box, 0, width, 'caller'));
   const modules = new Set();
   let rows = 0;
-  (function place(node, depth, left) {
-    if (!(flameUs(node) * pxPerUs >= 1)) return;
-    boxes.append(flameBox(node, depth, left, flameUs(node) * pxPerUs, ''));
-    modules.add(moduleOf(node));
-    rows = Math.max(rows, depth + 1);
-    for (const child of node.children.sort((a, b) => flameUs(b) - flameUs(a))) {
-      place(child, depth + 1, left);
-      left += flameUs(child) * pxPerUs;
+  (function place(box, left) {
+    if (!(box.us * pxPerUs >= 1)) return;
+    boxes.append(boxElement(box, left, box.us * pxPerUs, ''));
+    modules.add(box.node.code?.module);
+    rows = Math.max(rows, box.way.length + 1);
+    for (const child of box.children) {
+      place(child, left);
+      left += child.us * pxPerUs;
     }
-  }(flame.focus, callers.length, 0));
+  }(focus, 0));
 
   graph.replaceChildren(boxes);
   graph.style.height = `${rows * FLAME_ROW_PX}px`;
   graph.classList.toggle('searching', flame.query !== '');
-  byId('flame-status').textContent = flameStatus(flameUs(flame.thread));
-  byId('flame-legend').replaceChildren(...[...modules].filter(Boolean).slice(0, 16).map(
-    module => keyed(moduleColour(module), shown(module))));
+  flame.top = top;
+  placeCursor(top, hadFocus);
+  byId('flame-status').textContent = flameStatus(top.us);
+  byId('flame-legend').replaceChildren(...flame.usual
+    ? [keyed(growthColour(0), 'as in the usual frame'), keyed(growthColour(1), 'only in this one')]
+    : present([...modules]).slice(0, 16).map(module => keyed(moduleColour(module), module)));
 }
 
-function describeBox(event) {
-  const { node } = event.target;
-  if (!node) {
-    hideTip();
-    return;
-  }
-  const [running, blocked] = flameTimes(node);
-  const own = flameUs(node) - sum(node.children.map(flameUs));
-  showTip(event, paragraph('code', shown(node.label[0])), paragraph('quiet', shown(moduleOf(node))),
-    paragraph('', `${figure(flameUs(node) / 1000)} ms, `
-      + `${percent(flameUs(node) / flameUs(flame.thread))} of the thread; own ${figure(own / 1000)} ms`),
-    paragraph('', `running ${figure(running / 1000)} ms`,
-      flame.waits ? `, blocked ${figure(blocked / 1000)} ms` : ''));
+function describeBox(box, where) {
+  const own = box.us - sum(box.children.map(child => child.us));
+  showTip(where, paragraph('code', box.name), paragraph('quiet', box.node.code?.module ?? ''),
+    paragraph('', `${figure(box.us / 1000)} ms, ${percent(box.us / flame.top.us)} of the graph`,
+      flame.isBottomUp ? '' : `; own ${figure(Math.max(own, 0) / 1000)} ms`),
+    paragraph('', flame.waits ? `running ${figure(box.running / 1000)} ms, blocked ${figure(box.blocked / 1000)} ms` : ''),
+    paragraph('', flame.usual ? `${figure(box.usual / 1000)} ms in the usual frame` : ''));
 }
 
-function showFlame() {
-  if (flame.threads.length === 0) {
-    leaveEmpty(byId('flame'), 'Not measured: the capture has no stack samples.');
-    return;
-  }
-  const drawsMost = thread => thread.label[1] === data.stages[0]?.tid;
-  const runningUs = thread => data.flame.nodes[thread.at + 2];
-  flame.threads.sort((a, b) => drawsMost(b) - drawsMost(a) || runningUs(b) - runningUs(a));
-  const select = byId('flame-thread');
-  select.append(...flame.threads.map(
-    ({ label: [name, tid] }) => element('option', {}, `${shown(name)} (${tid})`)));
-  select.onchange = () => {
-    flame.thread = flame.focus = flame.threads[select.selectedIndex];
+function zoomFlame(box) {
+  flame.zoom = flame.cursor = box.way;
+  drawFlame();
+  if (box.node.code) chooseFunction(box.node.code);
+}
+
+function moveInFlame(event) {
+  const { box } = event.target;
+  const beside = side => box.parent?.children[box.parent.children.indexOf(box) + side];
+  const moves = { ArrowUp: () => box.parent, ArrowDown: () => box.children[0], ArrowLeft: () => beside(-1), ArrowRight: () => beside(1) };
+  if (event.key === 'Enter' || event.key === ' ') {
+    zoomFlame(box);
+  } else if (event.key === 'Escape' && flame.zoom.length) {
+    flame.zoom = [];
     drawFlame();
-  };
-  for (const id of ['flame-stalls', 'flame-waits', 'flame-search']) byId(id).oninput = drawFlame;
-  Object.assign(byId('flame-graph'), {
-    onpointermove: describeBox,
+  } else if (moves[event.key]) {
+    flame.cursor = (moves[event.key]() ?? box).way;
+    placeCursor(flame.top, true);
+  } else {
+    return;
+  }
+  event.preventDefault();
+}
+
+function setUpFlame() {
+  const graph = byId('flame-graph');
+  Object.assign(graph, {
+    onpointermove: event => (event.target.box ? describeBox(event.target.box, event) : hideTip()),
     onpointerleave: hideTip,
-    onclick(event) {
-      flame.focus = event.target.node ?? flame.focus;
-      drawFlame();
-    },
+    onclick: event => event.target.box && zoomFlame(event.target.box),
+    onkeydown: moveInFlame,
   });
-  select.onchange();
+  graph.addEventListener('focusin', ({ target }) => {
+    const { left, bottom } = target.getBoundingClientRect();
+    if (target.matches(':focus-visible')) describeBox(target.box, { clientX: left, clientY: bottom - 10 });
+  });
+  graph.addEventListener('focusout', hideTip);
 
   // A scroll bar that appears changes the width as a new window size does.
-  let width = byId('flame-graph').clientWidth;
+  let width = graph.clientWidth;
   new ResizeObserver(() => requestAnimationFrame(() => {
-    if (width !== byId('flame-graph').clientWidth) drawFlame();
-    width = byId('flame-graph').clientWidth;
+    if (width !== graph.clientWidth) drawFlame();
+    width = graph.clientWidth;
   })).observe(byId('flame-scroll'));
 }

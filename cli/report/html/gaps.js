@@ -16,9 +16,6 @@ function gapAt(seconds) {
   return seconds < gap?.end_s ? gap : null;
 }
 
-const recordedSeconds = (from, to) => to - from - sum(gaps.map(
-  gap => Math.max(Math.min(gap.end_s, to) - Math.max(gap.start_s, from), 0)));
-
 function hatching(context) {
   const tile = element('canvas', { width: 8, height: 8 }).getContext('2d');
   tile.fillStyle = themeColour('line');
@@ -31,8 +28,8 @@ function paintGaps(plot) {
   const pattern = hatching(context);
   context.textAlign = 'center';
   for (const gap of gaps) {
-    const left = plot.x(Math.max(gap.start_s, timeline.from));
-    const width = plot.x(Math.min(gap.end_s, timeline.to)) - left;
+    const left = plot.x(Math.max(gap.start_s, plot.axis.from));
+    const width = plot.x(Math.min(gap.end_s, plot.axis.to)) - left;
     if (width <= 0) continue;
     context.fillStyle = pattern;
     context.fillRect(left, plot.top, width, plot.bottom - plot.top);

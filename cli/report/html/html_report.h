@@ -3,5 +3,6 @@
 
 #include "analysis/profile.h"
 
-/* `out_path` is as in output.h. Exits 1 on failure. */
+/* The profile must keep ranges, and this ends them. `out_path` is as in output.h. Exits 1 on
+ * failure. */
 void html_report_write(const struct profile *profile, const char *out_path);

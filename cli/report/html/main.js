@@ -1,26 +1,44 @@
 // Puts the page together.
 
-function setTheme(isDark) {
-  document.documentElement.dataset.theme = isDark ? 'dark' : 'light';
-  byId('theme').textContent = isDark ? 'Light' : 'Dark';
-  byId('theme').onclick = () => setTheme(!isDark);
-  timeline.redraw();
+const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
+
+function applyTheme() {
+  const { theme = systemIsDark.matches ? 'dark' : 'light' } = preferences.values;
+  document.documentElement.dataset.theme = theme;
+  byId('theme').textContent = theme === 'dark' ? 'Light' : 'Dark';
+  redrawPlots();
 }
 
-const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
-systemIsDark.onchange = () => setTheme(systemIsDark.matches);
-setTheme(systemIsDark.matches);
+// Start-up can take longer than all that follows. It is a zoom away.
+function openingViewStart() {
+  const firstSteady = points.kind.findIndex(kind => FRAME_KINDS[kind] !== 'start-up');
+  return Math.min(firstSteady < 0 ? view.start : pointStart(firstSteady), gaps[0]?.start_s ?? Infinity);
+}
 
+systemIsDark.onchange = applyTheme;
+byId('theme').onclick = () => {
+  preferences.set('theme', document.documentElement.dataset.theme === 'dark' ? 'light' : 'dark');
+  applyTheme();
+};
+applyTheme();
+
+selection = rangeOfSteps(0, steps.length);
 showTitle();
 showMarks();
-showSummary();
-showFrames();
+showNotes();
+onSelection(showSummary);
+const resetFunctions = setUpFunctions();
 showStages();
-showFlame();
 showTables();
+showFrames();
+showTimeline();
 
-// Start-up can take longer than all that follows. It is a zoom away.
-const firstSteady = firstAbove(points.frame, data.startup_frames - 1);
-const steadyStart = firstSteady < points.length ? pointStart(firstSteady) : timeline.start;
-timeline.show(Math.min(steadyStart, gaps[0]?.start_s ?? Infinity), timeline.end);
-addEventListener('resize', () => timeline.redraw());
+function reset() {
+  openFrame = null;
+  resetFunctions();
+  selectWholeRun(openingViewStart());
+}
+
+setUpSelectionBar(reset);
+reset();
+addEventListener('resize', redrawPlots);

@@ -9,7 +9,7 @@ function paintMarks(plot) {
   context.textAlign = 'left';
   for (const mark of data.marks) {
     const x = Math.min(Math.round(plot.x(mark.time_s)), plot.left + plot.width - 1);
-    if (x < plot.left || mark.time_s > timeline.to + 1) continue;
+    if (x < plot.left || mark.time_s > plot.axis.to + (plot.axis === view)) continue;
     context.fillRect(x - 1, plot.top, 2, plot.bottom - plot.top);
     const label = `M${mark.number}`;
     const width = context.measureText(label).width;
@@ -21,8 +21,8 @@ function paintMarks(plot) {
 }
 
 function goToMark(mark) {
-  timeline.show(mark.time_s - 6, mark.time_s + 1);
-  if (points.length) chooseFrame(mark.hitch?.frame ?? points.frame[pointAt(mark.time_s)]);
+  view.show(mark.time_s - 6, mark.time_s + 1, true);
+  if (points.length) selectFrame(mark.hitch?.frame ?? points.frame[pointAt(mark.time_s)]);
   byId('frames').scrollIntoView();
 }
 

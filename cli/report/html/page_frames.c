@@ -1,12 +1,9 @@
 /* The page's frames and hitches. */
-#include <inttypes.h>
-
 #include "cli/report/html/page_data.h"
 #include "cli/tables/frame_rows.h"
 #include "cli/tables/hitch_rows.h"
 #include "cli/tables/mark_rows.h"
 #include "cli/tables/second_rows.h"
-#include "cli/tables/stage_rows.h"
 #include "cli/ui/format.h"
 
 enum {
@@ -14,39 +11,38 @@ enum {
     HITCHES_LISTED = 1000,
     HITCHES_IN_DETAIL = 300,
     WAY_SHOWN = 4,
-    FRAMES_IN_DETAIL = 4000,
-    THREADS_IN_DETAIL = 8,
-    CALLS_IN_DETAIL = 6,
 };
 
-static json_t *microseconds(uint64_t ns)
+static uint64_t microseconds(uint64_t ns)
 {
-    return json_integer(ns == NOT_MEASURED ? -1 : (json_int_t)(ns / NS_PER_US));
+    return ns == NOT_MEASURED ? ns : ns / NS_PER_US;
 }
 
-/* `step` and `gap_us` lead on from the point before, so they are nearly always 1 and 0. */
+/* Only a point that does not follow the one before has its number and its start. */
 json_t *page_points(const struct profile *profile)
 {
     const struct frame_table *table = &profile->frames;
-    size_t group = MAX((table->count + MAX_POINTS - 1) / MAX_POINTS, 1);
-    json_t *steps = json_array(), *gaps = json_array(), *lengths = json_array();
-    json_t *cpu = json_array(), *gpu = json_array();
-    uint64_t index = 0;
-    json_int_t end_us = 0;
-    for (size_t first = 0; first < table->count; first += group) {
+    size_t group = MAX((table->count + MAX_POINTS - 1) / MAX_POINTS, 1), count = 0;
+    packing packed = {0};
+    uint64_t index = 0, end_us = 0;
+    for (size_t first = 0; first < table->count; first += group, count++) {
         const struct frame *worst = longest_frame(&table->all.items[table->first + first],
                                                   MIN(group, table->count - first));
-        json_int_t start_us = (json_int_t)(frame_start_ns(worst) / NS_PER_US);
-        json_push(steps, json_count(worst->index - index));
-        json_push(gaps, json_integer(start_us - end_us));
+        uint64_t start_us = frame_start_ns(worst) / NS_PER_US;
+        bool follows = worst->index == index + 1 && start_us == end_us;
+        pack(&packed, 2 * profile->outline.frames.items[worst - table->all.items].kind + !follows);
+        if (!follows) {
+            pack(&packed, worst->index - index);
+            pack_signed(&packed, (int64_t)(start_us - end_us));
+        }
         index = worst->index;
-        end_us = (json_int_t)(worst->end_ns / NS_PER_US);
-        json_push(lengths, json_integer(end_us - start_us));
-        json_push(cpu, microseconds(worst->cpu_ns));
-        json_push(gpu, microseconds(gpu_frame_busy_ns(&profile->gpu, worst->index)));
+        end_us = worst->end_ns / NS_PER_US;
+        pack(&packed, end_us - start_us);
+        pack_measured(&packed, microseconds(worst->cpu_ns));
+        pack_measured(&packed, microseconds(gpu_frame_busy_ns(&profile->gpu, worst->index)));
     }
-    return json_pack("{so so so so so so}", "frames_per_point", json_count(group), "step", steps,
-                     "gap_us", gaps, "us", lengths, "cpu_us", cpu, "gpu_us", gpu);
+    return json_pack("{so so so}", "frames_per_point", json_count(group), "count",
+                     json_count(count), "packed", packed_json(&packed));
 }
 
 json_t *page_gap_seconds(const struct profile *profile)
@@ -112,7 +108,8 @@ static json_t *functions_json(const struct profile *profile, const struct hitch 
     for (const struct grown_call *call = hitch->functions.items;
          call < hitch->functions.items + hitch->functions.count; call++)
         json_push(array,
-                  json_pack("{so so so so sb}", "name", page_name(call->name), "way",
+                  json_pack("{so so so so so sb}", "tid", json_count(call->tid), "name",
+                            page_name(call->name), "way",
                             way_json(call, samples_tree(profile->samples)), "thread",
                             page_name(thread_label(profile->model.labels, call->tid, call->thread)),
                             "excess_ms", page_figure(call->excess_ms), "blocked", call->blocked));
@@ -139,75 +136,4 @@ json_t *page_hitches(const struct profile *profile)
     }
     ARRAY_FINISH(&order);
     return json_pack("{so so}", "rows", array, "count", json_count(profile->hitches.all.count));
-}
-
-static json_t *part_json(const struct profile *profile, const struct frame *frame,
-                         const struct frame_thread *part)
-{
-    json_t *stages = json_object();
-    for (int stage = 0; stage < STAGE_COUNT; stage++) {
-        struct cost_row row = {stage_name(stage), stage, .ms = part->stage_ms[stage]};
-        if (stage == STAGE_APP)
-            row.waiting_ms = frame_app_waiting_ms(profile, frame, part);
-        struct app_rows rows = app_rows_of(&row);
-        ARRAY_FOR_EACH (each, &rows) {
-            if (each->ms >= 0.01)
-                json_put(stages, each->name, page_figure(each->ms));
-        }
-    }
-    return json_pack("{so so so sb so}", "name",
-                     page_name(profile_thread_label(profile, part->thread)), "running_ms",
-                     page_figure(part->running_ms), "upload_bytes", json_count(part->upload_bytes),
-                     "sampled", part->light, "stages", stages);
-}
-
-static void put_detail(json_t *details, const struct profile *profile, const struct frame *frame)
-{
-    const struct frame_thread *parts = profile->frames.threads.items;
-    ranking order = {0};
-    for (size_t i = frame->first_thread; i < frame->first_thread + frame->thread_count; i++)
-        ranking_add(&order, i, parts[i].draws * 1e6 - parts[i].stage_ms[STAGE_APP]);
-    ranking_sort(&order);
-    json_t *threads = json_array();
-    for (size_t i = 0; i < MIN(order.count, THREADS_IN_DETAIL); i++)
-        json_push(threads, part_json(profile, frame, &parts[order.items[i].index]));
-    ARRAY_FINISH(&order);
-    const struct outline_frame *shown =
-        &profile->outline.frames.items[frame - profile->frames.all.items];
-    json_put(details, format_text("%" PRIu64, frame->index).text,
-             json_pack("{so s[] so sb}", "threads", threads, "calls", "draws",
-                       json_count(shown->draws), "estimated", shown->work_is_estimated));
-}
-
-static void put_slow_calls(json_t *details, const struct profile *profile)
-{
-    const struct cpu_profile *cpu = &profile->cpu;
-    ranking order = rank_slow_calls(cpu, ANY_FRAME);
-    ARRAY_FOR_EACH (ranked, &order) {
-        const struct slow_call_record *call = &cpu->slow_calls.items[ranked->index];
-        json_t *detail = json_object_get(details, format_text("%" PRIu64, call->frame).text);
-        json_t *calls = json_object_get(detail, "calls");
-        if (calls && json_array_size(calls) < CALLS_IN_DETAIL)
-            json_push(calls, json_pack("[ooo]", page_name(cpu->commands.items[call->command].name),
-                                       page_name(profile_thread_label(profile, call->thread)),
-                                       page_figure(ms_of(call->duration_ns))));
-    }
-    ARRAY_FINISH(&order);
-}
-
-json_t *page_details(const struct profile *profile)
-{
-    const struct frame_table *table = &profile->frames;
-    json_t *details = json_object();
-    for (size_t i = 0; table->count <= FRAMES_IN_DETAIL && i < table->count; i++)
-        put_detail(details, profile, &table->all.items[table->first + i]);
-    ranking order = choose_hitches(profile, HITCHES_IN_DETAIL);
-    ARRAY_FOR_EACH (ranked, &order) {
-        const struct hitch *hitch = &profile->hitches.all.items[ranked->index];
-        if (!hitch->is_unfinished)
-            put_detail(details, profile, frame_table_find(table, hitch->frame));
-    }
-    ARRAY_FINISH(&order);
-    put_slow_calls(details, profile);
-    return details;
 }

@@ -1,135 +1,26 @@
-/* The page's tables: the same rows, over the same time, as those of the text report. */
-#include <stdlib.h>
-
-#include "analysis/wording/rule_text.h"
+/* The page's tables that are no sums over steps. */
 #include "cli/report/html/page_data.h"
+#include "cli/tables/cost_rows.h"
 #include "cli/tables/counter_rows.h"
-#include "cli/tables/draw_rows.h"
 #include "cli/tables/ranking.h"
 #include "cli/tables/shader_rows.h"
-#include "cli/tables/stage_rows.h"
 
 enum {
     TABLE_ROWS = 1000,
+    DRAWS_KEPT = 5000,
+    MAX_READINGS = 100000,
 };
 
-typedef void row_filler(json_t *row, const struct period *period, const struct cost_row *cost);
-
-static json_t *table_json(const struct period *period, json_t *rows, size_t count)
+static uint32_t list_pipeline(struct page *page, uint64_t hash, const char *label)
 {
-    return json_pack("{so so sb}", "rows", rows, "count", json_count(count), "with_startup",
-                     period_includes_startup(period));
+    return PAGE_LIST_INDEX(&page->pipelines, pipeline_key(hash, label),
+                           json_pack("[so]", format_hash(hash).text, page_name(label)));
 }
 
-static json_t *costs_json(const struct period *period, enum series_kind kind, row_filler *fill)
+uint32_t page_pipeline(struct page *page, size_t index)
 {
-    cost_rows costs = cost_rows_of(period, kind);
-    cost_rows_sort(costs.items, costs.count);
-    json_t *rows = json_array();
-    for (size_t i = 0; i < MIN(costs.count, TABLE_ROWS); i++) {
-        const struct cost_row *cost = &costs.items[i];
-        json_t *row =
-            json_pack("{so sb so so so so}", "name", page_name(cost->name), "sampled",
-                      cost->sampled, "ms_per_second", json_figure(cost->ms_per_second),
-                      "ms_per_frame", json_figure(cost->ms_per_frame), "per_second",
-                      json_figure(cost->count_per_second), "us_each", json_figure(cost->us_each));
-        fill(row, period, cost);
-        json_push(rows, row);
-    }
-    json_t *table = table_json(period, rows, costs.count);
-    ARRAY_FINISH(&costs);
-    return table;
-}
-
-static void fill_pass(json_t *row, const struct period *period, const struct cost_row *cost)
-{
-    const struct profile *profile = period->profile;
-    const struct gpu_pass *pass = &profile->gpu.passes.items[cost->index];
-    const struct spread *ms = &pass->sums[period->scope].ms;
-    json_put(row, "kind", json_string(gpu_span_kind_name(pass->kind)));
-    json_put(row, "max_ms", json_figure(ms->count ? ms->max : NAN));
-
-    /* Counters are recorded by slice, so they are brought to this period by the pass's count. */
-    const struct counter_table *statistics = &profile->counters.tables[SOURCE_STATISTICS];
-    const struct counter_sums *sums =
-        counters_of_pass(statistics, pass->label, period_of_steady_slices(profile).scope);
-    double fragments = statistic_value(statistics, sums, STATISTIC_FRAGMENT_INVOCATIONS);
-    if (!sums || isnan(fragments))
-        return;
-    json_put(row, "fragments_per_second",
-             json_figure(fragments / sums->passes * cost->count_per_second));
-    json_put(row, "overdraw", json_figure(statistic_ratios_of(statistics, sums).overdraw));
-}
-
-static void fill_pipeline(json_t *row, const struct period *period, const struct cost_row *cost)
-{
-    (void)period;
-    json_put(row, "hash", json_string(format_hash(cost->hash).text));
-}
-
-static void fill_call(json_t *row, const struct period *period, const struct cost_row *cost)
-{
-    enum stage stage = period->profile->cpu.commands.items[cost->index].stage;
-    json_put(row, "stage", json_string(stage_name(stage)));
-}
-
-static void fill_zone(json_t *row, const struct period *period, const struct cost_row *cost)
-{
-    const struct zone_profile *zones = &period->profile->zones;
-    char *path = zones_path(zones, (uint32_t)cost->index);
-    json_put(row, "name", json_string(path));
-    free(path);
-    uint64_t total_ns = zones->nodes.items[cost->index].sums[period->scope].total_ns;
-    json_put(row, "total_ms_per_second", json_figure(1000 * period_share(period, total_ns)));
-}
-
-static json_t *threads_json(const struct period *period)
-{
-    const struct profile *profile = period->profile;
-    ranking order = rank_threads(&profile->cpu, period->scope);
-    json_t *rows = json_array();
-    for (size_t i = 0; i < MIN(order.count, TABLE_ROWS); i++) {
-        size_t index = order.items[i].index;
-        struct thread_times times = thread_times_of(period, index);
-        struct thread_stages stages = thread_stages_of(period, &times);
-        json_push(rows, json_pack("{so so so so so}", "name",
-                                  page_name(profile_thread_label(profile, index)), "tid",
-                                  json_count(profile->cpu.threads.items[index].tid), "running",
-                                  json_figure(1000 * stages.running_share), "runnable",
-                                  json_figure(1000 * stages.runnable_share), "blocked",
-                                  json_figure(1000 * stages.blocked_share)));
-    }
-    json_t *table = table_json(period, rows, order.count);
-    ARRAY_FINISH(&order);
-    return table;
-}
-
-static json_t *draw_cost_json(const struct draw_cost *cost)
-{
-    return json_pack("{ss sb so so so}", "stage", stage_name(cost->stage), "sampled", cost->sampled,
-                     "us", json_figure(cost->us), "calls", json_figure(cost->calls), "lead_in_us",
-                     json_figure(cost->lead_in_us));
-}
-
-static json_t *draws_json(const struct profile *profile)
-{
-    struct period period = period_of_draws(profile);
-    struct draw_rows costs = draw_rows_of(&period);
-    json_t *rows = json_array();
-    ARRAY_FOR_EACH (cost, &costs)
-        json_push(rows, draw_cost_json(cost));
-    struct draw_rule_rows rules = draw_rule_rows_of(&period, costs.draws);
-    ARRAY_FOR_EACH (rule, &rules)
-        json_push(rows,
-                  json_pack("{so sb so sn sn}", "stage", json_sprintf("app: %s", rule->name),
-                            "sampled", true, "us", json_figure(rule->us), "calls", "lead_in_us"));
-    char bytes[512];
-    struct text preset = TEXT_IN(bytes);
-    say_chosen_preset(&preset, profile->samples);
-    json_t *table = table_json(&period, rows, costs.count + rules.count);
-    json_put(table, "preset", page_name(bytes));
-    json_put(table, "whole", draw_cost_json(&costs.whole));
-    return table;
+    const struct pipeline_cost *pipeline = &page->profile->detail.pipelines.items[index];
+    return list_pipeline(page, pipeline->hash, pipeline->label);
 }
 
 static void add_counter_rows(json_t *array, const struct period *period, const char *pass,
@@ -164,26 +55,74 @@ static json_t *counters_json(const struct period *period)
                          counters_of_pass(table, label, period->scope));
     }
     ARRAY_FINISH(&passes);
-    return table_json(period, rows, json_array_size(rows));
+    return rows;
 }
 
-static json_t *sensors_json(const struct period *run)
+static json_t *sensors_json(const struct profile *profile)
 {
-    json_t *array = json_array();
-    struct sensor_rows rows = sensor_rows_of(run);
-    for (const struct sensor_row *row = rows.items; row < rows.items + rows.count; row++) {
-        const char *unit = row->sensor.unit;
-        json_push(array, json_pack("{so so ss ss ss}", "name", page_name(row->sensor.name),
-                                   "meaning", page_name(row->sensor.meaning), "min",
-                                   format_in_unit(row->readings.min, unit, false).text, "mean",
-                                   format_in_unit(spread_mean(&row->readings), unit, false).text,
-                                   "max", format_in_unit(row->readings.max, unit, false).text));
+    const struct counters *counters = &profile->counters;
+    size_t spacing = counters->readings.count / MAX_READINGS + 1;
+    json_t *sensors = json_object();
+    ARRAY_FOR_EACH (reading, &counters->readings) {
+        const struct counter_record *known =
+            &counters->tables[SOURCE_SENSORS].counters[reading->sensor];
+        if (reading->window >= profile->cpu.windows.count || reading->window % spacing)
+            continue;
+        struct formatted id = format_text("%u", reading->sensor);
+        if (!json_object_get(sensors, id.text))
+            json_put(sensors, id.text,
+                     json_pack("{so so so s[] s[]}", "name", page_name(known->name), "unit",
+                               page_name(known->unit), "meaning", page_name(known->meaning),
+                               "windows", "values"));
+        json_t *sensor = json_object_get(sensors, id.text);
+        json_push(json_object_get(sensor, "windows"), json_count(reading->window));
+        json_push(json_object_get(sensor, "values"), page_figure(reading->value));
     }
-    return json_pack("{so so}", "rows", array, "count", json_count(rows.count));
+    return json_pack("{so so}", "by_id", sensors, "spacing", json_count(spacing));
 }
 
-static json_t *shaders_json(const struct profile *profile)
+static json_t *draws_json(struct page *page)
 {
+    const struct profile *profile = page->profile;
+    ranking order = {0};
+    for (size_t i = 0; i < profile->detail.recorded_draws.count; i++)
+        ranking_add(&order, i, (double)profile->detail.recorded_draws.items[i].ns);
+    ranking_sort(&order);
+    packing packed = {0};
+    for (size_t i = 0; i < MIN(order.count, DRAWS_KEPT); i++) {
+        const struct gpu_draw *draw = &profile->detail.recorded_draws.items[order.items[i].index];
+        pack(&packed, draw->frame);
+        pack(&packed, scopes_frame_is_steady(&profile->scopes, &profile->outline, draw->frame));
+        pack(&packed, page_pipeline(page, draw->pipeline));
+        pack(&packed, page_list_name(&page->names, run_info_name(&profile->run, draw->pass)));
+        pack(&packed, draw->index);
+        pack(&packed, draw->ns);
+    }
+    bool is_thinned = order.count > DRAWS_KEPT;
+    ARRAY_FINISH(&order);
+    return json_pack("{so sb}", "packed", packed_json(&packed), "thinned", is_thinned);
+}
+
+/* For each of the page's pipelines, when it was created. */
+static json_t *creations_json(struct page *page)
+{
+    const struct gpu_detail *detail = &page->profile->detail;
+    packing packed = {0};
+    ARRAY_FOR_EACH (event, &detail->events) {
+        const struct pipeline_cost *pipeline = &detail->pipelines.items[event->pipeline];
+        const uint64_t *number = map_find(&page->pipelines.numbers_by_key,
+                                          pipeline_key(pipeline->hash, pipeline->label));
+        if (number && !event->first_use && packed.count < MAX_READINGS) {
+            pack(&packed, *number - 1);
+            pack(&packed, event->time_ns / NS_PER_US);
+        }
+    }
+    return packed_json(&packed);
+}
+
+static json_t *shaders_json(struct page *page)
+{
+    const struct profile *profile = page->profile;
     const struct shaders *shaders = &profile->detail.shaders;
     json_t *array = json_array();
     shader_rows rows = shader_rows_of(profile);
@@ -194,8 +133,8 @@ static json_t *shaders_json(const struct profile *profile)
         if (shaders->folder)
             shader_row_append_files(&files, shaders, row);
         json_push(array,
-                  json_pack("{ss so so ss so so so so}", "hash", format_hash(row->hash).text,
-                            "name", page_name(row->label), "compile_ms",
+                  json_pack("{so so ss so so so so}", "pipeline",
+                            json_count(list_pipeline(page, row->hash, row->label)), "compile_ms",
                             json_figure(row->compile_ms), "cache", pipeline_cache_name(row->cache),
                             "registers", json_figure(row->figures.registers), "spills",
                             json_figure(row->figures.spills), "occupancy",
@@ -206,15 +145,12 @@ static json_t *shaders_json(const struct profile *profile)
     return table;
 }
 
-json_t *page_tables(const struct profile *profile)
+json_t *page_tables(struct page *page)
 {
-    struct period frames = period_of_steady_frames(profile);
-    struct period slices = period_of_steady_slices(profile);
-    struct period run = period_of_run(profile);
-    return json_pack("{so so so so so so so so so}", "counters", counters_json(&slices), "sensors",
-                     sensors_json(&run), "shaders", shaders_json(profile), "draws",
-                     draws_json(profile), "passes", costs_json(&frames, SERIES_PASS, fill_pass),
-                     "pipelines", costs_json(&slices, SERIES_PIPELINE, fill_pipeline), "calls",
-                     costs_json(&slices, SERIES_CALL, fill_call), "threads", threads_json(&frames),
-                     "zones", costs_json(&frames, SERIES_ZONE, fill_zone));
+    struct period slices = period_of_steady_slices(page->profile);
+    json_t *tables = json_pack("{so so so}", "counters", counters_json(&slices), "sensors",
+                               sensors_json(page->profile), "shaders", shaders_json(page));
+    json_put(tables, "creations", creations_json(page));
+    json_put(tables, "draws", draws_json(page));
+    return tables;
 }

@@ -28,13 +28,10 @@ function paintStages(plot, thread, layers) {
   const edges = thread.edges_s;
   const y = plot.useScale(1, 0.25, percent);
   paintGaps(plot);
-  const first = Math.max(firstAbove(edges, timeline.from) - 1, 0);
-  const end = Math.min(firstAbove(edges, timeline.to), edges.length - 1);
+  const first = Math.max(firstAbove(edges, view.from) - 1, 0);
+  const end = Math.min(firstAbove(edges, view.to), edges.length - 1);
   const below = new Float64Array(edges.length);
-  const legend = [];
-  const shownSeconds = recordedSeconds(edges[first], edges[end]);
   for (const layer of layers) {
-    let seconds = 0;
     plot.context.fillStyle = layer.colour;
     plot.context.beginPath();
     for (let bin = first; bin < end; bin++) {
@@ -43,16 +40,32 @@ function paintStages(plot, thread, layers) {
       const top = y(below[bin] + share);
       plot.context.rect(left, top, right - left, y(below[bin]) - top);
       below[bin] += share;
-      seconds += share * (edges[bin + 1] - edges[bin]);
     }
     plot.context.fill();
-    if (seconds > 0) legend.push({ layer, share: seconds / shownSeconds });
   }
+  paintSelectedFrame(plot);
   paintMarks(plot);
+}
+
+// Each with its share of the thread's time in the selection.
+function selectedStages(tid) {
+  const isOwn = ({ lane }) => laneTid(lane) === tid;
+  if (selection.frame) {
+    const { stages = [] } = selection.frame.parts.find(isOwn) ?? {};
+    return stages.map(stage => ({ ...stage, share: stage.ms / sum(stages.map(each => each.ms)) }));
+  }
+  const period = periodOfFrames(selection.sums);
+  return threadTimes(period).filter(isOwn).flatMap(thread => stageRows(period, thread))
+    .map(row => ({ ...row, share: row.msPerSecond / 1000 }));
+}
+
+function showStageLegend(thread) {
+  const stages = selectedStages(thread.tid).filter(({ share }) => share > 0).sort((a, b) => b.share - a.share);
   byId('stage-legend').replaceChildren(
-    ...legend.sort((a, b) => b.share - a.share).map(
-      ({ layer, share }) => keyed(layer.colour, `${layer.label} ${percent(share)}`)),
-    thread.sampled && data.counts_draws ? span('', '~ sampled by light zones') : '');
+    ...stages.map(({ name, share, isRule }) => keyed(stageColour(name),
+      `${isRule ? '~' : ''}${shown(name)} ${percent(share)}`)),
+    stages.length ? '' : span('', 'It has no part in the selection.'),
+    stages.length && thread.sampled && data.counts_draws ? span('', '~ sampled by light zones') : '');
 }
 
 function describeStages(seconds, thread, layers) {
@@ -77,8 +90,10 @@ function showStages() {
   fillSegments(byId('stage-threads'), data.stages.map(each => shown(each.name)), index => {
     thread = data.stages[index];
     layers = layersOf(thread);
-    if (timeline.to) timeline.redraw();
+    showStageLegend(thread);
+    redrawPlots();
   });
+  onSelection(() => showStageLegend(thread));
   new Plot(byId('stage-plot'), {
     paint: plot => paintStages(plot, thread, layers),
     describe: seconds => describeStages(seconds, thread, layers),

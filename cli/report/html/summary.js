@@ -1,8 +1,11 @@
-// The title, a freeze, the verdict and the headline figures.
+// The title, a freeze, and the verdict and headline figures of the selection.
 
-const BOUND_COLOURS = { gpu: 'gpu', 'cpu-app': 'cpu', 'cpu-driver': 'cpu', paced: 'good' };
-const boundColour = bound => BOUND_COLOURS[bound] ?? 'quiet';
-const freeze = data.hitches.rows.find(hitch => hitch.unfinished);
+// By the kind of a part of a path: its words, after the thread's name if it is work, and its colour.
+const PATH_PARTS = {
+  thread: ['', 'cpu'], app: [', its own code', 'cpu'], driver: [', in the driver', 'driver'],
+  preempted: [', waiting for a core', 'mark'], gpu: ['GPU', 'gpu'], display: ['waiting for the display', 'good'],
+  limiter: ['in a limiter', 'good'], blocked: ['blocked', 'hitch'], unknown: ['unexplained', 'quiet'],
+};
 
 function showTitle() {
   const apis = data.apis.map(api => (api === 'gl' ? 'OpenGL' : 'Vulkan')).join(' and ');
@@ -24,14 +27,86 @@ function showTitle() {
     + '~ marks what was sampled, and – what was not measured.';
 }
 
-function loadMeter(name, times) {
-  const share = name === 'gpu' ? data.gpu_busy_share : ratio(times?.mean, data.frames.ms.mean);
+function loadMeter(name, ms, share, words) {
   const bar = element('div', {
     style: { width: `${100 * clamp(share || 0, 0, 1)}%`, background: `var(--${name})` },
   });
-  const ofFrame = name === 'cpu' ? `, ${percent(share)} of a frame` : ` a frame, busy ${percent(share)}`;
   return [element('b', {}, name.toUpperCase()), element('div', { className: 'meter' }, bar),
-    span('quiet', times ? `${figure(times.mean)} ms${ofFrame}` : 'not measured')];
+    span('quiet', Number.isFinite(ms) ? `${figure(ms)} ms${words}` : 'not measured')];
+}
+
+function pathBar(title, path) {
+  const total = sum(path.map(part => part.ms));
+  const parts = path.filter(part => part.ms >= 0.02 * total).sort((a, b) => b.ms - a.ms).map(part => {
+    const [words, colour] = PATH_PARTS[part.kind];
+    const isWork = words === '' || words.startsWith(',');
+    const label = `${isWork ? shown(part.thread || 'another thread') : ''}${words}`;
+    return { ms: part.ms, label: isWork && part.isInferred ? `${label} (inferred)` : label, colour: `var(--${colour})` };
+  });
+  return total > 0 ? [element('h4', {}, title),
+    element('div', { className: 'stack' }, ...parts.map(part => element('div', {
+      style: { width: `${100 * part.ms / total}%`, background: part.colour },
+    }))),
+    paragraph('legend', ...parts.map(part => keyed(part.colour, `${figure(part.ms)} ms ${part.label}`)))] : [];
+}
+
+const hasFreeze = ({ from, to }) => Boolean(freeze) && to > hitchStart(freeze) && from < freeze.end_s;
+
+function summaryOfRange(range) {
+  const { sums, isWhole } = range;
+  const { bound, others, path, evidence, advice } = verdictOfRange(range);
+  const steady = sums.row('frames', 'steady');
+  const [ms, cpu, gpu] = [['ns', 'count'], ['cpu_ns', 'cpu_count'], ['gpu_ns', 'gpu_count']].map(
+    ([ns, frames]) => ratio(steady[ns] / 1e6, steady[frames]));
+  const { p50, p99, low } = isWhole ? { ...data.frames.ms, low: data.frames.low_1_percent_fps }
+    : percentilesOf(range.firstFrame, range.endFrame);
+  const period = periodOfFrames(sums);
+  const busy = ratio(sums.row('gpu', period.scope).ns / 1e9, period.seconds);
+  const rest = others.map(other => `${percent(other.share)} is ${other.bound.title.replace(/^.(?=[a-z])/, first => first.toLowerCase())}`);
+  const isThinned = !isWhole && data.points.frames_per_point > 1;
+  return {
+    title: bound.title,
+    colour: boundColour(bound),
+    evidence,
+    advice: present([rest.length && `Of the time, ${rest.join(' and ')}.`, advice,
+      isThinned && 'The page has too few of the frames for the percentiles of a range.']).join(' '),
+    path: pathBar('What each frame waits for', path),
+    loads: steady.count ? [...loadMeter('cpu', cpu, cpu / ms, `, ${percent(cpu / ms)} of a frame`),
+      ...loadMeter('gpu', gpu, busy, ` a frame, busy ${percent(busy)}`)] : [],
+    figures: [['Mean', figure(isWhole ? data.frames.fps : 1000 / ms), 'fps'], ['1% low', figure(low), 'fps'],
+      ['Frames', count(sums.row('frames', 'all').count), ''], ['Median', figure(p50), 'ms'], ['p99', figure(p99), 'ms'],
+      ['Hitches', count(sum(hitchGroups(sums).map(group => group.count)) + hasFreeze(range)), '']],
+  };
+}
+
+function summaryOfFrame(frame) {
+  const hitch = hitchesByFrame.get(frame.number);
+  const point = points.frame.indexOf(frame.number);
+  const kind = FRAME_KINDS[points.kind[point]];
+  const meter = name => loadMeter(name, frame[name], frame[name] / frame.ms, `, ${percent(frame[name] / frame.ms)} of the frame`);
+  return {
+    title: hitch ? `Hitch: ${hitch.cause}`
+      : { normal: 'A normal frame', 'start-up': 'A frame of start-up', pause: 'A pause' }[kind] ?? 'A hitch',
+    colour: hitch ? 'hitch' : 'quiet',
+    evidence: hitch?.evidence ?? (leftOutAs(point) ? 'It is in no rate.' : ''),
+    advice: hitch?.advice ?? '',
+    path: pathBar('What this frame waited for', pathOfFrame(frame)),
+    loads: [...meter('cpu'), ...meter('gpu')],
+    figures: [['Frame time', figure(frame.ms), 'ms'], ...hitch ? [['Usually', figure(hitch.usual_ms), 'ms']] : [],
+      ['Draws', data.counts_draws ? `${frame.isEstimated ? '~' : ''}${count(frame.draws)}` : '–', '']],
+  };
+}
+
+function showSummary() {
+  const summary = selection.frame ? summaryOfFrame(selection.frame) : summaryOfRange(selection);
+  byId('summary').style.setProperty('--bound', `var(--${summary.colour})`);
+  byId('verdict-title').textContent = summary.title;
+  byId('verdict-evidence').replaceChildren(...prose(summary.evidence));
+  byId('verdict-advice').replaceChildren(...prose(summary.advice));
+  byId('verdict-path').replaceChildren(...summary.path);
+  byId('loads').replaceChildren(...summary.loads);
+  byId('figures').replaceChildren(...summary.figures.map(([name, value, unit]) => element('div', {},
+    element('dt', {}, name), element('dd', {}, value, ' ', element('small', {}, unit)))));
 }
 
 function showFreeze() {
@@ -41,28 +116,24 @@ function showFreeze() {
     paragraph('', `No frame followed frame ${count(freeze.frame - 1)}. `, shown(freeze.evidence))));
 }
 
-function showSummary() {
-  const { verdict, frames, pauses } = data;
-  if (freeze) showFreeze();
-  byId('summary').style.setProperty('--bound', `var(--${boundColour(verdict.bound)})`);
-  byId('verdict-title').textContent = verdict.title;
-  byId('verdict-evidence').append(...prose(verdict.evidence));
-  byId('verdict-path').append(...prose(verdict.path));
-  byId('verdict-advice').append(...prose(verdict.advice));
-  if (frames.ms) {
-    byId('loads').append(...loadMeter('cpu', frames.cpu_ms), ...loadMeter('gpu', frames.gpu_ms));
-  }
+// Its range ends before the first steady frame does, so that the tables are of start-up alone.
+function startUpNote() {
+  const frames = points.kind.findIndex(kind => FRAME_KINDS[kind] !== 'start-up');
+  if (frames < 1) return null;
+  const end = Math.max(stepAt(points.end[frames]), 1);
+  const created = pipelineCreations.filter(({ seconds }) => seconds <= points.end[frames - 1]).length;
+  const longest = figure(greatest(points.ms.subarray(0, frames)));
+  return element('li', {}, `Rates leave out start-up: ${counted(data.startup.frames, 'frame', 'frames')} in `
+    + `${figure(data.startup.ms / 1000)} s, the longest ${longest} ms`
+    + `${created ? `, with ${counted(created, 'pipeline', 'pipelines')} created` : ''}. `,
+  element('button', { type: 'button', id: 'start-up', onclick: () => selectSteps(0, end) }, 'Show start-up'));
+}
 
-  const figures = [
-    ['Mean', figure(frames.fps), 'fps'], ['1% low', figure(frames.low_1_percent_fps), 'fps'],
-    ['Frames', count(frames.count), ''], ['Median', figure(frames.ms?.p50), 'ms'],
-    ['p99', figure(frames.ms?.p99), 'ms'], ['Hitches', count(data.hitches.count), '']];
-  byId('figures').append(...figures.map(([name, value, unit]) => element('div', {},
-    element('dt', {}, name), element('dd', {}, value, ' ', element('small', {}, unit)))));
-  if (pauses.length) {
-    const seconds = figure(sum(pauses.map(pause => pause.ms)) / 1000);
-    byId('notes').append(element('li', {}, `It was paused for ${seconds} s: the window was hidden `
-      + 'or the threads idled, so that time is in no rate.'));
-  }
-  byId('notes').append(...data.warnings.map(warning => element('li', {}, ...prose(warning))));
+function showNotes() {
+  if (freeze) showFreeze();
+  const paused = figure(sum(data.pauses.map(pause => pause.ms)) / 1000);
+  byId('notes').append(...present([startUpNote(),
+    data.pauses.length && element('li', {}, `It was paused for ${paused} s: the window was hidden `
+      + 'or the threads idled, so that time is in no rate.'),
+    ...data.warnings.map(warning => element('li', {}, ...prose(warning)))]));
 }

@@ -1,0 +1,80 @@
+#include "analysis/step_totals.h"
+
+#define EVERY_SCOPE (CELL_ALL | CELL_STEADY | CELL_ORDINARY)
+
+static void add_span(struct step_sums *sums, struct time_span span, unsigned scopes)
+{
+    step_sums_spread(sums, SUM_TIME, 0, span, span.end_ns - span.start_ns, scopes);
+}
+
+static double frames_within(const struct frame_table *frames, struct time_span slice)
+{
+    double count = 0;
+    for (size_t i = frame_table_count_before(frames, slice.start_ns + 1);
+         i < frames->all.count && frame_start_ns(&frames->all.items[i]) < slice.end_ns; i++) {
+        const struct frame *frame = &frames->all.items[i];
+        uint64_t ns = subtract_or_zero(MIN(frame->end_ns, slice.end_ns),
+                                       MAX(frame_start_ns(frame), slice.start_ns));
+        count += ns ? (double)ns / (double)frame->duration_ns : 0;
+    }
+    return count;
+}
+
+static void add_slices(struct step_sums *sums, const struct model *model)
+{
+    struct time_span slice = {0};
+    ARRAY_FOR_EACH (end_ns, &model->outline->slice_ends_ns) {
+        slice = (struct time_span){slice.end_ns, *end_ns};
+        if (time_range_has(&model->scopes->steady_slices, slice.start_ns))
+            STEP_SUMS_ADD(sums, SUM_SLICES, 0,
+                          steps_cell_of_slice(&sums->steps, slice, CELL_STEADY),
+                          slice.end_ns - slice.start_ns,
+                          whole_number_of(1e6 * frames_within(model->frames, slice)));
+    }
+}
+
+static void add_frames(struct step_sums *sums, const struct model *model)
+{
+    const struct frame_table *frames = model->frames;
+    for (size_t i = frames->first; i < frames->first + frames->count; i++) {
+        const struct frame *frame = &frames->all.items[i];
+        const struct outline_frame *outlined = &model->outline->frames.items[i];
+        uint64_t gpu_ns = gpu_frame_busy_ns(model->gpu, frame->index);
+        bool has_cpu = frame->cpu_ns != NOT_MEASURED, has_gpu = gpu_ns != NOT_MEASURED;
+        unsigned scopes =
+            cell_scopes(true, frame_kind_is_steady(outlined->kind), outlined->kind == FRAME_NORMAL);
+        STEP_SUMS_ADD(sums, SUM_FRAMES, 0, steps_cell_of_frame(&sums->steps, frame->end_ns, scopes),
+                      1, frame->duration_ns, has_cpu, has_cpu ? frame->cpu_ns : 0, has_gpu,
+                      has_gpu ? gpu_ns : 0, outlined->draws);
+    }
+}
+
+static void add_buckets(struct step_sums *sums, enum sum_kind kind, const struct rule_times *times)
+{
+    for (uint32_t row = 0; row < times->series.count; row++) {
+        ARRAY_FOR_EACH (bucket, &times->series.items[row])
+            step_sums_spread(
+                sums, kind, row,
+                (struct time_span){bucket->start_us * NS_PER_US, bucket->end_us * NS_PER_US},
+                bucket->us, EVERY_SCOPE);
+    }
+}
+
+void step_totals_add(struct step_sums *sums, const struct model *model,
+                     const struct hitches *hitches)
+{
+    ARRAY_FOR_EACH (part, &model->scopes->ranges[SCOPE_ALL].parts)
+        add_span(sums, (struct time_span){part->start_ns, part->end_ns}, CELL_ALL);
+    ARRAY_FOR_EACH (part, &model->scopes->ranges[SCOPE_STEADY].parts)
+        add_span(sums, (struct time_span){part->start_ns, part->end_ns}, CELL_STEADY);
+    add_slices(sums, model);
+    add_frames(sums, model);
+    add_buckets(sums, SUM_RULE, samples_rule_times(model->samples));
+    add_buckets(sums, SUM_BLOCK, samples_blocked_times(model->samples));
+    ARRAY_FOR_EACH (hitch, &hitches->all) {
+        if (!hitch->is_unfinished)
+            STEP_SUMS_ADD(sums, SUM_HITCH, hitch->cause,
+                          steps_cell_of_frame(&sums->steps, hitch->end_ns, CELL_ALL), 1,
+                          whole_number_of(1000 * hitch->excess_ms));
+    }
+}
