@@ -102,7 +102,7 @@ static bool add_sums(struct counters *counters, const struct cpu_profile *cpu,
         double culled = statistic_value(table, &part, STATISTIC_CLIPPING_IN) -
                         statistic_value(table, &part, STATISTIC_CLIPPING_OUT);
         part.culled = culled < 0 ? 0 : culled;
-        if (context->steps && record->passes)
+        if (context->steps && record->passes && record->label < CAPTURE_LABEL_LIMIT)
             add_to_steps(context->steps, table, record->label, &part);
     }
 

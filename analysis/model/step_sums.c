@@ -41,19 +41,29 @@ static uint64_t cell_pack(struct step_cell cell)
     return (uint64_t)cell.slice_step << 24 | (uint64_t)cell.frame_step << 8 | cell.scopes;
 }
 
+static void forget_rows(struct step_sums *sums)
+{
+    for (int kind = 0; kind < SUM_KIND_COUNT; kind++)
+        ARRAY_FINISH(&sums->series_by_row[kind]);
+}
+
 void step_sums_finish(struct step_sums *sums)
 {
     ARRAY_FOR_EACH (series, &sums->series)
         ARRAY_FINISH(&series->words);
     ARRAY_FINISH(&sums->series);
-    map_finish(&sums->series_by_key);
+    forget_rows(sums);
     steps_finish(&sums->steps);
 }
 
 static struct sum_series *find_series(struct step_sums *sums, enum sum_kind kind, uint32_t row)
 {
-    return FIND_OR_ADD(&sums->series_by_key, (uint64_t)kind << 32 | row, &sums->series,
-                       (struct sum_series){kind, row});
+    uint32_t *number = CHECK_ALLOC(ARRAY_AT(&sums->series_by_row[kind], row));
+    if (!*number) {
+        CHECK_ALLOC(ARRAY_PUSH(&sums->series, (struct sum_series){kind, row}));
+        *number = (uint32_t)sums->series.count;
+    }
+    return &sums->series.items[*number - 1];
 }
 
 static void join_fields(const struct sum_series *series, uint64_t *sum, const uint64_t *part)
@@ -164,7 +174,7 @@ void step_sums_renumber(struct step_sums *sums, enum sum_kind kind, const uint32
 {
     struct step_sums old = {.series = sums->series};
     memset(&sums->series, 0, sizeof sums->series);
-    map_clear(&sums->series_by_key);
+    forget_rows(sums);
     ARRAY_FOR_EACH (series, &old.series) {
         uint32_t row = series->kind != kind  ? series->row
                        : series->row < count ? new_rows[series->row]

@@ -6,7 +6,6 @@
 
 #include "analysis/model/resource_budget.h"
 #include "analysis/outline/steps.h"
-#include "common/util/map.h"
 
 /* Beside each, what numbers its rows. */
 enum sum_kind {
@@ -56,7 +55,7 @@ struct step_sums {
     struct resource_budget *budget;
     struct step_cell slice, frame; /* of those in progress */
     ARRAY(struct sum_series) series;
-    struct map series_by_key;
+    ARRAY(uint32_t) series_by_row[SUM_KIND_COUNT]; /* an index in `series` plus one, or 0 */
     size_t words;
 };
 

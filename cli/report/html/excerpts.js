@@ -25,16 +25,16 @@ class ExcerptReader extends Unpacker {
   part() {
     const [thread, sampled] = this.flagged();
     const uploadBytes = this.next();
-    const [running, runnable, waiting] = [0, 1, 2].map(() => this.measured() / 1e6);
-    const used = this.next();
-    const stages = STAGES.flatMap((stage, i) => {
-      if (!(used >> i & 1)) return [];
-      const row = { ...stage, ms: this.next() / 1e6, sampled: sampled && !stage.slow };
-      return i > 0 || Number.isNaN(waiting) ? [row] : [
-        { ...row, name: 'app running', ms: Math.max(row.ms - waiting, 0) },
-        { ...row, name: 'app waiting', ms: waiting }];
+    const [running, runnable] = [this.measured() / 1e6, this.measured() / 1e6];
+    const rules = this.list(() => ({ name: shown(data.names[this.next()]), ms: this.next() / 1e6, sampled: true, isRule: true }));
+    const stages = this.list(() => {
+      const [stage, ms] = [STAGES[this.next()], this.next() / 1e6];
+      if (stage.name !== 'app') return { ...stage, ms, sampled: sampled && !stage.slow, isCall: true };
+      const app = (name, partMs) => ({ name, ms: partMs, sampled: sampled || rules.length > 0 });
+      const waiting = this.measured() / 1e6;
+      return Number.isNaN(waiting) ? app('app', ms) : [app('app running', Math.max(ms - waiting, 0)), app('app waiting', waiting)];
     });
-    return { lane: rowNames.thread[thread], uploadBytes, running, runnable, stages };
+    return { lane: rowNames.thread[thread], uploadBytes, running, runnable, stages: [...stages.flat(), ...rules] };
   }
 
   frame(number) {

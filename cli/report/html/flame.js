@@ -81,7 +81,7 @@ function boxElement(box, left, width, className) {
       top: `${box.way.length * FLAME_ROW_PX}px`,
       left: `${left}px`,
       width: `${width}px`,
-      background: flame.usual ? growthColour(1 - box.usual / box.us) : moduleColour(box.node.code?.module),
+      background: flame.usual ? growthColour(box.usual ? (1 - box.usual / box.us) / 3 : 1) : moduleColour(box.node.code?.module),
     },
   }, width > 28 ? label : '');
 }
@@ -136,8 +136,21 @@ function drawFlame() {
   placeCursor(top, hadFocus);
   byId('flame-status').textContent = flameStatus(top.us);
   byId('flame-legend').replaceChildren(...flame.usual
-    ? [keyed(growthColour(0), 'as in the usual frame'), keyed(growthColour(1), 'only in this one')]
+    ? [keyed(growthColour(0), 'as in the usual frame'), keyed(growthColour(1 / 3), 'longer'),
+      keyed(growthColour(1), 'not in the usual frame')]
     : present([...modules]).slice(0, 16).map(module => keyed(moduleColour(module), module)));
+}
+
+// Outlines the boxes of a function, and brings the widest into view.
+function markInFlame(code) {
+  const boxes = [...byId('flame-graph').children];
+  for (const each of boxes) each.classList.toggle('chosen', each.box.node.code === code);
+  const [widest] = boxes.filter(each => each.box.node.code === code).sort((a, b) => b.box.us - a.box.us);
+  const scroller = byId('flame-scroll');
+  const top = (widest?.box.way.length ?? NaN) * FLAME_ROW_PX;
+  if (top < scroller.scrollTop || top > scroller.scrollTop + scroller.clientHeight - 4 * FLAME_ROW_PX) {
+    scroller.scrollTop = top - 3 * FLAME_ROW_PX;
+  }
 }
 
 function describeBox(box, where) {

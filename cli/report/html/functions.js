@@ -72,6 +72,7 @@ const timeWords = ({ running = 0, blocked = 0 } = {}) => present([(running || !b
 
 function showFunctionDetail() {
   const code = functionView.chosen;
+  markInFlame(code ?? undefined);
   if (!code) {
     byId('function-detail').replaceChildren(paragraph('hint', 'Choose a function for its callers, callees and source lines.'));
     return;
@@ -109,11 +110,19 @@ function turnTo(root, withWaits) {
   byId('flame-waits').checked ||= withWaits;
 }
 
-function goToFunction(name, tid) {
-  const row = threadFunctions.find(({ code, root }) => code.name === name && laneTid(root.lane) === tid);
-  if (!row) return;
-  turnTo(row.root, false);
-  functionView.chosen = row.code;
+const findRoot = tid => functionView.roots.find(({ id, lane }) => id && laneTid(lane) === tid);
+const findFunction = (name, tid) => threadFunctions.find(({ code, root }) => code.name === name && laneTid(root.lane) === tid);
+
+// What grew may also be a whole library, and then no function is chosen.
+function turnToGrown({ name, tid, blocked }) {
+  if (!findRoot(tid)) return;
+  byId('flame-waits').checked = false;
+  turnTo(findRoot(tid), blocked);
+  functionView.chosen = findFunction(shown(name), tid)?.code ?? null;
+}
+
+function goToGrown(grown) {
+  turnToGrown(grown);
   showFunctions();
   byId('flame').scrollIntoView();
 }
@@ -122,11 +131,7 @@ function goToFunction(name, tid) {
 function followSelection() {
   const number = selection.frame?.number;
   const [grown] = number === functionView.frame ? [] : hitchesByFrame.get(number)?.functions ?? [];
-  const row = grown && threadFunctions.find(({ root }) => laneTid(root.lane) === grown.tid);
-  if (row) {
-    byId('flame-waits').checked = grown.blocked;
-    turnTo(row.root, false);
-  }
+  if (grown) turnToGrown(grown);
   functionView.frame = number;
   showFunctions();
 }

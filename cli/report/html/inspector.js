@@ -80,15 +80,16 @@ function threadPart(part, frameMs) {
 
 const titled = (title, rows) => (rows?.length ? [element('h4', {}, title), ...rows] : []);
 
-function grownFunction(hitch, { name, way, thread, tid, excess_ms: ms, blocked }) {
+function grownFunction(hitch, grown) {
+  const { way, thread, excess_ms: ms, blocked } = grown;
   return line(element('button', {
     type: 'button',
     className: 'code link',
     onclick() {
       goToHitch(hitch);
-      goToFunction(shown(name), tid);
+      goToGrown(grown);
     },
-  }, shown([name, ...way].join(' → '))),
+  }, shown(way.join(' → '))),
   span('', span('quiet', `${shown(thread)}${blocked ? ', blocked' : ''} `), `+${figure(ms)} ms`));
 }
 
@@ -101,7 +102,7 @@ function showOpenFrame() {
     `CPU ${figure(detail?.cpu ?? points.cpu[point])}`, `GPU ${figure(detail?.gpu ?? points.gpu[point])}`,
     detail && data.counts_draws && `${detail.isEstimated ? 'about ' : ''}${counted(detail.draws, 'draw', 'draws')}`,
     `at ${frameSpan(openFrame).end.toFixed(2)} s`, hitch?.time, leftOutAs(point)];
-  const inCalls = part => sum(part.stages.map(stage => (stage.name.startsWith('app') ? 0 : stage.ms)));
+  const inCalls = part => sum(part.stages.map(stage => (stage.isCall ? stage.ms : 0)));
   const draws = part => part.stages.some(stage => stage.name === 'draw');
   const parts = detail?.parts.toSorted((a, b) => draws(b) - draws(a) || inCalls(b) - inCalls(a));
   const advice = hitch?.unfinished ? 'No frame followed.' : hitch?.advice;

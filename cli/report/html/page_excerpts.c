@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/report/html/page_data.h"
-#include "cli/tables/thread_times.h"
+#include "cli/tables/stage_rows.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/search.h"
 
@@ -97,21 +97,30 @@ static uint64_t nanoseconds(double ms)
 }
 
 /* In nanoseconds, for the cost of a draw. */
-static void pack_part(packing *packed, const struct profile *profile, const struct frame *frame,
+static void pack_part(packing *packed, struct page *page, const struct frame *frame,
                       const struct frame_thread *part)
 {
+    const struct profile *profile = page->profile;
     pack(packed, 2 * (uint64_t)part->thread + part->light);
     pack(packed, part->upload_bytes);
     pack_measured(packed, nanoseconds(part->running_ms));
     pack_measured(packed, nanoseconds(part->runnable_ms));
-    pack_measured(packed, nanoseconds(frame_app_waiting_ms(profile, frame, part)));
-    uint64_t used = 0;
-    for (int stage = 0; stage < STAGE_COUNT; stage++)
-        used |= (uint64_t)(part->stage_ms[stage] > 0) << stage;
-    pack(packed, used);
-    for (int stage = 0; stage < STAGE_COUNT; stage++) {
-        if (part->stage_ms[stage] > 0)
-            pack(packed, nanoseconds(part->stage_ms[stage]));
+
+    struct period period = {profile, .start_ns = frame_start_ns(frame), .end_ns = frame->end_ns};
+    struct thread_sum sum = thread_sum_of_frame(part);
+    struct thread_times times = thread_times_of_sum(&period, &sum);
+    struct thread_stages rows = thread_stages_of(&period, &times);
+    pack(packed, rows.rules.count);
+    ARRAY_FOR_EACH (rule, &rows.rules) {
+        pack(packed, page_list_name(&page->names, rule->name));
+        pack(packed, nanoseconds(rule->ms));
+    }
+    pack(packed, rows.stages.count);
+    ARRAY_FOR_EACH (row, &rows.stages) {
+        pack(packed, row->index);
+        pack(packed, nanoseconds(row->ms));
+        if (row->index == STAGE_APP)
+            pack_measured(packed, nanoseconds(row->waiting_ms));
     }
 }
 
@@ -134,7 +143,8 @@ static void pack_frame(struct excerpt_writer *writer, size_t index)
     pack(packed, 2 * (uint64_t)outlined->draws + outlined->work_is_estimated);
     pack(packed, frame->thread_count);
     for (size_t i = 0; i < frame->thread_count; i++)
-        pack_part(packed, profile, frame, &profile->frames.threads.items[frame->first_thread + i]);
+        pack_part(packed, writer->page, frame,
+                  &profile->frames.threads.items[frame->first_thread + i]);
     pack_lists(writer, frame->index);
 }
 

@@ -1,4 +1,5 @@
 /* The page's frames and hitches. */
+#include "analysis/wording/phrases.h"
 #include "cli/report/html/page_data.h"
 #include "cli/tables/frame_rows.h"
 #include "cli/tables/hitch_rows.h"
@@ -89,14 +90,15 @@ static ranking choose_hitches(const struct profile *profile, size_t room)
 
 static json_t *way_json(const struct grown_call *call, const struct call_tree *tree)
 {
-    json_t *names = json_array();
+    json_t *names = json_pack("[o]", page_name(words_function(call->name).text));
     call_nodes way = grown_call_way(call, tree);
     for (size_t i = 1; i < way.count; i++) {
         if (i == WAY_SHOWN && way.count > WAY_SHOWN + 2) {
             json_push(names, json_string("..."));
             i = way.count - 1;
         }
-        json_push(names, page_name(call_tree_function_of(tree, way.items[i])->name));
+        json_push(names,
+                  page_name(words_function(call_tree_function_of(tree, way.items[i])->name).text));
     }
     ARRAY_FINISH(&way);
     return names;

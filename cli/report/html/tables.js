@@ -97,7 +97,7 @@ function drawTable(sums) {
 
 function drawTableOfFrame({ parts, draws, isEstimated }) {
   const stages = new Map();
-  for (const stage of parts.flatMap(part => part.stages).filter(each => !each.waits && !each.name.startsWith('app'))) {
+  for (const stage of parts.flatMap(part => part.stages).filter(each => each.isCall && !each.waits)) {
     getOrAdd(stages, stage.name, () => ({ ...stage, us: 0 })).us += 1000 * stage.ms / draws;
   }
   return {
