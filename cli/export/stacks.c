@@ -35,9 +35,6 @@ static void export_tree(const struct export_request *request, tree_writer *write
     if (request->filter.stalls && samples_summary(profile.samples).stall_us == 0)
         tell("no sample was taken during a stall");
     export_tell_warnings(&profile);
-    if (profile_has_gaps(&profile))
-        tell("the capture has gaps, so these are the samples of %.1f s out of %.1f",
-             profile_recorded_seconds(&profile), profile_seconds(&profile));
 
     FILE *out = output_open(request->output);
     CHECK_ALLOC(write_tree(out, tree, &request->filter));
