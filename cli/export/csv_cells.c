@@ -11,7 +11,9 @@ void csv_append_text(struct text *cell, const char *string)
     snprintf(safe, sizeof safe, "%s", string);
     text_make_printable(safe);
     const char *quote = strpbrk(safe, ",;\"") ? "\"" : "";
-    text_append(cell, "%s%s", quote, text_begins_like_formula(safe) ? "'" : "");
+    /* A leading quote is doubled here, so it reaches the cell, which is then no formula. */
+    bool is_formula = safe[strspn(safe, " ")] != '"' && text_begins_like_formula(safe);
+    text_append(cell, "%s%s", quote, is_formula ? "'" : "");
     for (const char *next = safe; *next; next++)
         text_append(cell, *next == '"' ? "%c\"" : "%c", *next);
     text_append(cell, "%s", quote);
