@@ -14,7 +14,8 @@ static const struct export_format {
 } formats[] = {
     {"folded", export_folded, "a line for each stack, for flame graphs and speedscope"},
     {"functions", export_functions, "a table of each function's self and total time"},
-    {"trace", export_trace, "a timeline in trace-event JSON, for Perfetto and speedscope"},
+    {"perfetto", export_perfetto, "a timeline of all threads and the GPU, with stack samples"},
+    {"trace", export_trace, "a timeline without stack samples, in trace-event JSON"},
     {"csv", export_csv, "a row for each frame, with PresentMon's column names"},
     {"seconds", export_seconds, "a row for each second, as CSV, also of what was not kept"},
 };

@@ -15,7 +15,7 @@ struct export_request {
 /* Exits with a message if it fails. */
 typedef void exporter(const struct export_request *request);
 
-exporter export_folded, export_functions, export_trace, export_csv, export_seconds;
+exporter export_folded, export_functions, export_perfetto, export_trace, export_csv, export_seconds;
 
 /* Whether --thread takes this one. The check fails with a message if it takes none. */
 bool export_takes_thread(const struct export_request *request, const struct cpu_thread *thread);

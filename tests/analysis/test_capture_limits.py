@@ -125,7 +125,7 @@ AFFORDED = {
 
 VIEWS = [("report", ..., "--all", "--seconds"), ("report", ..., "--json"),
          ("report", ..., "--html", "-"), ("export", "csv", ...), ("export", "trace", ...),
-         ("diff", ..., ...), ("top", ..., "--once")]
+         ("export", "perfetto", ..., "-o", "/dev/null"), ("diff", ..., ...), ("top", ..., "--once")]
 
 
 @pytest.mark.parametrize("name", REFUSED)

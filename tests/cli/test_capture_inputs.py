@@ -48,10 +48,11 @@ def test_of_joined_captures_the_first_is_read(tmp_path, capture):
     assert joined == alone
 
 
-@pytest.mark.parametrize("format", ["folded", "functions", "csv", "seconds", "trace"])
+@pytest.mark.parametrize("format", ["folded", "functions", "csv", "seconds", "trace", "perfetto"])
 def test_every_export_tells_that_a_capture_is_cut_off(tmp_path, format):
     (tmp_path / "cut.dprof").write_bytes(CAPTURES[0].read_bytes()[:-2000])
-    assert "is cut off" in drawprof("export", format, tmp_path / "cut.dprof").stderr
+    result = drawprof("export", format, tmp_path / "cut.dprof", "-o", tmp_path / "out")
+    assert "is cut off" in result.stderr
 
 
 @pytest.mark.parametrize("name, cell", [(b"=1+1", "'=1+1"), (b'"+a"', "'\"+a\"")])

@@ -1,11 +1,16 @@
-"""`drawprof export csv` and `drawprof export trace`."""
+"""`drawprof export`. browser/exports.test.mjs has Perfetto and speedscope read its output."""
 import csv
 import io
 import json
+import os
+import pty
+import subprocess
 from collections import defaultdict
 
 import pytest
 
+import capture_support as made
+from capture_support import MS, S
 from harness import BUILD, drawprof, profile, report
 from views_support import HOSTILE, HOSTILE_START, assert_harmless, make_capture
 
@@ -103,6 +108,65 @@ def test_the_trace_has_everything_on_one_clock(capture):
         ("hitch: compile", 1500000)]
 
 
+def write_capture(tmp_path, *records):
+    (tmp_path / "made.dprof").write_bytes(made.capture([*records, made.window(3 * S)]))
+    return tmp_path / "made.dprof"
+
+
+def slices_of(*arguments):
+    return {name: [(event["name"], event["ts"] / 1000, event["dur"] / 1000) for event in track]
+            for name, track in tracks_of(events_of(*arguments)).items()}
+
+
+def test_the_trace_has_threads_without_api_calls_by_their_last_names(tmp_path):
+    path = write_capture(
+        tmp_path, made.sampled_thread(2, "game"), made.sample(2, 3000, 3000),
+        made.sampled_thread(2, "CPU"), made.sample(2, 9000, 6000, blocked=True),
+        made.record(72, S, 7, "mixer", 1, 250 * MS), made.record(72, 2200 * MS, 7, "mixer", 1, MS))
+    cpu = {"CPU": [("running", 0, 3), ("blocked in main", 3, 6)]}
+    assert slices_of(path) == cpu | {
+        "mixer": [("not sampled: ran 25%", 0, 1000), ("not sampled: ran under 1%", 1000, 1200)]}
+    assert slices_of(path, "--thread", "CPU") == cpu
+    assert slices_of(path, "--thread", 7, "--from", 0.5, "--to", 0.75) == {
+        "mixer": [("not sampled: ran 25%", 500, 250)]}
+    assert "'CPU', 'mixer'" in drawprof("export", "trace", path, "--thread", "x", status=1).stderr
+
+
+def test_two_threads_with_one_tid_have_a_track_each(tmp_path):
+    path = write_capture(tmp_path, made.record(69, 2, 9, "loader", 0), made.sample(2, 3000, 3000),
+                         made.record(69, 3, 9, "saver", 0), made.sample(3, 9000, 2000))
+    assert slices_of(path) == {"loader": [("running", 0, 3)], "saver": [("running", 7, 2)]}
+
+
+def test_a_sample_cannot_claim_a_gigabyte_of_the_trace(tmp_path):
+    path = write_capture(tmp_path, made.sample(time_us=4 * 10**9, weight_us=4 * 10**9))
+    result = drawprof("export", "perfetto", path, "-o", tmp_path / "out")
+    assert "4000000 samples were left out" in result.stderr
+
+
+def test_perfetto_is_not_written_to_a_terminal(capture):
+    ends = pty.openpty()
+    result = subprocess.run([BUILD / "bin/drawprof", "export", "perfetto", capture], text=True,
+                            stdout=ends[1], stderr=subprocess.PIPE, timeout=60)
+    for end in ends:
+        os.close(end)
+    assert result.returncode == 2 and "binary" in result.stderr
+
+
+@pytest.mark.parametrize("kind", ["folded", "functions", "perfetto", "trace", "csv", "seconds"])
+def test_every_export_prints_the_warnings_once(tmp_path, kind):
+    path = make_capture(tmp_path / "gaps", gaps=1)
+    result = drawprof("export", kind, path, "-o", tmp_path / "out")
+    assert result.stderr.splitlines() == [f"drawprof: {text}" for text in report(path)["warnings"]]
+    assert "were not kept" in result.stderr
+
+
+@pytest.mark.parametrize("text, cell", [(" =1", "' =1"), ('"=1"', '"=1"')])
+def test_only_a_formula_gets_an_apostrophe(tmp_path, text, cell):
+    path = write_capture(tmp_path, made.frame(0, MS, MS), made.record(114, 0, 0, text))
+    assert rows_of(path)[0]["Marks"] == cell
+
+
 def test_a_range_cuts_the_trace(capture):
     events = events_of(capture, "--from", 1.005, "--to", 1.205)
     assert len(tracks_of(events)["Frames"]) == 21
@@ -123,7 +187,7 @@ def test_hostile_names_stay_text(tmp_path):
 def test_a_failed_export_overwrites_nothing(capture, tmp_path):
     kept = tmp_path / "kept"
     kept.write_text("precious")
-    for kind in "csv", "trace":
+    for kind in "csv", "trace", "perfetto":
         drawprof("export", kind, __file__, "-o", kept, status=1)
         drawprof("export", kind, capture, "--thread", "nobody", "-o", kept, status=1)
         assert "is a capture" in drawprof("export", kind, capture, "-o", capture, status=1).stderr

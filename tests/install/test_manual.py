@@ -72,7 +72,7 @@ def completions(folder, line):
     ("drawprof run --hud --gpu draw drawprof-d", {"drawprof-demo"}),
     ("drawprof run --gpu=draw -- drawprof-d", {"drawprof-demo"}),
     ("drawprof run --hud cat no", {"notes.txt"}),
-    ("drawprof export ", {"folded", "functions", "trace", "csv", "seconds"}),
+    ("drawprof export ", {"folded", "functions", "perfetto", "trace", "csv", "seconds"}),
     ("drawprof control ", {"mark", "pause", "resume", "hud", "save"}),
     ("drawprof export -o out csv ", {"a run.dprof", "symbols"}),
     ("drawprof report --debug-dir ", {"symbols"}),

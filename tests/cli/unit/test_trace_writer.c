@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "cli/export/trace_writer.h"
+#include "cli/export/trace/trace_writer.h"
 #include "cli/ui/json.h"
 #include "common/capture/format.h"
 #include "common/util/macros.h"
@@ -27,8 +27,8 @@ static written_list write_and_read(const struct trace_slice *slices, size_t coun
 {
     FILE *file = tmpfile();
     struct trace_writer writer;
-    trace_writer_init(&writer, file, "program", 1);
-    uint32_t track = trace_writer_track(&writer, 0, 7, "", "thread");
+    trace_writer_init(&writer, &trace_json, file, &(struct trace_process){"program", 1});
+    uint32_t track = trace_writer_thread(&writer, "thread", 7);
     for (size_t i = 0; i < count; i++)
         trace_writer_slice(&writer, (struct trace_slice){track, "slice", "test", slices[i].start_ns,
                                                          slices[i].end_ns, NOT_MEASURED,
