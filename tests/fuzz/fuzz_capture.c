@@ -14,6 +14,7 @@
 #include "cli/top/screen.h"
 #include "common/stacks/tree_text.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/perfetto_checks.h"
 
 enum {
     STUDIED_FRAME = 5,
@@ -156,6 +157,11 @@ static void try_timelines(const struct profile *profile, const char *path)
     copy_start(&output);
     export_trace(&request);
     check_document(json_loads(copy_stop(&output), JSON_DECODE_INT_AS_REAL, NULL));
+
+    copy_start(&output);
+    export_perfetto(&request);
+    copy_stop(&output);
+    check_perfetto_trace((const uint8_t *)output.bytes, output.size);
 }
 
 static void try_diff(struct diff_side *before, struct diff_side *after)
