@@ -70,16 +70,22 @@ def run(bench: Bench) -> None:
         seconds = bench.run([drawprof, *words])["run_cpu_s"]
         return [f"{seconds:.1f}", f"{out.stat().st_size / 1e6:.1f}" if out.stat().st_size else ""]
 
+    trace = cost("export", "trace", str(capture), "-o", str(out))
+    json_size = out.stat().st_size
+    perfetto = cost("export", "perfetto", str(capture), "-o", str(out))
+    ratio = out.stat().st_size / json_size
     table(["", "CPU, s", "output, MB"], [
         ["`diff`", *cost("diff", str(capture), str(capture))],
         ["`export csv`", *cost("export", "csv", str(capture), "-o", str(out))],
-        ["`export trace`", *cost("export", "trace", str(capture), "-o", str(out))],
+        ["`export trace`", *trace],
+        ["`export perfetto`", *perfetto],
         ["`report --html`", *cost("report", str(capture), "--html", str(out))],
     ])
     open_s = bench.run(["node", str(TIME_PAGE), str(out)])["open_s"]
     share = measure_top(bench, drawprof, capture, length_s)
     print()
     target(f"top uses under 1% of a core: {share:.2%}", share < 0.01)
+    target(f"the Perfetto trace is at most a fifth of the JSON: {ratio:.1%}", ratio <= 0.2)
     target("the page is under 10 MB", out.stat().st_size < 10e6)
     target(f"it opens in 2 s: {open_s:.2f} s", open_s < 2)
     capture.unlink()
