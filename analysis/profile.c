@@ -257,6 +257,9 @@ static void set_ranges(struct profile *profile, bool is_first)
                                options->has_frame ? span_of_frame(&profile->outline, options->frame)
                                                   : span);
     scopes_extend(&profile->scopes, &profile->outline, span);
+    if (profile->scopes.steady_frames)
+        samples_set_first_frame(profile->samples,
+                                time_range_extent(&profile->scopes.ranges[SCOPE_STEADY]).start_ns);
     if (profile->ranges && is_first) {
         steps_finish(&profile->ranges->sums.steps);
         steps_init(&profile->ranges->sums.steps, &profile->outline, &profile->scopes, span);

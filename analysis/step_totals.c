@@ -1,7 +1,5 @@
 #include "analysis/step_totals.h"
 
-#define EVERY_SCOPE (CELL_ALL | CELL_STEADY | CELL_ORDINARY)
-
 static void add_span(struct step_sums *sums, struct time_span span, unsigned scopes)
 {
     step_sums_spread(sums, SUM_TIME, 0, span, span.end_ns - span.start_ns, scopes);
@@ -49,17 +47,6 @@ static void add_frames(struct step_sums *sums, const struct model *model)
     }
 }
 
-static void add_buckets(struct step_sums *sums, enum sum_kind kind, const struct rule_times *times)
-{
-    for (uint32_t row = 0; row < times->series.count; row++) {
-        ARRAY_FOR_EACH (bucket, &times->series.items[row])
-            step_sums_spread(
-                sums, kind, row,
-                (struct time_span){bucket->start_us * NS_PER_US, bucket->end_us * NS_PER_US},
-                bucket->us, EVERY_SCOPE);
-    }
-}
-
 void step_totals_add(struct step_sums *sums, const struct model *model,
                      const struct hitches *hitches)
 {
@@ -69,8 +56,6 @@ void step_totals_add(struct step_sums *sums, const struct model *model,
         add_span(sums, (struct time_span){part->start_ns, part->end_ns}, CELL_STEADY);
     add_slices(sums, model);
     add_frames(sums, model);
-    add_buckets(sums, SUM_RULE, samples_rule_times(model->samples));
-    add_buckets(sums, SUM_BLOCK, samples_blocked_times(model->samples));
     ARRAY_FOR_EACH (hitch, &hitches->all) {
         if (!hitch->is_unfinished)
             STEP_SUMS_ADD(sums, SUM_HITCH, hitch->cause,

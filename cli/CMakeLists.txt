@@ -1,9 +1,10 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+find_package(ZLIB REQUIRED)
 
 drawprof_folder_sources(sources)
 list(FILTER sources EXCLUDE REGEX "^(main\\.c|doctor/probe/)")
 add_library(cli STATIC ${sources})
-target_link_libraries(cli PUBLIC analysis PkgConfig::JANSSON)
+target_link_libraries(cli PUBLIC analysis PkgConfig::JANSSON ZLIB::ZLIB)
 if(WIN32)
   find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
   target_link_libraries(cli PRIVATE ${UTF8PROC_LIBRARY})

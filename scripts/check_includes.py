@@ -48,7 +48,7 @@ SYSTEMS = {"linux", "win32"}
 # ISO C, the two that every C library adds, and the libraries that exist on every system.
 PORTABLE = re.compile(
     r"(assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|std\w+|string|time|wchar|wctype"
-    r"|getopt|strings|demangle|ini|jansson|drawprof|(glad|vulkan)/\w+)\.h")
+    r"|getopt|strings|demangle|ini|jansson|zlib|drawprof|(glad|vulkan)/\w+)\.h")
 
 
 def folder_of(path: str) -> str:

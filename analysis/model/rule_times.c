@@ -63,8 +63,8 @@ static size_t find_or_add_bucket(rule_series *series, struct rule_bucket wanted)
     return index;
 }
 
-void rule_times_add(struct rule_times *times, uint32_t tid, uint32_t stage,
-                    const struct sample *sample)
+uint32_t rule_times_add(struct rule_times *times, uint32_t tid, uint32_t stage,
+                        const struct sample *sample)
 {
     rule_series *series =
         FIND_OR_ADD(&times->series_by_key, key_of(tid, stage), &times->series, (rule_series){0});
@@ -79,6 +79,7 @@ void rule_times_add(struct rule_times *times, uint32_t tid, uint32_t stage,
         series->items[index].us += us;
         start_us += us;
     }
+    return (uint32_t)(series - times->series.items);
 }
 
 /* A bucket's time is taken to be spread evenly over it. */

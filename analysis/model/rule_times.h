@@ -20,8 +20,9 @@ struct rule_times {
 
 void rule_times_finish(struct rule_times *times);
 
-void rule_times_add(struct rule_times *times, uint32_t tid, uint32_t stage,
-                    const struct sample *sample);
+/* Returns the index of its series. */
+uint32_t rule_times_add(struct rule_times *times, uint32_t tid, uint32_t stage,
+                        const struct sample *sample);
 
 uint64_t rule_times_ns(const struct rule_times *times, uint32_t tid, uint32_t stage,
                        const struct time_range *range);

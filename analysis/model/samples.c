@@ -15,11 +15,13 @@
 
 enum {
     MAX_NODES = 1500000,
-    BUSY_MS = 50, /* a thread that ran for less is not worth a mention */
+    NEAR_US = 1000000, /* stacks this far outside the span still place the kernel's time in it */
+    BUSY_MS = 50,      /* a thread that ran for less is not worth a mention */
 };
 
 struct samples {
     uint64_t from_us, to_us;
+    uint64_t first_frame_us; /* the start of the first frame that ends in that span, or its own */
     const struct gaps *gaps; /* or NULL */
     bool finds_unwrapped;
     struct unwrapped_calls unwrapped;
@@ -66,8 +68,13 @@ struct samples *samples_create(const struct profile_options *options)
 
 void samples_set_span(struct samples *samples, struct time_span span)
 {
-    samples->from_us = span.start_ns / NS_PER_US;
+    samples->from_us = samples->first_frame_us = span.start_ns / NS_PER_US;
     samples->to_us = span.end_ns / NS_PER_US;
+}
+
+void samples_set_first_frame(struct samples *samples, uint64_t start_ns)
+{
+    samples->first_frame_us = MIN(start_ns / NS_PER_US, samples->from_us);
 }
 
 void samples_keep_addresses(struct samples *samples, struct time_span span)
@@ -201,22 +208,18 @@ static void clip_to_recorded_time(const struct gaps *gaps, struct sample *sample
     sample->weight_us = (uint32_t)subtract_or_zero(sample->time_us, start_us);
 }
 
-static void clip_to_range(const struct samples *samples, struct sample *sample)
+static void clip(struct sample *sample, uint64_t from_us, uint64_t to_us)
 {
-    if (samples->gaps && samples->gaps->all.count > 0)
-        clip_to_recorded_time(samples->gaps, sample);
-    uint64_t start_us = MAX(subtract_or_zero(sample->time_us, sample->weight_us), samples->from_us);
-    sample->time_us = MIN(sample->time_us, samples->to_us);
+    uint64_t start_us = MAX(subtract_or_zero(sample->time_us, sample->weight_us), from_us);
+    sample->time_us = MIN(sample->time_us, to_us);
     sample->weight_us = (uint32_t)subtract_or_zero(sample->time_us, start_us);
 }
 
-static void count_sample(struct samples *samples, struct decoded_stack stack,
-                         const struct sample *sample)
+static void count_in_span(struct samples *samples, struct decoded_stack stack,
+                          const struct sample *sample, bool is_unwrapped)
 {
     uint32_t index = stack.node;
     call_tree_add_time(&samples->tree, index, sample);
-    bool is_unwrapped = samples->finds_unwrapped && sample->stage == STAGE_APP &&
-                        unwrapped_calls_hold(&samples->unwrapped, &samples->tree, index);
     struct sample staged = *sample;
     staged.stage = is_unwrapped ? STAGE_UNWRAPPED : sample->stage;
     recent_samples_add(&samples->recent, index, &staged);
@@ -227,22 +230,50 @@ static void count_sample(struct samples *samples, struct decoded_stack stack,
     samples->summary.counts[sample->state]++;
     samples->summary.us[sample->state] += sample->weight_us;
     samples->summary.stall_us += sample->stall ? sample->weight_us : 0;
-
-    const struct tree_node *node = &samples->tree.nodes.items[index];
-    const struct tree_thread *thread = &samples->tree.threads.items[node->thread];
+    samples->summary.rules_matched |=
+        sample->stage == STAGE_APP && samples->tree.nodes.items[index].rule_stage != 0;
     if (sample->leaf)
         count_stack(samples, stack, sample);
+}
+
+static void add_to_times(struct samples *samples, enum sum_kind kind, uint32_t tid, uint32_t stage,
+                         const struct sample *sample)
+{
+    uint32_t series = rule_times_add(
+        kind == SUM_RULE ? &samples->rule_times : &samples->blocked_times, tid, stage, sample);
+    if (samples->step_stacks)
+        step_sums_spread(samples->step_stacks->sums, kind, series,
+                         (struct time_span){(sample->time_us - sample->weight_us) * NS_PER_US,
+                                            sample->time_us * NS_PER_US},
+                         sample->weight_us, CELL_ALL | CELL_STEADY | CELL_ORDINARY);
+}
+
+/* Stages are summed by frame, so they also take what lies before the span. */
+static void count_sample(struct samples *samples, struct decoded_stack stack,
+                         const struct sample *sample)
+{
+    bool is_unwrapped = samples->finds_unwrapped && sample->stage == STAGE_APP &&
+                        unwrapped_calls_hold(&samples->unwrapped, &samples->tree, stack.node);
+    struct sample in_span = *sample, in_frames = *sample;
+    clip(&in_span, samples->from_us, samples->to_us);
+    clip(&in_frames, samples->first_frame_us, samples->to_us);
+    if (in_span.weight_us)
+        count_in_span(samples, stack, &in_span, is_unwrapped);
+    if (!in_frames.weight_us)
+        return;
+
+    const struct tree_node *node = &samples->tree.nodes.items[stack.node];
+    const struct tree_thread *thread = &samples->tree.threads.items[node->thread];
+    bool blocked = sample->state == SAMPLE_BLOCKED;
     if ((samples->tree.rules->rules.count || samples->finds_unwrapped) &&
         sample->stage == STAGE_APP) {
-        bool blocked = sample->state == SAMPLE_BLOCKED;
         uint32_t claim = is_unwrapped ? MAX_CLAIMS : node->rule_stage;
-        samples->summary.rules_matched |= node->rule_stage != 0;
         if (claim || (thread->calls_api && !blocked))
-            rule_times_add(&samples->rule_times, thread->tid, rule_part(claim, blocked), sample);
+            add_to_times(samples, SUM_RULE, thread->tid, rule_part(claim, blocked), &in_frames);
     }
-    if (sample->state == SAMPLE_BLOCKED && thread->calls_api && !stage_is_waiting(sample->stage))
-        rule_times_add(&samples->blocked_times, thread->tid,
-                       sample->stage == STAGE_APP ? BLOCKED_IN_APP : BLOCKED_IN_CALLS, sample);
+    if (blocked && thread->calls_api && !stage_is_waiting(sample->stage))
+        add_to_times(samples, SUM_BLOCK, thread->tid,
+                     sample->stage == STAGE_APP ? BLOCKED_IN_APP : BLOCKED_IN_CALLS, &in_frames);
 }
 
 static void count_held_sample(void *samples, uint32_t node, const struct sample *sample)
@@ -258,8 +289,11 @@ void samples_flush(struct samples *samples)
 static bool add_samples(struct samples *samples, struct samples_record *batch)
 {
     struct decoded_stack stacks[SAMPLE_BATCH_SIZE];
-    for (uint32_t i = 0; i < batch->count; i++)
-        clip_to_range(samples, &batch->samples[i]);
+    for (struct sample *sample = batch->samples; sample < batch->samples + batch->count; sample++) {
+        if (samples->gaps && samples->gaps->all.count > 0)
+            clip_to_recorded_time(samples->gaps, sample);
+        clip(sample, subtract_or_zero(samples->first_frame_us, NEAR_US), samples->to_us + NEAR_US);
+    }
     stack_cache_decode(&samples->cache, &samples->decoder, batch, stacks);
 
     bool sound = true;

@@ -59,6 +59,9 @@ struct hot_addresses {
 /* It keeps pointers to the options' strings and rules. */
 struct samples *samples_create(const struct profile_options *options);
 void samples_set_span(struct samples *samples, struct time_span span);
+
+/* Of the first frame that ends in the span. Its stages count whole. */
+void samples_set_first_frame(struct samples *samples, uint64_t start_ns);
 void samples_keep_addresses(struct samples *samples, struct time_span span);
 void samples_keep_steps(struct samples *samples, struct step_stacks *stacks);
 void samples_set_start(struct samples *samples, uint64_t start_unix_ns);

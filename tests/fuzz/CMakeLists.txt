@@ -47,7 +47,7 @@ foreach(api vulkan gl)
   list(APPEND captures ${CMAKE_CURRENT_BINARY_DIR}/${api}.dprof)
 endforeach()
 
-drawprof_fuzz_target(capture LIBRARIES cli no_elf_files z SEEDS ${captures})
+drawprof_fuzz_target(capture LIBRARIES cli no_elf_files SEEDS ${captures})
 target_sources(fuzz_capture PRIVATE capture_mutator.c perfetto_checks.c)
 target_link_options(fuzz_capture PRIVATE LINKER:--wrap=recording_process_writes,--wrap=clock_gettime)
 if(DRAWPROF_SANITIZE MATCHES fuzzer)

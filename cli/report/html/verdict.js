@@ -57,13 +57,21 @@ function typicalWindow(windows) {
   return windows.filter(each => each.evidence).sort((a, b) => distance(a) - distance(b))[0];
 }
 
-function verdictOfRange({ from, to, isWhole }) {
-  const windows = verdictWindows
-    .map(each => ({ ...each, share: ratio(overlapOf(each, { start: from, end: to }), each.end - each.start) }))
-    .filter(each => each.share > 0.001);
+// A window that the range cuts weighs as much as its normal frames in the range.
+function shareOfWindow(each, { from, to }) {
+  const share = ratio(overlapOf(each, { start: from, end: to }), each.end - each.start);
+  if (share < 0.001 || share > 0.999 || each.bound.name === 'idle') return share;
+  const [first, last] = [Math.max(each.start, from) + 1e-5, Math.min(each.end, to) - 1e-5].map(stepAt);
+  return Math.min(ratio(new RangeSums(first, last + 1).row('frames', 'ordinary').ns / 1000, each.judgedUs) || 0, 1);
+}
+
+function verdictOfRange(range) {
+  const { from, to, isWhole } = range;
+  const windows = verdictWindows.map(each => ({ ...each, share: shareOfWindow(each, range) })).filter(each => each.share > 0.001);
   const times = BOUNDS.map(bound => sum(windows.map(each => (each.bound === bound ? each.share * each.judgedUs : 0))));
-  const idle = windows.find(each => each.bound.name === 'idle')?.bound ?? BOUNDS[0];
-  const longest = sum(times) ? BOUNDS[times.indexOf(greatest(times))] : idle;
+  const isPaused = data.pauses.some(pause => pause.start_s < to && pause.start_s + pause.ms / 1000 > from);
+  const rests = isPaused || windows.some(each => each.bound.name === 'idle');
+  const longest = sum(times) ? BOUNDS[times.indexOf(greatest(times))] : BOUNDS.find(({ name }) => name === (rests ? 'idle' : 'unknown'));
   const bound = isWhole ? BOUNDS[data.verdicts.bound] : longest;
   const others = BOUNDS.map((other, i) => ({ bound: other, share: times[i] / sum(times) }))
     .filter(other => other.bound !== bound && other.share >= 0.05);
@@ -77,7 +85,8 @@ function verdictOfRange({ from, to, isWhole }) {
     others,
     path: meanPath(own),
     evidence: typical ? `${which} from ${typical.start.toFixed(1)} s: ${typical.evidence}`
-      : windows.length ? '' : 'Nothing was recorded in this range.',
+      : own.length ? '' : !range.sums.row('time', 'all').ns ? 'Nothing was recorded in this range.'
+        : isPaused ? 'It is paused.' : 'No normal frame ends in this range.',
     advice: '',
   };
 }

@@ -1,7 +1,9 @@
 #include "cli/export/trace/perfetto/packets.h"
 
-#include "cli/export/trace/perfetto/deflate.h"
+#include <zlib.h>
+
 #include "cli/export/trace/perfetto/fields.h"
+#include "common/util/checked_alloc.h"
 
 enum {
     /* Perfetto asks for compressed packets of under 512 KB. */
@@ -13,7 +15,11 @@ static void write_batch(struct packets *packets)
     byte_array *out = &packets->compressed;
     size_t packet = protobuf_begin(out, TRACE_PACKET);
     size_t batch = protobuf_begin(out, PACKET_COMPRESSED_PACKETS);
-    deflate_append(out, packets->bytes.items, packets->bytes.count);
+    uLongf size = compressBound((uLong)packets->bytes.count);
+    CHECK_ALLOC(ARRAY_RESERVE(out, out->count + size));
+    CHECK_ALLOC(compress2(out->items + out->count, &size, packets->bytes.items,
+                          (uLong)packets->bytes.count, Z_DEFAULT_COMPRESSION) == Z_OK);
+    out->count += size;
     protobuf_end(out, batch);
     protobuf_end(out, packet);
     fwrite(out->items, 1, out->count, packets->out);
