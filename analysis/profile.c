@@ -44,7 +44,7 @@ void profile_init(struct profile *profile, const struct profile_options *options
         (struct collector_context){&profile->options, &profile->budget, &profile->run.strings,
                                    &profile->outline, &profile->scopes};
     samples_set_late_names(profile->samples, &profile->outline.late_names);
-    samples_set_ordinary(profile->samples, &profile->scopes.ordinary);
+    samples_set_scopes(profile->samples, &profile->scopes);
     samples_set_gaps(profile->samples, &profile->outline.gaps);
     gpu_init(&profile->gpu, &profile->outline, &profile->scopes, &profile->budget);
     if (options->keeps_ranges)

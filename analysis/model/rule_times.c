@@ -24,23 +24,31 @@ static uint64_t key_of(uint32_t tid, uint32_t stage)
     return (uint64_t)tid << 32 | stage;
 }
 
-/* Cut at the edges, so that what a hitch or start-up cost stays out of the frames beside it. */
-static struct rule_bucket bucket_around(const struct time_range *edges, uint64_t time_us)
+static void cut_at_edges(struct rule_bucket *bucket, const struct time_range *range,
+                         uint64_t time_us)
+{
+    size_t count = SEARCH_COUNT_UP_TO(&range->parts, (time_us + 1) * NS_PER_US - 1);
+    if (count < range->parts.count)
+        bucket->end_us = MIN(bucket->end_us, range->parts.items[count].start_ns / NS_PER_US);
+    if (count > 0) {
+        const struct time_range_part *part = &range->parts.items[count - 1];
+        uint64_t end_us = part->end_ns / NS_PER_US;
+        bool is_inside = time_us < end_us;
+        bucket->start_us = MAX(bucket->start_us, is_inside ? part->start_ns / NS_PER_US : end_us);
+        bucket->end_us = is_inside ? MIN(bucket->end_us, end_us) : bucket->end_us;
+    }
+}
+
+/* So that what a hitch, start-up or the exit cost stays out of the frames beside it. */
+static struct rule_bucket bucket_around(const struct scopes *scopes, uint64_t time_us)
 {
     uint64_t tenth_us = time_us - time_us % BUCKET_US;
     struct rule_bucket tenth = {tenth_us, tenth_us + BUCKET_US}, bucket = tenth;
-    if (!edges)
+    if (!scopes)
         return tenth;
-    size_t count = SEARCH_COUNT_UP_TO(&edges->parts, (time_us + 1) * NS_PER_US - 1);
-    if (count < edges->parts.count)
-        bucket.end_us = MIN(bucket.end_us, edges->parts.items[count].start_ns / NS_PER_US);
-    if (count > 0) {
-        const struct time_range_part *part = &edges->parts.items[count - 1];
-        uint64_t end_us = part->end_ns / NS_PER_US;
-        bool is_inside = time_us < end_us;
-        bucket.start_us = MAX(bucket.start_us, is_inside ? part->start_ns / NS_PER_US : end_us);
-        bucket.end_us = is_inside ? MIN(bucket.end_us, end_us) : bucket.end_us;
-    }
+    cut_at_edges(&bucket, &scopes->ordinary, time_us);
+    for (int scope = 0; scope < SCOPE_COUNT; scope++)
+        cut_at_edges(&bucket, &scopes->ranges[scope], time_us);
     return bucket.start_us <= time_us && time_us < bucket.end_us ? bucket : tenth;
 }
 
@@ -71,7 +79,7 @@ uint32_t rule_times_add(struct rule_times *times, uint32_t tid, uint32_t stage,
 
     uint64_t start_us = subtract_or_zero(sample->time_us, sample->weight_us);
     for (int i = 1; start_us < sample->time_us; i++) {
-        struct rule_bucket bucket = bucket_around(times->edges, start_us);
+        struct rule_bucket bucket = bucket_around(times->scopes, start_us);
         uint64_t us = sample->time_us - start_us;
         if (i < MAX_BUCKETS_PER_SAMPLE)
             us = MIN(us, bucket.end_us - start_us);

@@ -1,7 +1,7 @@
 /* Sampled time by thread, stage and tenth of a second. All zero is empty. */
 #pragma once
 
-#include "analysis/outline/time_range.h"
+#include "analysis/outline/scopes.h"
 #include "common/stacks/call_tree.h"
 
 struct rule_bucket {
@@ -13,7 +13,7 @@ struct rule_bucket {
 typedef ARRAY(struct rule_bucket) rule_series;
 
 struct rule_times {
-    const struct time_range *edges; /* or NULL; buckets also end where its parts begin and end */
+    const struct scopes *scopes; /* or NULL; buckets also end at the edges of their ranges */
     ARRAY(rule_series) series;
     struct map series_by_key; /* the tid is the upper half of a key, and the stage the lower */
 };

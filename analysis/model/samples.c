@@ -98,9 +98,9 @@ void samples_set_late_names(struct samples *samples, const struct code_blocks *l
     samples->decoder.late_names = late_names;
 }
 
-void samples_set_ordinary(struct samples *samples, const struct time_range *ordinary)
+void samples_set_scopes(struct samples *samples, const struct scopes *scopes)
 {
-    samples->rule_times.edges = samples->blocked_times.edges = ordinary;
+    samples->rule_times.scopes = samples->blocked_times.scopes = scopes;
 }
 
 void samples_set_gaps(struct samples *samples, const struct gaps *gaps)

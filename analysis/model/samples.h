@@ -66,8 +66,8 @@ void samples_keep_addresses(struct samples *samples, struct time_span span);
 void samples_keep_steps(struct samples *samples, struct step_stacks *stacks);
 void samples_set_start(struct samples *samples, uint64_t start_unix_ns);
 
-/* Sums over this range, which must outlive the samples and may grow, get exact edges. */
-void samples_set_ordinary(struct samples *samples, const struct time_range *ordinary);
+/* Sums over their ranges, which must outlive the samples and may grow, get exact edges. */
+void samples_set_scopes(struct samples *samples, const struct scopes *scopes);
 
 /* Samples are cut off at these, which must outlive them and may grow. */
 void samples_set_gaps(struct samples *samples, const struct gaps *gaps);
@@ -129,7 +129,7 @@ struct sampled_blocks {
     uint64_t calls_ns;
 };
 
-/* Here and below, the range's edges are good to a tenth of a second. */
+/* Here and below, edges other than those are good to a tenth of a second. */
 struct sampled_blocks samples_blocks(const struct samples *samples, uint32_t tid,
                                      const struct time_range *range);
 

@@ -87,7 +87,8 @@ function verdictOfRange(range) {
     evidence: typical ? `${which} from ${typical.start.toFixed(1)} s: ${typical.evidence}`
       : own.length ? '' : !range.sums.row('time', 'all').ns ? 'Nothing was recorded in this range.'
         : isPaused ? 'It is paused.' : 'No normal frame ends in this range.',
-    advice: '',
+    advice: windows.some(each => each.start < from - 0.001 || each.end > to + 0.001)
+      ? 'A second that the range cuts is judged whole.' : '',
   };
 }
 

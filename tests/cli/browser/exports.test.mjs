@@ -10,16 +10,7 @@ import { launch } from './browser.mjs';
 import { startTraceProcessor } from './trace_processor.mjs';
 
 const HOSTILE = '=1</script><img src=x onerror=alert(1)>"\'\\\x1b[31m\x9b,\n?漢';
-const root = fileURLToPath(new URL('../../..', import.meta.url));
-const build = process.env.DRAWPROF_TEST_BUILD ?? join(root, 'build');
-const folder = mkdtempSync(join(tmpdir(), 'drawprof-exports-'));
 const { load, query } = await startTraceProcessor();
-let files = 0;
-
-after(() => rmSync(folder, { recursive: true }));
-
-const drawprof = (...words) =>
-  execFileSync(join(build, 'bin/drawprof'), words, { stdio: 'pipe', maxBuffer: 1 << 28 });
 const sum = values => values.reduce((total, value) => total + value, 0);
 
 function makeCapture(program, ...words) {

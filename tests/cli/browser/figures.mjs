@@ -58,13 +58,12 @@ function textRows(text, title) {
   return lines.slice(0, end < 0 ? Infinity : end).map(line => line.replace(/[\u2588-\u258f]/g, '').trim().split(/ {2,}/));
 }
 
-// Rates that only the text has. Its tables are cut to a terminal's width, and so are long names.
+// Rates that only the text has. Rows whose names it cuts short are left out.
 function ratesOfText(text, report) {
   const figures = {};
-  const whole = (name, names) => names.find(each => each === name || each.startsWith(name.replace(/(…|\.\.\.)$/, '')));
   for (const [name, ...cells] of textRows(text, /^Calls  (?!thread \d)/)) {
-    const command = whole(name, Object.keys(report.calls));
-    ['ms/s', 'Calls/s', 'µs each'].forEach((heading, i) => command && (figures[`Calls|${command}|${heading}`] = cells[i]));
+    if (!report.calls[name]) continue;
+    ['ms/s', 'Calls/s', 'µs each'].forEach((heading, i) => { figures[`Calls|${name}|${heading}`] = cells[i]; });
   }
   for (const [name, ...cells] of textRows(text, /^GPU  (?!thread \d)/)) {
     const label = report.gpu.passes.find(pass => pass.label === name)?.label;
