@@ -7,8 +7,8 @@
 #include "analysis/model/context.h"
 #include "analysis/model/recent_samples.h"
 #include "analysis/model/system_names.h"
-#include "analysis/outline/wait_names.h"
 #include "common/capture/reader.h"
+#include "common/symbols/wait_names.h"
 
 /* One thread's fifth of a second. It is in two lists, linked by indices in `bins` plus one. */
 struct activity_bin {

@@ -1,9 +1,9 @@
 /* What each blocked sample waits for. It keeps a byte or two for each id, and no names or trees. */
 #pragma once
 
-#include "analysis/outline/wait_names.h"
 #include "common/capture/reader.h"
 #include "common/capture/records_sample.h"
+#include "common/symbols/wait_names.h"
 #include "common/util/array.h"
 
 /* All zero is empty. The arrays hold wait kinds by id; WAIT_UNKNOWN is the program's own code. */

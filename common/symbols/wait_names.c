@@ -1,4 +1,4 @@
-#include "analysis/outline/wait_names.h"
+#include "common/symbols/wait_names.h"
 
 #include <string.h>
 
