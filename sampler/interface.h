@@ -45,6 +45,7 @@ struct sampler_host {
     void (*add_rule_time)(os_thread_id tid, uint32_t stage, const char *name, uint64_t ns);
     uint64_t (*frames_at)(uint64_t time_ns, uint64_t *frame_start_ns);
     uint64_t (*current_frame)(uint64_t *start_ns); /* takes no lock */
+    os_thread_id (*presenting_thread)(void);       /* that ended the last frame */
     bool (*is_paused)(void);
     bool (*wants_new_numbers)(void); /* true once for each time that the capture asks */
 

@@ -15,6 +15,8 @@ enum {
     REMEMBERED_FRAMES = 1024
 };
 
+static _Atomic os_thread_id presenting_thread;
+
 /* Under the threads' lock. */
 static struct frame_work_record open_work;
 static uint64_t ends_ns[REMEMBERED_FRAMES];
@@ -105,6 +107,8 @@ void frames_end_locked(void)
     };
     ends_ns[frame.index % REMEMBERED_FRAMES] = now_ns;
     frame_counter_advance(now_ns);
+    atomic_store_explicit(&presenting_thread, thread_current ? thread_current->tid : 0,
+                          memory_order_relaxed);
 
     THREAD_FOR_EACH (thread)
         record_thread_locked(thread, frame.index, now_ns);
@@ -128,4 +132,9 @@ uint64_t frames_at(uint64_t time_ns, uint64_t *frame_start_ns)
     *frame_start_ns = frame ? ends_ns[(frame - 1) % REMEMBERED_FRAMES] : 0;
     threads_unlock();
     return frame;
+}
+
+os_thread_id frames_presenting_thread(void)
+{
+    return atomic_load_explicit(&presenting_thread, memory_order_relaxed);
 }

@@ -140,6 +140,7 @@ void sampler_host_start(void)
         .add_rule_time = live_stats_add_rule_time,
         .frames_at = frames_at,
         .current_frame = current_frame,
+        .presenting_thread = frames_presenting_thread,
         .wants_new_numbers = record_queue_take_renumbering,
         .is_paused = controls_is_paused,
         .list_api_threads = list_api_threads,

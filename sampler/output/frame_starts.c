@@ -1,13 +1,12 @@
 #include "sampler/output/frame_starts.h"
 
+enum {
+    FEWEST_NEIGHBOURS = 3
+};
+
 static uint64_t start_of(const struct frame_starts *frames, uint64_t frame)
 {
     return frames->starts_ns[frame % KEPT_FRAME_STARTS];
-}
-
-uint64_t frame_starts_newest_ns(const struct frame_starts *frames)
-{
-    return start_of(frames, frames->newest);
 }
 
 void frame_starts_update(struct frame_starts *frames, const struct sampler_host *host,
@@ -70,46 +69,27 @@ struct sample_piece frame_starts_last_piece(const struct frame_starts *frames, u
     return piece;
 }
 
-static uint64_t length_of(const struct frame_starts *frames, uint64_t frame, uint64_t time_ns)
+uint64_t frame_starts_end_ns(const struct frame_starts *frames, uint64_t frame)
 {
-    uint64_t end_ns = frame < frames->newest ? start_of(frames, frame + 1) : time_ns;
+    return start_of(frames, frame + 1);
+}
+
+uint64_t frame_starts_length_ns(const struct frame_starts *frames, uint64_t frame, uint64_t now_ns)
+{
+    uint64_t end_ns = frame < frames->newest ? frame_starts_end_ns(frames, frame) : now_ns;
     return subtract_or_zero(end_ns, start_of(frames, frame));
 }
 
-static struct rhythm find_rhythm(const struct frame_starts *frames, uint64_t frame,
-                                 uint64_t time_ns)
+bool frame_starts_is_stall(const struct frame_starts *frames, uint64_t frame, uint64_t now_ns)
 {
+    if (frame_starts_length_ns(frames, frame, now_ns) <= frames->stall_ns)
+        return false;
     uint64_t ns[2 * HITCH_REACH + 1];
     uint64_t first = MAX(frames->oldest + 1, subtract_or_zero(frame, HITCH_REACH));
     uint64_t last = MAX(frame, MIN(frame + HITCH_REACH, frames->newest - 1));
     for (uint64_t i = first; i <= last; i++)
-        ns[i - first] = length_of(frames, i, time_ns);
-    return hitch_rule_rhythm(ns, (size_t)(last - first + 1), (size_t)(frame - first),
-                             frames->stall_ns);
-}
-
-bool frame_starts_is_in_rhythm(struct frame_starts *frames, uint64_t frame, uint64_t time_ns)
-{
-    if (frame <= frames->oldest || frame > frames->newest || frames->stall_ns == 0)
-        return false;
-    if (frames->judged_frame != frame || frames->judged_newest != frames->newest) {
-        frames->rhythm = find_rhythm(frames, frame, time_ns);
-        frames->judged_frame = frame;
-        frames->judged_newest = frames->newest;
-    }
-    return frames->rhythm.is_long_frame &&
-           !frame_is_hitch(length_of(frames, frame, time_ns), frames->rhythm.long_ns,
-                           frames->stall_ns);
-}
-
-bool frame_starts_stalls_are_rhythm(struct frame_starts *frames, uint64_t first, uint64_t now_ns)
-{
-    if (first <= frames->oldest)
-        return false;
-    for (uint64_t frame = first; frame <= frames->newest; frame++) {
-        if (length_of(frames, frame, now_ns) > frames->stall_ns &&
-            !frame_starts_is_in_rhythm(frames, frame, now_ns))
-            return false;
-    }
-    return true;
+        ns[i - first] = frame_starts_length_ns(frames, i, now_ns);
+    return last - first < FEWEST_NEIGHBOURS ||
+           hitch_rule_is_hitch(ns, (size_t)(last - first + 1), (size_t)(frame - first),
+                               frames->stall_ns);
 }

@@ -13,8 +13,6 @@ struct frame_starts {
     uint64_t stall_ns;
     uint64_t oldest, newest;
     uint64_t starts_ns[KEPT_FRAME_STARTS]; /* by the frame's number, modulo the size */
-    uint64_t judged_frame, judged_newest;
-    struct rhythm rhythm; /* around that frame, when that was the newest */
 };
 
 /* The end of a sample's time, as far back as it is all stall or all not. */
@@ -31,10 +29,9 @@ void frame_starts_update(struct frame_starts *frames, const struct sampler_host 
 struct sample_piece frame_starts_last_piece(const struct frame_starts *frames, uint64_t start_ns,
                                             uint64_t end_ns);
 
-/* Whether the frame, as far as it has come by this time, is one of a rhythm's usual long ones. */
-bool frame_starts_is_in_rhythm(struct frame_starts *frames, uint64_t frame, uint64_t time_ns);
+/* These take a frame after `oldest`. The newest one has no end, and lasts until now. */
+uint64_t frame_starts_end_ns(const struct frame_starts *frames, uint64_t frame);
+uint64_t frame_starts_length_ns(const struct frame_starts *frames, uint64_t frame, uint64_t now_ns);
 
-/* Whether all that stalled from frame `first` on are. A rhythm's start shows only afterwards. */
-bool frame_starts_stalls_are_rhythm(struct frame_starts *frames, uint64_t first, uint64_t now_ns);
-
-uint64_t frame_starts_newest_ns(const struct frame_starts *frames);
+/* Whether it is over `stall_ns` and a hitch, or has too few neighbours to be anything else. */
+bool frame_starts_is_stall(const struct frame_starts *frames, uint64_t frame, uint64_t now_ns);

@@ -22,6 +22,7 @@ struct raw_sample {
     bool guessed;
     uint16_t depth;
     bool estimated;
+    os_thread_id lock_owner; /* that a blocked thread waits for, or 0 */
 };
 
 struct sample_queue {

@@ -14,7 +14,6 @@ enum {
     FILE_TREE_NODES = 700000,
     FILE_INTERVAL_S = 2,
     REST_PER_FILE = 200,
-    HANG_S = 1,
     MAX_WEIGHT_S = 3600,
 };
 
@@ -24,24 +23,13 @@ static bool writes_files(const struct sample_writer *writer)
     return prefix[0] && strcmp(prefix, "off") != 0;
 }
 
-/* Workers wait through every slow frame. That is news only in a hang, or if they were asked for. */
-static bool is_idling(const struct sample_writer *writer, const struct sample *sample)
-{
-    const char *chosen = writer->host->settings->sample;
-    return sample->state == SAMPLE_BLOCKED &&
-           (strcmp(chosen, "auto") == 0 || strcmp(chosen, "all") == 0) &&
-           sample->time_us * NS_PER_US <
-               frame_starts_newest_ns(&writer->frames) + HANG_S * NS_PER_S;
-}
-
 static void count_sample(void *context, uint32_t index, const struct sample *sample)
 {
     struct sample_writer *writer = context;
     call_tree_add_time(&writer->tree, index, sample);
     const struct tree_node *node = &writer->tree.nodes.items[index];
     const struct tree_thread *thread = &writer->tree.threads.items[node->thread];
-    if (sample->stall && (thread->calls_api || !is_idling(writer, sample)) &&
-        !frame_starts_is_in_rhythm(&writer->frames, sample->frame, sample->time_us * NS_PER_US))
+    if (sample->stall)
         stall_log_add(&writer->stall_log, index, sample);
     if (sample->stage == STAGE_APP && node->rule_stage && thread->calls_api)
         writer->host->add_rule_time((os_thread_id)thread->tid, node->rule_stage,
@@ -106,6 +94,8 @@ static void write_sample(struct sample_writer *writer, const struct raw_sample *
         sample.weight_us = (uint32_t)(sample.time_us - piece.start_ns / NS_PER_US);
         sample.frame = piece.frame;
         sample.stall = piece.stall;
+        if (piece.stall && raw->lock_owner)
+            stall_log_add_lock(&writer->stall_log, piece.frame, raw->thread.tid, raw->lock_owner);
         if (sample.weight_us)
             stack_encoder_add(&writer->encoder, &sample);
         end_ns = piece.start_ns;
@@ -137,6 +127,11 @@ static uint64_t write_queued(struct sample_writer *writer)
     return now_ns;
 }
 
+static struct stall_source stall_source_of(const struct sample_writer *writer, uint64_t now_ns)
+{
+    return (struct stall_source){&writer->tree, &writer->frames, writer->host, now_ns};
+}
+
 static bool end_window(struct sample_writer *writer, uint64_t now_ns)
 {
     uint64_t interval_ns = (uint64_t)(writer->host->settings->interval_s * NS_PER_S);
@@ -145,17 +140,14 @@ static bool end_window(struct sample_writer *writer, uint64_t now_ns)
         MAX(writer->tree.nodes.count, writer->decoder.addresses.count) >= LOG_TREE_NODES / 2;
     bool forgets =
         !writes_files(writer) && (is_full || now_ns - writer->forgot_ns >= FORGET_INTERVAL_NS);
-    /* Before the log is written, since what these let go of is noted there by its node. */
-    if (forgets) {
-        stack_encoder_restart(&writer->encoder);
-        kernel_placer_release(&writer->kernel_placer, true);
-    }
-    if (frame_starts_stalls_are_rhythm(&writer->frames, writer->stall_log.first_frame, now_ns))
-        stall_log_discard(&writer->stall_log);
-    stall_log_end_window(&writer->stall_log, &writer->tree, writer->host);
     if (!forgets)
         return true;
 
+    /* Before the log is written, since what these let go of is noted there by its node. */
+    stack_encoder_restart(&writer->encoder);
+    kernel_placer_release(&writer->kernel_placer, true);
+    struct stall_source source = stall_source_of(writer, now_ns);
+    stall_log_flush(&writer->stall_log, &source, false);
     writer->forgot_ns = now_ns;
     kernel_placer_finish(&writer->kernel_placer);
     stack_decoder_finish(&writer->decoder);
@@ -178,6 +170,11 @@ bool sample_writer_round(struct sample_writer *writer, bool is_last)
             now_ns + MAX(FILE_INTERVAL_S * NS_PER_S,
                          REST_PER_FILE * (os_current_thread_running_ns() - start_ns));
     }
+    struct stall_source source = stall_source_of(writer, now_ns);
+    if (is_last)
+        stall_log_flush(&writer->stall_log, &source, true);
+    else
+        stall_log_advance(&writer->stall_log, &source);
     return (!is_last && now_ns < writer->window_end_ns) || end_window(writer, now_ns);
 }
 
@@ -196,6 +193,7 @@ uint64_t sample_writer_rest_ns(const struct sample_writer *writer)
 
 void sample_writer_finish(struct sample_writer *writer)
 {
+    stall_log_finish(&writer->stall_log);
     stack_encoder_finish(&writer->encoder);
     kernel_placer_finish(&writer->kernel_placer);
     stack_decoder_finish(&writer->decoder);

@@ -1,50 +1,52 @@
 #include "sampler/output/stall_log.h"
 
-#include "common/stacks/tree_text.h"
+#include <inttypes.h>
+
+#include "sampler/output/stall_stacks.h"
+
+/* After a frame's end: until its samples have come, and at most until it has later neighbours. */
+#define SAMPLES_DUE_NS (500 * NS_PER_MS)
+#define NEIGHBOURS_DUE_NS (2 * NS_PER_S)
+#define HANG_NS (2 * NS_PER_S)
 
 enum {
-    MAX_THREADS = 12,
-    MAX_STACKS = 3,
-    MIN_US = 500,                   /* less would show as 0 ms */
-    MIN_SHARE_OF_LATER_STACKS = 10, /* percent */
-    DEPTH_OF_FIRST_STACK = 4,
-    DEPTH_OF_LATER_STACKS = 2,
     LINE_SIZE = 160,
+
+    /* A key has the frame in its upper half, and below it a tid, or a node with these. */
+    KEY_BLOCKED = 1 << 30,
+    KEY_IN_CALL = 1 << 29,
 };
 
-struct stalled_stack {
-    uint32_t thread, node;
-    bool blocked;
-    uint64_t us;
-};
+static uint64_t key_of(uint64_t frame, uint32_t rest)
+{
+    return frame << 32 | rest;
+}
 
-struct stalled_thread {
-    const struct tree_thread *thread;
-    const struct stalled_stack *stacks;
-    size_t stack_count;
-    struct sampled_time time;
-};
-
-struct stall_summary {
-    ARRAY(struct stalled_stack) stacks;
-    ARRAY(struct stalled_thread) threads;
-};
+/* It holds only frames near `next_frame`, so their lower halves tell them apart. */
+static uint64_t frame_of(const struct stall_log *log, uint64_t key)
+{
+    return log->next_frame + (uint32_t)((key >> 32) - log->next_frame);
+}
 
 void stall_log_add(struct stall_log *log, uint32_t node, const struct sample *sample)
 {
-    uint64_t *us = map_insert(sample->state == SAMPLE_BLOCKED ? &log->blocked_us_by_node
-                                                              : &log->running_us_by_node,
-                              node);
-    if (!log->first_frame || sample->frame < log->first_frame)
-        log->first_frame = sample->frame;
+    uint32_t stack = node | (sample->state == SAMPLE_BLOCKED ? KEY_BLOCKED : 0) |
+                     (sample->stage != STAGE_APP ? KEY_IN_CALL : 0);
+    uint64_t *us = sample->frame >= log->next_frame
+                       ? map_insert(&log->us_by_stack, key_of(sample->frame, stack))
+                       : NULL;
     if (us)
         *us += sample->weight_us;
 }
 
-void stall_log_discard(struct stall_log *log)
+void stall_log_add_lock(struct stall_log *log, uint64_t frame, os_thread_id waiter,
+                        os_thread_id owner)
 {
-    map_finish(&log->running_us_by_node);
-    map_finish(&log->blocked_us_by_node);
+    uint64_t *known = frame >= log->next_frame
+                          ? map_insert(&log->lock_owners, key_of(frame, (uint32_t)waiter))
+                          : NULL;
+    if (known)
+        *known = (uint64_t)owner;
 }
 
 static int compare_stacks(const void *left, const void *right)
@@ -53,86 +55,112 @@ static int compare_stacks(const void *left, const void *right)
     return a->thread != b->thread ? COMPARE(a->thread, b->thread) : COMPARE(b->us, a->us);
 }
 
-static int compare_threads(const void *left, const void *right)
+static struct stall gather(const struct stall_log *log, const struct stall_source *source,
+                           uint64_t frame)
 {
-    const struct stalled_thread *a = left, *b = right;
-    return a->thread->calls_api != b->thread->calls_api
-               ? COMPARE(b->thread->calls_api, a->thread->calls_api)
-               : COMPARE(b->time.running_us, a->time.running_us);
-}
-
-static void take_stacks(struct stall_summary *summary, struct map *us_by_node, bool blocked,
-                        const struct call_tree *tree)
-{
-    MAP_FOR_EACH (entry, us_by_node) {
-        uint32_t node = (uint32_t)entry->key;
-        if (!ARRAY_PUSH(&summary->stacks, (struct stalled_stack){tree->nodes.items[node].thread,
-                                                                 node, blocked, entry->value}))
+    struct stall stall = {.presenter = (uint32_t)source->host->presenting_thread()};
+    MAP_FOR_EACH (entry, &log->us_by_stack) {
+        uint32_t node = entry->key & (KEY_IN_CALL - 1);
+        struct stalled_stack stack = {source->tree->nodes.items[node].thread, node,
+                                      entry->key & KEY_BLOCKED, entry->key & KEY_IN_CALL,
+                                      entry->value};
+        if (frame_of(log, entry->key) == frame && !ARRAY_PUSH(&stall.stacks, stack))
             break;
     }
-    map_finish(us_by_node);
-}
-
-static void group_by_thread(struct stall_summary *summary, const struct call_tree *tree)
-{
-    struct stalled_thread *group = NULL;
-    ARRAY_SORT(&summary->stacks, compare_stacks);
-    ARRAY_FOR_EACH (stack, &summary->stacks) {
-        if (!group || group->stacks->thread != stack->thread) {
-            group = ARRAY_AT(&summary->threads, summary->threads.count);
-            if (!group)
-                break;
-            *group = (struct stalled_thread){&tree->threads.items[stack->thread], stack};
-        }
-        group->stack_count++;
-        if (stack->blocked)
-            group->time.blocked_us += stack->us;
-        else
-            group->time.running_us += stack->us;
+    ARRAY_SORT(&stall.stacks, compare_stacks);
+    MAP_FOR_EACH (entry, &log->lock_owners) {
+        uint64_t *owner = frame_of(log, entry->key) == frame
+                              ? map_insert(&stall.lock_owners, (uint32_t)entry->key)
+                              : NULL;
+        if (owner)
+            *owner = entry->value;
     }
-    ARRAY_SORT(&summary->threads, compare_threads);
+    return stall;
 }
 
-static void log_thread(const struct stalled_thread *group, const struct call_tree *tree,
-                       const struct sampler_host *host)
+static void log_frame(const struct stall_log *log, const struct stall_source *source,
+                      uint64_t frame)
 {
-    char bytes[LINE_SIZE];
-    struct text line = TEXT_IN(bytes);
-    uint64_t total_us = sampled_time_us(group->time);
-    for (size_t i = 0; i < MIN(group->stack_count, MAX_STACKS); i++) {
-        const struct stalled_stack *stack = &group->stacks[i];
-        double percent = 100.0 * (double)stack->us / (double)total_us;
-        char part_bytes[LINE_SIZE];
-        struct text part = TEXT_IN(part_bytes);
-        text_append(&part, "%s%.0f%% %s", i ? " | " : "", percent,
-                    stack->blocked ? "blocked in " : "");
-        tree_text_append_stack(
-            &part, tree, stack->blocked ? tree_text_wait_entry(tree, stack->node) : stack->node,
-            i ? DEPTH_OF_LATER_STACKS : DEPTH_OF_FIRST_STACK);
-        if (i > 0 &&
-            (percent < MIN_SHARE_OF_LATER_STACKS || line.length + part.length >= LINE_SIZE))
+    struct stall stall = gather(log, source, frame);
+    struct stall_thread chosen = stall_thread_find(&stall, source->tree);
+    if (chosen.found.thread) {
+        char link_bytes[LINE_SIZE], stack_bytes[LINE_SIZE];
+        struct text link = TEXT_IN(link_bytes), stacks = TEXT_IN(stack_bytes);
+        if (chosen.link == LINK_HOLDS_LOCK)
+            text_append(&link, " (holds a lock that %s needs)", chosen.waiter->name);
+        else if (chosen.link == LINK_INFERRED)
+            text_append(&link, " (%s seems to wait for it)", chosen.waiter->name);
+        else if (chosen.link == LINK_BUSIEST)
+            text_append(&link, " (the presenting thread has no samples)");
+        stall_stacks_append(&stacks, &chosen.found, source->tree);
+        source->host->log_line(
+            "stall: %s%s, frame %" PRIu64 ", %.0f ms%s: %s", chosen.found.thread->name, link_bytes,
+            frame,
+            (double)frame_starts_length_ns(source->frames, frame, source->now_ns) / NS_PER_MS,
+            frame == source->frames->newest ? " so far" : "", stack_bytes);
+    }
+    ARRAY_FINISH(&stall.stacks);
+    map_finish(&stall.lock_owners);
+}
+
+static bool is_due(const struct stall_source *source, uint64_t frame)
+{
+    const struct frame_starts *frames = source->frames;
+    if (frame == frames->newest)
+        return frame_starts_length_ns(frames, frame, source->now_ns) >= HANG_NS;
+    uint64_t age_ns = subtract_or_zero(source->now_ns, frame_starts_end_ns(frames, frame));
+    return age_ns >=
+           (frame + HITCH_NEIGHBOURS < frames->newest ? SAMPLES_DUE_NS : NEIGHBOURS_DUE_NS);
+}
+
+static void drop_before(const struct stall_log *log, struct map *map, uint64_t frame)
+{
+    struct map kept = {0};
+    MAP_FOR_EACH (entry, map) {
+        uint64_t *value = frame_of(log, entry->key) >= frame ? map_insert(&kept, entry->key) : NULL;
+        if (value)
+            *value = entry->value;
+    }
+    map_finish(map);
+    *map = kept;
+}
+
+/* A hang is due before the frames ahead of it, and takes them along. */
+static void log_frames(struct stall_log *log, const struct stall_source *source,
+                       uint64_t due_before)
+{
+    const struct frame_starts *frames = source->frames;
+    bool hangs = frames->newest > 0 && is_due(source, frames->newest);
+    uint64_t frame = MAX(log->next_frame, frames->oldest + 1);
+    for (; frame <= frames->newest && (frame < due_before || hangs || is_due(source, frame));
+         frame++) {
+        bool is_open = frame == frames->newest;
+        if (log->us_by_stack.count > 0 &&
+            ((is_open && hangs) || frame_starts_is_stall(frames, frame, source->now_ns)))
+            log_frame(log, source, frame);
+        else if (is_open)
             break;
-        text_append(&line, "%s", part_bytes);
     }
-    host->log_line("stall: %s, %.0f ms: %s", group->thread->name, (double)total_us / 1e3, bytes);
+    if (frame == log->next_frame)
+        return;
+    drop_before(log, &log->us_by_stack, frame);
+    drop_before(log, &log->lock_owners, frame);
+    log->next_frame = frame;
 }
 
-void stall_log_end_window(struct stall_log *log, const struct call_tree *tree,
-                          const struct sampler_host *host)
+void stall_log_advance(struct stall_log *log, const struct stall_source *source)
 {
-    struct stall_summary summary = {0};
-    take_stacks(&summary, &log->running_us_by_node, false, tree);
-    take_stacks(&summary, &log->blocked_us_by_node, true, tree);
-    log->first_frame = 0;
-    group_by_thread(&summary, tree);
+    log_frames(log, source, 0);
+}
 
-    for (size_t i = 0; i < MIN(summary.threads.count, MAX_THREADS); i++) {
-        if (sampled_time_us(summary.threads.items[i].time) >= MIN_US)
-            log_thread(&summary.threads.items[i], tree, host);
-    }
-    if (summary.threads.count > MAX_THREADS)
-        host->log_line("stall: %zu more threads; see drawprof export folded --stalls",
-                       summary.threads.count - MAX_THREADS);
-    ARRAY_FINISH(&summary.stacks);
-    ARRAY_FINISH(&summary.threads);
+void stall_log_flush(struct stall_log *log, const struct stall_source *source, bool is_exit)
+{
+    log_frames(log, source, source->frames->newest + !is_exit);
+    stall_log_finish(log);
+}
+
+void stall_log_finish(struct stall_log *log)
+{
+    map_finish(&log->us_by_stack);
+    map_finish(&log->lock_owners);
 }

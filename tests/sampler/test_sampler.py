@@ -80,7 +80,8 @@ def test_export_takes_a_range_and_a_thread(split):
 @both_sources
 def test_known_sleeps_are_within_five_percent_under_their_callers(tmp_path, source):
     run = sample(tmp_path, "sleeps", source=source)
-    assert re.search(r"nanosleep < sleep_ms < long_nap", run.stderr)
+    assert re.search(r"nanosleep < sleep_ms < long_nap",
+                     drawprof("report", run.capture, "--all").stdout)
     rows = {name: run.function(name) for name in run.measured}
     with tolerance():
         for name, row in rows.items():
@@ -214,7 +215,7 @@ def test_stalls_are_logged_also_while_the_program_hangs(tmp_path, source):
                           env=environment(DRAWPROF_OUT=capture, DRAWPROF_INTERVAL=0.25)) as program:
         for line in program.stderr:
             lines += [line] if "stall: video" in line else []
-            if sum("blocked in pause < deadlock" in line for line in lines) == 3:
+            if " so far: " in line:
                 break
         program.terminate()
     assert "blocked in pause < deadlock < scenario_hang" in lines[-1]
@@ -222,7 +223,7 @@ def test_stalls_are_logged_also_while_the_program_hangs(tmp_path, source):
     run = SampledRun(capture, "", "")
     stalls = run.folded("--stalls")
     with tolerance():
-        assert any("stutter < scenario_hang" in line for line in lines)
+        assert sum("stutter < scenario_hang" in line for line in lines) == 1
         assert "100% blocked in pause < deadlock < scenario_hang" in lines[-1]
         assert 280 < time_under(stalls, "stutter") < time_under(run.stacks, "stutter")
         assert time_under(stalls, "deadlock") > 300

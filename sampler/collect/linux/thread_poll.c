@@ -171,7 +171,7 @@ static bool has_stood_still(const struct sampled_thread *thread)
            running_ns == thread->running_ns;
 }
 
-static void send_mutex_owner(const struct sampled_thread *thread, struct sampling_context *context)
+static void send_mutex_owner(struct sampled_thread *thread, struct sampling_context *context)
 {
     const struct sampler_host *host = context->host;
     os_thread_id owner;
@@ -183,7 +183,7 @@ static void send_mutex_owner(const struct sampled_thread *thread, struct samplin
     if (!has_stood_still(thread))
         return;
     host->send(RECORD_MUTEX_WAIT, mutex_wait_record_code, &record);
-    context->mutex_owner = owner;
+    context->mutex_owner = thread->wait.stack.sample.lock_owner = owner;
 }
 
 /* Reads its clock. False if it is gone. */

@@ -24,6 +24,11 @@ static uint64_t frames_at(uint64_t time_ns, uint64_t *frame_start_ns)
     return time_ns >= NS_PER_S;
 }
 
+static os_thread_id presenting_thread(void)
+{
+    return 1;
+}
+
 static bool never(void)
 {
     return false;
@@ -43,6 +48,7 @@ static void a_stall_sample_that_was_held_back_is_logged_before_the_tree_goes(voi
                                 .send = send,
                                 .log_line = count_line,
                                 .frames_at = frames_at,
+                                .presenting_thread = presenting_thread,
                                 .wants_new_numbers = never};
     writer.forgot_ns = -FORGET_INTERVAL_NS;
     assert_true(sample_queue_init(&queue) && sample_writer_init(&writer, &host, &queue, &no_rules));
@@ -52,7 +58,7 @@ static void a_stall_sample_that_was_held_back_is_logged_before_the_tree_goes(voi
     sample_queue_add(&queue, &kernel, &(struct stack_frame){0});
     assert_true(sample_writer_round(&writer, false));
     assert_int_equal(stall_lines, 1);
-    assert_int_equal(writer.stall_log.running_us_by_node.count, 0);
+    assert_int_equal(writer.stall_log.us_by_stack.count, 0);
     sample_writer_finish(&writer);
     sample_queue_finish(&queue);
 }
