@@ -151,3 +151,6 @@ void os_output_lock(os_output *output);
 
 /* Fails with EAGAIN where there is no room, but a terminal can still block part of the way. */
 bool os_output_try_write(const os_output *output, const void *bytes, size_t size);
+
+/* The width of the terminal that it is, or 0. */
+int os_output_columns(const os_output *output);

@@ -1,6 +1,7 @@
 #include "runtime/process/log.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -12,6 +13,8 @@
 #include "runtime/process/process.h"
 #include "runtime/process/record_queue.h"
 #include "runtime/process/self_stats.h"
+
+#define PREFIX "drawprof: "
 
 /* A line is shorter than PIPE_BUF, so a pipe that has room takes it whole. */
 enum {
@@ -44,7 +47,8 @@ static uint64_t note_hashes[MAX_NOTES];
 static size_t note_count;
 
 static os_output log_file;
-static bool logs_to_standard_error;
+static atomic_bool logs_to_standard_error;
+static atomic_int columns; /* of the log's destination */
 static os_semaphore wake_logger;
 
 static void enqueue(struct line_queue *queue, enum line_kind kind, const char *line)
@@ -112,6 +116,13 @@ void log_line(const char *format, ...)
     va_end(arguments);
 }
 
+size_t log_room(void)
+{
+    int width = atomic_load_explicit(&columns, memory_order_relaxed);
+    /* Some terminals wrap a line that fills the last column. */
+    return width > 0 ? (size_t)subtract_or_zero((uint64_t)width, strlen(PREFIX) + 1) : SIZE_MAX;
+}
+
 void log_note(const char *format, ...)
 {
     va_list arguments;
@@ -133,13 +144,20 @@ void log_init(void)
     os_semaphore_init(&wake_logger);
 }
 
+static void measure(const os_output *destination)
+{
+    atomic_store_explicit(&columns, os_output_columns(destination), memory_order_relaxed);
+}
+
 void log_open(const char *destination)
 {
     if (strcmp(destination, "off") == 0)
         return;
     logs_to_standard_error = true;
-    if (strcmp(destination, "stderr") == 0)
+    if (strcmp(destination, "stderr") == 0) {
+        os_semaphore_post(&wake_logger); /* to measure it before the first line is made */
         return;
+    }
 
     if (os_file_begins_with(destination, CAPTURE_MAGIC))
         log_problem("%s is a capture, so the log goes to standard error instead", destination);
@@ -148,13 +166,15 @@ void log_open(const char *destination)
     else
         log_problem("cannot write the log to %s: %s; it goes to standard error", destination,
                     strerror(errno));
+    if (!logs_to_standard_error)
+        measure(&log_file);
 }
 
 /* Returns 0, or the reason for a failure. */
 static int write_line(const os_output *destination, const char *message)
 {
     char line[LINE_SIZE + 16];
-    int length = snprintf(line, sizeof line, "drawprof: %s", message);
+    int length = snprintf(line, sizeof line, PREFIX "%s", message);
     text_make_printable(line);
     line[length++] = '\n';
 
@@ -166,8 +186,10 @@ static int write_line(const os_output *destination, const char *message)
 void log_flush(void)
 {
     bool passed_on = false;
-    for (const char *end, *next = take_lines(&all_lines, &end); next < end;
-         next += strlen(next) + 1) {
+    const char *end, *next = take_lines(&all_lines, &end);
+    if (next < end && os_output_is_open(&log_file))
+        measure(&log_file);
+    for (; next < end; next += strlen(next) + 1) {
         if (logs_to_standard_error || *next == LINE_PROBLEM) {
             enqueue(&error_lines, LINE_PLAIN, next + 1);
             passed_on = true;
@@ -190,6 +212,8 @@ void log_end(void)
 
 static void flush_standard_error(void)
 {
+    if (logs_to_standard_error)
+        measure(os_standard_error());
     for (const char *end, *next = take_lines(&error_lines, &end); next < end;
          next += strlen(next) + 1)
         write_line(os_standard_error(), next + 1);

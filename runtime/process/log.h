@@ -2,11 +2,15 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "common/util/macros.h"
 
 /* A line for the log, such as the per-second figures. It gets the "drawprof: " in front. */
 void log_line(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* How many columns a terminal had for such a line when it got the last one; else SIZE_MAX. */
+size_t log_room(void);
 
 /* A limit of the measurement, for the report's warnings. The same words are kept only once. */
 void log_note(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -5,6 +5,7 @@ import re
 import resource
 import stat
 import subprocess
+import termios
 
 import pytest
 
@@ -103,6 +104,27 @@ def test_the_log_has_a_line_for_each_thread_and_one_for_the_frame(tmp_path):
                      r".* draw [\d.]+ ms \(\d+/s\)", text, re.M)
     assert re.search(r"^drawprof: [\d.]+ fps \| frame [\d.]+ ms \(max [\d.]+\) \| cpu [\d.]+ ms"
                      r" \| gpu not measured$", text, re.M)
+
+
+@pytest.mark.parametrize("columns, is_log_file", [(60, False), (30, True)])
+def test_the_lines_fit_a_terminal(tmp_path, columns, is_log_file):
+    screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, columns))
+    log = os.ttyname(terminal) if is_log_file else "stderr"
+    variables = environment(DRAWPROF_OUT="off", DRAWPROF_INTERVAL=0.1, DRAWPROF_LOG=log)
+    subprocess.run([HOST, "steady", "400"], env=variables, stdout=subprocess.DEVNULL,
+                   stderr=None if is_log_file else terminal, timeout=60, check=True)
+    os.write(terminal, b"end")
+    text = ""
+    while not text.endswith("end"):
+        text += os.read(screen, 65536).decode()
+    os.close(screen)
+    os.close(terminal)
+    lines = re.findall(r"^drawprof: (?:[\d.]+ fps|runtime-).*(?=\r)", text, re.M)
+    assert all(len(line) < columns for line in lines), text
+    with tolerance():
+        assert re.search(r"^drawprof: [\d.]+ fps( \| [^|]*[\d)]( ms)?)* \.\.\r$", text, re.M)
+        assert is_log_file or re.search(r"runtime-host, ms per second: \w+ ~?\d", text)
 
 
 def test_a_threads_line_adds_up_to_a_second_when_the_ticker_is_late(tmp_path):

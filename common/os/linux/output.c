@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -164,4 +165,10 @@ bool os_output_try_write(const os_output *output, const void *bytes, size_t size
         return write(output->fd, bytes, size) >= 0;
     errno = EAGAIN;
     return false;
+}
+
+int os_output_columns(const os_output *output)
+{
+    struct winsize size;
+    return is_still_ours(output) && ioctl(output->fd, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }

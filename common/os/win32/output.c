@@ -93,3 +93,11 @@ bool os_output_try_write(const os_output *output, const void *bytes, size_t size
     int length = MultiByteToWideChar(CP_UTF8, 0, bytes, (int)size, wide, COUNT_OF(wide));
     return with_errno(WriteConsoleW(output->handle, wide, (DWORD)length, &count, NULL));
 }
+
+int os_output_columns(const os_output *output)
+{
+    CONSOLE_SCREEN_BUFFER_INFO console;
+    return output->handle && GetConsoleScreenBufferInfo(output->handle, &console)
+               ? console.srWindow.Right - console.srWindow.Left + 1
+               : 0;
+}
