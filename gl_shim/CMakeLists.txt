@@ -8,7 +8,7 @@ drawprof_glad(glad_per_context OPTIONS --mx EXTENSIONS
   # For the panel:
   GL_ARB_framebuffer_object GL_ARB_viewport_array GL_EXT_occlusion_query_boolean
   GL_EXT_sRGB_write_control GL_EXT_unpack_subimage GL_NV_pixel_buffer_object
-  GL_OES_draw_buffers_indexed GL_OES_viewport_array)
+  GL_OES_draw_buffers_indexed GL_OES_viewport_array GL_ARB_clip_control GL_EXT_clip_control)
 
 # The wrappers come from glad's copy of the registries, so that its header has all their types.
 execute_process(COMMAND ${Python3_EXECUTABLE} -c "import glad; print(glad.__path__[0])"

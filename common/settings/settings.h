@@ -44,6 +44,10 @@ enum hud_corner {
     HUD_BOTTOM_LEFT,
     HUD_BOTTOM_RIGHT
 };
+enum hud_layout {
+    HUD_FULL,
+    HUD_COMPACT
+};
 
 enum hotkeys_setting {
     HOTKEYS_AUTO,
@@ -88,9 +92,11 @@ struct settings {
     char stages[PATH_MAX]; /* "" for none */
     bool hud;
     bool hud_hidden;
-    int hud_corner;   /* enum hud_corner */
-    double hud_scale; /* 0: by the window's size */
-    int hotkeys;      /* enum hotkeys_setting */
+    int hud_corner;     /* enum hud_corner */
+    double hud_scale;   /* 0: by the window's size */
+    int hud_layout;     /* enum hud_layout */
+    double hud_opacity; /* of its background, in percent */
+    int hotkeys;        /* enum hotkeys_setting */
     /* Each is "off", or for hotkey_parse. */
     char mark_key[PATH_MAX], pause_key[PATH_MAX], hud_key[PATH_MAX];
 };

@@ -9,24 +9,28 @@
 #include "runtime/calls/thread.h"
 #include "runtime/hud/panel.h"
 
-static const struct box whole_picture = {0, 0, PICTURE_WIDTH, PICTURE_HEIGHT};
-static struct palette rgba;
+static struct palette opaque, see_through;
 
-static void make_palette(void)
+static void make_palettes(void)
 {
-    palette_init(&rgba, &(struct pixel_format){4, {8, 8, 8, 8}, {0, 8, 16, 24}}, TRANSFER_SRGB);
+    static const struct pixel_format rgba = {4, {8, 8, 8, 8}, {0, 8, 16, 24}};
+    palette_init(&opaque, &rgba, TRANSFER_SRGB, 1);
+    palette_init(&see_through, &rgba, TRANSFER_SRGB, panel_opacity());
 }
 
-static bool update_pixels(struct gl_hud *hud, uint64_t revision)
+static bool update_pixels(struct gl_hud *hud, const struct placement *unscaled, uint64_t revision,
+                          bool is_see_through)
 {
     static os_once once = OS_ONCE_INIT;
-    const struct placement unscaled = {whole_picture, 1};
-    os_run_once(&once, make_palette);
+    os_run_once(&once, make_palettes);
+    bool is_stale =
+        !hud->pixels || hud->revision != revision || hud->is_see_through != is_see_through;
     if (!hud->pixels)
-        hud->pixels = malloc(placement_bytes(&unscaled, &rgba));
-    if (hud->pixels && hud->revision != revision) {
-        panel_paint(&unscaled, &rgba, hud->pixels);
+        hud->pixels = malloc(placement_bytes(unscaled, &opaque));
+    if (hud->pixels && is_stale) {
+        panel_paint(unscaled, is_see_through ? &see_through : &opaque, hud->pixels);
         hud->revision = revision;
+        hud->is_see_through = is_see_through;
     }
     return hud->pixels;
 }
@@ -37,9 +41,10 @@ static bool measure_surface(struct gl_context *context, uint64_t revision)
     struct gl_hud *hud = &context->hud;
     GLint viewport[4] = {0};
     context->driver.calls.GetIntegerv(GL_VIEWPORT, viewport);
-    bool is_stale = hud->revision != revision || hud->drawable != context->drawable ||
+    bool is_stale = hud->measured_revision != revision || hud->drawable != context->drawable ||
                     hud->viewport_width != viewport[2] || hud->viewport_height != viewport[3];
     if (is_stale && gl_surface_query_size(context, &hud->width, &hud->height)) {
+        hud->measured_revision = revision;
         hud->drawable = context->drawable;
         hud->viewport_width = viewport[2];
         hud->viewport_height = viewport[3];
@@ -80,12 +85,12 @@ static void blit(const GladGLContext *gl, struct box from, struct box to, bool f
 }
 
 /* A blit to a multisampled surface must not scale. */
-static void blit_in_two_steps(const GladGLContext *gl, struct box box)
+static void blit_in_two_steps(const GladGLContext *gl, struct box picture, struct box box)
 {
     struct box scaled = {0, 0, box.width, box.height};
     GLuint texture = make_texture(gl, GL_RGBA, scaled, NULL);
     GLuint framebuffer = make_framebuffer(gl, GL_DRAW_FRAMEBUFFER, texture);
-    blit(gl, whole_picture, scaled, true);
+    blit(gl, picture, scaled, true);
     gl->BindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
     gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
     blit(gl, scaled, box, false);
@@ -93,25 +98,38 @@ static void blit_in_two_steps(const GladGLContext *gl, struct box box)
     gl->DeleteTextures(1, &texture);
 }
 
-/* A blit needs far less of the program's state than a draw, and no query counts it. */
-static const char *show_texture(struct gl_hud *hud, struct gl_saved_state *state, GLuint texture,
-                                struct box box)
+static void blit_texture(const struct gl_driver *driver, GLuint texture, struct box picture,
+                         struct box box)
 {
-    const struct gl_driver *driver = state->driver;
     const GladGLContext *gl = &driver->calls;
-    bool multisampled = gl_driver_integer(driver, GL_SAMPLE_BUFFERS);
-    if (driver->es && (multisampled || !gl_hud_has_blit(driver)))
-        return gl_hud_shader_draw(hud, state, box);
-    if (multisampled && driver->version < 44)
-        return "it is multisampled, and its context is older than GL 4.4";
-
     GLuint framebuffer = make_framebuffer(gl, GL_READ_FRAMEBUFFER, texture);
-    if (multisampled)
-        blit_in_two_steps(gl, box);
+    if (gl_driver_integer(driver, GL_SAMPLE_BUFFERS))
+        blit_in_two_steps(gl, picture, box);
     else
-        blit(gl, whole_picture, box, true);
+        blit(gl, picture, box, true);
     gl->DeleteFramebuffers(1, &framebuffer);
-    return NULL;
+}
+
+struct method {
+    const char *refusal;
+    bool draws, blends;
+};
+
+/* A blit needs far less of the program's state than a draw, and no query counts it. */
+static struct method choose_method(struct gl_hud *hud, const struct gl_driver *driver)
+{
+    bool multisampled = gl_driver_integer(driver, GL_SAMPLE_BUFFERS);
+    bool must_draw = driver->es && (multisampled || !gl_hud_has_blit(driver));
+    bool blends = panel_opacity() < 1;
+    if (must_draw || blends) {
+        const char *refusal = gl_hud_shader_refusal(hud, driver);
+        if (must_draw || !refusal)
+            return (struct method){refusal, true, blends};
+        panel_stay_opaque(refusal);
+    }
+    if (multisampled && driver->version < 44)
+        return (struct method){"it is multisampled, and its context is older than GL 4.4"};
+    return (struct method){0};
 }
 
 /* Where writes to an sRGB surface are always encoded, the texture must be decoded first. */
@@ -124,24 +142,30 @@ static GLenum texture_format(const struct gl_driver *driver)
     return encoding == GL_SRGB ? GL_SRGB8_ALPHA8 : GL_RGBA;
 }
 
-static const char *show(struct gl_context *context, struct box box)
+static const char *show(struct gl_context *context, struct gl_saved_state *state,
+                        const struct placement *placement, uint64_t revision)
 {
     const struct gl_driver *driver = &context->driver;
-    struct gl_saved_state state;
-    if (!gl_saved_state_save(&state, driver))
-        return GL_HUD_DELETED_OBJECT;
-    GLuint texture =
-        make_texture(&driver->calls, texture_format(driver), whole_picture, context->hud.pixels);
+    struct gl_hud *hud = &context->hud;
+    struct method method = choose_method(hud, driver);
+    if (method.refusal)
+        return method.refusal;
+    struct placement picture = placement_unscaled(placement);
+    if (!update_pixels(hud, &picture, revision, method.blends))
+        return "there is no memory for it";
+    GLuint texture = make_texture(&driver->calls, texture_format(driver), picture.box, hud->pixels);
 
     bool timed = gl_timeline_begin(&context->timeline);
-    const char *refusal = show_texture(&context->hud, &state, texture, box);
+    if (method.draws)
+        gl_hud_shader_draw(hud, state, placement->box, method.blends);
+    else
+        blit_texture(driver, texture, picture.box, placement->box);
     if (timed) {
         context->timeline.open.is_own = true;
         gl_timeline_end(&context->timeline, 0, 0);
     }
-    gl_saved_state_restore(&state);
     driver->calls.DeleteTextures(1, &texture);
-    return refusal;
+    return NULL;
 }
 
 static const char *why_not(const struct gl_context *context, uintptr_t drawable)
@@ -162,8 +186,6 @@ static const char *draw(struct gl_context *context)
     uint64_t revision = panel_refresh();
     if (!measure_surface(context, revision))
         return NULL;
-    if (!update_pixels(hud, revision))
-        return "there is no memory for it";
     if (hud->width <= 0 || hud->height <= 0)
         return "the window system does not tell its size";
 
@@ -171,7 +193,13 @@ static const char *draw(struct gl_context *context)
     if (!panel_place(&placement, hud->width, hud->height, (struct orientation){0}))
         return NULL;
     placement.box.y = hud->height - placement.box.y - placement.box.height;
-    return show(context, placement.box);
+
+    struct gl_saved_state state;
+    if (!gl_saved_state_save(&state, &context->driver))
+        return GL_HUD_DELETED_OBJECT;
+    const char *refusal = show(context, &state, &placement, revision);
+    gl_saved_state_restore(&state);
+    return refusal;
 }
 
 void gl_hud_draw(struct gl_context *context, uintptr_t drawable)

@@ -14,7 +14,9 @@ struct gl_context;
 struct gl_hud {
     void *pixels; /* RGBA at scale 1, top row first */
     uint64_t revision;
-    uintptr_t drawable; /* the one that was measured */
+    bool is_see_through; /* those pixels are */
+    uintptr_t drawable;  /* the one that was measured */
+    uint64_t measured_revision;
     int width, height;
     GLsizei viewport_width, viewport_height; /* then */
     GLuint program;                          /* only the driver can name one */

@@ -15,7 +15,7 @@ static bool is_indexed(const struct gl_driver *driver, GLenum capability)
 }
 
 /* glEnable would also set the viewports and draw buffers after the first. */
-static void set_capability(const struct gl_driver *driver, GLenum capability, bool on)
+void gl_hud_set_capability(const struct gl_driver *driver, GLenum capability, bool on)
 {
     const GladGLContext *gl = &driver->calls;
     if (!is_indexed(driver, capability))
@@ -29,7 +29,7 @@ static void set_capability(const struct gl_driver *driver, GLenum capability, bo
 void gl_saved_state_disable(struct gl_saved_state *state, GLenum capability)
 {
     if (state->driver->calls.IsEnabled(capability)) {
-        set_capability(state->driver, capability, false);
+        gl_hud_set_capability(state->driver, capability, false);
         state->disabled[state->disabled_count++] = capability;
     }
 }
@@ -91,7 +91,7 @@ void gl_saved_state_restore(const struct gl_saved_state *state)
 {
     const GladGLContext *gl = &state->driver->calls;
     for (size_t i = 0; i < state->disabled_count; i++)
-        set_capability(state->driver, state->disabled[i], true);
+        gl_hud_set_capability(state->driver, state->disabled[i], true);
     for (size_t i = 0; i < state->store_count; i++)
         gl->PixelStorei(state->stores[i].name, state->stores[i].value);
     if (state->unpack_buffer)

@@ -4,7 +4,7 @@
 #include "gl_shim/state/driver.h"
 
 enum {
-    GL_HUD_MAX_CHANGES = 16
+    GL_HUD_MAX_CHANGES = 32
 };
 
 /* Why the panel steps aside when a binding could not be restored. */
@@ -29,6 +29,9 @@ struct gl_saved_state {
 bool gl_saved_state_save(struct gl_saved_state *state, const struct gl_driver *driver);
 void gl_saved_state_disable(struct gl_saved_state *state, GLenum capability);
 void gl_saved_state_restore(const struct gl_saved_state *state);
+
+/* Of the first viewport and draw buffer alone. Nothing is saved. */
+void gl_hud_set_capability(const struct gl_driver *driver, GLenum capability, bool on);
 
 /* Whether the context has glBlitFramebuffer, and separate bindings to read and to draw. */
 bool gl_hud_has_blit(const struct gl_driver *driver);

@@ -1,21 +1,34 @@
 #include "gl_shim/hud/shader_draw.h"
 
-/* The last that every ES has, and so the least likely to have a divisor. */
+#include "gl_shim/hud/blend_state.h"
+#include "gl_shim/hud/draw_hazards.h"
+
 enum {
-    ATTRIBUTE = 7
+    /* The last that every ES has, and so the least likely to have a divisor. */
+    ES_ATTRIBUTE = 7,
+    CLIP_DISTANCES = 8, /* that every GL has */
 };
 
-static const char vertex_source[] = "attribute vec2 corner;\n"
+/* GL has this language too, since 4.1. */
+static const char vertex_source[] = "#version 100\n"
+                                    "attribute vec4 corner;\n"
                                     "varying vec2 uv;\n"
                                     "void main() {\n"
-                                    "    uv = vec2(corner.x, 1.0 - corner.y);\n"
-                                    "    gl_Position = vec4(corner * 2.0 - 1.0, 0.0, 1.0);\n"
+                                    "    uv = corner.zw;\n"
+                                    "    gl_Position = vec4(corner.xy, 0.0, 1.0);\n"
                                     "}\n";
 
-static const char fragment_source[] = "precision mediump float;\n"
+static const char fragment_source[] = "#version 100\n"
+                                      "precision mediump float;\n"
                                       "uniform sampler2D panel;\n"
                                       "varying vec2 uv;\n"
                                       "void main() { gl_FragColor = texture2D(panel, uv); }\n";
+
+/* A compatibility context may draw nothing without the first. */
+static GLuint attribute_of(const struct gl_driver *driver)
+{
+    return driver->es ? ES_ATTRIBUTE : 0;
+}
 
 static void attach_shader(const GladGLContext *gl, GLuint program, GLenum type, const char *source)
 {
@@ -43,33 +56,12 @@ static GLuint make_program(const struct gl_driver *driver)
         return 0;
     attach_shader(gl, program, GL_VERTEX_SHADER, vertex_source);
     attach_shader(gl, program, GL_FRAGMENT_SHADER, fragment_source);
-    gl->BindAttribLocation(program, ATTRIBUTE, "corner");
+    gl->BindAttribLocation(program, attribute_of(driver), "corner");
     gl->LinkProgram(program);
     if (program_integer(gl, program, GL_LINK_STATUS))
         return program;
     gl->DeleteProgram(program);
     return 0;
-}
-
-static bool query_is_active(const struct gl_driver *driver, GLenum target)
-{
-    GLint query = 0;
-    PFNGLGETQUERYIVPROC get_query =
-        driver->version >= 30 ? driver->calls.GetQueryiv : driver->calls.GetQueryivEXT;
-    get_query(target, GL_CURRENT_QUERY, &query);
-    return query;
-}
-
-static bool draw_would_be_counted(const struct gl_driver *driver)
-{
-    if (driver->version >= 30 && gl_driver_integer(driver, GL_TRANSFORM_FEEDBACK_ACTIVE) &&
-        !gl_driver_integer(driver, GL_TRANSFORM_FEEDBACK_PAUSED))
-        return true;
-    if (driver->version >= 32 && query_is_active(driver, GL_PRIMITIVES_GENERATED))
-        return true;
-    return (driver->version >= 30 || driver->calls.EXT_occlusion_query_boolean) &&
-           (query_is_active(driver, GL_ANY_SAMPLES_PASSED) ||
-            query_is_active(driver, GL_ANY_SAMPLES_PASSED_CONSERVATIVE));
 }
 
 /* What the draw changes beyond gl_saved_state. */
@@ -86,23 +78,23 @@ struct draw_state {
 static struct attribute read_attribute(const GladGLContext *gl)
 {
     struct attribute saved = {0};
-    gl->GetVertexAttribiv(ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_ENABLED, &saved.enabled);
-    gl->GetVertexAttribiv(ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_SIZE, &saved.size);
-    gl->GetVertexAttribiv(ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_TYPE, &saved.type);
-    gl->GetVertexAttribiv(ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_NORMALIZED, &saved.normalized);
-    gl->GetVertexAttribiv(ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_STRIDE, &saved.stride);
-    gl->GetVertexAttribiv(ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING, &saved.buffer);
-    gl->GetVertexAttribPointerv(ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_POINTER, &saved.pointer);
+    gl->GetVertexAttribiv(ES_ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_ENABLED, &saved.enabled);
+    gl->GetVertexAttribiv(ES_ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_SIZE, &saved.size);
+    gl->GetVertexAttribiv(ES_ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_TYPE, &saved.type);
+    gl->GetVertexAttribiv(ES_ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_NORMALIZED, &saved.normalized);
+    gl->GetVertexAttribiv(ES_ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_STRIDE, &saved.stride);
+    gl->GetVertexAttribiv(ES_ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING, &saved.buffer);
+    gl->GetVertexAttribPointerv(ES_ATTRIBUTE, GL_VERTEX_ATTRIB_ARRAY_POINTER, &saved.pointer);
     return saved;
 }
 
 static void restore_attribute(const GladGLContext *gl, const struct attribute *saved)
 {
     gl->BindBuffer(GL_ARRAY_BUFFER, saved->buffer);
-    gl->VertexAttribPointer(ATTRIBUTE, saved->size, saved->type, saved->normalized, saved->stride,
-                            saved->pointer);
+    gl->VertexAttribPointer(ES_ATTRIBUTE, saved->size, saved->type, saved->normalized,
+                            saved->stride, saved->pointer);
     if (!saved->enabled)
-        gl->DisableVertexAttribArray(ATTRIBUTE);
+        gl->DisableVertexAttribArray(ES_ATTRIBUTE);
 }
 
 static struct draw_state read_state(const struct gl_driver *driver)
@@ -138,7 +130,9 @@ static void set_output(const struct gl_driver *driver, const GLfloat view[4],
                        const GLboolean mask[4])
 {
     const GladGLContext *gl = &driver->calls;
-    if (gl->OES_viewport_array)
+    if (!driver->es)
+        gl->ViewportIndexedfv(0, view);
+    else if (gl->OES_viewport_array)
         gl->ViewportIndexedfvOES(0, view);
     else
         gl->Viewport((GLint)view[0], (GLint)view[1], (GLsizei)view[2], (GLsizei)view[3]);
@@ -152,8 +146,12 @@ static void set_output(const struct gl_driver *driver, const GLfloat view[4],
 
 static void draw_square(const struct gl_driver *driver, const struct draw_state *saved)
 {
-    static const GLfloat corners[] = {0, 0, 1, 0, 0, 1, 1, 1};
     const GladGLContext *gl = &driver->calls;
+    bool has_clip_control =
+        driver->es ? gl->EXT_clip_control : driver->version >= 45 || gl->ARB_clip_control;
+    GLfloat up =
+        has_clip_control && gl_driver_integer(driver, GL_CLIP_ORIGIN) == GL_UPPER_LEFT ? -1 : 1;
+    const GLfloat corners[][4] = {{-1, -up, 0, 1}, {1, -up, 1, 1}, {-1, up, 0, 0}, {1, up, 1, 0}};
     GLuint vertex_array = 0, buffer = 0;
     if (driver->version >= 30) {
         gl->GenVertexArrays(1, &vertex_array);
@@ -162,8 +160,8 @@ static void draw_square(const struct gl_driver *driver, const struct draw_state 
     gl->GenBuffers(1, &buffer);
     gl->BindBuffer(GL_ARRAY_BUFFER, buffer);
     gl->BufferData(GL_ARRAY_BUFFER, sizeof corners, corners, GL_STREAM_DRAW);
-    gl->VertexAttribPointer(ATTRIBUTE, 2, GL_FLOAT, GL_FALSE, 0, NULL);
-    gl->EnableVertexAttribArray(ATTRIBUTE);
+    gl->VertexAttribPointer(attribute_of(driver), 4, GL_FLOAT, GL_FALSE, 0, NULL);
+    gl->EnableVertexAttribArray(attribute_of(driver));
     gl->DrawArrays(GL_TRIANGLE_STRIP, 0, 4);
 
     if (driver->version >= 30) {
@@ -176,38 +174,86 @@ static void draw_square(const struct gl_driver *driver, const struct draw_state 
     gl->DeleteBuffers(1, &buffer);
 }
 
-const char *gl_hud_shader_draw(struct gl_hud *hud, struct gl_saved_state *state, struct box box)
+const char *gl_hud_shader_refusal(struct gl_hud *hud, const struct gl_driver *driver)
 {
-    static const GLenum capabilities[] = {GL_BLEND,  GL_CULL_FACE,       GL_DEPTH_TEST,
-                                          GL_DITHER, GL_SAMPLE_COVERAGE, GL_STENCIL_TEST};
-    const struct gl_driver *driver = state->driver;
-    const GladGLContext *gl = &driver->calls;
+    if (!driver->es && driver->version < 43)
+        return "its context is older than GL 4.3";
     if (!hud->program && !hud->program_failed)
         hud->program = make_program(driver);
     hud->program_failed = !hud->program;
     if (hud->program_failed)
-        return "its ES context does not compile the panel's shader";
-    if (draw_would_be_counted(driver))
+        return "its context does not compile the panel's shader";
+    if (gl_hud_draw_would_be_counted(driver))
         return "a query or transform feedback of the program's is active across the swap";
     struct draw_state saved = read_state(driver);
-    if (!can_restore(gl, &saved))
+    if (!can_restore(&driver->calls, &saved))
         return GL_HUD_DELETED_OBJECT;
+    if (gl_hud_draw_would_reset_subroutines(driver))
+        return "a shader with subroutines is in use across the swap";
+    return NULL;
+}
 
-    for (size_t i = 0; i < COUNT_OF(capabilities); i++)
-        gl_saved_state_disable(state, capabilities[i]);
+static void disable_all(struct gl_saved_state *state)
+{
+    static const GLenum in_all[] = {GL_BLEND,       GL_CULL_FACE,       GL_DEPTH_TEST,
+                                    GL_DITHER,      GL_SAMPLE_COVERAGE, GL_SAMPLE_ALPHA_TO_COVERAGE,
+                                    GL_STENCIL_TEST};
+    static const GLenum in_gl[] = {GL_COLOR_LOGIC_OP, GL_POLYGON_SMOOTH, GL_SAMPLE_ALPHA_TO_ONE};
+    const struct gl_driver *driver = state->driver;
+    for (size_t i = 0; i < COUNT_OF(in_all); i++)
+        gl_saved_state_disable(state, in_all[i]);
     if (driver->version >= 31)
         gl_saved_state_disable(state, GL_SAMPLE_MASK);
+    if (driver->es)
+        return;
+    for (size_t i = 0; i < COUNT_OF(in_gl); i++)
+        gl_saved_state_disable(state, in_gl[i]);
+    for (GLenum i = 0; i < CLIP_DISTANCES; i++)
+        gl_saved_state_disable(state, GL_CLIP_DISTANCE0 + i);
+    if (driver->has_legacy_calls) {
+        gl_saved_state_disable(state, GL_ALPHA_TEST);
+        gl_saved_state_disable(state, GL_POLYGON_STIPPLE);
+    }
+}
+
+/* A core context has one mode for both faces, and may tell only that one. */
+static void draw_filled_square(const struct gl_driver *driver, const struct draw_state *saved)
+{
+    const GladGLContext *gl = &driver->calls;
+    GLint modes[2] = {GL_FILL, GL_FILL};
+    if (!driver->es)
+        gl->GetIntegerv(GL_POLYGON_MODE, modes);
+    bool is_filled = modes[0] == GL_FILL && modes[1] == GL_FILL;
+    if (!is_filled)
+        gl->PolygonMode(GL_FRONT_AND_BACK, GL_FILL);
+    draw_square(driver, saved);
+    if (!is_filled)
+        gl->PolygonMode(GL_FRONT_AND_BACK, modes[0]);
+    if (driver->has_legacy_calls && modes[1] != modes[0])
+        gl->PolygonMode(GL_BACK, modes[1]);
+}
+
+void gl_hud_shader_draw(const struct gl_hud *hud, struct gl_saved_state *state, struct box box,
+                        bool blends)
+{
+    const struct gl_driver *driver = state->driver;
+    const GladGLContext *gl = &driver->calls;
+    struct draw_state saved = read_state(driver);
+    disable_all(state);
     set_output(driver, (GLfloat[]){box.x, box.y, box.width, box.height}, (GLboolean[]){1, 1, 1, 1});
     if (saved.sampler)
         gl->BindSampler(saved.unit, 0);
     gl->UseProgram(hud->program);
     gl->Uniform1i(gl->GetUniformLocation(hud->program, "panel"), (GLint)saved.unit);
+    struct gl_blend_state blend =
+        blends ? gl_blend_state_begin(driver) : (struct gl_blend_state){0};
 
-    draw_square(driver, &saved);
+    draw_filled_square(driver, &saved);
 
+    if (blends)
+        gl_blend_state_end(driver, &blend);
     gl->UseProgram(saved.program);
     if (saved.sampler)
         gl->BindSampler(saved.unit, saved.sampler);
     set_output(driver, saved.viewport, saved.mask);
-    return NULL;
 }

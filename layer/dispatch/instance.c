@@ -61,6 +61,7 @@ static void instance_init(struct instance *instance, const VkInstanceCreateInfo 
     LOAD(get_features, "vkGetPhysicalDeviceFeatures");
     LOAD(get_memory_properties, "vkGetPhysicalDeviceMemoryProperties");
     LOAD(get_queue_families, "vkGetPhysicalDeviceQueueFamilyProperties");
+    LOAD(get_format_properties, "vkGetPhysicalDeviceFormatProperties");
     LOAD(get_surface_capabilities, "vkGetPhysicalDeviceSurfaceCapabilitiesKHR");
     LOAD(get_time_domains_khr, "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR");
     LOAD(get_time_domains_ext, "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT");

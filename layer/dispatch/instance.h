@@ -16,6 +16,7 @@ struct instance {
     PFN_vkEnumerateDeviceExtensionProperties enumerate_device_extensions;
     PFN_vkGetPhysicalDeviceProperties get_properties;
     PFN_vkGetPhysicalDeviceFeatures get_features;
+    PFN_vkGetPhysicalDeviceFormatProperties get_format_properties;
     PFN_vkGetPhysicalDeviceMemoryProperties get_memory_properties;
     PFN_vkGetPhysicalDeviceFeatures2 get_features2; /* these two are NULL in plain Vulkan 1.0 */
     PFN_vkGetPhysicalDeviceMemoryProperties2 get_memory_properties2;

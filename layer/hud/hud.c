@@ -16,6 +16,7 @@ enum {
 struct hud_device {
     bool views_have_usage;
     uint32_t copying_families; /* a bit for each that can copy any rectangle */
+    uint32_t drawing_families;
     struct handle_table families_by_queue;
     struct handle_table swapchains;
     struct handle_table program_usages; /* of the images that were given more */
@@ -27,26 +28,27 @@ struct hud_device {
 
 struct hud_swapchain {
     struct hud_painter painter;
-    bool can_be_copied_to;
+    VkImageUsageFlags added_usage;
     VkExtent2D extent;
     struct orientation orientation;
 };
 
 static const char no_memory[] = "there is no memory for it";
 
-static uint32_t find_copying_families(const struct device *device)
+static void find_families(const struct device *device, struct hud_device *hud)
 {
     VkQueueFamilyProperties families[MAX_FAMILIES];
-    uint32_t count = MAX_FAMILIES, found = 0;
+    uint32_t count = MAX_FAMILIES;
     device->instance->get_queue_families(device->physical, &count, families);
     for (uint32_t i = 0; i < count; i++) {
         VkExtent3D grain = families[i].minImageTransferGranularity;
         if (families[i].queueFlags &
                 (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT) &&
             grain.width == 1 && grain.height == 1)
-            found |= 1U << i;
+            hud->copying_families |= 1U << i;
+        if (families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT)
+            hud->drawing_families |= 1U << i;
     }
-    return found;
 }
 
 void hud_device_init(struct device *device, const VkDeviceCreateInfo *info)
@@ -63,7 +65,7 @@ void hud_device_init(struct device *device, const VkDeviceCreateInfo *info)
         MIN(device->instance->api_version, device->properties.apiVersion) >= VK_API_VERSION_1_1 ||
         extension_is_listed(VK_KHR_MAINTENANCE_2_EXTENSION_NAME, info->enabledExtensionCount,
                             info->ppEnabledExtensionNames);
-    hud->copying_families = find_copying_families(device);
+    find_families(device, hud);
     handle_table_init(&hud->families_by_queue, BUCKETS);
     handle_table_init(&hud->swapchains, BUCKETS);
     handle_table_init(&hud->program_usages, BUCKETS);
@@ -138,6 +140,15 @@ static const char *why_not(const struct device *device, const VkSwapchainCreateI
     return NULL;
 }
 
+static const char *why_opaque(const struct device *device, const VkSwapchainCreateInfoKHR *info)
+{
+    VkFormatProperties format = {0};
+    device->instance->get_format_properties(device->physical, info->imageFormat, &format);
+    if (!(format.optimalTilingFeatures & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT))
+        return "its pixel format cannot be blended";
+    return info->imageArrayLayers > 1 ? "its images have several layers" : NULL;
+}
+
 const VkSwapchainCreateInfoKHR *hud_swapchain_ask(struct device *device,
                                                   const VkSwapchainCreateInfoKHR *info,
                                                   struct hud_swapchain_request *copy)
@@ -145,8 +156,14 @@ const VkSwapchainCreateInfoKHR *hud_swapchain_ask(struct device *device,
     if (!device->hud)
         return info;
     *copy = (struct hud_swapchain_request){*info, info->imageUsage, why_not(device, info)};
-    if (!copy->refusal)
-        copy->info.imageUsage |= VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    if (copy->refusal)
+        return &copy->info;
+    copy->info.imageUsage |= VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    if (panel_opacity() < 1) {
+        copy->opaque_because = why_opaque(device, info);
+        /* Every surface allows this one. */
+        copy->info.imageUsage |= copy->opaque_because ? 0 : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+    }
     return &copy->info;
 }
 
@@ -185,12 +202,20 @@ void hud_swapchain_track(struct device *device, const struct hud_swapchain_reque
         return;
     const VkSwapchainCreateInfoKHR *info = &request->info;
     struct hud_painter *painter = &swapchain->painter;
-    swapchain->can_be_copied_to = info->imageUsage & VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    swapchain->added_usage = info->imageUsage & ~request->program_usage;
     swapchain->extent = info->imageExtent;
     swapchain->orientation = surface_format_orientation(info->preTransform);
     painter->device = device;
     painter->refusal = request->refusal;
     painter->layers = info->imageArrayLayers;
+    painter->drawing_families = device->hud->drawing_families;
+    painter->opaque_because = request->opaque_because;
+    if (!painter->refusal && panel_opacity() < 1) {
+        painter->blender = (struct hud_blender){device, device->hud->views_have_usage,
+                                                info->imageFormat, info->imageExtent};
+        surface_format_shader_palette(&painter->blended_palette, info->imageFormat,
+                                      info->imageColorSpace, panel_opacity());
+    }
     if (!painter->refusal) {
         surface_format_palette(&painter->palette, info->imageFormat, info->imageColorSpace);
         if (!list_images(painter, request, handle))
@@ -238,10 +263,10 @@ const VkImageCreateInfo *hud_image_ask(struct device *device, const VkImageCreat
         device->hud ? chain_find(info->pNext, VK_STRUCTURE_TYPE_IMAGE_SWAPCHAIN_CREATE_INFO_KHR)
                     : NULL;
     const struct hud_swapchain *swapchain = bound ? swapchain_of(device, bound->swapchain) : NULL;
-    if (!swapchain || !swapchain->can_be_copied_to)
+    if (!swapchain || !swapchain->added_usage)
         return info;
     *copy = *info;
-    copy->usage |= VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    copy->usage |= swapchain->added_usage;
     return copy;
 }
 

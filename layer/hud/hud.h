@@ -21,9 +21,10 @@ struct hud_swapchain_request {
     VkSwapchainCreateInfoKHR info;
     VkImageUsageFlags program_usage;
     const char *refusal;
+    const char *opaque_because;
 };
 
-/* Asks for images that can be copied to. */
+/* Asks for images that can be copied to, and for a see-through panel drawn to. */
 const VkSwapchainCreateInfoKHR *hud_swapchain_ask(struct device *device,
                                                   const VkSwapchainCreateInfoKHR *info,
                                                   struct hud_swapchain_request *copy);

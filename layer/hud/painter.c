@@ -72,28 +72,55 @@ static struct hud_copy *find_idle_copy(struct hud_painter *painter, uint32_t fam
     return NULL;
 }
 
+static bool blends(const struct hud_painter *painter, uint32_t family)
+{
+    if (panel_opacity() >= 1)
+        return false;
+    const char *reason = painter->drawing_families >> family & 1
+                             ? painter->opaque_because
+                             : "the queue that presents it cannot draw";
+    if (reason)
+        panel_stay_opaque(reason);
+    return !reason;
+}
+
+/* A buffer keeps its first use, since a descriptor may name it. */
+static bool fill_staging(struct hud_painter *painter, struct hud_staging *staging, bool is_blended)
+{
+    struct placement placement =
+        is_blended ? placement_unscaled(&painter->placement) : painter->placement;
+    const struct palette *palette = is_blended ? &painter->blended_palette : &painter->palette;
+    if (!staging->buffer.handle &&
+        !host_buffer_init_for(
+            &staging->buffer, painter->device, placement_bytes(&placement, palette),
+            is_blended ? VK_BUFFER_USAGE_STORAGE_BUFFER_BIT : VK_BUFFER_USAGE_TRANSFER_SRC_BIT))
+        return false;
+    staging->is_blended = is_blended;
+    panel_paint(&placement, palette, staging->buffer.bytes);
+    return true;
+}
+
 /* The latest revision, or an older one while the GPU is reading all staging buffers. */
 static struct hud_staging *find_staging(struct hud_painter *painter, uint32_t family,
                                         uint64_t revision)
 {
     struct hud_staging *newest = NULL, *idle = NULL;
+    bool is_blended = blends(painter, family);
     for (struct hud_staging *staging = painter->stagings;
          staging < painter->stagings + HUD_STAGINGS; staging++) {
         if (staging->family == family && staging->revision > (newest ? newest->revision : 0))
             newest = staging;
-        if (!idle && staging->readers == 0)
+        if (!idle && staging->readers == 0 &&
+            (!staging->buffer.handle || staging->is_blended == is_blended))
             idle = staging;
     }
     if (!idle || (newest && newest->revision == revision))
         return newest;
 
-    if (!idle->buffer.handle &&
-        !host_buffer_init(&idle->buffer, painter->device,
-                          placement_bytes(&painter->placement, &painter->palette))) {
+    if (!fill_staging(painter, idle, is_blended)) {
         painter->refusal = device_failed;
         return NULL;
     }
-    panel_paint(&painter->placement, &painter->palette, idle->buffer.bytes);
     idle->revision = revision;
     idle->family = family;
     return idle;
@@ -167,7 +194,7 @@ static void record_last_stamp(const struct hud_painter *painter, VkCommandBuffer
 }
 
 static bool record(struct hud_painter *painter, struct hud_copy *copy,
-                   const struct hud_staging *staging, VkImage image)
+                   const struct hud_staging *staging, uint32_t image_index)
 {
     const struct device *device = painter->device;
     const struct device_dispatch *vk = &device->next;
@@ -185,7 +212,13 @@ static bool record(struct hud_painter *painter, struct hud_copy *copy,
         vk->vkCmdWriteTimestamp(copy->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
                                 painter->stamps, first);
     }
-    record_transfer(painter, copy->commands, staging, image);
+    struct hud_blend blend = {&painter->placement, painter->images.items[image_index].handle,
+                              image_index, staging->buffer.handle,
+                              (uint32_t)(staging - painter->stagings)};
+    if (!staging->is_blended)
+        record_transfer(painter, copy->commands, staging, blend.image);
+    else if (!hud_blender_record(&painter->blender, copy->commands, &blend))
+        return false;
     if (copy->is_timed)
         record_last_stamp(painter, copy->commands, first);
     return vk->vkEndCommandBuffer(copy->commands) == VK_SUCCESS;
@@ -233,7 +266,7 @@ VkSemaphore hud_painter_draw(struct hud_painter *painter, VkQueue queue, uint32_
 
     struct hud_image *image = &painter->images.items[image_index];
     if ((!copy->pool && !copy_init(copy, painter->device, family)) ||
-        !record(painter, copy, staging, image->handle) ||
+        !record(painter, copy, staging, image_index) ||
         !submit(painter->device, queue, copy, image, present)) {
         painter->refusal = device_failed;
         return VK_NULL_HANDLE;
@@ -251,6 +284,7 @@ void hud_painter_drain(struct hud_painter *painter)
                                                           DRAIN_TIMEOUT_NS) == VK_SUCCESS)
             retire(painter, copy);
     }
+    hud_blender_finish(&painter->blender);
 }
 
 void hud_painter_finish(struct hud_painter *painter)
@@ -263,6 +297,7 @@ void hud_painter_finish(struct hud_painter *painter)
         if (copy->fence)
             vk->vkDestroyFence(device->handle, copy->fence, NULL);
     }
+    hud_blender_finish(&painter->blender);
     ARRAY_FINISH(&painter->images);
     for (int i = 0; i < HUD_STAGINGS; i++)
         host_buffer_finish(&painter->stagings[i].buffer, device);

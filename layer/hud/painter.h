@@ -1,24 +1,25 @@
 /*
- * The panel on one swapchain: a copy from host memory, submitted on the presenting queue, which
- * owns the image by then. The program's own lock on the swapchain covers all of it.
+ * The panel on one swapchain: a copy or a draw from host memory, submitted on the presenting queue,
+ * which owns the image by then. The program's own lock on the swapchain covers all of it.
  */
 #pragma once
 
 #include "layer/dispatch/device.h"
+#include "layer/hud/blender.h"
 #include "layer/objects/host_buffer.h"
 #include "runtime/hud/placement.h"
 
 enum {
-    HUD_MAX_COPIES = 16,
-    HUD_STAGINGS = 4,
+    HUD_MAX_COPIES = 16
 };
 
-/* One revision of the panel in the swapchain's format. */
+/* One revision of the panel, in the swapchain's format or the blender's. */
 struct hud_staging {
     struct host_buffer buffer;
     uint64_t revision;
     uint32_t family;
     uint32_t readers;
+    bool is_blended;
 };
 
 struct hud_copy {
@@ -40,6 +41,10 @@ struct hud_painter {
     const char *refusal; /* why it gets no panel, or NULL */
     struct placement placement;
     struct palette palette;
+    const char *opaque_because; /* why it cannot be see-through, or NULL */
+    uint32_t drawing_families;  /* a bit for each */
+    struct palette blended_palette;
+    struct hud_blender blender;
     uint32_t layers;
     ARRAY(struct hud_image) images;
 

@@ -53,7 +53,17 @@ bool surface_format_is_known(VkFormat format)
 void surface_format_palette(struct palette *palette, VkFormat format, VkColorSpaceKHR space)
 {
     struct pixel_format pixel = pixel_format_of(format);
-    palette_init(palette, &pixel, transfer_of(space));
+    palette_init(palette, &pixel, transfer_of(space), 1);
+}
+
+/* A draw to an sRGB format is encoded as it is written. */
+void surface_format_shader_palette(struct palette *palette, VkFormat format, VkColorSpaceKHR space,
+                                   double opacity)
+{
+    bool encodes = format == VK_FORMAT_B8G8R8A8_SRGB || format == VK_FORMAT_R8G8B8A8_SRGB ||
+                   format == VK_FORMAT_A8B8G8R8_SRGB_PACK32;
+    struct pixel_format pixel = pixel_format_of(VK_FORMAT_R16G16B16A16_UNORM);
+    palette_init(palette, &pixel, encodes ? TRANSFER_LINEAR : transfer_of(space), opacity);
 }
 
 /* The bits are four turns, the same four mirrored, and "inherit". */

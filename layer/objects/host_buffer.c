@@ -37,10 +37,15 @@ static bool allocate(struct host_buffer *buffer, struct device *device)
 
 bool host_buffer_init(struct host_buffer *buffer, struct device *device, VkDeviceSize size)
 {
+    return host_buffer_init_for(
+        buffer, device, size, VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT);
+}
+
+bool host_buffer_init_for(struct host_buffer *buffer, struct device *device, VkDeviceSize size,
+                          VkBufferUsageFlags usage)
+{
     const struct device_dispatch *vk = &device->next;
-    VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size,
-                               .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-                                        VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage};
     VkBuffer handle;
     if (vk->vkCreateBuffer(device->handle, &info, NULL, &handle) != VK_SUCCESS)
         return false;

@@ -12,6 +12,8 @@ struct host_buffer {
     void *bytes;
 };
 
-/* For transfers in both directions. */
+/* The first is for transfers in both directions. */
 bool host_buffer_init(struct host_buffer *buffer, struct device *device, VkDeviceSize size);
+bool host_buffer_init_for(struct host_buffer *buffer, struct device *device, VkDeviceSize size,
+                          VkBufferUsageFlags usage);
 void host_buffer_finish(struct host_buffer *buffer, struct device *device);

@@ -1,7 +1,7 @@
-/* What the panel shows, as a pure function of the last frames. */
+/* What the panel shows, from the last frames. */
 #pragma once
 
-#include "runtime/live/live_stats.h"
+#include "runtime/hud/frame_limit.h"
 
 enum {
     FIGURES_GRAPH_FRAMES = 192,
@@ -19,6 +19,13 @@ struct stage_figures {
     uint64_t min_ns, mean_ns, max_ns; /* a stage from rules has only a mean */
 };
 
+struct last_hitch {
+    const char *cause; /* NULL if there is none */
+    uint64_t frame;
+    uint64_t ns;
+    uint64_t age_ns; /* from its end to that of the newest frame */
+};
+
 /* Any time may be NOT_MEASURED. */
 struct figures {
     uint64_t frame_ns;
@@ -33,7 +40,15 @@ struct figures {
 
     size_t stage_count;
     struct stage_figures stages[FIGURES_STAGES]; /* longest first */
+
+    enum frame_limit limit;
+    struct last_hitch hitch;
+    uint64_t newest_frame;
 };
 
-/* The figures point to names in `recent`. */
-void figures_compute(struct figures *figures, const struct recent *recent, uint64_t stall_ns);
+/*
+ * `figures` are all zero or the previous ones, whose hitch outlives its frame. They point to names
+ * in `recent`. Unless draws are timed, they lie in `app`.
+ */
+void figures_compute(struct figures *figures, const struct recent *recent, uint64_t stall_ns,
+                     bool times_draws);

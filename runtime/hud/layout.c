@@ -20,7 +20,8 @@ enum {
     GRAPH_HEIGHT = 34,
     LOADS_TOP = 63,
     LOAD_WIDTH = 92,
-    STAGES_TOP = 80,
+    LIMIT_TOP = 80,
+    STAGES_TOP = 102,
 };
 
 _Static_assert(RIGHT - LEFT == FIGURES_GRAPH_FRAMES, "a frame is one column of the graph");
@@ -190,17 +191,45 @@ static void draw_stages(struct picture *picture, const struct figures *figures)
     draw_columns(picture, STAGES_TOP, INK_LABEL, "min", "mean", "max");
 }
 
-void layout_draw(struct picture *picture, const struct figures *figures)
+static void draw_limit(struct picture *picture, int x, int y, enum frame_limit limit)
 {
-    memset(picture, INK_BACKGROUND, sizeof *picture);
-    draw_rates(picture, figures);
-    draw_graph(picture, figures);
-    draw_load(picture, LEFT, INK_CPU, "CPU", figures->cpu_ns, figures->frame_ns);
-    draw_load(picture, RIGHT - LOAD_WIDTH, INK_GPU, "GPU", figures->gpu_ns, figures->frame_ns);
-    draw_stages(picture, figures);
+    static const enum ink inks[LIMIT_COUNT] = {
+        [LIMIT_UNKNOWN] = INK_LABEL,
+        [LIMIT_GPU] = INK_GPU,
+        [LIMIT_PROGRAM] = INK_CPU,
+        [LIMIT_DRIVER] = INK_CPU,
+        [LIMIT_CPU] = INK_CPU,
+        [LIMIT_PACED] = INK_TEXT,
+        [LIMIT_WAITS_IN_CALLS] = INK_TEXT,
+        [LIMIT_WAITS_OUTSIDE_CALLS] = INK_TEXT,
+    };
+    write_from(picture, x, y, inks[limit], frame_limit_words(limit));
 }
 
-void layout_draw_notice(struct picture *picture, const char *text)
+/* Where "ago" has no room, it is left out. */
+static void draw_hitch(struct picture *picture, int y, const struct last_hitch *hitch)
+{
+    if (!hitch->cause) {
+        write_from(picture, LEFT, y, INK_LABEL, "no recent hitch");
+        return;
+    }
+    char words[2 * COLUMNS], age_bytes[COLUMNS];
+    struct text text = TEXT_IN(words), age = TEXT_IN(age_bytes);
+    uint64_t ms = (hitch->ns + NS_PER_MS / 2) / NS_PER_MS, age_s = hitch->age_ns / NS_PER_S;
+    text_append(&text, "%" PRIu64 " %s %s", ms < 10000 ? ms : ms / 1000, ms < 10000 ? "ms" : "s",
+                hitch->cause);
+    text_append(&age, "%" PRIu64 " %s", age_s < 100 ? age_s : age_s / 60,
+                age_s < 100 ? "s" : "min");
+    int x = write_from(picture, LEFT, y, INK_LABEL, "hitch ");
+    x = write_from(picture, x, y, INK_TEXT, words);
+    size_t room = (size_t)MAX((RIGHT - x) / FONT_ADVANCE - 1, 0);
+    if (age.length + strlen(" ago") <= room)
+        text_append(&age, " ago");
+    if (age.length <= room)
+        write_until(picture, RIGHT, y, INK_LABEL, age_bytes);
+}
+
+static void draw_notice(struct picture *picture, const char *text)
 {
     struct box frame = {LEFT, GRAPH_TOP + 7, RIGHT - LEFT, FONT_HEIGHT + 11};
     picture_fill(picture, frame, INK_FRAME);
@@ -208,4 +237,30 @@ void layout_draw_notice(struct picture *picture, const char *text)
                  INK_BACKGROUND);
     picture_write(picture, (struct pen){LEFT + FONT_ADVANCE, frame.y + 6, INK_TEXT, 1}, text,
                   COLUMNS - 2);
+}
+
+void layout_draw(struct picture *picture, const struct figures *figures, const char *notice)
+{
+    memset(picture, INK_BACKGROUND, sizeof *picture);
+    draw_rates(picture, figures);
+    draw_graph(picture, figures);
+    draw_load(picture, LEFT, INK_CPU, "CPU", figures->cpu_ns, figures->frame_ns);
+    draw_load(picture, RIGHT - LOAD_WIDTH, INK_GPU, "GPU", figures->gpu_ns, figures->frame_ns);
+    draw_limit(picture, LEFT, LIMIT_TOP, figures->limit);
+    draw_hitch(picture, LIMIT_TOP + LINE_HEIGHT, &figures->hitch);
+    draw_stages(picture, figures);
+    if (notice)
+        draw_notice(picture, notice);
+}
+
+void layout_draw_compact(struct picture *picture, const struct figures *figures, const char *notice)
+{
+    memset(picture, INK_BACKGROUND, PICTURE_COMPACT_HEIGHT * sizeof picture->inks[0]);
+    int x = write_from(picture, LEFT, RATES_TOP, INK_TEXT, per_second(figures->frame_ns).text);
+    write_from(picture, x, RATES_TOP, INK_LABEL, " fps");
+    draw_limit(picture, LEFT + (NUMBER_COLUMNS + 6) * FONT_ADVANCE, RATES_TOP, figures->limit);
+    if (notice)
+        write_from(picture, LEFT, RATES_TOP + LINE_HEIGHT, INK_TEXT, notice);
+    else
+        draw_hitch(picture, RATES_TOP + LINE_HEIGHT, &figures->hitch);
 }

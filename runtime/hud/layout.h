@@ -4,7 +4,7 @@
 #include "runtime/hud/figures.h"
 #include "runtime/hud/picture.h"
 
-void layout_draw(struct picture *picture, const struct figures *figures);
-
-/* Puts a line of any text over the graph. */
-void layout_draw_notice(struct picture *picture, const char *text);
+/* `notice` is NULL, or a line of any text that covers the graph, or else the hitch. */
+void layout_draw(struct picture *picture, const struct figures *figures, const char *notice);
+void layout_draw_compact(struct picture *picture, const struct figures *figures,
+                         const char *notice);

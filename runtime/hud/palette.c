@@ -4,6 +4,7 @@ static const uint8_t srgb[INK_COUNT][3] = {
     [INK_BACKGROUND] = {16, 18, 24}, [INK_WELL] = {30, 34, 44},    [INK_SHARE] = {52, 60, 78},
     [INK_LABEL] = {168, 176, 192},   [INK_TEXT] = {255, 255, 255}, [INK_FRAME] = {72, 168, 136},
     [INK_HITCH] = {255, 72, 72},     [INK_CPU] = {96, 176, 255},   [INK_GPU] = {255, 184, 72},
+    [INK_OUTLINE] = {16, 18, 24},
 };
 
 /* For a base up to about 1. The library must not need libm. */
@@ -63,12 +64,13 @@ static uint64_t normalised(double value, unsigned bits)
 }
 
 void palette_init(struct palette *palette, const struct pixel_format *format,
-                  enum transfer transfer)
+                  enum transfer transfer, double opacity)
 {
     *palette = (struct palette){format->bytes};
     for (int ink = 0; ink < INK_COUNT; ink++) {
         for (int channel = 0; channel < 4; channel++) {
-            double value = channel < 3 ? channel_value(ink, channel, transfer) : 1;
+            double alpha = ink < INK_OUTLINE ? opacity : 1;
+            double value = channel < 3 ? channel_value(ink, channel, transfer) : alpha;
             uint64_t code = format->is_half_float ? half_float(value)
                                                   : normalised(value, format->bits[channel]);
             palette->pixels[ink] |= code << format->shifts[channel];

@@ -26,6 +26,6 @@ struct palette {
     uint64_t pixels[INK_COUNT];
 };
 
-/* Every colour is opaque. */
+/* `opacity`, from 0 to 1, is the alpha of the background. No colour is multiplied by it. */
 void palette_init(struct palette *palette, const struct pixel_format *format,
-                  enum transfer transfer);
+                  enum transfer transfer, double opacity);

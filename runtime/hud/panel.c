@@ -1,6 +1,7 @@
 #include "runtime/hud/panel.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 
 #include "common/os/lock.h"
 #include "common/os/thread.h"
@@ -12,6 +13,7 @@
 #include "runtime/process/log.h"
 #include "runtime/process/process.h"
 #include "runtime/process/self_stats.h"
+#include "runtime/process/tier.h"
 
 /* Often enough for the graph to move, and seldom enough for the numbers to be read. */
 #define REFRESH_NS (200 * NS_PER_MS)
@@ -46,15 +48,31 @@ void panel_end_brief_showing(void)
     atomic_store(&shown_until_ns, 0);
 }
 
+static bool is_compact(void)
+{
+    return process_settings()->hud_layout == HUD_COMPACT;
+}
+
+static int shown_height(void)
+{
+    return is_compact() ? PICTURE_COMPACT_HEIGHT : PICTURE_HEIGHT;
+}
+
+double panel_opacity(void)
+{
+    return process_settings()->hud_opacity / 100;
+}
+
 bool panel_place(struct placement *placement, int width, int height, struct orientation orientation)
 {
     const struct settings *settings = process_settings();
-    bool fits = placement_find(placement, width, height, orientation, settings->hud_corner,
-                               settings->hud_scale);
-    _Static_assert(PICTURE_WIDTH == 200 && PICTURE_HEIGHT == 142, "the message names the size");
-    if (!fits)
-        panel_step_aside("it is smaller than 200x142 pixels");
-    return fits;
+    struct panel_shape shape = {shown_height(), settings->hud_corner, settings->hud_scale};
+    if (placement_find(placement, width, height, orientation, shape))
+        return true;
+    char reason[64];
+    snprintf(reason, sizeof reason, "it is smaller than %dx%d pixels", PICTURE_WIDTH, shape.height);
+    panel_step_aside(reason);
+    return false;
 }
 
 static void draw_locked(uint64_t now_ns)
@@ -62,14 +80,19 @@ static void draw_locked(uint64_t now_ns)
     static struct recent recent;
     static struct figures figures;
     live_stats_copy_recent(&recent);
-    figures_compute(&figures, &recent, (uint64_t)(process_settings()->stall_ms * NS_PER_MS));
-    layout_draw(&picture, &figures);
+    figures_compute(&figures, &recent, (uint64_t)(process_settings()->stall_ms * NS_PER_MS),
+                    tier_wraps(STAGE_DRAW));
 
     struct confirmation confirmation;
+    const char *notice = controls_is_paused() ? "paused" : NULL;
     if (controls_confirmation(&confirmation) && now_ns < confirmation.time_ns + CONFIRMATION_NS)
-        layout_draw_notice(&picture, confirmation.text);
-    else if (controls_is_paused())
-        layout_draw_notice(&picture, "paused");
+        notice = confirmation.text;
+    if (is_compact())
+        layout_draw_compact(&picture, &figures, notice);
+    else
+        layout_draw(&picture, &figures, notice);
+    if (panel_opacity() < 1)
+        picture_outline(&picture, shown_height());
     revision++;
 }
 
@@ -96,6 +119,11 @@ void panel_paint(const struct placement *placement, const struct palette *palett
 void panel_step_aside(const char *reason)
 {
     log_problem("A window gets no panel: %s. Profiling goes on.", reason);
+}
+
+void panel_stay_opaque(const char *reason)
+{
+    log_problem("A window's panel is not see-through: %s.", reason);
 }
 
 struct panel_work panel_work_begin(void)

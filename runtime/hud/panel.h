@@ -14,6 +14,9 @@ bool panel_is_asked_for(void);
 void panel_show_briefly(void);
 void panel_end_brief_showing(void);
 
+/* Of its background, from 0 to 1. */
+double panel_opacity(void);
+
 /* By the settings. If the surface is too small, steps aside and returns false. */
 bool panel_place(struct placement *placement, int width, int height,
                  struct orientation orientation);
@@ -24,8 +27,9 @@ uint64_t panel_refresh(void);
 /* As placement_paint, with the latest revision. */
 void panel_paint(const struct placement *placement, const struct palette *palette, void *pixels);
 
-/* Tells the user why a surface has no panel: once for each reason. */
+/* Tells the user why a surface has no panel, or an opaque one: once for each reason. */
 void panel_step_aside(const char *reason);
+void panel_stay_opaque(const char *reason);
 
 /* The CPU time between these two is drawprof's cost, and not the program's. They keep errno. */
 struct panel_work {

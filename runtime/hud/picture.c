@@ -14,6 +14,24 @@ void picture_fill(struct picture *picture, struct box box, enum ink ink)
         memset(&picture->inks[y][left], (int)ink, right - left);
 }
 
+static void outline_pixel(struct picture *picture, int x, int y)
+{
+    for (int row = y - 1; row <= y + 1; row++) {
+        for (uint8_t *ink = &picture->inks[row][x - 1]; ink <= &picture->inks[row][x + 1]; ink++)
+            *ink = MAX(*ink, INK_OUTLINE);
+    }
+}
+
+void picture_outline(struct picture *picture, int height)
+{
+    for (int y = 1; y < height - 1; y++) {
+        for (int x = 1; x < PICTURE_WIDTH - 1; x++) {
+            if (picture->inks[y][x] > INK_OUTLINE)
+                outline_pixel(picture, x, y);
+        }
+    }
+}
+
 static void write_character(struct picture *picture, struct pen pen, char character)
 {
     if (pen.x < 0 || pen.x + FONT_WIDTH * pen.zoom > PICTURE_WIDTH || pen.y < 0 ||

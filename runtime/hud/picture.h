@@ -5,13 +5,15 @@
 
 enum {
     PICTURE_WIDTH = 200,
-    PICTURE_HEIGHT = 142,
+    PICTURE_HEIGHT = 164,
+    PICTURE_COMPACT_HEIGHT = 26, /* the rows below are then not shown */
 };
 
 enum ink {
     INK_BACKGROUND,
     INK_WELL,
     INK_SHARE,
+    INK_OUTLINE, /* this and the following are never see-through */
     INK_LABEL,
     INK_TEXT,
     INK_FRAME,
@@ -36,6 +38,9 @@ struct pen {
 };
 
 void picture_fill(struct picture *picture, struct box box, enum ink ink);
+
+/* Surrounds all in the first rows that is never see-through, so that it shows on any picture. */
+void picture_outline(struct picture *picture, int height);
 
 /*
  * Writes up to `limit` characters of any text, on one line, and returns the x after them. A UTF-8

@@ -27,26 +27,33 @@ static struct box orient(struct box box, int width, int height, struct orientati
 }
 
 bool placement_find(struct placement *placement, int width, int height,
-                    struct orientation orientation, enum hud_corner corner, double scale)
+                    struct orientation orientation, struct panel_shape shape)
 {
     int seen_width = orientation.quarter_turns % 2 ? height : width;
     int seen_height = orientation.quarter_turns % 2 ? width : height;
-    int largest = MIN(seen_width / PICTURE_WIDTH, seen_height / PICTURE_HEIGHT);
+    int largest = MIN(seen_width / PICTURE_WIDTH, seen_height / shape.height);
     if (largest < 1)
         return false;
-    int wanted = scale > 0 ? ((int)(scale * 2) + 1) / 2 : scale_for(width, height);
+    int wanted = shape.scale > 0 ? ((int)(shape.scale * 2) + 1) / 2 : scale_for(width, height);
     int chosen = MIN(MAX(wanted, 1), MIN(largest, MAX_SCALE));
 
-    struct box box = {.width = PICTURE_WIDTH * chosen, .height = PICTURE_HEIGHT * chosen};
+    struct box box = {.width = PICTURE_WIDTH * chosen, .height = shape.height * chosen};
     box.x = MIN(MARGIN * chosen, seen_width - box.width);
     box.y = MIN(MARGIN * chosen, seen_height - box.height);
-    if (corner == HUD_TOP_RIGHT || corner == HUD_BOTTOM_RIGHT)
+    if (shape.corner == HUD_TOP_RIGHT || shape.corner == HUD_BOTTOM_RIGHT)
         box.x = seen_width - box.width - box.x;
-    if (corner == HUD_BOTTOM_LEFT || corner == HUD_BOTTOM_RIGHT)
+    if (shape.corner == HUD_BOTTOM_LEFT || shape.corner == HUD_BOTTOM_RIGHT)
         box.y = seen_height - box.height - box.y;
     *placement =
         (struct placement){orient(box, seen_width, seen_height, orientation), chosen, orientation};
     return true;
+}
+
+struct placement placement_unscaled(const struct placement *placement)
+{
+    struct box box = {0, 0, placement->box.width / placement->scale,
+                      placement->box.height / placement->scale};
+    return (struct placement){box, 1, placement->orientation};
 }
 
 size_t placement_bytes(const struct placement *placement, const struct palette *palette)
@@ -59,13 +66,16 @@ struct walk {
     int start, across, down;
 };
 
-static struct walk walk_for(struct orientation orientation)
+static struct walk walk_for(const struct placement *placement)
 {
+    struct orientation orientation = placement->orientation;
+    struct box box = placement_unscaled(placement).box;
+    int height = orientation.quarter_turns % 2 ? box.width : box.height;
     struct walk walk = {0, 1, PICTURE_WIDTH};
     if (orientation.mirrored)
         walk = (struct walk){PICTURE_WIDTH - 1, -1, PICTURE_WIDTH};
     for (int turn = 0; turn < orientation.quarter_turns; turn++) {
-        int rows = turn % 2 ? PICTURE_WIDTH : PICTURE_HEIGHT;
+        int rows = turn % 2 ? PICTURE_WIDTH : height;
         walk = (struct walk){walk.start + (rows - 1) * walk.down, -walk.down, walk.across};
     }
     return walk;
@@ -96,7 +106,7 @@ void placement_paint(const struct placement *placement, const struct picture *pi
                    palette->pixel_bytes);
     }
 
-    struct walk walk = walk_for(placement->orientation);
+    struct walk walk = walk_for(placement);
     int columns = placement->box.width / scale;
     size_t run_bytes = scale * palette->pixel_bytes, row_bytes = columns * run_bytes;
     char row[PICTURE_WIDTH * sizeof(struct run)], *out = pixels;

@@ -16,12 +16,18 @@ struct placement {
     struct orientation orientation;
 };
 
-/*
- * `scale` is the setting: 0 follows the size. A panel that is too large is drawn smaller. False if
- * it does not fit even at scale 1.
- */
+struct panel_shape {
+    int height; /* the rows of the picture that are shown */
+    enum hud_corner corner;
+    double scale; /* 0 follows the surface's size */
+};
+
+/* A panel that is too large is drawn smaller. False if it does not fit even at scale 1. */
 bool placement_find(struct placement *placement, int width, int height,
-                    struct orientation orientation, enum hud_corner corner, double scale);
+                    struct orientation orientation, struct panel_shape shape);
+
+/* The same at scale 1 and at the origin, for a GPU to enlarge. */
+struct placement placement_unscaled(const struct placement *placement);
 
 size_t placement_bytes(const struct placement *placement, const struct palette *palette);
 

@@ -1,5 +1,6 @@
 #include "runtime/live/live_stats.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "common/capture/hitch_rule.h"
@@ -33,17 +34,31 @@ static struct rule_stages open_rule_stages; /* the ticker's */
 /* For the panel. */
 static struct recent_frame frames[FRAME_SLOTS];
 static uint64_t frames_ended;
+static _Atomic uint64_t vsync_period_ns;
 static struct rule_stages last_rule_stages;
 
 void live_stats_add_thread_frame(uint64_t index, const struct thread_frame_record *thread)
 {
     os_mutex_lock(&lock);
     struct recent_frame *frame = &frames[index % FRAME_SLOTS];
-    for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++)
-        frame->stage_ns[stage] += thread->stages[stage].self_ns;
+    uint64_t calls_ns = 0, waits_ns = 0;
+    for (int stage = STAGE_APP + 1; stage < STAGE_COUNT; stage++) {
+        uint64_t ns = thread->stages[stage].self_ns;
+        frame->stage_ns[stage] += ns;
+        calls_ns += stage_is_waiting(stage) ? 0 : ns;
+        waits_ns += stage_is_waiting(stage) ? ns : 0;
+    }
+    frame->upload_bytes += thread->stages[STAGE_UPLOAD].bytes;
+
+    /* GL also waits in draws and clears, which shows where they outlast all running time. */
+    uint64_t runnable_ns = thread->time.runnable_ns == NOT_MEASURED ? 0 : thread->time.runnable_ns;
+    waits_ns += subtract_or_zero(subtract_or_zero(calls_ns, thread->working_ns), runnable_ns);
+    frame->call_wait_ns = MAX(frame->call_wait_ns, waits_ns);
     if (thread->working_ns >= frame->longest_working_ns) {
         frame->longest_working_ns = thread->working_ns;
         frame->stage_ns[STAGE_APP] = thread->stages[STAGE_APP].self_ns;
+        frame->busiest_calls_ns = calls_ns;
+        frame->busiest_runnable_ns = runnable_ns;
     }
     frame->light |= thread->time.light;
     os_mutex_unlock(&lock);
@@ -111,6 +126,11 @@ void live_stats_add_frame(const struct frame_record *frame)
     frames[frames_ended % FRAME_SLOTS] =
         (struct recent_frame){.index = frames_ended, .gpu_ns = NOT_MEASURED};
     os_mutex_unlock(&lock);
+}
+
+void live_stats_set_refresh(uint64_t refresh_ns)
+{
+    atomic_store_explicit(&vsync_period_ns, refresh_ns, memory_order_relaxed);
 }
 
 static uint64_t rule_key(os_thread_id tid, uint32_t stage)
@@ -211,5 +231,6 @@ void live_stats_copy_recent(struct recent *recent)
     for (size_t i = 0; i < recent->count; i++)
         recent->frames[i] = frames[(frames_ended - recent->count + i) % FRAME_SLOTS];
     recent->rule_stages = last_rule_stages;
+    recent->refresh_ns = atomic_load_explicit(&vsync_period_ns, memory_order_relaxed);
     os_mutex_unlock(&lock);
 }

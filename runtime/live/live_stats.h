@@ -46,6 +46,11 @@ struct recent_frame {
     uint64_t gpu_ns;                /* NOT_MEASURED until some of its work has been collected */
     uint64_t stage_ns[STAGE_COUNT]; /* over all threads; `app` is that of the busiest alone */
     bool light;                     /* some stage times are sampled */
+    uint64_t upload_bytes;
+
+    /* Of the thread that `cpu_ns` is of. Its calls are those outside waits and presents. */
+    uint64_t busiest_calls_ns, busiest_runnable_ns;
+    uint64_t call_wait_ns; /* the longest that any thread is known to have waited in calls */
     uint64_t gpu_covered_until_ns;
     uint64_t longest_working_ns;
 };
@@ -54,12 +59,14 @@ struct recent {
     size_t count;
     struct recent_frame frames[RECENT_FRAMES]; /* that have ended, oldest first */
     struct rule_stages rule_stages; /* in the last window, per frame, with the rest of `app` */
+    uint64_t refresh_ns;            /* the shortest frame that vsync allows, or 0 if not known */
 };
 
 /* The parts of a frame may come in any order. */
 void live_stats_add_thread_frame(uint64_t index, const struct thread_frame_record *thread);
 void live_stats_add_gpu(const struct gpu_spans_record *work);
 void live_stats_add_frame(const struct frame_record *frame);
+void live_stats_set_refresh(uint64_t refresh_ns);
 
 /* From the sampler. `stage` is the number of `name` in the rules. */
 void live_stats_add_rule_time(os_thread_id tid, uint32_t stage, const char *name, uint64_t ns);

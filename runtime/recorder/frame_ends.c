@@ -4,6 +4,7 @@
 #include "runtime/calls/thread_list.h"
 #include "runtime/calls/thread_snapshot.h"
 #include "runtime/calls/thread_work.h"
+#include "runtime/live/live_stats.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/frame_counter.h"
 #include "runtime/process/log.h"
@@ -145,6 +146,9 @@ static bool take_event_locked(enum event event, const struct surface_present *pr
         record_display_locked(&presents[i]);
     if (!ends_frame || !presents_end_frames())
         return false;
+    const struct surface_display *display = &windows.main->recorded_display;
+    live_stats_set_refresh(
+        display->mode == PRESENT_MODE_FIFO ? display->refresh_ns * MAX(display->interval, 1) : 0);
     /* Its place in the capture tells which frame is the surface's first. */
     if (windows.main->frames == 1)
         record_surface_locked(windows.main);

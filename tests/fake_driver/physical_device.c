@@ -204,6 +204,9 @@ COMMAND(void, vkGetPhysicalDeviceFormatProperties, VkPhysicalDevice physical, Vk
         VkFormatProperties *properties)
 {
     *properties = (VkFormatProperties){0};
+    if (format == VK_FORMAT_B8G8R8A8_UNORM)
+        properties->optimalTilingFeatures =
+            VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT | VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT;
 }
 
 COMMAND(VkResult, vkGetPhysicalDeviceImageFormatProperties, VkPhysicalDevice physical,

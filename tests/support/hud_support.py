@@ -1,4 +1,5 @@
 """Runs the programs of tests/runtime/hud, and reads the panel in what the X server showed."""
+import math
 import re
 from array import array
 
@@ -6,7 +7,8 @@ from harness import BUILD, ROOT, profile
 from vulkan_support import ScenarioRun, lavapipe
 
 PROGRAMS = BUILD / "tests" / "runtime" / "hud"
-WIDTH, HEIGHT = 200, 142
+WIDTH, HEIGHT = 200, 164
+COMPACT_HEIGHT, LIMIT_Y, HITCH_Y = 26, 80, 90
 MAGENTA = (255, 0, 255)
 INKS = {"background": (16, 18, 24), "well": (30, 34, 44), "share": (52, 60, 78),
         "label": (168, 176, 192), "text": (255, 255, 255), "frame": (72, 168, 136),
@@ -23,6 +25,30 @@ def read_font():
 
 
 FONT = read_font()
+
+
+def blend(ink, opacity, linear):
+    """Over the program's magenta. A surface that encodes sRGB blends light, not its codes."""
+    def light(code):
+        value = code / 255
+        return value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4
+
+    def code(value):
+        return 255 * (12.92 * value if value <= 0.0031308 else 1.055 * value ** (1 / 2.4) - 0.055)
+
+    decode, encode = (light, code) if linear else (float, float)
+    return [encode(opacity * decode(own) + (1 - opacity) * decode(below))
+            for own, below in zip(ink, MAGENTA)]
+
+
+def ink_of(colour, opacity, linear):
+    if opacity == 1:
+        return {exact: name for name, exact in INKS.items()}[colour]
+    blended = {name: blend(INKS[name], opacity, linear) for name in ("background", "well", "share")}
+    colours = INKS | blended | {"outline": INKS["background"]}
+    name = min(colours, key=lambda name: math.dist(colours[name], colour))
+    assert math.dist(colours[name], colour) < 2.5, colour
+    return name
 
 
 class Panel:
@@ -48,7 +74,7 @@ class Panel:
 
     def stages(self):
         """Name to min, mean and max."""
-        return {self.line(y, end=106): self.line(y, start=106).split() for y in range(90, 140, 10)}
+        return {self.line(y, end=106): self.line(y, start=106).split() for y in range(112, 162, 10)}
 
     def bars(self):
         """The ink of each frame in the graph."""
@@ -71,9 +97,9 @@ class Snapshot:
     def assert_untouched(self, words=None):
         assert set(map(self.colour, set(words or self.words))) == {MAGENTA}
 
-    def panel(self, left=4, top=4, scale=1):
+    def panel(self, left=4, top=4, scale=1, height=HEIGHT, opacity=1.0, linear=False):
         """Checks that a whole panel lies exactly there, and that all else is the program's."""
-        right, bottom = left + WIDTH * scale, top + HEIGHT * scale
+        right, bottom = left + WIDTH * scale, top + height * scale
         outside = self.words[:top * self.width] + self.words[bottom * self.width:]
         for y in range(top, bottom):
             outside += self.row(y, 0, left) + self.row(y, right)
@@ -82,11 +108,13 @@ class Snapshot:
         rows = [self.row(y, left, right) for y in range(top, bottom)]
         for y, row in enumerate(rows):
             assert all(row[x::scale] == rows[y - y % scale][::scale] for x in range(scale))
-        names = {colour: name for name, colour in INKS.items()}
-        inks = {word: names[self.colour(word)] for row in rows for word in set(row)}
+        words = {word for row in rows for word in row}
+        inks = {word: ink_of(self.colour(word), opacity, linear) for word in words}
         panel = Panel([[inks[word] for word in row[::scale]] for row in rows[::scale]])
-        assert panel.line(4, start=90).startswith("1% low")
-        assert panel.line(80).endswith("min mean max")
+        assert panel.inks[0][0] == "background"
+        if height == HEIGHT:
+            assert panel.line(4, start=90).startswith("1% low")
+            assert panel.line(102).endswith("min mean max")
         return panel
 
 
@@ -97,6 +125,9 @@ class Shown(ScenarioRun):
     def refusals(self):
         """Why surfaces got no panel, as the user was told at the time."""
         return re.findall(r"^drawprof: A window gets no panel: (.*)", self.stderr, re.M)
+
+    def why_opaque(self):
+        return re.findall(r"^drawprof: A window's panel is not see-.*?: (.*)", self.stderr, re.M)
 
 
 def show(folder, api, *settings, env=None, hud=True, status=0, **options):

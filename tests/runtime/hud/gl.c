@@ -44,6 +44,25 @@ static void delete_program_in_use(void)
     glDeleteProgram(program);
 }
 
+/* Each glUseProgram would choose a subroutine anew. */
+static void swap_with_subroutine(void)
+{
+    const char *source = "#version 400\n"
+                         "subroutine vec4 place();\n"
+                         "subroutine(place) vec4 near() { return vec4(0); }\n"
+                         "subroutine(place) vec4 far() { return vec4(1); }\n"
+                         "subroutine uniform place chosen;\n"
+                         "void main() { gl_Position = chosen(); }\n";
+    glUseProgram(glCreateShaderProgramv(GL_VERTEX_SHADER, 1, &source));
+    GLuint before, after;
+    glGetUniformSubroutineuiv(GL_VERTEX_SHADER, 0, &before);
+    before = !before;
+    glUniformSubroutinesuiv(GL_VERTEX_SHADER, 1, &before);
+    swap();
+    glGetUniformSubroutineuiv(GL_VERTEX_SHADER, 0, &after);
+    CHECK(after == before);
+}
+
 static void frame(int index)
 {
     if (index == option("resize", -1)) {
@@ -62,6 +81,8 @@ static void frame(int index)
         if (option("deleted", 0))
             delete_program_in_use();
         state_check_across(swap);
+    } else if (option("subroutine", 0)) {
+        swap_with_subroutine();
     } else if (option("query", 0)) {
         swap_inside_query();
     } else {

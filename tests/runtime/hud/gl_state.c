@@ -67,7 +67,9 @@ void state_disturb(bool es, bool may_choose_names)
     bind_objects(may_choose_names);
     for (size_t i = 0; i < COUNT_OF(capabilities); i++)
         glEnable(capabilities[i]);
-    glBlendFunc(GL_ZERO, GL_ONE);
+    glBlendFuncSeparate(GL_ZERO, GL_ONE, GL_DST_ALPHA, GL_SRC_COLOR);
+    glBlendEquationSeparate(GL_FUNC_SUBTRACT, GL_FUNC_REVERSE_SUBTRACT);
+    glEnable(GL_SAMPLE_ALPHA_TO_COVERAGE);
     glCullFace(GL_FRONT_AND_BACK);
     glDepthFunc(GL_NEVER);
     glStencilFunc(GL_NEVER, 0, 0);
@@ -84,6 +86,8 @@ void state_disturb(bool es, bool may_choose_names)
     }
     if (!es || GLAD_GL_ES_VERSION_3_2) {
         glDisablei(GL_BLEND, 1);
+        if (es || GLAD_GL_VERSION_4_0)
+            glBlendFunci(1, GL_ONE, GL_ONE);
         glDisablei(GL_SCISSOR_TEST, 1);
         glColorMaski(1, GL_TRUE, GL_FALSE, GL_TRUE, GL_TRUE);
     }
@@ -91,6 +95,16 @@ void state_disturb(bool es, bool may_choose_names)
         glViewportIndexedf(1, 9, 10, 11, 12);
         glEnable(GL_FRAMEBUFFER_SRGB);
         glPolygonMode(GL_FRONT_AND_BACK, GL_POINT);
+        glEnable(GL_COLOR_LOGIC_OP);
+        glLogicOp(GL_NOOP);
+        glEnable(GL_CLIP_DISTANCE0);
+    }
+    if (!es && GLAD_GL_VERSION_4_5)
+        glClipControl(GL_UPPER_LEFT, GL_ZERO_TO_ONE);
+    if (!es && may_choose_names) {
+        glPolygonMode(GL_BACK, GL_LINE);
+        glEnable(GL_ALPHA_TEST);
+        glAlphaFunc(GL_NEVER, 0);
     }
     CHECK(glGetError() == GL_NO_ERROR);
 }

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from harness import tolerance
-from hud_support import HEIGHT, WIDTH, show
+from hud_support import COMPACT_HEIGHT, HEIGHT, HITCH_Y, LIMIT_Y, WIDTH, show
 
 pytestmark = pytest.mark.usefixtures("display")
 APIS = ["vulkan", "gl"]
@@ -42,10 +42,13 @@ def test_panel_shows_the_figures_of_the_capture(tmp_path, api):
         assert "present" in panel.stages()  # only the longest have a row
 
 
-def test_hitch_is_marked_at_its_frame(tmp_path):
+def test_hitch_is_marked_at_its_frame_and_named_with_the_limit(tmp_path):
     run = show(tmp_path, "gl", frames=9, pause_ms=PAUSE_MS, hitch=3, hitch_ms=1500)
-    bars = run.snapshot().panel().bars()
+    panel = run.snapshot().panel()
+    bars = panel.bars()
     with tolerance():
+        assert re.fullmatch(r"hitch 15\d\d ms waiting [01] s ago", panel.line(HITCH_Y))
+        assert panel.line(LIMIT_Y) == "waits outside the API"
         assert bars[2] == "hitch" and bars.count("frame") >= 5
 
 
@@ -77,6 +80,15 @@ def test_corner_and_scale_are_settings(tmp_path, api, corner, left, top):
 
 
 @pytest.mark.parametrize("api", APIS)
+def test_compact_panel_has_two_lines_and_fits_a_low_window(tmp_path, api):
+    run = show(tmp_path, api, "--hud-layout", "compact", "--hud-corner", "bottom-right",
+               "--hud-scale", "2", "--hud-opacity", "0", height=100, frames=1)
+    panel = run.snapshot().panel(640 - 2 * WIDTH - 8, 100 - 2 * COMPACT_HEIGHT - 8, 2,
+                                 COMPACT_HEIGHT, opacity=0)
+    assert [panel.line(4), panel.line(14)] == ["- fps limit unknown", "no recent hitch"]
+
+
+@pytest.mark.parametrize("api", APIS)
 def test_panel_follows_a_resize(tmp_path, api):
     run = show(tmp_path, api, "--hud-corner", "bottom-right", frames=6, resize=3, new_width=1280,
                new_height=720)
@@ -99,6 +111,7 @@ def test_panel_counts_as_own_cost_and_not_as_the_programs_work(tmp_path, api):
         return calls, run.passes(), run.report["gpu"]["dropped"]
 
     without = counts(show(tmp_path, api, hud=False, frames=20))
-    run = show(tmp_path, api, frames=20)
-    assert counts(run) == without
-    assert run.report["overhead"]["hud_ms"] > 0 and run.report["overhead"]["hud_gpu_ms"] > 0
+    for opacity in "100", "50":
+        run = show(tmp_path, api, "--hud-opacity", opacity, frames=20)
+        assert counts(run) == without
+        assert run.report["overhead"]["hud_ms"] > 0 and run.report["overhead"]["hud_gpu_ms"] > 0

@@ -24,6 +24,25 @@ def test_panel_is_drawn_through_any_state_and_changes_none(tmp_path, options, en
     assert not run.refusals()
 
 
+@pytest.mark.parametrize("options, env", [
+    ({}, {}), ({"core": 1, "samples": 4}, {}), ({"es": 3}, {}), ({"es": 2}, ES2)], ids=str)
+def test_see_through_panel_is_blended_through_any_state_and_changes_none(tmp_path, options, env):
+    run = show(tmp_path, "gl", "--hud-opacity", "60", env=env, disturb=1, frames=1, **options)
+    panel = run.snapshot().panel(opacity=0.6)
+    assert "outline" in panel.inks[3]
+    assert not run.refusals() and not run.why_opaque()
+
+
+@pytest.mark.parametrize("options, env, reason", [
+    ({"core": 1, "query": 1}, {}, "query"), ({"core": 1, "subroutine": 1}, {}, "subroutines"),
+    ({"core": 1}, {"MESA_GL_VERSION_OVERRIDE": "3.3"}, "4.3")], ids=str)
+def test_panel_stays_opaque_where_the_program_would_notice_a_draw(tmp_path, options, env, reason):
+    run = show(tmp_path, "gl", "--hud-opacity", "60", env=env, frames=2, **options)
+    run.snapshot().panel()
+    [why] = run.why_opaque()
+    assert reason in why
+
+
 @pytest.mark.parametrize("options", [{"core": 1}, {"es": 3}], ids=str)
 def test_blit_is_not_counted_by_the_programs_query(tmp_path, options):
     show(tmp_path, "gl", query=1, **options).snapshot().panel()

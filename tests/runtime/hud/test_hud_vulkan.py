@@ -35,6 +35,23 @@ def test_panel_is_drawn_and_the_rest_is_unchanged(tmp_path, options):
     show_validated(tmp_path, **options).snapshot().panel()
 
 
+@pytest.mark.parametrize("options", [
+    {"format": B8G8R8A8_UNORM, "frames": 20, "resize": 9, "new_width": 700, "new_height": 500},
+    {"format": B8G8R8A8_SRGB}], ids=str)
+def test_see_through_panel_is_blended_into_the_programs_picture(tmp_path, options):
+    run = show_validated(tmp_path, "--hud-opacity", "60", **options)
+    panel = run.snapshot().panel(opacity=0.6, linear=options["format"] == B8G8R8A8_SRGB)
+    assert "outline" in panel.inks[3]
+    assert not run.why_opaque()
+
+
+def test_queue_that_cannot_draw_gets_an_opaque_panel(tmp_path):
+    run = show(tmp_path, "vulkan", "--hud-opacity", "60", env=fake_driver(), snapshot=0,
+               family=COMPUTE)
+    run.assert_no_messages()
+    assert run.why_opaque() == ["the queue that presents it cannot draw."] and not run.refusals()
+
+
 @pytest.fixture
 def deep_display():
     command = "Xvfb -displayfd 1 -screen 0 640x480x30 -nolisten tcp -noreset".split()
@@ -77,15 +94,15 @@ def test_swapchain_that_cannot_take_the_panel_gets_one_message(tmp_path, options
 
 
 def test_any_call_of_the_panel_may_run_out_of_memory(tmp_path):
-    """The program ends itself when the failure is its own."""
+    """The program ends itself when the failure is its own. An opaque panel makes fewer calls."""
     refusals = 0
     for call in range(1, 200):
-        run = show(tmp_path, "vulkan", env=fake_driver(fail_call=call), snapshot=0, frames=2,
-                   status=None)
+        run = show(tmp_path, "vulkan", "--hud-opacity", "50", env=fake_driver(fail_call=call),
+                   snapshot=0, frames=2, status=None)
         assert "violation" not in run.stdout
         if "= failed" not in run.stdout:
             break
         if run.refusals():
             assert "= vkDestroyDevice 1" in run.stdout
             refusals += 1
-    assert refusals >= 8
+    assert refusals >= 12

@@ -12,6 +12,7 @@ static int reset(void **state)
 {
     (void)state;
     memset(&recent, 0, sizeof recent);
+    memset(&figures, 0, sizeof figures);
     return 0;
 }
 
@@ -26,7 +27,7 @@ static struct recent_frame *add_frames(size_t count, uint64_t ns)
 
 static size_t count_hitches(void)
 {
-    figures_compute(&figures, &recent, 50 * MS);
+    figures_compute(&figures, &recent, 50 * MS, true);
     size_t count = 0;
     for (size_t i = 0; i < figures.bar_count; i++)
         count += figures.bars[i].is_hitch;
@@ -154,7 +155,7 @@ static void stages_from_rules_replace_app(void **state)
 static void draw_with_name(struct picture *picture, const char *name)
 {
     figures = (struct figures){.stage_count = 1, .stages = {{name, false, MS, MS, MS}}};
-    layout_draw(picture, &figures);
+    layout_draw(picture, &figures, NULL);
 }
 
 static void no_name_reaches_beyond_its_cell(void **state)
@@ -169,7 +170,7 @@ static void no_name_reaches_beyond_its_cell(void **state)
             name[i - 1] = (char)(1 + unit_random(&seed) % 255);
         draw_with_name(&odd, name);
         for (int y = 0; y < PICTURE_HEIGHT; y++) {
-            int first = y >= 90 && y < 99 ? 106 : 0;
+            int first = y >= 112 && y < 121 ? 106 : 0;
             assert_memory_equal(&odd.inks[y][first], &plain.inks[y][first], PICTURE_WIDTH - first);
         }
     }
@@ -184,8 +185,8 @@ static void no_time_is_too_wide_for_its_column(void **state)
     static struct picture picture;
     for (uint64_t ns = 0; ns < UINT64_MAX / 4; ns += ns / 8 + 1) {
         figures = (struct figures){ns, ns, ns, ns, 1, {{ns}}, 1, {{"", false, ns, ns, ns}}};
-        layout_draw(&picture, &figures);
-        for (int y = 90; y < 99; y++) {
+        layout_draw(&picture, &figures, NULL);
+        for (int y = 112; y < 121; y++) {
             for (int x = 107; x < PICTURE_WIDTH; x += 30)
                 assert_memory_equal(&picture.inks[y][x], (uint8_t[3]){INK_BACKGROUND}, 3);
         }

@@ -11,7 +11,8 @@ static const struct pixel_format rgba16 = {8, {16, 16, 16, 16}, {0, 16, 32, 48}}
 static int scale_in(int width, int height, double setting)
 {
     struct placement placement;
-    return placement_find(&placement, width, height, (struct orientation){0}, HUD_TOP_LEFT, setting)
+    return placement_find(&placement, width, height, (struct orientation){0},
+                          (struct panel_shape){PICTURE_HEIGHT, HUD_TOP_LEFT, setting})
                ? placement.scale
                : 0;
 }
@@ -26,7 +27,7 @@ static void scale_follows_the_window_unless_it_is_set(void **state)
     assert_int_equal(scale_in(3840, 2160, 0), 4);
     assert_int_equal(scale_in(3840, 2160, 0.1), 1);
     assert_int_equal(scale_in(3840, 2160, 2.5), 3);
-    assert_int_equal(scale_in(640, 480, 8), 3);
+    assert_int_equal(scale_in(640, 480, 8), 2);
     assert_int_equal(scale_in(PICTURE_WIDTH, PICTURE_HEIGHT, 0), 1);
     assert_int_equal(scale_in(PICTURE_WIDTH, PICTURE_HEIGHT - 1, 0), 0);
 }
@@ -55,10 +56,12 @@ static void check_painting(const struct picture *picture, const struct palette *
     struct orientation how = {unit_random(seed) % 2, (int)(unit_random(seed) % 4)};
     enum hud_corner corner = unit_random(seed) % 4;
     double scale = (double)(unit_random(seed) % 9);
+    struct panel_shape shape = {unit_random(seed) % 2 ? PICTURE_HEIGHT : PICTURE_COMPACT_HEIGHT,
+                                corner, scale};
     struct placement seen, stored;
-    assert_true(placement_find(&seen, width, height, (struct orientation){0}, corner, scale));
+    assert_true(placement_find(&seen, width, height, (struct orientation){0}, shape));
     assert_true(placement_find(&stored, how.quarter_turns % 2 ? height : width,
-                               how.quarter_turns % 2 ? width : height, how, corner, scale));
+                               how.quarter_turns % 2 ? width : height, how, shape));
     assert_in_range(seen.box.x, 0, width - seen.box.width);
     assert_in_range(seen.box.y, 0, height - seen.box.height);
 
@@ -89,7 +92,7 @@ static void user_sees_the_same_panel_however_the_image_is_turned(void **state)
     }
     for (size_t round = 0; round < 90; round++) {
         struct palette palette;
-        palette_init(&palette, &formats[round % COUNT_OF(formats)], TRANSFER_SRGB);
+        palette_init(&palette, &formats[round % COUNT_OF(formats)], TRANSFER_SRGB, 1);
         check_painting(&picture, &palette, &seed);
     }
 }
@@ -97,7 +100,7 @@ static void user_sees_the_same_panel_however_the_image_is_turned(void **state)
 static uint64_t white_in(struct pixel_format format, enum transfer transfer)
 {
     struct palette palette;
-    palette_init(&palette, &format, transfer);
+    palette_init(&palette, &format, transfer, 1);
     return palette.pixels[INK_TEXT];
 }
 
@@ -119,8 +122,8 @@ static void linear_windows_get_the_same_light(void **state)
     struct pixel_format half = rgba16;
     half.is_half_float = true;
     struct palette encoded, linear;
-    palette_init(&encoded, &rgba8, TRANSFER_SRGB);
-    palette_init(&linear, &half, TRANSFER_LINEAR);
+    palette_init(&encoded, &rgba8, TRANSFER_SRGB, 1);
+    palette_init(&linear, &half, TRANSFER_LINEAR, 1);
     for (int ink = 0; ink < INK_COUNT; ink++) {
         double expected = pow(((double)(encoded.pixels[ink] & 0xff) / 255 + 0.055) / 1.055, 2.4);
         int bits = (int)(linear.pixels[ink] & 0xffff);
