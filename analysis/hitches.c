@@ -19,6 +19,7 @@ enum {
 static size_t size_of(const struct hitch *hitch, const struct call_tree *tree)
 {
     size_t size = sizeof *hitch + strlen(hitch->evidence);
+    size += hitch->summary ? strlen(hitch->summary) : 0;
     size += hitch->waited_for ? strlen(hitch->waited_for) : 0;
     for (uint32_t i = 0; i < hitch->functions.count; i++) {
         const struct grown_call *call = &hitch->functions.items[i];
@@ -37,6 +38,12 @@ static void keep_hitch(struct hitches *hitches, const struct model *model, struc
     hitch->evidence = CHECK_ALLOC(strdup(evidence));
     budget_take_memory(model->budget, size_of(hitch, samples_tree(model->samples)));
     CHECK_ALLOC(ARRAY_PUSH(&hitches->all, *hitch));
+}
+
+static void hitch_finish(struct hitch *hitch)
+{
+    free(hitch->evidence);
+    free(hitch->summary);
 }
 
 static void add_hitch(struct hitches *hitches, const struct model *model,
@@ -59,6 +66,11 @@ static void add_hitch(struct hitches *hitches, const struct model *model,
     hitch.is_inferred = found.waited_for.is_inferred;
 
     char bytes[4096];
+    struct text summary = TEXT_IN(bytes);
+    hitch_text_append_summary(&summary, model, comparison, &found,
+                              is_sampled ? &hitch.functions : NULL);
+    text_make_utf8(bytes);
+    hitch.summary = CHECK_ALLOC(strdup(bytes));
     struct text evidence = TEXT_IN(bytes);
     hitch_text_append(&evidence, model, comparison, &found, is_sampled ? &hitch.functions : NULL);
     keep_hitch(hitches, model, &hitch, bytes);
@@ -177,7 +189,7 @@ void hitches_examine(struct hitches *hitches, const struct model *model, size_t 
 void hitches_drop_unsettled(struct hitches *hitches)
 {
     while (hitches->all.count > hitches->settled_count)
-        free(hitches->all.items[--hitches->all.count].evidence);
+        hitch_finish(&hitches->all.items[--hitches->all.count]);
 }
 
 static void add_to_groups(struct hitch_group groups[CAUSE_COUNT], const struct hitches *hitches)
@@ -227,7 +239,7 @@ const struct hitch *hitches_find(const struct hitches *hitches, uint64_t frame)
 void hitches_finish(struct hitches *hitches)
 {
     ARRAY_FOR_EACH (hitch, &hitches->all)
-        free(hitch->evidence);
+        hitch_finish(hitch);
     forget_chosen(hitches);
     ARRAY_FINISH(&hitches->all);
 }

@@ -18,6 +18,7 @@ struct hitch {
     bool is_inferred;       /* that thread is */
     struct hitch_functions functions;
     struct event_range pipelines;
+    char *summary; /* a shorter `evidence`; NULL for a freeze */
 };
 
 struct hitch_group {

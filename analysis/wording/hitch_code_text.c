@@ -28,11 +28,16 @@ static void say_way(struct text *text, const struct model *model, const struct g
                     words_function(call->library).text);
 }
 
-static void say_call(struct text *text, const struct model *model, const struct grown_call *call)
+static void say_growth(struct text *text, const struct model *model, const struct grown_call *call)
 {
     const char *thread = thread_label(model->labels, call->tid, call->thread);
     text_append(text, "%s %s %s ms%s in ", thread, call->blocked ? "was blocked" : "ran",
                 words_ms(call->excess_ms).text, call->is_new ? "" : " longer");
+}
+
+static void say_call(struct text *text, const struct model *model, const struct grown_call *call)
+{
+    say_growth(text, model, call);
     say_way(text, model, call);
     text_append(text, ". ");
 }
@@ -63,6 +68,16 @@ static void say_lock(struct text *text, const struct model *model, const struct 
                 waiter && waiter->blocked ? "the lock" : "it");
 }
 
+static void say_unsampled(struct text *text, const struct model *model,
+                          const struct hitch_cause *found)
+{
+    const struct path_handover *wait = &found->waited_for;
+    if (wait->waker && wait->waker_is_unsampled && has_samples(model) &&
+        (wait->wait == WAIT_LOCK || found->part.stage == STAGE_APP))
+        text_append(text, "Run with --sample all to see what %s did. ",
+                    thread_label(model->labels, wait->waker_tid, wait->waker));
+}
+
 void hitch_code_text_append(struct text *text, const struct model *model,
                             const struct hitch_cause *found,
                             const struct hitch_functions *functions)
@@ -80,8 +95,32 @@ void hitch_code_text_append(struct text *text, const struct model *model,
                 say_call(text, model, call);
         }
     }
-    if (wait->waker && wait->waker_is_unsampled && has_samples(model) &&
-        (wait->wait == WAIT_LOCK || found->part.stage == STAGE_APP))
-        text_append(text, "Run with --sample all to see what %s did. ",
-                    thread_label(model->labels, wait->waker_tid, wait->waker));
+    say_unsampled(text, model, found);
+}
+
+void hitch_code_text_append_summary(struct text *text, const struct model *model,
+                                    const struct hitch_cause *found,
+                                    const struct hitch_functions *functions)
+{
+    if (found->waited_for.waker && found->waited_for.wait == WAIT_LOCK) {
+        hitch_code_text_append(text, model, found, functions);
+        return;
+    }
+    const struct grown_call *first = functions->items, *largest = first;
+    for (const struct grown_call *call = first; call < first + functions->count; call++)
+        largest = !call->blocked && call->excess_ms > largest->excess_ms ? call : largest;
+    say_growth(text, model, first);
+    text_append(text, "%s", words_function(first->name).text);
+    if (first->callee)
+        text_append(text, " -> %s", words_function(first->callee).text);
+    if (largest != first && largest->tid == first->tid && !first->blocked) {
+        text_append(text, ", and %s ms%s in %s", words_ms(largest->excess_ms).text,
+                    largest->is_new ? "" : " longer", words_function(largest->name).text);
+    } else if (largest != first) {
+        text_append(text, "; ");
+        say_growth(text, model, largest);
+        text_append(text, "%s", words_function(largest->name).text);
+    }
+    text_append(text, ". ");
+    say_unsampled(text, model, found);
 }

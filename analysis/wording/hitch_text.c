@@ -256,14 +256,19 @@ static void say_waker(const struct hitch_writer *writer, const struct hitch_caus
                 words_ms(found->waker_work_ms).text);
 }
 
-static void say_figures(struct text *text, const struct model *model,
-                        const struct frame_comparison *comparison, const struct hitch_cause *found)
+static struct hitch_writer writer_of(struct text *text, const struct model *model,
+                                     const struct frame_comparison *comparison)
 {
-    struct hitch_writer writer = {text, model, comparison,
-                                  WORTH_A_WORD * (comparison->ms - comparison->usual_ms)};
+    return (struct hitch_writer){text, model, comparison,
+                                 WORTH_A_WORD * (comparison->ms - comparison->usual_ms)};
+}
+
+static void say_work(struct text *text, const struct model *model,
+                     const struct frame_comparison *comparison, const struct hitch_cause *found,
+                     bool names_pipelines)
+{
     const struct frame_average *now = &comparison->now, *usual = &comparison->usual;
-    say_pipelines(text, model, hitch_pipelines(comparison, found->cause),
-                  found->cause == CAUSE_COMPILE);
+    say_pipelines(text, model, hitch_pipelines(comparison, found->cause), names_pipelines);
     if (found->cause == CAUSE_COMPILE && !text->length &&
         comparison->samples.compiler_growth_ms >= 1)
         text_append(text, "The driver's shader compiler ran +%s ms",
@@ -276,6 +281,13 @@ static void say_figures(struct text *text, const struct model *model,
         begin_clause(text);
         text_append(text, "%.0f draws (usually %.0f)", now->draws, usual->draws);
     }
+}
+
+static void say_figures(struct text *text, const struct model *model,
+                        const struct frame_comparison *comparison, const struct hitch_cause *found)
+{
+    struct hitch_writer writer = writer_of(text, model, comparison);
+    say_work(text, model, comparison, found, found->cause == CAUSE_COMPILE);
     say_waker(&writer, found);
     if (found->has_thread) {
         say_thread(&writer, found->thread,
@@ -310,4 +322,30 @@ void hitch_text_append(struct text *text, const struct model *model,
     text_append(text, "%s", bytes);
     if (!functions && samples_tree(model->samples)->nodes.count > 1)
         text_append(text, " --frame looks at its samples too.");
+}
+
+void hitch_text_append_summary(struct text *text, const struct model *model,
+                               const struct frame_comparison *comparison,
+                               const struct hitch_cause *found,
+                               const struct hitch_functions *functions)
+{
+    /* The function that waits for the GPU is not the one that gave it the work. */
+    if (!functions || functions->count == 0 || found->cause == CAUSE_GPU ||
+        found->cause == CAUSE_STOPPED || found->cause == CAUSE_PREEMPTED || !found->has_thread) {
+        hitch_text_append(text, model, comparison, found,
+                          functions ? &(struct hitch_functions){0} : NULL);
+        return;
+    }
+    char bytes[1024];
+    struct text work = TEXT_IN(bytes);
+    struct hitch_writer writer = writer_of(&work, model, comparison);
+    say_work(&work, model, comparison, found, false);
+    if (work.length)
+        text_append(text, "%s. ", bytes);
+    hitch_code_text_append_summary(text, model, found, functions);
+
+    work = TEXT_IN(bytes);
+    say_zone(&writer, found->thread);
+    if (work.length)
+        text_append(text, "That is%s. ", bytes + 1);
 }

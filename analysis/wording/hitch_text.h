@@ -9,6 +9,12 @@ void hitch_text_append(struct text *text, const struct model *model,
                        const struct frame_comparison *comparison, const struct hitch_cause *found,
                        const struct hitch_functions *functions);
 
+/* Likewise, but only what the cause rests on, and functions without their callees. */
+void hitch_text_append_summary(struct text *text, const struct model *model,
+                               const struct frame_comparison *comparison,
+                               const struct hitch_cause *found,
+                               const struct hitch_functions *functions);
+
 /* "compile", "upload" and so on. */
 const char *cause_name(enum cause cause);
 

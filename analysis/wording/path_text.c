@@ -54,22 +54,38 @@ static struct shown_path join_parts(const struct shown_path *path)
     return joined;
 }
 
-static void say_part(struct text *text, const struct shown_part *part, bool has_vsync)
+static const char *phrase_of(const struct shown_part *part, bool has_vsync)
 {
-    static const char *const phrases[PATH_KIND_COUNT] = {[PATH_PREEMPTED] = "waiting for a core",
-                                                         [PATH_GPU] = "GPU",
+    static const char *const phrases[PATH_KIND_COUNT] = {[PATH_APP] = "in its own code",
+                                                         [PATH_DRIVER] = "in the driver",
+                                                         [PATH_PREEMPTED] = "waiting for a core",
+                                                         [PATH_GPU] = "waiting for the GPU",
                                                          [PATH_DISPLAY] = "waiting for the display",
                                                          [PATH_LIMITER] = "in a limiter",
                                                          [PATH_BLOCKED] = "blocked",
                                                          [PATH_UNKNOWN] = "unexplained"};
+    return part->kind == PATH_DISPLAY && has_vsync ? "waiting for vsync" : phrases[part->kind];
+}
+
+static void say_part(struct text *text, const struct shown_part *part, bool has_vsync)
+{
     text_append(text, "%s ms ", words_ms(part->ms).text);
     if (is_running(part))
-        text_append(text, "%.60s%s", part->thread ? part->thread : "another thread",
+        text_append(text, "on %.60s%s", part->thread ? part->thread : "another thread",
                     part->is_inferred ? " (inferred)" : "");
     else
-        text_append(text, "%s",
-                    part->kind == PATH_DISPLAY && has_vsync ? "waiting for vsync"
-                                                            : phrases[part->kind]);
+        text_append(text, "%s", phrase_of(part, has_vsync));
+}
+
+struct path_line path_part_words(const struct shown_path *path, const struct shown_part *part)
+{
+    struct path_line line = {"", 1};
+    struct text text = TEXT_IN(line.text);
+    if (part->thread || is_running(part))
+        text_append(&text, "%.60s, ", part->thread ? part->thread : "another thread");
+    text_append(&text, "%s", phrase_of(part, path->has_vsync));
+    text_make_utf8(line.text);
+    return line;
 }
 
 struct path_line path_line_of(const struct shown_path *path)
@@ -77,13 +93,13 @@ struct path_line path_line_of(const struct shown_path *path)
     struct path_line line = {""};
     struct text text = TEXT_IN(line.text);
     struct shown_path joined = join_parts(path);
-    for (uint32_t said = 0, kind = 0; kind < PATH_KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < PATH_KIND_COUNT; kind++) {
         for (uint32_t i = 0; i < MIN(joined.count, PARTS_IN_A_LINE); i++) {
             const struct shown_part *part = &joined.parts[i];
             if ((is_running(part) ? PATH_APP : part->kind) != kind ||
                 part->ms < WORTH_A_WORD * path->frame_ms)
                 continue;
-            text_append(&text, said++ ? ", " : "Each frame: ");
+            text_append(&text, line.parts++ ? ", " : "Each frame: ");
             say_part(&text, part, path->has_vsync);
         }
     }

@@ -24,14 +24,17 @@ struct shown_path {
 
 struct path_line {
     char text[512];
+    uint32_t parts; /* that it names */
 };
 
 /* `path` is summarised. */
 struct shown_path shown_path_of(const struct model *model, const struct path *path, bool has_vsync);
 
-/* "Each frame: 9.1 ms Guest CPU, 5.6 ms waiting for vsync.", or "". It holds the program's names.
- */
+/* "Each frame: 9.1 ms on Guest CPU, 5.6 ms waiting for vsync.", or "". With the program's names. */
 struct path_line path_line_of(const struct shown_path *path);
+
+/* "Guest CPU, in its own code", "waiting for vsync" and so on. */
+struct path_line path_part_words(const struct shown_path *path, const struct shown_part *part);
 
 /* "app", "gpu", "display" and so on. */
 const char *path_kind_name(enum path_kind kind);

@@ -162,3 +162,8 @@ void say_chosen_preset(struct text *text, const struct samples *samples)
         text_append(text, "matches no sampled function; --stages takes your own rules.");
     text_make_utf8(text->bytes);
 }
+
+bool chosen_preset_lacks_symbols(const struct samples *samples)
+{
+    return samples_chosen_preset(samples) && find_stripped_module(samples_tree(samples));
+}

@@ -39,8 +39,18 @@ const char *unsampled_reason_name(enum unsampled_reason reason)
     return reasons[reason].name;
 }
 
-static void warn_of_unsampled(struct string_set *warnings, const struct sample_summary *summary,
-                              enum unsampled_reason reason)
+/* A thread may be sampled for a part of the run, and then stands in the table of functions. */
+static bool has_running_samples(const struct call_tree *tree, uint32_t tid)
+{
+    ARRAY_FOR_EACH (node, &tree->nodes) {
+        if (node->all.running_us && tree->threads.items[node->thread].tid == tid)
+            return true;
+    }
+    return false;
+}
+
+static void warn_of_unsampled(struct string_set *warnings, const struct call_tree *tree,
+                              const struct sample_summary *summary, enum unsampled_reason reason)
 {
     char buffer[512];
     struct text list = TEXT_IN(buffer);
@@ -48,8 +58,11 @@ static void warn_of_unsampled(struct string_set *warnings, const struct sample_s
     for (size_t i = 0; i < summary->unsampled_count; i++) {
         const struct unsampled_thread *thread = &summary->unsampled[i];
         if (thread->reason == reason && count++ < MAX_LISTED_THREADS)
-            text_append(&list, "%s%s (%.0f ms)", count > 1 ? ", " : "", thread->name,
-                        (double)thread->running_ns / NS_PER_MS);
+            text_append(
+                &list,
+                has_running_samples(tree, thread->tid) ? "%s%s (only for %.0f ms of its time)"
+                                                       : "%s%s (%.0f ms)",
+                count > 1 ? ", " : "", thread->name, (double)thread->running_ns / NS_PER_MS);
     }
     if (count > MAX_LISTED_THREADS)
         text_append(&list, " and %zu more", count - MAX_LISTED_THREADS);
@@ -83,7 +96,7 @@ void warnings_about_samples(struct string_set *warnings, struct samples *samples
     struct sample_summary summary = samples_summary(samples);
     const struct call_tree *tree = samples_tree(samples);
     for (int reason = 0; reason < UNSAMPLED_REASON_COUNT; reason++)
-        warn_of_unsampled(warnings, &summary, reason);
+        warn_of_unsampled(warnings, tree, &summary, reason);
     if (summary.unsampled_count == 0 &&
         summary.lost * 100 > NOTABLE_LOSS_PERCENT * summary.counts[SAMPLE_RUNNING])
         warnings_add(warnings,

@@ -3,6 +3,7 @@
 #include "analysis/wording/phrases.h"
 
 #define MOST_FRAMES 0.6
+#define SHARE_WORTH_A_WORD 0.05
 #define SLOWEST_REFRESH_MS 21.0 /* of nearly all displays */
 
 const char *bound_name(enum bound bound)
@@ -18,6 +19,24 @@ const char *bound_title(enum bound bound)
         "Limit unknown",           "GPU-bound", "CPU-bound in the program",
         "CPU-bound in the driver", "Paced",     "Idle"};
     return titles[bound];
+}
+
+void verdict_text_shares(struct text *text, enum bound longest, const double shares[BOUND_COUNT])
+{
+    static const char *const states[BOUND_COUNT] = {
+        "held by something unknown", "GPU-bound", "CPU-bound in the program",
+        "CPU-bound in the driver",   "paced",     "idle"};
+    size_t said = 0;
+    for (int bound = BOUND_COUNT - 1; bound >= 0; bound--) {
+        if (bound == (int)longest || shares[bound] < SHARE_WORTH_A_WORD)
+            continue;
+        if (said++ == 0)
+            text_append(text, "This holds for %.0f%% of the time. It is ", 100 * shares[longest]);
+        text_append(text, "%s%s for %.0f%%", said > 1 ? ", and " : "", states[bound],
+                    100 * shares[bound]);
+    }
+    if (said)
+        text_append(text, "; --seconds shows when.");
 }
 
 static void say_wait(struct text *text, const struct bottleneck_wait *wait)
@@ -183,7 +202,7 @@ static void say_clock(struct text *text, double mhz)
 static void say_headroom(struct text *text, const struct bottleneck *found)
 {
     if (!bound_is_cpu(found->bound) && !isnan(found->cpu_headroom)) {
-        text_append(text, " Headroom: CPU %.0f%%", 100 * found->cpu_headroom);
+        text_append(text, " The CPU has %.0f%% of the frame to spare", 100 * found->cpu_headroom);
         say_clock(text, found->cpu_mhz);
     }
     if (found->bound != BOUND_GPU && !isnan(found->gpu_ms)) {

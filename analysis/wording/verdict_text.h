@@ -14,6 +14,7 @@ const char *bound_title(enum bound bound);
 
 /* These append whole sentences, or nothing. */
 void verdict_text_evidence(struct text *text, const struct bottleneck *bottleneck);
+void verdict_text_shares(struct text *text, enum bound longest, const double shares[BOUND_COUNT]);
 void verdict_text_advise_on_pass(struct text *text, struct hotspot pass,
                                  const struct pass_limit *limit, bool has_draw_times);
 void verdict_text_advise_on_command(struct text *text, struct hotspot command);

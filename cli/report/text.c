@@ -8,6 +8,7 @@
 
 enum {
     SURFACES_SHOWN = 3,
+    REPORT_LINES = 60,
 };
 
 static void print_title(const struct profile *profile, struct printer *printer)
@@ -86,10 +87,11 @@ static void print_frames(const struct period *run, struct printer *printer)
 
     size_t startup = profile->hitches.startup_frames;
     if (startup > frames->first && startup < frames->all.count)
-        print_sentence(printer, "  ",
-                       "Start-up is left out: %s ms, to the end of frame %" PRIu64 ".",
-                       format_figure(ms_of(frames->all.items[startup - 1].end_ns)).text,
-                       frames->all.items[startup - 1].index);
+        print_sentence(
+            printer, "  ",
+            "Start-up is left out of rates and times: %s ms, to the end of frame %" PRIu64 ".",
+            format_figure(ms_of(frames->all.items[startup - 1].end_ns)).text,
+            frames->all.items[startup - 1].index);
 }
 
 static struct formatted format_size(const struct surface *surface)
@@ -130,6 +132,22 @@ static void print_surfaces(const struct period *run, struct printer *printer)
     ARRAY_FINISH(&others);
 }
 
+static void print_own_cost_briefly(const struct period *run, struct printer *printer)
+{
+    const uint64_t *costs_ns = run->profile->run.costs_ns;
+    uint64_t gpu_ns = costs_ns[COST_HUD_GPU] + costs_ns[COST_QUERIES_GPU], cpu_ns = 0;
+    for (int kind = 0; kind < COST_KIND_COUNT; kind++)
+        cpu_ns += kind == COST_HUD_GPU || kind == COST_QUERIES_GPU ? 0 : costs_ns[kind];
+    double cpu_share = period_share(run, cpu_ns), gpu_share = period_share(run, gpu_ns);
+    if (cpu_share > 0)
+        print_heading(
+            printer, "drawprof's own cost", "%s of one core%s", format_percent(cpu_share).text,
+            gpu_share > 0 ? format_text(", %s of the GPU", format_percent(gpu_share).text).text
+                          : "");
+    else
+        print_line_end(printer);
+}
+
 static void print_own_cost(const struct period *run, struct printer *printer)
 {
     const uint64_t *costs_ns = run->profile->run.costs_ns;
@@ -157,28 +175,79 @@ static void print_own_cost(const struct period *run, struct printer *printer)
 static void print_warnings(const struct profile *profile, struct printer *printer)
 {
     if (profile->warnings.strings.count)
-        fputc('\n', printer->out);
+        print_line_end(printer);
     ARRAY_FOR_EACH (warning, &profile->warnings.strings)
         print_sentence(printer, "! ", "%s", *warning);
 }
 
-void report_text(const struct profile *profile, struct printer *printer)
+/* The sections that every report has, and between them those that the user has asked for. */
+struct report_part {
+    void (*print)(const struct profile *profile, struct printer *printer);
+    bool is_asked_for; /* so it is beyond the limit of lines */
+};
+
+static void print_frames_and_windows(const struct profile *profile, struct printer *printer)
 {
     struct period run = period_of_run(profile);
-    print_title(profile, printer);
-    report_text_marks(profile, printer);
-    report_text_freeze(profile, printer);
-    report_text_verdict(profile, printer);
-    report_text_hitches(profile, printer);
-    report_text_pauses(profile, printer);
-    print_warnings(profile, printer);
     print_frames(&run, printer);
     print_surfaces(&run, printer);
-    report_text_draws(profile, printer);
-    report_text_threads(profile, printer);
-    report_text_zones(profile, printer);
-    report_text_calls(profile, printer);
-    report_text_gpu(profile, printer);
-    report_text_samples(profile, printer);
-    print_own_cost(&run, printer);
+}
+
+/* Without frames there is no verdict, and these two tables are the answer. */
+static void print_threads(const struct profile *profile, struct printer *printer)
+{
+    if (printer->everything || profile->frames.time.ms.count == 0 ||
+        report_text_has_own_rules(profile))
+        report_text_threads(profile, printer);
+}
+
+static void print_calls(const struct profile *profile, struct printer *printer)
+{
+    if (printer->everything || profile->frames.time.ms.count == 0 ||
+        profile->verdicts.run.bound == BOUND_CPU_DRIVER)
+        report_text_calls(profile, printer);
+}
+
+static void print_ending(const struct profile *profile, struct printer *printer)
+{
+    struct period run = period_of_run(profile);
+    if (printer->everything) {
+        print_own_cost(&run, printer);
+        return;
+    }
+    print_own_cost_briefly(&run, printer);
+    print_sentence(printer, "",
+                   "~ marks an estimate. --all adds threads, calls, waits and every row.");
+}
+
+static const struct report_part parts[] = {
+    {print_title},         {report_text_marks, true},      {report_text_freeze},
+    {report_text_verdict}, {report_text_hitches},          {report_text_pauses},
+    {print_warnings},      {print_frames_and_windows},     {report_text_draws},
+    {print_threads, true}, {report_text_zones, true},      {print_calls},
+    {report_text_gpu},     {report_text_gpu_detail, true}, {report_text_samples},
+    {print_ending},
+};
+
+static size_t count_lines(const struct profile *profile, size_t squeeze)
+{
+    struct printer counter = {.squeeze = squeeze};
+    for (const struct report_part *part = parts; part < parts + COUNT_OF(parts); part++) {
+        if (!part->is_asked_for)
+            part->print(profile, &counter);
+    }
+    return counter.lines;
+}
+
+void report_text(const struct profile *profile, struct printer *printer)
+{
+    size_t squeeze = 0;
+    while (!printer->everything && squeeze < PRINTER_MOST_SQUEEZE &&
+           count_lines(profile, squeeze) > REPORT_LINES)
+        squeeze++;
+    for (const struct report_part *part = parts; part < parts + COUNT_OF(parts); part++) {
+        printer->squeeze = part->is_asked_for ? 0 : squeeze;
+        part->print(profile, printer);
+    }
+    printer->squeeze = 0;
 }

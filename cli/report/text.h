@@ -1,4 +1,4 @@
-/* The report for a terminal: about one screen, most important first. */
+/* The report for a terminal: 60 lines by default, most important first. */
 #pragma once
 
 #include "cli/report/function_view.h"
@@ -35,9 +35,11 @@ void report_text_verdict(const struct profile *profile, struct printer *printer)
 void report_text_hitches(const struct profile *profile, struct printer *printer);
 void report_text_pauses(const struct profile *profile, struct printer *printer);
 void report_text_draws(const struct profile *profile, struct printer *printer);
+bool report_text_has_own_rules(const struct profile *profile);
 void report_text_threads(const struct profile *profile, struct printer *printer);
 void report_text_calls(const struct profile *profile, struct printer *printer);
 void report_text_gpu(const struct profile *profile, struct printer *printer);
+void report_text_gpu_detail(const struct profile *profile, struct printer *printer);
 void report_text_counters(const struct period *period, struct printer *printer);
 void report_text_sensors(const struct profile *profile, struct printer *printer);
 void report_text_shaders(const struct profile *profile, struct printer *printer);
@@ -47,5 +49,5 @@ void report_text_samples(const struct profile *profile, struct printer *printer)
 /* What a heading adds where the run is too short to leave start-up out. */
 static inline const char *report_text_scope(const struct period *period)
 {
-    return period_includes_startup(period) ? "; with start-up" : "";
+    return period_includes_startup(period) ? "; start-up included" : "";
 }

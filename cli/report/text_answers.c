@@ -1,5 +1,6 @@
 /* The text report's marks, freeze, verdict, hitches and pauses. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "analysis/wording/phrases.h"
 #include "cli/report/text.h"
@@ -15,7 +16,10 @@ enum {
     PAUSES_LISTED_IN_ALL = 100,
 };
 
-#define SHARE_WORTH_A_WORD 0.05
+static const char *evidence_of(const struct hitch *hitch, const struct printer *printer)
+{
+    return printer->everything || !hitch->summary ? hitch->evidence : hitch->summary;
+}
 
 static void print_mark(const struct profile *profile, const struct mark_row *row, bool explains,
                        struct printer *printer)
@@ -30,14 +34,15 @@ static void print_mark(const struct profile *profile, const struct mark_row *row
     if (!hitch || hitch->is_unfinished || !explains)
         return;
     print_sentence(printer, "    ", "Frame %" PRIu64 ", usually %s ms: %s", hitch->frame,
-                   format_figure(hitch->usual_ms).text, hitch->evidence);
+                   format_figure(hitch->usual_ms).text, evidence_of(hitch, printer));
     if (hitch->advice[0])
         print_sentence(printer, "    > ", "%s", hitch->advice);
 }
 
 static size_t first_mark_shown(const mark_rows *rows, const struct printer *printer)
 {
-    return rows->count - printer_rows(printer, rows->count, MARKS_LISTED);
+    struct printer unsqueezed = {.everything = printer->everything};
+    return rows->count - printer_rows(&unsqueezed, rows->count, MARKS_LISTED);
 }
 
 static bool is_explained_at_mark(const mark_rows *rows, const struct hitch *hitch,
@@ -79,39 +84,33 @@ void report_text_freeze(const struct profile *profile, struct printer *printer)
     print_sentence(printer, "  ", "%s", freeze->evidence);
 }
 
-static void print_other_bounds(const struct verdicts *verdicts, struct printer *printer)
-{
-    char bytes[256];
-    struct text others = TEXT_IN(bytes);
-    for (int bound = BOUND_COUNT - 1; bound >= 0; bound--) {
-        if (bound != (int)verdicts->run.bound && verdicts->shares[bound] >= SHARE_WORTH_A_WORD)
-            text_append(&others, "%s%s %s", others.length ? ", " : "", bound_name(bound),
-                        format_percent(verdicts->shares[bound]).text);
-    }
-    if (others.length)
-        print_sentence(printer, "  ", "That is %s of the time; else %s (--seconds).",
-                       format_percent(verdicts->shares[verdicts->run.bound]).text, bytes);
-}
-
 void report_text_verdict(const struct profile *profile, struct printer *printer)
 {
     const struct verdicts *verdicts = &profile->verdicts;
     bool is_past = hitches_freeze(&profile->hitches) && verdicts->shares[verdicts->run.bound] > 0;
     print_heading(printer, bound_title(verdicts->run.bound), "%s%s", is_past ? "until then. " : "",
                   verdicts->run.evidence);
-    if (verdicts->run.path.count)
-        print_sentence(printer, "  ", "%s", path_line_of(&verdicts->run.path).text);
-    print_other_bounds(verdicts, printer);
+    /* A path of one part says the same again. */
+    struct path_line path = path_line_of(&verdicts->run.path);
+    if (path.parts > (printer->everything ? 0 : 1))
+        print_sentence(printer, "  ", "%s", path.text);
+    char bytes[512];
+    struct text shares = TEXT_IN(bytes);
+    verdict_text_shares(&shares, verdicts->run.bound, verdicts->shares);
+    if (shares.length)
+        print_sentence(printer, "  ", "%s", bytes);
     if (verdicts->advice[0])
         print_sentence(printer, "  > ", "%s", verdicts->advice);
 }
 
 static void print_hitch_line(const struct profile *profile, const struct hitch *hitch,
-                             struct printer *printer)
+                             bool is_explained, struct printer *printer)
 {
     struct formatted time = hitch_time_of_day(profile, hitch);
     /* The function that waits for the GPU is not the one that gave it the work. */
-    bool is_named = hitch->functions.count && !hitch->is_unfinished && hitch->cause != CAUSE_GPU;
+    bool is_named = hitch->functions.count && !hitch->is_unfinished && hitch->cause != CAUSE_GPU &&
+                    (!is_explained || printer->everything ||
+                     !strstr(hitch->summary, words_function(hitch->functions.items[0].name).text));
     print_sentence(printer, "  ", "%.2f s  %s%sFrame %" PRIu64 ": %s ms, %s%s%s",
                    (double)hitch_time_ns(hitch) / NS_PER_S, time.text, time.text[0] ? "  " : "",
                    hitch->frame, format_figure(hitch->ms).text,
@@ -153,13 +152,15 @@ static void print_hitch_list(const struct profile *profile, struct printer *prin
     ARRAY_FOR_EACH (ranked, &chosen) {
         const struct hitch *hitch = &hitches->all.items[ranked->index];
         size_t group = group_led_by(hitches, ranked->index);
-        print_hitch_line(profile, hitch, printer);
-        if (hitch->is_unfinished ||
-            (!printer->everything &&
-             (group >= CAUSES_DESCRIBED || is_explained_at_mark(&marks, hitch, printer))))
+        bool is_explained =
+            !hitch->is_unfinished &&
+            (printer->everything ||
+             (group < CAUSES_DESCRIBED && !is_explained_at_mark(&marks, hitch, printer)));
+        print_hitch_line(profile, hitch, is_explained, printer);
+        if (!is_explained)
             continue;
         print_sentence(printer, "    ", "Usually %s ms. %s", format_figure(hitch->usual_ms).text,
-                       hitch->evidence);
+                       evidence_of(hitch, printer));
         if (group != SIZE_MAX && hitch->advice[0])
             print_sentence(printer, "    > ", "%s", hitch->advice);
     }
@@ -189,7 +190,7 @@ void report_text_hitches(const struct profile *profile, struct printer *printer)
     }
     print_heading(printer, "Hitches", "%s, which lost %s ms; --frame N shows one in full",
                   format_count((double)hitches->all.count).text, format_figure(lost_ms).text);
-    if (hitches->all.count > HITCHES_LISTED)
+    if (hitches->all.count > HITCHES_LISTED && hitches->group_count > 1)
         print_sentence(printer, "  ", "By cause: %s.", bytes);
     print_hitch_list(profile, printer);
 }

@@ -25,24 +25,6 @@ static struct formatted format_if(bool wanted, double value)
     return wanted ? format_figure(value) : (struct formatted){""};
 }
 
-static void print_draw_rules(const struct period *period, double draws, struct printer *printer)
-{
-    struct draw_rule_rows rows = draw_rule_rows_of(period, draws);
-    if (rows.count == 0)
-        return;
-    double whole_us = rows.claimed_us + rows.rest_us;
-    size_t shown = printer_rows(printer, rows.count, DRAW_RULES_SHOWN);
-    struct text_table table = table_with("nrl");
-    TABLE_HEADING(&table, "running outside calls", "us", "");
-    for (const struct draw_rule_cost *row = rows.items; row < rows.items + shown; row++)
-        TABLE_ROW(&table, row->name, format_marked(row->us, true).text,
-                  format_bar(row->us / whole_us, 8).text);
-    TABLE_ROW(&table, DRAW_REST_NAME, format_marked(rows.rest_us, true).text,
-              format_bar(rows.rest_us / whole_us, 8).text);
-    table_print(&table, printer);
-    print_left_out(printer, rows.count - shown, "stages");
-}
-
 static void print_chosen_preset(const struct profile *profile, struct printer *printer)
 {
     char bytes[512];
@@ -50,6 +32,39 @@ static void print_chosen_preset(const struct profile *profile, struct printer *p
     say_chosen_preset(&words, profile->samples);
     if (words.length)
         print_sentence(printer, "  ", "%s", bytes);
+}
+
+static void print_draw_rules(const struct period *period, double draws, struct printer *printer)
+{
+    struct draw_rule_rows rows = draw_rule_rows_of(period, draws);
+    if (rows.count == 0)
+        return;
+    double whole_us = rows.claimed_us + rows.rest_us;
+    const char *preset = samples_chosen_preset(period->profile->samples);
+    struct printer unsqueezed = {.everything = printer->everything};
+    size_t shown = preset ? printer_rows(printer, rows.count, DRAW_STAGES_SHOWN)
+                          : printer_rows(&unsqueezed, rows.count, DRAW_RULES_SHOWN);
+    struct text_table table = table_with("nrl");
+    TABLE_HEADING(&table,
+                  format_text("running outside calls%s%s", preset ? ", by the preset " : "",
+                              preset ? preset : "")
+                      .text,
+                  "us", "");
+    for (const struct draw_rule_cost *row = rows.items; row < rows.items + shown; row++)
+        TABLE_ROW(&table, row->name, format_marked(row->us, true).text,
+                  format_bar(row->us / whole_us, 8).text);
+    TABLE_ROW(&table, DRAW_REST_NAME, format_marked(rows.rest_us, true).text,
+              format_bar(rows.rest_us / whole_us, 8).text);
+    table_print(&table, printer);
+    print_left_out(printer, rows.count - shown, "stages");
+    if (!printer->everything && chosen_preset_lacks_symbols(period->profile->samples))
+        print_chosen_preset(period->profile, printer);
+}
+
+bool report_text_has_own_rules(const struct profile *profile)
+{
+    return samples_tree(profile->samples)->rules->rules.count > 0 &&
+           !samples_chosen_preset(profile->samples);
 }
 
 void report_text_draws(const struct profile *profile, struct printer *printer)
@@ -65,10 +80,10 @@ void report_text_draws(const struct profile *profile, struct printer *printer)
     struct text words = TEXT_IN(bytes);
     text_append(&words, "%s us in calls", format_marked(whole->us, whole->sampled).text);
     if (!isnan(whole->lead_in_us))
-        text_append(&words, ", %s us of lead-in",
+        text_append(&words, ", %s us before them (lead-in)",
                     format_marked(whole->lead_in_us, whole->lead_in_is_estimate).text);
     if (period.frame_count > 0)
-        text_append(&words, "; %s a frame",
+        text_append(&words, "; %s draws a frame",
                     format_figure(period_shown_draws(&period) / period.frame_count).text);
     print_heading(printer, "Per draw", "%s%s", bytes, report_text_scope(&period));
 
@@ -137,8 +152,7 @@ static void print_thread(const struct period *period, const struct thread_times 
     }
     table_print(&table, printer);
     print_left_out(printer, left_out, "stages");
-    if (rows.rules.count > 0 && samples_tree(profile->samples)->rules->rules.count > 0 &&
-        !samples_chosen_preset(profile->samples))
+    if (rows.rules.count > 0 && report_text_has_own_rules(profile))
         print_sentence(printer, "  ",
                        "~ sampled: stage rules split `app`, which keeps what they do not claim.");
     if (rows.rules.count > 0 && !run_info_counts_draws(&profile->run))

@@ -104,7 +104,6 @@ static void print_pipelines(const struct period *period, struct printer *printer
 void report_text_gpu(const struct profile *profile, struct printer *printer)
 {
     struct period frames = period_of_steady_frames(profile);
-    struct period slices = period_of_steady_slices(profile);
     const struct gpu_profile *gpu = &profile->gpu;
     if (gpu->span_count == 0) {
         print_heading(printer, "GPU", "not measured: no work was timed");
@@ -117,6 +116,11 @@ void report_text_gpu(const struct profile *profile, struct printer *printer)
     }
     print_drm(&profile->detail, printer);
     report_text_sensors(profile, printer);
+}
+
+void report_text_gpu_detail(const struct profile *profile, struct printer *printer)
+{
+    struct period slices = period_of_steady_slices(profile);
     if (profile->detail.has_draws)
         print_pipelines(&slices, printer);
     report_text_shaders(profile, printer);

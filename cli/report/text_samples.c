@@ -14,7 +14,6 @@
 enum {
     FUNCTIONS_SHOWN = 4,
     WAITS_SHOWN = 2,
-    MODULES_SHOWN = 4,
     WAIT_DEPTH = 3,
     NOTABLE_PERCENT = 5,
     WORTH_A_NAME_PERCENT = 1,
@@ -65,8 +64,30 @@ static void print_names_advice(const struct call_tree *tree, const struct functi
 
 static bool shows_kernel(const struct function_time *row, const struct printer *printer)
 {
-    return row->kernel_us * 100 >
-           (printer->everything ? 0 : NOTABLE_PERCENT * row->self.running_us);
+    return printer->everything && row->kernel_us > 0;
+}
+
+/* A software driver's threads are the GPU, and would fill the table. Returns whether it had any. */
+static bool drop_software_driver(const struct profile *profile, struct function_times *times)
+{
+    const struct call_tree *tree = samples_tree(profile->samples);
+    struct map tids = {0};
+    uint32_t tid;
+    for (size_t i = 0; samples_drivers_thread(profile->samples, i, &tid); i++) {
+        if (tid != profile->verdicts.run.tid)
+            CHECK_ALLOC(map_insert(&tids, tid));
+    }
+    size_t kept = 0;
+    bool has_dropped = false;
+    ARRAY_FOR_EACH (row, &times->rows) {
+        if (!map_find(&tids, tree->threads.items[row->thread].tid))
+            times->rows.items[kept++] = *row;
+        else
+            has_dropped |= row->self.running_us > 0;
+    }
+    times->rows.count = kept;
+    map_finish(&tids);
+    return has_dropped;
 }
 
 static bool is_estimate(const struct function_time *row)
@@ -74,11 +95,10 @@ static bool is_estimate(const struct function_time *row)
     return row->estimated_us * 100 > NOTABLE_PERCENT * row->kernel_us;
 }
 
-static void print_functions(const struct profile *profile, struct printer *printer)
+static void print_functions(const struct profile *profile, struct function_times times,
+                            struct printer *printer)
 {
     const struct call_tree *tree = samples_tree(profile->samples);
-    struct function_times times;
-    CHECK_ALLOC(function_times_init(&times, tree, &(struct tree_filter){0}));
     size_t count = 0;
     while (count < times.rows.count && times.rows.items[count].self.running_us)
         count++;
@@ -93,7 +113,7 @@ static void print_functions(const struct profile *profile, struct printer *print
 
     struct text_table table = table_with("nnnrrr");
     if (count)
-        TABLE_HEADING(&table, "running in", "module", "thread", "self ms", "total",
+        TABLE_HEADING(&table, "running in", "module", "thread", "self ms", "with callees",
                       has_kernel ? "kernel" : "");
     for (size_t i = 0; i < shown; i++) {
         const struct function_time *row = &times.rows.items[i];
@@ -113,7 +133,6 @@ static void print_functions(const struct profile *profile, struct printer *print
                        "~ estimated: the part of self in the kernel, which a callee may have "
                        "caused. It is exact with kernel.perf_event_paranoid at 1.");
     print_names_advice(tree, &times, printer);
-    function_times_finish(&times);
 }
 
 /* Other threads mostly wait for work, which delays no frame. */
@@ -164,14 +183,14 @@ static void print_waits(const struct profile *profile, struct printer *printer)
     map_finish(&rendering);
 }
 
-static void append_shares(struct text *text, ranking *order, const struct printer *printer,
-                          const struct profile *profile, bool of_threads)
+static void append_shares(struct text *text, ranking *order, const struct profile *profile,
+                          bool of_threads)
 {
     const struct call_tree *tree = samples_tree(profile->samples);
     double total = 0;
     ARRAY_FOR_EACH (ranked, order)
         total += ranked->figure;
-    for (size_t i = 0; i < printer_rows(printer, order->count, MODULES_SHOWN); i++) {
+    for (size_t i = 0; i < order->count; i++) {
         size_t index = order->items[i].index;
         if (order->items[i].figure > 0)
             text_append(text, "%s%s %s", i ? ", " : "",
@@ -197,8 +216,8 @@ static void print_shares(const struct profile *profile, struct printer *printer)
 
     char module_bytes[2048], thread_bytes[2048];
     struct text by_module = TEXT_IN(module_bytes), by_thread = TEXT_IN(thread_bytes);
-    append_shares(&by_module, &modules, printer, profile, false);
-    append_shares(&by_thread, &threads, printer, profile, true);
+    append_shares(&by_module, &modules, profile, false);
+    append_shares(&by_thread, &threads, profile, true);
     if (by_module.length && busy_count > 1)
         print_sentence(printer, "  ", "By thread: %s. By module: %s.", thread_bytes, module_bytes);
     else if (by_module.length)
@@ -240,19 +259,29 @@ void report_text_samples(const struct profile *profile, struct printer *printer)
         return;
     char bytes[256];
     struct text words = TEXT_IN(bytes);
-    if (summary.achieved_hz > 0)
+    struct function_times times;
+    CHECK_ALLOC(
+        function_times_init(&times, samples_tree(profile->samples), &(struct tree_filter){0}));
+    if (!printer->everything && gpu_is_software(&profile->gpu) &&
+        drop_software_driver(profile, &times))
+        text_append(&words, "sampled, without the software driver's threads");
+    else if (summary.achieved_hz > 0)
         text_append(&words, "sampled at %s Hz by %s", format_count(summary.achieved_hz).text,
                     means[summary.source]);
     else
         text_append(&words, "no running thread was sampled");
-    if (summary.lost)
+    /* A loss that matters has a warning. */
+    if (summary.lost && printer->everything)
         text_append(&words, "; %s samples lost", format_count((double)summary.lost).text);
     struct period run = period_of_run(profile);
     print_heading(printer, "Functions", "%s%s", bytes, report_text_scope(&run));
 
-    print_functions(profile, printer);
-    print_waits(profile, printer);
-    print_shares(profile, printer);
+    print_functions(profile, times, printer);
+    function_times_finish(&times);
+    if (printer->everything || profile->verdicts.run.bound == BOUND_UNKNOWN)
+        print_waits(profile, printer);
+    if (printer->everything)
+        print_shares(profile, printer);
     print_incomplete_stacks(profile->samples, printer);
 }
 

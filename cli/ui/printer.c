@@ -13,6 +13,7 @@ enum {
     LINE_SIZE = 8192,
     MAX_TABLE_COLUMNS = 24,
     NARROWEST_NAME = 16,
+    FEWEST_ROWS = 2,
     INDENT = 2
 };
 
@@ -31,6 +32,21 @@ struct printer printer_to(FILE *out, bool everything)
 static const char *style(const struct printer *printer, const char *escape)
 {
     return printer->styled ? escape : "";
+}
+
+PRINTF_LIKE(2, 3) static void put(struct printer *printer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (printer->out)
+        vfprintf(printer->out, format, arguments);
+    va_end(arguments);
+}
+
+void print_line_end(struct printer *printer)
+{
+    put(printer, "\n");
+    printer->lines++;
 }
 
 /* The bytes of `text` that fit into `*columns`, which becomes the columns that they take. */
@@ -69,17 +85,21 @@ static size_t break_at_space(const char *text, size_t length)
 static void wrap(struct printer *printer, size_t used, size_t indent, char *words)
 {
     text_make_printable(words);
+    for (size_t end = strlen(words); end > 0 && words[end - 1] == ' ';)
+        words[--end] = '\0';
     for (const char *rest = words; *rest;) {
         size_t columns = subtract_or_zero(PRINTER_COLUMNS, used);
         size_t length = fit(rest, &columns);
         length = break_at_space(rest, length);
-        fwrite(rest, 1, length, printer->out);
+        put(printer, "%.*s", (int)length, rest);
         rest += length + strspn(rest + length, " ");
-        if (*rest)
-            fprintf(printer->out, "\n%*s", (int)indent, "");
+        if (*rest) {
+            print_line_end(printer);
+            put(printer, "%*s", (int)indent, "");
+        }
         used = indent;
     }
-    fputc('\n', printer->out);
+    print_line_end(printer);
     printer->started = true;
 }
 
@@ -91,8 +111,10 @@ void print_heading(struct printer *printer, const char *title, const char *forma
 
     struct text words = TEXT_IN(bytes);
     TEXT_APPEND_ARGUMENTS(&words, format);
-    fprintf(printer->out, "%s%s%s%s%s", printer->started ? "\n" : "", style(printer, BOLD),
-            safe_title, style(printer, PLAIN), words.length ? "  " : "");
+    if (printer->started)
+        print_line_end(printer);
+    put(printer, "%s%s%s%s", style(printer, BOLD), safe_title, style(printer, PLAIN),
+        words.length ? "  " : "");
     wrap(printer, text_columns(safe_title) + 2, INDENT, bytes);
 }
 
@@ -101,21 +123,24 @@ void print_sentence(struct printer *printer, const char *lead, const char *forma
     char bytes[LINE_SIZE];
     struct text words = TEXT_IN(bytes);
     TEXT_APPEND_ARGUMENTS(&words, format);
-    fputs(lead, printer->out);
+    put(printer, "%s", lead);
     wrap(printer, strlen(lead), strlen(lead), bytes);
 }
 
 size_t printer_rows(const struct printer *printer, size_t count, size_t room)
 {
+    room = MAX(room - room * printer->squeeze / PRINTER_MOST_SQUEEZE, MIN(room, FEWEST_ROWS));
     /* The line that says so would take the room of one row. */
     return printer->everything || count <= room + 1 ? count : room;
 }
 
 void print_left_out(struct printer *printer, size_t count, const char *things)
 {
-    if (count > 0)
-        fprintf(printer->out, "  %sand %zu more %s (--all)%s\n", style(printer, DIM), count, things,
-                style(printer, PLAIN));
+    if (count == 0)
+        return;
+    put(printer, "  %sand %zu more %s (--all)%s", style(printer, DIM), count, things,
+        style(printer, PLAIN));
+    print_line_end(printer);
 }
 
 struct text_table table_with(const char *layout)
@@ -193,8 +218,9 @@ void table_print(struct text_table *table, struct printer *printer)
             bytes[--line.length] = '\0';
         text_make_utf8(bytes); /* a line that was too long may end within a character */
         bool dim = row < table->heading_rows;
-        fprintf(printer->out, "%s%s%s\n", dim ? style(printer, DIM) : "", bytes,
-                dim ? style(printer, PLAIN) : "");
+        put(printer, "%s%s%s", dim ? style(printer, DIM) : "", bytes,
+            dim ? style(printer, PLAIN) : "");
+        print_line_end(printer);
     }
     ARRAY_FOR_EACH (cell, &table->cells)
         free(*cell);

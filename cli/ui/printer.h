@@ -8,14 +8,17 @@
 #include "common/util/macros.h"
 
 enum {
-    PRINTER_COLUMNS = 80
+    PRINTER_COLUMNS = 80,
+    PRINTER_MOST_SQUEEZE = 8, /* leaves two rows of each table */
 };
 
 struct printer {
-    FILE *out;
+    FILE *out;       /* NULL only counts the lines */
     bool styled;     /* bold and dim are allowed */
     bool everything; /* no row is left out and no name is cut */
     bool started;
+    size_t lines;   /* so far */
+    size_t squeeze; /* tables give up their rows in proportion to it */
 };
 
 struct printer printer_to(FILE *out, bool everything);
@@ -27,6 +30,8 @@ void print_heading(struct printer *printer, const char *title, const char *forma
 /* Wraps a sentence. `lead` stands before its first line, and as many spaces before the others. */
 void print_sentence(struct printer *printer, const char *lead, const char *format, ...)
     PRINTF_LIKE(3, 4);
+
+void print_line_end(struct printer *printer);
 
 /* How many of `count` rows to print when about `room` fit. */
 size_t printer_rows(const struct printer *printer, size_t count, size_t room);

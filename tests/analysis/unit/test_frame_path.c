@@ -70,7 +70,7 @@ a_full_queue_is_the_limit_although_the_thread_works_for_longer_than_it_waits(voi
         FRAMES(1, 20, {{.stage_ms[STAGE_PRESENT] = 6}});
     }
     const struct verdict *verdict = expect(BOUND_GPU);
-    assert_line(verdict, "Each frame: 20.0 ms GPU.");
+    assert_line(verdict, "Each frame: 20.0 ms waiting for the GPU.");
     assert_near(verdict->cpu_headroom, 0.3);
 }
 
@@ -83,8 +83,9 @@ static void a_busy_gpu_that_ends_before_each_refresh_is_paced(void **state)
         submit(0.5, 0.5, 10);
         FRAMES(1, 11, {{.stage_ms[STAGE_PRESENT] = 10.5}});
     }
-    assert_line(expect(BOUND_PACED),
-                "Each frame: 0.50 ms main, 10.0 ms GPU, 0.50 ms waiting for vsync.");
+    assert_line(
+        expect(BOUND_PACED),
+        "Each frame: 0.50 ms on main, 10.0 ms waiting for the GPU, 0.50 ms waiting for vsync.");
 }
 
 static void a_gpu_that_misses_every_other_refresh_is_the_limit(void **state)
@@ -133,7 +134,7 @@ static void the_thread_that_rests_as_the_wait_ends_is_followed_past_a_busier_one
                {{{STACK("run;interpret"), 15}}, {{STACK("run;query"), 20}}});
     }
     assert_line(expect(BOUND_CPU_APP),
-                "Each frame: 15.0 ms guest (inferred), 5.0 ms main (inferred).");
+                "Each frame: 15.0 ms on guest (inferred), 5.0 ms on main (inferred).");
     assert_says(profile.verdicts.advice, "interpret");
 }
 
@@ -180,7 +181,7 @@ static void a_busy_thread_is_not_blamed_for_frames_on_a_clock(void **state)
     (void)state;
     clocked_frames_beside_a_database(4 * COUNT,
                                      37.3); /* more than the seconds around a window hold */
-    assert_line(expect(BOUND_PACED), "Each frame: 3.0 ms main, 34.3 ms in a limiter.");
+    assert_line(expect(BOUND_PACED), "Each frame: 3.0 ms on main, 34.3 ms in a limiter.");
 }
 
 static void few_frames_at_an_odd_rate_cannot_tell_a_clock_from_a_busy_thread(void **state)
@@ -307,6 +308,21 @@ static void a_program_that_waits_for_input_is_idle_beside_a_busy_thread(void **s
     expect(BOUND_IDLE);
 }
 
+static void other_verdicts_of_a_run_are_named_with_their_shares(void **state)
+{
+    (void)state;
+    char bytes[256];
+    struct text text = TEXT_IN(bytes);
+    verdict_text_shares(&text, BOUND_GPU,
+                        (double[BOUND_COUNT]){[BOUND_GPU] = 0.97, [BOUND_IDLE] = 0.03});
+    assert_string_equal(bytes, "");
+    verdict_text_shares(
+        &text, BOUND_PACED,
+        (double[BOUND_COUNT]){[BOUND_PACED] = 0.58, [BOUND_GPU] = 0.3, [BOUND_IDLE] = 0.12});
+    assert_string_equal(bytes, "This holds for 58% of the time. It is idle for 12%, and GPU-bound "
+                               "for 30%; --seconds shows when.");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -328,6 +344,7 @@ int main(void)
         SCENE_TEST(a_hitch_on_a_mutex_names_its_owner_and_both_functions),
         SCENE_TEST(a_thread_that_is_always_busy_is_not_blamed_for_a_hitch),
         SCENE_TEST(a_program_that_waits_for_input_is_idle_beside_a_busy_thread),
+        cmocka_unit_test(other_verdicts_of_a_run_are_named_with_their_shares),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

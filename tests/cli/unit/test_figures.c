@@ -69,7 +69,8 @@ static void a_draw_costs_the_same_with_start_up_and_a_hitch_or_without(void **st
         assert_figure("stages.draw.per_draw.us", 10);
         assert_figure("threads.0.stages.descriptors.per_draw.us", 30);
         assert_figure("gpu.busy_share", 0.25);
-        assert_says(text, "Per draw  40.0 us in calls, 20.0 us of lead-in; 100 a frame");
+        assert_says(text,
+                    "Per draw  40.0 us in calls, 20.0 us before them (lead-in); 100 draws a frame");
         assert_true(strstr(text, "  descriptors") < strstr(text, "  draw"));
         assert_says(text, "busy 25% of the time");
     }
@@ -99,7 +100,7 @@ static void frames_within_one_slice_still_give_the_cost_of_a_draw(void **state)
     play(8);
     load_from(0);
     assert_figure("per_draw.us", 40);
-    assert_says(text, "over all threads; with start-up");
+    assert_says(text, "over all threads; start-up included");
 }
 
 static void a_multi_draw_counts_its_draws(void **state)
