@@ -79,10 +79,22 @@ static bool needs_second_reading(const struct capture_tail *tail)
            (capture_tail_has_ended(tail) || tail->reader.offset >= tail->opened_offset / 4 * 5);
 }
 
+static enum capture_status open_capture(const struct capture_tail *tail, const char *path,
+                                        struct capture_reader *reader)
+{
+    if (tail->source.is_pipe && capture_is_standard_input(path))
+        return capture_reader_open_standard_input(reader);
+    /* Opening a pipe that nobody has asked for could block for ever. */
+    enum os_file_kind kind = os_file_kind_of(path);
+    return tail->source.is_pipe || kind == OS_FILE_MISSING || kind == OS_FILE_REGULAR
+               ? capture_reader_open(reader, path)
+               : CAPTURE_FOREIGN;
+}
+
 static void look_for_capture(struct capture_tail *tail)
 {
     char path[PATH_MAX];
-    if (!locate(tail, path))
+    if ((tail->source.is_pipe && (tail->readings > 0 || tail->is_hopeless)) || !locate(tail, path))
         return;
     struct os_file_status file = os_file_status_of(path);
     bool exists = file.kind != OS_FILE_MISSING;
@@ -92,15 +104,15 @@ static void look_for_capture(struct capture_tail *tail)
     if (!is_same && tail->state != PROGRAM_AWAITED && !capture_tail_has_ended(tail))
         return;
 
-    /* Opening a pipe could block for ever. */
     struct capture_reader reader;
-    enum capture_status status = exists && file.kind != OS_FILE_REGULAR
-                                     ? CAPTURE_FOREIGN
-                                     : capture_reader_open(&reader, path);
+    enum capture_status status = open_capture(tail, path, &reader);
     if (status != CAPTURE_OK) {
         tail->is_hopeless =
-            status != CAPTURE_EMPTY && !(status == CAPTURE_UNREADABLE && errno == ENOENT);
-        snprintf(tail->problem, sizeof tail->problem, "%s: %s", path, capture_status_text(status));
+            tail->source.is_pipe ||
+            (status != CAPTURE_EMPTY && !(status == CAPTURE_UNREADABLE && errno == ENOENT));
+        snprintf(tail->problem, sizeof tail->problem, "%s: %s",
+                 capture_is_standard_input(path) ? "standard input" : path,
+                 capture_status_text(status));
         return;
     }
 
@@ -122,8 +134,8 @@ static void look_for_capture(struct capture_tail *tail)
 static void close_windows(struct capture_tail *tail, size_t count)
 {
     interval_deltas_advance(&tail->deltas, &tail->profile);
-    *CHECK_ALLOC(ARRAY_AT(&tail->window_ends, count - 1)) =
-        (struct window_end){tail->deltas.deltas.count, tail->deltas.sampled_until_ns};
+    *CHECK_ALLOC(ARRAY_AT(&tail->window_ends, count - 1)) = (struct window_end){
+        tail->deltas.deltas.count, tail->deltas.sampled_until_ns, tail->deltas.samples_seen};
 }
 
 /* False if there is more to read. */
@@ -145,7 +157,7 @@ static enum program_state current_state(struct capture_tail *tail, double now_s)
     const struct profile *profile = &tail->profile;
     if (profile->run.complete)
         return PROGRAM_ENDED;
-    if (profile->damaged_at)
+    if (profile->damaged_at || tail->source.is_pipe)
         return PROGRAM_CUT_OFF;
     tail->idle_s = now_s - tail->grew_at_s;
     const struct gap *gap = gaps_find(&profile->outline.gaps, profile->cpu.slice_start_ns - 1);

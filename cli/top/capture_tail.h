@@ -23,12 +23,14 @@ enum program_state {
 struct capture_source {
     const char *path;
     uint32_t pid;
+    bool is_pipe; /* or "-": it is read to its end once, and not followed */
 };
 
 /* How many deltas there were, and how far the samples reached, when a window ended. */
 struct window_end {
     size_t deltas;
     uint64_t sampled_until_ns;
+    uint64_t samples;
 };
 
 /* It holds a profile, so it must not be moved. */
@@ -55,7 +57,10 @@ struct capture_tail {
 void capture_tail_init(struct capture_tail *tail, struct capture_source source,
                        const struct profile_options *options);
 
-/* Reads for a short while. While the state is PROGRAM_BEING_READ, call it again at once. */
+/*
+ * Reads for a short while, but first waits for the end of a pipe. While the state is
+ * PROGRAM_BEING_READ, call it again at once.
+ */
 void capture_tail_poll(struct capture_tail *tail);
 
 /* Brings the figures of the whole run and the warnings up to date, as often as is cheap. */

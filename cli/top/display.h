@@ -14,6 +14,8 @@ enum {
     PRESS_HOME,
     PRESS_END,
     PRESS_BACK_TAB,
+    PRESS_ENTER,
+    PRESS_BACKSPACE,
     PRESS_OTHER, /* also a change of size */
     PRESS_NONE,
 };

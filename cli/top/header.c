@@ -39,7 +39,9 @@ static void put_state(const struct capture_tail *tail, struct canvas_line *line)
         break;
     case PROGRAM_CUT_OFF:
         line_put(line, STYLE_ALERT, "ended: %s",
-                 tail->profile.damaged_at ? "capture damaged" : "killed or crashed");
+                 tail->profile.damaged_at ? "capture damaged"
+                 : tail->source.is_pipe   ? "capture cut off"
+                                          : "killed or crashed");
         break;
     default:
         line_put(line, STYLE_GOOD, "running");

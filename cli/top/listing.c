@@ -104,7 +104,8 @@ static void draw_row(const struct section *section, const struct row *row,
     if (layout.bar)
         line_put_right(&line, layout.bar + 1, section->bar,
                        format_bar(row->share, layout.bar).text);
-    line_put(&line, is_idle ? STYLE_DIM : STYLE_PLAIN, "%s", row->name);
+    enum style style = is_idle ? STYLE_DIM : STYLE_PLAIN;
+    line_put(&line, row->is_chosen ? STYLE_CHOSEN : style, "%s", row->name);
     if (row->remark && line.end - line.x > 6)
         line_put(&line, STYLE_DIM, "  %s", row->remark);
 
@@ -115,15 +116,18 @@ static void draw_row(const struct section *section, const struct row *row,
     }
 }
 
-void listing_draw(const struct listing *listing, struct canvas *canvas, size_t row_limit)
+int listing_draw(const struct listing *listing, struct canvas *canvas, size_t row_limit)
 {
+    int chosen = -1;
     ARRAY_FOR_EACH (section, &listing->sections) {
         struct column_layout layout = lay_out(section, canvas->width);
         if (section->rows.count == 0)
             layout.figures = 0;
         draw_title(section, layout, canvas);
-        for (size_t i = 0; i < MIN(section->rows.count, row_limit); i++)
+        for (size_t i = 0; i < MIN(section->rows.count, row_limit); i++) {
+            chosen = section->rows.items[i].is_chosen ? canvas_height(canvas) : chosen;
             draw_row(section, &section->rows.items[i], layout, canvas);
+        }
         if (section->rows.count == 0 && section->empty)
             draw_row(section, &(struct row){section->empty}, layout, canvas);
         if (section->rows.count > row_limit) {
@@ -131,6 +135,7 @@ void listing_draw(const struct listing *listing, struct canvas *canvas, size_t r
             line_put(&line, STYLE_DIM, "  and %zu more", section->rows.count - row_limit);
         }
     }
+    return chosen;
 }
 
 void listing_draw_columns(const struct listing *listing, struct canvas *canvas)

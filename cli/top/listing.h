@@ -17,6 +17,8 @@ struct row {
     double share;                    /* of the bar */
     double rate;                     /* for the mode with columns */
     bool sampled;
+    uint64_t key; /* 0 if it cannot be chosen */
+    bool is_chosen;
 };
 
 struct section {
@@ -44,8 +46,8 @@ const char *listing_text(struct listing *listing, const char *format, ...) PRINT
 
 void listing_sort(struct listing *listing);
 
-/* Appends at most `row_limit` rows of each section. */
-void listing_draw(const struct listing *listing, struct canvas *canvas, size_t row_limit);
+/* Appends at most `row_limit` rows of each section. Returns the chosen one's line, or -1. */
+int listing_draw(const struct listing *listing, struct canvas *canvas, size_t row_limit);
 
 /* Appends only names and rates, in as many columns as fit. */
 void listing_draw_columns(const struct listing *listing, struct canvas *canvas);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/top/callers_view.h"
 #include "cli/top/header.h"
 #include "common/util/search.h"
 
@@ -11,6 +12,7 @@ enum {
     FUNCTIONS_OF_THREAD = 8, /* in a small terminal, so that one thread does not hide the others */
     TALL_SCREEN = 36,
     LONG_STEP = 10,
+    LINES_ABOVE_CHOICE = 3, /* so that the headings above the first one show */
 };
 
 static size_t row_shown(const struct screen *screen, const struct capture_tail *tail,
@@ -56,8 +58,16 @@ static void step_to_mark(struct screen *screen, const struct capture_tail *tail)
     screen->choice = PERIOD_WINDOW;
 }
 
+static bool shows_functions(const struct screen *screen)
+{
+    return screen->view == VIEW_FUNCTIONS && !screen->in_columns;
+}
+
 static void choose_view(struct screen *screen, int view)
 {
+    /* Its key leads back to the list; the other views leave the function open. */
+    if (view == VIEW_FUNCTIONS && shows_functions(screen))
+        screen->cursor = (struct function_cursor){0};
     screen->view = (view + VIEW_COUNT) % VIEW_COUNT;
     screen->in_columns = false;
     screen->scroll = 0;
@@ -103,6 +113,8 @@ static void move_in_time(struct screen *screen, const struct capture_tail *tail,
 
 void screen_press(struct screen *screen, const struct capture_tail *tail, int key, int height)
 {
+    if (shows_functions(screen) && function_cursor_press(&screen->cursor, key, height / 2))
+        return;
     if (key >= '1' && key < '1' + VIEW_COUNT) {
         choose_view(screen, key - '1');
     } else if (key == '\t' || key == PRESS_BACK_TAB) {
@@ -127,7 +139,7 @@ static void draw_tabs(const struct screen *screen, struct canvas *canvas)
     for (int view = 0; view < VIEW_COUNT; view++) {
         bool is_chosen = view == (int)screen->view && !screen->in_columns;
         line_put(&line, is_chosen ? STYLE_CHOSEN : STYLE_DIM, " %d ", view + 1);
-        if (is_chosen || canvas->width >= 78)
+        if (is_chosen || canvas->width >= 80)
             line_put(&line, is_chosen ? STYLE_CHOSEN : STYLE_PLAIN, "%s ", view_name(view));
     }
 }
@@ -136,6 +148,8 @@ static void draw_keys(const struct screen *screen, int hidden_lines, struct canv
 {
     const char *const keys[][2] = {
         {"q", "quit"},
+        {"enter", shows_functions(screen) && screen->cursor.key ? "callers" : NULL},
+        {"bksp", shows_functions(screen) && screen->cursor.depth ? "back" : NULL},
         {"space", screen->choice == PERIOD_WINDOW ? "go on" : "pause"},
         {"<- ->", "step"},
         {"w", "whole"},
@@ -146,6 +160,8 @@ static void draw_keys(const struct screen *screen, int hidden_lines, struct canv
     if (hidden_lines > 0 || screen->scroll > 0)
         line_put_right(&line, 0, STYLE_DIM, hidden_lines > 0 ? more.text : "j k scroll");
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (!keys[i][1])
+            continue;
         if (line.x + (int)(strlen(keys[i][0]) + strlen(keys[i][1])) + 3 > line.end)
             break;
         line_put(&line, STYLE_BOLD, "%s", keys[i][0]);
@@ -153,33 +169,45 @@ static void draw_keys(const struct screen *screen, int hidden_lines, struct canv
     }
 }
 
-static void draw_body(const struct screen *screen, const struct period *period, size_t row_limit,
-                      struct canvas *canvas)
+/* Returns the line of the chosen row, or -1. */
+static int draw_body(struct screen *screen, const struct tail_period *shown,
+                     const struct capture_tail *tail, size_t row_limit, struct canvas *canvas)
 {
+    const struct period *period = &shown->period;
+    bool in_columns = screen->in_columns && !period->gap;
+    uint64_t opened = shows_functions(screen) ? function_cursor_opened(&screen->cursor) : 0;
     struct listing listing = {0};
-    if (screen->in_columns && !period->gap)
+    if (in_columns)
         view_fill_all_counters(period, &listing);
+    else if (opened && !period->gap)
+        callers_view_fill(shown, tail, opened, &listing);
     else
         view_fill(screen->view, period, &listing);
-    if (!screen->in_fixed_order)
+    if (!screen->in_fixed_order || opened)
         listing_sort(&listing);
-    if (screen->in_columns && !period->gap)
+    if (shows_functions(screen))
+        function_cursor_place(&screen->cursor, &listing, row_limit);
+    int chosen = -1;
+    if (in_columns)
         listing_draw_columns(&listing, canvas);
     else
-        listing_draw(&listing, canvas, row_limit);
+        chosen = listing_draw(&listing, canvas, row_limit);
     listing_finish(&listing);
+    return chosen;
 }
 
 /* Appends the part of the body that is scrolled to. Returns how many lines lie below. */
-static int draw_scrolled(struct screen *screen, const struct period *period, int room,
-                         struct canvas *canvas)
+static int draw_scrolled(struct screen *screen, const struct tail_period *shown,
+                         const struct capture_tail *tail, int room, struct canvas *canvas)
 {
     struct canvas body = {canvas->width};
-    draw_body(screen, period,
-              screen->view == VIEW_FUNCTIONS ? (size_t)MAX(room / 2, FUNCTIONS_OF_THREAD)
-                                             : ROWS_ON_SCREEN,
-              &body);
+    bool lists_threads = screen->view == VIEW_FUNCTIONS && screen->cursor.depth == 0;
+    int chosen = draw_body(
+        screen, shown, tail,
+        lists_threads ? (size_t)MAX(room / 2, FUNCTIONS_OF_THREAD) : ROWS_ON_SCREEN, &body);
     int hidden = MAX(canvas_height(&body) - room, 0);
+    if (chosen >= 0)
+        screen->scroll = MAX(MIN(screen->scroll, chosen - LINES_ABOVE_CHOICE), chosen + 2 - room);
     screen->scroll = MAX(MIN(screen->scroll, hidden), 0);
     size_t width = (size_t)canvas->width;
     for (int y = 0; y < MIN(room, canvas_height(&body)); y++) {
@@ -206,7 +234,8 @@ void screen_draw(struct screen *screen, struct capture_tail *tail, int height,
                  struct canvas *canvas)
 {
     if (screen->captures_seen != tail->captures_opened)
-        screen->choice = PERIOD_LATEST;
+        *screen = (struct screen){screen->view, .in_fixed_order = screen->in_fixed_order,
+                                  .in_columns = screen->in_columns};
     screen->captures_seen = tail->captures_opened;
 
     int hidden_lines = 0;
@@ -226,8 +255,8 @@ void screen_draw(struct screen *screen, struct capture_tail *tail, int height,
         if (header_has_frames(&tail->profile))
             canvas_line_at(canvas, HEADER_LINES_ABOVE_VERDICT + verdict_lines - 1);
         draw_tabs(screen, canvas);
-        hidden_lines = draw_scrolled(screen, &shown.period,
-                                     MAX(height - canvas_height(canvas) - 1, 0), canvas);
+        hidden_lines =
+            draw_scrolled(screen, &shown, tail, MAX(height - canvas_height(canvas) - 1, 0), canvas);
         tail_period_finish(&shown);
     } else {
         draw_without_figures(tail, canvas);
@@ -252,7 +281,7 @@ void screen_draw_all(struct capture_tail *tail, struct canvas *canvas)
     header_draw_figures(&shown, ROWS_IN_TEXT, canvas);
     for (; screen.view < VIEW_COUNT; screen.view++) {
         canvas_new_line(canvas);
-        draw_body(&screen, &shown.period,
+        draw_body(&screen, &shown, tail,
                   screen.view == VIEW_FUNCTIONS ? FUNCTIONS_OF_THREAD
                   : screen.view == VIEW_STAGES  ? ROWS_ON_SCREEN
                                                 : ROWS_IN_TEXT,

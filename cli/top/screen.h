@@ -3,6 +3,7 @@
 
 #include "cli/top/capture_tail.h"
 #include "cli/top/display.h"
+#include "cli/top/function_cursor.h"
 #include "cli/top/views.h"
 
 enum period_choice {
@@ -18,6 +19,7 @@ struct screen {
     uint64_t time_ns; /* in the row of PERIOD_WINDOW, whose index may change in a second reading */
     bool in_fixed_order, in_columns;
     int scroll;
+    struct function_cursor cursor;
     unsigned captures_seen;
 };
 

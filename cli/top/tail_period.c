@@ -7,19 +7,40 @@
 /* Of a window, for it to count in the tables of the whole run. */
 #define STEADY_SHARE 0.98
 
+static struct window_end start_of(const struct capture_tail *tail, size_t index)
+{
+    return index ? tail->window_ends.items[index - 1] : (struct window_end){0};
+}
+
+/* Samples come in bursts, so those that were read in a window may cover more or less than it. */
+static double sample_scale_of(const struct period *period, const struct capture_tail *tail,
+                              size_t index)
+{
+    const struct window *window = &tail->profile.cpu.windows.items[index];
+    uint64_t until_ns = tail->window_ends.items[index].sampled_until_ns;
+    uint64_t from_ns = MAX(start_of(tail, index).sampled_until_ns, tail->deltas.sampled_from_ns);
+    uint64_t sampled_ns =
+        subtract_or_zero(until_ns, from_ns) -
+        time_range_overlap_ns(&tail->profile.outline.gaps.time, from_ns, until_ns);
+    return sampled_ns && !period->is_whole
+               ? (double)(window->end_ns - window->start_ns) / (double)sampled_ns
+               : 1;
+}
+
+static bool has_window(const struct tail_period *shown, size_t index)
+{
+    const struct period *period = &shown->period;
+    if (shown->window != WHOLE_RUN)
+        return index == shown->window;
+    return !period->range ||
+           time_range_has(period->range, period->profile->cpu.windows.items[index].start_ns);
+}
+
 static void add_deltas(struct period *period, const struct capture_tail *tail, size_t index)
 {
     const struct interval_deltas *deltas = period->deltas;
-    const struct window *window = &tail->profile.cpu.windows.items[index];
-    const struct window_end *end = &tail->window_ends.items[index];
-    struct window_end start = index ? end[-1] : (struct window_end){0};
-    uint64_t from_ns = MAX(start.sampled_until_ns, deltas->sampled_from_ns);
-    uint64_t sampled_ns =
-        subtract_or_zero(end->sampled_until_ns, from_ns) -
-        time_range_overlap_ns(&tail->profile.outline.gaps.time, from_ns, end->sampled_until_ns);
-    double sample_scale = sampled_ns && !period->is_whole
-                              ? (double)(window->end_ns - window->start_ns) / (double)sampled_ns
-                              : 1;
+    const struct window_end start = start_of(tail, index), *end = &tail->window_ends.items[index];
+    double sample_scale = sample_scale_of(period, tail, index);
     for (size_t i = start.deltas; i < end->deltas; i++) {
         const struct delta *delta = &deltas->deltas.items[i];
         bool is_function = deltas->series.items[delta->series].kind == SERIES_FUNCTION;
@@ -105,7 +126,7 @@ void tail_period_init(struct tail_period *shown, const struct capture_tail *tail
         *period = period_of_gap(&tail->profile, &rows.items[row]);
         return;
     }
-    size_t window = row == WHOLE_RUN ? WHOLE_RUN : rows.items[row].window;
+    size_t window = shown->window = row == WHOLE_RUN ? WHOLE_RUN : rows.items[row].window;
     *period = window == WHOLE_RUN ? begin_whole_run(tail, &rows, &shown->range)
                                   : period_of_window(&tail->profile, window);
     period->deltas = &tail->deltas;
@@ -118,11 +139,53 @@ void tail_period_init(struct tail_period *shown, const struct capture_tail *tail
         return;
     }
     for (size_t i = 0; i < tail->window_ends.count; i++) {
-        if (period->range && !time_range_has(period->range, cpu->windows.items[i].start_ns))
+        if (!has_window(shown, i))
             continue;
         period_add_window(period, i);
         add_deltas(period, tail, i);
     }
+}
+
+static struct period_stacks stacks_of_capture(const struct profile *profile)
+{
+    const struct call_tree *tree = samples_tree(profile->samples);
+    struct period_stacks stacks = {.seconds = profile_recorded_seconds(profile),
+                                   .is_whole_capture = true};
+    for (uint32_t node = 1; node < tree->nodes.count; node++) {
+        struct sampled_time time = tree->nodes.items[node].all;
+        if (sampled_time_us(time))
+            CHECK_ALLOC(
+                ARRAY_PUSH(&stacks.all, (struct period_stack){node, (double)time.running_us / 1e3,
+                                                              (double)time.blocked_us / 1e3}));
+    }
+    return stacks;
+}
+
+struct period_stacks tail_period_stacks(const struct tail_period *shown,
+                                        const struct capture_tail *tail)
+{
+    const struct recent_samples *recent = samples_recent(tail->profile.samples);
+    struct period_stacks stacks = {.seconds = shown->period.seconds};
+    struct map by_node = {0};
+    for (size_t i = 0; i < tail->window_ends.count; i++) {
+        if (!has_window(shown, i))
+            continue;
+        uint64_t number = start_of(tail, i).samples;
+        /* Only the first can be too old. */
+        if (number < recent_samples_oldest(recent))
+            return stacks_of_capture(&tail->profile);
+        double ms_per_us = sample_scale_of(&shown->period, tail, i) / 1e3;
+        for (; number < tail->window_ends.items[i].samples; number++) {
+            const struct recent_sample *sample = recent_samples_get(recent, number);
+            uint32_t node = sample->node;
+            struct period_stack *stack =
+                FIND_OR_ADD(&by_node, node, &stacks.all, (struct period_stack){node});
+            stack->running_ms += sample->blocked ? 0 : sample->weight_us * ms_per_us;
+            stack->blocked_ms += sample->blocked ? sample->weight_us * ms_per_us : 0;
+        }
+    }
+    map_finish(&by_node);
+    return stacks;
 }
 
 void tail_period_finish(struct tail_period *shown)

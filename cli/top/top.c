@@ -12,23 +12,27 @@
 #include "common/os/thread.h"
 
 static const char usage[] =
-    "usage: drawprof top [FILE | PID] [OPTIONS]\n\n"
+    "usage: drawprof top [FILE | - | PID] [OPTIONS]\n\n"
     "Follows the capture of a running program, or steps through a finished one. Without\n"
     "FILE or PID it takes the newest capture. It waits for one that is not there yet.\n\n";
 
 static const char keys[] =
-    "Keys: 1-7, Tab     choose a view           s          sort, or keep rows in place\n"
+    "Keys: 1-8, Tab     choose a view           s          sort, or keep rows in place\n"
     "      space        pause or go on          c          all counters, in columns\n"
     "      Left, Right  step by one window      w          the whole run\n"
     "      [ ]          step by ten             Home, End  the first window, the latest\n"
-    "      Up, Down     scroll                  m          the mark before\n"
+    "      Up, Down     scroll or choose        m          the mark before\n"
+    "      Enter        callers and callees     Backspace  back from those\n"
     "      q            quit\n";
 
 /* A number is a pid, unless a file has that name. */
 static struct capture_source source_of(const char *command, const char *operand)
 {
-    if (capture_is_standard_input(operand))
-        usage_error(command, "top follows a file as it grows; `drawprof report -` reads a pipe");
+    if (capture_is_standard_input(operand) && terminal_is_interactive(stdin))
+        usage_error(command, "- reads a capture from a pipe, but the standard input is a terminal");
+    if (capture_is_standard_input(operand) ||
+        (operand && os_file_kind_of(operand) == OS_FILE_OTHER))
+        return (struct capture_source){operand, .is_pipe = true};
     if (!operand || !*operand || operand[strspn(operand, "0123456789")] ||
         os_file_kind_of(operand) != OS_FILE_MISSING)
         return (struct capture_source){operand};
@@ -68,7 +72,7 @@ static void print_once(struct capture_tail *tail)
 int command_top(int argc, char **argv)
 {
     struct profile_options options = WHOLE_CAPTURE;
-    bool once = !terminal_is_interactive(stdout) || !terminal_is_interactive(stdin);
+    bool once = !terminal_is_interactive(stdout);
     const struct option_row rows[] = {
         {"once", NULL, "print every view as plain text and exit, as into a pipe", OPTION_FLAG,
          &once},
@@ -83,6 +87,8 @@ int command_top(int argc, char **argv)
     struct capture_tail tail;
     capture_tail_init(&tail, source_of(argv[0], optional_operand(argv[0], operands)), &options);
     capture_tail_poll(&tail);
+    if (!once && !terminal_is_interactive(stdin))
+        once = !tail.source.is_pipe || !terminal_take_keyboard();
     if (!once)
         once = tail.is_hopeless || !event_loop_run(&tail);
     if (once)

@@ -7,7 +7,9 @@
 #include "cli/tables/mark_rows.h"
 #include "cli/tables/ranking.h"
 #include "cli/tables/stage_rows.h"
+#include "cli/top/callers_view.h"
 #include "cli/top/counters_view.h"
+#include "cli/top/path_view.h"
 #include "cli/ui/format.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
@@ -185,9 +187,10 @@ static void add_functions(const struct period *period, const struct ranked *thre
     cost_rows_sort(functions->items, functions->count);
     for (size_t i = 0; i < MIN(functions->count, FUNCTIONS_LISTED); i++) {
         const struct cost_row *function = &functions->items[i];
-        struct series_names names =
-            series_names_of(&period->deltas->series.items[function->index], period->profile);
+        const struct series *series = &period->deltas->series.items[function->index];
+        struct series_names names = series_names_of(series, period->profile);
         struct row row = timed_row(function);
+        row.key = function_key(series->thread, series->index);
         row.remark = strstr(names.name, names.module) == names.name ? NULL : names.module;
         row.share = function->ms / thread->figure;
         listing_add_row(listing, row);
@@ -311,6 +314,7 @@ static const struct {
     [VIEW_FUNCTIONS] = {"Functions", fill_functions},
     [VIEW_HITCHES] = {"Hitches", fill_hitches},
     [VIEW_NOTES] = {"Notes", fill_notes},
+    [VIEW_PATH] = {"Path", path_view_fill},
 };
 
 const char *view_name(enum view view)

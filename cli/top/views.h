@@ -12,6 +12,7 @@ enum view {
     VIEW_FUNCTIONS,
     VIEW_HITCHES,
     VIEW_NOTES,
+    VIEW_PATH,
     VIEW_COUNT,
 };
 

@@ -14,3 +14,7 @@ bool terminal_is_utf8(void);
 
 /* The columns of standard output, or 0 if it has none. */
 int terminal_width(void);
+
+/* Makes the terminal the standard input, once a pipe there has been read. False if there is none.
+ */
+bool terminal_take_keyboard(void);

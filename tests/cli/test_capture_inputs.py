@@ -28,9 +28,9 @@ def test_a_trace_from_a_pipe_replaces_its_output_even_beside_a_file_named_dash(t
     assert (tmp_path / "out.json").read_text() == drawprof("export", "trace", CAPTURES[0]).stdout
 
 
-def test_an_empty_pipe_and_top_are_refused():
-    assert "empty" in drawprof("report", "-", stdin=subprocess.DEVNULL, status=1).stderr
-    assert "report -" in drawprof("top", "-", stdin=subprocess.DEVNULL, status=2).stderr
+def test_an_empty_pipe_is_refused():
+    for command in "report", "top":
+        assert "empty" in drawprof(command, "-", stdin=subprocess.DEVNULL, status=1).stderr
 
 
 @pytest.mark.parametrize("module", [gzip, bz2, lzma], ids=lambda module: module.__name__)

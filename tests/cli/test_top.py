@@ -8,6 +8,7 @@ import time
 import pytest
 
 from harness import BUILD, DRAWPROF, drawprof, environment, execute, profile, report
+from names_support import stack_of, write_capture
 from views_support import assert_harmless, make_capture
 
 PATIENCE_S = 60
@@ -67,11 +68,38 @@ def test_each_view_shows_the_figures_of_a_second(terminal, capture):
             ("4", r"bytes uploaded +409,600", r"vertices +3,000,000"),
             ("5", r"decode_texture +program .* (39|40)\d "),
             ("6", "None so far"), ("Right", r"frame 150: compile +90\.0 +10\.0"),
-            ("7", "Nothing"), ("Tab", "Video +running")]:
+            ("7", "Nothing"), ("8", r"Path .*\n  Video, in its own code .* \d\.\d\d "),
+            ("Tab", "Video +running")]:
         terminal.press(key)
         terminal.expect(*patterns)
     terminal.press("q")
     terminal.expect("status 0")
+
+
+def test_a_chosen_function_shows_its_callers_and_callees(terminal, tmp_path):
+    def second(hash_ms):
+        return [(stack_of("main;draw;hash"), hash_ms), (stack_of("main;load;hash;hash;copy"), 100),
+                (stack_of("main;load;hash;read"), 50, {"blocked": True}),
+                (stack_of("main;draw;hash"), 10, {"thread": 2}),
+                (stack_of("main;idle"), 840 - hash_ms, {"blocked": True})]
+
+    terminal.start(write_capture(tmp_path / "stacks", [second(600), second(600), second(300)]))
+    terminal.expect("ended")
+    terminal.press("Home", "Right", "5")
+    terminal.expect(r"1\.0 to 2\.0 s", r"^  hash .* 600 ", "enter callers")
+    terminal.press("Enter")
+    terminal.expect(r"with all that it calls.*\n  hash .* 750 +700 +50\.0$",
+                    r"Called from.*\n  draw .* 600 +600 +0\n  load .* 150 +100 +50\.0$",
+                    r"Calls.*\n  \(its own code\) .* 600 .*\n  copy .* 100 .*\n  read .* 50\.0$")
+    terminal.press("Right")
+    terminal.expect(r"calls.*\n  hash .* 450 +400 ")
+    terminal.press("Down", "Enter")
+    terminal.expect(r"calls.*\n  load .* 150 .*\nCalled from.*\n  main .*\nCalls.*\n  hash ")
+    terminal.press("BSpace")
+    terminal.expect(r"calls.*\n  hash ")
+    terminal.expect(r"\x1b\[(1;)?7m(\x1b\[\d+m)*load", styled=True)
+    terminal.press("BSpace")
+    terminal.expect("own running time")
 
 
 def test_rows_can_keep_their_order_and_counters_go_into_columns(terminal, capture):
@@ -182,6 +210,19 @@ def test_a_pipe_gets_every_view_as_plain_text(capture, terminal):
     assert "\x1b" not in terminal.expect("status 0", styled=True)
 
 
+def test_a_finished_capture_comes_through_a_pipe_and_keys_from_the_terminal(capture, terminal):
+    for script in 'cat "$1" | "$0" top -', '"$0" top <(cat "$1")':
+        piped = execute("bash", "-c", script, DRAWPROF, capture).stdout
+        assert piped == drawprof("top", capture).stdout
+    terminal.tmux("new-session", "-d", "-x", 80, "-y", 24, "sh", "-c",
+                  'cat "$1" | "$0" top -; echo "status $?"; read -r _', DRAWPROF, capture)
+    terminal.expect("ended +whole run")
+    terminal.press("Right")
+    terminal.expect(r"0\.0 to 1\.0 s")
+    terminal.press("q")
+    terminal.expect("status 0")
+
+
 def test_stage_rules_split_app(capture, tmp_path):
     rules = tmp_path / "rules.ini"
     rules.write_text("[textures]\nmatch = decode_*\n")
@@ -209,8 +250,6 @@ def test_what_cannot_be_followed_is_an_error(terminal, tmp_path):
     assert "there is no capture in" in drawprof("top", "--once", status=1).stderr
     assert "writes no capture" in drawprof("top", os.getpid(), status=1).stderr
     assert "there is no process" in drawprof("top", 2**31 - 1, status=1).stderr
-    os.mkfifo(tmp_path / "pipe")
-    assert "not a drawprof capture" in drawprof("top", tmp_path / "pipe", status=1).stderr
     terminal.start(__file__)
     terminal.expect("not a drawprof\\s*capture", "status 1")
 

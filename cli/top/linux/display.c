@@ -79,9 +79,21 @@ void display_show(const struct canvas *canvas)
 int display_next_key(int timeout_ms)
 {
     static const int keys[][2] = {
-        {KEY_LEFT, PRESS_LEFT}, {KEY_RIGHT, PRESS_RIGHT},   {KEY_UP, PRESS_UP},
-        {KEY_DOWN, PRESS_DOWN}, {KEY_PPAGE, PRESS_PAGE_UP}, {KEY_NPAGE, PRESS_PAGE_DOWN},
-        {KEY_HOME, PRESS_HOME}, {KEY_END, PRESS_END},       {KEY_BTAB, PRESS_BACK_TAB},
+        {KEY_LEFT, PRESS_LEFT},
+        {KEY_RIGHT, PRESS_RIGHT},
+        {KEY_UP, PRESS_UP},
+        {KEY_DOWN, PRESS_DOWN},
+        {KEY_PPAGE, PRESS_PAGE_UP},
+        {KEY_NPAGE, PRESS_PAGE_DOWN},
+        {KEY_HOME, PRESS_HOME},
+        {KEY_END, PRESS_END},
+        {KEY_BTAB, PRESS_BACK_TAB},
+        {KEY_ENTER, PRESS_ENTER},
+        {'\n', PRESS_ENTER},
+        {'\r', PRESS_ENTER},
+        {KEY_BACKSPACE, PRESS_BACKSPACE},
+        {'\b', PRESS_BACKSPACE},
+        {'\177', PRESS_BACKSPACE},
         {ERR, PRESS_NONE},
     };
     timeout(timeout_ms);

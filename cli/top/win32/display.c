@@ -95,9 +95,10 @@ void display_show(const struct canvas *canvas)
 static int translate(const KEY_EVENT_RECORD *key)
 {
     static const int keys[][2] = {
-        {VK_LEFT, PRESS_LEFT}, {VK_RIGHT, PRESS_RIGHT},   {VK_UP, PRESS_UP},
-        {VK_DOWN, PRESS_DOWN}, {VK_PRIOR, PRESS_PAGE_UP}, {VK_NEXT, PRESS_PAGE_DOWN},
-        {VK_HOME, PRESS_HOME}, {VK_END, PRESS_END},
+        {VK_LEFT, PRESS_LEFT},      {VK_RIGHT, PRESS_RIGHT},   {VK_UP, PRESS_UP},
+        {VK_DOWN, PRESS_DOWN},      {VK_PRIOR, PRESS_PAGE_UP}, {VK_NEXT, PRESS_PAGE_DOWN},
+        {VK_HOME, PRESS_HOME},      {VK_END, PRESS_END},       {VK_RETURN, PRESS_ENTER},
+        {VK_BACK, PRESS_BACKSPACE},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (keys[i][0] == key->wVirtualKeyCode)

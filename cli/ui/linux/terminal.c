@@ -1,5 +1,6 @@
 #include "cli/ui/terminal.h"
 
+#include <fcntl.h>
 #include <langinfo.h>
 #include <locale.h>
 #include <string.h>
@@ -26,4 +27,14 @@ int terminal_width(void)
 {
     struct winsize size;
     return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+bool terminal_take_keyboard(void)
+{
+    int keyboard = open("/dev/tty", O_RDWR | O_CLOEXEC);
+    if (keyboard < 0)
+        return false;
+    bool is_taken = dup2(keyboard, STDIN_FILENO) >= 0;
+    close(keyboard);
+    return is_taken;
 }

@@ -56,3 +56,9 @@ int terminal_width(void)
                ? console.srWindow.Right - console.srWindow.Left + 1
                : 0;
 }
+
+bool terminal_take_keyboard(void)
+{
+    return freopen("CONIN$", "r+", stdin) &&
+           SetStdHandle(STD_INPUT_HANDLE, (HANDLE)_get_osfhandle(_fileno(stdin)));
+}
