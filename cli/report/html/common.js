@@ -17,7 +17,9 @@ const paragraph = (className, ...children) => element('p', { className }, ...chi
 const line = (left, right) => element('div', { className: 'line' }, left, right);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const sum = values => values.reduce((total, value) => total + value, 0);
-const themeColour = name => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+const themeColours = new Map();
+const themeColour = name => getOrAdd(themeColours, `${document.documentElement.dataset.theme} ${name}`,
+  () => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`));
 
 // Control characters and direction overrides would hide or reorder the text around them.
 const shown = text => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');

@@ -1,5 +1,5 @@
 // The flame graph of the selection, from its callers down or from its functions up.
-// Only boxes of a pixel or more are made.
+// Only boxes of two pixels or more are made.
 
 const FLAME_ROW_PX = 19;
 const MODULE_HUES = [28, 200, 140, 280, 345, 175, 235, 85, 310, 5];
@@ -12,8 +12,16 @@ const countedUs = (times, id) => times.running[id] + (flame.waits ? times.blocke
 // A box stands for some nodes, each with the stacks that lead to it.
 class Box {
   constructor(parent, node) {
-    const key = node.code ?? node;
-    Object.assign(this, { parent, node, key, way: parent ? [...parent.way, key] : [], parts: [], running: 0, blocked: 0, usual: 0 });
+    this.parent = parent;
+    this.node = node;
+    this.key = node.code ?? node;
+    this.depth = parent ? parent.depth + 1 : 0;
+    this.parts = [];
+    this.running = this.blocked = this.usual = 0;
+  }
+
+  get way() {
+    return this.parent ? [...this.parent.way, this.key] : [];
   }
 
   get us() {
@@ -72,18 +80,13 @@ const growthWords = box => `${box.us < box.usual ? '-' : '+'}${figure(Math.abs(b
 
 function boxElement(box, left, width, className) {
   const label = flame.usual ? `${box.name} ${growthWords(box)}` : box.name;
-  return element('div', {
-    box,
-    className: isMatch(box.node.code) ? 'match' : className,
-    tabIndex: -1,
-    attributes: { role: 'button', 'aria-label': `${label}, ${figure(box.us / 1000)} ms` },
-    style: {
-      top: `${box.way.length * FLAME_ROW_PX}px`,
-      left: `${left}px`,
-      width: `${width}px`,
-      background: flame.usual ? growthColour(box.usual ? (1 - box.usual / box.us) / 3 : 1) : moduleColour(box.node.code?.module),
-    },
-  }, width > 28 ? label : '');
+  const made = document.createElement('div');
+  const colour = flame.usual ? growthColour(box.usual ? (1 - box.usual / box.us) / 3 : 1) : moduleColour(box.node.code?.module);
+  made.box = box;
+  made.className = isMatch(box.node.code) ? 'match' : className;
+  made.style.cssText = `top: ${box.depth * FLAME_ROW_PX}px; left: ${left}px; width: ${width}px; background: ${colour}`;
+  if (width > 28) made.textContent = label;
+  return made;
 }
 
 function flameStatus(totalUs) {
@@ -103,8 +106,11 @@ function placeCursor(top, takesFocus) {
   const boxes = [...byId('flame-graph').children];
   let box = top.follow(flame.cursor);
   while (box.parent && !boxes.some(each => each.box === box)) box = box.parent;
-  for (const each of boxes) each.tabIndex = each.box === box ? 0 : -1;
-  if (takesFocus) boxes.find(each => each.box === box)?.focus();
+  const [before, cursor] = [byId('flame-graph').querySelector('[tabindex]'), boxes.find(each => each.box === box)];
+  if (!cursor) return;
+  Object.assign(cursor, { tabIndex: 0, role: 'button', ariaLabel: `${box.name}, ${figure(box.us / 1000)} ms` });
+  if (takesFocus) cursor.focus();
+  if (before !== cursor) before?.removeAttribute('tabindex');
 }
 
 function drawFlame() {
@@ -112,17 +118,17 @@ function drawFlame() {
   const hadFocus = graph.contains(document.activeElement);
   const top = new Box(null, flame.root).add(flame.root, flame.root.id, 'total');
   const focus = top.follow(flame.zoom);
-  const width = graph.clientWidth;
+  const { width } = flame;
   const pxPerUs = width / focus.us;
   const boxes = document.createDocumentFragment();
   for (let box = focus.parent; box; box = box.parent) boxes.prepend(boxElement(box, 0, width, 'caller'));
   const modules = new Set();
   let rows = 0;
   (function place(box, left) {
-    if (!(box.us * pxPerUs >= 1)) return;
+    if (!(box.us * pxPerUs >= 2)) return;
     boxes.append(boxElement(box, left, box.us * pxPerUs, ''));
     modules.add(box.node.code?.module);
-    rows = Math.max(rows, box.way.length + 1);
+    rows = Math.max(rows, box.depth + 1);
     for (const child of box.children) {
       place(child, left);
       left += child.us * pxPerUs;
@@ -147,7 +153,8 @@ function markInFlame(code) {
   for (const each of boxes) each.classList.toggle('chosen', each.box.node.code === code);
   const [widest] = boxes.filter(each => each.box.node.code === code).sort((a, b) => b.box.us - a.box.us);
   const scroller = byId('flame-scroll');
-  const top = (widest?.box.way.length ?? NaN) * FLAME_ROW_PX;
+  if (!widest) return;
+  const top = widest.box.depth * FLAME_ROW_PX;
   if (top < scroller.scrollTop || top > scroller.scrollTop + scroller.clientHeight - 4 * FLAME_ROW_PX) {
     scroller.scrollTop = top - 3 * FLAME_ROW_PX;
   }
@@ -165,6 +172,7 @@ function describeBox(box, where) {
 function zoomFlame(box) {
   flame.zoom = flame.cursor = box.way;
   drawFlame();
+  placeCursor(flame.top, true);
   if (box.node.code) chooseFunction(box.node.code);
 }
 
@@ -201,9 +209,10 @@ function setUpFlame() {
   graph.addEventListener('focusout', hideTip);
 
   // A scroll bar that appears changes the width as a new window size does.
-  let width = graph.clientWidth;
+  flame.width = graph.clientWidth;
   new ResizeObserver(() => requestAnimationFrame(() => {
-    if (width !== graph.clientWidth) drawFlame();
-    width = graph.clientWidth;
+    if (flame.width === graph.clientWidth) return;
+    flame.width = graph.clientWidth;
+    drawFlame();
   })).observe(byId('flame-scroll'));
 }

@@ -5,6 +5,8 @@ const HITCH_ORDERS = {
   Length: ['descending', (a, b) => b.ms - a.ms],
 };
 
+let listedRange = null;
+
 function goToHitch(hitch) {
   const around = Math.max(hitch.ms + 120 * hitch.usual_ms, 3 * hitch.ms) / 1000;
   if (view.to - view.from > 10 * around || hitch.end_s < view.from || hitch.end_s > view.to) {
@@ -36,7 +38,12 @@ function hitchButton(hitch, place, ...children) {
 const hitchesIn = range => data.hitches.rows.filter(hitch => (
   hitch.unfinished ? hasFreeze(range) : hitch.frame >= range.firstFrame && hitch.frame < range.endFrame));
 
-function listHitches(range) {
+const listedHitch = hitch => hitchButton(hitch, 'list',
+  span('quiet', `${(hitch.unfinished ? hitchStart(hitch) : hitch.end_s).toFixed(2)} s`),
+  span('quiet time-of-day', hitch.time), span('', `Frame ${count(hitch.frame)}`),
+  span('quiet cause', hitch.cause), span('', `${figure(hitch.ms)} ms`));
+
+function listHitches(range, room = ROWS_AT_FIRST) {
   const rows = hitchesIn(range);
   const groups = hitchGroups(range.sums);
   if (hasFreeze(range)) groups.push({ cause: 'freeze', count: 1, excessMs: freeze.ms - freeze.usual_ms });
@@ -54,14 +61,12 @@ function listHitches(range) {
         attributes: { 'data-key': `order ${name}`, 'aria-pressed': name === order, 'data-sort': name === order ? direction : '' },
         onclick() {
           preferences.set('hitches', name);
-          keepingFocus(() => listHitches(range));
+          listedRange = null;
+          keepingFocus(showInspector);
         },
       }, name)))) : '',
-    element('div', { className: 'scroll' }, ...rows.sort(HITCH_ORDERS[order][1]).map(hitch => hitchButton(hitch, 'list',
-      span('quiet', `${(hitch.unfinished ? hitchStart(hitch) : hitch.end_s).toFixed(2)} s`),
-      span('quiet time-of-day', hitch.time),
-      span('', `Frame ${count(hitch.frame)}`), span('quiet cause', hitch.cause),
-      span('', `${figure(hitch.ms)} ms`)))));
+    element('div', { className: 'scroll' }, ...rows.sort(HITCH_ORDERS[order][1]).slice(0, room).map(listedHitch)),
+    moreRows('hitches', room, rows.length, nextRoom => listHitches(range, nextRoom)));
 }
 
 function threadPart(part, frameMs) {
@@ -120,8 +125,6 @@ function showOpenFrame() {
     ...detail || hitch?.unfinished ? [] : [paragraph('hint', 'The page of a long capture has the details of its worst '
       + `hitches and of some other frames. For this one: drawprof report --frame ${openFrame}`)]);
 }
-
-let listedRange = null;
 
 // A range that lacks the open frame opens its worst hitch, or else its middle frame.
 function showInspector() {

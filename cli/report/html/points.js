@@ -32,15 +32,22 @@ const pointStart = point => points.end[point] - points.ms[point] / 1000;
 // Why a frame is in no rate, if it is not.
 const leftOutAs = point => points.kind[point] % 2 === 1 && FRAME_KINDS[points.kind[point]];
 
+// The steady points, shortest first, so that a range needs no sorting of its own.
+let pointsByLength = null;
+
 // By nearest rank, as in analysis/model/frame_statistics.c. Thinned points would give wrong ones.
 function percentilesOf(firstFrame, endFrame) {
+  if (data.points.frames_per_point > 1) return {};
+  pointsByLength ??= Uint32Array.from(points.ms.keys()).filter(point => !leftOutAs(point))
+    .sort((a, b) => points.ms[a] - points.ms[b]);
   const [first, end] = [firstFrame, endFrame].map(frame => firstAbove(points.frame, frame - 1));
-  const sorted = points.ms.slice(first, end).filter((_, i) => !leftOutAs(first + i)).sort();
-  if (data.points.frames_per_point > 1 || sorted.length === 0) return {};
-  const slowest = sorted.subarray(sorted.length - Math.ceil(sorted.length / 100));
+  const sorted = new Float64Array(end - first);
+  let length = 0;
+  for (const point of pointsByLength) if (point >= first && point < end) sorted[length++] = points.ms[point];
+  const slowest = sorted.subarray(length - Math.ceil(length / 100), length);
   return {
-    p50: sorted[Math.ceil(sorted.length / 2) - 1],
-    p99: sorted[Math.ceil(sorted.length * 99 / 100) - 1],
+    p50: sorted[Math.ceil(length / 2) - 1],
+    p99: sorted[Math.ceil(length * 99 / 100) - 1],
     low: 1000 * slowest.length / sum(slowest),
   };
 }

@@ -33,15 +33,13 @@ function paintStages(plot, thread, layers) {
   const below = new Float64Array(edges.length);
   for (const layer of layers) {
     plot.context.fillStyle = layer.colour;
-    plot.context.beginPath();
     for (let bin = first; bin < end; bin++) {
       const share = shareIn(layer, bin);
       const [left, right] = [Math.round(plot.x(edges[bin])), Math.round(plot.x(edges[bin + 1]))];
       const top = y(below[bin] + share);
-      plot.context.rect(left, top, right - left, y(below[bin]) - top);
+      if (share && right > left) plot.context.fillRect(left, top, right - left, y(below[bin]) - top);
       below[bin] += share;
     }
-    plot.context.fill();
   }
   paintSelectedFrame(plot);
   paintMarks(plot);

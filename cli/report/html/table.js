@@ -1,6 +1,6 @@
 // A sortable table. A column is its heading, its kind, and the field of a row that it shows.
 
-const ROWS_AT_FIRST = 100;
+const ROWS_AT_FIRST = 40;
 
 function tableCell(table, [heading, kind, field], row, largest) {
   const value = row[field];
@@ -38,8 +38,16 @@ function sortedRows(rows, [, kind, field], order) {
   return rows.toSorted((a, b) => order * (kind === 'text' ? byText(a[field], b[field]) : keyOf(a) - keyOf(b)));
 }
 
-// `table` has title, columns, rows, colour and empty, and may have notes and choose(row).
-function showTable(container, table, room = ROWS_AT_FIRST) {
+// A long list would make each selection slow.
+function moreRows(key, room, length, show) {
+  return length > room ? paragraph('hint more', `${count(room)} of ${count(length)} `, element('button', {
+    type: 'button', attributes: { 'data-key': `more ${key}` }, onclick: () => keepingFocus(() => show(5 * room)),
+  }, 'Show more')) : '';
+}
+
+// `table` has title, columns, rows, colour and empty, and may have notes, choose(row) and staysScrolled.
+function showTable(container, table, room = (table.staysScrolled && container.room) || ROWS_AT_FIRST) {
+  container.room = room;
   const notes = present(table.notes ?? []).map(note => paragraph('notes', ...prose(note)));
   if (table.rows.length === 0) {
     container.replaceChildren(paragraph('empty', ...prose(table.empty)));
@@ -51,7 +59,6 @@ function showTable(container, table, room = ROWS_AT_FIRST) {
   const rows = sortBy ? sortedRows(table.rows, sortBy, order) : table.rows;
   const bar = columns.find(([, kind]) => kind === 'bar');
   const largest = greatest(rows.map(row => row[bar?.[2]] || 0));
-  const again = nextRoom => keepingFocus(() => showTable(container, table, nextRoom));
 
   const headings = columns.map(column => element('th', {
     className: column[1] === 'text' ? 'text' : '',
@@ -61,17 +68,15 @@ function showTable(container, table, room = ROWS_AT_FIRST) {
     attributes: { 'data-key': `sort ${table.title} ${column[0]}` },
     onclick() {
       preferences.set(`sort ${table.title}`, [column[0], column === sortBy ? -order : column[1] === 'text' ? 1 : -1]);
-      again(room);
+      keepingFocus(() => showTable(container, { ...table, staysScrolled: false }, room));
     },
   }, column[0])));
-  const scrolled = container.querySelector('.scroll')?.scrollTop;
+  const scrolled = table.staysScrolled && container.querySelector('.scroll')?.scrollTop;
   container.replaceChildren(...notes,
     element('div', { className: 'scroll' }, element('table', {},
       element('thead', {}, element('tr', {}, ...headings)),
       element('tbody', {}, ...rows.slice(0, room).map(row => element('tr', { className: row.isChosen ? 'chosen' : '' },
         ...columns.map(column => tableCell(table, column, row, largest))))))),
-    rows.length > room ? paragraph('hint more', `${count(room)} of ${count(rows.length)} rows `, element('button', {
-      type: 'button', attributes: { 'data-key': `more ${table.title}` }, onclick: () => again(5 * room),
-    }, 'Show more')) : '');
-  if (scrolled && (room > ROWS_AT_FIRST || table.staysScrolled)) container.querySelector('.scroll').scrollTop = scrolled;
+    moreRows(table.title, room, rows.length, nextRoom => showTable(container, { ...table, staysScrolled: true }, nextRoom)));
+  if (scrolled) container.querySelector('.scroll').scrollTop = scrolled;
 }

@@ -85,13 +85,11 @@ function paintBox(plot, { start, end }, top, colour, label) {
 
 function paintShares(plot, { byStep, queue }, top) {
   plot.context.fillStyle = plot.colours[queue === undefined ? 'cpu' : 'gpu'];
-  plot.context.beginPath();
   for (let step = stepAt(plot.axis.from); byStep && step <= stepAt(plot.axis.to); step++) {
     const height = BAR_PX * Math.min(ratio(byStep[step], timeline.busy.recorded[step]) || 0, 1);
-    const [left, right] = [plot.x(stepEdges[step]), plot.x(stepEdges[step + 1])];
-    plot.context.rect(left, top + BAR_PX - height, right - left, height);
+    const [left, right] = [Math.round(plot.x(stepEdges[step])), Math.round(plot.x(stepEdges[step + 1]))];
+    if (right > left && height) plot.context.fillRect(left, top + BAR_PX - height, right - left, height);
   }
-  plot.context.fill();
 }
 
 // Samples in a row with the same activity are one box.

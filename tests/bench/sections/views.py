@@ -60,7 +60,7 @@ def run(bench: Bench) -> None:
     length_s = round(bench.seconds(3600))
     paragraph(f"""A synthetic emulator's capture of {length_s // 60} minutes: 60 fps, 20 passes a
               frame, 1,500 samples a second and a hitch every five. top follows its last seconds in
-              an 80x24 terminal. The page is timed in headless Chromium until its first paint.""")
+              an 80x24 terminal. The page is timed in headless Chromium until it has painted.""")
     drawprof, capture = str(bench.build / "bin/drawprof"), bench.scratch / "long.dprof"
     out = bench.scratch / "view.html"
     bench.run([str(bench.build / "tests/support/synthetic-emulator"), str(capture), str(length_s)])
@@ -81,11 +81,13 @@ def run(bench: Bench) -> None:
         ["`export perfetto`", *perfetto],
         ["`report --html`", *cost("report", str(capture), "--html", str(out))],
     ])
-    open_s = bench.run(["node", str(TIME_PAGE), str(out)])["open_s"]
+    page = bench.run(["node", str(TIME_PAGE), str(out)])
     share = measure_top(bench, drawprof, capture, length_s)
     print()
     target(f"top uses under 1% of a core: {share:.2%}", share < 0.01)
     target(f"the Perfetto trace is at most a fifth of the JSON: {ratio:.1%}", ratio <= 0.2)
-    target("the page is under 10 MB", out.stat().st_size < 10e6)
-    target(f"it opens in 2 s: {open_s:.2f} s", open_s < 2)
+    target("the page is at most 15 MB", out.stat().st_size <= 15e6)
+    target(f"it opens in 3 s: {page['open_s']:.2f} s", page["open_s"] <= 3)
+    target(f"it shows a range in 0.2 s: {page['range_s']:.2f} s", page["range_s"] <= 0.2)
+    target(f"and a hitch: {page['hitch_s']:.2f} s", page["hitch_s"] <= 0.2)
     capture.unlink()

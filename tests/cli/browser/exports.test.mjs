@@ -1,20 +1,24 @@
 // The exports in the programs that they are for. tests/cli/views_capture.c has the figures.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { launch } from './browser.mjs';
+import { build, newFile } from './fixtures.mjs';
 import { startTraceProcessor } from './trace_processor.mjs';
 
 const HOSTILE = '=1</script><img src=x onerror=alert(1)>"\'\\\x1b[31m\x9b,\n?漢';
+const root = fileURLToPath(new URL('../../..', import.meta.url));
 const { load, query } = await startTraceProcessor();
+
+const drawprof = (...words) =>
+  execFileSync(join(build, 'bin/drawprof'), words, { stdio: 'pipe', maxBuffer: 1 << 28 });
 const sum = values => values.reduce((total, value) => total + value, 0);
 
 function makeCapture(program, ...words) {
-  const path = join(folder, `${files++}.dprof`);
+  const path = newFile('dprof');
   execFileSync(join(build, 'tests', program), [path, ...words]);
   return path;
 }
@@ -196,7 +200,7 @@ test('speedscope opens the exports and refuses a corrupt one', { timeout: 300000
   // Its title, once it has either opened the file or complained.
   async function openInSpeedscope(name, bytes) {
     const speedscope = new URL('node_modules/speedscope/dist/release/index.html', import.meta.url);
-    const script = join(folder, `${name}.js`);
+    const script = newFile('js');
     writeFileSync(script, `speedscope.loadFileFromBase64("${name}", "${bytes.toString('base64')}")`);
     await page.goto('about:blank');
     await page.goto(`${speedscope}#localProfilePath=${encodeURIComponent(script)}`);

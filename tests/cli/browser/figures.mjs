@@ -17,8 +17,12 @@ function readPage([from, to]) {
   // A thread's label depends on the others in the range.
   const tids = new Map(JSON.parse(byId('data').textContent).lanes);
   const figures = {};
-  const readTable = (container, title, keys) => {
+  const showAll = container => {
     while (container.querySelector('.more button')) container.querySelector('.more button').click();
+    return container;
+  };
+  const readTable = (container, title, keys) => {
+    showAll(container);
     for (const row of find('tbody tr', container)) {
       const cells = Object.fromEntries(find('td', row).map(cell => [cell.dataset.label, cell.textContent]));
       cells.Thread = tids.get(cells.Thread);
@@ -47,7 +51,7 @@ function readPage([from, to]) {
     figures,
     options: byId('selection-command').textContent.split(' ').slice(2),
     verdict: byId('verdict-title').textContent,
-    hitches: find('#hitch-list [data-frame]').map(button => Number(button.dataset.frame)).sort((a, b) => a - b),
+    hitches: find('[data-frame]', showAll(byId('hitch-list') ?? document.head)).map(button => Number(button.dataset.frame)).sort((a, b) => a - b),
   };
 }
 

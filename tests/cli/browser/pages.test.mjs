@@ -10,7 +10,7 @@ let [browser, page] = [];
 const makeCapture = (...knobs) => makeAnyCapture('views', ...knobs);
 const openReport = (capture, ...options) => page.goto(makePage(capture, ...options));
 const textOf = selector => page.locator(selector).first().innerText();
-const textsOf = selector => page.locator(selector).allInnerTexts();
+const textsOf = selector => page.locator(selector).allTextContents();
 const click = selector => page.locator(selector).first().click();
 const focused = () => page.evaluate(() => document.activeElement.dataset.key ?? document.activeElement.textContent);
 
@@ -99,7 +99,8 @@ test('the keyboard steps from a hitch, selects a range, and keeps its place', as
 
 test('a double click keeps the open hitch, and Reset restores the opening view', async () => {
   await openReport(makeCapture());
-  const opening = await textOf('body');
+  const shown = () => textsOf('nav, main');
+  const opening = await shown();
   await page.locator('#frame-plot').dblclick({ position: { x: 900, y: 150 } });
   assert.match(await textOf('#frame'), /^Frame 150/);
   assert.equal(await textOf('#selection-title'), 'The whole run');
@@ -107,7 +108,7 @@ test('a double click keeps the open hitch, and Reset restores the opening view',
   await page.check('#flame-bottom-up');
   await page.fill('#flame-search', 'main');
   await click('#reset');
-  assert.equal(await textOf('body'), opening);
+  assert.deepEqual(await shown(), opening);
 });
 
 test('start-up is named, and can be selected', async () => {
@@ -195,7 +196,7 @@ test('a search finds the waits of another thread, which the flame graph starts w
   await page.fill('#flame-search', 'nanosleep');
   assert.match(await textOf('#function-table'), /^2 matches in 2 threads/);
   await click('#function-table tr:has-text("[105]") button');
-  assert.match(await textOf('#flame-graph div'), /^emu \[105\]/);
+  assert.match((await textsOf('#flame-graph div'))[0], /^emu \[105\]/);
   assert.deepEqual(await textsOf('#flame-graph .match'), ['clock_nanosleep']);
   assert.match(await textOf('#function-detail'), /CALLERS\s+limit\s+[\d,]+ ms blocked/);
 });

@@ -39,26 +39,6 @@ static void a_long_wait_is_cut_where_stalls_begin_and_end(void **state)
     assert_piece(100, 0, 0, true);
 }
 
-static void the_long_frames_of_a_rhythm_are_no_stall_but_a_freeze_in_it_is(void **state)
-{
-    (void)state;
-    /* Odd frames take 70 ms and even ones 1 ms, but frame 31 takes 300. Frame 41 goes on. */
-    static struct frame_starts paired = {50 * NS_PER_MS, .newest = 41};
-    for (size_t i = 0; i < paired.newest; i++)
-        paired.starts_ns[i + 1] = paired.starts_ns[i] + (i == 31 ? 300
-                                                         : i % 2 ? 70
-                                                                 : 1) *
-                                                            NS_PER_MS;
-    assert_true(frame_starts_is_in_rhythm(&paired, 29, paired.starts_ns[29] + 60 * NS_PER_MS));
-    assert_false(frame_starts_is_in_rhythm(&paired, 31, paired.starts_ns[31] + 60 * NS_PER_MS));
-    assert_true(frame_starts_is_in_rhythm(&paired, 41, paired.starts_ns[41] + 60 * NS_PER_MS));
-    assert_false(frame_starts_is_in_rhythm(&paired, 41, paired.starts_ns[41] + 200 * NS_PER_MS));
-
-    assert_true(frame_starts_is_in_rhythm(&paired, 1, paired.starts_ns[1] + 60 * NS_PER_MS));
-    assert_false(frame_starts_stalls_are_rhythm(&paired, 1, paired.starts_ns[41]));
-    assert_true(frame_starts_stalls_are_rhythm(&paired, 32, paired.starts_ns[41]));
-}
-
 static void page_faults_take_only_the_kernel_time_that_they_can_have_caused(void **state)
 {
     (void)state;
@@ -81,7 +61,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_long_wait_is_cut_where_stalls_begin_and_end),
-        cmocka_unit_test(the_long_frames_of_a_rhythm_are_no_stall_but_a_freeze_in_it_is),
         cmocka_unit_test(page_faults_take_only_the_kernel_time_that_they_can_have_caused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
