@@ -19,11 +19,12 @@ function showTitle() {
   byId('about').textContent = shown(about.filter(Boolean).join(' · '));
 
   const share = ms => percent(ratio(ms, 1000 * data.recorded_s));
-  const { hud_gpu_ms: onGpu, ...onCpu } = data.overhead;
+  const { hud_gpu_ms: ofPanel, queries_gpu_ms: ofQueries, ...onCpu } = data.overhead;
   const costs = Object.entries(onCpu).map(([name, ms]) => `${name.slice(0, -3)} ${share(ms)}`);
   byId('footer').textContent = `drawprof ${data.version}. `
     + (costs.length ? `Its own cost, of one core: ${costs.join(', ')}. ` : '')
-    + (onGpu ? `Its panel takes ${share(onGpu)} of the GPU. ` : '')
+    + (ofQueries ? `Its queries take ${share(ofQueries)} of the GPU. ` : '')
+    + (ofPanel ? `Its panel takes ${share(ofPanel)} of the GPU. ` : '')
     + '~ marks what was sampled, and – what was not measured.';
 }
 
@@ -70,7 +71,7 @@ function summaryOfRange(range) {
     evidence,
     advice: present([rest.length && `Of the time, ${rest.join(' and ')}.`, advice,
       isThinned && 'The page has too few of the frames for the percentiles of a range.']).join(' '),
-    path: pathBar('What each frame waits for', path),
+    path: pathBar('What a normal frame waits for', path),
     loads: steady.count ? [...loadMeter('cpu', cpu, cpu / ms, `, ${percent(cpu / ms)} of a frame`),
       ...loadMeter('gpu', gpu, busy, ` a frame, busy ${percent(busy)}`)] : [],
     figures: [['Mean', figure(isWhole ? data.frames.fps : 1000 / ms), 'fps'], ['1% low', figure(low), 'fps'],

@@ -79,7 +79,7 @@ function verdictOfRange(range) {
 
   const own = windows.filter(each => each.bound === bound);
   const typical = typicalWindow(own);
-  const which = own.length > 1 ? 'In a typical second of the range' : 'In the second';
+  const which = own.length > 1 ? 'In a typical second, the one' : 'In the second';
   return {
     bound,
     others,
