@@ -7,6 +7,7 @@ include(cmake/Layout.cmake)
 
 option(DRAWPROF_DEMO "Build the demo" OFF)
 option(DRAWPROF_TESTS "Build the tests and the benchmark" OFF)
+option(DRAWPROF_ALL_TESTS "With the tests, also those of 32-bit programs and under Wine" OFF)
 
 find_package(PkgConfig REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

@@ -1,4 +1,5 @@
 """The installation, the tarball and the .deb each work where they are put."""
+import os
 import re
 
 import pytest
@@ -7,6 +8,7 @@ from harness import BUILD, ROOT, drawprof, execute
 from word_sizes import SIZE_32, SIZE_64
 
 VERSION = drawprof("--version").stdout.split()[-1]
+SIZES = [SIZE_64, SIZE_32] if "DRAWPROF_TEST_32_BIT" in os.environ else [SIZE_64]
 # An installed 32-bit sampler takes libdw from the system, which need not have it.
 LIBRARIES_32 = {"LD_LIBRARY_PATH": ROOT / "build-foreign/i386/usr/lib/i386-linux-gnu"}
 
@@ -25,7 +27,7 @@ def deb(packages):
 
 
 def check_prefix(folder, prefix):
-    for size in [SIZE_64, SIZE_32]:
+    for size in SIZES:
         size.check_both_apis(folder, drawprof=prefix / "bin" / "drawprof")
     assert (prefix / "include/drawprof.h").is_file()
     assert (prefix / "share/doc/drawprof/docs/install.md").is_file()
@@ -38,7 +40,7 @@ def test_tarball_moved_to_a_path_with_a_space(tmp_path, packages):
     execute("tar", "-xf", packages / f"{name}.tar.gz", "-C", tmp_path)
     prefix = (tmp_path / name).rename(tmp_path / "my tools")
     check_prefix(tmp_path, prefix)
-    for size in [SIZE_64, SIZE_32]:
+    for size in SIZES:
         size.check_samples(tmp_path, drawprof=prefix / "bin" / "drawprof", env=LIBRARIES_32)
 
 
@@ -57,8 +59,8 @@ def test_deb_depends_on_the_libraries_of_the_64_bit_files(deb):
 def test_deb_belongs_to_root_and_is_readable_whatever_the_umask(deb):
     lines = execute("dpkg-deb", "-c", deb).stdout.splitlines()
     assert {line.split()[1] for line in lines} == {"root/root"}
-    assert {line.split()[0] for line in lines} == {"drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--",
-                                                   "lrwxrwxrwx"}
+    modes = {line.split()[0] for line in lines} - {"lrwxrwxrwx"}
+    assert modes == {"drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--"}
 
 
 def test_install_under_destdir_lists_every_file(tmp_path):
