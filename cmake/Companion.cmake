@@ -11,10 +11,16 @@ elseif(NOT DRAWPROF_ARCH STREQUAL x86_64)
   message(FATAL_ERROR "DRAWPROF_32BIT is for x86-64 builds, and this one is for ${DRAWPROF_ARCH}")
 endif()
 
-execute_process(COMMAND i686-linux-gnu-gcc -print-file-name=libc.so
-  OUTPUT_VARIABLE libc_32 OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-if(NOT IS_ABSOLUTE "${libc_32}")
-  set(problem "i686-linux-gnu-gcc or its C library is missing (see docs/install.md)")
+# The same choice as in toolchains/i386.cmake. Either may be there without its C library.
+find_program(compiler_32 i686-linux-gnu-gcc NO_CACHE)
+if(NOT compiler_32)
+  set(compiler_32 gcc -m32)
+endif()
+execute_process(COMMAND ${compiler_32} -shared -include errno.h -x c /dev/null
+  -o ${PROJECT_BINARY_DIR}/CMakeFiles/empty_32.so RESULT_VARIABLE status ERROR_QUIET)
+if(NOT status EQUAL 0)
+  list(JOIN compiler_32 " " command)
+  set(problem "${command} cannot build a 32-bit library (see docs/install.md)")
   if(NOT wanted STREQUAL AUTO)
     message(FATAL_ERROR "DRAWPROF_32BIT is on, but ${problem}")
   endif()

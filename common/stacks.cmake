@@ -11,9 +11,13 @@ else()
   set(debug_readers PkgConfig::LIBDW)
 endif()
 find_path(DEMANGLE_INCLUDE_DIR demangle.h PATH_SUFFIXES libiberty ${required})
-find_library(IBERTY_LIBRARY iberty ${required})
+if(DRAWPROF_COMPANION)
+  # On Arch the usual folders hold the 64-bit libraries.
+  set(folders PATHS ${DRAWPROF_FOREIGN_LIBDIR} NO_DEFAULT_PATH)
+endif()
+find_library(IBERTY_LIBRARY iberty ${folders} ${required})
 # A private copy where there is one: inih's options are global, and the program may use it too.
-find_library(INIH_LIBRARY NAMES libinih.a inih ${required})
+find_library(INIH_LIBRARY NAMES libinih.a inih ${folders} ${required})
 if(NOT ((WIN32 OR LIBDW_FOUND) AND DEMANGLE_INCLUDE_DIR AND IBERTY_LIBRARY AND INIH_LIBRARY))
   message(NOTICE "32-bit programs will get no stack samples: the i386 builds of libdw, libiberty "
     "or inih are missing (see docs/install.md)")
