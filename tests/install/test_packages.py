@@ -63,6 +63,12 @@ def test_deb_belongs_to_root_and_is_readable_whatever_the_umask(deb):
     assert modes == {"drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--"}
 
 
+@pytest.mark.parametrize("recipe", ["arch/PKGBUILD", "rpm/drawprof.spec"])
+def test_recipe_has_the_version_of_the_command(recipe):
+    text = (ROOT / "packaging" / recipe).read_text()
+    assert re.findall(r"^(?:pkgver=|Version: +)(.*)", text, re.M) == [VERSION]
+
+
 def test_install_under_destdir_lists_every_file(tmp_path):
     execute("cmake", "--install", BUILD, "--prefix", "/opt/tools", env={"DESTDIR": tmp_path / "to"})
     check_prefix(tmp_path, tmp_path / "to/opt/tools")
