@@ -1,32 +1,10 @@
 # CPack runs this on the installed files, before it packs them.
 
-# New folders took the builder's umask.
+if(CPACK_GENERATOR STREQUAL DEB)
+  include(${CMAKE_CURRENT_LIST_DIR}/PrepareDeb.cmake)
+elseif(CPACK_GENERATOR STREQUAL TGZ)
+  include(${CMAKE_CURRENT_LIST_DIR}/BundleLibraries.cmake)
+endif()
+
+# New files and folders took the builder's umask.
 execute_process(COMMAND chmod -R u=rwX,go=rX ${CPACK_TEMPORARY_DIRECTORY} COMMAND_ERROR_IS_FATAL ANY)
-
-if(NOT CPACK_GENERATOR STREQUAL DEB)
-  return()
-endif()
-
-# Whoever builds the package maintains it. These are the variables of Debian's own tools.
-set(CPACK_DEBIAN_PACKAGE_MAINTAINER drawprof)
-if(DEFINED ENV{DEBEMAIL})
-  string(STRIP "$ENV{DEBFULLNAME} <$ENV{DEBEMAIL}>" CPACK_DEBIAN_PACKAGE_MAINTAINER)
-endif()
-
-file(GLOB_RECURSE pages ${CPACK_TEMPORARY_DIRECTORY}/*.1)
-foreach(page ${pages})
-  execute_process(COMMAND gzip -9n ${page} COMMAND_ERROR_IS_FATAL ANY)
-endforeach()
-
-# CPack's own search would take in the 32-bit files, whose libraries only 32-bit programs need.
-file(GLOB_RECURSE binaries ${CPACK_TEMPORARY_DIRECTORY}/*drawprof*)
-list(FILTER binaries INCLUDE REGEX "/(bin|drawprof)/(drawprof[^/.]*|libdrawprof[^/]*\\.so)$")
-set(work ${CPACK_TOPLEVEL_DIRECTORY}/dependencies)
-file(WRITE ${work}/debian/control "")
-execute_process(COMMAND dpkg-shlibdeps -O ${binaries} WORKING_DIRECTORY ${work}
-  OUTPUT_VARIABLE found OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_VARIABLE problems
-  RESULT_VARIABLE status)
-if(NOT status EQUAL 0)
-  message(FATAL_ERROR "dpkg-shlibdeps failed (${status}): ${problems}")
-endif()
-string(REPLACE "shlibs:Depends=" "" CPACK_DEBIAN_PACKAGE_DEPENDS "${found}")

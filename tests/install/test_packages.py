@@ -9,8 +9,7 @@ from word_sizes import SIZE_32, SIZE_64
 
 VERSION = drawprof("--version").stdout.split()[-1]
 SIZES = [SIZE_64, SIZE_32] if "DRAWPROF_TEST_32_BIT" in os.environ else [SIZE_64]
-# An installed 32-bit sampler takes libdw from the system, which need not have it.
-LIBRARIES_32 = {"LD_LIBRARY_PATH": ROOT / "build-foreign/i386/usr/lib/i386-linux-gnu"}
+GLIBC = r"ld-linux.*|lib[cm]\.so\.6"
 
 
 @pytest.fixture(scope="module")
@@ -26,22 +25,45 @@ def deb(packages):
     return packages / f"drawprof_{VERSION}_amd64.deb"
 
 
+@pytest.fixture(scope="module")
+def tarball(packages):
+    name = f"drawprof-{VERSION}-linux-x86_64"
+    execute("tar", "-xf", packages / f"{name}.tar.gz", "-C", packages)
+    return (packages / name).rename(packages / "my tools")
+
+
+def dynamic_sections(prefix):
+    return execute("readelf", "-d", prefix / "bin/drawprof", *prefix.rglob("*.so*")).stdout
+
+
 def check_prefix(folder, prefix):
     for size in SIZES:
         size.check_both_apis(folder, drawprof=prefix / "bin" / "drawprof")
     assert (prefix / "include/drawprof.h").is_file()
     assert (prefix / "share/doc/drawprof/docs/install.md").is_file()
-    for binary in [prefix / "bin" / "drawprof", *prefix.rglob("*.so")]:
-        assert not re.search("RPATH|RUNPATH", execute("readelf", "-d", binary).stdout)
+    for path in re.findall(r"\(R(?:UN)?PATH\).*\[(.*)\]", dynamic_sections(prefix)):
+        assert re.fullmatch(r"\$ORIGIN/[^:]*", path)
 
 
-def test_tarball_moved_to_a_path_with_a_space(tmp_path, packages):
-    name = f"drawprof-{VERSION}-linux-x86_64"
-    execute("tar", "-xf", packages / f"{name}.tar.gz", "-C", tmp_path)
-    prefix = (tmp_path / name).rename(tmp_path / "my tools")
-    check_prefix(tmp_path, prefix)
+def test_tarball_moved_to_a_path_with_a_space(tmp_path, tarball):
+    check_prefix(tmp_path, tarball)
     for size in SIZES:
-        size.check_samples(tmp_path, drawprof=prefix / "bin" / "drawprof", env=LIBRARIES_32)
+        size.check_samples(tmp_path, drawprof=tarball / "bin" / "drawprof")
+
+
+def test_tarball_needs_only_glibc_and_takes_no_name_of_the_system(tarball):
+    names = set(re.findall(r"\((?:NEEDED|SONAME)\).*\[(.*)\]", dynamic_sections(tarball)))
+    assert {name for name in names if not re.fullmatch(GLIBC, name)} == {
+        path.name for path in tarball.rglob("*drawprof*.so*")}
+
+
+def test_tarball_has_the_notices_of_what_it_bundles(tarball):
+    notices = tarball / "share/doc/drawprof/notices"
+    bundled = {path.name.partition("-")[0] for path in tarball.rglob("bundled/*")}
+    assert "libdw" in bundled
+    for name in bundled | {"libiberty", "libinih"}:
+        assert any(notices.glob("zlib*" if name == "libz" else f"{name}*.txt")), name
+    assert "LESSER GENERAL PUBLIC" in (notices / "common-licenses/LGPL-3").read_text()
 
 
 def test_deb(tmp_path, deb):
@@ -52,7 +74,7 @@ def test_deb(tmp_path, deb):
 def test_deb_depends_on_the_libraries_of_the_64_bit_files(deb):
     depends = execute("dpkg-deb", "-f", deb, "Depends").stdout
     names = {re.match(r"\s*([a-z]+)", entry)[1] for entry in depends.split(",")}
-    assert names == {"libc", "libdw", "libelf", "libjansson", "libncursesw", "libtinfo"}
+    assert names == {"libc", "libdw", "libelf", "libjansson", "libncursesw", "libtinfo", "zlib"}
     assert re.search(r"libc6 \(>= 2\.\d+\)", depends)
 
 
