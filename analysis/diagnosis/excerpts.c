@@ -115,11 +115,12 @@ static void compare_frame(struct excerpt *excerpt, const struct model *model)
     struct map stacks_by_node = {0};
     if (excerpt->is_hitch) {
         excerpt->usual_frames = comparison.samples.usual_frames;
-        ARRAY_FOR_EACH (stack, &comparison.samples.usual.stacks)
-            sampled_time_add(&FIND_OR_ADD(&stacks_by_node, stack->node, &excerpt->usual_stacks,
-                                          (struct span_stack){stack->node})
-                                  ->time,
+        ARRAY_FOR_EACH (stack, &comparison.samples.usual.stacks) {
+            size_t index = INDEX_OF(&stacks_by_node, stack->node, &excerpt->usual_stacks,
+                                    (struct span_stack){stack->node});
+            sampled_time_add(&CHECK_ALLOC(ARRAY_AT(&excerpt->usual_stacks, index))->time,
                              stack->time);
+        }
     }
     map_finish(&stacks_by_node);
     frame_comparison_finish(&comparison);

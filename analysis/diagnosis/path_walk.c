@@ -29,7 +29,7 @@ struct walker {
 
     /* Where it stands. */
     uint64_t time_ns;
-    struct time_span last_step; /* as far as it counts */
+    struct path_stretch last_step; /* as far as it counts */
     struct timeline *thread;
     uint64_t entered_ns;           /* when it came to that thread from another */
     enum stage entered_in;         /* the stage in which that one waited */
@@ -57,22 +57,23 @@ static struct path_part part_of(const struct walker *walker, enum path_kind kind
 static double step_back(struct walker *walker, uint64_t to_ns)
 {
     to_ns = MIN(to_ns, walker->time_ns);
-    walker->last_step = (struct time_span){MAX(to_ns, walker->counted.start_ns),
-                                           MIN(walker->time_ns, walker->counted.end_ns)};
+    walker->last_step = (struct path_stretch){MAX(to_ns, walker->counted.start_ns),
+                                              MIN(walker->time_ns, walker->counted.end_ns)};
     walker->time_ns = to_ns;
     budget_take_steps(walker->walk->model->budget, 8 * LOOK_UP_STEPS);
     return ms_of(subtract_or_zero(walker->last_step.end_ns, walker->last_step.start_ns));
 }
 
 /* One step may be charged in several parts. */
-static void extend_route(path_route *route, struct time_span step, uint32_t tid)
+static void extend_route(path_route *route, struct path_stretch step)
 {
-    struct path_stretch *last = route->count ? &route->items[route->count - 1] : NULL;
-    if (last && last->tid == tid && step.end_ns >= last->start_ns &&
-        step.start_ns <= last->start_ns)
+    struct path_stretch *last =
+        route->count ? CHECK_ALLOC(ARRAY_AT(route, route->count - 1)) : NULL;
+    bool touches = last && step.end_ns >= last->start_ns && step.start_ns <= last->start_ns;
+    if (touches && last->tid == step.tid && last->waits == step.waits)
         last->start_ns = step.start_ns;
     else
-        CHECK_ALLOC(ARRAY_PUSH(route, (struct path_stretch){step.start_ns, step.end_ns, tid}));
+        CHECK_ALLOC(ARRAY_PUSH(route, step));
 }
 
 static void charge(struct walker *walker, struct path_part part, double ms)
@@ -83,8 +84,11 @@ static void charge(struct walker *walker, struct path_part part, double ms)
     path_add(&walker->walk->path, part);
     budget_take_steps(walker->walk->model->budget, walker->walk->path.parts.count);
     walker->thread->is_on_path = true;
+    struct path_stretch step = walker->last_step;
+    step.tid = part.kind == PATH_GPU ? 0 : part.tid;
+    step.waits |= part.kind == PATH_UNKNOWN;
     if (walker->walk->route)
-        extend_route(walker->walk->route, walker->last_step, part.kind == PATH_GPU ? 0 : part.tid);
+        extend_route(walker->walk->route, step);
 }
 
 /* A thread that calls wait for is the driver's. */
@@ -148,6 +152,7 @@ static void pass_wait(struct walker *walker, const struct thread_wait *wait, uin
                       const struct timeline *suspect)
 {
     double ms = step_back(walker, to_ns);
+    walker->last_step.waits = true;
     struct path_part running = part_of(walker, PATH_DRIVER, wait->stage);
     running.spins = true;
     charge(walker, running, ms * wait->running_share);

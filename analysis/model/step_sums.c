@@ -60,7 +60,7 @@ static struct sum_series *find_series(struct step_sums *sums, enum sum_kind kind
 {
     uint32_t *number = CHECK_ALLOC(ARRAY_AT(&sums->series_by_row[kind], row));
     if (!*number) {
-        CHECK_ALLOC(ARRAY_PUSH(&sums->series, (struct sum_series){kind, row}));
+        *CHECK_ALLOC(ARRAY_AT(&sums->series, sums->series.count)) = (struct sum_series){kind, row};
         *number = (uint32_t)sums->series.count;
     }
     return &sums->series.items[*number - 1];

@@ -44,7 +44,7 @@ static bool is_enabled(const struct device_request *request, const char *name)
 static bool is_offered(const struct device_request *request, const struct extension *extension)
 {
     bool is_listed = false;
-    for (uint32_t i = 0; i < request->offered_count; i++)
+    for (uint32_t i = 0; request->offered && i < request->offered_count; i++)
         is_listed |= strcmp(request->offered[i].extensionName, extension->name) == 0;
     if (!is_listed || !has_properties2(request))
         return false;

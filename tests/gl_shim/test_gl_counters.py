@@ -1,4 +1,4 @@
-"""Hardware counters on the fake driver, whose fake_gles_counters.c has their values; shader files."""
+"""Hardware counters on the fake driver, with the values of fake_gles_counters.c; shader files."""
 import pytest
 
 from gl_support import profile_case, profile_fake, warnings

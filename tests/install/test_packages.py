@@ -50,7 +50,7 @@ def test_deb(tmp_path, deb):
 def test_deb_depends_on_the_libraries_of_the_64_bit_files(deb):
     depends = execute("dpkg-deb", "-f", deb, "Depends").stdout
     names = {re.match(r"\s*([a-z]+)", entry)[1] for entry in depends.split(",")}
-    assert names == {"libc", "libdw", "libelf", "libjansson", "libncursesw", "libtinfo"}
+    assert names == {"libc", "libdw", "libelf", "libjansson", "libncursesw", "libtinfo", "zlib"}
     assert re.search(r"libc6 \(>= 2\.\d+\)", depends)
 
 

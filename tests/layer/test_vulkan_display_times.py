@@ -31,7 +31,8 @@ def test_latency_is_that_of_the_queue_of_images(tmp_path, words):
         assert display["latency_ms"]["mean"] == pytest.approx(20, abs=1)
         assert display["refresh_ms"] == pytest.approx(10, abs=0.2)
         assert (display["missed_refreshes"], display["refresh_inferred"]) == (0, True)
-        assert [float(row[name]) for name in list(row)[-4:]] == pytest.approx([20, 10, 30, 0], abs=1)
+        display_columns = [float(row[name]) for name in list(row)[-4:]]
+        assert display_columns == pytest.approx([20, 10, 30, 0], abs=1)
         assert "0 refreshes had no new frame" in " ".join(run.stderr.split())
 
 

@@ -59,7 +59,8 @@ def test_amdgpu_is_found_among_others_and_headroom_names_its_clock(tmp_path):
         assert values(run.report["windows"][0]["sensors"], "max") == means(run)
         verdict = run.report["verdict"]
         assert (verdict["cpu_mhz"], verdict["gpu_mhz"]) == (3600, 2100)
-        assert "% at 3600 MHz" in verdict["evidence"] and "frame at 2100 MHz" in verdict["evidence"]
+        assert "to spare at 3600 MHz" in verdict["evidence"]
+        assert "frame at 2100 MHz" in verdict["evidence"]
     assert "2,100 MHz, 185 W" in " ".join(run.stderr.split())
     assert "gpu_temperature" in drawprof("top", "--once", run.capture).stdout
 

@@ -39,11 +39,12 @@ class ExcerptReader extends Unpacker {
 
   frame(number) {
     const { start, end } = this.span();
+    const kind = FRAME_KINDS[this.next()];
     const [cpu, gpu] = [this.measured() / 1e6, this.measured() / 1e6];
     const [draws, isEstimated] = this.flagged();
     const timed = () => ({ row: this.next(), lane: rowNames.thread[this.next()], ms: this.next() / 1000 });
     return {
-      number, start, end, cpu, gpu, draws, isEstimated,
+      number, start, end, kind, cpu, gpu, draws, isEstimated,
       ms: 1000 * (end - start),
       parts: this.list(() => this.part()),
       calls: this.counted(timed),
@@ -71,7 +72,7 @@ class ExcerptReader extends Unpacker {
       samples,
       spans: this.list(() => Object.assign(this.span(),
         { queue: this.next(), name: data.names[this.next()], frame: firstFrame + this.signed() })),
-      route: this.list(() => Object.assign(this.span(), { lane: this.next() - 1 }))
+      route: this.list(() => Object.assign(this.span(), { lane: this.next() - 1, waits: this.next() === 1 }))
         .sort((a, b) => a.start - b.start),
       usualFrames: this.next(),
       usual: this.list(() => ({ stack: this.next(), running: this.next(), blocked: this.next() })),
@@ -94,6 +95,11 @@ function frameDetail(number) {
   const excerpt = excerpts[firstAbove(excerptFirsts, number) - 1];
   if (!excerpt || number >= excerpt.firstFrame + excerpt.frameCount) return null;
   return { ...openExcerpt(excerpt).frames[number - excerpt.firstFrame], events: excerpt.events };
+}
+
+function detailedFrameAt(seconds) {
+  const excerpt = excerpts[firstAbove(excerptEnds, seconds)];
+  return excerpt?.start <= seconds ? openExcerpt(excerpt).frames.find(({ end }) => seconds < end) : undefined;
 }
 
 // Those with events.

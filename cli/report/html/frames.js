@@ -130,13 +130,15 @@ function describeFrame(seconds) {
   if (freeze && seconds > points.end[point]) {
     return [line(element('b', {}, 'Frozen'), span('', `${figure(freeze.ms)} ms`))];
   }
-  const cause = hitchesByFrame.get(points.frame[point])?.cause;
+  const detail = data.points.frames_per_point > 1 && detailedFrameAt(seconds);
+  const times = detail || { number: points.frame[point], ms: points.ms[point], cpu: points.cpu[point], gpu: points.gpu[point] };
+  const cause = hitchesByFrame.get(times.number)?.cause;
   const verdict = verdictStretches.find(({ end }) => seconds <= end);
   const remark = cause ? `hitch: ${cause}` : leftOutAs(point) || verdict?.bound.title;
-  return [line(element('b', {}, `Frame ${count(points.frame[point])}`), span('quiet', remark ?? '')),
+  return [line(element('b', {}, `Frame ${count(times.number)}`), span('quiet', remark ?? '')),
     ...[['frame', 'frame', 'ms'], ['cpu', 'CPU', 'cpu'], ['gpu', 'GPU', 'gpu']].map(
       ([colour, name, series]) => line(keyed(`var(--${colour})`, name),
-        span('', `${figure(points[series][point])} ms`)))];
+        span('', `${figure(times[series])} ms`)))];
 }
 
 function showFrames() {

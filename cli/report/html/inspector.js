@@ -50,10 +50,12 @@ function listHitches(range, room = ROWS_AT_FIRST) {
   const total = sum(groups.map(group => group.count));
   const causes = groups.sort((a, b) => b.excessMs - a.excessMs).map(
     group => `${count(group.count)} ${group.cause} (${figure(group.excessMs)} ms lost)`);
+  const unended = unendedHitch(range);
   const order = preferences.values.hitches === 'Length' ? 'Length' : 'Time';
   byId('hitch-list').replaceChildren(
     element('h3', {}, total ? counted(total, 'hitch', 'hitches') : 'No hitches'),
-    paragraph('hint', total ? causes.join(', ') : 'No frame stands out from its neighbours.',
+    paragraph('hint', total ? causes.join(', ') : unended ? `Frame ${count(unended.frame)} is one, but ends after the range.`
+      : 'No frame stands out from its neighbours.',
       rows.length < total ? `. The page lists ${count(rows.length)} of them, being the worst of the run.` : ''),
     rows.length ? element('div', { className: 'orders' }, ...Object.entries(HITCH_ORDERS).map(([name, [direction]]) => (
       element('button', {
@@ -102,16 +104,18 @@ function showOpenFrame() {
   const point = points.frame.indexOf(openFrame);
   const hitch = hitchesByFrame.get(openFrame);
   const detail = frameDetail(openFrame);
-  const ms = hitch?.ms ?? points.ms[point];
+  const ms = hitch?.ms ?? detail?.ms ?? points.ms[point];
+  const { start, end } = frameSpan(openFrame);
   const facts = [`${figure(ms)} ms${hitch ? `, usually ${figure(hitch.usual_ms)}` : ''}`,
     `CPU ${figure(detail?.cpu ?? points.cpu[point])}`, `GPU ${figure(detail?.gpu ?? points.gpu[point])}`,
     detail && data.counts_draws && `${detail.isEstimated ? 'about ' : ''}${counted(detail.draws, 'draw', 'draws')}`,
-    `at ${frameSpan(openFrame).end.toFixed(2)} s`, hitch?.time, leftOutAs(point)];
+    `at ${end.toFixed(2)} s`, hitch?.time, leftOutAs(point),
+    (start >= selection.to || end < selection.from) && 'outside the selection'];
   const inCalls = part => sum(part.stages.map(stage => (stage.isCall ? stage.ms : 0)));
   const draws = part => part.stages.some(stage => stage.name === 'draw');
   const parts = detail?.parts.toSorted((a, b) => draws(b) - draws(a) || inCalls(b) - inCalls(a));
   const advice = hitch?.unfinished ? 'No frame followed.' : hitch?.advice;
-  const isTold = Boolean(selection.frame); // by the summary
+  const isTold = Boolean(selection.frame) || selection.phase === 'The freeze'; // by the summary
   byId('frame').replaceChildren(
     element('h3', {}, `Frame ${count(openFrame)}`, hitch ? span('chip', hitch.cause) : null,
       span('quiet', present(facts).join(' · ')),
@@ -123,7 +127,7 @@ function showOpenFrame() {
     ...titled('Slowest calls', detail?.calls.slice(0, 6).map(call => line(
       span('code', shown(rowNames.call[call.row][0])), span('', span('quiet', `${laneName(call.lane)} `), `${figure(call.ms)} ms`)))),
     ...detail || hitch?.unfinished ? [] : [paragraph('hint', 'The page of a long capture has the details of its worst '
-      + `hitches and of some other frames. For this one: drawprof report --frame ${openFrame}`)]);
+      + `hitches and of some other frames. For this one: drawprof report FILE --frame ${openFrame}`)]);
 }
 
 // A range that lacks the open frame opens its worst hitch, or else its middle frame.

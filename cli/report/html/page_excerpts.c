@@ -138,6 +138,7 @@ static void pack_frame(struct excerpt_writer *writer, size_t index)
     const struct outline_frame *outlined = &profile->outline.frames.items[index];
     packing *packed = &writer->packed;
     pack_span(writer, frame_start_ns(frame) / NS_PER_US, frame->end_ns / NS_PER_US);
+    pack(packed, outlined->kind);
     pack_measured(packed, frame->cpu_ns);
     pack_measured(packed, gpu_frame_busy_ns(&profile->gpu, frame->index));
     pack(packed, 2 * (uint64_t)outlined->draws + outlined->work_is_estimated);
@@ -191,6 +192,7 @@ static void pack_events(struct excerpt_writer *writer, const struct excerpt *exc
     ARRAY_FOR_EACH (stretch, &excerpt->route) {
         pack_span(writer, stretch->start_ns / NS_PER_US, stretch->end_ns / NS_PER_US);
         pack(packed, stretch->tid ? page_lane(page, stretch->tid, "(unnamed)") + 1 : 0);
+        pack(packed, stretch->waits);
     }
     pack(packed, excerpt->usual_frames);
     pack(packed, excerpt->usual_stacks.count);

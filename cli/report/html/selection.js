@@ -7,13 +7,14 @@ const selectionListeners = [];
 const onSelection = listener => selectionListeners.push(listener);
 
 // `frame` is from frameDetail, or null. `lackedFrame` is one that was asked for and is not there.
+// `phase` is 'Start-up' or 'The freeze' where that is selected.
 let selection = null;
 let openFrame = null; // the number of the one in the inspector
 let wheelTimer = 0;
 
 function rangeOfSteps(first, end) {
   return {
-    sums: selection?.first === first && selection.end === end ? selection.sums : new RangeSums(first, end),
+    sums: new RangeSums(first, end),
     first,
     end,
     isWhole: first === 0 && end === steps.length,
@@ -40,6 +41,7 @@ function stepsInView() {
 function select(next) {
   clearTimeout(wheelTimer);
   selection = next;
+  selection.inView = [view.from, view.to];
   keepingFocus(() => selectionListeners.forEach(listener => listener()));
   redrawPlots();
 }
@@ -59,6 +61,18 @@ function selectSteps(first, end) {
   select(rangeOfSteps(first, end));
 }
 
+// The few steady frames that share a step with it would stand for all of it in every rate.
+function rangeOfPhase(phase, { start, end }) {
+  const [first, last] = [stepAt(start), stepAt(end - 1e-6)];
+  return { ...rangeOfSteps(first, last + 1), sums: new RangeSums(first, last + 1, true), isWhole: false, phase };
+}
+
+function selectStartUp(end) {
+  const range = rangeOfPhase('Start-up', { start: data.start_s, end });
+  view.set(range.from, range.to);
+  select(range);
+}
+
 function selectWholeRun(viewFrom) {
   view.set(viewFrom, view.end);
   select(rangeOfSteps(0, steps.length));
@@ -72,16 +86,23 @@ function selectTimes(from, to) {
 }
 
 function frameAt(seconds) {
-  return freeze && seconds > hitchStart(freeze) ? freeze.frame : points.frame[pointAt(seconds)];
+  return freeze && seconds > hitchStart(freeze) ? freeze.frame
+    : detailedFrameAt(seconds)?.number ?? points.frame[pointAt(seconds)];
 }
 
 function frameSpan(number) {
   const [hitch, point] = [hitchesByFrame.get(number), Math.max(firstAbove(points.frame, number) - 1, 0)];
-  return hitch ? { start: hitchStart(hitch), end: hitch.end_s } : { start: pointStart(point), end: points.end[point] };
+  if (hitch) return { start: hitchStart(hitch), end: hitch.end_s };
+  return frameDetail(number) ?? { start: pointStart(point), end: points.end[point] };
 }
 
 // The range around a frame stays, for the list of hitches and for the way back.
 const rangeAround = () => selection.around ?? selection;
+
+function leaveFrame() {
+  view.set(...selection.around.inView);
+  select(selection.around);
+}
 
 function selectFrame(number) {
   const { start, end } = frameSpan(number);
@@ -89,16 +110,17 @@ function selectFrame(number) {
   if (shift && (end < view.from || start >= view.to)) view.set(view.from + shift, view.to + shift);
   const before = rangeAround();
   const isInRange = before.isWhole || (number >= before.firstFrame && number < before.endFrame);
-  const around = isInRange ? before : stepsInView();
+  const around = isInRange ? before : { ...stepsInView(), inView: [view.from, view.to] };
   const frame = frameDetail(number);
   openFrame = number;
-  select({ ...rangeOfSteps(stepAt(start), stepAt(end) + 1), isWhole: false, frame, around, lackedFrame: frame ? null : number });
+  const range = number === freeze?.frame ? rangeOfPhase('The freeze', { start, end }) : rangeOfSteps(stepAt(start), stepAt(end) + 1);
+  select({ ...range, isWhole: false, frame, around, lackedFrame: frame ? null : number });
 }
 
 function stepFrame(side) {
   if (points.length === 0) return;
   const next = side < 0 ? firstAbove(points.frame, openFrame - 1) - 1 : firstAbove(points.frame, openFrame);
-  selectFrame(points.frame[clamp(next, 0, points.length - 1)]);
+  selectFrame(frameDetail(openFrame + side)?.number ?? points.frame[clamp(next, 0, points.length - 1)]);
 }
 
 const optionSeconds = seconds => seconds.toFixed(9).replace(/\.?0+$/, '');
@@ -110,12 +132,12 @@ function selectionOptions() {
 }
 
 function selectionWords() {
-  const { frame, from, to, isWhole, lackedFrame } = selection;
+  const { frame, from, to, isWhole, lackedFrame, phase } = selection;
   const times = `${from.toFixed(2)} to ${to.toFixed(2)} s`;
   const isPart = data.start_s > 0 || data.sums.steps.to_s !== null;
   if (frame) return [`Frame ${count(frame.number)}`, `${frame.start.toFixed(3)} to ${frame.end.toFixed(3)} s`];
   if (isWhole) return [isPart ? 'All of this report' : 'The whole run', times];
-  if (freeze && lackedFrame === freeze.frame) return ['The freeze', times];
+  if (phase) return [phase, `${times}, with all that those steps hold`];
   if (selection.around) {
     return [times, `the page of this long capture lacks the details of frame ${count(lackedFrame)}; `
       + `--frame ${lackedFrame} has them`];
@@ -130,7 +152,7 @@ function showSelectionBar() {
   const [title, remark] = selectionWords();
   byId('selection-title').textContent = title;
   byId('selection-remark').textContent = remark;
-  byId('selection-command').textContent = `drawprof report ${selectionOptions()}`.trim();
+  byId('selection-command').textContent = `drawprof report FILE ${selectionOptions()}`.trim();
   const range = rangeAround();
   byId('from').value = optionSeconds(steps[range.first].option);
   byId('to').value = optionSeconds(steps[range.end]?.option ?? Math.ceil(100 * data.end_s) / 100);
@@ -145,8 +167,8 @@ function setUpSelectionBar(reset) {
     selectTimes(Math.min(from, to), Math.max(from, to));
   };
   byId('reset').onclick = reset;
-  byId('leave-frame').onclick = () => select(rangeAround());
+  byId('leave-frame').onclick = leaveFrame;
   addEventListener('keydown', event => {
-    if (event.key === 'Escape' && !event.defaultPrevented && selection.around) select(rangeAround());
+    if (event.key === 'Escape' && !event.defaultPrevented && event.target.type !== 'search' && selection.around) leaveFrame();
   });
 }

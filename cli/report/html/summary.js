@@ -2,7 +2,8 @@
 
 // By the kind of a part of a path: its words, after the thread's name if it is work, and its colour.
 const PATH_PARTS = {
-  thread: ['', 'cpu'], app: [', its own code', 'cpu'], driver: [', in the driver', 'driver'],
+  thread: [', at work', 'cpu'], waiting: [', asleep or waiting', 'frame'],
+  app: [', its own code', 'cpu'], driver: [', in the driver', 'driver'],
   preempted: [', waiting for a core', 'mark'], gpu: ['GPU', 'gpu'], display: ['waiting for the display', 'good'],
   limiter: ['in a limiter', 'good'], blocked: ['blocked', 'hitch'], unknown: ['unexplained', 'quiet'],
 };
@@ -40,7 +41,7 @@ function pathBar(title, path) {
   const total = sum(path.map(part => part.ms));
   const parts = path.filter(part => part.ms >= 0.02 * total).sort((a, b) => b.ms - a.ms).map(part => {
     const [words, colour] = PATH_PARTS[part.kind];
-    const isWork = words === '' || words.startsWith(',');
+    const isWork = words.startsWith(',');
     const label = `${isWork ? shown(part.thread || 'another thread') : ''}${words}`;
     return { ms: part.ms, label: isWork && part.isInferred ? `${label} (inferred)` : label, colour: `var(--${colour})` };
   });
@@ -52,6 +53,19 @@ function pathBar(title, path) {
 }
 
 const hasFreeze = ({ from, to }) => Boolean(freeze) && to > hitchStart(freeze) && from < freeze.end_s;
+
+// A hitch counts where it ends.
+const unendedHitch = ({ to, endFrame }) => data.hitches.rows.find(
+  hitch => !hitch.unfinished && hitch.frame === endFrame && hitchStart(hitch) < to - 0.001);
+
+function coverageWords(range, steady) {
+  const [hitch, seconds] = [unendedHitch(range), steady.ns / 1e9];
+  return present([
+    steady.count && seconds < (range.to - range.from) / 2
+      && `The verdict and the rates are of ${counted(steady.count, 'frame', 'frames')}, or ${figure(seconds)} s of it${hasFreeze(range) ? ': then it froze' : ''}.`,
+    hitch && `The range ends within frame ${count(hitch.frame)}, a hitch of ${figure(hitch.ms)} ms, which is in no rate here.`,
+  ]).join(' ');
+}
 
 function summaryOfRange(range) {
   const { sums, isWhole } = range;
@@ -69,7 +83,7 @@ function summaryOfRange(range) {
     title: bound.title,
     colour: boundColour(bound),
     evidence,
-    advice: present([rest.length && `Of the time, ${rest.join(' and ')}.`, advice,
+    advice: present([rest.length && `Of the time, ${rest.join(' and ')}.`, advice, coverageWords(range, steady),
       isThinned && 'The page has too few of the frames for the percentiles of a range.']).join(' '),
     path: pathBar('What a normal frame waits for', path),
     loads: steady.count ? [...loadMeter('cpu', cpu, cpu / ms, `, ${percent(cpu / ms)} of a frame`),
@@ -82,14 +96,12 @@ function summaryOfRange(range) {
 
 function summaryOfFrame(frame) {
   const hitch = hitchesByFrame.get(frame.number);
-  const point = points.frame.indexOf(frame.number);
-  const kind = FRAME_KINDS[points.kind[point]];
   const meter = name => loadMeter(name, frame[name], frame[name] / frame.ms, `, ${percent(frame[name] / frame.ms)} of the frame`);
   return {
     title: hitch ? `Hitch: ${hitch.cause}`
-      : { normal: 'A normal frame', 'start-up': 'A frame of start-up', pause: 'A pause' }[kind] ?? 'A hitch',
+      : { normal: 'A normal frame', 'start-up': 'A frame of start-up', pause: 'A pause', hitch: 'A hitch' }[frame.kind],
     colour: hitch ? 'hitch' : 'quiet',
-    evidence: hitch?.evidence ?? (leftOutAs(point) ? 'It is in no rate.' : ''),
+    evidence: hitch?.evidence ?? (['start-up', 'pause'].includes(frame.kind) ? 'It is in no rate.' : ''),
     advice: hitch?.advice ?? '',
     path: pathBar('What this frame waited for', pathOfFrame(frame)),
     loads: [...meter('cpu'), ...meter('gpu')],
@@ -98,8 +110,21 @@ function summaryOfFrame(frame) {
   };
 }
 
+function summaryOfPhase({ phase }) {
+  const isFreeze = phase === 'The freeze';
+  return {
+    title: isFreeze ? 'Frozen' : phase,
+    colour: isFreeze ? 'hitch' : 'quiet',
+    evidence: isFreeze ? freeze.evidence : 'It is in no rate. The timeline, the functions and the tables show where its time went.',
+    advice: '',
+    path: [],
+    loads: [],
+    figures: [['Time', figure((isFreeze ? freeze.ms : data.startup.ms) / 1000), 's'], ['Frames', count(isFreeze ? 0 : data.startup.frames), '']],
+  };
+}
+
 function showSummary() {
-  const summary = selection.frame ? summaryOfFrame(selection.frame) : summaryOfRange(selection);
+  const summary = selection.frame ? summaryOfFrame(selection.frame) : (selection.phase ? summaryOfPhase : summaryOfRange)(selection);
   byId('summary').style.setProperty('--bound', `var(--${summary.colour})`);
   byId('verdict-title').textContent = summary.title;
   byId('verdict-evidence').replaceChildren(...prose(summary.evidence));
@@ -117,17 +142,15 @@ function showFreeze() {
     paragraph('', `No frame followed frame ${count(freeze.frame - 1)}. `, shown(freeze.evidence))));
 }
 
-// Its range ends before the first steady frame does, so that the tables are of start-up alone.
 function startUpNote() {
   const frames = points.kind.findIndex(kind => FRAME_KINDS[kind] !== 'start-up');
   if (frames < 1) return null;
-  const end = Math.max(stepAt(points.end[frames]), 1);
   const created = pipelineCreations.filter(({ seconds }) => seconds <= points.end[frames - 1]).length;
   const longest = figure(greatest(points.ms.subarray(0, frames)));
   return element('li', {}, `Rates leave out start-up: ${counted(data.startup.frames, 'frame', 'frames')} in `
     + `${figure(data.startup.ms / 1000)} s, the longest ${longest} ms`
     + `${created ? `, with ${counted(created, 'pipeline', 'pipelines')} created` : ''}. `,
-  element('button', { type: 'button', id: 'start-up', onclick: () => selectSteps(0, end) }, 'Show start-up'));
+  element('button', { type: 'button', id: 'start-up', onclick: () => selectStartUp(points.end[frames - 1]) }, 'Show start-up'));
 }
 
 function showNotes() {

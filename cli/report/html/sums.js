@@ -42,13 +42,15 @@ const sumKinds = Object.fromEntries(
 const namedFields = (kind, values) => Object.fromEntries(
   kind.fields.map((field, i) => [field, values[i] ?? 0]));
 
+// With `isTotal` no frame is steady, so that tables are of all the time, as for start-up.
 class RangeSums {
-  constructor(first, end) {
-    Object.assign(this, { first, end, known: new Map() });
+  constructor(first, end, isTotal = false) {
+    Object.assign(this, { first, end, isTotal, known: new Map() });
   }
 
   // Calls `take` with each row that has anything, and its fields in order.
   visit(name, scope, take) {
+    if (this.isTotal && scope !== 'all') return;
     const { series, sliceSteps, frameSteps, scopes, values, fields, maximum } = sumKinds[name];
     const [bit, width, { first, end }] = [SCOPE_BITS[scope], fields.length, this];
     const ownSteps = scope === 'all' ? sliceSteps : frameSteps;

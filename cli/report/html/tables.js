@@ -10,7 +10,7 @@ const withThreads = rows => rows.map(row => ({ ...row, thread: laneName(row.lane
 const leftOutNote = ({ leftOut }) => leftOut && `${count(leftOut)} more are not on the page.`;
 
 function over(period, table) {
-  const hasStartUp = period.scope === 'all' && leftOutAs(pointAt(selection.from)) === 'start-up';
+  const hasStartUp = period.scope === 'all' && !selection.phase && leftOutAs(pointAt(selection.from)) === 'start-up';
   return { ...table, notes: [...table.notes ?? [], hasStartUp && 'These include start-up, since the range has too little else.'] };
 }
 

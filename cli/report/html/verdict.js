@@ -92,12 +92,13 @@ function verdictOfRange(range) {
   };
 }
 
-// Where its own path lay, by lane.
+// Where its own path lay, by lane and by whether that worked.
 function pathOfFrame(frame) {
   const parts = new Map();
   for (const stretch of frame.events?.route ?? []) {
-    const { lane } = stretch;
-    getOrAdd(parts, lane, () => (lane < 0 ? { kind: 'gpu', ms: 0 } : { kind: 'thread', thread: laneName(lane), ms: 0 }))
+    const { lane, waits } = stretch;
+    getOrAdd(parts, `${lane} ${waits}`, () => (lane < 0 ? { kind: 'gpu', ms: 0 }
+      : { kind: waits ? 'waiting' : 'thread', thread: laneName(lane), ms: 0 }))
       .ms += 1000 * overlapOf(stretch, frame);
   }
   return [...parts.values()];

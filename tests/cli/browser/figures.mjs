@@ -49,7 +49,7 @@ function readPage([from, to]) {
   }
   return {
     figures,
-    options: byId('selection-command').textContent.split(' ').slice(2),
+    options: byId('selection-command').textContent.split(' ').slice(3),
     verdict: byId('verdict-title').textContent,
     hitches: find('[data-frame]', showAll(byId('hitch-list') ?? document.head)).map(button => Number(button.dataset.frame)).sort((a, b) => a - b),
   };

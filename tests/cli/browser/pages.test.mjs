@@ -52,7 +52,7 @@ test('the page gives the verdict, and a click shows a frame or a hitch', async (
 test('a selected hitch changes the verdict, the stages, the functions and the tables', async () => {
   await openReport(makeCapture());
   await click('#hitch-list [data-frame]');
-  assert.match(await textOf('#selection'), /^Frame 150\s+1\.500 to 1\.590 s\s+drawprof report --frame 150/);
+  assert.match(await textOf('#selection'), /^Frame 150\s+1\.500 to 1\.590 s\s+drawprof report FILE --frame 150/);
   assert.match(await textOf('#summary'), /^Hitch: compile.*90\.0 ms Video.*FRAME TIME\s+90\.0.*USUALLY\s+10\.0/s);
   assert.match(await textOf('#stage-legend'), /^compile 89%/);
   assert.ok((await textsOf('#flame-graph div')).includes('build_shader +80.0 ms'));
@@ -91,7 +91,7 @@ test('the keyboard steps from a hitch, selects a range, and keeps its place', as
   await page.fill('#from', '2');
   await page.fill('#to', '3');
   await pressKeys('Enter');
-  assert.equal(await textOf('#selection-command'), 'drawprof report --from 2 --to 3');
+  assert.equal(await textOf('#selection-command'), 'drawprof report FILE --from 2 --to 3');
   await page.locator('#frame-plot').press('-');
   await page.waitForSelector('#hitch-list [data-frame]');
   assert.match(await textOf('#selection-command'), /--from 1\.[46] --to 3\.[46]$/);
@@ -115,14 +115,32 @@ test('start-up is named, and can be selected', async () => {
   await page.goto(makePage(makeAnyCapture('paced', 'load_frames=3', 'load_ms=300')));
   assert.match(await textOf('#notes'), /Rates leave out start-up: 4 frames in 1\.20 s, the longest 300 ms/);
   await click('#start-up');
-  assert.match(await textOf('#selection-command'), /--to 1\.2$/);
-  assert.match(await tabTable('Stages'), /^These include start-up/);
+  assert.match(await textOf('#summary'), /^Start-up.*TIME\s+1\.20 s\s+FRAMES\s+4/s);
+  assert.match(await tabTable('Stages'), /^Stage\s+Thread\s+ms\/s\s+Calls\/s/);
+});
+
+test('a frame behind a limiter shows that its thread slept', async () => {
+  await page.goto(makePage(makeAnyCapture('paced')));
+  await click('#select-frame');
+  assert.match(await textOf('#summary'), /^A normal frame.*16\.0 ms emu \[101\], asleep or waiting\s+4\.00 ms emu \[101\], at work/s);
+});
+
+test('a range within a hitch names it', async () => {
+  await openReport(makeCapture('hitch_ms=1000'));
+  await page.fill('#from', '1.7');
+  await page.fill('#to', '2.3');
+  await pressKeys('Enter');
+  assert.match(await textOf('#verdict-advice'), /ends within frame 150, a hitch of 1,010 ms/);
+  assert.match(await textOf('#hitch-list'), /Frame 150 is one, but ends after the range/);
 });
 
 test('a freeze at the end comes before the verdict', async () => {
   await openReport(makeCapture('idle_s=4'));
   assert.match(await textOf('main section'), /^Frozen for the last 3\.92 s\s+No frame followed/);
   assert.match(await textOf('#frame'), /^Frame 400\s+gpu.*No frame followed/s);
+  await click('#select-frame');
+  assert.match(await textOf('#summary'), /^Frozen.*TIME\s+3\.92 s\s+FRAMES\s+0\s*$/s);
+  assert.match(await textOf('#stage-legend'), /^wait \d\d%/);
 });
 
 test('marks come first, and a gap keeps the figures of its seconds', async () => {
@@ -150,7 +168,7 @@ test('a drag selects a range', async () => {
   await page.mouse.down();
   await page.mouse.move(box.x + 0.8 * box.width, box.y + 100);
   await page.mouse.up();
-  assert.match(await textOf('#selection'), /^2\.40 to 3\.20 s\s+drawprof report --from 2\.4 --to 3\.2\s/);
+  assert.match(await textOf('#selection'), /^2\.40 to 3\.20 s\s+drawprof report FILE --from 2\.4 --to 3\.2\s/);
   assert.match(await textOf('#figures'), /MEAN\s+100 fps.*FRAMES\s+80.*HITCHES\s+0/s);
   assert.match(await textOf('#verdict-key'), /CPU-bound in the program$/);
   assert.equal(await page.locator('#markers button').count(), 0);

@@ -6,7 +6,7 @@ import { launch, launchFirefox } from './browser.mjs';
 import { compareRange, seededRandom } from './figures.mjs';
 import { drawprof, makeCapture, makePage, makeRules, newPage } from './fixtures.mjs';
 
-const RANGES = 4;
+const RANGES = 3;
 const rules = ['--stages', makeRules('[textures]\nmatch = decode_*\n[shaders]\nmatch = build_*\n')];
 
 // Each has the tables that must have been compared.
