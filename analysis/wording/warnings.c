@@ -135,6 +135,26 @@ static void warn_of_windows(struct string_set *warnings, const struct model *mod
                      presents, frames);
 }
 
+/* A blit or an upload for each swap is how a software renderer shows its picture. */
+static void warn_of_missing_draws(struct string_set *warnings, const struct model *model)
+{
+    uint64_t swaps = 0;
+    ARRAY_FOR_EACH (command, &model->cpu->commands) {
+        if (command->name && command->api == API_GL && command->stage == STAGE_PRESENT)
+            swaps += command->sums[SCOPE_ALL].count;
+    }
+    const struct call_sum *stages = model->cpu->stages;
+    uint64_t pictures =
+        stages[STAGE_COPY].count + stages[STAGE_UPLOAD].count + stages[STAGE_DISPATCH].count;
+    if (run_info_counts_draws(model->run) && swaps >= FEW_PRESENTS &&
+        stages[STAGE_DRAW].count == 0 && pictures < swaps / 2)
+        warnings_add(warnings,
+                     "The capture looks partial: it has %" PRIu64 " swaps but no draw. If the "
+                     "program drew, those calls went past drawprof, and their time counts as app. "
+                     "See the limits in opengl.md.",
+                     swaps);
+}
+
 static void warn_of_kernel_figure(struct string_set *warnings, const struct model *model)
 {
     struct gpu_kernel_check check = gpu_kernel_check(model->gpu, model->detail);
@@ -183,6 +203,7 @@ void warnings_about_run(struct string_set *warnings, const struct model *model)
     ARRAY_FOR_EACH (note, &model->run->notes.strings)
         warnings_add(warnings, "%s", *note);
     warn_of_windows(warnings, model);
+    warn_of_missing_draws(warnings, model);
     warn_of_stops(warnings, model);
     warn_of_drops(warnings, model);
     warn_of_unknown_commands(warnings, model);

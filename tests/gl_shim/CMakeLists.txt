@@ -34,6 +34,13 @@ link_gl(gl_cases NO NO volk pthread)
 add_executable(gl_frames frames.c)
 target_link_libraries(gl_frames PRIVATE GL PkgConfig::WINDOW_SYSTEMS pthread)
 
+# A plug-in that leaves its GL calls to a library of its own.
+add_library(gl_frames_library SHARED frames.c)
+target_link_libraries(gl_frames_library PRIVATE GL PkgConfig::WINDOW_SYSTEMS pthread)
+target_link_options(gl_frames_library PRIVATE LINKER:-z,lazy)
+add_library(gl_frames_plugin MODULE plugin.c)
+target_link_libraries(gl_frames_plugin PRIVATE -Wl,--no-as-needed gl_frames_library)
+
 add_executable(gl_plugin_host plugin_host.c)
 add_executable(gl_look_ups look_ups.c)
 set_target_properties(gl_look_ups PROPERTIES ENABLE_EXPORTS ON BUILD_RPATH "$ORIGIN")

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <unistd.h>
 
+#include "common/util/macros.h"
 #include "tests/gl_shim/check.h"
 
 enum {
@@ -218,7 +219,23 @@ static void allocations(void)
     glFinish();
 }
 
-int main(int argc, char **argv)
+static void no_draws(void)
+{
+    struct view view = open_view(160, 120, true);
+    show(&view, FRAMES, 0);
+}
+
+static void blits(void)
+{
+    struct view view = open_view(160, 120, true);
+    for (int i = 0; i < FRAMES; i++) {
+        glBlitFramebuffer(0, 0, 8, 8, 8, 8, 16, 16, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+        show(&view, 1, 0);
+    }
+}
+
+/* Exported, for the build of this file as a plug-in. */
+EXPORT int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
@@ -235,6 +252,8 @@ int main(int argc, char **argv)
         {"read_back", read_back},
         {"multi_draws", multi_draws},
         {"allocations", allocations},
+        {"no_draws", no_draws},
+        {"blits", blits},
     };
     CHECK(argc == 2 && XInitThreads());
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

@@ -1,6 +1,6 @@
 /*
- * Sanitizers and malloc replacements call dlsym while they start up. For names that are not GL's,
- * this file therefore calls nothing that they could have intercepted.
+ * Sanitizers and malloc replacements call dlsym while they start up. For their look-ups, this
+ * file therefore calls nothing that they could have intercepted.
  */
 #include "gl_shim/loader/linux/dlsym.h"
 
@@ -10,6 +10,7 @@
 #include <stddef.h>
 
 #include "gl_shim/loader/linux/dlsym_gl.h"
+#include "gl_shim/loader/linux/plugins.h"
 
 static void *find_nothing(void *handle, const char *name)
 {
@@ -41,7 +42,7 @@ dlsym_function *dlsym_below(void)
     return function;
 }
 
-static bool looks_like_gl(const char *name)
+bool dlsym_name_looks_like_gl(const char *name)
 {
     name += name[0] == 'e';
     return name[0] == 'g' && name[1] == 'l' && name[2] >= 'A' && name[2] <= 'Z';
@@ -49,7 +50,9 @@ static bool looks_like_gl(const char *name)
 
 dlsym_function *dlsym_route(void *handle, const char *name, const void *caller, void **answer)
 {
-    if (name && looks_like_gl(name) && dlsym_answer_gl(handle, name, caller, answer))
-        return NULL;
+    if (name && dlsym_name_looks_like_gl(name))
+        return dlsym_answer_gl(handle, name, caller, answer) ? NULL : dlsym_below();
+    if (handle != RTLD_DEFAULT && handle != RTLD_NEXT)
+        plugins_rebind(handle);
     return dlsym_below();
 }

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 #include "common/util/macros.h"
 
 typedef void *dlsym_function(void *handle, const char *name);
@@ -13,6 +15,9 @@ extern HIDDEN const char dlsym_oldest_version[];
 
 /* Returns the function to jump to, or NULL after it has set `*answer`. */
 dlsym_function *dlsym_route(void *handle, const char *name, const void *caller, void **answer);
+
+/* A quick test, which every wrapped command passes. */
+bool dlsym_name_looks_like_gl(const char *name);
 
 /* The C library's own. */
 dlsym_function *dlsym_of_libc(void);
