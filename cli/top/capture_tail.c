@@ -117,6 +117,7 @@ static void look_for_capture(struct capture_tail *tail)
     }
 
     capture_tail_finish(tail);
+    snprintf(tail->path, sizeof tail->path, "%s", path);
     tail->reader = reader;
     tail->status = os_input_status(reader.fd);
     profile_init(&tail->profile, &tail->options);
@@ -152,6 +153,14 @@ static bool read_some(struct capture_tail *tail)
     return false;
 }
 
+/* The lock also tells of a process in a sandbox, whose id means nothing out here. */
+static bool is_still_written(const struct capture_tail *tail)
+{
+    return (os_is_same_file(os_file_status_of(tail->path), tail->status) &&
+            os_file_lock_state(tail->path) == OS_FILE_LOCKED) ||
+           recording_process_writes(tail->profile.run.process.pid, tail->status);
+}
+
 static enum program_state current_state(struct capture_tail *tail, double now_s)
 {
     const struct profile *profile = &tail->profile;
@@ -163,8 +172,7 @@ static enum program_state current_state(struct capture_tail *tail, double now_s)
     const struct gap *gap = gaps_find(&profile->outline.gaps, profile->cpu.slice_start_ns - 1);
     bool is_paused = gap && gap->reason == GAP_PAUSED;
     if (tail->idle_s > (is_paused ? PAUSED_SILENCE_S : SILENCE_S))
-        return recording_process_writes(profile->run.process.pid, tail->status) ? PROGRAM_STOPPED
-                                                                                : PROGRAM_CUT_OFF;
+        return is_still_written(tail) ? PROGRAM_STOPPED : PROGRAM_CUT_OFF;
     if (is_paused)
         return PROGRAM_PAUSED;
     if (profile->frames.all.count == 0)

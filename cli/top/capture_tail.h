@@ -42,6 +42,7 @@ struct capture_tail {
     bool is_hopeless;             /* waiting will not cure that */
 
     /* The rest holds unless the program is awaited. */
+    char path[PATH_MAX];
     struct capture_reader reader;
     struct os_file_status status;
     struct profile profile;
