@@ -16,11 +16,14 @@ struct child_end {
 /* Sets a variable of this process, and so of the programs that it starts. NULL removes it. */
 void child_set_variable(const char *name, const char *value);
 
+/* Returns the milliseconds until it is to be called again, or 0 for never. */
+typedef unsigned child_watcher(void *context);
+
 /*
  * Passes signals on until the program has ended. Says so if it did not start or was killed. `argv`
- * is the end of this command's own arguments.
+ * is the end of this command's own arguments, or what sandbox_command has made of that.
  */
-struct child_end child_run(char **argv);
+struct child_end child_run(char **argv, child_watcher *watch, void *context);
 
 enum descendants {
     DESCENDANTS_GONE,

@@ -29,13 +29,13 @@ static enum recordings look(const struct run_captures *run)
     return found;
 }
 
-void wait_for_late_recordings(const struct run_captures *run, const char *program,
-                              struct child_end end)
+void wait_for_late_recordings(struct run_captures *run, const char *program, struct child_end end)
 {
     enum recordings told = RECORDINGS_ENDED;
     uint64_t since_ns = os_monotonic_ns();
     for (unsigned ms = 0; run->places.count && child_wait_for_descendants(ms) == DESCENDANTS_ALIVE;
          ms = STEP_MS) {
+        run_captures_watch(run);
         enum recordings now = look(run);
         uint64_t quiet_s = (os_monotonic_ns() - since_ns) / NS_PER_S;
         bool expects_first = now == RECORDINGS_NONE && end.status == 0;

@@ -5,5 +5,4 @@
 #include "cli/run/run_captures.h"
 
 /* After `program` has ended. Says so if it has to wait. */
-void wait_for_late_recordings(const struct run_captures *run, const char *program,
-                              struct child_end end);
+void wait_for_late_recordings(struct run_captures *run, const char *program, struct child_end end);

@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <string.h>
 
 #include "cli/captures/capture_load.h"
@@ -8,40 +7,12 @@
 #include "cli/run/installation.h"
 #include "cli/run/late_recordings.h"
 #include "cli/run/names_after_exit.h"
+#include "cli/run/no_capture.h"
 #include "cli/run/run_captures.h"
+#include "cli/run/sandbox.h"
 #include "cli/run/settings_options.h"
 #include "cli/ui/messages.h"
 #include "common/os/clock.h"
-
-static void explain_nothing_attached(const char *program, const struct run_settings *settings,
-                                     const struct installation *installation,
-                                     const struct child_end *end)
-{
-    struct printer printer = printer_to(stderr, true);
-    print_heading(&printer, "drawprof: NOTHING WAS RECORDED.",
-                  "Nothing attached to %s. Likely causes:", program);
-    if (settings_say_disabled()) {
-        print_sentence(&printer, "  - ", "DRAWPROF_DISABLE is set, and wins over everything.");
-        return;
-    }
-    if (end->status != 0)
-        print_sentence(&printer, "  - ",
-                       end->status < 0 ? "It failed (status %#x) before it drew anything."
-                                       : "It failed (status %d) before it drew anything.",
-                       end->status);
-    if (settings->settings.api != API_SETTING_ALL)
-        print_sentence(&printer, "  - ", "It uses the API that --api leaves out.");
-    if (settings->api_off_line)
-        print_sentence(&printer, "  - ", "It starts a program that %s:%u leaves alone.",
-                       settings->origins.file, settings->api_off_line);
-    print_sentence(&printer, "  - ",
-                   "It did no work with Vulkan or OpenGL: check its video back end.");
-    print_sentence(&printer, "  - ",
-                   "It handed over to a process that was already running. "
-                   "For Steam, set the game's launch options to: drawprof run %%command%%");
-    installation_print_limits(installation, settings->api, &printer);
-    print_sentence(&printer, "  ", "To check drawprof itself, run: drawprof doctor");
-}
 
 static void print_report(const capture_list *captures)
 {
@@ -65,21 +36,6 @@ static void tell_mistakes(const char *lines)
         tell("%.*s", (int)(end - lines), lines);
 }
 
-static void explain_no_capture(const char *program, const struct run_settings *settings,
-                               const struct run_captures *run,
-                               const struct installation *installation, const struct child_end *end,
-                               bool unwritten)
-{
-    /* A folder is made by the library, and so is missing if nothing attached. */
-    const struct capture_place *place = run->places.items;
-    if (place->prefix[0] && !os_file_is_writable(place->folder))
-        tell("there is no capture: cannot write in %s: %s", place->folder, strerror(errno));
-    else if (run->may_be_off)
-        tell("there is no capture; %s turns it off for some programs", settings->origins.file);
-    else if (!unwritten)
-        explain_nothing_attached(program, settings, installation, end);
-}
-
 int command_run(int argc, char **argv)
 {
     static struct run_settings settings;
@@ -91,8 +47,9 @@ int command_run(int argc, char **argv)
     struct run_captures run = run_captures_prepare(&settings);
     installation_enable(&installation, settings.api);
     installation_warn(&installation, settings.api);
+    char **command = sandbox_command(program, &installation, &settings);
     uint64_t start_ns = os_monotonic_ns();
-    struct child_end end = child_run(program);
+    struct child_end end = child_run(command, run_captures_watch, &run);
     if (end.started)
         wait_for_late_recordings(&run, program[0], end);
     else
@@ -103,8 +60,9 @@ int command_run(int argc, char **argv)
     bool unwritten = false;
     capture_list captures = run_captures_find(&run, &unwritten);
     uint64_t max_bytes = (uint64_t)(settings.settings.max_mb * 1024 * 1024);
-    ARRAY_FOR_EACH (capture, &captures)
-        add_names_after_exit(capture->path, start_ns, max_bytes);
+    /* A sandbox has its own process ids and its own /tmp, so a map out here is another's. */
+    for (size_t i = 0; i < captures.count && command == program; i++)
+        add_names_after_exit(captures.items[i].path, start_ns, max_bytes);
     if (captures.count > 0) {
         print_report(&captures);
     } else {

@@ -12,6 +12,11 @@
 #include "common/os/process.h"
 #include "common/util/checked_alloc.h"
 
+enum {
+    WATCH_STEP_MS = 25,
+    SLOWEST_WATCH_MS = 2000,
+};
+
 static const char *old_name_of(const char *path)
 {
     static char old[PATH_MAX + sizeof ".old"];
@@ -150,4 +155,19 @@ capture_list run_captures_find(const struct run_captures *run, bool *unwritten)
         find_in(run, place, &found, unwritten);
     ARRAY_SORT(&found, compare_largest_first);
     return found;
+}
+
+unsigned run_captures_watch(void *context)
+{
+    struct run_captures *run = context;
+    if (run->first_seen[0] || run->places.count == 0)
+        return 0;
+    bool unwritten = false;
+    capture_list found = run_captures_find(run, &unwritten);
+    if (found.count > 0)
+        memcpy(run->first_seen, found.items[0].path, PATH_MAX);
+    ARRAY_FINISH(&found);
+    /* Ever less often: a launcher may stand open for hours. */
+    run->watch_ms = MIN(run->watch_ms + WATCH_STEP_MS, SLOWEST_WATCH_MS);
+    return run->watch_ms;
 }

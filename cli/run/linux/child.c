@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/run/linux/group_witness.h"
 #include "cli/ui/messages.h"
 #include "common/util/checked_alloc.h"
 
@@ -47,19 +48,38 @@ static pid_t start(char **argv, const sigset_t *mask, const struct sigaction *ch
     return cause ? -1 : child;
 }
 
+/* With an `ms` of 0 it does not wait. */
+static int take_signal(const sigset_t *set, siginfo_t *info, unsigned ms)
+{
+    return sigtimedwait(set, info, &(struct timespec){ms / 1000, ms % 1000 * 1000000L});
+}
+
+/* The program gets what is sent to our group itself, and a second signal often means "now". */
+static void pass_on(const siginfo_t *info, pid_t child)
+{
+    if (group_witness_saw(info) && getpgid(child) == getpgrp()) {
+        /* Some senders, such as timeout, signal us and then the group. */
+        sigset_t same;
+        sigemptyset(&same);
+        sigaddset(&same, info->si_signo);
+        take_signal(&same, NULL, 0);
+    } else if (info->si_pid != child) {
+        kill(child, info->si_signo);
+    }
+}
+
 /* Also takes the status of each orphan, which would else stay a zombie. */
-static int wait_passing_signals(pid_t child)
+static int wait_passing_signals(pid_t child, child_watcher *watch, void *context)
 {
     int status;
     for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) != child;) {
         if (ended > 0)
             continue;
         siginfo_t info;
-        int signal = sigwaitinfo(&awaited, &info);
-        /* The program gets the keys' signals itself, and a second one often means "now". */
-        bool from_keyboard = (signal == SIGINT || signal == SIGQUIT) && info.si_code == SI_KERNEL;
-        if (signal > 0 && signal != SIGCHLD && !from_keyboard && info.si_pid != child)
-            kill(child, signal);
+        unsigned ms = watch(context);
+        int signal = ms ? take_signal(&awaited, &info, ms) : sigwaitinfo(&awaited, &info);
+        if (signal > 0 && signal != SIGCHLD)
+            pass_on(&info, child);
     }
     return status;
 }
@@ -67,11 +87,11 @@ static int wait_passing_signals(pid_t child)
 /* A signal that was meant for the program must not cut the report off. */
 static void drop_signals(void)
 {
-    while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0)
+    while (take_signal(&awaited, NULL, 0) > 0)
         continue;
 }
 
-struct child_end child_run(char **argv)
+struct child_end child_run(char **argv, child_watcher *watch, void *context)
 {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     sigemptyset(&awaited);
@@ -91,7 +111,10 @@ struct child_end child_run(char **argv)
         tell("cannot run %s: %s", argv[0], cause == ENOENT ? "not found" : strerror(cause));
         return (struct child_end){false, cause == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE};
     }
-    int status = wait_passing_signals(child);
+    /* After the program, so that it sees no signal that the program has missed. */
+    group_witness_start();
+    int status = wait_passing_signals(child, watch, context);
+    group_witness_stop();
     drop_signals();
     if (!WIFSIGNALED(status))
         return (struct child_end){true, WEXITSTATUS(status)};
@@ -101,7 +124,7 @@ struct child_end child_run(char **argv)
 
 enum descendants child_wait_for_descendants(unsigned ms)
 {
-    int signal = sigtimedwait(&awaited, NULL, &(struct timespec){ms / 1000, ms % 1000 * 1000000L});
+    int signal = take_signal(&awaited, NULL, ms);
     if (signal > 0 && signal != SIGCHLD)
         return DESCENDANTS_ABANDONED;
     pid_t ended;

@@ -1,4 +1,4 @@
-#include "cli/run/installation.h"
+#include "cli/run/linux/installation.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -49,34 +49,39 @@ static void enable_layer(const struct installation *installation)
 {
     child_set_variable("DRAWPROF", "1");
     path_list_add("XDG_DATA_DIRS", "/usr/local/share:/usr/share", installation->datadir, AT_FRONT);
-    /* Newer loaders look nowhere else once this is set. */
-    if (getenv("VK_IMPLICIT_LAYER_PATH")) {
-        char *folder = text_join(installation->datadir, "/", "vulkan/implicit_layer.d");
-        path_list_add("VK_IMPLICIT_LAYER_PATH", "", folder, AT_FRONT);
-        free(folder);
-    }
+    /*
+     * Of two layers with one name, newer loaders take the first, and look in the user's folders and
+     * /etc before that list. Once the first of these is set they look nowhere else.
+     */
+    char *folder = text_join(installation->datadir, "/", "vulkan/implicit_layer.d");
+    path_list_add(getenv("VK_IMPLICIT_LAYER_PATH") ? "VK_IMPLICIT_LAYER_PATH"
+                                                   : "VK_ADD_IMPLICIT_LAYER_PATH",
+                  "", folder, AT_FRONT);
+    free(folder);
 }
 
 /*
  * A full path survives launch scripts that replace LD_LIBRARY_PATH. In it, each process's dynamic
  * linker turns $PLATFORM into its processor's name, and so finds the library of its own word size.
  * For a bare name it passes over the other size in silence.
- * We go first: other dlsym hooks may not pass a call on.
  */
+char *installation_preload(const struct installation *installation)
+{
+    return text_join(installation->needs_library_path ? "" : installation->libdir,
+                     installation->libdir_32[0] ? "/$PLATFORM/" : "/", LIBRARY_NAME);
+}
+
 static void enable_shim(const struct installation *installation)
 {
-    bool both_sizes = installation->libdir_32[0];
     if (installation->needs_library_path) {
         path_list_add("LD_LIBRARY_PATH", "", installation->libdir, AT_BACK);
-        if (both_sizes)
+        if (installation->libdir_32[0])
             path_list_add("LD_LIBRARY_PATH", "", installation->libdir_32, AT_BACK);
-        path_list_add("LD_PRELOAD", "", LIBRARY_NAME, AT_FRONT);
-    } else {
-        char *library =
-            text_join(installation->libdir, both_sizes ? "/$PLATFORM/" : "/", LIBRARY_NAME);
-        path_list_add("LD_PRELOAD", "", library, AT_FRONT);
-        free(library);
     }
+    /* We go first: other dlsym hooks may not pass a call on. */
+    char *library = installation_preload(installation);
+    path_list_add("LD_PRELOAD", "", library, AT_FRONT);
+    free(library);
     /* Else sharun, the launcher in many emulators' AppImages, drops the preload. */
     child_set_variable("SHARUN_ALLOW_LD_PRELOAD", "1");
     /* Else a program built with AddressSanitizer refuses to start behind a preload. */
@@ -101,8 +106,8 @@ void installation_print_limits(const struct installation *installation, enum api
                                struct printer *printer)
 {
     print_sentence(printer, "  - ",
-                   "It runs in a sandbox or container (Flatpak, Snap) that hides drawprof's files "
-                   "or the capture's folder: see games.md in the manual.");
+                   "It runs in a sandbox or container that hides drawprof's files or the "
+                   "capture's folder. For a Flatpak, use: drawprof run flatpak run APP");
     if (!installation->libdir_32[0])
         print_sentence(printer, "  - ",
                        "It is 32-bit, and this drawprof was built without its 32-bit library.");

@@ -68,7 +68,7 @@ static void follow_descendants(HANDLE process)
         AssignProcessToJobObject(job, process);
 }
 
-struct child_end child_run(char **argv)
+struct child_end child_run(char **argv, child_watcher *watch, void *context)
 {
     PROCESS_INFORMATION child;
     int failure_status;
@@ -85,7 +85,8 @@ struct child_end child_run(char **argv)
 
     console_restore_code_page();
     ResumeThread(child.hThread);
-    WaitForSingleObject(child.hProcess, INFINITE);
+    while (WaitForSingleObject(child.hProcess, watch(context) ?: INFINITE) == WAIT_TIMEOUT)
+        continue;
     console_use_utf8();
     ResetEvent(interrupted);
 
