@@ -54,7 +54,7 @@ foreach(suite ${suites})
   endif()
   set(selection "")
   # Debian 13 has no gfxreconstruct.
-  if(name STREQUAL test_vulkan_neighbours
+  if(name STREQUAL test_vulkan_neighbours AND NOT DRAWPROF_ALL_TESTS
       AND NOT EXISTS /usr/share/vulkan/explicit_layer.d/VkLayer_gfxreconstruct.json)
     message(NOTICE "The tests beside gfxreconstruct are left out: it is not installed")
     set(selection -k "not gfxreconstruct and not capture_layer")

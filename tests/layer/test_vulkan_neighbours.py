@@ -13,7 +13,7 @@ pytestmark = pytest.mark.usefixtures("display")
 SYSTEM = Path("/usr/share/vulkan")
 MANIFESTS = {
     "validation": PREFIX / "share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json",
-    "mangohud": SYSTEM / "implicit_layer.d/MangoHud.json",
+    "mangohud": max(SYSTEM.glob("implicit_layer.d/MangoHud*.json")),  # x86_64 sorts after x86
     "gfxreconstruct": SYSTEM / "explicit_layer.d/VkLayer_gfxreconstruct.json",
 }
 MODES = {"plain": {}, "all": {"DRAWPROF_GPU": "draw", "DRAWPROF_COUNTERS": 1, "DRAWPROF_HUD": 1}}

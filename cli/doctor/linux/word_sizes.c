@@ -36,7 +36,8 @@ void check_32_bit(struct doctor *doctor)
     print_heading(&doctor->printer, "32-bit programs", "%s", "");
     if (!has_library)
         doctor_say(doctor, FINDING_NOTE,
-                   "This build has no library for them. Build with gcc-i686-linux-gnu installed.");
+                   "This build has no library for them. Build with gcc-i686-linux-gnu installed, "
+                   "or where gcc -m32 works.");
     else if (check_32_bit_library(doctor))
         check_32_bit_drivers(doctor);
 }
