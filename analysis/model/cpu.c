@@ -1,18 +1,73 @@
 #include "analysis/model/cpu.h"
 
 #include "common/util/checked_alloc.h"
+#include "common/util/text.h"
 
-uint32_t cpu_thread_index(struct cpu_profile *cpu, const struct collector_context *context,
-                          uint32_t id)
+static uint32_t add_row(struct cpu_profile *cpu, const struct collector_context *context,
+                        uint32_t tid, const char *name)
+{
+    budget_take_memory(context->budget, sizeof(struct cpu_thread) + MAP_ENTRY_BYTES);
+    uint32_t index = (uint32_t)cpu->threads.count;
+    struct cpu_thread *thread = CHECK_ALLOC(ARRAY_AT(&cpu->threads, index));
+    thread->tid = tid;
+    thread->name = name ? name : "(unnamed)";
+    thread->total.thread = thread->steady.thread = thread->ordinary.thread = index;
+    return index;
+}
+
+static uint32_t shared_row_index(struct cpu_profile *cpu, const struct collector_context *context,
+                                 unsigned number)
+{
+    if (!cpu->shared_rows[number]) {
+        char name[32];
+        text_print(name, sizeof name, "(brief threads %u)", number + 1);
+        uint32_t index = add_row(cpu, context, 0, keep_string(context->strings, name));
+        cpu->threads.items[index].is_shared = true;
+        cpu->shared_rows[number] = index;
+    }
+    return cpu->shared_rows[number];
+}
+
+/* NULL if it has a row of its own, or gets one at once. */
+static struct brief_thread *as_brief(struct cpu_profile *cpu,
+                                     const struct collector_context *context, uint32_t id)
+{
+    return cpu->threads.count < THREADS_WITHOUT_SHARING || map_find(&cpu->threads_by_id, id)
+               ? NULL
+               : brief_threads_get(&cpu->brief, context->budget, id);
+}
+
+/* For a record in which the thread has lived and worked for so long. */
+static uint32_t index_after(struct cpu_profile *cpu, const struct collector_context *context,
+                            uint32_t id, struct thread_use use)
 {
     const uint64_t *known = map_find(&cpu->threads_by_id, id);
     if (known)
         return (uint32_t)*known - 1;
-    budget_take_memory(context->budget, sizeof(struct cpu_thread) + MAP_ENTRY_BYTES);
-    struct cpu_thread unknown = {.name = "(unnamed)"};
-    unknown.total.thread = unknown.steady.thread = unknown.ordinary.thread =
-        (uint32_t)cpu->threads.count;
-    return (uint32_t)INDEX_OF(&cpu->threads_by_id, id, &cpu->threads, unknown);
+    struct brief_thread *brief = as_brief(cpu, context, id);
+    if (brief && !brief_thread_outgrows(brief, use, cpu->threads.count))
+        return shared_row_index(cpu, context, brief->shared_row);
+    uint32_t index = add_row(cpu, context, brief ? brief->tid : 0, brief ? brief->name : NULL);
+    *CHECK_ALLOC(map_insert(&cpu->threads_by_id, id)) = index + 1;
+    return index;
+}
+
+uint32_t cpu_thread_index(struct cpu_profile *cpu, const struct collector_context *context,
+                          uint32_t id)
+{
+    return index_after(cpu, context, id, (struct thread_use){0});
+}
+
+static struct thread_use use_of(enum time_source source, const struct thread_time *time)
+{
+    return (struct thread_use){source, time->wall_ns,
+                               time->running_ns == NOT_MEASURED ? 0 : time->running_ns};
+}
+
+uint32_t cpu_part_index(struct cpu_profile *cpu, const struct collector_context *context,
+                        const struct thread_frame_record *part)
+{
+    return index_after(cpu, context, part->thread, use_of(TIME_OF_FRAMES, &part->time));
 }
 
 const char *cpu_costliest_command(const struct cpu_profile *cpu, enum stage stage)
@@ -87,9 +142,16 @@ static bool add_thread(struct cpu_profile *cpu, const struct collector_context *
     struct thread_record defined;
     if (!record_decode(record, thread_record_code, &defined))
         return false;
+    const char *name = keep_string(context->strings, defined.name);
+    struct brief_thread *brief = as_brief(cpu, context, defined.id);
+    if (brief) {
+        brief->tid = defined.tid;
+        brief->name = name;
+        return true;
+    }
     uint32_t index = cpu_thread_index(cpu, context, defined.id);
     cpu->threads.items[index].tid = defined.tid;
-    cpu->threads.items[index].name = keep_string(context->strings, defined.name);
+    cpu->threads.items[index].name = name;
     return true;
 }
 
@@ -196,7 +258,7 @@ static bool add_thread_slice(struct cpu_profile *cpu, const struct collector_con
     struct thread_slice_record slice;
     if (!record_decode(record, thread_slice_record_code, &slice))
         return false;
-    uint32_t index = cpu_thread_index(cpu, context, slice.thread);
+    uint32_t index = index_after(cpu, context, slice.thread, use_of(TIME_OF_SLICES, &slice.time));
     struct cpu_thread *thread = &cpu->threads.items[index];
     uint64_t spinning_ns = thread->open_spinning_ns;
     thread->open_spinning_ns = 0;
@@ -293,7 +355,9 @@ static bool add_slow_call(struct cpu_profile *cpu, const struct collector_contex
         !time_range_overlap_ns(&context->outline->gaps.time, call.start_ns,
                                call.start_ns + call.duration_ns) &&
         is_defined(cpu, call.command)) {
-        call.thread = cpu_thread_index(cpu, context, call.thread);
+        call.thread =
+            index_after(cpu, context, call.thread,
+                        (struct thread_use){TIME_OF_SLOW_CALLS, .busy_ns = call.duration_ns});
         CHECK_ALLOC(ARRAY_PUSH(&cpu->slow_calls, call));
     }
     return true;
@@ -328,6 +392,7 @@ void cpu_finish(struct cpu_profile *cpu)
     ARRAY_FINISH(&cpu->window_threads);
     ARRAY_FINISH(&cpu->slow_calls);
     map_finish(&cpu->threads_by_id);
+    brief_threads_finish(&cpu->brief);
     change_list_finish(&cpu->changed_commands);
     change_list_finish(&cpu->changed_threads);
 }

@@ -1,6 +1,7 @@
 /* Where each thread's time went: by command, by stage and by window. */
 #pragma once
 
+#include "analysis/model/brief_threads.h"
 #include "analysis/model/change_list.h"
 #include "analysis/model/context.h"
 #include "analysis/model/spread.h"
@@ -37,6 +38,7 @@ struct thread_sum {
 struct cpu_thread {
     uint32_t tid;
     const char *name;
+    bool is_shared; /* by brief threads, one after another; the tid is 0 */
     struct thread_sum total;
     struct thread_sum steady;   /* of the steady frames, without lead-ins */
     struct thread_sum ordinary; /* likewise, but with the lead-ins of the slices within them */
@@ -70,7 +72,9 @@ struct cpu_profile {
     uint64_t gap_end_ns; /* of the latest one so far, or 0 */
     bool window_is_open;
     size_t window_first_thread;
-    struct map threads_by_id;
+    struct map threads_by_id; /* of those with a row of their own */
+    struct brief_threads brief;
+    uint32_t shared_rows[MAX_SHARED_ROWS];                /* indices in `threads`, or 0 */
     struct change_list changed_commands, changed_threads; /* for interval_deltas */
 };
 
@@ -81,6 +85,10 @@ void cpu_finish(struct cpu_profile *cpu);
 /* The index in `threads` of the thread that the capture calls `id`. */
 uint32_t cpu_thread_index(struct cpu_profile *cpu, const struct collector_context *context,
                           uint32_t id);
+
+/* Likewise for the thread of a part, once for each part. */
+uint32_t cpu_part_index(struct cpu_profile *cpu, const struct collector_context *context,
+                        const struct thread_frame_record *part);
 
 /* Takes a thread's part in a frame that has ended. */
 void cpu_add_frame_part(struct cpu_thread *thread, const struct collector_context *context,

@@ -12,7 +12,7 @@ static bool add_thread_frame(struct frame_table *frames, struct cpu_profile *cpu
     if (!record_decode(record, thread_frame_record_code, &part))
         return false;
     struct frame_thread thread = {
-        .thread = cpu_thread_index(cpu, context, part.thread),
+        .thread = cpu_part_index(cpu, context, &part),
         .light = part.time.light,
         .running_ms = ms_of(part.time.running_ns),
         .runnable_ms = ms_of(part.time.runnable_ns),
@@ -66,7 +66,7 @@ static void wake_threads(struct frame_table *frames, struct cpu_profile *cpu,
         uint32_t index = frames->threads.items[i].thread;
         struct cpu_thread *thread = &cpu->threads.items[index];
         struct frame_sleep sleep = {index, thread->awake_until, frames->all.count};
-        if (sleep.first > 0 && sleep.first < sleep.end &&
+        if (!thread->is_shared && sleep.first > 0 && sleep.first < sleep.end &&
             budget_take_steps(context->budget, 4 * (uint64_t)(sleep.end - sleep.first))) {
             CHECK_ALLOC(ARRAY_PUSH(&frames->sleeps, sleep));
             struct time_span span = {frames->all.items[sleep.first - 1].end_ns,
@@ -114,6 +114,7 @@ static bool add_frame(struct frame_table *frames, struct cpu_profile *cpu,
                                                         frame.duration_ns, frame.cpu_ns, presenter,
                                                         thread_count, frames->settled_threads}));
     frames->settled_threads = frames->threads.count;
+    cpu->brief.frame++;
     frames->first += frame.end_ns < context->options->from_ns;
     frames->count += options_include(context->options, frame.end_ns);
     return true;

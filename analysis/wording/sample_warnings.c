@@ -28,8 +28,8 @@ static const struct {
         {"small-signal-stack", "their signal stack may be too small for a timer's signal, so "
                                "they need perf (kernel.perf_event_paranoid at 2)"},
     [UNSAMPLED_NO_RESOURCES] = {"no-resources",
-                                "no perf ring or timer could be had; raise ulimit -l, or choose "
-                                "fewer threads with --sample"},
+                                "no perf ring or timer was left for them; choose fewer threads "
+                                "with --sample"},
     [UNSAMPLED_CANNOT_SUSPEND] = {"cannot-suspend",
                                   "the program, or a security product, lets nothing suspend them"},
 };

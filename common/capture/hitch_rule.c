@@ -21,9 +21,9 @@ static void insert(struct sorted_values *values, uint64_t value)
     values->items[i] = value;
 }
 
-static uint64_t quartile(const struct sorted_values *values, size_t quarters)
+static uint64_t quartile(const uint64_t *sorted, size_t count, size_t quarters)
 {
-    return values->items[(values->count - 1) * quarters / 4];
+    return sorted[(count - 1) * quarters / 4];
 }
 
 /* The frames that are looked at, and what tells the long ones among them. */
@@ -38,14 +38,29 @@ static bool is_long(const struct frame_series *series, size_t index)
     return series->ns[index] >= series->least_long_ns;
 }
 
-static uint64_t find_least_long_ns(const struct frame_series *series)
+static uint64_t find_least_long_ns(const struct sorted_values *all)
+{
+    /* At least a sixth of a rhythm's frames are long, and a third short. */
+    uint64_t short_ns = quartile(all->items, all->count, 1);
+    uint64_t long_ns = all->items[all->count * 7 / 8];
+    return MAX((short_ns + long_ns) / 2, short_ns + MAX(short_ns / 3, HITCH_MIN_EXCESS_NS / 2));
+}
+
+/* Sets `least_long_ns`. Returns the medians of the long and the short frames, or 0 for no long one.
+ */
+static struct rhythm split_lengths(struct frame_series *series)
 {
     struct sorted_values all = {.count = 0};
     for (size_t i = 0; i < series->count; i++)
         insert(&all, series->ns[i]);
-    /* At least a sixth of a rhythm's frames are long, and a third short. */
-    uint64_t short_ns = quartile(&all, 1), long_ns = all.items[all.count * 7 / 8];
-    return MAX((short_ns + long_ns) / 2, short_ns + MAX(short_ns / 3, HITCH_MIN_EXCESS_NS / 2));
+    series->least_long_ns = find_least_long_ns(&all);
+    size_t shorts = 0;
+    while (shorts < all.count && all.items[shorts] < series->least_long_ns)
+        shorts++;
+    if (shorts == 0 || shorts == all.count)
+        return (struct rhythm){0};
+    return (struct rhythm){.long_ns = quartile(all.items + shorts, all.count - shorts, 2),
+                           .short_ns = quartile(all.items, shorts, 2)};
 }
 
 static bool has_long_frame_at(const struct frame_series *series, size_t distance)
@@ -66,17 +81,16 @@ static struct rhythm find_rhythm(struct frame_series series, uint64_t stall_ns)
 {
     if (series.count <= 2 * FEWEST_PERIODS)
         return (struct rhythm){0};
-    series.least_long_ns = find_least_long_ns(&series);
+    struct rhythm rhythm = split_lengths(&series);
+    if (!rhythm.long_ns)
+        return (struct rhythm){0};
 
-    struct sorted_values longs = {.count = 0}, shorts = {.count = 0}, periods = {.count = 0};
-    for (size_t i = 0, previous = 0; i < series.count; i++) {
-        if (!is_long(&series, i)) {
-            insert(&shorts, series.ns[i]);
+    struct sorted_values periods = {.count = 0};
+    for (size_t i = 0, previous = SIZE_MAX; i < series.count; i++) {
+        if (!is_long(&series, i))
             continue;
-        }
-        if (longs.count > 0)
+        if (previous != SIZE_MAX)
             insert(&periods, i - previous);
-        insert(&longs, series.ns[i]);
         previous = i;
     }
     if (periods.count < FEWEST_PERIODS)
@@ -85,11 +99,11 @@ static struct rhythm find_rhythm(struct frame_series series, uint64_t stall_ns)
     /* Where one rate does not divide the other, the period varies by a frame. */
     size_t margin = periods.count / 5;
     uint64_t least = periods.items[margin], most = periods.items[periods.count - 1 - margin];
-    uint64_t period = quartile(&periods, 2);
+    uint64_t period = quartile(periods.items, periods.count, 2);
     if (least < 2 || period > LONGEST_PERIOD || most - least > (least >= 4 ? 2 : 1))
         return (struct rhythm){0};
 
-    struct rhythm rhythm = {(uint32_t)period, quartile(&longs, 2), quartile(&shorts, 2)};
+    rhythm.period = (uint32_t)period;
     uint64_t frames = 0, cycles = 0;
     for (size_t i = margin; i < periods.count - margin; i++, cycles++)
         frames += periods.items[i];

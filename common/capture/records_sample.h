@@ -41,7 +41,7 @@ enum sample_source {
     SOURCE_COUNT,
 };
 
-/* Sampling has begun. */
+/* Sampling has begun. It comes again when another source has taken most of the samples. */
 struct sampler_record {
     uint32_t source;
     uint64_t period_ns; /* as asked for */

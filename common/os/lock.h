@@ -11,6 +11,12 @@ void os_mutex_lock(os_mutex *mutex);
 bool os_mutex_try_lock(os_mutex *mutex);
 void os_mutex_unlock(os_mutex *mutex);
 
+/*
+ * Whether the calling thread holds one of these mutexes, or is about to. For exit, which a signal
+ * handler may call at any point. False where no handler interrupts a thread.
+ */
+bool os_mutex_any_is_held(void);
+
 enum os_lock_result {
     OS_LOCK_TAKEN,
     OS_LOCK_ALREADY_OWNED, /* by the calling thread */

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/util/plain_format.h"
+
 struct text text_in(char *buffer, size_t size)
 {
     buffer[0] = '\0';
@@ -12,8 +14,12 @@ struct text text_in(char *buffer, size_t size)
 
 void text_append_list(struct text *text, const char *format, va_list arguments)
 {
-    int wanted =
-        vsnprintf(text->bytes + text->length, text->size - text->length, format, arguments);
+    char *end = text->bytes + text->length;
+    if (plain_format_takes(format)) {
+        text->length += plain_format(end, text->size - text->length, format, arguments);
+        return;
+    }
+    int wanted = vsnprintf(end, text->size - text->length, format, arguments);
     if (wanted > 0)
         text->length = MIN(text->length + (size_t)wanted, text->size - 1);
 }
@@ -21,6 +27,12 @@ void text_append_list(struct text *text, const char *format, va_list arguments)
 void text_append(struct text *text, const char *format, ...)
 {
     TEXT_APPEND_ARGUMENTS(text, format);
+}
+
+void text_print(char *buffer, size_t size, const char *format, ...)
+{
+    struct text text = text_in(buffer, size);
+    TEXT_APPEND_ARGUMENTS(&text, format);
 }
 
 /* The length of the character at `bytes`, or 0 if it is invalid. mbrtowc depends on the locale. */

@@ -21,6 +21,9 @@ struct text text_in(char *buffer, size_t size);
 void text_append(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_append_list(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
+/* In place of snprintf in a hook. All three need little stack for what plain_format.h takes. */
+void text_print(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
+
 /* In a function like printf: appends `format` with the arguments that follow it. */
 #define TEXT_APPEND_ARGUMENTS(text, format)         \
     do {                                            \

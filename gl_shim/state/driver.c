@@ -1,9 +1,9 @@
 #include "gl_shim/state/driver.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "common/offers/gl_offer.h"
+#include "common/util/text.h"
 #include "gl_shim/winsys/wgl.h"
 
 struct function_source {
@@ -94,7 +94,7 @@ void gl_driver_init(struct gl_driver *driver, enum gl_winsys winsys, uint32_t ma
     if (!version)
         return;
     const char *renderer = (const char *)get_string(GL_RENDERER);
-    snprintf(driver->renderer, sizeof driver->renderer, "%s", renderer ? renderer : "");
+    text_print(driver->renderer, sizeof driver->renderer, "%s", renderer ? renderer : "");
     driver->software = gl_renderer_is_software(driver->renderer);
     driver->tiled = contains_any(driver->renderer,
                                  (const char *[]){"Adreno", "FD3", "FD4", "FD5", "FD6", "FD7",

@@ -66,8 +66,7 @@ uint64_t gl_draw_times_read(struct gl_timeline *timeline, const struct gl_span *
     uint64_t overhead_ns = is_flushed ? flush_overhead_ns(cursor) : 0;
     uint64_t total_ns = 0;
     uint32_t index = 0;
-    struct gpu_draw_batch batch;
-    batch.count = 0;
+    struct gpu_draw_batch *batch = &timeline->finished_draws;
 
     while (next_step(&cursor)) {
         const struct gl_stamp *stamp = cursor.stamp;
@@ -80,11 +79,11 @@ uint64_t gl_draw_times_read(struct gl_timeline *timeline, const struct gl_span *
         /* The call of a first use is mostly compiling, which says nothing about the program. */
         ns += stamp->is_first_use ? 0 : stamp->call_ns;
         gpu_sums_add_draw(
-            &batch, (struct gpu_draw){stamp->pipeline, span->label, index++, span->frame, ns});
+            batch, (struct gpu_draw){stamp->pipeline, span->label, index++, span->frame, ns});
         timeline->flushed_draws.count += is_flushed;
         timeline->flushed_draws.ns += is_flushed ? ns : 0;
     }
-    gpu_sums_flush_draws(&batch);
+    gpu_sums_flush_draws(batch);
     self_stats_add_drops(DROP_GPU_DRAWS, span->draw_count - index);
 
     if (is_flushed)

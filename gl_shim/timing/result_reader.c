@@ -96,7 +96,8 @@ static struct gpu_span span_between(struct gl_timeline *timeline, uint64_t end_n
 static void send_spans(struct gl_timeline *timeline, size_t count)
 {
     uint64_t now_ns = clock_now_ns();
-    struct gpu_spans_record work = {.queue = timeline->queue};
+    struct gpu_spans_record *work = &timeline->finished_work;
+    work->queue = timeline->queue;
     const struct gl_stamp *stamps = timeline->stamps.items;
     const struct gl_span *first = NULL;
 
@@ -121,18 +122,18 @@ static void send_spans(struct gl_timeline *timeline, size_t count)
             continue;
         }
         if (!first || span->submit_ns != first->submit_ns || span->frame != first->frame) {
-            gpu_spans_send(&work);
+            gpu_spans_send(work);
             first = span;
-            work.frame = span->frame;
+            work->frame = span->frame;
             /* A driver may submit before the program flushes. */
-            work.submit_ns =
+            work->submit_ns =
                 MIN(span->submit_ns ? span->submit_ns : now_ns, result.start_ns - between_ns);
         }
         if (between_ns >= SHORTEST_BETWEEN_NS)
-            gpu_spans_add(&work, span_between(timeline, result.start_ns, between_ns));
-        gpu_spans_add(&work, result);
+            gpu_spans_add(work, span_between(timeline, result.start_ns, between_ns));
+        gpu_spans_add(work, result);
     }
-    gpu_spans_send(&work);
+    gpu_spans_send(work);
 }
 
 static void read_finished(struct gl_timeline *timeline, size_t most)

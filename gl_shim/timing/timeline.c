@@ -1,8 +1,8 @@
 #include "gl_shim/timing/timeline.h"
 
-#include <stdio.h>
 #include <string.h>
 
+#include "common/util/text.h"
 #include "gl_shim/timing/result_reader.h"
 #include "gl_shim/timing/statistics.h"
 #include "runtime/gpu/gpu_spans.h"
@@ -84,8 +84,8 @@ static void start(struct gl_timeline *timeline)
         say_untimed(driver);
 
     char name[32];
-    snprintf(name, sizeof name, "%s context %u", driver->es ? "GLES" : "GL",
-             atomic_fetch_add_explicit(&context_count, 1, memory_order_relaxed) + 1);
+    text_print(name, sizeof name, "%s context %u", driver->es ? "GLES" : "GL",
+               atomic_fetch_add_explicit(&context_count, 1, memory_order_relaxed) + 1);
     timeline->queue = gpu_queue_announce((struct gpu_queue_record){
         .api = API_GL,
         .name = name,

@@ -14,6 +14,7 @@
 #include "gl_shim/timing/poll_rule.h"
 #include "gl_shim/timing/query_pool.h"
 #include "runtime/gpu/gpu_clock.h"
+#include "runtime/gpu/gpu_sums.h"
 
 /* More than the mapping of the clocks can be off by. */
 #define GL_CLOCK_ERROR_NS (200 * NS_PER_US)
@@ -68,6 +69,10 @@ struct gl_timeline {
     struct gl_hardware_counters hardware;
     struct gl_poll_rule poll_rule;
     struct gl_busy_time busy_time;
+
+    /* Empty between two readings of results. They are too large for the stack of a hook. */
+    struct gpu_spans_record finished_work;
+    struct gpu_draw_batch finished_draws;
 
     ARRAY(struct gl_span) spans;   /* ended, oldest first */
     ARRAY(struct gl_stamp) stamps; /* theirs, and then the open span's */

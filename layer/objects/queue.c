@@ -1,10 +1,11 @@
 #include "layer/objects/queue.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "common/util/text.h"
 #include "layer/timing/device_timing.h"
 #include "layer/timing/result_poller.h"
+#include "layer/timing/result_reader.h"
 #include "runtime/gpu/gpu_spans.h"
 #include "runtime/process/log.h"
 
@@ -22,15 +23,18 @@ static void add_queue_locked(struct device *device, VkQueue handle, uint32_t fam
 {
     struct queue *queue = calloc(1, sizeof *queue);
     struct submission **pending = calloc(FIRST_CAPACITY, sizeof(struct submission *));
-    if (!queue || !pending ||
+    struct result_reader *reader = result_reader_create(queue);
+    if (!queue || !pending || !reader ||
         !handle_table_add_object(&device->queues, HANDLE_KEY(handle), queue)) {
         /* No buffer may get stamps that this queue could not reset. */
         atomic_store_explicit(&device->stamps_are_off, true, memory_order_relaxed);
         log_problem("GPU timing stops here: out of memory.");
+        free(reader);
         free(pending);
         free(queue);
         return;
     }
+    queue->reader = reader;
     queue->pending = pending;
     queue->pending_capacity = FIRST_CAPACITY;
     queue->device = device;
@@ -106,6 +110,7 @@ void queue_release(void *object)
     if (queue->pool)
         device->next.vkDestroyCommandPool(device->handle, queue->pool, NULL);
     host_buffer_finish(&queue->ring.buffer, device);
+    free(queue->reader);
     free(queue->pending);
     free(queue);
 }
@@ -145,11 +150,11 @@ static void announce(struct queue *queue)
     const struct device *device = queue->device;
     const struct family *family = &device->families[queue->family];
     char name[48];
-    snprintf(name, sizeof name, "%s queue %u.%u",
-             family->flags & VK_QUEUE_GRAPHICS_BIT  ? "graphics"
-             : family->flags & VK_QUEUE_COMPUTE_BIT ? "compute"
-                                                    : "transfer",
-             queue->family, queue->index);
+    text_print(name, sizeof name, "%s queue %u.%u",
+               family->flags & VK_QUEUE_GRAPHICS_BIT  ? "graphics"
+               : family->flags & VK_QUEUE_COMPUTE_BIT ? "compute"
+                                                      : "transfer",
+               queue->family, queue->index);
     queue->id = gpu_queue_announce((struct gpu_queue_record){
         .api = API_VULKAN,
         .name = name,

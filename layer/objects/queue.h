@@ -36,6 +36,7 @@ struct queue {
     bool is_lost;
 
     os_mutex read_lock;
+    struct result_reader *reader;
     struct label_stack labels;
     uint64_t stamp_ns; /* the least that one was seen to take, or NOT_MEASURED */
 

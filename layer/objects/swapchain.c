@@ -177,8 +177,8 @@ const VkPresentInfoKHR *swapchain_presenting(struct device *device, const VkPres
 void swapchain_presented(struct device *device, const VkPresentInfoKHR *info,
                          const struct present_request *request, VkResult result)
 {
-    struct surface_present presents[MAX_SURFACES_AT_ONCE];
     uint32_t count = MIN(info->swapchainCount, MAX_SURFACES_AT_ONCE);
+    struct surface_present presents[MAX(count, 1)]; /* nearly always one, and stack is scarce */
     for (uint32_t i = 0; i < count; i++)
         presents[i] = present_of(device, info->pSwapchains[i]);
     uint64_t frame = frame_ends_present(presents, count);

@@ -1,5 +1,6 @@
 #include "layer/timing/result_reader.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/os/lock.h"
@@ -38,6 +39,7 @@ struct open_span {
     uint32_t counter_slot;
 };
 
+/* Too large for the stack of a hook, so each queue has one. */
 struct result_reader {
     struct queue *queue;
     const struct submission *submission;
@@ -49,7 +51,16 @@ struct result_reader {
     uint32_t between_label;
     struct gpu_spans_record work;
     struct gpu_draw_batch draws;
+    char description[LABEL_PATH_SIZE];
 };
+
+struct result_reader *result_reader_create(struct queue *queue)
+{
+    struct result_reader *reader = calloc(1, sizeof *reader);
+    if (reader)
+        reader->queue = queue;
+    return reader;
+}
 
 static const uint64_t *results_of(const struct result_reader *reader,
                                   const struct execution *execution)
@@ -96,8 +107,7 @@ static void add_time_between(struct result_reader *reader, struct stamp end)
 static void begin_span(struct result_reader *reader, enum gpu_span_kind kind, struct stamp start,
                        const char *shape_bytes)
 {
-    char description[LABEL_PATH_SIZE];
-    struct text text = TEXT_IN(description);
+    struct text text = TEXT_IN(reader->description);
     struct pass_shape shape = {0};
     if (shape_bytes) {
         memcpy(&shape, shape_bytes, sizeof shape);
@@ -108,7 +118,7 @@ static void begin_span(struct result_reader *reader, enum gpu_span_kind kind, st
     add_time_between(reader, start);
     reader->busy_until.taken = false;
     uint32_t label = label_stack_name(&reader->queue->labels,
-                                      shape_bytes ? description : gpu_span_kind_name(kind));
+                                      shape_bytes ? text.bytes : gpu_span_kind_name(kind));
     reader->span = (struct open_span){true, kind, label, start,
                                       .pixels = (uint64_t)shape.extent.width * shape.extent.height *
                                                 shape.views};
@@ -313,22 +323,23 @@ static void add_own_cost(struct result_reader *reader)
 
 void result_reader_read(struct queue *queue, const struct submission *submission, bool finished)
 {
-    struct result_reader reader = {
-        .queue = queue,
-        .submission = submission,
-        .results = finished ? submission->results : NULL,
-    };
-    if (reader.results) {
-        reader.work.queue = queue->id;
-        reader.work.frame = submission->frame;
-        reader.work.submit_ns = submission->submit_ns;
-        fit_clock(&reader);
+    struct result_reader *reader = queue->reader;
+    reader->submission = submission;
+    reader->results = finished ? submission->results : NULL;
+    reader->next_execution = 0;
+    reader->span = (struct open_span){0};
+    reader->busy_until.taken = false;
+    if (reader->results) {
+        reader->work.queue = queue->id;
+        reader->work.frame = submission->frame;
+        reader->work.submit_ns = submission->submit_ns;
+        fit_clock(reader);
         if (submission->own_slots.count)
-            add_own_cost(&reader);
+            add_own_cost(reader);
     }
-    while (reader.next_execution < submission->executions.count)
-        read_execution(&reader);
-    drop_open_span(&reader);
-    gpu_spans_send(&reader.work);
-    gpu_sums_flush_draws(&reader.draws);
+    while (reader->next_execution < submission->executions.count)
+        read_execution(reader);
+    drop_open_span(reader);
+    gpu_spans_send(&reader->work);
+    gpu_sums_flush_draws(&reader->draws);
 }

@@ -126,7 +126,7 @@ struct thread {
     struct call_counter calls[COMMAND_LIMIT];
 };
 
-/* Static TLS is scarce in a library opened by dlopen: it has only this and the shim's two. */
+/* Static TLS is scarce in a library opened by dlopen: docs/architecture.md lists all four. */
 extern HIDDEN _Thread_local struct thread *thread_current
     __attribute__((tls_model("initial-exec")));
 

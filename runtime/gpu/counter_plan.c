@@ -173,34 +173,41 @@ static void define_counters(struct planner *planner, struct counter_set *set)
 struct counter_plan *counter_plan_create(const char *wanted, const struct counter_offer *offer,
                                          counter_set_check *fits, const void *context)
 {
-    struct planner planner = {offer, fits, context};
+    struct planner *planner = calloc(1, sizeof *planner); /* too large for a hook's stack */
     struct counter_plan *plan = calloc(1, sizeof *plan);
-    if (!plan)
+    if (!planner || !plan) {
+        free(planner);
+        free(plan);
         return NULL;
-    read_wishes(&planner, wanted);
+    }
+    planner->offer = offer;
+    planner->fits = fits;
+    planner->context = context;
+    read_wishes(planner, wanted);
 
     bool has_automatic_set = false;
-    for (uint32_t i = 0; i < planner.wish_count; i++) {
-        const struct wish *wish = &planner.wishes[i];
+    for (uint32_t i = 0; i < planner->wish_count; i++) {
+        const struct wish *wish = &planner->wishes[i];
         if (wish->is_placed || (wish->is_optional && has_automatic_set))
             continue;
         if (plan->set_count == MAX_COUNTER_SETS) {
-            planner.has_too_many = true;
+            planner->has_too_many = true;
             break;
         }
         struct counter_set *set = &plan->sets[plan->set_count];
-        find_largest_set(&planner, i, set);
+        find_largest_set(planner, i, set);
         if (set->count == 0 && !wish->is_optional)
             log_problem("The counter \"%s\" is left out: it needs the GPU to do the same work "
                         "several times.",
                         wish->counter->name);
-        define_counters(&planner, set);
+        define_counters(planner, set);
         has_automatic_set |= wish->is_optional && set->count > 0;
         plan->set_count += set->count > 0;
     }
-    if (planner.has_too_many)
+    if (planner->has_too_many)
         log_problem("Some hardware counters are left out: the limit is %d, in %d sets.",
                     COUNTER_LIMIT, MAX_COUNTER_SETS);
+    free(planner);
     if (plan->set_count > 0)
         return plan;
     free(plan);

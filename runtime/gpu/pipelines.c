@@ -1,9 +1,9 @@
 #include "runtime/gpu/pipelines.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 
 #include "common/capture/records_run.h"
+#include "common/util/text.h"
 #include "runtime/gpu/label_stack.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/frame_counter.h"
@@ -22,7 +22,7 @@ uint32_t pipelines_created(struct pipeline_record *pipeline)
 void pipelines_named(uint32_t id, const char *name, size_t length)
 {
     char cut[LABEL_PATH_SIZE];
-    snprintf(cut, sizeof cut, "%.*s", (int)MIN(length, sizeof cut), name);
+    text_print(cut, sizeof cut, "%.*s", (int)MIN(length, sizeof cut), name);
     record_queue_send(RECORD_PIPELINE_NAME, name_record_code, &(struct name_record){id, cut});
 }
 

@@ -59,7 +59,7 @@ static void compute_means(struct figures *figures, struct frame_list frames)
 
 static void find_hitches(struct frame_list frames, uint64_t stall_ns, bool *is_hitch)
 {
-    uint64_t ns[RECENT_FRAMES];
+    static uint64_t ns[RECENT_FRAMES];
     for (size_t i = 0; i < frames.count; i++)
         ns[i] = frames.items[i].duration_ns;
     for (size_t i = 0; i < frames.count; i++)
@@ -147,7 +147,7 @@ void figures_compute(struct figures *figures, const struct recent *recent, uint6
 {
     /* Frame 0 holds the start-up. */
     size_t skipped = recent->count > 0 && recent->frames[0].index == 0;
-    bool is_hitch[RECENT_FRAMES];
+    static bool is_hitch[RECENT_FRAMES];
     struct frame_list all = {recent->frames + skipped, is_hitch, recent->count - skipped};
     find_hitches(all, stall_ns, is_hitch);
     struct frame_list latest = frame_list_newest(all, FIGURES_MEAN_NS);

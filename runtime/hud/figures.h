@@ -49,6 +49,7 @@ struct figures {
 /*
  * `figures` are all zero or the previous ones, whose hitch outlives its frame. They point to names
  * in `recent`. Unless draws are timed, they lie in `app`.
+ * One call at a time: its lists are static, to spare the stack of a hook.
  */
 void figures_compute(struct figures *figures, const struct recent *recent, uint64_t stall_ns,
                      bool times_draws);

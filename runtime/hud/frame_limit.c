@@ -83,9 +83,12 @@ struct series {
     size_t count, longest_run;
 };
 
-static struct series series_of(struct frame_list frames, double frame_ns)
+/* It holds until the next call. */
+static const struct series *series_of(struct frame_list frames, double frame_ns)
 {
-    struct series series = {.count = MIN(frames.count, MOST_FRAMES)};
+    static struct series series;
+    series.count = MIN(frames.count, MOST_FRAMES);
+    series.longest_run = 0;
     bool is_late = false;
     for (size_t i = 0, index = frames.count - series.count, run = 0; i < series.count;
          i++, index++) {
@@ -95,7 +98,7 @@ static struct series series_of(struct frame_list frames, double frame_ns)
         run = is_late ? 0 : run + 1;
         series.longest_run = MAX(series.longest_run, run);
     }
-    return series;
+    return &series;
 }
 
 struct run_lengths {
@@ -106,7 +109,8 @@ struct run_lengths {
 /* Of every `lag` ordinary frames in a row. */
 static struct run_lengths measure_runs(const struct series *series, size_t lag)
 {
-    int64_t ns[MOST_FRAMES] = {0}, sum_ns = 0;
+    static int64_t ns[MOST_FRAMES];
+    int64_t sum_ns = ns[0] = 0;
     size_t count = 0;
     for (size_t i = 0, run = 0; i < series->count; i++) {
         run = series->ns[i] ? run + 1 : 0;
@@ -145,16 +149,16 @@ enum clock_sign {
 /* The errors of work add up, while a clock makes up for them. */
 static enum clock_sign find_clock(struct frame_list frames, double frame_ns, uint64_t refresh_ns)
 {
-    struct series series = series_of(frames, frame_ns);
-    size_t lag = MAX(series.longest_run / 4, SHORTEST_RUN);
-    struct run_lengths single = measure_runs(&series, 1), runs = measure_runs(&series, lag);
+    const struct series *series = series_of(frames, frame_ns);
+    size_t lag = MAX(series->longest_run / 4, SHORTEST_RUN);
+    struct run_lengths single = measure_runs(series, 1), runs = measure_runs(series, lag);
     bool is_even = single.deviation_ns <= EVEN * single.median_ns;
     if (runs.count < FEWEST_RUNS)
         return frame_ns > SLOWEST_CLOCK_NS && !is_even ? CLOCK_NONE : CLOCK_UNSURE;
     bool keeps_time = runs.deviation_ns <= CLOCK_DRIFT * single.deviation_ns;
     if ((keeps_time || is_even) && is_known_rate(runs.median_ns / (double)lag, refresh_ns))
         return CLOCK_CERTAIN;
-    if (keeps_time && series.longest_run >= FRAMES_FOR_ANY_RATE)
+    if (keeps_time && series->longest_run >= FRAMES_FOR_ANY_RATE)
         return CLOCK_LIKELY;
     return runs.deviation_ns >= WORKS_DRIFT * single.deviation_ns ? CLOCK_NONE : CLOCK_UNSURE;
 }

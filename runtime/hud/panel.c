@@ -1,10 +1,10 @@
 #include "runtime/hud/panel.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 
 #include "common/os/lock.h"
 #include "common/os/thread.h"
+#include "common/util/text.h"
 #include "runtime/calls/own_time.h"
 #include "runtime/hud/layout.h"
 #include "runtime/live/live_stats.h"
@@ -70,7 +70,8 @@ bool panel_place(struct placement *placement, int width, int height, struct orie
     if (placement_find(placement, width, height, orientation, shape))
         return true;
     char reason[64];
-    snprintf(reason, sizeof reason, "it is smaller than %dx%d pixels", PICTURE_WIDTH, shape.height);
+    text_print(reason, sizeof reason, "it is smaller than %dx%d pixels", PICTURE_WIDTH,
+               shape.height);
     panel_step_aside(reason);
     return false;
 }

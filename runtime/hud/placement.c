@@ -99,7 +99,7 @@ void placement_paint(const struct placement *placement, const struct picture *pi
                      const struct palette *palette, void *pixels)
 {
     int scale = placement->scale;
-    struct run runs[INK_COUNT] = {0};
+    static struct run runs[INK_COUNT];
     for (int ink = 0; ink < INK_COUNT; ink++) {
         for (int i = 0; i < scale; i++)
             memcpy(runs[ink].bytes + i * palette->pixel_bytes, &palette->pixels[ink],
@@ -109,7 +109,8 @@ void placement_paint(const struct placement *placement, const struct picture *pi
     struct walk walk = walk_for(placement);
     int columns = placement->box.width / scale;
     size_t run_bytes = scale * palette->pixel_bytes, row_bytes = columns * run_bytes;
-    char row[PICTURE_WIDTH * sizeof(struct run)], *out = pixels;
+    static char row[PICTURE_WIDTH * sizeof(struct run)];
+    char *out = pixels;
     for (int y = 0; y < placement->box.height / scale; y++) {
         const uint8_t *inks = (const uint8_t *)picture->inks + walk.start + y * walk.down;
         if (run_bytes <= 16)

@@ -31,6 +31,9 @@ struct placement placement_unscaled(const struct placement *placement);
 
 size_t placement_bytes(const struct placement *placement, const struct palette *palette);
 
-/* Writes the rows of the box without gaps. It never reads `pixels`, which may be uncached. */
+/*
+ * Writes the rows of the box without gaps. It never reads `pixels`, which may be uncached.
+ * One call at a time: its buffers are static, to spare the stack of a hook.
+ */
 void placement_paint(const struct placement *placement, const struct picture *picture,
                      const struct palette *palette, void *pixels);

@@ -1,10 +1,10 @@
 #include "runtime/process/controls.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 
 #include "common/capture/records_flight.h"
 #include "common/os/lock.h"
+#include "common/util/text.h"
 #include "runtime/process/clock.h"
 #include "runtime/process/frame_counter.h"
 #include "runtime/process/process.h"
@@ -18,10 +18,10 @@ static struct confirmation latest;
 void controls_mark(const char *text)
 {
     char numbered[CONFIRMATION_SIZE], confirmation[CONFIRMATION_SIZE];
-    snprintf(numbered, sizeof numbered, "mark %u", atomic_fetch_add(&mark_count, 1) + 1);
+    text_print(numbered, sizeof numbered, "mark %u", atomic_fetch_add(&mark_count, 1) + 1);
     struct mark_record mark = {clock_now_ns(), frame_counter_current(), *text ? text : numbered};
     record_queue_send_once(RECORD_MARK, mark_record_code, &mark);
-    snprintf(confirmation, sizeof confirmation, "marked: %s", mark.text);
+    text_print(confirmation, sizeof confirmation, "marked: %s", mark.text);
     controls_confirm(confirmation);
 }
 
@@ -50,7 +50,7 @@ bool controls_hud_is_toggled(void)
 void controls_confirm(const char *text)
 {
     os_mutex_lock(&lock);
-    snprintf(latest.text, sizeof latest.text, "%s", text);
+    text_print(latest.text, sizeof latest.text, "%s", text);
     latest.time_ns = clock_now_ns();
     os_mutex_unlock(&lock);
     atomic_store(&has_confirmation, true);

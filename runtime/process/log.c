@@ -42,7 +42,9 @@ static char all_halves[2][QUEUE_SIZE], error_halves[2][QUEUE_SIZE];
 static struct line_queue all_lines = {OS_MUTEX_INIT, .halves = all_halves};
 static struct line_queue error_lines = {OS_MUTEX_INIT, .halves = error_halves};
 
-static os_mutex notes_lock = OS_MUTEX_INIT;
+/* A line is too large for the stack of a hook. The lock also covers the notes. */
+static os_mutex line_lock = OS_MUTEX_INIT;
+static char new_line[LINE_SIZE];
 static uint64_t note_hashes[MAX_NOTES];
 static size_t note_count;
 
@@ -78,16 +80,14 @@ static const char *take_lines(struct line_queue *queue, const char **end)
     return first;
 }
 
-static bool is_new_note(const char *line)
+static bool is_new_note_locked(const char *line)
 {
     uint64_t hash = hash_bytes(HASH_SEED, line, strlen(line));
-    os_mutex_lock(&notes_lock);
     bool is_new = note_count < MAX_NOTES;
     for (size_t i = 0; i < note_count && is_new; i++)
         is_new = note_hashes[i] != hash;
     if (is_new)
         note_hashes[note_count++] = hash;
-    os_mutex_unlock(&notes_lock);
     return is_new;
 }
 
@@ -95,17 +95,16 @@ PRINTF_LIKE(3, 0) static void say(bool noted, bool printed, const char *format, 
 {
     if (recording_has_ended())
         return;
-    char line[LINE_SIZE];
-    struct text text = TEXT_IN(line);
+    os_mutex_lock(&line_lock);
+    struct text text = TEXT_IN(new_line);
     text_append_list(&text, format, arguments);
 
-    if (noted) {
-        if (!is_new_note(line))
-            return;
-        record_queue_send_once(RECORD_NOTE, note_record_code, &(struct note_record){line});
-    }
-    if (printed)
-        enqueue(&all_lines, noted ? LINE_PROBLEM : LINE_PLAIN, line);
+    bool is_new = !noted || is_new_note_locked(new_line);
+    if (is_new && noted)
+        record_queue_send_once(RECORD_NOTE, note_record_code, &(struct note_record){new_line});
+    if (is_new && printed)
+        enqueue(&all_lines, noted ? LINE_PROBLEM : LINE_PLAIN, new_line);
+    os_mutex_unlock(&line_lock);
 }
 
 void log_line(const char *format, ...)

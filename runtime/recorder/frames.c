@@ -1,5 +1,7 @@
 #include "runtime/recorder/frames.h"
 
+#include <string.h>
+
 #include "runtime/calls/command.h"
 #include "runtime/calls/thread_list.h"
 #include "runtime/calls/thread_snapshot.h"
@@ -17,7 +19,7 @@ enum {
 
 static _Atomic os_thread_id presenting_thread;
 
-/* Under the threads' lock. */
+/* Under the threads' lock, as are the functions' own statics, which spare a hook's stack. */
 static struct frame_work_record open_work;
 static uint64_t ends_ns[REMEMBERED_FRAMES];
 static uint64_t longest_working_ns = NOT_MEASURED;
@@ -39,7 +41,8 @@ static uint64_t advance_waiting_running(struct thread *thread)
 static bool advance_stages(struct thread *thread, const struct thread_snapshot *snapshot,
                            struct frame_stage stages[STAGE_COUNT])
 {
-    struct call_totals totals[STAGE_COUNT] = {0};
+    static struct call_totals totals[STAGE_COUNT];
+    memset(totals, 0, sizeof totals);
     for (uint32_t i = 0; i < snapshot->used_count; i++) {
         struct call_totals command = thread_snapshot_totals(snapshot, thread->used[i]);
         struct call_totals *stage = &totals[command_get(thread->used[i])->stage];
@@ -66,7 +69,9 @@ static void record_thread_locked(struct thread *thread, uint64_t frame, uint64_t
     zone_records_send_sums_locked(thread);
     frame_work_add(&open_work,
                    thread_work_take(&thread->recorded->frame_work, thread_work_total(thread)));
-    struct thread_frame_record record = {.thread = thread->id, .working_ns = NOT_MEASURED};
+    static struct thread_frame_record record;
+    record.thread = thread->id;
+    record.working_ns = NOT_MEASURED;
     struct thread_snapshot snapshot = thread_snapshot_take(thread);
     bool called = advance_stages(thread, &snapshot, record.stages);
     record.time = take_time_deltas(&thread->recorded->frame_time, thread, now_ns);

@@ -1,6 +1,8 @@
 #include "runtime/sensors/readings.h"
 
+#include "common/os/lock.h"
 #include "runtime/gpu/counters.h"
+#include "runtime/process/process.h"
 #include "runtime/process/record_queue.h"
 
 void readings_add(struct readings *readings, enum sensor sensor, double value)
@@ -21,7 +23,14 @@ void readings_add_throttle(struct readings *readings, enum sensor sensor, bool i
 
 void readings_send(const struct readings *readings)
 {
-    struct sensors_record record = {0};
+    /* A forked child may have inherited the lock. */
+    if (recording_has_ended())
+        return;
+    /* Too large for the stack of a hook. */
+    static struct sensors_record record;
+    static os_mutex lock = OS_MUTEX_INIT;
+    os_mutex_lock(&lock);
+    record.count = 0;
     for (int sensor = 0; sensor < SENSOR_COUNT; sensor++) {
         uint32_t id =
             readings->taken >> sensor & 1 ? counters_define(sensor_describe(sensor)) : NO_COUNTER;
@@ -30,4 +39,5 @@ void readings_send(const struct readings *readings)
     }
     if (record.count)
         record_queue_send(RECORD_SENSORS, sensors_record_code, &record);
+    os_mutex_unlock(&lock);
 }

@@ -29,6 +29,7 @@ file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/common/stacks/presets/
 drawprof_fuzz_target(stage_rules LIBRARIES stacks SEEDS ${presets})
 
 drawprof_fuzz_target(settings LIBRARIES common)
+drawprof_fuzz_target(control LIBRARIES common)
 
 # Each takes its parser alone, which spares it the libraries of the other symbol files.
 set(generated ${PROJECT_SOURCE_DIR}/common/symbols/generated)
@@ -46,6 +47,13 @@ foreach(api vulkan gl)
     DEPENDS capture-seed)
   list(APPEND captures ${CMAKE_CURRENT_BINARY_DIR}/${api}.dprof)
 endforeach()
+
+add_executable(plain-capture plain_capture.c)
+target_link_libraries(plain-capture PRIVATE common)
+set(paged ${PROJECT_SOURCE_DIR}/tests/captures/version-2.dprof)
+add_custom_command(OUTPUT version-2-plain.dprof COMMAND plain-capture ${paged} version-2-plain.dprof
+  DEPENDS plain-capture ${paged})
+list(APPEND captures ${CMAKE_CURRENT_BINARY_DIR}/version-2-plain.dprof)
 
 drawprof_fuzz_target(capture LIBRARIES cli no_elf_files SEEDS ${captures})
 target_sources(fuzz_capture PRIVATE capture_mutator.c perfetto_checks.c)

@@ -42,6 +42,7 @@ static const struct {
     {"new-tls", scenario_new_tls},
     {"shares", scenario_shares},
     {"bursts", scenario_bursts},
+    {"idle-callers", scenario_idle_callers},
     {"naps", scenario_naps},
     {"one-core", scenario_one_core},
     {"ping-pong", scenario_ping_pong},

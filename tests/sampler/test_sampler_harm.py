@@ -81,11 +81,20 @@ def test_five_hundred_threads_are_all_seen(tmp_path, source):
         assert time_under(run.stacks, "video", "scenario_crowd") > 600
 
 
+@both_sources
+def test_idle_threads_leave_a_source_to_a_busy_one(tmp_path, source):
+    run = sample(tmp_path, "idle-callers", 140, source=source)
+    with tolerance():
+        assert time_under(run.stacks, "draw_hard") > 150
+    assert source == "perf" or not run.warnings("ulimit")
+
+
 def test_without_lockable_memory_a_thread_gets_a_timer(tmp_path):
     run = sample(tmp_path, "--hog", "split", 6, limits=["--lock-kb", 0])
     # The memory is the user's, so a test that ends at this moment can free enough for a ring.
     with tolerance():
         assert time_under(run.stacks, "three_quarters") > 80 and run.warnings("a timer samples")
+        assert run.report["samples"]["source"] == "timer" and run.warnings("ulimit -l")
 
 
 def test_without_lockable_memory_the_lost_samples_of_perf_are_counted(tmp_path):

@@ -98,6 +98,34 @@ void scenario_bursts(char **arguments)
     pthread_join(start_thread(work_in_bursts, NULL), NULL);
 }
 
+/* Works for just long enough to be given a timer, once the sampler has found it. */
+static void *draw_after_some_work(void *unused)
+{
+    for (int i = 0; i < 7; i++, sleep_ms(100)) {
+        glClear(0);
+        burn(i == 3 || i == 4 ? 1.1 : 0);
+    }
+    return draw_now_and_then(unused);
+}
+
+ON_STACK static void *draw_hard(void *unused)
+{
+    for (int i = 0; i < 200; i++) {
+        glClear(0);
+        burn(2);
+    }
+    return unused;
+}
+
+/* A busy thread that begins after COUNT others, which call the API but hardly run. */
+void scenario_idle_callers(char **arguments)
+{
+    for (long i = strtol(arguments[0], NULL, 10); i > 0; i--)
+        pthread_detach(start_thread(draw_after_some_work, NULL));
+    sleep_ms(1000);
+    pthread_join(start_thread(draw_hard, NULL), NULL);
+}
+
 static void *run_share(void *name)
 {
     name_thread(name);

@@ -56,7 +56,7 @@ scenario scenario_split, scenario_sleeps, scenario_stages, scenario_hang, scenar
     scenario_fresh_pages, scenario_wild_stack, scenario_moved_thread_pointer,
     scenario_runtime_signals, scenario_exec_chain, scenario_large_fork, scenario_new_tls,
     scenario_shares, scenario_bursts, scenario_naps, scenario_one_core, scenario_ping_pong,
-    scenario_mutex, scenario_kernel;
+    scenario_mutex, scenario_kernel, scenario_idle_callers;
 
 #ifdef __cplusplus
 }

@@ -15,6 +15,18 @@ enum {
     USUAL_LOCKED_BYTES = 8 << 20
 };
 
+static bool say_if_little_may_be_locked(struct doctor *doctor)
+{
+    struct rlimit locked;
+    if (getrlimit(RLIMIT_MEMLOCK, &locked) != 0 || locked.rlim_cur >= USUAL_LOCKED_BYTES)
+        return false;
+    doctor_say(doctor, FINDING_NOTE,
+               "Only %llu kB of memory may be locked, so with many threads some will get "
+               "a timer or no samples. Raise `ulimit -l` to %d.",
+               (unsigned long long)locked.rlim_cur / 1024, USUAL_LOCKED_BYTES / 1024);
+    return true;
+}
+
 static void say_why_perf_is_denied(struct doctor *doctor)
 {
     char level[32], status[4096];
@@ -31,7 +43,7 @@ static void say_why_perf_is_denied(struct doctor *doctor)
                    "kernel.perf_event_paranoid is %ld. To get perf, run `sudo sysctl "
                    "kernel.perf_event_paranoid=%d`; a file in /etc/sysctl.d makes it last.",
                    paranoia, PERMISSIVE_PARANOIA);
-    else
+    else if (is_filtered || !say_if_little_may_be_locked(doctor))
         doctor_say(doctor, FINDING_NOTE, "%s denies perf_event_open. To get perf, allow it there.",
                    is_filtered ? "A seccomp filter, as in a container or a sandbox,"
                                : "A security module such as SELinux");
@@ -43,12 +55,7 @@ static void say_source(struct doctor *doctor, struct sample_summary summary)
         doctor_say(doctor, FINDING_GOOD,
                    "Source: perf, at %.0f Hz. Every busy thread is sampled, without a signal.",
                    summary.achieved_hz);
-        struct rlimit locked;
-        if (getrlimit(RLIMIT_MEMLOCK, &locked) == 0 && locked.rlim_cur < USUAL_LOCKED_BYTES)
-            doctor_say(doctor, FINDING_NOTE,
-                       "Only %llu kB of memory may be locked, so with many threads some will get "
-                       "a timer or no samples. Raise `ulimit -l` to %d.",
-                       (unsigned long long)locked.rlim_cur / 1024, USUAL_LOCKED_BYTES / 1024);
+        say_if_little_may_be_locked(doctor);
         return;
     }
     if (summary.source == SOURCE_TIMER)

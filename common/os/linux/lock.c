@@ -5,19 +5,33 @@
 
 #include "common/util/macros.h"
 
+/* Volatile, for a signal handler. Other models of TLS may allocate. */
+static _Thread_local volatile unsigned held_count __attribute__((tls_model("initial-exec")));
+
 void os_mutex_lock(os_mutex *mutex)
 {
+    held_count++;
     pthread_mutex_lock(mutex);
 }
 
 bool os_mutex_try_lock(os_mutex *mutex)
 {
-    return pthread_mutex_trylock(mutex) == 0;
+    held_count++;
+    if (pthread_mutex_trylock(mutex) == 0)
+        return true;
+    held_count--;
+    return false;
 }
 
 void os_mutex_unlock(os_mutex *mutex)
 {
     pthread_mutex_unlock(mutex);
+    held_count--;
+}
+
+bool os_mutex_any_is_held(void)
+{
+    return held_count > 0;
 }
 
 enum os_lock_result os_mutex_lock_within(os_mutex *mutex, unsigned seconds)
@@ -25,7 +39,9 @@ enum os_lock_result os_mutex_lock_within(os_mutex *mutex, unsigned seconds)
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += seconds;
+    held_count++;
     int failure = pthread_mutex_timedlock(mutex, &deadline);
+    held_count -= failure == ETIMEDOUT || failure == EDEADLK;
     if (failure == ETIMEDOUT)
         return OS_LOCK_TIMED_OUT;
     return failure == EDEADLK ? OS_LOCK_ALREADY_OWNED : OS_LOCK_TAKEN;

@@ -1,13 +1,13 @@
 #include "common/os/linux/procfs.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "common/util/array.h"
+#include "common/util/text.h"
 
 enum {
     READ_SIZE = 4096
@@ -58,7 +58,7 @@ char *procfs_read_whole(const char *path)
 int procfs_open_task(pid_t tid, const char *file)
 {
     char path[64];
-    snprintf(path, sizeof path, "/proc/self/task/%d/%s", tid, file);
+    text_print(path, sizeof path, "/proc/self/task/%d/%s", tid, file);
     return open_file(path);
 }
 
@@ -71,7 +71,7 @@ bool procfs_parse_name(const char *line, ssize_t length, char name[THREAD_NAME_S
 {
     if (length < 1)
         return false;
-    snprintf(name, THREAD_NAME_SIZE, "%.*s", (int)length - 1, line);
+    text_print(name, THREAD_NAME_SIZE, "%.*s", (int)length - 1, line);
     return true;
 }
 

@@ -50,6 +50,12 @@ void os_mutex_lock(os_mutex *mutex)
         wait_for(mutex, INT64_MAX);
 }
 
+/* Handlers of the console run on a thread of their own. */
+bool os_mutex_any_is_held(void)
+{
+    return false;
+}
+
 void os_mutex_unlock(os_mutex *mutex)
 {
     atomic_store_explicit(&mutex->owner, 0, memory_order_relaxed);

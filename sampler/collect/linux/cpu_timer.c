@@ -26,8 +26,8 @@ static bool give_memory(struct timer_slot *slot, size_t stack_size)
         return false;
     mprotect(pages, GUARD_SIZE, PROT_NONE);
     slot->signal_stack = pages + GUARD_SIZE;
-    slot->entries = (struct timer_entry *)(slot->signal_stack + TIMER_SIGNAL_STACK_SIZE);
-    slot->stack_copies = (uint8_t *)slot->entries + entries_size;
+    slot->stack_copies = slot->signal_stack + TIMER_SIGNAL_STACK_SIZE;
+    slot->entries = (struct timer_entry *)(slot->stack_copies + TIMER_SLOT_ENTRIES * stack_size);
     slot->stack_copy_size = stack_size;
     return true;
 }
@@ -164,6 +164,13 @@ void cpu_timer_disarm(struct cpu_timer *timer)
         syscall(SYS_timer_delete,
                 atomic_exchange_explicit(&timer->slot->timer_id, -1, memory_order_relaxed));
     timer->armed = false;
+}
+
+void cpu_timer_release_copies(struct cpu_timer *timer)
+{
+    /* Whole pages of any size, so that the entries behind them stay. */
+    size_t size = TIMER_SLOT_ENTRIES * timer->slot->stack_copy_size;
+    madvise(timer->slot->stack_copies, size - size % GUARD_SIZE, MADV_DONTNEED);
 }
 
 void cpu_timer_start_over(struct cpu_timer *timer)

@@ -36,6 +36,9 @@ void cpu_timer_check_mask(struct cpu_timer *timer);
 bool cpu_timer_arm(struct cpu_timer *timer, uint64_t period_ns);
 void cpu_timer_disarm(struct cpu_timer *timer);
 
+/* Once it is disarmed and has no new sample: gives back the memory of its copies of the stack. */
+void cpu_timer_release_copies(struct cpu_timer *timer);
+
 /* While it is armed, and has no new sample. */
 void cpu_timer_set_period(struct cpu_timer *timer, uint64_t period_ns);
 

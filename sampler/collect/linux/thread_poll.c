@@ -151,8 +151,8 @@ static void start_source(struct sampled_thread *thread, struct sampling_context 
 {
     uint64_t unexplained_ns =
         subtract_or_zero(thread->running_ns, thread->poll->explained_running_ns);
-    if (!thread->identity.calls_api && unexplained_ns < context->plan.period_ns &&
-        thread_source_is_scarce(thread->poll->source))
+    if (unexplained_ns < context->plan.period_ns &&
+        thread_source_is_scarce(thread->poll->source, thread->identity.calls_api))
         return;
 
     thread_source_try_to_start(thread->poll->source, &thread->identity, context->now_ns,
@@ -457,6 +457,10 @@ bool thread_polls_begin_round(const struct sampling_context *context)
 {
     switch_budget_begin_round(&switch_budget, context->now_ns, context->plan.is_slow);
     thread_sources_set_period(context->plan.period_ns);
+    enum sample_source source;
+    if (thread_sources_main_has_changed(&source))
+        context->host->send_definition(RECORD_SAMPLER, sampler_record_code,
+                                       &(struct sampler_record){source, context->usual_period_ns});
     return thread_sources_check();
 }
 

@@ -22,6 +22,9 @@ enum {
     RING_BUDGET = 16 << 20,
     SPARE_RING_COUNT = 4,
     MAX_KEPT_FILES = 128,
+    /* Each takes one of the user's pending signals, and memory for its copies of the stack. */
+    MAX_TIMERS = 128,
+    IDLE_TIMER_MS = 200,
     RETRY_MS = 500,
     SWITCHES_RETRY_MS = 2000,
     PATIENCE_MS = 20, /* of its running time, for a thread to enter a hook */
@@ -33,6 +36,8 @@ struct thread_source {
     struct switch_ring switches;
     LIST_ENTRY(thread_source) link; /* while that is open */
     struct cpu_timer timer;
+    LIST_ENTRY(thread_source) timer_link; /* while that is armed */
+    uint64_t timer_used_ns;               /* when its thread was last known to be busy, or 0 */
     bool has_failed;
     enum unsampled_reason reason; /* why it has failed */
     uint64_t retry_ns;
@@ -42,13 +47,17 @@ struct thread_source {
 
 static struct {
     const struct sampler_host *host;
-    enum sample_source source;
+    enum sample_source source;      /* the one that is tried first */
+    enum sample_source main_source; /* the one that has taken most snapshots */
     uint64_t period_ns, shortest_period_ns;
     size_t stack_size;
     bool may_take_risks;
     bool owns_signal;
     uintptr_t fault_handlers;
     size_t ring_count, ring_bytes;
+    size_t slot_count, timer_count;
+    LIST_HEAD(, thread_source) with_timers;
+    uint64_t snapshot_counts[SOURCE_COUNT];
     LIST_HEAD(, thread_source) with_switches; /* the threads that call the API last */
 } process;
 
@@ -85,6 +94,7 @@ enum sample_source thread_sources_start(const struct sampler_host *host, uint64_
             strerror(error));
     else if (take_signal())
         process.source = SOURCE_TIMER;
+    process.main_source = process.source;
     return process.source;
 }
 
@@ -115,8 +125,10 @@ struct thread_source *thread_source_create(void)
 void thread_source_destroy(struct thread_source *source, bool thread_is_gone)
 {
     thread_source_stop(source);
-    if (thread_is_gone)
+    if (thread_is_gone) {
+        process.slot_count -= source->timer.slot != NULL;
         cpu_timer_finish(&source->timer);
+    }
     free(source);
 }
 
@@ -176,6 +188,7 @@ static bool open_ring(struct thread_source *source, pid_t tid)
     if (process.ring_bytes + size > FULL_SIZE_BUDGET)
         size = MAX(size / 4, MIN_RING_SIZE);
 
+    errno = 0;
     for (; size >= MIN_RING_SIZE; size /= 2) {
         size_t stack_size = MIN(process.stack_size, size / MIN_SAMPLES_IN_RING);
         if (process.ring_bytes + size <= RING_BUDGET && lock_ring(source, tid, size, stack_size)) {
@@ -184,6 +197,9 @@ static bool open_ring(struct thread_source *source, pid_t tid)
             return true;
         }
     }
+    if (errno == EPERM)
+        process.host->log_note("memory for a thread's perf ring could not be locked; raise "
+                               "ulimit -l");
     return false;
 }
 
@@ -214,20 +230,69 @@ static void prepare_timer(struct thread_source *source, const struct thread_iden
             "which can crash generated code that repurposes the stack pointer");
 }
 
+static bool timers_are_scarce(void)
+{
+    return process.slot_count >= MAX_TIMERS;
+}
+
+static void disarm_timer(struct thread_source *source)
+{
+    if (!source->timer.armed)
+        return;
+    LIST_REMOVE(source, timer_link);
+    process.timer_count--;
+    cpu_timer_disarm(&source->timer);
+}
+
+/* Its thread keeps the slot, whose signal stack it may be using. */
+static bool free_idlest_timer(uint64_t now_ns)
+{
+    struct thread_source *idlest = NULL, *source;
+    LIST_FOREACH(source, &process.with_timers, timer_link)
+    {
+        if (!cpu_timer_has_more(&source->timer) &&
+            (!idlest || source->timer_used_ns < idlest->timer_used_ns))
+            idlest = source;
+    }
+    if (!idlest || idlest->timer_used_ns + IDLE_TIMER_MS * NS_PER_MS > now_ns)
+        return false;
+    disarm_timer(idlest);
+    cpu_timer_release_copies(&idlest->timer);
+    return true;
+}
+
+static bool arm_timer(struct thread_source *source, uint64_t now_ns)
+{
+    if ((process.timer_count == MAX_TIMERS && !free_idlest_timer(now_ns)) ||
+        !cpu_timer_arm(&source->timer, process.period_ns))
+        return false;
+    LIST_INSERT_HEAD(&process.with_timers, source, timer_link);
+    process.timer_count++;
+    /* While they are scarce, only a thread that has run asks for one. */
+    source->timer_used_ns = timers_are_scarce() ? now_ns : 0;
+    if (process.source == SOURCE_PERF)
+        process.host->log_note("no perf ring could be had, so a timer samples a thread at a lower "
+                               "rate");
+    return true;
+}
+
 static void start_timer(struct thread_source *source, const struct thread_identity *thread,
-                        uint64_t running_ns)
+                        uint64_t now_ns, uint64_t running_ns)
 {
     struct cpu_timer *timer = &source->timer;
-    if (!timer->slot && !cpu_timer_init(timer, thread->tid, process.stack_size)) {
-        fail(source, UNSAMPLED_NO_RESOURCES);
-        return;
+    if (!timer->slot) {
+        if (!cpu_timer_init(timer, thread->tid, process.stack_size)) {
+            fail(source, UNSAMPLED_NO_RESOURCES);
+            return;
+        }
+        process.slot_count++;
     }
     if (cpu_timer_state(timer) == TIMER_UNPREPARED)
         prepare_timer(source, thread, running_ns);
 
     enum timer_state state = cpu_timer_state(timer);
     if (state == TIMER_READY) {
-        if (!cpu_timer_arm(timer, process.period_ns))
+        if (!arm_timer(source, now_ns))
             fail(source, UNSAMPLED_NO_RESOURCES);
     } else if (state != TIMER_UNPREPARED) {
         fail(source, state == TIMER_SIGNAL_BLOCKED ? UNSAMPLED_BLOCKS_SIGNAL
@@ -251,11 +316,8 @@ void thread_source_try_to_start(struct thread_source *source, const struct threa
     if (!wants_timer && process.source == SOURCE_PERF && !open_ring(source, thread->tid))
         wants_timer = thread->calls_api &&
                       process.host->settings->sample_source == SAMPLE_SOURCE_AUTO && take_signal();
-    if (wants_timer && process.source == SOURCE_PERF)
-        process.host->log_note("memory for a perf ring could not be locked, so a timer samples a "
-                               "thread at a lower rate; raise ulimit -l");
     if (wants_timer && process.owns_signal)
-        start_timer(source, thread, running_ns);
+        start_timer(source, thread, now_ns, running_ns);
     else if (!source->ring.buffer.control)
         fail(source, UNSAMPLED_NO_RESOURCES);
 
@@ -272,9 +334,28 @@ bool thread_source_is_active(const struct thread_source *source)
 
 bool thread_source_next(struct thread_source *source, struct stack_snapshot *snapshot)
 {
-    if (source->ring.buffer.control)
-        return perf_ring_next(&source->ring, snapshot);
-    return source->timer.slot && cpu_timer_next(&source->timer, snapshot);
+    if (source->ring.buffer.control) {
+        if (!perf_ring_next(&source->ring, snapshot))
+            return false;
+        process.snapshot_counts[SOURCE_PERF]++;
+        return true;
+    }
+    if (!source->timer.slot || !cpu_timer_next(&source->timer, snapshot))
+        return false;
+    process.snapshot_counts[SOURCE_TIMER]++;
+    source->timer_used_ns = snapshot->time_ns;
+    return true;
+}
+
+/* With a margin, so that two that are level do not take turns. */
+bool thread_sources_main_has_changed(enum sample_source *source)
+{
+    enum sample_source other = process.main_source == SOURCE_PERF ? SOURCE_TIMER : SOURCE_PERF;
+    uint64_t count = process.snapshot_counts[process.main_source];
+    if (process.snapshot_counts[other] <= count + count / 4)
+        return false;
+    *source = process.main_source = other;
+    return true;
 }
 
 bool thread_source_has_switches(const struct thread_source *source)
@@ -298,13 +379,14 @@ void thread_source_stop(struct thread_source *source)
     process.ring_bytes -= source->ring.buffer.size;
     perf_ring_close(&source->ring);
     close_switches(source);
-    cpu_timer_disarm(&source->timer);
+    disarm_timer(source);
 }
 
 void thread_source_start_over(struct thread_source *source)
 {
     if (!timer_is(source, TIMER_READY))
         return;
+    disarm_timer(source);
     cpu_timer_start_over(&source->timer);
     source->asked_at_running_ns = 0;
 }
@@ -314,10 +396,11 @@ const enum unsampled_reason *thread_source_failure(const struct thread_source *s
     return source->has_failed ? &source->reason : NULL;
 }
 
-bool thread_source_is_scarce(const struct thread_source *source)
+bool thread_source_is_scarce(const struct thread_source *source, bool calls_api)
 {
-    return process.source == SOURCE_PERF && process.ring_count >= SPARE_RING_COUNT &&
-           !source->has_failed;
+    bool rings_are_scarce =
+        calls_api ? process.ring_bytes >= FULL_SIZE_BUDGET : process.ring_count >= SPARE_RING_COUNT;
+    return (rings_are_scarce || timers_are_scarce()) && !source->has_failed;
 }
 
 /* A thread that works in bursts would be well into the next one before it had a ring again. */

@@ -23,6 +23,9 @@ void thread_sources_set_period(uint64_t period_ns);
 /* Once a round. True if the program has changed so that each source has to start over. */
 bool thread_sources_check(void);
 
+/* Timers stand in for rings that cannot be had. True if most snapshots now come from `*source`. */
+bool thread_sources_main_has_changed(enum sample_source *source);
+
 /* NULL when out of memory. The thread may use some memory for as long as it lives, so that stays.
  */
 struct thread_source *thread_source_create(void);
@@ -39,7 +42,7 @@ bool thread_source_is_active(const struct thread_source *source);
 const enum unsampled_reason *thread_source_failure(const struct thread_source *source);
 
 /* Whether it is not worth starting for a thread that hardly runs. */
-bool thread_source_is_scarce(const struct thread_source *source);
+bool thread_source_is_scarce(const struct thread_source *source, bool calls_api);
 
 /* For a thread that has been idle for long: stops it if others may need what it holds. */
 void thread_source_stop_if_scarce(struct thread_source *source, bool was_busy);

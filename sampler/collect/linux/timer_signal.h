@@ -17,10 +17,10 @@
 #define TIMER_SIGNAL SIGURG
 
 enum {
-    TIMER_SLOT_COUNT = 128,
+    TIMER_SLOT_COUNT = sizeof(void *) == 4 ? 256 : 1024,
     TIMER_SLOT_ENTRIES = 16,
     /* The program's own handlers move to it from a thread's stack, which usually has 8 MB. Only
-     * the pages that are used take memory, but 32 bits have no room for 128 of those. */
+     * the pages that are used take memory, but 32 bits have no room for many of those. */
     TIMER_SIGNAL_STACK_SIZE = (sizeof(void *) == 4 ? 1 : 8) * 1024 * 1024,
 };
 
