@@ -40,10 +40,9 @@ static struct conversion parse(const char *format)
     else if (format[0] == 'l')
         number.argument = format[1] == 'l' ? ARGUMENT_LONG_LONG : ARGUMENT_LONG;
     format += (number.argument != ARGUMENT_INT) + (number.argument == ARGUMENT_LONG_LONG);
-    if (*format && strchr(number.argument == ARGUMENT_SIZE ? "ux" : "dux", *format)) {
+    if (*format && strchr(number.argument == ARGUMENT_SIZE ? "ux" : "dux", *format))
         number.letter = *format;
-        number.end = format + 1;
-    }
+    number.end = format + (*format != '\0');
     return number;
 }
 

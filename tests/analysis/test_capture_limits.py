@@ -98,7 +98,7 @@ def tripling_types(template, first):
 
 # What each runs out of. Their cost is huge for each record, or grows with the square of their size.
 REFUSED = {
-    "threads": ("memory", lambda: (record(17, i, 0, "") for i in range(40000))),
+    "threads": ("memory", lambda: (thread_slice(i, 2**40) for i in range(60000))),
     "windows": ("memory", lambda: [window(1)] * 200000),
     "zone paths": ("memory", lambda: [zone_chain(63, "x" * 511),
                                       *(record(48, 1, 64, 63, str(i)) for i in range(2000))]),

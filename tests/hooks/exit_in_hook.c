@@ -60,9 +60,9 @@ INTERPOSED int pthread_mutex_lock(pthread_mutex_t *mutex)
     return result;
 }
 
-INTERPOSED int sem_clockwait(sem_t *semaphore, clockid_t clock, const struct timespec *deadline)
+INTERPOSED int sem_clockwait(sem_t *sem, clockid_t clock, const struct timespec *abstime)
 {
-    int result = NEXT(sem_clockwait)(semaphore, clock, deadline);
+    int result = NEXT(sem_clockwait)(sem, clock, abstime);
     int error = errno;
     if (is_exiting && result != 0)
         puts("waited in vain");

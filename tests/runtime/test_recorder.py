@@ -88,7 +88,8 @@ def test_threads_that_come_and_go_lose_no_call_silently(tmp_path):
     run = record(tmp_path, "short_threads", log="off")
     dropped = re.search(r"Calls not counted.*: (\d+)", " ".join(run.report["warnings"]))
     assert run.calls("draw") + (int(dropped[1]) if dropped else 0) == 6000
-    assert {thread["name"] for thread in run.report["threads"]} == {"brief"}
+    names = {re.sub(r" \d+", "", thread["name"]) for thread in run.report["threads"]}
+    assert names == {"brief", "(brief threads)"}
     with tolerance():
         assert run.calls("draw") > 2048  # the ticker has made room in time
 
