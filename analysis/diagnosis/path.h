@@ -50,7 +50,8 @@ struct path_handover {
 struct path_stretch {
     uint64_t start_ns, end_ns;
     uint32_t tid; /* 0 on the GPU */
-    bool waits;   /* for nothing that the walk could follow, as in a limiter */
+    bool is_gpu;
+    bool waits; /* for nothing that the walk could follow, as in a limiter */
 };
 
 typedef ARRAY(struct path_stretch) path_route;

@@ -70,7 +70,8 @@ static void extend_route(path_route *route, struct path_stretch step)
     struct path_stretch *last =
         route->count ? CHECK_ALLOC(ARRAY_AT(route, route->count - 1)) : NULL;
     bool touches = last && step.end_ns >= last->start_ns && step.start_ns <= last->start_ns;
-    if (touches && last->tid == step.tid && last->waits == step.waits)
+    if (touches && last->tid == step.tid && last->is_gpu == step.is_gpu &&
+        last->waits == step.waits)
         last->start_ns = step.start_ns;
     else
         CHECK_ALLOC(ARRAY_PUSH(route, step));
@@ -85,7 +86,8 @@ static void charge(struct walker *walker, struct path_part part, double ms)
     budget_take_steps(walker->walk->model->budget, walker->walk->path.parts.count);
     walker->thread->is_on_path = true;
     struct path_stretch step = walker->last_step;
-    step.tid = part.kind == PATH_GPU ? 0 : part.tid;
+    step.is_gpu = part.kind == PATH_GPU;
+    step.tid = step.is_gpu ? 0 : part.tid;
     step.waits |= part.kind == PATH_UNKNOWN;
     if (walker->walk->route)
         extend_route(walker->walk->route, step);

@@ -191,7 +191,7 @@ static void pack_events(struct excerpt_writer *writer, const struct excerpt *exc
     pack(packed, excerpt->route.count);
     ARRAY_FOR_EACH (stretch, &excerpt->route) {
         pack_span(writer, stretch->start_ns / NS_PER_US, stretch->end_ns / NS_PER_US);
-        pack(packed, stretch->tid ? page_lane(page, stretch->tid, "(unnamed)") + 1 : 0);
+        pack(packed, stretch->is_gpu ? 0 : page_lane(page, stretch->tid, "(unnamed)") + 1);
         pack(packed, stretch->waits);
     }
     pack(packed, excerpt->usual_frames);
