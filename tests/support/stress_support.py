@@ -7,6 +7,7 @@ DRAWPROF_TEST_STOP_S sets how long a process stays stopped, and DRAWPROF_TEST_KI
 import os
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,7 @@ from harness import BUILD, LIBRARY, TIMEOUT_S, environment
 from vulkan_support import ScenarioRun, fake_driver, lavapipe
 
 PROGRAM = BUILD / "tests/stress/stress-program"
+TSAN_SUPPRESSIONS = Path(__file__).with_name("tsan_suppressions.txt")
 ON_REAL_DRIVERS = os.environ.get("DRAWPROF_TEST_STRESS") == "real"
 WATCHDOG_S = 30 * TIMEOUT_S if ON_REAL_DRIVERS else 4 * TIMEOUT_S
 
@@ -37,7 +39,7 @@ def sanitizers(folder):
     return {"ASAN_OPTIONS": f"{drivers()['ASAN_OPTIONS']}:handle_abort=1:quarantine_size_mb=32:"
                             f"{report}",
             "UBSAN_OPTIONS": f"abort_on_error=1:{report}",
-            "TSAN_OPTIONS": f"atexit_sleep_ms=0:{report}"}
+            "TSAN_OPTIONS": f"atexit_sleep_ms=0:suppressions='{TSAN_SUPPRESSIONS}':{report}"}
 
 
 @contextmanager

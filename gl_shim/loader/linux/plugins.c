@@ -38,8 +38,9 @@ struct search {
     uintptr_t unloads;
 };
 
-/* dl_iterate_phdr only lends its lock: it does not tell handles. */
-static int search_locked(struct dl_phdr_info *info, size_t size, void *argument)
+/* dl_iterate_phdr only lends its lock, which TSan does not see: it does not tell handles. */
+__attribute__((no_sanitize("thread"))) static int search_locked(struct dl_phdr_info *info,
+                                                                size_t size, void *argument)
 {
     (void)size;
     struct search *search = argument;
