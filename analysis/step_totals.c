@@ -5,29 +5,18 @@ static void add_span(struct step_sums *sums, struct time_span span, unsigned sco
     step_sums_spread(sums, SUM_TIME, 0, span, span.end_ns - span.start_ns, scopes);
 }
 
-static double frames_within(const struct frame_table *frames, struct time_span slice)
-{
-    double count = 0;
-    for (size_t i = frame_table_count_before(frames, slice.start_ns + 1);
-         i < frames->all.count && frame_start_ns(&frames->all.items[i]) < slice.end_ns; i++) {
-        const struct frame *frame = &frames->all.items[i];
-        uint64_t ns = subtract_or_zero(MIN(frame->end_ns, slice.end_ns),
-                                       MAX(frame_start_ns(frame), slice.start_ns));
-        count += ns ? (double)ns / (double)frame->duration_ns : 0;
-    }
-    return count;
-}
-
 static void add_slices(struct step_sums *sums, const struct model *model)
 {
     struct time_span slice = {0};
     ARRAY_FOR_EACH (end_ns, &model->outline->slice_ends_ns) {
         slice = (struct time_span){slice.end_ns, *end_ns};
-        if (time_range_has(&model->scopes->steady_slices, slice.start_ns))
-            STEP_SUMS_ADD(sums, SUM_SLICES, 0,
-                          steps_cell_of_slice(&sums->steps, slice, CELL_STEADY),
-                          slice.end_ns - slice.start_ns,
-                          whole_number_of(1e6 * frames_within(model->frames, slice)));
+        if (!time_range_has(&model->scopes->steady_slices, slice.start_ns))
+            continue;
+        double frames = frames_within(&TIME_RANGE(slice.start_ns, slice.end_ns), model->outline,
+                                      frame_table_count_before(model->frames, slice.start_ns),
+                                      frame_table_count_before(model->frames, slice.end_ns) + 1);
+        STEP_SUMS_ADD(sums, SUM_SLICES, 0, steps_cell_of_slice(&sums->steps, slice, CELL_STEADY),
+                      slice.end_ns - slice.start_ns, whole_number_of(1e6 * frames));
     }
 }
 

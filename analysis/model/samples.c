@@ -198,21 +198,18 @@ static void count_stack(struct samples *samples, struct decoded_stack stack,
         samples->decoder.addresses.items[address - 1].running_us += sample->weight_us;
 }
 
-static void clip_to_recorded_time(const struct gaps *gaps, struct sample *sample)
-{
-    uint64_t last_ns = subtract_or_zero(sample->time_us * NS_PER_US, 1);
-    struct time_span part = gaps_recorded_part(gaps, last_ns);
-    uint64_t start_us =
-        MAX(subtract_or_zero(sample->time_us, sample->weight_us), part.start_ns / NS_PER_US);
-    sample->time_us = MIN(sample->time_us, part.end_ns / NS_PER_US);
-    sample->weight_us = (uint32_t)subtract_or_zero(sample->time_us, start_us);
-}
-
 static void clip(struct sample *sample, uint64_t from_us, uint64_t to_us)
 {
     uint64_t start_us = MAX(subtract_or_zero(sample->time_us, sample->weight_us), from_us);
     sample->time_us = MIN(sample->time_us, to_us);
     sample->weight_us = (uint32_t)subtract_or_zero(sample->time_us, start_us);
+}
+
+static void clip_to_recorded_time(const struct gaps *gaps, struct sample *sample)
+{
+    uint64_t last_ns = subtract_or_zero(sample->time_us * NS_PER_US, 1);
+    struct time_span part = gaps_recorded_part(gaps, last_ns);
+    clip(sample, part.start_ns / NS_PER_US, part.end_ns / NS_PER_US);
 }
 
 static void count_in_span(struct samples *samples, struct decoded_stack stack,

@@ -22,11 +22,11 @@ static bool is_within(struct time_span span, uint64_t time_ns)
     return time_ns >= span.start_ns && time_ns < span.end_ns;
 }
 
-static double frames_within(const struct time_range *range, const struct outline *outline,
-                            size_t first)
+double frames_within(const struct time_range *range, const struct outline *outline, size_t first,
+                     size_t end)
 {
     double frames = 0;
-    for (size_t i = first; i < outline->frames.count; i++) {
+    for (size_t i = first; i < MIN(end, outline->frames.count); i++) {
         const struct outline_frame *frame = &outline->frames.items[i];
         uint64_t ns =
             time_range_overlap_ns(range, frame->end_ns - frame->duration_ns, frame->end_ns);
@@ -65,7 +65,8 @@ void scopes_extend(struct scopes *scopes, const struct outline *outline, struct 
             time_range_covers(&scopes->ranges[SCOPE_STEADY], slice.start_ns, slice.end_ns))
             time_range_add(&scopes->steady_slices, slice.start_ns, slice.end_ns);
     }
-    scopes->frames_in_steady_slices += frames_within(&scopes->steady_slices, outline, first_frame);
+    scopes->frames_in_steady_slices +=
+        frames_within(&scopes->steady_slices, outline, first_frame, SIZE_MAX);
 }
 
 bool scopes_frame_is_steady(const struct scopes *scopes, const struct outline *outline,

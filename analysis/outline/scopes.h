@@ -35,6 +35,10 @@ struct time_span scopes_snap(const struct outline *outline, struct time_span ask
 void scopes_extend(struct scopes *scopes, const struct outline *outline, struct time_span asked);
 void scopes_finish(struct scopes *scopes);
 
+/* Of the outline's frames from `first` to before `end`. A frame counts by its share. */
+double frames_within(const struct time_range *range, const struct outline *outline, size_t first,
+                     size_t end);
+
 /* The frame with this number. False if the outline lacks it. */
 bool scopes_frame_is_steady(const struct scopes *scopes, const struct outline *outline,
                             uint64_t number);

@@ -34,8 +34,7 @@ int command_doctor(int argc, char **argv)
     char **operands = options_parse(&syntax, argc, argv);
     if (!operands)
         return options_print_help(&syntax);
-    if (operands[0])
-        usage_error(argv[0], "unexpected argument \"%s\"", operands[0]);
+    refuse_operands(argv[0], operands);
 
     struct doctor doctor = {installation_find(), program, .printer = printer_to(stdout, true)};
     if (verify)

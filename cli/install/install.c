@@ -26,8 +26,8 @@ static bool parse(int argc, char **argv, const char *usage, bool *for_all_users)
     char **operands = options_parse(&syntax, argc, argv);
     if (!operands)
         options_print_help(&syntax);
-    else if (operands[0])
-        usage_error(argv[0], "unexpected argument \"%s\"", operands[0]);
+    else
+        refuse_operands(argv[0], operands);
     return operands;
 }
 

@@ -168,10 +168,16 @@ int options_print_help(const struct command_syntax *syntax)
     return EXIT_SUCCESS;
 }
 
+void refuse_operands(const char *command, char **operands)
+{
+    if (operands[0])
+        usage_error(command, "unexpected argument \"%s\"", operands[0]);
+}
+
 const char *optional_operand(const char *command, char **operands)
 {
-    if (operands[0] && operands[1])
-        usage_error(command, "unexpected argument \"%s\"", operands[1]);
+    if (operands[0])
+        refuse_operands(command, operands + 1);
     return operands[0];
 }
 

@@ -63,6 +63,9 @@ int options_print_help(const struct command_syntax *syntax);
 
 /* These end in a usage_error. The first returns the one operand that is allowed, or NULL. */
 const char *optional_operand(const char *command, char **operands);
+
+/* Any is a usage error. */
+void refuse_operands(const char *command, char **operands);
 void check_range(const char *command, struct moment from, struct moment to);
 
 /* As --stages does. The rules live until the next call. */

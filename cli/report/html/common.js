@@ -32,6 +32,10 @@ function keyed(colour, ...label) {
   return span('', element('i', { className: 'swatch', style: { background: colour } }), ...label);
 }
 
+// Each part has ms and a colour, and may have a title.
+const stackedBar = (parts, wholeMs) => element('div', { className: 'stack' }, ...parts.map(
+  ({ ms, colour, title = '' }) => element('div', { title, style: { width: `${100 * ms / wholeMs}%`, background: colour } })));
+
 const wholeNumbers = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
 const count = value => (Number.isFinite(value) ? wholeNumbers.format(value) : '–');
 const greatest = values => values.reduce((most, value) => Math.max(most, value), -Infinity);

@@ -77,10 +77,7 @@ function threadPart(part, frameMs) {
     part.uploadBytes >= 1e4 && `${figure(part.uploadBytes / 1e6)} MB uploaded`];
   return element('div', { className: 'part' },
     line(span('', laneName(part.lane)), span('quiet', present(facts).join(' · '))),
-    element('div', { className: 'stack' }, ...stages.map(({ name, ms }) => element('div', {
-      title: `${name}: ${figure(ms)} ms`,
-      style: { width: `${100 * ms / frameMs}%`, background: stageColour(name) },
-    }))),
+    stackedBar(stages.map(({ name, ms }) => ({ ms, colour: stageColour(name), title: `${name}: ${figure(ms)} ms` })), frameMs),
     paragraph('legend', ...stages.slice(0, 6).map(
       ({ name, ms, sampled }) => keyed(stageColour(name), `${name} ${sampled ? '~' : ''}${figure(ms)}`))));
 }

@@ -11,8 +11,7 @@ function applyTheme() {
 
 // Start-up can take longer than all that follows. It is a zoom away.
 function openingViewStart() {
-  const firstSteady = points.kind.findIndex(kind => FRAME_KINDS[kind] !== 'start-up');
-  return Math.min(firstSteady < 0 ? view.start : pointStart(firstSteady), gaps[0]?.start_s ?? Infinity);
+  return Math.min(firstAfterStartUp < 0 ? view.start : pointStart(firstAfterStartUp), gaps[0]?.start_s ?? Infinity);
 }
 
 systemIsDark.onchange = applyTheme;

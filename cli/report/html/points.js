@@ -29,6 +29,8 @@ const hitchStart = hitch => hitch.end_s - hitch.ms / 1000;
 const pointAt = seconds => Math.min(firstAbove(points.end, seconds), points.length - 1);
 const pointStart = point => points.end[point] - points.ms[point] / 1000;
 
+const firstAfterStartUp = points.kind.findIndex(kind => FRAME_KINDS[kind] !== 'start-up'); // or -1
+
 // Why a frame is in no rate, if it is not.
 const leftOutAs = point => points.kind[point] % 2 === 1 && FRAME_KINDS[points.kind[point]];
 

@@ -48,12 +48,15 @@ function select(next) {
 
 // A drag moves to the edges of steps, unless that would undo much of it.
 function followView(isDragged) {
+  clearTimeout(wheelTimer);
+  if (!isDragged) {
+    wheelTimer = setTimeout(() => select(stepsInView()), WHEEL_REST_MS);
+    return;
+  }
   const range = stepsInView();
   const shift = Math.abs(range.from - view.from) + Math.abs(range.to - view.to);
-  clearTimeout(wheelTimer);
-  if (isDragged && shift < (view.to - view.from) / 3) view.set(range.from, range.to);
-  if (isDragged) select(range);
-  else wheelTimer = setTimeout(() => select(stepsInView()), WHEEL_REST_MS);
+  if (shift < (view.to - view.from) / 3) view.set(range.from, range.to);
+  select(range);
 }
 
 function selectSteps(first, end) {

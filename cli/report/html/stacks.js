@@ -77,8 +77,8 @@ function listThreadFunctions() {
   const rows = [];
   for (const root of treeNodes[0].children) {
     const [byCode, open] = [new Map(), new Map()];
-    for (const todo = [...root.children]; todo.length;) {
-      const node = todo.pop();
+    for (const pending = [...root.children]; pending.length;) {
+      const node = pending.pop();
       if (node.leaves) {
         open.set(node.leaves, open.get(node.leaves) - 1);
         continue;
@@ -87,8 +87,8 @@ function listThreadFunctions() {
       if (!open.get(node.code)) rowOf(node).outermost.push(node.id);
       if (node.outline.code) rowOf(node.outline).own.push(node.id);
       open.set(node.code, (open.get(node.code) ?? 0) + 1);
-      todo.push({ leaves: node.code });
-      for (const child of node.children) todo.push(child);
+      pending.push({ leaves: node.code });
+      for (const child of node.children) pending.push(child);
     }
     for (const row of byCode.values()) rows.push(row);
   }

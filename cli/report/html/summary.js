@@ -46,9 +46,7 @@ function pathBar(title, path) {
     return { ms: part.ms, label: isWork && part.isInferred ? `${label} (inferred)` : label, colour: `var(--${colour})` };
   });
   return total > 0 ? [element('h4', {}, title),
-    element('div', { className: 'stack' }, ...parts.map(part => element('div', {
-      style: { width: `${100 * part.ms / total}%`, background: part.colour },
-    }))),
+    stackedBar(parts, total),
     paragraph('legend', ...parts.map(part => keyed(part.colour, `${figure(part.ms)} ms ${part.label}`)))] : [];
 }
 
@@ -143,7 +141,7 @@ function showFreeze() {
 }
 
 function startUpNote() {
-  const frames = points.kind.findIndex(kind => FRAME_KINDS[kind] !== 'start-up');
+  const frames = firstAfterStartUp;
   if (frames < 1) return null;
   const created = pipelineCreations.filter(({ seconds }) => seconds <= points.end[frames - 1]).length;
   const longest = figure(greatest(points.ms.subarray(0, frames)));

@@ -1,29 +1,20 @@
 // The exports in the programs that they are for. tests/cli/views_capture.c has the figures.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { launch } from './browser.mjs';
-import { build, newFile } from './fixtures.mjs';
+import { build, drawprofBytes as drawprof, newFile, writeCapture } from './fixtures.mjs';
 import { startTraceProcessor } from './trace_processor.mjs';
 
 const HOSTILE = '=1</script><img src=x onerror=alert(1)>"\'\\\x1b[31m\x9b,\n?漢';
 const root = fileURLToPath(new URL('../../..', import.meta.url));
 const { load, query } = await startTraceProcessor();
 
-const drawprof = (...words) =>
-  execFileSync(join(build, 'bin/drawprof'), words, { stdio: 'pipe', maxBuffer: 1 << 28 });
 const sum = values => values.reduce((total, value) => total + value, 0);
 
-function makeCapture(program, ...words) {
-  const path = newFile('dprof');
-  execFileSync(join(build, 'tests', program), [path, ...words]);
-  return path;
-}
-
-const knownCapture = (...knobs) => makeCapture('cli/views-capture', ...knobs);
+const knownCapture = (...knobs) => writeCapture('cli/views-capture', ...knobs);
 
 function assertNear(actual, expected, margin, what) {
   assert.ok(Math.abs(actual - expected) <= margin, `${what}: ${actual}, not ${expected}`);
@@ -106,7 +97,7 @@ function checkStates(report) {
 }
 
 test('Perfetto sums an emulator\'s trace as the report does, from a fifth of the JSON', () => {
-  const capture = makeCapture('support/synthetic-emulator', '8');
+  const capture = writeCapture('support/synthetic-emulator', '8');
   const report = open('perfetto', capture);
   assert.deepEqual(query(`select name from process where pid = ${report.pid}`), [['emulator']]);
   assert.equal(report.hitches.length, 2);

@@ -12,15 +12,19 @@ let files = 0;
 process.on('exit', () => rmSync(folder, { recursive: true }));
 
 export const newFile = ending => join(folder, `${files++}.${ending}`);
-export const drawprof = (...words) => execFileSync(join(build, 'bin/drawprof'), words,
-  { stdio: 'pipe', encoding: 'utf8', maxBuffer: 1 << 28, env: { ...process.env, LC_ALL: 'C.UTF-8' } });
+export const drawprofBytes = (...words) => execFileSync(join(build, 'bin/drawprof'), words,
+  { stdio: 'pipe', maxBuffer: 1 << 28, env: { ...process.env, LC_ALL: 'C.UTF-8' } });
+export const drawprof = (...words) => drawprofBytes(...words).toString();
 
-// `maker` is a program in tests/cli, whose source has the figures.
-export function makeCapture(maker, ...knobs) {
+// `program` is under the build's tests/, and takes the capture's path first.
+export function writeCapture(program, ...words) {
   const path = newFile('dprof');
-  execFileSync(join(build, `tests/cli/${maker}-capture`), [path, ...knobs]);
+  execFileSync(join(build, 'tests', program), [path, ...words]);
   return path;
 }
+
+// `maker` is a program in tests/cli, whose source has the figures.
+export const makeCapture = (maker, ...knobs) => writeCapture(`cli/${maker}-capture`, ...knobs);
 
 export function makeRules(text) {
   const path = newFile('ini');
