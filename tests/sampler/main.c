@@ -38,6 +38,7 @@ static const struct {
     {"moved-thread-pointer", scenario_moved_thread_pointer},
     {"runtime-signals", scenario_runtime_signals, true},
     {"exec-chain", scenario_exec_chain, true},
+    {"failed-execs", scenario_failed_execs, true},
     {"large-fork", scenario_large_fork},
     {"new-tls", scenario_new_tls},
     {"shares", scenario_shares},

@@ -1,6 +1,8 @@
 /* Scenarios that use their process as launchers and language runtimes do. Each checks itself. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -79,6 +81,30 @@ void scenario_exec_chain(char **arguments)
     if (count > 0)
         CHECK(execl("/proc/self/exe", "sampled-program", "exec-chain", next, NULL) == 0);
     puts("{\"finished\": true}");
+}
+
+static atomic_uint failed_execs;
+static atomic_bool has_started;
+
+static void *exec_often(void *path)
+{
+    for (; !has_started; failed_execs++)
+        CHECK(execl(path, path, NULL) == -1 && errno == ENOEXEC);
+    return NULL;
+}
+
+/* PATH of an executable file that is no program. No thread can be made during an attempt. */
+void scenario_failed_execs(char **arguments)
+{
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, exec_often, arguments[0]) == 0);
+    while (!failed_execs)
+        sleep_ms(1);
+    wait_for_sampler();
+    has_started = true;
+    pthread_join(thread, NULL);
+    burn(50);
+    puts("{}");
 }
 
 /* MEGABYTES of small pages, so that each fork takes many sampling periods. */

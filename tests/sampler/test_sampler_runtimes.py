@@ -44,6 +44,14 @@ def test_no_signal_kills_a_program_that_keeps_replacing_itself(tmp_path, source)
     assert "finished" in result.stdout and result.stderr == ""
 
 
+def test_the_recording_starts_while_another_thread_is_in_exec(tmp_path):
+    text = tmp_path / "text"
+    text.write_text("no program")
+    text.chmod(0o700)
+    run = sample(tmp_path, "failed-execs", text)
+    assert run.report["complete"] and time_under(run.stacks, "video") > 0
+
+
 @both_sources
 def test_a_fork_that_takes_many_periods_completes(tmp_path, source):
     run = sample(tmp_path, "large-fork", 1024, source=source, settings=FASTEST)

@@ -54,9 +54,9 @@ scenario scenario_split, scenario_sleeps, scenario_stages, scenario_hang, scenar
     scenario_fibers, scenario_deep_handler, scenario_faults, scenario_own_signals,
     scenario_fork_exec, scenario_threads, scenario_crowd, scenario_generated, scenario_named_code,
     scenario_fresh_pages, scenario_wild_stack, scenario_moved_thread_pointer,
-    scenario_runtime_signals, scenario_exec_chain, scenario_large_fork, scenario_new_tls,
-    scenario_shares, scenario_bursts, scenario_naps, scenario_one_core, scenario_ping_pong,
-    scenario_mutex, scenario_kernel, scenario_idle_callers;
+    scenario_runtime_signals, scenario_exec_chain, scenario_failed_execs, scenario_large_fork,
+    scenario_new_tls, scenario_shares, scenario_bursts, scenario_naps, scenario_one_core,
+    scenario_ping_pong, scenario_mutex, scenario_kernel, scenario_idle_callers;
 
 #ifdef __cplusplus
 }

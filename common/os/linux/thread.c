@@ -15,6 +15,10 @@
 
 #include "common/os/linux/procfs.h"
 
+enum {
+    EXEC_WAIT_MS = 250
+};
+
 static cpu_set_t allowed_cores;
 static bool files_are_separate;
 
@@ -99,6 +103,19 @@ static void *run_thread(void *argument)
     return NULL;
 }
 
+/* Linux refuses with EAGAIN while another thread is in exec, which soon fails or ends us all. */
+static int create_thread(struct os_thread *thread, const pthread_attr_t *attributes)
+{
+    for (int waited_ms = 0;; waited_ms++) {
+        int error = pthread_create(&thread->handle, attributes, run_thread, thread);
+        if (error && error != EAGAIN)
+            error = pthread_create(&thread->handle, NULL, run_thread, thread);
+        if (error != EAGAIN || waited_ms == EXEC_WAIT_MS)
+            return error;
+        os_sleep_ms(1);
+    }
+}
+
 bool os_thread_start(struct os_thread *thread)
 {
     pthread_attr_t attributes;
@@ -111,8 +128,7 @@ bool os_thread_start(struct os_thread *thread)
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(&thread->handle, &attributes, run_thread, thread) == 0 ||
-                   pthread_create(&thread->handle, NULL, run_thread, thread) == 0;
+    bool started = create_thread(thread, &attributes) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return started;
