@@ -88,8 +88,8 @@ static struct frame_gpu compare_gpu(const struct model *model, uint64_t number,
 static uint64_t find_awaited_frame(const struct gpu_profile *gpu, const struct frame *frame)
 {
     uint64_t longest = frame->index, longest_ns = 0;
-    for (uint64_t number = subtract_or_zero(frame->index, FRAMES_IN_FLIGHT); number <= frame->index;
-         number++) {
+    for (uint64_t age = MIN(frame->index, FRAMES_IN_FLIGHT) + 1; age-- > 0;) {
+        uint64_t number = frame->index - age;
         const struct gpu_frame *work = gpu_frame_find(gpu, number);
         uint64_t ns = work ? MIN(work->busy_ns,
                                  subtract_or_zero(work->covered_until_ns, frame_start_ns(frame)))

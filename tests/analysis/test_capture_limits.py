@@ -76,6 +76,13 @@ def test_a_record_past_a_limit_is_skipped_and_named(run, name):
     assert f"skipped: 1. The first, of kind {kind} at byte" in warnings_of(run, [make(largest + 1)])
 
 
+def test_a_hitch_may_have_the_largest_frame_number(run):
+    steady = [frame(2**64 - 101 + i, (i + 1) * 10 * MS, 10 * MS) for i in range(100)]
+    records = [thread(1), *steady, frame(2**64 - 1, 1200 * MS, 200 * MS), window(1200 * MS)]
+    report = run(capture(records), "report", ...).stdout
+    assert f"Frame {2**64 - 1}: 200 ms" in report.replace(",", "")
+
+
 def test_a_record_that_is_too_long_ends_the_reading(run):
     assert warnings_of(run, [record(200, "x" * 16383)]) == ""
     assert "longer than 16,384 bytes" in warnings_of(run, [record(200, "x" * 16384)])
