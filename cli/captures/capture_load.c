@@ -10,10 +10,10 @@ enum {
 bool capture_walk_try_init(struct capture_walk *walk, struct profile *profile, const char *path,
                            const struct profile_options *options)
 {
-    *walk = (struct capture_walk){profile, capture_or_newest(path)};
-    enum capture_status status = capture_is_standard_input(path)
-                                     ? capture_reader_open_standard_input(&walk->reader)
-                                     : capture_reader_open(&walk->reader, walk->path);
+    capture_check_operand(NULL, path);
+    path = capture_or_newest(path);
+    *walk = (struct capture_walk){profile, capture_name(path)};
+    enum capture_status status = capture_open(&walk->reader, path);
     if (status != CAPTURE_OK) {
         tell("%s: %s", walk->path, capture_status_text(status));
         return false;

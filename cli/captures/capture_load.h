@@ -14,7 +14,7 @@ bool capture_try_load(struct profile *profile, const char *path,
 /* A load that stops after each record, so that the caller sees it. */
 struct capture_walk {
     struct profile *profile;
-    const char *path;
+    const char *path; /* for messages */
     struct capture_reader reader;
     struct progress progress;
     struct record record; /* which the profile has just taken */

@@ -5,6 +5,7 @@
 
 #include "analysis/profile.h"
 #include "cli/ui/messages.h"
+#include "cli/ui/terminal.h"
 #include "common/capture/location.h"
 #include "common/util/checked_alloc.h"
 
@@ -46,17 +47,26 @@ capture_list captures_in(const char *folder, const char *prefix, const char *suf
     return search.found;
 }
 
+const char *capture_name(const char *path)
+{
+    return capture_is_standard_input(path) ? "standard input" : path;
+}
+
+void capture_check_operand(const char *command, const char *path)
+{
+    if (capture_is_standard_input(path) && terminal_is_interactive(stdin))
+        usage_error(command, "- reads a capture from a pipe, but the standard input is a terminal");
+}
+
+enum capture_status capture_open(struct capture_reader *reader, const char *path)
+{
+    return capture_is_standard_input(path) ? capture_reader_open_standard_input(reader)
+                                           : capture_reader_open(reader, path);
+}
+
 bool is_capture(const char *path)
 {
-    struct os_file_status file = os_file_status_of(path);
-    struct capture_reader reader;
-    if (file.kind != OS_FILE_REGULAR || file.size == 0)
-        return false;
-    enum capture_status status = capture_reader_open(&reader, path);
-    if (status == CAPTURE_OK)
-        capture_reader_close(&reader);
-    return status != CAPTURE_FOREIGN && status != CAPTURE_COMPRESSED &&
-           status != CAPTURE_UNREADABLE;
+    return os_file_begins_with(path, CAPTURE_MAGIC);
 }
 
 bool capture_read_origin(const char *path, struct capture_origin *origin)

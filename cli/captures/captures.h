@@ -1,6 +1,7 @@
 /* Finding captures, and telling whose they are. */
 #pragma once
 
+#include "common/capture/reader.h"
 #include "common/os/file.h"
 #include "common/util/array.h"
 
@@ -18,6 +19,15 @@ static inline bool capture_is_standard_input(const char *path)
 {
     return path && path[0] == '-' && !path[1];
 }
+
+/* For messages. */
+const char *capture_name(const char *path);
+
+/* Ends in a usage_error if reading it would wait for the keyboard. It may be NULL. */
+void capture_check_operand(const char *command, const char *path);
+
+/* As capture_reader_open, but it also takes "-". */
+enum capture_status capture_open(struct capture_reader *reader, const char *path);
 
 /* Whether it is a regular file that begins as a capture of any version does. */
 bool is_capture(const char *path);

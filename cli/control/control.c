@@ -8,6 +8,7 @@
 #include "cli/options/options.h"
 #include "cli/ui/messages.h"
 #include "common/capture/location.h"
+#include "common/settings/settings.h"
 
 #define ACTION_NAMES "mark, pause, resume, hud or save"
 
@@ -38,6 +39,9 @@ static enum control_action parse_action(const char *command, char **operands)
     const char *argument = operands[1];
     if (action == CONTROL_SAVE && (!argument || !*argument || operands[2]))
         usage_error(command, "save takes the name of one new file");
+    if (action == CONTROL_SAVE && is_mistaken_for_path(argument))
+        usage_error(command, "save writes a file, not a stream; for one named %s, put ./ first",
+                    argument);
     if (action == CONTROL_MARK && argument && operands[2])
         usage_error(command, "mark takes one text; put quotes around several words");
     if (action == CONTROL_MARK && argument && strlen(argument) >= CAPTURE_MAX_NAME_SIZE)
@@ -48,9 +52,14 @@ static enum control_action parse_action(const char *command, char **operands)
     return (enum control_action)action;
 }
 
+static bool is_pipe(const char *path)
+{
+    return capture_is_standard_input(path) || os_file_kind_of(path) == OS_FILE_OTHER;
+}
+
 static bool may_be_running(const char *path)
 {
-    return os_file_lock_state(path) != OS_FILE_UNLOCKED;
+    return !is_pipe(path) && os_file_lock_state(path) != OS_FILE_UNLOCKED;
 }
 
 /* By their starts, since all that run have just been written. One that has ended can be saved. */
@@ -84,8 +93,11 @@ static void check_capture(const char *path)
         fail("%s: %s", path, strerror(errno));
     if (!os_file_is_mine(status))
         fail("%s belongs to another user, and only its owner can control it", path);
-    if (!is_capture(path))
-        fail("%s: not a drawprof capture", path);
+    struct capture_reader reader;
+    enum capture_status opened = capture_reader_open(&reader, path);
+    if (opened != CAPTURE_OK)
+        fail("%s: %s", path, capture_status_text(opened));
+    capture_reader_close(&reader);
 }
 
 static void print_result(const char *what, const char *path)
@@ -110,7 +122,7 @@ static void save(const char *path, const char *out)
         tell("%s: %s. The copy has what was written so far.", path, bytes);
     save_capture(path, out);
     text = TEXT_IN(bytes);
-    text_append(&text, "saved %s as", path);
+    text_append(&text, "saved %s as", capture_name(path));
     print_result(bytes, out);
 }
 
@@ -155,7 +167,12 @@ int command_control(int argc, char **argv)
     enum control_action action = parse_action(argv[0], operands);
     if (!path)
         path = find_newest(action);
-    check_capture(path);
+    if (is_pipe(path) && action != CONTROL_SAVE)
+        usage_error(argv[0], "%s needs the file that the program is writing, not a pipe",
+                    operands[0]);
+    capture_check_operand(argv[0], path);
+    if (!is_pipe(path))
+        check_capture(path);
     if (action == CONTROL_SAVE)
         save(path, operands[1]);
     else

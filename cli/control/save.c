@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "cli/captures/captures.h"
 #include "cli/ui/messages.h"
 #include "common/capture/encode.h"
 #include "common/capture/reader.h"
@@ -55,10 +56,12 @@ void save_capture(const char *capture_path, const char *out_path)
 {
     static struct copy copy;
     struct capture_reader reader;
-    bool is_running = os_file_lock_state(capture_path) == OS_FILE_LOCKED;
-    enum capture_status status = capture_reader_open(&reader, capture_path);
+    const char *name = capture_name(capture_path);
+    bool is_running = os_file_kind_of(capture_path) == OS_FILE_REGULAR &&
+                      os_file_lock_state(capture_path) == OS_FILE_LOCKED;
+    enum capture_status status = capture_open(&reader, capture_path);
     if (status != CAPTURE_OK)
-        fail("%s: %s", capture_path, capture_status_text(status));
+        fail("%s: %s", name, capture_status_text(status));
     copy = (struct copy){out_path, .size = CAPTURE_HEADER_SIZE};
     if (!os_output_open(&copy.output, out_path, OS_OUTPUT_NEW))
         fail("cannot create %s: %s", out_path, strerror(errno));
@@ -70,8 +73,10 @@ void save_capture(const char *capture_path, const char *out_path)
     if (status == CAPTURE_UNREADABLE) {
         const char *cause = strerror(errno);
         os_remove(out_path);
-        fail("%s: %s", capture_path, cause);
+        fail("%s: %s", name, cause);
     }
+    if (status != CAPTURE_NO_MORE)
+        tell("%s: %s. The copy lacks the rest of the file.", name, capture_status_text(status));
     /* The copy of a capture that was cut off is cut off too, and its report must say so. */
     if (is_running && !copy.has_end && status == CAPTURE_NO_MORE)
         add(&copy, RECORD_END, end_record_code, &(struct end_record){copy.covered_ns, END_SAVED});

@@ -1,4 +1,5 @@
 #include "cli/captures/capture_load.h"
+#include "cli/captures/captures.h"
 #include "cli/captures/debug_download.h"
 #include "cli/commands.h"
 #include "cli/diff/fail_limits.h"
@@ -49,6 +50,8 @@ int command_diff(int argc, char **argv)
         return options_print_help(&syntax);
     if (!operands[0] || !operands[1] || operands[2])
         usage_error(argv[0], "name two captures: the one before and the one after");
+    if (capture_is_standard_input(operands[0]) && capture_is_standard_input(operands[1]))
+        usage_error(argv[0], "only one of the two captures can come from standard input");
 
     struct diff_side before, after;
     side_load(&before, operands[0], &options);

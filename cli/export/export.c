@@ -93,6 +93,7 @@ int command_export(int argc, char **argv)
     if (!operands)
         return options_print_help(&syntax);
     check_range(argv[0], request.options.from, request.options.to);
+    output_check_name(argv[0], "--out", request.output);
     if (output_is_standard(request.output))
         request.output = NULL;
 

@@ -75,21 +75,32 @@ static void store(const char *command, const struct option_row *row, const char 
         *row->given = true;
 }
 
+static _Noreturn void refuse_value(const char *command, const char *flag,
+                                   const struct option *options)
+{
+    for (; options->name; options++) {
+        if (strncmp(options->name, "no-", 3) == 0 && strcmp(options->name + 3, flag) == 0)
+            usage_error(command, "--%s takes no value: alone it is on, and --%s is off", flag,
+                        options->name);
+    }
+    usage_error(command, "--%s takes no value", flag);
+}
+
 static _Noreturn void refuse_option(const char *command, const char *word,
                                     const struct option *options)
 {
     char bytes[512];
     struct text matches = TEXT_IN(bytes);
     int length = (int)strcspn(word, "="), count = 0;
-    for (; length > 2 && word[1] == '-' && options->name; options++) {
-        if (strncmp(options->name, word + 2, (size_t)length - 2) != 0)
+    for (const struct option *each = options; length > 2 && word[1] == '-' && each->name; each++) {
+        if (strncmp(each->name, word + 2, (size_t)length - 2) != 0)
             continue;
-        if (!options->name[length - 2])
-            usage_error(command, "--%s takes no value", options->name);
-        text_append(&matches, "%s--%s", count++ ? ", " : "", options->name);
+        if (!each->name[length - 2])
+            refuse_value(command, each->name, options);
+        text_append(&matches, "%s--%s", count++ ? ", " : "", each->name);
     }
     if (count == 1)
-        usage_error(command, "%s takes no value", bytes);
+        refuse_value(command, bytes + strlen("--"), options);
     if (count > 1)
         usage_error(command, "%.*s could be any of %s", length, word, bytes);
     usage_error(command, "%s is not an option of %s", word, command);
@@ -98,10 +109,14 @@ static _Noreturn void refuse_option(const char *command, const char *word,
 static int next_option(int argc, char **argv, const char *letters, const struct option *options)
 {
     opterr = 0;
+    optarg = NULL;
     int before = optind;
     int code = getopt_long(argc, argv, letters, options, NULL);
     if (code == ':')
         usage_error(argv[0], "%s needs a value", argv[optind - 1]);
+    /* getopt_long takes any word for a value. One that begins with "--" can follow a "=". */
+    if (optarg && optarg == argv[optind - 1] && strncmp(optarg, "--", 2) == 0)
+        usage_error(argv[0], "%s needs a value before %s", argv[optind - 2], optarg);
     /* Within a group of letters, optind stays, or has only passed the operands before it. */
     bool has_passed = optind > before && argv[optind - 1][0] == '-' && argv[optind - 1][1];
     if (code == '?')

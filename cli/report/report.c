@@ -106,6 +106,7 @@ int command_report(int argc, char **argv)
     struct command_syntax syntax = {usage, rows, COUNT_OF(rows), .reads_past_help = true};
     char **operands = options_parse(&syntax, argc, argv);
     check_range(argv[0], request.options.from, request.options.to);
+    output_check_name(argv[0], "--html", request.html);
     if (request.html && output_is_standard(request.html) && asks_beyond_the_page(&request))
         usage_error(argv[0], "--html - leaves no room for --json, --seconds, --frame, --function "
                              "or --leaves; name a file");

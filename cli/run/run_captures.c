@@ -17,33 +17,6 @@ enum {
     SLOWEST_WATCH_MS = 2000,
 };
 
-static const char *old_name_of(const char *path)
-{
-    static char old[PATH_MAX + sizeof ".old"];
-    snprintf(old, sizeof old, "%s.old", path);
-    return old;
-}
-
-/* The library never overwrites, so the name must be made free. */
-static void free_the_name(struct run_captures *run, const char *path, uint64_t size)
-{
-    if (size > 0 && !path[capture_stem_length(path)] && !is_capture(path))
-        usage_error("run", "--out: %s exists and is not a capture; name another file", path);
-    const char *old = old_name_of(path);
-    if (os_file_lock_state(path) == OS_FILE_LOCKED || os_file_lock_state(old) == OS_FILE_LOCKED) {
-        tell("%s is still being recorded, and stays; the new capture gets another name", path);
-        return;
-    }
-    if (size > 0 && os_file_status_of(old).size > 0 && !is_capture(old))
-        usage_error("run", "--out: %s would replace %s, which is not a capture; name another file",
-                    path, old);
-    if (size == 0 ? !os_remove(path) : !os_rename(path, old))
-        tell("cannot move %s out of the way: %s; the new capture gets another name", path,
-             strerror(errno));
-    else if (size > 0)
-        snprintf(run->set_aside, PATH_MAX, "%s", path);
-}
-
 /* A link, such as /dev/stdout, stays as it is, and the capture goes where it leads. */
 static const char *prepare_file(struct run_captures *run, const char *path)
 {
@@ -52,7 +25,7 @@ static const char *prepare_file(struct run_captures *run, const char *path)
         usage_error("run", "--out: cannot follow the link %s: %s", path, strerror(errno));
     if (strcmp(resolved, path) != 0)
         child_set_variable("DRAWPROF_OUT", resolved);
-    free_the_name(run, resolved, os_file_status_of(resolved).size);
+    earlier_capture_set_aside(&run->earlier, resolved);
     return resolved;
 }
 
@@ -108,9 +81,7 @@ struct run_captures run_captures_prepare(const struct run_settings *settings)
 
 void run_captures_restore(const struct run_captures *run)
 {
-    /* Another run may have taken the name since. */
-    if (run->set_aside[0] && os_file_kind_of(run->set_aside) == OS_FILE_MISSING)
-        os_rename(old_name_of(run->set_aside), run->set_aside);
+    earlier_capture_restore(&run->earlier);
 }
 
 static int compare_largest_first(const void *a, const void *b)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/captures/captures.h"
+#include "cli/run/earlier_capture.h"
 #include "cli/run/settings_options.h"
 
 struct capture_place {
@@ -12,7 +13,7 @@ struct capture_place {
 struct run_captures {
     ARRAY(struct capture_place) places; /* none for "off", a pipe or a device */
     bool may_be_off;                    /* for some process, so that no capture is no surprise */
-    char set_aside[PATH_MAX];           /* the name that an earlier capture had, or "" */
+    struct earlier_capture earlier;     /* that had the name */
     char first_seen[PATH_MAX];          /* a capture of this run, or "" */
     char run_id[64];
     int64_t since_ns;

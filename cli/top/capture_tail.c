@@ -82,12 +82,10 @@ static bool needs_second_reading(const struct capture_tail *tail)
 static enum capture_status open_capture(const struct capture_tail *tail, const char *path,
                                         struct capture_reader *reader)
 {
-    if (tail->source.is_pipe && capture_is_standard_input(path))
-        return capture_reader_open_standard_input(reader);
     /* Opening a pipe that nobody has asked for could block for ever. */
     enum os_file_kind kind = os_file_kind_of(path);
     return tail->source.is_pipe || kind == OS_FILE_MISSING || kind == OS_FILE_REGULAR
-               ? capture_reader_open(reader, path)
+               ? capture_open(reader, path)
                : CAPTURE_FOREIGN;
 }
 
@@ -110,8 +108,7 @@ static void look_for_capture(struct capture_tail *tail)
         tail->is_hopeless =
             tail->source.is_pipe ||
             (status != CAPTURE_EMPTY && !(status == CAPTURE_UNREADABLE && errno == ENOENT));
-        snprintf(tail->problem, sizeof tail->problem, "%s: %s",
-                 capture_is_standard_input(path) ? "standard input" : path,
+        snprintf(tail->problem, sizeof tail->problem, "%s: %s", capture_name(path),
                  capture_status_text(status));
         return;
     }

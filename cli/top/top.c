@@ -28,8 +28,7 @@ static const char keys[] =
 /* A number is a pid, unless a file has that name. */
 static struct capture_source source_of(const char *command, const char *operand)
 {
-    if (capture_is_standard_input(operand) && terminal_is_interactive(stdin))
-        usage_error(command, "- reads a capture from a pipe, but the standard input is a terminal");
+    capture_check_operand(command, operand);
     if (capture_is_standard_input(operand) ||
         (operand && os_file_kind_of(operand) == OS_FILE_OTHER))
         return (struct capture_source){operand, .is_pipe = true};

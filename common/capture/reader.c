@@ -1,11 +1,13 @@
 #include "common/capture/reader.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/capture/encode.h"
 #include "common/capture/pages/page_reader.h"
+#include "common/capture/signature.h"
 #include "common/os/file.h"
 
 enum {
@@ -15,6 +17,8 @@ enum {
 
 static enum capture_status read_more(struct capture_reader *reader)
 {
+    if (reader->is_joined)
+        return CAPTURE_JOINED;
     reader->end -= reader->start;
     memmove(reader->buffer, reader->buffer + reader->start, reader->end);
     reader->start = 0;
@@ -24,27 +28,17 @@ static enum capture_status read_more(struct capture_reader *reader)
     uint64_t offset = reader->offset + reader->end;
     ptrdiff_t count = reader->pages ? page_reader_read_at(reader->pages, room, size, offset)
                                     : os_input_read_at(reader->fd, room, size, offset);
-    if (count <= 0)
-        return count < 0 ? CAPTURE_UNREADABLE : CAPTURE_NO_MORE;
-    reader->end += (size_t)count;
+    if (count < 0)
+        return CAPTURE_UNREADABLE;
+    if (count == 0)
+        return reader->pages && page_reader_is_joined(reader->pages) ? CAPTURE_JOINED
+                                                                     : CAPTURE_NO_MORE;
+
+    /* Not only between records: the first capture may have been cut off within one. */
+    size_t filled = reader->end + (size_t)count;
+    reader->end = signature_find_header(reader->buffer, filled);
+    reader->is_joined = reader->end < filled;
     return CAPTURE_OK;
-}
-
-static bool begins_with(const struct capture_reader *reader, const char *magic)
-{
-    return reader->end - reader->start >= strlen(magic) &&
-           memcmp(reader->buffer + reader->start, magic, strlen(magic)) == 0;
-}
-
-static bool is_compressed(const struct capture_reader *reader)
-{
-    /* gzip, zip, zstd, xz, bzip2 and 7-Zip */
-    static const char *const magics[] = {"\x1f\x8b", "PK\3\4", "\x28\xb5\x2f\xfd",
-                                         "\3757zXZ", "BZh",    "7z\xbc\xaf"};
-    bool is_so = false;
-    for (size_t i = 0; i < COUNT_OF(magics); i++)
-        is_so |= begins_with(reader, magics[i]);
-    return is_so;
 }
 
 static enum capture_status read_header(struct capture_reader *reader)
@@ -57,7 +51,7 @@ static enum capture_status read_header(struct capture_reader *reader)
         reader->end += (size_t)count;
     }
     if (memcmp(reader->buffer, CAPTURE_MAGIC, MIN(reader->end, CAPTURE_MAGIC_SIZE)) != 0)
-        return is_compressed(reader) ? CAPTURE_COMPRESSED : CAPTURE_FOREIGN;
+        return signature_compression(reader->buffer, reader->end);
     if (reader->end < CAPTURE_HEADER_SIZE)
         return CAPTURE_EMPTY;
 
@@ -74,7 +68,7 @@ static enum capture_status spool(struct capture_reader *reader)
 {
     int copy = os_input_spool(reader->fd, CAPTURE_HEADER_SIZE);
     if (copy < 0)
-        return CAPTURE_UNREADABLE;
+        return CAPTURE_UNSPOOLED;
     os_input_close(reader->fd);
     reader->fd = copy;
     return CAPTURE_OK;
@@ -117,11 +111,6 @@ enum capture_status capture_reader_next(struct capture_reader *reader, struct re
         struct codec prefix = {first, reader->buffer + reader->end};
         codec_u32(&prefix, &record->kind);
         uint64_t length = codec_read_varint(&prefix);
-
-        /* As a record it would be a list of more calls than it has room for. */
-        if (UNLIKELY(record->kind == (uint8_t)CAPTURE_MAGIC[0]) &&
-            begins_with(reader, CAPTURE_MAGIC))
-            return CAPTURE_JOINED;
 
         /* Kind 0 is what a file system leaves in blocks that a crash kept from being written. */
         if (prefix.failed ? prefix.end - first >= 2 * MAX_VARINT_SIZE
@@ -171,17 +160,36 @@ bool capture_reader_appends_at(const struct capture_reader *reader, uint64_t off
     return size == (reader->pages ? page_reader_file_offset(reader->pages, offset) : offset);
 }
 
+#define COMPRESSED_TEXT(format, unpacker)                                                  \
+    "the file is compressed with " format ": unpack it, or pipe it in, as with `" unpacker \
+    " FILE | drawprof report -`"
+
 const char *capture_status_text(enum capture_status status)
 {
+    static char text[160];
     switch (status) {
     case CAPTURE_UNREADABLE:
         return strerror(errno);
+    case CAPTURE_UNSPOOLED:
+        snprintf(text, sizeof text, "cannot copy it into the folder for temporary files: %s",
+                 strerror(errno));
+        return text;
     case CAPTURE_EMPTY:
         return "the file is empty or ends within its header: nothing was recorded in it";
     case CAPTURE_FOREIGN:
         return "not a drawprof capture";
-    case CAPTURE_COMPRESSED:
-        return "the file is compressed: unpack it, or pipe it into `drawprof report -`";
+    case CAPTURE_GZIP:
+        return COMPRESSED_TEXT("gzip", "zcat");
+    case CAPTURE_ZSTD:
+        return COMPRESSED_TEXT("zstd", "zstdcat");
+    case CAPTURE_XZ:
+        return COMPRESSED_TEXT("xz", "xzcat");
+    case CAPTURE_BZIP2:
+        return COMPRESSED_TEXT("bzip2", "bzcat");
+    case CAPTURE_ZIP:
+        return COMPRESSED_TEXT("zip", "unzip -p");
+    case CAPTURE_7_ZIP:
+        return COMPRESSED_TEXT("7-Zip", "7z x -so");
     case CAPTURE_JOINED:
         return "the file holds several captures, one after another";
     case CAPTURE_NEWER:

@@ -5,18 +5,7 @@
 #pragma once
 
 #include "common/capture/record.h"
-
-enum capture_status {
-    CAPTURE_OK,
-    CAPTURE_NO_MORE,    /* for now: a later call sees what has been appended since */
-    CAPTURE_UNREADABLE, /* errno says why */
-    CAPTURE_EMPTY,
-    CAPTURE_FOREIGN,
-    CAPTURE_COMPRESSED,
-    CAPTURE_NEWER,
-    CAPTURE_DAMAGED,
-    CAPTURE_JOINED, /* a second capture begins here */
-};
+#include "common/capture/status.h"
 
 #define CAPTURE_DAMAGE_TEXT "a record has no kind or is longer than 16,384 bytes"
 
@@ -27,6 +16,7 @@ struct capture_reader {
     uint8_t *buffer;
     size_t start, end;
     struct page_reader *pages; /* NULL unless it is a file of pages */
+    bool is_joined;            /* a second capture begins at `end` */
 };
 
 /* Unless these return CAPTURE_OK, there is nothing to close. */

@@ -50,6 +50,9 @@ enum os_lock_state {
 
 enum os_lock_state os_file_lock_state(const char *path);
 
+/* Leaves alone the bytes that the file lacks, and all if it is not a regular one. */
+void os_file_read_start(const char *path, void *bytes, size_t size);
+
 /* Whether it is a regular file with that text, of under 128 bytes, at its start. */
 bool os_file_begins_with(const char *path, const char *text);
 
@@ -90,7 +93,22 @@ bool os_remove(const char *path);
 /* Replaces a file that has the new name. */
 bool os_rename(const char *path, const char *new_path);
 
-/* Creates or empties a file, which takes bytes as they are. NULL if it fails. */
+/* Likewise, but fails with EEXIST if the new name is taken. */
+bool os_rename_to_free_name(const char *path, const char *new_path);
+
+/* Creates an empty, private file, or fails with EEXIST. Of several processes, one gets the name. */
+bool os_claim_name(const char *path);
+
+/* Likewise the first free one of PATH.1.SUFFIX, PATH.2.SUFFIX and so on. */
+bool os_claim_numbered_name(const char *path, const char *suffix, char claimed[PATH_MAX]);
+
+/* Whether it stands for something that the process has open, as /dev/stdout does. */
+bool os_names_descriptor(const char *path);
+
+/*
+ * Creates or empties a file, which takes bytes as they are; a descriptor's is appended to. NULL if
+ * it fails.
+ */
 FILE *os_stream_create(const char *path);
 
 /* Writes a file that is private to the user, so that no reader and no crash sees half of it. */

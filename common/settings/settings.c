@@ -7,6 +7,7 @@
 #include "common/os/file.h"
 #include "common/os/process.h"
 #include "common/settings/hotkey.h"
+#include "common/settings/user_folders.h"
 #include "common/util/ascii.h"
 
 #define SETTING(name, option_name, setting_type, field)                            \
@@ -82,7 +83,7 @@ const struct setting setting_table[] = {
      .fallback = "32", .value_name = "KB", .minimum = 1, .maximum = 63,
      .help = "how much of the stack a sample copies"},
     {SETTING("SAMPLE_OUT", "sample-out", SETTING_TEXT, sample_out), .fallback = "",
-     .value_name = "PREFIX", .words = {"off"}, .is_path = true,
+     .yes = "samples", .value_name = "PREFIX", .words = {"off"}, .is_path = true,
      .help = "also write PREFIX.folded and PREFIX.txt"},
     {SETTING("STALL_MS", "stall-ms", SETTING_NUMBER, stall_ms), .fallback = "50",
      .value_name = "MS", .maximum = 1e9,
@@ -177,11 +178,14 @@ static const char *spell_out(const struct setting *setting, const char *value)
     return setting_means_no(value) ? "off" : value;
 }
 
-/* A forgotten value, or a wish for the program's standard output, which is not ours to write to. */
-static bool is_mistaken_for_path(const struct setting *setting, const char *value)
+bool is_mistaken_for_path(const char *value)
 {
-    return !setting->is_input &&
-           (value[0] == '-' || is_word(value, "stdout") || is_word(value, "stderr"));
+    return value[0] == '-' || is_word(value, "stdout") || is_word(value, "stderr");
+}
+
+static bool is_output(const struct setting *setting)
+{
+    return setting->is_path && !setting->is_input;
 }
 
 static bool parse_trimmed(const struct setting *setting, const char *value, void *field)
@@ -204,14 +208,22 @@ static bool parse_trimmed(const struct setting *setting, const char *value, void
     default:
         if (setting->is_hotkey && word < 0 && !hotkey_parse(value).symbol)
             return false;
-        if (setting->is_path && word < 0 && is_mistaken_for_path(setting, value))
+        if (is_output(setting) && word < 0 && is_mistaken_for_path(value))
             return false;
         snprintf(field, PATH_MAX, "%s", word >= 0 ? setting->words[word] : value);
         return true;
     }
 }
 
-static void describe_valid(const struct setting *setting, struct text *problem)
+static void list_words(const struct setting *setting, struct text *text)
+{
+    for (int i = 0; setting->words[i]; i++) {
+        const char *joint = i == 0 ? "" : setting->words[i + 1] ? ", " : " or ";
+        text_append(text, "%s%s", joint, setting->words[i]);
+    }
+}
+
+static void describe_valid(const struct setting *setting, const char *value, struct text *problem)
 {
     switch (setting->type) {
     case SETTING_FLAG:
@@ -221,21 +233,18 @@ static void describe_valid(const struct setting *setting, struct text *problem)
         text_append(problem, "a number from %.10g to %.10g", setting->minimum, setting->maximum);
         break;
     case SETTING_CHOICE:
-        for (int i = 0; setting->words[i]; i++) {
-            const char *joint = i == 0 ? "" : setting->words[i + 1] ? ", " : " or ";
-            text_append(problem, "%s%s", joint, setting->words[i]);
-        }
+        list_words(setting, problem);
         break;
     default:
-        if (setting->is_hotkey)
+        if (setting->is_hotkey) {
             text_append(problem, HOTKEY_SYNTAX);
-        else if (setting->is_path && !setting->is_input)
-            text_append(problem,
-                        "a path of fewer than %d bytes, or off; for a file that is named like a "
-                        "stream or an option, put ./ first",
-                        PATH_MAX);
-        else
+        } else if (is_output(setting) && is_mistaken_for_path(value)) {
+            text_append(problem, "a path%s", setting->words[1] ? ", " : " or ");
+            list_words(setting, problem);
+            text_append(problem, "; for a file of that name, put ./ first");
+        } else {
             text_append(problem, "fewer than %d bytes", PATH_MAX);
+        }
     }
 }
 
@@ -249,7 +258,7 @@ static bool parse_field(const struct setting *setting, const char *value, void *
     trimmed[60] = '\0';
     text_make_printable(trimmed);
     text_append(problem, "\"%s\" is not valid: use ", trimmed);
-    describe_valid(setting, problem);
+    describe_valid(setting, trimmed, problem);
     return false;
 }
 
@@ -309,10 +318,24 @@ bool setting_takes_as_path(const struct setting *setting, const char *value)
     return setting->is_path && value[0] && find_word(value, setting->words) < 0;
 }
 
+bool setting_expand_home(char path[PATH_MAX])
+{
+    char full[PATH_MAX];
+    if (strncmp(path, "~/", 2) != 0 || !user_home_folder(full) ||
+        strlen(full) + strlen(path) > PATH_MAX)
+        return false;
+    memcpy(full + strlen(full), path + 1, strlen(path));
+    memcpy(path, full, strlen(full) + 1);
+    return true;
+}
+
 bool setting_make_absolute(const struct setting *setting, struct settings *settings)
 {
     char *path = (char *)settings + setting->offset;
-    return setting_takes_as_path(setting, path) && os_make_absolute(path);
+    if (!setting_takes_as_path(setting, path))
+        return false;
+    bool is_expanded = setting_expand_home(path);
+    return os_make_absolute(path) || is_expanded;
 }
 
 bool settings_want_hotkeys(const struct settings *settings)

@@ -116,7 +116,7 @@ struct setting {
     size_t offset;
     const char *fallback;
     const char *flight_fallback; /* optional: in its place with --flight */
-    const char *yes;             /* optional: what "yes" means, where the fallback is "off" */
+    const char *yes;             /* optional: what "yes" means, where the fallback is off */
     const char *value_name;
     const char *help;
     const char *words[6]; /* up to five choices, or keywords of a text setting */
@@ -149,6 +149,13 @@ void setting_format(const struct setting *setting, const struct settings *settin
 bool setting_takes_as_path(const struct setting *setting, const char *value);
 
 bool setting_means_no(const char *value);
+
+/* Whether the name of a file to write is rather a stream's, or an option after a forgotten value.
+ */
+bool is_mistaken_for_path(const char *value);
+
+/* Replaces a leading "~/", which a shell leaves after "=" and in quotes. Returns whether it did. */
+bool setting_expand_home(char path[PATH_MAX]);
 
 /* Keeps a relative path right after a chdir. Returns whether it changed the setting. */
 bool setting_make_absolute(const struct setting *setting, struct settings *settings);

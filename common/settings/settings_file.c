@@ -129,16 +129,11 @@ static char *bare_value(char *value)
 static bool make_full_path(const char *file, const char *value, char path[PATH_MAX])
 {
     struct text full = text_in(path, PATH_MAX);
-    if (strncmp(value, "~/", 2) == 0) {
-        if (!user_home_folder(path))
-            return false;
-        full.length = strlen(path);
-        value++;
-    } else if (!os_path_is_absolute(value)) {
+    bool is_in_home = strncmp(value, "~/", 2) == 0;
+    if (!is_in_home && !os_path_is_absolute(value))
         text_append(&full, "%.*s", (int)(os_file_name_of(file) - file), file);
-    }
     text_append(&full, "%s", value);
-    if (full.length >= PATH_MAX - 1)
+    if (full.length >= PATH_MAX - 1 || (is_in_home && !setting_expand_home(path)))
         return false;
     /* This gives it the form that the rest of drawprof expects. */
     if (os_path_is_absolute(path))

@@ -8,7 +8,6 @@
 #include "common/capture/records_run.h"
 #include "common/os/file.h"
 #include "common/os/lock.h"
-#include "common/os/process.h"
 #include "common/util/map.h"
 #include "runtime/process/log.h"
 #include "runtime/process/process.h"
@@ -77,15 +76,15 @@ void shader_files_add(uint64_t hash, enum shader_language language, const void *
 /* A file of that name is left alone, so it must never be seen half written. */
 static bool write_file(const char *folder, const struct shader_file *file)
 {
-    char path[PATH_MAX + 64], partial[sizeof path + 32];
+    char path[PATH_MAX + 64], partial[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", folder, file->name);
-    snprintf(partial, sizeof partial, "%s.%u.part", path, os_process_id());
     if (os_name_status_of(path).kind != OS_FILE_MISSING)
         return true;
-    os_output output = {0};
-    if (!os_output_open(&output, partial, OS_OUTPUT_NEW))
+    if (!os_claim_numbered_name(path, "part", partial))
         return false;
-    bool is_written = os_output_write(&output, partial, file->code, file->size);
+    os_output output = {0};
+    bool is_written = os_output_open(&output, partial, OS_OUTPUT_EXISTING) &&
+                      os_output_write(&output, partial, file->code, file->size);
     int error = errno;
     os_output_close(&output);
     if (is_written && os_rename(partial, path))

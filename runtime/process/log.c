@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/capture/format.h"
+#include "common/capture/signature.h"
 #include "common/os/file.h"
 #include "common/os/lock.h"
 #include "common/util/hash.h"
@@ -148,7 +148,7 @@ static void measure(const os_output *destination)
     atomic_store_explicit(&columns, os_output_columns(destination), memory_order_relaxed);
 }
 
-void log_open(const char *destination)
+void log_open(const char *destination, struct os_file_status capture)
 {
     if (strcmp(destination, "off") == 0)
         return;
@@ -158,8 +158,12 @@ void log_open(const char *destination)
         return;
     }
 
-    if (os_file_begins_with(destination, CAPTURE_MAGIC))
-        log_problem("%s is a capture, so the log goes to standard error instead", destination);
+    /* To look into the process's own capture would end the lock on it. */
+    bool is_own =
+        capture.kind == OS_FILE_REGULAR && os_is_same_file(capture, os_file_status_of(destination));
+    const char *protection = is_own ? "is the capture" : signature_protection(destination);
+    if (protection)
+        log_problem("%s %s, so the log goes to standard error instead", destination, protection);
     else if (os_output_open(&log_file, destination, OS_OUTPUT_LOG))
         logs_to_standard_error = false;
     else

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "common/os/file.h"
 #include "common/util/macros.h"
 
 /* A line for the log, such as the per-second figures. It gets the "drawprof: " in front. */
@@ -22,7 +23,7 @@ void log_problem(const char *format, ...) PRINTF_LIKE(1, 2);
 void log_init(void);
 
 /* Writer only. Flushing never blocks: it leaves the lines for standard error to the logger. */
-void log_open(const char *destination);
+void log_open(const char *destination, struct os_file_status capture);
 void log_flush(void);
 
 /* Ends the recording, and with it the logger. What was not flushed is lost. */

@@ -51,8 +51,8 @@ static uint64_t next_write_ns(void)
 
 void writer_run(void)
 {
-    log_open(process_settings()->log);
     capture_file_open(process_settings());
+    log_open(process_settings()->log, capture_file_progress()->status);
     sampler_host_start();
     do
         write_pending();

@@ -3,8 +3,12 @@
 #include <errno.h>
 #include <string.h>
 
+#include "common/capture/signature.h"
+#include "common/os/clock.h"
 #include "common/os/process.h"
 #include "common/stacks/tree_text.h"
+
+#define MAX_APART_NS (30 * (int64_t)NS_PER_S)
 
 static bool write_folded(FILE *out, const void *tree)
 {
@@ -28,39 +32,72 @@ static struct paths paths_of(const struct sample_out *out)
     return paths;
 }
 
-static bool may_replace(const struct sample_out *out, const struct sampler_host *host)
+/* One that has gone, or that could not be written, is free. */
+static bool is_still_ours(const char *path, struct os_file_status written)
+{
+    struct os_file_status now = os_name_status_of(path);
+    return now.kind == OS_FILE_MISSING ||
+           (os_is_same_file(now, written) && now.modified_ns == written.modified_ns &&
+            now.size == written.size);
+}
+
+/* A file of folded stacks has no mark of its own, but ours is written just before its table. */
+static bool are_an_earlier_runs(const struct paths *paths, const struct sampler_host *host)
+{
+    struct os_file_status functions = os_name_status_of(paths->functions);
+    struct os_file_status folded = os_name_status_of(paths->folded);
+    int64_t apart_ns = functions.modified_ns - folded.modified_ns;
+    bool is_pair = folded.kind == OS_FILE_REGULAR && apart_ns >= 0 && apart_ns < MAX_APART_NS &&
+                   !signature_protection(paths->folded);
+    return functions.kind == OS_FILE_REGULAR && (is_pair || folded.kind == OS_FILE_MISSING) &&
+           functions.modified_ns < (int64_t)host->run_start_unix_ns &&
+           os_file_begins_with(paths->functions, TREE_TEXT_FUNCTIONS_HEADING);
+}
+
+/* False if the names are another's. Of processes that end together, one gets PREFIX.txt. */
+static bool claim(struct sample_out *out, const struct sampler_host *host)
 {
     struct paths paths = paths_of(out);
-    struct os_file_status status = os_file_status_of(paths.functions);
-    if (status.kind == OS_FILE_MISSING)
-        return out->has_written || os_file_kind_of(paths.folded) == OS_FILE_MISSING;
-    if (os_is_same_file(status, out->written) && status.modified_ns == out->written.modified_ns)
-        return true;
-    return status.modified_ns < (int64_t)host->run_start_unix_ns &&
-           os_file_begins_with(paths.functions, TREE_TEXT_FUNCTIONS_HEADING);
+    if (are_an_earlier_runs(&paths, host))
+        os_remove(paths.functions);
+    else if (os_name_status_of(paths.folded).kind != OS_FILE_MISSING)
+        return false;
+    /* Any other failure is told when the writing fails too. */
+    if (!os_claim_name(paths.functions) && errno == EEXIST)
+        return false;
+    out->folded = os_name_status_of(paths.folded);
+    out->functions = os_name_status_of(paths.functions);
+    return true;
 }
 
 static void choose_prefix(struct sample_out *out, const struct sampler_host *host)
 {
     const char *wanted = host->settings->sample_out;
-    if (!out->prefix[0])
+    if (out->prefix[0]) {
+        struct paths paths = paths_of(out);
+        if (is_still_ours(paths.folded, out->folded) &&
+            is_still_ours(paths.functions, out->functions))
+            return;
+    } else {
         snprintf(out->prefix, sizeof out->prefix, "%s", wanted);
-    if (may_replace(out, host))
-        return;
-    *out = (struct sample_out){0};
+        if (claim(out, host))
+            return;
+    }
     snprintf(out->prefix, sizeof out->prefix, "%s-%u", wanted, os_process_id());
-    for (unsigned try = 2; !may_replace(out, host); try++)
+    for (unsigned try = 2; !claim(out, host); try++)
         snprintf(out->prefix, sizeof out->prefix, "%s-%u-%u", wanted, os_process_id(), try);
     host->log_problem("%s.txt or .folded is another's, and stays; the samples go to %s.txt and "
                       ".folded",
                       wanted, out->prefix);
 }
 
-static void write_file(const char *path, os_file_filler *fill, const struct call_tree *tree,
+static bool write_file(const char *path, os_file_filler *fill, const struct call_tree *tree,
                        const struct sampler_host *host)
 {
-    if (!os_file_replace(path, fill, tree))
-        host->log_problem("cannot write %s: %s", path, strerror(errno));
+    if (os_file_replace(path, fill, tree))
+        return true;
+    host->log_problem("cannot write %s: %s", path, strerror(errno));
+    return false;
 }
 
 void sample_out_write(struct sample_out *out, const struct call_tree *tree,
@@ -68,10 +105,10 @@ void sample_out_write(struct sample_out *out, const struct call_tree *tree,
 {
     choose_prefix(out, host);
     struct paths paths = paths_of(out);
-    write_file(paths.folded, write_folded, tree, host);
-    write_file(paths.functions, write_functions, tree, host);
-    out->has_written = true;
-    out->written = os_file_status_of(paths.functions);
+    if (write_file(paths.folded, write_folded, tree, host))
+        out->folded = os_name_status_of(paths.folded);
+    if (write_file(paths.functions, write_functions, tree, host))
+        out->functions = os_name_status_of(paths.functions);
     if (tree->overflowed)
         host->log_note("there were too many different stacks for %s, where some end early",
                        paths.folded);

@@ -8,8 +8,7 @@
 /* All zero before the first write. */
 struct sample_out {
     char prefix[PATH_MAX + 32];
-    bool has_written;
-    struct os_file_status written; /* PREFIX.txt, as this process left it */
+    struct os_file_status folded, functions; /* as this process left them */
 };
 
 /*

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "cli/captures/capture_load.h"
-#include "cli/captures/captures.h"
 #include "cli/export/export.h"
 #include "cli/export/trace/counter_tracks.h"
 #include "cli/export/trace/thread_tracks.h"
@@ -10,7 +9,6 @@
 #include "cli/ui/format.h"
 #include "cli/ui/messages.h"
 #include "cli/ui/terminal.h"
-#include "common/os/file.h"
 #include "common/util/checked_alloc.h"
 
 struct trace {
@@ -144,25 +142,8 @@ static void add_notes(struct trace *trace)
     add_note(trace, "samples", bytes);
 }
 
-static bool would_replace_a_file(const struct export_request *request)
-{
-    return request->output && os_file_status_of(request->output).size > 0 &&
-           !capture_is_standard_input(request->capture) &&
-           is_capture(capture_or_newest(request->capture));
-}
-
-/* The trace is written while the capture is read, so a refusal is found in a pass before. */
-static void check_capture(const struct export_request *request)
-{
-    struct profile profile;
-    capture_load(&profile, request->capture, &request->options);
-    profile_finish(&profile);
-}
-
 static void write_trace(const struct export_request *request, const struct trace_format *format)
 {
-    if (would_replace_a_file(request))
-        check_capture(request);
     struct trace trace = {0};
     const struct profile *profile = &trace.profile;
     trace.threads = (struct thread_tracks){profile, &request->filter, &trace.writer};

@@ -51,8 +51,12 @@ static void copy_manifest(const char *from, const char *to, const char *libdir)
     if (json_object_set_new(json_object_get(manifest, "layer"), "library_path",
                             json_sprintf("%s/" OS_LIBRARY_NAME("drawprof"), libdir)) != 0)
         fail("%s cannot stand in a manifest, since it is not UTF-8", libdir);
-    if (json_dump_file(manifest, to, JSON_INDENT(4)) != 0)
-        fail("cannot write %s: %s", to, strerror(errno));
+    if (json_dump_file(manifest, to, JSON_INDENT(4)) != 0) {
+        /* Of half a manifest, the loader would complain in every Vulkan program. */
+        const char *cause = strerror(errno);
+        os_remove(to);
+        fail("cannot write %s: %s", to, cause);
+    }
     json_decref(manifest);
 }
 

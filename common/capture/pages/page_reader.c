@@ -5,6 +5,7 @@
 
 #include "common/capture/pages/joined_records.h"
 #include "common/capture/pages/piece_list.h"
+#include "common/capture/signature.h"
 #include "common/os/file.h"
 
 /* A commit that is being written may read torn. One that stays so is damaged. */
@@ -113,4 +114,15 @@ ptrdiff_t page_reader_read_at(struct page_reader *reader, void *bytes, size_t si
     }
     uint64_t in_file = page_reader_file_offset(reader, offset);
     return in_file ? os_input_read_at(reader->input, bytes, size, in_file) : 0;
+}
+
+bool page_reader_is_joined(const struct page_reader *reader)
+{
+    /* A writer that is killed leaves its last page short, and perhaps some that it did not count.
+     */
+    uint8_t bytes[16 * PAGE_BYTES];
+    uint64_t start = subtract_or_zero(reader->commit.page_count, 1) * PAGE_BYTES;
+    ptrdiff_t size =
+        os_input_read_at(reader->input, bytes, sizeof bytes, MAX(start, FIRST_RECORDS_OFFSET));
+    return size > 0 && signature_find_header(bytes, (size_t)size) < (size_t)size;
 }

@@ -20,3 +20,6 @@ ptrdiff_t page_reader_read_at(struct page_reader *reader, void *bytes, size_t si
 
 /* Where the plain records behind the pages of a closed file lie in it. 0 for any other offset. */
 uint64_t page_reader_file_offset(const struct page_reader *reader, uint64_t offset);
+
+/* Whether another capture follows the last page, as it may in a file that was never closed. */
+bool page_reader_is_joined(const struct page_reader *reader);

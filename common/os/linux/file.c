@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "common/os/linux/procfs.h"
+#include "common/util/macros.h"
 
 static struct os_file_status convert_status(const struct stat *status)
 {
@@ -121,12 +122,16 @@ bool os_shared_temporary_folder(char folder[PATH_MAX])
     return snprintf(folder, PATH_MAX, P_tmpdir) > 0;
 }
 
-bool os_make_temporary_folder(const char *stem, char folder[PATH_MAX])
+static char *temporary_template(const char *stem, char path[PATH_MAX])
 {
     const char *parent = getenv("TMPDIR");
-    snprintf(folder, PATH_MAX, "%s/%s-XXXXXX", parent && parent[0] == '/' ? parent : P_tmpdir,
-             stem);
-    return mkdtemp(folder);
+    snprintf(path, PATH_MAX, "%s/%s-XXXXXX", parent && parent[0] == '/' ? parent : P_tmpdir, stem);
+    return path;
+}
+
+bool os_make_temporary_folder(const char *stem, char folder[PATH_MAX])
+{
+    return mkdtemp(temporary_template(stem, folder));
 }
 
 bool os_folder_free_bytes(const char *folder, uint64_t *bytes)
@@ -148,33 +153,49 @@ bool os_rename(const char *path, const char *new_path)
     return rename(path, new_path) == 0;
 }
 
+bool os_names_descriptor(const char *path)
+{
+    static const char *const starts[] = {"/dev/std", "/dev/fd/", "/proc/"};
+    bool is_so = false;
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        is_so |= strncmp(path, starts[i], strlen(starts[i])) == 0;
+    return is_so;
+}
+
+/* Linux opens a descriptor's file anew, and would empty one that the shell appends to. */
 FILE *os_stream_create(const char *path)
 {
-    return fopen(path, "we");
+    return fopen(path, os_names_descriptor(path) ? "ae" : "we");
+}
+
+static bool write_all(int fd, const char *bytes, size_t size)
+{
+    for (ssize_t written; size && (written = write(fd, bytes, size)) > 0; bytes += written)
+        size -= (size_t)written;
+    return size == 0;
 }
 
 static bool save(const char *path, const char *bytes, size_t size)
 {
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int fd = open(path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
     if (fd < 0)
         return false;
-    for (ssize_t written; size && (written = write(fd, bytes, size)) > 0; bytes += written)
-        size -= (size_t)written;
-    return close(fd) == 0 && size == 0;
+    bool is_whole = write_all(fd, bytes, size);
+    return close(fd) == 0 && is_whole;
 }
 
 /* Through memory: a child forked meanwhile would, at its exit, write a file's buffer again. */
 bool os_file_replace(const char *path, os_file_filler *fill, const void *context)
 {
-    char unfinished[PATH_MAX + 32], *bytes = NULL;
-    snprintf(unfinished, sizeof unfinished, "%s.%d", path, getpid());
+    char unfinished[PATH_MAX], *bytes = NULL;
     size_t size = 0;
     FILE *memory = open_memstream(&bytes, &size);
-    bool complete = memory && fill(memory, context);
-    complete = memory && fclose(memory) == 0 && complete;
-    complete = complete && save(unfinished, bytes, size) && rename(unfinished, path) == 0;
+    bool is_filled = memory && fill(memory, context);
+    is_filled = memory && fclose(memory) == 0 && is_filled;
+    bool is_claimed = is_filled && os_claim_numbered_name(path, "part", unfinished);
+    bool complete = is_claimed && save(unfinished, bytes, size) && rename(unfinished, path) == 0;
     int error = errno;
-    if (!complete)
+    if (is_claimed && !complete)
         unlink(unfinished);
     free(bytes);
     errno = error;
@@ -212,19 +233,21 @@ ptrdiff_t os_input_read_at(int input, void *bytes, size_t size, uint64_t offset)
 
 int os_input_spool(int input, uint64_t offset)
 {
-    FILE *file = tmpfile();
-    if (!file)
+    char path[PATH_MAX], bytes[65536];
+    int copy = mkostemp(temporary_template("drawprof", path), O_CLOEXEC);
+    if (copy < 0)
         return -1;
-    char bytes[65536];
-    ptrdiff_t count = fseeko(file, (off_t)offset, SEEK_SET);
-    while (count >= 0 && !ferror(file) && (count = os_input_read(input, bytes, sizeof bytes)) > 0)
-        fwrite(bytes, 1, (size_t)count, file);
-    bool is_whole = count == 0 && fflush(file) == 0 && !ferror(file);
-    int copy = is_whole ? fcntl(fileno(file), F_DUPFD_CLOEXEC, 0) : -1;
+    unlink(path);
+    ptrdiff_t count = lseek(copy, (off_t)offset, SEEK_SET);
+    while (count >= 0 && (count = os_input_read(input, bytes, sizeof bytes)) > 0 &&
+           write_all(copy, bytes, (size_t)count))
+        continue;
+    if (count == 0)
+        return copy;
     int cause = errno;
-    fclose(file);
+    close(copy);
     errno = cause;
-    return copy;
+    return -1;
 }
 
 void os_input_close(int input)

@@ -204,6 +204,12 @@ bool os_rename(const char *path, const char *new_path)
            with_errno(MoveFileExW(from, to, MOVEFILE_REPLACE_EXISTING));
 }
 
+bool os_names_descriptor(const char *path)
+{
+    (void)path;
+    return false;
+}
+
 /* N keeps it from the program's children. */
 FILE *os_stream_create(const char *path)
 {
@@ -213,12 +219,9 @@ FILE *os_stream_create(const char *path)
 
 bool os_file_replace(const char *path, os_file_filler *fill, const void *context)
 {
-    char unfinished[PATH_MAX + 32];
-    snprintf(unfinished, sizeof unfinished, "%s.%lu", path, GetCurrentProcessId());
-    HANDLE claimed = file_open(unfinished, GENERIC_WRITE, CREATE_NEW, 0);
-    if (!claimed)
+    char unfinished[PATH_MAX];
+    if (!os_claim_numbered_name(path, "part", unfinished))
         return false;
-    CloseHandle(claimed);
     FILE *out = os_stream_create(unfinished);
     bool complete = out && fill(out, context) && !ferror(out);
     complete = out && fclose(out) == 0 && complete && os_rename(unfinished, path);
