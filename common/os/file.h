@@ -146,7 +146,7 @@ bool os_exchange_append(int exchange, const void *bytes, size_t size);
  */
 enum os_output_mode {
     OS_OUTPUT_NEW,      /* fails with EEXIST */
-    OS_OUTPUT_EXISTING, /* also a pipe or a device; it does not wait for a reader, but writes may */
+    OS_OUTPUT_EXISTING, /* also a device, or a pipe that has a reader and no such writer yet */
     OS_OUTPUT_LOG,      /* either, for os_output_try_write */
 };
 

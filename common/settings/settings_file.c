@@ -13,6 +13,7 @@
 #include "common/util/name_distance.h"
 
 #define BLANKS " \t"
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define UTF8_MARK "\xef\xbb\xbf"
 
 enum {
@@ -52,6 +53,18 @@ static char *trim(char *text)
     for (size_t length = strlen(text); length > 0 && strchr(BLANKS, text[length - 1]);)
         text[--length] = '\0';
     return text;
+}
+
+/* Lines copied from a web page have no-break spaces. From a quote on, they are taken as meant. */
+static void make_spaces_plain(char *line)
+{
+    char *out = line;
+    while (*line && *line != '"' && *line != '\'') {
+        bool is_no_break = strncmp(line, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0;
+        *out++ = (char)(is_no_break ? ' ' : *line);
+        line += is_no_break ? strlen(NO_BREAK_SPACE) : 1;
+    }
+    memmove(out, line, strlen(line) + 1);
 }
 
 static bool is_empty_or_comment(const char *text)
@@ -202,6 +215,7 @@ void settings_file_parse(const char *path, char *text, size_t size, settings_lin
         parser.line.number++;
         if (strncmp(line, UTF8_MARK, strlen(UTF8_MARK)) == 0)
             line += strlen(UTF8_MARK);
+        make_spaces_plain(line);
         line = trim(line);
         if (line[0] == '[')
             parse_heading(&parser, line);

@@ -160,7 +160,12 @@ void log_open(const char *destination, struct os_file_status capture)
 
     /* To look into the process's own capture would end the lock on it. */
     bool is_own =
-        capture.kind == OS_FILE_REGULAR && os_is_same_file(capture, os_file_status_of(destination));
+        capture.kind != OS_FILE_MISSING && os_is_same_file(capture, os_file_status_of(destination));
+    if (is_own && capture.kind == OS_FILE_OTHER) {
+        logs_to_standard_error = false; /* it may be the null device */
+        log_note("There was no log, since %s took the capture.", destination);
+        return;
+    }
     const char *protection = is_own ? "is the capture" : signature_protection(destination);
     if (protection)
         log_problem("%s %s, so the log goes to standard error instead", destination, protection);

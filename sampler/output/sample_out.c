@@ -109,6 +109,8 @@ void sample_out_write(struct sample_out *out, const struct call_tree *tree,
         out->folded = os_name_status_of(paths.folded);
     if (write_file(paths.functions, write_functions, tree, host))
         out->functions = os_name_status_of(paths.functions);
+    else if (out->functions.kind == OS_FILE_REGULAR && out->functions.size == 0)
+        os_remove(paths.functions); /* the next run would take the empty claim for another's */
     if (tree->overflowed)
         host->log_note("there were too many different stacks for %s, where some end early",
                        paths.folded);

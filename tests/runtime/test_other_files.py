@@ -58,6 +58,12 @@ def test_sample_out_leaves_a_link_and_files_named_like_its_unfinished_ones(tmp_p
     assert (tmp_path / "out.txt").read_text().startswith("self_ms\t")
 
 
+def test_sample_out_leaves_nothing_in_the_next_runs_way_if_it_cannot_write(tmp_path):
+    script = "trap '' XFSZ; ulimit -f 0; exec \"$@\""
+    result = drawprof("run", "--sample-out", tmp_path / "out", "sh", "-c", script, "sh", *SAMPLED)
+    assert "out.txt: File too large" in result.stderr and not list(tmp_path.glob("out.txt*"))
+
+
 def test_processes_that_end_together_each_get_their_samples_files(tmp_path):
     script = 'for i in 1 2 3 4; do "$@" & done; wait'
     drawprof("run", "--sample-out", tmp_path / "out", "sh", "-c", script, "sh", *SAMPLED)
@@ -109,6 +115,22 @@ def test_the_capture_gets_a_name_that_the_log_is_given_too(tmp_path):
     result = drawprof("run", "-o", "run.dprof", "--log", "./run.dprof", *BRIEF, cwd=tmp_path)
     assert "is the capture, so the log" in result.stderr
     assert report(tmp_path / "run.dprof")["complete"]
+
+
+def test_a_pipe_takes_one_capture_at_a_time_and_no_log_beside_it(tmp_path):
+    variables = environment(DRAWPROF_OUT="/dev/stdout", DRAWPROF_LOG="/dev/stdout")
+    reader, writer = os.pipe()
+    with open(reader, "rb") as pipe, subprocess.Popen(
+            [HOST, "game"], stdin=subprocess.PIPE, stdout=writer, env=variables) as first:
+        start = pipe.read(1)
+        second = subprocess.run([HOST, "steady", "10"], stdout=writer, stderr=subprocess.PIPE,
+                                env=variables | {"DRAWPROF_LOG": "off"}, timeout=TIMEOUT_S)
+        os.close(writer)
+        first.stdin.close()
+        (tmp_path / "run.dprof").write_bytes(start + pipe.read())
+    assert b"cannot create the capture /dev/stdout" in second.stderr
+    whole = report(tmp_path / "run.dprof")
+    assert whole["complete"] and "There was no log" in " ".join(whole["warnings"])
 
 
 @pytest.mark.parametrize("option, value, advice", [

@@ -45,6 +45,22 @@ const os_output *os_standard_error(void)
     return &standard_error;
 }
 
+/* A byte that no file reaches, because some file systems keep readers out of what is locked. */
+static struct flock lock_range(void)
+{
+    return (struct flock){
+        .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = INT64_MAX - 1, .l_len = 1};
+}
+
+/* The records of two processes would mix, and neither capture could be read. */
+static bool is_anothers_pipe(int fd)
+{
+    struct stat status;
+    struct flock range = lock_range();
+    return fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode) && fcntl(fd, F_SETLK, &range) != 0 &&
+           (errno == EAGAIN || errno == EACCES);
+}
+
 bool os_output_open(os_output *output, const char *path, enum os_output_mode mode)
 {
     static const int flags[] = {
@@ -64,6 +80,11 @@ bool os_output_open(os_output *output, const char *path, enum os_output_mode mod
         close(fd);
         fd = high;
     }
+    if (mode == OS_OUTPUT_EXISTING && is_anothers_pipe(fd)) {
+        close(fd);
+        errno = EBUSY;
+        return false;
+    }
     *output = identify(fd);
     return output->open;
 }
@@ -78,13 +99,6 @@ void os_output_close(os_output *output)
     if (is_still_ours(output))
         close(output->fd);
     output->open = false;
-}
-
-/* A byte that no file reaches, because some file systems keep readers out of what is locked. */
-static struct flock lock_range(void)
-{
-    return (struct flock){
-        .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = INT64_MAX - 1, .l_len = 1};
 }
 
 /* Unlike flock's, this lock is not inherited by a child that outlives the program. */

@@ -86,6 +86,13 @@ static void variables_win_over_a_programs_section_and_that_over_the_general_one(
     assert_non_null(strstr(problems, "going on with the settings file's value"));
 }
 
+static void a_no_break_space_is_a_space_except_in_quotes(void **state)
+{
+    (void)state;
+    PARSE("\u00a0hud\u00a0=\u00a0on\nsample = Video\u00a0thread\nlog = '/a\u00a0b'");
+    assert_string_equal(lines, "1[*]hud=on|2[*]sample=Video thread|3[*]log=/a\u00a0b|");
+}
+
 static void flight_implies_only_what_is_not_given(void **state)
 {
     (void)state;
@@ -183,6 +190,7 @@ int main(void)
 #define TEST(name) cmocka_unit_test_setup(name, clear_variables)
     const struct CMUnitTest tests[] = {
         TEST(variables_win_over_a_programs_section_and_that_over_the_general_one),
+        TEST(a_no_break_space_is_a_space_except_in_quotes),
         TEST(flight_implies_only_what_is_not_given),
         TEST(it_is_read_as_people_and_editors_write_it),
         TEST(a_mistake_gets_file_line_and_cause_and_costs_only_its_line),
