@@ -320,11 +320,10 @@ bool setting_takes_as_path(const struct setting *setting, const char *value)
 
 bool setting_expand_home(char path[PATH_MAX])
 {
-    char full[PATH_MAX];
-    if (strncmp(path, "~/", 2) != 0 || !user_home_folder(full) ||
-        strlen(full) + strlen(path) > PATH_MAX)
+    char home[PATH_MAX], full[PATH_MAX];
+    if (strncmp(path, "~/", 2) != 0 || !user_home_folder(home) ||
+        snprintf(full, sizeof full, "%s%s", home, path + 1) >= PATH_MAX)
         return false;
-    memcpy(full + strlen(full), path + 1, strlen(path));
     memcpy(path, full, strlen(full) + 1);
     return true;
 }
