@@ -13,6 +13,7 @@
 #include "common/util/name_distance.h"
 
 #define BLANKS " \t"
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define UTF8_MARK "\xef\xbb\xbf"
 
 enum {
@@ -52,6 +53,18 @@ static char *trim(char *text)
     for (size_t length = strlen(text); length > 0 && strchr(BLANKS, text[length - 1]);)
         text[--length] = '\0';
     return text;
+}
+
+/* Lines copied from a web page have no-break spaces. From a quote on, they are taken as meant. */
+static void make_spaces_plain(char *line)
+{
+    char *out = line;
+    while (*line && *line != '"' && *line != '\'') {
+        bool is_no_break = strncmp(line, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0;
+        *out++ = (char)(is_no_break ? ' ' : *line);
+        line += is_no_break ? strlen(NO_BREAK_SPACE) : 1;
+    }
+    memmove(out, line, strlen(line) + 1);
 }
 
 static bool is_empty_or_comment(const char *text)
@@ -129,16 +142,11 @@ static char *bare_value(char *value)
 static bool make_full_path(const char *file, const char *value, char path[PATH_MAX])
 {
     struct text full = text_in(path, PATH_MAX);
-    if (strncmp(value, "~/", 2) == 0) {
-        if (!user_home_folder(path))
-            return false;
-        full.length = strlen(path);
-        value++;
-    } else if (!os_path_is_absolute(value)) {
+    bool is_in_home = strncmp(value, "~/", 2) == 0;
+    if (!is_in_home && !os_path_is_absolute(value))
         text_append(&full, "%.*s", (int)(os_file_name_of(file) - file), file);
-    }
     text_append(&full, "%s", value);
-    if (full.length >= PATH_MAX - 1)
+    if (full.length >= PATH_MAX - 1 || (is_in_home && !setting_expand_home(path)))
         return false;
     /* This gives it the form that the rest of drawprof expects. */
     if (os_path_is_absolute(path))
@@ -207,6 +215,7 @@ void settings_file_parse(const char *path, char *text, size_t size, settings_lin
         parser.line.number++;
         if (strncmp(line, UTF8_MARK, strlen(UTF8_MARK)) == 0)
             line += strlen(UTF8_MARK);
+        make_spaces_plain(line);
         line = trim(line);
         if (line[0] == '[')
             parse_heading(&parser, line);
