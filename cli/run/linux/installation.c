@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cli/run/child.h"
+#include "cli/run/linux/layer_search.h"
 #include "cli/run/path_list.h"
 #include "cli/ui/messages.h"
 #include "common/os/file.h"
@@ -45,21 +46,6 @@ struct installation installation_find(void)
     return installation;
 }
 
-static void enable_layer(const struct installation *installation)
-{
-    child_set_variable("DRAWPROF", "1");
-    path_list_add("XDG_DATA_DIRS", "/usr/local/share:/usr/share", installation->datadir, AT_FRONT);
-    /*
-     * Of two layers with one name, newer loaders take the first, and look in the user's folders and
-     * /etc before that list. Once the first of these is set they look nowhere else.
-     */
-    char *folder = text_join(installation->datadir, "/", "vulkan/implicit_layer.d");
-    path_list_add(getenv("VK_IMPLICIT_LAYER_PATH") ? "VK_IMPLICIT_LAYER_PATH"
-                                                   : "VK_ADD_IMPLICIT_LAYER_PATH",
-                  "", folder, AT_FRONT);
-    free(folder);
-}
-
 /*
  * A full path survives launch scripts that replace LD_LIBRARY_PATH. In it, each process's dynamic
  * linker turns $PLATFORM into its processor's name, and so finds the library of its own word size.
@@ -91,7 +77,7 @@ static void enable_shim(const struct installation *installation)
 void installation_enable(const struct installation *installation, enum api_setting api)
 {
     if (api != API_SETTING_GL)
-        enable_layer(installation);
+        layer_search_enable(installation->datadir);
     if (api != API_SETTING_VULKAN)
         enable_shim(installation);
 }
