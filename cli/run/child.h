@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 enum {
     EXIT_NOT_EXECUTABLE = 126,
@@ -11,6 +12,7 @@ enum {
 struct child_end {
     bool started;
     int status; /* to exit with: the program's, 128 + signal, or one of the two above */
+    uint64_t unix_ns;
 };
 
 /* Sets a variable of this process, and so of the programs that it starts. NULL removes it. */
@@ -21,7 +23,7 @@ typedef unsigned child_watcher(void *context);
 
 /*
  * Passes signals on until the program has ended. Says so if it did not start or was killed. `argv`
- * is the end of this command's own arguments, or what sandbox_command has made of that.
+ * is the end of this command's own arguments, or what sandbox_open has made of that.
  */
 struct child_end child_run(char **argv, child_watcher *watch, void *context);
 
@@ -33,6 +35,8 @@ enum descendants {
 
 /* Afterwards: waits at most this long for what the program has started and left running. */
 enum descendants child_wait_for_descendants(unsigned ms);
+
+bool child_has_descendant_younger_than(unsigned seconds);
 
 /* From here on Ctrl-C ends this process again. */
 void child_finish(void);

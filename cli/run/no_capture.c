@@ -1,12 +1,14 @@
 #include "cli/run/no_capture.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "cli/ui/messages.h"
 
 static void list_likely_causes(const char *program, const struct run_settings *settings,
-                               const struct installation *installation, const struct child_end *end)
+                               const struct installation *installation,
+                               const struct sandbox *sandbox, const struct child_end *end)
 {
     struct printer printer = printer_to(stderr, true);
     print_heading(&printer, "drawprof: NOTHING WAS RECORDED.",
@@ -26,29 +28,47 @@ static void list_likely_causes(const char *program, const struct run_settings *s
     print_sentence(&printer, "  - ",
                    "It handed over to a process that was already running. "
                    "For Steam, set the game's launch options to: drawprof run %%command%%");
-    installation_print_limits(installation, settings->api, &printer);
+    if (sandbox->app)
+        sandbox_print_limits(&printer);
+    else
+        installation_print_limits(installation, settings->api, &printer);
     print_sentence(&printer, "  ", "To check drawprof itself, run: drawprof doctor");
 }
 
-/* An errno, or 0. The library would have made a folder, but not that of a named file. */
-static int obstacle_in(const struct capture_place *place)
+/* An errno, or 0. Only a try shows every one, such as a quota or a lack of inodes. */
+static int obstacle_to_file(const char *folder, const char *run_id)
+{
+    char path[PATH_MAX + 80];
+    snprintf(path, sizeof path, "%s.drawprof-%s", folder, run_id);
+    os_output file;
+    if (!os_output_open(&file, path, OS_OUTPUT_NEW))
+        return errno;
+    /* Some file systems keep a small file with its name. */
+    static const char block[4096];
+    int obstacle = os_output_write(&file, path, block, sizeof block) ? 0 : errno;
+    os_output_close(&file);
+    os_remove(path);
+    return obstacle;
+}
+
+/* The library would have made a folder, but not that of a named file. */
+static int obstacle_in(const struct capture_place *place, const char *run_id)
 {
     bool is_made = !place->prefix[0] && os_file_kind_of(place->folder) == OS_FILE_MISSING;
-    if ((is_made && !os_make_folder(place->folder)) || !os_file_is_writable(place->folder))
+    if (is_made && !os_make_folder(place->folder))
         return errno;
-    uint64_t free_bytes;
-    bool is_full = os_folder_free_bytes(place->folder, &free_bytes) && free_bytes == 0;
+    int obstacle = obstacle_to_file(place->folder, run_id);
     if (is_made)
         os_remove(place->folder);
-    return is_full ? ENOSPC : 0;
+    return obstacle;
 }
 
 void explain_no_capture(const char *program, const struct run_settings *settings,
                         const struct run_captures *run, const struct installation *installation,
-                        const struct child_end *end, bool unwritten)
+                        const struct sandbox *sandbox, const struct child_end *end, bool unwritten)
 {
     const struct capture_place *place = run->places.items;
-    int obstacle = obstacle_in(place);
+    int obstacle = obstacle_in(place, run->run_id);
     if (run->first_seen[0])
         tell("there is no capture: %s was %s while the program ran", run->first_seen,
              os_file_kind_of(run->first_seen) == OS_FILE_MISSING ? "deleted or moved"
@@ -57,8 +77,10 @@ void explain_no_capture(const char *program, const struct run_settings *settings
         tell("there is no capture: DRAWPROF_DISABLE is set, and wins over everything");
     else if (obstacle)
         tell("there is no capture: cannot write in %s: %s", place->folder, strerror(obstacle));
+    else if (sandbox->closed_app[0])
+        tell("there is no capture: the sandbox of %s kept drawprof out", sandbox->closed_app);
     else if (run->may_be_off)
         tell("there is no capture; %s turns it off for some programs", settings->origins.file);
     else if (!unwritten)
-        list_likely_causes(program, settings, installation, end);
+        list_likely_causes(program, settings, installation, sandbox, end);
 }

@@ -1,6 +1,5 @@
 """What `run` and `report` do with programs, options and files."""
 import json
-import os
 import signal
 import subprocess
 
@@ -94,34 +93,6 @@ def test_what_the_page_lacks_is_printed_beside_it(tmp_path):
     assert drawprof("report", capture, "--html", page).stdout == ""
     text = drawprof("report", capture, "--html", page, "--leaves", 3).stdout
     assert "Hottest addresses  none: stacks were not sampled" in text
-
-
-def test_run_finds_each_capture_behind_a_launcher(tmp_path):
-    script = f"cd /; export HOME=/none XDG_STATE_HOME=; '{HOST}' steady 10; '{HOST}' steady 200"
-    for options in [[], ["-o", "relative.dprof"], ["-o", "new/folder/"]]:
-        stderr = drawprof("run", *options, "sh", "-c", script, cwd=tmp_path).stderr
-        assert "Frames  20 at" in stderr
-        assert f"another process recorded {tmp_path}/" in stderr
-
-
-def test_run_waits_for_a_game_that_outlives_its_launcher(tmp_path):
-    run = profile(tmp_path, "sh", "-c", f"(sleep 0.3; exec '{HOST}' steady 1000) &")
-    assert run.report["complete"] and "Frames  100 at" in run.stderr
-    assert run.stderr.count("a program that it started is recording") == 1
-
-
-def test_ctrl_c_ends_that_wait_and_leaves_the_game(tmp_path):
-    script = f"'{HOST}' steady 60000 2>/dev/null & echo $!"
-    with subprocess.Popen([DRAWPROF, "run", "-o", tmp_path / "run.dprof", "sh", "-c", script],
-                          env=environment(), stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-                          text=True) as run:
-        game = int(run.stdout.readline())
-        try:
-            assert "Ctrl-C ends the wait" in run.stderr.readline()
-            run.send_signal(signal.SIGINT)
-            assert "the capture is" in run.stderr.read() and run.wait() == 0
-        finally:
-            os.kill(game, signal.SIGKILL)
 
 
 @pytest.mark.parametrize("arguments, env, words", [

@@ -20,6 +20,10 @@ awaited = {signal.SIGUSR1, signal.SIGUSR2}
 signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
 if sys.argv[1] == "own group":
     os.setpgid(0, 0)
+    if os.fork():
+        signal.sigwait([signal.SIGUSR2])
+        os.kill(0, signal.SIGUSR2)
+        sys.exit()
 print(os.getpid(), flush=True)
 while (got := signal.sigwaitinfo(awaited)).si_signo == signal.SIGUSR1:
     print(got.si_pid, flush=True)
@@ -44,7 +48,7 @@ def test_a_signal_to_the_group_arrives_once():
         assert first == os.getpid() and run.stdout.read() == b""
 
 
-def test_a_program_that_has_left_the_group_still_gets_it():
+def test_a_program_with_a_group_of_its_own_gets_it_in_all_of_that():
     with listen("own group") as run:
         run.stdout.readline()
         os.killpg(run.pid, signal.SIGUSR1)
@@ -64,16 +68,23 @@ def test_a_signal_by_name_finds_only_run():
     assert names and "drawprof" not in str(names)
 
 
-def test_run_uses_its_own_layer_beside_a_registered_one(tmp_path):
-    other, other_libraries = copy_installation(tmp_path / "other")
-    home = {"XDG_DATA_HOME": tmp_path / "data"}
-    execute(other, "install", env=home)
-    script = f'echo "$VK_ADD_IMPLICIT_LAYER_PATH" && LD_DEBUG=files {SCENARIO} brief'
-    result = drawprof("run", "--api", "vulkan", "sh", "-c", script, env=fake_driver() | home)
+@pytest.mark.parametrize("how", ["registered", "system-wide"])
+def test_run_uses_its_own_layer_beside_another(tmp_path, how):
+    other, _ = copy_installation(tmp_path / "other")
+    folders = {"XDG_DATA_HOME": tmp_path / "data", "XDG_DATA_DIRS": "/usr/share"}
+    if how == "registered":
+        execute(other, "install", env=folders)
+    else:
+        folders["XDG_DATA_DIRS"] = f"{tmp_path}/other/share:/usr/share"
+    script = ('echo "$VK_ADD_IMPLICIT_LAYER_PATH"; echo "$XDG_CONFIG_DIRS"; '
+              f"LD_DEBUG=files {SCENARIO} brief")
+    result = drawprof("run", "--api", "vulkan", "sh", "-c", script, env=fake_driver() | folders)
     assert f"calling init: {BUILD}" in result.stderr and LIBRARY.name in result.stderr
-    assert f"calling init: {other_libraries}" not in result.stderr
-    # Loaders from 1.4 on need it, and the system's may be older.
-    assert result.stdout.startswith(f"{BUILD}/share/vulkan/implicit_layer.d\n")
+    assert f"calling init: {tmp_path}/other" not in result.stderr
+    # Other loaders than the system's need these.
+    added, configuration, *_ = result.stdout.split("\n")
+    assert added == f"{BUILD}/share/vulkan/implicit_layer.d"
+    assert configuration.startswith(f"{BUILD}/share") == (how == "registered")
 
 
 @pytest.mark.parametrize("options, env", [(["-o", "/proc/none/"], {}),
@@ -81,6 +92,12 @@ def test_run_uses_its_own_layer_beside_a_registered_one(tmp_path):
 def test_a_folder_that_cannot_be_written_is_the_one_cause(options, env):
     stderr = drawprof("run", *options, HOST, "steady", 10, env=env).stderr
     assert "there is no capture: cannot write in /proc/none/" in stderr and "Likely" not in stderr
+
+
+def test_so_is_a_limit_that_only_writing_shows():
+    stderr = execute("sh", "-c", 'ulimit -f 0; exec "$@"', "sh", DRAWPROF, "run", HOST, "steady",
+                     10).stderr
+    assert "File too large" in stderr.partition("there is no capture")[2]
 
 
 def test_a_deleted_capture_is_the_one_cause(tmp_path):

@@ -8,8 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/run/child.h"
 #include "cli/run/path_list.h"
 #include "common/os/file.h"
+#include "common/os/linux/procfs.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
 
@@ -40,14 +42,36 @@ static const char *option_value(const struct flatpak_run *flatpak, const char *s
     return value;
 }
 
+static bool has_option(const struct flatpak_run *flatpak, const char *option)
+{
+    const char *rest = option_value(flatpak, option);
+    return rest && !*rest;
+}
+
+/* From malloc. An app may be installed several times, so it names the one that will run. */
+static char **info_command(const struct flatpak_run *flatpak)
+{
+    ARRAY(char *) words = {0};
+    CHECK_ALLOC(ARRAY_PUSH(&words, *flatpak->program) && ARRAY_PUSH(&words, "info") &&
+                ARRAY_PUSH(&words, "--show-permissions"));
+    for (char **word = flatpak->program + 1; word < flatpak->app; word++) {
+        if (!strcmp(*word, "--user") || !strcmp(*word, "-u") || !strcmp(*word, "--system") ||
+            after(*word, "--installation=") || after(*word, "--arch="))
+            CHECK_ALLOC(ARRAY_PUSH(&words, *word));
+    }
+    CHECK_ALLOC(ARRAY_PUSH(&words, *flatpak->app) &&
+                ARRAY_PUSH(&words, (char *)option_value(flatpak, "--branch=")) &&
+                ARRAY_PUSH(&words, NULL));
+    return words.items;
+}
+
 /* If this fails, `flatpak run` will say why. */
 static void read_permissions(struct flatpak_run *flatpak)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return;
-    char *branch = (char *)option_value(flatpak, "--branch=");
-    char *argv[] = {*flatpak->program, "info", "--show-permissions", *flatpak->app, branch, NULL};
+    char **argv = info_command(flatpak);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
@@ -55,6 +79,7 @@ static void read_permissions(struct flatpak_run *flatpak)
     pid_t child;
     bool has_started = posix_spawnp(&child, argv[0], &actions, NULL, argv, environ) == 0;
     posix_spawn_file_actions_destroy(&actions);
+    free(argv);
     close(ends[1]);
 
     char *next = flatpak->permissions, *end = next + sizeof flatpak->permissions - 1;
@@ -85,8 +110,11 @@ bool flatpak_find(struct flatpak_run *flatpak, char **argv)
             !*next_operand(run + 1))
             continue;
         *flatpak = (struct flatpak_run){word, next_operand(run + 1)};
-        for (word = argv; word < flatpak->app; word++)
-            add_word(flatpak, *word);
+        /* No option would count after "--", which an app's name never needs. */
+        for (word = argv; word < flatpak->app; word++) {
+            if (word < run || strcmp(*word, "--") != 0)
+                add_word(flatpak, *word);
+        }
         read_permissions(flatpak);
         return true;
     }
@@ -98,7 +126,10 @@ bool flatpak_allows_devel(const struct flatpak_run *flatpak)
     char *features = permission(flatpak, "features");
     bool allows = features && strstr(features, "devel") && !strstr(features, "!devel");
     free(features);
-    return allows || option_value(flatpak, "--allow=devel") || option_value(flatpak, "--devel");
+    if (has_option(flatpak, "--disallow=devel") || has_option(flatpak, "--sandbox"))
+        allows = false;
+    return allows || has_option(flatpak, "--allow=devel") || has_option(flatpak, "--devel") ||
+           has_option(flatpak, "-d");
 }
 
 void flatpak_share(struct flatpak_run *flatpak, const char *path, bool is_writable)
@@ -147,10 +178,37 @@ void flatpak_prepend(struct flatpak_run *flatpak, const char *variable, const ch
     free(own);
 }
 
+static bool is_ascii(const struct flatpak_run *flatpak)
+{
+    ARRAY_FOR_EACH (word, &flatpak->words) {
+        for (const char *next = *word; *next; next++) {
+            if (*next & 0x80)
+                return false;
+        }
+    }
+    return true;
+}
+
 char **flatpak_command(struct flatpak_run *flatpak)
 {
+    /* GLib would read the options in the locale's encoding, and Steam sets LC_ALL=C. */
+    if (!is_ascii(flatpak) && !getenv("CHARSET")) {
+        child_set_variable("CHARSET", "UTF-8");
+        add_word(flatpak, "--unset-env=CHARSET");
+    }
     for (char **word = flatpak->app; *word; word++)
         add_word(flatpak, *word);
     add_word(flatpak, NULL);
     return flatpak->words.items;
+}
+
+bool flatpak_app_of(uint32_t pid, char *app, size_t size)
+{
+    char path[64], info[1024];
+    snprintf(path, sizeof path, "/proc/%u/root/.flatpak-info", pid);
+    const char *start = "[Application]\nname=";
+    const char *name = procfs_read(path, info, sizeof info) > 0 ? after(info, start) : NULL;
+    if (name)
+        snprintf(app, size, "%.*s", (int)strcspn(name, "\n"), name);
+    return name;
 }

@@ -1,6 +1,8 @@
 /* Reads a `flatpak run` command and adds options to it. They hold for that run only. */
 #pragma once
 
+#include <stdint.h>
+
 #include "common/util/array.h"
 
 struct flatpak_run {
@@ -33,3 +35,6 @@ void flatpak_prepend(struct flatpak_run *flatpak, const char *variable, const ch
 
 /* It lives as long as `flatpak`, which takes no more options. */
 char **flatpak_command(struct flatpak_run *flatpak);
+
+/* False unless the process runs in an app's sandbox. */
+bool flatpak_app_of(uint32_t pid, char *app, size_t size);

@@ -6,6 +6,7 @@
 #include "cli/run/win32/launch.h"
 #include "cli/ui/messages.h"
 #include "cli/ui/win32/console.h"
+#include "common/os/clock.h"
 #include "common/util/checked_alloc.h"
 
 /* Some builds of mingw would expand a * that is meant for the program. */
@@ -98,7 +99,7 @@ struct child_end child_run(char **argv, child_watcher *watch, void *context)
         tell("%s was ended by Ctrl-C", argv[0]);
     else if (launch_status_is_crash(status))
         tell("%s was ended by exception 0x%08lx", argv[0], status);
-    return (struct child_end){true, (int)status};
+    return (struct child_end){true, (int)status, os_unix_time_ns()};
 }
 
 enum descendants child_wait_for_descendants(unsigned ms)
@@ -109,6 +110,38 @@ enum descendants child_wait_for_descendants(unsigned ms)
     QueryInformationJobObject(job, JobObjectBasicAccountingInformation, &counts, sizeof counts,
                               NULL);
     return counts.ActiveProcesses ? DESCENDANTS_ALIVE : DESCENDANTS_GONE;
+}
+
+static uint64_t ns_of(FILETIME time)
+{
+    return ((uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime) * 100;
+}
+
+static bool is_younger(DWORD pid, unsigned seconds)
+{
+    HANDLE process = OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, FALSE, pid);
+    if (!process)
+        return false;
+    FILETIME start, now, unused;
+    bool is_known = GetProcessTimes(process, &start, &unused, &unused, &unused);
+    CloseHandle(process);
+    GetSystemTimeAsFileTime(&now);
+    return is_known && ns_of(start) + seconds * NS_PER_S > ns_of(now);
+}
+
+bool child_has_descendant_younger_than(unsigned seconds)
+{
+    union {
+        JOBOBJECT_BASIC_PROCESS_ID_LIST list;
+        ULONG_PTR room[1024];
+    } processes = {0};
+    QueryInformationJobObject(job, JobObjectBasicProcessIdList, &processes, sizeof processes, NULL);
+    const ULONG_PTR *ids = processes.list.ProcessIdList;
+    for (DWORD i = 0; i < processes.list.NumberOfProcessIdsInList; i++) {
+        if (is_younger((DWORD)ids[i], seconds))
+            return true;
+    }
+    return false;
 }
 
 void child_finish(void)

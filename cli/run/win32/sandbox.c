@@ -1,8 +1,18 @@
 #include "cli/run/sandbox.h"
 
-char **sandbox_command(char **argv, const struct installation *installation,
-                       const struct run_settings *settings)
+struct sandbox sandbox_open(char **argv, const struct installation *installation,
+                            const struct run_settings *settings)
 {
     (void)installation, (void)settings;
-    return argv;
+    return (struct sandbox){argv};
+}
+
+void sandbox_watch(struct sandbox *sandbox)
+{
+    (void)sandbox;
+}
+
+void sandbox_print_limits(struct printer *printer)
+{
+    (void)printer;
 }

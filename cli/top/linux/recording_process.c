@@ -1,39 +1,25 @@
 #include "cli/top/recording_process.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "cli/captures/captures.h"
+#include "cli/top/linux/process_tree.h"
 #include "common/os/linux/procfs.h"
-
-enum {
-    MAX_GENERATIONS = 8
-};
 
 bool recording_process_exists(uint32_t pid)
 {
     return kill((pid_t)pid, 0) == 0 || errno != ESRCH;
 }
 
-static glob_t list_in_proc(uint32_t pid, const char *pattern)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%u/%s", pid, pattern);
-    glob_t found = {0};
-    glob(path, GLOB_NOSORT, NULL, &found);
-    return found;
-}
-
 /* The thread that writes has a table of descriptors of its own, where the kernel allows that. */
 static glob_t list_descriptors(uint32_t pid)
 {
     char pattern[32] = "fd/*", name[THREAD_NAME_SIZE + 1];
-    glob_t names = list_in_proc(pid, "task/*/comm");
+    glob_t names = process_list_files(pid, "task/*/comm");
     for (size_t i = 0; i < names.gl_pathc; i++) {
         int tid;
         if (procfs_read(names.gl_pathv[i], name, sizeof name) > 0 &&
@@ -42,7 +28,7 @@ static glob_t list_descriptors(uint32_t pid)
             snprintf(pattern, sizeof pattern, "task/%d/fd/*", tid);
     }
     globfree(&names);
-    return list_in_proc(pid, pattern);
+    return process_list_files(pid, pattern);
 }
 
 /* A descriptor's link has the permissions that it was opened with. */
@@ -64,7 +50,7 @@ bool recording_process_writes(uint32_t pid, struct os_file_status file)
     return holds;
 }
 
-static bool find_open_capture(uint32_t pid, char path[PATH_MAX])
+static bool find_open_capture(uint32_t pid, void *path)
 {
     glob_t descriptors = list_descriptors(pid);
     bool found = false;
@@ -77,24 +63,7 @@ static bool find_open_capture(uint32_t pid, char path[PATH_MAX])
     return found;
 }
 
-static bool find_in_family(uint32_t pid, int generations, char path[PATH_MAX])
-{
-    if (find_open_capture(pid, path))
-        return true;
-    glob_t lists = list_in_proc(pid, "task/*/children");
-    bool found = false;
-    for (size_t i = 0; i < lists.gl_pathc && generations > 0 && !found; i++) {
-        char children[4096], *next = children;
-        if (procfs_read(lists.gl_pathv[i], children, sizeof children) <= 0)
-            continue;
-        for (long child; !found && (child = strtol(next, &next, 10)) > 0;)
-            found = find_in_family((uint32_t)child, generations - 1, path);
-    }
-    globfree(&lists);
-    return found;
-}
-
 bool recording_process_find_capture(uint32_t pid, char path[PATH_MAX])
 {
-    return find_in_family(pid, MAX_GENERATIONS, path);
+    return find_open_capture(pid, path) || process_has_descendant(pid, find_open_capture, path);
 }

@@ -1,0 +1,11 @@
+/* Which of a run's captures is the game's. */
+#pragma once
+
+#include "cli/captures/captures.h"
+#include "cli/run/child.h"
+
+/*
+ * Of what the program has handed over to, or else of all, the one that drew most. Size does not
+ * tell: names of functions can be most of a launcher's capture. There must be at least one.
+ */
+const struct found_capture *game_capture_among(const capture_list *captures, struct child_end end);
