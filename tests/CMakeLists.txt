@@ -52,14 +52,7 @@ foreach(suite ${suites})
   if(name MATCHES "^test_stress")
     list(APPEND labels stress)
   endif()
-  set(selection "")
-  # Debian 13 has no gfxreconstruct.
-  if(name STREQUAL test_vulkan_neighbours AND NOT DRAWPROF_ALL_TESTS
-      AND NOT EXISTS /usr/share/vulkan/explicit_layer.d/VkLayer_gfxreconstruct.json)
-    message(NOTICE "The tests beside gfxreconstruct are left out: it is not installed")
-    set(selection -k "not gfxreconstruct and not capture_layer")
-  endif()
-  add_test(NAME ${test} COMMAND ${PYTEST} -q ${selection} ${suite})
+  add_test(NAME ${test} COMMAND ${PYTEST} -q ${suite})
   set_tests_properties(${test} PROPERTIES LABELS "${labels}" TIMEOUT 600
     ENVIRONMENT "DRAWPROF_TEST_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
 endforeach()

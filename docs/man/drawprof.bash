@@ -19,11 +19,11 @@ _drawprof_listed() {
 
 _drawprof_value() {
     case $1 in
-    --stages) _filedir && _drawprof_words "dolphin dosbox mgba retroarch yuzu" ;;
+    --stages) _filedir; _drawprof_words "dolphin dosbox mgba retroarch yuzu" ;;
     --sample) _drawprof_words "auto all off main" ;;
     --hardware-counters) _drawprof_words "auto off" ;;
-    --sensors) _filedir -d && _drawprof_words "auto off" ;;
-    --log) _filedir && _drawprof_words "stderr off" ;;
+    --sensors) _filedir -d; _drawprof_words "auto off" ;;
+    --log) _filedir; _drawprof_words "stderr off" ;;
     *)
         case $2 in
         *"|"*) _drawprof_words "${2//|/ }" ;;

@@ -11,7 +11,7 @@
 #include "runtime/process/process.h"
 
 enum {
-    FIXED_LAVAPIPE_PATCH = 255 /* Mesa 23.2; 22.3 is known to need the guard, and 26 not to */
+    FIXED_LAVAPIPE = 26 /* Mesa 22.3 and 25.0 are known to need the guard; they give version 0 */
 };
 
 /* VUID-vkCmdResetQueryPool-commandBuffer-cmdpool, and the same for copying results */
@@ -105,7 +105,7 @@ void device_timing_init(struct device *device, const VkDeviceCreateInfo *info)
     device->is_tiler = renders_in_tiles(&device->properties) && !device->stamps_lag;
     device->queries_need_pipelines =
         device->counts && device->stamps_lag &&
-        device->properties.apiVersion < VK_API_VERSION_1_3 + FIXED_LAVAPIPE_PATCH;
+        VK_API_VERSION_MAJOR(device->properties.driverVersion) < FIXED_LAVAPIPE;
     device->follows_binds = device->times_draws || device->queries_need_pipelines;
     /* VUID-vkCmdWriteTimestamp-None-10640 */
     device->may_add_inside_passes = !extension_is_listed(

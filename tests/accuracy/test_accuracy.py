@@ -10,6 +10,7 @@ from accuracy.runs import Run, read_run, run_real, run_simulated
 from accuracy.scenarios import LIMITS, PROFILES, SITES, Stutter, make_scenario
 from accuracy.stutters import ROUTINES, make_stutter_scenario
 from harness import BUILD, ROOT, execute
+from sampler_support import require_source
 
 SCRIPT = [ROOT / "scripts/accuracy", "--build", BUILD]
 GUEST_BOUND = make_scenario(LIMITS.index("guest thread"))
@@ -127,6 +128,8 @@ def test_the_seeds_plant_every_routine_at_every_site():
                                         (run_real, VULKAN_SEED), (run_real, GL_SEED)])
 def test_a_planted_routine_runs_on_its_thread_and_holds_up_a_frame(tmp_path, play, seed):
     scenario = replace(make_stutter_scenario(seed), samples_all=True)
+    if play is run_real:
+        require_source(scenario.source)
     scenario.stutters = [replace(each, frame=10 + 10 * place, ms=100)
                          for place, each in enumerate(scenario.stutters)]
     play(BUILD, scenario, tmp_path / "run.dprof")

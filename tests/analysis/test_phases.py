@@ -4,6 +4,7 @@ import signal
 import pytest
 
 from harness import BUILD, drawprof, profile, report, tolerance
+from sampler_support import require_source
 
 APIS = ["vulkan", "gl"]
 
@@ -52,6 +53,8 @@ def test_a_program_that_draws_on_change_is_idle(tmp_path, display, api):
     ("vulkan", "gpu-hang", "gpu", ["wait_for_gpu", "end_frame"]),
 ])
 def test_a_freeze_before_sigkill_leads_the_report(tmp_path, display, api, phase, cause, callers):
+    if phase == "guest-loop":
+        require_source("perf")  # timers leave out a running thread that calls no API
     run, frames = run_phases(tmp_path, api, "play", phase, status=128 + signal.SIGKILL)
     freeze = run.report["hitches"][-1]
     assert freeze["unfinished"] and freeze["frame"] == frames[phase]

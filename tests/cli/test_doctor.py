@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from harness import BUILD, DRAWPROF, LIBRARY, drawprof, execute, layer_search_path
-from sampler_support import UNPRIVILEGED
+from sampler_support import UNPRIVILEGED, perf_is_allowed, require_source
 from vulkan_support import fake_driver, lavapipe, validation
 
 # Most tests are not about GL, whose drivers take the longest to start.
@@ -26,7 +26,7 @@ def test_on_a_sound_machine_everything_attaches_and_nothing_is_left_behind(tmp_p
     assert "finds the layer, also without `run`" in found["Vulkan"]
     assert re.search(r"ok llvmpipe.*: attaches, with calibrated GPU timestamps", found["Vulkan"])
     assert re.findall(r"ok (.*) on .*: attaches", found["OpenGL"]) == ["GLX", "EGL", "GL ES"]
-    assert "ok Source: perf" in found["Sampler"]
+    assert "ok Source: perf" in found["Sampler"] or not perf_is_allowed()
     assert not list((tmp_path / "scratch").iterdir()) and not (tmp_path / "state").exists()
 
 
@@ -80,7 +80,7 @@ def test_a_driver_that_crashes_is_survived_and_the_cause_is_named(tmp_path, only
         }}""")
     execute("gcc", "-shared", "-fPIC", "driver.c", "-o", "driver.so", cwd=tmp_path)
     found = doctor(fake_driver() | NO_GL | {"LD_PRELOAD": tmp_path / "driver.so"}, status=1)
-    assert words in found["Vulkan"] and "ok Source" in found["Sampler"]
+    assert words in found["Vulkan"] and "Source: " in found["Sampler"]
 
 
 def test_where_perf_is_denied_it_says_who_denies_it():
@@ -90,6 +90,7 @@ def test_where_perf_is_denied_it_says_who_denies_it():
 
 
 def test_too_little_lockable_memory_is_said():
+    require_source("perf")
     found = doctor(fake_driver() | NO_GL, before=[UNPRIVILEGED, "--lock-kb", 2048])
     assert "Raise `ulimit -l` to 8192" in found["Sampler"]
 

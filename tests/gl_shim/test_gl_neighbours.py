@@ -16,11 +16,12 @@ LINKED_EGL = ("gl_scene_libOpenGL", "linked", "x11", "core")
 ASKED_EGL = ("gl_scene", "getproc", "x11", "es3")
 
 
-def installed(pattern):
-    return next(Path("/usr/lib").glob(f"*/{pattern}"))
+def installed(*names):
+    return next(path for name in names for path in Path("/usr/lib").glob(f"*/{name}"))
 
 
-MANGOHUD = [installed("mangohud/libMangoHud_dlsym.so"), installed("mangohud/libMangoHud.so")]
+MANGOHUD = [installed("mangohud/libMangoHud_dlsym.so"),
+            installed("mangohud/libMangoHud_opengl.so", "mangohud/libMangoHud.so")]
 
 
 def tracer_for(scene):
@@ -56,7 +57,7 @@ def test_overlay_before_drawprof_that_keeps_the_swaps_is_named(tmp_path):
     run = run_preloaded(tmp_path, LINKED_EGL, *MANGOHUD, LIBRARY)
     assert run.stdout == run_alone(LINKED_EGL).stdout
     assert (run.calls("glDrawArrays"), run.calls("glDrawElements")) == (15, 20)
-    assert "libMangoHud.so comes before drawprof in LD_PRELOAD" in warnings(run)
+    assert f"{MANGOHUD[1].name} comes before drawprof in LD_PRELOAD" in warnings(run)
 
 
 def test_overlay_before_drawprof_that_keeps_all_look_ups_does_no_harm(tmp_path):

@@ -15,7 +15,7 @@ def captures_in(folder):
 
 @pytest.mark.parametrize("command", [
     ["sh", "-c", "echo one | grep -c one | awk '{ print }'"],
-    [CASES, "no_drawing", "es1"],
+    [CASES, "no_drawing", "es2"],
 ])
 def test_process_that_draws_nothing_gets_no_thread_file_or_message(tmp_path, command):
     result = execute(*command, env={"LD_PRELOAD": LIBRARY})

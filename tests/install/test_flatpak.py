@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from abi_support import check_frames
-from harness import BUILD, DRAWPROF, TIMEOUT_S, drawprof, environment, execute, report
+from harness import BUILD, DRAWPROF, TIMEOUT_S, drawprof, environment, execute, report, require
 from word_sizes import SIZE_64, copy_installation
 
 APP = "org.test.App"
@@ -19,10 +19,6 @@ HOST = BUILD / "tests/runtime/runtime-host"
 PROGRAMS = [HOST, SIZE_64.gl[0], SIZE_64.tests / "layer/vulkan-scenario", Path("/bin/sh")]
 DRIVER = BUILD / "tests/fake_driver/libfake_driver.so"
 OWN_LIBRARY = "/usr/lib/libc.so.6"
-
-pytestmark = pytest.mark.skipif(
-    execute("unshare", "--map-root-user", "true", status=None).returncode != 0,
-    reason="Flatpak needs user namespaces, which a chroot does not have")
 
 
 def make_runtime(usr):
@@ -43,6 +39,8 @@ def make_runtime(usr):
 @pytest.fixture(scope="module")
 def installation(tmp_path_factory):
     """Returns the variables that keep flatpak to a scratch folder, and from the user's buses."""
+    require(execute("unshare", "--map-root-user", "true", status=None).returncode == 0,
+            "user namespaces, for Flatpak")
     top = tmp_path_factory.mktemp("flatpak")
     make_runtime(top / "runtime/usr")
     for part in ["runtime/files", "app/files", "app/export", "home"]:

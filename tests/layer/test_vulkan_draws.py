@@ -102,7 +102,7 @@ def test_counters_give_way_to_the_programs_own_queries(tmp_path):
 
 
 def test_counters_with_constants_for_stages_that_have_no_pipeline_yet(tmp_path):
-    """Beginning a query at that point crashes Mesa 22's lavapipe."""
+    """Beginning a query at that point crashes the lavapipe of Mesa 22 and 25."""
     check_scenario(tmp_path, "constants_for_all_stages", {"scene": 1, "blur": 1} | CANVAS,
                    "--counters")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, execute
+from harness import BUILD, execute, require
 from vulkan_support import (CANVAS, LAYER_NAME, PREFIX, SCENARIO, ScenarioRun, lavapipe, run_bare,
                             scene_passes)
 
@@ -23,6 +23,7 @@ PASSES = scene_passes(FRAMES) | {"show": FRAMES} | CANVAS
 
 def install_as_implicit(neighbour, folder):
     """Implicit layers are stacked in the order of their folders, on every loader."""
+    require(MANIFESTS[neighbour].exists(), neighbour)  # Debian 13 has no gfxreconstruct
     manifest = json.loads(MANIFESTS[neighbour].read_text())
     layer = manifest["layer"]
     layer.pop("enable_environment", None)

@@ -1,4 +1,5 @@
 """vkcube on a Wayland compositor."""
+import shutil
 import subprocess
 import time
 
@@ -23,7 +24,9 @@ def wayland(tmp_path, private_folders, monkeypatch):
 
 
 def test_vkcube_under_headless_weston(tmp_path, wayland):
-    run = profile(tmp_path, "vkcube-wayland", "--c", "30", env=lavapipe())
+    separate = shutil.which("vkcube-wayland")
+    vkcube = [separate] if separate else ["vkcube", "--wsi", "wayland"]
+    run = profile(tmp_path, *vkcube, "--c", "30", env=lavapipe())
     assert run.calls("vkQueuePresentKHR") == run.report["frames"]["count"] == 30
     passes = [entry for entry in run.report["gpu"]["passes"] if entry["kind"] == "pass"]
     assert [entry["count"] for entry in passes] == [30]

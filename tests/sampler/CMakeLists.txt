@@ -25,6 +25,7 @@ add_library(malloc_guard MODULE malloc_guard.c)
 add_dependencies(sampled-program tls_plugin malloc_guard)
 
 add_executable(unprivileged unprivileged.c)
+add_executable(perf-allowed perf_allowed.c)
 add_executable(trace-signals trace_signals.c)
 
 add_executable(wait-dump wait_dump.c)

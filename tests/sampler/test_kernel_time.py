@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from harness import DRAWPROF, drawprof, execute, tolerance
-from sampler_support import PROGRAM, SampledRun, parse_folded, sample, time_under
+from sampler_support import PROGRAM, SampledRun, parse_folded, require_source, sample, time_under
 
 EXACT, ESTIMATED = "[kernel]", "[kernel, estimated]"
 CAP_SYS_ADMIN, CAP_PERFMON = 21, 38
@@ -21,6 +21,7 @@ def may_sample_kernel(with_capabilities):
 
 
 def run_scenario(folder, with_capabilities):
+    require_source("perf")
     rules = folder / "rules.ini"
     rules.write_text("[memory]\nmatch = touch_pages\n[loading]\nmatch = load_level\n")
     settings = ["--stages", rules, "--sample-out", folder / "out", "--stall-ms", 20]

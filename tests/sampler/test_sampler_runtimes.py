@@ -4,7 +4,8 @@ import os
 import pytest
 
 from harness import DRAWPROF, LIBRARY, execute, report, tolerance
-from sampler_support import FOLDER, PROGRAM, UNPRIVILEGED, both_sources, sample, time_under
+from sampler_support import (FOLDER, PROGRAM, UNPRIVILEGED, both_sources, require_source, sample,
+                             time_under)
 
 FASTEST = ["--sample", "all", "--sample-hz", 5000]
 
@@ -38,6 +39,7 @@ def test_a_runtime_that_takes_the_timers_signal_keeps_it_and_gets_none(tmp_path)
 @both_sources
 def test_no_signal_kills_a_program_that_keeps_replacing_itself(tmp_path, source):
     """DRAWPROF_TEST_EXECS sets how often."""
+    require_source(source)
     result = execute(PROGRAM, "exec-chain", os.environ.get("DRAWPROF_TEST_EXECS", 16),
                      env={"LD_PRELOAD": LIBRARY, "DRAWPROF_OUT": "off", "DRAWPROF_LOG": "off",
                           "DRAWPROF_SAMPLE_SOURCE": source, "DRAWPROF_SAMPLE_HZ": 5000})

@@ -92,7 +92,8 @@ def test_a_stopped_process_goes_on_and_the_report_blames_no_code_for_it(tmp_path
 
 
 def test_a_full_disk_ends_each_file_with_one_message(tmp_path):
-    with running(tmp_path, "steady", settings={"log": "log", "sample_out": "stacks"}) as program:
+    settings = {"log": "log", "sample_out": "stacks", "sample_source": "timer"}
+    with running(tmp_path, "steady", settings=settings) as program:
         await_writes(program, tmp_path / "run.dprof", 1)
         resource.prlimit(program.pid, resource.RLIMIT_FSIZE, (1000, 1000))
         said = []

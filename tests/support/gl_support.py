@@ -1,5 +1,5 @@
 """Runs the programs of tests/gl_shim."""
-from harness import BUILD, execute, profile
+from harness import BUILD, execute, profile, require
 
 PROGRAMS = BUILD / "tests" / "gl_shim"
 CASES = PROGRAMS / "gl_cases"
@@ -10,6 +10,12 @@ SCENE_CALLS = {
     "glQueryCounter": 0, "glGenQueries": 0}
 
 
+def require_context(context):
+    """Debian 13 builds Mesa without ES 1."""
+    require(context != "es1" or execute(CASES, "no_drawing", context, status=None).returncode == 0,
+            "OpenGL ES 1")
+
+
 def profile_case(folder, name, context="compat", platform="surfaceless", settings=(), **options):
     """A case checks what it can see itself, and fails the run if that is not as it should be."""
     return profile(folder, CASES, name, context, platform, settings=(*NO_SAMPLES, *settings),
@@ -18,6 +24,7 @@ def profile_case(folder, name, context="compat", platform="surfaceless", setting
 
 def profile_unchanged_case(folder, name, context="compat", **options):
     """Also checks that the case passes by itself, and prints the same."""
+    require_context(context)
     bare = execute(CASES, name, context)
     run = profile_case(folder, name, context, **options)
     assert run.stdout == bare.stdout

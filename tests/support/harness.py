@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("DRAWPROF_TEST_BUILD", ROOT / "build")).resolve()
 DRAWPROF = BUILD / "bin" / "drawprof"
@@ -33,6 +35,18 @@ def tolerance():
         yield
     except AssertionError as error:
         raise MissedTolerance(error) from error
+
+
+def require(is_there, what):
+    """For what some systems do not offer. Without it a test fails, except in plain `scripts/test`,
+    which names what it has left out."""
+    if is_there:
+        return
+    if "DRAWPROF_TEST_LEFT_OUT" not in os.environ:
+        pytest.fail(f"it needs {what}")
+    with open(os.environ["DRAWPROF_TEST_LEFT_OUT"], "a") as left_out:
+        print(what, file=left_out)
+    pytest.skip(what)
 
 
 def environment(**variables):

@@ -1,11 +1,11 @@
 """Runs the programs of tests/sampler without privileges, and reads their stacks."""
 import json
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import pytest
 
-from harness import BUILD, DRAWPROF, Run, drawprof, execute
+from harness import BUILD, DRAWPROF, Run, drawprof, execute, require
 
 FOLDER = BUILD / "tests" / "sampler"
 PROGRAM = FOLDER / "sampled-program"
@@ -13,6 +13,15 @@ UNPRIVILEGED = FOLDER / "unprivileged"
 CORES = [FOLDER / "libfirst_core.so", FOLDER / "libsecond_core.so"]
 
 both_sources = pytest.mark.parametrize("source", ["perf", "timer"])
+
+
+@cache
+def perf_is_allowed():
+    return execute(UNPRIVILEGED, FOLDER / "perf-allowed", status=None).returncode == 0
+
+
+def require_source(source):
+    require(source != "perf" or perf_is_allowed(), "perf (sysctl kernel.perf_event_paranoid=2)")
 
 
 def parse_folded(text):
@@ -60,6 +69,7 @@ class SampledRun(Run):
 
 def sample(folder, *scenario, source="perf", settings=(), limits=(), program=PROGRAM):
     """The timer source is reached as users reach it: by `auto`, with perf denied."""
+    require_source(source)
     capture = folder / "run.dprof"
     denial = ["--deny-perf"] if source == "timer" else []
     result = execute(DRAWPROF, "run", "-o", capture, *settings, "--", UNPRIVILEGED, *denial,

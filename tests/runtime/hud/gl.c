@@ -97,10 +97,10 @@ static int print_x_error(Display *display, XErrorEvent *error)
     return 0;
 }
 
-static SDL_GLContext open_window(void)
+static SDL_GLContext create_window(bool through_egl)
 {
     int es = option("es", 0), core = option("core", 0);
-    SDL_SetHint(SDL_HINT_VIDEO_X11_FORCE_EGL, es ? "1" : "0");
+    SDL_SetHint(SDL_HINT_VIDEO_X11_FORCE_EGL, through_egl ? "1" : "0");
     CHECK(SDL_VideoInit("x11") == 0);
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, es     ? SDL_GL_CONTEXT_PROFILE_ES
                                                      : core ? SDL_GL_CONTEXT_PROFILE_CORE
@@ -114,7 +114,16 @@ static SDL_GLContext open_window(void)
     SDL_GL_SetAttribute(SDL_GL_FRAMEBUFFER_SRGB_CAPABLE, option("srgb", 0));
     window = SDL_CreateWindow("hud-gl", 0, 0, option("width", 640), option("height", 480),
                               SDL_WINDOW_OPENGL | SDL_WINDOW_BORDERLESS);
-    SDL_GLContext context = window ? SDL_GL_CreateContext(window) : NULL;
+    return window ? SDL_GL_CreateContext(window) : NULL;
+}
+
+/* Debian 13's Xvfb has no GLX visual with samples or sRGB. */
+static SDL_GLContext open_window(void)
+{
+    bool es = option("es", 0);
+    SDL_GLContext context = create_window(es);
+    if (!context && (option("samples", 0) || option("srgb", 0)))
+        context = create_window(true);
     CHECK(context && (es ? gladLoadGLES2 : gladLoadGL)((GLADloadfunc)SDL_GL_GetProcAddress));
     SDL_GL_SetSwapInterval(0);
     SDL_VERSION(&native.version);

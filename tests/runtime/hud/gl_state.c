@@ -126,12 +126,19 @@ struct state {
     GLboolean names[NAME_LIMIT][4];
 };
 
+/* The time, and the free memory of GL_ATI_meminfo and GL_NVX_gpu_memory_info. */
+static bool changes_by_itself(GLenum name)
+{
+    return name == GL_TIMESTAMP || (name >= 0x87FB && name <= 0x87FD) ||
+           (name >= 0x9047 && name <= 0x904B);
+}
+
 /* Asks for every enum there could be, so no list can miss what the panel changes. */
 static void read_state(struct state *state)
 {
     for (GLenum name = 0; name < ENUM_LIMIT; name++) {
         static GLint answer[1024];
-        if (name == GL_TIMESTAMP)
+        if (changes_by_itself(name))
             continue;
         memset(answer, 0, sizeof state->values[0]);
         glGetIntegerv(name, answer);

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from gl_support import require_context
 from harness import execute, profile
 from hud_support import PROGRAMS, show
 
@@ -68,6 +69,7 @@ def test_swap_of_a_destroyed_surface_raises_only_the_drivers_own_x_errors(tmp_pa
 
 
 def run_case(folder, case, context, platform):
+    require_context(context)
     command = [PROGRAMS / "hud-gl-cases", case, context, platform]
     run = profile(folder, *command, settings=["--sample", "off", "--hud"])
     # Some end with a checksum of what is left on the surface after a swap, which holds the panel.
