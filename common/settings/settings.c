@@ -16,7 +16,7 @@
 
 #define HOTKEY(name, option_name, field)                                                    \
     SETTING(name, option_name, SETTING_TEXT, field), .value_name = "KEY", .words = {"off"}, \
-                                                     .is_hotkey = true
+        .is_hotkey = true
 
 const struct setting setting_table[] = {
     {SETTING("OUT", "out", SETTING_TEXT, out), .fallback = "", .value_name = "PATH",

@@ -8,7 +8,7 @@
 #include "common/util/hash.h"
 
 /* The slot for a definition, which may replace one or follow the last. NULL otherwise. */
-#define SLOT(array, id) ((id) >= 1 && (id)-1 <= (array)->count ? ARRAY_AT(array, (id)-1) : NULL)
+#define SLOT(array, id) ((id) >= 1 && (id) - 1 <= (array)->count ? ARRAY_AT(array, (id) - 1) : NULL)
 #define IS_DEFINED(array, id) ((id) >= 1 && (id) <= (array)->count)
 
 /* A few seconds. A look-up takes a step for each late name near its address. */

@@ -45,10 +45,7 @@ static unsigned short seed[3] = {1, 2};
 
 static void read_knob(const char *argument)
 {
-#define KNOB(name)             \
-    {                          \
-#name "=", &knobs.name \
-    }
+#define KNOB(name) {#name "=", &knobs.name}
     const struct {
         const char *prefix;
         double *value;

@@ -17,10 +17,7 @@ struct config config = {
     .l2_hits = 80,
 };
 
-#define FIELD(name)         \
-    {                       \
-#name, &config.name \
-    }
+#define FIELD(name) {#name, &config.name}
 
 static const struct {
     const char *name;

@@ -16,12 +16,9 @@ enum counter {
     COUNTER_COUNT,
 };
 
-#define COUNTER(name, unit, storage, scope)                 \
-    {                                                       \
-        name, VK_PERFORMANCE_COUNTER_UNIT_##unit##_KHR,     \
-            VK_PERFORMANCE_COUNTER_STORAGE_##storage##_KHR, \
-            VK_PERFORMANCE_COUNTER_SCOPE_##scope##_KHR      \
-    }
+#define COUNTER(name, unit, storage, scope)          \
+    {name, VK_PERFORMANCE_COUNTER_UNIT_##unit##_KHR, \
+     VK_PERFORMANCE_COUNTER_STORAGE_##storage##_KHR, VK_PERFORMANCE_COUNTER_SCOPE_##scope##_KHR}
 
 /* The names are RADV's, as is the wrong unit of the hit ratio. */
 static const struct {

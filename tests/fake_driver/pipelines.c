@@ -87,11 +87,10 @@ COMMAND(VkResult, vkGetPipelineExecutablePropertiesKHR, VkDevice device,
     return enumerate(count, out, all, OBJECT(pipeline, info->pipeline)->stage_count, sizeof *out);
 }
 
-#define STATISTIC(text, number)                                                       \
-    {                                                                                 \
-        .name = {text}, .format = VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR, \
-        .value.u64 = (number)                                                         \
-    }
+#define STATISTIC(text, number)                                    \
+    {.name = {text},                                               \
+     .format = VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR, \
+     .value.u64 = (number)}
 
 COMMAND(VkResult, vkGetPipelineExecutableStatisticsKHR, VkDevice device,
         const VkPipelineExecutableInfoKHR *info, uint32_t *count,

@@ -6,10 +6,7 @@ enum {
 
 /* 4 ms of the program's work, 2 ms of draws, and 10 ms of waiting for the display. */
 #define CALM_THREAD .stage_ms[STAGE_DRAW] = 2, .stage_ms[STAGE_PRESENT] = 10
-#define CALM_PASS  \
-    {              \
-        "world", 5 \
-    }
+#define CALM_PASS {"world", 5}
 
 static void normal_frames(size_t count)
 {

@@ -34,7 +34,7 @@ static written_list write_and_read(const struct trace_slice *slices, size_t coun
                                                          slices[i].end_ns, NOT_MEASURED,
                                                          slices[i].slack_ns});
     assert_int_equal(trace_writer_finish(&writer), 0);
-    rewind(file);
+    assert_int_equal(fseek(file, 0, SEEK_SET), 0);
     json_t *document = json_loadf(file, 0, NULL), *event;
     assert_non_null(document);
     fclose(file);

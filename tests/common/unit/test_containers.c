@@ -99,8 +99,12 @@ static void foreign_text_cannot_steer_a_terminal(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"Größe 日本 😀", "Größe 日本 😀"}, {"a\033[2J\r\nb", "a?[2J??b"}, {"\xc2\x9bm", "??m"},
-        {"\xff\xc0\x80", "???"},          {"cut \xe2\x82", "cut ??"},    {"\xed\xa0\x80", "???"},
+        {"Größe 日本 😀", "Größe 日本 😀"},
+        {"a\033[2J\r\nb", "a?[2J??b"},
+        {"\xc2\x9bm", "??m"},
+        {"\xff\xc0\x80", "???"},
+        {"cut \xe2\x82", "cut ??"},
+        {"\xed\xa0\x80", "???"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char text[64];

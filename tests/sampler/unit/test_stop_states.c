@@ -45,7 +45,7 @@ static struct shares sample(const struct phase *phases, size_t count, uint64_t t
 
 #define SAMPLE(tick_ms, ...)                    \
     sample((const struct phase[]){__VA_ARGS__}, \
-           sizeof((struct phase[]){__VA_ARGS__}) / sizeof(struct phase), (tick_ms)*NS_PER_MS)
+           sizeof((struct phase[]){__VA_ARGS__}) / sizeof(struct phase), (tick_ms) * NS_PER_MS)
 
 static void assert_shares(struct shares found, double running, double kernel, double blocked)
 {
