@@ -1,3 +1,3 @@
 drawprof_folder_sources(sources)
 add_library(analysis STATIC ${sources})
-target_link_libraries(analysis PUBLIC common m $<TARGET_NAME_IF_EXISTS:stacks>)
+target_link_libraries(analysis PUBLIC common m debug_symbols)

@@ -16,6 +16,9 @@ if(WIN32)
   return()
 endif()
 
+# Only for its constants: a container may lack libdw.
+find_path(DWARF_INCLUDE_DIR dwarf.h REQUIRED)
+target_include_directories(sampler SYSTEM PRIVATE ${DWARF_INCLUDE_DIR})
 target_sources(sampler PRIVATE unwind/linux/arch/${DRAWPROF_ARCH}.c)
 # The signal handler may interrupt code that has moved the thread pointer, as Wine does.
 set_source_files_properties(

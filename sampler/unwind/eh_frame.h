@@ -13,7 +13,6 @@ struct eh_frame;
 struct eh_frame_extent {
     uintptr_t index_offset; /* of .eh_frame_hdr */
     size_t index_size;
-    uintptr_t segment_start, segment_end;
 };
 
 /* NULL if there are none that can be read. */

@@ -1,8 +1,6 @@
 #include "common/symbols/linux/debug_files.h"
 
-#include <elfutils/libdwelf.h>
 #include <fts.h>
-#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -36,24 +34,13 @@ void debug_files_finish(struct debug_files *files)
     debug_folder_finish(&files->folder_files);
 }
 
-static enum usefulness judge(Elf *elf)
+static enum usefulness judge(const struct elf_file *file)
 {
-    enum usefulness usefulness = HAS_NOTHING;
-    size_t names;
-    if (elf_getshdrstrndx(elf, &names) != 0)
-        return usefulness;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        /* A file that dwz made may hold nothing but strings. */
-        if (name && (strcmp(name, ".debug_info") == 0 || strcmp(name, ".zdebug_info") == 0 ||
-                     strcmp(name, ".debug_str") == 0))
-            return HAS_DWARF;
-        if (name && header.sh_type == SHT_SYMTAB)
-            usefulness = HAS_SYMBOLS;
-    }
-    return usefulness;
+    /* A file that dwz made may hold nothing but strings. */
+    if (elf_file_section_named(file, ".debug_info") ||
+        elf_file_section_named(file, ".zdebug_info") || elf_file_section_named(file, ".debug_str"))
+        return HAS_DWARF;
+    return elf_file_section_of_type(file, SHT_SYMTAB) ? HAS_SYMBOLS : HAS_NOTHING;
 }
 
 /* Takes over a file of the right build. */
@@ -65,7 +52,7 @@ static bool keep_if_better(struct file_search *search, struct elf_file *file, co
     if (modified_ns > (int64_t)NS_PER_S && (!best->built_by_ns || modified_ns < best->built_by_ns))
         best->built_by_ns = modified_ns;
 
-    enum usefulness usefulness = judge(file->elf);
+    enum usefulness usefulness = judge(file);
     if (usefulness <= search->usefulness) {
         elf_file_close(file);
         return false;
@@ -78,7 +65,7 @@ static bool keep_if_better(struct file_search *search, struct elf_file *file, co
 }
 
 /* The checksum of .gnu_debuglink. libdw keeps its own to itself. */
-static uint32_t crc32_of(const char *bytes, size_t size)
+static bool has_crc32(const struct elf_file *file, uint32_t wanted)
 {
     uint32_t table[256], crc = UINT32_MAX;
     for (uint32_t i = 0; i < COUNT_OF(table); i++) {
@@ -86,20 +73,22 @@ static uint32_t crc32_of(const char *bytes, size_t size)
         for (int bit = 0; bit < 8; bit++)
             table[i] = table[i] >> 1 ^ (table[i] & 1 ? 0xedb88320 : 0);
     }
-    for (size_t i = 0; i < size; i++)
-        crc = crc >> 8 ^ table[(crc ^ (uint8_t)bytes[i]) & 0xff];
-    return ~crc;
+    uint8_t bytes[16384];
+    for (uint64_t position = 0; position < file->size; position += sizeof bytes) {
+        size_t size = (size_t)MIN(file->size - position, sizeof bytes);
+        if (!elf_file_read(file, position, bytes, size))
+            return false;
+        for (size_t i = 0; i < size; i++)
+            crc = crc >> 8 ^ table[(crc ^ bytes[i]) & 0xff];
+    }
+    return ~crc == wanted;
 }
 
 static bool is_of_the_build(const struct file_search *search, const struct elf_file *file)
 {
-    char build_id[BUILD_ID_TEXT_SIZE];
-    elf_file_build_id(file, build_id);
-    if (*build_id && *search->build_id)
-        return strcmp(build_id, search->build_id) == 0;
-    size_t size;
-    const char *bytes = *search->link ? elf_rawfile(file->elf, &size) : NULL;
-    return bytes && crc32_of(bytes, size) == search->link_crc;
+    if (*file->build_id && *search->build_id)
+        return strcmp(file->build_id, search->build_id) == 0;
+    return *search->link && has_crc32(file, search->link_crc);
 }
 
 static bool consider(struct file_search *search, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -110,7 +99,7 @@ static bool consider(struct file_search *search, const char *format, ...)
     TEXT_APPEND_ARGUMENTS(&path, format);
 
     struct elf_file file;
-    if (search->usefulness == HAS_DWARF || !elf_file_open(&file, buffer, "", ELF_C_READ_MMAP))
+    if (search->usefulness == HAS_DWARF || !elf_file_open(&file, buffer, ""))
         return false;
     if (is_of_the_build(search, &file))
         return keep_if_better(search, &file, buffer);
@@ -126,20 +115,31 @@ static bool is_unchanged_since(const struct elf_file *file, uint64_t unix_ns)
            (uint64_t)status.st_ctim.tv_sec * NS_PER_S + (uint64_t)status.st_ctim.tv_nsec < unix_ns;
 }
 
+/* The section holds a file's name, and ends with that file's checksum. */
+static void read_link(struct file_search *search, const struct elf_file *file)
+{
+    const struct elf_section *section = elf_file_section_named(file, ".gnu_debuglink");
+    char *link = elf_file_load_section(file, section);
+    if (link && strlen(link) + sizeof search->link_crc < section->size) {
+        snprintf(search->link, sizeof search->link, "%s", link);
+        memcpy(&search->link_crc, link + section->size - sizeof search->link_crc,
+               sizeof search->link_crc);
+    }
+    free(link);
+}
+
 /* Opens the file that was run, if it still is that one, and reads its link. */
 static struct elf_file open_module(const struct debug_files *files, struct file_search *search,
                                    const char *path)
 {
     struct elf_file file;
-    if (!elf_file_open(&file, path, search->build_id, ELF_C_READ_MMAP))
+    if (!elf_file_open(&file, path, search->build_id))
         return file;
     if (!*search->build_id && !is_unchanged_since(&file, files->start_unix_ns)) {
         elf_file_close(&file);
         return file;
     }
-    const char *link = dwelf_elf_gnu_debuglink(file.elf, &search->link_crc);
-    if (link)
-        snprintf(search->link, sizeof search->link, "%s", link);
+    read_link(search, &file);
     return file;
 }
 
@@ -147,8 +147,8 @@ static void list_file(struct debug_files *files, const char *path)
 {
     struct elf_file file;
     char build_id[BUILD_ID_TEXT_SIZE] = "";
-    if (elf_file_open(&file, path, "", ELF_C_READ_MMAP))
-        elf_file_build_id(&file, build_id);
+    if (elf_file_open(&file, path, ""))
+        memcpy(build_id, file.build_id, sizeof build_id);
     else if (!pe_debug_build_id(path, build_id))
         return;
     elf_file_close(&file);
@@ -251,7 +251,7 @@ void debug_files_find(struct debug_files *files, const char *path, const char *b
     struct file_search search = {build_id, .best = found};
     struct elf_file module = open_module(files, &search, path);
     consider_user_folder(files, &search);
-    if (module.elf)
+    if (module.is_open)
         keep_if_better(&search, &module, path);
     consider_by_build_id(&search, SYSTEM_FOLDER);
     if (*search.link)

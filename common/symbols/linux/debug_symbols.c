@@ -11,8 +11,8 @@
 
 struct debug_file {
     uint32_t holder; /* once sought: the module whose entry has the file, maybe an earlier one */
-    struct elf_file file, shared_file; /* the second holds what dwz moved out of the first */
-    Dwarf *shared_dwarf;
+    bool is_elf;
+    Dwarf *shared_dwarf; /* what dwz moved out of the file */
     struct symbol_table symbols;
     struct inline_index inlines;
     int64_t built_by_ns;
@@ -59,8 +59,6 @@ void debug_symbols_destroy(struct debug_symbols *debug)
         dwarf_end(file->inlines.dwarf);
         dwarf_end(file->shared_dwarf);
         symbol_table_finish(&file->symbols);
-        elf_file_close(&file->file);
-        elf_file_close(&file->shared_file);
         pe_debug_files_finish(&file->pe);
     }
     pe_debug_finish(&debug->pe);
@@ -68,6 +66,16 @@ void debug_symbols_destroy(struct debug_symbols *debug)
     debug_files_finish(&debug->search);
     map_finish(&debug->holders_by_build);
     free(debug);
+}
+
+/* NULL if it has none. libdw maps the file, so a report holds no descriptor for each module. */
+static Dwarf *take_dwarf(struct elf_file *file)
+{
+    Dwarf *dwarf = file->is_open ? dwarf_begin(file->fd, DWARF_C_READ) : NULL;
+    if (dwarf)
+        elf_cntl(dwarf_getelf(dwarf), ELF_C_FDDONE);
+    elf_file_close(file);
+    return dwarf;
 }
 
 /* False if the DWARF needs such a file and there is none. */
@@ -83,11 +91,9 @@ static bool attach_shared_file(struct debug_symbols *debug, struct debug_file *f
     build_id_to_text(id, (size_t)size, build_id);
     struct found_file found;
     debug_files_find_shared(&debug->search, owner, link, build_id, &found);
-    file->shared_file = found.file;
-    file->shared_dwarf = dwarf_begin_elf(file->shared_file.elf, DWARF_C_READ, NULL);
+    file->shared_dwarf = take_dwarf(&found.file);
     if (file->shared_dwarf)
         dwarf_setalt(file->inlines.dwarf, file->shared_dwarf);
-    elf_file_stop_reading(&file->shared_file);
     return file->shared_dwarf;
 }
 
@@ -102,19 +108,18 @@ static void load(struct debug_symbols *debug, struct debug_file *file,
     }
     struct found_file found;
     debug_files_find(&debug->search, address->path, address->build_id, &found);
-    if (!found.file.elf)
+    if (!found.file.is_open)
         return;
-    file->file = found.file;
+    file->is_elf = true;
     file->built_by_ns = found.built_by_ns;
     file->is_from_server = found.is_from_server;
-    symbol_table_init(&file->symbols, file->file.elf);
-    file->inlines.dwarf = dwarf_begin_elf(file->file.elf, DWARF_C_READ, NULL);
+    symbol_table_init(&file->symbols, &found.file);
+    file->inlines.dwarf = take_dwarf(&found.file);
     /* Left to itself, libdw would take whatever file has the name, of any build. */
     if (file->inlines.dwarf && !attach_shared_file(debug, file, found.path)) {
         dwarf_end(file->inlines.dwarf);
         file->inlines.dwarf = NULL;
     }
-    elf_file_stop_reading(&file->file);
 }
 
 /* Modules of one build share a file, which may take hundreds of megabytes. */
@@ -127,7 +132,7 @@ static struct debug_file *file_of(struct debug_symbols *debug, const struct modu
             map_insert(&debug->holders_by_build, hash_bytes(HASH_SEED, build, strlen(build)));
         if (!holder)
             return NULL;
-        if (!debug->files.items[*holder].file.elf && !debug->files.items[*holder].pe.image) {
+        if (!debug->files.items[*holder].is_elf && !debug->files.items[*holder].pe.image) {
             load(debug, file, address);
             *holder = address->module;
         }

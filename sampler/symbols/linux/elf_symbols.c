@@ -7,8 +7,6 @@
 #include "common/symbols/linux/symbol_table.h"
 
 struct elf_symbols {
-    struct elf_file file;
-    void *vdso_copy;
     struct symbol_table table;
 };
 
@@ -17,16 +15,20 @@ static bool open_same_file(struct elf_file *file, const char *path, const struct
 {
     struct stat status;
     return (*module->build_id || (stat(path, &status) == 0 && status.st_ino == module->file_id)) &&
-           elf_file_open(file, path, module->build_id, ELF_C_READ);
+           elf_file_open(file, path, module->build_id);
 }
 
-static void open_vdso(struct elf_symbols *symbols, const struct module *module)
+static void load_vdso(struct symbol_table *table, const struct module *module)
 {
     size_t size = module->image_end - module->image_start;
-    symbols->vdso_copy = malloc(size);
-    elf_version(EV_CURRENT);
-    if (symbols->vdso_copy && safe_read_all(module->image_start, symbols->vdso_copy, size))
-        symbols->file = (struct elf_file){elf_memory(symbols->vdso_copy, size), .fd = -1};
+    void *copy = malloc(size);
+    struct elf_file file;
+    if (copy && safe_read_all(module->image_start, copy, size) &&
+        elf_file_open_image(&file, copy, size)) {
+        symbol_table_init(table, &file);
+        elf_file_close(&file);
+    }
+    free(copy);
 }
 
 bool elf_symbols_load(struct elf_symbols **table, const struct module *module)
@@ -34,17 +36,17 @@ bool elf_symbols_load(struct elf_symbols **table, const struct module *module)
     struct elf_symbols *symbols = *table = calloc(1, sizeof *symbols);
     if (!symbols)
         return true;
-    bool is_lost = false;
-    if (module->image_start)
-        open_vdso(symbols, module);
-    else
-        is_lost = !open_same_file(&symbols->file, module->path, module) &&
-                  !open_same_file(&symbols->file, "/proc/self/exe", module) &&
-                  module->table.extent.index_size;
-    if (symbols->file.elf)
-        symbol_table_init(&symbols->table, symbols->file.elf);
-    elf_file_stop_reading(&symbols->file);
-    return !is_lost;
+    if (module->image_start) {
+        load_vdso(&symbols->table, module);
+        return true;
+    }
+    struct elf_file file;
+    if (!open_same_file(&file, module->path, module) &&
+        !open_same_file(&file, "/proc/self/exe", module))
+        return module->table.extent.index_size == 0;
+    symbol_table_init(&symbols->table, &file);
+    elf_file_close(&file);
+    return true;
 }
 
 void elf_symbols_destroy(struct elf_symbols *table)
@@ -52,8 +54,6 @@ void elf_symbols_destroy(struct elf_symbols *table)
     if (!table)
         return;
     symbol_table_finish(&table->table);
-    elf_file_close(&table->file);
-    free(table->vdso_copy);
     free(table);
 }
 

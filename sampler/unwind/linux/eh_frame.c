@@ -1,26 +1,16 @@
 #include "sampler/unwind/eh_frame.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
-#include <link.h>
 #include <stdlib.h>
 
 #include "common/os/memory.h"
-#include "sampler/unwind/linux/kernel_abi.h"
+#include "common/util/array.h"
+#include "sampler/unwind/linux/cfi_row.h"
 
 enum {
-    MAX_SEGMENT_SIZE = 1 << 30,
-    IMAGE_HEADER_SIZE = 256,
-};
-
-struct eh_frame {
-    struct eh_frame_extent extent;
-    uint8_t *image; /* a sparse ELF file of our own making, for libdw */
-    size_t image_size;
-    Elf *elf;
-    Dwarf_CFI *cfi;
-    const uint8_t *entries;
-    size_t entry_count;
+    MAX_INDEX_SIZE = 1 << 27,
+    MAX_ENTRY_SIZE = 1 << 20,
+    USUAL_ENTRY_SIZE = 256, /* is read at once, before the length is known */
 };
 
 /* The only form of .eh_frame_hdr that linkers write. Distances count from its start. */
@@ -35,76 +25,45 @@ struct index_entry {
     int32_t description_distance;
 };
 
-static uint8_t *image_at(const struct eh_frame *table, uintptr_t offset)
-{
-    return table->image + IMAGE_HEADER_SIZE + (offset - table->extent.segment_start);
-}
+/* How an FDE and a CIE begin. */
+struct entry_header {
+    uint32_t length;       /* of what follows this field */
+    uint32_t cie_distance; /* back from this field; 0 in a CIE */
+};
 
-static bool copy_in(struct eh_frame *table, uintptr_t offset, size_t size, uintptr_t bias)
-{
-    const struct eh_frame_extent *extent = &table->extent;
-    return offset >= extent->segment_start && offset <= extent->segment_end &&
-           size <= extent->segment_end - offset &&
-           safe_read_all(offset + bias, image_at(table, offset), size);
-}
+typedef ARRAY(uint8_t) entry_buffer;
 
-static void write_elf_header(struct eh_frame *table)
-{
-    struct {
-        ElfW(Ehdr) file;
-        ElfW(Phdr) index;
-    } header = {
-        .file = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3,
-                             sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32, ELFDATA2LSB,
-                             EV_CURRENT},
-                 .e_type = ET_DYN,
-                 .e_machine = kernel_abi.elf_machine,
-                 .e_version = EV_CURRENT,
-                 .e_ehsize = sizeof header.file,
-                 .e_phoff = sizeof header.file,
-                 .e_phentsize = sizeof header.index,
-                 .e_phnum = 1},
-        .index = {.p_type = PT_GNU_EH_FRAME,
-                  .p_offset = (size_t)(image_at(table, table->extent.index_offset) - table->image),
-                  .p_vaddr = table->extent.index_offset,
-                  .p_filesz = table->extent.index_size},
-    };
-    memcpy(table->image, &header, sizeof header);
-}
+struct eh_frame {
+    uintptr_t index_offset;
+    struct index_entry *entries;
+    size_t entry_count;
+    entry_buffer fde, cie;
+};
 
-static bool read_index(struct eh_frame *table, uintptr_t bias)
+static bool read_index(struct eh_frame *table, const struct eh_frame_extent *extent, uintptr_t bias)
 {
     struct index_header header;
-    const struct eh_frame_extent *extent = &table->extent;
-    if (!table->image || !copy_in(table, extent->index_offset, extent->index_size, bias))
+    uintptr_t address = extent->index_offset + bias;
+    if (extent->index_size < sizeof header || extent->index_size > MAX_INDEX_SIZE ||
+        !safe_read_all(address, &header, sizeof header))
         return false;
-    memcpy(&header, image_at(table, extent->index_offset), sizeof header);
     if (header.version != 1 || header.pointer_encoding != (DW_EH_PE_pcrel | DW_EH_PE_sdata4) ||
         header.count_encoding != DW_EH_PE_udata4 ||
         header.entry_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4) ||
-        header.entry_count > (extent->index_size - sizeof header) / sizeof(struct index_entry))
+        header.entry_count > (extent->index_size - sizeof header) / sizeof *table->entries)
         return false;
-    table->entries = image_at(table, extent->index_offset) + sizeof header;
-    table->entry_count = header.entry_count;
 
-    write_elf_header(table);
-    elf_version(EV_CURRENT);
-    table->elf = elf_memory((char *)table->image, table->image_size);
-    table->cfi = table->elf ? dwarf_getcfi_elf(table->elf) : NULL;
-    return table->cfi != NULL;
+    size_t size = header.entry_count * sizeof *table->entries;
+    table->index_offset = extent->index_offset;
+    table->entry_count = header.entry_count;
+    table->entries = os_memory_reserve(size);
+    return table->entries && safe_read_all(address + sizeof header, table->entries, size);
 }
 
 struct eh_frame *eh_frame_open(const struct eh_frame_extent *extent, uintptr_t bias)
 {
-    size_t segment_size = extent->segment_end - extent->segment_start;
-    if (extent->index_size < sizeof(struct index_header) || segment_size > MAX_SEGMENT_SIZE)
-        return NULL;
-    struct eh_frame *table = malloc(sizeof *table);
-    if (!table)
-        return NULL;
-    *table = (struct eh_frame){*extent, .image_size = IMAGE_HEADER_SIZE + segment_size};
-    table->image = os_memory_reserve(table->image_size);
-    if (read_index(table, bias))
+    struct eh_frame *table = calloc(1, sizeof *table);
+    if (!table || read_index(table, extent, bias))
         return table;
     eh_frame_close(table);
     return NULL;
@@ -112,23 +71,15 @@ struct eh_frame *eh_frame_open(const struct eh_frame_extent *extent, uintptr_t b
 
 void eh_frame_close(struct eh_frame *table)
 {
-    if (table->cfi)
-        dwarf_cfi_end(table->cfi);
-    elf_end(table->elf);
-    os_memory_release(table->image, table->image_size);
+    os_memory_release(table->entries, table->entry_count * sizeof *table->entries);
+    ARRAY_FINISH(&table->fde);
+    ARRAY_FINISH(&table->cie);
     free(table);
-}
-
-static struct index_entry entry_at(const struct eh_frame *table, size_t index)
-{
-    struct index_entry entry;
-    memcpy(&entry, table->entries + index * sizeof entry, sizeof entry);
-    return entry;
 }
 
 static uintptr_t function_at(const struct eh_frame *table, size_t index)
 {
-    return table->extent.index_offset + (uintptr_t)entry_at(table, index).function_distance;
+    return table->index_offset + (uintptr_t)table->entries[index].function_distance;
 }
 
 static size_t count_functions_up_to(const struct eh_frame *table, uintptr_t offset)
@@ -152,78 +103,81 @@ size_t eh_frame_function_size(const struct eh_frame *table, uintptr_t offset)
     return count < table->entry_count ? function_at(table, count) - offset : SIZE_MAX;
 }
 
-/* Copies an FDE or a CIE, each of which starts with its length and the distance to its CIE. */
-static bool copy_in_entry(struct eh_frame *table, uintptr_t offset, uintptr_t bias,
-                          uintptr_t *cie_offset)
+/* Copies an FDE or a CIE. `body` is what follows its header. */
+static bool copy_entry(entry_buffer *buffer, uintptr_t address, struct entry_header *header,
+                       struct dwarf_reader *body)
 {
-    uint32_t start[2];
-    if (!safe_read_all(offset + bias, start, sizeof start))
+    if (!ARRAY_RESERVE(buffer, USUAL_ENTRY_SIZE))
         return false;
-    *cie_offset = offset + sizeof start[0] - start[1];
-    return copy_in(table, offset, sizeof start[0] + (size_t)start[0], bias);
+    size_t copied = safe_read(address, buffer->items, USUAL_ENTRY_SIZE);
+    if (copied < sizeof *header)
+        return false;
+    memcpy(header, buffer->items, sizeof *header);
+    if (header->length < sizeof header->cie_distance || header->length > MAX_ENTRY_SIZE)
+        return false;
+
+    size_t size = sizeof header->length + header->length;
+    if (size > copied &&
+        !(ARRAY_RESERVE(buffer, size) && safe_read_all(address, buffer->items, size)))
+        return false;
+    *body = (struct dwarf_reader){buffer->items + sizeof *header, size - sizeof *header};
+    return true;
 }
 
-/* False unless the register is saved at a plain offset from the CFA. */
-static bool add_save(struct unwind_rule *rule, unsigned number, const Dwarf_Op *operations,
-                     size_t count)
+/* The function's programs hold until the next call. */
+static bool read_function(struct eh_frame *table, size_t index, uintptr_t bias,
+                          struct cfi_function *function)
 {
-    if (count > 2 || operations[0].atom != DW_OP_call_frame_cfa ||
-        (count == 2 && operations[1].atom != DW_OP_plus_uconst))
+    uintptr_t address =
+        table->index_offset + (uintptr_t)table->entries[index].description_distance + bias;
+    struct entry_header header;
+    struct dwarf_reader fde, cie;
+    if (!copy_entry(&table->fde, address, &header, &fde) || header.cie_distance == 0)
         return false;
-    return unwind_rule_add_save(rule, number, count == 2 ? (int64_t)operations[1].number : 0);
+    address += sizeof header.length - (uintptr_t)header.cie_distance;
+    return copy_entry(&table->cie, address, &header, &cie) && header.cie_distance == 0 &&
+           cfi_function_parse(function, cie, fde);
 }
 
 /* Returns whether the rule's own fields say it all. */
-static bool simplify(struct unwind_rule *rule, Dwarf_Frame *frame)
+static bool simplify(struct unwind_rule *rule, const struct cfi_row *row)
 {
-    Dwarf_Op *operations;
-    size_t count;
-    bool simple = dwarf_frame_cfa(frame, &operations, &count) == 0 && count == 1 &&
-                  operations[0].atom == DW_OP_bregx && operations[0].number < REGISTER_LIMIT &&
-                  !rule->is_signal_frame;
-    if (simple) {
-        rule->cfa_register = (uint8_t)operations[0].number;
-        rule->cfa_offset = (int32_t)operations[0].number2;
-    }
+    if (rule->is_signal_frame || row->cfa.kind != CFI_IS_REGISTER ||
+        row->cfa.number == NO_REGISTER || row->cfa.offset != (int32_t)row->cfa.offset)
+        return false;
+    rule->cfa_register = row->cfa.number;
+    rule->cfa_offset = (int32_t)row->cfa.offset;
 
     for (unsigned number = 0; number < arch.register_count; number++) {
-        Dwarf_Op room[3];
-        if (dwarf_frame_register(frame, (int)number, room, &operations, &count) != 0)
-            return false;
-        if (count == 0) {
-            rule->is_root |= number == rule->return_column && operations != NULL;
+        const struct cfi_rule *saved = &row->registers[number];
+        bool is_cfa = saved->kind == CFI_IS_OFFSET && saved->offset == 0;
+        if (saved->kind == CFI_UNCHANGED || saved->kind == CFI_UNDEFINED ||
+            (number == arch.stack_pointer && is_cfa))
             continue;
-        }
-        bool is_cfa = count == 2 && operations[0].atom == DW_OP_call_frame_cfa &&
-                      operations[1].atom == DW_OP_stack_value;
-        if (number != arch.stack_pointer || !is_cfa)
-            simple = simple && add_save(rule, number, operations, count);
+        if (saved->kind != CFI_AT_OFFSET || !unwind_rule_add_save(rule, number, saved->offset))
+            return false;
     }
-    return simple;
+    return true;
 }
 
 struct unwind_rule eh_frame_rule(struct eh_frame *table, uintptr_t offset, uintptr_t bias)
 {
     struct unwind_rule rule = {0};
+    struct cfi_function function;
+    struct cfi_row row;
     size_t count = count_functions_up_to(table, offset);
-    if (count == 0)
+    if (count == 0 || !read_function(table, count - 1, bias, &function) ||
+        function.return_column >= arch.register_count ||
+        !cfi_row_find(&row, &function, offset - function_at(table, count - 1)))
         return rule;
 
-    uintptr_t cie, unused;
-    uintptr_t fde =
-        table->extent.index_offset + (uintptr_t)entry_at(table, count - 1).description_distance;
-    Dwarf_Frame *frame;
-    if (!copy_in_entry(table, fde, bias, &cie) || !copy_in_entry(table, cie, bias, &unused) ||
-        dwarf_cfi_addrframe(table->cfi, offset, &frame) != 0)
-        return rule;
-
-    int return_column = dwarf_frame_info(frame, NULL, NULL, &rule.is_signal_frame);
-    rule.found = return_column >= 0 && (unsigned)return_column < arch.register_count;
-    rule.return_column = (uint8_t)return_column;
     rule.function_offset = function_at(table, count - 1);
-    if (rule.found && !simplify(&rule, frame))
-        rule.general = frame;
-    else
-        free(frame);
+    rule.return_column = (uint8_t)function.return_column;
+    rule.is_signal_frame = function.is_signal_frame;
+    rule.is_root = row.registers[rule.return_column].kind == CFI_UNDEFINED;
+    bool is_simple = simplify(&rule, &row);
+    if (!is_simple)
+        rule.general = cfi_row_copy(&row);
+    rule.found = is_simple || rule.general;
     return rule;
 }

@@ -2,10 +2,10 @@
 #include "sampler/unwind/eh_frame.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <signal.h>
 
 #include "common/util/macros.h"
+#include "sampler/unwind/linux/cfi_row.h"
 #include "sampler/unwind/linux/kernel_abi.h"
 
 enum {
@@ -13,14 +13,11 @@ enum {
     SIGNAL_CONTEXT_SIZE = 512, /* of the start of a ucontext_t, which holds the registers */
 };
 
-/* libdw decodes DWARF expressions, but evaluates them only inside its much slower unwinder. */
 struct evaluator {
     const struct registers *registers;
     struct stack_memory *memory;
-    uintptr_t cfa;
     uintptr_t stack[EXPRESSION_MAX_DEPTH];
     size_t depth;
-    bool is_value; /* else the result is the value's address */
 };
 
 static enum step_result push(struct evaluator *evaluator, uintptr_t value)
@@ -31,8 +28,7 @@ static enum step_result push(struct evaluator *evaluator, uintptr_t value)
     return STEP_DONE;
 }
 
-static enum step_result push_register(struct evaluator *evaluator, Dwarf_Word number,
-                                      Dwarf_Word offset)
+static enum step_result push_register(struct evaluator *evaluator, uint64_t number, uint64_t offset)
 {
     if (number >= REGISTER_LIMIT || !registers_has(evaluator->registers, (unsigned)number))
         return STEP_NEEDS_REGISTER;
@@ -65,23 +61,34 @@ static enum step_result combine(uint8_t atom, uintptr_t *left, uintptr_t right)
     }
 }
 
-/* Knows what compilers, linkers and libc put into unwind rules, which is a small part of DWARF. */
-static enum step_result execute(struct evaluator *evaluator, const Dwarf_Op *operation)
+static uint64_t read_constant(struct dwarf_reader *code, uint8_t atom)
 {
-    uint8_t atom = operation->atom;
+    if (atom == DW_OP_constu)
+        return dwarf_read_uleb(code);
+    if (atom == DW_OP_consts)
+        return dwarf_read_sleb(code);
+    /* The others are pairs of an unsigned and a signed one, of 1, 2, 4 and 8 bytes. */
+    unsigned index = atom - DW_OP_const1u;
+    size_t size = (size_t)1 << index / 2;
+    return index % 2 ? dwarf_read_signed(code, size) : dwarf_read_unsigned(code, size);
+}
+
+/*
+ * Knows what compilers, linkers and libc put into unwind rules, which is a small part of DWARF.
+ * It has no jump, so every expression ends.
+ */
+static enum step_result execute(struct evaluator *evaluator, struct dwarf_reader *code)
+{
+    uint8_t atom = (uint8_t)dwarf_read_unsigned(code, 1);
     if (atom >= DW_OP_lit0 && atom <= DW_OP_lit31)
         return push(evaluator, atom - DW_OP_lit0);
     if (atom >= DW_OP_const1u && atom <= DW_OP_consts)
-        return push(evaluator, (uintptr_t)operation->number);
+        return push(evaluator, (uintptr_t)read_constant(code, atom));
     if (atom >= DW_OP_breg0 && atom <= DW_OP_breg31)
-        return push_register(evaluator, atom - DW_OP_breg0, operation->number);
-    if (atom == DW_OP_bregx)
-        return push_register(evaluator, operation->number, operation->number2);
-    if (atom == DW_OP_call_frame_cfa)
-        return push(evaluator, evaluator->cfa);
-    if (atom == DW_OP_regx) {
-        evaluator->is_value = true;
-        return push_register(evaluator, operation->number, 0);
+        return push_register(evaluator, atom - DW_OP_breg0, dwarf_read_sleb(code));
+    if (atom == DW_OP_bregx) {
+        uint64_t number = dwarf_read_uleb(code);
+        return push_register(evaluator, number, dwarf_read_sleb(code));
     }
 
     if (evaluator->depth == 0)
@@ -89,12 +96,9 @@ static enum step_result execute(struct evaluator *evaluator, const Dwarf_Op *ope
     uintptr_t *top = &evaluator->stack[evaluator->depth - 1];
     switch (atom) {
     case DW_OP_plus_uconst:
-        return combine(DW_OP_plus, top, (uintptr_t)operation->number);
+        return combine(DW_OP_plus, top, (uintptr_t)dwarf_read_uleb(code));
     case DW_OP_deref:
         return stack_memory_read(evaluator->memory, *top, top) ? STEP_DONE : STEP_NEEDS_MEMORY;
-    case DW_OP_stack_value:
-        evaluator->is_value = true;
-        return STEP_DONE;
     case DW_OP_drop:
         evaluator->depth--;
         return STEP_DONE;
@@ -103,16 +107,28 @@ static enum step_result execute(struct evaluator *evaluator, const Dwarf_Op *ope
     }
 }
 
-static enum step_result evaluate(struct evaluator *evaluator, const Dwarf_Op *operations,
-                                 size_t count, uintptr_t *value)
+static enum step_result run(struct evaluator *evaluator, const struct cfi_rule *rule)
 {
+    if (rule->kind == CFI_IS_REGISTER)
+        return push_register(evaluator, rule->number, (uint64_t)rule->offset);
+    struct dwarf_reader code = {rule->expression, rule->expression_size};
+    enum step_result result = STEP_DONE;
+    while (code.left && result == STEP_DONE)
+        result = execute(evaluator, &code);
+    return code.has_failed ? STEP_BAD_RULE : result;
+}
+
+/* `cfa` is NULL for the CFA's own rule. */
+static enum step_result evaluate(struct evaluator *evaluator, const struct cfi_rule *rule,
+                                 const uintptr_t *cfa, uintptr_t *value)
+{
+    /* An expression starts from the CFA. A plain offset is one without instructions. */
     evaluator->depth = 0;
-    evaluator->is_value = false;
-    for (size_t i = 0; i < count; i++) {
-        enum step_result result = execute(evaluator, &operations[i]);
-        if (result != STEP_DONE)
-            return result;
-    }
+    if (cfa)
+        push(evaluator, *cfa + (uintptr_t)rule->offset);
+    enum step_result result = run(evaluator, rule);
+    if (result != STEP_DONE)
+        return result;
     if (evaluator->depth == 0)
         return STEP_BAD_RULE;
     *value = evaluator->stack[evaluator->depth - 1];
@@ -122,29 +138,25 @@ static enum step_result evaluate(struct evaluator *evaluator, const Dwarf_Op *op
 enum step_result eh_frame_step(void *general, const struct registers *callee,
                                struct registers *caller, struct stack_memory *memory)
 {
+    const struct cfi_row *row = general;
     struct evaluator evaluator = {.registers = callee, .memory = memory};
-    Dwarf_Op *operations;
-    size_t count;
-    enum step_result result = dwarf_frame_cfa(general, &operations, &count) == 0
-                                  ? evaluate(&evaluator, operations, count, &evaluator.cfa)
-                                  : STEP_BAD_RULE;
+    uintptr_t cfa;
+    enum step_result result = evaluate(&evaluator, &row->cfa, NULL, &cfa);
     if (result != STEP_DONE)
         return result;
 
-    registers_set(caller, arch.stack_pointer, evaluator.cfa);
+    registers_set(caller, arch.stack_pointer, cfa);
     for (unsigned number = 0; number < arch.register_count; number++) {
-        Dwarf_Op room[3];
+        const struct cfi_rule *rule = &row->registers[number];
         uintptr_t value;
-        if (dwarf_frame_register(general, (int)number, room, &operations, &count) != 0)
-            return STEP_BAD_RULE;
-        if (count == 0)
+        if (rule->kind == CFI_UNCHANGED || rule->kind == CFI_UNDEFINED)
             continue;
-        if (evaluate(&evaluator, operations, count, &value) != STEP_DONE)
+        if (evaluate(&evaluator, rule, &cfa, &value) != STEP_DONE)
             registers_forget(caller, number);
-        else if (evaluator.is_value)
-            registers_set(caller, number, value);
-        else
+        else if (rule->kind == CFI_AT_OFFSET || rule->kind == CFI_AT_EXPRESSION)
             stack_memory_restore(caller, number, value, callee->values[arch.stack_pointer], memory);
+        else
+            registers_set(caller, number, value);
     }
     return STEP_DONE;
 }

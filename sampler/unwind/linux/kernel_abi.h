@@ -6,7 +6,6 @@
 #include "sampler/unwind/arch.h"
 
 struct kernel_abi {
-    uint16_t elf_machine;
     uint64_t perf_register_mask;
     uint64_t signal_return_code; /* that a handler returns to, if that has no unwind rule; or 0 */
 };

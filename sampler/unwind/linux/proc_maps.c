@@ -95,13 +95,6 @@ static void describe(struct module *module, const ElfW(Phdr) * segments, size_t 
             extent->index_size = segment->p_filesz;
         }
     }
-    for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
-        if (segment->p_type == PT_LOAD && extent->index_offset >= segment->p_vaddr &&
-            extent->index_offset - segment->p_vaddr < segment->p_filesz) {
-            extent->segment_start = segment->p_vaddr;
-            extent->segment_end = segment->p_vaddr + segment->p_filesz;
-        }
-    }
 }
 
 static struct module *find_module(const struct module_map *map, uint64_t file_id,

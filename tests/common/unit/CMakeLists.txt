@@ -1,1 +1,1 @@
-drawprof_unit_tests(stacks)
+drawprof_unit_tests(debug_symbols)

@@ -175,10 +175,10 @@ static void modules_with_one_build_id_share_one_debug_file(void **state)
     (void)state;
     struct elf_file self;
     char build_id[BUILD_ID_TEXT_SIZE];
-    assert_true(elf_file_open(&self, program_invocation_name, "", ELF_C_READ));
-    elf_file_build_id(&self, build_id);
+    assert_true(elf_file_open(&self, program_invocation_name, ""));
+    memcpy(build_id, self.build_id, sizeof build_id);
     struct symbol_table table;
-    symbol_table_init(&table, self.elf);
+    symbol_table_init(&table, &self);
     uint64_t offset = table.symbols.items[0].start;
     symbol_table_finish(&table);
     elf_file_close(&self);

@@ -198,18 +198,17 @@ static void a_module_has_the_build_id_and_the_symbols_of_its_file(void **state)
     const struct stack_frame *frame = &stack.frames[0];
     struct elf_file file;
     assert_int_equal(strlen(frame->module->build_id), 40);
-    assert_false(elf_file_open(&file, frame->module->path, "0123", ELF_C_READ));
-    assert_true(elf_file_open(&file, frame->module->path, frame->module->build_id, ELF_C_READ));
+    assert_false(elf_file_open(&file, frame->module->path, "0123"));
+    assert_true(elf_file_open(&file, frame->module->path, frame->module->build_id));
 
     struct symbol_table table;
-    symbol_table_init(&table, file.elf);
-    elf_file_stop_reading(&file);
+    symbol_table_init(&table, &file);
+    elf_file_close(&file);
     const struct symbol *symbol = symbol_table_find(&table, frame->offset);
     assert_string_equal(symbol->name, "take_snapshot");
     assert_int_equal(symbol->start, frame->function_offset);
     assert_null(symbol_table_find(&table, UINT32_MAX));
     symbol_table_finish(&table);
-    elf_file_close(&file);
 }
 
 int main(void)

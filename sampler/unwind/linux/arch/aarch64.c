@@ -1,13 +1,10 @@
 #include "sampler/unwind/linux/kernel_abi.h"
 
-#include <elf.h>
-
 enum {
     PERF_PC = 32
 };
 
 const struct kernel_abi kernel_abi = {
-    .elf_machine = EM_AARCH64,
     .perf_register_mask = (UINT64_C(2) << PERF_PC) - 1,
     .signal_return_code = UINT64_C(0xd4000001d2801168), /* mov x8, #139; svc 0 */
 };

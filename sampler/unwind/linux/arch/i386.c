@@ -1,7 +1,5 @@
 #include "sampler/unwind/linux/kernel_abi.h"
 
-#include <elf.h>
-
 #include "common/util/macros.h"
 
 enum {
@@ -9,7 +7,7 @@ enum {
 };
 
 const struct kernel_abi kernel_abi = {
-    .elf_machine = EM_386, .perf_register_mask = 0x1ff, /* ax, bx, cx, dx, si, di, bp, sp, ip */
+    .perf_register_mask = 0x1ff, /* ax, bx, cx, dx, si, di, bp, sp, ip */
 };
 
 void registers_from_perf(struct registers *registers, const uint64_t *values)

@@ -1,7 +1,5 @@
 #include "sampler/unwind/linux/kernel_abi.h"
 
-#include <elf.h>
-
 #include "common/util/macros.h"
 
 enum {
@@ -9,7 +7,6 @@ enum {
 };
 
 const struct kernel_abi kernel_abi = {
-    .elf_machine = EM_X86_64,
     .perf_register_mask = 0xff01ff, /* ax, bx, cx, dx, si, di, bp, sp, ip; r8 to r15 */
 };
 
