@@ -1,5 +1,5 @@
-# For the tarball: copies in every library but glibc's, with its notice. The copies get names of
-# their own, or a driver that is loaded after the sampler would get our zlib or libelf for its own.
+# For the tarball: copies in every library that the command needs but glibc's, with its notice. The
+# copies get names of their own, or the system's libdebuginfod would get our libelf for its own.
 
 find_program(PATCHELF patchelf)
 find_program(DPKG_QUERY dpkg-query)
@@ -40,16 +40,9 @@ function(bundle file source target)
 endfunction()
 
 set(root ${CPACK_TEMPORARY_DIRECTORY})
-set(libdir ${root}/${CPACK_DRAWPROF_LIBDIR})
-foreach(file ${root}/${CPACK_DRAWPROF_BINDIR}/drawprof ${libdir}/libdrawprof-sampler.so)
-  bundle(${file} /usr/lib/${CPACK_DRAWPROF_MULTIARCH} ${libdir}/bundled)
-endforeach()
-if(EXISTS ${libdir}/i686/libdrawprof-sampler.so)
-  file(READ ${CPACK_DRAWPROF_COMPANION_DIR}/library_folder.txt source)
-  bundle(${libdir}/i686/libdrawprof-sampler.so ${source} ${libdir}/i686/bundled)
-endif()
+bundle(${root}/${CPACK_DRAWPROF_BINDIR}/drawprof /usr/lib/${CPACK_DRAWPROF_MULTIARCH}
+  ${root}/${CPACK_DRAWPROF_LIBDIR}/bundled)
 
-# The 32-bit libraries have the notices of the 64-bit ones.
 get_property(files GLOBAL PROPERTY bundled_files)
 execute_process(COMMAND ${DPKG_QUERY} --search ${files} OUTPUT_VARIABLE owners
   COMMAND_ERROR_IS_FATAL ANY)
@@ -59,8 +52,24 @@ list(APPEND packages libiberty-dev libinih-dev python3-glad) # compiled in
 set(notices ${root}/${CPACK_DRAWPROF_DOCDIR}/notices)
 file(MAKE_DIRECTORY ${notices})
 execute_process(COMMAND ${DPKG_QUERY} --show
-  "--showformat=\${Package}: built from \${source:Package} \${source:Version}\n" ${packages}
-  OUTPUT_FILE ${notices}/sources.txt COMMAND_ERROR_IS_FATAL ANY)
+  "--showformat=\${Package}: apt-get source \${source:Package}=\${source:Version}\n" ${packages}
+  OUTPUT_VARIABLE commands COMMAND_ERROR_IS_FATAL ANY)
+file(STRINGS /etc/os-release system REGEX ^PRETTY_NAME=)
+string(REGEX REPLACE "^PRETTY_NAME=|\"" "" system "${system}")
+file(CONFIGURE OUTPUT ${notices}/sources.txt CONTENT [[
+This folder has the notice of each library that comes with drawprof. All are from
+@system@. Those in @CPACK_DRAWPROF_LIBDIR@/bundled/ have only had their names and
+search paths changed, with patchelf, and a build of your own may take their place.
+libiberty's demangler, inih and glad's loader are linked in. To change one of
+those, build drawprof from its source.
+
+libdw, libelf and libiberty are under the LGPL. On that system these commands
+fetch the source of the very versions:
+
+@commands@
+Versions that have been replaced stay at https://snapshot.debian.org/package/NAME/
+for Debian, and at https://launchpad.net/ubuntu/+source/NAME for Ubuntu.
+]] @ONLY)
 foreach(package ${packages})
   if(NOT EXISTS /usr/share/doc/${package}/copyright)
     message(FATAL_ERROR "The tarball bundles ${package}, whose notice is not in /usr/share/doc")

@@ -16,8 +16,6 @@ if(WIN32)
 endif()
 
 if(DRAWPROF_COMPANION)
-  # For BundleLibraries.cmake.
-  file(WRITE ${PROJECT_BINARY_DIR}/library_folder.txt ${DRAWPROF_FOREIGN_LIBDIR})
   # The 64-bit build has given us its own folders.
   string(APPEND DRAWPROF_LIBDIR /${DRAWPROF_FOLDER_32})
   string(APPEND DRAWPROF_BUILD_LIBDIR /${DRAWPROF_FOLDER_32})

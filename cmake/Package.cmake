@@ -25,12 +25,9 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libdebuginfod1)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS llvm)
-if(TARGET companion)
-  string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libdw1:i386")
-endif()
 
 # CPack's scripts see only variables of this prefix.
-foreach(folder BINDIR LIBDIR COMPANION_DIR)
+foreach(folder BINDIR LIBDIR)
   set(CPACK_DRAWPROF_${folder} ${DRAWPROF_${folder}})
 endforeach()
 set(CPACK_DRAWPROF_DOCDIR ${CMAKE_INSTALL_DOCDIR})

@@ -20,8 +20,8 @@ BuildRequires:  vulkan-headers zlib-devel
 %ifarch x86_64
 BuildRequires:  glibc-devel(x86-32) libgcc(x86-32)
 # For stack samples of 32-bit programs.
-BuildRequires:  binutils-devel(x86-32) elfutils-devel(x86-32) inih-devel(x86-32)
-Suggests:       elfutils-libs(x86-32) inih(x86-32)
+BuildRequires:  binutils-devel(x86-32) inih-devel(x86-32)
+Suggests:       inih(x86-32)
 %global both_sizes ON
 %else
 %global both_sizes OFF

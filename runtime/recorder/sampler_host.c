@@ -22,8 +22,6 @@
 #include "sampler/interface.h"
 
 #define NOT_SAMPLED "stacks are not sampled: "
-#define ADVICE_FOR_32_BITS \
-    "; a 32-bit program needs the 32-bit sampler and libdw (on Debian, libdw1:i386)"
 
 static const struct sampler_calls *_Atomic started_sampler;
 static struct os_own_library own_library; /* holds every wrapper */
@@ -122,7 +120,7 @@ static sampler_entry *load_sampler(void)
     void *entry;
     problem = os_load_function(path, SAMPLER_ENTRY_NAME, &entry);
     if (problem)
-        log_problem(NOT_SAMPLED "%s%s", problem, sizeof(void *) == 4 ? ADVICE_FOR_32_BITS : "");
+        log_problem(NOT_SAMPLED "%s", problem);
     return (sampler_entry *)entry;
 }
 

@@ -14,12 +14,14 @@ LIBRARY_32 = LIBRARY.parent / "i686" / LIBRARY.name
 both_sizes = pytest.mark.parametrize("size", [SIZE_32, SIZE_64], ids=lambda size: size.bits)
 
 
-def test_the_programs_are_32_bit_and_the_library_needs_only_libc():
-    for binary in [SIZE_32.gl[0], SIZE_32.tests / "layer" / "vulkan-scenario", LIBRARY_32]:
+def test_the_programs_are_32_bit_and_the_libraries_need_only_libc():
+    libraries = [LIBRARY_32, LIBRARY_32.with_name("libdrawprof-sampler.so")]
+    for binary in [SIZE_32.gl[0], SIZE_32.tests / "layer" / "vulkan-scenario", *libraries]:
         assert "ELF32" in execute("readelf", "-h", binary).stdout
-    dynamic = execute("readelf", "-d", LIBRARY_32).stdout
-    assert re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic) == ["libc.so.6"]
-    assert "TEXTREL" not in dynamic
+    for library in libraries:
+        dynamic = execute("readelf", "-d", library).stdout
+        assert re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic) == ["libc.so.6"]
+        assert "TEXTREL" not in dynamic
 
 
 @pytest.mark.parametrize("situation", SITUATIONS, ids=str)

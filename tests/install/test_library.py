@@ -1,22 +1,29 @@
-"""What libdrawprof.so brings into a process."""
+"""What libdrawprof.so and the sampler bring into a process."""
 import re
+
+import pytest
 
 from harness import BUILD, LIBRARY, execute
 
 OWN_EXPORTS = {"dlsym", "vkNegotiateLoaderLayerInterfaceVersion"}
+both_libraries = pytest.mark.parametrize(
+    "library", [LIBRARY, LIBRARY.with_name("libdrawprof-sampler.so")], ids=lambda path: path.name)
 
 
-def dynamic_symbols(option):
-    return {line.split()[-1] for line in execute("nm", "-D", option, LIBRARY).stdout.splitlines()}
+def dynamic_symbols(option, library=LIBRARY):
+    return {line.split()[-1] for line in execute("nm", "-D", option, library).stdout.splitlines()}
 
 
-def test_needs_only_libc():
-    needed = re.findall(r"\(NEEDED\).*\[(.*)\]", execute("readelf", "-d", LIBRARY).stdout)
-    assert needed == ["libc.so.6"]
+@both_libraries
+def test_needs_only_libc(library):
+    needed = re.findall(r"\(NEEDED\).*\[(.*)\]", execute("readelf", "-d", library).stdout)
+    assert [name for name in needed if not name.startswith("ld-linux")] == ["libc.so.6"]
 
 
-def test_uses_nothing_private_or_recent_of_glibc():
-    versions = {symbol.partition("@GLIBC_")[2] for symbol in dynamic_symbols("--undefined-only")}
+@both_libraries
+def test_uses_nothing_private_or_recent_of_glibc(library):
+    versions = {symbol.partition("@GLIBC_")[2]
+                for symbol in dynamic_symbols("--undefined-only", library)}
     assert "PRIVATE" not in versions
     assert max(tuple(map(int, version.split("."))) for version in versions - {""}) <= (2, 34)
 

@@ -39,6 +39,10 @@ def dynamic_sections(prefix):
 def check_prefix(folder, prefix):
     for size in SIZES:
         size.check_both_apis(folder, drawprof=prefix / "bin" / "drawprof")
+    samplers = list(prefix.rglob("libdrawprof-sampler.so"))
+    assert len(samplers) >= len(SIZES)
+    for name in re.findall(r"\(NEEDED\).*\[(.*)\]", execute("readelf", "-d", *samplers).stdout):
+        assert re.fullmatch(GLIBC, name)
     assert (prefix / "include/drawprof.h").is_file()
     assert (prefix / "share/doc/drawprof/docs/install.md").is_file()
     for path in re.findall(r"\(R(?:UN)?PATH\).*\[(.*)\]", dynamic_sections(prefix)):
@@ -64,6 +68,8 @@ def test_tarball_has_the_notices_of_what_it_bundles(tarball):
     for name in bundled | {"libiberty", "libinih"}:
         assert any(notices.glob("zlib*" if name == "libz" else f"{name}*.txt")), name
     assert "LESSER GENERAL PUBLIC" in (notices / "common-licenses/LGPL-3").read_text()
+    sources = re.findall(r"apt-get source (\S+)=\S+", (notices / "sources.txt").read_text())
+    assert {"elfutils", "libiberty"} <= set(sources)
 
 
 def test_deb(tmp_path, deb):
