@@ -25,7 +25,7 @@ endif()
 add_subdirectory(gl_shim/abi)
 
 if(CMAKE_CROSSCOMPILING_EMULATOR)
-  foreach(test test_eh_frame test_mutex_owner test_pe_image test_unwind)
+  foreach(test test_mutex_owner test_pe_image test_unwind)
     target_sources(${test} PRIVATE sampler/unit/qemu_system_calls.c)
     target_link_options(${test} PRIVATE LINKER:--wrap=raw_system_call,--wrap=procfs_read_whole)
   endforeach()

@@ -19,7 +19,8 @@ enum step_result unwind_step(const struct unwind_rule *rule, struct registers *r
                              struct stack_memory *memory)
 {
     struct registers caller = *registers;
-    if (rule->return_column != arch.link_register)
+    /* Where calls push their return address, its column is no register that could still hold it. */
+    if (arch.link_register == NO_REGISTER)
         registers_forget(&caller, rule->return_column);
     enum step_result result = rule->general
                                   ? eh_frame_step(rule->general, registers, &caller, memory)
