@@ -106,7 +106,7 @@ static void read_sections(struct elf_file *file, const struct tables *tables)
     file->names_index = tables->names_index == SHN_XINDEX ? first.link : tables->names_index;
     if (count == 0 || count > MAX_SECTIONS || count > file->size / sizeof(Elf32_Shdr))
         return;
-    file->sections = malloc((size_t)count * sizeof *file->sections);
+    file->sections = calloc((size_t)count, sizeof *file->sections);
     while (file->sections && file->section_count < count &&
            read_section(file, tables, file->section_count, &file->sections[file->section_count]))
         file->section_count++;

@@ -29,7 +29,7 @@ uint64_t dwarf_read_unsigned(struct dwarf_reader *reader, size_t size)
 
 static uint64_t extend_sign(uint64_t value, size_t bits)
 {
-    return bits < 64 && value >> (bits - 1) ? value | UINT64_MAX << bits : value;
+    return bits > 0 && bits < 64 && value >> (bits - 1) ? value | UINT64_MAX << bits : value;
 }
 
 uint64_t dwarf_read_signed(struct dwarf_reader *reader, size_t size)

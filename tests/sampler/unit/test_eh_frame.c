@@ -51,6 +51,19 @@ struct image {
 };
 
 static char **more_paths;
+static struct image loaded; /* last */
+
+/* The kernel's reads would take half a minute under qemu. Only the image is mapped. */
+size_t __wrap_safe_read(uintptr_t address, void *bytes, size_t size);
+size_t __wrap_safe_read(uintptr_t address, void *bytes, size_t size)
+{
+    uintptr_t offset = address - loaded.bias;
+    if (offset < loaded.start || offset >= loaded.end)
+        return 0;
+    size = MIN(size, loaded.end - offset);
+    memcpy(bytes, (const void *)address, size);
+    return size;
+}
 
 /* Every register and every word points somewhere into these, so that expressions can follow them.
  */
@@ -61,7 +74,6 @@ static struct registers callee;
 static int make_up_a_thread(void **state)
 {
     (void)state;
-    safe_read_through_this_thread(true);
     uint64_t seed = 5;
     memory = (struct stack_memory){(uintptr_t)words, sizeof words, (uint8_t *)words};
     for (size_t i = 0; i < COUNT_OF(words); i++)
@@ -95,9 +107,12 @@ static struct image load(Elf *elf)
             continue;
         image.start = MIN(image.start, segment.p_vaddr);
         image.end = segment.p_vaddr + segment.p_filesz;
-        if (segment.p_flags & PF_X) {
-            image.code_start = image.code_end ? image.code_start : segment.p_vaddr;
-            image.code_end = image.end;
+    }
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR) {
+            image.code_start = image.code_end ? image.code_start : header.sh_addr;
+            image.code_end = header.sh_addr + header.sh_size;
         }
     }
     image.bytes = calloc(image.end - image.start, 1);
@@ -107,6 +122,7 @@ static struct image load(Elf *elf)
             memcpy(image.bytes + (segment.p_vaddr - image.start),
                    elf_rawfile(elf, NULL) + segment.p_offset, segment.p_filesz);
     }
+    loaded = image;
     return image;
 }
 
@@ -217,7 +233,9 @@ static bool compare_rule(struct unwind_rule rule, Dwarf_Frame *frame)
     Dwarf_Op *operations, room[3];
     size_t count;
     dwarf_frame_register(frame, return_column, room, &operations, &count);
-    assert_int_equal(rule.is_root, count == 0 && operations);
+    /* aarch64's rawmemchr keeps its return address in x15, which to libdw is undefined. */
+    if (arch.link_register == NO_REGISTER || (unsigned)return_column == arch.link_register)
+        assert_int_equal(rule.is_root, count == 0 && operations);
     assert_int_equal(rule.return_column, return_column);
     assert_int_equal(rule.is_signal_frame, is_signal_frame);
 
@@ -290,8 +308,10 @@ static void so_are_those_of_the_vdso(void **state)
 {
     (void)state;
     static char copy[1 << 16];
-    uintptr_t address = getauxval(AT_SYSINFO_EHDR);
-    Elf *elf = address ? elf_memory(copy, safe_read(address, copy, sizeof copy)) : NULL;
+    const ElfW(Ehdr) *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
+    size_t size = vdso ? vdso->e_shoff + vdso->e_shnum * sizeof(ElfW(Shdr)) : 0;
+    assert_true(size <= sizeof copy);
+    Elf *elf = vdso ? elf_memory(memcpy(copy, vdso, size), size) : NULL;
     struct image image = elf ? load(elf) : (struct image){0};
     free(image.bytes);
     if (image.extent.index_size) {
@@ -312,10 +332,12 @@ static void damaged_tables_give_no_rule_or_one_that_can_be_applied(void **state)
     /* .eh_frame follows its index, which is also an array of the places worth asking about. */
     uint8_t *index = image.bytes + (image.extent.index_offset - image.start);
     size_t size = MIN(image.end - image.extent.index_offset, 6 * image.extent.index_size);
-    int32_t *sound = memcpy(malloc(size), index, size);
+    static int32_t sound[1 << 14];
+    assert_in_range(size, 100, sizeof sound);
+    memcpy(sound, index, size);
     size_t function_count = (size_t)sound[2], found_count = 0, lost_count = 0;
     uint64_t seed = 3;
-    for (int round = 0; round < 400; round++) {
+    for (int round = 0; size && round < 400; round++) {
         memcpy(index, sound, size);
         for (int i = 0; i < 1 << round % 8; i++)
             index[unit_random(&seed) % size] = (uint8_t)unit_random(&seed);
@@ -337,7 +359,6 @@ static void damaged_tables_give_no_rule_or_one_that_can_be_applied(void **state)
             eh_frame_close(table);
     }
     assert_true(found_count > 1000 && lost_count > 1000);
-    free(sound);
     free(image.bytes);
 }
 
