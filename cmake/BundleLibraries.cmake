@@ -47,7 +47,7 @@ get_property(files GLOBAL PROPERTY bundled_files)
 execute_process(COMMAND ${DPKG_QUERY} --search ${files} OUTPUT_VARIABLE owners
   COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX REPLACE ":[^\n]*\n" ";" packages "${owners}")
-list(APPEND packages libiberty-dev libinih-dev python3-glad) # compiled in
+list(APPEND packages libiberty-dev python3-glad) # compiled in
 
 set(notices ${root}/${CPACK_DRAWPROF_DOCDIR}/notices)
 file(MAKE_DIRECTORY ${notices})
@@ -60,7 +60,7 @@ file(CONFIGURE OUTPUT ${notices}/sources.txt CONTENT [[
 This folder has the notice of each library that comes with drawprof. All are from
 @system@. Those in @CPACK_DRAWPROF_LIBDIR@/bundled/ have only had their names and
 search paths changed, with patchelf, and a build of your own may take their place.
-libiberty's demangler, inih and glad's loader are linked in. To change one of
+libiberty's demangler and glad's loader are linked in. To change one of
 those, build drawprof from its source.
 
 libdw, libelf and libiberty are under the LGPL. On that system these commands

@@ -1,5 +1,5 @@
 # stacks/ and symbols/ are libraries of their own, since they need more than libc. The sampler takes
-# `stacks`, which links only archives where there are any. The command adds `debug_symbols`.
+# `stacks`, which links only an archive. The command adds `debug_symbols`.
 
 if(NOT DRAWPROF_COMPANION OR DRAWPROF_TESTS)
   set(required REQUIRED)
@@ -10,21 +10,11 @@ if(DRAWPROF_COMPANION)
   set(folders PATHS ${DRAWPROF_FOREIGN_LIBDIR} NO_DEFAULT_PATH)
 endif()
 find_library(IBERTY_LIBRARY NAMES libiberty.a iberty ${folders} ${required})
-# Also because inih's options are global, and the program may use it too.
-find_library(INIH_LIBRARY NAMES libinih.a inih ${folders} ${required})
-if(NOT (DEMANGLE_INCLUDE_DIR AND IBERTY_LIBRARY AND INIH_LIBRARY))
-  message(NOTICE "32-bit programs will get no stack samples: the i386 builds of libiberty or inih "
-    "are missing (see docs/install.md)")
+if(NOT (DEMANGLE_INCLUDE_DIR AND IBERTY_LIBRARY))
+  message(NOTICE "32-bit programs will get no stack samples: the i386 build of libiberty is "
+    "missing (see docs/install.md)")
   return()
 endif()
-if(NOT INIH_LIBRARY MATCHES "\\.a$")
-  message(NOTICE "There is no libinih.a, so the sampler will need ${INIH_LIBRARY}, which a "
-    "container may lack (see docs/install.md)")
-endif()
-
-include(CheckSymbolExists)
-set(CMAKE_REQUIRED_LIBRARIES ${INIH_LIBRARY})
-check_symbol_exists(ini_max_line ini.h INIH_HAS_OPTIONS)
 
 file(GLOB presets CONFIGURE_DEPENDS stacks/presets/*.ini)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${presets})
@@ -45,8 +35,7 @@ list(FILTER sources EXCLUDE REGEX ${debug_pattern})
 
 add_library(stacks STATIC ${sources})
 target_include_directories(stacks SYSTEM PRIVATE ${DEMANGLE_INCLUDE_DIR})
-target_compile_definitions(stacks PUBLIC INIH_HAS_OPTIONS=$<BOOL:${INIH_HAS_OPTIONS}>)
-target_link_libraries(stacks PUBLIC common ${IBERTY_LIBRARY} ${INIH_LIBRARY})
+target_link_libraries(stacks PUBLIC common ${IBERTY_LIBRARY})
 
 if(DRAWPROF_COMPANION AND NOT DRAWPROF_TESTS)
   return()

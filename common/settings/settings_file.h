@@ -1,7 +1,4 @@
-/*
- * The settings file: `[PROGRAM]` sections of `name = value` lines. It is not read with inih, which
- * cuts long lines and sections, has options that the program shares, and may be missing for i386.
- */
+/* The settings file: `[PROGRAM]` sections of `name = value` lines, read with libc alone. */
 #pragma once
 
 #include "common/settings/settings.h"

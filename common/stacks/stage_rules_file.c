@@ -1,8 +1,7 @@
-/* Reads stage rules. inih parses the lines; whatever it would cut short is refused. */
+/* Reads stage rules. The sampler does so too, and can count on no library for INI files. */
 #include "common/stacks/stage_rules.h"
 
 #include <errno.h>
-#include <ini.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -15,13 +14,12 @@
 enum {
     MAX_FILE_SIZE = 1 << 20,
     MAX_LINE_SIZE = CAPTURE_MAX_STRING_SIZE,
-    MAX_STAGE_NAME_LENGTH = 49, /* inih's limit for a section */
+    MAX_STAGE_NAME_LENGTH = 49,
 };
 
 struct rules_parser {
     struct stage_rules *rules;
-    const char *next, *end;
-    const char *line_end; /* of the line that inih is parsing */
+    char stage[MAX_STAGE_NAME_LENGTH + 1];
     int line_number;
     int empty_section_line; /* of a section that has no rule so far */
     int error_line;
@@ -51,56 +49,6 @@ static void check_section_is_used(struct rules_parser *parser)
         fail(parser, parser->empty_section_line, "this stage has no 'match = PATTERN' line");
 }
 
-static void check_section_line(struct rules_parser *parser, const char *line)
-{
-    check_section_is_used(parser);
-    parser->empty_section_line = parser->line_number;
-
-    const char *close = strchr(line, ']'), *end = line + strlen(line);
-    if (!close)
-        fail(parser, parser->line_number, "the stage's name has no closing ']'");
-    else if (close - line - 1 > MAX_STAGE_NAME_LENGTH)
-        fail(parser, parser->line_number, "a stage's name may have at most %d bytes",
-             MAX_STAGE_NAME_LENGTH);
-    else if (close[1] && !begins_comment(piece_trimmed((struct piece){close + 1, end}).start, end))
-        fail(parser, parser->line_number, "only a comment may follow the stage's name");
-}
-
-/* Hands inih one trimmed line, so that it never takes an indented line for a continuation. */
-static char *read_line(char *line, int size, void *context)
-{
-    struct rules_parser *parser = context;
-    if (parser->next == parser->end || parser->error_line)
-        return NULL;
-
-    const char *start = parser->next, *end = start;
-    while (end < parser->end && *end != '\n' && *end != '\r')
-        end++;
-    parser->next = end + (end < parser->end && *end == '\r');
-    parser->next += parser->next < parser->end && *parser->next == '\n';
-    parser->line_number++;
-
-    if (memchr(start, '\0', (size_t)(end - start))) {
-        fail(parser, parser->line_number, "this is UTF-16 or not text; save the file as UTF-8");
-        return NULL;
-    }
-    struct piece trimmed = piece_trimmed((struct piece){start, end});
-    start = trimmed.start;
-    end = begins_comment(start, trimmed.end) ? start : trimmed.end;
-    if (end - start >= size - 1) {
-        fail(parser, parser->line_number, "a line may have at most %d bytes", size - 2);
-        return NULL;
-    }
-    memcpy(line, start, (size_t)(end - start));
-    line[end - start] = '\0';
-    parser->line_end = end;
-    if (line[0] == '[')
-        check_section_line(parser, line);
-    else if (line[0] && !strpbrk(line, "=:"))
-        parser->empty_section_line = 0; /* inih's complaint about this line says more */
-    return line;
-}
-
 /* No function's name has a blank before '#' or "//", or ends in words after a lone ';'. */
 static const char *pattern_end(const char *pattern)
 {
@@ -113,11 +61,6 @@ static const char *pattern_end(const char *pattern)
     return end;
 }
 
-static struct piece piece_of(const char *text)
-{
-    return (struct piece){text, text + strlen(text)};
-}
-
 static void copy_plain(char *copy, struct piece piece)
 {
     piece = piece_unquoted(piece_trimmed(piece));
@@ -125,7 +68,7 @@ static void copy_plain(char *copy, struct piece piece)
     copy[piece.end - piece.start] = '\0';
 }
 
-static void add_patterns(struct rules_parser *parser, const char *stage, struct piece list)
+static void add_patterns(struct rules_parser *parser, struct piece list)
 {
     size_t count_before = parser->rules->rules.count;
     while (list.start < list.end && !parser->error_line) {
@@ -137,7 +80,7 @@ static void add_patterns(struct rules_parser *parser, const char *stage, struct 
         const char *problem = pattern_problem(typed);
         if (problem)
             fail(parser, parser->line_number, "'%.60s': %s", pattern, problem);
-        else if (!stage_rules_add(parser->rules, stage, pattern))
+        else if (!stage_rules_add(parser->rules, parser->stage, pattern))
             fail(parser, parser->line_number, "there may be at most %d stages and %d patterns",
                  STAGE_RULES_MAX_STAGES, STAGE_RULES_MAX_PATTERNS);
     }
@@ -145,54 +88,87 @@ static void add_patterns(struct rules_parser *parser, const char *stage, struct 
         fail(parser, parser->line_number, "the pattern is empty");
 }
 
-static int take_entry(void *context, const char *section, const char *name, const char *value)
+static void parse_section(struct rules_parser *parser, const char *line)
 {
-    struct rules_parser *parser = context;
-    int line = parser->line_number;
-    char stage[MAX_LINE_SIZE], key[MAX_LINE_SIZE];
-    copy_plain(stage, piece_of(section));
-    text_make_printable(stage);
-    copy_plain(key, piece_of(name));
+    check_section_is_used(parser);
+    parser->empty_section_line = parser->line_number;
+
+    const char *close = strchr(line, ']'), *end = line + strlen(line);
+    if (!close)
+        fail(parser, parser->line_number, "the stage's name has no closing ']'");
+    else if (close - line - 1 > MAX_STAGE_NAME_LENGTH)
+        fail(parser, parser->line_number, "a stage's name may have at most %d bytes",
+             MAX_STAGE_NAME_LENGTH);
+    else if (close[1] && !begins_comment(piece_trimmed((struct piece){close + 1, end}).start, end))
+        fail(parser, parser->line_number, "only a comment may follow the stage's name");
+    else
+        copy_plain(parser->stage, (struct piece){line + 1, close});
+    text_make_printable(parser->stage);
+}
+
+static void parse_rule(struct rules_parser *parser, const char *line)
+{
+    int number = parser->line_number;
+    const char *separator = strpbrk(line, "=:");
+    if (!separator) {
+        fail(parser, number, "expected '[STAGE]' or 'match = PATTERN'");
+        return;
+    }
+    char key[MAX_LINE_SIZE];
+    copy_plain(key, (struct piece){line, separator});
+    const char *value = separator + 1 + strspn(separator + 1, " \t");
 
     if (strcasecmp(key, "match") != 0)
-        fail(parser, line, "expected 'match = PATTERN', not '%.60s'", key);
-    else if (!*stage)
-        fail(parser, line, "a pattern needs a stage's name above it, such as [texture upload]");
-    else if (stage_is_built_in(stage))
+        fail(parser, number, "expected 'match = PATTERN', not '%.60s'", key);
+    else if (!parser->stage[0])
+        fail(parser, number, "a pattern needs a stage's name above it, such as [texture upload]");
+    else if (stage_is_built_in(parser->stage))
         fail(parser, parser->empty_section_line,
-             "'%s' is the name of one of the API's stages; choose another", stage);
-    else if (memcmp(parser->line_end - strlen(value), value, strlen(value)) != 0)
-        fail(parser, line, "this build of inih cuts a pattern at ' ;'; write ' ?' instead");
+             "'%s' is the name of one of the API's stages; choose another", parser->stage);
     else
-        add_patterns(parser, stage, piece_trimmed((struct piece){value, pattern_end(value)}));
+        add_patterns(parser, piece_trimmed((struct piece){value, pattern_end(value)}));
     parser->empty_section_line = 0;
-    return 1;
 }
 
-#if INIH_HAS_OPTIONS
-static void set_inih_options(void)
+static void parse_line(struct rules_parser *parser, struct piece typed)
 {
-    ini_max_line = MAX_LINE_SIZE;
-    ini_allow_inline_comments = false;
+    parser->line_number++;
+    if (memchr(typed.start, '\0', (size_t)(typed.end - typed.start))) {
+        fail(parser, parser->line_number, "this is UTF-16 or not text; save the file as UTF-8");
+        return;
+    }
+    typed = piece_trimmed(typed);
+    size_t length = (size_t)(typed.end - typed.start);
+    if (length == 0 || begins_comment(typed.start, typed.end))
+        return;
+    if (length > MAX_LINE_SIZE - 2) {
+        fail(parser, parser->line_number, "a line may have at most %d bytes", MAX_LINE_SIZE - 2);
+        return;
+    }
+    char line[MAX_LINE_SIZE];
+    memcpy(line, typed.start, length);
+    line[length] = '\0';
+    if (line[0] == '[')
+        parse_section(parser, line);
+    else
+        parse_rule(parser, line);
 }
-#else
-static void set_inih_options(void)
-{
-    /* Outside Debian and its kin they are fixed when inih is built. */
-}
-#endif
 
 bool stage_rules_parse(struct stage_rules *rules, const char *bytes, size_t size,
                        const char *source, struct text *problem)
 {
-    struct rules_parser parser = {.rules = rules, .next = bytes, .end = bytes + size};
-    set_inih_options();
-    int bad_line = ini_parse_stream(read_line, &parser, take_entry, &parser);
+    struct rules_parser parser = {.rules = rules};
+    for (const char *next = bytes, *end = bytes + size; next < end && !parser.error_line;) {
+        const char *start = next;
+        while (next < end && *next != '\n' && *next != '\r')
+            next++;
+        parse_line(&parser, (struct piece){start, next});
+        next += next < end && *next == '\r';
+        next += next < end && *next == '\n';
+    }
     check_section_is_used(&parser);
 
-    if (bad_line > 0 && (!parser.error_line || bad_line < parser.error_line))
-        text_append(problem, "%s:%d: expected '[STAGE]' or 'match = PATTERN'", source, bad_line);
-    else if (parser.error_line)
+    if (parser.error_line)
         text_append(problem, "%s:%d: %s", source, parser.error_line, parser.error);
     else if (rules->rules.count == 0)
         text_append(problem, "%s: there is no rule in it", source);

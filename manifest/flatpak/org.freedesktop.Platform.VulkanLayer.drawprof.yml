@@ -29,12 +29,6 @@ modules:
     sources:
       - {type: git, url: 'https://github.com/Dav1dde/glad.git', tag: v2.0.8}
 
-  - name: inih
-    buildsystem: meson
-    config-opts: [--libdir=lib, --default-library=static, -Dwith_INIReader=false]
-    sources:
-      - {type: git, url: 'https://github.com/benhoyt/inih.git', tag: r58}
-
   - name: jansson
     buildsystem: cmake-ninja
     config-opts:

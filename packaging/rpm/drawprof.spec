@@ -15,13 +15,12 @@ Source0:        drawprof-%{version}.tar.gz
 ExclusiveArch:  x86_64 aarch64
 
 BuildRequires:  cmake gcc ninja-build pkgconf-pkg-config python3
-BuildRequires:  binutils-devel elfutils-devel glad2 inih-devel jansson-devel ncurses-devel
+BuildRequires:  binutils-devel elfutils-devel glad2 jansson-devel ncurses-devel
 BuildRequires:  vulkan-headers zlib-devel
 %ifarch x86_64
 BuildRequires:  glibc-devel(x86-32) libgcc(x86-32)
 # For stack samples of 32-bit programs.
-BuildRequires:  binutils-devel(x86-32) inih-devel(x86-32)
-Suggests:       inih(x86-32)
+BuildRequires:  binutils-devel(x86-32)
 %global both_sizes ON
 %else
 %global both_sizes OFF

@@ -65,7 +65,7 @@ def test_tarball_has_the_notices_of_what_it_bundles(tarball):
     notices = tarball / "share/doc/drawprof/notices"
     bundled = {path.name.partition("-")[0] for path in tarball.rglob("bundled/*")}
     assert "libdw" in bundled
-    for name in bundled | {"libiberty", "libinih"}:
+    for name in bundled | {"libiberty"}:
         assert any(notices.glob("zlib*" if name == "libz" else f"{name}*.txt")), name
     assert "LESSER GENERAL PUBLIC" in (notices / "common-licenses/LGPL-3").read_text()
     sources = re.findall(r"apt-get source (\S+)=\S+", (notices / "sources.txt").read_text())

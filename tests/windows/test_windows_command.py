@@ -86,7 +86,7 @@ def test_the_library_needs_only_the_systems_own(installation):
         assert imports and all(re.fullmatch(
             r"(api-ms-win-.*|kernel32|ntdll|user32|advapi32|dbghelp)\.dll", each, re.I)
             for each in imports)
-    assert {path.stem for path in (installation / "notices").iterdir()} >= {"jansson", "libinih"}
+    assert {path.stem for path in (installation / "notices").iterdir()} >= {"jansson", "zlib"}
 
 
 @pytest.mark.parametrize("language", ["c", "c++"])

@@ -130,16 +130,15 @@ static void a_preset_is_chosen_by_the_first_word_of_a_programs_name(void **state
     assert_null(stage_preset_for_program(""));
 }
 
-static void a_long_pattern_with_colons_and_semicolons_is_kept_or_refused_but_never_cut(void **state)
+static void a_long_pattern_with_colons_and_semicolons_is_kept(void **state)
 {
     (void)state;
     char pattern[1200], file[1300];
     snprintf(pattern, sizeof pattern, "*Cache<%01000d>::Load [with T = int ; U = a::b; V = c]*", 0);
     snprintf(file, sizeof file, "[load]\nmatch = %s\n", pattern);
     struct stage_rules rules;
-    assert_int_equal(parse(&rules, file, strlen(file)), INIH_HAS_OPTIONS);
-    if (rules.rules.count)
-        assert_string_equal(rules.rules.items[0].pattern, pattern);
+    assert_true(parse(&rules, file, strlen(file)));
+    assert_string_equal(rules.rules.items[0].pattern, pattern);
     stage_rules_finish(&rules);
 }
 
@@ -244,8 +243,7 @@ int main(void)
         cmocka_unit_test(globs_agree_with_fnmatch_on_random_patterns),
         cmocka_unit_test(brackets_are_plain_and_a_question_mark_is_a_character),
         cmocka_unit_test(files_as_people_save_them_read_like_a_clean_one),
-        cmocka_unit_test(
-            a_long_pattern_with_colons_and_semicolons_is_kept_or_refused_but_never_cut),
+        cmocka_unit_test(a_long_pattern_with_colons_and_semicolons_is_kept),
         cmocka_unit_test(signs_that_belong_to_a_name_do_not_split_it),
         cmocka_unit_test(a_preset_is_chosen_by_the_first_word_of_a_programs_name),
         cmocka_unit_test(a_bad_file_gets_its_name_line_and_cause),
