@@ -53,7 +53,7 @@ int main(int argc, char **argv)
     CHECK(argc >= 3 && find_case(argv[1]));
     first_context = window_open("getproc", argc > 3 ? argv[3] : "surfaceless", argv[2]);
     count_debug_errors();
-    if (!is(argv[2], "es1"))
+    if (!is(argv[2], "es1") && !is(argv[1], "no_drawing"))
         paint_set_up();
     find_case(argv[1])->run();
     CHECK(glGetError() == GL_NO_ERROR && debug_errors == 0);
