@@ -9,6 +9,9 @@ StageTable = Sequence[tuple[Optional[str], str]]
 # Timed on the general path of a call timer. Must agree with stage_is_slow in stage.h.
 SLOW_STAGES = frozenset({"submit", "wait", "present", "compile"})
 
+# An exit handler may call a hook while the one that a signal has interrupted still holds locks.
+RELEASE_ABANDONED = "os_mutexes_release_abandoned();"
+
 
 def matches(name: str, patterns: str) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns.split())

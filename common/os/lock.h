@@ -12,10 +12,11 @@ bool os_mutex_try_lock(os_mutex *mutex);
 void os_mutex_unlock(os_mutex *mutex);
 
 /*
- * Whether the calling thread holds one of these mutexes, or is about to. For exit, which a signal
- * handler may call at any point. False where no handler interrupts a thread.
+ * A signal handler that exits or jumps leaves the mutexes of the code that it interrupted locked.
+ * This gives back the calling thread's, so it is for places where a thread holds none by right.
+ * os_mutex_lock takes over such a mutex by itself. What they guard may be half changed.
  */
-bool os_mutex_any_is_held(void);
+void os_mutexes_release_abandoned(void);
 
 enum os_lock_result {
     OS_LOCK_TAKEN,
@@ -23,7 +24,7 @@ enum os_lock_result {
     OS_LOCK_TIMED_OUT,
 };
 
-/* For a mutex that started as OS_MUTEX_INIT_WITH_OWNER. */
+/* For a mutex that started as OS_MUTEX_INIT_WITH_OWNER, which is never taken for abandoned. */
 enum os_lock_result os_mutex_lock_within(os_mutex *mutex, unsigned seconds);
 
 /* `once` starts as OS_ONCE_INIT. Other callers wait until `run` has returned. */

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "common/os/lock.h"
 #include "common/os/process.h"
 #include "gl_shim/loader/entry.h"
 #include "gl_shim/state/context.h"

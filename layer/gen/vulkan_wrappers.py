@@ -4,14 +4,14 @@ import sys
 from pathlib import Path
 from typing import Iterable, Iterator
 
-from stages import command_entry, matches, stage_of, timed_call
+from stages import RELEASE_ABANDONED, command_entry, matches, stage_of, timed_call
 from vulkan_commands import HOOKS, POLLS, STAGES, TIME_DRAW, Hook
 from vulkan_registry import Command, Registry
 
 DEVICE_DISPATCHERS = {"VkDevice", "VkQueue", "VkCommandBuffer"}
 # Those that come thousands of times a frame.
 HOT_STAGES = {"draw", "descriptors", "constants", "buffers", "pipeline", "state"}
-HEADERS = """runtime/calls/call_timer layer/dispatch/generated
+HEADERS = """common/os/lock runtime/calls/call_timer layer/dispatch/generated
              layer/hud/hud layer/objects/buffer_work layer/objects/image layer/objects/pipeline
              layer/objects/queue layer/objects/swapchain layer/timing/pass_tracker
              layer/timing/secondaries layer/timing/submit_hooks""".split()
@@ -57,6 +57,7 @@ def wrapper(command: Command, number: int) -> Iterator[str]:
     body = [f"struct device *device = device_of({parameters[0]});"]
     body += [f"enum {{ COMMAND = COMMAND_FIRST_VULKAN + {number} }};"] * bool(stage)
     body += [f"{command.result} result;"] * returns
+    body += [RELEASE_ABANDONED] * bool(hooks and command.dispatcher != "VkCommandBuffer")
     body += [guarded(hook, hook.before) for hook in hooks if hook.before]
     body += timed_call("COMMAND", stage, call) if stage else [call]
     buffer = "commandBuffer" if command.dispatcher == "VkCommandBuffer" else "NULL"

@@ -71,9 +71,16 @@ static void retire_until(struct queue *queue, uint64_t end)
     }
 }
 
-/* A debug callback has thrown an exception, or jumped, out of the last submit. */
+/*
+ * A debug callback's exception, a longjmp or a signal handler's exit has left the last submit. If
+ * that was in the middle of our own part, the queue's lists are not touched again.
+ */
 static void end_abandoned_submit(struct queue *queue)
 {
+    queue->is_torn |= !queue->is_in_driver;
+    queue->is_in_driver = false;
+    if (queue->is_torn)
+        return;
     queue_expect_no_results(queue);
     queue_publish(queue);
 }
@@ -87,11 +94,16 @@ bool queue_lock(struct queue *queue)
     atomic_store_explicit(&queue->is_held, result == OS_LOCK_TIMED_OUT, memory_order_relaxed);
     if (result == OS_LOCK_ALREADY_OWNED)
         end_abandoned_submit(queue);
-    if (result != OS_LOCK_TIMED_OUT)
+    if (result == OS_LOCK_TIMED_OUT) {
+        log_problem("GPU timing stops here: another thread's submit has not returned, or was left "
+                    "by an exception or a longjmp.");
+    } else if (queue->is_torn) {
+        os_mutex_unlock(&queue->submit_lock);
+        log_problem("GPU timing stops here: a signal or a longjmp has left a submit half done.");
+    } else {
         return true;
+    }
     atomic_store_explicit(&queue->device->stamps_are_off, true, memory_order_relaxed);
-    log_problem("GPU timing stops here: another thread's submit has not returned, or was left by "
-                "an exception or a longjmp.");
     return false;
 }
 
@@ -99,9 +111,13 @@ void queue_release(void *object)
 {
     struct queue *queue = object;
     struct device *device = queue->device;
-    if (queue->prepared > 0)
+    if (os_mutex_try_lock(&queue->submit_lock))
+        os_mutex_unlock(&queue->submit_lock);
+    else
         end_abandoned_submit(queue);
     result_poller_remove_queue(queue);
+    if (queue->is_torn)
+        return;
     retire_until(queue, atomic_load_explicit(&queue->submitted, memory_order_relaxed));
     for (struct submission *spare = queue->spare_submissions, *next; spare; spare = next) {
         next = spare->next;

@@ -34,6 +34,8 @@ struct queue {
     uint32_t since_own_stamps; /* submissions with a head */
     bool has_timed_itself;
     bool is_lost;
+    volatile bool is_in_driver; /* with the program's submit; a signal handler's exit reads it */
+    bool is_torn;
 
     os_mutex read_lock;
     struct result_reader *reader;

@@ -10,13 +10,9 @@
 #include "runtime/process/process.h"
 #include "runtime/recorder/ticker.h"
 
-enum {
-    LONGEST_POLL_MS = 50
-};
-
 static os_mutex all_queues_lock = OS_MUTEX_INIT;
 static struct queue *all_queues;
-static atomic_bool process_is_exiting;
+static bool process_is_exiting; /* under that lock */
 static atomic_bool any_queue_needs_host;
 
 /* What becomes of submissions that have not been read. */
@@ -114,28 +110,12 @@ static void poll_all_queues(bool last)
     os_mutex_unlock(&all_queues_lock);
 }
 
-/* For an exit from a signal handler that has interrupted a hook, whose locks the ticker may need.
- */
-static void stop_polling_inside_lock(void)
-{
-    process_is_exiting = true;
-    for (int ms = 0; ms < LONGEST_POLL_MS; ms++, os_sleep_ms(1)) {
-        if (os_mutex_try_lock(&all_queues_lock)) {
-            os_mutex_unlock(&all_queues_lock);
-            return;
-        }
-    }
-}
-
 /* Registered after the driver's exit handlers, so it runs before they unmap the results. */
 static void poll_before_driver_exits(void)
 {
     if (!recording_is_running())
         return;
-    if (os_mutex_any_is_held()) {
-        stop_polling_inside_lock();
-        return;
-    }
+    os_mutexes_release_abandoned();
     os_mutex_lock(&all_queues_lock);
     for (struct queue *queue = all_queues; queue; queue = queue->next) {
         if (queue->device->counts_hardware)

@@ -223,6 +223,7 @@ const void *submit_prepare(struct device *device, VkQueue handle, uint32_t count
         queue_prepared_at(queue, i)->submit_ns = now_ns;
     }
     self_stats_add_cost(COST_HOOKS, now_ns - start_ns);
+    queue->is_in_driver = true;
     *held = queue;
     return copies ? copies : batches;
 }
@@ -231,6 +232,7 @@ void submit_finish(struct queue *queue, VkResult result)
 {
     if (!queue)
         return;
+    queue->is_in_driver = false;
     if (result == VK_ERROR_DEVICE_LOST) {
         log_note("The program lost its GPU device.");
         queue->is_lost = true;

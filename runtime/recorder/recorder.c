@@ -25,7 +25,6 @@
 enum {
     EXIT_WAITS_WHILE_STUCK = 30,
     EXIT_WAITS = 200,
-    EXIT_WAITS_INSIDE_LOCK = 2, /* enough for the writer to write what is queued */
 };
 
 const struct thread_callbacks thread_callbacks = {
@@ -83,17 +82,15 @@ static void stop_at_exit(bool threads_are_alive)
         recording_set_ended();
         return;
     }
-    /* After a signal in a hook, our threads may need a lock that will never be given back. */
-    bool is_inside_lock = os_mutex_any_is_held();
-    int most_stuck = is_inside_lock ? EXIT_WAITS_INSIDE_LOCK : EXIT_WAITS_WHILE_STUCK;
+    os_mutexes_release_abandoned();
 
     /* The thread that exits gets no call of its exit hook. */
-    if (thread_current && !is_inside_lock)
+    if (thread_current)
         zone_timer_end_all(thread_current);
     ticker_ask_to_stop();
 
     /* In pieces, so that time in which the process is stopped does not count. */
-    for (int i = 0, stuck = 0; i < EXIT_WAITS && stuck < most_stuck; i++) {
+    for (int i = 0, stuck = 0; i < EXIT_WAITS && stuck < EXIT_WAITS_WHILE_STUCK; i++) {
         if (os_semaphore_wait_until(&all_done, os_monotonic_ns() + EXIT_WAIT_NS))
             return;
         stuck += !own_threads_are_busy();

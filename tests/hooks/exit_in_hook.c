@@ -1,16 +1,17 @@
 /*
- * exit_in_hook NUMBER: draws, until drawprof has just taken that one of its mutexes, counted in the
- * order of their first use. A signal handler then exits. Prints a line for each wait of the exit
- * that ends in vain.
+ * exit_in_hook vulkan|gl NUMBER: draws until it reaches that one of the places where a signal hurts
+ * most, counted in the order of their first use: just after drawprof has taken a mutex, and in the
+ * driver's submit. A signal handler then exits. For an odd NUMBER, which means the same place as
+ * the one before it, an exit handler draws once more and destroys everything.
  */
+#include <EGL/egl.h>
 #include <dlfcn.h>
-#include <errno.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "tests/gl_shim/paint.h"
+#include "tests/gl_shim/route.h"
 #include "tests/layer/support/facts.h"
 #include "tests/layer/support/gpu.h"
 #include "tests/stress/stress.h"
@@ -18,36 +19,44 @@
 #define INTERPOSED __attribute__((visibility("default")))
 #define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
 
-static _Thread_local bool is_armed, is_exiting;
+static _Thread_local bool is_armed;
+static bool is_submitting;
 static size_t chosen, seen_count;
 static const void *seen[64];
+static struct vulkan_user *vulkan;
+static void *gl_context;
 
-void count_no_call(const char *command) __asm__("__wrap_facts_count_call");
-void count_no_call(const char *command)
+void note_call(const char *command) __asm__("__wrap_facts_count_call");
+void note_call(const char *command)
 {
-    (void)command;
+    is_submitting = strcmp(command, "vkQueueSubmit") == 0;
 }
 
+/* NOLINTBEGIN(bugprone-signal-handler,cert-msc54-cpp,cert-sig30-c): the point */
 static void leave(int number)
 {
     (void)number;
     is_armed = false;
-    is_exiting = true;
-    exit(0); /* NOLINT(bugprone-signal-handler,cert-msc54-cpp,cert-sig30-c): the point */
+    sleep_ms(250); /* drawprof's threads run into the lock, while they hold others */
+    exit(0);
 }
+/* NOLINTEND(bugprone-signal-handler,cert-msc54-cpp,cert-sig30-c) */
 
-static void note_lock(const void *mutex, const void *caller)
+static bool is_called_by(const char *library, const void *caller)
 {
     Dl_info info;
-    if (!is_armed || !dladdr(caller, &info) || !strstr(info.dli_fname, "libdrawprof"))
-        return;
+    return is_armed && dladdr(caller, &info) && strstr(info.dli_fname, library);
+}
+
+static void reach(const void *place)
+{
     for (size_t i = 0; i < seen_count; i++) {
-        if (seen[i] == mutex)
+        if (seen[i] == place)
             return;
     }
     if (seen_count == chosen)
         raise(SIGALRM);
-    seen[seen_count++] = mutex;
+    seen[seen_count++] = place;
 }
 
 INTERPOSED int pthread_mutex_lock(pthread_mutex_t *mutex)
@@ -55,37 +64,66 @@ INTERPOSED int pthread_mutex_lock(pthread_mutex_t *mutex)
     static int (*_Atomic next)(pthread_mutex_t *);
     if (!next)
         next = NEXT(pthread_mutex_lock);
+    if (is_called_by("fake_driver", __builtin_return_address(0)) && is_submitting)
+        reach(&is_submitting);
     int result = next(mutex);
-    note_lock(mutex, __builtin_return_address(0));
+    if (is_called_by("libdrawprof", __builtin_return_address(0)))
+        reach(mutex);
     return result;
 }
 
-INTERPOSED int sem_clockwait(sem_t *sem, clockid_t clock, const struct timespec *abstime)
+INTERPOSED int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *abstime)
 {
-    int result = NEXT(sem_clockwait)(sem, clock, abstime);
-    int error = errno;
-    if (is_exiting && result != 0)
-        puts("waited in vain");
-    errno = error;
+    int result = NEXT(pthread_mutex_timedlock)(mutex, abstime);
+    if (is_called_by("libdrawprof", __builtin_return_address(0)))
+        reach(mutex);
     return result;
+}
+
+static void draw(void)
+{
+    if (vulkan) {
+        vulkan_draw(vulkan, "scene");
+        return;
+    }
+    /* The hooks of frequent calls come first: they do not look for abandoned locks. */
+    static GLuint program;
+    paint_use(program);
+    paint_square();
+    program = paint_program(1);
+    window_swap();
+}
+
+static void tidy_up(void)
+{
+    draw();
+    if (vulkan)
+        vulkan_close(vulkan);
+    else
+        window->destroy_context(gl_context);
 }
 
 int main(int argc, char **argv)
 {
-    REQUIRE(argc == 2);
-    chosen = strtoul(argv[1], NULL, 10) % COUNT_OF(seen);
+    REQUIRE(argc == 3);
+    size_t number = strtoul(argv[2], NULL, 10);
+    chosen = number / 2 % COUNT_OF(seen);
     signal(SIGALRM, leave);
-    /* This leaves volk with the loader's entry points. */
-    VkInstance instance = instance_create((struct gpu_options){.windows = true});
-    vkDestroyInstance(instance, NULL);
-    struct vulkan_user *vulkan = vulkan_open(false);
-    struct gl_user *gl = gl_open();
+    if (strcmp(argv[1], "gl") == 0) {
+        gl_context = window_open("getproc", "surfaceless", "es3");
+    } else {
+        /* This leaves volk with the loader's entry points. */
+        VkInstance instance = instance_create((struct gpu_options){.windows = true});
+        vkDestroyInstance(instance, NULL);
+        vulkan = vulkan_open(false);
+    }
     for (int frame = 0; frame < 12; frame++) {
         is_armed = frame > 1;
-        vulkan_draw(vulkan, "scene");
-        gl_frame(gl, "scene");
+        /* Registered last, it runs before drawprof's. */
+        REQUIRE(frame != 1 || number % 2 == 0 || atexit(tidy_up) == 0);
+        draw();
     }
     is_armed = false;
-    puts("no such mutex");
+    puts("no such place");
     return 0;
 }

@@ -51,9 +51,8 @@ void os_mutex_lock(os_mutex *mutex)
 }
 
 /* Handlers of the console run on a thread of their own. */
-bool os_mutex_any_is_held(void)
+void os_mutexes_release_abandoned(void)
 {
-    return false;
 }
 
 void os_mutex_unlock(os_mutex *mutex)
