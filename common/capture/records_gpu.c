@@ -1,7 +1,8 @@
 #include "common/capture/records_gpu.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+
+#include "common/util/text.h"
 
 void shader_list_add(struct shader_list *list, struct shader_code code)
 {
@@ -12,8 +13,8 @@ void shader_list_add(struct shader_list *list, struct shader_code code)
 void shader_file_name(uint64_t hash, enum shader_language language,
                       char name[SHADER_FILE_NAME_SIZE])
 {
-    snprintf(name, SHADER_FILE_NAME_SIZE, "%016" PRIx64 ".%s", hash,
-             language == SHADER_SPIRV ? "spv" : "glsl");
+    text_print(name, SHADER_FILE_NAME_SIZE, "%016" PRIx64 ".%s", hash,
+               language == SHADER_SPIRV ? "spv" : "glsl");
 }
 
 const char *gpu_span_kind_name(enum gpu_span_kind kind)

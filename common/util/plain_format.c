@@ -5,6 +5,10 @@
 
 #include "common/util/macros.h"
 
+enum {
+    MAX_DIGITS = 20
+};
+
 struct conversion {
     char letter; /* 0 if it is not a plain one */
     bool has_precision;
@@ -31,9 +35,11 @@ static struct conversion parse(const char *format)
         return (struct conversion){*format, .end = format + 1};
 
     struct conversion number = {0};
-    if (format[0] == '0' && format[1] >= '1' && format[1] <= '9') {
-        number.digits = (unsigned)(format[1] - '0');
-        format += 2;
+    if (format[0] == '0') {
+        for (; *format >= '0' && *format <= '9' && number.digits <= MAX_DIGITS; format++)
+            number.digits = 10 * number.digits + (unsigned)(*format - '0');
+        if (number.digits > MAX_DIGITS)
+            return number;
     }
     if (format[0] == 'z')
         number.argument = ARGUMENT_SIZE;
@@ -79,7 +85,7 @@ static void put_number(struct output *output, struct conversion conversion, va_l
 
     bool is_negative = is_signed && (int64_t)value < 0;
     unsigned base = conversion.letter == 'x' ? 16 : 10;
-    char digits[24], *end = digits + sizeof digits, *first = end;
+    char digits[MAX_DIGITS + 1], *end = digits + sizeof digits, *first = end;
     for (value = is_negative ? -value : value;
          value || first == end || (size_t)(end - first) + is_negative < conversion.digits;
          value /= base)

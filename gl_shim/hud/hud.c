@@ -179,11 +179,10 @@ static const char *why_not(const struct gl_context *context, uintptr_t drawable)
     return NULL;
 }
 
-/* Returns why it did not, unless that has been said. */
-static const char *draw(struct gl_context *context)
+/* Returns why it did not, unless that has been said. Not inlined: its stack frame is large. */
+__attribute__((noinline)) static const char *draw(struct gl_context *context, uint64_t revision)
 {
     struct gl_hud *hud = &context->hud;
-    uint64_t revision = panel_refresh();
     if (!measure_surface(context, revision))
         return NULL;
     if (hud->width <= 0 || hud->height <= 0)
@@ -210,7 +209,7 @@ void gl_hud_draw(struct gl_context *context, uintptr_t drawable)
     struct panel_work work = panel_work_begin();
     const char *refusal = why_not(context, drawable);
     if (!refusal)
-        refusal = draw(context);
+        refusal = draw(context, panel_refresh());
     if (refusal)
         panel_step_aside(refusal);
     panel_work_end(work);

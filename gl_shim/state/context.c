@@ -7,6 +7,7 @@
 #include "gl_shim/state/framebuffer.h"
 #include "gl_shim/timing/result_reader.h"
 #include "gl_shim/timing/submit_hooks.h"
+#include "gl_shim/winsys/surface_query.h"
 #include "runtime/calls/thread.h"
 #include "runtime/process/process.h"
 #include "runtime/process/tier.h"
@@ -239,6 +240,7 @@ void gl_context_entered(enum gl_winsys winsys, uint32_t command, void *display, 
     if (context && !context->driver_is_known) {
         context->driver_is_known = true;
         gl_driver_init(&context->driver, winsys, command);
+        gl_surface_query_prepare(context);
     }
     if (context) {
         context->drawable = drawable;

@@ -24,3 +24,6 @@ bool gl_surface_query(const struct gl_context *context, int interval,
 
 /* Likewise, but only the size. */
 bool gl_surface_query_size(const struct gl_context *context, int *width, int *height);
+
+/* Looks up what those need, so that no swap has to. */
+void gl_surface_query_prepare(const struct gl_context *context);

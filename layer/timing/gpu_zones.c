@@ -25,9 +25,9 @@ static void note_zone_inside_pass(const char *name)
     static atomic_bool noted;
     if (!atomic_load_explicit(&noted, memory_order_relaxed) &&
         !atomic_exchange_explicit(&noted, true, memory_order_relaxed))
-        log_note("The GPU zone \"%.128s\" began inside a render pass. A pass is timed as a whole, "
+        log_note("The GPU zone \"%.*s\" began inside a render pass. A pass is timed as a whole, "
                  "under the zones that were open when it began; --gpu draw divides it.",
-                 name);
+                 128, name);
 }
 
 static drawprof_zone begin_zone(VkCommandBuffer handle, const char *name)

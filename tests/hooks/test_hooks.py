@@ -11,7 +11,10 @@ from vulkan_support import fake_driver
 FOLDER = BUILD / "tests/hooks"
 DRIVERS = fake_driver(counters=1) | {"FAKE_GLES": GL_PROGRAMS / "libfake_gles.so"}
 MOST_STACK_BYTES = 2048
-MORE_THAN_ALL_MUTEXES = 12
+# These ask the dynamic linker, or start the recorder.
+ONCE = {"look_up", "first_linked_call", "vkCreateCommandPool"}
+MOST_STACK_BYTES_ONCE = 6144
+PLACES = {"vulkan": 12, "gl": 10}  # more than there are
 
 
 def run(capture, options, *program, **variables):
@@ -19,17 +22,26 @@ def run(capture, options, *program, **variables):
                    env=DRIVERS | variables).stdout
 
 
+def stack_use(printed):
+    return {name: int(size) for name, size in re.findall(r"^(\w+) (\d+)$", printed, re.M)}
+
+
 # The fake GL driver tells no size of its surface, so it gets no panel.
-@pytest.mark.parametrize("api, options", [
-    ("vulkan", "--flight"), ("vulkan", "--gpu draw --counters --hud"),
-    ("gl", "--flight"), ("gl", "--gpu draw --counters")])
-def test_a_hook_takes_little_of_its_callers_stack(tmp_path, display, api, options):
+@pytest.mark.parametrize("options", [
+    "--flight", "--gpu draw --counters --hardware-counters auto --hud"])
+@pytest.mark.parametrize("api, step", [("vulkan", "vkQueuePresentKHR"), ("gl", "swap")])
+def test_a_hook_takes_little_of_its_callers_stack(tmp_path, display, api, step, options):
+    program = [FOLDER / "stack_use", api]
     # Lazy binding in the program and the drivers would count too.
-    printed = run(tmp_path / "run.dprof", options.split(), FOLDER / "stack_use", api,
-                  LD_BIND_NOW=1)
-    used = {name: int(size) for name, size in re.findall(r"^(\w+) (\d+)$", printed, re.M)}
-    assert used.keys() >= ({"frame"} if api == "gl" else {"vkQueueSubmit", "vkQueuePresentKHR"})
-    assert {name: size for name, size in used.items() if size > MOST_STACK_BYTES} == {}
+    bare = stack_use(execute(*program, env=DRIVERS | {"LD_BIND_NOW": 1}).stdout)
+    used = stack_use(run(tmp_path / "run.dprof", [*options.split(), "--shader-dir", tmp_path],
+                         *program, LD_BIND_NOW=1))
+    assert step in used
+
+    # Where the loader or Xlib goes deep, a hook may add its own frames.
+    def limit(name):
+        return MOST_STACK_BYTES_ONCE if name in ONCE else max(MOST_STACK_BYTES, bare[name] + 512)
+    assert {name: size for name, size in used.items() if size > limit(name)} == {}
     assert report(tmp_path / "run.dprof")["gpu"]["passes"]
 
 
@@ -37,12 +49,15 @@ def test_no_function_is_bound_on_a_callers_stack():
     assert "BIND_NOW" in execute("readelf", "-d", LIBRARY).stdout
 
 
-def test_an_exit_from_a_signal_handler_does_not_wait_for_its_own_lock(tmp_path):
-    def exit_inside(mutex):
-        return run(tmp_path / f"{mutex}.dprof", ["--sample", "off"], FOLDER / "exit_in_hook", mutex)
+@pytest.mark.parametrize("api", PLACES)
+def test_a_signal_handler_may_exit_in_a_hook_and_exit_handlers_call_others(tmp_path, api):
+    def exit_inside(number):
+        capture = tmp_path / f"{number}.dprof"
+        printed = run(capture, ["--sample", "off"], FOLDER / "exit_in_hook", api, number)
+        # An exit that has waited in vain leaves the capture without its end.
+        assert report(capture)["complete"], number
+        return printed
 
-    with ThreadPoolExecutor(MORE_THAN_ALL_MUTEXES) as pool:
-        printed = list(pool.map(exit_inside, range(MORE_THAN_ALL_MUTEXES)))
-    assert "no such mutex" not in printed[3] and "no such mutex" in printed[-1]
-    # A stuck disk is given 30 waits.
-    assert max(text.count("waited in vain") for text in printed) < 30
+    with ThreadPoolExecutor(8) as pool:
+        printed = list(pool.map(exit_inside, range(2 * PLACES[api])))
+    assert "no such place" not in printed[7] and "no such place" in printed[-1]

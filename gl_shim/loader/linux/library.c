@@ -1,9 +1,9 @@
 #include "gl_shim/loader/linux/library.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 #include <link.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "gl_shim/loader/linux/dlsym.h"
@@ -21,7 +21,15 @@ bool library_is_own(const void *address)
  */
 static void *open_loaded(const char *path, int flags)
 {
-    return path[0] ? dlmopen(LM_ID_BASE, path, RTLD_LAZY | RTLD_NOLOAD | flags) : NULL;
+    return path && path[0] ? dlmopen(LM_ID_BASE, path, RTLD_LAZY | RTLD_NOLOAD | flags) : NULL;
+}
+
+static void *open_library_at(const void *address, int flags)
+{
+    char *path = link_map_path(address);
+    void *handle = open_loaded(path, flags);
+    free(path);
+    return handle;
 }
 
 static void *symbol_in(void *handle, const char *name)
@@ -39,9 +47,7 @@ static void close_quietly(void *handle)
 
 void *library_symbol(const void *address, const char *name)
 {
-    char path[PATH_MAX];
-    link_map_find(address, path);
-    void *handle = open_loaded(path, 0);
+    void *handle = open_library_at(address, 0);
     void *symbol = symbol_in(handle, name);
     close_quietly(handle);
     return symbol;
@@ -82,11 +88,11 @@ void library_pin(const void *address)
 {
     /* Loaders ask for thousands of functions in a row, all from one library. */
     static _Atomic uintptr_t last_start;
-    char path[PATH_MAX];
-    uintptr_t start = link_map_find(address, path).start;
-    if (!path[0] || start == atomic_load_explicit(&last_start, memory_order_relaxed))
+    struct library library = link_map_find(address, NULL);
+    uintptr_t start = library.start;
+    if (library.position <= 1 || start == atomic_load_explicit(&last_start, memory_order_relaxed))
         return;
-    if (open_loaded(path, RTLD_NODELETE))
+    if (open_library_at(address, RTLD_NODELETE))
         atomic_store_explicit(&last_start, start, memory_order_relaxed);
     dlerror();
 }
@@ -97,16 +103,16 @@ static bool is_system_stub(const void *function)
     static const char *const names[] = {"libGL.so",         "libOpenGL.so", "libGLESv2.so",
                                         "libGLESv1_CM.so",  "libGLX.so",    "libEGL.so",
                                         "libGLdispatch.so", "libglapi.so"};
-    char path[PATH_MAX];
-    if (!link_map_find(function, path).position)
+    if (!link_map_find(function, NULL).position)
         return true;
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        /* ANGLE and gl4es have these names, but not the table. */
-        if (strncmp(basename(path), names[i], strlen(names[i])) == 0)
-            return library_symbol(function, "_glapi_get_current") ||
-                   library_symbol(function, "_glapi_get_dispatch");
-    }
-    return false;
+    char *path = link_map_path(function);
+    bool has_name = false;
+    for (size_t i = 0; path && i < COUNT_OF(names); i++)
+        has_name |= strncmp(basename(path), names[i], strlen(names[i])) == 0;
+    free(path);
+    /* ANGLE and gl4es have these names, but not the table. */
+    return has_name && (library_symbol(function, "_glapi_get_current") ||
+                        library_symbol(function, "_glapi_get_dispatch"));
 }
 
 bool library_join_functions(unsigned index, gl_function bound, gl_function other)
@@ -117,12 +123,13 @@ bool library_join_functions(unsigned index, gl_function bound, gl_function other
 
 void library_warn_of_hook_above(const char *swap)
 {
-    char path[PATH_MAX];
-    struct library first = link_map_find(dlsym_of_libc()(RTLD_DEFAULT, swap), path);
-    if (path[0] && first.position < link_map_own()->position)
+    const void *first = dlsym_of_libc()(RTLD_DEFAULT, swap);
+    char *path = link_map_path(first);
+    if (path && path[0] && link_map_find(first, NULL).position < link_map_own()->position)
         log_note("%s comes before drawprof in LD_PRELOAD. Its own GL calls count as the program's, "
                  "and swaps that it does not pass on make no frames. Put drawprof first.",
                  basename(path));
+    free(path);
 }
 
 void *library_function_below(const char *name, const void *caller)

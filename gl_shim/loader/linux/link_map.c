@@ -2,11 +2,12 @@
 
 #include <limits.h>
 #include <link.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/os/lock.h"
 #include "common/util/macros.h"
+#include "common/util/text.h"
 
 struct library_search {
     const void *address;
@@ -29,7 +30,7 @@ static int check_library(struct dl_phdr_info *info, size_t size, void *argument)
     }
     bool found = library_holds(library, search->address);
     if (found && search->path)
-        snprintf(search->path, PATH_MAX, "%s", info->dlpi_name);
+        text_print(search->path, PATH_MAX, "%s", info->dlpi_name);
     return found;
 }
 
@@ -40,6 +41,14 @@ struct library link_map_find(const void *address, char *path)
         path[0] = '\0';
     return address && dl_iterate_phdr(check_library, &search) ? search.library
                                                               : (struct library){0};
+}
+
+char *link_map_path(const void *address)
+{
+    char *path = malloc(PATH_MAX);
+    if (path)
+        link_map_find(address, path);
+    return path;
 }
 
 static struct library own;

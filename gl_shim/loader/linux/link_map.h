@@ -25,6 +25,9 @@ static inline bool library_holds(const struct library *library, const void *addr
  */
 struct library link_map_find(const void *address, char *path);
 
+/* That path, which is too long for a hook's stack. The caller frees it. NULL without memory. */
+char *link_map_path(const void *address);
+
 /* libdrawprof.so. */
 const struct library *link_map_own(void);
 

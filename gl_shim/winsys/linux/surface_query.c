@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/os/lock.h"
 #include "gl_shim/loader/linux/library.h"
 #include "gl_shim/state/context.h"
 #include "gl_shim/state/swap_interval.h"
@@ -46,10 +45,11 @@ struct x_mode {
 /* Returns whether the error goes on to the program's handler. */
 typedef int x_error_filter(void *display, struct x_error *error, void *wire);
 
-static os_mutex lock = OS_MUTEX_INIT;
+/* Nobody waits for it. No os_mutex, since the driver may call a hook while it is held. */
+static atomic_flag lock = ATOMIC_FLAG_INIT;
 
 static struct {
-    bool has_sought_get_mode;
+    bool are_sought[GL_WINSYS_COUNT];
     int (*get_mode)(void *display, int screen, int *clock_khz, struct x_mode *mode);
     int (*screen_width)(void *display, int screen);
     int (*screen_height)(void *display, int screen);
@@ -73,8 +73,31 @@ static atomic_int video_mode_request;
 static x_error_filter *_Atomic program_filters[UINT8_MAX + 1];
 
 #define FIND(field, name) \
-    (calls.field ||       \
-     (calls.field = (__typeof__(calls.field))gl_entry_beside(context->driver.make_current, name)))
+    (calls.field = (__typeof__(calls.field))gl_entry_beside(context->driver.make_current, name))
+
+/* Once, also for what is missing: the dynamic linker takes a lock, and much of the stack. */
+static void find_calls_locked(const struct gl_context *context)
+{
+    if (calls.are_sought[context->winsys])
+        return;
+    calls.are_sought[context->winsys] = true;
+    if (context->winsys == GL_WINSYS_GLX) {
+        calls.get_mode = (__typeof__(calls.get_mode))library_any_function("XF86VidModeGetModeLine");
+        FIND(screen_width, "XDisplayWidth");
+        FIND(screen_height, "XDisplayHeight");
+        FIND(query_x_extension, "XQueryExtension");
+        FIND(query_extensions, "glXQueryExtensionsString");
+        FIND(default_screen, "XDefaultScreen");
+        FIND(query_drawable, "glXQueryDrawable");
+        FIND(query_extension, "glXQueryExtension");
+        FIND(next_request, "XNextRequest");
+        FIND(set_filter, "XESetWireToError");
+    } else {
+        FIND(choose_config, "eglChooseConfig");
+        FIND(get_config, "eglGetConfigAttrib");
+        FIND(query_surface, "eglQuerySurface");
+    }
+}
 
 static int filter_own_error(void *display, struct x_error *error, void *wire)
 {
@@ -105,13 +128,10 @@ static bool has_extension(const char *list, const char *name)
  */
 static uint64_t ask_refresh_ns_locked(const struct gl_context *context, int screen)
 {
-    if (!calls.has_sought_get_mode)
-        calls.get_mode = (__typeof__(calls.get_mode))library_any_function("XF86VidModeGetModeLine");
-    calls.has_sought_get_mode = true;
     void *display = context->display;
     int request, first_event, first_error, clock_khz = 0;
-    if (!calls.get_mode || !FIND(screen_width, "XDisplayWidth") ||
-        !FIND(screen_height, "XDisplayHeight") || !FIND(query_x_extension, "XQueryExtension") ||
+    if (!calls.get_mode || !calls.screen_width || !calls.screen_height ||
+        !calls.query_x_extension ||
         !calls.query_x_extension(display, "XFree86-VidModeExtension", &request, &first_event,
                                  &first_error))
         return 0;
@@ -133,8 +153,7 @@ static uint64_t ask_refresh_ns_locked(const struct gl_context *context, int scre
 static void ask_glx_display_locked(const struct gl_context *context, struct gl_surface_facts *facts)
 {
     void *display = context->display;
-    if (!FIND(query_extensions, "glXQueryExtensionsString") ||
-        !FIND(default_screen, "XDefaultScreen"))
+    if (!calls.query_extensions || !calls.default_screen)
         return;
     int screen = calls.default_screen(display);
     if (has_extension(calls.query_extensions(display, screen), "GLX_EXT_swap_control")) {
@@ -153,9 +172,8 @@ static void ask_glx_locked(const struct gl_context *context, bool only_size,
 {
     void *display = context->display;
     int first_error, first_event;
-    if (!FIND(query_drawable, "glXQueryDrawable") || !FIND(query_extension, "glXQueryExtension") ||
-        !FIND(next_request, "XNextRequest") || !FIND(set_filter, "XESetWireToError") ||
-        !calls.query_extension(display, &first_error, &first_event))
+    if (!calls.query_drawable || !calls.query_extension || !calls.next_request ||
+        !calls.set_filter || !calls.query_extension(display, &first_error, &first_event))
         return;
 
     const uint8_t codes[] = {X_BAD_VALUE, X_BAD_WINDOW, X_BAD_DRAWABLE,
@@ -181,7 +199,7 @@ static void limit_egl_interval_locked(const struct gl_context *context,
 {
     int attributes[] = {EGL_CONFIG_ID, 0, EGL_NONE}, count = 0, least = 0, most = 0;
     void *display = context->display, *config;
-    if (!FIND(choose_config, "eglChooseConfig") || !FIND(get_config, "eglGetConfigAttrib") ||
+    if (!calls.choose_config || !calls.get_config ||
         !calls.query_surface(display, context->drawable, EGL_CONFIG_ID, &attributes[1]) ||
         !calls.choose_config(display, attributes, &config, 1, &count) || count < 1 ||
         !calls.get_config(display, config, EGL_MIN_SWAP_INTERVAL, &least) ||
@@ -201,7 +219,7 @@ static void ask_egl_display_locked(const struct gl_context *context, struct gl_s
         facts->has_interval = true;
         facts->interval = 1;
     }
-    if (FIND(query_surface, "eglQuerySurface")) {
+    if (calls.query_surface) {
         /* Only a pbuffer answers this, and no display shows one. */
         int largest = -1;
         calls.query_surface(display, context->drawable, EGL_LARGEST_PBUFFER, &largest);
@@ -216,7 +234,7 @@ static void ask_egl_display_locked(const struct gl_context *context, struct gl_s
 static void ask_egl_locked(const struct gl_context *context, bool only_size,
                            struct gl_surface_facts *facts)
 {
-    if (FIND(query_surface, "eglQuerySurface")) {
+    if (calls.query_surface) {
         calls.query_surface(context->display, context->drawable, EGL_WIDTH, &facts->width);
         calls.query_surface(context->display, context->drawable, EGL_HEIGHT, &facts->height);
     }
@@ -224,16 +242,25 @@ static void ask_egl_locked(const struct gl_context *context, bool only_size,
         ask_egl_display_locked(context, facts);
 }
 
+void gl_surface_query_prepare(const struct gl_context *context)
+{
+    if (atomic_flag_test_and_set_explicit(&lock, memory_order_acquire))
+        return;
+    find_calls_locked(context);
+    atomic_flag_clear_explicit(&lock, memory_order_release);
+}
+
 static bool ask(const struct gl_context *context, bool only_size, struct gl_surface_facts *facts)
 {
     /* Another thread may be asking, and be kept waiting by a display that this one has locked. */
-    if (!os_mutex_try_lock(&lock))
+    if (atomic_flag_test_and_set_explicit(&lock, memory_order_acquire))
         return false;
+    find_calls_locked(context);
     if (context->winsys == GL_WINSYS_GLX)
         ask_glx_locked(context, only_size, facts);
     else
         ask_egl_locked(context, only_size, facts);
-    os_mutex_unlock(&lock);
+    atomic_flag_clear_explicit(&lock, memory_order_release);
     return true;
 }
 

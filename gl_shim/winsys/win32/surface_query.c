@@ -30,6 +30,11 @@ bool gl_surface_query_size(const struct gl_context *context, int *width, int *he
     return true;
 }
 
+void gl_surface_query_prepare(const struct gl_context *context)
+{
+    (void)context;
+}
+
 bool gl_surface_query(const struct gl_context *context, int interval,
                       struct gl_surface_facts *facts)
 {

@@ -30,7 +30,7 @@ static void it_writes_what_the_c_library_does(void **state)
     check(true, "%d %d %d %u %x", 0, INT_MIN, INT_MAX, UINT_MAX, 0xbeefu);
     check(true, "%ld %lu %zu %zx", LONG_MIN, ULONG_MAX, SIZE_MAX, (size_t)255);
     check(true, "%lld %llu %" PRIx64, LLONG_MIN, ULLONG_MAX, UINT64_MAX);
-    check(true, "%02u %02u %04d %09x", 5u, 123u, -7, 0u);
+    check(true, "%02u %02u %04d %09x %016llx %020d", 5u, 123u, -7, 0u, 1ull, -1);
 }
 
 static void the_rest_is_left_to_the_c_library(void **state)
@@ -39,7 +39,7 @@ static void the_rest_is_left_to_the_c_library(void **state)
     check(false, "%s %.1f", "a", 2.5);
     check(false, "%5d", 3);
     check(false, "%-4s|", "a");
-    check(false, "%016llx", 1ull);
+    check(false, "%021llx", 1ull);
     check(false, "%.2s", "abc");
 }
 
