@@ -27,5 +27,5 @@ void thread_poll_start_over(struct thread_poll *poll);
 /* Once a round: queues the samples of the time since the last look. */
 void thread_poll_round(struct sampled_thread *thread, struct sampling_context *context);
 
-/* Why the thread cannot be sampled, or NULL. */
+/* Why the thread last could not be sampled, or NULL. */
 const enum unsampled_reason *thread_poll_failure(const struct thread_poll *poll);

@@ -11,6 +11,7 @@
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <ucontext.h>
@@ -176,24 +177,69 @@ void scenario_faults(char **arguments)
     pthread_join(start_thread(fault_often, NULL), NULL);
 }
 
+static size_t handler_bytes;
+
 static void use_much_stack(int number)
 {
-    volatile char room[900 * 1024];
+    volatile char room[handler_bytes];
     for (size_t i = sizeof room; i > 0; i -= PAGE)
         room[i - 1] = (char)number;
 }
 
-/* It asks for a signal stack and has none, so without drawprof it runs on the thread's own. */
-void scenario_deep_handler(char **arguments)
+static stack_t signal_stack_now(void)
 {
-    (void)arguments;
-    struct sigaction action = {.sa_handler = use_much_stack, .sa_flags = SA_ONSTACK};
-    CHECK(sigaction(SIGUSR1, &action, NULL) == 0);
-    for (int i = 0; i < 80; i++) {
+    stack_t stack;
+    CHECK(sigaltstack(NULL, &stack) == 0);
+    return stack;
+}
+
+static void raise_in_frames(void)
+{
+    for (int i = 0; i < 10; i++) {
         burn(5);
         present();
         CHECK(raise(SIGUSR1) == 0);
     }
+}
+
+static void *handle_deeply(void *unused)
+{
+    while (signal_stack_now().ss_flags & SS_DISABLE) {
+        burn(1);
+        present();
+    }
+    raise_in_frames();
+
+    /* A stack of its own stays, and so does the one that it puts back. */
+    size_t size = handler_bytes + 16 * PAGE;
+    stack_t own = {.ss_sp = map_guarded(size), .ss_size = size}, before;
+    CHECK(sigaltstack(&own, &before) == 0);
+    raise_in_frames();
+    CHECK(signal_stack_now().ss_sp == own.ss_sp && sigaltstack(&before, NULL) == 0);
+    raise_in_frames();
+    return unused;
+}
+
+/*
+ * The handler asks for a signal stack and has none, so without drawprof it runs on the thread's
+ * own. It takes all but 1 MB of that: of the first thread's, and then of a larger one.
+ */
+void scenario_deep_handler(char **arguments)
+{
+    (void)arguments;
+    struct sigaction action = {.sa_handler = use_much_stack, .sa_flags = SA_ONSTACK};
+    struct rlimit limit;
+    CHECK(sigaction(SIGUSR1, &action, NULL) == 0 && getrlimit(RLIMIT_STACK, &limit) == 0);
+    handler_bytes = limit.rlim_cur - (1 << 20);
+    handle_deeply(NULL);
+
+    pthread_attr_t attributes;
+    pthread_t thread;
+    handler_bytes = limit.rlim_cur + (1 << 20);
+    CHECK(pthread_attr_init(&attributes) == 0 &&
+          pthread_attr_setstacksize(&attributes, handler_bytes + (1 << 20)) == 0 &&
+          pthread_create(&thread, &attributes, handle_deeply, NULL) == 0);
+    pthread_join(thread, NULL);
 }
 
 static volatile sig_atomic_t own_signals, foreign_signals;

@@ -63,7 +63,9 @@ def test_faults_on_a_small_signal_stack_are_left_alone(tmp_path, source):
 
 
 def test_a_handler_that_needs_much_stack_has_it_on_ours(tmp_path):
-    assert sample(tmp_path, "deep-handler", source="timer").report["samples"]["count"] > 0
+    run = sample(tmp_path, f"--stack={12 << 20}", PROGRAM, "deep-handler", program="prlimit",
+                 source="timer")
+    assert run.report["samples"]["count"] > 0
 
 
 @both_sources
@@ -87,6 +89,7 @@ def test_idle_threads_leave_a_source_to_a_busy_one(tmp_path, source):
     with tolerance():
         assert time_under(run.stacks, "draw_hard") > 150
     assert source == "perf" or not run.warnings("ulimit")
+    assert not run.warnings("only if --sample names")
 
 
 def test_without_lockable_memory_a_thread_gets_a_timer(tmp_path):

@@ -9,9 +9,10 @@
 #include "common/os/linux/procfs.h"
 #include "common/os/memory.h"
 #include "common/util/macros.h"
+#include "sampler/collect/linux/signal_stack.h"
 
 enum {
-    GUARD_SIZE = 65536,
+    LARGEST_PAGE_SIZE = 65536,
     LOOKS_FOR_FAULTS = 50,
 };
 
@@ -20,26 +21,23 @@ static const int fault_signals[] = {SIGSEGV, SIGBUS};
 static bool give_memory(struct timer_slot *slot, size_t stack_size)
 {
     size_t entries_size = TIMER_SLOT_ENTRIES * sizeof *slot->entries;
-    uint8_t *pages = os_memory_reserve(GUARD_SIZE + TIMER_SIGNAL_STACK_SIZE + entries_size +
-                                       TIMER_SLOT_ENTRIES * stack_size);
-    if (!pages)
+    slot->stack_copies = os_memory_reserve(entries_size + TIMER_SLOT_ENTRIES * stack_size);
+    if (!slot->stack_copies)
         return false;
-    mprotect(pages, GUARD_SIZE, PROT_NONE);
-    slot->signal_stack = pages + GUARD_SIZE;
-    slot->stack_copies = slot->signal_stack + TIMER_SIGNAL_STACK_SIZE;
     slot->entries = (struct timer_entry *)(slot->stack_copies + TIMER_SLOT_ENTRIES * stack_size);
     slot->stack_copy_size = stack_size;
     return true;
 }
 
-bool cpu_timer_init(struct cpu_timer *timer, pid_t tid, size_t stack_size)
+bool cpu_timer_init(struct cpu_timer *timer, pid_t tid, uint64_t found_ns, size_t stack_size)
 {
     struct timer_slot *slot = timer_slots;
     while (atomic_load_explicit(&slot->tid, memory_order_relaxed)) {
         if (++slot == timer_slots + TIMER_SLOT_COUNT)
             return false;
     }
-    if (!slot->signal_stack && !give_memory(slot, stack_size))
+    if ((!slot->stack_copies && !give_memory(slot, stack_size)) ||
+        !signal_stack_init(&slot->signal_stack, tid, found_ns))
         return false;
 
     uint32_t position = atomic_load_explicit(&slot->written, memory_order_acquire);
@@ -55,8 +53,10 @@ bool cpu_timer_init(struct cpu_timer *timer, pid_t tid, size_t stack_size)
 void cpu_timer_finish(struct cpu_timer *timer)
 {
     cpu_timer_disarm(timer);
-    if (timer->slot)
+    if (timer->slot) {
         atomic_store_explicit(&timer->slot->tid, 0, memory_order_relaxed);
+        signal_stack_finish(&timer->slot->signal_stack);
+    }
     *timer = (struct cpu_timer){0};
 }
 
@@ -170,7 +170,7 @@ void cpu_timer_release_copies(struct cpu_timer *timer)
 {
     /* Whole pages of any size, so that the entries behind them stay. */
     size_t size = TIMER_SLOT_ENTRIES * timer->slot->stack_copy_size;
-    madvise(timer->slot->stack_copies, size - size % GUARD_SIZE, MADV_DONTNEED);
+    madvise(timer->slot->stack_copies, size - size % LARGEST_PAGE_SIZE, MADV_DONTNEED);
 }
 
 void cpu_timer_start_over(struct cpu_timer *timer)

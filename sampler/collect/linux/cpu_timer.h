@@ -16,8 +16,8 @@ struct cpu_timer {
     uint32_t looks; /* at a thread that cannot be asked, without seeing a danger */
 };
 
-/* Gives the thread a slot in the state TIMER_UNPREPARED. False if there is none. */
-bool cpu_timer_init(struct cpu_timer *timer, pid_t tid, size_t stack_size);
+/* Gives a thread that existed at `found_ns` a slot, TIMER_UNPREPARED. False if there is none. */
+bool cpu_timer_init(struct cpu_timer *timer, pid_t tid, uint64_t found_ns, size_t stack_size);
 
 /* Only once the thread is gone, since it may be using the slot's signal stack. */
 void cpu_timer_finish(struct cpu_timer *timer);

@@ -140,7 +140,7 @@ static void explain_running_time(struct sampled_thread *thread, struct sampling_
                              sampled_thread_stage_at(thread, context->host, NOW));
         else
             send_missed(thread, context, weight_ns);
-    } else if (thread_source_failure(thread->poll->source) &&
+    } else if (thread_source_has_failed(thread->poll->source) &&
                unexplained_ns >= context->plan.period_ns) {
         send_missed(thread, context, unexplained_ns);
         thread->unsampled_ns += unexplained_ns;
@@ -428,7 +428,7 @@ void thread_poll_start_over(struct thread_poll *poll)
 
 const enum unsampled_reason *thread_poll_failure(const struct thread_poll *poll)
 {
-    return thread_source_failure(poll->source);
+    return thread_source_last_failure(poll->source);
 }
 
 struct thread_poll *thread_poll_create(void)

@@ -6,8 +6,10 @@
 #include <sys/prctl.h>
 #include <sys/queue.h>
 
+#include "common/os/clock.h"
 #include "sampler/collect/linux/cpu_timer.h"
 #include "sampler/collect/linux/perf_ring.h"
+#include "sampler/collect/linux/signal_stack.h"
 #include "sampler/collect/linux/switch_ring.h"
 #include "sampler/collect/linux/thread_reader.h"
 
@@ -25,6 +27,7 @@ enum {
     /* Each takes one of the user's pending signals, and memory for its copies of the stack. */
     MAX_TIMERS = 128,
     IDLE_TIMER_MS = 200,
+    WALL_PER_RUNNING = 50, /* at most, for a thread that asks for a scarce timer */
     RETRY_MS = 500,
     SWITCHES_RETRY_MS = 2000,
     PATIENCE_MS = 20, /* of its running time, for a thread to enter a hook */
@@ -38,11 +41,13 @@ struct thread_source {
     struct cpu_timer timer;
     LIST_ENTRY(thread_source) timer_link; /* while that is armed */
     uint64_t timer_used_ns;               /* when its thread was last known to be busy, or 0 */
-    bool has_failed;
-    enum unsampled_reason reason; /* why it has failed */
+    bool has_failed, has_ever_failed;
+    enum unsampled_reason reason; /* why it last failed */
+    uint64_t created_ns;
     uint64_t retry_ns;
     uint64_t switches_retry_ns;
     uint64_t asked_at_running_ns;
+    uint64_t watched_ns, watched_running_ns; /* where runs_enough began to measure */
 };
 
 static struct {
@@ -119,7 +124,10 @@ bool thread_sources_check(void)
 
 struct thread_source *thread_source_create(void)
 {
-    return calloc(1, sizeof(struct thread_source));
+    struct thread_source *source = calloc(1, sizeof *source);
+    if (source)
+        source->created_ns = os_monotonic_ns();
+    return source;
 }
 
 void thread_source_destroy(struct thread_source *source, bool thread_is_gone)
@@ -205,7 +213,7 @@ static bool open_ring(struct thread_source *source, pid_t tid)
 
 static void fail(struct thread_source *source, enum unsampled_reason reason)
 {
-    source->has_failed = true;
+    source->has_failed = source->has_ever_failed = true;
     source->reason = reason;
 }
 
@@ -232,7 +240,19 @@ static void prepare_timer(struct thread_source *source, const struct thread_iden
 
 static bool timers_are_scarce(void)
 {
-    return process.slot_count >= MAX_TIMERS;
+    return process.slot_count >= MAX_TIMERS || signal_stacks_are_scarce();
+}
+
+/* 2% of the time. A rate, since any thread that wakes now and then would reach a sum in the end. */
+static bool runs_enough(struct thread_source *source, uint64_t now_ns, uint64_t running_ns)
+{
+    uint64_t wall_ns = now_ns - source->watched_ns;
+    uint64_t ran_ns = running_ns - source->watched_running_ns;
+    if (wall_ns >= IDLE_TIMER_MS * NS_PER_MS) {
+        source->watched_ns = now_ns;
+        source->watched_running_ns = running_ns;
+    }
+    return ran_ns >= MAX(wall_ns, IDLE_TIMER_MS * NS_PER_MS) / WALL_PER_RUNNING;
 }
 
 static void disarm_timer(struct thread_source *source)
@@ -268,7 +288,7 @@ static bool arm_timer(struct thread_source *source, uint64_t now_ns)
         return false;
     LIST_INSERT_HEAD(&process.with_timers, source, timer_link);
     process.timer_count++;
-    /* While they are scarce, only a thread that has run asks for one. */
+    /* While they are scarce, only a thread that runs asks for one. */
     source->timer_used_ns = timers_are_scarce() ? now_ns : 0;
     if (process.source == SOURCE_PERF)
         process.host->log_note("no perf ring could be had, so a timer samples a thread at a lower "
@@ -281,7 +301,7 @@ static void start_timer(struct thread_source *source, const struct thread_identi
 {
     struct cpu_timer *timer = &source->timer;
     if (!timer->slot) {
-        if (!cpu_timer_init(timer, thread->tid, process.stack_size)) {
+        if (!cpu_timer_init(timer, thread->tid, source->created_ns, process.stack_size)) {
             fail(source, UNSAMPLED_NO_RESOURCES);
             return;
         }
@@ -305,6 +325,11 @@ void thread_source_try_to_start(struct thread_source *source, const struct threa
 {
     if (now_ns < source->retry_ns)
         return;
+    if (timers_are_scarce() && !runs_enough(source, now_ns, running_ns)) {
+        if (!source->has_failed)
+            fail(source, UNSAMPLED_NO_RESOURCES);
+        return;
+    }
     thread_source_stop(source);
 
     /* A thread may block the signal for a while only, as around pthread_create. */
@@ -391,16 +416,21 @@ void thread_source_start_over(struct thread_source *source)
     source->asked_at_running_ns = 0;
 }
 
-const enum unsampled_reason *thread_source_failure(const struct thread_source *source)
+bool thread_source_has_failed(const struct thread_source *source)
 {
-    return source->has_failed ? &source->reason : NULL;
+    return source->has_failed;
+}
+
+const enum unsampled_reason *thread_source_last_failure(const struct thread_source *source)
+{
+    return source->has_ever_failed ? &source->reason : NULL;
 }
 
 bool thread_source_is_scarce(const struct thread_source *source, bool calls_api)
 {
     bool rings_are_scarce =
         calls_api ? process.ring_bytes >= FULL_SIZE_BUDGET : process.ring_count >= SPARE_RING_COUNT;
-    return (rings_are_scarce || timers_are_scarce()) && !source->has_failed;
+    return rings_are_scarce && !source->has_failed;
 }
 
 /* A thread that works in bursts would be well into the next one before it had a ring again. */

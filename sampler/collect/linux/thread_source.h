@@ -38,8 +38,11 @@ void thread_source_stop(struct thread_source *source);
 void thread_source_start_over(struct thread_source *source);
 bool thread_source_is_active(const struct thread_source *source);
 
-/* Why the last try to start it has failed, or NULL. */
-const enum unsampled_reason *thread_source_failure(const struct thread_source *source);
+/* Whether the last try to start it has failed. */
+bool thread_source_has_failed(const struct thread_source *source);
+
+/* Why it last failed, even if it has started since; or NULL. */
+const enum unsampled_reason *thread_source_last_failure(const struct thread_source *source);
 
 /* Whether it is not worth starting for a thread that hardly runs. */
 bool thread_source_is_scarce(const struct thread_source *source, bool calls_api);

@@ -21,7 +21,7 @@ static size_t smallest_signal_stack;
 static enum timer_state judge_stack(const struct timer_slot *slot, stack_t *stack)
 {
     if (stack->ss_flags & SS_DISABLE || stack->ss_size == 0)
-        *stack = (stack_t){.ss_sp = slot->signal_stack, .ss_size = TIMER_SIGNAL_STACK_SIZE};
+        *stack = slot->signal_stack;
     return stack->ss_size >= smallest_signal_stack ? TIMER_READY : TIMER_STACK_TOO_SMALL;
 }
 

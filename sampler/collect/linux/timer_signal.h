@@ -19,9 +19,6 @@
 enum {
     TIMER_SLOT_COUNT = sizeof(void *) == 4 ? 256 : 1024,
     TIMER_SLOT_ENTRIES = 16,
-    /* The program's own handlers move to it from a thread's stack, which usually has 8 MB. Only
-     * the pages that are used take memory, but 32 bits have no room for many of those. */
-    TIMER_SIGNAL_STACK_SIZE = (sizeof(void *) == 4 ? 1 : 8) * 1024 * 1024,
 };
 
 enum timer_state {
@@ -53,7 +50,7 @@ struct timer_slot {
     _Atomic uint32_t written, read;
     _Atomic uint32_t dropped_expirations;
     _Atomic uintptr_t open_call_address; /* or 0, until the thread has set itself up */
-    uint8_t *signal_stack;
+    stack_t signal_stack;
     uint8_t *stack_copies; /* one for each entry */
     size_t stack_copy_size;
     struct timer_entry *entries;
