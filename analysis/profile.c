@@ -216,7 +216,8 @@ static void add_record(struct profile *profile, const struct record *record)
         samples_set_program(profile->samples, run_info_program(&profile->run));
     if (record->kind == RECORD_TIER && !run_info_wraps(&profile->run, STAGE_UNWRAPPED))
         samples_find_unwrapped_calls(profile->samples);
-    thread_labels_add(&profile->labels, profile->samples, record);
+    thread_labels_add(&profile->labels, &profile->cpu, profile->samples, &profile->activity,
+                      record);
     if (record->kind == RECORD_SLICE || record->kind == RECORD_GAP)
         find_slice_scopes(profile);
     if (record->kind == RECORD_FRAME)

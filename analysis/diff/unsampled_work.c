@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/model/brief_threads.h"
 #include "analysis/model/units.h"
 #include "common/util/checked_alloc.h"
 #include "common/util/text.h"
@@ -18,6 +19,7 @@ void unsampled_work_add(struct unsampled_work *work, const struct record *record
     if (record->kind != RECORD_UNSAMPLED_THREAD ||
         !record_decode(record, unsampled_thread_record_code, &report))
         return;
+    brief_threads_fold_report(&report, &work->threads_by_tid);
     struct reported_thread *thread = FIND_OR_ADD(&work->threads_by_tid, report.tid, &work->threads,
                                                  (struct reported_thread){report.tid});
     size_t count = thread->reports.count;

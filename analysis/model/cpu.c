@@ -10,7 +10,7 @@ static uint32_t add_row(struct cpu_profile *cpu, const struct collector_context 
     uint32_t index = (uint32_t)cpu->threads.count;
     struct cpu_thread *thread = CHECK_ALLOC(ARRAY_AT(&cpu->threads, index));
     thread->tid = tid;
-    thread->name = name ? name : "(unnamed)";
+    thread->name = *name ? keep_string(context->strings, name) : "(unnamed)";
     thread->total.thread = thread->steady.thread = thread->ordinary.thread = index;
     return index;
 }
@@ -21,7 +21,7 @@ static uint32_t shared_row_index(struct cpu_profile *cpu, const struct collector
     if (!cpu->shared_rows[number]) {
         char name[32];
         text_print(name, sizeof name, "(brief threads %u)", number + 1);
-        uint32_t index = add_row(cpu, context, 0, keep_string(context->strings, name));
+        uint32_t index = add_row(cpu, context, 0, name);
         cpu->threads.items[index].is_shared = true;
         cpu->shared_rows[number] = index;
     }
@@ -29,12 +29,11 @@ static uint32_t shared_row_index(struct cpu_profile *cpu, const struct collector
 }
 
 /* NULL if it has a row of its own, or gets one at once. */
-static struct brief_thread *as_brief(struct cpu_profile *cpu,
-                                     const struct collector_context *context, uint32_t id)
+static struct brief_thread *as_brief(struct cpu_profile *cpu, uint32_t id)
 {
     return cpu->threads.count < THREADS_WITHOUT_SHARING || map_find(&cpu->threads_by_id, id)
                ? NULL
-               : brief_threads_get(&cpu->brief, context->budget, id);
+               : brief_threads_get(&cpu->brief, id);
 }
 
 /* For a record in which the thread has lived and worked for so long. */
@@ -44,10 +43,10 @@ static uint32_t index_after(struct cpu_profile *cpu, const struct collector_cont
     const uint64_t *known = map_find(&cpu->threads_by_id, id);
     if (known)
         return (uint32_t)*known - 1;
-    struct brief_thread *brief = as_brief(cpu, context, id);
+    struct brief_thread *brief = as_brief(cpu, id);
     if (brief && !brief_thread_outgrows(brief, use, cpu->threads.count))
         return shared_row_index(cpu, context, brief->shared_row);
-    uint32_t index = add_row(cpu, context, brief ? brief->tid : 0, brief ? brief->name : NULL);
+    uint32_t index = add_row(cpu, context, brief ? brief->tid : 0, brief ? brief->name : "");
     *CHECK_ALLOC(map_insert(&cpu->threads_by_id, id)) = index + 1;
     return index;
 }
@@ -56,6 +55,11 @@ uint32_t cpu_thread_index(struct cpu_profile *cpu, const struct collector_contex
                           uint32_t id)
 {
     return index_after(cpu, context, id, (struct thread_use){0});
+}
+
+bool cpu_remembers_thread(const struct cpu_profile *cpu, uint32_t id)
+{
+    return map_find(&cpu->threads_by_id, id) || map_find(&cpu->brief.threads_by_id, id);
 }
 
 static struct thread_use use_of(enum time_source source, const struct thread_time *time)
@@ -142,16 +146,14 @@ static bool add_thread(struct cpu_profile *cpu, const struct collector_context *
     struct thread_record defined;
     if (!record_decode(record, thread_record_code, &defined))
         return false;
-    const char *name = keep_string(context->strings, defined.name);
-    struct brief_thread *brief = as_brief(cpu, context, defined.id);
+    struct brief_thread *brief = as_brief(cpu, defined.id);
     if (brief) {
-        brief->tid = defined.tid;
-        brief->name = name;
+        brief_thread_define(brief, defined.tid, defined.name);
         return true;
     }
     uint32_t index = cpu_thread_index(cpu, context, defined.id);
     cpu->threads.items[index].tid = defined.tid;
-    cpu->threads.items[index].name = name;
+    cpu->threads.items[index].name = keep_string(context->strings, defined.name);
     return true;
 }
 

@@ -86,7 +86,10 @@ void cpu_finish(struct cpu_profile *cpu);
 uint32_t cpu_thread_index(struct cpu_profile *cpu, const struct collector_context *context,
                           uint32_t id);
 
-/* Likewise for the thread of a part, once for each part. */
+/* False for a brief thread that has long been silent. */
+bool cpu_remembers_thread(const struct cpu_profile *cpu, uint32_t id);
+
+/* cpu_thread_index for the thread of a part, once for each part. */
 uint32_t cpu_part_index(struct cpu_profile *cpu, const struct collector_context *context,
                         const struct thread_frame_record *part);
 

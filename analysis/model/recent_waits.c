@@ -9,6 +9,7 @@
 
 enum {
     MAX_DISORDER = 256, /* how many later items one may arrive behind */
+    FEW_THREADS = 256,
     MAX_PREEMPTED_US = (1 << 30) - 1,
 };
 
@@ -45,6 +46,42 @@ static size_t insert(const struct recent_waits *waits, void *list, size_t count,
         CHECK_ALLOC(ARRAY_RESERVE(list, (list)->count + 1));                                \
         (list)->count = insert(waits, (list)->items, (list)->count, &(item), sizeof(item)); \
     } while (0)
+
+#define LAST_END_NS(list) ((list)->count ? (list)->items[(list)->count - 1].end_ns : 0)
+
+static uint64_t last_end_ns(const struct recent_thread *thread)
+{
+    uint64_t calls_ns = MAX(LAST_END_NS(&thread->slow_calls), LAST_END_NS(&thread->short_calls));
+    uint64_t waits_ns = MAX(LAST_END_NS(&thread->switches), LAST_END_NS(&thread->owners));
+    return MAX(calls_ns, waits_ns);
+}
+
+static void finish_thread(struct recent_thread *thread)
+{
+    ARRAY_FINISH(&thread->slow_calls);
+    ARRAY_FINISH(&thread->short_calls);
+    ARRAY_FINISH(&thread->switches);
+    ARRAY_FINISH(&thread->owners);
+}
+
+/* A thread's lists grow stale only as it adds to them, which a dead one never does. */
+static void forget_silent_threads(struct recent_waits *waits, uint64_t now_ns)
+{
+    if (waits->threads.count < 2 * waits->threads_kept + FEW_THREADS ||
+        now_ns <= waits->gap_end_ns + NS_PER_S)
+        return;
+    size_t kept = 0;
+    map_clear(&waits->threads_by_tid);
+    ARRAY_FOR_EACH (thread, &waits->threads) {
+        if (last_end_ns(thread) + REMEMBERED_NS < now_ns) {
+            finish_thread(thread);
+            continue;
+        }
+        *CHECK_ALLOC(map_insert(&waits->threads_by_tid, thread->tid)) = kept + 1;
+        waits->threads.items[kept++] = *thread;
+    }
+    waits->threads.count = waits->threads_kept = kept;
+}
 
 static struct recent_thread *thread_of(struct recent_waits *waits,
                                        const struct collector_context *context, uint32_t tid)
@@ -194,6 +231,9 @@ bool recent_waits_add(struct recent_waits *waits, const struct cpu_profile *cpu,
     case RECORD_SLOW_CALL:
         add_slow_call(waits, cpu, context, record);
         return true;
+    case RECORD_SLICE:
+        forget_silent_threads(waits, cpu->slice_start_ns);
+        return true;
     case RECORD_SURFACE:
         add_surface(waits, cpu, record);
         return true;
@@ -216,12 +256,8 @@ struct display recent_waits_display(const struct recent_waits *waits, uint64_t t
 
 void recent_waits_finish(struct recent_waits *waits)
 {
-    ARRAY_FOR_EACH (thread, &waits->threads) {
-        ARRAY_FINISH(&thread->slow_calls);
-        ARRAY_FINISH(&thread->short_calls);
-        ARRAY_FINISH(&thread->switches);
-        ARRAY_FINISH(&thread->owners);
-    }
+    ARRAY_FOR_EACH (thread, &waits->threads)
+        finish_thread(thread);
     ARRAY_FINISH(&waits->threads);
     map_finish(&waits->threads_by_tid);
     ARRAY_FINISH(&waits->batches);

@@ -51,6 +51,7 @@ struct display {
 struct recent_waits {
     ARRAY(struct recent_thread) threads;
     struct map threads_by_tid;
+    size_t threads_kept; /* when the silent ones were last dropped */
     ARRAY(struct gpu_batch) batches;
     uint64_t gap_end_ns; /* what precedes a gap is needed until the first slice after it */
 

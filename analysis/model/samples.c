@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/model/brief_threads.h"
 #include "analysis/model/stack_cache.h"
 #include "analysis/model/system_names.h"
 #include "analysis/model/units.h"
@@ -12,6 +13,8 @@
 #include "common/stacks/stage_presets.h"
 #include "common/symbols/debug_symbols.h"
 #include "common/util/checked_alloc.h"
+
+#define SHARED_THREAD UINT32_MAX /* in the tree, in place of the ids of brief threads */
 
 enum {
     MAX_NODES = 1500000,
@@ -29,6 +32,7 @@ struct samples {
     struct stage_rules captured_rules; /* or those of the chosen preset */
     const char *chosen_preset;
     struct call_tree tree;
+    struct brief_threads brief;
     struct stack_decoder decoder;
     struct stack_cache cache;
     struct address_stacks address_stacks;
@@ -144,6 +148,7 @@ const char *samples_chosen_preset(const struct samples *samples)
 void samples_destroy(struct samples *samples)
 {
     unwrapped_calls_finish(&samples->unwrapped);
+    brief_threads_finish(&samples->brief);
     ARRAY_FINISH(&samples->drivers_tids);
     rule_times_finish(&samples->blocked_times);
     ARRAY_FINISH(&samples->qualities);
@@ -187,7 +192,7 @@ static void count_stack(struct samples *samples, struct decoded_stack stack,
                                         : ARRAY_AT(&samples->qualities, thread);
     if (quality) {
         uint64_t whole_stacks = quality->ends[0][STACK_END_ROOT] + quality->ends[1][STACK_END_ROOT];
-        if (sample->end == STACK_END_ROOT && whole_stacks == 0 &&
+        if (sample->end == STACK_END_ROOT && whole_stacks == 0 && sample->thread != SHARED_THREAD &&
             begins_in_driver(&samples->tree, stack.node))
             CHECK_ALLOC(
                 ARRAY_PUSH(&samples->drivers_tids, samples->tree.threads.items[thread].tid));
@@ -283,6 +288,41 @@ void samples_flush(struct samples *samples)
     kernel_placer_release(&samples->kernel_placer, true);
 }
 
+/* NULL if it has a root of its own in the tree, or gets one at once. */
+static struct brief_thread *as_brief(struct samples *samples, uint32_t id)
+{
+    return samples->tree.threads.count <= THREADS_WITHOUT_SHARING ||
+                   call_tree_find_thread(&samples->tree, id)
+               ? NULL
+               : brief_threads_get(&samples->brief, id);
+}
+
+static bool add_thread(struct samples *samples, const struct sampled_thread_record *record)
+{
+    struct brief_thread *brief = as_brief(samples, record->id);
+    if (!brief)
+        return call_tree_define_thread(&samples->tree, record) || samples->tree.overflowed;
+    brief_thread_define(brief, record->tid, record->name);
+    brief->calls_api = record->calls_api;
+    return true;
+}
+
+static void choose_root(struct samples *samples, struct sample *sample)
+{
+    struct brief_thread *brief = as_brief(samples, sample->thread);
+    if (!brief)
+        return;
+    uint64_t ns = sample->weight_us * NS_PER_US;
+    struct thread_use use = {TIME_OF_SAMPLES, ns, sample->state == SAMPLE_BLOCKED ? 0 : ns};
+    struct sampled_thread_record root = {
+        sample->thread, brief->tid, *brief->name ? brief->name : "(unnamed)", brief->calls_api};
+    if (!brief_thread_outgrows(brief, use, samples->tree.threads.count))
+        root = (struct sampled_thread_record){SHARED_THREAD, 0, BRIEF_THREADS_NAME};
+    if (!call_tree_find_thread(&samples->tree, root.id))
+        call_tree_define_thread(&samples->tree, &root);
+    sample->thread = root.id;
+}
+
 static bool add_samples(struct samples *samples, struct samples_record *batch)
 {
     struct decoded_stack stacks[SAMPLE_BATCH_SIZE];
@@ -290,6 +330,7 @@ static bool add_samples(struct samples *samples, struct samples_record *batch)
         if (samples->gaps && samples->gaps->all.count > 0)
             clip_to_recorded_time(samples->gaps, sample);
         clip(sample, subtract_or_zero(samples->first_frame_us, NEAR_US), samples->to_us + NEAR_US);
+        choose_root(samples, sample);
     }
     stack_cache_decode(&samples->cache, &samples->decoder, batch, stacks);
 
@@ -308,10 +349,11 @@ static bool add_samples(struct samples *samples, struct samples_record *batch)
     return sound;
 }
 
-static bool add_unsampled(struct samples *samples, const struct unsampled_thread_record *record)
+static bool add_unsampled(struct samples *samples, struct unsampled_thread_record *record)
 {
     if (!is_in_range(samples, record->time_ns))
         return true;
+    brief_threads_fold_report(record, &samples->unsampled_by_tid);
     const char *name = CHECK_ALLOC(call_tree_keep_string(&samples->tree, record->name));
     struct unsampled_thread *thread = FIND_OR_ADD(
         &samples->unsampled_by_tid, record->tid, &samples->unsampled, (struct unsampled_thread){0});
@@ -381,7 +423,7 @@ bool samples_add(struct samples *samples, const struct record *record)
                stack_decoder_add_calls(decoder, &as.calls);
     case RECORD_SAMPLED_THREAD:
         return record_decode(record, sampled_thread_record_code, &as) &&
-               (call_tree_define_thread(&samples->tree, &as.thread) || samples->tree.overflowed);
+               add_thread(samples, &as.thread);
     case RECORD_SAMPLES:
         return record_decode(record, samples_record_code, &as) && add_samples(samples, &as.batch);
     case RECORD_LOST_SAMPLES:

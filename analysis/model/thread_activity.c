@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/model/brief_threads.h"
 #include "analysis/model/unwrapped_calls.h"
 #include "common/util/checked_alloc.h"
 
@@ -103,8 +104,9 @@ static void add_wait_kind(struct thread_activity *activity, const struct call_tr
 }
 
 static void add_unsampled(struct thread_activity *activity, const struct collector_context *context,
-                          const struct unsampled_thread_record *record)
+                          struct unsampled_thread_record *record)
 {
+    brief_threads_fold_report(record, &activity->unsampled_by_tid);
     size_t index = INDEX_OF(&activity->unsampled_by_tid, record->tid, &activity->threads,
                             (struct activity_thread){record->tid});
     struct activity_thread *thread = &activity->threads.items[index];

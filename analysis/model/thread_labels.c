@@ -26,19 +26,42 @@ static void update(struct thread_labels *labels, uint32_t tid, const char *name)
     count(labels, thread, 1);
 }
 
-void thread_labels_add(struct thread_labels *labels, const struct samples *samples,
+/* A thread that shared a row was defined before it got its own. */
+static void add_new_rows(struct thread_labels *labels, const struct cpu_profile *cpu,
+                         const struct call_tree *tree)
+{
+    for (; labels->callers_seen < cpu->threads.count; labels->callers_seen++) {
+        const struct cpu_thread *thread = &cpu->threads.items[labels->callers_seen];
+        if (thread->tid)
+            update(labels, thread->tid, thread->name);
+    }
+    for (; labels->sampled_seen < tree->threads.count; labels->sampled_seen++) {
+        const struct tree_thread *thread = &tree->threads.items[labels->sampled_seen];
+        if (thread->tid)
+            update(labels, thread->tid, thread->name);
+    }
+}
+
+void thread_labels_add(struct thread_labels *labels, const struct cpu_profile *cpu,
+                       const struct samples *samples, const struct thread_activity *activity,
                        const struct record *record)
 {
+    const struct call_tree *tree = samples_tree(samples);
+    add_new_rows(labels, cpu, tree);
+
     struct thread_record caller;
     struct sampled_thread_record sampled;
     struct unsampled_thread_record unsampled;
-    if (record->kind == RECORD_THREAD && record_decode(record, thread_record_code, &caller))
+    if (record->kind == RECORD_THREAD && record_decode(record, thread_record_code, &caller) &&
+        map_find(&cpu->threads_by_id, caller.id))
         update(labels, caller.tid, caller.name);
     if (record->kind == RECORD_SAMPLED_THREAD &&
-        record_decode(record, sampled_thread_record_code, &sampled))
+        record_decode(record, sampled_thread_record_code, &sampled) &&
+        call_tree_find_thread(tree, sampled.id))
         update(labels, sampled.tid, sampled.name);
     if (record->kind == RECORD_UNSAMPLED_THREAD &&
-        record_decode(record, unsampled_thread_record_code, &unsampled))
+        record_decode(record, unsampled_thread_record_code, &unsampled) &&
+        map_find(&activity->unsampled_by_tid, unsampled.tid))
         update(labels, unsampled.tid, unsampled.name);
 
     uint32_t tid;

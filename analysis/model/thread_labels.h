@@ -5,7 +5,9 @@
 #pragma once
 
 #include "analysis/model/context.h"
+#include "analysis/model/cpu.h"
 #include "analysis/model/samples.h"
+#include "analysis/model/thread_activity.h"
 
 struct named_thread {
     uint32_t name; /* a number in `texts`, or 0 */
@@ -22,11 +24,12 @@ struct thread_labels {
     ARRAY(struct named_thread) threads;
     ARRAY(struct name_use) uses; /* by a name's number */
     struct map threads_by_tid;
-    size_t drivers_seen;
+    size_t callers_seen, sampled_seen, drivers_seen;
 };
 
-/* Takes any record, after samples_add has. */
-void thread_labels_add(struct thread_labels *labels, const struct samples *samples,
+/* Takes any record, after those three have. Only threads with a row of their own count. */
+void thread_labels_add(struct thread_labels *labels, const struct cpu_profile *cpu,
+                       const struct samples *samples, const struct thread_activity *activity,
                        const struct record *record);
 void thread_labels_finish(struct thread_labels *labels);
 

@@ -5,6 +5,10 @@
 
 #include "common/util/checked_alloc.h"
 
+enum {
+    FEW_IDS = 8192
+};
+
 static uint64_t pair_of(uint32_t high, uint32_t low)
 {
     return (uint64_t)high << 32 | low;
@@ -24,6 +28,21 @@ static size_t path_size(const struct zone_profile *zones, uint32_t node)
         node = zones->nodes.items[node].parent;
     } while (node != NO_ZONE);
     return size;
+}
+
+/* Each thread numbers its zones anew. */
+static void forget_ids_of_dead_threads(struct zone_profile *zones, const struct cpu_profile *cpu)
+{
+    if (zones->nodes_by_id.count < 2 * zones->ids_kept + FEW_IDS)
+        return;
+    struct map kept = {0};
+    MAP_FOR_EACH (entry, &zones->nodes_by_id) {
+        if (cpu_remembers_thread(cpu, (uint32_t)(entry->key >> 32)))
+            *CHECK_ALLOC(map_insert(&kept, entry->key)) = entry->value;
+    }
+    map_finish(&zones->nodes_by_id);
+    zones->nodes_by_id = kept;
+    zones->ids_kept = kept.count;
 }
 
 static bool add_definition(struct zone_profile *zones, struct cpu_profile *cpu,
@@ -48,6 +67,7 @@ static bool add_definition(struct zone_profile *zones, struct cpu_profile *cpu,
                            sizeof(struct zone_node) + path_size(zones, (uint32_t)index));
     if (zones->nodes.items[index].thread != thread)
         zones->nodes.items[index].thread = SEVERAL_THREADS;
+    forget_ids_of_dead_threads(zones, cpu);
     *CHECK_ALLOC(map_insert(&zones->nodes_by_id, pair_of(defined.thread, defined.zone))) = index;
     return true;
 }

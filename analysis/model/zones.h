@@ -46,6 +46,7 @@ struct zone_profile {
     ARRAY(uint32_t) open_nodes;
     uint64_t frame_count;
     struct map nodes_by_id, nodes_by_name;
+    size_t ids_kept;                  /* when those of dead threads were last dropped */
     struct change_list changed_nodes; /* for interval_deltas */
 };
 

@@ -19,7 +19,7 @@ def test_thousands_of_brief_threads(tmp_path, source, count):
                  settings={"sample_source": source, "log": "off", "interval": 1})
     assert run.calls("vkCmdDraw") == run.calls("glDrawArrays") == count / 2
     assert run.passes()["vulkan thread"] == count / 2
-    # After the first 256 threads, brief ones share rows.
+    # After the first 1,024 threads, brief ones share rows.
     rows = sum(thread["name"] == "brief" for thread in run.report["threads"])
-    assert min(count, 250) <= rows < 5000
+    assert min(count, 1000) <= rows < 5000
     assert run.report["complete"]

@@ -1,5 +1,7 @@
 #include "cli/export/trace/thread_list.h"
 
+#include <string.h>
+
 #include "common/util/checked_alloc.h"
 
 static struct listed_thread *find(const struct thread_list *list, const struct map *map,
@@ -24,6 +26,13 @@ static struct listed_thread *add(struct thread_list *list, uint32_t tid, const c
     return thread;
 }
 
+/* Later ones may share a row of the profile. One that does not is added when it is needed. */
+static struct listed_thread *add_if_room(struct thread_list *list, uint32_t tid, const char *name)
+{
+    list->is_partial = list->threads.count >= THREADS_WITHOUT_SHARING;
+    return list->is_partial ? NULL : add(list, tid, name);
+}
+
 /* A second number for one tid is a new thread: Windows soon uses a tid again. */
 static void add_caller(struct thread_list *list, const struct thread_record *record)
 {
@@ -31,7 +40,9 @@ static void add_caller(struct thread_list *list, const struct thread_record *rec
     if (!thread) {
         thread = find(list, &list->by_tid, record->tid);
         if (!thread || thread->calls_api)
-            thread = add(list, record->tid, record->name);
+            thread = add_if_room(list, record->tid, record->name);
+        if (!thread)
+            return;
         remember(list, &list->by_recorder_id, record->id, thread);
     }
     thread->calls_api = true;
@@ -41,24 +52,26 @@ static void add_caller(struct thread_list *list, const struct thread_record *rec
 /* Likewise, unless the name stays: the sampler numbers a thread anew when it takes it up again. */
 static void add_sampled(struct thread_list *list, const struct sampled_thread_record *record)
 {
-    const char *name = keep_string(&list->names, record->name);
     struct listed_thread *thread = find(list, &list->by_sampler_id, record->id);
     if (!thread) {
         thread = find(list, &list->by_tid, record->tid);
-        if (!thread || (thread->is_sampled && thread->name != name))
-            thread = add(list, record->tid, name);
+        if (!thread || (thread->is_sampled && strcmp(thread->name, record->name) != 0))
+            thread = add_if_room(list, record->tid, record->name);
+        if (!thread)
+            return;
         remember(list, &list->by_sampler_id, record->id, thread);
     }
     thread->is_sampled = true;
     if (!thread->calls_api)
-        thread->name = name;
+        thread->name = keep_string(&list->names, record->name);
 }
 
 static void add_unsampled(struct thread_list *list, const struct unsampled_thread_record *record)
 {
-    size_t index = thread_list_of_tid(list, record->tid, record->name);
-    struct listed_thread *thread = &list->threads.items[index];
-    if (!thread->calls_api && !thread->is_sampled)
+    struct listed_thread *thread = find(list, &list->by_tid, record->tid);
+    if (!thread)
+        add_if_room(list, record->tid, record->name);
+    else if (!thread->calls_api && !thread->is_sampled)
         thread->name = keep_string(&list->names, record->name);
 }
 
@@ -118,7 +131,8 @@ size_t thread_list_of_caller(struct thread_list *list, const struct profile *pro
     if (thread)
         return (size_t)(thread - list->threads.items);
     const struct cpu_thread *caller = &profile->cpu.threads.items[cpu_index];
-    size_t index = thread_list_of_tid(list, caller->tid, caller->name);
+    size_t index = thread_list_of_tid(list, caller->tid,
+                                      caller->is_shared ? BRIEF_THREADS_NAME : caller->name);
     list->threads.items[index].calls_api = true;
     return index;
 }
@@ -130,7 +144,9 @@ size_t thread_list_of_sampled(struct thread_list *list, const struct profile *pr
     if (thread)
         return (size_t)(thread - list->threads.items);
     const struct tree_thread *sampled = &samples_tree(profile->samples)->threads.items[tree_index];
-    return thread_list_of_tid(list, sampled->tid, sampled->name);
+    size_t index = thread_list_of_tid(list, sampled->tid, sampled->name);
+    list->threads.items[index].calls_api |= sampled->calls_api;
+    return index;
 }
 
 void thread_list_finish(struct thread_list *list)

@@ -16,6 +16,7 @@ struct listed_thread {
 struct thread_list {
     ARRAY(struct listed_thread) threads;
     struct string_set names;
+    bool is_partial; /* the scan has left some out */
 
     /* Their values are indices in `threads`, plus one. */
     struct map by_tid, by_recorder_id, by_sampler_id;

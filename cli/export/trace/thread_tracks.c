@@ -32,7 +32,7 @@ void thread_tracks_check_filter(const struct thread_tracks *threads)
             return;
         text_append(&names, "%s'%s'", names.length ? ", " : "", thread->name);
     }
-    if (threads->filter->thread)
+    if (threads->filter->thread && !threads->list.is_partial)
         fail("no thread matches '%s'; there are %s", threads->filter->thread,
              names.length ? bytes : "none");
 }
@@ -191,9 +191,9 @@ static void add_new_samples(struct thread_tracks *threads)
 }
 
 /* Only how much the thread ran since its last report is known, and not when. */
-static void add_unsampled(struct thread_tracks *threads,
-                          const struct unsampled_thread_record *report)
+static void add_unsampled(struct thread_tracks *threads, struct unsampled_thread_record *report)
 {
+    brief_threads_fold_report(report, &threads->profile->activity.unsampled_by_tid);
     size_t index = thread_list_of_tid(&threads->list, report->tid, report->name);
     struct thread_track *thread = track_of(threads, index);
     if (!thread || threads->list.threads.items[index].calls_api)

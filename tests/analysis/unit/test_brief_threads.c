@@ -57,10 +57,10 @@ static void one_that_works_gets_a_row_with_its_name(void **state)
 {
     (void)state;
     BEGIN();
-    uint32_t id = churn(FIRST_ID, 300, 1);
+    uint32_t id = churn(FIRST_ID, THREADS_WITHOUT_SHARING + 50, 1);
     name_thread(id, "late");
     for (int i = 0; i < 10; i++) {
-        add_part(id, 5000);
+        add_part(id, 9000);
         FRAMES(1, 10);
     }
     scene_load(WHOLE_CAPTURE);
