@@ -18,6 +18,9 @@ void os_mutex_unlock(os_mutex *mutex);
  */
 void os_mutexes_release_abandoned(void);
 
+/* For a mutex that is held while the program's own code runs, as its handlers of fork do. */
+void os_mutex_lock_unlisted(os_mutex *mutex);
+
 enum os_lock_result {
     OS_LOCK_TAKEN,
     OS_LOCK_ALREADY_OWNED, /* by the calling thread */

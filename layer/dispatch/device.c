@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/os/lock.h"
 #include "layer/dispatch/chain.h"
 #include "layer/hud/hud.h"
 #include "layer/objects/command_buffer.h"
@@ -150,6 +151,7 @@ VKAPI_ATTR VkResult VKAPI_CALL device_create(VkPhysicalDevice physical,
                                              const VkAllocationCallbacks *allocator,
                                              VkDevice *handle)
 {
+    os_mutexes_release_abandoned();
     const struct instance *instance = instance_of(physical);
     VkLayerDeviceCreateInfo *link = find_loader_info(info->pNext, VK_LAYER_LINK_INFO);
     VkLayerDeviceCreateInfo *callback = find_loader_info(info->pNext, VK_LOADER_DATA_CALLBACK);
@@ -195,6 +197,7 @@ free_device:
 
 VKAPI_ATTR void VKAPI_CALL device_destroy(VkDevice handle, const VkAllocationCallbacks *allocator)
 {
+    os_mutexes_release_abandoned();
     struct device *device = handle ? device_of(handle) : NULL;
     if (!device)
         return;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/os/lock.h"
 #include "layer/dispatch/chain.h"
 #include "layer/dispatch/generated.h"
 #include "layer/dispatch/handle_table.h"
@@ -85,6 +86,7 @@ VKAPI_ATTR VkResult VKAPI_CALL instance_create(const VkInstanceCreateInfo *info,
                                                const VkAllocationCallbacks *allocator,
                                                VkInstance *handle)
 {
+    os_mutexes_release_abandoned();
     VkLayerInstanceCreateInfo *link = find_link(info->pNext);
     if (!link)
         return VK_ERROR_INITIALIZATION_FAILED;
@@ -114,6 +116,7 @@ VKAPI_ATTR VkResult VKAPI_CALL instance_create(const VkInstanceCreateInfo *info,
 VKAPI_ATTR void VKAPI_CALL instance_destroy(VkInstance handle,
                                             const VkAllocationCallbacks *allocator)
 {
+    os_mutexes_release_abandoned();
     struct instance *instance =
         handle ? handle_table_remove(&instances, dispatch_key(handle)).object : NULL;
     if (instance)

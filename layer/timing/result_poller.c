@@ -128,7 +128,7 @@ static void poll_before_driver_exits(void)
 
 static void lock_all_queues(void)
 {
-    os_mutex_lock(&all_queues_lock);
+    os_mutex_lock_unlisted(&all_queues_lock);
 }
 
 static void unlock_all_queues(void)

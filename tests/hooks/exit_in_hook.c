@@ -1,8 +1,9 @@
 /*
  * exit_in_hook vulkan|gl NUMBER: draws until it reaches that one of the places where a signal hurts
  * most, counted in the order of their first use: just after drawprof has taken a mutex, and in the
- * driver's submit. A signal handler then exits. For an odd NUMBER, which means the same place as
- * the one before it, an exit handler draws once more and destroys everything.
+ * driver's submit. A signal handler then exits. Each place has three NUMBERs: without an exit
+ * handler, with one that draws once more and destroys everything, and with one that only destroys
+ * the device or the context.
  */
 #include <EGL/egl.h>
 #include <dlfcn.h>
@@ -103,11 +104,19 @@ static void tidy_up(void)
         window->destroy_context(gl_context);
 }
 
+static void destroy_at_once(void)
+{
+    if (vulkan)
+        vkDestroyDevice(volkGetLoadedDevice(), NULL);
+    else
+        window->destroy_context(gl_context);
+}
+
 int main(int argc, char **argv)
 {
     REQUIRE(argc == 3);
     size_t number = strtoul(argv[2], NULL, 10);
-    chosen = number / 2 % COUNT_OF(seen);
+    chosen = number / 3 % COUNT_OF(seen);
     signal(SIGALRM, leave);
     if (strcmp(argv[1], "gl") == 0) {
         gl_context = window_open("getproc", "surfaceless", "es3");
@@ -120,7 +129,8 @@ int main(int argc, char **argv)
     for (int frame = 0; frame < 12; frame++) {
         is_armed = frame > 1;
         /* Registered last, it runs before drawprof's. */
-        REQUIRE(frame != 1 || number % 2 == 0 || atexit(tidy_up) == 0);
+        REQUIRE(frame != 1 || number % 3 == 0 ||
+                atexit(number % 3 == 1 ? tidy_up : destroy_at_once) == 0);
         draw();
     }
     is_armed = false;

@@ -59,5 +59,5 @@ def test_a_signal_handler_may_exit_in_a_hook_and_exit_handlers_call_others(tmp_p
         return printed
 
     with ThreadPoolExecutor(8) as pool:
-        printed = list(pool.map(exit_inside, range(2 * PLACES[api])))
-    assert "no such place" not in printed[7] and "no such place" in printed[-1]
+        printed = list(pool.map(exit_inside, range(3 * PLACES[api])))
+    assert "no such place" not in printed[11] and "no such place" in printed[-1]

@@ -84,6 +84,12 @@ void os_mutex_lock(os_mutex *mutex)
     pthread_mutex_lock(mutex);
 }
 
+void os_mutex_lock_unlisted(os_mutex *mutex)
+{
+    os_mutex_lock(mutex);
+    forget(mutex);
+}
+
 bool os_mutex_try_lock(os_mutex *mutex)
 {
     remember(mutex);

@@ -50,6 +50,11 @@ void os_mutex_lock(os_mutex *mutex)
         wait_for(mutex, INT64_MAX);
 }
 
+void os_mutex_lock_unlisted(os_mutex *mutex)
+{
+    os_mutex_lock(mutex);
+}
+
 /* Handlers of the console run on a thread of their own. */
 void os_mutexes_release_abandoned(void)
 {
