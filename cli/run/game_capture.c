@@ -3,9 +3,9 @@
 #include "common/capture/reader.h"
 #include "common/capture/records_cpu.h"
 
-struct rank {
-    bool took_over;
-    uint64_t frames_and_draws;
+/* Enough for a short game after a launcher, but not for a browser that a game has opened. */
+enum {
+    TAKEOVER_WEIGHT = 100
 };
 
 /*
@@ -39,22 +39,17 @@ static uint64_t count_frames_and_draws(const char *path)
     return count;
 }
 
-static bool is_above(struct rank rank, struct rank other)
-{
-    return rank.took_over == other.took_over ? rank.frames_and_draws > other.frames_and_draws
-                                             : rank.took_over;
-}
-
 const struct found_capture *game_capture_among(const capture_list *captures, struct child_end end)
 {
     const struct found_capture *game = captures->items;
     if (captures->count == 1)
         return game;
-    struct rank best = {0};
+    uint64_t best = 0;
     ARRAY_FOR_EACH (capture, captures) {
-        struct rank rank = {took_over(capture, end), count_frames_and_draws(capture->path)};
-        if (is_above(rank, best)) {
-            best = rank;
+        uint64_t weight =
+            count_frames_and_draws(capture->path) * (took_over(capture, end) ? TAKEOVER_WEIGHT : 1);
+        if (weight > best) {
+            best = weight;
             game = capture;
         }
     }

@@ -5,7 +5,7 @@
 #include "cli/run/child.h"
 
 /*
- * Of what the program has handed over to, or else of all, the one that drew most. Size does not
+ * The one that drew most, where what the program has handed over to weighs more. Size does not
  * tell: names of functions can be most of a launcher's capture. There must be at least one.
  */
 const struct found_capture *game_capture_among(const capture_list *captures, struct child_end end);

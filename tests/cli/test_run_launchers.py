@@ -11,10 +11,10 @@ HOST = BUILD / "tests/runtime/runtime-host"
 
 
 @contextmanager
-def launched(script):
+def launched(script, before=()):
     """What the script leaves running finds the input of `run` as descriptor 3."""
-    with subprocess.Popen([DRAWPROF, "run", "--log", "off", "sh", "-c", f"exec 3<&0; {script}"],
-                          env=environment(HOST=HOST), stdin=subprocess.PIPE,
+    command = [*before, DRAWPROF, "run", "--log", "off", "sh", "-c", f"exec 3<&0; {script}"]
+    with subprocess.Popen(command, env=environment(HOST=HOST), stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
                           start_new_session=True) as run:
         yield run
@@ -43,6 +43,21 @@ def test_the_game_is_what_drew_most_and_not_the_largest_capture(tmp_path):
 def test_a_game_that_loads_for_long_wins_over_a_launcher_that_drew_more():
     with launched('"$HOST" steady 100; setsid -f sh -c \'read go; "$HOST" steady 30\' <&3') as run:
         read_until(run, "Waiting up to 30 s")
+        run.stdin.close()
+        assert "Frames  3 at" in run.stderr.read()
+
+
+def test_a_game_wins_over_what_it_has_opened_and_that_draws_little():
+    with launched('"$HOST" steady 2000; setsid -f sh -c \'read go; "$HOST" steady 10\' <&3') as run:
+        read_until(run, "Waiting up to 30 s")
+        run.stdin.close()
+        assert "Frames  200 at" in run.stderr.read()
+
+
+def test_under_nohup_a_hangup_does_not_end_the_wait():
+    with launched('setsid -f sh -c \'read go; "$HOST" steady 30\' <&3', ["nohup"]) as run:
+        read_until(run, "Waiting up to 30 s")
+        run.send_signal(signal.SIGHUP)
         run.stdin.close()
         assert "Frames  3 at" in run.stderr.read()
 

@@ -174,6 +174,15 @@ struct child_end child_run(char **argv, child_watcher *watch, void *context)
     return (struct child_end){true, EXIT_SIGNAL_BASE + WTERMSIG(status), os_unix_time_ns()};
 }
 
+/* Linux queues a blocked signal even if nohup has set it to be ignored. */
+static bool ends_the_wait(int signal)
+{
+    struct sigaction action;
+    if (signal == SIGHUP && sigaction(signal, NULL, &action) == 0)
+        return action.sa_handler != SIG_IGN;
+    return signal != SIGUSR1 && signal != SIGUSR2;
+}
+
 enum descendants child_wait_for_descendants(unsigned ms)
 {
     int signal = take_signal(&awaited, NULL, ms);
@@ -181,7 +190,7 @@ enum descendants child_wait_for_descendants(unsigned ms)
         stop_with_program();
     } else if (signal > 0 && signal != SIGCHLD) {
         signal_programs_group(signal);
-        if (signal != SIGUSR1 && signal != SIGUSR2)
+        if (ends_the_wait(signal))
             return DESCENDANTS_ABANDONED;
     }
     pid_t ended;
