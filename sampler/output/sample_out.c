@@ -54,13 +54,24 @@ static bool are_an_earlier_runs(const struct paths *paths, const struct sampler_
            os_file_begins_with(paths->functions, TREE_TEXT_FUNCTIONS_HEADING);
 }
 
+/* Under a lock, or a second process could remove what the first has claimed meanwhile. */
+static bool remove_earlier_table(const struct paths *paths, const struct sampler_host *host)
+{
+    char lock[sizeof paths->functions + 8];
+    snprintf(lock, sizeof lock, "%s.lock", paths->functions);
+    if (!are_an_earlier_runs(paths, host) || !os_claim_name(lock))
+        return false;
+    bool is_removed = are_an_earlier_runs(paths, host) && os_remove(paths->functions);
+    os_remove(lock);
+    return is_removed;
+}
+
 /* False if the names are another's. Of processes that end together, one gets PREFIX.txt. */
 static bool claim(struct sample_out *out, const struct sampler_host *host)
 {
     struct paths paths = paths_of(out);
-    if (are_an_earlier_runs(&paths, host))
-        os_remove(paths.functions);
-    else if (os_name_status_of(paths.folded).kind != OS_FILE_MISSING)
+    if (!remove_earlier_table(&paths, host) &&
+        os_name_status_of(paths.folded).kind != OS_FILE_MISSING)
         return false;
     /* Any other failure is told when the writing fails too. */
     if (!os_claim_name(paths.functions) && errno == EEXIST)
