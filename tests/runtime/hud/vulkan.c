@@ -11,6 +11,8 @@
  *     host_reset      enables hostQueryReset
  *     held=N          then presents N more times while the GPU is held up; for the fake driver
  */
+#include <unistd.h>
+
 #include "tests/runtime/hud/show.h"
 #include "tests/runtime/hud/vulkan_screen.h"
 
@@ -138,6 +140,11 @@ int main(int argc, char **argv)
         screen_read_back(screens, "image");
     if (option("held", 0))
         present_while_held(option("held", 0));
+    if (option("snapshot", 1)) {
+        /* Mesa 25 presents on a thread, which drops what is left when the swapchain goes. */
+        VK(vkDeviceWaitIdle, gpu.device);
+        usleep(50000);
+    }
 
     for (uint32_t i = 0; i < screen_count; i++) {
         screen_finish(&screens[i]);

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 import vulkan_support as vulkan
 from harness import BUILD, LIBRARY, ROOT, Run, drawprof, execute, profile, report, tolerance
+from sampler_support import parse_folded, time_under
 from vulkan_support import Facts
 
 PROGRAMS = BUILD / "tests/runtime/zones"
@@ -243,7 +244,11 @@ def test_the_demos_stage_rules_agree_with_its_zones(tmp_path, api):
     # A zone includes waiting for a core, which has no samples. An idle machine has next to none.
     unsampled = sum(thread["runnable_ms"] for thread in steady["threads"])
     three_points = 0.03 * sum(by_zones.values())
+    # Without privileges, a driver's time in the kernel may be given to the call's caller.
+    stacks = parse_folded(drawprof("export", "folded", capture, "--from", 1).stdout)
+    estimated = time_under(stacks, "video_run_frame", "[kernel, estimated]")
     with tolerance():
         assert by_rules["pipeline lookup"] > 0 and by_rules["simulation"] > 0
         for name, ms in by_zones.items():
-            assert -three_points <= ms - by_rules[name] <= three_points + unsampled, name
+            assert -three_points - estimated <= ms - by_rules[name], name
+            assert ms - by_rules[name] <= three_points + unsampled, name
