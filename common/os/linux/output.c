@@ -8,8 +8,6 @@
 
 #include "common/os/file.h"
 
-static os_output standard_error;
-
 static os_output identify(int fd)
 {
     struct stat status;
@@ -26,23 +24,6 @@ static bool is_same_file(os_output a, os_output b)
 static bool is_still_ours(const os_output *output)
 {
     return is_same_file(*output, identify(output->fd));
-}
-
-/*
- * If the program closes its standard error, descriptor 2 may become one of its data files or its
- * connection to the display. That may have happened already: nothing inherited closes on exec.
- */
-__attribute__((constructor)) static void remember_standard_error(void)
-{
-    int saved_errno = errno;
-    if (fcntl(STDERR_FILENO, F_GETFD) == 0)
-        standard_error = identify(STDERR_FILENO);
-    errno = saved_errno;
-}
-
-const os_output *os_standard_error(void)
-{
-    return &standard_error;
 }
 
 /* A byte that no file reaches, because some file systems keep readers out of what is locked. */
