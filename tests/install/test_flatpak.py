@@ -11,12 +11,14 @@ from pathlib import Path
 import pytest
 
 from abi_support import check_frames
-from harness import BUILD, DRAWPROF, TIMEOUT_S, drawprof, environment, execute, report, require
+from harness import (BUILD, DRAWPROF, TIMEOUT_S, drawprof, environment, execute, report, require,
+                     tolerance)
 from word_sizes import SIZE_64, copy_installation
 
 APP = "org.test.App"
 HOST = BUILD / "tests/runtime/runtime-host"
-PROGRAMS = [HOST, SIZE_64.gl[0], SIZE_64.tests / "layer/vulkan-scenario", Path("/bin/sh")]
+PROGRAMS = [HOST, SIZE_64.gl[0], SIZE_64.tests / "layer/vulkan-scenario",
+            SIZE_64.tests / "sampler/sampled-program", Path("/bin/sh")]
 DRIVER = BUILD / "tests/fake_driver/libfake_driver.so"
 OWN_LIBRARY = "/usr/lib/libc.so.6"
 
@@ -87,6 +89,14 @@ def test_both_apis_are_recorded_and_no_permission_lasts(tmp_path):
     assert f"{APP} may write in {tmp_path}/state/drawprof\n" in result.stderr
     assert "--allow=devel" in result.stderr
     assert execute("flatpak", "info", "--show-permissions", APP).stdout == permissions
+
+
+def test_stacks_are_sampled_on_a_runtime_without_libdw(tmp_path):
+    capture = tmp_path / "run.dprof"
+    drawprof("run", "-o", capture, *in_app("sampled-program split 8"))
+    assert report(capture)["samples"]["source"] == "timer"
+    with tolerance():
+        assert ";main;" in drawprof("export", "folded", capture).stdout
 
 
 def test_the_app_keeps_its_own_lists_and_gets_no_more_than_is_needed(tmp_path):
