@@ -1,5 +1,6 @@
 // Starts the system's browsers, or those that CHROMIUM and FIREFOX name, with no use of the network.
-import { existsSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium, firefox } from 'playwright-core';
 
@@ -10,8 +11,18 @@ function findBrowser(variable, ...names) {
   return path;
 }
 
+const findFirefox = () => findBrowser('FIREFOX', 'firefox-esr', 'firefox');
+
+// Playwright cannot drive Firefox 140. As with `require` in harness.py, only plain scripts/test may do without.
+export function leaveOutFirefox() {
+  const list = process.env.DRAWPROF_TEST_LEFT_OUT;
+  if (!list || execFileSync(findFirefox(), ['--version'], { encoding: 'utf8' }).match(/\d+/)[0] > 140) return false;
+  appendFileSync(list, 'a Firefox newer than 140\n');
+  return true;
+}
+
 export function launchFirefox() {
-  return firefox.launch({ channel: 'moz-firefox', executablePath: findBrowser('FIREFOX', 'firefox-esr', 'firefox') });
+  return firefox.launch({ channel: 'moz-firefox', executablePath: findFirefox() });
 }
 
 export function launch() {

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
-import { launch, launchFirefox } from './browser.mjs';
+import { launch, launchFirefox, leaveOutFirefox } from './browser.mjs';
 import { compareRange, seededRandom } from './figures.mjs';
 import { drawprof, makeCapture, makePage, makeRules, newPage } from './fixtures.mjs';
 
@@ -23,7 +23,7 @@ const CASES = Object.entries({
 }));
 
 for (const [name, start, seed] of [['Chromium', launch, 20240229], ['Firefox', launchFirefox, 19991231]]) {
-  describe(name, () => {
+  describe(name, { skip: name === 'Firefox' && leaveOutFirefox() }, () => {
     const [complaints, random] = [[], seededRandom(seed)];
     let [browser, page] = [];
     before(async () => {
