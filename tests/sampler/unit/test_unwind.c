@@ -72,7 +72,7 @@ __attribute__((noinline)) static uintptr_t own_return_address(void)
     return (uintptr_t)__builtin_return_address(0);
 }
 
-__attribute__((noinline)) static void with_moving_stack_pointer(void)
+__attribute__((noinline, no_sanitize("address"))) static void with_moving_stack_pointer(void)
 {
     volatile size_t size = 90;
     volatile uintptr_t *scratch = alloca(size * sizeof *scratch);
@@ -121,10 +121,24 @@ static void stacks_agree_with_libgcc(void **state)
     }
 }
 
+__attribute__((noinline, no_sanitize("address"))) static void clear_unused_stack(void)
+{
+    volatile uintptr_t words[4096];
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        words[i] = 0;
+}
+
+/* The calls that ASan adds leave whole stack frames behind, which a search would take for true. */
+static void on_a_clear_stack(void)
+{
+    clear_unused_stack();
+    with_moving_stack_pointer();
+}
+
 static void a_lost_frame_pointer_is_recovered(void **state)
 {
     (void)state;
-    with_plain_frames(3, with_moving_stack_pointer);
+    with_plain_frames(3, on_a_clear_stack);
     registers.known = UINT32_C(1) << arch.stack_pointer;
     unwind_copy(copied);
     assert_same_as_libgcc();
