@@ -201,15 +201,11 @@ enum descendants child_wait_for_descendants(unsigned ms)
 
 static bool is_younger(uint32_t pid, void *seconds)
 {
-    char path[32], line[1024];
+    char path[32];
+    uint64_t start_ns;
     snprintf(path, sizeof path, "/proc/%u/stat", pid);
-    /* The name, which is the second field, may hold anything. The start is the 22nd. */
-    const char *next = procfs_read(path, line, sizeof line) > 0 ? strrchr(line, ')') : NULL;
-    for (int field = 2; next && field < 22; field++)
-        next = strchr(next + 1, ' ');
-    return next &&
-           strtoull(next, NULL, 10) / (uint64_t)sysconf(_SC_CLK_TCK) + *(unsigned *)seconds >
-               kernel_clock_ns(CLOCK_BOOTTIME) / NS_PER_S;
+    return procfs_read_start_ns(path, &start_ns) &&
+           start_ns / NS_PER_S + *(unsigned *)seconds > kernel_clock_ns(CLOCK_BOOTTIME) / NS_PER_S;
 }
 
 bool child_has_descendant_younger_than(unsigned seconds)

@@ -67,6 +67,19 @@ ssize_t procfs_read_task(pid_t tid, const char *file, char *buffer, size_t size)
     return read_and_close(procfs_open_task(tid, file), buffer, size);
 }
 
+bool procfs_read_start_ns(const char *path, uint64_t *ns)
+{
+    char line[1024];
+    /* The name, which is the second field, may hold anything. The start is the 22nd. */
+    const char *next = procfs_read(path, line, sizeof line) > 0 ? strrchr(line, ')') : NULL;
+    for (int field = 2; next && field < 22; field++)
+        next = strchr(next + 1, ' ');
+    if (!next)
+        return false;
+    *ns = strtoull(next, NULL, 10) * (NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK));
+    return true;
+}
+
 bool procfs_parse_name(const char *line, ssize_t length, char name[THREAD_NAME_SIZE])
 {
     if (length < 1)

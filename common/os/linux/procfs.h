@@ -23,6 +23,9 @@ int procfs_open_task(pid_t tid, const char *file);
  */
 char *procfs_read_whole(const char *path);
 
+/* When a process began, on CLOCK_BOOTTIME, from its file `stat`. */
+bool procfs_read_start_ns(const char *path, uint64_t *ns);
+
 /* From a line of comm or schedstat, with the length that reading it gave. */
 bool procfs_parse_name(const char *line, ssize_t length, char name[THREAD_NAME_SIZE]);
 bool procfs_parse_runnable_ns(const char *line, ssize_t length, uint64_t *ns);
