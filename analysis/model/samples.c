@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/model/brief_threads.h"
+#include "analysis/model/sample_roots.h"
 #include "analysis/model/stack_cache.h"
 #include "analysis/model/system_names.h"
 #include "analysis/model/units.h"
@@ -13,8 +14,6 @@
 #include "common/stacks/stage_presets.h"
 #include "common/symbols/debug_symbols.h"
 #include "common/util/checked_alloc.h"
-
-#define SHARED_THREAD UINT32_MAX /* in the tree, in place of the ids of brief threads */
 
 enum {
     MAX_NODES = 1500000,
@@ -288,41 +287,6 @@ void samples_flush(struct samples *samples)
     kernel_placer_release(&samples->kernel_placer, true);
 }
 
-/* NULL if it has a root of its own in the tree, or gets one at once. */
-static struct brief_thread *as_brief(struct samples *samples, uint32_t id)
-{
-    return samples->tree.threads.count <= THREADS_WITHOUT_SHARING ||
-                   call_tree_find_thread(&samples->tree, id)
-               ? NULL
-               : brief_threads_get(&samples->brief, id);
-}
-
-static bool add_thread(struct samples *samples, const struct sampled_thread_record *record)
-{
-    struct brief_thread *brief = as_brief(samples, record->id);
-    if (!brief)
-        return call_tree_define_thread(&samples->tree, record) || samples->tree.overflowed;
-    brief_thread_define(brief, record->tid, record->name);
-    brief->calls_api = record->calls_api;
-    return true;
-}
-
-static void choose_root(struct samples *samples, struct sample *sample)
-{
-    struct brief_thread *brief = as_brief(samples, sample->thread);
-    if (!brief)
-        return;
-    uint64_t ns = sample->weight_us * NS_PER_US;
-    struct thread_use use = {TIME_OF_SAMPLES, ns, sample->state == SAMPLE_BLOCKED ? 0 : ns};
-    struct sampled_thread_record root = {
-        sample->thread, brief->tid, *brief->name ? brief->name : "(unnamed)", brief->calls_api};
-    if (!brief_thread_outgrows(brief, use, samples->tree.threads.count))
-        root = (struct sampled_thread_record){SHARED_THREAD, 0, BRIEF_THREADS_NAME};
-    if (!call_tree_find_thread(&samples->tree, root.id))
-        call_tree_define_thread(&samples->tree, &root);
-    sample->thread = root.id;
-}
-
 static bool add_samples(struct samples *samples, struct samples_record *batch)
 {
     struct decoded_stack stacks[SAMPLE_BATCH_SIZE];
@@ -330,7 +294,7 @@ static bool add_samples(struct samples *samples, struct samples_record *batch)
         if (samples->gaps && samples->gaps->all.count > 0)
             clip_to_recorded_time(samples->gaps, sample);
         clip(sample, subtract_or_zero(samples->first_frame_us, NEAR_US), samples->to_us + NEAR_US);
-        choose_root(samples, sample);
+        sample_roots_choose(&samples->tree, &samples->brief, sample);
     }
     stack_cache_decode(&samples->cache, &samples->decoder, batch, stacks);
 
@@ -423,7 +387,7 @@ bool samples_add(struct samples *samples, const struct record *record)
                stack_decoder_add_calls(decoder, &as.calls);
     case RECORD_SAMPLED_THREAD:
         return record_decode(record, sampled_thread_record_code, &as) &&
-               add_thread(samples, &as.thread);
+               sample_roots_define(&samples->tree, &samples->brief, &as.thread);
     case RECORD_SAMPLES:
         return record_decode(record, samples_record_code, &as) && add_samples(samples, &as.batch);
     case RECORD_LOST_SAMPLES:
