@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+import harness
 from harness import tolerance
 from sampler_support import parse_folded, time_under
 from windows_support import PROGRAMS, windows_path
@@ -91,17 +92,23 @@ def test_a_pdb_elsewhere_is_found_by_its_build(wine):
     assert "heavy_work" in names
 
 
-def test_200_exits_while_sampling_flat_out_never_hang(wine):
+def samples_before_exits(wine, count, *words):
+    """Runs that many processes, two at a time. None may hang, and each leaves a whole capture."""
     program = windows_path(PROGRAMS / "planted-dwarf.exe")
     runs = [wine.start(wine.command, "run", "-o", f"{name}\\", "--sample", "all", "--log", "off",
-                       "--sample-hz", 10000, program, "exits", 100) for name in "ab"]
+                       "--sample-hz", 10000, program, "exits", *words, count // 2) for name in "ab"]
     assert [wine.run_of(each.finish()).facts["hung"] for each in runs] == ["0", "0"]
-    captures = list(wine.folder.glob("?/*.dprof"))
-    reports = [wine.run_of(runs[0].finish(), capture).report for capture in captures]
-    assert len(reports) == 200 and all(report["complete"] for report in reports)
-    # On a busy machine some end before their first sample.
-    with tolerance():
-        assert sum(report["samples"]["count"] > 0 for report in reports) > 100
+    reports = [harness.report(capture) for capture in wine.folder.glob("?/*.dprof")]
+    assert len(reports) == count and all(each["complete"] for each in reports)
+    return [each["samples"]["count"] for each in reports]
+
+
+def test_200_exits_while_sampling_flat_out_never_hang(wine):
+    assert min(samples_before_exits(wine, 200)) > 0
+
+
+def test_exits_while_the_sampler_starts_never_hang(wine):
+    samples_before_exits(wine, 40, "early")
 
 
 def test_the_process_ends_with_the_programs_last_thread(wine):
