@@ -43,7 +43,7 @@ find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 add_library(synthetic STATIC ../support/synthetic.c ../support/synthetic_samples.c)
 target_link_libraries(synthetic PUBLIC analysis)
 file(GLOB sources CONFIGURE_DEPENDS ../*/unit/test_*.c)
-foreach(name drm_usage sysfs mutex_owner unwind wine_stack switch_log cfi_row eh_frame elf_file
+foreach(name drm_usage sysfs mutex_owner unwind wine_stack switch_log cfi_row eh_frame elf_file mappings
     call_tree stage_rules capture figures kernel_placer name_files pe_image pe_symbols rule_stages settings_file)
   list(FILTER sources EXCLUDE REGEX "/test_${name}\\.c$")
 endforeach()

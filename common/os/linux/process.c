@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "common/os/linux/mappings.h"
 #include "common/os/linux/procfs.h"
 
 os_error_state os_save_error(void)
@@ -92,17 +92,17 @@ bool os_parse_number(const char *text, double *number)
 /* The loader's name for a library may be relative or a link. The kernel's is neither. */
 const char *os_find_own_library(struct os_own_library *library)
 {
-    char *maps = procfs_read_whole("/proc/self/maps");
+    char *maps = procfs_read_whole("/proc/self/maps"), *lines = maps;
     uintptr_t here = (uintptr_t)os_find_own_library;
     bool found = false;
-    for (char *rest = maps, *line; !found && (line = strsep(&rest, "\n")) && *line;) {
-        char *dash;
-        library->code_start = strtoumax(line, &dash, 16);
-        library->code_end = strtoumax(dash + 1, NULL, 16);
-        const char *path = strchr(line, '/');
-        if (here >= library->code_start && here < library->code_end && path)
-            found = snprintf(library->folder, PATH_MAX, "%.*s", (int)(strrchr(path, '/') - path),
-                             path) < PATH_MAX;
+    for (struct mapping mapping; !found && mappings_take_next(&lines, &mapping);) {
+        const char *last_slash = strrchr(mapping.path, '/');
+        if (here < mapping.start || here >= mapping.end || !last_slash)
+            continue;
+        library->code_start = mapping.start;
+        library->code_end = mapping.end;
+        found = snprintf(library->folder, PATH_MAX, "%.*s", (int)(last_slash - mapping.path),
+                         mapping.path) < PATH_MAX;
     }
     free(maps);
     return found ? NULL : "/proc/self/maps cannot be read";

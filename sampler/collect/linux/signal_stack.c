@@ -1,14 +1,13 @@
 #include "sampler/collect/linux/signal_stack.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "common/os/clock.h"
+#include "common/os/linux/mappings.h"
 #include "common/os/linux/procfs.h"
 #include "common/os/memory.h"
 #include "common/util/array.h"
@@ -26,25 +25,22 @@ enum {
 
 static size_t total_size;
 
-struct mapping {
+struct address_range {
     uintptr_t start, end;
 };
 
 /* Reading them takes milliseconds in a process with many threads, which then start in crowds. */
-static ARRAY(struct mapping) large_mappings;
+static ARRAY(struct address_range) large_mappings;
 static uint64_t mappings_read_ns;
 
 static void read_large_mappings(void)
 {
     mappings_read_ns = os_monotonic_ns();
     large_mappings.count = 0;
-    char *maps = procfs_read_whole("/proc/thread-self/maps");
-    for (char *rest = maps, *line; (line = strsep(&rest, "\n")) && *line;) {
-        char *dash;
-        struct mapping mapping = {strtoumax(line, &dash, 16)};
-        mapping.end = strtoumax(dash + 1, NULL, 16);
+    char *maps = procfs_read_whole("/proc/thread-self/maps"), *lines = maps;
+    for (struct mapping mapping; mappings_take_next(&lines, &mapping);) {
         if (mapping.end - mapping.start > SMALLEST_SIZE)
-            (void)ARRAY_PUSH(&large_mappings, mapping);
+            (void)ARRAY_PUSH(&large_mappings, (struct address_range){mapping.start, mapping.end});
     }
     free(maps);
 }

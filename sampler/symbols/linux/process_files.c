@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/os/linux/mappings.h"
 #include "common/os/linux/procfs.h"
 
 uint64_t process_files_start_ns(void)
@@ -18,10 +19,10 @@ void process_files_find_mapped(const char *name, void (*visit)(void *context, co
                                void *context)
 {
     char *maps = procfs_read_whole("/proc/thread-self/maps"), *lines = maps;
-    for (char *line; (line = strsep(&lines, "\n"));) {
-        const char *last_slash = strrchr(line, '/');
-        if (last_slash && strcmp(last_slash + 1, name) == 0)
-            visit(context, strchr(line, '/'));
+    for (struct mapping mapping; mappings_take_next(&lines, &mapping);) {
+        const char *last_slash = strrchr(mapping.path, '/');
+        if (last_slash && !mapping.is_deleted && strcmp(last_slash + 1, name) == 0)
+            visit(context, mapping.path);
     }
     free(maps);
 }

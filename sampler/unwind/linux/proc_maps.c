@@ -1,59 +1,21 @@
-/* Reads /proc/self/maps, since asking the dynamic linker takes a lock that a fork would leave held.
- */
+/* Reads the kernel's list: asking the dynamic linker takes a lock that a fork would leave held. */
 #include "sampler/unwind/module_map.h"
 
-#include <inttypes.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "common/capture/records_sample.h"
+#include "common/os/linux/mappings.h"
 #include "common/os/linux/procfs.h"
 #include "common/symbols/linux/elf_file.h"
 #include "sampler/unwind/pe_image.h"
-
-struct mapping {
-    uintptr_t start, end;
-    uint64_t file_offset;
-    uint64_t inode;
-    bool writable, executable;
-    char *path;
-};
 
 union elf_header {
     ElfW(Ehdr) elf;
     uint8_t bytes[MODULE_HEADER_SIZE];
 };
-
-static char *after_field(char *text)
-{
-    text += strcspn(text, " ");
-    return text + strspn(text, " ");
-}
-
-/* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
-static struct mapping parse_mapping(char *line)
-{
-    static const char deleted[] = " (deleted)";
-    struct mapping mapping = {.start = strtoumax(line, &line, 16)};
-    mapping.end = strtoumax(line + (*line == '-'), NULL, 16);
-    line = after_field(line);
-    mapping.executable = strnlen(line, 3) == 3 && line[2] == 'x';
-    mapping.writable = mapping.executable && line[1] == 'w';
-    line = after_field(line);
-    mapping.file_offset = strtoumax(line, NULL, 16);
-    line = after_field(after_field(line));
-    mapping.inode = strtoumax(line, NULL, 10);
-    mapping.path = after_field(line);
-
-    size_t length = strlen(mapping.path);
-    if (length > strlen(deleted) &&
-        memcmp(mapping.path + length - strlen(deleted), deleted, strlen(deleted)) == 0)
-        length -= strlen(deleted);
-    mapping.path[length] = '\0';
-    return mapping;
-}
 
 /* The number of program headers, which is 0 for anything but a sound ELF file. */
 static size_t list_segments(const union elf_header *header, const ElfW(Phdr) * *segments)
@@ -181,8 +143,7 @@ bool module_map_read_ranges(struct module_map *map)
     char *lines = maps;
     struct file_start file = {0};
     map->ranges.count = 0;
-    for (char *line; (line = strsep(&lines, "\n")) && *line;) {
-        struct mapping mapping = parse_mapping(line);
+    for (struct mapping mapping; mappings_take_next(&lines, &mapping);) {
         bool has_file = mapping.inode || strcmp(mapping.path, VDSO_MODULE_NAME) == 0;
         if (has_file && mapping.file_offset == 0) {
             file.address = mapping.start;
