@@ -98,6 +98,14 @@ static void say_busy_thread(struct text *text, const struct bottleneck *found)
         text_append(text, ". The capture does not show which of the two the frames wait for");
 }
 
+static void say_rest(struct text *text, const struct bottleneck *found, const char *finding)
+{
+    text_append(text, "%s",
+                found->has_samples ? finding
+                                   : "It rests between frames, as if it drew only on change. "
+                                     "Without samples, waiting for a slow thread looks the same");
+}
+
 /* Without its last full stop. */
 static void say_reason(struct text *text, const struct bottleneck *found)
 {
@@ -117,11 +125,11 @@ static void say_reason(struct text *text, const struct bottleneck *found)
         text_append(text, "It is paused: its window is hidden, or its threads idle");
         break;
     case REASON_NOTHING_TO_DRAW:
-        text_append(text, "It draws only on change, and has nothing to draw");
+        say_rest(text, found, "It draws only on change, and has nothing to draw");
         break;
     case REASON_DRAWS_ON_CHANGE:
-        text_append(text, "It draws only on change and rests in between, so nothing limits its "
-                          "frame rate");
+        say_rest(text, found,
+                 "It draws only on change and rests in between, so nothing limits its frame rate");
         break;
     case REASON_LIMITER:
         say_pacing(text, found);

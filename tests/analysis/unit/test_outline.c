@@ -292,6 +292,25 @@ static void a_program_that_draws_on_change_is_idle(void **state)
     assert_null(strstr(profile.verdicts.run.evidence, "fps"));
 }
 
+static void without_samples_that_is_in_doubt(void **state)
+{
+    (void)state;
+    begin();
+    draw_on_change(SLEEP, 20, 0);
+    expect(1, 0, 0, BOUND_IDLE);
+    assert_says(profile.verdicts.run.evidence, "nothing limits its frame rate");
+
+    scene_finish(NULL);
+    BEGIN();
+    FRAMES(1, 30);
+    for (int i = 0; i < 20; i++) {
+        double ms = 150 + i * 37 % 200;
+        FRAMES(1, ms, {{.blocked_ms = ms - 2, .draws = 100}});
+    }
+    expect(1, 0, 0, BOUND_IDLE);
+    assert_says(profile.verdicts.run.evidence, "Without samples, waiting for a slow thread");
+}
+
 static void so_is_one_that_polls_behind_a_blinking_cursor(void **state)
 {
     (void)state;
@@ -575,6 +594,7 @@ int main(void)
         SCENE_TEST(a_thread_that_always_reads_does_not_end_a_pause),
         SCENE_TEST(a_short_sleep_a_hold_up_and_work_are_hitches),
         SCENE_TEST(a_program_that_draws_on_change_is_idle),
+        SCENE_TEST(without_samples_that_is_in_doubt),
         SCENE_TEST(so_is_one_that_polls_behind_a_blinking_cursor),
         SCENE_TEST(its_work_can_still_be_a_hitch),
         SCENE_TEST(a_slow_limiter_and_repeated_freezes_are_not_idle),
