@@ -92,7 +92,8 @@ def test_a_stopped_process_goes_on_and_the_report_blames_no_code_for_it(tmp_path
 
 
 def test_a_full_disk_ends_each_file_with_one_message(tmp_path):
-    settings = {"log": "log", "sample_out": "stacks", "sample_source": "timer"}
+    # With "all", a thread outside the API that happens to run would get a warning of its own.
+    settings = {"log": "log", "sample": "auto", "sample_out": "stacks", "sample_source": "timer"}
     with running(tmp_path, "steady", settings=settings) as program:
         await_writes(program, tmp_path / "run.dprof", 1)
         resource.prlimit(program.pid, resource.RLIMIT_FSIZE, (1000, 1000))
@@ -104,7 +105,8 @@ def test_a_full_disk_ends_each_file_with_one_message(tmp_path):
         program.stdin.close()
         said += program.stderr.readlines()
         assert program.wait() == 0
-    assert all("File too large" in line for line in said) and len(said) == len(set(said))
+    assert all("File too large" in line for line in said), "".join(said)
+    assert len(said) == len(set(said))
     assert not report(tmp_path / "run.dprof")["complete"]
     assert not list(tmp_path.glob("stacks.*.*"))
 
