@@ -258,7 +258,8 @@ struct bottleneck bottleneck_find(const struct model *model, const struct window
                                 .refresh_ms = ms_of(summary->display.period_ns),
                                 .has_vsync = summary->display.mode == PRESENT_MODE_FIFO,
                                 .software_gpu = gpu_is_software(model->gpu),
-                                .has_samples = model->outline->long_frames.has_samples,
+                                .has_samples =
+                                    model->outline->long_frames.has_samples_of_api_threads,
                                 .cpu_headroom = NAN,
                                 .gpu_headroom = NAN,
                                 .cpu_mhz = spread_mean(&summary->cpu_mhz),

@@ -62,7 +62,7 @@ struct bottleneck {
     bool has_vsync, misses_refresh;
     bool cpu_and_gpu_take_turns;
     bool software_gpu, cores_overloaded;
-    bool has_samples;
+    bool has_samples;                  /* of a thread that calls the API */
     double cpu_headroom, gpu_headroom; /* shares of a frame, or NAN */
     double cpu_mhz, gpu_mhz;           /* at which those hold, or NAN */
     struct rhythm rhythm;              /* of a good part of the frames */

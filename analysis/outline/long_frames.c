@@ -61,6 +61,7 @@ static void add_sample(struct long_frames *frames, const struct sample *sample)
     struct watched_thread *thread = &frames->threads[sample->thread % WATCHED_THREADS];
     if (thread->id != sample->thread)
         *thread = (struct watched_thread){sample->thread};
+    frames->has_samples_of_api_threads |= thread->calls_api;
     struct timed_part part = {TIME_COUNT,
                               subtract_or_zero(sample->time_us, sample->weight_us) * NS_PER_US,
                               sample->time_us * NS_PER_US, 1};

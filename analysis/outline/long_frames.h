@@ -61,7 +61,7 @@ struct long_frames {
     struct long_frame open; /* the frame in progress, however long it is */
     struct stack_waits waits;
     struct watched_thread threads[WATCHED_THREADS]; /* by a sampled thread's id, modulo */
-    bool has_samples;
+    bool has_samples, has_samples_of_api_threads;
     float recent_running_ms, recent_runnable_ms;
 };
 

@@ -100,10 +100,11 @@ static void say_busy_thread(struct text *text, const struct bottleneck *found)
 
 static void say_rest(struct text *text, const struct bottleneck *found, const char *finding)
 {
-    text_append(text, "%s",
-                found->has_samples ? finding
-                                   : "It rests between frames, as if it drew only on change. "
-                                     "Without samples, waiting for a slow thread looks the same");
+    if (found->has_samples)
+        text_append(text, "%s", finding);
+    else
+        text_append(text, "It rests between frames, as if it drew only on change. Without samples, "
+                          "waiting for a slow thread looks the same; --sample all shows more");
 }
 
 /* Without its last full stop. */
