@@ -5,7 +5,7 @@ import subprocess
 import time
 from contextlib import contextmanager
 
-from harness import BUILD, DRAWPROF, drawprof, environment, profile, tolerance
+from harness import BUILD, DRAWPROF, drawprof, environment, profile, tolerance, wait_until
 
 HOST = BUILD / "tests/runtime/runtime-host"
 
@@ -66,8 +66,7 @@ def test_a_game_that_a_service_starts_is_waited_for():
     with launched('echo "$DRAWPROF_RUN_ID"; read done') as run:
         identity = environment(DRAWPROF_RUN_ID=run.stdout.readline().strip(), DRAWPROF_LOG="off")
         with subprocess.Popen([HOST, "game"], env=identity, stdin=subprocess.PIPE):
-            while drawprof("control", "mark", status=None).returncode:
-                time.sleep(0.02)
+            wait_until(lambda: drawprof("control", "mark", status=None).returncode == 0)
             print(file=run.stdin, flush=True)
             read_until(run, "a program that it started is recording")
         rest = run.stderr.read()

@@ -9,25 +9,18 @@ from contextlib import contextmanager
 
 import pytest
 
-from harness import BUILD, ROOT, TIMEOUT_S, drawprof, environment, execute, report, tolerance
+from harness import BUILD, ROOT, drawprof, environment, execute, report, tolerance, wait_until
 
 HOST = BUILD / "tests/runtime/runtime-host"
 NOBODY = 65534
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + TIMEOUT_S
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 class Game:
     def __init__(self, process, variables):
         self.process, self.variables = process, variables
         folder = variables["XDG_STATE_HOME"] / "drawprof"
-        wait_for(lambda: any(path.stat().st_size
-                             for path in folder.glob(f"*-{process.pid}.dprof")))
+        wait_until(lambda: any(path.stat().st_size
+                               for path in folder.glob(f"*-{process.pid}.dprof")))
         self.began = time.monotonic()
         [self.capture] = folder.glob(f"*-{process.pid}.dprof")
 

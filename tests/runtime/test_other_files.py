@@ -2,11 +2,11 @@
 import gzip
 import os
 import subprocess
-import time
 
 import pytest
 
-from harness import BUILD, DRAWPROF, ROOT, TIMEOUT_S, drawprof, environment, execute, report
+from harness import (BUILD, DRAWPROF, ROOT, TIMEOUT_S, drawprof, environment, execute, report,
+                     wait_until)
 from sampler_support import PROGRAM
 
 HOST = BUILD / "tests/runtime/runtime-host"
@@ -70,6 +70,15 @@ def test_processes_that_end_together_each_get_their_samples_files(tmp_path):
     assert len(list(tmp_path.glob("out*.txt"))) == len(list(tmp_path.glob("out*.folded"))) == 4
 
 
+def test_a_pair_that_another_process_is_taking_over_is_left_to_it(tmp_path):
+    drawprof("run", "--sample-out", tmp_path / "out", *SAMPLED)
+    earlier = (tmp_path / "out.txt").stat().st_mtime_ns
+    (tmp_path / "out.txt.lock").touch()
+    drawprof("run", "--sample-out", tmp_path / "out", *SAMPLED)
+    assert (tmp_path / "out.txt").stat().st_mtime_ns == earlier
+    assert len(list(tmp_path.glob("out-*"))) == 2
+
+
 def test_runs_one_after_another_with_one_name_keep_every_capture(tmp_path):
     for frames in (1, 2, 3):
         result = drawprof("run", "-o", tmp_path / "run.dprof", HOST, "steady", 10 * frames)
@@ -91,14 +100,12 @@ def test_an_old_file_that_is_no_capture_keeps_its_name(tmp_path, content):
 
 def test_overlapping_runs_with_one_name_keep_every_capture(tmp_path):
     runs = []
-    deadline = time.monotonic() + TIMEOUT_S
     for count in (1, 2, 3):
         runs.append(subprocess.Popen([DRAWPROF, "run", "-o", tmp_path / "same.dprof", HOST, "game"],
                                      stdin=subprocess.PIPE, stderr=subprocess.PIPE,
                                      env=environment()))
-        while sum(path.stat().st_size > 0 for path in tmp_path.glob("same*.dprof")) < count:
-            assert time.monotonic() < deadline
-            time.sleep(0.02)
+        wait_until(lambda: count == sum(path.stat().st_size > 0
+                                        for path in tmp_path.glob("same*.dprof")))
     assert all(b"the capture is" in run.communicate(timeout=TIMEOUT_S)[1] for run in runs)
     assert [report(path)["complete"] for path in tmp_path.glob("same*")] == [True] * 3
 

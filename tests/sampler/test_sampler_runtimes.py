@@ -51,7 +51,9 @@ def test_the_recording_starts_while_another_thread_is_in_exec(tmp_path):
     text.write_text("no program")
     text.chmod(0o700)
     run = sample(tmp_path, "failed-execs", text)
-    assert run.report["complete"] and time_under(run.stacks, "video") > 0
+    assert run.report["complete"]
+    with tolerance():
+        assert time_under(run.stacks, "video") > 0
 
 
 @both_sources

@@ -2,6 +2,7 @@
 import json
 import os
 import subprocess
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -47,6 +48,13 @@ def require(is_there, what):
     with open(os.environ["DRAWPROF_TEST_LEFT_OUT"], "a") as left_out:
         print(what, file=left_out)
     pytest.skip(what)
+
+
+def wait_until(is_so):
+    deadline = time.monotonic() + TIMEOUT_S
+    while not is_so():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def environment(**variables):

@@ -2,7 +2,6 @@
 import json
 import os
 import subprocess
-import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -97,10 +96,3 @@ class Wine:
     def profile(self, program, *arguments, settings=(), **options):
         return self.run_of(self.drawprof("run", "-o", "run.dprof", *settings,
                                          windows_path(PROGRAMS / program), *arguments, **options))
-
-
-def wait_until(is_so):
-    deadline = time.monotonic() + TIMEOUT_S
-    while not is_so():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)

@@ -3,10 +3,10 @@ import shutil
 
 import pytest
 
-from harness import tolerance
+from harness import tolerance, wait_until
 from hud_support import Snapshot
 from vulkan_support import Facts
-from windows_support import PROGRAMS, wait_until, windows_path
+from windows_support import PROGRAMS, windows_path
 from x11_support import User
 
 CALLS = {"glClear": 30, "glDrawArrays": 150, "glBindBuffer": 150, "glReadPixels": 30,

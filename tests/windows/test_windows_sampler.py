@@ -92,23 +92,24 @@ def test_a_pdb_elsewhere_is_found_by_its_build(wine):
     assert "heavy_work" in names
 
 
-def samples_before_exits(wine, count, *words):
-    """Runs that many processes, two at a time. None may hang, and each leaves a whole capture."""
+def samples_before_40_exits(wine, folder, *words):
+    """Runs two processes at a time. None may hang, and each leaves a whole capture."""
     program = windows_path(PROGRAMS / "planted-dwarf.exe")
-    runs = [wine.start(wine.command, "run", "-o", f"{name}\\", "--sample", "all", "--log", "off",
-                       "--sample-hz", 10000, program, "exits", *words, count // 2) for name in "ab"]
+    runs = [wine.start(wine.command, "run", "-o", f"{folder}{name}\\", "--sample", "all", "--log",
+                       "off", "--sample-hz", 10000, program, "exits", *words, 20) for name in "ab"]
     assert [wine.run_of(each.finish()).facts["hung"] for each in runs] == ["0", "0"]
-    reports = [harness.report(capture) for capture in wine.folder.glob("?/*.dprof")]
-    assert len(reports) == count and all(each["complete"] for each in reports)
+    reports = [harness.report(capture) for capture in wine.folder.glob(f"{folder}?/*.dprof")]
+    assert len(reports) == 40 and all(each["complete"] for each in reports)
     return [each["samples"]["count"] for each in reports]
 
 
 def test_200_exits_while_sampling_flat_out_never_hang(wine):
-    assert min(samples_before_exits(wine, 200)) > 0
+    for batch in range(5):
+        assert min(samples_before_40_exits(wine, batch)) > 0
 
 
 def test_exits_while_the_sampler_starts_never_hang(wine):
-    samples_before_exits(wine, 40, "early")
+    assert min(samples_before_40_exits(wine, "early", "early")) == 0
 
 
 def test_the_process_ends_with_the_programs_last_thread(wine):

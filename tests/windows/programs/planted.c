@@ -198,7 +198,7 @@ static DWORD WINAPI time_the_exit(void *unused)
 {
     (void)unused;
     if (exits_early)
-        Sleep(exit_number * 5);
+        Sleep(exit_number * exit_number); /* densely early, and far enough for a slow start */
     else
         wait_for_stops(main_thread, 1);
     SetEvent(go);
