@@ -8,7 +8,7 @@ from harness import tolerance
 from sampler_support import FOLDER, both_sources, sample, time_under
 
 SHORT_CALLS = 100_000
-LONG_CALLS = 50_000_000
+LONG_CALLS = 200_000_000  # some 80 ms, of which the last round of up to 6 ms is read too late
 
 
 def shares_outside_calls(folder, source, rounds, *settings):
