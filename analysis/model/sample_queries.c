@@ -1,4 +1,5 @@
 /* The questions of samples.h. */
+#include "analysis/model/samples.h"
 #include "analysis/model/samples_state.h"
 #include "analysis/model/units.h"
 #include "common/symbols/debug_symbols.h"

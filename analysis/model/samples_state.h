@@ -1,9 +1,13 @@
 /* What samples.c collects and sample_queries.c reads. Others use samples.h. */
 #pragma once
 
+#include "analysis/model/address_stacks.h"
 #include "analysis/model/brief_threads.h"
-#include "analysis/model/samples.h"
+#include "analysis/model/recent_samples.h"
+#include "analysis/model/rule_times.h"
+#include "analysis/model/sample_summary.h"
 #include "analysis/model/stack_cache.h"
+#include "analysis/model/step_stacks.h"
 #include "analysis/model/unwrapped_calls.h"
 #include "common/stacks/kernel_placer.h"
 
