@@ -12,7 +12,7 @@ import pytest
 
 from abi_support import check_frames
 from harness import (BUILD, DRAWPROF, TIMEOUT_S, drawprof, environment, execute, report, require,
-                     tolerance)
+                     tolerance, wait_until)
 from word_sizes import SIZE_64, copy_installation
 
 APP = "org.test.App"
@@ -152,9 +152,7 @@ def test_control_top_and_the_terminals_keys_reach_into_the_sandbox(tmp_path):
         assert "runtime-host" in drawprof("top", run.pid).stdout
         os.killpg(run.pid, signal.SIGTSTP)
         try:
-            deadline = time.monotonic() + TIMEOUT_S
-            while "stopped or hangs" not in drawprof("top").stdout:
-                assert time.monotonic() < deadline
+            wait_until(lambda: "stopped or hangs" in drawprof("top").stdout)
         finally:
             os.killpg(run.pid, signal.SIGCONT)
         drawprof("control", "mark", "again")
