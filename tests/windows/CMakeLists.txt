@@ -14,6 +14,8 @@ target_compile_definitions(wgl-loads PRIVATE LOADS_OPENGL32)
 
 add_executable(two-drivers programs/two_drivers.c)
 add_executable(launcher programs/launcher.c)
+add_executable(exits programs/exits.c)
+target_link_libraries(exits PRIVATE drawprof_header)
 
 add_library(plugin MODULE programs/plugin.c)
 target_link_libraries(plugin PRIVATE drawprof_header)

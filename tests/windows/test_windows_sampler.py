@@ -3,10 +3,9 @@ import shutil
 
 import pytest
 
-import harness
 from harness import tolerance
 from sampler_support import parse_folded, time_under
-from windows_support import PROGRAMS, windows_path
+from windows_support import PROGRAMS
 
 PLANTED = ["heavy_work", "light_work", "called_by_generated_code", "pace_frame"]
 SOURCE = (PROGRAMS.parents[2] / "tests/windows/programs/planted.c").read_text().splitlines()
@@ -90,27 +89,3 @@ def test_a_pdb_elsewhere_is_found_by_its_build(wine):
     shutil.copy(PROGRAMS / "planted-pdb.pdb", symbols / "shipped-pdb.pdb")
     names = {row["name"] for row in run.windows_report("--debug-dir", "symbols")["functions"]}
     assert "heavy_work" in names
-
-
-def samples_before_40_exits(wine, folder, *words):
-    """Runs two processes at a time. None may hang, and each leaves a whole capture."""
-    program = windows_path(PROGRAMS / "planted-dwarf.exe")
-    runs = [wine.start(wine.command, "run", "-o", f"{folder}{name}\\", "--sample", "all", "--log",
-                       "off", "--sample-hz", 10000, program, "exits", *words, 20) for name in "ab"]
-    assert [wine.run_of(each.finish()).facts["hung"] for each in runs] == ["0", "0"]
-    reports = [harness.report(capture) for capture in wine.folder.glob(f"{folder}?/*.dprof")]
-    assert len(reports) == 40 and all(each["complete"] for each in reports)
-    return [each["samples"]["count"] for each in reports]
-
-
-def test_200_exits_while_sampling_flat_out_never_hang(wine):
-    for batch in range(5):
-        assert min(samples_before_40_exits(wine, batch)) > 0
-
-
-def test_exits_while_the_sampler_starts_never_hang(wine):
-    assert min(samples_before_40_exits(wine, "early", "early")) == 0
-
-
-def test_the_process_ends_with_the_programs_last_thread(wine):
-    assert wine.profile("planted-dwarf.exe", "last_thread").report["complete"]

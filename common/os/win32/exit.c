@@ -7,9 +7,11 @@ enum {
     MAX_HOLD_MS = 2000
 };
 
-static _Atomic bool is_held, is_exiting;
+static _Atomic bool is_held;
+static _Atomic int ending_calls;
 static os_exit_function *_Atomic at_exit;
 static void(NTAPI *exit_process)(LONG status);
+static LONG(NTAPI *terminate_process)(HANDLE process, LONG status);
 
 void os_at_exit(os_exit_function *run)
 {
@@ -27,7 +29,7 @@ static void run_once(bool threads_are_alive)
 bool exit_hold(void)
 {
     is_held = true;
-    is_held = !is_exiting;
+    is_held = ending_calls == 0;
     return is_held;
 }
 
@@ -36,14 +38,38 @@ void exit_release(void)
     is_held = false;
 }
 
+/* The wait has a limit, since a program's crash handler may have suspended the holder. */
+static void begin_ending(void)
+{
+    ending_calls++;
+    for (int i = 0; is_held && i < MAX_HOLD_MS; i++)
+        Sleep(1);
+}
+
 /* The function may give up before the sampler has stopped, as when a disk is stuck. */
 static void NTAPI stop_then_exit(LONG status)
 {
     run_once(true);
-    is_exiting = true;
-    for (int i = 0; is_held && i < MAX_HOLD_MS; i++)
-        Sleep(1);
+    begin_ending();
     exit_process(status);
+}
+
+/* It returns if the call fails, or is meant for another process. */
+static LONG NTAPI wait_then_terminate(HANDLE process, LONG status)
+{
+    begin_ending();
+    LONG result = terminate_process(process, status);
+    ending_calls--;
+    return result;
+}
+
+/* Wine's ntdll then terminates the process by a call of its own, which no table leads to. */
+static LONG WINAPI filter_then_wait(EXCEPTION_POINTERS *exception)
+{
+    LONG result = UnhandledExceptionFilter(exception);
+    if (result != EXCEPTION_CONTINUE_EXECUTION)
+        begin_ending();
+    return result;
 }
 
 /* A mingw library's destructors run before its atexit handlers, which may ask what has ended. */
@@ -52,11 +78,32 @@ __attribute__((destructor)) static void stop_at_detach(void)
     run_once(false);
 }
 
-/* exit, ExitProcess and a return from main all lead there. */
+static void redirect_in_ntdll(const char *name, void *original, void *replacement)
+{
+    redirect_functions(GetModuleHandleW(L"ntdll.dll"),
+                       &(struct redirect){name, original, replacement}, 1);
+}
+
+/* Windows ends a terminated process with its suspended threads. Wine leaves the caller stopped. */
+static void watch_termination_under_wine(void)
+{
+    static const char name[] = "NtTerminateProcess";
+    terminate_process = system_function(L"ntdll.dll", name);
+    redirect_in_ntdll(name, (void *)terminate_process, (void *)wait_then_terminate);
+
+    /* Not the program's filter, but the one that calls it. */
+    void(NTAPI * set_filter)(LPTOP_LEVEL_EXCEPTION_FILTER) =
+        system_function(L"ntdll.dll", "RtlSetUnhandledExceptionFilter");
+    if (set_filter)
+        set_filter(filter_then_wait);
+}
+
 void exit_watch(void)
 {
+    /* exit, ExitProcess and a return from main all lead there. */
     static const char name[] = "RtlExitUserProcess";
     exit_process = system_function(L"ntdll.dll", name);
-    redirect_functions(GetModuleHandleW(L"ntdll.dll"),
-                       &(struct redirect){name, (void *)exit_process, (void *)stop_then_exit}, 1);
+    redirect_in_ntdll(name, (void *)exit_process, (void *)stop_then_exit);
+    if (system_function(L"ntdll.dll", "wine_get_version"))
+        watch_termination_under_wine();
 }

@@ -8,7 +8,7 @@ void exit_watch(void);
 
 /*
  * For the one thread that suspends others. Killed in between, it would leave the exiting thread
- * suspended for ever. False once the exit has begun.
+ * suspended for ever. False while a call that may end the process is under way.
  */
 bool exit_hold(void);
 void exit_release(void);

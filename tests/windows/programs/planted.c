@@ -4,7 +4,6 @@
 #include <drawprof.h>
 
 #define NOINLINE __attribute__((noinline))
-#define THREAD_SUSPEND_COUNT 35 /* a class of NtQueryInformationThread that the headers lack */
 
 static volatile bool is_ending;
 static HANDLE never;
@@ -167,91 +166,9 @@ static void churn(void)
     printf("= rounds %u\n", count);
 }
 
-enum exit_way {
-    BY_RETURN,
-    BY_EXIT_PROCESS,
-    BY_NTDLL,
-    BY_OTHER_THREAD,
-    EXIT_WAYS
-};
-
-static int exit_number;
-static bool exits_early;
-static HANDLE main_thread, go;
-static volatile bool is_running;
-
-/* The sampler needs from a few to hundreds of milliseconds to start, so no fixed time will do. */
-static void wait_for_stops(HANDLE thread, int count)
-{
-    LONG (*query)(HANDLE, int, void *, ULONG, ULONG *) =
-        (void *)GetProcAddress(GetModuleHandleA("ntdll"), "NtQueryInformationThread");
-    for (bool was_stopped = false; count;) {
-        ULONG suspensions;
-        REQUIRE(query(thread, THREAD_SUSPEND_COUNT, &suspensions, sizeof suspensions, NULL) == 0);
-        bool is_stopped = suspensions > 0;
-        count -= is_stopped && !was_stopped;
-        was_stopped = is_stopped;
-    }
-}
-
-static DWORD WINAPI time_the_exit(void *unused)
-{
-    (void)unused;
-    if (exits_early)
-        Sleep(exit_number * exit_number); /* densely early, and far enough for a slow start */
-    else
-        wait_for_stops(main_thread, 1);
-    SetEvent(go);
-    while (!is_running)
-        Sleep(1);
-    wait_for_stops(main_thread, exits_early ? 0 : 3);
-    if (exit_number % EXIT_WAYS == BY_OTHER_THREAD)
-        ExitProcess(0);
-    is_ending = true;
-    return 0;
-}
-
-/* Each way to end a process: while it is being sampled, or early, while the sampler starts. */
-static void exit_once(void)
-{
-    main_thread = OpenThread(THREAD_ALL_ACCESS, FALSE, GetCurrentThreadId());
-    go = CreateEventA(NULL, TRUE, FALSE, NULL);
-    REQUIRE(main_thread && go);
-    drawprof_frame_mark();
-    start_thread(time_the_exit, NULL);
-    /* Under Wine a thread that spins would delay each call of the starting sampler. */
-    WaitForSingleObject(go, INFINITE);
-    for (is_running = true; !is_ending;)
-        continue;
-    if (exit_number % EXIT_WAYS == BY_EXIT_PROCESS)
-        ExitProcess(0);
-    if (exit_number % EXIT_WAYS == BY_NTDLL)
-        ((void (*)(LONG))GetProcAddress(GetModuleHandleA("ntdll"), "RtlExitUserProcess"))(0);
-}
-
-/* Starts itself for each exit, which is quicker than starting Wine. */
-static void many_exits(int count)
-{
-    int hung = 0;
-    for (int i = 0; i < count; i++) {
-        char line[MAX_PATH + 32];
-        snprintf(line, sizeof line, "\"%s\" exit %s %d", __argv[0], exits_early ? "early" : "", i);
-        STARTUPINFOA startup = {sizeof startup};
-        PROCESS_INFORMATION child;
-        REQUIRE(CreateProcessA(NULL, line, NULL, NULL, FALSE, 0, NULL, NULL, &startup, &child));
-        DWORD status = 1;
-        if (WaitForSingleObject(child.hProcess, 20000) == WAIT_TIMEOUT)
-            hung += TerminateProcess(child.hProcess, 1);
-        else
-            REQUIRE(GetExitCodeProcess(child.hProcess, &status) && status == 0);
-        CloseHandle(child.hProcess);
-        CloseHandle(child.hThread);
-    }
-    printf("= hung %d\n", hung);
-}
-
 int main(int argc, char **argv)
 {
+    (void)argc;
     never = CreateEventA(NULL, TRUE, FALSE, NULL);
     if (has_word(argv, "shares"))
         shares();
@@ -261,16 +178,6 @@ int main(int argc, char **argv)
         threads();
     if (has_word(argv, "churn"))
         churn();
-    exits_early = has_word(argv, "early");
-    exit_number = (int)strtol(argv[argc - 1], NULL, 10);
-    if (has_word(argv, "exit"))
-        exit_once();
-    if (has_word(argv, "exits"))
-        many_exits(exit_number);
-    if (has_word(argv, "last_thread")) {
-        run_frames(0.1, -1);
-        ExitThread(0);
-    }
     is_ending = true;
     return 0;
 }

@@ -1,0 +1,43 @@
+"""A process ends as it would alone, though the sampler suspends its threads."""
+import pytest
+
+import harness
+from windows_support import PROGRAMS, windows_path
+
+FLAT_OUT = ["--sample", "all", "--log", "off", "--sample-hz", 10000]
+
+
+def samples_before_40_exits(wine, folder, *words):
+    """Runs two processes at a time. None may hang, and each leaves a whole capture."""
+    program = windows_path(PROGRAMS / "exits.exe")
+    runs = [wine.start(wine.command, "run", "-o", f"{folder}{name}\\", *FLAT_OUT, program,
+                       "many", *words, 20) for name in "ab"]
+    assert [wine.run_of(each.finish()).facts["hung"] for each in runs] == ["0", "0"]
+    reports = [harness.report(capture) for capture in wine.folder.glob(f"{folder}?/*.dprof")]
+    assert len(reports) == 40 and all(each["complete"] for each in reports)
+    return [each["samples"]["count"] for each in reports]
+
+
+def test_200_exits_while_sampling_flat_out_never_hang(wine):
+    for batch in range(5):
+        assert min(samples_before_40_exits(wine, batch)) > 0
+
+
+def test_exits_while_the_sampler_starts_never_hang(wine):
+    assert min(samples_before_40_exits(wine, "early", "early")) == 0
+
+
+def test_the_process_ends_with_the_programs_last_thread(wine):
+    assert wine.profile("exits.exe", "last_thread").report["complete"]
+
+
+@pytest.mark.parametrize("way", ["exit", "terminate", "terminate_by_handle", "crash",
+                                 "handled_crash"])
+def test_no_thread_is_suspended_as_the_process_ends(wine, way):
+    run = wine.profile("exits.exe", "watch", way, settings=FLAT_OUT, status=7)
+    assert run.facts["stops"] == "0" and run.report["complete"] == (way == "exit")
+
+
+def test_sampling_goes_on_if_the_process_does(wine):
+    run = wine.profile("exits.exe", "survive", settings=FLAT_OUT)
+    assert run.facts["stops"] == "3" and run.report["complete"]
