@@ -38,6 +38,13 @@ def test_no_thread_is_suspended_as_the_process_ends(wine, way):
     assert run.facts["stops"] == "0" and run.report["complete"] == (way == "exit")
 
 
+def test_the_end_does_not_wait_for_a_sampler_that_the_program_has_suspended(wine):
+    # Only the spinning thread is sampled, so the one that suspends the sampler keeps running.
+    run = wine.profile("exits.exe", "suspend_all", status=7,
+                       settings=["--sample", "start:spin", "--sample-hz", 10000])
+    assert not run.report["complete"]
+
+
 def test_sampling_goes_on_if_the_process_does(wine):
     run = wine.profile("exits.exe", "survive", settings=FLAT_OUT)
     assert run.facts["stops"] == "3" and run.report["complete"]

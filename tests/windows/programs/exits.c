@@ -2,11 +2,13 @@
 #include "tests/windows/programs/program.h"
 
 #include <drawprof.h>
+#include <tlhelp32.h>
 
 enum {
     THREAD_SUSPEND_COUNT = 35, /* a class of NtQueryInformationThread that the headers lack */
     STATUS = 7,
     PATIENCE_MS = 20000,
+    MAX_THREADS = 16,
 };
 
 enum exit_way {
@@ -21,6 +23,7 @@ static int exit_number;
 static bool exits_early;
 static HANDLE spinning_thread, go;
 static volatile bool is_running, is_ending;
+static LONG (*query)(HANDLE, int, void *, ULONG, ULONG *);
 
 static void *ntdll_function(const char *name)
 {
@@ -30,7 +33,6 @@ static void *ntdll_function(const char *name)
 /* The sampler needs from a few to hundreds of milliseconds to start, so no fixed time will do. */
 static int wait_for_stops(int wanted, double at_most_ms)
 {
-    LONG (*query)(HANDLE, int, void *, ULONG, ULONG *) = ntdll_function("NtQueryInformationThread");
     double end_ms = now_ms() + at_most_ms;
     int stops = 0;
     for (bool was_stopped = false; stops < wanted && now_ms() < end_ms;) {
@@ -180,7 +182,43 @@ static void watch_the_end(char **words)
         TerminateProcess(OpenProcess(PROCESS_TERMINATE, FALSE, GetCurrentProcessId()), STATUS);
     if (has_word(words, "handled_crash"))
         SetUnhandledExceptionFilter(handle_crash);
-    crash_with(STATUS);
+    if (has_word(words, "crash") || has_word(words, "handled_crash"))
+        crash_with(STATUS);
+}
+
+/* All but this thread and the spinning one. */
+static size_t open_other_threads(HANDLE threads[MAX_THREADS])
+{
+    HANDLE list = CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0);
+    THREADENTRY32 entry = {sizeof entry};
+    size_t count = 0;
+    for (BOOL has_entry = Thread32First(list, &entry); has_entry && count < MAX_THREADS;
+         has_entry = Thread32Next(list, &entry)) {
+        DWORD id = entry.th32ThreadID;
+        if (entry.th32OwnerProcessID == GetCurrentProcessId() && id != GetCurrentThreadId() &&
+            id != GetThreadId(spinning_thread))
+            threads[count++] = OpenThread(THREAD_SUSPEND_RESUME, FALSE, id);
+    }
+    CloseHandle(list);
+    return count;
+}
+
+/*
+ * As a crash reporter may, and just while the sampler has suspended a thread. The others may hold
+ * the heap's or the loader's lock, so the loop takes neither.
+ */
+static void suspend_all_then_terminate(void)
+{
+    HANDLE threads[MAX_THREADS];
+    size_t count = open_other_threads(threads);
+    for (double end_ms = now_ms() + PATIENCE_MS; now_ms() < end_ms; wait_for_stops(1, 100)) {
+        for (size_t i = 0; i < count; i++)
+            SuspendThread(threads[i]);
+        if (wait_for_stops(1, 1))
+            TerminateProcess(GetCurrentProcess(), STATUS);
+        for (size_t i = 0; i < count; i++)
+            ResumeThread(threads[i]);
+    }
 }
 
 /* Calls that could have ended this process. */
@@ -204,6 +242,7 @@ int main(int argc, char **argv)
         many_exits(exit_number);
         return 0;
     }
+    query = ntdll_function("NtQueryInformationThread");
     go = CreateEventA(NULL, TRUE, FALSE, NULL);
     drawprof_frame_mark();
     if (has_word(argv, "once")) {
@@ -218,6 +257,8 @@ int main(int argc, char **argv)
     wait_until_sampled();
     if (has_word(argv, "watch"))
         watch_the_end(argv);
+    if (has_word(argv, "suspend_all"))
+        suspend_all_then_terminate();
     if (has_word(argv, "survive"))
         survive();
     return 0;
