@@ -2,6 +2,7 @@
 
 #include "common/os/process.h"
 #include "common/os/win32/redirect.h"
+#include "common/util/macros.h"
 
 enum {
     MAX_HOLD_MS = 2000
@@ -78,32 +79,26 @@ __attribute__((destructor)) static void stop_at_detach(void)
     run_once(false);
 }
 
-static void redirect_in_ntdll(const char *name, void *original, void *replacement)
-{
-    redirect_functions(GetModuleHandleW(L"ntdll.dll"),
-                       &(struct redirect){name, original, replacement}, 1);
-}
-
-/* Windows ends a terminated process with its suspended threads. Wine leaves the caller stopped. */
-static void watch_termination_under_wine(void)
-{
-    static const char name[] = "NtTerminateProcess";
-    terminate_process = system_function(L"ntdll.dll", name);
-    redirect_in_ntdll(name, (void *)terminate_process, (void *)wait_then_terminate);
-
-    /* Not the program's filter, but the one that calls it. */
-    void(NTAPI * set_filter)(LPTOP_LEVEL_EXCEPTION_FILTER) =
-        system_function(L"ntdll.dll", "RtlSetUnhandledExceptionFilter");
-    if (set_filter)
-        set_filter(filter_then_wait);
-}
-
 void exit_watch(void)
 {
-    /* exit, ExitProcess and a return from main all lead there. */
-    static const char name[] = "RtlExitUserProcess";
-    exit_process = system_function(L"ntdll.dll", name);
-    redirect_in_ntdll(name, (void *)exit_process, (void *)stop_then_exit);
-    if (system_function(L"ntdll.dll", "wine_get_version"))
-        watch_termination_under_wine();
+    static const wchar_t ntdll[] = L"ntdll.dll";
+    /* exit, ExitProcess and a return from main all lead to the first. */
+    static const char exit_name[] = "RtlExitUserProcess", terminate_name[] = "NtTerminateProcess";
+    exit_process = system_function(ntdll, exit_name);
+
+    /* Windows ends a terminated process with its suspended threads. Wine's caller stays stopped. */
+    if (system_function(ntdll, "wine_get_version")) {
+        terminate_process = system_function(ntdll, terminate_name);
+        /* Not the program's filter, but the one that calls it. */
+        void(NTAPI * set_filter)(LPTOP_LEVEL_EXCEPTION_FILTER) =
+            system_function(ntdll, "RtlSetUnhandledExceptionFilter");
+        if (set_filter)
+            set_filter(filter_then_wait);
+    }
+
+    const struct redirect redirects[] = {
+        {exit_name, (void *)exit_process, (void *)stop_then_exit},
+        {terminate_name, (void *)terminate_process, (void *)wait_then_terminate},
+    };
+    redirect_functions(GetModuleHandleW(ntdll), redirects, COUNT_OF(redirects));
 }

@@ -244,13 +244,18 @@ int main(int argc, char **argv)
     }
     query = ntdll_function("NtQueryInformationThread");
     go = CreateEventA(NULL, TRUE, FALSE, NULL);
+    REQUIRE(go);
     drawprof_frame_mark();
     if (has_word(argv, "once")) {
         exit_once();
         return 0;
     }
     if (has_word(argv, "last_thread")) {
-        Sleep(100);
+        for (int i = 0; i < 10; i++) {
+            DRAWPROF_ZONE("frame");
+            Sleep(10);
+            drawprof_frame_mark();
+        }
         ExitThread(0);
     }
     spinning_thread = CreateThread(NULL, 0, spin, NULL, 0, NULL);
