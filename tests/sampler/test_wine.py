@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import DRAWPROF, ROOT, drawprof, execute, tolerance
+from harness import DRAWPROF, FIXED_ADDRESSES, ROOT, drawprof, execute, tolerance
 from sampler_support import FOLDER, SampledRun, both_sources, time_under
 
 SOURCES = ROOT / "tests" / "sampler" / "windows"
@@ -52,7 +52,7 @@ def record(game, source, program, capture):
     script = 'LD_PRELOAD="$LD_PRELOAD $0" "$@" >log 2>&1'
     try:
         result = execute(DRAWPROF, "run", "-o", capture, "--sample-source", source,
-                         "--", "sh", "-c",
+                         "--", *FIXED_ADDRESSES, "sh", "-c",
                          script, FOLDER / "libwine_driver.so", WINE / "wine64", program,
                          env=variables, cwd=game)
     finally:

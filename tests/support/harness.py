@@ -15,6 +15,8 @@ BUILD = Path(os.environ.get("DRAWPROF_TEST_BUILD", ROOT / "build")).resolve()
 DRAWPROF = BUILD / "bin" / "drawprof"
 LIBRARY = next(BUILD.glob("lib*/**/drawprof/libdrawprof.so"))
 TIMEOUT_S = int(os.environ.get("DRAWPROF_TEST_TIMEOUT_S", 120))
+# Goes before Wine, whose process fails to start if a random heap lies where it needs a page.
+FIXED_ADDRESSES = ["setarch", "--addr-no-randomize"]
 
 
 class WrongStatus(Exception):

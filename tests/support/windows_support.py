@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from harness import ROOT, TIMEOUT_S, WrongStatus, environment
+from harness import FIXED_ADDRESSES, ROOT, TIMEOUT_S, WrongStatus, environment
 from sampler_support import SampledRun, parse_folded
 from vulkan_support import ScenarioRun, lavapipe
 
@@ -77,9 +77,9 @@ class Wine:
         name = f"printed-{self.count}"
         with open(self.folder / f"{name}.out", "w") as out, \
                 open(self.folder / f"{name}.err", "w") as err:
-            process = subprocess.Popen(["wine", *map(str, command)], stdin=subprocess.DEVNULL,
-                                       stdout=out, stderr=err, cwd=self.folder,
-                                       env=self.environment(**variables))
+            process = subprocess.Popen([*FIXED_ADDRESSES, "wine", *map(str, command)],
+                                       stdin=subprocess.DEVNULL, stdout=out, stderr=err,
+                                       cwd=self.folder, env=self.environment(**variables))
         return Started(process, self.folder, name)
 
     def execute(self, *command, status=0, **variables):

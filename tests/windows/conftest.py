@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from harness import ROOT, environment
+from harness import FIXED_ADDRESSES, ROOT, environment
 from windows_support import Wine
 
 
@@ -22,7 +22,7 @@ def prefix(tmp_path_factory, xvfb):
     variables = {"WINEPREFIX": folder, "WINEDEBUG": "-all", "DISPLAY": xvfb, "LC_ALL": "C.UTF-8",
                  "WINEDLLOVERRIDES": "winedbg.exe,mscoree,mshtml=d;vulkan-1=n",
                  "XDG_RUNTIME_DIR": folder}
-    for command in ["wineserver", "--persistent"], ["wineboot", "--init"]:
+    for command in ["wineserver", "--persistent"], [*FIXED_ADDRESSES, "wineboot", "--init"]:
         subprocess.run(command, env=environment(**variables), check=True,
                        stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     (folder / "drive_c/windows/system32/vulkan-1.dll").unlink()
