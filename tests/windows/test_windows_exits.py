@@ -38,6 +38,11 @@ def test_no_thread_is_suspended_as_the_process_ends(wine, way):
     assert run.facts["stops"] == "0" and run.report["complete"] == (way == "exit")
 
 
+def test_drawprofs_threads_do_not_race_the_process_to_its_end(wine):
+    run = wine.profile("exits.exe", "watch", "exit", settings=FLAT_OUT, status=7)
+    assert run.facts["ended_threads"] == "0" and run.report["complete"]
+
+
 def test_the_end_does_not_wait_for_a_sampler_that_the_program_has_suspended(wine):
     # Only the spinning thread is sampled, so the one that suspends the sampler keeps running.
     run = wine.profile("exits.exe", "suspend_all", status=7,

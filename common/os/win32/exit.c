@@ -8,7 +8,7 @@ enum {
     MAX_HOLD_MS = 2000
 };
 
-static _Atomic bool is_held;
+static _Atomic bool has_begun, is_held;
 static _Atomic int ending_calls;
 static os_exit_function *_Atomic at_exit;
 static void(NTAPI *exit_process)(LONG status);
@@ -25,6 +25,11 @@ static void run_once(bool threads_are_alive)
     if (run)
         run(threads_are_alive);
     at_exit = NULL;
+}
+
+bool exit_has_begun(void)
+{
+    return has_begun;
 }
 
 bool exit_hold(void)
@@ -50,6 +55,7 @@ static void begin_ending(void)
 /* The function may give up before the sampler has stopped, as when a disk is stuck. */
 static void NTAPI stop_then_exit(LONG status)
 {
+    has_begun = true;
     run_once(true);
     begin_ending();
     exit_process(status);

@@ -6,6 +6,7 @@
 #include "common/os/clock.h"
 #include "common/os/lock.h"
 #include "common/os/process.h"
+#include "common/os/win32/exit.h"
 #include "common/os/win32/thread_clock.h"
 #include "common/util/macros.h"
 
@@ -197,6 +198,10 @@ static DWORD WINAPI run_thread(void *argument)
     thread->handle.id = GetCurrentThreadId();
     thread->run(thread);
     SetEvent(thread->handle.done);
+
+    /* Killed in the middle of its own end, a thread under Wine may keep a lock that exit needs. */
+    if (exit_has_begun())
+        Sleep(INFINITE);
     return 0;
 }
 

@@ -141,10 +141,22 @@ static void swap_code(void)
     memcpy(&other_code, code, sizeof code);
 }
 
+static _Atomic int ended_threads;
+
+static void NTAPI count_ended_thread(void *module, DWORD reason, void *reserved)
+{
+    (void)module, (void)reserved;
+    ended_threads += reason == DLL_THREAD_DETACH;
+}
+
+__attribute__((section(".CRT$XLY"), used)) static const PIMAGE_TLS_CALLBACK at_thread_exit =
+    count_ended_thread;
+
 /* A stop in the instant before the call hangs the process. This makes that instant long. */
 static LONG watch_then_call(HANDLE process, LONG status)
 {
     printf("= stops %d\n", wait_for_stops(1, 300));
+    printf("= ended_threads %d\n", ended_threads);
     fflush(stdout);
     swap_code();
     return system_call(process, status);
