@@ -40,7 +40,7 @@ def test_no_thread_is_suspended_as_the_process_ends(wine, way):
 
 def test_drawprofs_threads_do_not_race_the_process_to_its_end(wine):
     run = wine.profile("exits.exe", "watch", "exit", settings=FLAT_OUT, status=7)
-    assert run.facts["ended_threads"] == "0" and run.report["complete"]
+    assert run.facts["ended_threads"] == "1" and run.report["complete"]
 
 
 def test_the_end_does_not_wait_for_a_sampler_that_the_program_has_suspended(wine):

@@ -180,8 +180,17 @@ static void crash_with(uintptr_t code)
     WaitForSingleObject(CreateThread(NULL, 0, crash, (void *)code, 0, NULL), INFINITE);
 }
 
+static DWORD WINAPI end_at_once(void *unused)
+{
+    (void)unused;
+    return 0;
+}
+
 static void watch_the_end(char **words)
 {
+    /* One end of the program's own shows that ends are counted. */
+    WaitForSingleObject(CreateThread(NULL, 0, end_at_once, NULL, 0, NULL), INFINITE);
+
     /* Under its second name is the system call itself, and not drawprof's jump. */
     system_call = ntdll_function("ZwTerminateProcess");
     other_code.target = (void *)watch_then_call;
